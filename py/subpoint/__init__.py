@@ -1,0 +1,3 @@
+"""Subpoint: a satellite constellation console with an assistant."""
+
+__version__ = "1.0.0"

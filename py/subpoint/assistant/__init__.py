@@ -1,0 +1,1 @@
+"""A conversation with a model, under the rules of the memory model."""

@@ -1,0 +1,1 @@
+"""What is durable: versioned records over a small key-value store."""

@@ -1,0 +1,1 @@
+"""Time, frames, SGP4, the Sun and visibility: arrays in, arrays out."""

@@ -1,0 +1,101 @@
+"""Mean element sets for SGP4, held as columns."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Catalogue numbers have at most nine digits, so designed satellites are numbered above them.
+FIRST_DESIGNED_ID = 1_000_000_001
+
+# The units are those of an OMM. The epoch counts microseconds from 1970, in UTC.
+ELEMENT_DTYPE = np.dtype(
+    [
+        ("id", "<i8"),
+        ("epoch_us", "<i8"),
+        ("mean_motion_rev_day", "<f8"),
+        ("eccentricity", "<f8"),
+        ("inclination_deg", "<f8"),
+        ("raan_deg", "<f8"),
+        ("arg_perigee_deg", "<f8"),
+        ("mean_anomaly_deg", "<f8"),
+        ("bstar", "<f8"),
+        ("mean_motion_dot", "<f8"),
+        ("mean_motion_ddot", "<f8"),
+    ]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class ElementSets:
+    """One element set for each satellite. `designators` are international ones, or empty."""
+
+    rows: NDArray[np.void]
+    names: tuple[str, ...]
+    designators: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        self.rows.flags.writeable = False
+
+    @classmethod
+    def join(cls, parts: Sequence["ElementSets"]) -> "ElementSets":
+        if len(parts) == 1:
+            return parts[0]
+        return cls(
+            np.concatenate([np.zeros(0, ELEMENT_DTYPE), *(part.rows for part in parts)]),
+            tuple(name for part in parts for name in part.names),
+            tuple(designator for part in parts for designator in part.designators),
+        )
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, ElementSets) and self.content_hash == other.content_hash
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.content_hash)
+
+    @property
+    def ids(self) -> NDArray[np.int64]:
+        return self.rows["id"]
+
+    @property
+    def epochs_s(self) -> NDArray[np.float64]:
+        return self.rows["epoch_us"] / 1e6
+
+    @cached_property
+    def content_hash(self) -> str:
+        labels = json.dumps([self.names, self.designators]).encode()
+        return hashlib.sha256(self.rows.tobytes() + labels).hexdigest()[:32]
+
+    @cached_property
+    def index_of(self) -> dict[int, int]:
+        return {satellite_id: index for index, satellite_id in enumerate(self.ids.tolist())}
+
+    def take(self, which: NDArray[Any] | Sequence[int]) -> "ElementSets":
+        """The sets at these indices, or where this mask is true."""
+        chosen = np.asarray(which)
+        indices = np.flatnonzero(chosen) if chosen.dtype == bool else chosen.astype(np.intp)
+        listed = indices.tolist()
+        return ElementSets(
+            self.rows[indices],
+            tuple(self.names[index] for index in listed),
+            tuple(self.designators[index] for index in listed),
+        )
+
+    def newest(self) -> "ElementSets":
+        """Each object once, in order of id, by its newest set. On a tie the later row wins."""
+        order = np.lexsort((self.rows["epoch_us"], self.ids))
+        ids = self.ids[order]
+        last = np.ones(len(ids), bool)
+        last[:-1] = ids[1:] != ids[:-1]
+        kept = order[last]
+        return self if np.array_equal(kept, np.arange(len(self))) else self.take(kept)

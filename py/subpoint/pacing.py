@@ -1,0 +1,53 @@
+"""Progress and cancellation for long work on a single thread."""
+
+import asyncio
+import time
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+_SLICE_S = 0.02
+
+
+class Pace:
+    """Lets the page breathe. Cancelling the task raises at the next `tick`.
+
+    The wall clock decides only when to yield, never what is computed.
+    """
+
+    def __init__(self, report: Callable[[float, str], None] | None = None) -> None:
+        self._report = report
+        self._root = self
+        self._yield_at = time.monotonic() + _SLICE_S
+        self._start, self._span, self._label = 0.0, 1.0, ""
+
+    def part(self, start: float, end: float, label: str = "") -> "Pace":
+        """A pace whose 0 to 1 covers `start` to `end` of this one."""
+        part = Pace(self._report)
+        part._root = self._root
+        part._start = self._start + self._span * start
+        part._span = self._span * (end - start)
+        part._label = label or self._label
+        return part
+
+    async def tick(self, done: float) -> None:
+        """Say which share is done. Cheap enough to call after every few ms of work."""
+        if time.monotonic() < self._root._yield_at:
+            return
+        if self._report:
+            self._report(self._start + self._span * done, self._label)
+        await asyncio.sleep(0)
+        self._root._yield_at = time.monotonic() + _SLICE_S
+
+
+def finish(work: Coroutine[Any, Any, T]) -> T:
+    """Run work that only ever ticks to its end, with or without an event loop around it."""
+    try:
+        while work.send(None) is None:
+            pass
+    except StopIteration as stop:
+        value: T = stop.value
+        return value
+    work.close()
+    raise RuntimeError("This work waits on an event loop: await it instead.")
