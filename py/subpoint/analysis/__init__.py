@@ -1,0 +1,1 @@
+"""Pure, deterministic functions from a scene and parameters to findings."""

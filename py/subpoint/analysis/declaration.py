@@ -1,0 +1,38 @@
+"""How an analysis declares itself. Its tool, form, card and reference entry all follow."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from subpoint.analysis.findings import Findings
+from subpoint.analysis.study import Study, Window
+from subpoint.limits import ANALYSIS_DAYS
+from subpoint.pacing import Pace
+from subpoint.scene.scene import Scene
+
+Parameters = TypeVar("Parameters", bound=Window)
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """What an entrance lends to an analysis. It never changes what is found."""
+
+    pace: Pace = field(default_factory=Pace)
+
+
+@dataclass(frozen=True)
+class Analysis(Generic[Parameters]):
+    name: str
+    title: str
+    description: str
+    parameters: type[Parameters]
+    run: Callable[[Study, Parameters, Runtime], Awaitable[Findings]]
+    most_days: int = ANALYSIS_DAYS
+    packages: tuple[str, ...] = ()
+    """Wheels that the page loads on first use, before `run` imports them."""
+
+    async def apply(self, scene: Scene, runtime: Runtime | None = None, **given: Any) -> Findings:
+        """Run it outside the registry, as tests and other analyses do. `start` is required."""
+        parameters = self.parameters.model_validate(given)
+        study = Study.of(scene, parameters, self.most_days)
+        return await self.run(study, parameters, runtime or Runtime())

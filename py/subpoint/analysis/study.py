@@ -1,0 +1,151 @@
+"""The window and subjects that every analysis takes, resolved against a scene."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from pydantic import Field
+
+from subpoint.errors import InputError, LimitError
+from subpoint.limits import ANALYSIS_DAYS, TABLE_ROWS
+from subpoint.orbit.elements import FIRST_DESIGNED_ID, ElementSets
+from subpoint.orbit.propagator import Propagator, propagator_for
+from subpoint.orbit.sites import Sites
+from subpoint.scene.gateway import Gateway, sites_of
+from subpoint.scene.lookup import find_gateway, find_satellites
+from subpoint.scene.mutations import Interval
+from subpoint.scene.scene import Scene
+from subpoint.scene.values import Frozen, Hours, MaskDeg, Moment, References
+from subpoint.scene.wording import counted
+
+STALE_DAYS = 14
+
+
+class Window(Frozen):
+    """The parameters that all analyses share. A tool fills in `start` and `hours`."""
+
+    start: Moment | None = Field(None, description="Default: the clock.")
+    hours: Hours = Field(24.0, gt=0)
+    mask_deg: MaskDeg | None = Field(None, description="Replaces each gateway's own mask.")
+    satellites: References | None = Field(
+        None, description="Numbers, names or constellations. Default: all."
+    )
+    gateways: References | None = Field(None, description="Ids or names. Default: all.")
+
+
+@dataclass(frozen=True)
+class Study:
+    scene: Scene
+    start_s: float
+    end_s: float
+    mask_deg: float | None = None
+    satellite_ids: frozenset[int] | None = None
+    gateway_ids: frozenset[str] | None = None
+
+    @classmethod
+    def of(cls, scene: Scene, window: Window, most_days: int = ANALYSIS_DAYS) -> "Study":
+        if window.start is None:
+            raise InputError("start is required.")
+        if window.hours > most_days * 24:
+            raise LimitError(
+                f"This analysis covers at most {most_days} days ({most_days * 24:,} hours), "
+                f"and {window.hours:,.0f} hours were asked for. Shorten the window."
+            )
+        start_s = window.start.timestamp()
+        satellite_ids = find_satellites(scene, window.satellites or ())
+        gateway_ids = [find_gateway(scene, typed).id for typed in window.gateways or ()]
+        return cls(
+            scene,
+            start_s,
+            start_s + window.hours * 3600,
+            window.mask_deg,
+            frozenset(satellite_ids) or None,
+            frozenset(gateway_ids) or None,
+        )
+
+    def on(self, scene: Scene) -> "Study":
+        """The same window and subjects in another scene, such as the baseline."""
+        return Study(
+            scene, self.start_s, self.end_s, self.mask_deg, self.satellite_ids, self.gateway_ids
+        )
+
+    @property
+    def hours(self) -> float:
+        return (self.end_s - self.start_s) / 3600
+
+    @cached_property
+    def fleet(self) -> ElementSets:
+        """In order of id."""
+        fleet = self.scene.system.fleet
+        if self.satellite_ids is None:
+            return fleet
+        return fleet.take(np.isin(fleet.ids, sorted(self.satellite_ids)))
+
+    @cached_property
+    def gateways(self) -> tuple[Gateway, ...]:
+        """With the masks and antennas that are in force."""
+        gateways = self.scene.system.gateways(self.mask_deg)
+        return tuple(g for g in gateways if self.gateway_ids is None or g.id in self.gateway_ids)
+
+    @property
+    def gateway_labels(self) -> list[str]:
+        return [self.scene.gateway_labels[gateway.id] for gateway in self.gateways]
+
+    @cached_property
+    def sites(self) -> Sites:
+        return sites_of(self.gateways)
+
+    @property
+    def propagator(self) -> Propagator:
+        return propagator_for(self.fleet)
+
+    @cached_property
+    def gateway_downtime(self) -> dict[int, list[Interval]]:
+        """By index into `gateways`, for those that have any."""
+        downtime = map(self.scene.system.gateway_downtime, self.gateways)
+        return {index: intervals for index, intervals in enumerate(downtime) if intervals}
+
+    @cached_property
+    def satellite_downtime(self) -> dict[int, list[Interval]]:
+        """By index into `fleet`, for those that have any."""
+        return {
+            self.fleet.index_of[satellite_id]: intervals
+            for satellite_id, intervals in self.scene.system.satellite_downtime.items()
+            if satellite_id in self.fleet.index_of
+        }
+
+    def require_satellites(self) -> None:
+        if not len(self.fleet):
+            raise InputError(
+                "There are no satellites to analyse. Import element sets, add a constellation, "
+                "or switch one on."
+            )
+
+    def require_gateways(self) -> None:
+        if not self.gateways:
+            raise InputError("There are no gateways to analyse. Import a list, or add one.")
+
+    def element_ages_days(self) -> np.typing.NDArray[np.float64]:
+        """From each imported set's epoch to the window's farther end. Designed orbits don't age."""
+        epochs_s = self.fleet.epochs_s[self.fleet.ids < FIRST_DESIGNED_ID]
+        return np.maximum(abs(self.start_s - epochs_s), abs(self.end_s - epochs_s)) / 86_400
+
+    def age_warnings(self) -> list[str]:
+        """Every result gets these; an analysis need not add them."""
+        ages_days = self.element_ages_days()
+        stale = int((ages_days > STALE_DAYS).sum())
+        if not stale:
+            return []
+        return [
+            f"The window is more than {STALE_DAYS} days from the epoch of "
+            f"{counted(stale, 'element set')} (up to {ages_days.max():,.0f} days), so times may be "
+            "minutes off or worse. Import fresh elements, or move the clock to their date."
+        ]
+
+
+def refuse_past_row_limit(estimated_rows: float, what: str) -> None:
+    if estimated_rows > TABLE_ROWS:
+        raise LimitError(
+            f"That would give about {estimated_rows / 1e6:,.0f} million {what}, and the limit is "
+            f"{TABLE_ROWS // 1_000_000} million rows. Narrow the hours, satellites or gateways."
+        )

@@ -1,0 +1,145 @@
+"""Typed tables held as numpy columns, rounded as they are published."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from subpoint.scene.lookup import refuse_unknown
+
+Cell = str | int | float | bool | None
+ColumnKind = Literal["id", "integer", "number", "time", "text", "flag"]
+
+
+@dataclass(frozen=True)
+class Column:
+    """Make one with the functions below. Text is held as codes into sorted `labels`."""
+
+    name: str
+    title: str
+    kind: ColumnKind
+    values: NDArray[Any]
+    unit: str = ""
+    decimals: int = 0
+    labels: tuple[str, ...] = ()
+
+    def cells(self) -> list[Cell]:
+        """As plain JSON: times in ISO 8601, and None for what is missing."""
+        if self.kind == "text":
+            return [self.labels[code] for code in self.values.tolist()]
+        cells: list[Cell] = self._iso_times() if self.kind == "time" else self.values.tolist()
+        if self.kind in ("time", "number"):
+            for index in np.flatnonzero(np.isnan(self.values)).tolist():
+                cells[index] = None
+        return cells
+
+    def _iso_times(self) -> list[Cell]:
+        ms = np.rint(np.nan_to_num(self.values) * 1000).astype(np.int64).astype("datetime64[ms]")
+        length = 19 + (self.decimals and self.decimals + 1)
+        return [text[:length] + "Z" for text in np.datetime_as_string(ms).tolist()]
+
+    def _digest_bytes(self) -> Iterator[bytes]:
+        yield json.dumps([self.name, self.kind, self.decimals, self.labels]).encode()
+        values = self.values
+        if self.kind in ("time", "number"):
+            yield np.packbits(np.isnan(values)).tobytes()
+            values = np.rint(np.nan_to_num(values) * 10.0**self.decimals)
+        whole = values.astype("<i8")
+        low, high = (int(whole.min()), int(whole.max())) if len(whole) else (0, 0)
+        # Hashing is slow in a browser, so use no more bytes than the range needs.
+        width = next(size for size in (1, 2, 4, 8) if high - low < 256**size)
+        yield f"{low} {width}".encode()
+        yield (whole - low).astype(f"<u{width}").tobytes()
+
+
+def ids(name: str, title: str, values: ArrayLike) -> Column:
+    """Whole numbers that are names, and so are shown without separators."""
+    return Column(name, title, "id", np.asarray(values, np.int64))
+
+
+def integers(name: str, title: str, values: ArrayLike, unit: str = "") -> Column:
+    return Column(name, title, "integer", np.asarray(values, np.int64), unit)
+
+
+def numbers(name: str, title: str, values: ArrayLike, unit: str, decimals: int) -> Column:
+    """NaN and infinities are published as missing."""
+    rounded = np.round(np.asarray(values, np.float64), decimals) + 0.0
+    rounded[np.isinf(rounded)] = np.nan
+    return Column(name, title, "number", rounded, unit, decimals)
+
+
+def times(name: str, title: str, values_s: ArrayLike, decimals: int = 0) -> Column:
+    """From Unix seconds, published to at most three `decimals`."""
+    return replace(numbers(name, title, values_s, "UTC", decimals), kind="time")
+
+
+def flags(name: str, title: str, values: ArrayLike) -> Column:
+    return Column(name, title, "flag", np.asarray(values, bool))
+
+
+def categories(name: str, title: str, codes: ArrayLike, labels: Sequence[str]) -> Column:
+    """Text, where row i reads `labels[codes[i]]`."""
+    indices = np.asarray(codes, np.intp)
+    used = np.flatnonzero(np.bincount(indices, minlength=len(labels))).tolist()
+    ordered = sorted({labels[index] for index in used})
+    rank_of = {label: rank for rank, label in enumerate(ordered)}
+    ranks = np.array([rank_of.get(label, 0) for label in labels], np.int32)
+    return Column(name, title, "text", ranks[indices], labels=tuple(ordered))
+
+
+def texts(name: str, title: str, values: Sequence[str]) -> Column:
+    return categories(name, title, np.arange(len(values)), values)
+
+
+@dataclass(frozen=True)
+class Table:
+    """An analysis gives its rows in an order that depends on their published values alone."""
+
+    name: str
+    title: str
+    columns: Sequence[Column]
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values)
+
+    def column(self, name: str) -> Column:
+        for column in self.columns:
+            if column.name == name:
+                return column
+        refuse_unknown("column", name, (column.name for column in self.columns))
+
+    def take(self, rows: slice | NDArray[Any]) -> "Table":
+        return replace(self, columns=[replace(c, values=c.values[rows]) for c in self.columns])
+
+    def sorted_by(self, *names: str) -> "Table":
+        """A name with a leading `-` sorts downwards."""
+        keys = [
+            -self.column(name[1:]).values.astype(np.float64)
+            if name.startswith("-")
+            else self.column(name).values
+            for name in reversed(names)
+        ]
+        return self.take(np.lexsort(keys))
+
+    def rows(self) -> list[dict[str, Cell]]:
+        """Row objects are costly: `take` a page first."""
+        names = [column.name for column in self.columns]
+        cells = zip(*(column.cells() for column in self.columns), strict=True)
+        return [dict(zip(names, row, strict=True)) for row in cells]
+
+    def digest_bytes(self) -> Iterator[bytes]:
+        yield f"{self.name} {len(self)}".encode()
+        for column in self.columns:
+            yield from column._digest_bytes()
+
+
+def digest_of(tables: Sequence[Table]) -> str:
+    digest = hashlib.sha256()
+    for table in tables:
+        for piece in table.digest_bytes():
+            digest.update(piece)
+    return digest.hexdigest()[:32]

@@ -1,0 +1,64 @@
+"""Tables as CSV and XLSX, in which a name never becomes a formula."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+Row = Sequence[str | int | float | bool | None]
+
+_FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|'*[\t\r]")
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+XLSX_ROWS = 1_048_575
+
+
+def spreadsheet_text(text: str) -> str:
+    """With a leading apostrophe where a spreadsheet would take the text for a formula."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def plain_text(cell: str) -> str:
+    """Undoes `spreadsheet_text`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def csv_lines(rows: Iterable[Row]) -> str:
+    """Text cells must have passed `spreadsheet_text`."""
+    out = io.StringIO()
+    csv.writer(out).writerows(rows)
+    return out.getvalue()
+
+
+class Workbook:
+    """One sheet, written row by row. The page loads openpyxl on first use."""
+
+    def __init__(self, title: str, header: Sequence[str]) -> None:
+        import openpyxl
+
+        self._book = openpyxl.Workbook(write_only=True)
+        self._sheet = self._book.create_sheet(re.sub(r"\W", "_", title)[:31])
+        self._sheet.freeze_panes = "A2"
+        for number, name in enumerate(header, 1):
+            letter = openpyxl.utils.get_column_letter(number)
+            self._sheet.column_dimensions[letter].width = max(22, len(name) + 2)
+        self.append([header])
+
+    def append(self, rows: Iterable[Row]) -> None:
+        for row in rows:
+            self._sheet.append([self._text(c) if isinstance(c, str) else c for c in row])
+
+    def _text(self, text: str) -> object:
+        from openpyxl.cell import WriteOnlyCell
+
+        text = _NOT_IN_XML.sub("\ufffd", text)
+        if text[:1] not in "=#":
+            return text
+        cell = WriteOnlyCell(self._sheet, text)
+        cell.data_type = "s"
+        return cell
+
+    def to_bytes(self) -> bytes:
+        out = io.BytesIO()
+        self._book.save(out)
+        return out.getvalue()

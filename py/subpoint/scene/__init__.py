@@ -1,0 +1,1 @@
+"""The immutable scene, its what-ifs, and the view that sits beside it."""

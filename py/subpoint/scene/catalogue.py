@@ -1,0 +1,71 @@
+"""Element sets as JSON. A scene names them by hash, so that each is stored only once."""
+
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import (
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationInfo,
+    WithJsonSchema,
+    model_validator,
+)
+
+from subpoint.limits import FILE_OBJECTS
+from subpoint.orbit.elements import ELEMENT_DTYPE, ElementSets
+from subpoint.scene.values import Frozen
+
+
+class Catalogue(Frozen):
+    """Columns of equal length, in an OMM's units. Epochs are microseconds from 1970, in UTC."""
+
+    id: list[Annotated[int, Field(ge=0, lt=2**31)]] = Field(max_length=FILE_OBJECTS)
+    name: list[str]
+    designator: list[str]
+    epoch_us: list[Annotated[int, Field(gt=-(2**53), lt=2**53)]]
+    mean_motion_rev_day: list[float]
+    eccentricity: list[float]
+    inclination_deg: list[float]
+    raan_deg: list[float]
+    arg_perigee_deg: list[float]
+    mean_anomaly_deg: list[float]
+    bstar: list[float]
+    mean_motion_dot: list[float]
+    mean_motion_ddot: list[float]
+
+    @model_validator(mode="after")
+    def _equal_lengths(self) -> Self:
+        if any(len(column) != len(self.id) for _, column in self):
+            raise ValueError("the columns of a catalogue differ in length")
+        return self
+
+    @classmethod
+    def of(cls, elements: ElementSets) -> Self:
+        columns = {field: elements.rows[field].tolist() for field in ELEMENT_DTYPE.names or ()}
+        return cls.model_construct(
+            name=list(elements.names), designator=list(elements.designators), **columns
+        )
+
+    def to_elements(self) -> ElementSets:
+        rows = np.zeros(len(self.id), ELEMENT_DTYPE)
+        for field in ELEMENT_DTYPE.names or ():
+            rows[field] = getattr(self, field)
+        return ElementSets(rows, tuple(self.name), tuple(self.designator))
+
+
+def _by_hash(value: Any, info: ValidationInfo) -> ElementSets:
+    if isinstance(value, ElementSets):
+        return value
+    catalogues: dict[str, ElementSets] = (info.context or {}).get("catalogues", {})
+    if not isinstance(value, str) or value not in catalogues:
+        raise ValueError("its element sets are missing")
+    return catalogues[value]
+
+
+Elements = Annotated[
+    ElementSets,
+    PlainValidator(_by_hash),
+    PlainSerializer(lambda elements: elements.content_hash, return_type=str),
+    WithJsonSchema({"type": "string", "description": "A key of `catalogues`."}),
+]

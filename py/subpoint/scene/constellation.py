@@ -1,0 +1,23 @@
+"""A named group of satellites, imported or designed."""
+
+import numpy as np
+
+from subpoint.scene.catalogue import Elements
+from subpoint.scene.design import Walker
+from subpoint.scene.values import Frozen, Name
+
+
+class Constellation(Frozen):
+    name: Name
+    elements: Elements
+    design: Walker | None = None
+    enabled: bool = True
+    injected: bool = False
+
+    @property
+    def synthetic(self) -> bool:
+        return self.design is not None
+
+    @property
+    def median_epoch_s(self) -> float:
+        return float(np.median(self.elements.epochs_s))

@@ -1,0 +1,113 @@
+"""Constellations and satellites that exist only on paper."""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from subpoint.errors import InputError
+from subpoint.limits import FILE_OBJECTS
+from subpoint.orbit.design import (
+    designed_elements,
+    raan_for_ltan_deg,
+    sun_synchronous_inclination_deg,
+    walker_slots,
+)
+from subpoint.orbit.elements import ElementSets
+from subpoint.scene.values import Frozen
+
+_EARTH_RADIUS_KM = 6378.135
+_LOWEST_PERIGEE_KM = 100
+
+LocalHours = Annotated[float, Field(ge=0, le=24)]
+
+
+class Orbit(Frozen):
+    altitude_km: float = Field(
+        ge=_LOWEST_PERIGEE_KM,
+        le=400_000,
+        description="Mean semi-major axis less the equatorial radius.",
+    )
+    inclination_deg: float | None = Field(
+        None, ge=0, le=180, description="Leave out for sun-synchronous."
+    )
+    raan_deg: float = Field(0, ge=-360, le=360, description="The (first) ascending node.")
+    ltan_hours: LocalHours | None = Field(
+        None, description="Mean local time of the ascending node, in place of raan_deg."
+    )
+    ltdn_hours: LocalHours | None = Field(None, description="The same, of the descending node.")
+    eccentricity: float = Field(0, ge=0, lt=0.99)
+    arg_perigee_deg: float = Field(0, ge=-360, le=360)
+    mean_anomaly_deg: float = Field(0, ge=-360, le=360)
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        radius_km = (self.altitude_km + _EARTH_RADIUS_KM) * (1 - self.eccentricity)
+        if radius_km - _EARTH_RADIUS_KM < _LOWEST_PERIGEE_KM - 1e-6:
+            raise ValueError(f"the perigee would be under {_LOWEST_PERIGEE_KM} km")
+        if self.ltan_hours is not None and self.ltdn_hours is not None:
+            raise ValueError("give ltan_hours or ltdn_hours, not both")
+        return self
+
+    def resolved_inclination_deg(self) -> float:
+        if self.inclination_deg is not None:
+            return self.inclination_deg
+        inclination_deg = float(
+            sun_synchronous_inclination_deg(self.altitude_km, self.eccentricity)
+        )
+        if not 0 <= inclination_deg <= 180:
+            raise InputError(
+                f"No orbit at {self.altitude_km:g} km is sun-synchronous. Give inclination_deg."
+            )
+        return inclination_deg
+
+    def resolved_raan_deg(self, epoch: datetime) -> float:
+        ltan_hours = self.ltan_hours if self.ltdn_hours is None else self.ltdn_hours + 12
+        if ltan_hours is None:
+            return self.raan_deg
+        return float(raan_for_ltan_deg(ltan_hours % 24, epoch.timestamp()))
+
+
+class Walker(Orbit):
+    """Walker i:T/P/F. One satellite is 1/1/0."""
+
+    satellites: int = Field(ge=1, le=FILE_OBJECTS, description="The total, T.")
+    planes: int = Field(ge=1, description="P, which must divide T.")
+    phasing: float = Field(0, ge=0, description="F: next planes lead by 360 F / T degrees.")
+    pattern: Literal["delta", "star"] = Field(
+        "delta", description="Nodes span 360 degrees (delta) or 180 (star)."
+    )
+    node_spacing_deg: float | None = Field(None, gt=0, le=360, description="Overrides pattern.")
+
+    @model_validator(mode="after")
+    def _planes_are_equal(self) -> Self:
+        if self.satellites % self.planes:
+            raise ValueError(f"{self.planes} planes cannot share {self.satellites} satellites")
+        return self
+
+    def elements(self, name: str, epoch: datetime, first_id: int) -> ElementSets:
+        span_deg = 360 if self.pattern == "delta" else 180
+        plane, slot, raan_deg, anomaly_deg = walker_slots(
+            self.satellites,
+            self.planes,
+            self.phasing,
+            self.node_spacing_deg or span_deg / self.planes,
+        )
+        names = [f"{name} {p + 1}-{s + 1:02}" for p, s in zip(plane, slot, strict=True)]
+        return designed_elements(
+            first_id=first_id,
+            names=names if self.satellites > 1 else [name],
+            epoch_s=epoch.timestamp(),
+            altitude_km=self.altitude_km,
+            inclination_deg=self.resolved_inclination_deg(),
+            raan_deg=(raan_deg + self.resolved_raan_deg(epoch)) % 360,
+            mean_anomaly_deg=(anomaly_deg + self.mean_anomaly_deg) % 360,
+            eccentricity=self.eccentricity,
+            arg_perigee_deg=self.arg_perigee_deg % 360,
+        )
+
+    def describe(self) -> str:
+        shape = f"{self.altitude_km:,.0f} km, {self.resolved_inclination_deg():.1f}°"
+        if self.satellites == 1:
+            return shape
+        return f"{self.pattern} {self.satellites}/{self.planes}/{self.phasing:g}, {shape}"

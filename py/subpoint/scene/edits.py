@@ -1,0 +1,97 @@
+"""Changes to a scene. Each returns a new one, and keeps ids and references in order."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from itertools import count
+
+from subpoint.errors import InputError, LimitError
+from subpoint.limits import FILE_OBJECTS, GATEWAYS
+from subpoint.orbit.elements import FIRST_DESIGNED_ID
+from subpoint.scene.constellation import Constellation
+from subpoint.scene.design import Walker
+from subpoint.scene.gateway import Gateway
+from subpoint.scene.lookup import constellation_named, folded
+from subpoint.scene.mutations import Mutation, SatelliteOutage
+from subpoint.scene.scene import Scene
+from subpoint.scene.wording import shortened
+
+
+def add_gateways(scene: Scene, gateways: Sequence[Gateway]) -> Scene:
+    """Append them, each with a new id."""
+    total = len(scene.gateways) + len(gateways)
+    if total > GATEWAYS:
+        raise LimitError(
+            f"A scene holds at most {GATEWAYS:,} gateways, and this would make {total:,}."
+        )
+    taken = {gateway.id for gateway in scene.gateways}
+    namesakes = Counter(folded(gateway.name) for gateway in [*scene.gateways, *gateways])
+    added = []
+    for gateway in gateways:
+        stem = re.sub(r"[^a-z0-9]+", "-", folded(gateway.name))[:32].strip("-") or "site"
+        # The bare name must not pick one of several namesakes by passing for an id.
+        plain = stem not in taken and namesakes[folded(gateway.name)] == 1
+        new_id = stem if plain else _first_free(f"{stem}-", taken)
+        taken.add(new_id)
+        added.append(gateway.but(id=new_id))
+    return scene.but(gateways=(*scene.gateways, *added))
+
+
+def replace_gateway(scene: Scene, gateway: Gateway) -> Scene:
+    return scene.but(gateways=[gateway if old.id == gateway.id else old for old in scene.gateways])
+
+
+def remove_gateways(scene: Scene, ids: Collection[str]) -> Scene:
+    return scene.but(
+        gateways=[gateway for gateway in scene.gateways if gateway.id not in ids],
+        mutations=[
+            each
+            for each in scene.mutations
+            if isinstance(each, SatelliteOutage) or each.gateway not in ids
+        ],
+    )
+
+
+def put_constellation(scene: Scene, constellation: Constellation) -> Scene:
+    """Replace the one of that name, or append it."""
+    if len(constellation.elements) > FILE_OBJECTS:
+        raise LimitError(f"A constellation holds at most {FILE_OBJECTS:,} objects.")
+    old = constellation_named(scene, constellation.name)
+    kept = [constellation if each is old else each for each in scene.constellations]
+    return scene.but(constellations=kept if old else [*kept, constellation])
+
+
+def remove_constellation(scene: Scene, constellation: Constellation) -> Scene:
+    kept = [each for each in scene.constellations if each is not constellation]
+
+    def still_applies(mutation: Mutation) -> bool:
+        return not isinstance(mutation, SatelliteOutage) or any(
+            satellite_id in each.elements.index_of
+            for each in kept
+            for satellite_id in mutation.satellite_ids
+        )
+
+    return scene.but(constellations=kept, mutations=list(filter(still_applies, scene.mutations)))
+
+
+def add_design(
+    scene: Scene, name: str, design: Walker, epoch: datetime, *, injected: bool
+) -> Scene:
+    if constellation_named(scene, name):
+        raise InputError(f"There is already a constellation “{shortened(name)}”. Use another name.")
+    used = [int(each.elements.ids.max(initial=0)) for each in scene.constellations]
+    used += [max(scene.system.satellite_downtime, default=0), FIRST_DESIGNED_ID - 1]
+    elements = design.elements(name, epoch, first_id=max(used) + 1)
+    return put_constellation(
+        scene, Constellation(name=name, elements=elements, design=design, injected=injected)
+    )
+
+
+def add_mutation(scene: Scene, mutation: Mutation) -> Scene:
+    new_id = _first_free("w", {each.id for each in scene.mutations})
+    return scene.but(mutations=(*scene.mutations, mutation.but(id=new_id)))
+
+
+def _first_free(stem: str, taken: Collection[str]) -> str:
+    return next(f"{stem}{number}" for number in count(1) if f"{stem}{number}" not in taken)

@@ -1,0 +1,53 @@
+"""A ground site with its antennas."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from subpoint.orbit.sites import Sites
+from subpoint.scene.values import Frozen, HeightM, LatitudeDeg, LongitudeDeg, MaskDeg, Name
+
+DEFAULT_MASK_DEG = 10.0
+
+AntennaCount = Annotated[int, Field(ge=1, le=200)]
+Horizon = tuple[tuple[Annotated[float, Field(ge=0, le=360)], MaskDeg], ...]
+"""(azimuth, elevation) points in degrees, joined by straight lines."""
+
+
+class Band(Frozen):
+    name: Name
+    rate_mbps: float | None = Field(None, gt=0, description="Empty for the band's usual rate.")
+
+
+class Gateway(Frozen):
+    id: str = ""
+    name: Name
+    lat_deg: LatitudeDeg
+    lon_deg: LongitudeDeg
+    height_m: HeightM = 0.0
+    mask_deg: MaskDeg = DEFAULT_MASK_DEG
+    horizon: Horizon = ()
+    antennas: AntennaCount = 1
+    bands: tuple[Band, ...] = ()
+    provider: str = ""
+    injected: bool = False
+
+    @field_validator("lon_deg")
+    @classmethod
+    def _east_or_west(cls, lon_deg: float) -> float:
+        return round(lon_deg - 360, 10) if lon_deg > 180 else lon_deg
+
+
+def sites_of(gateways: Sequence[Gateway]) -> Sites:
+    def column(field: str) -> np.typing.NDArray[np.float64]:
+        return np.array([getattr(gateway, field) for gateway in gateways], np.float64)
+
+    return Sites(
+        column("lat_deg"),
+        column("lon_deg"),
+        column("height_m"),
+        column("mask_deg"),
+        tuple(tuple(sorted(gateway.horizon)) for gateway in gateways),
+    )

@@ -1,0 +1,132 @@
+"""From what was typed to the asset that was meant."""
+
+import difflib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NoReturn
+
+from subpoint.errors import InputError
+from subpoint.orbit.elements import ElementSets
+from subpoint.scene.constellation import Constellation
+from subpoint.scene.gateway import Gateway
+from subpoint.scene.scene import Scene
+from subpoint.scene.wording import listed, shortened
+
+
+def folded(text: str) -> str:
+    """Without case, accents or doubled spaces."""
+    if not text.isascii():
+        text = "".join(
+            c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)
+        )
+    return " ".join(text.casefold().split())
+
+
+def refuse_unknown(kind: str, typed: str, names: Iterable[str]) -> NoReturn:
+    by_folded = {folded(name[:200]): name for name in names}
+    wanted = folded(typed[:200])
+    nearest = [name for name in by_folded if wanted in name][:3]
+    # difflib is slow on a whole catalogue, and a name seldom has its first letter wrong.
+    pool = [name for name in by_folded if len(by_folded) < 500 or name[:1] == wanted[:1]]
+    nearest = nearest or difflib.get_close_matches(wanted, pool[:2000], 3, 0.6)
+    if nearest:
+        hint = f"Nearest: {listed([by_folded[name] for name in nearest])}."
+    else:
+        hint = f"Known: {listed(list(by_folded.values()), 8)}." if by_folded else "There are none."
+    raise InputError(f"There is no {kind} “{shortened(typed)}”. {hint}")
+
+
+def find_gateway(scene: Scene, typed: str) -> Gateway:
+    labels, wanted = scene.gateway_labels, folded(typed)
+    exact = [each for each in scene.gateways if typed in (each.id, labels[each.id])]
+    matches = (
+        exact
+        or [each for each in scene.gateways if wanted == folded(each.name)]
+        or [each for each in scene.gateways if wanted in (each.id, folded(labels[each.id]))]
+    )
+    if not matches:
+        refuse_unknown("gateway", typed, labels.values())
+    if len(matches) > 1:
+        raise InputError(
+            f"“{shortened(typed)}” is ambiguous: {len(matches)} gateways have that name. "
+            f"Use an id: {listed([each.id for each in matches])}."
+        )
+    return matches[0]
+
+
+def find_constellation(scene: Scene, typed: str) -> Constellation:
+    found = constellation_named(scene, typed)
+    if not found:
+        refuse_unknown("constellation", typed, (each.name for each in scene.constellations))
+    return found
+
+
+def constellation_named(scene: Scene, typed: str) -> Constellation | None:
+    return next((each for each in scene.constellations if folded(each.name) == folded(typed)), None)
+
+
+def find_satellite(scene: Scene, typed: str) -> int:
+    """The id of a satellite that is switched on."""
+    matches = _matching_ids(scene.system.fleet, typed)
+    if len(matches) > 1:
+        raise InputError(
+            f"“{shortened(typed)}” is ambiguous: {len(matches)} satellites have that name. "
+            f"Use a number: {listed([str(each) for each in matches])}."
+        )
+    if matches:
+        return matches[0]
+    for constellation in scene.constellations:
+        if _matching_ids(constellation.elements, typed):
+            _refuse_switched_off(constellation)
+    names = [*(each.name for each in scene.constellations), *scene.system.fleet.names]
+    refuse_unknown("satellite", typed, names)
+
+
+def find_satellites(scene: Scene, typed: Sequence[str]) -> list[int]:
+    """Ids in order. A constellation's name stands for all of its satellites."""
+    ids: set[int] = set()
+    for each in typed:
+        constellation = constellation_named(scene, each)
+        if constellation and not constellation.enabled:
+            _refuse_switched_off(constellation)
+        if constellation:
+            ids.update(constellation.elements.index_of)
+        else:
+            ids.add(find_satellite(scene, each))
+    return sorted(ids)
+
+
+def satellite_name(scene: Scene, satellite_id: int) -> str:
+    fleet = scene.system.fleet
+    return fleet.names[fleet.index_of[satellite_id]]
+
+
+def search_satellites(fleet: ElementSets, query: str, most: int) -> tuple[list[int], int]:
+    """Indices of the best matches by name or number, and how many match in all."""
+    wanted = folded(query)
+    exact = [fleet.index_of[each] for each in _matching_ids(fleet, query)]
+    partial = (
+        index for name, indices in _by_name(fleet).items() if wanted in name for index in indices
+    )
+    found = list(dict.fromkeys([*exact, *partial]))
+    return found[:most], len(found)
+
+
+def _refuse_switched_off(constellation: Constellation) -> NoReturn:
+    raise InputError(f"{shortened(constellation.name)} is switched off. Switch it on first.")
+
+
+def _matching_ids(elements: ElementSets, typed: str) -> list[int]:
+    if typed.isdecimal() and len(typed) <= 10 and int(typed) in elements.index_of:
+        return [int(typed)]
+    return [int(elements.ids[index]) for index in _by_name(elements).get(folded(typed), ())]
+
+
+@lru_cache(maxsize=4)
+def _by_name(elements: ElementSets) -> dict[str, list[int]]:
+    indices = defaultdict(list)
+    for index, name in enumerate(elements.names):
+        indices[folded(name)].append(index)
+    return dict(indices)

@@ -1,0 +1,106 @@
+"""What-ifs that change existing assets. `System` says what they add up to."""
+
+import math
+from collections.abc import Mapping
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from subpoint.scene.times import readable
+from subpoint.scene.values import Frozen, MaskDeg, Moment
+from subpoint.scene.wording import counted
+
+Interval = tuple[float, float]
+"""Start and end in Unix seconds. An open end is infinite."""
+
+
+class _Timed(Frozen):
+    id: str = ""
+    start: Moment | None = None
+    end: Moment | None = None
+
+    @model_validator(mode="after")
+    def _ends_after_start(self) -> Self:
+        if self.start and self.end and self.end <= self.start:
+            raise ValueError(
+                f"The end ({readable(self.end)}) must come after the start ({readable(self.start)})"
+            )
+        return self
+
+    @property
+    def interval(self) -> Interval:
+        return (
+            self.start.timestamp() if self.start else -math.inf,
+            self.end.timestamp() if self.end else math.inf,
+        )
+
+    @property
+    def _when(self) -> str:
+        if self.start and self.end:
+            end = readable(self.end).removeprefix(f"{self.start:%Y-%m-%d} ")
+            return f"from {readable(self.start).removesuffix(' UTC')} to {end}"
+        if self.start:
+            return f"from {readable(self.start)} on"
+        return f"until {readable(self.end)}" if self.end else "at all times"
+
+
+class GatewayOutage(_Timed):
+    kind: Literal["gateway_outage"] = "gateway_outage"
+    gateway: str
+
+    def describe(self, labels: Mapping[str, str]) -> str:
+        return f"{labels[self.gateway]} is down {self._when}"
+
+
+class AntennaOutage(_Timed):
+    kind: Literal["antenna_outage"] = "antenna_outage"
+    gateway: str
+    antenna: int = Field(ge=1)
+
+    def describe(self, labels: Mapping[str, str]) -> str:
+        return f"Antenna {self.antenna} at {labels[self.gateway]} is down {self._when}"
+
+
+class SatelliteOutage(_Timed):
+    kind: Literal["satellite_outage"] = "satellite_outage"
+    satellite_ids: tuple[int, ...]
+    label: str
+
+    def describe(self, labels: Mapping[str, str]) -> str:
+        return f"{self.label}: down {self._when}"
+
+
+class ReducedCapacity(_Timed):
+    kind: Literal["reduced_capacity"] = "reduced_capacity"
+    gateway: str
+    rate_percent: float = Field(gt=0, le=100)
+
+    def describe(self, labels: Mapping[str, str]) -> str:
+        return f"{labels[self.gateway]} runs at {self.rate_percent:g}% of its rate {self._when}"
+
+
+class RaisedMask(Frozen):
+    id: str = ""
+    kind: Literal["raised_mask"] = "raised_mask"
+    gateway: str
+    mask_deg: MaskDeg
+
+    def describe(self, labels: Mapping[str, str]) -> str:
+        return f"{labels[self.gateway]} has its mask raised to {self.mask_deg:g}°"
+
+
+class AntennaChange(Frozen):
+    id: str = ""
+    kind: Literal["antenna_change"] = "antenna_change"
+    gateway: str
+    change: int = Field(ge=-200, le=200)
+
+    def describe(self, labels: Mapping[str, str]) -> str:
+        verb = "gains" if self.change > 0 else "loses"
+        return f"{labels[self.gateway]} {verb} {counted(abs(self.change), 'antenna')}"
+
+
+Mutation = Annotated[
+    GatewayOutage | AntennaOutage | SatelliteOutage | ReducedCapacity | RaisedMask | AntennaChange,
+    Field(discriminator="kind"),
+]

@@ -1,0 +1,93 @@
+"""The scene: everything that numbers depend on, as one immutable value."""
+
+import hashlib
+import json
+from collections import Counter
+from functools import cached_property
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from subpoint.limits import ANALYSIS_DAYS, GATEWAYS
+from subpoint.orbit.elements import ElementSets
+from subpoint.scene.constellation import Constellation
+from subpoint.scene.gateway import Gateway
+from subpoint.scene.mutations import Mutation, SatelliteOutage
+from subpoint.scene.system import System
+from subpoint.scene.values import Frozen, Hours, MaskDeg
+
+
+class Evaluation(Frozen):
+    """What an analysis uses for the arguments that it is not given."""
+
+    hours: Hours = Field(24.0, gt=0, le=ANALYSIS_DAYS * 24)
+    mask_deg: MaskDeg | None = None
+
+
+class Scene(Frozen):
+    constellations: tuple[Constellation, ...] = ()
+    gateways: tuple[Gateway, ...] = Field((), max_length=GATEWAYS)
+    mutations: tuple[Mutation, ...] = ()
+    evaluation: Evaluation = Field(default_factory=Evaluation)
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        ids = {gateway.id for gateway in self.gateways}
+        if len(ids) < len(self.gateways) or "" in ids:
+            raise ValueError("each gateway needs an id of its own")
+        for mutation in self.mutations:
+            if not isinstance(mutation, SatelliteOutage) and mutation.gateway not in ids:
+                raise ValueError(f"what-if {mutation.id} names a gateway that is not there")
+        return self
+
+    @cached_property
+    def hash(self) -> str:
+        # Without defaults, a field added in a later version leaves old scenes' hashes as they are.
+        content = self.model_dump(mode="json", exclude_defaults=True)
+        kinds = [mutation.kind for mutation in self.mutations]
+        return hashlib.sha256(json.dumps([content, kinds], sort_keys=True).encode()).hexdigest()[
+            :32
+        ]
+
+    @cached_property
+    def system(self) -> System:
+        """The assets that analyses see: toggles and what-ifs applied."""
+        return System(self.constellations, self.gateways, self.mutations)
+
+    @cached_property
+    def has_what_ifs(self) -> bool:
+        assets: list[Constellation | Gateway] = [*self.constellations, *self.gateways]
+        return bool(self.mutations) or any(asset.injected for asset in assets)
+
+    @property
+    def baseline(self) -> "Scene":
+        """The operator's own system, without mutations and injected assets."""
+        return self._without_what_ifs if self.has_what_ifs else self
+
+    @cached_property
+    def _without_what_ifs(self) -> "Scene":
+        return self.but(
+            constellations=tuple(each for each in self.constellations if not each.injected),
+            gateways=tuple(each for each in self.gateways if not each.injected),
+            mutations=(),
+        )
+
+    @cached_property
+    def gateway_labels(self) -> dict[str, str]:
+        """By id: a gateway's name, with its id where another has that name too."""
+        uses = Counter(gateway.name.casefold() for gateway in self.gateways)
+        return {
+            each.id: each.name if uses[each.name.casefold()] == 1 else f"{each.name} ({each.id})"
+            for each in self.gateways
+        }
+
+    @property
+    def catalogues(self) -> dict[str, ElementSets]:
+        return {each.elements.content_hash: each.elements for each in self.constellations}
+
+    def describe_what_ifs(self) -> list[str]:
+        return [
+            *(mutation.describe(self.gateway_labels) for mutation in self.mutations),
+            *(f"{each.name} is added" for each in self.constellations if each.injected),
+            *(f"Gateway {each.name} is added" for each in self.gateways if each.injected),
+        ]

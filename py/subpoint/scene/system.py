@@ -1,0 +1,125 @@
+"""What a scene's assets, toggles and what-ifs add up to."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache, reduce
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subpoint.orbit.elements import ElementSets
+from subpoint.scene.constellation import Constellation
+from subpoint.scene.gateway import Gateway
+from subpoint.scene.mutations import (
+    AntennaChange,
+    AntennaOutage,
+    GatewayOutage,
+    Interval,
+    Mutation,
+    RaisedMask,
+    SatelliteOutage,
+)
+
+ALWAYS: Interval = (-math.inf, math.inf)
+
+
+class System:
+    def __init__(
+        self,
+        constellations: Sequence[Constellation],
+        gateways: Sequence[Gateway],
+        mutations: Sequence[Mutation],
+    ) -> None:
+        self._constellations = constellations
+        self._gateways = gateways
+        self._satellite_outages = [each for each in mutations if isinstance(each, SatelliteOutage)]
+        self._mutations_at: dict[str, list[Mutation]] = defaultdict(list)
+        for mutation in mutations:
+            if not isinstance(mutation, SatelliteOutage):
+                self._mutations_at[mutation.gateway].append(mutation)
+
+    @property
+    def fleet(self) -> ElementSets:
+        """The satellites that are switched on, each once by its newest set, in order of id."""
+        return _merged(tuple(each.elements for each in self._constellations if each.enabled))
+
+    @cached_property
+    def constellation_of(self) -> NDArray[np.intp]:
+        """For each satellite of `fleet`, the index of the first constellation that holds it."""
+        owner = np.zeros(len(self.fleet), np.intp)
+        for index, constellation in reversed(list(enumerate(self._constellations))):
+            if constellation.enabled:
+                owner[np.searchsorted(self.fleet.ids, constellation.elements.ids)] = index
+        return owner
+
+    def gateways(self, mask_deg: float | None = None) -> tuple[Gateway, ...]:
+        """With raised masks and changed antennas. `mask_deg` replaces each site's own mask."""
+        return tuple(self._as_changed(gateway, mask_deg) for gateway in self._gateways)
+
+    def _as_changed(self, gateway: Gateway, mask_deg: float | None) -> Gateway:
+        mutations = self.mutations_at(gateway.id)
+        if mask_deg is None and not mutations:
+            return gateway
+        raised_deg = [each.mask_deg for each in mutations if isinstance(each, RaisedMask)]
+        gained = sum(each.change for each in mutations if isinstance(each, AntennaChange))
+        # Unvalidated, since a what-if may leave a gateway with no antenna.
+        return gateway.model_copy(
+            update={
+                "mask_deg": max([gateway.mask_deg if mask_deg is None else mask_deg, *raised_deg]),
+                "antennas": max(0, gateway.antennas + gained),
+            }
+        )
+
+    def mutations_at(self, gateway_id: str) -> Sequence[Mutation]:
+        return self._mutations_at.get(gateway_id, ())
+
+    def antenna_downtime(self, gateway_id: str, antenna: int) -> list[Interval]:
+        """When this antenna (counted from 1) cannot be used, for its own or its gateway's sake."""
+        return merged(
+            each.interval
+            for each in self.mutations_at(gateway_id)
+            if isinstance(each, GatewayOutage)
+            or (isinstance(each, AntennaOutage) and each.antenna == antenna)
+        )
+
+    def gateway_downtime(self, gateway: Gateway) -> list[Interval]:
+        """When none of its antennas works. `gateway` is one of `gateways()`."""
+        if not self.mutations_at(gateway.id):
+            return []
+        antennas = range(1, gateway.antennas + 1)
+        return reduce(_shared, (self.antenna_downtime(gateway.id, n) for n in antennas), [ALWAYS])
+
+    @cached_property
+    def satellite_downtime(self) -> dict[int, list[Interval]]:
+        """By satellite id, for those that have an outage."""
+        intervals: dict[int, list[Interval]] = defaultdict(list)
+        for outage in self._satellite_outages:
+            for satellite_id in outage.satellite_ids:
+                intervals[satellite_id].append(outage.interval)
+        return {satellite_id: merged(each) for satellite_id, each in intervals.items()}
+
+
+@lru_cache(maxsize=4)
+def _merged(parts: tuple[ElementSets, ...]) -> ElementSets:
+    return ElementSets.join(parts).newest()
+
+
+def merged(intervals: Iterable[Interval]) -> list[Interval]:
+    """In order, with those that touch or overlap joined."""
+    joined: list[Interval] = []
+    for start_s, end_s in sorted(intervals):
+        if joined and start_s <= joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(end_s, joined[-1][1]))
+        else:
+            joined.append((start_s, end_s))
+    return joined
+
+
+def _shared(first: list[Interval], second: list[Interval]) -> list[Interval]:
+    overlaps = ((max(a[0], b[0]), min(a[1], b[1])) for a in first for b in second)
+    return [(start_s, end_s) for start_s, end_s in overlaps if start_s < end_s]
+
+
+def is_within(intervals: Iterable[Interval], time_s: float) -> bool:
+    return any(start_s <= time_s < end_s for start_s, end_s in intervals)

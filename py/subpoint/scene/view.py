@@ -1,0 +1,68 @@
+"""Clock, camera and selection: beside the scene, since no number depends on them."""
+
+import math
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from subpoint.scene.lookup import find_gateway, find_satellite, satellite_name
+from subpoint.scene.scene import Scene
+from subpoint.scene.times import from_unix
+from subpoint.scene.values import Frozen, LatitudeDeg, LongitudeDeg
+
+SubjectKind = Literal["satellite", "gateway", "constellation"]
+
+
+class Subject(Frozen):
+    kind: SubjectKind
+    id: str
+
+    @classmethod
+    def gateway(cls, scene: Scene, typed: str) -> "Subject":
+        return cls(kind="gateway", id=find_gateway(scene, typed).id)
+
+    @classmethod
+    def satellite(cls, scene: Scene, typed: str) -> "Subject":
+        return cls(kind="satellite", id=str(find_satellite(scene, typed)))
+
+    def name_in(self, scene: Scene) -> str | None:
+        """None where the scene no longer has it, or has it switched off."""
+        if self.kind == "gateway":
+            return scene.gateway_labels.get(self.id)
+        if self.kind == "constellation":
+            on = any(each.name == self.id and each.enabled for each in scene.constellations)
+            return self.id if on else None
+        present = self.id.isdecimal() and int(self.id) in scene.system.fleet.index_of
+        return satellite_name(scene, int(self.id)) if present else None
+
+
+class Clock(Frozen):
+    """It read `time_s` when the wall clock read `wall_s`, and runs on from there if playing."""
+
+    time_s: float
+    wall_s: float = 0.0
+    playing: bool = False
+    rate: float = 1.0
+
+    def read_s(self, wall_s: float) -> float:
+        return self.time_s + (wall_s - self.wall_s) * self.rate * self.playing
+
+    def read(self, wall_s: float) -> datetime:
+        """To the whole second, which is what analyses start from."""
+        return from_unix(math.floor(self.read_s(wall_s)))
+
+    def paused_at(self, time: datetime) -> "Clock":
+        return Clock(time_s=time.timestamp(), rate=self.rate)
+
+
+class Camera(Frozen):
+    lat_deg: LatitudeDeg = 32.0
+    lon_deg: LongitudeDeg = 5.0
+    altitude_km: float = Field(20_000, ge=100, le=1_000_000)
+
+
+class View(Frozen):
+    clock: Clock
+    camera: Camera = Field(default_factory=Camera)
+    selection: tuple[Subject, ...] = ()
