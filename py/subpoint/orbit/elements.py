@@ -69,7 +69,8 @@ class ElementSets:
 
     @property
     def epochs_s(self) -> NDArray[np.float64]:
-        return self.rows["epoch_us"] / 1e6
+        epochs_s: NDArray[np.float64] = self.rows["epoch_us"] / 1e6
+        return epochs_s
 
     @cached_property
     def content_hash(self) -> str:

@@ -64,7 +64,8 @@ def brouwer_motion(kozai_motion: Floats, eccentricity: Floats, inclination: Floa
     first_axis = (KE / kozai_motion) ** (2 / 3)
     delta = oblateness / first_axis**2
     axis = first_axis * (1 - delta / 3 - delta**2 - 134 / 81 * delta**3)
-    return kozai_motion / (1 + oblateness / axis**2)
+    motion: Floats = kozai_motion / (1 + oblateness / axis**2)
+    return motion
 
 
 def gravity_rates(motion: Floats, e: Floats, inclination: Floats) -> tuple[Floats, Floats, Floats]:

@@ -44,7 +44,7 @@ class Eclipses:
 async def find_eclipses(
     propagator: Propagator, start_s: float, end_s: float, pace: Pace, indices: Selection = None
 ) -> Eclipses:
-    kinds = [np.intp] + [np.float64] * 4 + [np.bool_] * 2
+    kinds: list[Any] = [np.intp] + [np.float64] * 4 + [np.bool_] * 2
     found = [Eclipses(*(np.zeros(0, kind) for kind in kinds))]
     legs = max(1, math.ceil((end_s - start_s) / _LEG_S))
     for leg, (first_s, last_s) in enumerate(pairwise(np.linspace(start_s, end_s, legs + 1))):

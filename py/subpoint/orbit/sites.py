@@ -56,7 +56,8 @@ class Sites:
     def floor_deg(self) -> Floats:
         """The lowest limit of each site, over all azimuths."""
         lowest = [min((point[1] for point in horizon), default=-90.0) for horizon in self.horizons]
-        return np.maximum(self.mask_deg, np.array(lowest, float))
+        floor_deg: Floats = np.maximum(self.mask_deg, np.array(lowest, float))
+        return floor_deg
 
     @cached_property
     def skylines(self) -> dict[int, tuple[Floats, Floats]]:

@@ -1,0 +1,122 @@
+"""`find_passes`: when each gateway can see each satellite."""
+
+from dataclasses import fields
+
+import numpy as np
+from pydantic import Field, JsonValue
+
+from subpoint.analysis import table
+from subpoint.analysis.declaration import Analysis, Runtime
+from subpoint.analysis.findings import Findings
+from subpoint.analysis.passes_change import Change, change_from_baseline, is_listed, tenths
+from subpoint.analysis.passes_charts import peak_histogram, timeline
+from subpoint.analysis.passes_summary import (
+    gateway_table,
+    headline,
+    insights,
+    key_figures,
+    totals_by_gateway,
+)
+from subpoint.analysis.passes_usable import cut_by_outages, failure_warnings, geometric_passes
+from subpoint.analysis.study import Study, Window
+from subpoint.orbit.constants import Floats
+from subpoint.orbit.passes import Passes
+from subpoint.pacing import Pace
+
+
+class PassParameters(Window):
+    min_peak_deg: float | None = Field(
+        None, ge=-5, le=90, description="Leave out passes that peak below this elevation."
+    )
+
+
+async def _find_passes(study: Study, parameters: PassParameters, runtime: Runtime) -> Findings:
+    study.require_satellites()
+    study.require_gateways()
+    pace = runtime.pace
+    passes = await geometric_passes(study, pace.part(0, 0.85, "Searching for passes"))
+    change = None
+    if study.scene.has_what_ifs:
+        comparing = pace.part(0.85, 0.92, "Comparing with the baseline")
+        is_hit, remains = await cut_by_outages(study, passes, comparing.part(0, 0.2))
+        change = await change_from_baseline(
+            study, passes, is_hit, remains, parameters.min_peak_deg, comparing.part(0.2, 1)
+        )
+        await comparing.tick(1)
+        passes = Passes.join([passes.take(~is_hit), remains])
+
+    pace = pace.part(0.92, 1, "Building the tables")
+    passes = await _published(study, passes, parameters.min_peak_deg, pace.part(0, 0.4))
+    totals = await totals_by_gateway(study, passes, pace.part(0.4, 0.6))
+    charts = [timeline(study, passes), peak_histogram(passes)] if len(passes) else []
+    await pace.tick(0.8)
+    return Findings(
+        headline=headline(study, passes, totals, change),
+        figures=key_figures(passes, totals, change),
+        tables=[_pass_table(study, passes), gateway_table(study, totals, change)],
+        charts=charts,
+        insights=insights(study, passes, totals, change),
+        warnings=failure_warnings(study),
+        details=_baseline_details(change) if change else {},
+    )
+
+
+async def _published(
+    study: Study, passes: Passes, min_peak_deg: float | None, pace: Pace
+) -> Passes:
+    """Those that are listed, by published start, satellite and gateway name."""
+    rank = np.argsort(sorted(range(len(study.gateways)), key=study.gateway_labels.__getitem__))
+    rows = np.flatnonzero(is_listed(passes, min_peak_deg))
+    key = tenths(study, passes.aos_s) * len(study.fleet) + passes.satellite
+    key = (key * len(rank) + rank[passes.site])[rows]
+    await pace.tick(0.1)
+    rows = rows[np.argsort(key)]
+    columns = []
+    for field in fields(passes):
+        await pace.tick(0.5)
+        columns.append(getattr(passes, field.name)[rows])
+    return Passes(*columns)
+
+
+def _pass_table(study: Study, passes: Passes) -> table.Table:
+    def azimuths(name: str, title: str, azimuth_deg: Floats) -> table.Column:
+        return table.numbers(name, title, azimuth_deg * (azimuth_deg < 359.95), "°", 1)
+
+    aos = table.times("aos", "Rise", passes.aos_s, 1)
+    los = table.times("los", "Set", passes.los_s, 1)
+    columns = [
+        table.ids("satellite_id", "Number", study.fleet.ids[passes.satellite]),
+        table.categories("satellite", "Satellite", passes.satellite, study.fleet.names),
+        table.categories("gateway", "Gateway", passes.site, study.gateway_labels),
+        aos,
+        los,
+        table.numbers("duration_s", "Duration", los.values - aos.values, "s", 1),
+        table.numbers("max_elevation_deg", "Peak elevation", passes.max_elevation_deg, "°", 2),
+        table.times("peak", "Peak", passes.peak_s, 1),
+        azimuths("aos_azimuth_deg", "Rise azimuth", passes.aos_azimuth_deg),
+        azimuths("peak_azimuth_deg", "Peak azimuth", passes.peak_azimuth_deg),
+        azimuths("los_azimuth_deg", "Set azimuth", passes.los_azimuth_deg),
+        table.flags("cut_start", "Start cut", passes.cut_start),
+        table.flags("cut_end", "End cut", passes.cut_end),
+    ]
+    return table.Table("passes", "Passes", columns)
+
+
+def _baseline_details(change: Change) -> dict[str, JsonValue]:
+    return {
+        "baseline_passes": int(change.baseline_passes.sum()),
+        "baseline_minutes": round(float(change.baseline_minutes.sum()), 1),
+        "passes_shortened": int(change.passes_shortened.sum()),
+    }
+
+
+FIND_PASSES = Analysis(
+    name="find_passes",
+    title="Passes",
+    description=(
+        "Find every pass of the satellites over the gateways: rise, peak and set. With what-ifs "
+        "active, also gives the passes and minutes lost or gained against the baseline."
+    ),
+    parameters=PassParameters,
+    run=_find_passes,
+)

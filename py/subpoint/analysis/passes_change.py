@@ -1,0 +1,116 @@
+"""What the what-ifs do to the passes, searching again only where they change the geometry."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subpoint.analysis.study import Study
+from subpoint.orbit.constants import Flags, Floats, Indices
+from subpoint.orbit.passes import Passes, search_passes
+from subpoint.pacing import Pace
+
+Tenths = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Change:
+    """By gateway. A lost pass is gone entirely; minutes lost also count the shortened ones."""
+
+    baseline_passes: Floats
+    baseline_minutes: Floats
+    passes_lost: Floats
+    passes_shortened: Floats
+    minutes_lost: Floats
+    passes_gained: Floats
+    minutes_gained: Floats
+
+
+def tenths(study: Study, time_s: Floats) -> Tenths:
+    """Published times, as whole tenths of a second into the window, so that sums are exact."""
+    return (np.rint(time_s * 10) - round(study.start_s * 10)).astype(np.int64)
+
+
+def is_listed(passes: Passes, min_peak_deg: float | None) -> Flags:
+    lasts: Flags = np.rint(passes.los_s * 10) > np.rint(passes.aos_s * 10)
+    return lasts if min_peak_deg is None else lasts & (passes.max_elevation_deg >= min_peak_deg)
+
+
+async def change_from_baseline(
+    study: Study,
+    geometric: Passes,
+    is_hit: Flags,
+    remains: Passes,
+    min_peak_deg: float | None,
+    pace: Pace,
+) -> Change:
+    """`is_hit` and `remains` are what `cut_by_outages` makes of the study's `geometric` passes."""
+    baseline = study.on(study.scene.baseline)
+    # What-ifs only add assets, so each of the baseline's has a place in the study.
+    satellite_of = np.searchsorted(study.fleet.ids, baseline.fleet.ids)
+    places = {gateway.id: index for index, gateway in enumerate(study.gateways)}
+    site_of = np.array([places[gateway.id] for gateway in baseline.gateways], np.intp)
+    same_orbit = study.fleet.rows[satellite_of] == baseline.fleet.rows
+    same_view = study.sites.mask_deg[site_of] == baseline.sites.mask_deg
+
+    is_shared = np.isin(np.arange(len(study.fleet)), satellite_of[same_orbit])[geometric.satellite]
+    is_shared &= np.isin(np.arange(len(study.gateways)), site_of[same_view])[geometric.site]
+    old = [geometric.take(is_shared & is_hit)]
+    again = [(~same_orbit, np.ones(len(site_of), bool)), (same_orbit, ~same_view)]
+    for half, (satellites, sites) in enumerate(again):
+        if satellites.any() and sites.any():
+            found = await search_passes(
+                baseline.propagator,
+                baseline.sites.take(np.flatnonzero(sites)),
+                study.start_s,
+                study.end_s,
+                pace.part(half / 2, (half + 1) / 2),
+                np.flatnonzero(satellites),
+            )
+            site = site_of[sites][found.site]
+            old.append(replace(found, satellite=satellite_of[found.satellite], site=site))
+
+    before, after = Passes.join(old), Passes.join([geometric.take(~is_shared & ~is_hit), remains])
+    before, after = (each.take(is_listed(each, min_peak_deg)) for each in (before, after))
+    await pace.tick(1)
+    unchanged = is_shared & ~is_hit & is_listed(geometric, min_peak_deg)
+    old_spans, new_spans = _spans(study, before), _spans(study, after)
+    old_length, new_length = old_spans[1] - old_spans[0], new_spans[1] - new_spans[0]
+    kept, known = _overlap(old_spans, new_spans), _overlap(new_spans, old_spans)
+    length = tenths(study, geometric.los_s) - tenths(study, geometric.aos_s)
+
+    def by_site(site: Indices, amount: Flags | Tenths) -> Floats:
+        return np.bincount(site, amount, len(study.gateways)).astype(float)
+
+    return Change(
+        baseline_passes=by_site(geometric.site, unchanged) + by_site(before.site, old_length > 0),
+        baseline_minutes=(
+            by_site(geometric.site, length * unchanged) + by_site(before.site, old_length)
+        )
+        / 600,
+        passes_lost=by_site(before.site, kept == 0),
+        passes_shortened=by_site(before.site, (kept > 0) & (kept < old_length)),
+        minutes_lost=by_site(before.site, old_length - kept) / 600,
+        passes_gained=by_site(after.site, known == 0),
+        minutes_gained=by_site(after.site, new_length - known) / 600,
+    )
+
+
+def _spans(study: Study, passes: Passes) -> tuple[Tenths, Tenths]:
+    """On one line, along which each pair of satellite and gateway has a stretch of its own."""
+    pair = passes.satellite.astype(np.int64) * len(study.gateways) + passes.site
+    offset = pair * (round(study.hours * 36_000) + 10)
+    return offset + tenths(study, passes.aos_s), offset + tenths(study, passes.los_s)
+
+
+def _overlap(spans: tuple[Tenths, Tenths], others: tuple[Tenths, Tenths]) -> Tenths:
+    """How much of each span the others cover. Those do not overlap each other."""
+    starts, ends = (np.concatenate([[-1], np.sort(edges)]) for edges in others)
+    covered = np.cumsum(ends - starts)
+
+    def covered_until(times: Tenths) -> Tenths:
+        last = np.searchsorted(starts, times, side="right") - 1
+        total: Tenths = covered[last] - np.maximum(ends[last] - times, 0)
+        return total
+
+    return covered_until(spans[1]) - covered_until(spans[0])
