@@ -1,0 +1,91 @@
+"""The page's Python, zipped as bytecode: compiling at every start would double its time."""
+
+import io
+import tempfile
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from builder import node_python
+from builder.wheels import PYTHON_VERSION, contents, shipped_contents
+from builder.workspace import CACHE, NODE_MODULES, ROOT, announce, cached, digest, lock, run
+
+PYODIDE = NODE_MODULES / "pyodide"
+_SITE_PACKAGES = f"/lib/python{PYTHON_VERSION}/site-packages"
+_TAG = PYTHON_VERSION.replace(".", "")
+_COMPILER = ROOT / "builder/compile_sources.py"
+
+
+def stdlib_zip() -> Path:
+    def make(folder: Path) -> None:
+        announce("Compiling the standard library")
+        files = contents(PYODIDE / "python_stdlib.zip")
+        # Level 2 drops the docstrings, which are a fifth of the download.
+        code = _compile(files, f"/lib/python{_TAG}.zip", stdlib=None, level=2)
+        (folder / "stdlib.zip").write_bytes(_zip(_without_sources(files, code)))
+
+    return cached("stdlib", _key(), make) / "stdlib.zip"
+
+
+def packages_zip(wheels: Iterable[Path]) -> Path:
+    wheels = sorted(wheels)
+
+    def make(folder: Path) -> None:
+        stdlib = stdlib_zip()
+        announce("Compiling the start-up packages")
+        files = {name: data for wheel in wheels for name, data in shipped_contents(wheel).items()}
+        code = _compile(files, _SITE_PACKAGES, stdlib)
+        (folder / "packages.zip").write_bytes(_zip(_without_sources(files, code)))
+
+    key = _key(ROOT / "builder/wheels.py", *(wheel.name for wheel in wheels))
+    return cached("packages", key, make) / "packages.zip"
+
+
+def application_zip(files: dict[str, bytes]) -> bytes:
+    """Our own sources stay beside their bytecode, so that tracebacks show lines."""
+    store = cached("bytecode", _key(), lambda folder: None)
+    places = {name: store / digest(name, files[name]) for name in files if name.endswith(".py")}
+    with lock("application"):
+        if changed := {name: files[name] for name, place in places.items() if not place.exists()}:
+            for name, code in _compile(changed, _SITE_PACKAGES, stdlib_zip()).items():
+                (store / "draft").write_bytes(code)
+                (store / "draft").replace(places[name])
+    compiled = {}
+    for name, place in places.items():
+        folder, _, module = name.removesuffix(".py").rpartition("/")
+        compiled[f"{folder}/__pycache__/{module}.cpython-{_TAG}.pyc"] = place.read_bytes()
+    return _zip(files | compiled)
+
+
+def _key(*more: str | Path) -> str:
+    return digest(PYODIDE / "package.json", Path(__file__), _COMPILER, *more)
+
+
+def _compile(
+    files: dict[str, bytes], shown: str, stdlib: Path | None, level: int = 0
+) -> dict[str, bytes]:
+    """Bytecode by source name. Only Pyodide's own Python is sure to write what it can read."""
+    sources = [name for name in files if name.endswith(".py")]
+    with tempfile.TemporaryDirectory(dir=CACHE) as temporary:
+        folder = Path(temporary)
+        for name in sources:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(files[name])
+        argv = [node_python.inside(_COMPILER), node_python.inside(folder), shown, str(level)]
+        job = node_python.job(argv, stdlib=stdlib)
+        run(*node_python.command(), stdin=job, doing="compile the Python sources")
+        return {name: (folder / f"{name}c").read_bytes() for name in sources}
+
+
+def _without_sources(files: dict[str, bytes], code: dict[str, bytes]) -> dict[str, bytes]:
+    others = {name: data for name, data in files.items() if name not in code}
+    return others | {f"{name}c": data for name, data in code.items()}
+
+
+def _zip(files: dict[str, bytes]) -> bytes:
+    """The same files always give the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name in sorted(files):
+            archive.writestr(zipfile.ZipInfo(name), files[name], zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

@@ -1,0 +1,41 @@
+"""JavaScript and CSS, bundled by esbuild."""
+
+import base64
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from builder.toolchain import node
+from builder.workspace import ROOT, cached, digest, run
+
+
+class Bundle(NamedTuple):
+    files: dict[str, bytes]
+    entries: dict[Path, str]
+    """The name in `files` of each source that was asked for."""
+    packages: set[Path]
+    """The folders of the npm packages that went in."""
+
+
+def bundle(page: Sequence[Path], workers: Sequence[Path]) -> Bundle:
+    """The page's entries share lazy chunks. Each worker stands alone."""
+    job = json.dumps({"page": page, "workers": workers}, default=str)
+    script = ROOT / "builder/node/bundle.mjs"
+    made = json.loads(run(node(), script, stdin=job, doing="bundle the scripts and styles"))
+    return Bundle(
+        {name: base64.b64decode(content) for name, content in made["files"].items()},
+        {Path(source): name for source, name in made["entries"].items()},
+        set(map(Path, made["packages"])),
+    )
+
+
+def land_geojson() -> bytes:
+    script = ROOT / "builder/node/land.mjs"
+
+    def make(folder: Path) -> None:
+        (folder / "land.json").write_text(run(node(), script, doing="convert the map"))
+
+    return (
+        cached("land", digest(script, ROOT / "package-lock.json"), make) / "land.json"
+    ).read_bytes()

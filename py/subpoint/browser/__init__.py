@@ -1,0 +1,1 @@
+"""The entrance in the page: the only code that knows of JavaScript."""

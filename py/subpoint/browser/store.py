@@ -1,0 +1,182 @@
+"""The library's store on IndexedDB.
+
+A transaction does not survive an `await`. So each operation issues all its requests at once or
+from their callbacks, and only then waits, for the transaction to end.
+"""
+
+import asyncio
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import js
+from pyodide.ffi import JsException, create_proxy, to_js
+
+from subpoint.errors import StorageError
+from subpoint.library.store import ABSENT, ConflictError, MemoryStore, Row, Store
+
+_DATABASE = "subpoint"
+_VERSION = 1
+_ROWS = "rows"
+"""Holds `[key, revision, text]` under each key."""
+_COUNTERS = "counters"
+"""Holds the last revision given out."""
+
+
+async def open_store(on_change: Callable[[], None]) -> Store:
+    """`on_change` is called when another tab has committed.
+
+    Where the browser refuses storage, the store is in memory and its `durable` is false.
+    """
+    store = IndexedDbStore(on_change)
+    try:
+        await store.connect()
+    except _RefusedError:
+        return MemoryStore()
+    except StorageError:
+        pass  # A library exists. Each use says why it cannot be read, so it is not taken as empty.
+    return store
+
+
+class _RefusedError(StorageError):
+    pass
+
+
+class IndexedDbStore:
+    durable = True
+
+    def __init__(self, on_change: Callable[[], None]) -> None:
+        self._database: Any = None
+        self._connecting = asyncio.Lock()
+        self._other_tabs = js.BroadcastChannel.new(_DATABASE)
+        self._other_tabs.onmessage = create_proxy(lambda _: on_change())
+
+    async def get(self, keys: Sequence[str]) -> list[Row | None]:
+        found = await self._read(lambda rows: [rows.get(key) for key in keys])
+        return [row and Row(*row) for row in found]
+
+    async def scan(self, prefix: str) -> list[Row]:
+        (found,) = await self._read(lambda rows: [rows.getAll(_starting_with(prefix))])
+        return sorted(map(Row._make, found))
+
+    async def keys(self, prefix: str) -> list[str]:
+        (found,) = await self._read(lambda rows: [rows.getAllKeys(_starting_with(prefix))])
+        return sorted(found)
+
+    async def commit(
+        self, writes: dict[str, str | None], expect: dict[str, int] | None = None
+    ) -> None:
+        # A caller's cancellation must not pull the callbacks from under a live transaction.
+        await asyncio.shield(self._commit(dict(writes), dict(expect or {})))
+
+    async def connect(self) -> Any:
+        async with self._connecting:
+            if self._database is None:
+                self._database = await _open_database()
+                # Letting go at once means that a newer version's upgrade never waits on this tab.
+                self._database.onversionchange = self._database.onclose = create_proxy(self._drop)
+            return self._database
+
+    def _drop(self, event: Any) -> None:
+        event.target.close()
+        self._database = None
+
+    async def _begin(self, mode: str) -> Any:
+        database = await self.connect()
+        try:
+            return database.transaction(to_js([_ROWS, _COUNTERS]), mode, durability="strict")
+        except JsException as error:
+            self._database = None
+            raise _explained(error) from error
+
+    async def _read(self, issue: Callable[[Any], list[Any]]) -> list[Any]:
+        transaction = await self._begin("readonly")
+        requests = issue(transaction.objectStore(_ROWS))
+        if not await _succeeds(transaction, "oncomplete", "onabort"):
+            raise _explained(transaction.error)
+        # One JSON text crosses into Python far faster than thousands of objects.
+        found: list[Any] = json.loads(js.JSON.stringify(to_js([r.result for r in requests])))
+        return found
+
+    async def _commit(self, writes: dict[str, str | None], expect: dict[str, int]) -> None:
+        transaction = await self._begin("readwrite")
+        rows, counters = transaction.objectStore(_ROWS), transaction.objectStore(_COUNTERS)
+        checks = [(rows.get(key), revision) for key, revision in expect.items()]
+        counter = counters.get("revision")
+        refusal: BaseException | None = None
+
+        # Requests finish in order, so the checks have their results by now.
+        def write(_: Any) -> None:
+            nonlocal refusal
+            try:
+                if any((c.result[1] if c.result else ABSENT) != wanted for c, wanted in checks):
+                    raise ConflictError("Another tab changed the library meanwhile. Try again.")
+                revision = (counter.result or ABSENT) + 1
+                counters.put(revision, "revision")
+                for key, text in writes.items():
+                    if text is None:
+                        rows.delete(key)
+                    else:
+                        rows.put(to_js([key, revision, text]), key)
+            except Exception as error:
+                refusal = _explained(error) if isinstance(error, JsException) else error
+                transaction.abort()
+
+        counter.onsuccess = callback = create_proxy(write)
+        # Over quota, every request succeeds and then the transaction aborts.
+        saved = await _succeeds(transaction, "oncomplete", "onabort")
+        callback.destroy()
+        if not saved:
+            raise refusal or _explained(transaction.error)
+        self._other_tabs.postMessage("changed")
+
+
+async def _open_database() -> Any:
+    def create(event: Any) -> None:
+        event.target.result.createObjectStore(_ROWS)
+        event.target.result.createObjectStore(_COUNTERS)
+
+    refused = _RefusedError("This browser refuses storage. Allow site data for this page.")
+    try:
+        request = js.indexedDB.open(_DATABASE, _VERSION)
+    except (AttributeError, JsException):
+        raise refused from None
+    request.onupgradeneeded = create_proxy(create)
+    if await _succeeds(request, "onsuccess", "onerror"):
+        return request.result
+    # Blocked site data shows as one of these, depending on the browser.
+    if request.error.name in ("SecurityError", "InvalidStateError", "UnknownError"):
+        raise refused
+    raise _explained(request.error)
+
+
+async def _succeeds(target: Any, success: str, failure: str) -> bool:
+    ended: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+    callback = create_proxy(
+        lambda event: ended.done() or ended.set_result(f"on{event.type}" == success)
+    )
+    setattr(target, success, callback)
+    setattr(target, failure, callback)
+    try:
+        return await ended
+    finally:
+        setattr(target, success, None)
+        setattr(target, failure, None)
+        callback.destroy()
+
+
+def _starting_with(prefix: str) -> Any:
+    # Keys compare by UTF-16 unit, and this one is the highest.
+    return js.IDBKeyRange.bound(prefix, prefix + "\uffff" * 8)
+
+
+def _explained(error: Any) -> StorageError:
+    name = error.name if error else "AbortError"
+    if name == "QuotaExceededError":
+        return StorageError(
+            "The browser's storage for Subpoint is full, so nothing was saved. Delete results or "
+            "scenarios that you no longer need, or free some disk space, and try again."
+        )
+    if name == "VersionError":
+        return StorageError("A newer Subpoint has upgraded the library. Reload this page.")
+    return StorageError(f"The browser could not use the library ({name}). Try again, or reload.")

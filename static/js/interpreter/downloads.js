@@ -1,0 +1,55 @@
+const PROGRESS_STEP_BYTES = 32_768;
+
+/**
+ * Starts all downloads at once, and hands each to the first `fetch` that asks for it. Left alone,
+ * PyScript would ask for the packages only after Pyodide had started.
+ * @param {string[]} urls
+ * @param {{onProgress(bytes: number): void, onFailure(error: Error): void}} listeners
+ */
+export function prefetch(urls, { onProgress, onFailure }) {
+  const plainFetch = globalThis.fetch;
+  let [received, reported] = [0, 0];
+
+  /** @param {ReadableStream<Uint8Array>} body */
+  async function count(body) {
+    const reader = body.getReader();
+    for (let part = await reader.read(); !part.done; part = await reader.read()) {
+      received += part.value.length;
+      if (received - reported < PROGRESS_STEP_BYTES) continue;
+      reported = received;
+      onProgress(received);
+    }
+  }
+
+  /** @param {string} url @returns {Promise<Response>} which never settles after a failure */
+  const download = (url) =>
+    new Promise((resolve) => {
+      plainFetch(url)
+        .then((response) => {
+          if (!response.ok) throw new Error(`status ${response.status}`);
+          const { body } = response.clone();
+          resolve(url.endsWith(".wasm") ? asWebAssembly(response) : response);
+          return body ? count(body) : undefined;
+        })
+        .catch(({ message }) =>
+          onFailure(
+            new Error(`Could not download ${url} (${message}). Check the connection and reload.`),
+          ),
+        );
+    });
+
+  const started = new Map(urls.map((url) => [url, download(url)]));
+  globalThis.fetch = (resource, options) => {
+    const response = started.get(String(resource));
+    started.delete(String(resource));
+    if (started.size === 0) globalThis.fetch = plainFetch;
+    return response ?? plainFetch(resource, options);
+  };
+}
+
+/** Browsers refuse WebAssembly under any other type, and some hosts do not know it. */
+function asWebAssembly(/** @type {Response} */ response) {
+  const type = "application/wasm";
+  if (response.headers.get("Content-Type") === type) return response;
+  return new Response(response.body, { headers: { "Content-Type": type } });
+}

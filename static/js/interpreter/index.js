@@ -1,0 +1,80 @@
+// What PyScript loads in the worker as its interpreter: Pyodide, with its downloads started early,
+// its failures reported, and a channel to the page for subpoint.browser.bridge.
+import { loadPyodide as loadStockPyodide } from "pyodide";
+import { messageOf, openChannel, pack } from "../channel.js";
+import { prefetch } from "./downloads.js";
+import { hideIndexedDb } from "./package-cache.js";
+
+export { version } from "pyodide";
+
+/** @typedef {import("../channel.js").Parcel} Parcel */
+
+/** @type {any} */
+let pyodide;
+/** @type {(method: string, parcel: Parcel) => Promise<{parcel: Parcel, error?: string}>} */
+let answerInPython;
+
+const { port1, port2 } = new MessageChannel();
+postMessage("subpoint:port", { transfer: [port2] });
+const channel = openChannel(
+  port1,
+  async (method, parcel) => {
+    // WebAssembly memory never shrinks, so its size is also its peak.
+    if (method === "memory") return pack({ peak_bytes: pyodide._module.HEAPU8.length });
+    const answer = await answerInPython(method, parcel);
+    if (answer.error !== undefined) throw new Error(answer.error);
+    return answer.parcel;
+  },
+  (body) => body?.arrays?.map((/** @type {ArrayBufferView} */ array) => array.buffer) ?? [],
+);
+
+/** @param {unknown} error */
+const report = (error) => channel.tell("failed", messageOf(error));
+const restoreIndexedDb = hideIndexedDb();
+
+/** @param {object} options PyScript's own */
+export async function loadPyodide(options) {
+  restoreIndexedDb();
+  const { site, pyodide: indexURL, archives } = await channel.call("locate");
+  const runtime = ["pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json"];
+  prefetch([...runtime.map((name) => indexURL + name), ...archives], {
+    onProgress: (bytes) => channel.tell("downloaded", bytes),
+    onFailure: report,
+  });
+  // Pyodide only warns of WebAssembly that will not start, and then waits for ever.
+  const { warn } = console;
+  console.warn = (...parts) => {
+    warn(...parts);
+    if (parts[0] instanceof Error) report(parts[0]);
+  };
+  pyodide = await loadStockPyodide({
+    ...options,
+    indexURL,
+    packageBaseUrl: `${site}python/`,
+    createPyodideModule: (await import(`${indexURL}pyodide.asm.js`)).default,
+  });
+  console.warn = warn;
+  pyodide._api.on_fatal = report;
+
+  // PyScript logs an exception in the entry script, and carries on as if all were well.
+  const { runPythonAsync } = pyodide;
+  pyodide.runPythonAsync = (/** @type {unknown[]} */ ...code) =>
+    runPythonAsync(...code).catch((/** @type {unknown} */ error) => {
+      report(error);
+      throw error;
+    });
+
+  pyodide.registerJsModule("subpoint_page", {
+    site,
+    /** @param {typeof answerInPython} answer */
+    serve(answer) {
+      answerInPython = answer;
+      channel.tell("serving");
+    },
+    /** @param {string} name @param {Parcel} parcel */
+    notify: (name, parcel) => channel.tell("handler", { name, ...parcel }),
+    /** @param {string} name @param {Parcel} parcel */
+    ask: (name, parcel) => channel.call("handler", { name, ...parcel }),
+  });
+  return pyodide;
+}

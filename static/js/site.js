@@ -1,0 +1,16 @@
+/**
+ * Where the build put things, relative to the page. Folders end with a slash.
+ * @type {{
+ *   config: {interpreter: string, files: Record<string, string>},
+ *   entry: string,
+ *   pyodide: string,
+ *   pyscript: string,
+ *   pyscriptModules: string[],
+ *   highs: string,
+ *   solverWorker: string | null,
+ * }}
+ */
+export const siteFiles = JSON.parse(document.getElementById("site-files")?.textContent ?? "null");
+
+/** @param {string} path */
+export const siteUrl = (path) => new URL(path, document.baseURI).href;

@@ -1,0 +1,49 @@
+"""The built site, under a sub-path, in the system's Chromium."""
+
+import contextlib
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from browser.driver import Console, Profile
+from builder.browser import hosted
+from builder.site import build_site
+
+
+@pytest.fixture(scope="session")
+def playwright():
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    return build_site(tmp_path_factory.mktemp("site"))
+
+
+@pytest.fixture(scope="session")
+def site_url(site):
+    with hosted(site) as server:
+        yield server.url
+
+
+@pytest.fixture
+def new_profile(playwright, tmp_path_factory):
+    """`new_profile(url, **options)`, with Playwright's options for a persistent context.
+
+    The test fails on a page error, a policy violation or a request to another origin.
+    """
+    with contextlib.ExitStack() as stack:
+
+        def make(url, **options):
+            profile = Profile(playwright, tmp_path_factory.mktemp("profile"), url, **options)
+            stack.callback(profile.close)
+            return profile
+
+        yield make
+
+
+@pytest.fixture
+def console(new_profile, site_url):
+    """A first visit. The service worker is blocked: it would copy the site for every test."""
+    return Console(new_profile(site_url, service_workers="block")).open()

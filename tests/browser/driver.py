@@ -1,0 +1,128 @@
+"""Drives the built page in Chromium, and notes whatever a healthy page never does."""
+
+from urllib.parse import urlsplit
+
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
+
+from builder.browser import launch_options
+
+PATIENCE_MS = 40_000
+
+_WATCH_POLICY = """
+addEventListener("securitypolicyviolation", (event) =>
+  console.error(`Content Security Policy: ${event.violatedDirective} ${event.blockedURI}`));
+"""
+_AWAIT = """async (argument) => {
+  let timer;
+  const late = new Promise((resolve) => { timer = setTimeout(resolve, %d, { late: true }); });
+  const work = (async () => (%s)(argument))().then(
+    (value) => ({ value }), (error) => ({ error: error?.message ?? String(error) }));
+  return Promise.race([work, late]).finally(() => clearTimeout(timer));
+}"""
+
+
+class Rejected(Exception):
+    """A promise in the page was rejected. The text is its message, as a user would see it."""
+
+
+class Profile:
+    """A browser profile on disk, which outlives the browser."""
+
+    def __init__(self, playwright, folder, url, **options):
+        self.url = url
+        self.problems = []
+        self._origins = {_origin(url)}
+        self._launch = lambda: playwright.chromium.launch_persistent_context(
+            folder, **launch_options() | {"viewport": {"width": 1280, "height": 720}} | options
+        )
+        self._start()
+
+    def allow(self, url):
+        """Lets the page contact this origin too, as when the user names a model's address."""
+        self._origins.add(_origin(url))
+
+    def new_page(self):
+        page = self.context.new_page()
+        page.on("pageerror", lambda error: self.problems.append(f"page error: {error.stack}"))
+        page.on("console", self._check_message)
+        return page
+
+    def restart(self):
+        self.context.close()
+        self._start()
+
+    def close(self):
+        self.context.close()
+        assert not self.problems, "\n".join(self.problems)
+
+    def _start(self):
+        self.context = self._launch()
+        self.context.add_init_script(_WATCH_POLICY)
+        self.context.on("request", self._check_request)
+
+    def _check_request(self, request):
+        if request.url.startswith("http") and _origin(request.url) not in self._origins:
+            self.problems.append(f"request to another origin: {request.url}")
+
+    def _check_message(self, message):
+        if message.type == "error":
+            print(f"browser: {message.text}")
+        if "Content Security Policy" in message.text:
+            self.problems.append(message.text)
+
+
+class Tab:
+    def __init__(self, profile):
+        self.profile = profile
+        self.page = profile.new_page()
+
+    def wait_for(self, function, argument=None):
+        """The value of a JavaScript function's promise. Raises `Rejected`, and never hangs."""
+        outcome = self.page.evaluate(_AWAIT % (PATIENCE_MS, function), argument)
+        if "late" in outcome:
+            raise PlaywrightTimeout(f"No answer from {function}")
+        if "error" in outcome:
+            raise Rejected(outcome["error"])
+        return outcome.get("value")
+
+
+class Console(Tab):
+    """A tab with the console, ready for tools."""
+
+    def open(self, fragment=""):
+        self.page.goto(self.profile.url + fragment)
+        return self.ready()
+
+    def ready(self):
+        self.wait_for("async () => { await window.subpoint.ready; }")
+        return self
+
+    def call(self, tool, /, **arguments):
+        return self.wait_for(
+            "([tool, args]) => window.subpoint.call(tool, args)", [tool, arguments]
+        )
+
+    def ask(self, text):
+        return self.wait_for("(text) => window.subpoint.ask(text)", text)
+
+    def configure(self, **settings):
+        if settings.get("base_url"):
+            self.profile.allow(settings["base_url"])
+        return self.wait_for("(settings) => window.subpoint.configure(settings)", settings)
+
+    def reload(self):
+        self.page.reload()
+        return self.ready()
+
+    def reopen(self):
+        """Quits the browser, and comes back with the same profile."""
+        self.profile.restart()
+        self.page = self.profile.new_page()
+        return self.open()
+
+    def second_tab(self):
+        return Console(self.profile).open()
+
+
+def _origin(url):
+    return urlsplit(url)[:2]

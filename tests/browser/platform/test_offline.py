@@ -1,0 +1,73 @@
+import dataclasses
+
+import pytest
+
+from browser.platform.parts import PAGE, Parts
+from builder.browser import hosted
+from builder.site import build_site
+
+WATCH = """() => new Promise((onReady) =>
+    watchOffline({onReady, onUpdate: (apply) => { window.applyUpdate = apply; }}))"""
+CHECK_FOR_UPDATE = """async () => {
+    const { installing } = await (await navigator.serviceWorker.ready).update();
+    await new Promise((resolve) => installing.addEventListener("statechange", resolve));
+    return installing.state;
+}"""
+
+
+@pytest.fixture
+def publish(tmp_path):
+    def build(edition):
+        entry = tmp_path / "entry.py"
+        entry.write_text(f"{PAGE.entry.read_text()}\nnamespace['edition'] = {edition}\n")
+        return build_site(tmp_path / "site", dataclasses.replace(PAGE, entry=entry))
+
+    return build
+
+
+def edition(tab):
+    return tab.start().python("return edition")
+
+
+def test_once_cached_it_starts_with_no_server(new_profile, parts_site):
+    with hosted(parts_site) as server:
+        tab = Parts(new_profile(server.url)).open()
+        tab.wait_for(WATCH)
+    tab.profile.restart()
+    late = """
+        from subpoint.browser.wheels import require
+        await require("rustworkx")
+        import rustworkx
+        return rustworkx.PyGraph().num_nodes()
+    """
+    assert Parts(tab.profile).open().start().python(late) == 0
+
+
+def test_an_update_waits_to_be_asked_and_leaves_other_tabs_whole(new_profile, publish):
+    with hosted(publish(1)) as server:
+        tab = Parts(new_profile(server.url)).open()
+        tab.wait_for(WATCH)
+        publish(2)
+        assert tab.wait_for(CHECK_FOR_UPDATE) == "installed"
+        tab.page.wait_for_function("() => window.applyUpdate")
+        other = Parts(tab.profile).open()
+        with tab.page.expect_event("load"):
+            tab.page.evaluate("applyUpdate()")
+        assert (edition(tab), edition(other)) == (2, 1)
+
+        other.page.close()
+        tab.page.reload()
+        tab.wait_for("""async () => {
+            while ((await caches.keys()).length > 1) await new Promise((go) => setTimeout(go, 50));
+        }""")
+
+
+def test_a_half_published_update_is_refused(new_profile, publish):
+    with hosted(publish(1)) as server:
+        tab = Parts(new_profile(server.url)).open()
+        tab.wait_for(WATCH)
+        (entry,) = publish(2).glob("python/entry-*.py")
+        entry.write_text("# cut short")
+        assert tab.wait_for(CHECK_FOR_UPDATE) == "redundant"
+        tab.page.reload()
+        assert edition(tab) == 1

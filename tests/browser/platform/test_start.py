@@ -1,0 +1,95 @@
+"""A start that fails says why, and a worker that dies can be replaced."""
+
+import dataclasses
+import shutil
+
+import pytest
+
+from browser.driver import Rejected
+from browser.platform.parts import PAGE, Parts
+from builder.browser import hosted
+from builder.site import build_site
+
+
+@pytest.fixture
+def copy(parts_site, tmp_path):
+    return shutil.copytree(parts_site, tmp_path / "site")
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "runtime/pyscript-*/donkey-*.js",
+        "python/entry-*.py",
+        "static/js/index-*.js",
+        "runtime/pyodide-*/pyodide.asm.js",
+        "runtime/pyodide-*/pyodide.asm.wasm",
+        "python/packages-*.zip",
+    ],
+)
+def test_a_missing_file_is_named(new_profile, copy, pattern):
+    (file,) = copy.glob(pattern)
+    file.unlink()
+    with hosted(copy) as server, pytest.raises(Rejected, match=file.name):
+        Parts(new_profile(server.url)).open().start()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cause"),
+    [("runtime/*/pyodide.asm.wasm", "WebAssembly"), ("python/subpoint-*.zip", "zip")],
+)
+def test_a_damaged_file_ends_the_start(new_profile, copy, pattern, cause):
+    (file,) = copy.glob(pattern)
+    file.write_bytes(b"<html>Sign in to this network</html>")
+    with hosted(copy) as server:
+        tab = Parts(new_profile(server.url)).open()
+        with pytest.raises(Rejected, match=cause):
+            tab.start()
+
+
+def test_an_exception_at_start_is_reported(new_profile, tmp_path):
+    entry = tmp_path / "entry.py"
+    entry.write_text("raise ValueError('no Earth')")
+    with hosted(build_site(tmp_path / "site", dataclasses.replace(PAGE, entry=entry))) as server:
+        with pytest.raises(Rejected, match="ValueError: no Earth"):
+            Parts(new_profile(server.url)).open().start()
+
+
+def test_a_dead_worker_is_reported_and_replaced(parts):
+    parts.start()
+    with pytest.raises(Rejected, match="Python stopped"):
+        parts.python("import os; os.abort()")
+    assert [list(message) for message in parts.page.evaluate("heard")] == [["died"]]
+    with pytest.raises(Rejected, match="Python stopped"):
+        parts.python("return 1")
+    parts.profile.problems.clear()  # Pyodide also throws its fatal error.
+
+    assert parts.start().python("return 2") == 2
+    pending = """() => {
+        const answer = python.request("run", {code: "while True: pass"});
+        python.terminate();
+        return answer;
+    }"""
+    with pytest.raises(Rejected, match="was stopped"):
+        parts.wait_for(pending)
+    assert len(parts.page.evaluate("heard")) == 1
+
+
+def test_late_packages_load_after_a_failed_try(new_profile, copy):
+    load = """
+        import io
+        from subpoint.browser.wheels import require
+        await require("openpyxl", "rustworkx", "icalendar", "tzdata")
+        import icalendar, openpyxl, rustworkx, zoneinfo
+        openpyxl.Workbook().save(io.BytesIO())
+        return [rustworkx.generators.path_graph(4).num_edges(), str(zoneinfo.ZoneInfo("Asia/Tokyo"))]
+    """
+    with hosted(copy) as server:
+        tab = Parts(new_profile(server.url)).open().start()
+        for missing in ("micropip", "et_xmlfile"):
+            (wheel,) = copy.glob(f"python/{missing}-*.whl")
+            hidden = wheel.rename(copy / "hidden")
+            with pytest.raises(Rejected, match="^Could not load .* try again"):
+                tab.python(load)
+            hidden.rename(wheel)
+        assert tab.python(load) == [3, "Asia/Tokyo"]

@@ -1,0 +1,84 @@
+"""What every test shares, on CPython and inside Pyodide."""
+
+import asyncio
+import inspect
+import re
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+IN_PYODIDE = sys.platform == "emscripten"
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+settings.register_profile(
+    "repeatable",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("repeatable")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("needs the real catalogues in ../shared/data, which are not ours to ship")
+    return SHARED_DATA
+
+
+def pytest_ignore_collect(collection_path):
+    """A module that is native as a whole may import what Pyodide lacks."""
+    if IN_PYODIDE and collection_path.suffix == ".py":
+        source = collection_path.read_text(encoding="utf-8")
+        if re.search(r"^pytestmark = .*mark\.native", source, re.MULTILINE):
+            return True
+    return None
+
+
+def pytest_collection_modifyitems(config, items):
+    if IN_PYODIDE:
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("native")])
+        items[:] = [item for item in items if not item.get_closest_marker("native")]
+
+
+class SocketlessLoop(asyncio.BaseEventLoop):
+    """asyncio's own loop, less the sockets. Pyodide's loop cannot block until a test ends."""
+
+    def __init__(self):
+        super().__init__()
+        self._selector = self
+
+    def select(self, timeout):
+        if timeout is None:
+            raise RuntimeError("Deadlock: every task waits, and no timer is set.")
+        time.sleep(timeout)
+        return []
+
+    def _process_events(self, events):
+        pass
+
+    def _write_to_self(self):
+        pass
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    """Runs each `async def` test on a loop of its own."""
+    test = pyfuncitem.obj
+    if not inspect.iscoroutinefunction(test):
+        return None
+    arguments = {name: pyfuncitem.funcargs[name] for name in pyfuncitem._fixtureinfo.argnames}
+    # Pyodide and Playwright each leave a loop marked as running.
+    outer = asyncio._get_running_loop()
+    asyncio._set_running_loop(None)
+    try:
+        with asyncio.Runner(loop_factory=SocketlessLoop if IN_PYODIDE else None) as runner:
+            runner.run(test(**arguments))
+    finally:
+        asyncio._set_running_loop(outer)
+    return True
