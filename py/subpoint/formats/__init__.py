@@ -1,0 +1,1 @@
+"""Files in and out: element sets, gateway lists, tables, calendars and tracks."""

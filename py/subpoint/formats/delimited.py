@@ -1,0 +1,151 @@
+"""Tables of delimited text, as spreadsheets and people save them."""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from subpoint.errors import InputError
+from subpoint.formats.remarks import Remarks
+from subpoint.scene.wording import listed, shortened
+
+Row = tuple[int, list[str]]
+"""A line number, and trimmed cells."""
+
+Ranks = Mapping[str, int]
+"""The fields that a header may stand for. A lower rank is a surer match."""
+
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN_ROWS = 40
+_HEAD_CHARACTERS = 65_536
+_PREVIEW_ROWS = 5
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+
+
+class AmbiguousColumnsError(InputError):
+    """The user must say which column holds a field. `preview` has the first rows."""
+
+    def __init__(
+        self, choices: dict[str, list[str]], headers: list[str], preview: list[list[str]]
+    ) -> None:
+        options = "; ".join(
+            f"{field}: " + " or ".join(f"“{shortened(header)}”" for header in fitting[:12])
+            for field, fitting in choices.items()
+        )
+        super().__init__(
+            f"It is not clear which column holds what ({options}). "
+            "Choose the columns, or rename them in the file."
+        )
+        self.choices, self.headers, self.preview = choices, headers, preview
+
+
+@dataclass(frozen=True)
+class Sheet:
+    text: str
+    delimiter: str
+    header_line: int
+    headers: list[str]
+
+    def rows(self, remarks: Remarks) -> Iterator[Row]:
+        """The rows below the header, each as long as it. Empty rows and repeated headers go."""
+        width = len(self.headers)
+        for line, cells in _rows(self.text, self.delimiter):
+            if line <= self.header_line or not any(cells) or cells[:width] == self.headers:
+                continue
+            if any(cells[width:]):
+                reason = (
+                    f"It has more cells than the header's {width}. "
+                    f"Put quotes around any value that holds “{self.delimiter}”."
+                )
+                remarks.reject(line, reason)
+            elif "\n" in "".join(cells) and any(map(self._holds_rows, cells)):
+                remarks.reject(line, "A quote is not closed, so the lines after it were not read.")
+            else:
+                yield line, cells[:width] + [""] * (width - len(cells))
+
+    def _holds_rows(self, cell: str) -> bool:
+        return cell.partition("\n")[2].count(self.delimiter) >= max(2, len(self.headers) - 1)
+
+    def ambiguity(self, choices: dict[str, list[str]]) -> AmbiguousColumnsError:
+        preview = [cells for _, cells in islice(self.rows(Remarks()), _PREVIEW_ROWS)]
+        return AmbiguousColumnsError(choices, self.headers, preview)
+
+    def columns(
+        self,
+        ranks: Callable[[str], Ranks],
+        fields: Sequence[str],
+        required: Sequence[str],
+        chosen: Mapping[str, str] | None = None,
+    ) -> dict[str, int]:
+        """The column of each field that has one. In `chosen`, an empty header means none."""
+        found = {}
+        for field, header in (chosen or {}).items():
+            if field not in fields:
+                raise InputError(f"“{shortened(field)}” is not one of {listed(fields, 20)}.")
+            if header and header not in self.headers:
+                known = listed(self.headers, 20)
+                raise InputError(f"There is no column “{shortened(header)}”, only {known}.")
+            if header:
+                found[field] = self.headers.index(header)
+
+        free = {i: ranks(h) for i, h in enumerate(self.headers) if i not in found.values()}
+        choices = {}
+        for field in fields:
+            fitting = {i: rank[field] for i, rank in free.items() if field in rank}
+            best = [i for i, rank in fitting.items() if rank == min(fitting.values())]
+            if field in found or (field in (chosen or {}) and field not in required):
+                continue
+            if len(best) == 1:
+                found[field] = best[0]
+            elif best or field in required:
+                choices[field] = [self.headers[i] for i in best or free]
+        if choices:
+            raise self.ambiguity(choices)
+        return found
+
+
+def find_sheet(text: str, ranks: Callable[[str], Ranks]) -> Sheet | None:
+    """Takes the delimiter and the row that name most fields, or else the first widest row.
+
+    `text` has passed `tidied`.
+    """
+    best, best_score = None, (0, 1)
+    for delimiter in _DELIMITERS:
+        for line, cells in islice(_rows(text[:_HEAD_CHARACTERS], delimiter), _HEADER_WITHIN_ROWS):
+            while cells and not cells[-1]:
+                cells.pop()
+            named = len({field for cell in cells[:500] for field in ranks(cell)})
+            score = (named, 2) if named > 1 else (0, len(cells))
+            if len(cells) > 1 and score > best_score:
+                best, best_score = Sheet(text, delimiter, line, told_apart(cells)), score
+    return best
+
+
+def told_apart(headers: Sequence[str]) -> list[str]:
+    """Empty and repeated headers get their column's number."""
+    seen, distinct = {""}, []
+    for column, header in enumerate(headers, 1):
+        distinct.append(f"{header} #{column}".strip() if header in seen else header)
+        seen.add(header)
+    return distinct
+
+
+def header_words(header: str) -> list[str]:
+    """`SiteHöhe_(ft)` gives site, hohe, ft."""
+    text = re.sub(r" #\d+$", "", header[:200]).replace("°", " deg ").replace("#", " number ")
+    text = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text).casefold())
+
+
+def _rows(text: str, delimiter: str) -> Iterator[Row]:
+    lines = (match[0] for match in _LINE.finditer(text))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, [cell.strip() for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError(f"Line {line}: a cell is too long. Is a quote not closed?") from None

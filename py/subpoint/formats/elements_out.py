@@ -1,0 +1,129 @@
+"""Element sets as TLE and as OMM."""
+
+import json
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+import numpy as np
+
+from subpoint.errors import InputError
+from subpoint.formats.element_record import ALPHA5_LETTERS, DAY_US
+from subpoint.formats.tables_out import csv_lines, spreadsheet_text
+from subpoint.formats.tle import checksum
+from subpoint.orbit.elements import FIRST_DESIGNED_ID, ElementSets
+from subpoint.scene.wording import shortened
+
+# The highest number that Alpha-5, and so a TLE and the `sgp4` package, can hold.
+_LAST_ALPHA5 = 339_999
+_OMM_HEADER = [
+    "OBJECT_NAME",
+    "OBJECT_ID",
+    "EPOCH",
+    "MEAN_MOTION",
+    "ECCENTRICITY",
+    "INCLINATION",
+    "RA_OF_ASC_NODE",
+    "ARG_OF_PERICENTER",
+    "MEAN_ANOMALY",
+    "EPHEMERIS_TYPE",
+    "CLASSIFICATION_TYPE",
+    "NORAD_CAT_ID",
+    "ELEMENT_SET_NO",
+    "REV_AT_EPOCH",
+    "BSTAR",
+    "MEAN_MOTION_DOT",
+    "MEAN_MOTION_DDOT",
+]
+
+
+def write_tle(elements: ElementSets) -> str:
+    """Three lines a set, rounded to the format's digits."""
+    lines = []
+    for name, designator, number, epoch_us, *values in _sets(elements):
+        motion, eccentricity, inclination, node, perigee, anomaly, bstar, dot, ddot = values
+        tick_us = DAY_US // 10**8
+        epoch = _time((epoch_us + tick_us // 2) // tick_us * tick_us)
+        if number > _LAST_ALPHA5 or not 1957 <= epoch.year <= 2056:
+            raise InputError(
+                f"{shortened(name)} does not fit a TLE, which holds numbers up to "
+                f"{_LAST_ALPHA5:,} and epochs up to 2056. Export it as OMM."
+            )
+        ticks = (epoch - datetime(epoch.year, 1, 1)) // timedelta(microseconds=tick_us) + 10**8
+        launch = re.fullmatch(r"\d\d(\d\d)-(\d{3}[A-Z]{1,3})", designator, re.ASCII)
+        rate = f"{min(abs(dot), 0.99999999):.8f}"[1:]
+        first = (
+            f"1 {_alpha5(number)}U {''.join(launch.groups()) if launch else '':8} "
+            f"{epoch:%y}{ticks // 10**8:03}.{ticks % 10**8:08} {'-' if dot < 0 else ' '}{rate} "
+            f"{_power(ddot)} {_power(bstar)} 0  999"
+        )
+        second = (
+            f"2 {_alpha5(number)} {inclination:8.4f} {_angle(node)} "
+            f"{min(round(eccentricity * 1e7), 9_999_999):07} {_angle(perigee)} {_angle(anomaly)} "
+            f"{motion:11.8f}    0"
+        )
+        lines += [_title(name), f"{first}{checksum(first)}", f"{second}{checksum(second)}"]
+    return "".join(line + "\n" for line in lines)
+
+
+def write_omm(elements: ElementSets, encoding: Literal["json", "csv"]) -> str:
+    """With CelesTrak's keys, and every digit."""
+    rows = []
+    for name, designator, number, epoch_us, *values in _sets(elements):
+        if encoding == "csv":
+            name, designator = spreadsheet_text(name), spreadsheet_text(designator)
+        epoch = _time(epoch_us).isoformat(timespec="microseconds")
+        rows.append([name, designator, epoch, *values[:6], 0, "U", number, 999, 0, *values[6:]])
+    if encoding == "csv":
+        return csv_lines([_OMM_HEADER, *rows])
+    messages = (json.dumps(dict(zip(_OMM_HEADER, row, strict=True))) for row in rows)
+    return "[\n" + ",\n".join(messages) + "\n]\n"
+
+
+def _sets(elements: ElementSets) -> Iterator[tuple[Any, ...]]:
+    """Designed satellites get the highest free numbers that other software can read."""
+    rows = elements.rows.copy()
+    designed = rows["id"] >= FIRST_DESIGNED_ID
+    if count := int(designed.sum()):
+        free = np.setdiff1d(np.arange(1, _LAST_ALPHA5 + 1), rows["id"])
+        if count > len(free):
+            raise InputError("There are too many designed satellites to number. Export fewer.")
+        rows["id"][designed] = free[-count:]
+    for name, designator, row in zip(
+        elements.names, elements.designators, rows.tolist(), strict=True
+    ):
+        yield name, designator, *row
+
+
+def _time(epoch_us: int) -> datetime:
+    return datetime(1970, 1, 1) + timedelta(microseconds=epoch_us)
+
+
+def _title(name: str) -> str:
+    """The mark `0 ` goes before a name that could be taken for anything else."""
+    line = " ".join(name.split())
+    return line if re.fullmatch(r"[A-Z][A-Z0-9 ()/+\[\]-]{0,23}", line) else f"0 {line}"
+
+
+def _alpha5(number: int) -> str:
+    if number < 100_000:
+        return f"{number:05}"
+    return f"{ALPHA5_LETTERS[number // 10_000 - 10]}{number % 10_000:04}"
+
+
+def _angle(degrees: float) -> str:
+    return f"{round(degrees % 360, 4) % 360:8.4f}"
+
+
+def _power(value: float) -> str:
+    """0.00045678 is ` 45678-3`."""
+    mantissa, _, exponent = f"{abs(value):.4e}".partition("e")
+    digits, power = mantissa.replace(".", ""), int(exponent) + 1
+    if power < -9:
+        digits, power = f"{round(abs(value) * 1e14):05}", -9
+    if not int(digits):
+        return " 00000+0"
+    if power > 9:
+        digits, power = "99999", 9
+    return f"{'-' if value < 0 else ' '}{digits}{power:+}"

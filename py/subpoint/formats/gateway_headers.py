@@ -1,0 +1,80 @@
+"""Which field of a gateway a column's header or a feature's property stands for."""
+
+from subpoint.formats.coordinates import HEMISPHERES, METRES_IN
+from subpoint.formats.delimited import Ranks, header_words
+
+# For each field, its spellings without spaces, from the surest to the least sure.
+_SPELLINGS = {
+    "name": (
+        "name nom nombre nome",
+        "site station gateway groundstation gs facility teleport standort",
+        "description label title",
+        "location place",
+        "city",
+        "id code identifier",
+    ),
+    "lat_deg": ("lat latitude latitud breite breitengrad", "y"),
+    "lon_deg": ("lon long lng longitude longitud lange laenge langengrad", "x"),
+    "height_m": ("height alt altitude altitud hohe hoehe hgt", "elevation elev", "h z"),
+    "mask_deg": (
+        "mask maskangle elevationmask elevmask elmask maskelevation horizonmask minelevation minel "
+        "minelev minimumelevation elevationmin elmin minelevationangle minimumelevationangle "
+        "elevationmaskangle minelevationmask cutoff elevationcutoff elevationlimit",
+        "elevation elev el elevationangle",
+    ),
+    "antennas": (
+        "antennas antennae antennacount numantennas numberofantennas noofantennas antennascount "
+        "dishes dishcount numberantennas numberofdishes numdishes antennaqty",
+    ),
+    "bands": ("bands band frequencybands frequencyband freqbands",),
+    "provider": ("provider", "operator", "network", "owner"),
+    "horizon": ("horizon horizonprofile",),
+}
+FIELDS = tuple(_SPELLINGS)
+_RANKS = {
+    field: {word: rank for rank, words in enumerate(tiers) for word in words.split()}
+    for field, tiers in _SPELLINGS.items()
+}
+DEGREE_WORDS = frozenset(
+    {"deg", "degs", "degree", "degrees", "dd", "dms", "decimal", "dec", "grad"}
+)
+_ASIDES = frozenset(
+    [
+        "in",
+        "wgs84",
+        "wgs",
+        "84",
+        "geodetic",
+        "gps",
+        "msl",
+        "amsl",
+        "asl",
+        "above",
+        "sea",
+        "level",
+        "ellipsoid",
+        "positive",
+    ]
+)
+_OWNERS = frozenset({"site", "station", "gateway", "ground", "gs", "gw", "location", "facility"})
+
+
+def ranks(header: str) -> Ranks:
+    words = header_words(header)
+    is_length = any(word in METRES_IN for word in words)
+    is_angle = not DEGREE_WORDS.isdisjoint(words)
+    units = METRES_IN.keys() | DEGREE_WORDS | HEMISPHERES.keys() | _ASIDES
+    core = [word for word in words if word not in units]
+    key = "".join(word for word in core if word not in _OWNERS) or "".join(core)
+    found = {field: spellings[key] for field, spellings in _RANKS.items() if key in spellings}
+    if is_length or (key == "elevation" and len(core) > 1 and not is_angle):
+        return {field: rank for field, rank in found.items() if field == "height_m"}
+    if is_angle:
+        found.pop("height_m", None)
+    return found
+
+
+def seems_to_matter(header: str) -> bool:
+    """Whether leaving this column unread deserves a warning."""
+    stems = ("mask", "elev", "alt", "height", "antenna", "horizon")
+    return any(word.startswith(stems) for word in header_words(header))

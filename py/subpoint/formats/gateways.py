@@ -1,0 +1,137 @@
+"""Gateway lists, from delimited text or GeoJSON."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from subpoint.errors import InputError, LimitError
+from subpoint.formats.coordinates import METRES_IN, SwappedError
+from subpoint.formats.delimited import AmbiguousColumnsError, Sheet, find_sheet, header_words
+from subpoint.formats.gateway_fields import gateway_from
+from subpoint.formats.gateway_headers import DEGREE_WORDS, FIELDS, ranks, seems_to_matter
+from subpoint.formats.geojson import Entry, geojson_entries
+from subpoint.formats.nested import is_json
+from subpoint.formats.remarks import RecordError, Rejection, Remarks
+from subpoint.formats.tables_out import plain_text
+from subpoint.formats.text import is_html, label, number, opening, tidied
+from subpoint.limits import GATEWAYS
+from subpoint.scene.gateway import Gateway
+from subpoint.scene.wording import counted, listed, shortened
+
+__all__ = ["AmbiguousColumnsError", "GatewayImport", "Rejection", "read_gateways"]
+
+_REQUIRED = ("lat_deg", "lon_deg")
+
+
+@dataclass(frozen=True)
+class GatewayImport:
+    gateways: list[Gateway]
+    """In the file's order, and without ids."""
+    rejected: list[Rejection]
+    warnings: list[str]
+
+
+def read_gateways(text: str, columns: dict[str, str] | None = None) -> GatewayImport:
+    """`columns` settles an `AmbiguousColumnsError`: by field, its header, or "" for none."""
+    text, remarks = tidied(text), Remarks()
+    if is_html(text):
+        raise InputError("This is a web page (HTML), not a gateway list. Save the table as CSV.")
+    source = geojson_entries(text, remarks) if is_json(text) else _rows(text, columns, remarks)
+    entries = list(islice(source, GATEWAYS + 1))
+    if len(entries) > GATEWAYS:
+        raise LimitError(f"The list has more than {GATEWAYS:,} gateways, which is the limit.")
+
+    angles = "".join(cells[field] for _, cells, _ in entries for field in _REQUIRED)
+    decimal_mark = "," if "," in angles else "." if "." in angles else ""
+    gateways, swapped = [], []
+    for line, cells, words in entries:
+        try:
+            gateways.append(gateway_from(cells, words, decimal_mark))
+        except RecordError as error:
+            name = shortened(label(cells.get("name")), 40)
+            remarks.reject(line, f"{name}: {error}" if name else error)
+            if isinstance(error, SwappedError):
+                swapped.append(line)
+    remarks.rejected.sort(key=lambda rejection: rejection.line)
+    if not gateways:
+        if remarks.rejected:
+            raise remarks.nothing_read("gateway")
+        raise InputError("The file lists no gateway. Each needs a latitude and a longitude.")
+    if swapped and all(abs(gateway.lon_deg) <= 90 for gateway in gateways):
+        _doubt_the_order(swapped, remarks)
+    _warn_of_repeats(gateways, remarks)
+    return GatewayImport(gateways, remarks.rejected, remarks.warnings)
+
+
+def _doubt_the_order(swapped: list[int], remarks: Remarks) -> None:
+    """No row proves the order right, so those that look fine may be swapped too."""
+    if len(swapped) > 1:
+        raise InputError(
+            f"Latitude and longitude look swapped, as on lines {listed([*map(str, swapped)])}, "
+            "where the latitude is impossible. Swap the two and import the file again."
+        )
+    remarks.warn("", f"Line {swapped[0]} looks swapped. Check that the other sites are not.")
+
+
+def _warn_of_repeats(gateways: list[Gateway], remarks: Remarks) -> None:
+    uses = Counter(gateway.name.casefold() for gateway in gateways)
+    names = {g.name.casefold(): g.name for g in gateways if uses[g.name.casefold()] > 1}
+    if repeats := len(gateways) - len(uses):
+        warning = (
+            f"{counted(repeats, 'row')} repeat{'s' * (repeats == 1)} a name "
+            f"({listed([*names.values()])}). Each is kept as a gateway of its own."
+        )
+        remarks.warn("", warning)
+
+
+def _rows(text: str, chosen: dict[str, str] | None, remarks: Remarks) -> Iterator[Entry]:
+    sheet = find_sheet(text, ranks)
+    if sheet is None:
+        start = f"It reads “{shortened(label(opening(text)))}”" if text.strip() else "It is empty"
+        raise InputError(
+            f"This is not a gateway list. {start}. A list is CSV, TSV, XLSX or GeoJSON, with a "
+            "name, a latitude and a longitude for each site."
+        )
+    if sum(bool(re.fullmatch(r"[-+\d.,]+", header)) for header in sheet.headers) > 1:
+        raise InputError("The list has no header. Add a first row such as: name,lat,lon")
+    sheet = _with_units_row(sheet)
+    columns = _without_double_duty(sheet, sheet.columns(ranks, FIELDS, _REQUIRED, chosen))
+    for index, header in enumerate(sheet.headers):
+        if index not in columns.values() and seems_to_matter(header):
+            remarks.warn("columns were not read", f"The column “{shortened(header)}” was not read.")
+    if "name" not in columns:
+        remarks.warn("", "No column holds names, so the gateways are named after their places.")
+    words = {field: header_words(sheet.headers[index]) for field, index in columns.items()}
+    for line, cells in sheet.rows(remarks):
+        if not re.fullmatch(r"[-: ]+", "".join(cells)):
+            yield line, {field: plain_text(cells[i]) for field, i in columns.items()}, words
+
+
+def _with_units_row(sheet: Sheet) -> Sheet:
+    """A row of units below the header becomes part of it."""
+    line, cells = next(sheet.rows(Remarks()), (0, []))
+    units = {word for cell in cells for word in header_words(cell)}
+    if units.isdisjoint(METRES_IN.keys() | DEGREE_WORDS) or re.search(r"\d", "".join(cells)):
+        return sheet
+    headers = [
+        f"{header} {unit}" if unit and ranks(f"{header} {unit}") else header
+        for header, unit in zip(sheet.headers, cells, strict=True)
+    ]
+    return replace(sheet, header_line=line, headers=headers)
+
+
+def _without_double_duty(sheet: Sheet, columns: dict[str, int]) -> dict[str, int]:
+    """A bare "Elevation" is a height or a mask. Only a value that no mask could have tells."""
+    index = columns.get("height_m")
+    if index is None or index != columns.get("mask_deg"):
+        return columns
+    for _, cells in islice(sheet.rows(Remarks()), GATEWAYS):
+        try:
+            is_height = not -5 <= number(cells[index], "") < 45
+        except RecordError:
+            is_height = cells[index].lower().endswith(tuple(METRES_IN))
+        if is_height:
+            return {field: column for field, column in columns.items() if field != "mask_deg"}
+    raise sheet.ambiguity({field: [sheet.headers[index]] for field in ("height_m", "mask_deg")})

@@ -1,0 +1,171 @@
+"""Whatever was dropped, picked or attached, as texts of known kinds."""
+
+import gzip
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO, Literal
+
+from subpoint.errors import InputError, LimitError
+from subpoint.formats import gateway_headers
+from subpoint.formats.delimited import Ranks, find_sheet, header_words
+from subpoint.formats.nested import is_json, json_depths
+from subpoint.formats.omm import encoding_of
+from subpoint.formats.text import decoded, is_html, opening, refuse_past_size, tidied
+from subpoint.formats.tle import has_tle
+from subpoint.formats.workbook import sheets_as_csv
+from subpoint.limits import FILE_BYTES
+from subpoint.scene.wording import shortened
+
+Kind = Literal["elements", "gateways", "windows", "subpoint", "unknown"]
+
+_MOST_FILES = 1_000
+_MOST_NESTING = 3
+_ZIP, _GZIP, _OLD_OFFICE = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError)
+_OUR_FORMAT = re.compile(r'"format"\s*:\s*"subpoint\.')
+_SITES_IN_JSON = re.compile(r'"(FeatureCollection|Feature|Point)"|"lat(itude)?(_deg)?"\s*:', re.I)
+_EDGE_WORDS = {
+    "start": {"start", "starts", "begin", "from", "aos", "starttime"},
+    "end": {"end", "ends", "stop", "to", "until", "finish", "los", "endtime", "stoptime"},
+}
+
+
+@dataclass(frozen=True)
+class Incoming:
+    name: str
+    kind: Kind
+    text: str
+
+
+def unpack(name: str, data: bytes) -> list[Incoming]:
+    """One entry for a plain file, and one for each file of an archive or sheet of a workbook."""
+    refuse_past_size(len(data), f"“{shortened(name)}”")
+    found = list(_Unpacking().files(name, data, 0))
+    if not found:
+        raise InputError(f"“{shortened(name)}” holds nothing.")
+    return found
+
+
+def is_workbook(data: bytes) -> bool:
+    """Whether `unpack` will need openpyxl: this is an XLSX, or a zip with one in it."""
+    try:
+        names = zipfile.ZipFile(io.BytesIO(data)).namelist() if data.startswith(_ZIP) else []
+    except (*_DAMAGE, NotImplementedError):
+        return False
+    return any(name == "xl/workbook.xml" or name.lower().endswith(".xlsx") for name in names)
+
+
+def kind_of(text: str) -> Kind:
+    head = opening(tidied(text[:100_000]))
+    if is_html(head):
+        return "subpoint" if 'id="subpoint-report"' in text else "unknown"
+    if head.startswith("{") and _is_ours(text):
+        return "subpoint"
+    if encoding_of(head):
+        return "elements"
+    if is_json(head):
+        return "gateways" if _SITES_IN_JSON.search(head) else "unknown"
+    if has_tle(head):
+        return "elements"
+    sheet = find_sheet(head, _ranks)
+    fields = {field for header in (sheet.headers if sheet else ()) for field in _ranks(header)}
+    if fields >= {"lat_deg", "lon_deg"}:
+        return "gateways"
+    if fields >= {"start", "end"}:
+        return "windows"
+    return "gateways" if fields & {"lat_deg", "lon_deg"} else "unknown"
+
+
+def _is_ours(text: str) -> bool:
+    for _, match in zip(range(20), _OUR_FORMAT.finditer(text), strict=False):
+        if json_depths(text[: match.start()])[-1:].tolist() == [1]:
+            return True
+    return False
+
+
+def _ranks(header: str) -> Ranks:
+    words = header_words(header)
+    edges = {edge: 0 for edge, known in _EDGE_WORDS.items() if not known.isdisjoint(words)}
+    return edges or gateway_headers.ranks(header)
+
+
+class _Unpacking:
+    """Counts bytes and files across nested archives, against one limit."""
+
+    def __init__(self) -> None:
+        self._bytes = self._files = 0
+
+    def files(self, name: str, data: bytes, depth: int) -> Iterator[Incoming]:
+        if data.startswith(_OLD_OFFICE):
+            raise InputError(
+                f"“{shortened(name)}” is an old or a password-protected Office file. "
+                "Save it as XLSX without a password, or as CSV."
+            )
+        if not data.startswith((*_ZIP, _GZIP)):
+            text = decoded(data)
+            yield Incoming(name, kind_of(text), text)
+            return
+        if depth == _MOST_NESTING:
+            raise LimitError(f"Archives are nested more than {_MOST_NESTING} deep. Unpack them.")
+        try:
+            if data.startswith(_GZIP):
+                inner = self._read(gzip.GzipFile(fileobj=io.BytesIO(data)))
+                yield from self.files(re.sub(r"(?i)\.gz(ip)?$", "", name), inner, depth + 1)
+            else:
+                yield from self._zipped(name, data, depth)
+        except _DAMAGE:
+            raise InputError(
+                f"“{shortened(name)}” is a damaged or cut-off archive. Download it again."
+            ) from None
+        except NotImplementedError:
+            raise _unreadable_zip(name) from None
+
+    def _zipped(self, name: str, data: bytes, depth: int) -> Iterator[Incoming]:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        members = [member for member in archive.infolist() if not member.is_dir()]
+        self._files += len(members)
+        if self._files > _MOST_FILES:
+            raise LimitError(f"The archive holds more than {_MOST_FILES:,} files. Split it.")
+        size = sum(member.file_size for member in members)
+        refuse_past_size(self._bytes + size, "Unpacked, the file")
+        usual = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+        if any(member.flag_bits & 1 or member.compress_type not in usual for member in members):
+            raise _unreadable_zip(name)
+        if "xl/workbook.xml" in archive.namelist():
+            self._bytes += size
+            yield from _sheets(name, data)
+        elif "mimetype" in archive.namelist() or "[Content_Types].xml" in archive.namelist():
+            raise InputError(
+                f"“{shortened(name)}” is not an XLSX workbook. Save it as XLSX or CSV."
+            )
+        else:
+            for member in members:
+                base = re.split(r"[/\\]", member.filename)[-1]
+                if not base.startswith(".") and base not in ("Thumbs.db", "desktop.ini"):
+                    yield from self.files(base, self._read(archive.open(member)), depth + 1)
+
+    def _read(self, stream: IO[bytes] | gzip.GzipFile) -> bytes:
+        pieces = []
+        while self._bytes <= FILE_BYTES and (piece := stream.read(1 << 20)):
+            pieces.append(piece)
+            self._bytes += len(piece)
+        refuse_past_size(self._bytes, "Unpacked, the file")
+        return b"".join(pieces)
+
+
+def _unreadable_zip(name: str) -> InputError:
+    return InputError(f"“{shortened(name)}” has a password or a rare compression. Unpack it first.")
+
+
+def _sheets(name: str, data: bytes) -> list[Incoming]:
+    """Notes and cover sheets are passed over where another sheet is of a known kind."""
+    sheets = [(title, kind_of(text), text) for title, text in sheets_as_csv(data).items()]
+    known = [sheet for sheet in sheets if sheet[1] != "unknown"] or sheets[:1]
+    return [
+        Incoming(name if len(known) == 1 else f"{name} ({title})", kind, text)
+        for title, kind, text in known
+    ]

@@ -1,0 +1,189 @@
+"""Orbit mean-elements messages (CCSDS 502.0), as JSON, CSV, XML or KVN."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from functools import lru_cache
+
+from subpoint.errors import InputError
+from subpoint.formats.delimited import Ranks, find_sheet, header_words
+from subpoint.formats.element_record import ElementRecord, catalogue_number, checked, day_start_us
+from subpoint.formats.nested import Record, is_json, json_records, xml_records
+from subpoint.formats.remarks import RecordError, Remarks
+from subpoint.formats.tables_out import plain_text
+from subpoint.formats.text import label, number, opening, plain
+from subpoint.formats.tle import read_set
+from subpoint.scene.wording import listed, shortened
+
+ORBIT_KEYS = (
+    "MEAN_MOTION",
+    "ECCENTRICITY",
+    "INCLINATION",
+    "RA_OF_ASC_NODE",
+    "ARG_OF_PERICENTER",
+    "MEAN_ANOMALY",
+    "BSTAR",
+)
+_NEEDED = ("NORAD_CAT_ID", "EPOCH", *ORBIT_KEYS)
+_CONVENTIONS = {
+    "MEAN_ELEMENT_THEORY": ("SGP4", "SGP/SGP4", "SDP4", "SGP4/SDP4", "TLE"),
+    "REF_FRAME": ("TEME", "TEME OF DATE"),
+    "TIME_SYSTEM": ("UTC",),
+    "CENTER_NAME": ("EARTH",),
+}
+_OTHER_KEYS = "OBJECT_NAME OBJECT_ID MEAN_MOTION_DOT MEAN_MOTION_DDOT EPHEMERIS_TYPE"
+_KEYS = {
+    key.replace("_", ""): key
+    for key in (
+        *_NEEDED,
+        *_CONVENTIONS,
+        *_OTHER_KEYS.split(),
+        "TLE_LINE0",
+        "TLE_LINE1",
+        "TLE_LINE2",
+    )
+} | {"LINE1": "TLE_LINE1", "LINE2": "TLE_LINE2", "NAME": "TLE_LINE0"}
+
+_OTHER_MESSAGE = re.compile(
+    r"CCSDS_(OEM|OPM|OCM|CDM|TDM)_VERS|<(?:\w+:)?(oem|opm|ocm|cdm|tdm)[\s>]"
+)
+_KVN_START = re.compile(r"^[ \t]*(CCSDS_OMM_VERS|MEAN_MOTION)[ \t]*=", re.MULTILINE | re.IGNORECASE)
+_KVN_LINE = re.compile(r"^[^\S\n]*(\w+)[^\S\n]*=(.*)", re.MULTILINE)
+_EPOCH = re.compile(
+    r"(\d{4})[-/](?:(\d\d?)[-/](\d\d?)|(\d{3}))[T ]+([01]?\d|2[0-3]):([0-5]\d):([0-5]\d|60)"
+    r"(?:[.,](\d{0,20}))? ?(?:Z|UTC|([+-])(\d\d):?(\d\d)?)?"
+)
+
+
+def encoding_of(text: str) -> str | None:
+    """The encoding in which this text holds orbit messages, if it does."""
+    head = opening(text)
+    if head.startswith("<"):
+        return "xml" if re.search(r"<(\w+:)?(ndm|omm|o[epc]m)[\s>]", head, re.IGNORECASE) else None
+    if is_json(head):
+        keys = {_key(word) for word in re.findall(r'"([\w ]{4,30})"\s*:', head[:8000])}
+        return "json" if keys & {"MEAN_MOTION", "TLE_LINE1"} else None
+    if _KVN_START.search(head) or _OTHER_MESSAGE.search(head):
+        return "kvn"
+    sheet = find_sheet(head, _ranks)
+    keys = set(map(_key, sheet.headers)) if sheet else set()
+    return "csv" if len(keys & set(ORBIT_KEYS)) > 2 or "TLE_LINE1" in keys else None
+
+
+def omm_records(
+    text: str, encoding: str, remarks: Remarks
+) -> Iterator[tuple[int, ElementRecord | None]]:
+    """Sets with their line numbers, and None for each one rejected."""
+    head = opening(text)
+    if (other := _OTHER_MESSAGE.search(head)) and "CCSDS_OMM_VERS" not in head:
+        raise InputError(
+            f"This is a CCSDS {(other[1] or other[2]).upper()}, which holds no SGP4 mean elements. "
+            "Ask its source for an OMM or a TLE."
+        )
+    if encoding == "json":
+        messages = json_records(text, _is_message, remarks)
+    elif encoding == "xml":
+        messages = xml_records(text, "SEGMENT", remarks)
+    else:
+        messages = (_kvn_messages if encoding == "kvn" else _csv_messages)(text, remarks)
+    for line, message in messages:
+        fields = {_key(key): value for key, value in message.items() if value not in (None, "")}
+        try:
+            yield line, _record(fields, line, remarks)
+        except RecordError as error:
+            remarks.reject(line, error)
+            yield line, None
+
+
+@lru_cache(maxsize=1024)
+def _key(header: str) -> str:
+    return _KEYS.get("".join(header_words(header)).upper(), "")
+
+
+def _ranks(header: str) -> Ranks:
+    return {key: 0} if (key := _key(header[:60])) else {}
+
+
+def _is_message(value: Record) -> bool:
+    return any(_key(key) in ("EPOCH", "MEAN_MOTION", "NORAD_CAT_ID", "TLE_LINE1") for key in value)
+
+
+def _csv_messages(text: str, remarks: Remarks) -> Iterator[tuple[int, Record]]:
+    sheet = find_sheet(text, _ranks)
+    if sheet is None:
+        return
+    columns = {_key(header): index for index, header in enumerate(sheet.headers) if _key(header)}
+    for line, cells in sheet.rows(remarks):
+        message = {key: plain_text(cells[index]) for key, index in columns.items()}
+        # A download that stops within BSTAR leaves a number without its exponent.
+        if "BSTAR" in columns and cells[columns["BSTAR"]]:
+            rest = cells[columns["BSTAR"] + 1 :]
+            if rest and not any(rest) and text.endswith(cells[columns["BSTAR"]]):
+                remarks.reject(line, "The file ends in the middle of a set.")
+                continue
+        yield line, message
+
+
+def _kvn_messages(text: str, remarks: Remarks) -> Iterator[tuple[int, Record]]:
+    message: Record = {}
+    key, line, counted_to = "", 1, 0
+    for match in _KVN_LINE.finditer(text):
+        key, value = match[1].upper(), match[2].strip()
+        if key == "COMMENT" or key.startswith("USER_DEFINED"):
+            continue
+        if message and (key in message or key == "CCSDS_OMM_VERS"):
+            yield line, message
+            message = {}
+        if not message:
+            line += text.count("\n", counted_to, match.start())
+            counted_to = match.start()
+        is_quantity = key.startswith("MEAN_MOTION") or key in ORBIT_KEYS
+        message[key] = value.partition("[")[0] if is_quantity else value
+    if key == "BSTAR" and not text.endswith("\n"):
+        remarks.reject(line, "The file seems to end in the middle of this set's BSTAR.")
+    elif message:
+        yield line, message
+
+
+def _record(fields: Record, line: int, remarks: Remarks) -> ElementRecord:
+    for key, accepted in _CONVENTIONS.items():
+        if key in fields and (given := label(fields[key])).upper() not in accepted:
+            raise RecordError(f"{key} is {shortened(given, 30)}, and only {accepted[0]} is read.")
+    if str(fields.get("EPHEMERIS_TYPE")) == "4":
+        raise RecordError("This set is for SGP4-XP (ephemeris type 4), which is not SGP4.")
+    name = label(fields.get("OBJECT_NAME")) or label(fields.get("TLE_LINE0")).removeprefix("0 ")
+    if missing := [key for key in _NEEDED if key not in fields]:
+        if "TLE_LINE1" in fields and "TLE_LINE2" in fields:
+            first, second = (plain(label(fields[key])) for key in ("TLE_LINE1", "TLE_LINE2"))
+            return read_set(name, first, second, (line, line), remarks)
+        raise RecordError(f"This set lacks {listed(missing)}.")
+    motion, e, tilt, node, perigee, anomaly, bstar = (number(fields[k], k) for k in ORBIT_KEYS)
+    row = (
+        catalogue_number(plain(str(fields["NORAD_CAT_ID"]))),
+        _epoch_us(plain(str(fields["EPOCH"])).strip()),
+        *(motion, e, tilt, node, perigee, anomaly, bstar + 0.0),
+        number(fields.get("MEAN_MOTION_DOT", 0), "MEAN_MOTION_DOT") + 0.0,
+        number(fields.get("MEAN_MOTION_DDOT", 0), "MEAN_MOTION_DDOT") + 0.0,
+    )
+    designator = label(fields.get("OBJECT_ID"))
+    return checked(ElementRecord(row, name, "" if designator == "UNKNOWN" else designator))
+
+
+def _epoch_us(text: str) -> int:
+    match = _EPOCH.fullmatch(text.upper())
+    try:
+        if not match:
+            raise ValueError(text)
+        year, month, day, day_of_year, hour, minute, second = map(int, match.groups("0")[:7])
+        if not match[4]:
+            day_of_year = date(year, month, day).toordinal() - date(year, 1, 1).toordinal() + 1
+    except ValueError:
+        raise RecordError(
+            f"EPOCH “{shortened(text, 40)}” is not a time like 2026-11-14T04:10:44.607360. "
+            "If a spreadsheet rewrote it, import the original file."
+        ) from None
+    if match[9]:
+        minute -= int(match[9] + "1") * (int(match[10]) * 60 + int(match[11] or 0))
+    microseconds = (int((match[8] or "").ljust(7, "0")[:7]) + 5) // 10
+    seconds = (hour * 60 + minute) * 60 + second
+    return day_start_us(year, day_of_year) + seconds * 1_000_000 + microseconds

@@ -1,0 +1,57 @@
+"""What a reader has to say about a file."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from subpoint.errors import InputError, LimitError
+from subpoint.limits import FILE_OBJECTS
+
+_WARNINGS_OF_A_KIND = 10
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """A record that was left out. Lines count from 1."""
+
+    line: int
+    reason: str
+
+
+class RecordError(InputError):
+    """One record is bad. The rest of the file may still be read."""
+
+
+class Remarks:
+    def __init__(self) -> None:
+        self.rejected: list[Rejection] = []
+        self.repaired = 0
+        self._warnings: list[str] = []
+        self._counts: Counter[str] = Counter()
+
+    def reject(self, line: int, reason: object) -> None:
+        if len(self.rejected) == FILE_OBJECTS:
+            raise LimitError(f"Over {FILE_OBJECTS:,} records are bad. {self._first_rejections()}")
+        self.rejected.append(Rejection(line, str(reason)))
+
+    def warn(self, kind: str, text: str) -> None:
+        """`kind` ends the sentence "12 more ...", which stands for all but the first few."""
+        self._counts[kind] += 1
+        if self._counts[kind] <= _WARNINGS_OF_A_KIND:
+            self._warnings.append(text)
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._warnings + [
+            f"{count - _WARNINGS_OF_A_KIND:,} more {kind}."
+            for kind, count in self._counts.items()
+            if count > _WARNINGS_OF_A_KIND
+        ]
+
+    def nothing_read(self, what: str) -> InputError:
+        return InputError(f"No {what} could be read. {self._first_rejections()}")
+
+    def _first_rejections(self) -> str:
+        sentences = [f"Line {each.line}: {each.reason}" for each in self.rejected[:3]]
+        if len(self.rejected) > 3:
+            sentences.append(f"({len(self.rejected) - 3:,} more were rejected.)")
+        return " ".join(sentences)

@@ -1,0 +1,93 @@
+"""From bytes to clean text, and from a cell of text to a name or a number."""
+
+import codecs
+import math
+import re
+import unicodedata
+
+from subpoint.errors import LimitError
+from subpoint.formats.remarks import RecordError
+from subpoint.limits import FILE_BYTES
+from subpoint.scene.wording import shortened
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_OPENING_FENCE = re.compile(r"\A(\s*)```[\w-]*[ \t]*(?=\n)")
+_HTML = re.compile(r"<(!doctype\s+html|html|head|body|title|script|pre|h1)[\s>]", re.IGNORECASE)
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
+_UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufeff\ud800-\udfff]")
+_PLAIN_SIGNS = str.maketrans(
+    dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
+    | dict.fromkeys("\u200b\u200e\u200f\u2060\ufeff\x00", "")
+)
+
+
+def refuse_past_size(size: int, what: str = "The file") -> None:
+    if size > FILE_BYTES:
+        raise LimitError(
+            f"{what} is over the limit of {FILE_BYTES // 1_000_000} MB. Split it, or export less."
+        )
+
+
+def decoded(data: bytes) -> str:
+    """UTF-8, UTF-16 or UTF-32, and failing those Windows-1252."""
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return data.decode(encoding, "replace")
+    head = data[:2000]
+    for zeros, encoding in ((head[1::2], "utf-16-le"), (head[0::2], "utf-16-be")):
+        if zeros.count(0) > len(head) / 4:
+            return data.decode(encoding, "replace")
+    data = data.removeprefix(codecs.BOM_UTF8)
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        if error.reason == "unexpected end of data" and not data[: error.start].isascii():
+            return data.decode(errors="replace")
+        return data.decode("cp1252", "replace")
+
+
+def tidied(text: str) -> str:
+    """With plain line ends, and without marks and a code fence. Every line keeps its number."""
+    refuse_past_size(len(text))
+    text = text.removeprefix("ï»¿").lstrip("\ufeff").rstrip("\x00\x1a")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text, fences = _OPENING_FENCE.subn(r"\1", text, count=1)
+    return text.rstrip().removesuffix("```") if fences else text
+
+
+def opening(text: str) -> str:
+    """Enough of the start to tell a format by."""
+    return text[:65_536].lstrip()
+
+
+def is_html(text: str) -> bool:
+    head = opening(text)
+    return head.startswith("<") and bool(_HTML.search(head[:600])) and "<ndm" not in head[:600]
+
+
+def plain(text: str) -> str:
+    """With full-width digits, odd spaces and typographic minus signs made ASCII."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_PLAIN_SIGNS)
+
+
+def label(value: object) -> str:
+    """A name as it is stored: composed, trimmed and free of control codes."""
+    if value is None:
+        return ""
+    return unicodedata.normalize("NFC", _UNPRINTABLE.sub("", str(value))).strip()
+
+
+def number(value: object, what: str) -> float:
+    """A finite number, with a decimal point or comma."""
+    text = plain(str(value)).strip().replace(",", ".")
+    if value is None or not text:
+        raise RecordError(f"{what} is missing.")
+    if not _NUMBER.fullmatch(text) or not math.isfinite(result := float(text)):
+        raise RecordError(f"{what} “{shortened(str(value), 30)}” is not a number.")
+    return result
