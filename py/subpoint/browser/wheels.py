@@ -14,12 +14,12 @@ _one_at_a_time = asyncio.Lock()
 
 async def require(*packages: str) -> None:
     """Makes packages of requirements/page-later.txt importable. After a failure, call it again."""
-    listed = pyodide_js.lockfile.packages
+    listed = pyodide_js.lockfile.packages.to_py()
     for package in packages:
-        for name in [*listed[package].depends, package]:
+        for name in [*listed[package]["depends"], package]:
             if name not in _installed:
                 # Cancelling the caller must not leave half a package behind.
-                await asyncio.shield(_install(name, listed[name].file_name))
+                await asyncio.shield(_install(name, listed[name]["file_name"]))
 
 
 async def _install(name: str, wheel: str) -> None:

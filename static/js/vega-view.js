@@ -1,0 +1,37 @@
+// Vega, held to the page's policy: it evaluates no code and loads nothing.
+import { parse, View } from "vega";
+import { expressionInterpreter } from "vega-interpreter";
+import { compile } from "vega-lite";
+import { siteUrl } from "./site.js";
+
+const refuse = () => Promise.reject(new Error("A chart may not load or link to anything."));
+const LOADER = { load: refuse, sanitize: refuse, http: refuse, file: refuse };
+
+/** @param {any} part @returns {boolean} */
+const namesLand = (part) =>
+  part.data?.name === "land" ||
+  [part.layer, part.concat, part.hconcat, part.vconcat, part.spec]
+    .flat()
+    .some((inner) => inner && namesLand(inner));
+
+/**
+ * @param {any} spec Vega-Lite, which may use the data set `{"name": "land"}`
+ * @param {any} config defaults, under the spec's own
+ * @param {number} width of the whole picture. Vega-Lite cannot fit a compound chart to one.
+ */
+export async function viewOf(spec, config, width) {
+  // Vega writes into the rows that it is given.
+  const own = structuredClone(spec);
+  if (own.mark || own.layer) {
+    Object.assign(own, { width, autosize: { type: "fit-x", contains: "padding" } });
+  }
+  if (namesLand(own)) {
+    const { features } = await (await fetch(siteUrl("land.json"))).json();
+    own.datasets = { land: features, ...own.datasets };
+  }
+  return new View(parse(compile(own, { config }).spec, undefined, { ast: true }), {
+    expr: expressionInterpreter,
+    loader: LOADER,
+    renderer: "svg",
+  });
+}
