@@ -23,6 +23,7 @@ from subpoint.scene.wording import counted, listed, shortened
 __all__ = ["AmbiguousColumnsError", "GatewayImport", "Rejection", "read_gateways"]
 
 _REQUIRED = ("lat_deg", "lon_deg")
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ def read_gateways(text: str, columns: dict[str, str] | None = None) -> GatewayIm
             remarks.reject(line, f"{name}: {error}" if name else error)
             if isinstance(error, SwappedError):
                 swapped.append(line)
+    if gateways and _TOTAL.fullmatch(gateways[-1].name):
+        _settle_totals(gateways, remarks)
     remarks.rejected.sort(key=lambda rejection: rejection.line)
     if not gateways:
         if remarks.rejected:
@@ -63,6 +66,19 @@ def read_gateways(text: str, columns: dict[str, str] | None = None) -> GatewayIm
         _doubt_the_order(swapped, remarks)
     _warn_of_repeats(gateways, remarks)
     return GatewayImport(gateways, remarks.rejected, remarks.warnings)
+
+
+def _settle_totals(gateways: list[Gateway], remarks: Remarks) -> None:
+    """A spreadsheet's last row may add up the latitudes to something that looks like one."""
+    *sites, last = gateways
+    total_deg = sum(site.lat_deg for site in sites)
+    if sites and min(abs(last.lat_deg - total_deg / n) for n in (1, len(sites))) < 0.01:
+        gateways.pop()
+        remarks.warn("", f"The last row, “{last.name}”, sums up the others and was left out.")
+    else:
+        remarks.warn(
+            "", f"The last row, “{last.name}”, was read as a gateway. Check that it is one."
+        )
 
 
 def _doubt_the_order(swapped: list[int], remarks: Remarks) -> None:

@@ -19,6 +19,7 @@ MOST_DEPTH = 64
 _MOST_JSON_FAULTS = 200
 _XML_CHUNK = 65_536
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_TRAILING_COMMA = re.compile(r'("(?:[^"\\]++|\\.?)*+"?)|,(?=\s*[\]}])')
 _JSON_START = re.compile(r"""(?://[^\n]*\n\s*)*(?:\{\s*["'}/]|\[\s*[\[\]{/]|[\[{]\s*$)""")
 
 
@@ -43,6 +44,8 @@ def json_records(
     depths = json_depths(text)
     if depths.max(initial=0) > MOST_DEPTH:
         raise _too_deep()
+    if re.search(r",\s*[\]}]", text):
+        text = _TRAILING_COMMA.sub(lambda match: match[1] or " ", text)
     decoder = json.JSONDecoder(strict=False)
     at, counted_to, line, faults = 0, 0, 1, set[int]()
     while (at := text.find("{", at)) >= 0:

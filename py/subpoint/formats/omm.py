@@ -147,7 +147,7 @@ def _kvn_messages(text: str, remarks: Remarks) -> Iterator[tuple[int, Record]]:
 
 def _record(fields: Record, line: int, remarks: Remarks) -> ElementRecord:
     for key, accepted in _CONVENTIONS.items():
-        if key in fields and (given := label(fields[key])).upper() not in accepted:
+        if key in fields and (given := plain(label(fields[key]))).upper() not in accepted:
             raise RecordError(f"{key} is {shortened(given, 30)}, and only {accepted[0]} is read.")
     if str(fields.get("EPHEMERIS_TYPE")) == "4":
         raise RecordError("This set is for SGP4-XP (ephemeris type 4), which is not SGP4.")

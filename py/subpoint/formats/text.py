@@ -80,7 +80,8 @@ def label(value: object) -> str:
     """A name as it is stored: composed, trimmed and free of control codes."""
     if value is None:
         return ""
-    return unicodedata.normalize("NFC", _UNPRINTABLE.sub("", str(value))).strip()
+    text = _UNPRINTABLE.sub("", str(value)).replace("\xa0", " ")
+    return unicodedata.normalize("NFC", text).strip()
 
 
 def number(value: object, what: str) -> float:

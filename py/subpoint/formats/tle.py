@@ -18,7 +18,7 @@ _SHAPES = {
     "2": "2 NNNNN NNN.NNNN NNN.NNNN NNNNNNN NNN.NNNN NNN.NNNN NN.NNNNNNNNNNNNNN",
 }
 _POWER = r"(?:[ +0-][ \d]{5}[ +0-]\d|\d{5}-\d\d| {8})"
-_ANGLE = r"[ +\d]{3}\.\d{4}"
+_ANGLE = r"(?:[ +\d]{3}\.\d{4}|[ +\d]\d\.\d{5}|\d\.\d{6})"
 _IN_COLUMNS = {
     "1": re.compile(
         rf"1 [ \w]{{5}}. .{{8}} \d\d[ \d]{{3}}\.\d{{8}} [ +\d-]\.\d{{8}} {_POWER} {_POWER}(?: |$)"
@@ -28,7 +28,7 @@ _IN_COLUMNS = {
     ),
 }
 _LOOSE_POWER = r"([+-]?\d{5}[ +-]\d|\d{5}-\d\d)"
-_LOOSE_ANGLE = r"\+?(\d{1,3}\.\d{4})"
+_LOOSE_ANGLE = r"\+?(\d{1,3}\.\d{4}|\d\d?\.\d{5})"
 _LOOSE = {
     "1": re.compile(
         r"1 ([A-Z]?\d{1,9}) ?([A-Z]?) (?:(\S{1,8}|\d\d \d{1,3} ?[A-Z]{1,3}|\d{5} [A-Z]{1,3}) )?"
@@ -105,12 +105,12 @@ def _lines(text: str) -> Iterator[tuple[int, str, str]]:
 
 def _name(title: str) -> str:
     title = label(title).lstrip("> ")
-    if title.startswith(("0 ", "0\xa0")):
+    if title.startswith("0 "):
         return title[2:].strip()
     is_prose = title != title.upper() and (len(title.split()) > 5 or title.endswith((":", ".")))
     if is_prose or title.startswith(("#", "```")) or not any(map(str.isalnum, title)):
         return ""
-    return title.replace("\xa0", " ")
+    return title
 
 
 def read_set(
@@ -169,7 +169,7 @@ def _in_columns(line: str, kind: str) -> tuple[int, str]:
         return catalogue_number(line[2:7]), line
     loose = _LOOSE[kind].match(" ".join(line[:200].split()))
     if not loose:
-        raise RecordError(f"Line {kind} of this set is cut off or does not fit “{_SHAPES[kind]}”.")
+        raise RecordError(f"Line {kind} of this set is cut off, or does not fit “{_SHAPES[kind]}”.")
     identity, *fields = loose.groups("")
     if kind == "1":
         mended = "1 00000{:1} {:8} {}{:>3}.{} {:1}{} {:>8} {:>8} {:1} {}".format(*fields)

@@ -7,7 +7,7 @@ doubt, and SGP4 is then sampled for its first error. No answer depends on what w
 
 import numpy as np
 
-from subpoint.orbit.constants import DAY_S, EARTH_RADIUS_KM, Floats, Indices
+from subpoint.orbit.constants import DAY_S, EARTH_RADIUS_KM, Flags, Floats, Indices
 from subpoint.orbit.secular import Terms, axis_scale
 from subpoint.orbit.theory import Sgp4
 
@@ -98,15 +98,20 @@ class Lifetimes:
         return np.select(doubts, [_DECAYED, _ECCENTRICITY, _NONSENSE], 0)[:, 0]
 
     def _find_first_errors(self, satellites: Indices) -> None:
+        doubted_min = self._end_min[satellites]
+        spared = ~self._scan(satellites, doubted_min)
         # A high orbit with its perigee underground is good until it gets there.
-        high = satellites[self._theory.is_deep[satellites] & (self.reasons[satellites] == _DECAYED)]
-        t = self._direction * self._end_min[high, None]
-        wait_min = self._theory.minutes_to_perigee(high, t, self._direction)[:, 0]
-        self._end_min[high] += np.maximum(wait_min - _GRACE_MIN / 2, 0)
-
-        minutes = self._end_min[satellites, None] + np.arange(_GRACE_MIN + 1.0)
-        failed = self._theory.error_codes(satellites, self._direction * minutes) > 0
-        failed[:, -1] = True
-        ends = self._end_min[satellites] + np.maximum(failed.argmax(axis=1) - 1, 0)
-        self._end_min[satellites] = np.where(failed[:, 0] & (ends == 0), -np.inf, ends)
+        high = spared & self._theory.is_deep[satellites] & (self.reasons[satellites] == _DECAYED)
+        t = self._direction * doubted_min[high, None]
+        wait_min = self._theory.minutes_to_perigee(satellites[high], t, self._direction)[:, 0]
+        self._scan(satellites[high], doubted_min[high] + np.maximum(wait_min - _GRACE_MIN / 2, 0))
         self._is_exact[satellites] = True
+
+    def _scan(self, satellites: Indices, from_min: Floats) -> Flags:
+        """Ends each at the last minute before an error, or the grace. Says which had an error."""
+        minutes = from_min[:, None] + np.arange(_GRACE_MIN + 1.0)
+        failed = self._theory.error_codes(satellites, self._direction * minutes) > 0
+        has_error: Flags = failed.sum(axis=1) > 0
+        ends = from_min + np.where(has_error, np.maximum(failed.argmax(axis=1) - 1, 0), _GRACE_MIN)
+        self._end_min[satellites] = np.where(failed[:, 0] & (ends == 0), -np.inf, ends)
+        return has_error

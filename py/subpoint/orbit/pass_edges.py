@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from subpoint.orbit.constants import Flags, Floats, Indices
+from subpoint.orbit.gather import rows_as_columns
 from subpoint.orbit.pass_columns import Passes
 from subpoint.orbit.roots import bracketed_roots, roots_between
 from subpoint.orbit.sites import Sites, local_azimuth_deg, look_angles_deg, to_local
@@ -17,6 +18,7 @@ from subpoint.orbit.track import Track, dot, point_and_rate_on, point_on
 
 # The size of a root's last correction, in steps. The error left is some hundred times smaller.
 _TOLERANCE = 1e-4
+_CLEARANCE, _CLEARANCE_RATE, _CLIMB, _SINE = range(4)
 
 
 class _Events(NamedTuple):
@@ -26,22 +28,14 @@ class _Events(NamedTuple):
     x: Floats
     local_km: Floats
 
-    def take(self, rows: Indices) -> "_Events":
-        return _Events(self.order[rows], self.x[rows], self.local_km.take(rows, axis=1))
-
-
-def _joined(*parts: _Events) -> _Events:
-    order, x, local_km = (np.concatenate(column, axis=-1) for column in zip(*parts, strict=True))
-    return _Events(order, x, local_km)
-
 
 class Screen:
     """Finds the nodes at the ends of every arc of a track that may be visible from a site."""
 
     def __init__(self, track: Track, sites: Sites) -> None:
         self._sites = sites
-        position, _, bend = track.taylor.reshape(3, 3, -1, track.length)
-        self._position_km = position.astype(np.float32)
+        position, _, bend = track.taylor.T.reshape(3, 3, -1, track.length)
+        self._position_km = position.astype(np.float32, order="C")
         # An arc strays from its chord by an eighth of its acceleration. The rest is margin.
         self._sag_km = 0.28 * np.sqrt(dot(bend, bend).max(axis=1)) + 1
         radius2 = dot(position, position)
@@ -72,9 +66,9 @@ class Screen:
 
 def level_passes(track: Track, sites: Sites, site: Indices, node: Indices) -> Passes:
     """Passes above `sites.floor_deg`, from each site's `nodes_near`, listed site by site."""
-    sine = np.sin(np.radians(sites.floor_deg))[site]
-    clearance, clearance_rate, climb = _at_nodes(track, sites, site, node, sine)
-    seen, rising = clearance > 0, climb > 0
+    sines = np.sin(np.radians(sites.floor_deg))
+    at_nodes = _at_nodes(track, np.vstack([sites.ecef_km.T, sites.axes[2, :3], sines]), site, node)
+    seen, rising = at_nodes[:, _CLEARANCE] > 0, at_nodes[:, _CLIMB] > 0
     column = node % track.length
     is_last = column == track.length - 1
     has_arc = (node[1:] - node[:-1] == 1) & ~is_last[:-1] & (site[1:] == site[:-1])
@@ -82,93 +76,107 @@ def level_passes(track: Track, sites: Sites, site: Indices, node: Indices) -> Pa
     turning = np.flatnonzero(turns)
     steady = np.flatnonzero(has_arc & ~turns & (seen[:-1] != seen[1:]))
 
-    chosen = np.concatenate([turning, steady])
-    arcs = _local_arcs(track, sites, site[chosen], node[chosen])
-    turning_arcs = arcs[..., : len(turning)]
-    whole = np.zeros(len(turning)), np.ones(len(turning))
-    x = roots_between(_climb, turning_arcs, whole, (climb[turning], climb[turning + 1]), _TOLERANCE)
-    turn = _Events(4 * turning + 2, x, point_on(turning_arcs, x))
-    at_turn = _clearance(turn.local_km, sine[turning])
+    chosen, count = np.concatenate([turning, steady]), len(turning)
+    early, late = rows_as_columns(at_nodes, chosen), rows_as_columns(at_nodes, chosen + 1)
+    arcs = _local_arcs(track.arcs(node[chosen]), sites.axes_of(site[chosen]))
+    whole, climbs = (np.zeros(count), np.ones(count)), (early[_CLIMB, :count], late[_CLIMB, :count])
+    x = roots_between(_climb, arcs[..., :count], whole, climbs, _TOLERANCE)
+    turn = _Events(4 * turning + 2, x, point_on(arcs[..., :count], x))
+    at_turn = _clearance(turn.local_km, early[_SINE, :count])
 
-    # Each piece with an edge runs from an anchor, where the slope is known, to a node.
-    before = np.flatnonzero((at_turn > 0) != seen[turning])
-    after = np.flatnonzero((at_turn > 0) != seen[turning + 1])
-    split = np.concatenate([before, after])
-    arc = np.concatenate([split, np.arange(len(turning), len(chosen))])
-    place, is_forward = chosen[arc], np.arange(len(arc)) >= len(before)
-    edge_arcs = np.empty((19, len(arc)))
-    arcs.reshape(18, -1).take(arc, axis=1, out=edge_arcs[:18], mode="clip")
-    edge_arcs[18] = sine[place]
-    x = _edges(
-        edge_arcs,
-        anchor=np.concatenate([x[split], np.zeros(len(steady))]),
-        at_anchor=np.concatenate([at_turn[split], clearance[steady]]),
-        rate=np.concatenate([np.zeros(len(split)), clearance_rate[steady]]),
-        end=is_forward.astype(float),
-        at_end=clearance[place + is_forward],
+    # A piece with an edge runs from an anchor, where the slope is known, to a node. The anchor
+    # is the turn if the arc has one, and otherwise its start.
+    pieces = np.zeros((len(chosen), 24))
+    pieces[:, :18] = arcs.reshape(18, -1).T
+    sine, anchor, at_anchor, rate, at_start, at_end = pieces.T[18:]
+    sine[:], at_start[:], at_end[:] = early[_SINE], early[_CLEARANCE], late[_CLEARANCE]
+    anchor[:count], at_anchor[:count] = x, at_turn
+    at_anchor[count:], rate[count:] = at_start[count:], early[_CLEARANCE_RATE, count:]
+    before = np.flatnonzero((at_anchor > 0) != (at_start > 0))
+    arc = np.concatenate([before, np.flatnonzero((at_anchor > 0) != (at_end > 0))])
+    is_forward = np.arange(len(arc)) >= len(before)
+    x, local_km = _edges(rows_as_columns(pieces, arc), is_forward)
+    edges = _Events(4 * chosen[arc] + 1 + 2 * is_forward, x, local_km)
+
+    rows = np.flatnonzero(seen & ((column == 0) | is_last))
+    local_km = to_local(sites.axes_of(site[rows]), track.nodes_km[:, node[rows]])
+    cuts = _Events(4 * rows, np.zeros(len(rows)), local_km)
+    events = _Events(
+        *(np.concatenate(each, axis=-1) for each in zip(edges, cuts, turn, strict=True))
     )
-    edges = _Events(
-        4 * place + 1 + 2 * is_forward, x, point_on(edge_arcs[:18].reshape(6, 3, -1), x)
+    tops = np.concatenate([np.ones(len(rows), bool), (climbs[0] > 0) & (at_turn > 0)])
+    return _assembled(
+        track, site, node, events, len(arc) + len(rows), len(arc) + np.flatnonzero(tops)
     )
-    rises = seen[place + is_forward] == is_forward
 
-    def cuts(at_end_of_track: Flags) -> _Events:
-        rows = np.flatnonzero(seen & at_end_of_track)
-        position = track.taylor[0].take(node[rows], axis=1)
-        local_km = to_local(sites.axes.take(site[rows], axis=2), position)
-        return _Events(4 * rows, np.zeros(len(rows)), local_km)
 
-    starts, ends = cuts(column == 0), cuts(is_last)
-    aos = _in_order(_joined(starts, edges.take(np.flatnonzero(rises))))
-    los = _in_order(_joined(ends, edges.take(np.flatnonzero(~rises))))
-    tops = turn.take(np.flatnonzero(rising[turning] & (at_turn > 0)))
-    peak = _highest(aos, _joined(tops, starts, ends))
-    peak_azimuth_deg, max_elevation_deg = look_angles_deg(peak.local_km)
-    first = aos.order >> 2
+def _assembled(
+    track: Track, site: Indices, node: Indices, events: _Events, edges: int, tops: Indices
+) -> Passes:
+    """The first `edges` events each open or close a pass, so in order they alternate."""
+    in_order = np.argsort(events.order[:edges], kind="stable")
+    aos, los = in_order[0::2], in_order[1::2]
+    aos_order, los_order = events.order[aos], events.order[los]
+
+    # The peak is the highest top, or the start of a pass that only hovers at the mask.
+    sine = events.local_km[2] / np.sqrt(dot(events.local_km, events.local_km))
+    owner, height = np.searchsorted(aos_order, events.order[tops], side="right") - 1, sine[tops]
+    best = np.full(len(aos), -np.inf)
+    np.maximum.at(best, owner, height)
+    wins = height == best[owner]
+    peak = aos.copy()
+    peak[owner[wins]] = tops[wins]
+
+    table = np.stack([events.x, *events.local_km], axis=1)
+    at_aos, at_los, at_peak = (table.take(rows, axis=0).T for rows in (aos, los, peak))
+    first = node[aos_order >> 2]
+    row = first // track.length
+    start_s, step_s, origin = track.start_s[row], track.step_s[row], row * track.length
+    peak_azimuth_deg, max_elevation_deg = look_angles_deg(at_peak[1:])
+    # A pass's candidates are consecutive nodes.
+    offset = first - origin - (aos_order >> 2)
     return Passes(
-        satellite=track.satellites[node[first] // track.length],
-        site=site[first],
-        aos_s=track.times_s(node[first], aos.x),
-        los_s=track.times_s(node[los.order >> 2], los.x),
-        peak_s=track.times_s(node[peak.order >> 2], peak.x),
+        satellite=track.satellites[row],
+        site=site[aos_order >> 2],
+        aos_s=start_s + step_s * (offset + (aos_order >> 2) + at_aos[0]),
+        los_s=start_s + step_s * (offset + (los_order >> 2) + at_los[0]),
+        peak_s=start_s + step_s * (offset + (events.order[peak] >> 2) + at_peak[0]),
         max_elevation_deg=max_elevation_deg,
-        aos_azimuth_deg=local_azimuth_deg(aos.local_km),
+        aos_azimuth_deg=local_azimuth_deg(at_aos[1:]),
         peak_azimuth_deg=peak_azimuth_deg,
-        los_azimuth_deg=local_azimuth_deg(los.local_km),
-        cut_start=aos.order & 3 == 0,
-        cut_end=los.order & 3 == 0,
+        los_azimuth_deg=local_azimuth_deg(at_los[1:]),
+        cut_start=aos_order & 3 == 0,
+        cut_end=los_order & 3 == 0,
     )
 
 
-def _at_nodes(
-    track: Track, sites: Sites, site: Indices, node: Indices, sine: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """`_clearance`, its rate and `_climb`, without turning every vector into a site's frame."""
-    sight, velocity = track.taylor[:2].take(node, axis=2)
-    sight -= sites.ecef_km.T.take(site, axis=1)
-    up = sites.axes[2, :3].take(site, axis=1)
+def _at_nodes(track: Track, site_table: Floats, site: Indices, node: Indices) -> Floats:
+    """A row for each: `_clearance`, its rate, `_climb` and the sine of the mask."""
+    place, taylor = site_table.T.take(site, axis=0).T, track.taylor.take(node, axis=0).T
+    sight = np.array([taylor[axis] - place[axis] for axis in range(3)])
+    velocity, up, sine = taylor[3:6], place[3:6], place[6]
     height, lift = dot(up, sight), dot(up, velocity)
     range2, recession = dot(sight, sight), dot(sight, velocity)
     range_km = np.sqrt(range2)
-    return (
-        height - sine * range_km,
-        lift - sine * recession / range_km,
-        lift * range2 - height * recession,
-    )
+    rows = np.empty((len(node), 4))
+    np.subtract(height, sine * range_km, out=rows[:, _CLEARANCE])
+    np.subtract(lift, sine * recession / range_km, out=rows[:, _CLEARANCE_RATE])
+    np.subtract(lift * range2, height * recession, out=rows[:, _CLIMB])
+    rows[:, _SINE] = sine
+    return rows
 
 
-def _local_arcs(track: Track, sites: Sites, site: Indices, node: Indices) -> Floats:
-    arcs, axes = track.arcs(node), sites.axes.take(site, axis=2)
-    local = np.empty_like(arcs)
+def _local_arcs(arcs: Floats, axes: Floats) -> Floats:
+    """Turns the arcs, in place, into east, north and up from their sites."""
     east, north, up = axes
-    for (x, y, z), turned in zip(arcs, local, strict=True):
+    for x, y, z in arcs:
         # The distance from the polar axis, towards the site, serves both north and up.
         outward = x * east[1] - y * east[0]
-        np.add(x * east[0], y * east[1], out=turned[0])
-        np.subtract(z * north[2], outward * up[2], out=turned[1])
-        np.add(z * up[2], outward * north[2], out=turned[2])
-    local[0] -= axes[:, 3]
-    return local
+        np.add(x * east[0], y * east[1], out=x)
+        np.subtract(z * north[2], outward * up[2], out=y)
+        np.add(z * up[2], outward * north[2], out=z)
+    arcs[0] -= axes[:, 3]
+    return arcs
 
 
 def _clearance(local_km: Floats, sine: Floats) -> Floats:
@@ -185,38 +193,22 @@ def _climb(arcs: Floats, x: Floats) -> Floats:
     return climb
 
 
-def _edges(
-    arcs: Floats, anchor: Floats, at_anchor: Floats, rate: Floats, end: Floats, at_end: Floats
-) -> Floats:
-    """`arcs` has the sine of the mask as a last row. A parabola gives the first guess."""
-    span, falls = end - anchor, at_anchor > 0
-    curve = at_end - at_anchor - rate
+def _edges(pieces: Floats, is_forward: Flags) -> tuple[Floats, Floats]:
+    """Where each piece meets the mask, and the line of sight there. A parabola is the guess."""
+    anchor, at_anchor, rate, at_start, at_end = pieces[19:]
+    end, falls = is_forward.astype(float), at_anchor > 0
+    curve = np.where(is_forward, at_end, at_start) - at_anchor - rate
     slope = np.sqrt(np.abs(rate * rate - 4 * curve * at_anchor)) * (1.0 - 2.0 * falls)
     with np.errstate(all="ignore"):
-        guess = anchor + span * np.fmin(np.fmax(-2 * at_anchor / (rate + slope), 0), 1)
-        slope /= span
-    return bracketed_roots(
+        guess = anchor + (end - anchor) * np.fmin(np.fmax(-2 * at_anchor / (rate + slope), 0), 1)
+        slope /= end - anchor
+    x = bracketed_roots(
         lambda data, x: _clearance(point_on(data[:18].reshape(6, 3, -1), x), data[18]),
-        arcs,
+        pieces[:19],
         np.where(falls, anchor, end),
         np.where(falls, end, anchor),
         guess,
         slope,
         _TOLERANCE,
     )
-
-
-def _in_order(events: _Events) -> _Events:
-    return events.take(np.argsort(events.order, kind="stable"))
-
-
-def _highest(aos: _Events, tops: _Events) -> _Events:
-    """Each pass's highest top, or its start if it only hovers at the mask."""
-    owner = np.searchsorted(aos.order, tops.order, side="right") - 1
-    sine = tops.local_km[2] / np.sqrt(dot(tops.local_km, tops.local_km))
-    best = np.full(len(aos.order), -np.inf)
-    np.maximum.at(best, owner, sine)
-    winners = np.flatnonzero(sine == best[owner])
-    chosen = np.arange(len(best)) + len(owner)
-    chosen[owner[winners]] = winners
-    return _joined(tops, aos).take(chosen)
+    return x, point_on(pieces[:18].reshape(6, 3, -1), x)

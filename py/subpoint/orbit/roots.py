@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from subpoint.orbit.constants import Floats
+from subpoint.orbit.gather import columns
 
 _UNCHECKED_ROUNDS = 2
 _SECANT_ROUNDS = 10
@@ -43,7 +44,7 @@ def bracketed_roots(
                 going = np.flatnonzero(np.abs(step) > tolerance)
                 if not len(going):
                     break
-                data, open_roots = data.take(going, axis=-1), open_roots[going]
+                data, open_roots = columns(data, going), open_roots[going]
                 positive_at, negative_at = positive_at[going], negative_at[going]
                 target, step, value, slope = target[going], step[going], value[going], slope[going]
             x, before, value = target, value, function(data, target)

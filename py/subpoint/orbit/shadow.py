@@ -79,7 +79,7 @@ def _mended(parts: Eclipses) -> Eclipses:
 
 
 async def _eclipses_on(track: Track, pace: Pace) -> Eclipses:
-    sun_km = sun_teme_km(track.times_s(np.arange(track.taylor.shape[2]), 0.0)).T.copy()
+    sun_km = sun_teme_km(track.times_s(np.arange(len(track.taylor)), 0.0)).T.copy()
     await pace.tick(0)
     entry, leave = _shadow_spans(track, sun_km, _PENUMBRA)
     await pace.tick(0.5)
@@ -127,7 +127,7 @@ def _shadow_spans(
     def slope(arcs: Floats, x: Floats) -> Floats:
         return _light_on(cone, arcs, x + _NUDGE) - _light_on(cone, arcs, x - _NUDGE)
 
-    light = _light(cone, track.taylor[0], sun_km)
+    light = _light(cone, track.nodes_km, sun_km)
     lit, column = light > 0, np.arange(len(light)) % track.length
     is_first, is_last = column == 0, column == track.length - 1
     crossing = np.flatnonzero(~is_last[:-1] & (lit[:-1] != lit[1:]))

@@ -8,6 +8,7 @@ import numpy as np
 
 from subpoint.orbit.constants import Floats, Indices
 from subpoint.orbit.frames import geodetic_to_ecef_km
+from subpoint.orbit.gather import rows_as_columns
 
 Horizon = tuple[tuple[float, float], ...]
 
@@ -53,6 +54,14 @@ class Sites:
         return np.array([[*v, v[0] * x + v[1] * y + v[2] * z] for v in (east, north, up)])
 
     @cached_property
+    def _axes_by_site(self) -> Floats:
+        return np.ascontiguousarray(self.axes.reshape(12, -1).T)
+
+    def axes_of(self, sites: Indices) -> Floats:
+        """`axes`, for each of these sites in turn."""
+        return rows_as_columns(self._axes_by_site, sites).reshape(3, 4, -1)
+
+    @cached_property
     def floor_deg(self) -> Floats:
         """The lowest limit of each site, over all azimuths."""
         lowest = [min((point[1] for point in horizon), default=-90.0) for horizon in self.horizons]
@@ -91,7 +100,7 @@ class Sites:
         self, sites: Indices, position_ecef_km: Floats
     ) -> tuple[Floats, Floats, Floats]:
         """Azimuth, elevation and range of position i from `sites[i]`."""
-        local = to_local(self.axes.take(sites, axis=2), position_ecef_km.T)
+        local = to_local(self.axes_of(sites), position_ecef_km.T)
         return *look_angles_deg(local), np.sqrt((local * local).sum(axis=0))
 
     def in_view(self, position_ecef_km: Floats) -> tuple[Indices, Indices, Floats]:

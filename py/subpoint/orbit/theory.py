@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from subpoint.orbit.constants import Flags, Floats, Indices
 from subpoint.orbit.deep_space import DeepSpace
+from subpoint.orbit.gather import rows_as_columns
 from subpoint.orbit.periodic import State, osculating_state
 from subpoint.orbit.secular import (
     DEEP_SPACE_PERIOD_MIN,
@@ -26,8 +27,8 @@ class Sgp4:
     def __init__(self, rows: NDArray[np.void]) -> None:
         with np.errstate(all="ignore"):
             terms = initial_terms(rows)
-            self._table = np.array(terms)
-            self.is_sound: Flags = np.isfinite(self._table).all(axis=0) & (terms.axis < 1e4)
+            self._table = np.stack(terms, axis=1)
+            self.is_sound: Flags = np.isfinite(self._table).all(axis=1) & (terms.axis < 1e4)
             self.is_deep: Flags = self.is_sound & (
                 2 * np.pi / terms.motion >= DEEP_SPACE_PERIOD_MIN
             )
@@ -36,7 +37,7 @@ class Sgp4:
         self._deep = DeepSpace(rows[self.is_deep])
 
     def terms(self, satellites: Indices) -> Terms:
-        return Terms(*self._table.take(satellites, axis=1)[:, :, None])
+        return Terms(*rows_as_columns(self._table, satellites)[:, :, None])
 
     def vectors(
         self, satellites: Indices, t: Floats, with_velocity: bool, turn_rad: Floats | None = None

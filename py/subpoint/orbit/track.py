@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from subpoint.orbit.constants import Floats, Indices
 from subpoint.orbit.propagator import Propagator
@@ -29,8 +30,8 @@ _OVERHANG = len(_FIRST_DIFFERENCE)
 class Track:
     """Some satellites, each sampled at `length` even times over the span in which it is usable.
 
-    Nodes are numbered satellite by satellite. `taylor` is (3, 3, nodes): position, velocity and
-    half the acceleration, in km and steps. Along an arc, `x` runs from 0 to 1.
+    Nodes are numbered satellite by satellite. A row of `taylor` holds a node's position, velocity
+    and half its acceleration, in km and steps. Along an arc, `x` runs from 0 to 1.
     """
 
     satellites: Indices
@@ -39,17 +40,24 @@ class Track:
     length: int
     taylor: Floats
 
+    @property
+    def nodes_km(self) -> Floats:
+        """(3, nodes)."""
+        return self.taylor.T[:3]
+
+    @property
+    def step_s(self) -> Floats:
+        return (self.end_s - self.start_s) / (self.length - 1)
+
     def times_s(self, nodes: Indices, x: Floats | float) -> Floats:
         row = nodes // self.length
-        share = (nodes - row * self.length + x) / (self.length - 1)
-        times_s: Floats = self.start_s[row] + (self.end_s - self.start_s)[row] * share
+        times_s: Floats = self.start_s[row] + self.step_s[row] * (nodes - row * self.length + x)
         return times_s
 
     def arcs(self, nodes: Indices) -> Floats:
         """The coefficients (6, 3, N) of the arcs that start at these nodes."""
-        arcs = np.empty((6, 3, len(nodes)))
-        self.taylor.take(nodes, axis=2, out=arcs[:3], mode="clip")
-        self.taylor.take(nodes + 1, axis=2, out=arcs[3:], mode="clip")
+        both_ends = sliding_window_view(self.taylor.reshape(-1), 18)[::9]
+        arcs = np.ascontiguousarray(both_ends[nodes].T).reshape(6, 3, -1)
         position, velocity, bend = arcs[:3]
         miss = arcs[3] - position - velocity - bend
         speed_miss = arcs[4] - velocity - 2 * bend
@@ -62,8 +70,7 @@ class Track:
     def positions_km(self, satellites: Indices, times_s: Floats) -> Floats:
         """(3, N), for satellites of this track."""
         row = np.searchsorted(self.satellites, satellites)
-        start_s = self.start_s[row]
-        steps = (times_s - start_s) / (self.end_s[row] - start_s) * (self.length - 1)
+        steps = (times_s - self.start_s[row]) / self.step_s[row]
         whole = np.clip(steps.astype(np.intp), 0, self.length - 2)
         return point_on(self.arcs(row * self.length + whole), steps - whole)
 
@@ -173,7 +180,7 @@ async def _taylor(
         await pace.tick(0)
 
     # One long row for each axis is quicker than many short ones; the seams are then dropped.
-    taylor = np.empty((3, 3, len(satellites), length))
+    taylor = np.empty((len(satellites), length, 3, 3))
     inner = times_s.size - 2 * _OVERHANG
     for axis, row in enumerate(samples.reshape(3, -1)):
         derivatives = np.zeros((2, times_s.size))
@@ -183,6 +190,8 @@ async def _taylor(
             ahead, behind = row[_OVERHANG + offset :][:inner], row[_OVERHANG - offset :][:inner]
             velocity += _FIRST_DIFFERENCE[offset - 1] * (ahead - behind)
             bend += _HALF_SECOND_DIFFERENCE[offset - 1] * (ahead + behind)
-        taylor[0, axis] = samples[axis, :, _OVERHANG:-_OVERHANG]
-        taylor[1:, axis] = derivatives.reshape(2, *times_s.shape)[..., :length]
-    return taylor.reshape(3, 3, -1)
+        taylor[..., 0, axis] = samples[axis, :, _OVERHANG:-_OVERHANG]
+        taylor[..., 1, axis], taylor[..., 2, axis] = derivatives.reshape(2, *times_s.shape)[
+            ..., :length
+        ]
+    return taylor.reshape(-1, 9)

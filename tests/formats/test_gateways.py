@@ -1,0 +1,158 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from subpoint.errors import InputError, LimitError
+from subpoint.formats.gateways import AmbiguousColumnsError, read_gateways
+from subpoint.formats.gateways_out import write_gateways_csv, write_gateways_geojson
+from subpoint.formats.intake import unpack
+from subpoint.scene.gateway import Band, Gateway
+
+BOULDER = Gateway(name="Boulder", lat_deg=40.25, lon_deg=-105.2, height_m=1524)
+
+
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [
+        ("aws.geojson", 12),
+        ("ksat.geojson", 36),
+        ("provider-networks.csv", 117),
+        ("starlink-gateways.csv", 307),
+    ],
+)
+def test_real_lists_import_whole(shared_data, name, count):
+    (incoming,) = unpack("list", (shared_data / "gateways" / name).read_bytes())
+    found = read_gateways(incoming.text)
+    assert (incoming.kind, len(found.gateways), found.rejected) == ("gateways", count, [])
+    assert [warning[:21] for warning in found.warnings] == ["17 rows repeat a name"] * (
+        count == 117
+    )
+    assert count != 12 or found.gateways[0].bands == (Band(name="S"), Band(name="X"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,lat,lon,alt_m\nBoulder,40.25,-105.2,1524",
+        "\ufeffOur sites, 2026\r\n\r\nDescription,LATITUDE,Lng,Height (km)\r\n"
+        ",,,\r\nBoulder,40.25,254.8,1.524\r\n",
+        "Station Name;Latitude (°N);Longitude (W);Elevation (ft)\nBoulder;40,25;105,2;5000",
+        "site\tlatDeg\tlongDeg\tSite elevation\nBoulder\t40°15'00\"N\t105° 12′ W\t1,524",
+        'id, name, y, x, altitude\n7, "Boulder", N 40 15, −105.2, 5000 ft\nTotal,,40.25,-105.2,',
+        "name,lat,lon,height\n,deg,deg W,km\nBoulder,4.025e1,105.2,1.524",
+        "| Name | Lat | Lon | Alt |\n|---|---|---|---|\n| Boulder | 40.25 N | 105.2 W | 1524 m |",
+        '[{"name": "Boulder", "latitude": "40.25", "longitude": -105.2, "altitude": 1524},]',
+        '{"type": "Feature", "properties": {"Name": "Boulder", "elevation": 1524},'
+        ' "geometry": {"type": "Point", "coordinates": [-105.2, 40.25, 0]}}',
+    ],
+    ids=lambda _: "",
+)
+def test_every_form_gives_the_clean_result(text):
+    found = read_gateways(text)
+    assert (found.gateways, found.rejected) == ([BOULDER], [])
+
+
+def test_masks_antennas_and_empty_heights():
+    text = 'Name,Lat,Lon,Alt,Min Elevation,Antenna_Count\n"Tromsø, NO",69.66,18.94,,5°,3'
+    expected = Gateway(name="Tromsø, NO", lat_deg=69.66, lon_deg=18.94, mask_deg=5, antennas=3)
+    assert read_gateways(text).gateways == [expected]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("B;120,5;30;", "swapped"),
+        ("B;15,4 E;78,2 N;", "swapped"),
+        ("B;;30;", "Latitude is missing"),
+        ("B;#REF!;30;", "not a number"),
+        ("B;10°75';30;", "minutes"),
+        ("B;-10 N;30;", "two ways"),
+        ("B;10;400;", "lon_deg"),
+        ("B;10,5;30;1.655", "thousands"),
+        ("B;C;10;30;5", "more cells"),
+        ('B;10;30;"5\nC;1;2;3', "quote"),
+    ],
+)
+def test_a_bad_row_is_listed_with_its_line_and_cause(row, cause):
+    found = read_gateways(f"name;lat;lon;alt\n\nA;1,5;120;\n{row}")
+    assert [gateway.name for gateway in found.gateways] == ["A"]
+    (rejection,) = found.rejected
+    assert rejection.line == 4 and cause in rejection.reason
+
+
+def test_swapped_columns_refuse_the_whole_list():
+    with pytest.raises(InputError, match=r"swapped.*lines 3 and 4"):
+        read_gateways("name,lat,lon\nSvalbard,15.4,78.2\nBoulder,-105.2,40\nSeoul,127,36.7")
+
+
+def test_ambiguous_columns_come_with_a_preview_and_can_be_chosen():
+    text = "name,lat,latitude,lon\nA,1,2,3"
+    with pytest.raises(AmbiguousColumnsError) as caught:
+        read_gateways(text)
+    assert caught.value.choices == {"lat_deg": ["lat", "latitude"]}
+    assert caught.value.preview == [["A", "1", "2", "3"]]
+    assert read_gateways(text, {"lat_deg": "latitude"}).gateways[0].lat_deg == 2
+
+
+def test_a_small_bare_elevation_could_be_a_height_or_a_mask():
+    text = "name,lat,lon,elevation\nA,1,2,5"
+    with pytest.raises(AmbiguousColumnsError):
+        read_gateways(text)
+    (gateway,) = read_gateways(text, {"mask_deg": "elevation"}).gateways
+    assert (gateway.mask_deg, gateway.height_m) == (5, 0)
+
+
+def test_an_unread_column_that_may_matter_gets_a_warning():
+    assert "Mask at night" in read_gateways("name,lat,lon,Mask at night\nA,1,2,5").warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        ("name,lat,lon\n", "no gateway"),
+        ("Svalbard,78.2,15.4\nTroll,-72,2.5", "no header"),
+        ("<html><body>Sign in</body></html>", "web page"),
+        ('{"geometry": {"type": "LineString", "coordinates": [[0, 0], [1, 1]]}}', "LineString"),
+        (json.dumps({"crs": {"properties": {"name": "EPSG:3857"}}, "features": []}), "3857"),
+    ],
+)
+def test_what_is_no_list_is_refused_by_name(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_gateways(text)
+
+
+def test_too_many_gateways_are_refused():
+    with pytest.raises(LimitError, match="2,000"):
+        read_gateways("name,lat,lon\n" + "A,1,2\n" * 2001)
+
+
+names = st.sampled_from(
+    ["=cmd|' /C calc'!A0", "'+1", "-", 'a,"b";\nc', "<b>שלום</b>", "{[,]}", "Total", "x" * 10_000]
+)
+gateways = st.builds(
+    Gateway,
+    name=names,
+    lat_deg=st.floats(-90, 90),
+    lon_deg=st.floats(-180, 180),
+    height_m=st.floats(-500, 20_000) | st.just(1.655),
+    mask_deg=st.floats(-5, 89),
+    antennas=st.integers(1, 200),
+    provider=names | st.just(""),
+    bands=st.lists(
+        st.builds(Band, name=names | st.just("X"), rate_mbps=st.none() | st.just(2.5)), max_size=2
+    ),
+    horizon=st.lists(st.tuples(st.floats(0, 360), st.floats(-5, 89)), max_size=3),
+)
+
+
+@given(st.lists(gateways, min_size=1, max_size=4))
+def test_exports_read_back_unchanged(written):
+    for write in (write_gateways_csv, write_gateways_geojson):
+        assert read_gateways(write(written)).gateways == written
+
+
+def test_a_formula_is_exported_as_text():
+    assert "\n'=1+1," in write_gateways_csv([BOULDER.but(name="=1+1")])

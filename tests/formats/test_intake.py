@@ -1,0 +1,105 @@
+import gzip
+import io
+import zipfile
+
+import pytest
+
+from subpoint.errors import InputError, LimitError
+from subpoint.formats.gateways import read_gateways
+from subpoint.formats.intake import Incoming, is_workbook, kind_of, unpack
+from subpoint.limits import FILE_BYTES
+
+SITES = "name,lat,lon\nTromsø,69.66,18.94\n"
+TLE = """1 24946U 97051C   09040.78448243  .00000153  00000-0  47668-4 0  4775
+2 24946  86.3994 121.7028 0002288  85.1644 274.9812 14.34219863597336"""
+
+
+def zipped(files):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_the_encoding_is_told_from_the_content(encoding):
+    assert unpack("a.tle", SITES.encode(encoding)) == [Incoming("a.tle", "gateways", SITES)]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("A bulletin, with commas\n" + TLE, "elements"),
+        ("CCSDS_OEM_VERS = 2.0", "elements"),
+        ('{"type": "FeatureCollection", "features": []}', "gateways"),
+        ("Bookings\nSatellite;Gateway;Start (UTC);End_Time\n", "windows"),
+        ('{"scene": {"lat_deg": "[{"}, "format": "subpoint.scenario"}', "subpoint"),
+        ('<!doctype html><script type="application/json" id="subpoint-report">', "subpoint"),
+        ('{"inner": {"format": "subpoint.scenario"}}', "unknown"),
+        ("<html><body>403 Forbidden</body></html>", "unknown"),
+        ("No GP data found", "unknown"),
+        ("", "unknown"),
+    ],
+)
+def test_the_kind_is_told_from_the_content(text, kind):
+    assert kind_of(text) == kind
+
+
+def test_archives_are_opened_and_their_litter_ignored():
+    data = zipped({"in/a.gz": gzip.compress(TLE.encode()), "b": SITES, "__MACOSX/._b": "\0"})
+    assert unpack("all", data) == [Incoming("a", "elements", TLE), Incoming("b", "gateways", SITES)]
+    assert not is_workbook(data)
+
+
+def test_a_workbook_gives_its_list_and_not_its_cover_sheet():
+    import openpyxl
+
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["Read me"])
+    sheet = book.create_sheet("Sites")
+    for row in (["Sites"], [], ["name", "lat", "lon"], ["Tromsø", 69.66, 18.94], ["Bad", "?", 1]):
+        sheet.append(row)
+    book.save(out)
+    assert is_workbook(out.getvalue()) and is_workbook(zipped({"a.xlsx": out.getvalue()}))
+    (incoming,) = unpack("sites.xlsx", out.getvalue())
+    found = read_gateways(incoming.text)
+    assert found.gateways == read_gateways(SITES).gateways and found.rejected[0].line == 5
+
+
+def test_expansion_past_the_limit_is_refused():
+    ten_megabytes = bytes(FILE_BYTES // 10)
+    for data in (
+        gzip.compress(ten_megabytes) * 50,
+        zipped({f"{n}": ten_megabytes for n in range(11)}),
+    ):
+        with pytest.raises(LimitError, match="100 MB"):
+            unpack("big", data)
+
+
+def test_deep_and_crowded_archives_are_refused():
+    data = TLE.encode()
+    for _ in range(5):
+        data = gzip.compress(data)
+    with pytest.raises(LimitError, match="nested"):
+        unpack("deep", data)
+    with pytest.raises(LimitError, match="files"):
+        unpack("crowded", zipped({f"{n}": "" for n in range(1001)}))
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (zipped({"a": TLE})[:-30], "damaged"),
+        (gzip.compress(TLE.encode())[:-12], "damaged"),
+        (zipped({"xl/workbook.xml": "<"}), "damaged"),
+        (zipped({}), "nothing"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "XLSX"),
+    ],
+    ids=lambda _: "",
+)
+def test_unreadable_containers_are_refused_by_name(data, cause):
+    with pytest.raises(InputError, match=cause):
+        unpack("file", data)
