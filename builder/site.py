@@ -55,7 +55,7 @@ class _Site(dict[str, bytes]):
         return hashed
 
 
-def build_site(out: Path, page: Page = Page()) -> Path:  # noqa: B008
+def build_site(out: Path, page: Page = Page()) -> Path:
     out = out.resolve()
     if out.exists() and not (out / _RECORD).exists() and (out.is_file() or any(out.iterdir())):
         raise BuildError(f"{out} holds something else. Name an empty folder, or an earlier build.")

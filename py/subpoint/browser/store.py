@@ -152,9 +152,12 @@ async def _open_database() -> Any:
 
 async def _succeeds(target: Any, success: str, failure: str) -> bool:
     ended: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
-    callback = create_proxy(
-        lambda event: ended.done() or ended.set_result(f"on{event.type}" == success)
-    )
+
+    def end(event: Any) -> None:
+        if not ended.done():
+            ended.set_result(f"on{event.type}" == success)
+
+    callback = create_proxy(end)
     setattr(target, success, callback)
     setattr(target, failure, callback)
     try:

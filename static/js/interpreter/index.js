@@ -14,13 +14,17 @@ let pyodide;
 /** @type {(method: string, parcel: Parcel) => Promise<{parcel: Parcel, error?: string}>} */
 let answerInPython;
 
+// WebAssembly memory never shrinks, so its size is also its peak.
+const peakBytes = () => pyodide._module.HEAPU8.length;
+// For the benchmarks and the browser's developer tools, which reach the worker directly.
+Object.assign(globalThis, { subpointPeakBytes: peakBytes });
+
 const { port1, port2 } = new MessageChannel();
 postMessage("subpoint:port", { transfer: [port2] });
 const channel = openChannel(
   port1,
   async (method, parcel) => {
-    // WebAssembly memory never shrinks, so its size is also its peak.
-    if (method === "memory") return pack({ peak_bytes: pyodide._module.HEAPU8.length });
+    if (method === "memory") return pack({ peak_bytes: peakBytes() });
     const answer = await answerInPython(method, parcel);
     if (answer.error !== undefined) throw new Error(answer.error);
     return answer.parcel;

@@ -48,7 +48,7 @@ def test_an_error_for_the_user_keeps_just_its_message(worker):
         worker.python(
             "from subpoint.errors import InputError; raise InputError('No such gateway.')"
         )
-    with pytest.raises(Rejected, match="bug in Subpoint. ZeroDivisionError"):
+    with pytest.raises(Rejected, match=r"bug in Subpoint. ZeroDivisionError"):
         worker.python("1 / 0")
     with pytest.raises(Rejected, match="out of memory"):
         worker.python("import numpy as np; return len([np.empty(2**30, 'u1') for _ in range(5)])")

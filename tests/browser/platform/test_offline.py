@@ -49,8 +49,10 @@ def test_an_update_waits_to_be_asked_and_leaves_other_tabs_whole(new_profile, pu
         tab.wait_for(WATCH)
         publish(2)
         assert tab.wait_for(CHECK_FOR_UPDATE) == "installed"
-        tab.page.wait_for_function("() => window.applyUpdate")
+        tab.page.wait_for_function("() => 'applyUpdate' in window")
         other = Parts(tab.profile).open()
+        # Chromium puts off the handover while the old service worker has requests.
+        other.page.wait_for_load_state("networkidle")
         with tab.page.expect_event("load"):
             tab.page.evaluate("applyUpdate()")
         assert (edition(tab), edition(other)) == (2, 1)

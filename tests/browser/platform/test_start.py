@@ -50,9 +50,16 @@ def test_a_damaged_file_ends_the_start(new_profile, copy, pattern, cause):
 def test_an_exception_at_start_is_reported(new_profile, tmp_path):
     entry = tmp_path / "entry.py"
     entry.write_text("raise ValueError('no Earth')")
-    with hosted(build_site(tmp_path / "site", dataclasses.replace(PAGE, entry=entry))) as server:
-        with pytest.raises(Rejected, match="ValueError: no Earth"):
-            Parts(new_profile(server.url)).open().start()
+    site = build_site(tmp_path / "site", dataclasses.replace(PAGE, entry=entry))
+    with hosted(site) as server, pytest.raises(Rejected, match="ValueError: no Earth"):
+        Parts(new_profile(server.url)).open().start()
+
+
+def test_it_starts_where_the_browser_refuses_storage(parts):
+    parts.page.add_init_script("indexedDB.open = () => { throw new Error('refused'); }")
+    assert parts.open().start().python("return 1") == 1
+    assert all("refused" in problem for problem in parts.profile.problems)  # PyScript's own try.
+    parts.profile.problems.clear()
 
 
 def test_a_dead_worker_is_reported_and_replaced(parts):
@@ -82,14 +89,14 @@ def test_late_packages_load_after_a_failed_try(new_profile, copy):
         await require("openpyxl", "rustworkx", "icalendar", "tzdata")
         import icalendar, openpyxl, rustworkx, zoneinfo
         openpyxl.Workbook().save(io.BytesIO())
-        return [rustworkx.generators.path_graph(4).num_edges(), str(zoneinfo.ZoneInfo("Asia/Tokyo"))]
+        return [rustworkx.generators.path_graph(4).num_edges(), str(zoneinfo.ZoneInfo("CET"))]
     """
     with hosted(copy) as server:
         tab = Parts(new_profile(server.url)).open().start()
         for missing in ("micropip", "et_xmlfile"):
             (wheel,) = copy.glob(f"python/{missing}-*.whl")
             hidden = wheel.rename(copy / "hidden")
-            with pytest.raises(Rejected, match="^Could not load .* try again"):
+            with pytest.raises(Rejected, match=r"^Could not load .* try again"):
                 tab.python(load)
             hidden.rename(wheel)
-        assert tab.python(load) == [3, "Asia/Tokyo"]
+        assert tab.python(load) == [3, "CET"]

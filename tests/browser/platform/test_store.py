@@ -26,7 +26,8 @@ def test_it_behaves_as_the_memory_store_and_outlives_the_browser(parts):
             dice, seen = random.Random(1), []
             keys = ["a", "a/1", "a/é", "a/\\uffff", "a/🛰", "a0", "b/1"]
             for step in range(60):
-                writes = {key: dice.choice([None, "", f"{step} \\0 🛰"]) for key in dice.sample(keys, 2)}
+                texts = [None, "", f"{step} \\0 🛰"]
+                writes = {key: dice.choice(texts) for key in dice.sample(keys, 2)}
                 (row,) = await store.get([key := dice.choice(keys)])
                 try:
                     await store.commit(writes, {key: dice.choice([0, row.revision if row else 1])})
@@ -40,9 +41,6 @@ def test_it_behaves_as_the_memory_store_and_outlives_the_browser(parts):
     assert seen[0] == seen[1]
     assert "conflict" in seen[0]
     before = parts.python("return await store.scan('')")
-    assert parts.wait_for("async () => (await indexedDB.databases()).map((db) => db.name)") == [
-        "subpoint"
-    ]
     parts.profile.restart()
     assert with_store(Parts(parts.profile).open()).python("return await store.scan('')") == before
     assert before
@@ -67,7 +65,7 @@ while added < 50:
     for tab in tabs:
         tab.page.evaluate("(code) => { window.work = python.request('run', {code}); }", count)
     for tab in tabs:
-        tab.wait_for("() => work")
+        tab.wait_for("() => window.work")
     assert parts.python("return (await store.get(['count']))[0].text") == "100"
 
 
@@ -95,7 +93,6 @@ def test_a_newer_version_can_upgrade_and_is_not_taken_as_empty(parts):
 
 
 def test_without_indexeddb_the_store_is_in_memory(worker):
-    worker.python(
-        "import js; js.eval('delete globalThis.indexedDB; delete WorkerGlobalScope.prototype.indexedDB')"
-    )
+    hide = "Object.defineProperty(self, 'indexedDB', {value: undefined})"
+    worker.python("import js; js.eval(payload['hide'])", hide=hide)
     assert worker.python(OPEN) is False

@@ -45,8 +45,8 @@ POST = """
     from subpoint.browser.transport import FetchTransport
     headers = {"X-Key": payload.get("key", "k")}
     async with FetchTransport().open("POST", payload["url"], headers, "ø".encode()) as response:
-        body = b"".join([chunk async for chunk in response.chunks()])
-        return [response.status, response.header("retry-after"), response.header("x"), body.decode()]
+        text = b"".join([chunk async for chunk in response.chunks()]).decode()
+        return [response.status, response.header("retry-after"), response.header("x"), text]
 """
 
 
@@ -79,7 +79,7 @@ def test_cancelling_a_stream_closes_the_connection(worker, endpoint):
 
 
 def test_failures_name_their_cause(worker, endpoint):
-    with pytest.raises(Rejected, match="^(The answer from .* broke off|No answer came)"):
+    with pytest.raises(Rejected, match=r"^(The answer from .* broke off|No answer came)"):
         worker.python(POST, url=f"{endpoint.url}/broken")
     with pytest.raises(Rejected, match="cannot be sent"):
         worker.python(POST, url=endpoint.url, key="“quoted”")
@@ -87,5 +87,5 @@ def test_failures_name_their_cause(worker, endpoint):
         worker.python(POST, url="model/v1")
     endpoint.shutdown()
     endpoint.server_close()
-    with pytest.raises(Rejected, match="^No answer came from 127.0.0.1"):
+    with pytest.raises(Rejected, match=r"^No answer came from 127.0.0.1"):
         worker.python(POST, url=endpoint.url)

@@ -1,0 +1,3 @@
+import { startPython } from "../../static/js/worker.js";
+
+window.subpoint = { ready: startPython({}) };

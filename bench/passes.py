@@ -1,0 +1,126 @@
+"""`find_passes` through the public tool, beside Skyfield's `find_events` on one native core."""
+
+import csv
+import json
+import random
+import statistics
+import time
+from collections import defaultdict
+from datetime import datetime, timedelta
+
+from skyfield.api import EarthSatellite, load, wgs84
+
+from bench.harness.catalogues import EPOCH, catalogue, twelve_sites
+from bench.harness.session import Bench, Tab
+
+MASK_DEG = 10
+SAMPLE = 100
+ROUNDS = 3
+TARGETS = {"starlink": 80, "active": 50}
+# Skyfield finds edges to half a second. An edge that is further off in time must be a slow one:
+# Skyfield's own elevation at our time must then be at the mask.
+TOLERANCE_S = 1.0
+TOLERANCE_DEG = 0.005
+
+_SAMPLED_ROWS = """async ([result, ids]) => {
+    const { text } = await subpoint.call("export_table", {result, table: "passes", format: "csv"});
+    const [header, ...rows] = text.split(/\\r?\\n/);
+    return [header, ...rows.filter((row) => ids.includes(Number.parseInt(row)))];
+}"""
+
+
+def run(bench: Bench) -> None:
+    for name, target in TARGETS.items():
+        _measure(bench, name, target)
+
+
+def _measure(bench: Bench, name: str, target: float) -> None:
+    elements, gateways = catalogue(name), twelve_sites()
+    lines = elements.element_lines()
+    sample = [EarthSatellite(*pair) for pair in random.Random(1).sample(lines, SAMPLE)]
+    sites = {
+        site["properties"]["name"]: wgs84.latlon(*site["geometry"]["coordinates"][1::-1])
+        for site in json.loads(gateways)["features"]
+    }
+    with bench.browser() as tab:
+        tab.start()
+        tab.call("new_scene")
+        tab.call("import_elements", text=elements.text, constellation=name)
+        tab.call("import_gateways", text=gateways)
+        tab.call("set_clock", time=EPOCH.isoformat())
+        ours_s = []
+        # Each round has a day of its own, so that nothing can be answered from a cache.
+        for day in reversed(range(ROUNDS)):
+            start = (EPOCH + timedelta(days=day)).isoformat()
+            result, seconds = tab.timed_call(
+                "find_passes", start=start, hours=24, mask_deg=MASK_DEG
+            )
+            ours_s.append(seconds)
+        memory_mb = tab.peak_memory_mb()
+        ours = _our_edges(tab, result["id"], sample)
+    rounds = [_skyfield_edges(sample, sites) for _ in range(ROUNDS)]
+    bench.row(
+        f"Passes: {elements.title}, {len(lines):,} objects x {len(sites)} sites x 24 hours",
+        statistics.median(ours_s),
+        f"Skyfield, scaled from {SAMPLE} objects,",
+        statistics.median(seconds for _, seconds in rounds) * len(lines) / SAMPLE,
+        times_faster=target,
+    )
+    bench.note(f"rounds {', '.join(f'{s:.2f}' for s in ours_s)} s; peak memory {memory_mb:.0f} MB")
+    _compare(bench, ours, rounds[0][0], sample, sites)
+
+
+def _our_edges(tab: Tab, result: str, sample: list[EarthSatellite]) -> dict:
+    ids = [satellite.model.satnum for satellite in sample]
+    header, *rows = tab.page.evaluate(_SAMPLED_ROWS, [result, ids])
+    edges = defaultdict(list)
+    for row in csv.DictReader([header.lstrip("\ufeff"), *rows]):
+        for edge, cut in (("aos", "cut_start"), ("los", "cut_end")):
+            if row[cut].lower() != "true":
+                moment = datetime.fromisoformat(row[edge])
+                edges[int(row["satellite_id"]), row["gateway"]].append(moment)
+    return edges
+
+
+def _skyfield_edges(sample: list[EarthSatellite], sites: dict) -> tuple[dict, float]:
+    start = load.timescale().from_datetime(EPOCH)
+    began = time.perf_counter()
+    events = {
+        (satellite.model.satnum, name): satellite.find_events(site, start, start + 1, MASK_DEG)
+        for satellite in sample
+        for name, site in sites.items()
+    }
+    seconds = time.perf_counter() - began
+    return {
+        pair: [moment.utc_datetime() for moment, kind in zip(*found, strict=True) if kind != 1]
+        for pair, found in events.items()
+    }, seconds
+
+
+def _compare(bench: Bench, ours: dict, theirs: dict, sample: list, sites: dict) -> None:
+    satellites = {satellite.model.satnum: satellite for satellite in sample}
+    timescale = load.timescale()
+
+    def at_mask(pair: tuple[int, str], moment: datetime) -> bool:
+        seen = (satellites[pair[0]] - sites[pair[1]]).at(timescale.from_datetime(moment))
+        return abs(seen.altaz()[0].degrees - MASK_DEG) <= TOLERANCE_DEG
+
+    close = slow = wrong = 0
+    for pair, expected in theirs.items():
+        found = sorted(ours.get(pair, []))
+        if len(found) != len(expected):
+            wrong += max(len(found), len(expected))
+            bench.note(f"{pair}: {len(found)} rises and sets, and Skyfield has {len(expected)}")
+            continue
+        for mine, other in zip(found, expected, strict=True):
+            if abs((mine - other).total_seconds()) <= TOLERANCE_S:
+                close += 1
+            elif at_mask(pair, mine):
+                slow += 1
+            else:
+                wrong += 1
+    bench.check(
+        close > 0 and wrong == 0,
+        f"{close:,} rises and sets within {TOLERANCE_S:g} s, "
+        f"{slow} slow ones within {TOLERANCE_DEG}°, {wrong} neither",
+    )

@@ -1,0 +1,45 @@
+from xml.etree import ElementTree
+
+from playwright.sync_api import expect
+
+BARS = {
+    "data": {"values": [{"site": "<img src=x>", "passes": 3}, {"site": "Troll", "passes": 5}]},
+    "mark": {"type": "bar", "tooltip": True},
+    "encoding": {
+        "y": {"field": "site", "type": "nominal"},
+        "x": {"field": "passes", "type": "quantitative"},
+    },
+}
+DRAW = "(spec) => charts.drawChart(chart, spec, {onPick: (row) => heard.push(row.passes)})"
+
+
+def test_a_chart_follows_its_element_and_the_pointer(parts):
+    parts.wait_for(DRAW, BARS)
+    parts.wait_for(DRAW, BARS)
+    bar = parts.page.locator(".role-mark path").first
+    bar.click()
+    assert parts.page.evaluate("heard") == [3]
+    expect(parts.page.get_by_role("tooltip")).to_contain_text("site: <img src=x>")
+    expect(bar).to_have_attribute("fill", "rgb(179,98,0)")
+
+    parts.page.set_viewport_size({"width": 500, "height": 720})
+    expect(parts.page.locator("#chart svg")).to_have_attribute("width", "500")
+    parts.page.emulate_media(color_scheme="dark")
+    expect(bar).to_have_attribute("fill", "rgb(255,200,87)")
+
+
+def test_a_chart_fetches_nothing(parts):
+    asked = []
+    parts.page.on("request", lambda request: asked.append(request.url))
+    parts.wait_for(DRAW, BARS | {"data": {"url": "rows.json"}})
+    assert asked
+    assert not [url for url in asked if "rows.json" in url]
+
+
+def test_exports_stand_alone_and_can_show_land(parts):
+    world = {"data": {"name": "land"}, "mark": "geoshape", "projection": {"type": "equalEarth"}}
+    svg = parts.wait_for("(spec) => charts.chartToSvg(spec)", world)
+    assert max(len(node.get("d", "")) for node in ElementTree.fromstring(svg).iter()) > 10_000
+    png = bytes(parts.wait_for("async (spec) => [...(await charts.chartToPng(spec))]", BARS))
+    assert png.startswith(b"\x89PNG")
+    assert int.from_bytes(png[16:20]) == 1440
