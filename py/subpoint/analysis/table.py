@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from subpoint.scene.lookup import refuse_unknown
+from subpoint.scene.lookup import unknown_name
 
 Cell = str | int | float | bool | None
 ColumnKind = Literal["id", "integer", "number", "time", "text", "flag"]
@@ -110,7 +110,7 @@ class Table:
         for column in self.columns:
             if column.name == name:
                 return column
-        refuse_unknown("column", name, (column.name for column in self.columns))
+        raise unknown_name("column", name, (column.name for column in self.columns))
 
     def take(self, rows: slice | NDArray[Any]) -> "Table":
         return replace(self, columns=[replace(c, values=c.values[rows]) for c in self.columns])

@@ -4,8 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
-Row = Sequence[str | int | float | bool | None]
+Row = Sequence[str | int | float | bool | datetime | None]
 
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|'*[\t\r]")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -35,12 +36,13 @@ class Workbook:
 
     def __init__(self, title: str, header: Sequence[str]) -> None:
         import openpyxl
+        from openpyxl.utils import get_column_letter
 
         self._book = openpyxl.Workbook(write_only=True)
         self._sheet = self._book.create_sheet(re.sub(r"\W", "_", title)[:31])
         self._sheet.freeze_panes = "A2"
         for number, name in enumerate(header, 1):
-            letter = openpyxl.utils.get_column_letter(number)
+            letter = get_column_letter(number)
             self._sheet.column_dimensions[letter].width = max(22, len(name) + 2)
         self.append([header])
 

@@ -41,7 +41,7 @@ class Catalogue(Frozen):
         return self
 
     @classmethod
-    def of(cls, elements: ElementSets) -> Self:
+    def of(cls, elements: ElementSets) -> "Catalogue":
         columns = {field: elements.rows[field].tolist() for field in ELEMENT_DTYPE.names or ()}
         return cls.model_construct(
             name=list(elements.names), designator=list(elements.designators), **columns

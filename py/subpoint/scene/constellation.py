@@ -12,6 +12,7 @@ class Constellation(Frozen):
     elements: Elements
     design: Walker | None = None
     enabled: bool = True
+    preset: bool = False
     injected: bool = False
 
     @property

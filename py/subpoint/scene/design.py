@@ -73,7 +73,7 @@ class Walker(Orbit):
 
     satellites: int = Field(ge=1, le=FILE_OBJECTS, description="The total, T.")
     planes: int = Field(ge=1, description="P, which must divide T.")
-    phasing: float = Field(0, ge=0, description="F: next planes lead by 360 F / T degrees.")
+    phasing: int = Field(0, ge=0, description="F: next planes lead by 360 F / T degrees.")
     pattern: Literal["delta", "star"] = Field(
         "delta", description="Nodes span 360 degrees (delta) or 180 (star)."
     )

@@ -32,6 +32,7 @@ class Gateway(Frozen):
     antennas: AntennaCount = 1
     bands: tuple[Band, ...] = ()
     provider: str = ""
+    preset: bool = False
     injected: bool = False
 
     @field_validator("lon_deg")

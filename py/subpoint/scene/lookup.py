@@ -24,7 +24,7 @@ def folded(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def refuse_unknown(kind: str, typed: str, names: Iterable[str]) -> NoReturn:
+def unknown_name(kind: str, typed: str, names: Iterable[str]) -> InputError:
     by_folded = {folded(name[:200]): name for name in names}
     wanted = folded(typed[:200])
     nearest = [name for name in by_folded if wanted in name][:3]
@@ -35,7 +35,7 @@ def refuse_unknown(kind: str, typed: str, names: Iterable[str]) -> NoReturn:
         hint = f"Nearest: {listed([by_folded[name] for name in nearest])}."
     else:
         hint = f"Known: {listed(list(by_folded.values()), 8)}." if by_folded else "There are none."
-    raise InputError(f"There is no {kind} “{shortened(typed)}”. {hint}")
+    return InputError(f"There is no {kind} “{shortened(typed)}”. {hint}")
 
 
 def find_gateway(scene: Scene, typed: str) -> Gateway:
@@ -47,7 +47,7 @@ def find_gateway(scene: Scene, typed: str) -> Gateway:
         or [each for each in scene.gateways if wanted in (each.id, folded(labels[each.id]))]
     )
     if not matches:
-        refuse_unknown("gateway", typed, labels.values())
+        raise unknown_name("gateway", typed, labels.values())
     if len(matches) > 1:
         raise InputError(
             f"“{shortened(typed)}” is ambiguous: {len(matches)} gateways have that name. "
@@ -59,7 +59,7 @@ def find_gateway(scene: Scene, typed: str) -> Gateway:
 def find_constellation(scene: Scene, typed: str) -> Constellation:
     found = constellation_named(scene, typed)
     if not found:
-        refuse_unknown("constellation", typed, (each.name for each in scene.constellations))
+        raise unknown_name("constellation", typed, (each.name for each in scene.constellations))
     return found
 
 
@@ -81,7 +81,7 @@ def find_satellite(scene: Scene, typed: str) -> int:
         if _matching_ids(constellation.elements, typed):
             _refuse_switched_off(constellation)
     names = [*(each.name for each in scene.constellations), *scene.system.fleet.names]
-    refuse_unknown("satellite", typed, names)
+    raise unknown_name("satellite", typed, names)
 
 
 def find_satellites(scene: Scene, typed: Sequence[str]) -> list[int]:

@@ -10,7 +10,7 @@ from subpoint.scene.scene import Scene
 
 Preset = Literal["starter", "polar_star", "broadband"]
 
-SITES = (
+_SITES = (
     ("Svalbard", 78.23, 15.41, 500),
     ("Troll", -72.01, 2.53, 1270),
     ("Fairbanks", 64.86, -147.85, 200),
@@ -54,10 +54,10 @@ def preset_scene(preset: Preset, clock: datetime) -> Scene:
     """Its elements' epoch is the midnight before `clock`."""
     epoch = clock.replace(hour=0, minute=0, second=0, microsecond=0)
     gateways = [
-        Gateway(name=name, lat_deg=lat_deg, lon_deg=lon_deg, height_m=height_m)
-        for name, lat_deg, lon_deg, height_m in SITES
+        Gateway(name=name, lat_deg=lat_deg, lon_deg=lon_deg, height_m=height_m, preset=True)
+        for name, lat_deg, lon_deg, height_m in _SITES
     ]
     scene = add_gateways(Scene(), gateways)
     for name in _FLEETS_OF[preset]:
         scene = add_design(scene, name, Walker.model_validate(_FLEETS[name]), epoch, injected=False)
-    return scene
+    return scene.but(constellations=[each.but(preset=True) for each in scene.constellations])

@@ -1,7 +1,7 @@
 """The pydantic types that scenes and tool arguments are made of."""
 
 from datetime import datetime
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -25,10 +25,17 @@ class Frozen(BaseModel):
     def but(self, **changes: Any) -> Self:
         """A validated copy. Unlike `model_copy`, it carries no cached property over."""
         fields = {name: getattr(self, name) for name in type(self).model_fields}
-        try:
-            return type(self)(**(fields | changes))
-        except ValidationError as error:
-            raise InputError(explain(error)) from None
+        return validated(type(self), fields | changes)
+
+
+Model = TypeVar("Model", bound=Frozen)
+
+
+def validated(model: type[Model], content: Any, **context: Any) -> Model:
+    try:
+        return model.model_validate(content, context=context)
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
 
 
 def explain(error: ValidationError) -> str:

@@ -1,0 +1,12 @@
+"""Every analysis. One line here gives it a tool, a command, a form and a workflow template."""
+
+from typing import Any
+
+from subpoint.analysis.declaration import Analysis
+from subpoint.analysis.passes import FIND_PASSES
+
+_DECLARED: list[Analysis[Any]] = [
+    FIND_PASSES,
+]
+
+ANALYSES = {analysis.name: analysis for analysis in _DECLARED}

@@ -1,0 +1,68 @@
+"""One analysis on two scenes, side by side."""
+
+import math
+
+from subpoint.analysis.findings import Figure, Findings, Insight
+from subpoint.analysis.table import Table, numbers, texts
+from subpoint.scene.description import differences
+from subpoint.scene.scene import Scene
+from subpoint.scene.wording import counted, shortened
+
+
+def compare(
+    labels: tuple[str, str], scenes: tuple[Scene, Scene], found: tuple[Findings, Findings]
+) -> Findings:
+    first_label, second_label = (shortened(label, 40) for label in labels)
+    first_figures = {each.key: each for each in found[0].figures}
+    pairs = [(first_figures[new.key], new) for new in found[1].figures if new.key in first_figures]
+    old_values = [math.nan if old.value is None else old.value for old, _ in pairs]
+    new_values = [math.nan if new.value is None else new.value for _, new in pairs]
+    changes = [new - old for old, new in zip(old_values, new_values, strict=True)]
+    percents = [
+        100 * c / abs(o) if o else math.nan for o, c in zip(old_values, changes, strict=True)
+    ]
+    decimals = max((new.decimals for _, new in pairs), default=0)
+    deltas = Table(
+        "deltas",
+        "Side by side",
+        [
+            texts("figure", "Figure", [new.label for _, new in pairs]),
+            texts("unit", "Unit", [new.unit for _, new in pairs]),
+            numbers("first", first_label, old_values, "", decimals),
+            numbers("second", second_label, new_values, "", decimals),
+            numbers("change", "Change", changes, "", decimals),
+            numbers("change_percent", "Change", percents, "%", 1),
+        ],
+    )
+    differing = differences(*scenes)
+    titles = (("what", "What"), ("first", first_label), ("second", second_label))
+    scene_table = Table(
+        "differences",
+        "What differs in the scenes",
+        [texts(*title, [row[at] for row in differing]) for at, title in enumerate(titles)],
+    )
+    moved = [(old, new) for old, new in pairs if old.value != new.value]
+    effect = "no key number changes"
+    if moved:
+        old, new = moved[0]
+        effect = f"“{new.label}” goes from {old.text} to {new.text} {new.unit}".rstrip()
+    return Findings(
+        headline=f"From {first_label} to {second_label}, {effect}; the scenes differ in "
+        f"{counted(len(differing), 'way')}.",
+        figures=[
+            Figure.of(f"{new.key}_change", f"{new.label}, change", change, new.unit, new.decimals)
+            for (_, new), change in zip(pairs, changes, strict=True)
+            if not math.isnan(change)
+        ],
+        tables=[deltas, scene_table],
+        charts=[
+            chart.but(title=f"{label}: {chart.title}")
+            for label, side in zip((first_label, second_label), found, strict=True)
+            for chart in side.charts[:1]
+        ],
+        insights=[
+            Insight(title=label, text=side.headline)
+            for label, side in zip((first_label, second_label), found, strict=True)
+        ],
+        warnings=list(dict.fromkeys([*found[0].warnings, *found[1].warnings])),
+    )

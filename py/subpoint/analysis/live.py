@@ -1,0 +1,82 @@
+"""The scene at one instant: where satellites are, what is in view, linked and down."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from subpoint.analysis.study import Study
+from subpoint.orbit.constants import Flags, Floats, Indices
+from subpoint.orbit.frames import teme_to_ecef
+from subpoint.scene.scene import Scene
+from subpoint.scene.system import is_within
+
+
+@dataclass(frozen=True)
+class Instant:
+    """Indices are into the study's fleet and gateways."""
+
+    study: Study
+    position_teme_km: Floats
+    velocity_teme_km_s: Floats
+    satellite_is_down: Flags
+    gateway_is_down: Flags
+    in_view: tuple[Indices, Indices]
+    """Pairs of a working gateway and a working satellite above its mask."""
+    links: list[tuple[int, int]]
+    """Each working antenna takes the highest satellite that no other has taken."""
+
+    @classmethod
+    def of(cls, scene: Scene, time_s: float) -> "Instant":
+        study = Study(scene, time_s, time_s)
+        position_km, velocity_km_s = (v[:, 0] for v in study.propagator.states_teme([time_s]))
+        satellite_is_down = np.zeros(len(study.fleet), bool)
+        for index, downtime in study.satellite_downtime.items():
+            satellite_is_down[index] = is_within(downtime, time_s)
+        free = [_working_antennas(study, index) for index in range(len(study.gateways))]
+        gateway_is_down = np.array(free) == 0
+        site, satellite, elevation_deg = study.sites.in_view(teme_to_ecef(position_km, time_s))
+        works = ~gateway_is_down[site] & ~satellite_is_down[satellite]
+        site, satellite, elevation_deg = site[works], satellite[works], elevation_deg[works]
+        links: dict[int, int] = {}
+        unlinked = sum(free)
+        order = np.argsort(-elevation_deg, kind="stable")
+        for gateway, candidate in zip(site[order].tolist(), satellite[order].tolist(), strict=True):
+            if free[gateway] and candidate not in links:
+                free[gateway] -= 1
+                links[candidate] = gateway
+                if len(links) == unlinked:
+                    break
+        return cls(
+            study,
+            position_km,
+            velocity_km_s,
+            satellite_is_down,
+            gateway_is_down,
+            (site, satellite),
+            [(gateway, linked) for linked, gateway in links.items()],
+        )
+
+    @property
+    def time_s(self) -> float:
+        return self.study.start_s
+
+    def metrics(self) -> dict[str, int]:
+        return {
+            "satellites": len(self.study.fleet),
+            "in_view": len(np.unique(self.in_view[1])),
+            "linked": len(self.links),
+            "satellites_down": int(self.satellite_is_down.sum()),
+            "satellites_unusable": int(np.isnan(self.position_teme_km[:, 0]).sum()),
+            "gateways": len(self.study.gateways),
+            "gateways_down": int(self.gateway_is_down.sum()),
+        }
+
+
+def _working_antennas(study: Study, index: int) -> int:
+    gateway, system = study.gateways[index], study.scene.system
+    if not system.mutations_at(gateway.id):
+        return gateway.antennas
+    return sum(
+        not is_within(system.antenna_downtime(gateway.id, antenna), study.start_s)
+        for antenna in range(1, gateway.antennas + 1)
+    )

@@ -1,0 +1,66 @@
+"""Scenes in words: what one holds, and how two differ."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from subpoint.scene.constellation import Constellation
+from subpoint.scene.scene import Scene
+from subpoint.scene.values import Frozen
+from subpoint.scene.wording import counted, shortened
+
+Difference = tuple[str, str, str]
+"""What differs, and how it is in the first scene and in the second."""
+
+
+def contents(scene: Scene) -> str:
+    parts = [counted(len(scene.system.fleet), "satellite"), counted(len(scene.gateways), "gateway")]
+    if what_ifs := scene.describe_what_ifs():
+        parts.append(counted(len(what_ifs), "what-if"))
+    return ", ".join(parts)
+
+
+def differences(first: Scene, second: Scene) -> list[Difference]:
+    found = list(_asset_differences(first, second))
+    before, after = (
+        [each.describe(scene.gateway_labels) for each in scene.mutations]
+        for scene in (first, second)
+    )
+    found += [(each, "yes", "no") for each in before if each not in after]
+    found += [(each, "no", "yes") for each in after if each not in before]
+    found += _field_differences("Evaluation", first.evaluation, second.evaluation)
+    listed = {"constellations", "gateways", "mutations", "evaluation"}
+    found += _field_differences("Scene", first, second, skip=listed)
+    return found
+
+
+def _asset_differences(first: Scene, second: Scene) -> Iterator[Difference]:
+    before, after = (
+        {f"Constellation {each.name}": each for each in scene.constellations}
+        | {f"Gateway {scene.gateway_labels[each.id]}": each for each in scene.gateways}
+        for scene in (first, second)
+    )
+    for name in before | after:
+        old, new = before.get(name), after.get(name)
+        if old is None or new is None:
+            yield name, _presence(old), _presence(new)
+            continue
+        yield from _field_differences(name, old, new, skip={"elements", "id"})
+        if getattr(old, "elements", None) != getattr(new, "elements", None):
+            yield f"{name}: elements", _presence(old), _presence(new)
+
+
+def _presence(asset: Frozen | None) -> str:
+    if not isinstance(asset, Constellation):
+        return "present" if asset else "absent"
+    epoch = np.datetime64(round(asset.median_epoch_s), "s").astype("datetime64[m]")
+    return f"{counted(len(asset.elements), 'satellite')}, epoch {epoch}Z"
+
+
+def _field_differences(
+    what: str, old: Frozen, new: Frozen, skip: set[str] | None = None
+) -> Iterator[Difference]:
+    before, after = (each.model_dump(mode="json", exclude=skip) for each in (old, new))
+    for field in before:
+        if before[field] != after[field]:
+            yield f"{what}: {field}", shortened(str(before[field])), shortened(str(after[field]))

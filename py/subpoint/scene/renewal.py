@@ -1,0 +1,63 @@
+"""Fresh element sets, and new numbers, for satellites that a scene already has."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from subpoint.errors import InputError
+from subpoint.orbit.elements import FIRST_DESIGNED_ID, ElementSets
+from subpoint.scene.mutations import SatelliteOutage
+from subpoint.scene.scene import Scene
+
+
+def imported_sets(scene: Scene) -> ElementSets:
+    """Of all imported constellations, switched on or not."""
+    return ElementSets.join([c.elements for c in scene.constellations if not c.synthetic]).newest()
+
+
+def renew(scene: Scene, fresh: ElementSets, *, force: bool) -> Scene:
+    def renewed(held: ElementSets) -> ElementSets:
+        offered = fresh.take(np.isin(fresh.ids, held.ids))
+        kept = held.take(~np.isin(held.ids, offered.ids)) if force else held
+        return ElementSets.join([kept, offered]).newest() if len(offered) else held
+
+    return scene.but(
+        constellations=[each.but(elements=renewed(each.elements)) for each in scene.constellations]
+    )
+
+
+def changed_ids(old: Scene, new: Scene, among: ElementSets) -> list[int]:
+    """Satellites that both scenes have, with another set in the new one."""
+    before, after = imported_sets(old), imported_sets(new)
+    ids, in_before, in_after = np.intersect1d(before.ids, after.ids, return_indices=True)
+    changed = before.rows[in_before] != after.rows[in_after]
+    return [int(each) for each in ids[changed & np.isin(ids, among.ids)]]
+
+
+def older_than_scene(scene: Scene, offered: ElementSets) -> int:
+    held = imported_sets(scene)
+    _, in_held, in_offered = np.intersect1d(held.ids, offered.ids, return_indices=True)
+    return int((offered.epochs_s[in_offered] < held.epochs_s[in_held]).sum())
+
+
+def renumber(scene: Scene, old_id: int, new_id: int) -> Scene:
+    """Where the new number is already there, the two become one, by the newer set."""
+    if old_id >= FIRST_DESIGNED_ID:
+        raise InputError("A designed satellite never takes a catalogue number.")
+
+    def renumbered(held: ElementSets) -> ElementSets:
+        if old_id not in held.index_of:
+            return held
+        rows = held.rows.copy()
+        rows["id"][held.index_of[old_id]] = new_id
+        return replace(held, rows=rows).newest()
+
+    return scene.but(
+        constellations=[c.but(elements=renumbered(c.elements)) for c in scene.constellations],
+        mutations=[
+            each.but(satellite_ids=[new_id if i == old_id else i for i in each.satellite_ids])
+            if isinstance(each, SatelliteOutage)
+            else each
+            for each in scene.mutations
+        ],
+    )
