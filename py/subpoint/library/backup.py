@@ -1,0 +1,99 @@
+"""The whole library as one file. Records travel as stored, so damaged ones are kept too."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from subpoint.errors import StorageError
+from subpoint.library.artifact import Artifact, kind_of_id, new_id
+from subpoint.library.library import MODELS, Library, Writes, artifact_key, entry_key
+from subpoint.library.records import DamagedError, Record, restore
+from subpoint.library.upkeep import NAMED_KINDS, unused_name
+from subpoint.scene.lookup import folded
+from subpoint.scene.values import Moment
+
+# Settings stay out: they hold the key, and a restored file must not point the page at a server.
+BACKED_UP = ("entry/", "artifact/", "scene/", "catalogue/")
+
+
+class Backup(Record):
+    format: Literal["subpoint.backup"] = "subpoint.backup"
+    created: Moment
+    records: dict[str, str]
+
+
+@dataclass
+class Merge:
+    added: int = 0
+    unchanged: int = 0
+    kept_both: int = 0
+    unreadable: list[str] = field(default_factory=list)
+
+
+async def stored_records(library: Library) -> dict[str, str]:
+    async def read(_: Writes) -> dict[str, str]:
+        scans = [await library.store.scan(prefix) for prefix in BACKED_UP]
+        return {row.key: row.text for rows in scans for row in rows}
+
+    try:
+        # As a transaction, it sees no other tab's write by halves.
+        return await library.transact(read)
+    except StorageError:
+        # A full disk refuses even that, and is just when a backup is wanted.
+        return await read({})
+
+
+async def merge(library: Library, backup: Backup) -> Merge:
+    """All or nothing. Nothing here is overwritten: where two differ, both are kept."""
+    records = {k: text for k, text in backup.records.items() if k.startswith(BACKED_UP)}
+
+    async def change(writes: Writes) -> Merge:
+        stored = dict(zip(records, await library.store.get(list(records)), strict=True))
+        writes.update({key: text for key, text in records.items() if not stored[key]})
+        names = {
+            kind: {folded(entry.name) for entry in (await library.listing(kind)).entries}
+            for kind in MODELS
+        }
+        tally = Merge()
+        for key in filter(lambda key: key.startswith("artifact/"), records):
+            here, artifact_id = stored[key], key.removeprefix("artifact/")
+            if here and here.text == records[key]:
+                tally.unchanged += 1
+                continue
+            try:
+                artifact = restore(MODELS[kind_of_id(artifact_id) or "result"], records[key])
+            except DamagedError as error:
+                tally.unreadable.append(f"{artifact_id}: {error}")
+                continue
+            taken = names[artifact.kind]
+            if here:
+                if await _has_copy(library, artifact):
+                    tally.unchanged += 1
+                    continue
+                name = unused_name(f"{artifact.name} (from backup)", taken)
+                await library.stage(writes, artifact.but(id=new_id(artifact.kind), name=name))
+                tally.kept_both += 1
+                continue
+            name = artifact.name
+            if artifact.kind in NAMED_KINDS:
+                name = unused_name(name, taken)
+                taken.add(folded(name))
+            if name != artifact.name or entry_key(artifact_id) not in records:
+                await library.stage(writes, artifact.but(name=name))
+            tally.added += 1
+        return tally
+
+    return await library.transact(change)
+
+
+async def _has_copy(library: Library, artifact: Artifact) -> bool:
+    """Whether it differs only in name from its twin here, or from a copy restored before."""
+    copies = await library.named(artifact.kind, f"{artifact.name} (from backup)")
+    keys = [artifact_key(each) for each in (artifact.id, *(entry.id for entry in copies))]
+    for row in filter(None, await library.store.get(keys)):
+        try:
+            twin = restore(type(artifact), row.text)
+        except DamagedError:
+            continue
+        if twin.but(id=artifact.id, name=artifact.name) == artifact:
+            return True
+    return False

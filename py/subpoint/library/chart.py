@@ -1,0 +1,28 @@
+"""A saved chart, which remembers how it was made."""
+
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from subpoint.analysis.chart import Chart
+from subpoint.analysis.drawing import Drawing
+from subpoint.library.artifact import Artifact, Kind
+
+
+class SavedChart(Artifact):
+    kind: ClassVar[Kind] = "chart"
+
+    format: Literal["subpoint.chart"] = "subpoint.chart"
+    chart: Chart
+    result: str = Field(description="The result that it shows, which holds the tool call.")
+    recipe: int | Drawing = Field(description="Which of its charts (from 1), or how to draw one.")
+    headline: str = ""
+
+    def gist(self) -> str:
+        return self.headline
+
+    def topic(self) -> str:
+        return self.chart.kind
+
+    def artifact_ids(self) -> list[str]:
+        return [self.result]

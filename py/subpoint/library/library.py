@@ -1,0 +1,214 @@
+"""Artifacts in a store. Every change is one transaction, safe against other tabs."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterable
+from typing import NamedTuple, TypeVar
+
+from subpoint.errors import InputError, StorageError
+from subpoint.library.artifact import Artifact, Entry, Kind, kind_of_id
+from subpoint.library.chart import SavedChart
+from subpoint.library.records import DamagedError, parse_json, restore
+from subpoint.library.report import Report
+from subpoint.library.result import ModelSummary, Result
+from subpoint.library.scenario import Scenario
+from subpoint.library.scenes import CatalogueRecord, SceneRecord, catalogues_needed
+from subpoint.library.store import ABSENT, ConflictError, Row, Store
+from subpoint.library.workflow import Workflow
+from subpoint.orbit.elements import ElementSets
+from subpoint.scene.lookup import folded, unknown_name
+from subpoint.scene.scene import Scene
+from subpoint.scene.times import from_unix
+from subpoint.scene.wording import listed, shortened
+
+T = TypeVar("T")
+A = TypeVar("A", bound=Artifact)
+Writes = dict[str, str | None]
+
+MODELS: dict[Kind, type[Artifact]] = {
+    model.kind: model for model in (Result, ModelSummary, Report, Scenario, SavedChart, Workflow)
+}
+
+# Every transaction writes this key and expects the revision that it began with,
+# so transactions of all tabs take effect one after another.
+_GUARD = "guard"
+_ATTEMPTS = 500
+
+
+class Damage(NamedTuple):
+    key: str
+    reason: str
+
+
+class Listing(NamedTuple):
+    entries: list[Entry]
+    """Newest first."""
+    damaged: list[Damage]
+
+
+def entry_key(artifact_id: str) -> str:
+    return f"entry/{kind_of_id(artifact_id)}/{artifact_id}"
+
+
+def artifact_key(artifact_id: str) -> str:
+    return f"artifact/{artifact_id}"
+
+
+class Library:
+    def __init__(self, store: Store, wall_s: Callable[[], float] = time.time) -> None:
+        self.store = store
+        self.on_change: Callable[[], None] = lambda: None
+        self._wall_s = wall_s
+        self._turn = asyncio.Lock()
+        self._parsed: dict[Kind, dict[str, tuple[int, Entry | Damage]]] = {}
+        self._sound_keys: set[str] = set()
+
+    async def transact(self, change: Callable[[Writes], Awaitable[T]]) -> T:
+        """`change` reads what it needs and fills in the writes. It reruns if a tab gets between."""
+        async with self._turn:
+            for _ in range(_ATTEMPTS):
+                [guard] = await self.store.get([_GUARD])
+                writes: Writes = {_GUARD: ""}
+                value = await change(writes)
+                try:
+                    await self._commit(writes, guard.revision if guard else ABSENT)
+                except ConflictError:
+                    continue
+                self._sound_keys.update(k for k in writes if k.startswith(("scene/", "catalogue/")))
+                self.on_change()
+                return value
+        raise StorageError("Another tab keeps writing to the library. Try again in a moment.")
+
+    async def _commit(self, writes: Writes, guard_revision: int) -> None:
+        commit = asyncio.ensure_future(self.store.commit(writes, {_GUARD: guard_revision}))
+        try:
+            await asyncio.shield(commit)
+        except asyncio.CancelledError:
+            # It is too late to take the write back, so the caller must learn that it was made.
+            await commit
+
+    async def stage(self, writes: Writes, artifact: Artifact, scenes: Iterable[Scene] = ()) -> None:
+        """Add an artifact, and the scenes that it is the first to need, to a transaction."""
+        entry = Entry(
+            kind=artifact.kind,
+            id=artifact.id,
+            name=artifact.name,
+            gist=shortened(artifact.gist(), 300),
+            topic=artifact.topic(),
+            updated=from_unix(self._wall_s()),
+            scene_hashes=tuple(artifact.scene_hashes()),
+            artifact_ids=tuple(artifact.artifact_ids()),
+        )
+        writes[entry_key(artifact.id)] = entry.model_dump_json()
+        writes[artifact_key(artifact.id)] = artifact.model_dump_json()
+        for scene in scenes:
+            writes[f"scene/{scene.hash}"] = SceneRecord(scene=scene).model_dump_json()
+            for content_hash, elements in scene.catalogues.items():
+                key = f"catalogue/{content_hash}"
+                # One that this visit has not seen whole is written again, which mends any damage.
+                if key not in writes and not (
+                    key in self._sound_keys and await self.store.keys(key)
+                ):
+                    writes[key] = CatalogueRecord.of(elements).model_dump_json()
+
+    async def add(self, artifact: Artifact, scenes: Iterable[Scene] = ()) -> None:
+        needed = list(scenes)
+        await self.transact(lambda writes: self.stage(writes, artifact, needed))
+
+    async def update(self, model: type[A], artifact_id: str, change: Callable[[A], A]) -> A:
+        async def rewrite(writes: Writes) -> A:
+            changed = change(await self.read(model, artifact_id))
+            await self.stage(writes, changed)
+            return changed
+
+        return await self.transact(rewrite)
+
+    async def listing(self, kind: Kind, *, trashed: bool = False) -> Listing:
+        known = self._parsed.get(kind, {})
+        parsed = self._parsed[kind] = {
+            row.key: seen
+            if (seen := known.get(row.key)) and seen[0] == row.revision
+            else _read(row)
+            for row in await self.store.scan(f"entry/{kind}/")
+        }
+        found = [each for _, each in sorted(parsed.values(), key=lambda pair: -pair[0])]
+        entries = [each for each in found if isinstance(each, Entry) and each.trashed == trashed]
+        return Listing(
+            sorted(entries, key=lambda entry: entry.updated, reverse=True),
+            [each for each in found if isinstance(each, Damage)],
+        )
+
+    async def named(self, kind: Kind, name: str) -> list[Entry]:
+        wanted = folded(name)
+        return [each for each in (await self.listing(kind)).entries if folded(each.name) == wanted]
+
+    async def find(self, kinds: Iterable[Kind], typed: str, *, trashed: bool = False) -> Entry:
+        """By id or by an unambiguous name."""
+        kinds = list(kinds)
+        if kind_of_id(typed) in kinds and (row := (await self.store.get([entry_key(typed)]))[0]):
+            entry = restore(Entry, row.text)
+            if entry.trashed and not trashed:
+                raise InputError(f"“{shortened(entry.name)}” is in the trash. Restore it first.")
+            return entry
+        entries = [e for kind in kinds for e in (await self.listing(kind, trashed=trashed)).entries]
+        wanted = folded(typed)
+        matches = [entry for entry in entries if folded(entry.name) == wanted]
+        if not matches:
+            raise unknown_name(
+                kinds[0] if len(kinds) == 1 else "item", typed, (e.name for e in entries)
+            )
+        if len(matches) > 1:
+            raise InputError(
+                f"“{shortened(typed)}” is ambiguous: {len(matches)} have that name. "
+                f"Use an id: {listed([entry.id for entry in matches])}."
+            )
+        return matches[0]
+
+    async def open(self, model: type[A], typed: str) -> A:
+        return await self.read(model, (await self.find([model.kind], typed)).id)
+
+    async def read(self, model: type[A], artifact_id: str) -> A:
+        """By id, from the trash too. Given `Artifact`, it reads whatever kind the id names."""
+        actual = MODELS.get(kind_of_id(artifact_id) or "result", model)
+        what = f"The {actual.kind} {shortened(artifact_id)}"
+        try:
+            artifact = restore(actual, await self._text(artifact_key(artifact_id)))
+        except DamagedError as error:
+            raise DamagedError(f"{what} cannot be opened, and is kept as it is. {error}") from None
+        if not isinstance(artifact, model):
+            raise InputError(f"{what} is not a {model.kind}.")
+        return artifact
+
+    async def scene(self, scene_hash: str, at_hand: Scene | None = None) -> Scene:
+        """Catalogues that `at_hand` holds are not read again."""
+        if at_hand and at_hand.hash == scene_hash:
+            return at_hand
+        catalogues: dict[str, ElementSets] = at_hand.catalogues if at_hand else {}
+        try:
+            content = parse_json(await self._text(f"scene/{scene_hash}"))
+            for content_hash in set(catalogues_needed(content)) - set(catalogues):
+                key = f"catalogue/{content_hash}"
+                elements = restore(CatalogueRecord, await self._text(key)).columns.to_elements()
+                if elements.content_hash != content_hash:
+                    raise DamagedError("Its element sets are not those that were saved.")
+                catalogues[content_hash] = elements
+                self._sound_keys.add(key)
+            return restore(SceneRecord, content, catalogues=catalogues).scene
+        except DamagedError as error:
+            self._sound_keys.clear()
+            raise DamagedError(
+                f"The saved scene cannot be opened, and is kept as it is. {error}"
+            ) from None
+
+    async def _text(self, key: str) -> str:
+        [row] = await self.store.get([key])
+        if row is None:
+            raise DamagedError("It is not in the library.")
+        return row.text
+
+
+def _read(row: Row) -> tuple[int, Entry | Damage]:
+    try:
+        return row.revision, restore(Entry, row.text)
+    except DamagedError as error:
+        return row.revision, Damage(row.key, str(error))

@@ -1,0 +1,55 @@
+"""A report: the operator's sections and text, with artifacts among them."""
+
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field
+
+from subpoint.errors import InputError
+from subpoint.library.artifact import Artifact, Kind
+from subpoint.library.scenes import Carrier
+from subpoint.scene.values import Frozen
+from subpoint.scene.wording import counted
+
+
+class Block(Frozen):
+    id: int
+    kind: Literal["heading", "text", "artifact"]
+    text: str = Field("", description="A heading, or Markdown.")
+    artifact: str = Field("", description="The id of a result, chart or summary.")
+    model: str = Field("", description="The model that wrote the text, if one did.")
+
+
+class Report(Artifact):
+    kind: ClassVar[Kind] = "report"
+
+    format: Literal["subpoint.report"] = "subpoint.report"
+    blocks: tuple[Block, ...] = ()
+
+    def position_of(self, block_id: int) -> int:
+        for position, block in enumerate(self.blocks):
+            if block.id == block_id:
+                return position
+        raise InputError(f"The report has no block {block_id}. It may have been removed.")
+
+    def with_block(self, position: int | None = None, **fields: str) -> "Report":
+        new_id = max((block.id for block in self.blocks), default=0) + 1
+        blocks = list(self.blocks)
+        block = Block.model_validate({"id": new_id, **fields})
+        blocks.insert(len(blocks) if position is None else position, block)
+        return self.but(blocks=blocks)
+
+    def gist(self) -> str:
+        texts = [block.text for block in self.blocks if block.text]
+        return " · ".join([counted(len(self.artifact_ids()), "artifact"), *texts])
+
+    def artifact_ids(self) -> list[str]:
+        return [block.artifact for block in self.blocks if block.kind == "artifact"]
+
+
+class ReportFile(Carrier):
+    """What an exported report carries, so that it can be verified anywhere."""
+
+    format: Literal["subpoint.report-file"] = "subpoint.report-file"
+    report: dict[str, Any]
+    artifacts: dict[str, dict[str, Any]]
+    text_digest: str = Field(description="Of all the text that the page shows.")

@@ -1,0 +1,88 @@
+"""The operator's settings. No tool can read or change them."""
+
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import Field, field_validator
+
+from subpoint.library.records import DamagedError, Record, restore
+from subpoint.library.store import Store
+from subpoint.scene.values import Moment
+
+ProviderName = Literal["openai-compatible", "openai-responses", "anthropic"]
+
+_KEY = "settings"
+
+
+class Settings(Record):
+    format: Literal["subpoint.settings"] = "subpoint.settings"
+    provider: ProviderName = "openai-compatible"
+    base_url: str = ""
+    model: str = ""
+    api_key: str = Field("", repr=False)
+    remember_key: bool = False
+    context_tokens: int | None = Field(None, ge=2_000, le=100_000_000)
+    notes: bool = False
+    theme: Literal["system", "dark", "light"] = "system"
+    last_backup: Moment | None = None
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_web_address(cls, address: str) -> str:
+        address = address.strip().rstrip("/")
+        for endpoint in ("/chat/completions", "/responses", "/messages"):
+            address = address.removesuffix(endpoint)
+        parts = urlsplit(address)
+        if address and (parts.scheme not in ("http", "https") or not parts.hostname):
+            raise ValueError("write a whole address, such as http://localhost:11434/v1")
+        if parts.username or parts.query or parts.fragment:
+            raise ValueError("an address holds no password, ? or #. The key has a field of its own")
+        return address
+
+    @field_validator("api_key")
+    @classmethod
+    def _fits_a_header(cls, key: str) -> str:
+        key = key.strip()
+        if not (key.isascii() and key.isprintable()):
+            raise ValueError("it holds a character that no key has. Copy it again")
+        return key
+
+    @property
+    def has_model(self) -> bool:
+        return bool(self.base_url and self.model)
+
+    def changed(self, changes: dict[str, Any]) -> "Settings":
+        """A key never follows to another server unless it is given again."""
+        blank = {"api_key": "", "base_url": "", "model": ""}
+        new = self.but(**{k: blank.get(k) if v is None else v for k, v in changes.items()})
+        moved = urlsplit(new.base_url)[:2] != urlsplit(self.base_url)[:2] and self.base_url
+        return new.but(api_key="") if moved and "api_key" not in changes else new
+
+
+async def load_settings(store: Store) -> tuple[Settings, str]:
+    """The settings, and why the stored ones could not be opened, if so."""
+    [row] = await store.get([_KEY])
+    try:
+        return restore(Settings, row.text) if row else Settings(), ""
+    except DamagedError as error:
+        return Settings(), f"The stored settings cannot be opened, so the defaults apply. {error}"
+
+
+async def save_settings(store: Store, old: Settings, new: Settings) -> None:
+    """Writes only what changed, so that another tab's changes stay."""
+    stored, damage = await load_settings(store)
+    changes = {name: value for name, value in new if value != getattr(old, name)}
+    if changes.keys() & {"base_url", "api_key", "remember_key"}:
+        # These belong together: a key must never be stored beside another tab's address.
+        together = ("provider", "base_url", "model", "api_key", "remember_key")
+        changes |= {name: getattr(new, name) for name in together}
+    merged = stored.but(**changes)
+    kept = merged if merged.remember_key else merged.but(api_key="")
+    writes: dict[str, str | None] = {_KEY: kept.model_dump_json()}
+    if damage and (row := (await store.get([_KEY]))[0]):
+        writes[f"{_KEY}-unreadable"] = row.text
+    await store.commit(writes)
+
+
+async def clear_settings(store: Store) -> None:
+    await store.commit(dict.fromkeys(await store.keys(_KEY)))

@@ -1,0 +1,69 @@
+"""A workflow: tool calls with parameters. It is data, and nothing in it is ever evaluated."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import Field, JsonValue, model_validator
+
+from subpoint.library.artifact import Artifact, Kind
+from subpoint.scene.values import Frozen
+
+ParameterKind = Literal["text", "number", "time", "flag", "gateway", "satellite"]
+
+_PLACEHOLDER = re.compile(r"\$(\w+(?:\.\w+)*)")
+
+
+class Parameter(Frozen):
+    name: str = Field(pattern=r"^[a-z][a-z0-9_]*$")
+    kind: ParameterKind = "text"
+    default: str | float | bool | None = Field(None, description="Without one, it is required.")
+
+
+class Step(Frozen):
+    tool: str
+    arguments: dict[str, JsonValue] = Field(
+        {}, description='A value "$name" is a parameter, and "$2.id" the id that step 2 gave.'
+    )
+
+
+class Workflow(Artifact):
+    kind: ClassVar[Kind] = "workflow"
+
+    format: Literal["subpoint.workflow"] = "subpoint.workflow"
+    description: str = ""
+    parameters: tuple[Parameter, ...] = ()
+    steps: tuple[Step, ...] = Field(min_length=1, max_length=100)
+
+    @model_validator(mode="after")
+    def _placeholders_are_known(self) -> Self:
+        known = {parameter.name for parameter in self.parameters}
+        for number, step in enumerate(self.steps, 1):
+            used: list[list[str]] = []
+            filled(step.arguments, used.append)
+            if unknown := [path[0] for path in used if path[0] not in known]:
+                raise ValueError(
+                    f"Step {number} uses ${unknown[0]}, which is neither a parameter "
+                    "nor an earlier step"
+                )
+            known.add(str(number))
+        return self
+
+    @property
+    def revision(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:12]
+
+    def gist(self) -> str:
+        return self.description or " → ".join(step.tool for step in self.steps)
+
+
+def filled(value: Any, look_up: Callable[[list[str]], Any]) -> Any:
+    """With each value that is a placeholder, whole, replaced. `$$` stands for a leading `$`."""
+    if isinstance(value, dict):
+        return {key: filled(each, look_up) for key, each in value.items()}
+    if isinstance(value, list):
+        return [filled(each, look_up) for each in value]
+    if isinstance(value, str) and (match := _PLACEHOLDER.fullmatch(value)):
+        return look_up(match[1].split("."))
+    return value[1:] if isinstance(value, str) and value.startswith("$$") else value
