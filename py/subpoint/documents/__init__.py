@@ -1,0 +1,1 @@
+"""Results as cards, charts and reports, for the page and for export."""

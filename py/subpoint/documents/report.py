@@ -1,0 +1,168 @@
+"""A report as one HTML file that needs no script and no network, or as Markdown."""
+
+import io
+import zipfile
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from markupsafe import Markup
+
+from subpoint.analysis.chart import Chart
+from subpoint.analysis.table import Table
+from subpoint.documents.cells import text_rows
+from subpoint.documents.markdown import as_markdown_text, inert_markdown
+from subpoint.documents.shown import PAYLOAD_ID, read_shown
+from subpoint.documents.templating import render_document
+from subpoint.documents.vega import Spec, vega_lite
+from subpoint.library.artifact import Artifact
+from subpoint.library.chart import SavedChart
+from subpoint.library.report import Report, ReportFile
+from subpoint.library.result import KeptTable, ModelSummary, Result
+from subpoint.library.scenario import pack
+from subpoint.scene.scene import Scene
+from subpoint.scene.times import readable
+
+SHOWN_ROWS = 50
+CHART_WIDTH = 860
+
+CONVENTIONS = (
+    "Times are UTC. Orbits are propagated by SGP4 with WGS-72 constants. TEME is turned to "
+    "Earth-fixed by Greenwich mean sidereal time, with UT1 taken as UTC and no polar motion. Sites "
+    "stand on the WGS-84 ellipsoid. Elevations are geometric, without refraction. Element sets "
+    "lose accuracy with age, typically a few kilometres a day in low orbit."
+)
+
+SvgRenderer = Callable[[Spec], Awaitable[str]]
+
+
+@dataclass(frozen=True)
+class Dossier:
+    """A report with all that it shows and rests on."""
+
+    report: Report
+    artifacts: Mapping[str, Artifact]
+    scenes: Mapping[str, Scene]
+
+    @property
+    def results(self) -> list[Result]:
+        return [each for each in self.artifacts.values() if isinstance(each, Result)]
+
+    def charts(self) -> Iterator[Chart]:
+        for artifact_id in self.report.artifact_ids():
+            artifact = self.artifacts[artifact_id]
+            if isinstance(artifact, Result):
+                yield from artifact.charts
+            elif isinstance(artifact, SavedChart):
+                yield artifact.chart
+
+
+def shown_rows(table: KeptTable) -> Table:
+    return table.first_rows().take(slice(SHOWN_ROWS))
+
+
+async def _pictures(dossier: Dossier, to_svg: SvgRenderer) -> dict[int, str]:
+    return {id(chart): await to_svg(vega_lite(chart, CHART_WIDTH)) for chart in dossier.charts()}
+
+
+async def report_html(dossier: Dossier, to_svg: SvgRenderer, exported: datetime) -> str:
+    pictures = await _pictures(dossier, to_svg)
+    page = render_document(
+        "report.html",
+        report=dossier.report,
+        artifacts=dossier.artifacts,
+        exported=exported,
+        conventions=CONVENTIONS,
+        shown_rows=shown_rows,
+        # Vega escapes all text that it puts into an SVG.
+        svg_of=lambda chart: Markup(pictures[id(chart)]),
+    )
+    carried = ReportFile.carrying(
+        dossier.scenes.values(),
+        report=dossier.report.model_dump(mode="json"),
+        artifacts={key: each.model_dump(mode="json") for key, each in dossier.artifacts.items()},
+        text_digest=read_shown(page).text_digest,
+    )
+    before, end, after = page.rpartition("</body>")
+    payload = f'<template id="{PAYLOAD_ID}">{pack(carried.model_dump_json())}</template>\n'
+    return before + payload + end + after
+
+
+async def report_markdown_zip(dossier: Dossier, to_svg: SvgRenderer, exported: datetime) -> bytes:
+    pictures = await _pictures(dossier, to_svg)
+    paths = {key: f"images/chart-{number}.svg" for number, key in enumerate(pictures, 1)}
+    paragraphs = [
+        f"# {as_markdown_text(dossier.report.name)}",
+        f"Subpoint report, exported {readable(exported)}.",
+        *_markdown_blocks(dossier, paths),
+        "## Conventions",
+        CONVENTIONS,
+    ]
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("report.md", "\n\n".join(paragraphs) + "\n")
+        for key, svg in pictures.items():
+            archive.writestr(paths[key], svg)
+    return out.getvalue()
+
+
+def _markdown_blocks(dossier: Dossier, paths: Mapping[int, str]) -> Iterator[str]:
+    def image(chart: Chart) -> str:
+        return f"![{as_markdown_text(chart.title)}]({paths[id(chart)]})"
+
+    for block in dossier.report.blocks:
+        artifact = dossier.artifacts.get(block.artifact)
+        if block.kind == "heading":
+            yield f"## {as_markdown_text(block.text)}"
+        elif block.kind == "text":
+            yield from _prose(block.text, block.model)
+        elif isinstance(artifact, ModelSummary):
+            yield from _prose(artifact.text, artifact.model)
+        elif isinstance(artifact, SavedChart):
+            yield from (f"### {as_markdown_text(artifact.name)}", image(artifact.chart))
+        elif isinstance(artifact, Result):
+            yield from _markdown_result(artifact, [image(chart) for chart in artifact.charts])
+
+
+def _prose(text: str, model: str) -> Iterator[str]:
+    if model:
+        yield f"*Written by a model ({as_markdown_text(model)}), not computed by an engine:*"
+    yield inert_markdown(text)
+
+
+def _markdown_result(result: Result, images: Sequence[str]) -> Iterator[str]:
+    text = as_markdown_text
+    yield f"### {text(result.name)}"
+    yield text(result.headline)
+    yield _markdown_table(
+        ["Figure", "Value"], [(f.label, f"{f.text} {f.unit}") for f in result.figures]
+    )
+    yield from (f"> **Warning** {text(warning)}" for warning in result.warnings)
+    yield from images
+    yield from (f"> **{text(each.title)}** {text(each.text)}" for each in result.insights)
+    for table in filter(lambda table: table.count, result.tables):
+        rows = text_rows(shown_rows(table))
+        yield f"#### {text(table.title)} ({len(rows)} of {table.count:,} rows)"
+        yield _markdown_table(
+            [f"{c.title} ({c.unit})" if c.unit else c.title for c in table.columns], rows
+        )
+    inputs = result.inputs
+    yield "#### Inputs"
+    yield _markdown_table(
+        ["Input", "Value"],
+        [
+            ("Window", f"{inputs.start} to {inputs.end}"),
+            ("Satellites", inputs.satellites),
+            ("Gateways", inputs.gateways),
+            ("Mask", inputs.mask),
+            ("Elements", inputs.element_ages),
+            ("What-ifs", "; ".join(inputs.what_ifs) or "none"),
+            ("Digest", result.digest),
+        ],
+    )
+
+
+def _markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    lines = [" | ".join(map(as_markdown_text, row)) for row in [header, *rows]]
+    lines.insert(1, " | ".join(["---"] * len(header)))
+    return "\n".join(f"| {line} |" for line in lines)

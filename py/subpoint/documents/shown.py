@@ -1,0 +1,62 @@
+"""Reads back what an exported report shows its reader, and what it carries."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from html.parser import HTMLParser
+
+PAYLOAD_ID = "subpoint-report"
+
+_PAYLOAD = re.compile(rf'<template id="?{PAYLOAD_ID}"?>([^<]*)</template>')
+_VOID_TAGS = {"meta", "br", "hr", "img", "link", "input"}
+
+
+@dataclass
+class Shown:
+    payload: str = ""
+    text_digest: str = ""
+    marks: list[tuple[str, str, str]] = field(default_factory=list)
+    """Result id, what is marked, and its text."""
+
+
+class _Reader(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.texts: list[str] = []
+        self.marks: list[tuple[str, str, str]] = []
+        self._open: list[tuple[str, dict[str, str | None], int]] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag not in _VOID_TAGS and len(self._open) < 200:
+            self._open.append((tag, dict(attrs), len(self.texts)))
+
+    def handle_endtag(self, tag: str) -> None:
+        while any(each[0] == tag for each in self._open):
+            closed, attrs, first_text = self._open.pop()
+            result = next((a["data-result"] for _, a, _ in self._open if "data-result" in a), None)
+            if result and (what := attrs.get("data-check")):
+                self.marks.append((result, what, plain("".join(self.texts[first_text:]))))
+            if closed == tag:
+                return
+
+    def handle_data(self, data: str) -> None:
+        if not self._open or self._open[-1][0] != "style":
+            self.texts.append(data)
+
+
+def plain(text: str) -> str:
+    """Editors and mail change line ends and spacing, which mean nothing in HTML."""
+    return " ".join(text.replace("\ufeff", "").split())
+
+
+def read_shown(html: str) -> Shown:
+    payload = _PAYLOAD.search(html)
+    reader = _Reader()
+    reader.feed(html[: payload.start()] + html[payload.end() :] if payload else html)
+    reader.close()
+    text = plain("".join(reader.texts)).replace(" ", "")
+    return Shown(
+        payload="".join(payload[1].split()) if payload else "",
+        text_digest=hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32],
+        marks=reader.marks,
+    )

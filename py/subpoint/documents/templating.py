@@ -1,0 +1,45 @@
+"""Jinja, with everything escaped unless it is our own markup."""
+
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from subpoint.documents.cells import text_rows
+from subpoint.documents.markdown import markdown_html
+from subpoint.scene.times import iso, readable
+from subpoint.scene.wording import counted, figure, shortened
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+
+def environment_for(*packages: str) -> "Environment":
+    # Imported late: tools can be called before the page has need of it.
+    from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=ChoiceLoader([PackageLoader(package) for package in packages]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(
+        counted=counted,
+        figure=figure,
+        iso=iso,
+        markdown=markdown_html,
+        readable=readable,
+        short=shortened,
+        text_rows=text_rows,
+    )
+    return environment
+
+
+@cache
+def _environment() -> "Environment":
+    return environment_for("subpoint.documents")
+
+
+def render_document(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)

@@ -1,0 +1,284 @@
+"""Our chart model as Vega-Lite. Users' text goes only into data and titles, never expressions."""
+
+import math
+from itertools import groupby, pairwise
+from typing import Any
+
+import numpy as np
+
+from subpoint.analysis.chart import Chart, Heat, Plot, Series, SkyPlot, WorldMap
+from subpoint.scene.times import readable
+from subpoint.scene.wording import shortened
+
+Spec = dict[str, Any]
+
+_TYPES = {"number": "quantitative", "time": "temporal", "text": "nominal"}
+_OUTAGE = "#e5484d"
+_INK = "#8593a6"
+_HEAT_LEVELS = 24
+_TIME_LABEL = "utcFormat(datum.value, utcFormat(datum.value, '%H%M') == '0000' ? '%b %d' : '%H:%M')"
+
+
+def vega_lite(chart: Chart, width: int | str = "container") -> Spec:
+    if isinstance(chart, WorldMap):
+        spec = _world_map(chart)
+    elif isinstance(chart, SkyPlot):
+        spec = _sky_plot(chart)
+    else:
+        spec = _plot(chart)
+    fitted = {"width": width, "autosize": {"type": "fit-x", "contains": "padding"}}
+    return fitted | {"description": shortened(chart.title, 200)} | spec
+
+
+def _title(series: Series | Heat) -> str:
+    unit = "UTC" if isinstance(series, Series) and series.kind == "time" else series.unit
+    return shortened(series.title) + (f" ({unit})" if unit else "")
+
+
+def _values(series: Series) -> list[Any]:
+    if series.kind == "text":
+        return _distinct_labels([str(value) for value in series.values])
+    scale = 1000 if series.kind == "time" else 1
+    return [None if value is None else float(value) * scale for value in series.values]
+
+
+def _distinct_labels(names: list[str]) -> list[str]:
+    """Shortened, but so that two long names never fall into one lane."""
+    labels: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        short = shortened(name, 80)
+        labels[name] = short if short == name else f"{short} {len(labels) + 1}"
+    return [labels[name] for name in names]
+
+
+def _channel(field: str, series: Series, **more: Any) -> Spec:
+    channel: Spec = {"field": field, "type": _TYPES[series.kind], "title": _title(series)}
+    if series.kind == "time":
+        channel["scale"] = {"type": "utc"}
+        channel["axis"] = {"labelExpr": _TIME_LABEL, "tickCount": 6}
+    if series.kind == "text":
+        channel |= {"sort": None, "title": None, "axis": {"labelLimit": 120, "ticks": False}}
+    return channel | more
+
+
+def _plot(plot: Plot) -> Spec:
+    given = {"x": plot.x, "x2": plot.x_end, "y": plot.y, "c": plot.color, "label": plot.label}
+    series = {field: each for field, each in given.items() if each}
+    columns = {field: _values(each) for field, each in series.items()}
+    tooltip = []
+    for field, each in series.items():
+        title = _title(each) + (", end" if field == "x2" else "")
+        if each.kind == "time":
+            columns[f"{field}_text"] = [v and readable(float(v)) for v in each.values]
+        shown = {"field": f"{field}_text" if each.kind == "time" else field, "title": title}
+        tooltip.append(shown | ({"format": ",.6~r"} if each.kind == "number" else {}))
+    if plot.x.kind == "time":
+        columns["time_s"] = plot.x.values
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    encoding: Spec = {"x": _channel("x", plot.x), "y": _channel("y", plot.y), "tooltip": tooltip}
+    if plot.x_end:
+        encoding["x2"] = {"field": "x2"}
+    if plot.color:
+        encoding["color"] = _color(plot.color, columns["c"])
+    lanes = len(set(columns["y"]))
+    mark: Spec = {"aria": False}
+    height = 180
+    if plot.kind == "bar":
+        mark |= {"type": "bar", "cornerRadiusEnd": 2}
+        encoding |= {"x": _channel("y", plot.y), "y": _channel("x", plot.x)}
+        if plot.color and len(rows) > len(set(columns["x"])):
+            encoding["yOffset"] = {"field": "c", "sort": None}
+        height = max(40, len(rows) * (12 if "yOffset" in encoding else 18))
+    elif plot.kind == "histogram":
+        mark |= {"type": "bar", "orient": "vertical"}
+        encoding["x"]["bin"] = "binned"
+        encoding["y2"] = {"datum": 0}
+    elif plot.kind == "timeline":
+        mark |= {"type": "bar", "minBandSize": 1, "height": {"band": 0.75}}
+        height = max(30, lanes * (18 if lanes <= 24 else 11))
+    elif plot.kind == "heatmap":
+        mark |= {"type": "rect"}
+        encoding["y"] |= {"type": "ordinal"} | (
+            {} if plot.y.kind == "text" else {"sort": "descending"}
+        )
+        if not plot.x_end:
+            encoding["x"] = {"field": "x_text" if "x_text" in columns else "x", "type": "ordinal"}
+            encoding["x"] |= {"title": _title(plot.x), "axis": {"labelOverlap": True}}
+        height = min(420, max(40, lanes * 18))
+        encoding["y"]["axis"] = encoding["y"].get("axis", {}) | {"labelOverlap": True}
+    else:
+        dots = plot.kind == "scatter"
+        mark |= {"type": "point", "filled": True, "size": 50} if dots else {"type": "line"}
+        mark |= {} if dots else {"point": len(rows) <= 60, "strokeWidth": 1.5}
+        for axis, each in (("x", plot.x), ("y", plot.y)):
+            if each.kind == "number":
+                encoding[axis]["scale"] = {"zero": False}
+    layers = [{"data": {"values": rows}, "mark": mark, "encoding": encoding}]
+    if plot.outages:
+        lane_of = dict(zip(plot.y.values, columns["y"], strict=True))
+        layers.append(_outage_layer(plot, lane_of, encoding))
+    return {"height": height, "layer": layers}
+
+
+def _color(series: Series, values: list[Any]) -> Spec:
+    legend: Spec | None = {"orient": "bottom", "labelLimit": 160}
+    if series.kind != "text":
+        color = {"type": "quantitative", "title": _title(series), "scale": {"scheme": "viridis"}}
+        return color | {"field": "c", "legend": {"orient": "bottom", "gradientLength": 180}}
+    legend = {**(legend or {}), "columns": 3} if len(set(values)) <= 12 else None
+    return {"field": "c", "type": "nominal", "sort": None, "title": None, "legend": legend}
+
+
+def _outage_layer(plot: Plot, lane_of: dict[Any, Any], encoding: Spec) -> Spec:
+    rows = [
+        {"y": lane_of.get(lane, shortened(lane, 80)), "x": start_s * 1000, "x2": end_s * 1000}
+        for lane, start_s, end_s in plot.outages
+    ]
+    place = {"x": encoding["x"], "x2": {"field": "x2"}, "y": encoding["y"]}
+    box = {"type": "rect", "fill": _OUTAGE, "fillOpacity": 0.2, "stroke": _OUTAGE}
+    word = {"type": "text", "text": "down", "align": "left", "dx": 3, "color": _OUTAGE}
+    return {
+        "data": {"values": rows},
+        "layer": [
+            {"mark": box | {"strokeDash": [3, 2]}, "encoding": place},
+            {"mark": word | {"fontSize": 10}, "encoding": {"x": place["x"], "y": place["y"]}},
+        ],
+    }
+
+
+def _world_map(chart: WorldMap) -> Spec:
+    def degrees(field: str, reach: int, step: int) -> Spec:
+        return {
+            "field": field,
+            "type": "quantitative",
+            "title": None,
+            "scale": {"domain": [-reach, reach], "nice": False},
+            "axis": {
+                "values": list(range(-reach, reach + 1, step)),
+                "labelExpr": "datum.value+'°'",
+            },
+        }
+
+    place = {"x": degrees("lon", 180, 60), "y": degrees("lat", 90, 30)}
+    layers: list[Spec] = []
+    if heat := chart.heat:
+        scale = {"scheme": "viridis", "domain": [heat.low, max(heat.high, heat.low + 1e-9)]}
+        color = {"field": "value", "type": "quantitative", "title": _title(heat), "scale": scale}
+        layers.append(
+            {
+                "data": {"values": _heat_runs(heat)},
+                "mark": {"type": "rect", "aria": False, "strokeWidth": 0.6},
+                "encoding": place
+                | {"x2": {"field": "lon2"}, "y2": {"field": "lat2"}}
+                | {"fill": color | {"legend": {"orient": "bottom", "gradientLength": 180}}}
+                | {"stroke": color | {"legend": None}},
+            }
+        )
+    coast = {"stroke": "#ffffff" if heat else _INK, "strokeWidth": 0.5, "strokeOpacity": 0.8}
+    layers.append(
+        {
+            "data": {"name": "land"},
+            "mark": {"type": "geoshape", "aria": False, "fill": _INK, **coast}
+            | {"fillOpacity": 0 if heat else 0.2},
+            "projection": {
+                "type": "equirectangular",
+                "scale": {"expr": "width / (2 * PI)"},
+                "translate": {"expr": "[width / 2, height / 2]"},
+            },
+        }
+    )
+    if chart.paths:
+        layers.append(
+            {
+                "data": {"values": _path_points(chart)},
+                "mark": {"type": "line", "aria": False, "strokeWidth": 1.5},
+                "encoding": place | {"detail": {"field": "piece"}, "order": {"field": "order"}},
+            }
+        )
+    places = [
+        {"name": shortened(p.name), "lat": p.lat_deg, "lon": p.lon_deg, "c": shortened(p.group)}
+        for p in chart.places
+    ]
+    groups = [each["c"] for each in places]
+    color = _color(Series(title="", kind="text", values=[]), groups)
+    grouped = {"color": color, "shape": color} if len(set(groups)) > 1 else {}
+    layers.append(
+        {
+            "data": {"values": places},
+            "mark": {"type": "point", "filled": True, "size": 45, "opacity": 1}
+            | {"stroke": "#ffffff", "strokeWidth": 0.6},
+            "encoding": place | grouped | {"tooltip": {"field": "name"}},
+        }
+    )
+    return {"height": {"expr": "width / 2"}, "layer": layers}
+
+
+def _heat_runs(heat: Heat) -> list[Spec]:
+    """Neighbours of one shade are joined, which keeps a fine grid's picture small."""
+    values = np.array(heat.values, np.float64).reshape(heat.rows, heat.columns)
+    step = (heat.high - heat.low) / _HEAT_LEVELS or 1.0
+    levels = np.nan_to_num(np.clip(np.rint((values - heat.low) / step), 0, _HEAT_LEVELS), nan=-1)
+    runs = []
+    for row, row_levels in enumerate(levels.tolist()):
+        column = 0
+        for level, cells in groupby(row_levels):
+            first, column = column, column + len(list(cells))
+            if level >= 0:
+                runs.append(
+                    {
+                        "lat": -90 + 180 * row / heat.rows,
+                        "lat2": -90 + 180 * (row + 1) / heat.rows,
+                        "lon": -180 + 360 * first / heat.columns,
+                        "lon2": -180 + 360 * column / heat.columns,
+                        "value": heat.low + level * step,
+                    }
+                )
+    return runs
+
+
+def _path_points(chart: WorldMap) -> list[Spec]:
+    points: list[Spec] = []
+    piece = 0
+    for path in chart.paths:
+        piece += 1
+        for before, (lat_deg, lon_deg, _) in pairwise([*path[:1], *path]):
+            piece += abs(lon_deg - before[1]) > 180
+            points.append({"lat": lat_deg, "lon": lon_deg, "piece": piece, "order": len(points)})
+    return points
+
+
+def _sky_plot(chart: SkyPlot) -> Spec:
+    def point(azimuth_deg: float, elevation_deg: float, **more: Any) -> Spec:
+        radius, azimuth_rad = 90 - elevation_deg, math.radians(azimuth_deg)
+        x, y = radius * math.sin(azimuth_rad), radius * math.cos(azimuth_rad)
+        return {"x": round(x, 2), "y": round(y, 2), **more}
+
+    axis = {"type": "quantitative", "axis": None, "scale": {"domain": [-105, 105], "nice": False}}
+    place = {"x": axis | {"field": "x"}, "y": axis | {"field": "y"}}
+    line = place | {"detail": {"field": "c"}, "order": {"field": "order"}}
+    rings = [point(az, el, c=el, order=az) for el in (0, 30, 60) for az in range(0, 361, 5)]
+    words = [point(90 * quarter, -9, word=word) for quarter, word in enumerate("NESW")]
+    words += [point(45, el, word=f"{el}°") for el in (30, 60)]
+    tracks = [
+        point(azimuth_deg, elevation_deg, c=shortened(name), order=order)
+        for name, track in chart.tracks.items()
+        for order, (azimuth_deg, elevation_deg) in enumerate(track)
+    ]
+    color = {"color": _color(Series(title="", kind="text", values=[]), list(chart.tracks))}
+    layers: list[tuple[list[Spec], Spec, Spec]] = [
+        (rings, {"type": "line", "color": _INK, "strokeWidth": 0.6}, line),
+        (words, {"type": "text", "color": _INK}, place | {"text": {"field": "word"}}),
+        (tracks, {"type": "line"}, line | color),
+        ([p for p in tracks if not p["order"]], {"type": "point", "filled": True}, place | color),
+    ]
+    return {
+        "width": 260,
+        "height": 260,
+        "autosize": "pad",
+        "view": {"stroke": None},
+        "layer": [
+            {"data": {"values": rows}, "mark": mark | {"aria": False}, "encoding": encoding}
+            for rows, mark, encoding in layers
+        ],
+    }
