@@ -1,0 +1,1 @@
+"""Subpoint on CPython: the same engines and registry, for scripts and the command line."""

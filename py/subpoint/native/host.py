@@ -1,0 +1,57 @@
+"""What CPython lends to the tools."""
+
+import asyncio
+import json
+import time
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+from subpoint.analysis.declaration import Runtime
+from subpoint.documents.vega import Spec
+from subpoint.errors import UnavailableError
+from subpoint.pacing import Pace
+
+_LAND = Path(__file__).parent.parent / "site" / "land.json"
+
+
+class NativeHost:
+    site_url = "http://127.0.0.1:8642/"
+
+    def wall_s(self) -> float:
+        return time.time()
+
+    def runtime(self, pace: Pace) -> Runtime:
+        return Runtime(pace)
+
+    async def require(self, *packages: str) -> None:
+        """They are all dependencies of the wheel."""
+
+    async def chart_to_svg(self, spec: Spec) -> str:
+        import vl_convert
+
+        return vl_convert.vegalite_to_svg(_with_land(spec), allowed_base_urls=[])
+
+    async def chart_to_png(self, spec: Spec) -> bytes:
+        import vl_convert
+
+        return vl_convert.vegalite_to_png(_with_land(spec), scale=2, allowed_base_urls=[])
+
+    async def download(self, url: str) -> tuple[int, bytes]:
+        return await asyncio.to_thread(_get, url)
+
+
+def _with_land(spec: Spec) -> Spec:
+    """A clone that has not been built has no coastlines, and draws its maps without."""
+    land = json.loads(_LAND.read_text())["features"] if _LAND.is_file() else []
+    return spec | {"datasets": {"land": land}}
+
+
+def _get(url: str) -> tuple[int, bytes]:
+    try:
+        with urllib.request.urlopen(url, timeout=60) as response:
+            return response.status, response.read()
+    except urllib.error.HTTPError as refusal:
+        return refusal.code, refusal.read()
+    except OSError as error:
+        raise UnavailableError(f"Could not reach {url}: {error}.") from None

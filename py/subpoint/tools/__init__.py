@@ -1,0 +1,1 @@
+"""Everything that Subpoint can do, each thing declared once."""

@@ -1,0 +1,100 @@
+"""Each analysis as a tool, and the comparison of one across two scenes."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from pydantic import Field
+from pydantic_core import to_jsonable_python
+
+from subpoint.analysis.catalogue import ANALYSES
+from subpoint.analysis.declaration import Analysis
+from subpoint.library.scenario import Scenario
+from subpoint.scene.lookup import folded, unknown_name
+from subpoint.scene.scene import Scene
+from subpoint.scene.values import Frozen, Name
+from subpoint.tools.context import Context
+from subpoint.tools.outcome import Outcome
+from subpoint.tools.results import COMPARISON
+from subpoint.tools.tool import DECLARED, Tool, tool
+
+GROUP = "Analyses"
+
+
+def _with_pins(context: Context, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Pins stand in for subjects that are left out. An empty list asks for all."""
+    pins = [pin for pin in context.caller.pins if pin.name_in(context.scene)]
+    pinned = {
+        "satellites": [pin.id for pin in pins if pin.kind != "gateway"],
+        "gateways": [pin.id for pin in pins if pin.kind == "gateway"],
+    }
+    present = {name: value for name, value in given.items() if value is not None}
+    return {name: ids for name, ids in pinned.items() if ids} | present
+
+
+def _resolve(context: Context, name: str, given: Mapping[str, Any], scene: Scene) -> dict[str, Any]:
+    """With every default written out, so that none is needed to run it again."""
+    defaults = {"start": context.clock, **scene.evaluation.model_dump(exclude_defaults=True)}
+    parameters = DECLARED[name].parse(defaults | dict(given), clock=context.clock)
+    resolved: dict[str, Any] = parameters.model_dump(mode="json")
+    return resolved
+
+
+async def _run(
+    context: Context,
+    name: str,
+    given: Mapping[str, Any],
+    resolved: Mapping[str, Any],
+    scenes: Sequence[Scene],
+) -> Outcome:
+    result, tables = await context.results.compute(name, resolved, scenes, context.pace)
+    arguments = to_jsonable_python(given)
+    result = result.but(provenance=result.provenance.but(arguments=arguments))
+    warnings = await context.results.capture(result, tables, scenes)
+    return Outcome(result.headline, result=result, warnings=warnings)
+
+
+def _as_tool(analysis: Analysis[Any]) -> Tool:
+    async def run(context: Context, _: Any) -> Outcome:
+        given = _with_pins(context, context.given)
+        resolved = _resolve(context, analysis.name, given, context.scene)
+        return await _run(context, analysis.name, given, resolved, [context.scene])
+
+    return Tool(analysis.name, GROUP, analysis.description, analysis.parameters, run)
+
+
+DECLARED.update({name: _as_tool(analysis) for name, analysis in ANALYSES.items()})
+
+
+class CompareScenarios(Frozen):
+    first: Name = Field("baseline", description='A saved scenario, "baseline" or "current".')
+    second: Name = Field("current", description="The same.")
+    analysis: Name = Field("find_passes", json_schema_extra={"enum": list(ANALYSES)})
+    arguments: dict[str, Any] = Field({}, description="The analysis's arguments.")
+
+
+@tool(GROUP)
+async def compare_scenarios(context: Context, args: CompareScenarios) -> Outcome:
+    """Run one analysis on two scenes over the same window, and give the deltas and what differs.
+    By default: the baseline against the current what-ifs."""
+    if args.analysis not in ANALYSES:
+        raise unknown_name("analysis", args.analysis, ANALYSES)
+    live = {"current": context.scene, "baseline": context.scene.baseline}
+    scenes: list[Scene] = []
+    clocks: list[datetime | None] = []
+    for typed in (args.first, args.second):
+        if folded(typed) in live and not await context.library.named("scenario", typed):
+            scenes.append(live[folded(typed)])
+            clocks.append(None)
+        else:
+            state = (await context.library.open(Scenario, typed)).state()
+            scenes.append(await context.library.scene(state.scene_hash, context.scene))
+            clocks.append(state.clock)
+    given = _with_pins(context, args.arguments)
+    # Two saved scenarios are compared at the first one's clock, where their elements hold.
+    start = {"start": clocks[0]} if all(clocks) else {}
+    arguments = _resolve(context, args.analysis, start | given, scenes[0])
+    call = args.model_dump()
+    return await _run(
+        context, COMPARISON, call | {"arguments": given}, call | {"arguments": arguments}, scenes
+    )

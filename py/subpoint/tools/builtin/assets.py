@@ -1,0 +1,188 @@
+"""Add, change and remove gateways and constellations."""
+
+from pydantic import Field
+
+from subpoint.scene import edits
+from subpoint.scene.design import Orbit, Walker
+from subpoint.scene.gateway import DEFAULT_MASK_DEG, AntennaCount, Gateway, Horizon
+from subpoint.scene.lookup import find_constellation, find_gateway
+from subpoint.scene.values import (
+    Frozen,
+    HeightM,
+    LatitudeDeg,
+    LongitudeDeg,
+    MaskDeg,
+    Moment,
+    Name,
+    Reference,
+    validated,
+)
+from subpoint.scene.wording import counted
+from subpoint.tools.context import Context
+from subpoint.tools.outcome import Outcome
+from subpoint.tools.tool import tool
+
+GROUP = "Fleet and gateways"
+
+_BASELINE = Field(False, description="Part of the operator's own system, not a what-if.")
+_HORIZON = "[azimuth, elevation] points in degrees."
+
+
+def _added_as(baseline: bool) -> str:
+    return "to the baseline" if baseline else "as a what-if"
+
+
+class AddGateway(Frozen):
+    name: Name
+    lat_deg: LatitudeDeg
+    lon_deg: LongitudeDeg = Field(description="East is positive.")
+    height_m: HeightM = 0
+    mask_deg: MaskDeg = DEFAULT_MASK_DEG
+    antennas: AntennaCount = 1
+    horizon: Horizon = Field((), description=_HORIZON)
+    baseline: bool = _BASELINE
+
+
+@tool(GROUP, edits=True)
+async def add_gateway(context: Context, args: AddGateway) -> Outcome:
+    """Add a gateway (ground station)."""
+    fields = args.model_dump(exclude={"baseline"}) | {"injected": not args.baseline}
+    scene = edits.add_gateways(context.scene, [validated(Gateway, fields)])
+    added = scene.gateways[-1]
+    label = scene.gateway_labels[added.id]
+    return Outcome(
+        f"Added {label} {_added_as(args.baseline)}.",
+        {"id": added.id, "name": added.name},
+        warnings=[]
+        if label == added.name
+        else [f"Another gateway has this name. Use the id {added.id}."],
+        scene=scene,
+    )
+
+
+class EditGateway(Frozen):
+    gateway: Reference
+    name: Name | None = None
+    lat_deg: LatitudeDeg | None = None
+    lon_deg: LongitudeDeg | None = None
+    height_m: HeightM | None = None
+    mask_deg: MaskDeg | None = None
+    antennas: AntennaCount | None = None
+    horizon: Horizon | None = Field(None, description=_HORIZON)
+
+
+@tool(GROUP, edits=True)
+async def edit_gateway(context: Context, args: EditGateway) -> Outcome:
+    """Change a gateway itself, not as a what-if."""
+    changes = args.model_dump(exclude={"gateway"}, exclude_none=True)
+    gateway = find_gateway(context.scene, args.gateway).but(**changes, preset=False)
+    return Outcome(f"Changed {gateway.name}.", scene=edits.replace_gateway(context.scene, gateway))
+
+
+class OneGateway(Frozen):
+    gateway: Reference
+
+
+@tool(GROUP, edits=True)
+async def remove_gateway(context: Context, args: OneGateway) -> Outcome:
+    """Remove a gateway from the scene for good. To see what it is worth, use gateway_outage."""
+    gateway = find_gateway(context.scene, args.gateway)
+    return Outcome(
+        f"Removed {gateway.name}.", scene=edits.remove_gateways(context.scene, {gateway.id})
+    )
+
+
+class _Named(Frozen):
+    name: Name
+
+
+class _Designed(Frozen):
+    epoch: Moment | None = Field(None, description="Default: the clock.")
+    baseline: bool = _BASELINE
+
+
+class AddWalker(_Designed, Walker, _Named):
+    pass
+
+
+class AddSatellite(_Designed, Orbit, _Named):
+    pass
+
+
+@tool(GROUP, edits=True)
+async def add_walker(context: Context, args: AddWalker) -> Outcome:
+    """Design a synthetic Walker constellation, or add a further shell."""
+    return _add_design(context, args)
+
+
+@tool(GROUP, edits=True)
+async def add_satellite(context: Context, args: AddSatellite) -> Outcome:
+    """Design a single synthetic satellite."""
+    return _add_design(context, args)
+
+
+def _add_design(context: Context, args: AddWalker | AddSatellite) -> Outcome:
+    shape = args.model_dump(include=set(Walker.model_fields))
+    design = validated(Walker, {"satellites": 1, "planes": 1} | shape)
+    epoch = args.epoch or context.clock
+    scene = edits.add_design(context.scene, args.name, design, epoch, injected=not args.baseline)
+    ids = scene.constellations[-1].elements.ids
+    return Outcome(
+        f"Added {args.name} ({design.describe()}) {_added_as(args.baseline)}.",
+        {
+            "name": args.name,
+            "satellites": len(ids),
+            "first_id": int(ids[0]),
+            "inclination_deg": round(design.resolved_inclination_deg(), 4),
+            "raan_deg": round(design.resolved_raan_deg(epoch), 4),
+        },
+        scene=scene,
+    )
+
+
+class OneConstellation(Frozen):
+    constellation: Name
+
+
+class ToggleConstellation(OneConstellation):
+    enabled: bool | None = Field(None, description="Default: the opposite of now.")
+
+
+@tool(GROUP, edits=True)
+async def toggle_constellation(context: Context, args: ToggleConstellation) -> Outcome:
+    """Switch a constellation on or off. One that is off is hidden and left out of analyses."""
+    found = find_constellation(context.scene, args.constellation)
+    enabled = not found.enabled if args.enabled is None else args.enabled
+    return Outcome(
+        f"{found.name} is {'on' if enabled else 'off'}.",
+        {"enabled": enabled},
+        scene=edits.put_constellation(context.scene, found.but(enabled=enabled)),
+    )
+
+
+@tool(GROUP, edits=True)
+async def remove_constellation(context: Context, args: OneConstellation) -> Outcome:
+    """Remove a constellation from the scene."""
+    found = find_constellation(context.scene, args.constellation)
+    return Outcome(
+        f"Removed {found.name} ({counted(len(found.elements), 'satellite')}).",
+        scene=edits.remove_constellation(context.scene, found),
+    )
+
+
+class RemovePreset(Frozen):
+    satellites: bool = True
+    gateways: bool = True
+
+
+@tool(GROUP, edits=True)
+async def remove_preset(context: Context, args: RemovePreset) -> Outcome:
+    """Remove what came with the starter scene, and keep the operator's own assets."""
+    old = context.scene
+    scene = edits.remove_gateways(old, {g.id for g in old.gateways if g.preset and args.gateways})
+    for constellation in old.constellations:
+        if constellation.preset and args.satellites:
+            scene = edits.remove_constellation(scene, constellation)
+    constellations = counted(len(old.constellations) - len(scene.constellations), "constellation")
+    gateways = counted(len(old.gateways) - len(scene.gateways), "gateway")
+    return Outcome(f"Removed from the preset: {constellations}, {gateways}.", scene=scene)

@@ -1,0 +1,153 @@
+"""The chart library: draw, save, run again, export."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from subpoint.analysis.chart import Chart
+from subpoint.analysis.drawing import Drawing, draw
+from subpoint.documents.report import CHART_WIDTH
+from subpoint.documents.vega import vega_lite
+from subpoint.errors import InputError
+from subpoint.library.artifact import kind_of_id, new_id
+from subpoint.library.chart import SavedChart
+from subpoint.library.result import Result
+from subpoint.scene.lookup import find_gateway, find_satellites
+from subpoint.scene.scene import Scene
+from subpoint.scene.values import Frozen, Name, Reference
+from subpoint.scene.wording import counted, listed, shortened
+from subpoint.tools.builtin.listing import kept_note, list_kind
+from subpoint.tools.builtin.tables import OneResult
+from subpoint.tools.context import Context
+from subpoint.tools.outcome import Download, Outcome
+from subpoint.tools.tool import NoArguments, tool
+
+GROUP = "Charts"
+
+_NUMBER = Field(1, ge=1, description="Which of a result's charts.")
+
+
+async def _chart_of(context: Context, result: Result, recipe: int | Drawing) -> Chart:
+    if isinstance(recipe, Drawing):
+        return draw(await context.results.table(result, recipe.table, context.pace), recipe)
+    if recipe > len(result.charts):
+        raise InputError(f"That result has {counted(len(result.charts), 'chart')}.")
+    return result.charts[recipe - 1]
+
+
+async def _save(
+    context: Context, result: Result, recipe: int | Drawing, name: str | None
+) -> SavedChart:
+    chart = await _chart_of(context, result, recipe)
+    # A chart runs again from its result's call, so that must be in the library.
+    await context.library.find(["result"], result.id, trashed=True)
+    saved = SavedChart(
+        id=new_id("chart"),
+        name=name or chart.title,
+        chart=chart,
+        result=result.id,
+        recipe=recipe,
+        headline=result.headline,
+    )
+    await context.library.add(saved)
+    return saved
+
+
+def _saved_outcome(context: Context, saved: SavedChart) -> Outcome:
+    return Outcome(
+        f"Saved the chart “{saved.name}”.",
+        {"id": saved.id, "name": saved.name},
+        warnings=kept_note(context),
+        artifacts=[saved.id],
+    )
+
+
+class DrawChart(Drawing, OneResult):
+    pass
+
+
+@tool(GROUP)
+async def draw_chart(context: Context, args: DrawChart) -> Outcome:
+    """Chart columns of a result's table, show the chart and save it.
+    A bar chart or heat map without a value column counts rows."""
+    result = await context.results.get(args.result)
+    drawing = Drawing(**args.model_dump(exclude={"result"}))
+    return _saved_outcome(context, await _save(context, result, drawing, args.title))
+
+
+class SaveChart(OneResult):
+    number: int = _NUMBER
+    name: Name | None = None
+
+
+@tool(GROUP)
+async def save_chart(context: Context, args: SaveChart) -> Outcome:
+    """Keep one of a result's own charts in the chart library."""
+    result = await context.results.get(args.result)
+    return _saved_outcome(context, await _save(context, result, args.number, args.name))
+
+
+@tool(GROUP)
+async def list_charts(context: Context, args: NoArguments) -> Outcome:
+    """List the saved charts."""
+    return await list_kind(context, "chart", "charts")
+
+
+class OneChart(Frozen):
+    chart: Reference = Field(description="A saved chart's id or name.")
+
+
+@tool(GROUP)
+async def rerun_chart(context: Context, args: OneChart) -> Outcome:
+    """Run a saved chart's analysis on the current scene, and show then and now side by side."""
+    then = await context.library.open(SavedChart, args.chart)
+    call = (await context.results.get(then.result)).provenance
+    arguments, missing = _still_present(context.scene, call.arguments)
+    outcome = await context.call(call.tool, arguments, pins=())
+    assert outcome.result
+    now = await _save(context, outcome.result, then.recipe, f"{then.name} (run again)")
+    return Outcome(
+        f"Then: {then.headline} Now: {now.headline}",
+        {"id": now.id, "result": now.result, "missing": missing},
+        warnings=[f"No longer in the scene, and left out: {listed(missing, 20)}."] * bool(missing),
+        artifacts=[then.id, now.id],
+    )
+
+
+def _still_present(scene: Scene, given: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    arguments, missing = dict(given), []
+    for field in ("satellites", "gateways"):
+        named = given.get(field) or []
+        present = []
+        for typed in map(str, named if isinstance(named, list) else [named]):
+            try:
+                find_gateway(scene, typed) if field == "gateways" else find_satellites(
+                    scene, [typed]
+                )
+                present.append(typed)
+            except InputError:
+                missing.append(typed)
+        if named and not present:
+            raise InputError(f"The chart's {field} are no longer in the scene: {listed(missing)}.")
+        if named:
+            arguments[field] = present
+    return arguments, missing
+
+
+class ExportChart(Frozen):
+    chart: Reference = Field(description="A saved chart's id or name, or a result's id.")
+    number: int = _NUMBER
+    format: Literal["svg", "png"] = "svg"
+
+
+@tool(GROUP)
+async def export_chart(context: Context, args: ExportChart) -> Outcome:
+    """Write a chart as a picture."""
+    if kind_of_id(args.chart) == "result":
+        chart = await _chart_of(context, await context.results.get(args.chart), args.number)
+    else:
+        chart = (await context.library.open(SavedChart, args.chart)).chart
+    spec = vega_lite(chart, CHART_WIDTH) | {"title": shortened(chart.title, 110)}
+    render = context.host.chart_to_svg if args.format == "svg" else context.host.chart_to_png
+    download = Download(chart.title, args.format, await render(spec))
+    return Outcome(f"Exported “{chart.title}”.", download=download)

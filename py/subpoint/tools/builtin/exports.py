@@ -1,0 +1,94 @@
+"""The scene's assets as files for other tools."""
+
+import json
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from subpoint.analysis.study import Study, Window
+from subpoint.errors import LimitError
+from subpoint.formats.elements_out import write_omm, write_tle
+from subpoint.formats.gateways_out import write_gateways_csv, write_gateways_geojson
+from subpoint.formats.tracks import track_feature
+from subpoint.orbit.frames import ecef_to_geodetic, teme_to_ecef
+from subpoint.scene.times import iso
+from subpoint.scene.values import Frozen, Hours, Moment, References, Seconds
+from subpoint.scene.wording import counted
+from subpoint.tools.context import Context
+from subpoint.tools.outcome import Download, Outcome
+from subpoint.tools.tool import tool
+
+GROUP = "Export"
+
+_TRACK_POINTS = 2_000_000
+
+
+class SomeSatellites(Frozen):
+    satellites: References | None = Field(None, description="Default: all that are on.")
+
+
+class ExportElements(SomeSatellites):
+    format: Literal["tle", "json", "csv"] = Field("json", description="JSON and CSV are OMM.")
+
+
+@tool(GROUP)
+async def export_elements(context: Context, args: ExportElements) -> Outcome:
+    """Write element sets as TLE or OMM."""
+    study = Study.of(context.scene, Window(start=context.clock, satellites=args.satellites))
+    study.require_satellites()
+    fleet = study.fleet
+    text = write_tle(fleet) if args.format == "tle" else write_omm(fleet, args.format)
+    return Outcome(
+        f"Exported {counted(len(fleet), 'element set')}.",
+        download=Download("elements", args.format, text),
+    )
+
+
+class ExportGateways(Frozen):
+    format: Literal["csv", "geojson"] = "csv"
+
+
+@tool(GROUP)
+async def export_gateways(context: Context, args: ExportGateways) -> Outcome:
+    """Write the gateways as CSV or GeoJSON."""
+    gateways = context.scene.gateways
+    write = write_gateways_csv if args.format == "csv" else write_gateways_geojson
+    return Outcome(
+        f"Exported {counted(len(gateways), 'gateway')}.",
+        download=Download("gateways", args.format, write(gateways)),
+    )
+
+
+class ExportGroundTracks(SomeSatellites):
+    start: Moment | None = Field(None, description="Default: the clock.")
+    hours: Hours = Field(3, gt=0)
+    step_s: Seconds = Field(30, ge=1)
+
+
+@tool(GROUP)
+async def export_ground_tracks(context: Context, args: ExportGroundTracks) -> Outcome:
+    """Write satellites' ground tracks as GeoJSON."""
+    window = Window(start=args.start or context.clock, hours=args.hours, satellites=args.satellites)
+    study = Study.of(context.scene, window)
+    study.require_satellites()
+    times_s = np.append(np.arange(study.start_s, study.end_s, args.step_s), study.end_s)
+    if len(times_s) * len(study.fleet) > _TRACK_POINTS:
+        raise LimitError(
+            f"That would be {len(times_s) * len(study.fleet):,} points, and the limit is "
+            f"{_TRACK_POINTS:,}. Narrow the satellites or hours, or lengthen step_s."
+        )
+    features = []
+    for index, name in enumerate(study.fleet.names):
+        positions_km = study.propagator.positions_teme_km(times_s, np.array([index]))[0]
+        lat_deg, lon_deg, _ = ecef_to_geodetic(teme_to_ecef(positions_km, times_s))
+        properties = {"satellite_id": int(study.fleet.ids[index]), "name": name}
+        properties |= {"start": iso(study.start_s), "end": iso(study.end_s)}
+        features.append(json.dumps(track_feature(lat_deg.tolist(), lon_deg.tolist(), properties)))
+        await context.pace.tick(index / len(study.fleet))
+    text = f'{{"type": "FeatureCollection", "features": [{", ".join(features)}]}}'
+    return Outcome(
+        f"Exported {counted(len(features), 'ground track')}.",
+        warnings=study.age_warnings(),
+        download=Download("ground tracks", "geojson", text),
+    )

@@ -1,0 +1,224 @@
+"""Element sets and gateway lists into the scene."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from subpoint.analysis.study import STALE_DAYS
+from subpoint.errors import InputError
+from subpoint.formats.elements import ElementImport, read_elements
+from subpoint.formats.gateways import read_gateways
+from subpoint.orbit.elements import FIRST_DESIGNED_ID, ElementSets
+from subpoint.scene import edits, renewal
+from subpoint.scene.constellation import Constellation
+from subpoint.scene.gateway import Gateway
+from subpoint.scene.lookup import constellation_named, find_satellite, folded
+from subpoint.scene.scene import Scene
+from subpoint.scene.times import iso, readable
+from subpoint.scene.values import Frozen, Name, Reference
+from subpoint.scene.wording import counted, listed, shortened
+from subpoint.tools.builtin.source import Source
+from subpoint.tools.context import Context
+from subpoint.tools.outcome import Offer, Outcome
+from subpoint.tools.tool import tool
+
+GROUP = "Import"
+
+_FAR_FROM_CLOCK_S = 3 * 86_400
+_FORCE = Field(False, description="Take these sets even where the scene has newer ones.")
+
+
+class ImportElements(Source):
+    constellation: Name = "Imported"
+    force: bool = _FORCE
+    baseline: bool = Field(True, description="False imports them as a what-if.")
+
+
+@tool(GROUP, edits=True)
+async def import_elements(context: Context, args: ImportElements) -> Outcome:
+    """Import element sets (TLE, or OMM in any encoding) into a constellation.
+    Objects already in it stay, and the newest set of each wins."""
+    read = await read_elements(args.content(context), context.pace)
+    old = constellation_named(context.scene, args.constellation)
+    if old and (old.synthetic or old.injected == args.baseline):
+        kind = (
+            "a designed constellation"
+            if old.synthetic
+            else "a what-if"
+            if old.injected
+            else "in the baseline"
+        )
+        raise InputError(f"{shortened(old.name)} is {kind}. Import under another name.")
+    held = [old.elements] if old else []
+    merged = ElementSets.join([*held, read.elements]).newest()
+    constellation = old or Constellation(
+        name=args.constellation, elements=merged, injected=not args.baseline
+    )
+    scene = edits.put_constellation(context.scene, constellation.but(elements=merged))
+    if args.force:
+        scene = renewal.renew(scene, read.elements, force=True)
+    replaced = renewal.changed_ids(context.scene, scene, read.elements)
+    ignored = renewal.older_than_scene(scene, read.elements)
+    notes = {
+        "{} replaced what the scene had": len(replaced),
+        "{} left aside, as the scene has newer ones": ignored,
+    }
+    return _elements_outcome(
+        context,
+        scene,
+        read,
+        f"Imported {counted(len(read.elements), 'object')} into {constellation.name}.",
+        {
+            "imported": len(read.elements),
+            "replaced": len(replaced),
+            "constellation": constellation.name,
+        },
+        [text.format(counted(count, "set")) + "." for text, count in notes.items() if count],
+    )
+
+
+class UpdateFleet(Source):
+    force: bool = _FORCE
+
+
+@tool(GROUP, edits=True)
+async def update_fleet(context: Context, args: UpdateFleet) -> Outcome:
+    """Take fresh element sets for the satellites already in the scene, and add no others."""
+    read = await read_elements(args.content(context), context.pace)
+    scene = renewal.renew(context.scene, read.elements, force=args.force)
+    updated = renewal.changed_ids(context.scene, scene, read.elements)
+    fleet = renewal.imported_sets(scene)
+    if not len(fleet):
+        raise InputError("The scene has no imported satellites to update. Import them first.")
+    cutoff_s = np.median(read.elements.epochs_s) - STALE_DAYS * 86_400
+    stale = fleet.take(~np.isin(fleet.ids, read.elements.ids) | (fleet.epochs_s < cutoff_s))
+    left = f"{counted(len(stale), 'satellite')} got no fresh set: {listed(stale.names, 12)}."
+    return _elements_outcome(
+        context,
+        scene,
+        read,
+        f"Updated {len(updated):,} of {counted(len(fleet), 'satellite')}.",
+        {
+            "updated": len(updated),
+            "stale": [
+                {"satellite_id": int(number), "satellite": name, "epoch": iso(float(epoch_s))}
+                for number, name, epoch_s in zip(
+                    stale.ids, stale.names, stale.epochs_s, strict=True
+                )
+            ],
+        },
+        [left] if len(stale) else [],
+    )
+
+
+def _elements_outcome(
+    context: Context,
+    scene: Scene,
+    read: ElementImport,
+    message: str,
+    data: dict[str, Any],
+    lines: list[str],
+) -> Outcome:
+    if read.repaired:
+        lines.append(f"{counted(read.repaired, 'set')} repaired.")
+    if read.superseded:
+        lines.append(f"{counted(read.superseded, 'older set')} of the same objects passed over.")
+    warnings, offers = list(read.warnings), []
+    epoch_s = float(np.median(read.elements.epochs_s))
+    away_s = abs(epoch_s - context.clock.timestamp())
+    if away_s > _FAR_FROM_CLOCK_S:
+        day = iso(math.ceil(epoch_s / 86_400) * 86_400.0)
+        lines.append(
+            f"The elements date from {readable(epoch_s)[:10]}, "
+            f"{away_s / 86_400:,.0f} days from the clock."
+        )
+        offers.append(Offer(f"Move the clock to {day[:10]}", "set_clock", {"time": day}))
+    if any(each.preset for each in scene.constellations):
+        offers.append(Offer("Remove the starter fleet", "remove_preset", {"gateways": False}))
+    rejected = _rejections(read.rejected)
+    return Outcome(
+        _with_rejections(message, rejected),
+        data | {"rejected": rejected, "repaired": read.repaired, "superseded": read.superseded},
+        [*lines, *_rejection_lines(rejected)],
+        warnings,
+        offers,
+        scene=scene,
+    )
+
+
+def _rejections(rejected: Sequence[Any]) -> list[dict[str, Any]]:
+    return [{"line": each.line, "reason": each.reason} for each in rejected]
+
+
+def _with_rejections(message: str, rejected: Sequence[Any]) -> str:
+    return f"{message} {len(rejected):,} rejected." if rejected else message
+
+
+def _rejection_lines(rejected: Sequence[dict[str, Any]]) -> list[str]:
+    return [f"Rejected, line {each['line']}: {each['reason']}" for each in rejected]
+
+
+class RenumberSatellite(Frozen):
+    satellite: Reference
+    number: int = Field(ge=1, lt=FIRST_DESIGNED_ID - 1, description="Its new catalogue number.")
+
+
+@tool(GROUP, edits=True)
+async def renumber_satellite(context: Context, args: RenumberSatellite) -> Outcome:
+    """Give a satellite the catalogue number that replaced its temporary one.
+    Its settings and what-ifs follow."""
+    old = find_satellite(context.scene, args.satellite)
+    return Outcome(
+        f"Satellite {old} is now {args.number}.",
+        scene=renewal.renumber(context.scene, old, args.number),
+    )
+
+
+class ImportGateways(Source):
+    columns: dict[str, str] | None = Field(
+        None, description="Where headers are ambiguous: the header to use for each field."
+    )
+    baseline: bool = Field(True, description="False imports them as a what-if.")
+
+
+@tool(GROUP, edits=True)
+async def import_gateways(context: Context, args: ImportGateways) -> Outcome:
+    """Import a list of gateways (CSV, TSV or GeoJSON). One that is already there is updated."""
+    read = read_gateways(args.content(context), args.columns)
+    known: dict[tuple[str, float, float], list[Gateway]] = {}
+    for gateway in context.scene.gateways:
+        if gateway.injected != args.baseline:
+            known.setdefault(_identity(gateway), []).append(gateway)
+    updated, fresh = {}, []
+    for gateway in read.gateways:
+        if twins := known.get(_identity(gateway)):
+            old = twins.pop(0)
+            stated = gateway.model_dump(exclude_defaults=True)
+            updated[old.id] = old.but(**(stated | {"preset": False}))
+        else:
+            fresh.append(gateway.but(injected=not args.baseline))
+    scene = context.scene.but(gateways=[updated.get(g.id, g) for g in context.scene.gateways])
+    scene = edits.add_gateways(scene, fresh)
+
+    lines = [f"{len(updated):,} of them were already there, and are updated."] if updated else []
+    before = Counter(folded(gateway.name) for gateway in context.scene.gateways)
+    if namesakes := sorted({each.name for each in fresh if before[folded(each.name)]}):
+        lines.append(f"Kept apart from others of the same name: {listed(namesakes)}.")
+    starter = any(gateway.preset for gateway in scene.gateways)
+    rejected = _rejections(read.rejected)
+    return Outcome(
+        _with_rejections(f"Imported {counted(len(read.gateways), 'gateway')}.", rejected),
+        {"imported": len(read.gateways), "replaced": len(updated), "rejected": rejected},
+        [*lines, *_rejection_lines(rejected)],
+        read.warnings,
+        [Offer("Remove the starter sites", "remove_preset", {"satellites": False})] * starter,
+        scene=scene,
+    )
+
+
+def _identity(gateway: Gateway) -> tuple[str, float, float]:
+    return folded(gateway.name), round(gateway.lat_deg, 4), round(gateway.lon_deg, 4)

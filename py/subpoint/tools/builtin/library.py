@@ -1,0 +1,118 @@
+"""The library as a whole: search, rename, delete, back up."""
+
+from contextlib import suppress
+
+from pydantic import Field
+
+from subpoint.errors import StorageError
+from subpoint.library import upkeep
+from subpoint.library.artifact import Kind
+from subpoint.library.backup import Backup, merge, stored_records
+from subpoint.library.library import MODELS
+from subpoint.library.records import restore
+from subpoint.scene.values import Frozen, Name, Reference
+from subpoint.scene.wording import counted, shortened
+from subpoint.tools.builtin.listing import listed_entries, matching
+from subpoint.tools.builtin.source import Source
+from subpoint.tools.context import Context
+from subpoint.tools.outcome import Download, Offer, Outcome
+from subpoint.tools.tool import NoArguments, tool
+
+GROUP = "Library"
+
+
+class SearchLibrary(Frozen):
+    query: str = ""
+    kind: Kind | None = None
+    trashed: bool = Field(False, description="Look in the trash instead.")
+    limit: int = Field(20, ge=1, le=10_000)
+
+
+@tool(GROUP)
+async def search_library(context: Context, args: SearchLibrary) -> Outcome:
+    """Find captured results and other saved artifacts, newest first."""
+    kinds = [args.kind] if args.kind else list(MODELS)
+    listings = [await context.library.listing(kind, trashed=args.trashed) for kind in kinds]
+    entries = matching([entry for each in listings for entry in each.entries], args.query)
+    entries = sorted(entries, key=lambda entry: entry.updated, reverse=True)
+    damaged = [damage for each in listings for damage in each.damaged]
+    return listed_entries(entries, damaged, "artifact", "artifacts", args.limit)
+
+
+class OneArtifact(Frozen):
+    artifact: Reference = Field(description="The id or name of anything in the library.")
+
+
+class RenameArtifact(OneArtifact):
+    name: Name
+
+
+@tool(GROUP, reach="direct")
+async def rename_artifact(context: Context, args: RenameArtifact) -> Outcome:
+    """Rename a saved scenario, report, result, chart or workflow."""
+    entry = await context.library.find(MODELS, args.artifact)
+    change = f"the {entry.kind} “{shortened(entry.name)}” to “{shortened(args.name)}”"
+    await context.caller.require_approval(f"Rename {change}?")
+    await upkeep.rename(context.library, entry, args.name)
+    context.results.forget(entry.id)
+    return Outcome(f"Renamed {change}.", {"id": entry.id})
+
+
+@tool(GROUP, reach="direct")
+async def delete_artifact(context: Context, args: OneArtifact) -> Outcome:
+    """Move a saved scenario, report, result, chart or workflow to the trash."""
+    entry = await context.library.find(MODELS, args.artifact)
+    what = f"the {entry.kind} “{shortened(entry.name)}”"
+    await context.caller.require_approval(f"Delete {what}?")
+    await upkeep.move_to_trash(context.library, entry.id)
+    return Outcome(
+        f"Moved {what} to the trash.",
+        {"id": entry.id},
+        offers=[Offer("Undo", "restore_artifact", {"artifact": entry.id})],
+    )
+
+
+@tool(GROUP)
+async def restore_artifact(context: Context, args: OneArtifact) -> Outcome:
+    """Take something back out of the trash."""
+    name = await upkeep.take_from_trash(context.library, args.artifact)
+    return Outcome(f"Restored “{name}”.", {"name": name})
+
+
+@tool(GROUP, reach="operator")
+async def empty_trash(context: Context, args: NoArguments) -> Outcome:
+    """Delete what is in the trash for good, and free its space."""
+    gone, kept = await upkeep.empty_trash(context.library)
+    context.results.forget()
+    return Outcome(
+        f"Deleted {counted(gone, 'artifact')} for good.",
+        {"deleted": gone, "kept": kept},
+        [f"{kept:,} stay, since a report or chart shows them."] if kept else [],
+    )
+
+
+@tool(GROUP, reach="operator")
+async def backup_library(context: Context, args: NoArguments) -> Outcome:
+    """Write the whole library as one file. Settings and the key are not in it."""
+    now = context.wall_time
+    backup = Backup(created=now, records=await stored_records(context.library))
+    with suppress(StorageError):
+        await context.workbench.configure({"last_backup": now})
+    artifacts = sum(key.startswith("artifact/") for key in backup.records)
+    return Outcome(
+        f"Backed up {counted(artifacts, 'artifact')}.",
+        download=Download(f"subpoint {now:%Y-%m-%d}", "backup.json", backup.model_dump_json()),
+    )
+
+
+@tool(GROUP, reach="operator")
+async def restore_library(context: Context, args: Source) -> Outcome:
+    """Merge a backup into the library, all or nothing. Nothing here is overwritten."""
+    merged = await merge(context.library, restore(Backup, args.content(context, limited=False)))
+    both = f"{merged.kept_both:,} differed from what is here: both are kept."
+    return Outcome(
+        f"Restored {counted(merged.added, 'artifact')}; {merged.unchanged:,} were already here.",
+        {"added": merged.added, "unchanged": merged.unchanged, "kept_both": merged.kept_both},
+        [both] if merged.kept_both else [],
+        [f"Cannot be opened: {each}" for each in merged.unreadable],
+    )

@@ -1,0 +1,234 @@
+"""Compose reports, export them, and verify them."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+from pydantic import Field
+
+from subpoint.documents.report import Dossier, report_html, report_markdown_zip
+from subpoint.documents.verification import Verdict, judge, open_exported
+from subpoint.errors import InputError
+from subpoint.library.artifact import Artifact, new_id
+from subpoint.library.report import Report
+from subpoint.library.result import ModelSummary, Result
+from subpoint.scene.scene import Scene
+from subpoint.scene.values import Frozen, Name, Reference, References
+from subpoint.scene.wording import counted, shortened
+from subpoint.tools.builtin.listing import kept_note, list_kind
+from subpoint.tools.builtin.source import Source
+from subpoint.tools.context import Context
+from subpoint.tools.outcome import Download, Offer, Outcome
+from subpoint.tools.tool import NoArguments, tool
+
+GROUP = "Reports"
+
+_RESULTS = Field((), description="Ids of results, charts or summaries.")
+_VERDICTS = {
+    "identical": "Identical: {} computed again, and every number is as the report has it.",
+    "within_tolerance": "Within tolerance: {} computed again, and only last digits differ.",
+    "different": "Different: {} computed again, and the report does not agree.",
+}
+
+
+async def _artifact_ids(context: Context, typed: Sequence[str]) -> list[str]:
+    return [(await context.library.find(["result", "chart", "summary"], t)).id for t in typed]
+
+
+def _extended(
+    context: Context, report: Report, heading: str | None, text: str | None, ids: Sequence[str]
+) -> Report:
+    if heading:
+        report = report.with_block(kind="heading", text=heading)
+    if text:
+        report = report.with_block(kind="text", text=text, model=context.caller.model)
+    for artifact_id in ids:
+        report = report.with_block(kind="artifact", artifact=artifact_id)
+    return report
+
+
+def _outcome(message: str, report: Report, warnings: Sequence[str] = ()) -> Outcome:
+    return Outcome(
+        message,
+        {"id": report.id, "title": report.name},
+        warnings=warnings,
+        offers=[Offer("Export as HTML", "export_report", {"report": report.id})],
+        artifacts=[report.id],
+    )
+
+
+class CreateReport(Frozen):
+    title: Name
+    results: References = _RESULTS
+    text: str | None = Field(None, description="An introduction, in Markdown.")
+
+
+@tool(GROUP)
+async def create_report(context: Context, args: CreateReport) -> Outcome:
+    """Create a report from results."""
+    ids = await _artifact_ids(context, args.results)
+    report = _extended(context, Report(id=new_id("report"), name=args.title), None, args.text, ids)
+    await context.library.add(report)
+    return _outcome(f"Created the report “{report.name}”.", report, kept_note(context))
+
+
+class OneReport(Frozen):
+    report: Reference = Field(description="A report's id or title.")
+
+
+async def _update(context: Context, typed: str, change: Callable[[Report], Report]) -> Report:
+    entry = await context.library.find(["report"], typed)
+    return await context.library.update(Report, entry.id, change)
+
+
+class AddToReport(OneReport):
+    heading: str | None = Field(None, description="Starts a new section.")
+    text: str | None = Field(None, description="Markdown.")
+    results: References = _RESULTS
+
+
+@tool(GROUP)
+async def add_to_report(context: Context, args: AddToReport) -> Outcome:
+    """Append a section heading, text or results to a report."""
+    if not (args.heading or args.text or args.results):
+        raise InputError("Give a heading, text or results to add.")
+    ids = await _artifact_ids(context, args.results)
+    report = await _update(
+        context, args.report, lambda old: _extended(context, old, args.heading, args.text, ids)
+    )
+    return _outcome(f"Added to “{report.name}”.", report)
+
+
+class EditReport(OneReport):
+    block: int = Field(description="A block's id, from open_report.")
+    text: str | None = Field(None, description="Its new text.")
+    was: str | None = Field(
+        None, description="The text that was edited. If it has changed since, both are kept."
+    )
+    position: int | None = Field(None, ge=1, description="Where to move it, counted from 1.")
+    remove: bool = False
+
+
+@tool(GROUP)
+async def edit_report(context: Context, args: EditReport) -> Outcome:
+    """Rewrite, move or remove one block of a report."""
+    if args.remove or args.text is not None:
+        name = shortened((await context.library.find(["report"], args.report)).name)
+        verb = "Remove" if args.remove else "Rewrite"
+        await context.caller.require_approval(f"{verb} block {args.block} of the report “{name}”?")
+    warnings: list[str] = []
+    written_to = args.block
+
+    def edit(report: Report) -> Report:
+        nonlocal warnings, written_to
+        at, blocks = report.position_of(args.block), list(report.blocks)
+        block = blocks.pop(at)
+        if args.text is not None and block.kind != "artifact":
+            if args.was is not None and block.text not in (args.was, args.text):
+                warnings = ["Another tab changed this text meanwhile. Both versions are kept."]
+                both = report.with_block(at + 1, kind=block.kind, text=args.text)
+                written_to = both.blocks[at + 1].id
+                return both
+            block = block.but(text=args.text, model=context.caller.model or block.model)
+        if not args.remove:
+            blocks.insert(args.position - 1 if args.position else at, block)
+        return report.but(blocks=blocks)
+
+    report = await _update(context, args.report, edit)
+    return Outcome(f"Saved “{report.name}”.", {"id": report.id, "block": written_to}, (), warnings)
+
+
+@tool(GROUP)
+async def list_reports(context: Context, args: NoArguments) -> Outcome:
+    """List the saved reports."""
+    return await list_kind(context, "report", "reports")
+
+
+@tool(GROUP)
+async def open_report(context: Context, args: OneReport) -> Outcome:
+    """Read a report: its blocks in order, with each result's finding."""
+    report = await context.library.open(Report, args.report)
+    blocks = []
+    for block in report.blocks:
+        content = block.model_dump(exclude_defaults=True)
+        if block.artifact:
+            artifact = await context.library.read(Artifact, block.artifact)
+            content |= {"name": artifact.name, "text": artifact.gist()}
+            content |= {"summary": artifact.summary} if isinstance(artifact, Result) else {}
+            content |= {"model": artifact.model} if isinstance(artifact, ModelSummary) else {}
+        blocks.append(content)
+    return Outcome(
+        f"“{report.name}” has {counted(len(blocks), 'block')}.",
+        {"id": report.id, "title": report.name, "blocks": blocks},
+        artifacts=[report.id],
+    )
+
+
+async def _dossier(context: Context, typed: str) -> Dossier:
+    report = await context.library.open(Report, typed)
+    artifacts: dict[str, Artifact] = {}
+    scenes: dict[str, Scene] = {}
+    wanted, at_hand = report.artifact_ids(), context.scene
+    for artifact_id in wanted:
+        artifact = artifacts[artifact_id] = await context.library.read(Artifact, artifact_id)
+        wanted.extend(each for each in artifact.artifact_ids() if each not in wanted)
+        for scene_hash in artifact.scene_hashes():
+            if scene_hash not in scenes:
+                at_hand = scenes[scene_hash] = await context.library.scene(scene_hash, at_hand)
+    return Dossier(report, artifacts, scenes)
+
+
+class ExportReport(OneReport):
+    format: Literal["html", "markdown"] = Field("html", description="Markdown comes as a zip.")
+
+
+@tool(GROUP)
+async def export_report(context: Context, args: ExportReport) -> Outcome:
+    """Write a report as one self-contained HTML file that anyone can verify, or as Markdown."""
+    dossier = await _dossier(context, args.report)
+    name, to_svg = dossier.report.name, context.host.chart_to_svg
+    if args.format == "html":
+        download = Download(name, "html", await report_html(dossier, to_svg, context.wall_time))
+    else:
+        archive = await report_markdown_zip(dossier, to_svg, context.wall_time)
+        download = Download(name, "zip", archive)
+    return Outcome(f"Exported “{name}”.", download=download)
+
+
+class VerifyReport(Source):
+    report: Reference | None = Field(None, description="In place of text: a saved report's id.")
+
+
+@tool(GROUP)
+async def verify_report(context: Context, args: VerifyReport) -> Outcome:
+    """Compute every result of a saved or exported report again, and say whether it agrees.
+    The live scene and the library are left alone."""
+    edits: list[str] = []
+    if args.report:
+        dossier = await _dossier(context, args.report)
+    else:
+        dossier, edits = open_exported(args.content(context))
+    overall, checked, claims = Verdict(edits), [], dossier.results
+    for number, claimed in enumerate(claims):
+        pace = context.pace.part(number / len(claims), (number + 1) / len(claims), claimed.name)
+        scenes = [dossier.scenes[each] for each in claimed.scene_hashes()]
+        call = claimed.provenance
+        try:
+            found, _ = await context.results.compute(call.tool, call.resolved, scenes, pace)
+            verdict = judge(claimed, found)
+        except InputError as error:
+            verdict = Verdict([f"It cannot be computed again. {error}"])
+        name = shortened(claimed.name)
+        overall.differences += [f"{name}: {each}" for each in verdict.differences]
+        overall.tolerated += [f"{name}: {each}" for each in verdict.tolerated]
+        checked.append({"id": claimed.id, "name": claimed.name, "status": verdict.status})
+    return Outcome(
+        f"“{shortened(dossier.report.name)}”. "
+        + _VERDICTS[overall.status].format(counted(len(claims), "result")),
+        {
+            "status": overall.status,
+            "results": checked,
+            "differences": overall.differences,
+            "tolerated": overall.tolerated,
+        },
+        [*overall.differences, *overall.tolerated],
+    )

@@ -1,0 +1,193 @@
+"""Save a scene under a name, get it back, and hand it on."""
+
+from pydantic import Field
+
+from subpoint.errors import InputError, LimitError
+from subpoint.library.artifact import new_id
+from subpoint.library.library import Writes
+from subpoint.library.records import restore
+from subpoint.library.scenario import LINK_CHARACTERS, SavedState, Scenario, ScenarioFile, pack
+from subpoint.library.upkeep import free_name
+from subpoint.scene.description import contents
+from subpoint.scene.scene import Scene
+from subpoint.scene.times import from_unix, iso, readable
+from subpoint.scene.values import Frozen, Name, Reference
+from subpoint.scene.view import View
+from subpoint.scene.wording import counted, shortened
+from subpoint.tools.builtin.listing import kept_note, list_kind
+from subpoint.tools.builtin.source import Source
+from subpoint.tools.context import Context
+from subpoint.tools.outcome import Download, Offer, Outcome
+from subpoint.tools.tool import NoArguments, tool
+
+GROUP = "Scenarios"
+
+
+def _state_now(context: Context) -> SavedState:
+    clock = context.view.clock
+    return SavedState(
+        scene_hash=context.scene.hash,
+        clock=context.clock if clock.playing else from_unix(clock.time_s),
+        camera=context.view.camera,
+        selection=context.view.selection,
+        saved=context.wall_time,
+        contents=contents(context.scene),
+    )
+
+
+class SaveScenario(Frozen):
+    name: Reference
+
+
+@tool(GROUP)
+async def save_scenario(context: Context, args: SaveScenario) -> Outcome:
+    """Save the scene with its what-ifs and clock. Saving over a name keeps the earlier version."""
+    library, state = context.library, _state_now(context)
+    overwrites = bool(await library.named("scenario", args.name))
+    if overwrites:
+        await context.caller.require_approval(f"Overwrite the scenario “{shortened(args.name)}”?")
+
+    async def save(writes: Writes) -> Scenario:
+        scenario = Scenario(id=new_id("scenario"), name=args.name, states=(state,))
+        for entry in (await library.named("scenario", args.name))[:1]:
+            if context.caller.model and not overwrites:
+                raise InputError("Another tab has just saved under that name. Try again.")
+            old = await library.read(Scenario, entry.id)
+            scenario = old.but(states=(*old.states, state))
+        await library.stage(writes, scenario, [context.scene])
+        return scenario
+
+    scenario = await library.transact(save)
+    if library.store.durable:
+        context.workbench.saved.add(context.scene)
+    version = len(scenario.states)
+    return Outcome(
+        f"Saved “{scenario.name}”: {state.contents}.",
+        {
+            "id": scenario.id,
+            "name": scenario.name,
+            "version": version,
+            "scene_hash": state.scene_hash,
+        },
+        [f"This is version {version}. The earlier ones are kept."] if version > 1 else [],
+        kept_note(context),
+    )
+
+
+class OneVersion(Frozen):
+    name: Reference
+    version: int | None = Field(None, ge=1, description="Default: the newest.")
+
+
+@tool(GROUP, edits=True)
+async def load_scenario(context: Context, args: OneVersion) -> Outcome:
+    """Replace the scene by a saved scenario, and pause the clock at its epoch."""
+    scenario = await context.library.open(Scenario, args.name)
+    state = scenario.state(args.version)
+    scene = await context.library.scene(state.scene_hash, context.scene)
+    context.workbench.saved.add(scene)
+    clock = context.view.clock.paused_at(state.clock)
+    return Outcome(
+        f"Loaded “{scenario.name}”: {contents(scene)}, at {readable(state.clock)}.",
+        {
+            "id": scenario.id,
+            "name": scenario.name,
+            "scene_hash": scene.hash,
+            "time": iso(state.clock),
+        },
+        scene.describe_what_ifs(),
+        scene=scene,
+        view=View(clock=clock, camera=state.camera, selection=state.selection),
+        scenario=scenario.name,
+    )
+
+
+@tool(GROUP)
+async def list_scenarios(context: Context, args: NoArguments) -> Outcome:
+    """List the saved scenarios."""
+    return await list_kind(context, "scenario", "scenarios")
+
+
+class DuplicateScenario(Frozen):
+    name: Reference
+    new_name: Name | None = None
+
+
+@tool(GROUP)
+async def duplicate_scenario(context: Context, args: DuplicateScenario) -> Outcome:
+    """Copy a saved scenario under another name."""
+    original = await context.library.open(Scenario, args.name)
+    copy = await _add(context, args.new_name or f"{original.name} copy", original.state(), [])
+    return Outcome(f"Copied to “{copy.name}”.", {"id": copy.id, "name": copy.name})
+
+
+async def _add(context: Context, name: str, state: SavedState, scenes: list[Scene]) -> Scenario:
+    async def add(writes: Writes) -> Scenario:
+        unused = await free_name(context.library, "scenario", name)
+        scenario = Scenario(id=new_id("scenario"), name=unused, states=(state,))
+        await context.library.stage(writes, scenario, scenes)
+        return scenario
+
+    return await context.library.transact(add)
+
+
+class ScenarioOrScene(Frozen):
+    name: Reference | None = Field(None, description="Default: the live scene.")
+    version: int | None = Field(None, ge=1)
+
+
+async def _as_file(context: Context, args: ScenarioOrScene) -> ScenarioFile:
+    if args.name is None:
+        name = context.workbench.scenario or "Scene"
+        return ScenarioFile.carrying([context.scene], name=name, state=_state_now(context))
+    scenario = await context.library.open(Scenario, args.name)
+    state = scenario.state(args.version)
+    scene = await context.library.scene(state.scene_hash, context.scene)
+    return ScenarioFile.carrying(
+        [scene], name=scenario.name, state=state.but(scene_hash=scene.hash)
+    )
+
+
+@tool(GROUP)
+async def export_scenario(context: Context, args: ScenarioOrScene) -> Outcome:
+    """Write a scenario as one JSON file that holds all its numbers depend on."""
+    file = await _as_file(context, args)
+    download = Download(file.name, "scenario.json", file.model_dump_json())
+    return Outcome(f"Exported “{file.name}”.", download=download)
+
+
+@tool(GROUP)
+async def share_scenario(context: Context, args: ScenarioOrScene) -> Outcome:
+    """Make a link that carries a small scenario in its fragment. No server sees it."""
+    file = await _as_file(context, args)
+    packed = pack(file.model_dump_json())
+    if len(packed) > LINK_CHARACTERS:
+        raise LimitError(
+            f"This scenario needs a link of {counted(len(packed), 'character')}, and the limit is "
+            f"{LINK_CHARACTERS:,}. Export it as a file instead."
+        )
+    url = f"{context.host.site_url}#/shared/{packed}"
+    return Outcome(f"A link to “{file.name}” is ready.", {"url": url})
+
+
+class ImportScenario(Source):
+    load: bool = Field(False, description="Also make it the live scene.")
+
+
+@tool(GROUP)
+async def import_scenario(context: Context, args: ImportScenario) -> Outcome:
+    """Add an exported scenario file to the library. It never replaces one of the same name."""
+    file = restore(ScenarioFile, args.content(context))
+    scene = file.open_scene()
+    state = file.state.but(scene_hash=scene.hash, contents=contents(scene))
+    scenario = await _add(context, file.name, state, [scene])
+    if args.load:
+        loaded = await context.call("load_scenario", {"name": scenario.id})
+        return Outcome(loaded.message, loaded.data, loaded.lines)
+    return Outcome(
+        f"Added the scenario “{scenario.name}”: {state.contents}, at {readable(state.clock)}.",
+        {"id": scenario.id, "name": scenario.name},
+        scene.describe_what_ifs(),
+        kept_note(context),
+        [Offer("Load it", "load_scenario", {"name": scenario.id})],
+    )

@@ -1,0 +1,151 @@
+"""The scene as a whole: start one, read it, set its defaults, undo."""
+
+from pydantic import Field
+
+from subpoint.errors import InputError
+from subpoint.limits import ANALYSIS_DAYS
+from subpoint.scene.description import contents
+from subpoint.scene.lookup import folded, search_satellites
+from subpoint.scene.presets import Preset, preset_scene
+from subpoint.scene.scene import Evaluation, Scene
+from subpoint.scene.times import iso
+from subpoint.scene.values import Frozen, Hours, MaskDeg, Reference
+from subpoint.scene.wording import counted
+from subpoint.tools.context import Context
+from subpoint.tools.history import Checkpoint, History
+from subpoint.tools.outcome import Outcome
+from subpoint.tools.tool import NoArguments, tool
+
+GROUP = "Scene"
+
+
+class NewScene(Frozen):
+    preset: Preset | None = Field(None, description="A synthetic fleet. Default: an empty scene.")
+
+
+@tool(GROUP, edits=True)
+async def new_scene(context: Context, args: NewScene) -> Outcome:
+    """Replace the whole scene by an empty one or a preset."""
+    scene = preset_scene(args.preset, context.clock) if args.preset else Scene()
+    context.workbench.saved.add(scene)
+    return Outcome(f"A new scene: {contents(scene)}.", scene=scene, scenario="")
+
+
+@tool(GROUP)
+async def describe_scene(context: Context, args: NoArguments) -> Outcome:
+    """List the constellations and gateways, with the clock, the view and the scene's hash."""
+    scene, view = context.scene, context.view
+    constellations = [
+        {
+            "name": each.name,
+            "satellites": len(each.elements),
+            "median_epoch": iso(each.median_epoch_s),
+            **each.model_dump(mode="json", exclude={"name", "elements"}),
+            "synthetic": each.synthetic,
+        }
+        for each in scene.constellations
+    ]
+    data = {
+        "scene_hash": scene.hash,
+        "clock": {
+            "time": iso(context.clock),
+            "playing": view.clock.playing,
+            "rate": view.clock.rate,
+        },
+        "satellites": len(scene.system.fleet),
+        "constellations": constellations,
+        "gateways": [gateway.model_dump(mode="json") for gateway in scene.gateways],
+        "what_ifs": scene.describe_what_ifs(),
+        "evaluation": scene.evaluation.model_dump(),
+        **view.model_dump(mode="json", include={"camera", "selection"}),
+    }
+    lines = [f"{c.name}: {counted(len(c.elements), 'satellite')}" for c in scene.constellations]
+    return Outcome(f"The scene holds {contents(scene)}.", data, lines)
+
+
+class SearchScene(Frozen):
+    query: Reference = Field(description="Part of a name, or a catalogue number.")
+    limit: int = Field(20, ge=1, le=1000)
+
+
+@tool(GROUP)
+async def search_scene(context: Context, args: SearchScene) -> Outcome:
+    """Find satellites and gateways by name or number, with their orbits and positions."""
+    fleet, wanted = context.scene.system.fleet, folded(args.query)
+    indices, total = search_satellites(fleet, args.query, args.limit)
+    satellites = [
+        {
+            "satellite_id": int(fleet.ids[index]),
+            "satellite": fleet.names[index],
+            "epoch": iso(float(fleet.epochs_s[index])),
+            "period_min": round(1440 / float(fleet.rows["mean_motion_rev_day"][index]), 2),
+            "inclination_deg": round(float(fleet.rows["inclination_deg"][index]), 4),
+            "eccentricity": float(fleet.rows["eccentricity"][index]),
+        }
+        for index in indices
+    ]
+    gateways = [each for each in context.scene.gateways if wanted in folded(each.name)]
+    return Outcome(
+        f"{counted(total, 'satellite')} and {counted(len(gateways), 'gateway')} match.",
+        {
+            "satellites": satellites,
+            "gateways": [each.model_dump(mode="json") for each in gateways[: args.limit]],
+        },
+        [
+            *(f"{each['satellite']} ({each['satellite_id']})" for each in satellites),
+            *(f"Gateway {each.name} ({each.id})" for each in gateways[: args.limit]),
+        ],
+    )
+
+
+class SetEvaluation(Frozen):
+    hours: Hours | None = Field(None, gt=0, le=ANALYSIS_DAYS * 24, description="Default: 24.")
+    mask_deg: MaskDeg | None = Field(None, description="Default: each gateway's own.")
+
+
+@tool(GROUP, edits=True)
+async def set_evaluation(context: Context, args: SetEvaluation) -> Outcome:
+    """Set the window length and the mask that analyses use unless they are told otherwise."""
+    evaluation = Evaluation(**args.model_dump(exclude_none=True))
+    mask = "each gateway's own mask" if args.mask_deg is None else f"a {args.mask_deg:g}° mask"
+    return Outcome(
+        f"Analyses now default to {evaluation.hours:g} hours and {mask}.",
+        evaluation.model_dump(),
+        scene=context.scene.but(evaluation=evaluation),
+    )
+
+
+@tool(GROUP, edits=True, reach="direct")
+async def undo(context: Context, args: NoArguments) -> Outcome:
+    """Take back the last change to the scene."""
+    history = context.workbench.history
+    if not history.past:
+        raise InputError("There is nothing to undo.")
+    *past, target = history.past
+    future = (*history.future, _here(context, target))
+    return _go_to(target, "Undone", History(tuple(past), future))
+
+
+@tool(GROUP, edits=True, reach="direct")
+async def redo(context: Context, args: NoArguments) -> Outcome:
+    """Make an undone change again."""
+    history = context.workbench.history
+    if not history.future:
+        raise InputError("There is nothing to redo.")
+    *future, target = history.future
+    return _go_to(target, "Redone", History((*history.past, _here(context, target)), tuple(future)))
+
+
+def _here(context: Context, target: Checkpoint) -> Checkpoint:
+    view = context.view if target.view else None
+    return Checkpoint(target.label, context.scene, view, context.workbench.scenario)
+
+
+def _go_to(target: Checkpoint, verb: str, history: History) -> Outcome:
+    return Outcome(
+        f"{verb}: {target.label}",
+        scene=target.scene,
+        view=target.view,
+        scenario=target.scenario,
+        history=history,
+    )

@@ -1,0 +1,27 @@
+"""The text of a file, given outright or as an attachment's name."""
+
+from pydantic import Field
+
+from subpoint.errors import InputError, LimitError
+from subpoint.limits import FILE_BYTES
+from subpoint.scene.lookup import unknown_name
+from subpoint.scene.values import Frozen
+from subpoint.tools.context import Context
+
+
+class Source(Frozen):
+    text: str | None = Field(None, description="The file's content.")
+    attachment: str | None = Field(None, description="In place of text: an attached file's name.")
+
+    def content(self, context: Context, *, limited: bool = True) -> str:
+        attachments = context.caller.attachments
+        if self.attachment and self.attachment not in attachments:
+            raise unknown_name(
+                "attachment on the latest message called", self.attachment, attachments
+            )
+        text = attachments[self.attachment] if self.attachment else self.text
+        if text is None:
+            raise InputError("text is required: the content of the file.")
+        if limited and len(text) > FILE_BYTES:
+            raise LimitError(f"A file may be {FILE_BYTES // 10**6} MB at most. Split it.")
+        return text

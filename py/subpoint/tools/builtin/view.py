@@ -1,0 +1,110 @@
+"""Clock, camera and selection."""
+
+import numpy as np
+from pydantic import Field
+
+from subpoint.errors import InputError
+from subpoint.orbit.frames import ecef_to_geodetic, teme_to_ecef
+from subpoint.orbit.propagator import propagator_for
+from subpoint.scene.lookup import find_gateway, find_satellite, satellite_name
+from subpoint.scene.times import iso, readable
+from subpoint.scene.values import Frozen, LatitudeDeg, LongitudeDeg, Moment, Reference, References
+from subpoint.scene.view import Clock, Subject
+from subpoint.scene.wording import listed
+from subpoint.tools.context import Context
+from subpoint.tools.outcome import Outcome
+from subpoint.tools.tool import tool
+
+GROUP = "View"
+
+_MOST_SELECTED = 50
+
+
+class SetClock(Frozen):
+    time: Moment = Field(description="Or relative to the clock, as +6h.")
+
+
+@tool(GROUP, edits=True)
+async def set_clock(context: Context, args: SetClock) -> Outcome:
+    """Seek the clock to a time, and pause it there."""
+    return Outcome(
+        f"The clock is paused at {readable(args.time)}.",
+        {"time": iso(args.time)},
+        view=context.view.but(clock=context.view.clock.paused_at(args.time)),
+    )
+
+
+class PlayClock(Frozen):
+    playing: bool = True
+    rate: float | None = Field(None, gt=0, le=3600, description="Seconds for each real second.")
+
+
+@tool(GROUP, edits=True)
+async def play_clock(context: Context, args: PlayClock) -> Outcome:
+    """Play or pause the clock, and set its speed."""
+    old, wall_s = context.view.clock, context.host.wall_s()
+    rate = args.rate or old.rate
+    clock = Clock(time_s=old.read_s(wall_s), wall_s=wall_s, playing=args.playing, rate=rate)
+    state = f"runs at {rate:g}×" if args.playing else f"is paused at {readable(context.clock)}"
+    return Outcome(
+        f"The clock {state}.", {"time": iso(context.clock)}, view=context.view.but(clock=clock)
+    )
+
+
+class Select(Frozen):
+    satellites: References = Field((), max_length=_MOST_SELECTED)
+    gateways: References = Field((), max_length=_MOST_SELECTED)
+
+
+@tool(GROUP, edits=True)
+async def select(context: Context, args: Select) -> Outcome:
+    """Select satellites and gateways, which shows their orbits and next contacts.
+    With none, clear the selection."""
+    scene = context.scene
+    subjects = [Subject.satellite(scene, typed) for typed in args.satellites]
+    subjects += [Subject.gateway(scene, typed) for typed in args.gateways]
+    selection = list(dict.fromkeys(subjects))
+    names = listed([subject.name_in(scene) or "" for subject in selection])
+    return Outcome(
+        f"Selected {names}." if selection else "Nothing is selected.",
+        view=context.view.but(selection=selection),
+    )
+
+
+class FlyCamera(Frozen):
+    gateway: Reference | None = None
+    satellite: Reference | None = None
+    lat_deg: LatitudeDeg | None = None
+    lon_deg: LongitudeDeg | None = None
+    altitude_km: float | None = Field(None, ge=100, le=1_000_000)
+
+
+@tool(GROUP, edits=True)
+async def fly_camera(context: Context, args: FlyCamera) -> Outcome:
+    """Turn the globe to a gateway, a satellite or a place."""
+    place = args.model_dump(include={"lat_deg", "lon_deg", "altitude_km"}, exclude_none=True)
+    if args.gateway:
+        gateway = find_gateway(context.scene, args.gateway)
+        place |= {"lat_deg": gateway.lat_deg, "lon_deg": gateway.lon_deg}
+    elif args.satellite:
+        lat_deg, lon_deg, height_km = _subpoint(context, args.satellite)
+        above_km = max(context.view.camera.altitude_km, 1.5 * height_km)
+        place = {"altitude_km": above_km} | place | {"lat_deg": lat_deg, "lon_deg": lon_deg}
+    camera = context.view.camera.but(**place)
+    return Outcome(
+        f"The camera is over {camera.lat_deg:.1f}°, {camera.lon_deg:.1f}°.",
+        camera.model_dump(),
+        view=context.view.but(camera=camera),
+    )
+
+
+def _subpoint(context: Context, typed: str) -> tuple[float, float, float]:
+    fleet, time_s = context.scene.system.fleet, context.clock.timestamp()
+    satellite_id = find_satellite(context.scene, typed)
+    alone = propagator_for(fleet.take([fleet.index_of[satellite_id]]))
+    position_km = alone.positions_teme_km(np.array([time_s]))[0, 0]
+    if np.isnan(position_km).any():
+        name = satellite_name(context.scene, satellite_id)
+        raise InputError(f"{name} has no valid position at the clock: its elements fail there.")
+    lat_deg, lon_deg, height_km = ecef_to_geodetic(teme_to_ecef(position_km, time_s))
+    return round(float(lat_deg), 3), round(float(lon_deg), 3), float(height_km)

@@ -1,0 +1,238 @@
+"""Lay what-ifs over the baseline, list them and take them away."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from pydantic import Field
+
+from subpoint.errors import InputError
+from subpoint.scene import edits
+from subpoint.scene.constellation import Constellation
+from subpoint.scene.gateway import Gateway
+from subpoint.scene.lookup import (
+    constellation_named,
+    find_gateway,
+    find_satellites,
+    folded,
+    satellite_name,
+    unknown_name,
+)
+from subpoint.scene.mutations import (
+    AntennaChange,
+    AntennaOutage,
+    GatewayOutage,
+    Mutation,
+    RaisedMask,
+    ReducedCapacity,
+    SatelliteOutage,
+)
+from subpoint.scene.scene import Scene
+from subpoint.scene.values import Frozen, Hours, MaskDeg, Moment, Reference, References, validated
+from subpoint.scene.wording import counted, listed, shortened
+from subpoint.tools.context import Context
+from subpoint.tools.outcome import Outcome
+from subpoint.tools.tool import NoArguments, tool
+
+GROUP = "What-ifs"
+
+
+class AtGateway(Frozen):
+    gateway: Reference
+
+
+class During(Frozen):
+    start: Moment | None = Field(None, description="Default: the clock, if it has an end.")
+    end: Moment | None = Field(None, description="Default: never.")
+    hours: Hours | None = Field(None, gt=0, le=100_000, description="In place of end.")
+
+    def window(self, clock: datetime) -> dict[str, datetime | None]:
+        start = self.start or (clock if self.end or self.hours else None)
+        end = start + timedelta(hours=self.hours) if start and self.hours else self.end
+        if self.end and end != self.end:
+            raise InputError("end and hours disagree. Give one of them.")
+        return {"start": start, "end": end}
+
+
+def apply_mutation(context: Context, kind: type[Mutation], **fields: Any) -> Outcome:
+    if "gateway" in fields:
+        fields["gateway"] = find_gateway(context.scene, fields["gateway"]).id
+    scene = edits.add_mutation(context.scene, validated(kind, fields))
+    mutation = _listed(scene, scene.mutations[-1])
+    return Outcome(f"{mutation['description']}.", {"mutation": mutation}, scene=scene)
+
+
+def _listed(scene: Scene, mutation: Mutation) -> dict[str, Any]:
+    return mutation.model_dump(mode="json") | {
+        "description": mutation.describe(scene.gateway_labels)
+    }
+
+
+class GatewayDuring(During, AtGateway):
+    pass
+
+
+@tool(GROUP, edits=True)
+async def gateway_outage(context: Context, args: GatewayDuring) -> Outcome:
+    """Take a gateway (ground station) down for a while or, with no times, altogether.
+    An analysis then says what is lost."""
+    return apply_mutation(
+        context, GatewayOutage, gateway=args.gateway, **args.window(context.clock)
+    )
+
+
+class AntennaDuring(GatewayDuring):
+    antenna: int = Field(1, ge=1, description="Counted from 1.")
+
+
+@tool(GROUP, edits=True)
+async def antenna_outage(context: Context, args: AntennaDuring) -> Outcome:
+    """Take one antenna of a gateway down."""
+    antennas = _antennas(context.scene, args.gateway)
+    if args.antenna > antennas:
+        raise InputError(f"{shortened(args.gateway)} has only {counted(antennas, 'antenna')}.")
+    window = args.window(context.clock)
+    return apply_mutation(
+        context, AntennaOutage, gateway=args.gateway, antenna=args.antenna, **window
+    )
+
+
+def _antennas(scene: Scene, typed: str) -> int:
+    gateway_id = find_gateway(scene, typed).id
+    return next(each.antennas for each in scene.system.gateways() if each.id == gateway_id)
+
+
+class SatellitesDuring(During):
+    satellites: References = Field(min_length=1, description="Numbers, names or constellations.")
+
+
+@tool(GROUP, edits=True)
+async def satellite_outage(context: Context, args: SatellitesDuring) -> Outcome:
+    """Take satellites out of service for a while or, with no times, altogether."""
+    scene = context.scene
+    names = [
+        group.name
+        if (group := constellation_named(scene, typed))
+        else satellite_name(scene, find_satellites(scene, [typed])[0])
+        for typed in args.satellites
+    ]
+    return apply_mutation(
+        context,
+        SatelliteOutage,
+        satellite_ids=find_satellites(scene, args.satellites),
+        label=listed(names, 3),
+        **args.window(context.clock),
+    )
+
+
+class RaiseMask(AtGateway):
+    mask_deg: MaskDeg
+
+
+@tool(GROUP, edits=True)
+async def raise_mask(context: Context, args: RaiseMask) -> Outcome:
+    """Raise a gateway's elevation mask. It holds even where an analysis asks for a lower one."""
+    return apply_mutation(context, RaisedMask, **args.model_dump())
+
+
+class ReduceCapacity(GatewayDuring):
+    rate_percent: float = Field(
+        gt=0, le=100, description="The share of its data rate that is left."
+    )
+
+
+@tool(GROUP, edits=True)
+async def reduce_capacity(context: Context, args: ReduceCapacity) -> Outcome:
+    """Lower a gateway's data rate."""
+    window = args.window(context.clock)
+    return apply_mutation(
+        context, ReducedCapacity, gateway=args.gateway, rate_percent=args.rate_percent, **window
+    )
+
+
+class ChangeAntennas(AtGateway):
+    change: int = Field(ge=-200, le=200, description="How many to add; negative to remove.")
+
+
+@tool(GROUP, edits=True)
+async def change_antennas(context: Context, args: ChangeAntennas) -> Outcome:
+    """Add antennas to a gateway, or remove some, as a what-if."""
+    antennas = _antennas(context.scene, args.gateway)
+    if not args.change or not 0 <= antennas + args.change <= 200:
+        raise InputError(
+            f"{shortened(args.gateway)} has {counted(antennas, 'antenna')}, so a change of "
+            f"{args.change} is not possible."
+        )
+    return apply_mutation(context, AntennaChange, **args.model_dump())
+
+
+def _what_ifs(scene: Scene) -> dict[str, Any]:
+    constellations = [
+        {"kind": "constellation", "id": c.name, "name": c.name, "satellites": len(c.elements)}
+        for c in scene.constellations
+        if c.injected
+    ]
+    gateways = [
+        {"kind": "gateway", "id": g.id, "name": g.name} for g in scene.gateways if g.injected
+    ]
+    return {
+        "mutations": [_listed(scene, mutation) for mutation in scene.mutations],
+        "assets": [*constellations, *gateways],
+    }
+
+
+@tool(GROUP)
+async def list_scenario(context: Context, args: NoArguments) -> Outcome:
+    """List the active what-ifs: mutations and injected assets."""
+    lines = context.scene.describe_what_ifs()
+    return Outcome(f"{counted(len(lines), 'what-if')} active.", _what_ifs(context.scene), lines)
+
+
+@tool(GROUP, edits=True)
+async def reset_scenario(context: Context, args: NoArguments) -> Outcome:
+    """Remove every what-if, back to the baseline."""
+    removed = counted(len(context.scene.describe_what_ifs()), "what-if")
+    baseline = context.scene.baseline
+    return Outcome(f"Back to the baseline: {removed} removed.", _what_ifs(baseline), scene=baseline)
+
+
+class WhatIf(Frozen):
+    id: Reference = Field(description="A mutation's id, or an injected asset's id or name.")
+
+
+@tool(GROUP, edits=True)
+async def remove_what_if(context: Context, args: WhatIf) -> Outcome:
+    """Remove one what-if and leave the others."""
+    scene = context.scene
+    for mutation in scene.mutations:
+        if mutation.id == folded(args.id):
+            kept = [each for each in scene.mutations if each is not mutation]
+            described = mutation.describe(scene.gateway_labels)
+            return Outcome(f"Removed: {described}.", scene=scene.but(mutations=kept))
+    asset = _injected(scene, args.id)
+    if isinstance(asset, Gateway):
+        return Outcome(f"Removed {asset.name}.", scene=edits.remove_gateways(scene, {asset.id}))
+    return Outcome(f"Removed {asset.name}.", scene=edits.remove_constellation(scene, asset))
+
+
+@tool(GROUP, edits=True)
+async def keep_asset(context: Context, args: WhatIf) -> Outcome:
+    """Make an injected gateway or constellation part of the baseline."""
+    kept = _injected(context.scene, args.id).but(injected=False)
+    if isinstance(kept, Gateway):
+        scene = edits.replace_gateway(context.scene, kept)
+    else:
+        scene = edits.put_constellation(context.scene, kept)
+    return Outcome(f"{kept.name} is now part of the baseline.", scene=scene)
+
+
+def _injected(scene: Scene, typed: str) -> Gateway | Constellation:
+    assets: dict[str, Gateway | Constellation] = {
+        **{folded(each.name): each for each in scene.constellations if each.injected},
+        **{folded(scene.gateway_labels[each.id]): each for each in scene.gateways if each.injected},
+        **{each.id: each for each in scene.gateways if each.injected},
+    }
+    exact = next((c for c in scene.constellations if c.injected and c.name == typed), None)
+    found = exact or assets.get(folded(typed))
+    if not found:
+        raise unknown_name("what-if", typed, [*(each.id for each in scene.mutations), *assets])
+    return found

@@ -1,0 +1,152 @@
+"""Slash commands: `/gateway_outage Svalbard hours=6`."""
+
+import difflib
+import json
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from subpoint.errors import InputError
+from subpoint.scene.lookup import folded
+from subpoint.scene.wording import shortened
+from subpoint.tools.tool import Tool
+
+_KEY = re.compile(r"(?:--)?([A-Za-z_][\w-]*)=")
+_WORD = re.compile(r"\S+")
+_CLOSING_QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’"}
+_STOP_WORDS = frozenset(
+    [
+        "a",
+        "all",
+        "an",
+        "and",
+        "are",
+        "at",
+        "can",
+        "do",
+        "does",
+        "for",
+        "from",
+        "how",
+        "i",
+        "if",
+        "in",
+        "is",
+        "it",
+        "its",
+        "me",
+        "my",
+        "of",
+        "on",
+        "or",
+        "our",
+        "please",
+        "show",
+        "that",
+        "the",
+        "this",
+        "to",
+        "we",
+        "what",
+        "when",
+        "which",
+        "will",
+        "with",
+        "you",
+    ]
+)
+
+
+def split_command(line: str) -> tuple[str, str]:
+    """The tool's name, and the rest."""
+    name, *rest = line.strip().removeprefix("/").split(maxsplit=1) or [""]
+    return name.lower().replace("-", "_"), "".join(rest)
+
+
+def read_arguments(tool: Tool, text: str) -> dict[str, Any]:
+    """Values need no quotes: one runs on to the next `name=`. Bare values fill fields in order."""
+    leading, named = _split_values(text)
+    free = [field for field in tool.fields if field.name not in named]
+    wanted = max(1, sum(field.required for field in free))
+    if leading and not free:
+        raise InputError(f"/{tool.name} takes no value such as “{shortened(leading[0])}”.")
+    if len(leading) > wanted:
+        # Extra words belong to the first field: a name, or a date with its time.
+        spare = len(leading) - wanted + 1
+        leading = [" ".join(leading[:spare]), *leading[spare:]]
+    return read_typed(tool, {f.name: v for f, v in zip(free, leading, strict=False)} | named)
+
+
+def read_typed(tool: Tool, typed: Mapping[str, Any]) -> dict[str, Any]:
+    """From a command's or a form's texts. An empty one is left out."""
+    fields = {field.name: field for field in tool.fields}
+    return {
+        name: fields[name].read(value)
+        if name in fields and isinstance(value, str) and not re.fullmatch(r"\$[\w.]+", value)
+        else value
+        for name, value in typed.items()
+        if value != ""
+    }
+
+
+def _split_values(text: str) -> tuple[list[str], dict[str, str]]:
+    leading: list[str] = []
+    named: dict[str, list[str]] = {}
+    values, at = leading, 0
+    while word := _WORD.search(text, at):
+        at = word.start()
+        if key := _KEY.match(text, at):
+            values = named[key[1].lower().replace("-", "_")] = []
+            at = key.end()
+            continue
+        value, at = _read_value(text, at)
+        values.append(value)
+    return leading, {name: " ".join(parts) for name, parts in named.items()}
+
+
+def _read_value(text: str, at: int) -> tuple[str, int]:
+    opening = text[at]
+    if opening in '"[{':
+        try:
+            value, end = json.JSONDecoder(strict=False).raw_decode(text, at)
+            return value if opening == '"' else text[at:end], end
+        except (ValueError, RecursionError):
+            pass
+    if opening in _CLOSING_QUOTES:
+        end = text.find(_CLOSING_QUOTES[opening], at + 1)
+        if end < 0:
+            raise InputError(f"The quote before “{shortened(text[at + 1 :], 20)}” is not closed.")
+        return text[at + 1 : end], end + 1
+    end = next(_WORD.finditer(text, at)).end()
+    return text[at:end], end
+
+
+def write_command(name: str, arguments: Mapping[str, Any]) -> str:
+    """A line that `read_arguments` reads back."""
+
+    def spelled(value: Any) -> str:
+        bare = isinstance(value, str) and re.fullmatch(r"[\w$+\-.:]+", value)
+        return str(value) if bare else json.dumps(value, ensure_ascii=False, default=str)
+
+    pairs = (f"{key}={spelled(value)}" for key, value in arguments.items() if value is not None)
+    return " ".join([f"/{name}", *pairs])
+
+
+def nearest_tools(text: str, tools: Iterable[Tool], most: int) -> list[Tool]:
+    """By the words that they share with `text`, a tool's name counting most."""
+    words = {word[:5] for word in _words(text[:2000])}
+
+    def score(tool: Tool) -> float:
+        in_name = {word[:5] for word in _words(tool.name)}
+        in_text = {word[:5] for word in _words(f"{tool.group} {tool.description}")}
+        misspelt = difflib.SequenceMatcher(None, text[:40], tool.name).ratio()
+        shared: float = 3 * len(words & in_name) / len(in_name) ** 0.5 + len(words & in_text)
+        return shared + (6 * misspelt if misspelt > 0.75 else 0)
+
+    scored = sorted(((score(tool), tool) for tool in tools), key=lambda pair: -pair[0])
+    return [tool for points, tool in scored[:most] if points > 0]
+
+
+def _words(text: str) -> list[str]:
+    words = re.findall(r"[a-z]+", folded(text))
+    return [re.sub(r"(?<=ss)es$|(?<!s)s$", "", word) for word in words if word not in _STOP_WORDS]

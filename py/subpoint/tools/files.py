@@ -1,0 +1,42 @@
+"""From a file that was dropped, picked or pasted to the call that takes it in."""
+
+import re
+from pathlib import PurePosixPath
+from typing import Any
+
+from subpoint.formats.intake import Incoming, is_workbook, unpack
+from subpoint.library.records import parse_json
+from subpoint.tools.host import Host
+
+_BACKUP_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"format":\s*"subpoint\.backup"')
+_TOOLS_BY_KIND = {"gateways": "import_gateways", "windows": "import_windows"}
+_TOOLS_BY_FORMAT = {"subpoint.workflow": "import_workflow", "subpoint.backup": "restore_library"}
+
+
+async def open_file(host: Host, name: str, data: bytes) -> list[Incoming]:
+    # A backup is our own file, and must open however large the library grew.
+    if _BACKUP_START.match(data):
+        return [Incoming(name, "subpoint", data.decode("utf-8-sig", errors="replace"))]
+    if is_workbook(data):
+        await host.require("openpyxl")
+    return unpack(name, data)
+
+
+def call_for(file: Incoming) -> tuple[str, dict[str, Any]]:
+    arguments = {"text": file.text}
+    if file.kind == "subpoint":
+        if not file.text.lstrip().startswith("{"):
+            return "verify_report", arguments
+        own_format = str(parse_json(file.text).get("format"))
+        return _TOOLS_BY_FORMAT.get(own_format, "import_scenario"), arguments
+    if file.kind in _TOOLS_BY_KIND:
+        return _TOOLS_BY_KIND[file.kind], arguments
+    # The reader of element sets says best why an unknown file is of no use.
+    return "import_elements", arguments | {"constellation": constellation_name(file.name)}
+
+
+def constellation_name(filename: str) -> str:
+    """`starlink-2026-07-24.tle` is Starlink, so that tomorrow's file refreshes the same one."""
+    stem = PurePosixPath(filename).name.partition(".")[0]
+    name = re.sub(r"[-_ ]*(\d{4}-?\d\d(-?\d\d)?|\(\d+\))", "", stem).strip("-_ ") or "Imported"
+    return name[0].upper() + name[1:]

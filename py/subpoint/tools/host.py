@@ -1,0 +1,26 @@
+"""What differs between the page and CPython."""
+
+from typing import Protocol
+
+from subpoint.analysis.declaration import Runtime
+from subpoint.documents.vega import Spec
+from subpoint.pacing import Pace
+
+
+class Host(Protocol):
+    site_url: str
+    """Where the page is, for links to it."""
+
+    def wall_s(self) -> float: ...
+
+    def runtime(self, pace: Pace) -> Runtime: ...
+
+    async def require(self, *packages: str) -> None:
+        """Make packages importable that are loaded on first use."""
+
+    async def chart_to_svg(self, spec: Spec) -> str: ...
+
+    async def chart_to_png(self, spec: Spec) -> bytes: ...
+
+    async def download(self, url: str) -> tuple[int, bytes]:
+        """One GET, never repeated: its status and body."""

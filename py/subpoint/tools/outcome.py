@@ -1,0 +1,117 @@
+"""What a tool gives back, and how callers and models each read it."""
+
+import base64
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from subpoint.analysis.table import Cell
+from subpoint.library.result import KeptTable, Result
+from subpoint.scene.scene import Scene
+from subpoint.scene.view import View
+from subpoint.tools.history import History
+
+FIRST_ROWS = 100
+_FIRST_ROWS_FOR_MODELS = 12
+
+_MEDIA_TYPES = {
+    "csv": "text/csv",
+    "geojson": "application/geo+json",
+    "html": "text/html",
+    "ics": "text/calendar",
+    "json": "application/json",
+    "md": "text/markdown",
+    "png": "image/png",
+    "svg": "image/svg+xml",
+    "tle": "text/plain",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "zip": "application/zip",
+}
+
+
+@dataclass(frozen=True)
+class Download:
+    title: str
+    extension: str
+    content: str | bytes
+
+    @property
+    def filename(self) -> str:
+        stem = re.sub(r"[\W_]+", "-", self.title[:200].lower())[:60].strip("-")
+        return f"{stem or 'subpoint'}.{self.extension}"
+
+    @property
+    def media_type(self) -> str:
+        return _MEDIA_TYPES[self.extension.rpartition(".")[2]]
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A next step that is one click away."""
+
+    label: str
+    tool: str
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    message: str
+    data: Mapping[str, Any] = field(default_factory=dict)
+    lines: Sequence[str] = ()
+    """What `data` holds, for a reader."""
+    warnings: Sequence[str] = ()
+    offers: Sequence[Offer] = ()
+    scene: Scene | None = None
+    view: View | None = None
+    history: History | None = None
+    """Given by undo and redo alone. Other changes are recorded for them."""
+    scenario: str | None = None
+    """Given with a wholly new scene: the name of the scenario that it is, or "" for none."""
+    result: Result | None = None
+    artifacts: Sequence[str] = ()
+    """The ids of other artifacts to show."""
+    download: Download | None = None
+
+    def for_caller(self) -> dict[str, Any]:
+        content = self._content(FIRST_ROWS)
+        if self.download and isinstance(self.download.content, str):
+            content["text"] = self.download.content
+        elif self.download and isinstance(self.download.content, bytes):
+            content["base64"] = base64.b64encode(self.download.content).decode()
+        if result := self.result:
+            content["provenance"] = result.provenance.model_dump(mode="json")
+            content["charts"] = [{"kind": c.kind, "title": c.title} for c in result.charts]
+        return content
+
+    def for_model(self) -> dict[str, Any]:
+        content = self._content(_FIRST_ROWS_FOR_MODELS)
+        if self.download:
+            content["note"] = "The operator has a button that downloads this file."
+        return {key: value for key, value in content.items() if value != []}
+
+    def _content(self, first_rows: int) -> dict[str, Any]:
+        content = {"message": self.message, **self.data, "warnings": list(self.warnings)}
+        if self.offers:
+            content["offers"] = [
+                {"label": o.label, "tool": o.tool, "arguments": dict(o.arguments)}
+                for o in self.offers
+            ]
+        if self.download:
+            content["filename"] = self.download.filename
+        if result := self.result:
+            content |= {
+                "id": result.id,
+                "digest": result.digest,
+                "summary": result.summary,
+                "inputs": result.inputs.model_dump(),
+                "warnings": [*result.warnings, *self.warnings],
+                "insights": [f"{each.title}: {each.text}" for each in result.insights],
+                "tables": {table.name: _first(table, first_rows) for table in result.tables},
+            }
+        return content
+
+
+def _first(table: KeptTable, most: int) -> dict[str, int | list[dict[str, Cell]]]:
+    return {"count": table.count, "rows": table.first_rows().take(slice(most)).rows()}

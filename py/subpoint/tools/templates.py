@@ -1,0 +1,80 @@
+"""The workflows that come with Subpoint: two jobs, and one for each analysis."""
+
+from functools import cache
+
+from subpoint.analysis.catalogue import ANALYSES
+from subpoint.library.workflow import Parameter, ParameterKind, Step, Workflow
+from subpoint.tools.schema import Field
+from subpoint.tools.tool import DECLARED
+
+_START = Parameter(name="start", kind="time", default="now")
+_WINDOW = {"start": "$start", "hours": "$hours"}
+
+
+def _template(name: str, description: str, parameters: list[Parameter], *steps: Step) -> Workflow:
+    return Workflow(
+        id=name.lower().replace(" ", "-"),
+        name=name,
+        description=description,
+        parameters=tuple(parameters),
+        steps=steps,
+    )
+
+
+def parameter_for(field: Field, default: str | float | bool | None = None) -> Parameter:
+    by_name: dict[str, ParameterKind] = {"gateway": "gateway", "satellite": "satellite"}
+    by_kind: dict[str, ParameterKind] = {"number": "number", "time": "time", "flag": "flag"}
+    kind = by_name.get(field.name.removesuffix("s")) or by_kind.get(field.kind, "text")
+    return Parameter(name=field.name, kind=kind, default=default)
+
+
+@cache
+def templates() -> list[Workflow]:
+    hours = Parameter(name="hours", kind="number", default=24)
+    jobs = [
+        _template(
+            "Daily pass brief",
+            "Every pass of the day, with the load on each gateway.",
+            [_START, hours],
+            Step(tool="find_passes", arguments=dict(_WINDOW)),
+            Step(
+                tool="draw_chart",
+                arguments={
+                    "result": "$1.id",
+                    "kind": "histogram",
+                    "x": "duration_s",
+                    "title": "How long the passes are",
+                },
+            ),
+        ),
+        _template(
+            "Outage drill",
+            "Take a gateway down, measure what is lost, and bring it back.",
+            [
+                Parameter(name="gateway", kind="gateway"),
+                _START,
+                Parameter(name="outage_hours", kind="number", default=6),
+                hours,
+            ],
+            Step(
+                tool="gateway_outage",
+                arguments={"gateway": "$gateway", "start": "$start", "hours": "$outage_hours"},
+            ),
+            Step(tool="find_passes", arguments=dict(_WINDOW)),
+            Step(tool="remove_what_if", arguments={"id": "$1.mutation.id"}),
+        ),
+    ]
+    return [*jobs, *(_for_analysis(name) for name in ANALYSES if name != "find_passes")]
+
+
+def _for_analysis(name: str) -> Workflow:
+    analysis = ANALYSES[name]
+    hours = analysis.parameters.model_fields["hours"].default
+    required = [parameter_for(field) for field in DECLARED[name].fields if field.required]
+    parameters = [*required, _START, Parameter(name="hours", kind="number", default=hours)]
+    return _template(
+        f"{analysis.title} report",
+        analysis.description.partition(". ")[0].rstrip(".") + ".",
+        parameters,
+        Step(tool=name, arguments={each.name: f"${each.name}" for each in parameters}),
+    )

@@ -1,0 +1,83 @@
+"""A tool: a typed function with an argument model. All entrances are made from this."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+from pydantic import ValidationError
+
+from subpoint.errors import InputError
+from subpoint.scene.values import Frozen, explain
+from subpoint.tools.outcome import Outcome
+from subpoint.tools.schema import Field, fields_of, plain_schema
+
+if TYPE_CHECKING:
+    from subpoint.tools.context import Context
+
+Function = TypeVar("Function", bound=Callable[..., Awaitable[Outcome]])
+
+Reach = Literal["all", "direct", "operator"]
+"""Who may call: everyone, all but workflows, or the operator alone."""
+
+DECLARED: dict[str, "Tool"] = {}
+
+
+class NoArguments(Frozen):
+    pass
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    group: str
+    description: str
+    arguments: type[Frozen]
+    run: Callable[["Context", Any], Awaitable[Outcome]]
+    edits: bool = False
+    """Whether it returns a scene or a view. Such tools take turns, and must not call others."""
+    reach: Reach = "all"
+
+    @property
+    def title(self) -> str:
+        return self.name.replace("_", " ").capitalize()
+
+    @cached_property
+    def schema(self) -> dict[str, Any]:
+        return plain_schema(self.arguments)
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        return fields_of(self.schema)
+
+    def parse(self, given: Mapping[str, Any], **context: Any) -> Any:
+        """A null stands for an argument left out, as many models send it."""
+        try:
+            present = {name: value for name, value in given.items() if value is not None}
+            return self.arguments.model_validate(present, context=context)
+        except ValidationError as error:
+            known = ", ".join(self.arguments.model_fields) or "no arguments"
+            unknown = any(fault["type"] == "extra_forbidden" for fault in error.errors())
+            hint = f" {self.name} takes: {known}." if unknown else ""
+            raise InputError(explain(error) + hint) from None
+
+
+def tool(
+    group: str, *, edits: bool = False, reach: Reach = "all"
+) -> Callable[[Function], Function]:
+    """Declare `async def name(context, args: Model)`. Its docstring is its description."""
+
+    def declare(function: Function) -> Function:
+        DECLARED[function.__name__] = Tool(
+            name=function.__name__,
+            group=group,
+            description=" ".join((function.__doc__ or "").split()),
+            arguments=inspect.get_annotations(function)["args"],
+            run=function,
+            edits=edits,
+            reach=reach,
+        )
+        return function
+
+    return declare

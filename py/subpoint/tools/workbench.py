@@ -1,0 +1,111 @@
+"""The live scene, and the one door through which it changes."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from subpoint.errors import InputError
+from subpoint.library.artifact import Kind
+from subpoint.library.library import Library
+from subpoint.library.settings import Settings, save_settings
+from subpoint.library.store import Store
+from subpoint.scene.lookup import unknown_name
+from subpoint.scene.scene import Scene
+from subpoint.scene.view import Clock, View
+from subpoint.scene.wording import listed
+from subpoint.tools.context import Caller, Context
+from subpoint.tools.history import Checkpoint, History
+from subpoint.tools.host import Host
+from subpoint.tools.outcome import Outcome
+from subpoint.tools.registry import TOOLS
+from subpoint.tools.results import Results
+from subpoint.tools.tool import Tool
+from subpoint.tools.unsaved import SavedWork
+
+
+class Workbench:
+    def __init__(self, host: Host, store: Store, scene: Scene | None = None) -> None:
+        self.host = host
+        self.library = Library(store, host.wall_s)
+        self.results = Results(host, self.library)
+        self.settings = Settings()
+        self.scene = scene or Scene()
+        now_s = host.wall_s()
+        self.view = View(clock=Clock(time_s=now_s, wall_s=now_s, playing=True))
+        self.history = History()
+        self.saved = SavedWork(self.scene)
+        self.scenario = ""
+        """The name of the scenario that was loaded, if one was."""
+        self.open_artifact: tuple[Kind, str, str] | None = None
+        """Kind, id and name of what the operator has opened."""
+        self.on_change: Callable[[], None] = lambda: None
+        self.download_turn = asyncio.Lock()
+        self._scene_turn = asyncio.Lock()
+
+    def tools(self, caller: Caller | None = None) -> dict[str, Tool]:
+        """Those that this caller may use."""
+        barred = {"operator"} if caller and caller.model else set()
+        barred |= {"operator", "direct"} if caller and caller.in_workflow else set()
+        return {name: tool for name, tool in TOOLS.items() if tool.reach not in barred}
+
+    def tool(self, name: str, caller: Caller | None = None) -> Tool:
+        tools = self.tools(caller)
+        if name in tools:
+            return tools[name]
+        if name in self.tools():
+            raise InputError(f"Only the operator can run {name}, and only directly.")
+        raise unknown_name("tool", name, tools)
+
+    async def call(
+        self, name: str, arguments: Mapping[str, Any] | None = None, caller: Caller | None = None
+    ) -> Outcome:
+        """Calls start in the order made. One that fails or is cancelled changes nothing."""
+        raise_if_cancelling()
+        caller, given = caller or Caller(), {} if arguments is None else arguments
+        tool = self.tool(name, caller)
+        if not isinstance(given, Mapping):
+            raise InputError(f"The arguments of {name} must be an object of names and values.")
+        approved: set[str] = set()
+        while True:
+            async with self._scene_turn:
+                clock = self.view.clock.read(self.host.wall_s())
+                context = Context(self, caller, self.scene, self.view, clock, given)
+                args = tool.parse(given, clock=clock)
+                if not tool.edits:
+                    break
+                outcome = await tool.run(context, args)
+                lost = self.saved.imports_lost(self.scene, outcome.scene) if caller.model else []
+                if approved.issuperset(lost):
+                    self._apply(outcome, by_model=bool(caller.model))
+                    return outcome
+            # The operator may edit while deciding, so the tool runs again afterwards.
+            await caller.require_approval(f"Discard what is not saved: {listed(lost)}?")
+            approved.update(lost)
+        return await tool.run(context, args)
+
+    def _apply(self, outcome: Outcome, *, by_model: bool) -> None:
+        scene, view = outcome.scene or self.scene, outcome.view or self.view
+        if outcome.history:
+            self.history = outcome.history
+        elif scene is not self.scene or (by_model and view != self.view):
+            view_before = self.view if outcome.view else None
+            checkpoint = Checkpoint(outcome.message, self.scene, view_before, self.scenario)
+            self.history = self.history.after(checkpoint)
+        if outcome.scenario is not None:
+            self.scenario = outcome.scenario
+        self.scene = scene
+        self.view = view.but(selection=[each for each in view.selection if each.name_in(scene)])
+        self.on_change()
+
+    async def configure(self, changes: dict[str, Any]) -> None:
+        """They apply to this visit even if they cannot be stored."""
+        old, self.settings = self.settings, self.settings.changed(changes)
+        self.on_change()
+        await save_settings(self.library.store, old, self.settings)
+
+
+def raise_if_cancelling() -> None:
+    """A cancel that came while a write was being committed takes effect here."""
+    task = asyncio.current_task()
+    if task and task.cancelling():
+        raise asyncio.CancelledError
