@@ -1,0 +1,227 @@
+"""The conversation of one visit: its turns, its pins, and the turn that is running."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from subpoint.assistant.endpoint import Endpoint
+from subpoint.assistant.messages import Attachment, Reply, Turn, well_formed
+from subpoint.assistant.request import Request
+from subpoint.assistant.steps import BugError, Steps
+from subpoint.assistant.transcript import Message, Notice, Step, Transcript
+from subpoint.assistant.transport import Transport
+from subpoint.assistant.turn import StoppedError, TurnRun
+from subpoint.assistant.window import Window, Windower
+from subpoint.errors import InputError, LimitError, StorageError, SubpointError
+from subpoint.library.artifact import new_id
+from subpoint.library.result import ModelSummary
+from subpoint.limits import HISTORY_BYTES, MESSAGE_BYTES
+from subpoint.scene.view import Subject
+from subpoint.scene.wording import shortened
+from subpoint.tools.commands import nearest_tools
+from subpoint.tools.workbench import Workbench
+
+_MOST_PINS = 50
+
+
+@dataclass(frozen=True)
+class Ending:
+    text: str
+    cancelled: bool = False
+
+
+@dataclass(frozen=True)
+class Meter:
+    used_bytes: int = 0
+    budget_bytes: int = HISTORY_BYTES
+    first_turn: int = 0
+    """Where the model's view begins."""
+
+
+class NoModelError(InputError):
+    pass
+
+
+class Conversation:
+    def __init__(self, workbench: Workbench, transport: Transport) -> None:
+        self.workbench = workbench
+        self.transcript = Transcript()
+        self.steps = Steps(workbench, self.transcript)
+        self.turns: list[Turn] = []
+        self.requests: dict[int, Request] = {}
+        """By the id of the answer that each brought."""
+        self.call_ids: set[str] = set()
+        self.meter = Meter()
+        self.pins: list[Subject] = []
+        self.last_pins: list[Subject] = []
+        self.attachments: list[Attachment] = []
+        self._last_attachments: list[Attachment] = []
+        self._transport = transport
+        self._endpoint = Endpoint(workbench.settings, transport)
+        self.windower = Windower(self._endpoint.adapter, self._endpoint.source)
+        self._task: asyncio.Task[None] | None = None
+
+    @property
+    def endpoint(self) -> Endpoint:
+        """For the current settings. What was learnt of a model's context goes with the model."""
+        if self._endpoint.settings is not self.workbench.settings:
+            old, new = self._endpoint, Endpoint(self.workbench.settings, self._transport)
+            if (new.source, new.settings.context_tokens) == (
+                old.source,
+                old.settings.context_tokens,
+            ):
+                new.learnt_tokens, new.is_ollama = old.learnt_tokens, old.is_ollama
+            self._endpoint, self.windower = new, Windower(new.adapter, new.source)
+        return self._endpoint
+
+    @property
+    def is_busy(self) -> bool:
+        return self._task is not None
+
+    def pin(self, subject: Subject) -> None:
+        if subject not in self.pins:
+            if len(self.pins) >= _MOST_PINS:
+                raise LimitError(f"A message takes {_MOST_PINS} pins. Pin a constellation instead.")
+            self.pins.append(subject)
+
+    def check(self, text: str) -> None:
+        """Raises if this message cannot be sent now."""
+        if self.is_busy:
+            raise InputError("The assistant is still answering. Wait for it, or cancel the turn.")
+        if not text.strip():
+            raise InputError("The message is empty.")
+        if len(text.encode(errors="replace")) > MESSAGE_BYTES:
+            raise LimitError(
+                f"A message may be {MESSAGE_BYTES // 10**6} MB at most. Attach the text as a file."
+            )
+
+    async def ask(self, text: str) -> Ending:
+        self.check(text)
+        if not self.workbench.settings.has_model:
+            raise self._no_model(text)
+        scene, text = self.workbench.scene, self.endpoint.without_key(well_formed(text))
+        named = [(pin, name) for pin in self.pins if (name := pin.name_in(scene))]
+        pins, attachments = [pin for pin, _ in named], self.attachments
+        self.pins, self.last_pins = [], pins or self.last_pins
+        self.attachments, self._last_attachments = [], attachments
+        names = tuple(each.name for each in attachments)
+        self.turns.append(Turn(text, names))
+        turn = len(self.turns) - 1
+        self.transcript.add(Message(text=text, pins=named, attachment_names=names, turn=turn))
+        run = TurnRun(self, pins, attachments)
+        task = self._task = asyncio.ensure_future(run.run())
+        try:
+            await asyncio.wait([task])
+            return await self._end(run, task)
+        finally:
+            task.cancel()
+            self._task = None
+            self._count_last_reply()
+            self.transcript.on_change()
+
+    async def _end(self, run: TurnRun, task: asyncio.Task[None]) -> Ending:
+        said = next((answer.text for answer in reversed(run.answers) if answer.text), "")
+        error = None if task.cancelled() else task.exception()
+        if not task.cancelled() and error is None:
+            await self._capture_summary(run.steps, said)
+            return Ending(said)
+        if error and not isinstance(error, SubpointError | StoppedError):
+            error = BugError.of(error)
+        account = _account(run.steps)
+        notice = Notice(text=f"{error or 'Cancelled.'} {account}".strip(), turn=len(self.turns) - 1)
+        if isinstance(error, SubpointError):
+            notice.tone = "bug" if isinstance(error, BugError) else "error"
+        self.transcript.add(notice)
+        # The model learns that the turn ended, but never the text of our own bug.
+        reason = "This turn ended in an error." if isinstance(error, SubpointError) else error
+        closing = (
+            f"[Console: {reason or 'The operator cancelled this turn.'} {account}".strip() + "]"
+        )
+        replies = self.turns[-1].replies
+        if replies and not replies[-1].calls:
+            replies[-1].text += f"\n{closing}"
+        else:
+            replies.append(Reply(closing))
+        if isinstance(error, SubpointError):
+            raise error
+        return Ending(notice.text) if error else Ending(said, cancelled=True)
+
+    async def _capture_summary(self, steps: Sequence[Step], text: str) -> None:
+        made = [step for step in steps if step.result_id and step.tool != "read_result"]
+        if not made:
+            return
+        summary = ModelSummary(
+            id=new_id("summary"),
+            name=f"Summary: {shortened(text, 60)}",
+            model=self.workbench.settings.model,
+            text=text,
+            results=[step.result_id for step in made],
+        )
+        try:
+            await self.workbench.library.add(summary)
+        except StorageError as error:
+            self.transcript.add(Notice(text=f"The summary was not saved. {error}", tone="error"))
+
+    def _no_model(self, text: str) -> NoModelError:
+        commands = [tool.name for tool in nearest_tools(text, self.workbench.tools().values(), 3)]
+        lead = "No model is connected, so nothing can read free text. Connect one in Settings"
+        self.transcript.add(Message(text=text))
+        self.transcript.add(
+            Notice(
+                text=lead + (", or use the nearest commands:" if commands else ", or type /."),
+                commands=commands,
+                offers_connection=True,
+            )
+        )
+        return NoModelError(f"{lead}, or use a command: /{', /'.join(commands) or 'help'}.")
+
+    def show_window(self, window: Window, budget_bytes: int) -> None:
+        self.meter = Meter(window.used_bytes, budget_bytes, window.dropped_turns)
+
+    def _count_last_reply(self) -> None:
+        if self.turns:
+            added = self.windower.size_of_reply(self.turns[-1].replies[-1:])
+            self.meter = replace(self.meter, used_bytes=self.meter.used_bytes + added)
+
+    def cancel(self) -> None:
+        """The turn or, where none is running, the operator's own calls."""
+        if self._task:
+            self._task.cancel()
+        else:
+            self.steps.cancel()
+
+    def take_back(self, message: Message) -> None:
+        """Forget this message and the turns after it, and put its pins back, to send it anew."""
+        self.check(message.text)
+        first = len(self.turns) if message.turn is None else message.turn
+        gone = [e for e in self.transcript.entries if e.turn is not None and e.turn >= first]
+        if first == len(self.turns) - 1:
+            self.attachments = self._last_attachments
+        self.pins = [pin for pin, _ in message.pins]
+        del self.turns[first:]
+        self.transcript.keep(lambda each: each.turn is None or each.turn < first)
+        for entry in gone:
+            self.requests.pop(entry.id, None)
+        self.meter = Meter(first_turn=min(first, self.meter.first_turn))
+        if account := _account(
+            [each for each in gone if isinstance(each, Step) and each.changed_scene]
+        ):
+            self.transcript.add(Notice(text=f"The earlier answer is taken back. {account}"))
+
+    async def clear(self) -> None:
+        self.cancel()
+        while self.is_busy:
+            await asyncio.sleep(0.01)
+        self.turns, self.requests, self.call_ids = [], {}, set()
+        self.pins, self.last_pins, self.attachments, self._last_attachments = [], [], [], []
+        self.meter = Meter()
+        self.windower = Windower(self.endpoint.adapter, self.endpoint.source)
+        self.transcript.keep(lambda each: isinstance(each, Step) and each.status == "running")
+
+
+def _account(steps: Sequence[Step]) -> str:
+    done = [shortened(step.message, 160) for step in steps if step.status == "done"]
+    if not done:
+        return "Nothing was changed." if steps else ""
+    more = f" And {len(done) - 8} more." if len(done) > 8 else ""
+    return f"Done, and kept: {' '.join(done[:8])}{more}"

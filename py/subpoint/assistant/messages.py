@@ -1,0 +1,78 @@
+"""The conversation as the model has it, in no provider's terms."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Wire = dict[str, Any]
+"""One message, or one tool, in a provider's own format."""
+
+_LONE_SURROGATES = re.compile("[\ud800-\udfff]")
+
+
+def compact(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def as_sent(value: Any) -> bytes:
+    return compact(value).encode(errors="replace")
+
+
+def well_formed(text: str) -> str:
+    """A stream may cut an emoji in half; joined again, it is whole."""
+    if not _LONE_SURROGATES.search(text):
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+@dataclass(frozen=True)
+class Attachment:
+    name: str
+    kind: Literal["image", "pdf", "text", "data"]
+    content: str
+    """Base64 for an image or a PDF, and otherwise the text."""
+    media_type: str = "text/plain"
+
+    @property
+    def data_url(self) -> str:
+        return f"data:{self.media_type};base64,{self.content}"
+
+
+@dataclass
+class Call:
+    id: str
+    name: str
+    arguments: str
+    result: str = ""
+    failed: bool = False
+    result_id: str = ""
+    step_id: int = 0
+    is_shed: bool = False
+    extra: Wire = field(default_factory=dict)
+    """What its provider wants back with it, such as Gemini's signature."""
+
+
+@dataclass
+class Reply:
+    """One round's answer, with the results of its calls."""
+
+    text: str = ""
+    calls: list[Call] = field(default_factory=list)
+    source: str = ""
+    """The endpoint and model that gave it. `extra` goes back to that one alone."""
+    extra: Wire = field(default_factory=dict)
+    cut_short: str = ""
+    """Why the model did not finish, if it did not."""
+
+
+@dataclass
+class Turn:
+    text: str
+    attachment_names: tuple[str, ...] = ()
+    replies: list[Reply] = field(default_factory=list)
+
+    @property
+    def message(self) -> str:
+        names = ", ".join(map(compact, self.attachment_names))
+        return f"{self.text}\n[Attached: {names}]" if names else self.text

@@ -1,0 +1,75 @@
+"""What a provider's error means, and what to do next."""
+
+import json
+import re
+from typing import Any
+
+from subpoint.errors import SubpointError
+from subpoint.scene.wording import shortened
+
+_OVERFLOW = re.compile(
+    r"context_length_exceeded|prompt is too long|maximum context length|input token count"
+    r"|exceed_context_size_error|context (window|size|length)|request_too_large",
+    re.IGNORECASE,
+)
+_STATED_LIMIT = re.compile(
+    r'(?:"n_ctx":\s*|maximum context length is |tokens > |tokens allowed \()(\d+)', re.IGNORECASE
+)
+_SPENT = re.compile(r"insufficient_quota|billing_hard_limit|credit balance|credit_balance", re.I)
+_PASSING = re.compile(r"overloaded|server_error|api_error|rate_limit|\"code\": ?(429|5\d\d)", re.I)
+_ADVICE = {
+    401: "The key was refused. Check it in Settings.",
+    402: "The account has no credit left.",
+    403: "Access was refused. Check the key's rights; for Ollama, set OLLAMA_ORIGINS.",
+    404: "Check the address (it usually ends in /v1) and the model's name in Settings.",
+}
+
+
+class ProviderError(SubpointError):
+    """It failed, and the same request would fail again."""
+
+
+class BusyError(ProviderError):
+    """The same request may work in a moment."""
+
+    def __init__(self, message: str, wait_s: float | None = None) -> None:
+        super().__init__(message)
+        self.wait_s = wait_s
+
+
+class ContextOverflowError(ProviderError):
+    """A smaller request may work."""
+
+    def __init__(self, message: str, limit_tokens: int | None = None) -> None:
+        super().__init__(message)
+        self.limit_tokens = limit_tokens
+
+
+def cut_stream() -> ProviderError:
+    return ProviderError("The model's answer broke off before its end, so no call in it was run.")
+
+
+def failure(status: int, body: str, retry_after: str | None = None) -> ProviderError:
+    """`status` is 200 for an error that came inside a stream."""
+    said = f"“{shortened(_message_in(body), 400)}”" if body.strip() else "no reason given."
+    text = f"The model's server {'reported' if status == 200 else f'answered {status}'}: {said}"
+    if status == 413 or (status not in (*_ADVICE, 429) and _OVERFLOW.search(body)):
+        stated = _STATED_LIMIT.search(body)
+        return ContextOverflowError(text, int(stated[1]) if stated else None)
+    if _SPENT.search(body):
+        return ProviderError(f"{text} The account's quota is spent.")
+    if status in (408, 409, 429) or status >= 500 or (status == 200 and _PASSING.search(body)):
+        is_number = re.fullmatch(r"\d+(\.\d+)?", retry_after or "")
+        return BusyError(text, float(is_number[0]) if is_number else None)
+    return ProviderError(f"{text} {_ADVICE.get(status, '')}".strip())
+
+
+def _message_in(body: str) -> str:
+    try:
+        found: Any = json.loads(body)
+    except (ValueError, RecursionError):
+        return re.sub(r"<[^>]*>", " ", body[:4000])
+    found = found[0] if isinstance(found, list) and found else found
+    for key in ("error", "message"):
+        found = found.get(key) or found if isinstance(found, dict) else found
+    return found if isinstance(found, str) else body

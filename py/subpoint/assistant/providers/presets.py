@@ -1,0 +1,50 @@
+"""The providers that Settings offers, and what each needs from the operator."""
+
+from typing import NamedTuple
+
+from subpoint.library.settings import ProviderName
+
+
+class Preset(NamedTuple):
+    label: str
+    provider: ProviderName
+    base_url: str
+    advice: str
+
+
+PRESETS = {
+    "openai": Preset("OpenAI", "openai-responses", "https://api.openai.com/v1", "Needs a key."),
+    "anthropic": Preset(
+        "Anthropic",
+        "anthropic",
+        "https://api.anthropic.com/v1",
+        "Needs a key. Some organisations do not allow calls from a browser.",
+    ),
+    "gemini": Preset(
+        "Gemini",
+        "openai-compatible",
+        "https://generativelanguage.googleapis.com/v1beta/openai",
+        "Needs a key.",
+    ),
+    "openrouter": Preset(
+        "OpenRouter", "openai-compatible", "https://openrouter.ai/api/v1", "Needs a key."
+    ),
+    "ollama": Preset(
+        "Ollama",
+        "openai-compatible",
+        "http://localhost:11434/v1",
+        "Set OLLAMA_ORIGINS to this page's origin, and OLLAMA_CONTEXT_LENGTH to 8192 or more.",
+    ),
+    "lm-studio": Preset(
+        "LM Studio",
+        "openai-compatible",
+        "http://localhost:1234/v1",
+        "Start its server with CORS on: lms server start --cors.",
+    ),
+    "llama-cpp": Preset(
+        "llama.cpp",
+        "openai-compatible",
+        "http://localhost:8080/v1",
+        "Start llama-server with --jinja, which tool calls need.",
+    ),
+}

@@ -1,0 +1,38 @@
+"""One round's request, kept in parts so that the operator can see just what the model saw."""
+
+from dataclasses import dataclass
+
+from subpoint.assistant.messages import Wire, as_sent
+from subpoint.assistant.providers.adapter import Adapter
+from subpoint.assistant.snapshot import Snapshot
+from subpoint.assistant.window import Window
+
+
+@dataclass(frozen=True)
+class Request:
+    """It never holds the key. Its messages are shared with other requests, and cost little."""
+
+    adapter: Adapter
+    url: str
+    model: str
+    instructions: str
+    tools: list[Wire]
+    window: Window
+    snapshot: Snapshot
+
+    def body(self) -> Wire:
+        closing = self.adapter.user(self.snapshot.text)
+        messages = [*self.window.notice, *self.window.messages, closing]
+        return self.adapter.body(self.model, self.instructions, messages, self.tools)
+
+    def parts(self) -> list[tuple[str, str | list[Wire], int]]:
+        """Title, content and size in bytes."""
+        parts: dict[str, str | list[Wire]] = {
+            "Instructions": self.instructions,
+            "Tools": self.tools,
+            "Trim notice": self.window.notice,
+            "History": self.window.messages,
+            "Pins": self.snapshot.pins,
+            "Snapshot": self.snapshot.scene,
+        }
+        return [(title, part, len(as_sent(part)) if part else 0) for title, part in parts.items()]

@@ -1,0 +1,119 @@
+"""What the model is told of the scene, built anew for every round."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from subpoint.analysis.briefing import briefing
+from subpoint.analysis.live import Instant
+from subpoint.analysis.outlook import MOST_SUBJECTS, outlooks
+from subpoint.assistant.messages import as_sent, compact
+from subpoint.assistant.trimming import fitted
+from subpoint.pacing import Pace
+from subpoint.scene.scene import Scene
+from subpoint.scene.times import iso
+from subpoint.scene.view import Subject
+from subpoint.scene.wording import counted, shortened
+from subpoint.tools.workbench import Workbench
+
+_NAMED_SATELLITES = 30
+_NAMED_GATEWAYS = 40
+_ENVELOPE_BYTES = 100
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    pins: str
+    scene: str
+
+    @property
+    def text(self) -> str:
+        return "\n".join(filter(None, (self.pins, self.scene)))
+
+
+def _tagged(tag: str, content: Any) -> str:
+    # Escaped, a name cannot close the tag and pass for something else.
+    return f"<{tag}>\n" + compact(content).replace("<", "\\u003c") + f"\n</{tag}>"
+
+
+async def take_snapshot(
+    workbench: Workbench, pins: Sequence[Subject], most_bytes: int, remarks: dict[str, Any]
+) -> Snapshot:
+    scene, view = workbench.scene, workbench.view
+    clock = view.clock.read(workbench.host.wall_s())
+    now = Instant.of(scene, clock.timestamp())
+    pinned = [pin for pin in pins if pin.name_in(scene)]
+    selected = [each for each in view.selection if each not in pinned]
+    ahead = await outlooks(now, [*pinned, *selected], Pace())
+
+    def detailed(subjects: Sequence[Subject]) -> list[dict[str, Any]]:
+        return [briefing(now, subject, ahead.get(subject)) for subject in subjects]
+
+    room = most_bytes - _ENVELOPE_BYTES
+    pin_text = ""
+    if pinned:
+        content = {"names": [pin.name_in(scene) for pin in pinned], "pinned": detailed(pinned)}
+        pin_text = fitted(content, room // 2, lambda cut: _tagged("pins", cut))
+    gateways, summarised = _gateways(now, in_detail=not pinned)
+    if len(scene.system.fleet) > _NAMED_SATELLITES or pinned:
+        summarised.append("Satellites are counted by constellation; search_scene finds any one.")
+    if len([each for each in [*pinned, *selected] if each.kind != "constellation"]) > MOST_SUBJECTS:
+        summarised.append(f"Only the first {MOST_SUBJECTS} subjects have predictions.")
+    content = {
+        "clock": {"time": iso(clock), "playing": view.clock.playing},
+        **remarks,
+        "metrics": now.metrics(),
+        "what_ifs": _what_ifs(scene),
+        "summarised": summarised,
+        "constellations": _constellations(scene, clock.timestamp(), name_satellites=not pinned),
+        "gateways": gateways,
+        "open": _open(workbench),
+        "analysis_defaults": scene.evaluation.model_dump(exclude_none=True),
+        "selection": detailed(selected),
+    }
+    room -= len(as_sent(pin_text))
+    return Snapshot(pin_text, fitted(content, room, lambda cut: _tagged("scene_snapshot", cut)))
+
+
+def _what_ifs(scene: Scene) -> list[str]:
+    ids = [f"{mutation.id}: " for mutation in scene.mutations]
+    described = scene.describe_what_ifs()
+    return [(ids[at] if at < len(ids) else "") + text for at, text in enumerate(described)]
+
+
+def _constellations(scene: Scene, time_s: float, *, name_satellites: bool) -> list[dict[str, Any]]:
+    listed = []
+    for each in scene.constellations:
+        entry: dict[str, Any] = {"name": shortened(each.name, 80), "satellites": len(each.elements)}
+        if each.design:
+            entry["synthetic"] = each.design.describe()
+        else:
+            entry["element_age_days"] = round((time_s - each.median_epoch_s) / 86_400, 1)
+        if not each.enabled:
+            entry["switched_off"] = True
+        elif name_satellites and len(scene.system.fleet) <= _NAMED_SATELLITES:
+            entry["names"] = [shortened(name, 80) for name in each.elements.names]
+        listed.append(entry)
+    return listed
+
+
+def _gateways(now: Instant, *, in_detail: bool) -> tuple[list[Any], list[str]]:
+    gateways, labels = now.study.gateways, now.study.gateway_labels
+    if in_detail and len(gateways) <= _NAMED_GATEWAYS:
+        shown = {"lat_deg", "lon_deg", "mask_deg", "antennas"}
+        return [
+            {"name": shortened(label, 80), **gateway.model_dump(include=shown)}
+            for gateway, label in zip(gateways, labels, strict=True)
+        ], []
+    names = [shortened(label, 80) for label in labels[: 3 * _NAMED_GATEWAYS]]
+    return names, [
+        f"{len(names):,} of {counted(len(gateways), 'gateway')} are named, without detail."
+    ]
+
+
+def _open(workbench: Workbench) -> dict[str, Any]:
+    opened: dict[str, Any] = {"scenario": workbench.scenario} if workbench.scenario else {}
+    if workbench.open_artifact:
+        kind, artifact_id, name = workbench.open_artifact
+        opened[kind] = {"id": artifact_id, "name": name}
+    return opened

@@ -1,0 +1,117 @@
+"""Runs tool calls as steps of the transcript, with progress, approval and cancel."""
+
+import asyncio
+import traceback
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from subpoint.assistant.transcript import Step, Transcript
+from subpoint.errors import SubpointError
+from subpoint.pacing import Pace
+from subpoint.tools.context import Caller
+from subpoint.tools.outcome import Offer, Outcome
+from subpoint.tools.workbench import Workbench
+
+_LONG_ARGUMENT = 2000
+_MOST_LINES = 200
+
+
+class BugError(SubpointError):
+    """A fault of ours. It goes to the operator, and never to a model as something to mend."""
+
+    @classmethod
+    def of(cls, error: BaseException) -> "BugError":
+        if isinstance(error, MemoryError):
+            return cls(
+                "The browser ran out of memory. Nothing changed. Narrow the work and try again."
+            )
+        traceback.print_exception(error)
+        return cls(f"This is a bug in Subpoint. {type(error).__name__}: {error}")
+
+
+class Steps:
+    def __init__(self, workbench: Workbench, transcript: Transcript) -> None:
+        self._workbench, self._transcript = workbench, transcript
+        self._tasks: dict[int, asyncio.Task[Any]] = {}
+        self._approvals: dict[int, asyncio.Future[bool]] = {}
+
+    @property
+    def are_running(self) -> bool:
+        return bool(self._tasks)
+
+    def begin(self, tool: str, arguments: Any, turn: int | None = None) -> Step:
+        shown = {
+            name: f"({len(value):,} characters)"
+            if isinstance(value, str) and len(value) > _LONG_ARGUMENT
+            else value
+            for name, value in (arguments.items() if isinstance(arguments, Mapping) else ())
+        }
+        return self._transcript.add(Step(tool=tool, arguments=shown, turn=turn))
+
+    async def run(self, step: Step, arguments: Any, caller: Caller) -> Outcome:
+        """In the caller's own task, which `cancel` cancels."""
+        update = self._transcript.update
+        caller = replace(
+            caller,
+            pace=Pace(lambda done, label: update(step, progress=done, message=label)),
+            approve=lambda question: self._ask(step, question),
+        )
+        if task := asyncio.current_task():
+            self._tasks[step.id] = task
+        try:
+            outcome = await self._workbench.call(step.tool, arguments, caller)
+        except asyncio.CancelledError as cancel:
+            update(step, status="cancelled", message=f"Cancelled. {cancel}".strip())
+            raise
+        except SubpointError as error:
+            update(step, status="failed", message=str(error), url=getattr(error, "url", ""))
+            raise
+        except Exception as error:
+            bug = BugError.of(error)
+            update(step, status="failed", message=str(bug), is_bug=True)
+            raise bug from error
+        finally:
+            self._tasks.pop(step.id, None)
+        self.finish(step, outcome)
+        return outcome
+
+    def finish(self, step: Step, outcome: Outcome) -> None:
+        offers, lines = list(outcome.offers), list(outcome.lines[:_MOST_LINES])
+        if outcome.download:
+            offers.append(Offer(f"Download {outcome.download.filename}", step.tool, step.arguments))
+        if len(outcome.lines) > _MOST_LINES:
+            lines.append(f"… and {len(outcome.lines) - _MOST_LINES:,} more.")
+        self._transcript.update(
+            step,
+            status="done",
+            message=outcome.message,
+            lines=lines,
+            warnings=list(outcome.warnings),
+            offers=offers,
+            result_id=outcome.result.id if outcome.result else "",
+            artifacts=list(outcome.artifacts),
+            verdict=str(outcome.data.get("status", "")),
+            url=str(outcome.data.get("url", "")),
+            changed_scene=bool(outcome.scene or outcome.view),
+        )
+
+    async def _ask(self, step: Step, question: str) -> bool:
+        answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+        self._approvals[step.id] = answer
+        self._transcript.update(step, status="waiting", message=question)
+        try:
+            return await answer
+        finally:
+            del self._approvals[step.id]
+            self._transcript.update(step, status="running", message="")
+
+    def decide(self, step_id: int, *, approved: bool) -> None:
+        if (answer := self._approvals.get(step_id)) and not answer.done():
+            answer.set_result(approved)
+
+    def cancel(self, step_id: int | None = None) -> None:
+        """With no id, all."""
+        for each, task in list(self._tasks.items()):
+            if step_id in (None, each):
+                task.cancel()

@@ -1,0 +1,118 @@
+"""The visible conversation. It lives in memory, for one visit."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any, Literal, TypeVar
+
+from subpoint.assistant.grounding import Ground
+from subpoint.documents.markdown import inert_markdown
+from subpoint.scene.view import Subject
+from subpoint.tools.commands import write_command
+from subpoint.tools.outcome import Offer
+
+StepStatus = Literal["running", "waiting", "done", "failed", "cancelled"]
+
+
+@dataclass(kw_only=True)
+class Entry:
+    id: int = 0
+    revision: int = 0
+    turn: int | None = None
+    """The index of the assistant turn that it is part of."""
+
+
+@dataclass(kw_only=True)
+class Message(Entry):
+    text: str
+    pins: list[tuple[Subject, str]] = field(default_factory=list)
+    attachment_names: tuple[str, ...] = ()
+
+
+@dataclass(kw_only=True)
+class Answer(Entry):
+    """One round: what the model wrote, if anything, and the request that it answered."""
+
+    model: str
+    text: str = ""
+    is_streaming: bool = True
+    grounds: dict[str, Ground | None] = field(default_factory=dict)
+
+
+@dataclass(kw_only=True)
+class Step(Entry):
+    """A tool call, the operator's or a model's. Results are kept by id."""
+
+    tool: str
+    arguments: dict[str, Any]
+    status: StepStatus = "running"
+    progress: float | None = None
+    message: str = ""
+    lines: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    offers: list[Offer] = field(default_factory=list)
+    result_id: str = ""
+    artifacts: list[str] = field(default_factory=list)
+    verdict: str = ""
+    url: str = ""
+    changed_scene: bool = False
+    is_bug: bool = False
+
+
+@dataclass(kw_only=True)
+class Notice(Entry):
+    """The console's own words, never a model's."""
+
+    text: str
+    tone: Literal["note", "error", "bug"] = "note"
+    commands: list[str] = field(default_factory=list)
+    offers_connection: bool = False
+
+
+E = TypeVar("E", bound=Entry)
+
+
+class Transcript:
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self.on_change: Callable[[], None] = lambda: None
+        self._ids = count(1)
+
+    def add(self, entry: E) -> E:
+        entry.id = next(self._ids)
+        self.entries.append(entry)
+        self.on_change()
+        return entry
+
+    def update(self, entry: Entry, **changes: Any) -> None:
+        for name, value in changes.items():
+            setattr(entry, name, value)
+        entry.revision += 1
+        self.on_change()
+
+    def move_to_end(self, entry: Entry) -> None:
+        self.entries = [*(each for each in self.entries if each is not entry), entry]
+
+    def keep(self, wanted: Callable[[Entry], bool]) -> None:
+        self.entries = list(filter(wanted, self.entries))
+        self.on_change()
+
+    def find(self, kind: type[E], entry_id: int) -> E | None:
+        return next((each for each in self.latest(kind) if each.id == entry_id), None)
+
+    def latest(self, kind: type[E]) -> Iterator[E]:
+        return (each for each in reversed(self.entries) if isinstance(each, kind))
+
+    def as_markdown(self) -> str:
+        paragraphs = ["# Subpoint transcript"]
+        for entry in self.entries:
+            if isinstance(entry, Message):
+                paragraphs.append(f"**Operator:** {entry.text}")
+            elif isinstance(entry, Answer) and entry.text:
+                paragraphs.append(f"**Model ({entry.model}):** {entry.text}")
+            elif isinstance(entry, Step):
+                command = write_command(entry.tool, entry.arguments)
+                paragraphs.append(f"    {command}\n\n*{entry.status}:* {entry.message}")
+            elif isinstance(entry, Notice):
+                paragraphs.append(f"*Console:* {entry.text}")
+        return inert_markdown("\n\n".join(paragraphs)) + "\n"

@@ -1,0 +1,244 @@
+"""One turn: rounds of request, reply and tool calls, until the model has answered."""
+
+import asyncio
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from subpoint.assistant.attachments import for_model, texts_by_name
+from subpoint.assistant.budget import BYTES_PER_TOKEN, Budget, tokens_at_most
+from subpoint.assistant.calls import tidy
+from subpoint.assistant.grounding import Source, ground
+from subpoint.assistant.instructions import INSTRUCTIONS
+from subpoint.assistant.messages import Attachment, Call, Reply, as_sent, compact, well_formed
+from subpoint.assistant.providers.failures import ContextOverflowError, ProviderError
+from subpoint.assistant.request import Request
+from subpoint.assistant.snapshot import take_snapshot
+from subpoint.assistant.steps import BugError
+from subpoint.assistant.toolbox import Toolbox
+from subpoint.assistant.transcript import Answer, Notice, Step
+from subpoint.assistant.trimming import fitted
+from subpoint.errors import InputError, SubpointError
+from subpoint.limits import TOOL_ROUNDS
+from subpoint.scene.view import Subject
+from subpoint.scene.wording import shortened
+from subpoint.tools.context import Caller
+from subpoint.tools.outcome import Outcome
+from subpoint.tools.workbench import raise_if_cancelling
+
+if TYPE_CHECKING:
+    from subpoint.assistant.conversation import Conversation
+
+_NOT_RUN = compact({"error": "Cancelled: the turn ended before this call was done."})
+_CARDS_NAMED = 3
+
+
+class StoppedError(Exception):
+    """The console ends the turn, for this reason."""
+
+
+class TurnRun:
+    def __init__(
+        self, chat: "Conversation", pins: Sequence[Subject], attachments: Sequence[Attachment]
+    ) -> None:
+        self._chat, self._endpoint, self._windower = chat, chat.endpoint, chat.windower
+        self._index, self._turn = len(chat.turns) - 1, chat.turns[-1]
+        self._attachments = [for_model(each) for each in attachments]
+        self._caller = Caller(
+            model=self._endpoint.settings.model, pins=pins, attachments=texts_by_name(attachments)
+        )
+        self._toolbox = Toolbox(chat.workbench.tools(self._caller), self._endpoint.adapter)
+        self._failures: Counter[tuple[str, str, str]] = Counter()
+        self.steps: list[Step] = []
+        self.answers: list[Answer] = []
+
+    async def run(self) -> None:
+        for number in range(TOOL_ROUNDS + 1):
+            raise_if_cancelling()
+            is_last = number == TOOL_ROUNDS
+            reply = await self._round(is_last=is_last)
+            calls, reply.calls = reply.calls, [] if is_last or reply.cut_short else reply.calls
+            if reply.text.strip() or reply.calls:
+                self._turn.replies.append(reply)
+            if reply.cut_short:
+                unrun = " No call in it was run." if calls else ""
+                raise StoppedError(f"The model's answer is incomplete: {reply.cut_short}.{unrun}")
+            if is_last and calls:
+                raise StoppedError(f"Stopped at the limit of {TOOL_ROUNDS} tool rounds.")
+            if not calls:
+                if not reply.text.strip():
+                    raise StoppedError("The model sent an empty answer.")
+                return
+            await self._run_calls(calls)
+
+    async def _round(self, *, is_last: bool) -> Reply:
+        if self._endpoint.is_ollama:
+            await self._endpoint.learn_ollama_context()
+        request = await self._request(is_last)
+        try:
+            return await self._send(request)
+        except ContextOverflowError as overflow:
+            sent_tokens = int(len(as_sent(request.body())) / BYTES_PER_TOKEN)
+            stated = overflow.limit_tokens or sent_tokens
+            self._endpoint.learnt_tokens = max(2000, min(stated, int(sent_tokens * 0.6)))
+            self._note(f"{overflow} Trying once more with a smaller window.")
+        try:
+            return await self._send(await self._request(is_last))
+        except ContextOverflowError as overflow:
+            raise ProviderError(
+                f"{overflow} Shorten the message, attach less, or use a model with more context."
+            ) from None
+
+    async def _request(self, is_last: bool) -> Request:
+        endpoint, chat = self._endpoint, self._chat
+        budget = Budget.for_context(endpoint.context_tokens)
+        tools = await self._toolbox.offered(budget.tools)
+        remarks: dict[str, Any] = {}
+        if is_last:
+            remarks["notice"] = "No tool rounds are left. Say what is done and what is not."
+        if cards := self._operators_cards():
+            remarks["results_on_screen"] = cards
+        snapshot = await take_snapshot(chat.workbench, self._caller.pins, budget.snapshot, remarks)
+        room = budget.history(len(as_sent([INSTRUCTIONS, tools, snapshot.text])) + 200)
+        while True:
+            window = self._windower.window(chat.turns, room, self._attachments)
+            request = Request(
+                endpoint.adapter,
+                endpoint.url,
+                self._caller.model,
+                INSTRUCTIONS,
+                tools,
+                window,
+                snapshot,
+            )
+            if not self._would_be_truncated(request):
+                chat.show_window(window, room)
+                return request
+            if room < 500:
+                raise ProviderError(
+                    f"This does not fit the {endpoint.context_tokens:,} tokens that Ollama gives "
+                    "the model, and Ollama would drop part of it without a word. Shorten the "
+                    "message, or start Ollama with a larger OLLAMA_CONTEXT_LENGTH."
+                )
+            room = min(room, window.used_bytes) * 3 // 4
+
+    def _would_be_truncated(self, request: Request) -> bool:
+        if not self._endpoint.is_ollama:
+            return False
+        pictures = [each.content for each in self._attachments if each.kind != "text"]
+        data = as_sent(request.body())
+        for picture in pictures:
+            data = data.replace(picture.encode(), b"")
+        return tokens_at_most(data) + 800 * len(pictures) > 0.93 * (
+            self._endpoint.learnt_tokens or 0
+        )
+
+    def _operators_cards(self) -> list[dict[str, str]]:
+        """The operator's own latest results are in view, so "that" may mean one of them."""
+        cards: list[dict[str, str]] = []
+        for step in self._chat.transcript.latest(Step):
+            if step.result_id and step.turn is None and len(cards) < _CARDS_NAMED:
+                cards.append({"id": step.result_id, "finding": shortened(step.message, 240)})
+        return cards
+
+    async def _send(self, request: Request) -> Reply:
+        transcript, endpoint = self._chat.transcript, self._endpoint
+        answer = transcript.add(Answer(model=request.model, turn=self._index))
+        self._chat.requests[answer.id] = request
+        self.answers.append(answer)
+
+        def retrying(reason: str) -> None:
+            transcript.update(answer, text="")
+            self._note(reason)
+            transcript.move_to_end(answer)
+
+        try:
+            reply = await endpoint.reply(
+                request.body(),
+                lambda text: transcript.update(answer, text=answer.text + text),
+                retrying,
+            )
+        except BaseException:
+            # What the operator has read stays in the conversation, so both see the same.
+            if answer.text.strip():
+                self._turn.replies.append(Reply(endpoint.without_key(well_formed(answer.text))))
+            self._close(answer, request, endpoint.without_key(well_formed(answer.text)))
+            raise
+        if reply.extra.get("ollama") and not endpoint.is_ollama:
+            endpoint.is_ollama = True
+            await endpoint.learn_ollama_context()
+            if self._would_be_truncated(request):
+                self._close(answer, request, "")
+                raise ContextOverflowError(
+                    "The server is Ollama, which cut that request short.", endpoint.learnt_tokens
+                )
+        self._close(answer, request, reply.text)
+        return reply
+
+    def _close(self, answer: Answer, request: Request, text: str) -> None:
+        seen = self._chat.turns[request.window.dropped_turns :]
+        typed = "\n".join(turn.text[:20_000] for turn in seen[-20:])
+        grounds = ground(text, self._sources(answer, request), typed)
+        self._chat.transcript.update(answer, text=text, is_streaming=False, grounds=grounds)
+
+    def _sources(self, answer: Answer, request: Request) -> Iterator[Source]:
+        """What this round's request held, the most telling first."""
+        seen = self._chat.turns[request.window.dropped_turns :]
+        calls = [c for turn in seen for reply in turn.replies for c in reply.calls if not c.failed]
+        for call in reversed(calls):
+            yield Source(call.step_id, call.name, call.result)
+        for label, tagged in (
+            ("pins", request.snapshot.pins),
+            ("snapshot", request.snapshot.scene),
+        ):
+            if tagged:
+                yield Source(answer.id, label, tagged.split("\n")[1])
+
+    async def _run_calls(self, calls: list[Call]) -> None:
+        """Each call has a result from the start, so the history is valid wherever this stops."""
+        parsed = [tidy(call, self._chat.call_ids) for call in calls]
+        for call in calls:
+            call.result, call.failed = _NOT_RUN, True
+        most_bytes = Budget.for_context(self._endpoint.context_tokens).result
+        for call, arguments in zip(calls, parsed, strict=True):
+            raise_if_cancelling()
+            step = self._chat.steps.begin(call.name, arguments, self._index)
+            self.steps.append(step)
+            call.step_id = step.id
+            try:
+                outcome = await self._outcome(step, arguments)
+            except BugError:
+                call.result = compact({"error": "The console failed. The operator has been told."})
+                raise
+            except SubpointError as error:
+                self._chat.transcript.update(step, status="failed", message=str(error))
+                call.result = fitted({"error": str(error)}, most_bytes)
+                self._toolbox.load(call.name)
+                attempt = (
+                    call.name,
+                    json.dumps(json.loads(call.arguments), sort_keys=True),
+                    str(error),
+                )
+                self._failures[attempt] += 1
+                if self._failures[attempt] > 1:
+                    raise StoppedError(
+                        f"Stopped: the model repeated a call of {call.name} that fails. {error}"
+                    ) from None
+            else:
+                call.result, call.failed = fitted(outcome.for_model(), most_bytes), False
+                call.result_id = outcome.result.id if outcome.result else ""
+            # A cancel between two quick calls needs a moment to arrive.
+            await asyncio.sleep(0)
+
+    async def _outcome(self, step: Step, arguments: dict[str, Any] | InputError) -> Outcome:
+        if isinstance(arguments, InputError):
+            raise arguments
+        if step.tool != self._toolbox.finder.name:
+            return await self._chat.steps.run(step, arguments, self._caller)
+        outcome = self._toolbox.find(self._toolbox.finder.parse(arguments))
+        self._chat.steps.finish(step, outcome)
+        return outcome
+
+    def _note(self, text: str) -> None:
+        self._chat.transcript.add(Notice(text=text, turn=self._index))

@@ -1,0 +1,100 @@
+"""Which of the conversation a request holds: whole turns, newest first, without holes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from subpoint.assistant.messages import Attachment, Call, Reply, Turn, Wire, as_sent, compact
+from subpoint.assistant.providers.adapter import Adapter
+from subpoint.scene.wording import counted
+
+# The list's brackets, the notice of dropped turns, and Anthropic's cache mark.
+_RESERVED_BYTES = 300
+_LONG_ARGUMENTS = 400
+
+
+@dataclass(frozen=True)
+class Window:
+    notice: list[Wire]
+    messages: list[Wire]
+    used_bytes: int
+    dropped_turns: int
+
+
+def size_of(messages: Sequence[Wire]) -> int:
+    return sum(len(as_sent(message)) + 1 for message in messages)
+
+
+class Windower:
+    """Remembers each finished turn's wire form, so that a long conversation stays quick."""
+
+    def __init__(self, adapter: Adapter, source: str) -> None:
+        self._adapter, self._source = adapter, source
+        self._finished: dict[int, tuple[Turn, list[Wire], int]] = {}
+
+    def window(
+        self, turns: Sequence[Turn], budget_bytes: int, attachments: Sequence[Attachment] = ()
+    ) -> Window:
+        """The last turn is the current one. If it outgrows the budget, it is cut down for good."""
+        *earlier, current = turns
+        room = budget_bytes - _RESERVED_BYTES
+        message_bytes = size_of([self._adapter.user(current.message)])
+        # A message that is over by itself must still be able to see its calls' results.
+        for_replies = room - message_bytes if message_bytes <= room else max(room // 2, 2000)
+        replies = self._fitted_replies(current, for_replies)
+        used = message_bytes + size_of(replies)
+        kept: list[list[Wire]] = []
+        for turn in reversed(earlier):
+            messages, size = self._wire(turn)
+            if used + size > room:
+                break
+            used += size
+            kept.append(messages)
+        dropped = len(earlier) - len(kept)
+        notice = (
+            f"[{counted(dropped, 'earlier turn')} dropped from this conversation to fit the "
+            "history budget. You cannot see them: say so if asked about them.]"
+        )
+        return Window(
+            notice=[self._adapter.user(notice)] if dropped else [],
+            messages=[
+                *(message for messages in reversed(kept) for message in messages),
+                self._adapter.user(current.message, attachments),
+                *replies,
+            ],
+            used_bytes=used,
+            dropped_turns=dropped,
+        )
+
+    def size_of_reply(self, replies: Sequence[Reply]) -> int:
+        return sum(size_of(self._reply(reply)) for reply in replies)
+
+    def _wire(self, turn: Turn) -> tuple[list[Wire], int]:
+        if id(turn) not in self._finished:
+            replies = (each for reply in turn.replies for each in self._reply(reply))
+            messages = [self._adapter.user(turn.message), *replies]
+            self._finished[id(turn)] = turn, messages, size_of(messages)
+        return self._finished[id(turn)][1:]
+
+    def _reply(self, reply: Reply) -> list[Wire]:
+        return self._adapter.reply(reply, is_own=reply.source == self._source)
+
+    def _fitted_replies(self, turn: Turn, room: int) -> list[Wire]:
+        sizes = [size_of(self._reply(reply)) for reply in turn.replies]
+        for at, reply in enumerate(turn.replies):
+            for call in reply.calls:
+                if sum(sizes) > room and not call.is_shed:
+                    _shed(call)
+                    sizes[at] = size_of(self._reply(reply))
+        # Where even the stubs do not fit, whole rounds go, so that no call loses its result.
+        while sum(sizes) > room and turn.replies:
+            del turn.replies[0], sizes[0]
+        return [message for reply in turn.replies for message in self._reply(reply)]
+
+
+def _shed(call: Call) -> None:
+    stub = {"shed": "This result was dropped to fit the history budget."}
+    if call.result_id:
+        stub |= {"id": call.result_id, "hint": "read_result gives it again."}
+    if len(call.arguments) > _LONG_ARGUMENTS:
+        call.arguments = compact({"shed": "The arguments were dropped too."})
+    call.result, call.is_shed = min(call.result, compact(stub), key=len), True
