@@ -36,10 +36,11 @@ def test_real_lists_import_whole(shared_data, name, count):
     "text",
     [
         "name,lat,lon,alt_m\nBoulder,40.25,-105.2,1524",
+        'name,lat,lon,elevation m\nBoulder,40.25,-105.2,"1,524"',
         "\ufeffOur sites, 2026\r\n\r\nDescription,LATITUDE,Lng,Height (km)\r\n"
         ",,,\r\nBoulder,40.25,254.8,1.524\r\n",
         "Station Name;Latitude (°N);Longitude (W);Elevation (ft)\nBoulder;40,25;105,2;5000",
-        "site\tlatDeg\tlongDeg\tSite elevation\nBoulder\t40°15'00\"N\t105° 12′ W\t1,524",
+        "site\tlatDeg\tlongDeg\tSite elevation\nBoulder\t40°15'00\"N\t105° 12′ W\t1524",
         'id, name, y, x, altitude\n7, "Boulder", N 40 15, −105.2, 5000 ft\nTotal,,40.25,-105.2,',
         "name,lat,lon,height\n,deg,deg W,km\nBoulder,4.025e1,105.2,1.524",
         "| Name | Lat | Lon | Alt |\n|---|---|---|---|\n| Boulder | 40.25 N | 105.2 W | 1524 m |",

@@ -121,8 +121,12 @@ def _rows(text: str, chosen: dict[str, str] | None, remarks: Remarks) -> Iterato
         remarks.warn("", "No column holds names, so the gateways are named after their places.")
     words = {field: header_words(sheet.headers[index]) for field, index in columns.items()}
     for line, cells in sheet.rows(remarks):
-        if not re.fullmatch(r"[-: ]+", "".join(cells)):
-            yield line, {field: plain_text(cells[i]) for field, i in columns.items()}, words
+        if re.fullmatch(r"[-: ]+", "".join(cells)):
+            continue
+        fields = {field: plain_text(cells[index]) for field, index in columns.items()}
+        if not fields.get("name") and _TOTAL.fullmatch(cells[0]):
+            fields["name"] = cells[0]
+        yield line, fields, words
 
 
 def _with_units_row(sheet: Sheet) -> Sheet:
