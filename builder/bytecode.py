@@ -13,6 +13,8 @@ from builder.workspace import CACHE, NODE_MODULES, ROOT, announce, cached, diges
 PYODIDE = NODE_MODULES / "pyodide"
 _SITE_PACKAGES = f"/lib/python{PYTHON_VERSION}/site-packages"
 _TAG = PYTHON_VERSION.replace(".", "")
+_NO_DOCSTRINGS = 2
+"""The optimisation level for other projects' code. Our own docstrings describe the tools."""
 _COMPILER = ROOT / "builder/compile_sources.py"
 
 
@@ -20,8 +22,7 @@ def stdlib_zip() -> Path:
     def make(folder: Path) -> None:
         announce("Compiling the standard library")
         files = contents(PYODIDE / "python_stdlib.zip")
-        # Level 2 drops the docstrings, which are a fifth of the download.
-        code = _compile(files, f"/lib/python{_TAG}.zip", stdlib=None, level=2)
+        code = _compile(files, f"/lib/python{_TAG}.zip", stdlib=None, level=_NO_DOCSTRINGS)
         (folder / "stdlib.zip").write_bytes(_zip(_without_sources(files, code)))
 
     return cached("stdlib", _key(), make) / "stdlib.zip"
@@ -34,7 +35,7 @@ def packages_zip(wheels: Iterable[Path]) -> Path:
         stdlib = stdlib_zip()
         announce("Compiling the start-up packages")
         files = {name: data for wheel in wheels for name, data in shipped_contents(wheel).items()}
-        code = _compile(files, _SITE_PACKAGES, stdlib)
+        code = _compile(files, _SITE_PACKAGES, stdlib, _NO_DOCSTRINGS)
         (folder / "packages.zip").write_bytes(_zip(_without_sources(files, code)))
 
     key = _key(ROOT / "builder/wheels.py", *(wheel.name for wheel in wheels))

@@ -37,7 +37,7 @@ def _unit(arguments: Sequence[str]) -> list[Check]:
 
 def _pyodide(arguments: Sequence[str]) -> list[Check]:
     # Pyodide can neither duplicate a file descriptor for capture nor catch a signal.
-    options = ["--capture=sys", "-p", "no:faulthandler", "-p", "no:cacheprovider"]
+    options = ["--capture=sys", "-p", "no:faulthandler", "-o", "cache_dir=.cache/pytest-wasm"]
     job = in_pyodide.job(["-m", "pytest", "-q", "--ignore=tests/browser", *options, *arguments])
     return [Check("unit tests in Pyodide", node_python.command(), job)]
 

@@ -126,13 +126,12 @@ export function createGlobe(element, { now, onPick, onCamera, describe }) {
     for (const { object } of [satellites, links, orbits]) object.visible = current;
   }
 
-  let request = 0;
   const animate = () => {
-    request = requestAnimationFrame(animate);
     controls.advance();
     const time_s = now();
     if (labels.followClock(time_s)) changed.labels = true;
     const due = surface.due(time_s, changed.camera);
+    surface.schedule(animate, !changed.camera);
     if (due) {
       if (changed.layers) rebuildLayers();
       showTime(time_s);
@@ -167,7 +166,7 @@ export function createGlobe(element, { now, onPick, onCamera, describe }) {
     redraw("camera");
   }).observe(root);
   new IntersectionObserver((entries) => {
-    cancelAnimationFrame(request);
+    surface.unschedule();
     if (entries.at(-1)?.isIntersecting) animate();
   }).observe(root);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", refreshTheme);

@@ -5,11 +5,11 @@ const FASTEST_KM_S = 8;
 
 /**
  * Without a GPU, every frame takes the processor from Python. So frames are fewer and coarser.
- * `step_px` is the least motion that is worth a frame.
+ * `step_px` is the least motion that is worth a frame; `rest_ms` is the pause after an idle one.
  */
 const BUDGETS = {
-  hardware: { pixelRatio: 2, step_px: 0.1, interval_ms: 0 },
-  software: { pixelRatio: 1, step_px: 0.7, interval_ms: 80 },
+  hardware: { pixelRatio: 2, step_px: 0.1, interval_ms: 0, rest_ms: 0 },
+  software: { pixelRatio: 1, step_px: 0.7, interval_ms: 100, rest_ms: 50 },
 };
 
 /** @param {import("./view.js").View} view @returns null without WebGL */
@@ -25,12 +25,25 @@ export function createSurface(view) {
   const budget = software ? BUDGETS.software : BUDGETS.hardware;
   let painted = { time_s: Number.NaN, at_ms: -Infinity };
   let stale = true;
+  let [timer, request] = [0, 0];
   canvas.addEventListener("webglcontextrestored", () => {
     stale = true;
   });
 
   return {
     canvas,
+
+    /** @param {() => void} next @param {boolean} idle */
+    schedule(next, idle) {
+      if (idle && budget.rest_ms)
+        timer = window.setTimeout(() => this.schedule(next, false), budget.rest_ms);
+      else request = requestAnimationFrame(next);
+    },
+
+    unschedule() {
+      clearTimeout(timer);
+      cancelAnimationFrame(request);
+    },
 
     /** Asks for a frame, because something other than the clock has changed. */
     invalidate() {
