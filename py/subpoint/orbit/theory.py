@@ -19,6 +19,8 @@ from subpoint.orbit.secular import (
 
 # Arrays of this many states stay in the processor's cache.
 _BLOCK_STATES = 4096
+# In Earth radii. Further out the Sun, not the Earth, holds a satellite.
+_WIDEST_ORBIT = 300
 
 
 class Sgp4:
@@ -28,7 +30,9 @@ class Sgp4:
         with np.errstate(all="ignore"):
             terms = initial_terms(rows)
             self._table = np.stack(terms, axis=1)
-            self.is_sound: Flags = np.isfinite(self._table).all(axis=1) & (terms.axis < 1e4)
+            self.is_sound: Flags = np.isfinite(self._table).all(axis=1) & (
+                terms.axis < _WIDEST_ORBIT
+            )
             self.is_deep: Flags = self.is_sound & (
                 2 * np.pi / terms.motion >= DEEP_SPACE_PERIOD_MIN
             )
