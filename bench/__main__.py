@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from bench.harness.session import open_bench
+from builder.workspace import BuildError
 
 
 def main(names: list[str]) -> str | None:
@@ -19,4 +20,7 @@ def main(names: list[str]) -> str | None:
     return "A result differed from its peer's: see above." if bench.disagreed else None
 
 
-sys.exit(main(sys.argv[1:]))
+try:
+    sys.exit(main(sys.argv[1:]))
+except BuildError as error:
+    sys.exit(str(error))

@@ -114,10 +114,11 @@ def _assemble(page: Page) -> _Site:
 
 
 def _application_files(page: Page) -> dict[str, bytes]:
+    """Without the entry, which PyScript runs as a script that may await at its top level."""
     return {
         f"subpoint/{name}": path.read_bytes()
         for name, path in files_under(ROOT / "py/subpoint").items()
-        if page.modules is None or name in page.modules
+        if path != Page.entry and (page.modules is None or name in page.modules)
     }
 
 
