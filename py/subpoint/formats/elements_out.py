@@ -10,6 +10,7 @@ import numpy as np
 
 from subpoint.errors import InputError
 from subpoint.formats.element_record import ALPHA5_LETTERS, DAY_US
+from subpoint.formats.omm import ORBIT_KEYS
 from subpoint.formats.tables_out import csv_lines, spreadsheet_text
 from subpoint.formats.tle import checksum
 from subpoint.orbit.elements import FIRST_DESIGNED_ID, ElementSets
@@ -21,12 +22,7 @@ _OMM_HEADER = [
     "OBJECT_NAME",
     "OBJECT_ID",
     "EPOCH",
-    "MEAN_MOTION",
-    "ECCENTRICITY",
-    "INCLINATION",
-    "RA_OF_ASC_NODE",
-    "ARG_OF_PERICENTER",
-    "MEAN_ANOMALY",
+    *ORBIT_KEYS[:6],
     "EPHEMERIS_TYPE",
     "CLASSIFICATION_TYPE",
     "NORAD_CAT_ID",

@@ -16,7 +16,7 @@ from subpoint.pacing import Pace
 
 __all__ = ["Passes", "estimate_pass_count", "search_passes"]
 
-_CANDIDATES_AT_ONCE = 10_000
+_CANDIDATES_AT_ONCE = 20_000
 _SITES_AT_ONCE = 64
 
 

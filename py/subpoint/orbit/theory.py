@@ -18,7 +18,7 @@ from subpoint.orbit.secular import (
 )
 
 # Arrays of this many states stay in the processor's cache.
-_BLOCK_STATES = 4096
+_BLOCK_STATES = 8192
 # In Earth radii. Further out the Sun, not the Earth, holds a satellite.
 _WIDEST_ORBIT = 300
 
