@@ -4,9 +4,11 @@ from typing import Any
 
 from subpoint.analysis.declaration import Analysis
 from subpoint.analysis.passes import FIND_PASSES
+from subpoint.analysis.planning.catalogue import PLANNING
 
 _DECLARED: list[Analysis[Any]] = [
     FIND_PASSES,
+    *PLANNING,
 ]
 
 ANALYSES = {analysis.name: analysis for analysis in _DECLARED}

@@ -40,7 +40,7 @@ async def take_snapshot(
     workbench: Workbench, pins: Sequence[Subject], most_bytes: int, remarks: dict[str, Any]
 ) -> Snapshot:
     scene, view = workbench.scene, workbench.view
-    clock = view.clock.read(workbench.host.wall_s())
+    clock = workbench.clock
     now = Instant.of(scene, clock.timestamp())
     pinned = [pin for pin in pins if pin.name_in(scene)]
     selected = [each for each in view.selection if each not in pinned]

@@ -8,6 +8,7 @@ _MODULES = (
     "analyses",
     "what_ifs",
     "assets",
+    "planning",
     "imports",
     "celestrak",
     "view",

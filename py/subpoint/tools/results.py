@@ -125,6 +125,10 @@ class Results:
             await self._library.scene(each, at_hand) for each in result.scene_hashes()
         ]
 
+    def has_table(self, result: Result, name: str) -> bool:
+        """Whether `table` can give it without computing."""
+        return result.table(name).is_whole or bool(self._recent.get(result.id, (0, ()))[1])
+
     async def table(self, result: Result, name: str | None, pace: Pace) -> Table:
         kept = result.table(name)
         if kept.is_whole:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
+from datetime import datetime
 from typing import Any
 
 from subpoint.errors import InputError
@@ -42,6 +43,10 @@ class Workbench:
         self.download_turn = asyncio.Lock()
         self._scene_turn = asyncio.Lock()
 
+    @property
+    def clock(self) -> datetime:
+        return self.view.clock.read(self.host.wall_s())
+
     def tools(self, caller: Caller | None = None) -> dict[str, Tool]:
         """Those that this caller may use."""
         barred = {"operator"} if caller and caller.model else set()
@@ -68,7 +73,7 @@ class Workbench:
         approved: set[str] = set()
         while True:
             async with self._scene_turn:
-                clock = self.view.clock.read(self.host.wall_s())
+                clock = self.clock
                 context = Context(self, caller, self.scene, self.view, clock, given)
                 args = tool.parse(given, clock=clock)
                 if not tool.edits:

@@ -1,0 +1,1 @@
+"""Contact planning: schedules, and what they say about outages, sites and data."""

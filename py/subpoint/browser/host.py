@@ -1,0 +1,42 @@
+"""What the page lends to the tools and the views."""
+
+import time
+from typing import Any
+
+from subpoint.analysis.declaration import Runtime
+from subpoint.browser import bridge, wheels
+from subpoint.browser.transport import FetchTransport
+from subpoint.documents.vega import Spec
+from subpoint.pacing import Pace
+
+
+class BrowserHost:
+    def __init__(self) -> None:
+        self.site_url = bridge.site_url()
+
+    def wall_s(self) -> float:
+        return time.time()
+
+    def runtime(self, pace: Pace) -> Runtime:
+        return Runtime(pace)
+
+    async def require(self, *packages: str) -> None:
+        await wheels.require(*packages)
+
+    async def chart_to_svg(self, spec: Spec) -> str:
+        return str(await bridge.ask("chartToSvg", spec))
+
+    async def chart_to_png(self, spec: Spec) -> bytes:
+        return bytes(await bridge.ask("chartToPng", spec))
+
+    async def download(self, url: str) -> tuple[int, bytes]:
+        async with FetchTransport().open("GET", url, {}) as response:
+            return response.status, b"".join([chunk async for chunk in response.chunks()])
+
+
+class MainThread:
+    def send(self, name: str, payload: Any = None) -> None:
+        bridge.notify(name, payload)
+
+    async def ask(self, name: str, payload: Any = None) -> Any:
+        return await bridge.ask(name, payload)

@@ -1,0 +1,176 @@
+"""The transcript. Only its latest entries are in the page, and only changed ones are sent."""
+
+import json
+import re
+from collections.abc import Hashable
+
+from markupsafe import Markup, escape
+
+from subpoint.assistant.grounding import FIGURE
+from subpoint.assistant.messages import as_sent
+from subpoint.assistant.transcript import Answer, Entry, Message, Step
+from subpoint.documents.markdown import markdown_html
+from subpoint.errors import InputError
+from subpoint.tools.outcome import Download, Outcome
+from subpoint.views.cards import artifact_card, table_revision
+from subpoint.views.page import Page, action, painter
+from subpoint.views.rendering import render
+
+_PAGE = 40
+_FULL_CARDS = 6
+_LONGEST_MARKDOWN = 50_000
+_LONGEST_PART = 200_000
+
+
+@painter
+async def paint_transcript(page: Page) -> None:
+    entries = page.chat.transcript.entries
+    shown = entries[-page.limit("transcript", _PAGE) :]
+    painted: dict[int, Hashable] = page.held.get("entries", {})
+    with_cards = [each.id for each in shown if isinstance(each, Step) and _cards_of(each)]
+    past = page.workbench.history.past
+    undoable = next(
+        (e.id for e in shown[::-1] if isinstance(e, Step) and past and e.message == past[-1].label),
+        0,
+    )
+    keys: dict[int, Hashable] = {}
+    fragments = {}
+    for entry in shown:
+        cards = _cards_of(entry) if entry.id in with_cards[-_FULL_CARDS:] else []
+        starts_view = isinstance(entry, Message) and entry.turn == page.chat.meter.first_turn != 0
+        flags = {"starts_view": starts_view, "can_undo": entry.id == undoable}
+        tables = (table_revision(page, each) for each in cards)
+        keys[entry.id] = (entry.revision, *flags.values(), *tables)
+        if painted.get(entry.id) != keys[entry.id]:
+            fragments[entry.id] = await _entry_html(page, entry, cards, flags)
+    page.held["entries"] = keys
+    if fragments or list(keys) != list(painted):
+        page.screen.send("entries", {"order": list(keys), "fragments": fragments})
+    hidden = len(entries) - len(shown)
+    beyond = bool(hidden) and page.chat.meter.first_turn > 0
+    page.show(
+        "transcript-top",
+        render(
+            "welcome.html",
+            hidden=hidden,
+            dropped=page.chat.meter.first_turn if beyond else 0,
+            is_empty=not entries,
+            gateway=next(iter(page.workbench.scene.gateways), None),
+        ),
+    )
+
+
+def _cards_of(entry: Entry) -> list[str]:
+    if not isinstance(entry, Step):
+        return []
+    return list(filter(None, (entry.result_id, *entry.artifacts)))
+
+
+async def _entry_html(page: Page, entry: Entry, cards: list[str], flags: dict[str, bool]) -> str:
+    return render(
+        f"entry-{type(entry).__name__.lower()}.html",
+        entry=entry,
+        cards=[await artifact_card(page, each) for each in cards],
+        prose=_prose(entry) if isinstance(entry, Answer) else "",
+        **flags,
+    )
+
+
+def _prose(answer: Answer) -> Markup:
+    def mark(figure: re.Match[str]) -> Markup:
+        if figure[0] not in answer.grounds:
+            return escape(figure[0])
+        return Markup(
+            render("figure.html", text=figure[0], ground=answer.grounds[figure[0]]).strip()
+        )
+
+    def decorate(text: str) -> Markup:
+        pieces, at = [], 0
+        for figure in FIGURE.finditer(text):
+            pieces += [escape(text[at : figure.start()]), mark(figure)]
+            at = figure.end()
+        return Markup().join([*pieces, escape(text[at:])])
+
+    if len(answer.text) > _LONGEST_MARKDOWN:
+        return Markup('<p class="verbatim">{}</p>').format(answer.text)
+    return markdown_html(answer.text, decorate if answer.grounds else None)
+
+
+@action
+async def show_ground(page: Page, origin: int, path: str, value: str) -> None:
+    page.toast(Outcome(f"The model was sent {value}, as {path}."))
+    page.screen.send("reveal", {"entry": origin, "figure": path.rpartition("summary.")[2]})
+
+
+@action
+async def cancel_step(page: Page, entry: int) -> None:
+    page.chat.steps.cancel(entry)
+
+
+@action
+async def decide(page: Page, entry: int, approved: bool) -> None:
+    page.chat.steps.decide(entry, approved=approved)
+
+
+@action
+async def show_request(page: Page, entry: int) -> None:
+    request = page.chat.requests[entry]
+    parts = [
+        (
+            title,
+            part if isinstance(part, str) else json.dumps(part, indent=1, ensure_ascii=False),
+            size,
+        )
+        for title, part, size in request.parts()
+    ]
+    size = len(as_sent(request.body()))
+    page.dialog(
+        "request.html", entry=entry, request=request, parts=parts, size=size, most=_LONGEST_PART
+    )
+
+
+@action
+async def download_request(page: Page, entry: int) -> None:
+    page.download(Download("request", "json", as_sent(page.chat.requests[entry].body())))
+
+
+@action
+async def copy_entry(page: Page, entry: int) -> None:
+    transcript = page.chat.transcript
+    if found := transcript.find(Answer, entry) or transcript.find(Message, entry):
+        await copy_text(page, found.text)
+
+
+@action
+async def copy_text(page: Page, text: str) -> None:
+    await page.screen.ask("copy", text)
+    page.toast(Outcome("Copied."))
+
+
+@action
+async def edit_message(page: Page, entry: int) -> None:
+    page.dialog("edit-message.html", message=page.chat.transcript.find(Message, entry))
+
+
+@action
+async def resend(page: Page, entry: int = 0, values: dict[str, str] | None = None) -> None:
+    """With no entry, the latest message."""
+    sent = (each for each in page.chat.transcript.latest(Message) if each.turn is not None)
+    message = next((each for each in sent if entry in (0, each.id)), None)
+    if message is None:
+        raise InputError("There is no message to send again.")
+    text = values["text"] if values else message.text
+    page.chat.check(text)
+    page.chat.take_back(message)
+    page.close_dialog()
+    page.in_background(page.chat.ask(text))
+
+
+@action
+async def new_chat(page: Page) -> None:
+    await page.chat.clear()
+
+
+@action
+async def export_transcript(page: Page) -> None:
+    page.download(Download("transcript", "md", page.chat.transcript.as_markdown()))

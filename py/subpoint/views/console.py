@@ -1,0 +1,82 @@
+"""The page's entrance: every request from the main thread, and the scripting API."""
+
+import asyncio
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+from subpoint.assistant.conversation import Conversation
+from subpoint.assistant.transcript import Notice
+from subpoint.assistant.transport import Transport
+from subpoint.errors import InputError, StorageError
+from subpoint.library.settings import Settings, load_settings
+from subpoint.library.store import Store
+from subpoint.scene.presets import preset_scene
+from subpoint.scene.times import from_unix
+from subpoint.tools.host import Host
+from subpoint.tools.workbench import Workbench
+from subpoint.views.page import ACTIONS, Page, Screen
+
+# Each adds its painters, actions and tabs when imported.
+_VIEWS = (
+    "shell",
+    "globe",
+    "fleet",
+    "chat",
+    "composer",
+    "cards",
+    "forms",
+    "files",
+    "timeline",
+    "pages.reports",
+    "pages.charts",
+    "pages.scenarios",
+    "pages.workflows",
+    "pages.settings",
+)
+_CONFIGURABLE = set(Settings.model_fields) - {"format", "version", "last_backup"}
+
+
+class Console:
+    def __init__(self, host: Host, store: Store, transport: Transport, screen: Screen) -> None:
+        for name in _VIEWS:
+            import_module(f"subpoint.views.{name}")
+        self.workbench = Workbench(host, store, preset_scene("starter", from_unix(host.wall_s())))
+        self.chat = Conversation(self.workbench, transport)
+        self.page = Page(self.chat, screen)
+
+    async def start(self) -> None:
+        try:
+            self.workbench.settings, damage = await load_settings(self.workbench.library.store)
+        except StorageError as error:
+            damage = str(error)
+        if damage:
+            self.chat.transcript.add(Notice(text=damage, tone="error"))
+
+    async def handle(self, method: str, payload: dict[str, Any]) -> Any:
+        if method == "call":
+            outcome = await self.page.run(str(payload["name"]), payload["arguments"])
+            return outcome.for_caller()
+        if method == "ask":
+            ending = await self.chat.ask(str(payload["text"]))
+            return {"text": ending.text, "cancelled": ending.cancelled}
+        if method == "cancel":
+            return self.chat.cancel()
+        if method == "configure":
+            return await self._configure(payload)
+        return await self._act(method, payload)
+
+    async def _configure(self, changes: dict[str, Any]) -> None:
+        if unknown := sorted(changes.keys() - _CONFIGURABLE):
+            known = ", ".join(sorted(_CONFIGURABLE))
+            raise InputError(f"There is no setting “{unknown[0]}”. There are: {known}.")
+        await self.workbench.configure(changes)
+
+    async def _act(self, name: str, arguments: dict[str, Any]) -> Any:
+        """An event of the page. What goes wrong is shown there, and not thrown at it."""
+        with suppress(asyncio.CancelledError):
+            try:
+                return await ACTIONS[name](self.page, **arguments)
+            except Exception as error:
+                self.page.fail(error)
+        return None

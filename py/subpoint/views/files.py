@@ -1,0 +1,37 @@
+"""Files that are dropped, picked or pasted."""
+
+from contextlib import suppress
+
+from subpoint.assistant.transcript import Notice
+from subpoint.errors import SubpointError
+from subpoint.formats.delimited import AmbiguousColumnsError
+from subpoint.scene.wording import shortened
+from subpoint.tools.files import call_for, open_file
+from subpoint.views.forms import submit
+from subpoint.views.page import Page, action
+
+
+@action
+async def import_file(page: Page, name: str, data: bytes, update_only: bool = False) -> None:
+    try:
+        files = await open_file(page.workbench.host, name, data)
+        calls = [(file.name, *call_for(file)) for file in files]
+    except SubpointError as error:
+        page.chat.transcript.add(Notice(text=f"{shortened(name)}: {error}", tone="error"))
+        return
+    for filename, tool, arguments in calls:
+        if update_only:
+            tool, arguments = "update_fleet", {"text": arguments["text"]}
+        # The step shows any refusal, and the other files still get their turn.
+        with suppress(SubpointError):
+            try:
+                await page.run(tool, arguments, filename=filename)
+            except AmbiguousColumnsError as ambiguity:
+                page.held["ambiguous"] = tool, arguments, filename
+                page.dialog("columns.html", name=filename, ambiguity=ambiguity)
+
+
+@action
+async def choose_columns(page: Page, values: dict[str, str]) -> None:
+    tool, arguments, filename = page.held["ambiguous"]
+    await submit(page, page.run(tool, arguments | {"columns": values}, filename=filename))

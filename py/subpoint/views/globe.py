@@ -1,0 +1,147 @@
+"""What the globe draws: the fleet, gateways and marks, and a frame of positions when asked."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from subpoint.analysis.briefing import briefing
+from subpoint.analysis.chart import WorldMap
+from subpoint.analysis.live import Instant
+from subpoint.analysis.outlook import outlooks
+from subpoint.orbit.frames import geodetic_to_ecef_km
+from subpoint.pacing import Pace
+from subpoint.scene.values import validated
+from subpoint.scene.view import Camera, Subject, SubjectKind
+from subpoint.scene.wording import shortened
+from subpoint.views.page import Page, action, painter
+from subpoint.views.rendering import render
+
+_ORBITS_DRAWN = 10
+_OUTLOOK_FRESH_S = 120
+
+
+@painter
+async def paint_globe(page: Page) -> None:
+    scene, view, send = page.workbench.scene, page.workbench.view, page.screen.send
+    system = scene.system
+    if page.is_stale("clock", view.clock):
+        send("clock", view.clock.model_dump())
+    if page.is_stale("camera", view.camera):
+        send("camera", view.camera.model_dump())
+    if page.is_stale("assets", scene.hash):
+        gateways = [
+            gateway.model_dump(include={"id", "lat_deg", "lon_deg", "injected"})
+            | {"name": shortened(gateway.name, 28), "outages": system.gateway_downtime(gateway)}
+            for gateway in system.gateways()
+        ]
+        fleet = {
+            "ids": system.fleet.ids.astype(np.int32),
+            "groups": system.constellation_of.astype(np.uint16),
+        }
+        send("assets", {"fleet": fleet, "gateways": gateways})
+    pins = tuple(page.chat.pins)
+    if page.is_stale("marks", scene.hash, view.selection, pins):
+        marks = [
+            {
+                "kind": each.kind,
+                "id": int(each.id) if each.kind == "satellite" else each.id,
+                "name": shortened(name, 28),
+                "pinned": each in pins,
+            }
+            for each in dict.fromkeys([*view.selection, *pins])
+            if each.kind != "constellation" and (name := each.name_in(scene))
+        ]
+        send("marks", marks)
+
+
+@action
+async def frame(page: Page) -> dict[str, Any]:
+    scene, view = page.workbench.scene, page.workbench.view
+    now = Instant.of(scene, view.clock.read_s(page.workbench.host.wall_s()))
+    page.show("metrics", render("metrics.html", metrics=now.metrics()))
+    page.in_background(_show_detail(page, now))
+    page.touch()
+    selected = [int(each.id) for each in view.selection if each.kind == "satellite"]
+    return {
+        "time_s": now.time_s,
+        "states": np.hstack([now.position_teme_km, now.velocity_teme_km_s]).astype(np.float32),
+        "links": np.array(now.links, np.int32),
+        "down": np.flatnonzero(now.satellite_is_down).astype(np.int32),
+        "orbits": [_orbit(now, satellite_id) for satellite_id in selected[:_ORBITS_DRAWN]],
+    }
+
+
+def _orbit(now: Instant, satellite_id: int) -> np.typing.NDArray[np.float32]:
+    index = now.study.fleet.index_of[satellite_id]
+    period_s = 86_400 / now.study.fleet.rows["mean_motion_rev_day"][index]
+    times_s = now.time_s + period_s * np.linspace(-0.15, 0.85, 240)
+    points_km = now.study.propagator.positions_teme_km(times_s, np.array([index]))[0]
+    finite_km: np.typing.NDArray[np.float32] = points_km[~np.isnan(points_km[:, 0])].astype("f4")
+    return finite_km
+
+
+async def _show_detail(page: Page, now: Instant) -> None:
+    selection = page.workbench.view.selection
+    if not selection:
+        page.show("detail", "")
+        return
+    subject, scene = selection[0], now.study.scene
+    key = scene.hash, subject, now.time_s // _OUTLOOK_FRESH_S
+    if page.is_stale("outlook", *key):
+        page.held["outlook"] = await outlooks(now, [subject], Pace())
+    if page.workbench.view.selection == selection and page.workbench.scene is scene:
+        facts = briefing(now, subject, page.held.get("outlook", {}).get(subject))
+        gateway = next((each for each in scene.gateways if each.id == subject.id), None)
+        page.show("detail", render("detail.html", subject=subject, facts=facts, gateway=gateway))
+
+
+@action
+async def pick(page: Page, kind: SubjectKind, id: str | int, fly: bool = False) -> None:
+    """Select it and pin it."""
+    subject = Subject(kind=kind, id=str(id))
+    page.chat.pin(subject)
+    if kind != "constellation":
+        await page.workbench.call("select", {f"{kind}s": [subject.id]})
+        if fly:
+            await page.workbench.call("fly_camera", {kind: subject.id})
+    page.close_dialog()
+    page.touch()
+
+
+@action
+async def describe(page: Page, kind: SubjectKind, id: str | int) -> str | None:
+    name = Subject(kind=kind, id=str(id)).name_in(page.workbench.scene)
+    return name and shortened(name)
+
+
+@action
+async def camera_moved(page: Page, **pose: float) -> None:
+    camera = validated(Camera, pose | {"altitude_km": min(1e6, max(100, pose["altitude_km"]))})
+    page.is_stale("camera", camera)
+    page.workbench.view = page.workbench.view.but(camera=camera)
+
+
+@action
+async def show_on_globe(page: Page, result: str = "", number: int = 0) -> None:
+    """With no result, clears what was shown."""
+    chart = (await page.workbench.results.get(result)).charts[number - 1] if result else None
+    if not isinstance(chart, WorldMap):
+        page.screen.send("overlay", None)
+        page.show("overlay", "")
+        return
+    overlay: dict[str, Any] = {"places": [place.model_dump() for place in chart.places[:200]]}
+    overlay["paths"] = [
+        geodetic_to_ecef_km(*(np.array(path) * [1, 1, 1000]).T).astype(np.float32)
+        for path in chart.paths
+        if path
+    ]
+    if heat := chart.heat:
+        values = np.array([math.nan if each is None else each for each in heat.values], np.float32)
+        overlay["heat"] = heat.model_dump(exclude={"values"}) | {
+            "values": values,
+            "label": f"{heat.title} ({heat.unit})" if heat.unit else heat.title,
+        }
+    page.screen.send("overlay", overlay)
+    page.show("overlay", render("overlay.html", title=chart.title))
+    page.go_to("#/")

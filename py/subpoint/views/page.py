@@ -1,0 +1,151 @@
+"""What the page shows beyond the scene, and when each region is sent anew."""
+
+import asyncio
+import traceback
+from collections.abc import Awaitable, Callable, Coroutine, Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from subpoint.assistant.conversation import Conversation
+from subpoint.assistant.steps import BugError
+from subpoint.errors import SubpointError
+from subpoint.tools.context import Caller
+from subpoint.tools.outcome import Download, Outcome
+from subpoint.views.rendering import render
+
+_PAINT_DELAY_S = 0.025
+
+Action = Callable[..., Awaitable[Any]]
+Painter = Callable[["Page"], Awaitable[None]]
+Tab = Callable[["Page", str], Awaitable[str]]
+
+ACTIONS: dict[str, Action] = {}
+PAINTERS: list[Painter] = []
+TABS: dict[str, Tab] = {}
+
+
+def action(function: Action) -> Action:
+    """What `data-action` in a template names."""
+    ACTIONS[function.__name__] = function
+    return function
+
+
+def painter(function: Painter) -> Painter:
+    """Runs after any change. It asks `Page.is_stale` before it does costly work."""
+    PAINTERS.append(function)
+    return function
+
+
+def tab(name: str) -> Callable[[Tab], Tab]:
+    """What the address `#/name/rest` shows."""
+    return lambda function: TABS.setdefault(name, function)
+
+
+class Screen(Protocol):
+    def send(self, name: str, payload: Any = None) -> None: ...
+
+    async def ask(self, name: str, payload: Any = None) -> Any: ...
+
+
+@dataclass
+class Page:
+    chat: Conversation
+    screen: Screen
+    route: str = ""
+    filters: dict[str, str] = field(default_factory=dict)
+    """Searches, filters and page lengths, by the name of their list."""
+    held: dict[str, Any] = field(default_factory=dict)
+    """What a view keeps between events, such as an open table's page."""
+    library_revision: int = 0
+
+    def __post_init__(self) -> None:
+        self.workbench = self.chat.workbench
+        self._keys: dict[str, Hashable] = {}
+        self._sent: dict[str, str] = {}
+        self._is_dirty = False
+        self._painting: asyncio.Task[None] | None = None
+        self._background: set[asyncio.Task[Any]] = set()
+        self.workbench.on_change = self.chat.transcript.on_change = self.touch
+        self.workbench.library.on_change = self.library_changed
+
+    def library_changed(self) -> None:
+        self.library_revision += 1
+        self.touch()
+
+    def refresh_tab(self) -> None:
+        self._keys.pop("tab", None)
+        self.touch()
+
+    def touch(self) -> None:
+        self._is_dirty = True
+        if not self._painting or self._painting.done():
+            self._painting = asyncio.ensure_future(self._paint())
+
+    async def _paint(self) -> None:
+        while self._is_dirty:
+            await asyncio.sleep(_PAINT_DELAY_S)
+            self._is_dirty = False
+            for paint in PAINTERS:
+                try:
+                    await paint(self)
+                except Exception as error:
+                    self.fail(error)
+
+    def is_stale(self, part: str, *key: Hashable) -> bool:
+        """Whether `key` differs from what this part was last painted for."""
+        stale, self._keys[part] = self._keys.get(part) != key, key
+        return stale
+
+    def show(self, region: str, html: str) -> None:
+        if self._sent.get(region) != html:
+            self._sent[region] = html
+            self.screen.send("region", {"id": region, "html": html})
+
+    def dialog(self, template: str, /, **values: Any) -> None:
+        self.screen.send("dialog", render(template, **values))
+
+    def close_dialog(self) -> None:
+        self.screen.send("dialog", "")
+
+    def toast(self, outcome: Outcome, *, is_error: bool = False) -> None:
+        self.screen.send("toast", render("toast.html", outcome=outcome, is_error=is_error))
+
+    def fail(self, error: Exception) -> None:
+        shown = error if isinstance(error, SubpointError) else BugError.of(error)
+        self.toast(Outcome(str(shown)), is_error=True)
+
+    def download(self, file: Download) -> None:
+        content = file.content
+        if isinstance(content, str):
+            # Without the mark, Excel reads a CSV in the system's old code page.
+            needs_mark = file.extension == "csv" and not content.isascii()
+            content = content.encode("utf-8-sig" if needs_mark else "utf-8", errors="replace")
+        self.screen.send(
+            "download", {"name": file.filename, "type": file.media_type, "data": content}
+        )
+
+    def go_to(self, route: str) -> None:
+        self.screen.send("navigate", route)
+
+    def limit(self, name: str, step: int) -> int:
+        """How many of a list to show, which grows with each "Show more"."""
+        return step * int(self.filters.get(f"{name}-pages", 1))
+
+    async def run(self, tool: str, arguments: Mapping[str, Any], filename: str = "") -> Outcome:
+        """As a step of the transcript, with progress and cancel."""
+        shown = {**arguments, "text": filename} if filename else arguments
+        return await self.chat.steps.run(self.chat.steps.begin(tool, shown), arguments, Caller())
+
+    def in_background(self, work: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":
+        """For work whose refusals show in the transcript."""
+
+        def ended(task: "asyncio.Task[Any]") -> None:
+            self._background.discard(task)
+            error = None if task.cancelled() else task.exception()
+            if error and not isinstance(error, SubpointError):
+                traceback.print_exception(error)
+
+        task = asyncio.ensure_future(work)
+        self._background.add(task)
+        task.add_done_callback(ended)
+        return task

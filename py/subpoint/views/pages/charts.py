@@ -1,0 +1,30 @@
+"""The chart library."""
+
+from subpoint.library.chart import SavedChart
+from subpoint.views.cards import artifact_card
+from subpoint.views.page import Page, action, tab
+from subpoint.views.pages.listing import mark_open, shelf
+from subpoint.views.rendering import render
+
+
+@tab("charts")
+async def charts(page: Page, rest: str) -> str:
+    if not rest:
+        found = await shelf(page, "charts", "chart", step=8)
+        cards = [await artifact_card(page, entry.id) for entry in found.entries]
+        return render("charts.html", charts=found, cards=cards)
+    ids = rest.split("/")[:2]
+    chart = await page.workbench.library.open(SavedChart, ids[0])
+    mark_open(page, chart)
+    result = await page.workbench.results.get(chart.result)
+    cards = [await artifact_card(page, each) for each in ids]
+    return render("chart.html", chart=chart, result=result, cards=cards)
+
+
+@action
+async def rerun_chart(page: Page, chart: str) -> None:
+    async def work() -> None:
+        outcome = await page.run("rerun_chart", {"chart": chart})
+        page.go_to(f"#/charts/{'/'.join(outcome.artifacts)}")
+
+    page.in_background(work())

@@ -1,0 +1,45 @@
+"""A searched and paged list of artifacts, as every tab has one."""
+
+from dataclasses import dataclass
+
+from subpoint.library.artifact import Artifact, Entry, Kind
+from subpoint.library.library import Damage
+from subpoint.tools.builtin.listing import matching
+from subpoint.views.page import Page
+
+
+@dataclass(frozen=True)
+class Shelf:
+    name: str
+    query: str
+    entries: list[Entry]
+    matches: int
+    total: int
+    topics: list[str]
+    topic: str
+    damaged: list[Damage]
+
+
+async def shelf(
+    page: Page, name: str, *kinds: Kind, step: int = 25, trashed: bool = False
+) -> Shelf:
+    listings = [await page.workbench.library.listing(kind, trashed=trashed) for kind in kinds]
+    entries = [entry for listing in listings for entry in listing.entries]
+    entries.sort(key=lambda entry: entry.updated, reverse=True)
+    query, topic = page.filters.get(name, ""), page.filters.get(f"{name}-topic", "")
+    found = matching([entry for entry in entries if topic in ("", entry.topic)], query)
+    return Shelf(
+        name=name,
+        query=query,
+        entries=found[: page.limit(name, step)],
+        matches=len(found),
+        total=len(entries),
+        topics=sorted({entry.topic for entry in entries}),
+        topic=topic,
+        damaged=[] if trashed else [damage for listing in listings for damage in listing.damaged],
+    )
+
+
+def mark_open(page: Page, artifact: Artifact) -> None:
+    """The assistant's snapshot names what the operator has open."""
+    page.workbench.open_artifact = artifact.kind, artifact.id, artifact.name

@@ -1,0 +1,97 @@
+"""Reports, captured results and the trash."""
+
+from typing import Any
+
+from subpoint.errors import InputError
+from subpoint.library.artifact import Artifact, kind_of_id
+from subpoint.library.library import MODELS
+from subpoint.library.report import Report
+from subpoint.views.cards import artifact_card
+from subpoint.views.forms import submit
+from subpoint.views.page import Page, action, tab
+from subpoint.views.pages.listing import mark_open, shelf
+from subpoint.views.rendering import render, route_of
+
+
+@tab("reports")
+async def reports(page: Page, rest: str) -> str:
+    library = page.workbench.library
+    if not rest:
+        return render(
+            "reports.html",
+            reports=await shelf(page, "reports", "report", step=10),
+            results=await shelf(page, "results", "result", "summary"),
+        )
+    if kind_of_id(rest) != "report":
+        artifact = await library.read(Artifact, rest)
+        mark_open(page, artifact)
+        card = await artifact_card(page, rest, is_wide=True)
+        return render("result.html", artifact=artifact, card=card)
+    report = await library.open(Report, rest)
+    mark_open(page, report)
+    cards = {each: await artifact_card(page, each, is_wide=True) for each in report.artifact_ids()}
+    return render("report-editor.html", report=report, cards=cards)
+
+
+@tab("trash")
+async def trash(page: Page, rest: str) -> str:
+    return render("trash.html", trash=await shelf(page, "trash", *MODELS, trashed=True))
+
+
+@action
+async def choose_report(
+    page: Page, artifacts: list[str] | None = None, values: dict[str, Any] | None = None
+) -> None:
+    """For these artifacts, or those that are ticked, oldest first."""
+    chosen = artifacts or [key for key, ticked in (values or {}).items() if ticked == "true"][::-1]
+    if not chosen:
+        raise InputError("Tick the results that the report should show.")
+    existing = (await page.workbench.library.listing("report")).entries[:50]
+    page.dialog("choose-report.html", artifacts=chosen, reports=existing)
+
+
+@action
+async def put_in_report(page: Page, artifacts: list[str], values: dict[str, str]) -> None:
+    async def work() -> None:
+        if report := values.get("report"):
+            outcome = await page.run("add_to_report", {"report": report, "results": artifacts})
+        else:
+            outcome = await page.run(
+                "create_report", {"title": values["title"], "results": artifacts}
+            )
+        page.go_to(route_of(outcome.data["id"]))
+
+    await submit(page, work())
+
+
+@action
+async def choose_artifacts(page: Page, report: str) -> None:
+    found = await shelf(page, "additions", "result", "chart", "summary", step=100)
+    page.dialog("choose-artifacts.html", report=report, entries=found.entries)
+
+
+@action
+async def add_artifacts(page: Page, report: str, values: dict[str, str]) -> None:
+    chosen = [key for key, ticked in values.items() if ticked == "true"][::-1]
+    await submit(page, page.workbench.call("add_to_report", {"report": report, "results": chosen}))
+
+
+@action
+async def save_block(page: Page, report: str, block: int, value: str, was: str) -> str:
+    """What to tell the editor, once the write is safe."""
+    edit = {"report": report, "block": block, "text": value, "was": was}
+    outcome = await page.workbench.call("edit_report", edit)
+    if outcome.warnings:
+        page.toast(outcome)
+        return "conflict"
+    return "saved" if page.workbench.library.store.durable else "unkept"
+
+
+@action
+async def print_report(page: Page, report: str) -> None:
+    async def work() -> None:
+        outcome = await page.run("export_report", {"report": report})
+        assert outcome.download
+        page.screen.send("print", outcome.download.content)
+
+    page.in_background(work())

@@ -1,0 +1,49 @@
+"""The page's templates."""
+
+import json
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from subpoint.analysis.chart import Chart
+from subpoint.documents.templating import environment_for
+from subpoint.documents.vega import vega_lite
+from subpoint.library.artifact import kind_of_id
+from subpoint.tools.commands import write_command
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+_TABS = {"scenario": "scenarios", "chart": "charts", "workflow": "workflows"}
+
+
+def route_of(artifact_id: str) -> str:
+    return f"#/{_TABS.get(kind_of_id(artifact_id) or '', 'reports')}/{artifact_id}"
+
+
+def size_text(size_bytes: float) -> str:
+    for unit, size in (("GB", 1e9), ("MB", 1e6), ("KB", 1e3)):
+        if size_bytes >= size:
+            return f"{size_bytes / size:,.1f}".removesuffix(".0") + f" {unit}"
+    return f"{size_bytes:.0f} B"
+
+
+def _chart_spec(chart: Chart) -> str:
+    return json.dumps(vega_lite(chart), separators=(",", ":"))
+
+
+@cache
+def _environment() -> "Environment":
+    environment = environment_for("subpoint.views", "subpoint.documents")
+    environment.filters.update(
+        chart_spec=_chart_spec,
+        json=json.dumps,
+        route=route_of,
+        size=size_text,
+        time_of_day=lambda iso_time: iso_time[11:19],
+    )
+    environment.globals.update(command=write_command)
+    return environment
+
+
+def render(template: str, /, **values: Any) -> str:
+    return _environment().get_template(template).render(values)

@@ -1,0 +1,73 @@
+"""The strip under the globe: when each gateway has a satellite in view, and when it is down."""
+
+from dataclasses import dataclass, field
+
+from subpoint.analysis.passes_usable import usable_passes
+from subpoint.analysis.study import Study
+from subpoint.pacing import Pace
+from subpoint.scene.mutations import Interval
+from subpoint.scene.system import merged
+from subpoint.scene.times import iso
+from subpoint.views.page import Page, painter
+from subpoint.views.rendering import render
+
+_SPAN_S = 12 * 3600
+_SHIFT_S = 3 * 3600
+_LANES = 12
+# The strip follows every change unasked, so it must stay cheap.
+_MOST_SATELLITES = 800
+
+
+@dataclass
+class Lane:
+    name: str
+    outages: list[Interval]
+    contacts: list[Interval] = field(default_factory=list)
+    """As shares of the strip, in percent."""
+
+
+@painter
+async def paint_timeline(page: Page) -> None:
+    workbench = page.workbench
+    scene, selection = workbench.scene, workbench.view.selection
+    time_s = workbench.view.clock.read_s(workbench.host.wall_s())
+    start_s = (time_s - 3600) // _SHIFT_S * _SHIFT_S
+    if not page.is_stale("timeline", scene.hash, selection, start_s):
+        return
+    first = [each.id for each in selection if each.kind == "gateway"]
+    first += [getattr(each, "gateway", "") for each in scene.mutations]
+    ranked = sorted(scene.gateways, key=lambda gateway: gateway.id not in first)
+    study = Study(
+        scene,
+        start_s,
+        start_s + _SPAN_S,
+        satellite_ids=frozenset(int(s.id) for s in selection if s.kind == "satellite") or None,
+        gateway_ids=frozenset(gateway.id for gateway in ranked[:_LANES]),
+    )
+    if running := page.held.get("timeline"):
+        running.cancel()
+    page.held["timeline"] = page.in_background(_show(page, study))
+
+
+async def _show(page: Page, study: Study) -> None:
+    def percents(intervals: list[Interval]) -> list[Interval]:
+        shares = (
+            [100 * (edge_s - study.start_s) / _SPAN_S for edge_s in each] for each in intervals
+        )
+        return [(max(0, a), min(100, b)) for a, b in shares if b > 0 and a < 100]
+
+    lanes = [
+        Lane(label, percents(study.gateway_downtime.get(index, [])))
+        for index, label in enumerate(study.gateway_labels)
+    ]
+    is_small = len(study.fleet) <= _MOST_SATELLITES
+    if is_small and lanes and len(study.fleet):
+        passes = await usable_passes(study, Pace())
+        for index, lane in enumerate(lanes):
+            own = passes.take(passes.site == index)
+            lane.contacts = percents(
+                merged(zip(own.aos_s.tolist(), own.los_s.tolist(), strict=True))
+            )
+    ticks = [(100 * hour / 12, iso(study.start_s + hour * 3600)[11:16]) for hour in range(1, 12)]
+    html = render("timeline.html", study=study, lanes=lanes, ticks=ticks, is_small=is_small)
+    page.show("timeline", html)
