@@ -32,7 +32,8 @@ async def paint_timeline(page: Page) -> None:
     scene, selection = workbench.scene, workbench.view.selection
     time_s = workbench.view.clock.read_s(workbench.host.wall_s())
     start_s = (time_s - 3600) // _SHIFT_S * _SHIFT_S
-    if not page.is_stale("timeline", scene.hash, selection, start_s):
+    shows_plan = bool(page.held.get("plan"))
+    if not page.is_stale("timeline", scene.hash, selection, start_s, shows_plan) or shows_plan:
         return
     first = [each.id for each in selection if each.kind == "gateway"]
     first += [getattr(each, "gateway", "") for each in scene.mutations]
@@ -70,4 +71,5 @@ async def _show(page: Page, study: Study) -> None:
             )
     ticks = [(100 * hour / 12, iso(study.start_s + hour * 3600)[11:16]) for hour in range(1, 12)]
     html = render("timeline.html", study=study, lanes=lanes, ticks=ticks, is_small=is_small)
-    page.show("timeline", html)
+    if not page.held.get("plan"):
+        page.show("timeline", html)

@@ -1,0 +1,63 @@
+// Saves a field marked `data-autosave` as it is typed in, and says so only once that is true.
+import { argumentsOf, byId, within } from "./dom.js";
+
+const PAUSE_MS = 500;
+/** @type {Record<string, string>} */
+const STATES = {
+  saved: "Saved",
+  conflict: "Saved beside another tab's text",
+  unkept: "Not kept: there is no storage",
+};
+
+/** @param {import("./dom.js").Act} act */
+export function watchAutosave(act) {
+  /** The text that each field's edits started from. @type {WeakMap<Element, string>} */
+  const bases = new WeakMap();
+  /** @type {Set<HTMLInputElement>} */
+  const edited = new Set();
+  let [timer, queue] = [0, Promise.resolve()];
+  const say = (/** @type {string} */ text) => byId("save-state")?.replaceChildren(text);
+  const fieldOf = (/** @type {Event} */ event) =>
+    /** @type {HTMLInputElement | null} */ (within(event, "[data-autosave]"));
+  /** @type {WeakMap<Element, {action: string, args: object, value: string}>} */
+  const edits = new WeakMap();
+
+  /** @param {HTMLInputElement} field */
+  async function save(field) {
+    const edit = edits.get(field);
+    if (!edit || !edited.has(field)) return;
+    const was = bases.get(field) ?? field.defaultValue;
+    const state = await act(edit.action, { ...edit.args, value: edit.value, was });
+    if (!(state in STATES)) return say("Not saved");
+    bases.set(field, edit.value);
+    if (edits.get(field) === edit) edited.delete(field);
+    if (state === "conflict") {
+      edited.delete(field);
+      field.blur();
+      field.value = field.defaultValue;
+    }
+    if (!edited.size) say(STATES[state]);
+  }
+
+  function flush() {
+    clearTimeout(timer);
+    for (const field of edited) queue = queue.then(() => save(field));
+  }
+
+  document.addEventListener("focusin", (event) => {
+    const field = fieldOf(event);
+    if (field && !edited.has(field)) bases.set(field, field.value);
+  });
+  document.addEventListener("input", (event) => {
+    const field = fieldOf(event);
+    if (!field) return;
+    const action = field.dataset.autosave ?? "";
+    edits.set(field, { action, args: argumentsOf(field), value: field.value });
+    edited.add(field);
+    say("Saving…");
+    clearTimeout(timer);
+    timer = window.setTimeout(flush, PAUSE_MS);
+  });
+  document.addEventListener("focusout", flush);
+  return { isPending: () => edited.size > 0 };
+}

@@ -1,0 +1,79 @@
+// Plays the clock that Python set, and shows it.
+import { byId, within } from "./dom.js";
+
+const TICK_MS = 100;
+
+/** @typedef {ReturnType<typeof createClock>} Clock */
+
+/** @param {import("./dom.js").Act} act */
+export function createClock(act) {
+  const started_s = Date.now() / 1000;
+  let state = { time_s: started_s, wall_s: started_s, playing: true, rate: 1 };
+  /** @type {HTMLInputElement} */
+  const field = byId("time");
+  /** @type {HTMLSelectElement} */
+  const rate = byId("rate");
+  const [play, cursor] = [byId("play"), byId("cursor")];
+
+  const now = () =>
+    state.time_s + (state.playing ? (Date.now() / 1000 - state.wall_s) * state.rate : 0);
+
+  /** @param {string} tool @param {object} args */
+  const call = (tool, args) => act("do", { tool, arguments: args });
+  const toggle = () => call("play_clock", { playing: !state.playing });
+
+  /** @param {Element | null} lanes */
+  const spanOf = (lanes) =>
+    ["data-start", "data-end"].map((name) => Number(lanes?.getAttribute(name)));
+
+  function show() {
+    if (byId("console").hidden) return;
+    const text = new Date(now() * 1000).toISOString().slice(0, 19).replace("T", " ");
+    if (document.activeElement !== field && field.value !== text) field.value = text;
+    const lanes = document.querySelector("#timeline .lanes");
+    const [start_s, end_s] = spanOf(lanes);
+    const share = (now() - start_s) / (end_s - start_s);
+    cursor.hidden = !(share >= 0 && share <= 1);
+    if (!lanes || cursor.hidden) return;
+    const { left, width } = lanes.getBoundingClientRect();
+    const origin = byId("timeline").getBoundingClientRect().left;
+    cursor.style.translate = `${Math.round(left - origin + share * width)}px`;
+  }
+  setInterval(show, TICK_MS);
+
+  play.addEventListener("click", toggle);
+  rate.addEventListener("change", () => call("play_clock", { rate: Number(rate.value) }));
+  field.addEventListener("change", async () => {
+    await call("set_clock", { time: field.value });
+    play.focus();
+  });
+  byId("present").addEventListener("click", async () => {
+    await call("set_clock", { time: new Date().toISOString() });
+    await call("play_clock", { rate: 1 });
+  });
+  byId("timeline").addEventListener("click", (event) => {
+    const lanes = within(event, ".lanes");
+    if (!lanes || within(event, "[data-action]")) return;
+    const [start_s, end_s] = spanOf(lanes);
+    const { left, width } = lanes.getBoundingClientRect();
+    act("seek", { time_s: start_s + ((event.clientX - left) / width) * (end_s - start_s) });
+  });
+
+  return {
+    now,
+    toggle,
+    /** @param {string} offset such as "+10m" */
+    step: (offset) => call("set_clock", { time: offset }),
+    /** @param {typeof state} fresh */
+    set(fresh) {
+      state = fresh;
+      play.textContent = state.playing ? "❚❚" : "▶";
+      play.ariaLabel = state.playing ? "Pause" : "Play";
+      if (![...rate.options].some(({ value }) => Number(value) === state.rate)) {
+        rate.add(new Option(`${state.rate}×`, `${state.rate}`));
+      }
+      rate.value = `${state.rate}`;
+      show();
+    },
+  };
+}

@@ -1,0 +1,88 @@
+// The message box with its / and @ menus, and the palette's field.
+import { byId, within } from "./dom.js";
+import { showOptions, steerOptions } from "./options.js";
+
+const WANTS_SUGGESTIONS = /^\/|(^|\s)@[^@\n]{0,40}$/;
+
+/** @param {import("./dom.js").Act} act */
+export function createComposer(act) {
+  /** @type {HTMLTextAreaElement} */
+  const box = byId("message");
+  const list = byId("suggestions");
+  const beforeCaret = () => box.value.slice(0, box.selectionStart);
+  const close = () => showOptions(box, list, "");
+  let [suggestedFor, isSending] = ["", false];
+
+  async function suggest() {
+    const text = beforeCaret();
+    const html = WANTS_SUGGESTIONS.test(text.slice(-4000)) ? await act("suggest", { text }) : "";
+    if (text !== beforeCaret()) return;
+    suggestedFor = text;
+    showOptions(box, list, html ?? "");
+  }
+
+  async function send() {
+    const text = box.value;
+    if (!text.trim() || isSending) return;
+    close();
+    isSending = true;
+    const isTaken = await act("send", { text });
+    isSending = false;
+    // What was typed meanwhile stays.
+    if (isTaken && box.value.startsWith(text)) box.value = box.value.slice(text.length);
+    if (!box.value) close();
+  }
+
+  box.addEventListener("input", suggest);
+  box.addEventListener("blur", close);
+  box.addEventListener("keydown", (event) => {
+    if (event.isComposing) return;
+    const offered = list.querySelector("[aria-selected=true]")?.getAttribute("data-insert");
+    const isWhole = event.key === "Enter" && offered?.trim() === box.value.trim();
+    if (!isWhole && suggestedFor === beforeCaret() && steerOptions(event, box, list)) return;
+    if (event.key === "Escape" && list.firstChild) {
+      event.stopPropagation();
+      close();
+    } else if (event.key === "ArrowUp" && !box.value) {
+      act("pin_again");
+    } else if (event.key === "Enter" && !event.shiftKey) {
+      event.preventDefault();
+      send();
+    }
+  });
+  byId("composer").addEventListener("submit", send);
+  list.addEventListener("mousedown", (event) => event.preventDefault());
+  list.addEventListener("click", (event) => {
+    const { insert, replaces } = within(event, "[data-insert]")?.dataset ?? {};
+    if (!insert) return;
+    box.setRangeText(insert, box.selectionStart - Number(replaces), box.selectionStart, "end");
+    suggest();
+  });
+
+  /** @type {Promise<void> | undefined} */
+  let searching;
+  /** @param {Event} event */
+  function searchPalette(event) {
+    const field = within(event, "#palette-input");
+    if (!(field instanceof HTMLInputElement)) return;
+    searching = act("search_palette", { text: field.value }).then((html) => {
+      if (field.isConnected) showOptions(field, byId("palette-options"), html ?? "");
+    });
+  }
+  byId("dialog").addEventListener("focusin", searchPalette);
+  byId("dialog").addEventListener("input", searchPalette);
+  byId("dialog").addEventListener("keydown", async (event) => {
+    const field = within(event, "#palette-input");
+    if (!field || event.key === "Tab") return;
+    // A quick Enter must choose from the matches for all that was typed.
+    if (event.key === "Enter") await searching;
+    steerOptions(event, field, byId("palette-options"));
+  });
+
+  return {
+    /** @param {boolean} isBusy */
+    setBusy(isBusy) {
+      byId("stop").hidden = !isBusy;
+    },
+  };
+}

@@ -1,0 +1,68 @@
+// Forwards clicks, changes and submitted forms to the action that `data-action` names.
+import { argumentsOf, byId, within } from "./dom.js";
+
+const TYPING_PAUSE_MS = 120;
+
+/** @param {HTMLFormElement} form */
+function valuesOf(form) {
+  const fields = /** @type {HTMLInputElement[]} */ ([...form.elements]);
+  return Object.fromEntries(
+    fields
+      .filter(({ name }) => name)
+      .map(({ name, type, checked, value }) => [name, type === "checkbox" ? `${checked}` : value]),
+  );
+}
+
+/** @param {import("./dom.js").Act} act */
+export function watchEvents(act) {
+  /** @type {WeakSet<HTMLElement>} */
+  const underWay = new WeakSet();
+
+  /** @param {HTMLElement} element @param {object} [more] */
+  const forward = (element, more) =>
+    act(element.dataset.action ?? "", { ...argumentsOf(element), ...more });
+
+  document.addEventListener("click", (event) => {
+    const inSummary = within(event, "summary")?.parentElement;
+    for (const menu of document.querySelectorAll("details.menu[open]")) {
+      if (menu === inSummary) continue;
+      if (menu.contains(document.activeElement)) menu.querySelector("summary")?.focus();
+      menu.removeAttribute("open");
+    }
+    if (within(event, "[data-close]")) /** @type {HTMLDialogElement} */ (byId("dialog")).close();
+    const element = within(event, "[data-action]:not(form, select, [type=search])");
+    if (!element) return;
+    // The second click of a double click would run the tool again.
+    if (event.detail > 1 && element.dataset.action === "run") return;
+    forward(element);
+    if (element.dataset.then) location.assign(element.dataset.then);
+  });
+
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && event.target === within(event, "tr[data-action]")) {
+      within(event, "tr")?.click();
+    }
+  });
+
+  document.addEventListener("change", (event) => {
+    const select = within(event, "select[data-action]");
+    if (select instanceof HTMLSelectElement) forward(select, { value: select.value });
+  });
+
+  let typing = 0;
+  document.addEventListener("input", (event) => {
+    const search = within(event, "[type=search][data-action]");
+    if (!(search instanceof HTMLInputElement)) return;
+    clearTimeout(typing);
+    typing = window.setTimeout(() => forward(search, { value: search.value }), TYPING_PAUSE_MS);
+  });
+
+  document.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const form = within(event, "form[data-action]");
+    if (!(form instanceof HTMLFormElement) || underWay.has(form)) return;
+    underWay.add(form);
+    await forward(form, { values: valuesOf(form) });
+    underWay.delete(form);
+  });
+}

@@ -1,0 +1,88 @@
+// Files in (dropped, picked, pasted) and out (downloaded, printed).
+import { hideBanner, showBanner } from "./banner.js";
+import { argumentsOf, byId, within } from "./dom.js";
+
+/** Python states the limits. This only keeps a huge file from being read into memory first. */
+const LARGEST_BYTES = 100e6;
+const LARGEST_BACKUP_BYTES = 500e6;
+
+/** @param {import("./dom.js").Act} act */
+export function watchFiles(act) {
+  /** @type {HTMLInputElement} */
+  const picker = byId("picker");
+  let picked = { action: "import_file", args: {} };
+
+  /** @param {File[]} files @param {string} action @param {object} [args] */
+  async function take(files, action, args) {
+    for (const file of files) {
+      const largest = /\.backup\b.*\.json$/.test(file.name) ? LARGEST_BACKUP_BYTES : LARGEST_BYTES;
+      try {
+        if (file.size > largest) throw new Error(`A file may be ${largest / 1e6} MB at most.`);
+        const data = new Uint8Array(await file.arrayBuffer());
+        await act(action, { ...args, name: file.name, data });
+      } catch (error) {
+        showBanner(`${file.name} was not read. ${Object(error).message}`, { Close: hideBanner });
+      }
+    }
+  }
+
+  /** @param {Event} event */
+  const actionAt = (event) => (within(event, "#composer") ? "attach_file" : "import_file");
+
+  document.addEventListener("click", (event) => {
+    const button = within(event, "[data-pick]");
+    if (!button) return;
+    picked = { action: button.dataset.pick ?? "", args: argumentsOf(button) };
+    picker.click();
+  });
+  picker.addEventListener("change", () => {
+    take([...(picker.files ?? [])], picked.action, picked.args);
+    picked = { action: "import_file", args: {} };
+    picker.value = "";
+  });
+
+  document.addEventListener("dragover", (event) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    document.body.dataset.drop = actionAt(event);
+  });
+  document.addEventListener("dragleave", () => delete document.body.dataset.drop);
+  document.addEventListener("drop", (event) => {
+    delete document.body.dataset.drop;
+    if (!event.dataTransfer?.files.length) return;
+    event.preventDefault();
+    take([...event.dataTransfer.files], actionAt(event));
+  });
+
+  document.addEventListener("paste", (event) => {
+    const files = [...(event.clipboardData?.files ?? [])];
+    const text = event.clipboardData?.getData("text/plain");
+    // A spreadsheet puts a picture of its cells beside their text.
+    if (!text) take(files, actionAt(event));
+    else if (!within(event, "input, textarea")) take([new File([text], "pasted")], "import_file");
+  });
+}
+
+/** @param {{name: string, type: string, data: Uint8Array<ArrayBuffer>}} file */
+export function download({ name, type, data }) {
+  const href = URL.createObjectURL(new Blob([data], { type }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** Prints our own exported page. @param {string} html */
+export function printReport(html) {
+  document.querySelector("iframe.printing")?.remove();
+  const frame = Object.assign(document.createElement("iframe"), { className: "printing" });
+  document.body.append(frame);
+  const view = /** @type {Window & typeof globalThis} */ (frame.contentWindow);
+  // The frame has this page's policy, which takes styles from script but not inline.
+  const sheet = new view.CSSStyleSheet();
+  sheet.replaceSync(html.match(/<style>(.*?)<\/style>/s)?.[1] ?? "");
+  view.document.adoptedStyleSheets = [sheet];
+  const main = html.slice(html.indexOf("<main>"), html.lastIndexOf("</main>"));
+  view.document.body.innerHTML = main.replace(/(<[^<>]*?) style="[^"]*"/g, "$1");
+  view.document.title = view.document.querySelector("h1")?.textContent ?? "Report";
+  view.addEventListener("afterprint", () => frame.remove());
+  view.print();
+}

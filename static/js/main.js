@@ -1,0 +1,90 @@
+// Starts Python, and joins it to the page. Python decides; these scripts draw and forward events.
+import { watchAutosave } from "./autosave.js";
+import { hideBanner, showBanner } from "./banner.js";
+import { messageOf } from "./channel.js";
+import { chartToPng, chartToSvg } from "./charts.js";
+import { createClock } from "./clock.js";
+import { createComposer } from "./composer.js";
+import { byId } from "./dom.js";
+import { watchEvents } from "./events.js";
+import { download, printReport, watchFiles } from "./files.js";
+import { watchOffline } from "./offline.js";
+import { createRegions } from "./regions.js";
+import { watchRoute } from "./route.js";
+import { createSceneView } from "./scene-view.js";
+import { watchShortcuts } from "./shortcuts.js";
+import { startPython } from "./worker.js";
+
+/** @param {string} method @param {object} [payload] */
+const request = async (method, payload = {}) => (await python).request(method, payload);
+
+/** Python shows its own refusals, and a dead worker has the banner. @type {import("./dom.js").Act} */
+const act = (action, payload) => request(action, payload).catch(() => null);
+
+const regions = createRegions(act);
+const clock = createClock(act);
+const sceneView = createSceneView(act, clock);
+const composer = createComposer(act);
+const autosave = watchAutosave(act);
+let hasUnsavedScene = false;
+
+const python = startPython({
+  ...regions,
+  ...sceneView.handlers,
+  busy: composer.setBusy,
+  chartToPng,
+  chartToSvg,
+  download,
+  print: printReport,
+  navigate: (route) => location.assign(route),
+  copy: (text) => navigator.clipboard.writeText(text),
+  persist: async () => (await navigator.storage?.persist()) ?? false,
+  async storage() {
+    const { usage = 0, quota = 0 } = (await navigator.storage?.estimate().catch(() => {})) ?? {};
+    return { usage, quota, persisted: (await navigator.storage?.persisted()) ?? false };
+  },
+  shell({ unsaved, theme }) {
+    hasUnsavedScene = unsaved;
+    if (document.documentElement.dataset.theme === theme) return;
+    document.documentElement.dataset.theme = theme;
+    sceneView.refreshTheme();
+  },
+  downloaded: (bytes) => showBanner(`Starting Python… ${(bytes / 1e6).toFixed(0)} MB`),
+  died: (reason) => offerReload(`Python stopped: ${reason} Saved work is whole.`),
+});
+
+/** @param {string} message */
+function offerReload(message) {
+  showBanner(message, { Reload: () => location.reload() });
+}
+
+const ready = python.then(() => {
+  hideBanner();
+  watchRoute(act);
+  watchOffline({
+    onReady: () => byId("offline").replaceChildren("Ready offline"),
+    onUpdate: (apply) =>
+      showBanner("A new version of Subpoint is ready.", { Reload: apply, Later: hideBanner }),
+  });
+});
+ready.catch((error) => offerReload(`Subpoint could not start: ${messageOf(error)}`));
+
+watchEvents(act);
+watchFiles(act);
+watchShortcuts(act, clock);
+addEventListener("beforeunload", (event) => {
+  if (hasUnsavedScene || autosave.isPending()) event.preventDefault();
+});
+
+/** The scripting API. */
+const subpoint = {
+  ready,
+  /** @param {string} name @param {object} [args] */
+  call: (name, args = {}) => request("call", { name, arguments: args }),
+  /** @param {string} text */
+  ask: (text) => request("ask", { text: text ?? "" }),
+  cancel: () => request("cancel").then(() => {}),
+  /** @param {object} settings */
+  configure: (settings) => request("configure", settings).then(() => {}),
+};
+Object.assign(window, { subpoint: Object.freeze(subpoint) });

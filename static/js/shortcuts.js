@@ -1,0 +1,56 @@
+// The keys that the list of shortcuts names.
+import { byId, within } from "./dom.js";
+
+/** @param {import("./dom.js").Act} act @param {import("./clock.js").Clock} clock */
+export function watchShortcuts(act, clock) {
+  const tell = (/** @type {string} */ tool) => act("do", { tool, arguments: {}, says: true });
+
+  /** @param {string} character */
+  function startTyping(character) {
+    /** @type {HTMLTextAreaElement} */
+    const box = byId("message");
+    box.focus();
+    box.setRangeText(character, box.selectionStart, box.selectionEnd, "end");
+    box.dispatchEvent(new Event("input"));
+  }
+
+  function dismiss() {
+    const menu = document.querySelector("details.menu[open]");
+    if (!menu) return act("stop");
+    menu.removeAttribute("open");
+    return menu.querySelector("summary")?.focus();
+  }
+
+  /** @type {Record<string, () => unknown>} */
+  const anywhere = {
+    "ctrl k": () => act("open_palette"),
+    "ctrl s": () => byId("save-scenario")?.click(),
+    "ctrl o": () => byId("picker").click(),
+  };
+  /** @type {Record<string, () => unknown>} */
+  const outsideFields = {
+    "ctrl z": () => tell("undo"),
+    "ctrl shift z": () => tell("redo"),
+    "ctrl y": () => tell("redo"),
+    "/": () => startTyping("/"),
+    "@": () => startTyping("@"),
+    "?": () => act("show_shortcuts"),
+    "[": () => clock.step("-10m"),
+    "]": () => clock.step("+10m"),
+    f: () => byId("search-fleet").focus(),
+    p: clock.toggle,
+  };
+
+  document.addEventListener("keydown", (event) => {
+    if (within(event, "dialog[open]") || !event.key) return;
+    if (event.key === "Escape" && !within(event, "input")) return void dismiss();
+    // AltGr, which some layouts need for @ and [, reads as Ctrl with Alt.
+    const hasCtrl = (event.ctrlKey || event.metaKey) && !event.altKey;
+    const keys = `${hasCtrl ? `ctrl ${event.shiftKey ? "shift " : ""}` : ""}${event.key.toLowerCase()}`;
+    const inField = within(event, "input:not([type=checkbox]), textarea, select");
+    const shortcut = anywhere[keys] ?? (inField ? undefined : outsideFields[keys]);
+    if (!shortcut) return;
+    event.preventDefault();
+    shortcut();
+  });
+}
