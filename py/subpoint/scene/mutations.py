@@ -79,6 +79,24 @@ class ReducedCapacity(_Timed):
         return f"{labels[self.gateway]} runs at {self.rate_percent:g}% of its rate {self._when}"
 
 
+class RainFade(_Timed):
+    """The rate is worked out once, when it is added. The other fields say from what."""
+
+    kind: Literal["rain_fade"] = "rain_fade"
+    gateway: str
+    rate_percent: float = Field(gt=0, le=100)
+    fade_db: float | None = Field(None, ge=0)
+    basis: str = ""
+
+    def describe(self, labels: Mapping[str, str]) -> str:
+        fade = "" if self.fade_db is None else f" of {self.fade_db:g} dB"
+        basis = f" ({self.basis})" if self.basis else ""
+        return (
+            f"A rain fade{fade}{basis} leaves {labels[self.gateway]} "
+            f"{self.rate_percent:g}% of its rate {self._when}"
+        )
+
+
 class RaisedMask(Frozen):
     id: str = ""
     kind: Literal["raised_mask"] = "raised_mask"
@@ -101,6 +119,12 @@ class AntennaChange(Frozen):
 
 
 Mutation = Annotated[
-    GatewayOutage | AntennaOutage | SatelliteOutage | ReducedCapacity | RaisedMask | AntennaChange,
+    GatewayOutage
+    | AntennaOutage
+    | SatelliteOutage
+    | ReducedCapacity
+    | RainFade
+    | RaisedMask
+    | AntennaChange,
     Field(discriminator="kind"),
 ]

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache, reduce
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,9 @@ from subpoint.scene.mutations import (
     GatewayOutage,
     Interval,
     Mutation,
+    RainFade,
     RaisedMask,
+    ReducedCapacity,
     SatelliteOutage,
 )
 
@@ -89,6 +92,23 @@ class System:
             return []
         antennas = range(1, gateway.antennas + 1)
         return reduce(_shared, (self.antenna_downtime(gateway.id, n) for n in antennas), [ALWAYS])
+
+    def rate_shares(self, gateway_id: str) -> list[tuple[Interval, float]]:
+        """When a gateway's rate is lowered, and the share (0 to 1) that is left.
+
+        The intervals are in order and never overlap. What-ifs that do overlap multiply.
+        """
+        cuts = [
+            (each.interval, each.rate_percent / 100)
+            for each in self.mutations_at(gateway_id)
+            if isinstance(each, ReducedCapacity | RainFade)
+        ]
+        edges_s = sorted({edge_s for interval, _ in cuts for edge_s in interval})
+        pieces = [
+            (piece, math.prod(share for interval, share in cuts if is_within([interval], piece[0])))
+            for piece in pairwise(edges_s)
+        ]
+        return [(piece, share) for piece, share in pieces if share < 1]
 
     @cached_property
     def satellite_downtime(self) -> dict[int, list[Interval]]:
