@@ -2,4 +2,4 @@
 
 from subpoint.browser.start import start
 
-await start()  # type: ignore[top-level-await]
+await start()

@@ -1,12 +1,14 @@
-"""The strip under the globe: when each gateway has a satellite in view, and when it is down."""
+"""The strip under the globe: how many satellites each gateway has in view, and when it is down."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+
+import numpy as np
 
 from subpoint.analysis.passes_usable import usable_passes
 from subpoint.analysis.study import Study
+from subpoint.orbit.passes import Passes
 from subpoint.pacing import Pace
 from subpoint.scene.mutations import Interval
-from subpoint.scene.system import merged
 from subpoint.scene.times import iso
 from subpoint.views.page import Page, painter
 from subpoint.views.rendering import render
@@ -14,6 +16,7 @@ from subpoint.views.rendering import render
 _SPAN_S = 12 * 3600
 _SHIFT_S = 3 * 3600
 _LANES = 12
+_COLUMNS = 480
 # The strip follows every change unasked, so it must stay cheap.
 _MOST_SATELLITES = 800
 
@@ -22,8 +25,9 @@ _MOST_SATELLITES = 800
 class Lane:
     name: str
     outages: list[Interval]
-    contacts: list[Interval] = field(default_factory=list)
     """As shares of the strip, in percent."""
+    outline: str = ""
+    """An SVG path, higher where more satellites are in view."""
 
 
 @painter
@@ -65,11 +69,19 @@ async def _show(page: Page, study: Study) -> None:
     if is_small and lanes and len(study.fleet):
         passes = await usable_passes(study, Pace())
         for index, lane in enumerate(lanes):
-            own = passes.take(passes.site == index)
-            lane.contacts = percents(
-                merged(zip(own.aos_s.tolist(), own.los_s.tolist(), strict=True))
-            )
+            lane.outline = _outline(study, passes.take(passes.site == index))
     ticks = [(100 * hour / 12, iso(study.start_s + hour * 3600)[11:16]) for hour in range(1, 12)]
-    html = render("timeline.html", study=study, lanes=lanes, ticks=ticks, is_small=is_small)
+    html = render(
+        "timeline.html", study=study, lanes=lanes, ticks=ticks, columns=_COLUMNS, is_small=is_small
+    )
     if not page.held.get("plan"):
         page.show("timeline", html)
+
+
+def _outline(study: Study, passes: Passes) -> str:
+    edges_s = np.linspace(study.start_s, study.end_s, _COLUMNS + 1)
+    risen = np.searchsorted(np.sort(passes.aos_s), edges_s[1:])
+    in_view = risen - np.searchsorted(np.sort(passes.los_s), edges_s[:-1], "right")
+    tops = np.where(in_view > 0, 8 - np.rint(8 * in_view / max(1, in_view.max())), 10).astype(int)
+    steps = np.flatnonzero(np.diff(tops, prepend=10))
+    return "M0 10" + "".join(f"H{at}V{tops[at]}" for at in steps) + f"H{_COLUMNS}V10Z"
