@@ -82,3 +82,11 @@ def pytest_pyfunc_call(pyfuncitem):
     finally:
         asyncio._set_running_loop(outer)
     return True
+
+
+@pytest.fixture
+def rig():
+    """The starter scene at noon on 24 July 2026, with an empty library in memory."""
+    from rig import Rig
+
+    return Rig()

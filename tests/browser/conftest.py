@@ -8,6 +8,7 @@ from playwright.sync_api import sync_playwright
 from browser.driver import Console, Profile
 from builder.browser import hosted
 from builder.site import build_site
+from scripted.server import model_server
 
 
 @pytest.fixture(scope="session")
@@ -47,3 +48,10 @@ def new_profile(playwright, tmp_path_factory):
 def console(new_profile, site_url):
     """A first visit. The service worker is blocked: it would copy the site for every test."""
     return Console(new_profile(site_url, service_workers="block")).open()
+
+
+@pytest.fixture
+def model():
+    """A scripted model's server on loopback. Give its `url` to `console.configure`."""
+    with model_server() as scripted:
+        yield scripted

@@ -1,0 +1,52 @@
+"""What an operator does with mouse and keyboard."""
+
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+expect.set_options(timeout=40_000)
+
+_DROP = """async (files) => {
+  const dataTransfer = new DataTransfer();
+  for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
+  const event = new DragEvent("drop", {dataTransfer, bubbles: true});
+  document.querySelector("#globe").dispatchEvent(event);
+}"""
+
+
+def drop(page, *files):
+    """Paths, or pairs of a name and a text."""
+    page.evaluate(_DROP, [(f.name, f.read_text()) if isinstance(f, Path) else f for f in files])
+
+
+def press(scope, name, **options):
+    scope.get_by_role("button", name=name, **options).last.click()
+
+
+def choose(scope, menu, item):
+    scope.locator("summary", has_text=menu).last.click()
+    scope.locator("details.menu[open]").get_by_role("button", name=item).click()
+
+
+def fill_in(page, **values):
+    """The open form, and sends it."""
+    for name, value in values.items():
+        page.locator(f"dialog[open] [name={name}]").fill(value)
+    page.locator("dialog[open] button.primary").click()
+
+
+def say(page, text):
+    box = page.get_by_role("textbox", name="Message")
+    box.fill(text)
+    box.press("Enter")
+    expect(box).to_have_value("")
+
+
+def downloaded(page, click):
+    with page.expect_download(timeout=60_000) as waiting:
+        click()
+    return waiting.value.suggested_filename, Path(waiting.value.path()).read_bytes()
+
+
+def last_step(page):
+    return page.locator(".step").last

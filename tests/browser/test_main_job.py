@@ -1,0 +1,132 @@
+"""Catalogue in, question asked, scenario saved, report out."""
+
+import csv
+import io
+
+from browser.driver import Console
+from browser.hands import choose, downloaded, drop, expect, fill_in, last_step, press, say
+from scripted.model import results_of, use
+
+
+def test_the_main_job_on_the_real_catalogue(console, model, shared_data):
+    page = console.page
+    expect(page.locator("#metrics")).to_contain_text("114")
+    drop(
+        page, shared_data / "elements/starlink-2026-07-24.tle", shared_data / "gateways/aws.geojson"
+    )
+    for offer in (
+        "Remove the starter sites",
+        "Remove the starter fleet",
+        "Move the clock to 2026-07-24",
+    ):
+        press(page, offer)
+    expect(page.locator("#time")).to_have_value("2026-07-24 00:00:00")
+    expect(page.locator("#metrics")).to_contain_text("10,778")
+
+    choose(page, "Analyse", "Find passes")
+    fill_in(page)
+    expect(last_step(page).locator("progress[value]")).to_be_visible()
+    press(last_step(page), "Cancel")
+    expect(last_step(page)).to_contain_text("Cancelled")
+    assert console.call("search_library")["count"] == 0
+
+    def answer(request):
+        return f"We lose **{results_of(request)[1]['summary']['passes_lost']:,}** passes."
+
+    console.configure(provider="openai-compatible", base_url=model.url, model="scripted")
+    model.script = [
+        use("gateway_outage", gateway="Ireland", hours=6),
+        use("find_passes", gateways=[]),
+        answer,
+    ]
+    page.locator("[data-gateway=ireland]").click()
+    expect(page.locator("#chips")).to_contain_text("Ireland")
+    say(page, "Take it down for six hours. What do we lose?")
+    expect(page.locator(".answer .grounded")).to_be_visible(timeout=90_000)
+    assert b"<pins>" in model.raw_requests[0]
+    expect(page.get_by_role("region", name="What-ifs")).to_contain_text("Ireland is down")
+    expect(page.locator("[data-gateway=ireland]")).to_contain_text("down", ignore_case=True)
+    result = results_of(model.requests[-1])[1]
+    assert result["summary"]["passes"] > 450_000
+    assert result["summary"]["minutes_lost"] > 0
+
+    press(page, "Save scenario")
+    fill_in(page, name="Ireland down")
+    expect(last_step(page)).to_contain_text("Saved")
+    press(page, "Add to report")
+    fill_in(page, title="Outage")
+    name, html = downloaded(page, lambda: press(page.locator("#tab"), "Export HTML"))
+    assert (name, result["digest"].encode() in html, b"<svg" in html) == ("outage.html", True, True)
+
+    page = console.reopen().page
+    expect(page.get_by_text("Start with a job")).to_be_visible()
+    assert console.call("list_scenario")["mutations"] == []
+    page.get_by_role("link", name="Scenarios").click()
+    press(page, "Load")
+    expect(last_step(page)).to_contain_text("Loaded")
+    assert console.call("find_passes")["digest"] == result["digest"]
+
+
+def test_the_job_by_keyboard_with_no_model_and_a_colleagues_check(console, new_profile, site_url):
+    page, keys = console.page, console.page.keyboard
+    say(page, "take Svalbard down")
+    expect(page.locator(".notice")).to_contain_text("/gateway_outage")
+    keys.type("@sval")
+    expect(page.get_by_role("option", name="Svalbard")).to_be_visible()
+    keys.press("Enter")
+    expect(page.locator("#chips")).to_contain_text("Svalbard")
+    say(page, "/gateway_outage svalbard hours=6h")
+    keys.press("Control+k")
+    expect(page.locator("#palette-input")).to_be_focused()
+    keys.type("find passes")
+    keys.press("Enter")
+    expect(page.locator("#field-start")).to_be_focused()
+    keys.press("Tab")
+    keys.type("900\n")
+    expect(page.locator(".form-error")).to_contain_text("at most 31 days")
+    keys.press("Control+a")
+    keys.type("8\n")
+    card = page.locator(".card")
+    expect(card.locator(".finding")).to_contain_text("lose")
+    expect(card.locator(".chart svg").first).to_be_visible()
+
+    card.locator("summary", has_text="Table").press("Enter")
+    card.get_by_role("searchbox").fill("troll")
+    expect(card.locator("tbody tr").first).to_contain_text("Troll")
+    peak = card.locator("tbody tr td").nth(7).inner_text()
+    card.locator("tbody tr").first.press("Enter")
+    expect(page.locator("#time")).to_have_value(peak[:19])
+    _, data = downloaded(page, lambda: card.get_by_role("button", name="CSV").press("Enter"))
+    shown = int(card.locator("[data-figure=passes] dd").inner_text().replace(",", ""))
+    assert len(list(csv.DictReader(io.StringIO(data.decode())))) == shown
+
+    card.get_by_role("button", name="Add to report").press("Enter")
+    expect(page.locator("[name=title]")).to_be_focused()
+    keys.type("Drill\n")
+    export = page.locator("#tab").get_by_role("button", name="Export HTML")
+    _, html = downloaded(page, lambda: export.press("Enter"))
+    page.go_back()
+    expect(page.locator("#globe")).to_be_visible()
+
+    colleague = Console(
+        new_profile(site_url, service_workers="block", timezone_id="Asia/Kathmandu", locale="de-DE")
+    ).open()
+    drop(colleague.page, ("drill.html", html.decode()))
+    expect(last_step(colleague.page)).to_contain_text("Identical")
+    drop(colleague.page, ("drill.html", html.decode().replace('passes_lost">', 'passes_lost">1')))
+    expect(last_step(colleague.page)).to_contain_text("figure passes_lost")
+
+
+def test_without_webgl_everything_else_works(new_profile, site_url):
+    profile = new_profile(site_url, service_workers="block")
+    profile.context.add_init_script(
+        """const real = HTMLCanvasElement.prototype.getContext;
+        HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+          return kind.startsWith("webgl") ? null : real.call(this, kind, ...rest);
+        };"""
+    )
+    page = Console(profile).open().page
+    expect(page.locator("#globe.without-webgl #metrics")).to_contain_text("114")
+    press(page, "Svalbard is down for six hours")
+    _, html = downloaded(page, lambda: press(page, "Export as HTML"))
+    assert b"Svalbard is down" in html

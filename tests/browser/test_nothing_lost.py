@@ -1,0 +1,177 @@
+"""The library in real IndexedDB."""
+
+import os
+import signal
+
+import pytest
+
+from browser.driver import Console, Rejected
+from browser.hands import downloaded, drop, expect, fill_in, last_step, press, say
+
+_REWRITE = """async ([key, from, to]) => {
+  const done = (request) =>
+    new Promise((resolve) => { request.onsuccess = () => resolve(request.result); });
+  const database = await done(indexedDB.open("subpoint"));
+  const rows = database.transaction("rows", "readwrite").objectStore("rows");
+  const row = await done(rows.get(key));
+  await done(rows.put(JSON.parse(JSON.stringify(row).replace(from, to)), key));
+  database.close();
+}"""
+
+
+def scenario_names(console):
+    return sorted(each["name"] for each in console.call("list_scenarios")["scenarios"])
+
+
+def test_what_the_page_calls_saved_survives_a_killed_browser(console):
+    page = console.page
+    report = console.call("create_report", title="Notes", text="draft")["id"]
+    page.evaluate("(id) => location.assign(`#/reports/${id}`)", report)
+    page.get_by_role("textbox", name="Text, in Markdown").press_sequentially("typed ", delay=150)
+    expect(page.locator("#save-state")).to_have_text("Saved")
+    say(page, "/save_scenario Last words")
+    expect(last_step(page)).to_contain_text("Saved")
+    session = console.profile.context.browser.new_browser_cdp_session()
+    processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
+    for process in processes:
+        os.kill(process["id"], signal.SIGKILL)
+    console.reopen()
+    assert scenario_names(console) == ["Last words"]
+    assert console.call("open_report", report=report)["blocks"][0]["text"] == "typed draft"
+
+
+def test_two_tabs_keep_both_sides_and_see_each_others_work(console):
+    other = console.second_tab()
+    other.page.get_by_role("link", name="Scenarios").click()
+    save_often = """() => {
+        const save = () => subpoint.call("save_scenario", {name: "Same"});
+        window.saves = Promise.all(Array.from({length: 10}, save));
+    }"""
+    for tab in (console, other):
+        tab.page.evaluate(save_often)
+    versions = [each["version"] for tab in (console, other) for each in tab.wait_for("() => saves")]
+    assert sorted(versions) == list(range(1, 21))
+    console.call("save_scenario", name="From the first tab")
+    expect(other.page.locator("#tab")).to_contain_text("From the first tab")
+
+    report = console.call("create_report", title="Shared", text="draft")["id"]
+    other.page.evaluate("(id) => location.assign(`#/reports/${id}`)", report)
+    editor = other.page.get_by_role("textbox", name="Text, in Markdown")
+    editor.focus()
+    console.call("edit_report", report=report, block=1, text="theirs", was="draft")
+    other.page.keyboard.type("mine, ")
+    expect(editor).to_have_count(2)
+    blocks = console.call("open_report", report=report)["blocks"]
+    assert [block["text"] for block in blocks] == ["theirs", "mine, draft"]
+
+
+def test_over_quota_a_save_fails_clearly_and_the_work_can_be_downloaded(new_profile, site_url):
+    console = Console(new_profile(site_url, service_workers="block"))
+    origin = "/".join(site_url.split("/")[:3])
+    session = console.profile.context.new_cdp_session(console.page)
+    session.send("Storage.overrideQuotaForOrigin", {"origin": origin, "quotaSize": 150_000})
+    console.open().call("save_scenario", name="Earlier")
+    console.call("add_walker", name="Large", satellites=20_000, planes=100, altitude_km=600)
+    with pytest.raises(Rejected, match=r"(?i)full|quota|space"):
+        console.call("save_scenario", name="Later")
+    _, data = downloaded(
+        console.page, lambda: press(last_step(console.page), "Download the scenario instead")
+    )
+    assert b"Large 100-200" in data
+    assert scenario_names(console) == ["Earlier"]
+    console.call("load_scenario", name="Earlier")
+
+
+def test_without_indexeddb_the_page_works_and_says_that_nothing_is_kept(new_profile, site_url):
+    profile = new_profile(site_url, service_workers="block")
+    profile.context.add_init_script(
+        """const Real = Blob;
+        window.Blob = class extends Real {
+          constructor(parts, options) {
+            const isWorker = /javascript/.test(options?.type ?? "");
+            const hide =
+              "Object.defineProperty(self, 'indexedDB', {value: undefined, configurable: true});";
+            super(isWorker ? [hide, ...parts] : parts, options);
+          }
+        };"""
+    )
+    console = Console(profile).open()
+    expect(console.page.locator("#status")).to_contain_text("nothing will be kept")
+    assert "only for the visit" in console.call("save_scenario", name="Brief")["warnings"][0]
+    assert console.call("find_passes", hours=1)["summary"]["passes"] > 0
+
+
+def test_a_newer_record_is_kept_and_a_backup_restores_elsewhere(console, new_profile, site_url):
+    page = console.page
+    newer = console.call("save_scenario", name="Newer")["id"]
+    console.call("gateway_outage", gateway="Troll")
+    console.call("save_scenario", name="Good")
+    digest = console.call("find_passes", hours=1)
+    console.wait_for(_REWRITE, [f"entry/scenario/{newer}", 'version\\":1', 'version\\":9'])
+    console.reload()
+    page.get_by_role("link", name="Scenarios").click()
+    expect(page.locator("#tab .warning")).to_contain_text("newer Subpoint")
+    page.locator("#tab summary").click()
+    press(page, "Delete")
+    press(page.locator("#toasts"), "Undo")
+    expect(page.locator("#tab .shelf")).to_contain_text("Good")
+
+    page.get_by_role("link", name="Settings").click()
+    expect(page.locator("#tab")).to_contain_text("Never")
+    name, backup = downloaded(page, lambda: press(page, "Back up the library"))
+    expect(page.locator("#tab")).not_to_contain_text("Never")
+    elsewhere = Console(new_profile(site_url, service_workers="block")).open()
+    drop(elsewhere.page, (name, backup.decode()))
+    expect(last_step(elsewhere.page)).to_contain_text("Restored 3")
+    elsewhere.call("load_scenario", name="Good")
+    assert (
+        elsewhere.call("find_passes", **digest["provenance"]["resolved"])["digest"]
+        == digest["digest"]
+    )
+
+
+def test_a_link_shows_what_it_holds_first_and_unsaved_work_asks_before_leaving(console):
+    page = console.page
+    console.call("gateway_outage", gateway="Troll")
+    url = console.call("share_scenario")["url"]
+    expect(page.locator("#status")).to_contain_text("unsaved")
+    page.locator("#message").click()
+    questions = []
+    page.on("dialog", lambda dialog: (questions.append(dialog.type), dialog.accept()))
+    console.reload()
+    page.goto(url)
+    expect(page.locator("#tab")).to_contain_text("Troll is down")
+    assert (questions, console.call("list_scenario")["mutations"]) == (["beforeunload"], [])
+    press(page, "Save and load it")
+    expect(page.get_by_role("region", name="What-ifs")).to_contain_text("Troll is down")
+    console.reload()
+    assert questions == ["beforeunload"]
+
+
+def test_a_workflow_and_a_chart_are_made_from_what_was_done_and_run_again(console):
+    page = console.page
+    say(page, "/gateway_outage Troll hours=1")
+    say(page, "/find_passes hours=1")
+    page.locator(".card figcaption summary").first.click()
+    press(page.locator("details.menu[open]"), "Save to Charts")
+    page.get_by_role("link", name="Workflows").click()
+    press(page, "Make one from what was just done")
+    expect(page.locator("[name=steps]")).to_have_value(
+        "/gateway_outage gateway=$gateway hours=$hours\n/find_passes hours=$hours"
+    )
+    fill_in(page, name="Mine")
+    press(page.locator("#tab li", has_text="Mine"), "Run")
+    fill_in(page, gateway="Awarua")
+    expect(last_step(page)).to_contain_text("Open the report")
+
+    page.get_by_role("link", name="Charts").click()
+    page.locator("#tab figcaption a").click()
+    press(page.locator("#tab > header"), "Run on the current scene")
+    expect(page.locator("#tab .pair .chart svg")).to_have_count(2)
+    [_, chart] = console.call("list_charts")["charts"]
+    assert console.call("export_chart", chart=chart["id"], format="png")["base64"].startswith(
+        "iVBOR"
+    )
+    result = console.call("find_passes", hours=0.2)["id"]
+    assert console.call("export_table", result=result, format="xlsx")["base64"].startswith("UEs")
+    assert "BEGIN:VEVENT" in console.call("export_table", result=result, format="ics")["text"]

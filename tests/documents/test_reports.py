@@ -1,0 +1,118 @@
+import base64
+import io
+import json
+import re
+import zipfile
+
+import pytest
+
+from rig import ISS, Rig
+from subpoint.errors import InputError
+from subpoint.library.scenario import pack, unpack
+
+
+async def exported(rig, **export):
+    await rig.call("import_elements", text=ISS, constellation="Stations")
+    await rig.call("gateway_outage", gateway="Svalbard", hours=1)
+    result = await rig.call("find_passes", hours=4)
+    chart = await rig.call("draw_chart", result=result["id"], kind="bar", x="gateway")
+    text = "We expect **12** hours. <script>x</script> ![](https://example.com/x.png)"
+    report = await rig.call(
+        "create_report", title="Drill", results=[result["id"], chart["id"]], text=text
+    )
+    return result, await rig.call("export_report", report=report["id"], **export)
+
+
+def with_payload(html, change):
+    packed = re.search(r'"subpoint-report">([^<]*)<', html)[1]
+    carried = json.loads(unpack(packed))
+    change(
+        carried, next(each for key, each in carried["artifacts"].items() if key.startswith("res"))
+    )
+    return html.replace(packed, pack(json.dumps(carried)))
+
+
+async def test_a_report_states_its_inputs_and_needs_no_script_or_network(rig):
+    result, file = await exported(rig)
+    html = file["text"]
+    assert file["filename"] == "drill.html"
+    for stated in (
+        result["digest"],
+        "Svalbard is down",
+        "days of the whole window",
+        "WGS-72",
+        "<strong>12",
+    ):
+        assert stated in html
+    assert not re.search(r"<script|<img|<link|\ssrc=|url\(", html)
+
+
+async def test_it_verifies_in_an_empty_browser_and_leaves_that_alone(rig):
+    _, file = await exported(rig)
+    elsewhere = Rig()
+    scene = elsewhere.workbench.scene
+    resaved = "\ufeff" + file["text"].replace("\n", "\r\n")
+    assert (await elsewhere.call("verify_report", text=resaved))["status"] == "identical"
+    assert elsewhere.workbench.scene is scene
+    assert await elsewhere.store.keys("") == []
+
+
+@pytest.mark.parametrize(
+    ("pattern", "where"),
+    [
+        (r'(figure passes_lost">)\d', "figure passes_lost"),
+        (r'(data-check="headline">)\d', "headline"),
+        (r'(passes, row 7">.*?class="number">)\d', "table passes, row 7"),
+        (r'()<tr data-check="table gateways, row 2">.*?</tr>', "row 2: removed"),
+        (r"(<strong>)12", "Text outside"),
+    ],
+)
+async def test_an_edit_of_what_is_shown_is_caught_and_placed(rig, pattern, where):
+    _, file = await exported(rig)
+    edited, edits = re.subn(pattern, r"\g<1>77", file["text"], count=1)
+    verdict = await Rig().call("verify_report", text=edited)
+    assert (edits, verdict["status"]) == (1, "different")
+    assert where in verdict["differences"][0]
+
+
+async def test_a_figure_changed_in_what_is_carried_too_is_caught_by_computing(rig):
+    result, file = await exported(rig)
+    lost = result["summary"]["passes_lost"]
+
+    def forge(_, record):
+        next(each for each in record["figures"] if each["key"] == "passes_lost")["value"] = lost + 1
+
+    forged = with_payload(file["text"], forge).replace(
+        f'passes_lost">{lost}', f'passes_lost">{lost + 1}'
+    )
+    differences = (await Rig().call("verify_report", text=forged))["differences"]
+    assert any(f"{lost + 1} in the report, and {lost} now" in each for each in differences)
+
+
+@pytest.mark.parametrize(("shift_deg", "status"), [(0.01, "within_tolerance"), (0.05, "different")])
+async def test_a_last_digit_is_within_tolerance_and_more_is_not(rig, shift_deg, status):
+    def shift(_, record):
+        column = next(c for c in record["tables"][0]["columns"] if c["name"] == "max_elevation_deg")
+        column["cells"][200] += shift_deg
+
+    _, file = await exported(rig)
+    verdict = await Rig().call("verify_report", text=with_payload(file["text"], shift))
+    assert verdict["status"] == status
+    assert "max_elevation_deg, row 201" in str(verdict["differences"] + verdict["tolerated"])
+
+
+async def test_what_is_no_whole_report_is_refused(rig):
+    _, file = await exported(rig)
+    cut = file["text"][:-500] + "</template>"
+    emptied = with_payload(file["text"], lambda carried, _: carried["scenes"].clear())
+    for text, cause in (("<html></html>", "not a report"), (cut, "cut off"), (emptied, "missing")):
+        with pytest.raises(InputError, match=cause):
+            await rig.call("verify_report", text=text)
+
+
+async def test_markdown_comes_with_its_images_and_no_markup(rig):
+    _, file = await exported(rig, format="markdown")
+    archive = zipfile.ZipFile(io.BytesIO(base64.b64decode(file["base64"])))
+    text = archive.read("report.md").decode()
+    assert re.findall(r"!\[.*?\]\((.*?)\)", text) == archive.namelist()[1:] != []
+    assert "<script" not in text

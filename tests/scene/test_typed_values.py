@@ -1,0 +1,50 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from subpoint.errors import InputError
+from subpoint.scene.times import parse_duration_s, parse_time
+
+CLOCK = datetime(2026, 7, 23, 20, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "2026-07-24 02:00",
+        "2026-07-24T02:00:00Z",
+        "2026-07-24t02:00:00.000z",
+        " 2026/7/24  2:00 UTC",
+        "2026-07-24 04:00+02:00",
+        "2026-07-23T21:00:00-0500",
+        "2026-07-24 04:00 +02:00",
+        "+6h",
+        "now + 360 minutes",
+        "02:00",
+    ],
+)
+def test_a_time_reads_the_same_however_it_is_typed(typed):
+    assert parse_time(typed, CLOCK) == datetime(2026, 7, 24, 2, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("03/04/2026", "ambiguous"),
+        ("tomorrow", "not a time"),
+        ("2026-02-30", "not a time"),
+        ("0026-07-24", "out of range"),
+        ("+6 parsecs", "not a duration"),
+        ("+99999999999d", "not a time"),
+    ],
+)
+def test_what_is_no_time_is_refused_with_the_cause(typed, cause):
+    with pytest.raises(InputError, match=cause):
+        parse_time(typed, CLOCK)
+
+
+@pytest.mark.parametrize(
+    ("typed", "seconds"), [("90m", 5400), ("2 Days", 172_800), ("1h 30m", 5400)]
+)
+def test_durations(typed, seconds):
+    assert parse_duration_s(typed) == seconds

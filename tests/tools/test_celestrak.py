@@ -1,0 +1,36 @@
+import asyncio
+
+import pytest
+
+from rig import ISS, Rig, StillHost
+from subpoint.errors import SubpointError
+
+
+class StandIn(StillHost):
+    def __init__(self, status, body):
+        self.answer, self.asked = (status, body.encode()), []
+
+    async def download(self, url):
+        self.asked.append(url)
+        await asyncio.sleep(0)
+        return self.answer
+
+
+async def test_a_group_is_asked_for_once_in_two_hours_across_visits():
+    rig = Rig(host=StandIn(200, ISS))
+    await asyncio.gather(*(rig.call("fetch_celestrak", group="stations") for _ in range(2)))
+    assert (await rig.next_visit().call("fetch_celestrak", group="Stations"))["imported"] == 1
+    assert rig.host.asked == [
+        "https://celestrak.org/NORAD/elements/gp.php?GROUP=stations&FORMAT=json"
+    ]
+    rig.host.now_s += 2 * 3600
+    await rig.call("fetch_celestrak", group="stations")
+    assert len(rig.host.asked) == 2
+
+
+async def test_a_refusal_is_explained_with_the_link_and_not_retried():
+    rig = Rig(host=StandIn(403, "GP data has not updated since your last download"))
+    for _ in range(2):
+        with pytest.raises(SubpointError, match=r"403.*has not updated.*GROUP=starlink"):
+            await rig.call("fetch_celestrak", group="starlink")
+    assert len(rig.host.asked) == 1
