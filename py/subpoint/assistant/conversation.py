@@ -8,7 +8,7 @@ from subpoint.assistant.endpoint import Endpoint
 from subpoint.assistant.messages import Attachment, Reply, Turn, well_formed
 from subpoint.assistant.request import Request
 from subpoint.assistant.steps import BugError, Steps
-from subpoint.assistant.transcript import Message, Notice, Step, Transcript
+from subpoint.assistant.transcript import Answer, Message, Notice, Step, Transcript
 from subpoint.assistant.transport import Transport
 from subpoint.assistant.turn import StoppedError, TurnRun
 from subpoint.assistant.window import Window, Windower
@@ -17,7 +17,7 @@ from subpoint.library.artifact import new_id
 from subpoint.library.result import ModelSummary
 from subpoint.limits import HISTORY_BYTES, MESSAGE_BYTES
 from subpoint.scene.view import Subject
-from subpoint.scene.wording import shortened
+from subpoint.scene.wording import listed, shortened
 from subpoint.tools.commands import nearest_tools
 from subpoint.tools.workbench import Workbench
 
@@ -123,7 +123,7 @@ class Conversation:
         said = next((answer.text for answer in reversed(run.answers) if answer.text), "")
         error = None if task.cancelled() else task.exception()
         if not task.cancelled() and error is None:
-            await self._capture_summary(run.steps, said)
+            await self._capture_summary(run.steps, run.answers[-1])
             return Ending(said)
         if error and not isinstance(error, SubpointError | StoppedError):
             error = BugError.of(error)
@@ -146,15 +146,16 @@ class Conversation:
             raise error
         return Ending(notice.text) if error else Ending(said, cancelled=True)
 
-    async def _capture_summary(self, steps: Sequence[Step], text: str) -> None:
+    async def _capture_summary(self, steps: Sequence[Step], answer: Answer) -> None:
         made = [step for step in steps if step.result_id and step.tool != "read_result"]
         if not made:
             return
         summary = ModelSummary(
             id=new_id("summary"),
-            name=f"Summary: {shortened(text, 60)}",
-            model=self.workbench.settings.model,
-            text=text,
+            name=f"Summary of {listed([step.tool for step in made])}".replace("_", " "),
+            model=answer.model,
+            text=answer.text,
+            ungrounded=[figure for figure, ground in answer.grounds.items() if ground is None],
             results=[step.result_id for step in made],
         )
         try:

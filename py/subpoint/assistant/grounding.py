@@ -134,8 +134,12 @@ def _distance(figure: re.Match[str], value: _Value) -> float | None:
         sent *= value.unit[1] / unit[1]
     whole, _, decimals = digits.partition(".")
     # "1,200" may be 1,234 rounded, but "100" is not 140.
-    zeros = 0 if decimals else len(whole) - len(whole.rstrip("0"))
-    slack = max(0.5 * 10 ** -len(decimals) * scale, min(0.5 * 10**zeros * scale, 0.05 * said))
+    unit_of_rounding = (
+        10 ** -len(decimals) if decimals else 10 ** (len(whole) - len(whole.rstrip("0")))
+    )
+    slack = max(
+        0.5 * 10 ** -len(decimals) * scale, min(0.5 * unit_of_rounding * scale, 0.05 * said)
+    )
     off = abs(sent - said)
     if off > slack * (1 + 1e-9) or (unit != value.unit and off > 0.1 * sent):
         return None

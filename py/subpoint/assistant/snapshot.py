@@ -69,7 +69,14 @@ async def take_snapshot(
         "gateways": gateways,
         "open": _open(workbench),
         "analysis_defaults": scene.evaluation.model_dump(exclude_none=True),
-        "selection": detailed(selected),
+        "selection": [
+            *detailed(selected),
+            *(
+                {"name": each.name_in(scene), "pinned": True}
+                for each in view.selection
+                if each in pinned
+            ),
+        ],
     }
     room -= len(as_sent(pin_text))
     return Snapshot(pin_text, fitted(content, room, lambda cut: _tagged("scene_snapshot", cut)))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from subpoint.assistant.transcript import Step, Transcript
-from subpoint.errors import SubpointError
+from subpoint.errors import StorageError, SubpointError
 from subpoint.pacing import Pace
 from subpoint.tools.context import Caller
 from subpoint.tools.outcome import Offer, Outcome
@@ -15,6 +15,7 @@ from subpoint.tools.workbench import Workbench
 
 _LONG_ARGUMENT = 2000
 _MOST_LINES = 200
+_INSTEAD = {"save_scenario": [Offer("Download the scenario instead", "export_scenario")]}
 
 
 class BugError(SubpointError):
@@ -65,7 +66,9 @@ class Steps:
             update(step, status="cancelled", message=f"Cancelled. {cancel}".strip())
             raise
         except SubpointError as error:
-            update(step, status="failed", message=str(error), url=getattr(error, "url", ""))
+            offers = _INSTEAD.get(step.tool, []) if isinstance(error, StorageError) else []
+            url = getattr(error, "url", "")
+            update(step, status="failed", message=str(error), offers=offers, url=url)
             raise
         except Exception as error:
             bug = BugError.of(error)

@@ -23,7 +23,8 @@ from subpoint.library.scenario import pack
 from subpoint.scene.scene import Scene
 from subpoint.scene.times import readable
 
-SHOWN_ROWS = 50
+_SHOWN_WHOLE = 60
+_FIRST_ROWS = 20
 CHART_WIDTH = 860
 
 CONVENTIONS = (
@@ -58,7 +59,7 @@ class Dossier:
 
 
 def shown_rows(table: KeptTable) -> Table:
-    return table.first_rows().take(slice(SHOWN_ROWS))
+    return table.first_rows().take(slice(None if table.count <= _SHOWN_WHOLE else _FIRST_ROWS))
 
 
 async def _pictures(dossier: Dossier, to_svg: SvgRenderer) -> dict[int, str]:
@@ -117,7 +118,7 @@ def _markdown_blocks(dossier: Dossier, paths: Mapping[int, str]) -> Iterator[str
         elif block.kind == "text":
             yield from _prose(block.text, block.model)
         elif isinstance(artifact, ModelSummary):
-            yield from _prose(artifact.text, artifact.model)
+            yield from _prose(f"{artifact.text}\n\n{artifact.caveat}".strip(), artifact.model)
         elif isinstance(artifact, SavedChart):
             yield from (f"### {as_markdown_text(artifact.name)}", image(artifact.chart))
         elif isinstance(artifact, Result):

@@ -162,9 +162,15 @@ class ModelSummary(Artifact):
     model: str
     text: str
     results: list[str]
+    ungrounded: list[str] = Field([], description="Its figures that matched no computed value.")
+
+    @property
+    def caveat(self) -> str:
+        figures = ", ".join(self.ungrounded)
+        return figures and f"These figures match nothing that an engine computed: {figures}."
 
     def gist(self) -> str:
-        return self.text
+        return self.text.replace("**", "")
 
     def topic(self) -> str:
         return "summary"

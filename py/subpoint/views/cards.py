@@ -72,8 +72,7 @@ async def view_table(page: Page, result: str, value: str | None = None, **change
     found = await page.workbench.results.get(result)
     tables: dict[str, TableView] = page.held.setdefault("tables", {})
     old = TableView() if "table" in changes else tables.get(result, TableView())
-    changes = {"offset": 0, "search": old.search if value is None else value} | changes
-    view = replace(old, **changes)
+    view = replace(replace(old, offset=0, search=old.search if value is None else value), **changes)
     kept = found.table(view.table)
     if view.search or view.sort or view.offset + PAGE_ROWS > len(kept.columns[0].cells):
         if not page.workbench.results.has_table(found, kept.name):

@@ -14,6 +14,7 @@ from subpoint.views.page import Page, action
 
 _REFUSALS_WITHIN_S = 0.25
 _NOT_TYPED = ("attachment", "was")
+_SELDOM_TYPED = ("ltdn_hours", "eccentricity", "arg_perigee_deg", "mean_anomaly_deg", "epoch")
 _SUGGESTED = 200
 _ARTIFACT_FIELDS: dict[str, Kind] = {
     "report": "report",
@@ -36,6 +37,7 @@ async def open_form(page: Page, tool: str, arguments: dict[str, Any] | None = No
         page.in_background(run_and_download(page, tool, {}))
         return
     fields = [field for field in declared.fields if field.name not in _NOT_TYPED]
+    fields.sort(key=lambda field: field.name in _SELDOM_TYPED)
     defaults = {
         "baseline": True,
         **page.workbench.scene.evaluation.model_dump(exclude_defaults=True),

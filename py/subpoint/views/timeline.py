@@ -1,6 +1,7 @@
 """The strip under the globe: how many satellites each gateway has in view, and when it is down."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,8 +18,8 @@ _SPAN_S = 12 * 3600
 _SHIFT_S = 3 * 3600
 _LANES = 12
 _COLUMNS = 480
-# The strip follows every change unasked, so it must stay cheap.
-_MOST_SATELLITES = 800
+# The strip follows every change unasked, so a large fleet is sampled, and the strip says so.
+_MOST_SATELLITES = 400
 
 
 @dataclass
@@ -65,14 +66,16 @@ async def _show(page: Page, study: Study) -> None:
         Lane(label, percents(study.gateway_downtime.get(index, [])))
         for index, label in enumerate(study.gateway_labels)
     ]
-    is_small = len(study.fleet) <= _MOST_SATELLITES
-    if is_small and lanes and len(study.fleet):
+    stride = math.ceil(len(study.fleet) / _MOST_SATELLITES)
+    if stride > 1:
+        study = replace(study, satellite_ids=frozenset(study.fleet.ids[::stride].tolist()))
+    if lanes and stride:
         passes = await usable_passes(study, Pace())
         for index, lane in enumerate(lanes):
             lane.outline = _outline(study, passes.take(passes.site == index))
     ticks = [(100 * hour / 12, iso(study.start_s + hour * 3600)[11:16]) for hour in range(1, 12)]
     html = render(
-        "timeline.html", study=study, lanes=lanes, ticks=ticks, columns=_COLUMNS, is_small=is_small
+        "timeline.html", study=study, lanes=lanes, ticks=ticks, columns=_COLUMNS, stride=stride
     )
     if not page.held.get("plan"):
         page.show("timeline", html)
