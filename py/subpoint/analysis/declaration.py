@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from subpoint.analysis.findings import Findings
+from subpoint.analysis.solver import Solver
 from subpoint.analysis.study import Study, Window
 from subpoint.limits import ANALYSIS_DAYS
 from subpoint.pacing import Pace
@@ -18,6 +19,7 @@ class Runtime:
     """What an entrance lends to an analysis. It never changes what is found."""
 
     pace: Pace = field(default_factory=Pace)
+    solver: Solver | None = None
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Any
 
 from subpoint.analysis.declaration import Runtime
 from subpoint.browser import bridge, wheels
+from subpoint.browser.solver import solve
 from subpoint.browser.transport import FetchTransport
 from subpoint.documents.vega import Spec
 from subpoint.pacing import Pace
@@ -18,7 +19,7 @@ class BrowserHost:
         return time.time()
 
     def runtime(self, pace: Pace) -> Runtime:
-        return Runtime(pace)
+        return Runtime(pace, solve)
 
     async def require(self, *packages: str) -> None:
         await wheels.require(*packages)

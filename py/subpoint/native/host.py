@@ -10,6 +10,7 @@ from pathlib import Path
 from subpoint.analysis.declaration import Runtime
 from subpoint.documents.vega import Spec
 from subpoint.errors import UnavailableError
+from subpoint.native.solver import solve
 from subpoint.pacing import Pace
 
 _LAND = Path(__file__).parent.parent / "site" / "land.json"
@@ -22,7 +23,7 @@ class NativeHost:
         return time.time()
 
     def runtime(self, pace: Pace) -> Runtime:
-        return Runtime(pace)
+        return Runtime(pace, solve)
 
     async def require(self, *packages: str) -> None:
         """They are all dependencies of the wheel."""

@@ -4,6 +4,7 @@ import numpy as np
 
 from subpoint.scene.catalogue import Elements
 from subpoint.scene.design import Walker
+from subpoint.scene.profile import Profile
 from subpoint.scene.values import Frozen, Name
 
 
@@ -11,6 +12,9 @@ class Constellation(Frozen):
     name: Name
     elements: Elements
     design: Walker | None = None
+    profile: Profile = Profile.model_construct()
+    gateways: tuple[str, ...] | None = None
+    """The ids of the only gateways that its satellites may be booked at."""
     enabled: bool = True
     preset: bool = False
     injected: bool = False

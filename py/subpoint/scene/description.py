@@ -17,6 +17,8 @@ def contents(scene: Scene) -> str:
     parts = [counted(len(scene.system.fleet), "satellite"), counted(len(scene.gateways), "gateway")]
     if what_ifs := scene.describe_what_ifs():
         parts.append(counted(len(what_ifs), "what-if"))
+    if scene.plan:
+        parts.append(counted(len(scene.plan.contacts), "committed contact"))
     return ", ".join(parts)
 
 
@@ -29,7 +31,9 @@ def differences(first: Scene, second: Scene) -> list[Difference]:
     found += [(each, "yes", "no") for each in before if each not in after]
     found += [(each, "no", "yes") for each in after if each not in before]
     found += _field_differences("Evaluation", first.evaluation, second.evaluation)
+    found += _planning_differences(first, second)
     listed = {"constellations", "gateways", "mutations", "evaluation"}
+    listed |= {"profiles", "windows", "plan"}
     found += _field_differences("Scene", first, second, skip=listed)
     return found
 
@@ -45,9 +49,33 @@ def _asset_differences(first: Scene, second: Scene) -> Iterator[Difference]:
         if old is None or new is None:
             yield name, _presence(old), _presence(new)
             continue
-        yield from _field_differences(name, old, new, skip={"elements", "id"})
+        yield from _field_differences(name, old, new, skip={"elements", "id", "profile"})
+        if isinstance(old, Constellation) and isinstance(new, Constellation):
+            yield from _field_differences(name, old.profile, new.profile)
         if getattr(old, "elements", None) != getattr(new, "elements", None):
             yield f"{name}: elements", _presence(old), _presence(new)
+
+
+def _planning_differences(first: Scene, second: Scene) -> Iterator[Difference]:
+    scenes = first, second
+    before, after = ({each.satellite_id: each.profile for each in s.profiles} for s in scenes)
+    for number in sorted(before | after):
+        old, new = before.get(number), after.get(number)
+        if old and new:
+            yield from _field_differences(f"Satellite {number}", old, new)
+        else:
+            yield f"Satellite {number}: settings of its own", _presence(old), _presence(new)
+    for what, noun, (held, now) in (
+        ("Windows, locks and bars", "window", [set[Frozen](s.windows) for s in scenes]),
+        (
+            "Committed plan",
+            "contact",
+            [set[Frozen](s.plan.contacts if s.plan else ()) for s in scenes],
+        ),
+    ):
+        if held != now:
+            other = f", {len(now - held):,} of them other" if held and now - held else ""
+            yield what, counted(len(held), noun), counted(len(now), noun) + other
 
 
 def _presence(asset: Frozen | None) -> str:

@@ -43,7 +43,8 @@ def replace_gateway(scene: Scene, gateway: Gateway) -> Scene:
 
 
 def remove_gateways(scene: Scene, ids: Collection[str]) -> Scene:
-    return scene.but(
+    return scene.left_with(
+        scene.constellations,
         gateways=[gateway for gateway in scene.gateways if gateway.id not in ids],
         mutations=[
             each
@@ -72,7 +73,7 @@ def remove_constellation(scene: Scene, constellation: Constellation) -> Scene:
             for satellite_id in mutation.satellite_ids
         )
 
-    return scene.but(constellations=kept, mutations=list(filter(still_applies, scene.mutations)))
+    return scene.left_with(kept, scene.gateways, list(filter(still_applies, scene.mutations)))
 
 
 def add_design(

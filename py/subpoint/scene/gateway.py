@@ -7,11 +7,13 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from subpoint.orbit.sites import Sites
-from subpoint.scene.values import Frozen, HeightM, LatitudeDeg, LongitudeDeg, MaskDeg, Name
+from subpoint.scene.values import Frozen, HeightM, LatitudeDeg, LongitudeDeg, MaskDeg, Name, Seconds
 
 DEFAULT_MASK_DEG = 10.0
 
 AntennaCount = Annotated[int, Field(ge=1, le=200)]
+TurnaroundS = Annotated[Seconds, Field(ge=0, le=86_400)]
+Price = Annotated[float, Field(ge=0, le=1e7)]
 Horizon = tuple[tuple[Annotated[float, Field(ge=0, le=360)], MaskDeg], ...]
 """(azimuth, elevation) points in degrees, joined by straight lines."""
 
@@ -31,6 +33,11 @@ class Gateway(Frozen):
     horizon: Horizon = ()
     antennas: AntennaCount = 1
     bands: tuple[Band, ...] = ()
+    setup_s: TurnaroundS = 60.0
+    teardown_s: TurnaroundS = 30.0
+    price_per_min: Price = 3.0
+    price_per_pass: Price = 0.0
+    price_to_cancel: Price = 0.0
     provider: str = ""
     preset: bool = False
     injected: bool = False

@@ -1,13 +1,19 @@
 """Fresh element sets, and new numbers, for satellites that a scene already has."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
 from subpoint.errors import InputError
 from subpoint.orbit.elements import FIRST_DESIGNED_ID, ElementSets
+from subpoint.scene.bookings import AntennaWindow, CommittedContact
 from subpoint.scene.mutations import SatelliteOutage
+from subpoint.scene.profile import OwnProfile
 from subpoint.scene.scene import Scene
+
+Numbered = TypeVar("Numbered", OwnProfile, AntennaWindow, CommittedContact)
 
 
 def imported_sets(scene: Scene) -> ElementSets:
@@ -52,7 +58,16 @@ def renumber(scene: Scene, old_id: int, new_id: int) -> Scene:
         rows["id"][held.index_of[old_id]] = new_id
         return replace(held, rows=rows).newest()
 
+    def moved(items: Sequence[Numbered]) -> list[Numbered]:
+        return [i.but(satellite_id=new_id) if i.satellite_id == old_id else i for i in items]
+
+    # Of two that become one, the settings of the one that is renumbered win.
+    profiles = moved(sorted(scene.profiles, key=lambda each: each.satellite_id == old_id))
+    by_id = {each.satellite_id: each for each in profiles}
     return scene.but(
+        profiles=[by_id[satellite_id] for satellite_id in sorted(by_id)],
+        windows=moved(scene.windows),
+        plan=scene.plan and scene.plan.but(contacts=moved(scene.plan.contacts)),
         constellations=[c.but(elements=renumbered(c.elements)) for c in scene.constellations],
         mutations=[
             each.but(satellite_ids=[new_id if i == old_id else i for i in each.satellite_ids])

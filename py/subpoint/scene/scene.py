@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Self
 
@@ -10,9 +11,11 @@ from pydantic import Field, model_validator
 
 from subpoint.limits import ANALYSIS_DAYS, GATEWAYS
 from subpoint.orbit.elements import ElementSets
+from subpoint.scene.bookings import MOST_WINDOWS, AntennaWindow, CommittedPlan
 from subpoint.scene.constellation import Constellation
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.mutations import Mutation, SatelliteOutage
+from subpoint.scene.profile import OwnProfile, Profile
 from subpoint.scene.system import System
 from subpoint.scene.values import Frozen, Hours, MaskDeg
 
@@ -29,6 +32,9 @@ class Scene(Frozen):
     gateways: tuple[Gateway, ...] = Field((), max_length=GATEWAYS)
     mutations: tuple[Mutation, ...] = ()
     evaluation: Evaluation = Field(default_factory=Evaluation)
+    profiles: tuple[OwnProfile, ...] = ()
+    windows: tuple[AntennaWindow, ...] = Field((), max_length=MOST_WINDOWS)
+    plan: CommittedPlan | None = None
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -38,6 +44,8 @@ class Scene(Frozen):
         for mutation in self.mutations:
             if not isinstance(mutation, SatelliteOutage) and mutation.gateway not in ids:
                 raise ValueError(f"what-if {mutation.id} names a gateway that is not there")
+        if any(window.gateway not in ids for window in self.windows):
+            raise ValueError("an antenna window names a gateway that is not there")
         return self
 
     @cached_property
@@ -66,11 +74,54 @@ class Scene(Frozen):
 
     @cached_property
     def _without_what_ifs(self) -> "Scene":
-        return self.but(
-            constellations=tuple(each for each in self.constellations if not each.injected),
-            gateways=tuple(each for each in self.gateways if not each.injected),
+        return self.left_with(
+            [each for each in self.constellations if not each.injected],
+            [each for each in self.gateways if not each.injected],
             mutations=(),
         )
+
+    def left_with(
+        self,
+        constellations: Sequence[Constellation],
+        gateways: Sequence[Gateway],
+        mutations: Sequence[Mutation],
+    ) -> "Scene":
+        """Only these assets, without the settings and windows of those that go."""
+        ids = {gateway.id for gateway in gateways}
+
+        def remains(satellite_id: int | None) -> bool:
+            return satellite_id is None or any(
+                satellite_id in each.elements.index_of for each in constellations
+            )
+
+        return self.but(
+            constellations=[
+                each.but(gateways=[g for g in each.gateways if g in ids]) if each.gateways else each
+                for each in constellations
+            ],
+            gateways=gateways,
+            mutations=mutations,
+            profiles=[each for each in self.profiles if remains(each.satellite_id)],
+            # An offer stays: were a gateway's last one to go, all of its time would be free.
+            windows=[
+                each
+                for each in self.windows
+                if each.gateway in ids and (each.kind == "offered" or remains(each.satellite_id))
+            ],
+        )
+
+    def constellation_holding(self, satellite_id: int) -> Constellation:
+        """The first that holds it, of a satellite that is switched on."""
+        index = self.system.fleet.index_of[satellite_id]
+        return self.constellations[int(self.system.constellation_of[index])]
+
+    def profile_of(self, satellite_id: int) -> Profile:
+        own = self._own_profiles.get(satellite_id)
+        return own or self.constellation_holding(satellite_id).profile
+
+    @cached_property
+    def _own_profiles(self) -> dict[int, Profile]:
+        return {each.satellite_id: each.profile for each in self.profiles}
 
     @cached_property
     def gateway_labels(self) -> dict[str, str]:

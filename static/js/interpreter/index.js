@@ -39,7 +39,7 @@ const restoreIndexedDb = hideIndexedDb();
 /** @param {object} options PyScript's own */
 export async function loadPyodide(options) {
   restoreIndexedDb();
-  const { site, pyodide: indexURL, archives } = await channel.call("locate");
+  const { site, pyodide: indexURL, archives, solver } = await channel.call("locate");
   const runtime = ["pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json"];
   prefetch([...runtime.map((name) => indexURL + name), ...archives], {
     onProgress: (bytes) => channel.tell("downloaded", bytes),
@@ -70,6 +70,7 @@ export async function loadPyodide(options) {
 
   pyodide.registerJsModule("subpoint_page", {
     site,
+    solver,
     /** @param {typeof answerInPython} answer */
     serve(answer) {
       answerInPython = answer;

@@ -1,0 +1,140 @@
+"""What a plan adds up to: by contact, by satellite and by antenna."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from subpoint.analysis import table
+from subpoint.analysis.planning.goal import total
+from subpoint.analysis.planning.most_data import by_satellite, megabits_sent
+from subpoint.analysis.planning.network import MEGABITS_IN_GB, Columns, Contact, Network
+from subpoint.analysis.planning.shortest_gap import longest_gaps
+from subpoint.analysis.planning.spans import whole
+from subpoint.orbit.constants import Floats, Indices
+
+
+class Accounts:
+    def __init__(self, network: Network, contacts: Sequence[Contact]) -> None:
+        self.network, self.contacts = network, contacts
+        self.spans = Columns.of(contacts)
+        self.costs = network.cost(self.spans)
+        self.minutes = total(self.spans.seconds) / 60
+        self.cost = total(self.costs)
+
+    @cached_property
+    def gigabytes(self) -> Floats:
+        """Where a satellite states what it makes, no more than it has aboard."""
+        if all(each.generation_mbps is None for each in self.network.profiles):
+            return self.network.megabits(self.spans) / MEGABITS_IN_GB
+        sent: dict[Contact, float] = {}
+        for own in by_satellite(self.contacts).values():
+            sent.update(zip(own, megabits_sent(self.network, own), strict=True))
+        return np.array([sent[each] for each in self.contacts], np.float64) / MEGABITS_IN_GB
+
+    @property
+    def data_gb(self) -> float:
+        return total(self.gigabytes)
+
+    def per_satellite(self, values: Floats) -> Floats:
+        sums = np.bincount(self.spans.satellite, values, len(self.network.profiles))
+        return sums.astype(np.float64)
+
+    @cached_property
+    def satellite_minutes(self) -> Floats:
+        return self.per_satellite(self.spans.seconds) / 60
+
+    @cached_property
+    def longest_gap_min(self) -> Floats:
+        return longest_gaps(self.network, self.spans)[0] / 60
+
+    def contacts_table(self) -> table.Table:
+        study, spans = self.network.study, self.spans
+        bands = [link.band for link in self.network.links]
+        held = [
+            each.held if each.held in ("locked", "booked") else "planned" for each in self.contacts
+        ]
+        columns = [
+            table.ids("satellite_id", "Number", study.fleet.ids[spans.satellite]),
+            table.categories("satellite", "Satellite", spans.satellite, study.fleet.names),
+            table.categories("gateway", "Gateway", spans.site, study.gateway_labels),
+            table.ids("antenna", "Antenna", spans.antenna),
+            table.times("start", "Start", spans.start_s),
+            table.times("end", "End", spans.end_s),
+            table.integers("duration_s", "Duration", spans.end_s - spans.start_s, "s"),
+            table.categories("band", "Band", spans.link, bands),
+            table.numbers("rate_mbps", "Rate", self.network.rate_mbps[spans.link], "Mbit/s", 3),
+            table.numbers("data_gb", "Data", self.gigabytes, "GB", 3),
+            table.numbers("cost", "Cost", self.costs, "", 2),
+            table.texts("status", "Status", held),
+            table.texts("contact_id", "Contact", [each.id for each in self.contacts]),
+        ]
+        return table.Table("contacts", "Contacts", columns)
+
+    def satellites_table(self, *more: table.Column) -> table.Table:
+        counts = self.per_satellite(np.ones(len(self.contacts)))
+        gap_s, from_s = longest_gaps(self.network, self.spans)
+        columns = [
+            *satellite_columns(self.network),
+            table.integers("contacts", "Contacts", counts),
+            table.numbers("contact_min", "Contact time", self.satellite_minutes, "min", 1),
+            *more,
+            table.numbers("data_gb", "Data", self.per_satellite(self.gigabytes), "GB", 2),
+            table.numbers("cost", "Cost", self.per_satellite(self.costs), "", 2),
+            table.numbers("longest_gap_min", "Longest gap", gap_s / 60, "min", 1),
+            table.times("start", "Gap from", from_s),
+            table.times("end", "Gap to", from_s + gap_s),
+        ]
+        return table.Table("satellites", "By satellite", columns)
+
+    @cached_property
+    def antennas(self) -> tuple[list[tuple[int, int]], Indices]:
+        """Every site and antenna, and each contact's place among them."""
+        counts = [gateway.antennas for gateway in self.network.study.gateways]
+        listed = [(site, n + 1) for site, count in enumerate(counts) for n in range(count)]
+        firsts = np.cumsum([0, *counts])
+        return listed, (firsts[self.spans.site] + self.spans.antenna - 1).astype(np.intp)
+
+    @property
+    def antenna_names(self) -> list[str]:
+        study = self.network.study
+        labels = study.gateway_labels
+        return [
+            f"{labels[site]} {n}" if study.gateways[site].antennas > 1 else labels[site]
+            for site, n in self.antennas[0]
+        ]
+
+    def antennas_table(self) -> table.Table:
+        network, (listed, place) = self.network, self.antennas
+        sites = np.array([site for site, _ in listed], np.intp)
+
+        def sums(values: Floats) -> Floats:
+            return np.bincount(place, values, len(listed)).astype(np.float64)
+
+        from_s = np.maximum(
+            self.spans.start_s - whole(network.setup_s)[self.spans.site], network.start_s
+        )
+        to_s = np.minimum(
+            self.spans.end_s + whole(network.teardown_s)[self.spans.site], network.end_s
+        )
+        to_percent = 100 / max(1, network.end_s - network.start_s)
+        seconds, busy_s = sums(self.spans.seconds), sums((to_s - from_s).astype(np.float64))
+        columns = [
+            table.categories("gateway", "Gateway", sites, network.study.gateway_labels),
+            table.ids("antenna", "Antenna", [n for _, n in listed]),
+            table.integers("contacts", "Contacts", sums(np.ones(len(place)))),
+            table.numbers("contact_min", "Contact time", seconds / 60, "min", 1),
+            table.numbers("in_contact_percent", "In contact", seconds * to_percent, "%", 1),
+            table.numbers("load_percent", "Load, with set-up", busy_s * to_percent, "%", 1),
+            table.numbers("data_gb", "Data", sums(self.gigabytes), "GB", 2),
+            table.numbers("cost", "Cost", sums(self.costs), "", 2),
+        ]
+        return table.Table("antennas", "By antenna", columns)
+
+
+def satellite_columns(network: Network) -> list[table.Column]:
+    fleet = network.study.fleet
+    return [
+        table.ids("satellite_id", "Number", fleet.ids),
+        table.texts("satellite", "Satellite", fleet.names),
+    ]

@@ -1,0 +1,83 @@
+"""How one plan differs from the one before it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from subpoint.analysis import table
+from subpoint.analysis.findings import Figure
+from subpoint.analysis.planning.goal import total
+from subpoint.analysis.planning.standing import Former
+from subpoint.scene.scene import Scene
+
+KINDS = ("cancelled", "shifted", "new", "kept")
+
+
+class Change(NamedTuple):
+    kind: str
+    contact: Former
+    """As it is now, or as it was if it is cancelled."""
+    before: Former | None
+
+
+def changes_between(old: Sequence[Former], new: Sequence[Former]) -> list[Change]:
+    """By kind, then by start. A contact on another antenna or band has shifted too."""
+    formers = {each.id: each for each in old}
+    changes = []
+    for contact in new:
+        before = formers.pop(contact.id, None)
+        kind = "new" if before is None else "kept" if before == contact else "shifted"
+        changes.append(Change(kind, contact, before))
+    changes += [Change("cancelled", each, each) for each in formers.values()]
+    return sorted(changes, key=lambda change: (KINDS.index(change.kind), change.contact))
+
+
+def counts(changes: Sequence[Change]) -> Counter[str]:
+    return Counter(change.kind for change in changes)
+
+
+def in_words(changes: Sequence[Change]) -> str:
+    count = counts(changes)
+    return (
+        f"{count['kept']:,} kept, {count['shifted']:,} shifted, {count['cancelled']:,} cancelled "
+        f"and {count['new']:,} new"
+    )
+
+
+def change_figures(changes: Sequence[Change]) -> list[Figure]:
+    count = counts(changes)
+    return [Figure.of(kind, kind.capitalize(), count[kind]) for kind in ("kept", *KINDS[:3])]
+
+
+def cancelling_fees(scene: Scene, changes: Sequence[Change]) -> float:
+    prices = {gateway.id: gateway.price_to_cancel for gateway in scene.gateways}
+    return total(prices.get(c.contact.gateway, 0) for c in changes if c.kind == "cancelled")
+
+
+def changes_table(scene: Scene, changes: Sequence[Change]) -> table.Table:
+    fleet, labels = scene.system.fleet, scene.gateway_labels
+    now = [change.contact for change in changes]
+    names = [
+        fleet.names[fleet.index_of[n]] if (n := each.satellite_id) in fleet.index_of else str(n)
+        for each in now
+    ]
+    before = np.array(
+        [(*c.before[:2], c.before.antenna) if c.before else (np.nan,) * 3 for c in changes],
+        np.float64,
+    ).reshape(-1, 3)
+    columns = [
+        table.texts("change", "Change", [change.kind for change in changes]),
+        table.ids("satellite_id", "Number", [each.satellite_id for each in now]),
+        table.texts("satellite", "Satellite", names),
+        table.texts("gateway", "Gateway", [labels.get(each.gateway, each.gateway) for each in now]),
+        table.ids("antenna", "Antenna", [each.antenna for each in now]),
+        table.times("start", "Start", [each.start_s for each in now]),
+        table.times("end", "End", [each.end_s for each in now]),
+        table.times("former_start", "Former start", before[:, 0]),
+        table.times("former_end", "Former end", before[:, 1]),
+        table.numbers("former_antenna", "Former antenna", before[:, 2], "", 0),
+        table.texts("contact_id", "Contact", [each.id for each in now]),
+    ]
+    return table.Table("changes", "Changes", columns)

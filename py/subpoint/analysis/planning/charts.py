@@ -1,0 +1,88 @@
+"""Plans as charts that stay small, however many contacts there are."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from subpoint.analysis.chart import Plot, Series
+from subpoint.analysis.planning.accounts import Accounts
+from subpoint.orbit.constants import Floats
+from subpoint.scene.wording import shortened
+
+MOST_BARS = 20
+
+_MOST_LANES = 24
+_MOST_SPANS = 1200
+
+
+def contacts_timeline(accounts: Accounts, kinds: Mapping[str, str] | None = None) -> Plot:
+    """`kinds` colours contacts, by id. A large plan shows its first hours."""
+    network, spans = accounts.network, accounts.spans
+    study, (antennas, place), names = network.study, accounts.antennas, accounts.antenna_names
+    downtime = [study.scene.system.antenna_downtime(study.gateways[s].id, n) for s, n in antennas]
+    counts = np.bincount(place, minlength=len(antennas))
+    lanes = np.sort(np.lexsort((-counts, np.array([not each for each in downtime])))[:_MOST_LANES])
+    rows = np.flatnonzero(np.isin(place, lanes))
+    scope = [f"{len(lanes)} of {len(antennas):,} antennas"] * (len(lanes) < len(antennas))
+    end_s = network.end_s
+    if len(rows) > _MOST_SPANS:
+        end_s, rows = int(spans.start_s[rows[_MOST_SPANS]]), rows[:_MOST_SPANS]
+        scope.append(f"first {(end_s - network.start_s) / 3600:.0f} hours")
+    rows = rows[np.argsort(place[rows], kind="stable")]
+    shown = [accounts.contacts[row] for row in rows.tolist()]
+    return Plot(
+        kind="timeline",
+        title="Contacts by antenna" + (f" ({', '.join(scope)})" if scope else ""),
+        x=Series(title="Start", kind="time", unit="UTC", values=[c.start_s for c in shown]),
+        x_end=Series(title="End", kind="time", unit="UTC", values=[c.end_s for c in shown]),
+        y=text_series("Antenna", [names[each] for each in place[rows].tolist()]),
+        color=text_series("Change", [kinds[c.id] for c in shown]) if kinds else None,
+        label=text_series("Satellite", [shortened(study.fleet.names[c.satellite]) for c in shown]),
+        outages=[
+            (names[lane], max(from_s, network.start_s), min(to_s, end_s))
+            for lane in lanes.tolist()
+            for from_s, to_s in downtime[lane]
+            if from_s < end_s and to_s > network.start_s
+        ],
+    )
+
+
+def text_series(title: str, values: Sequence[str]) -> Series:
+    return Series(title=title, kind="text", values=[*values])
+
+
+def bars(
+    title: str,
+    what: str,
+    names: Sequence[str],
+    unit: str,
+    groups: Mapping[str, Sequence[float] | Floats],
+) -> Plot:
+    """The first names, with a bar for each group. `title` names the quantity too."""
+    shown = [shortened(name, 40) for name in names[:MOST_BARS]]
+    shown = [f"{name} ({n + 1})" if name in shown[:n] else name for n, name in enumerate(shown)]
+    scope = f" ({len(shown)} of {len(names):,})" if len(shown) < len(names) else ""
+    values = [round(float(each[n]), 2) + 0.0 for n in range(len(shown)) for each in groups.values()]
+    is_grouped = len(groups) > 1
+    return Plot(
+        kind="bar",
+        title=title + scope,
+        x=text_series(what, [name for name in shown for _ in groups]),
+        y=Series(title=title if is_grouped else next(iter(groups)), unit=unit, values=[*values]),
+        color=text_series("Plan", [*groups] * len(shown)) if is_grouped else None,
+    )
+
+
+def histogram(title: str, what: str, unit: str, values: Floats, counted: str) -> Plot:
+    top = max(float(values.max(initial=0)), 1e-9)
+    widths = (size * 10.0**power for power in range(-1, 7) for size in (1, 2, 5))
+    width = next(each for each in widths if top / each < 24)
+    counts = np.bincount((values / width).astype(np.intp), minlength=1)
+    edges = (width * np.arange(len(counts) + 1)).round(1).tolist()
+    return Plot(
+        kind="histogram",
+        title=title,
+        x=Series(title=what, unit=unit, values=edges[:-1]),
+        x_end=Series(title=what, unit=unit, values=edges[1:]),
+        y=Series(title=counted, values=counts.tolist()),
+    )

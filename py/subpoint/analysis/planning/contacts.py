@@ -1,0 +1,265 @@
+"""`plan_contacts`: the best schedule, and how far from the best it can be."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from pydantic import Field, JsonValue
+
+from subpoint.analysis import table
+from subpoint.analysis.declaration import Analysis, Runtime
+from subpoint.analysis.findings import Figure, Findings, Insight
+from subpoint.analysis.passes_usable import failure_warnings
+from subpoint.analysis.planning import changes as changed
+from subpoint.analysis.planning.accounts import Accounts
+from subpoint.analysis.planning.charts import contacts_timeline, histogram
+from subpoint.analysis.planning.goal import Reading
+from subpoint.analysis.planning.least_cost import DAY_S, LeastCost
+from subpoint.analysis.planning.network import Network
+from subpoint.analysis.planning.parameters import REPLAN, PlanParameters, Replan
+from subpoint.analysis.planning.planner import Plan, during, plan_study
+from subpoint.analysis.planning.reasons import unbooked_table
+from subpoint.analysis.planning.standing import as_former, committed
+from subpoint.analysis.study import Study
+from subpoint.scene.gateway import Gateway
+from subpoint.scene.profile import DEFAULT_RATE_MBPS
+from subpoint.scene.wording import counted, figure, listed
+
+_WARNINGS_OF_LOCKS = 5
+
+
+class ContactParameters(PlanParameters):
+    replan: Replan = Field("keep", description=f"With a committed plan. {REPLAN}")
+
+
+async def _plan_contacts(study: Study, parameters: ContactParameters, runtime: Runtime) -> Findings:
+    plan = await plan_study(study, parameters, during(runtime, 0, 0.9), parameters.replan)
+    network, reading = plan.problem.network, plan.reading
+    accounts = Accounts(network, plan.contacts)
+    formers = committed(network)
+    changes = changed.changes_between(formers, as_former(network, plan.contacts)) if formers else []
+    unbooked = unbooked_table(plan)
+    await runtime.pace.tick(0.95)
+    first_come, gain_percent = _against_first_come(plan)
+    shortfalls = _shortfalls(plan.goal, accounts) if isinstance(plan.goal, LeastCost) else None
+    figures = [
+        Figure.of("contacts", "Contacts", len(plan.contacts)),
+        Figure.of("contact_min", "Contact time", accounts.minutes, "min", 1),
+        Figure.of("data_gb", "Data", accounts.data_gb, "GB", 1),
+        Figure.of("cost", "Cost", accounts.cost, "", 2),
+        Figure.of("gap_percent", "Optimality gap", reading.gap_percent, "%", 2),
+        Figure.of("gain_over_first_come_percent", "Over first-come", gain_percent, "%", 1),
+    ]
+    tables = [accounts.contacts_table()]
+    if parameters.objective == "worst_gap":
+        figures.insert(0, Figure.of("worst_gap_min", "Worst gap", reading.value, "min", 1))
+    if shortfalls is not None:
+        short_min = shortfalls.column("shortfall_min").values.sum()
+        figures.insert(0, Figure.of("shortfall_min", "Shortfall", short_min, "min", 1))
+        tables.append(shortfalls)
+    if formers:
+        figures += changed.change_figures(changes)
+        tables.append(changed.changes_table(study.scene, changes))
+    tables += [unbooked, accounts.satellites_table(), accounts.antennas_table()]
+    kinds = {change.contact.id: change.kind for change in changes}
+    spread = histogram(
+        "Satellites by contact time",
+        "Contact time",
+        "min",
+        accounts.satellite_minutes,
+        "Satellites",
+    )
+    return Findings(
+        headline=_headline(plan, accounts, changes, shortfalls),
+        figures=figures,
+        tables=tables,
+        charts=[contacts_timeline(accounts, kinds), spread] if plan.contacts else [],
+        insights=list(_insights(plan, accounts, first_come, unbooked, changes, shortfalls)),
+        warnings=plan_warnings(plan),
+        details=_details(plan, first_come, changes),
+    )
+
+
+def amount(reading: Reading, value: float) -> str:
+    return f"{figure(value, 1 if reading.unit else 2)} {reading.unit}".rstrip()
+
+
+def _problem(plan: Plan) -> str:
+    """Says which plans the bound holds for."""
+    parameters = plan.problem.network.parameters
+    booked = "whole passes or any parts of them" if parameters.partial else "whole passes"
+    held = sum(bool(contact.held) for contact in plan.contacts)
+    around = f", around the {counted(held, 'contact')} that must stay" if held else ""
+    return f"plans that book {booked}{around}"
+
+
+def _against_first_come(plan: Plan) -> tuple[Reading, float | None]:
+    """The gain is None where the two cannot be told in one measure."""
+    ours, theirs = plan.reading, plan.read(plan.first_come)
+    if ours.what != theirs.what:
+        return theirs, 100.0 if "shortfall" in theirs.what else None
+    sign = 1 if plan.problem.network.parameters.objective in ("contact_time", "data_volume") else -1
+    return theirs, sign * 100 * (ours.value - theirs.value) / theirs.value if theirs.value else None
+
+
+def _shortfalls(goal: LeastCost, accounts: Accounts) -> table.Table:
+    network = accounts.network
+    short_s = goal.shortfall_s(accounts.spans)
+    rows = np.flatnonzero(short_s)
+    satellite, day = np.divmod(rows, goal.days)
+    columns = [
+        table.ids("satellite_id", "Number", network.study.fleet.ids[satellite]),
+        table.categories("satellite", "Satellite", satellite, network.study.fleet.names),
+        table.times("day", "Day from", network.start_s + day.astype(np.int64) * DAY_S),
+        table.numbers("need_min", "Need", goal.need_s[rows] / 60, "min", 2),
+        table.numbers("shortfall_min", "Shortfall", short_s[rows] / 60, "min", 2),
+    ]
+    return table.Table("shortfalls", "Needs not met", columns).sorted_by(
+        "-shortfall_min", "satellite_id", "day"
+    )
+
+
+def _headline(
+    plan: Plan, accounts: Accounts, changes: list[changed.Change], shortfalls: table.Table | None
+) -> str:
+    reading, passes = plan.reading, len(plan.problem.passes.start_s)
+    booked = f"{counted(len(plan.contacts), 'contact')} from {counted(passes, 'pass')}"
+    match plan.problem.network.parameters.objective:
+        case "data_volume":
+            outcome = f"bring down {figure(accounts.data_gb, 1)} GB"
+        case "worst_gap":
+            outcome = f"hold the worst gap to {figure(reading.value, 1)} minutes"
+        case "least_cost" if shortfalls is not None and len(shortfalls):
+            short = len(set(shortfalls.column("satellite_id").cells()))
+            outcome = (
+                f"cost {figure(accounts.cost, 2)} and leave {counted(short, 'satellite')} short"
+            )
+        case "least_cost":
+            outcome = f"meet every need for {figure(accounts.cost, 2)}"
+        case _:
+            outcome = f"give {figure(accounts.minutes)} minutes"
+    if changes:
+        return f"{booked} {outcome}: {changed.in_words(changes)} against the committed plan."
+    if not plan.contacts:
+        return f"No contact is booked, from {counted(passes, 'pass')}."
+    gap = reading.gap_percent
+    quality = f"within {max(gap, 0.01):.2f}% of the bound" if gap > 1e-6 else "the best possible"
+    parts = "parts of passes" if plan.problem.network.parameters.partial else "whole passes"
+    return f"{booked} {outcome}, {quality} with {parts}."
+
+
+def _insights(
+    plan: Plan,
+    accounts: Accounts,
+    first_come: Reading,
+    unbooked: table.Table,
+    changes: list[changed.Change],
+    shortfalls: table.Table | None,
+) -> Iterator[Insight]:
+    network, reading = plan.problem.network, plan.reading
+    if shortfalls is not None and len(shortfalls):
+        rows = shortfalls.take(slice(5)).rows()
+        named = "; ".join(f"{row['satellite']} by {row['shortfall_min']} min" for row in rows)
+        more = f"; and {len(shortfalls) - len(rows):,} more" if len(shortfalls) > len(rows) else ""
+        yield Insight(title="Needs that are not met", text=f"Short: {named}{more}.", tone="caution")
+    text = (
+        f"The {reading.what} is {amount(reading, reading.value)}. Among {_problem(plan)}, none "
+        f"does better than {amount(reading, reading.bound)} (by {plan.bound_by}). First-come "
+        f"booking gives a {first_come.what} of {amount(first_come, first_come.value)}."
+    )
+    if network.parameters.partial:
+        whole = plan.read(plan.whole.contacts)
+        text += f" Whole passes alone give a {whole.what} of {amount(whole, whole.value)}."
+    yield Insight(
+        title="How good it is", text=text, tone="good" if reading.gap_percent < 2 else "note"
+    )
+    if fees := changed.cancelling_fees(network.study.scene, changes):
+        yield Insight(
+            title="Cancelling has a price",
+            text=f"The cancelled contacts cost {figure(fees, 2)} in fees.",
+            tone="caution",
+        )
+    unheard = np.flatnonzero(accounts.satellite_minutes == 0).tolist()
+    if unheard and shortfalls is None:
+        names = listed([network.study.fleet.names[each] for each in unheard])
+        hint = "The objectives least_cost and worst_gap share the time out."
+        if network.parameters.objective == "worst_gap":
+            hint = "Those that no gateway can serve are left out of the worst gap."
+        yield Insight(
+            title=f"{counted(len(unheard), 'satellite')} without a contact",
+            text=f"{names}. {hint}",
+            tone="caution",
+        )
+    if len(unbooked):
+        reasons = unbooked.column("reason")
+        counts = np.bincount(reasons.values)
+        commonest = np.argsort(-counts, kind="stable")[:3].tolist()
+        text = " ".join(f"{reasons.labels[each]}: {counts[each]:,}." for each in commonest)
+        yield Insight(title=f"{counted(len(unbooked), 'pass')} not booked", text=text)
+    yield from assumptions(network)
+
+
+def assumptions(network: Network) -> Iterator[Insight]:
+    """Numbers that rest on our defaults must not pass for the operator's own."""
+    price = Gateway.model_fields["price_per_min"].default
+    assumed = []
+    if any(not profile.radios for profile in network.profiles):
+        assumed.append(f"Satellites without radios send at up to {DEFAULT_RATE_MBPS:g} Mbit/s.")
+    if any(each.price_per_min == price for each in network.study.gateways):
+        assumed.append(f"Gateways without a price cost {price:g} a minute.")
+    if assumed:
+        yield Insight(title="Defaults in use", text=" ".join(assumed))
+
+
+def plan_warnings(plan: Plan) -> list[str]:
+    network, warnings = plan.problem.network, plan.warnings[:_WARNINGS_OF_LOCKS]
+    if len(plan.warnings) > len(warnings):
+        warnings.append(f"{len(plan.warnings) - len(warnings):,} more are cut or left out.")
+    study = network.study
+    offers = [
+        w for w in study.scene.windows if w.kind == "offered" and w.gateway in network.site_of
+    ]
+    timely = {w.gateway for w in offers if w.start_s < network.end_s and w.end_s > network.start_s}
+    if closed := sorted(
+        {study.scene.gateway_labels[w.gateway] for w in offers if w.gateway not in timely}
+    ):
+        warnings.append(
+            f"No offered window of {listed(closed)} falls in this period, so nothing new is booked "
+            "there. Import newer windows, or clear them."
+        )
+    return [*warnings, *failure_warnings(study)]
+
+
+def _details(
+    plan: Plan, first_come: Reading, changes: list[changed.Change]
+) -> dict[str, JsonValue]:
+    reading, network = plan.reading, plan.problem.network
+    details: dict[str, JsonValue] = {
+        "objective": reading.what,
+        "objective_unit": reading.unit,
+        "objective_value": round(reading.value, 3) + 0.0,
+        "bound": round(reading.bound, 3) + 0.0,
+        "bound_of": _problem(plan),
+        "bound_by": plan.bound_by,
+        "first_come_value": round(first_come.value, 3) + 0.0,
+        "passes": len(plan.problem.passes.start_s),
+    }
+    if network.parameters.partial:
+        whole = plan.read(plan.whole.contacts, plan.whole.bound)
+        details["whole_passes_value"] = round(whole.value, 3) + 0.0
+        details["whole_passes_bound"] = round(whole.bound, 3) + 0.0
+    if changes:
+        details["cancelling_fees"] = round(changed.cancelling_fees(network.study.scene, changes), 2)
+    return details
+
+
+PLAN_CONTACTS = Analysis(
+    name="plan_contacts",
+    title="Contact plan",
+    description=(
+        "Plan conflict-free contacts on the gateways' antennas. Gives the optimality gap, the gain "
+        "over first-come booking and why each pass is unbooked. With a committed plan, re-plans "
+        "and lists the contacts kept, shifted, cancelled and new."
+    ),
+    parameters=ContactParameters,
+    run=_plan_contacts,
+)

@@ -1,0 +1,66 @@
+"""What a plan is for: how an objective scores plans, searches for one, and bounds the best."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from subpoint.analysis.declaration import Runtime
+from subpoint.analysis.planning.network import Contact, Network
+from subpoint.analysis.planning.options import Options
+from subpoint.pacing import Pace
+
+Score = tuple[float, ...]
+"""Higher is better, and the first entry counts before the second."""
+
+PROVED = "branch and bound"
+RELAXED = "linear relaxation"
+PRICED = "Lagrangian relaxation"
+APART = "each antenna and satellite alone"
+
+
+@dataclass(frozen=True)
+class Found:
+    contacts: list[Contact]
+    bound: Score
+    """No plan scores higher."""
+    bound_by: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A score as a reader would put it."""
+
+    what: str
+    unit: str
+    value: float
+    bound: float
+
+    @property
+    def gap_percent(self) -> float:
+        larger = max(abs(self.value), abs(self.bound))
+        return 100 * abs(self.bound - self.value) / larger if larger else 0.0
+
+
+class Goal(ABC):
+    def __init__(self, network: Network) -> None:
+        self.network = network
+
+    @abstractmethod
+    def score(self, contacts: Sequence[Contact]) -> Score: ...
+
+    @abstractmethod
+    def reading(self, score: Score, bound: Score) -> Reading: ...
+
+    @abstractmethod
+    async def with_whole_passes(self, options: Options, runtime: Runtime, is_quick: bool) -> Found:
+        """`is_quick` asks for less work on a large problem, at the price of a looser bound."""
+
+    @abstractmethod
+    async def with_parts(self, openings: Options, start: list[Contact], pace: Pace) -> Found:
+        """Improves on `start`, and bounds every plan that may book parts of the openings."""
+
+
+def total(values: Iterable[float]) -> float:
+    """Exactly rounded, so that it is the same on every machine."""
+    return round(math.fsum(values), 6)

@@ -1,0 +1,219 @@
+"""Each satellite's daily need at the least cost. What cannot be met falls short by the least."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from subpoint.analysis.declaration import Runtime
+from subpoint.analysis.planning.goal import (
+    APART,
+    PROVED,
+    RELAXED,
+    Found,
+    Goal,
+    Reading,
+    Score,
+    total,
+)
+from subpoint.analysis.planning.ledger import Ledger, seat
+from subpoint.analysis.planning.most_time import MostTime
+from subpoint.analysis.planning.network import Columns, Contact, Network
+from subpoint.analysis.planning.options import Options
+from subpoint.analysis.planning.parts import fill_free_time
+from subpoint.analysis.planning.programs import (
+    FEW_OPTIONS,
+    TIES,
+    Formulation,
+    fits_the_solver,
+    tie_breaks,
+)
+from subpoint.orbit.constants import Floats, Indices
+from subpoint.pacing import Pace
+
+DAY_S = 86_400
+
+# Tie-breaks must stay below a hundredth of a price.
+_CENTS = 100
+_MOST_STEPS = 1500
+_MOST_FOR_THE_RELAXATION = 12_000
+
+
+class LeastCost(Goal):
+    """A need is of one satellite on one day. A contact counts for the day on which it starts."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__(network)
+        span_s = max(1, network.end_s - network.start_s)
+        self.days = math.ceil(span_s / DAY_S)
+        shares = np.minimum(span_s / DAY_S - np.arange(self.days), 1)
+        default = network.parameters.daily_need_min
+        daily_min = [
+            default if p.daily_need_min is None else p.daily_need_min for p in network.profiles
+        ]
+        self.need_s: Floats = np.rint(np.outer(daily_min, 60 * shares)).ravel()
+        self._weight = np.repeat(network.priority, self.days)
+
+    def _need_of(self, spans: Columns) -> Indices:
+        day = (spans.start_s - self.network.start_s) // DAY_S
+        return (spans.satellite * self.days + day).astype(np.intp)
+
+    def shortfall_s(self, spans: Columns) -> Floats:
+        met_s = np.bincount(self._need_of(spans), spans.seconds, len(self.need_s))
+        return np.maximum(self.need_s - met_s, 0)
+
+    def score(self, contacts: Sequence[Contact]) -> Score:
+        spans = Columns.of(contacts)
+        return -total(self.shortfall_s(spans) * self._weight), -total(self.network.cost(spans))
+
+    def reading(self, score: Score, bound: Score) -> Reading:
+        if score[0] < 0:
+            weighted = "" if (self._weight == 1).all() else "weighted "
+            return Reading(f"{weighted}shortfall", "min", -score[0] / 60, max(0, -bound[0]) / 60)
+        return Reading("cost", "", -score[1], max(0, -bound[1]))
+
+    async def with_whole_passes(self, options: Options, runtime: Runtime, is_quick: bool) -> Found:
+        is_few, pace = len(options) <= FEW_OPTIONS, runtime.pace
+        ledger, bound, bound_by = Ledger.holding(options), self._bound_apart(options), APART
+        if len(options) <= _MOST_FOR_THE_RELAXATION and fits_the_solver(options):
+            least = await self._formulate(options, None).solve(runtime, relaxed=not is_few)
+            best = await self._formulate(options, -least.bound).solve(runtime, relaxed=not is_few)
+            if best.values is not None:
+                shares = best.values[: len(options)]
+                ledger = seat(options, np.flatnonzero(shares == 1))
+                if is_few and least.is_proved and best.is_proved:
+                    return Found(ledger.contacts, self.score(ledger.contacts), PROVED)
+                halves = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
+                await ledger.book_in_turn(options, halves[shares[halves] < 1], pace.part(0.2, 0.2))
+                bound = min(bound[0], least.bound), min(bound[1], (best.bound + TIES) / _CENTS)
+                bound_by = RELAXED
+        await self._improve(ledger, options, pace.part(0.2, 0.6))
+        contacts = ledger.contacts
+        if self.score(contacts)[0] < bound[0]:
+            # Where antennas are scarce, packing them tightly counts for more than thrift.
+            packing = Runtime(pace.part(0.6, 0.8), runtime.solver)
+            packed = await MostTime(self.network).with_whole_passes(options, packing, True)
+            ledger = Ledger(self.network, packed.contacts)
+            await self._improve(ledger, options, pace.part(0.8, 1))
+            contacts = max(contacts, ledger.contacts, key=self.score)
+            at_most_s = packed.bound[0] * float(self.network.priority.min())
+            bound = min(bound[0], at_most_s - total(self.need_s * self._weight)), bound[1]
+        return Found(contacts, bound, bound_by)
+
+    def _formulate(self, options: Options, most_short: float | None) -> Formulation:
+        """The least shortfall or, once that is known, the least cost."""
+        spans, needs = options.columns, np.arange(len(self.need_s))
+        thrift = tie_breaks(options) - _CENTS * self.network.cost(spans)
+        formulation = Formulation(options, thrift * (most_short is not None))
+        short = formulation.add_columns(-self._weight * (most_short is None), self.need_s)
+        need = self._need_of(spans)
+        met = need, np.arange(len(options)), np.minimum(spans.seconds, self.need_s[need])
+        formulation.add_rows(self.need_s, np.inf, met, (needs, short, 1))
+        if most_short is not None:
+            formulation.add_rows(-np.inf, most_short + 0.002, (needs * 0, short, self._weight))
+        return formulation
+
+    def _bound_apart(self, options: Options, *, by_parts: bool = False) -> Score:
+        """Each need filled from its cheapest seconds, as if nothing else wanted them."""
+        spans = options.columns
+        seconds, need = spans.seconds, self._need_of(spans)
+        price = self.network.cost(spans) / seconds
+        if by_parts and self.days > 1:
+            # A part may start on a later day than its pass, so take all days together.
+            need = spans.satellite
+            wanted_s, weight = self.need_s.reshape(-1, self.days).sum(1), self.network.priority
+        else:
+            wanted_s, weight = self.need_s, self._weight
+        order = np.lexsort((price, need))
+        before_s = np.cumsum(seconds[order]) - seconds[order]
+        before_s -= before_s[np.searchsorted(need[order], need[order])]
+        used_s = np.clip(wanted_s[need[order]] - before_s, 0, seconds[order])
+        short_s = wanted_s - np.bincount(need[order], used_s, len(wanted_s))
+        return -total(short_s * weight), -total(used_s * price[order])
+
+    async def _improve(self, ledger: Ledger, options: Options, pace: Pace) -> None:
+        """Each need in turn takes its cheapest cover among the passes that are free."""
+        needs = options.grouped(self._need_of(options.columns))
+        for sweep in range(3):
+            for done, (need, rows) in enumerate(needs.items()):
+                own = self._meeting(ledger, need)
+                old = [each for each in own if not each.held]
+                wanted_s = self.need_s[need] - sum(c.end_s - c.start_s for c in own if c.held)
+                for contact in old:
+                    ledger.remove(contact)
+                free = [each for each in options.contacts(rows) if ledger.free_antenna(*each)]
+                cover = self._cheapest_cover([contact for contact, _ in free], int(wanted_s))
+                new = [booked for n in cover if (booked := ledger.book(*free[n]))]
+                # Two of a cover may still clash, over a turnaround or a radio's time.
+                for each in sorted(free, key=lambda each: each[0].start_s - each[0].end_s):
+                    if sum(c.end_s - c.start_s for c in new) >= wanted_s:
+                        break
+                    new += filter(None, [ledger.book(*each)])
+                if self._standing(new, wanted_s) >= self._standing(old, wanted_s):
+                    for contact in new:
+                        ledger.remove(contact)
+                    for contact in old:
+                        ledger.add(contact)
+                await pace.tick((sweep + done / len(needs)) / 3)
+
+    def _meeting(self, ledger: Ledger, need: int) -> list[Contact]:
+        satellite, day = divmod(need, self.days)
+        own = ledger.of_satellite[satellite]
+        return [each for each in own if (each.start_s - self.network.start_s) // DAY_S == day]
+
+    def still_wanted_s(self, ledger: Ledger, offer: Contact) -> int:
+        need = offer.satellite * self.days + (offer.start_s - self.network.start_s) // DAY_S
+        met_s = sum(each.end_s - each.start_s for each in self._meeting(ledger, need))
+        return max(0, int(self.need_s[need]) - met_s)
+
+    def _price(self, contact: Contact) -> float:
+        gateway = self.network.study.gateways[contact.site]
+        return (
+            gateway.price_per_min * (contact.end_s - contact.start_s) / 60 + gateway.price_per_pass
+        )
+
+    def _standing(self, contacts: list[Contact], wanted_s: float) -> tuple[float, float]:
+        met_s = sum(each.end_s - each.start_s for each in contacts)
+        return max(0, wanted_s - met_s), total(map(self._price, contacts))
+
+    def _cheapest_cover(self, offers: list[Contact], wanted_s: int) -> list[int]:
+        """Of offers in order of end: those that do not overlap and come nearest to the need."""
+        if wanted_s <= 0:
+            return []
+        step_s = math.ceil(wanted_s / _MOST_STEPS)
+        steps = np.arange(math.ceil(wanted_s / step_s) + 1)
+        earlier = np.searchsorted([c.end_s for c in offers], [c.start_s for c in offers], "right")
+        # cheapest[n][k]: the least that k steps or more cost, from the first n offers.
+        cheapest = [np.where(steps == 0, 0.0, np.inf)]
+        for offer, before in zip(offers, earlier.tolist(), strict=True):
+            rest = np.maximum(steps - (offer.end_s - offer.start_s) // step_s, 0)
+            cheapest.append(np.minimum(cheapest[-1], cheapest[before][rest] + self._price(offer)))
+        cover, count, left = [], len(offers), int(np.isfinite(cheapest[-1]).sum()) - 1
+        while count and left > 0:
+            if cheapest[count][left] < cheapest[count - 1][left]:
+                cover.append(count - 1)
+                left -= (offers[count - 1].end_s - offers[count - 1].start_s) // step_s
+                count = int(earlier[count - 1])
+            else:
+                count -= 1
+        return cover
+
+    async def with_parts(self, openings: Options, start: list[Contact], pace: Pace) -> Found:
+        ledger, least_s = Ledger(self.network, start), self.network.min_contact_s
+
+        def useful(part: Contact) -> Contact | None:
+            wanted_s = self.still_wanted_s(ledger, part)
+            end_s = min(part.end_s, part.start_s + max(wanted_s, least_s))
+            return part._replace(end_s=end_s) if wanted_s else None
+
+        for stage in range(2):
+            dearest = sorted(ledger.contacts, key=lambda c: -self._price(c) / (c.end_s - c.start_s))
+            for contact in dearest:
+                if not contact.held:
+                    ledger.remove(contact)
+                    if needed := useful(contact):
+                        ledger.add(needed)
+                await pace.tick(stage / 2)
+            if not stage:
+                await fill_free_time(ledger, openings, useful, pace.part(0, 0.5))
+        return Found(ledger.contacts, self._bound_apart(openings, by_parts=True), APART)

@@ -1,0 +1,133 @@
+"""A plan in the making. It takes no contact that breaks a rule."""
+
+from bisect import bisect_left, insort
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subpoint.analysis.planning.network import Contact, Network
+from subpoint.analysis.planning.options import Options
+from subpoint.analysis.planning.spans import Span, without
+from subpoint.pacing import Pace
+
+_BLOCK = 2000
+
+
+class Ledger:
+    def __init__(self, network: Network, contacts: Iterable[Contact] = ()) -> None:
+        self.network = network
+        self.on_antenna: dict[tuple[int, int], list[Contact]] = defaultdict(list)
+        self.of_satellite: dict[int, list[Contact]] = defaultdict(list)
+        self._sent_s: Counter[tuple[int, str, int]] = Counter()
+        for contact in contacts:
+            self.add(contact)
+
+    @classmethod
+    def holding(cls, options: Options) -> "Ledger":
+        return cls(options.network, (each for each in options.standing if each.held))
+
+    @property
+    def contacts(self) -> list[Contact]:
+        return sorted(each for own in self.of_satellite.values() for each in own)
+
+    def add(self, contact: Contact) -> None:
+        insort(self.on_antenna[contact.site, contact.antenna], contact)
+        insort(self.of_satellite[contact.satellite], contact)
+        self._count(contact, 1)
+
+    def remove(self, contact: Contact) -> None:
+        for own in (
+            self.on_antenna[contact.site, contact.antenna],
+            self.of_satellite[contact.satellite],
+        ):
+            del own[bisect_left(own, contact)]
+        self._count(contact, -1)
+
+    def _count(self, contact: Contact, sign: int) -> None:
+        link = self.network.links[contact.link]
+        if link.budget_s:
+            for orbit, seconds in self.network.by_orbit(contact.satellite, *contact[:2]):
+                self._sent_s[contact.satellite, link.band, orbit] += sign * seconds
+
+    def on_satellite_during(self, contact: Contact) -> list[Contact]:
+        return _meeting(self.of_satellite[contact.satellite], contact.start_s, contact.end_s)
+
+    def on_antenna_during(self, contact: Contact, antenna: int) -> list[Contact]:
+        margin_s = self.network.turnaround_s[contact.site]
+        own = self.on_antenna[contact.site, antenna]
+        return _meeting(own, contact.start_s - margin_s, contact.end_s + margin_s)
+
+    def affordable_end_s(self, contact: Contact) -> int:
+        """How far it can run before its radio's time for an orbit is spent."""
+        link, end_s = self.network.links[contact.link], contact.start_s
+        if not link.budget_s:
+            return contact.end_s
+        for orbit, seconds in self.network.by_orbit(contact.satellite, *contact[:2]):
+            left_s = link.budget_s - self._sent_s[contact.satellite, link.band, orbit]
+            if left_s < seconds:
+                return end_s + max(0, left_s)
+            end_s += seconds
+        return end_s
+
+    def free_antenna(self, contact: Contact, antennas: Sequence[int]) -> int:
+        """The first of them on which it fits, or 0."""
+        for antenna in antennas:
+            if not self.on_antenna_during(contact, antenna):
+                is_free = not self.on_satellite_during(contact)
+                return antenna if is_free and self.affordable_end_s(contact) == contact.end_s else 0
+        return 0
+
+    def book(self, contact: Contact, antennas: Sequence[int] = ()) -> Contact | None:
+        """On its own antenna if it can, or else on the first of the others that is free."""
+        antenna = self.free_antenna(
+            contact, (contact.antenna, *antennas) if contact.antenna else antennas
+        )
+        if not antenna:
+            return None
+        booked = contact._replace(antenna=antenna)
+        self.add(booked)
+        return booked
+
+    def free_parts(self, contact: Contact, antenna: int) -> list[Span]:
+        """The parts of it, long enough to book, in which its satellite and the antenna are free."""
+        margin_s = self.network.turnaround_s[contact.site]
+        holes = [
+            (c.start_s - margin_s, c.end_s + margin_s)
+            for c in self.on_antenna_during(contact, antenna)
+        ]
+        holes += [each[:2] for each in self.on_satellite_during(contact)]
+        parts = without([contact[:2]], sorted(holes))
+        return [(a, b) for a, b in parts if b - a >= self.network.min_contact_s]
+
+    async def book_in_turn(self, options: Options, rows: NDArray[Any], pace: Pace) -> "Ledger":
+        """Each that still fits. Held ones are taken to be in already."""
+        rows = rows[~options.is_held[rows]]
+        for first in range(0, len(rows), _BLOCK):
+            for contact, antennas in options.contacts(rows[first : first + _BLOCK]):
+                self.book(contact, antennas)
+            await pace.tick(first / len(rows))
+        return self
+
+
+def seat(options: Options, rows: NDArray[Any]) -> Ledger:
+    """Hands antennas to options that fit their pools, leaving standing contacts where they are."""
+    rows = rows[~options.is_held[rows]]
+    chosen = list(options.contacts(rows[np.argsort(options.start_s[rows], kind="stable")]))
+    ledger = Ledger.holding(options)
+    wishes = Ledger(options.network, (contact for contact, _ in chosen if contact.antenna))
+    for contact, antennas in chosen:
+        if len(antennas) > 1 and options.standing:
+            wanted = {n: len(wishes.on_antenna_during(contact, n)) for n in antennas}
+            antennas = tuple(sorted(antennas, key=wanted.__getitem__))
+        ledger.book(contact, antennas)
+    return ledger
+
+
+def _meeting(contacts: list[Contact], start_s: int, end_s: int) -> list[Contact]:
+    last = first = bisect_left(contacts, (end_s,))
+    while first and contacts[first - 1].end_s > start_s:
+        first -= 1
+    return contacts[first:last]

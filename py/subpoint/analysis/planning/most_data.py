@@ -1,0 +1,156 @@
+"""The most data, where a satellite can send only what it has made and could store."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from subpoint.analysis.declaration import Runtime
+from subpoint.analysis.planning.goal import APART, PROVED, RELAXED, Found, Score, total
+from subpoint.analysis.planning.ledger import Ledger, seat
+from subpoint.analysis.planning.most_time import MostCapacity
+from subpoint.analysis.planning.network import MEGABITS_IN_GB, Contact, Network
+from subpoint.analysis.planning.options import Options
+from subpoint.analysis.planning.parts import bound_with_parts, fill_free_time
+from subpoint.analysis.planning.programs import (
+    FEW_OPTIONS,
+    TIES,
+    Formulation,
+    fits_the_solver,
+    tie_breaks,
+)
+from subpoint.orbit.constants import Indices
+from subpoint.pacing import Pace
+
+_MOST_FOR_THE_RELAXATION = 8_000
+
+
+def megabits_sent(network: Network, own: Sequence[Contact]) -> list[float]:
+    """By each contact of one satellite, in order. A contact takes what is aboard at its end."""
+    sent, aboard, time_s = [], 0.0, network.start_s
+    for contact in own:
+        profile = network.profiles[contact.satellite]
+        seconds = float(network.full_rate_s(contact.site, contact.start_s, contact.end_s))
+        carried = seconds * network.links[contact.link].rate_mbps
+        if profile.generation_mbps is not None:
+            aboard += profile.generation_mbps * (contact.end_s - time_s)
+            aboard = min(aboard, (profile.storage_gb or math.inf) * MEGABITS_IN_GB)
+            carried = min(carried, aboard)
+            aboard, time_s = aboard - carried, contact.end_s
+        sent.append(carried)
+    return sent
+
+
+def by_satellite(contacts: Sequence[Contact]) -> dict[int, list[Contact]]:
+    own = defaultdict(list)
+    for contact in sorted(contacts):
+        own[contact.satellite].append(contact)
+    return own
+
+
+class MostData(MostCapacity):
+    def _gain_of(self, own: Sequence[Contact]) -> float:
+        weight = float(self.weight[own[0].satellite]) if own else 0
+        return total(megabits_sent(self.network, own)) * weight / self.top_rate_mbps
+
+    def score(self, contacts: Sequence[Contact]) -> Score:
+        return (total(map(self._gain_of, by_satellite(contacts).values())),)
+
+    def _helps(self, ledger: Ledger, contact: Contact) -> bool:
+        own = ledger.of_satellite[contact.satellite]
+        return self._gain_of(sorted([*own, contact])) > self._gain_of(own) + 1e-4
+
+    async def with_whole_passes(self, options: Options, runtime: Runtime, is_quick: bool) -> Found:
+        is_few, pace = len(options) <= FEW_OPTIONS, runtime.pace
+        gain = self.gains(options.columns)
+        if len(options) <= _MOST_FOR_THE_RELAXATION and fits_the_solver(options):
+            solution = await self._formulate(options).solve(runtime, relaxed=not is_few)
+            if solution.values is not None:
+                shares = solution.values[: len(options)]
+                ledger = seat(options, np.flatnonzero(shares == 1))
+                if is_few and solution.is_proved:
+                    return Found(ledger.contacts, self.score(ledger.contacts), PROVED)
+                await self._mend(ledger, options, np.lexsort((-gain, -shares)), pace)
+                return Found(ledger.contacts, (solution.bound + TIES,), RELAXED)
+        found = await super().with_whole_passes(options, runtime, is_quick)
+        ledger = Ledger(self.network, found.contacts)
+        await self._mend(ledger, options, np.argsort(-gain, kind="stable"), pace.part(1, 1))
+        bound = min(found.bound[0], total(self._at_most(options).values()))
+        return Found(ledger.contacts, (bound,), APART)
+
+    async def _mend(self, ledger: Ledger, options: Options, order: Indices, pace: Pace) -> None:
+        """Drops contacts that bring nothing, and books those that bring something."""
+        for _ in range(2):
+            for contact in ledger.contacts:
+                if not contact.held:
+                    ledger.remove(contact)
+                    if self._helps(ledger, contact):
+                        ledger.add(contact)
+                await pace.tick(0.5)
+            for done, (contact, antennas) in enumerate(options.contacts(order)):
+                if ledger.free_antenna(contact, antennas) and self._helps(ledger, contact):
+                    ledger.book(contact, antennas)
+                if done % 100 == 0:
+                    await pace.tick(0.5)
+
+    def _at_most(self, options: Options) -> dict[int, float]:
+        """What each satellite makes before its last chance to send."""
+        most = {}
+        for satellite, rows in options.grouped(options.satellite).items():
+            rate_mbps = self.network.profiles[satellite].generation_mbps
+            seconds = int(options.end_s[rows[-1]]) - self.network.start_s
+            made = math.inf if rate_mbps is None else rate_mbps * seconds
+            most[satellite] = made / self.top_rate_mbps * float(self.weight[satellite])
+        return most
+
+    def _formulate(self, options: Options) -> Formulation:
+        """Adds, for each option, what it sends and what is left aboard after it."""
+        network, unit = self.network, self.top_rate_mbps
+        profiles = network.profiles
+        made = np.array(
+            [np.nan if p.generation_mbps is None else p.generation_mbps for p in profiles]
+        )
+        room = np.array([(p.storage_gb or np.inf) * MEGABITS_IN_GB for p in profiles])
+        is_limited = ~np.isnan(made)[options.satellite]
+        formulation = Formulation(
+            options, self.gains(options.columns) * ~is_limited + tie_breaks(options)
+        )
+        rows = np.lexsort((options.end_s, options.satellite))
+        rows = rows[is_limited[rows]]
+        satellite, end_s, each = options.satellite[rows], options.end_s[rows], np.arange(len(rows))
+        follows = each[1:][satellite[1:] == satellite[:-1]]
+        since_s = np.full(len(rows), network.start_s, np.int64)
+        since_s[follows] = end_s[follows - 1]
+        can_carry = network.megabits(options.columns)[rows]
+        can_carry = np.minimum(
+            can_carry, np.minimum(room[satellite], made[satellite] * (end_s - network.start_s))
+        )
+        sent = formulation.add_columns(self.weight[satellite], np.inf)
+        left = formulation.add_columns(np.zeros(len(rows)), np.inf)
+        aboard = (each, sent, 1), (each, left, 1)
+        formulation.add_rows(
+            -np.inf, np.zeros(len(rows)), (each, sent, 1), (each, rows, -can_carry / unit)
+        )
+        formulation.add_rows(-np.inf, room[satellite] / unit, *aboard)
+        formulation.add_rows(
+            -np.inf,
+            made[satellite] * (end_s - since_s) / unit,
+            *aboard,
+            (follows, left[follows - 1], -1),
+        )
+        return formulation
+
+    async def with_parts(self, openings: Options, start: list[Contact], pace: Pace) -> Found:
+        ledger = Ledger(self.network, start)
+        await fill_free_time(
+            ledger,
+            openings,
+            lambda part: part if self._helps(ledger, part) else None,
+            pace.part(0, 0.2),
+        )
+        by_capacity = await super().with_parts(openings, start, pace.part(0.2, 0.8))
+        alone = (await bound_with_parts(openings, self.worth, pace.part(0.8, 1)))[1]
+        made = self._at_most(openings)
+        bound = min(by_capacity.bound[0], total(min(made[each], alone[each]) for each in made))
+        return Found(max(ledger.contacts, by_capacity.contacts, key=self.score), (bound,), APART)

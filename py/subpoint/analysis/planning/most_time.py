@@ -1,0 +1,111 @@
+"""The objectives that add up over contacts: contact time, and the data that links can carry."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from subpoint.analysis.declaration import Runtime
+from subpoint.analysis.planning.goal import (
+    APART,
+    PRICED,
+    PROVED,
+    RELAXED,
+    Found,
+    Goal,
+    Reading,
+    Score,
+    total,
+)
+from subpoint.analysis.planning.ledger import Ledger, seat
+from subpoint.analysis.planning.network import MEGABITS_IN_GB, Columns, Contact, Network
+from subpoint.analysis.planning.options import Options
+from subpoint.analysis.planning.parts import bound_with_parts, fill_free_time, improve_antennas
+from subpoint.analysis.planning.programs import (
+    FEW_OPTIONS,
+    TIES,
+    Formulation,
+    fits_the_solver,
+    tie_breaks,
+)
+from subpoint.analysis.planning.sweeps import Sweeps
+from subpoint.orbit.constants import Floats
+from subpoint.pacing import Pace
+
+
+class MostTime(Goal):
+    """Gains are in seconds at the lowest priority."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__(network)
+        self.lowest = float(network.priority.min())
+        self.weight = network.priority / self.lowest
+        self._weights: list[float] = self.weight.tolist()
+        self.weighted = "" if (network.priority == 1).all() else "weighted "
+
+    def gains(self, spans: Columns) -> Floats:
+        return spans.seconds * self.weight[spans.satellite]
+
+    def worth(self, contact: Contact) -> float:
+        """Of one of its seconds, at best."""
+        return self._weights[contact.satellite]
+
+    def gain(self, contact: Contact) -> float:
+        return self.worth(contact) * (contact.end_s - contact.start_s)
+
+    def score(self, contacts: Sequence[Contact]) -> Score:
+        return (total(self.gains(Columns.of(contacts))),)
+
+    def reading(self, score: Score, bound: Score) -> Reading:
+        unit = self.lowest / 60
+        return Reading(f"{self.weighted}contact time", "min", score[0] * unit, bound[0] * unit)
+
+    async def with_whole_passes(self, options: Options, runtime: Runtime, is_quick: bool) -> Found:
+        gain = self.gains(options.columns) + tie_breaks(options)
+        if fits_the_solver(options) and (found := await self._solve(options, gain, runtime)):
+            return found
+        contacts, bound = await Sweeps(options, gain).search(runtime.pace, is_quick)
+        return Found(contacts, (round(bound + TIES, 3),), PRICED)
+
+    async def _solve(self, options: Options, gain: Floats, runtime: Runtime) -> Found | None:
+        formulation = Formulation(options, gain)
+        # Transmit budgets are knapsacks, which branch and bound does not close in useful time.
+        is_hard = len(options) > FEW_OPTIONS and options.network.budget_s[options.link].any()
+        solution = await formulation.solve(runtime, relaxed=bool(is_hard))
+        if solution.values is None:
+            return None
+        ledger = seat(options, np.flatnonzero(solution.values == 1))
+        if solution.is_proved and not is_hard:
+            return Found(ledger.contacts, (total(self.gains(Columns.of(ledger.contacts))),), PROVED)
+        await ledger.book_in_turn(options, np.lexsort((-gain, -solution.values)), runtime.pace)
+        return Found(ledger.contacts, (solution.bound + TIES,), RELAXED if is_hard else PROVED)
+
+    async def with_parts(self, openings: Options, start: list[Contact], pace: Pace) -> Found:
+        ledger = Ledger(self.network, start)
+        free = openings.take(openings.source >= 0)
+        await improve_antennas(ledger, free, self.worth, self.gain, pace.part(0, 0.65))
+        if self.network.budget_s.any():
+            await fill_free_time(ledger, free, lambda part: part, pace.part(0.65, 0.7))
+        by_antennas, by_satellite = await bound_with_parts(openings, self.worth, pace.part(0.7, 1))
+        return Found(ledger.contacts, (min(by_antennas, total(by_satellite.values())),), APART)
+
+
+class MostCapacity(MostTime):
+    """Gains are in seconds at the lowest priority and the highest rate."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__(network)
+        self.top_rate_mbps = float(network.rate_mbps.max(initial=1e-6))
+
+    def gains(self, spans: Columns) -> Floats:
+        return self.network.megabits(spans) / self.top_rate_mbps * self.weight[spans.satellite]
+
+    def worth(self, contact: Contact) -> float:
+        share = self.network.links[contact.link].rate_mbps / self.top_rate_mbps
+        return super().worth(contact) * share
+
+    def gain(self, contact: Contact) -> float:
+        return self.worth(contact) * float(self.network.full_rate_s(contact.site, *contact[:2]))
+
+    def reading(self, score: Score, bound: Score) -> Reading:
+        unit = self.lowest * self.top_rate_mbps / MEGABITS_IN_GB
+        return Reading(f"{self.weighted}data volume", "GB", score[0] * unit, bound[0] * unit)

@@ -1,0 +1,174 @@
+"""A study's satellites and gateways as the planner sees them: rules, rates and prices."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from subpoint.analysis.planning.parameters import PlanParameters
+from subpoint.analysis.planning.spans import Whole, whole
+from subpoint.analysis.study import Study
+from subpoint.orbit.constants import Floats, Indices
+from subpoint.scene.gateway import Band
+from subpoint.scene.profile import DEFAULT_RATE_MBPS, Radio, band_key, usual_rate_mbps
+
+DEFAULT_MIN_CONTACT_S = 60
+MEGABITS_IN_GB = 8000
+
+
+class Link(NamedTuple):
+    band: str
+    rate_mbps: float
+    budget_s: int
+    """Transmit time in an orbit, or 0 for no limit."""
+
+
+class Contact(NamedTuple):
+    """`satellite`, `site` and `link` are indices. Antennas count from 1."""
+
+    start_s: int
+    end_s: int
+    satellite: int
+    site: int
+    antenna: int
+    link: int
+    id: str = ""
+    held: str = ""
+    """Why the planner may not move it: locked, booked, begun or kept."""
+
+
+class Columns(NamedTuple):
+    """Contacts, or what might become contacts."""
+
+    start_s: Whole
+    end_s: Whole
+    satellite: Indices
+    site: Indices
+    antenna: Indices
+    link: Indices
+
+    @classmethod
+    def of(cls, contacts: Sequence[Contact]) -> "Columns":
+        rows = whole([contact[:6] for contact in contacts]).reshape(-1, 6).T
+        return cls(rows[0], rows[1], *rows[2:].astype(np.intp))
+
+    @property
+    def seconds(self) -> Floats:
+        return (self.end_s - self.start_s).astype(np.float64)
+
+
+class Network:
+    def __init__(self, study: Study, parameters: PlanParameters) -> None:
+        self.study, self.parameters = study, parameters
+        self.start_s, self.end_s = math.ceil(study.start_s), math.floor(study.end_s)
+        gateways = study.gateways
+        self.site_of = {gateway.id: site for site, gateway in enumerate(gateways)}
+        self.setup_s = [self._rule("setup_s", each.setup_s) for each in gateways]
+        self.teardown_s = [self._rule("teardown_s", each.teardown_s) for each in gateways]
+        self.turnaround_s = [a + b for a, b in zip(self.setup_s, self.teardown_s, strict=True)]
+        self.min_contact_s = max(1, self._rule("min_contact_s", DEFAULT_MIN_CONTACT_S))
+        self.satellite_ids: list[int] = study.fleet.ids.tolist()
+        self.profiles = [study.scene.profile_of(each) for each in self.satellite_ids]
+        self.priority = np.array([profile.priority for profile in self.profiles], np.float64)
+
+        # Satellites of one kind have the same links at every site.
+        kinds: dict[tuple[tuple[Radio, ...], tuple[str, ...] | None], int] = {}
+        limits = (study.scene.constellation_holding(each).gateways for each in self.satellite_ids)
+        keys = zip((profile.radios for profile in self.profiles), limits, strict=True)
+        self.kind = np.array([kinds.setdefault(key, len(kinds)) for key in keys], np.intp)
+        self.is_allowed = np.array(
+            [[only is None or each.id in only for each in gateways] for _, only in kinds], bool
+        ).reshape(len(kinds), len(gateways))
+        numbers: dict[Link, int] = {}
+        self.links_at = [
+            [
+                [numbers.setdefault(link, len(numbers)) for link in _links(radios, gateway.bands)]
+                for gateway in gateways
+            ]
+            for radios, _ in kinds
+        ]
+        """By kind and site, fastest first."""
+        self.links = list(numbers)
+        self.rate_mbps = np.array([link.rate_mbps for link in self.links], np.float64)
+        self.budget_s = whole([link.budget_s for link in self.links])
+
+    def _rule(self, name: str, default: float) -> int:
+        stated = (
+            getattr(source, name, None) for source in (self.parameters, self.study.scene.plan)
+        )
+        return math.ceil(next((value for value in stated if value is not None), default))
+
+    @cached_property
+    def orbits(self) -> list[tuple[int, int]]:
+        """Each satellite's epoch and period. Its orbits are counted from that epoch."""
+        fleet = self.study.fleet
+        periods_s = whole(np.rint(86_400 / fleet.rows["mean_motion_rev_day"])).tolist()
+        return list(zip(whole(np.rint(fleet.epochs_s)).tolist(), periods_s, strict=True))
+
+    def by_orbit(self, satellite: int, start_s: int, end_s: int) -> Iterator[tuple[int, int]]:
+        """Each orbit that the span touches, and its seconds in it."""
+        epoch_s, period_s = self.orbits[satellite]
+        while start_s < end_s:
+            orbit = (start_s - epoch_s) // period_s
+            until_s = min(end_s, epoch_s + (orbit + 1) * period_s)
+            yield orbit, until_s - start_s
+            start_s = until_s
+
+    @cached_property
+    def _full_rate_clocks(self) -> dict[int, tuple[Floats, Floats]]:
+        """For sites that are slowed: times, and the seconds at full rate that have run by each."""
+        clocks = {}
+        for site, gateway in enumerate(self.study.gateways):
+            if shares := self.study.scene.system.rate_shares(gateway.id):
+                edges = [edge for interval, _ in shares for edge in interval]
+                times_s = np.unique(np.clip([*edges, -np.inf, np.inf], self.start_s, self.end_s))
+                share = np.ones(len(times_s) - 1)
+                for (start_s, end_s), part in shares:
+                    share[(times_s[:-1] >= start_s) & (times_s[:-1] < end_s)] *= part
+                clocks[site] = times_s, np.append(0, np.cumsum(share * np.diff(times_s)))
+        return clocks
+
+    def rate_changes_s(self, site: int) -> list[float]:
+        clock = self._full_rate_clocks.get(site)
+        return clock[0][1:-1].tolist() if clock else []
+
+    def full_rate_s(self, site: int, start_s: Any, end_s: Any) -> Any:
+        """The span, less what reduced capacity and rain take from it."""
+        if clock := self._full_rate_clocks.get(site):
+            return np.interp(end_s, *clock) - np.interp(start_s, *clock)
+        return end_s - start_s
+
+    def megabits(self, spans: Columns) -> Floats:
+        """What the links can carry, whether or not there is that much to send."""
+        seconds = spans.seconds
+        for site in self._full_rate_clocks:
+            own = spans.site == site
+            seconds[own] = self.full_rate_s(site, spans.start_s[own], spans.end_s[own])
+        return seconds * self.rate_mbps[spans.link]
+
+    def cost(self, spans: Columns) -> Floats:
+        per_min = np.array([gateway.price_per_min for gateway in self.study.gateways])
+        per_pass = np.array([gateway.price_per_pass for gateway in self.study.gateways])
+        cost: Floats = per_min[spans.site] * spans.seconds / 60 + per_pass[spans.site]
+        return cost
+
+
+def _links(radios: Sequence[Radio], bands: Sequence[Band]) -> list[Link]:
+    """A side that lists no band takes the other's. A slower link serves when a faster runs out."""
+    links = []
+    aboard: list[Radio | None] = [*radios] or [None]
+    on_the_ground: list[Band | None] = [*bands] or [None]
+    for radio in aboard:
+        for band in on_the_ground:
+            if radio and band and band_key(radio.band) != band_key(band.name):
+                continue
+            rates = [radio.rate_mbps or usual_rate_mbps(radio.band) if radio else DEFAULT_RATE_MBPS]
+            rates += [band.rate_mbps or usual_rate_mbps(band.name)] if band else []
+            budget_s = round(60 * (radio.transmit_min_per_orbit or 0)) if radio else 0
+            name = radio.band if radio else band.name if band else "any"
+            links.append(Link(name, min(rates), budget_s))
+    links.sort(key=lambda link: (-link.rate_mbps, link.budget_s))
+    unlimited = next((n for n, link in enumerate(links) if not link.budget_s), len(links))
+    return links[: unlimited + 1]

@@ -1,0 +1,238 @@
+"""From passes to openings: the parts of them in which a link and a free antenna exist."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from subpoint.analysis.passes_usable import usable_passes
+from subpoint.analysis.planning.network import Network
+from subpoint.analysis.planning.options import Options, Pool
+from subpoint.analysis.planning.parameters import PlanParameters
+from subpoint.analysis.planning.spans import (
+    FAR_S,
+    Span,
+    Spans,
+    Whole,
+    joined,
+    ranges,
+    whole,
+    without,
+)
+from subpoint.analysis.study import Study
+from subpoint.errors import LimitError
+from subpoint.orbit.constants import Flags, Indices
+from subpoint.orbit.passes import estimate_pass_count
+from subpoint.pacing import Pace
+from subpoint.scene.bookings import AntennaWindow, CommittedContact
+from subpoint.scene.mutations import Interval
+
+MOST_PASSES = 2_000_000
+
+Calendar = tuple[tuple[int, tuple[Span, ...]], ...]
+"""When an antenna is free: for any satellite (-1), and for each that has offers of its own."""
+
+
+class Visible(NamedTuple):
+    """Passes, to the whole seconds inside them, in order of start, satellite and site."""
+
+    start_s: Whole
+    end_s: Whole
+    satellite: Indices
+    site: Indices
+
+
+@dataclass(frozen=True)
+class Problem:
+    network: Network
+    passes: Visible
+    is_barred: Flags
+    openings: Options
+    """Short ones too."""
+
+    def only_at(self, is_used: Flags) -> "Problem":
+        return replace(self, openings=self.openings.take(is_used[self.openings.site]))
+
+
+async def pose(study: Study, parameters: PlanParameters, pace: Pace) -> Problem:
+    study.require_satellites()
+    await pace.tick(0)
+    count = estimate_pass_count(study.propagator, study.sites, study.start_s, study.end_s)
+    if count > MOST_PASSES:
+        raise LimitError(
+            f"That would plan about {count / 1e6:,.1f} million passes, and the limit is "
+            f"{MOST_PASSES // 10**6} million. Narrow the hours, satellites or gateways."
+        )
+    network = Network(study, parameters)
+    found = await usable_passes(study, pace.part(0, 0.9))
+    start_s, end_s = whole(np.ceil(found.aos_s)), whole(np.floor(found.los_s))
+    order = np.lexsort((found.site, found.satellite, start_s))
+    order = order[(end_s > start_s)[order]]
+    passes = Visible(start_s[order], end_s[order], found.satellite[order], found.site[order])
+    await pace.tick(0.95)
+    is_barred = _barred(network, passes)
+    return Problem(network, passes, is_barred, await _openings(network, passes, is_barred, pace))
+
+
+def is_in_scope(network: Network, contact: CommittedContact | AntennaWindow) -> bool:
+    """Whether this plan answers for it. What has left the scene is ours to cancel."""
+    study, number = network.study, contact.satellite_id
+    if isinstance(contact, AntennaWindow):
+        return number in study.fleet.index_of and contact.gateway in network.site_of
+    return (
+        network.start_s <= contact.start_s
+        and contact.end_s <= network.end_s
+        and (study.satellite_ids is None or number in study.satellite_ids)
+        and (study.gateway_ids is None or contact.gateway in study.gateway_ids)
+    )
+
+
+def others_contacts(network: Network) -> list[CommittedContact | AntennaWindow]:
+    """Contacts outside this plan's window or subjects, which still take their time."""
+    scene = network.study.scene
+    contacts: list[CommittedContact | AntennaWindow] = [w for w in scene.windows if w.is_contact]
+    locked = {each.contact_id for each in contacts}
+    contacts += [
+        c for c in (scene.plan.contacts if scene.plan else ()) if c.contact_id not in locked
+    ]
+    return [
+        each
+        for each in contacts
+        if not is_in_scope(network, each)
+        or each.end_s <= network.start_s
+        or each.start_s >= network.end_s
+    ]
+
+
+def _barred(network: Network, passes: Visible) -> Flags:
+    sites, index_of = len(network.site_of), network.study.fleet.index_of
+    bars = [
+        (
+            index_of[each.satellite_id] * sites + network.site_of[each.gateway],
+            each.start_s,
+            each.end_s,
+        )
+        for each in network.study.scene.windows
+        if each.kind == "barred"
+        and each.satellite_id in index_of
+        and each.gateway in network.site_of
+    ]
+    spans = Spans.of(whole(passes.satellite) * sites + passes.site, passes.start_s, passes.end_s)
+    return spans.overlaps(Spans.of(*whole(bars).reshape(-1, 3).T)) > 0
+
+
+async def _openings(network: Network, passes: Visible, is_barred: Flags, pace: Pace) -> Options:
+    study = network.study
+    windows, taken, elsewhere = defaultdict(list), defaultdict(list), defaultdict(list)
+    for window in study.scene.windows:
+        windows[window.gateway].append(window)
+    for contact in others_contacts(network):
+        taken[contact.gateway, contact.antenna].append((contact.start_s, contact.end_s))
+        if contact.satellite_id in study.fleet.index_of:
+            satellite = study.fleet.index_of[contact.satellite_id]
+            elsewhere[satellite].append((contact.start_s, contact.end_s))
+
+    pools: list[Pool] = []
+    found = [np.zeros((5, 0), np.int64)]
+    kind = network.kind[passes.satellite]
+    for site, gateway in enumerate(study.gateways):
+        alike = defaultdict(list)
+        for n in range(1, gateway.antennas + 1):
+            alike[_calendar(network, site, n, windows[gateway.id], taken[gateway.id, n])].append(n)
+        here = np.flatnonzero((passes.site == site) & ~is_barred)
+        here = here[network.is_allowed[kind[here], site]]
+        for calendar, antennas in alike.items():
+            rows, start_s, end_s = _free_parts(passes, here, calendar)
+            for each_kind in np.unique(kind[rows]).tolist():
+                own = kind[rows] == each_kind
+                for link in network.links_at[each_kind][site]:
+                    columns = rows[own], start_s[own], end_s[own], len(pools), link
+                    found.append(whole(np.broadcast_arrays(*columns)))
+            pools.append(Pool(site, tuple(antennas)))
+        await pace.tick(0.95)
+    source, start_s, end_s, pool, link = np.concatenate(found, axis=1)
+    rows = source.astype(np.intp)
+    options = Options(
+        network,
+        pools,
+        start_s,
+        end_s,
+        passes.satellite[rows],
+        pool.astype(np.intp),
+        link.astype(np.intp),
+        rows,
+    )
+    if elsewhere:
+        options = _while_satellites_are_free(options, elsewhere)
+    return options.take(np.lexsort((options.source, options.start_s)))
+
+
+def _calendar(
+    network: Network, site: int, antenna: int, windows: list[AntennaWindow], taken: list[Span]
+) -> Calendar:
+    study = network.study
+    setup_s, teardown_s = network.setup_s[site], network.teardown_s[site]
+    own = [each for each in windows if each.antenna in (None, antenna)]
+    closed = [
+        *map(_outwards, study.scene.system.antenna_downtime(study.gateways[site].id, antenna))
+    ]
+    closed += [(w.start_s - teardown_s, w.end_s + setup_s) for w in own if w.kind == "busy"]
+    closed += [(a - setup_s - teardown_s, b + setup_s + teardown_s) for a, b in taken]
+    closed = joined((a, b) for a, b in closed if a < network.end_s and b > network.start_s)
+    if not any(each.kind == "offered" for each in windows):
+        return ((-1, tuple(without([(network.start_s, network.end_s)], closed))),)
+    offers: dict[int | None, list[Span]] = defaultdict(list)
+    for each in own:
+        if each.kind == "offered":
+            offers[each.satellite_id].append((each.start_s, each.end_s))
+    # Antenna time must hold the set-up and tear-down too. An offer to a satellite is a contact.
+    for_any = [(a + setup_s, b - teardown_s) for a, b in joined(offers.pop(None, []))]
+    for_any = [(a, b) for a, b in for_any if a < b]
+    # What is booked has been offered, whatever the list says.
+    for each in own:
+        if each.kind == "booked":
+            offers[each.satellite_id].append((each.start_s, each.end_s))
+    index_of = study.fleet.index_of
+    named = {index_of[n]: spans for n, spans in offers.items() if n in index_of}
+    named[-1] = []
+    return tuple(
+        (satellite, tuple(without(joined(for_any + spans), closed)))
+        for satellite, spans in sorted(named.items())
+    )
+
+
+def _outwards(interval: Interval) -> Span:
+    return math.floor(max(interval[0], -FAR_S)), math.ceil(min(interval[1], FAR_S))
+
+
+def _free_parts(passes: Visible, rows: Indices, calendar: Calendar) -> tuple[Indices, Whole, Whole]:
+    satellite = passes.satellite[rows]
+    group = np.where(np.isin(satellite, [each for each, _ in calendar]), satellite, -1)
+    free = [(each, *span) for each, spans in calendar for span in spans]
+    owner, start_s, end_s = _cut(group, passes.start_s[rows], passes.end_s[rows], free)
+    return rows[owner], start_s, end_s
+
+
+def _while_satellites_are_free(options: Options, taken: dict[int, list[Span]]) -> Options:
+    always = [(-FAR_S, FAR_S)]
+    free = [
+        (n, *span)
+        for n in [-1, *sorted(taken)]
+        for span in without(always, joined(taken.get(n, ())))
+    ]
+    group = np.where(np.isin(options.satellite, list(taken)), options.satellite, -1)
+    rows, start_s, end_s = _cut(group, options.start_s, options.end_s, free)
+    return replace(options.take(rows), start_s=start_s, end_s=end_s)
+
+
+def _cut(
+    group: Indices, start_s: Whole, end_s: Whole, free: list[tuple[int, int, int]]
+) -> tuple[Indices, Whole, Whole]:
+    """The parts of the spans that lie in their group's free spans, which are in order."""
+    free_group, from_s, to_s = whole(free).reshape(-1, 3).T
+    spans, others = Spans.of(group, start_s, end_s), Spans.of(free_group, from_s, to_s)
+    first = np.searchsorted(others.end, spans.start, "right")
+    rows, within = ranges(first, np.searchsorted(others.start, spans.end, "left"))
+    return rows, np.maximum(start_s[rows], from_s[within]), np.minimum(end_s[rows], to_s[within])

@@ -1,0 +1,160 @@
+"""The spans that a plan may book, and the antennas that could take each."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subpoint.analysis.planning.network import Columns, Contact, Network
+from subpoint.analysis.planning.spans import Spans, Whole, ranges, whole
+from subpoint.orbit.constants import Flags, Indices
+
+
+class Pool(NamedTuple):
+    """Antennas of one site that are alike, so that a search need not tell them apart."""
+
+    site: int
+    antennas: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Options:
+    network: Network
+    pools: Sequence[Pool]
+    start_s: Whole
+    end_s: Whole
+    satellite: Indices
+    pool: Indices
+    link: Indices
+    source: Indices
+    """The pass that it lies in or, if negative, `~index` into `standing`."""
+    standing: Sequence[Contact] = ()
+
+    def __len__(self) -> int:
+        return len(self.start_s)
+
+    def take(self, rows: NDArray[Any]) -> "Options":
+        arrays = (each.name for each in fields(self))
+        taken = {n: a[rows] for n in arrays if isinstance(a := getattr(self, n), np.ndarray)}
+        changes: dict[str, Any] = taken
+        return replace(self, **changes)
+
+    @cached_property
+    def site(self) -> Indices:
+        return np.array([pool.site for pool in self.pools], np.intp)[self.pool]
+
+    @cached_property
+    def capacity(self) -> Indices:
+        return np.array([len(pool.antennas) for pool in self.pools], np.intp)[self.pool]
+
+    @cached_property
+    def is_held(self) -> Flags:
+        held = np.array([*(bool(each.held) for each in self.standing), False])
+        return held[np.where(self.source < 0, ~self.source, -1)]
+
+    @property
+    def columns(self) -> Columns:
+        return Columns(self.start_s, self.end_s, self.satellite, self.site, self.pool, self.link)
+
+    @cached_property
+    def on_satellites(self) -> Spans:
+        return Spans.of(self.satellite, self.start_s, self.end_s)
+
+    @cached_property
+    def on_pools(self) -> Spans:
+        """With the tear-down and the next set-up."""
+        turnaround_s = whole(self.network.turnaround_s)[self.site]
+        return Spans.of(self.pool, self.start_s, self.end_s + turnaround_s)
+
+    def grouped(self, by: Indices) -> dict[int, Indices]:
+        """The rows that share each value, in order of end."""
+        order = np.lexsort((self.end_s, by))
+        values, firsts = np.unique(by[order], return_index=True)
+        return dict(zip(values.tolist(), np.split(order, firsts[1:]), strict=False))
+
+    def contacts(self, rows: NDArray[Any]) -> Iterator[tuple[Contact, tuple[int, ...]]]:
+        """Each with the antennas that could take it. A new one has antenna 0."""
+        columns = (self.start_s, self.end_s, self.satellite, self.pool, self.link, self.source)
+        for start_s, end_s, satellite, pool, link, source in zip(
+            *(column[rows].tolist() for column in columns), strict=True
+        ):
+            site, antennas = self.pools[pool]
+            if source < 0:
+                yield self.standing[~source], antennas
+            else:
+                yield Contact(start_s, end_s, satellite, site, 0, link), antennas
+
+    def not_before(self, notice_s: int) -> "Options":
+        """What can still be set up once the notice is given."""
+        if notice_s <= self.network.start_s:
+            return self
+        start_s = np.maximum(self.start_s, notice_s + whole(self.network.setup_s)[self.site])
+        return replace(self, start_s=start_s).long_enough()
+
+    def long_enough(self) -> "Options":
+        return self.take(self.end_s - self.start_s >= self.network.min_contact_s)
+
+    def within_budgets(self) -> "Options":
+        """Of a pass that is longer than its radio may transmit, the middle in each orbit."""
+        budget_s = self.network.budget_s[self.link]
+        if not budget_s.any():
+            return self
+        period_s = whole(self.network.orbits)[self.satellite, 1]
+        count = np.where(budget_s > 0, -((self.start_s - self.end_s) // period_s), 1)
+        rows, orbit = ranges(np.zeros_like(count), count)
+        parts, budget_s = self.take(rows), budget_s[rows]
+        start_s = parts.start_s + orbit * period_s[rows]
+        end_s = np.where(
+            budget_s > 0, np.minimum(parts.end_s, start_s + period_s[rows]), parts.end_s
+        )
+        spare_s = np.where(budget_s > 0, np.maximum(end_s - start_s - budget_s, 0), 0)
+        start_s, end_s = start_s + spare_s // 2, end_s - (spare_s + 1) // 2
+        return replace(parts, start_s=start_s, end_s=end_s).long_enough()
+
+    def around(self, standing: Sequence[Contact]) -> "Options":
+        """With these contacts as options too, and without what the held ones rule out."""
+        if not standing:
+            return self
+        held = [each for each in standing if each.held]
+        # Antennas are handed out in order of start, which suits any contact that comes first.
+        first_s = int(self.start_s.min(initial=self.network.end_s))
+        pinned = {(each.site, each.antenna) for each in held if each.start_s >= first_s}
+        taken = Columns.of(held)
+        is_free = (
+            self.on_satellites.overlaps(Spans.of(taken.satellite, taken.start_s, taken.end_s)) == 0
+        )
+        options = self.take(is_free)._set_apart(pinned).including(standing)
+        spans, is_held = options.on_pools, options.is_held
+        is_met = spans.overlaps(Spans(spans.start[is_held], spans.end[is_held])) > 0
+        return options.take(is_held | ~is_met | (options.capacity > 1))
+
+    def _set_apart(self, antennas: set[tuple[int, int]]) -> "Options":
+        pools: list[Pool] = []
+        firsts = [0]
+        for site, members in self.pools:
+            groups = defaultdict(list)
+            for antenna in members:
+                groups[antenna if (site, antenna) in antennas else 0].append(antenna)
+            pools += [Pool(site, tuple(group)) for group in groups.values()]
+            firsts.append(len(pools))
+        rows, pool = ranges(whole(firsts)[self.pool], whole(firsts)[self.pool + 1])
+        return replace(self.take(rows), pools=pools, pool=pool)
+
+    def including(self, standing: Sequence[Contact]) -> "Options":
+        pool_of = {(site, a): n for n, (site, members) in enumerate(self.pools) for a in members}
+        added = Columns.of(standing)
+        pool = np.array([pool_of[each.site, each.antenna] for each in standing], np.intp)
+        return replace(
+            self,
+            standing=standing,
+            start_s=np.append(self.start_s, added.start_s),
+            end_s=np.append(self.end_s, added.end_s),
+            satellite=np.append(self.satellite, added.satellite),
+            pool=np.append(self.pool, pool),
+            link=np.append(self.link, added.link),
+            source=np.append(self.source, ~np.arange(len(standing))),
+        )

@@ -1,0 +1,255 @@
+"""Booking parts of passes. Each antenna in turn takes its best schedule, given the others."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from subpoint.analysis.planning.goal import total
+from subpoint.analysis.planning.ledger import Ledger
+from subpoint.analysis.planning.network import Contact
+from subpoint.analysis.planning.options import Options
+from subpoint.pacing import Pace
+
+Worth = Callable[[Contact], float]
+"""Of one second of a contact."""
+
+_SWEEPS = 3
+
+
+async def improve_antennas(
+    ledger: Ledger, openings: Options, worth: Worth, gain: Worth, pace: Pace
+) -> None:
+    """`gain` is of a whole contact. No change is made that does not raise it."""
+    network, pools = openings.network, openings.grouped(openings.pool)
+    for sweep in range(_SWEEPS):
+        is_changed = False
+        for done, (pool, rows) in enumerate(pools.items()):
+            site, antennas = openings.pools[pool]
+            offers = [contact for contact, _ in openings.contacts(rows)]
+            for antenna in antennas:
+                old = [each for each in ledger.on_antenna[site, antenna] if not each.held]
+                for contact in old:
+                    ledger.remove(contact)
+                free = [
+                    Contact(*part, offer.satellite, site, antenna, offer.link)
+                    for offer in offers
+                    for part in ledger.free_parts(offer, antenna)
+                ]
+                for contact in old:
+                    ledger.add(contact)
+                await pace.tick((sweep + done / len(pools)) / _SWEEPS)
+                margin_s = network.turnaround_s[site]
+                new, _ = best_parts(free, worth, margin_s, network.min_contact_s)
+                for before, after in _stretches(old, new, margin_s):
+                    is_changed |= _exchange(ledger, before, after, gain)
+                await pace.tick((sweep + done / len(pools)) / _SWEEPS)
+        if not is_changed:
+            return
+
+
+def best_parts(
+    offers: Sequence[Contact], worth: Worth, margin_s: int, least_s: int
+) -> tuple[list[Contact], float]:
+    """One antenna's schedule and its gain. With `least_s` 0, none is better.
+
+    A hand-over can slide, with linear effect, until one contact ends with its pass or the next
+    starts with its own. So only those times are tried.
+    """
+    offered = _undominated(offers, worth)
+    edges = {each.end_s for each, _ in offered} | {each.start_s - margin_s for each, _ in offered}
+    if len({rate for _, rate in offered}) > 1 and least_s:
+        edges |= {each.start_s + least_s for each, _ in offered}
+    ends_s = sorted(edges)
+    starting: dict[int, list[tuple[Contact, float]]] = {}
+    for offer, rate in offered:
+        starting.setdefault(bisect_left(ends_s, offer.start_s - margin_s), []).append((offer, rate))
+
+    earned = [0.0] * len(ends_s)
+    last: list[tuple[Contact, int] | None] = [None] * len(ends_s)
+    # For each offer in view: its rate, the best start so far, and what was earned before that.
+    in_view: list[tuple[Contact, float, int, float]] = []
+    most, next_start = 0.0, 0
+    for place, end_s in enumerate(ends_s):
+        while next_start < place and ends_s[next_start] + margin_s + least_s <= end_s:
+            start_s, before = ends_s[next_start] + margin_s, earned[next_start]
+            in_view = [
+                (offer, rate, next_start, before - rate * start_s)
+                if before - rate * start_s > base + 1e-3
+                else (offer, rate, after, base)
+                for offer, rate, after, base in in_view
+                if offer.end_s >= end_s
+            ]
+            for offer, rate in starting.get(next_start, ()):
+                in_view.append((offer, rate, next_start, before - rate * start_s))
+            next_start += 1
+        for offer, rate, after, base in in_view:
+            if offer.end_s >= end_s and base + rate * end_s > most + 1e-3:
+                most, last[place] = base + rate * end_s, (offer, after)
+        earned[place] = most
+
+    chosen, place = [], len(ends_s) - 1
+    while place >= 0:
+        if step := last[place]:
+            chosen.append(step[0]._replace(start_s=ends_s[step[1]] + margin_s, end_s=ends_s[place]))
+        place = step[1] if step else place - 1
+    return _rejoined(chosen[::-1]), most
+
+
+def _rejoined(contacts: list[Contact]) -> list[Contact]:
+    """With no turnaround, a pass may come back in pieces that touch."""
+    joined: list[Contact] = []
+    for contact in contacts:
+        if joined and joined[-1].end_s == contact.start_s and joined[-1][2:] == contact[2:]:
+            joined[-1] = joined[-1]._replace(end_s=contact.end_s)
+        else:
+            joined.append(contact)
+    return joined
+
+
+def _undominated(offers: Sequence[Contact], worth: Worth) -> list[tuple[Contact, float]]:
+    """Without those that lie inside another that is worth as much."""
+    kept = []
+    reach_s: dict[float, int] = {}
+    for offer in sorted(offers, key=lambda each: (each.start_s, -each.end_s, each[2:])):
+        rate = worth(offer)
+        if not any(other >= rate and end_s >= offer.end_s for other, end_s in reach_s.items()):
+            reach_s = {other: end_s for other, end_s in reach_s.items() if end_s > offer.start_s}
+            reach_s[rate] = offer.end_s
+            kept.append((offer, rate))
+    return kept
+
+
+def _stretches(
+    old: list[Contact], new: list[Contact], margin_s: int
+) -> Iterator[tuple[list[Contact], list[Contact]]]:
+    """Cuts two schedules where both are idle, so that each stretch can be exchanged alone."""
+    stretch: tuple[list[Contact], list[Contact]] = [], []
+    busy_until_s = None
+    for contact, side in sorted([*((each, 0) for each in old), *((each, 1) for each in new)]):
+        if busy_until_s is not None and contact.start_s >= busy_until_s:
+            yield stretch
+            stretch = [], []
+        stretch[side].append(contact)
+        busy_until_s = max(busy_until_s or contact.end_s, contact.end_s + margin_s)
+    yield stretch
+
+
+def _exchange(ledger: Ledger, old: list[Contact], new: list[Contact], gain: Worth) -> bool:
+    had = total(map(gain, old))
+    if total(map(gain, new)) <= had:
+        return False
+    for contact in old:
+        ledger.remove(contact)
+    booked: list[Contact] = []
+    for contact in new:
+        affordable = contact._replace(end_s=ledger.affordable_end_s(contact))
+        if affordable.end_s - affordable.start_s >= ledger.network.min_contact_s:
+            booked += filter(None, [ledger.book(affordable)])
+    if total(map(gain, booked)) > had:
+        return True
+    for contact in booked:
+        ledger.remove(contact)
+    for contact in old:
+        ledger.add(contact)
+    return False
+
+
+async def fill_free_time(
+    ledger: Ledger, openings: Options, useful: Callable[[Contact], Contact | None], pace: Pace
+) -> None:
+    """Lengthens contacts, and books what is left. `useful` cuts an offer down to what helps."""
+    order = np.argsort(-openings.columns.seconds, kind="stable")
+    for done, (offer, antennas) in enumerate(openings.contacts(order)):
+        if done % 200 == 0:
+            await pace.tick(done / len(order))
+        if offer.antenna:
+            continue
+        for own in ledger.on_satellite_during(offer):
+            if (own.site, own.link) == (offer.site, offer.link) and own.antenna in antennas:
+                _lengthen(ledger, own, offer, useful)
+        for antenna in antennas:
+            for start_s, end_s in ledger.free_parts(offer, antenna):
+                part = offer._replace(start_s=start_s, end_s=end_s, antenna=antenna)
+                if wanted := _affordable(ledger, part, useful):
+                    ledger.book(wanted)
+
+
+def _affordable(
+    ledger: Ledger, part: Contact, useful: Callable[[Contact], Contact | None]
+) -> Contact | None:
+    part = part._replace(end_s=ledger.affordable_end_s(part))
+    return useful(part) if part.end_s - part.start_s >= ledger.network.min_contact_s else None
+
+
+def _lengthen(
+    ledger: Ledger, own: Contact, offer: Contact, useful: Callable[[Contact], Contact | None]
+) -> None:
+    if own.held:
+        return
+    ledger.remove(own)
+    for start_s, end_s in ledger.free_parts(offer, own.antenna):
+        if start_s <= own.start_s and own.end_s <= end_s:
+            for from_s in (start_s, own.start_s):
+                longer = _affordable(ledger, own._replace(start_s=from_s, end_s=end_s), useful)
+                if longer and longer.start_s <= own.start_s and longer.end_s >= own.end_s:
+                    own = longer
+                    break
+    ledger.add(own)
+
+
+async def bound_with_parts(
+    openings: Options, worth: Worth, pace: Pace
+) -> tuple[float, dict[int, float]]:
+    """What the antennas could gain with satellites to spare, and each satellite with antennas."""
+    network, by_antennas = openings.network, 0.0
+    pools = openings.grouped(openings.pool)
+    for done, (pool, rows) in enumerate(pools.items()):
+        site, antennas = openings.pools[pool]
+        offers = [contact for contact, _ in openings.contacts(rows)]
+        alone = best_parts(offers, worth, network.turnaround_s[site], 0)[1]
+        several = len(antennas) > 1
+        by_antennas += (
+            min(len(antennas) * alone, _in_view(offers, worth, len(antennas))) if several else alone
+        )
+        await pace.tick(0.6 * done / len(pools))
+    by_satellite = {}
+    for satellite, rows in openings.grouped(openings.satellite).items():
+        offers = [contact for contact, _ in openings.contacts(rows)]
+        by_satellite[satellite] = min(
+            _in_view(offers, worth, 1), _within_budgets(openings, offers, worth)
+        )
+        await pace.tick(0.6 + 0.4 * satellite / len(network.profiles))
+    return by_antennas, by_satellite
+
+
+def _in_view(offers: list[Contact], worth: Worth, at_once: int) -> float:
+    """The gain of always taking the best few in view, with no time lost between them."""
+    events = sorted(
+        (time_s, is_start, worth(each))
+        for each in offers
+        for is_start, time_s in enumerate(each[1::-1])
+    )
+    rates: list[float] = []
+    gained = 0.0
+    for (time_s, is_start, rate), (next_s, _, _) in pairwise(events):
+        if is_start:
+            rates.insert(bisect_right(rates, rate), rate)
+        else:
+            del rates[bisect_left(rates, rate)]
+        gained += (next_s - time_s) * total(rates[-at_once:])
+    return gained
+
+
+def _within_budgets(openings: Options, offers: list[Contact], worth: Worth) -> float:
+    network = openings.network
+    if not all(network.links[each.link].budget_s for each in offers):
+        return float("inf")
+    seen: dict[tuple[str, int, int], tuple[int, float]] = {}
+    for offer in offers:
+        link = network.links[offer.link]
+        for orbit, seconds in network.by_orbit(offer.satellite, *offer[:2]):
+            had_s, rate = seen.get((link.band, link.budget_s, orbit), (0, 0.0))
+            seen[link.band, link.budget_s, orbit] = had_s + seconds, max(rate, worth(offer))
+    return total(min(key[1], seconds) * rate for key, (seconds, rate) in seen.items())

@@ -1,0 +1,148 @@
+"""From a problem, and the plan that stood before, to a plan with its bound."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from subpoint.analysis.declaration import Runtime
+from subpoint.analysis.planning.goal import Found, Goal, Reading, Score
+from subpoint.analysis.planning.least_cost import LeastCost
+from subpoint.analysis.planning.ledger import Ledger
+from subpoint.analysis.planning.most_data import MostData
+from subpoint.analysis.planning.most_time import MostCapacity, MostTime
+from subpoint.analysis.planning.network import Contact
+from subpoint.analysis.planning.openings import Problem, pose
+from subpoint.analysis.planning.parameters import PlanParameters, Replan
+from subpoint.analysis.planning.shortest_gap import ShortestGap
+from subpoint.analysis.planning.standing import Carrying, Former, committed, with_ids
+from subpoint.analysis.study import Study
+from subpoint.pacing import Pace
+
+
+@dataclass(frozen=True)
+class Plan:
+    problem: Problem
+    goal: Goal
+    contacts: list[Contact]
+    bound: Score
+    bound_by: str
+    whole: Found
+    """The plan of whole passes, from which any booking of parts began."""
+    unchanged: list[Contact]
+    """What is left of the former plan if nothing is moved."""
+    first_come: list[Contact]
+    warnings: list[str]
+
+    @property
+    def reading(self) -> Reading:
+        return self.read(self.contacts, self.bound)
+
+    def read(self, contacts: Sequence[Contact], bound: Score | None = None) -> Reading:
+        score = self.goal.score(contacts)
+        return self.goal.reading(score, max(bound or score, score))
+
+
+def goal_for(problem: Problem) -> Goal:
+    network = problem.network
+    match network.parameters.objective:
+        case "contact_time":
+            return MostTime(network)
+        case "data_volume":
+            is_limited = any(each.generation_mbps is not None for each in network.profiles)
+            return MostData(network) if is_limited else MostCapacity(network)
+        case "least_cost":
+            return LeastCost(network)
+        case "worst_gap":
+            return ShortestGap(network, problem.openings.long_enough().satellite)
+
+
+async def plan_study(
+    study: Study, parameters: PlanParameters, runtime: Runtime, replan: Replan = "keep"
+) -> Plan:
+    """The scene's plan: its committed contacts where it has them, and the best around those."""
+    study.require_satellites()
+    study.require_gateways()
+    problem = await pose(study, parameters, runtime.pace.part(0, 0.2, "Searching for passes"))
+    planning = during(runtime, 0.2, 1, "Planning")
+    return await make_plan(problem, planning, committed(problem.network), replan)
+
+
+def during(runtime: Runtime, start: float, end: float, label: str = "") -> Runtime:
+    return Runtime(runtime.pace.part(start, end, label), runtime.solver)
+
+
+async def make_plan(
+    problem: Problem,
+    runtime: Runtime,
+    formers: Sequence[Former] = (),
+    replan: Replan = "keep",
+    notice_s: int | None = None,
+    *,
+    is_quick: bool = False,
+) -> Plan:
+    """Former contacts that start before `notice_s` do not move, and no new one starts before it."""
+    network, goal, pace = problem.network, goal_for(problem), runtime.pace
+    notice_s = network.start_s if notice_s is None else notice_s
+    carrying = Carrying(problem)
+    carrying.hold_locks()
+    locks = carrying.ledger.contacts
+    harmed = carrying.leave_as_they_are(formers, notice_s)
+    unchanged = carrying.ledger.contacts
+    await pace.tick(0.02)
+    carrying.shift(harmed, notice_s)
+    standing = carrying.ledger.contacts
+    if replan == "best":
+        standing, unchanged = _released(standing), _released(unchanged)
+
+    openings = problem.openings.long_enough().not_before(notice_s)
+    options = openings.within_budgets().around(standing)
+    share = 0.5 if network.parameters.partial else 0.9
+    found = await goal.with_whole_passes(options, during(runtime, 0.05, share), is_quick)
+    first_come = []
+    if not is_quick:
+        first_come = await _first_come(problem, goal, locks, pace.part(share, share + 0.05))
+    # A heuristic must never lose to doing nothing, or to doing the obvious.
+    rivals = [standing, unchanged, found.contacts]
+    rivals += [first_come] if first_come and not formers and notice_s <= network.start_s else []
+    whole = found = Found(max(rivals, key=goal.score), found.bound, found.bound_by)
+    if network.parameters.partial:
+        in_parts = pace.part(share + 0.05, 1, "Booking parts of passes")
+        held = [each for each in standing if each.held]
+        parts = await goal.with_parts(openings.including(held), whole.contacts, in_parts)
+        found = Found(
+            max(whole.contacts, parts.contacts, key=goal.score), parts.bound, parts.bound_by
+        )
+    contacts = with_ids(network, found.contacts, formers)
+    return Plan(
+        problem,
+        goal,
+        contacts,
+        found.bound,
+        found.bound_by,
+        whole,
+        unchanged,
+        first_come,
+        carrying.warnings,
+    )
+
+
+def _released(contacts: list[Contact]) -> list[Contact]:
+    return [each._replace(held="") if each.held == "kept" else each for each in contacts]
+
+
+async def _first_come(
+    problem: Problem, goal: Goal, locks: list[Contact], pace: Pace
+) -> list[Contact]:
+    """Each whole pass, in order of rise, if it still fits and is still needed."""
+    options = problem.openings.long_enough().within_budgets()
+    order = np.argsort(options.start_s, kind="stable")
+    ledger = Ledger(problem.network, locks)
+    if not isinstance(goal, LeastCost):
+        return (await ledger.book_in_turn(options, order, pace)).contacts
+    for done, (contact, antennas) in enumerate(options.contacts(order)):
+        if goal.still_wanted_s(ledger, contact):
+            ledger.book(contact, antennas)
+        if done % 500 == 0:
+            await pace.tick(done / len(order))
+    return ledger.contacts

@@ -1,0 +1,141 @@
+"""Plans as linear programs, with a column for each option."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subpoint.analysis.declaration import Runtime
+from subpoint.analysis.planning.options import Options
+from subpoint.analysis.planning.spans import Spans, ranges, whole
+from subpoint.analysis.solver import Program, Solution
+from subpoint.errors import UnavailableError
+from subpoint.orbit.constants import Floats, Indices
+
+TIES = 0.5
+"""The most that tie-breaking adds to or takes from a whole plan's gain."""
+FEW_OPTIONS = 120
+"""Up to here the solver proves any objective quickly."""
+
+_MOST_OPTIONS = 30_000
+_MOST_ENTRIES = 400_000
+_MOST_NODES = 300
+_MOST_NODES_FOR_FEW = 20_000
+# Lifts the smallest tie-breaks well clear of the solver's tolerances.
+_SCALE = 64
+
+
+def tie_breaks(options: Options) -> Floats:
+    """Tiny gains that leave one best plan, so that any build of the solver finds the same.
+
+    Standing contacts come first. The rest is a hash, which costs a little for each booking.
+    """
+    mixed = whole(options.network.satellite_ids)[options.satellite].astype(np.uint64)
+    for column in (options.start_s, options.end_s, options.pool, options.link):
+        mixed = (mixed ^ whole(column).astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+        mixed ^= mixed >> np.uint64(29)
+    chance = ((mixed >> np.uint64(40)).astype(np.float64) + 1) / 2**24
+    if not options.standing:
+        return -TIES * chance / max(1, len(options))
+    return TIES * ((options.source < 0) - chance / 8) / max(1, len(options))
+
+
+def fits_the_solver(options: Options) -> bool:
+    if len(options) > _MOST_OPTIONS:
+        return False
+    cliques = (spans.cliques() for spans in (options.on_pools, options.on_satellites))
+    return sum(int((last - first).sum()) for first, last, _ in cliques) <= _MOST_ENTRIES
+
+
+class Formulation:
+    """Starts with the rules that every plan keeps. Options are the first columns."""
+
+    def __init__(self, options: Options, gain: Floats) -> None:
+        self.options = options
+        self.gain = gain
+        self._lower = options.is_held.astype(np.float64)
+        self._upper = np.ones(len(options))
+        self._entries: list[tuple[Indices, Indices, Floats]] = []
+        self._row_lower: Floats = np.zeros(0)
+        self._row_upper: Floats = np.zeros(0)
+        self._at_once(options.on_pools, options.capacity)
+        self._at_once(options.on_satellites, np.ones(len(options), np.intp))
+        self._transmit_budgets()
+
+    def add_columns(self, gain: Floats, upper: Any) -> Indices:
+        """Continuous ones, from 0."""
+        columns = len(self.gain) + np.arange(len(gain))
+        self.gain = np.append(self.gain, gain)
+        self._lower = np.append(self._lower, np.zeros(len(gain)))
+        self._upper = np.append(self._upper, np.broadcast_to(upper, len(gain)))
+        return columns
+
+    def add_rows(
+        self, lower: Any, upper: Any, *terms: tuple[NDArray[Any], NDArray[Any], Any]
+    ) -> None:
+        """Each term is rows, counted from 0 in this call, with their columns and entries."""
+        lower, upper = np.broadcast_arrays(np.atleast_1d(lower), upper)
+        for rows, columns, entries in terms:
+            values = np.broadcast_to(entries, len(rows)).astype(np.float64)
+            self._entries.append((rows + len(self._row_lower), columns, values))
+        self._row_lower = np.append(self._row_lower, lower)
+        self._row_upper = np.append(self._row_upper, upper)
+
+    def _at_once(self, spans: Spans, capacity: Indices) -> None:
+        first, last, count = spans.cliques()
+        columns, clique = ranges(first, last)
+        most = np.zeros(count)
+        most[clique] = capacity[columns]
+        binds = np.bincount(clique, minlength=count) > most
+        kept = binds[clique]
+        self.add_rows(
+            -np.inf, most[binds], ((np.cumsum(binds) - 1)[clique[kept]], columns[kept], 1)
+        )
+
+    def _transmit_budgets(self) -> None:
+        options, network = self.options, self.options.network
+        limited = np.flatnonzero(network.budget_s[options.link])
+        rows: dict[tuple[int, str, int, int], int] = {}
+        terms = []
+        for column, (contact, _) in zip(limited.tolist(), options.contacts(limited), strict=True):
+            link = network.links[contact.link]
+            for orbit, seconds in network.by_orbit(contact.satellite, *contact[:2]):
+                row = rows.setdefault(
+                    (contact.satellite, link.band, orbit, link.budget_s), len(rows)
+                )
+                terms.append((row, column, seconds))
+        if terms:
+            row_of, columns, entries = np.array(terms, np.intp).T
+            self.add_rows(-np.inf, [key[3] for key in rows], (row_of, columns, entries))
+
+    async def solve(self, runtime: Runtime, *, relaxed: bool = False) -> Solution:
+        """`relaxed` lets an option be booked by a fraction, which gives a bound."""
+        if not len(self.gain):
+            is_feasible = bool((self._row_lower <= 0).all())
+            return Solution(np.zeros(0) if is_feasible else None, 0, True)
+        if runtime.solver is None:
+            raise UnavailableError("Planning needs a solver, and none was lent to it.")
+        rows, columns, entries = map(np.concatenate, zip(*self._entries, strict=True))
+        order = np.lexsort((columns, rows))
+        order = order[entries[order] != 0]
+        is_integer = (np.arange(len(self.gain)) < len(self.options)) & (not relaxed)
+        await runtime.pace.tick(0.1)
+        solution = await runtime.solver(
+            Program(
+                gain=self.gain * _SCALE,
+                lower=self._lower,
+                upper=self._upper,
+                is_integer=is_integer.astype(np.int32),
+                row_lower=self._row_lower,
+                row_upper=self._row_upper,
+                starts=np.searchsorted(rows[order], np.arange(len(self._row_lower) + 1)).astype(
+                    np.int32
+                ),
+                columns=columns[order].astype(np.int32),
+                entries=entries[order],
+                most_nodes=_MOST_NODES if len(self.options) > FEW_OPTIONS else _MOST_NODES_FOR_FEW,
+            )
+        )
+        # Rounded, so that the last bits of one build's arithmetic decide nothing.
+        values = None if solution.values is None else solution.values.round(4) + 0.0
+        return Solution(values, round(solution.bound / _SCALE, 3), solution.is_proved)

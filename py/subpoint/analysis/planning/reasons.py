@@ -1,0 +1,116 @@
+"""Why each pass that a plan leaves out is left out."""
+
+import numpy as np
+
+from subpoint.analysis import table
+from subpoint.analysis.planning.ledger import Ledger
+from subpoint.analysis.planning.network import Columns
+from subpoint.analysis.planning.planner import Plan
+from subpoint.analysis.planning.spans import Spans, whole
+from subpoint.orbit.constants import Flags, Indices
+
+_REASONS = (
+    "Barred",
+    "Its constellation is limited to other gateways",
+    "No shared band",
+    "Shorter than the shortest contact",
+    "No antenna is offered, free and working for long enough",
+    "The satellite is talking to another gateway",
+    "The antennas are serving other satellites",
+    "The antennas are setting up or tearing down",
+    "The radio's transmit time for this orbit is spent",
+    "Not needed for the objective",
+)
+
+
+def unbooked_table(plan: Plan) -> table.Table:
+    network, passes = plan.problem.network, plan.problem.passes
+    study, booked = network.study, Columns.of(plan.contacts)
+    sites = len(study.gateways)
+    of_pairs = Spans.of(whole(passes.satellite) * sites + passes.site, passes.start_s, passes.end_s)
+    booked_pairs = Spans.of(whole(booked.satellite) * sites + booked.site, *booked[:2])
+    is_left = of_pairs.overlaps(booked_pairs) == 0
+
+    kind = network.kind[passes.satellite]
+    has_link = np.array([[bool(links) for links in row] for row in network.links_at], bool)
+    options = plan.problem.openings.long_enough()
+    everything = np.arange(len(is_left))
+    margin_s = whole(network.turnaround_s)[passes.site]
+    antennas = np.array([gateway.antennas for gateway in study.gateways])[passes.site]
+    rival, in_pass = _rivals(booked, booked.site, passes.site, passes.start_s, passes.end_s)
+    near_rival, near = _rivals(
+        booked, booked.site, passes.site, passes.start_s - margin_s, passes.end_s + margin_s
+    )
+    own, elsewhere = _rivals(
+        booked, booked.satellite, passes.satellite, passes.start_s, passes.end_s
+    )
+    is_free = _has_free_antenna(plan, is_left & (elsewhere == 0) & (near > 0) & (antennas > 1)) | (
+        near == 0
+    )
+    causes = [
+        plan.problem.is_barred,
+        ~network.is_allowed[kind, passes.site],
+        ~has_link[kind, passes.site],
+        passes.end_s - passes.start_s < network.min_contact_s,
+        ~np.isin(everything, options.source),
+        elsewhere > 0,
+        ~is_free & (in_pass >= np.minimum(antennas, near)),
+        ~is_free,
+        _is_past_budget(plan, is_left & (elsewhere == 0) & is_free),
+    ]
+    reason = np.select(causes, list(range(len(causes))), len(causes))
+    lost_to = np.select([reason == 5, reason == 6, reason == 7], [own, rival, near_rival], -1)
+    rows = np.flatnonzero(is_left)
+    ids = [*(contact.id for contact in plan.contacts), ""]
+    columns = [
+        table.ids("satellite_id", "Number", study.fleet.ids[passes.satellite[rows]]),
+        table.categories("satellite", "Satellite", passes.satellite[rows], study.fleet.names),
+        table.categories("gateway", "Gateway", passes.site[rows], study.gateway_labels),
+        table.times("aos", "Rise", passes.start_s[rows]),
+        table.times("los", "Set", passes.end_s[rows]),
+        table.categories("reason", "Reason", reason[rows], _REASONS),
+        table.categories("lost_to", "Gave way to", lost_to[rows] % len(ids), ids),
+    ]
+    return table.Table("unbooked", "Unbooked passes", columns)
+
+
+def _rivals(
+    booked: Columns, booked_group: Indices, group: Indices, start_s: object, end_s: object
+) -> tuple[Indices, Indices]:
+    """For each span: a contact of its group that meets it, and how many do."""
+    spans, others = Spans.of(group, start_s, end_s), Spans.of(booked_group, *booked[:2])
+    order = np.argsort(others.start, kind="stable")
+    ends = others.end[order]
+    # Of the contacts that start before a span ends, the one that ends last meets it if any does.
+    latest = np.maximum.accumulate(
+        np.where(ends == np.maximum.accumulate(ends), np.arange(len(ends)), 0)
+    )
+    rival = np.append(-1, order[latest])[np.searchsorted(others.start[order], spans.end, "left")]
+    return rival, spans.overlaps(others)
+
+
+def _has_free_antenna(plan: Plan, is_asked: Flags) -> Flags:
+    options = plan.problem.openings.long_enough()
+    options = options.take(is_asked[options.source])
+    booked, is_free = Columns.of(plan.contacts), np.zeros(len(is_asked), bool)
+    for pool, rows in options.grouped(options.pool).items():
+        site, antennas = options.pools[pool]
+        margin_s = plan.problem.network.turnaround_s[site]
+        spans = Spans(options.start_s[rows] - margin_s, options.end_s[rows] + margin_s)
+        for antenna in antennas:
+            own = (booked.site == site) & (booked.antenna == antenna)
+            is_met = spans.overlaps(Spans(booked.start_s[own], booked.end_s[own])) > 0
+            is_free[options.source[rows[~is_met]]] = True
+    return is_free
+
+
+def _is_past_budget(plan: Plan, is_asked: Flags) -> Flags:
+    network = plan.problem.network
+    if not network.budget_s.any():
+        return np.zeros(len(is_asked), bool)
+    options = plan.problem.openings.long_enough().within_budgets()
+    rows = np.flatnonzero(is_asked[options.source])
+    ledger, is_past = Ledger(network, plan.contacts), is_asked.copy()
+    fits = [ledger.affordable_end_s(offer) == offer.end_s for offer, _ in options.contacts(rows)]
+    is_past[options.source[rows[np.array(fits, bool)]]] = False
+    return is_past

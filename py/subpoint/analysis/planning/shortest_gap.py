@@ -1,0 +1,218 @@
+"""The shortest worst gap. Time that is left over is then booked too."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import replace
+from heapq import heapify, heappop, heappush
+
+import numpy as np
+
+from subpoint.analysis.declaration import Runtime
+from subpoint.analysis.planning.goal import APART, PROVED, RELAXED, Found, Goal, Reading, Score
+from subpoint.analysis.planning.ledger import Ledger, seat
+from subpoint.analysis.planning.most_time import MostTime
+from subpoint.analysis.planning.network import Columns, Contact, Network
+from subpoint.analysis.planning.options import Options
+from subpoint.analysis.planning.parts import fill_free_time
+from subpoint.analysis.planning.programs import (
+    FEW_OPTIONS,
+    Formulation,
+    fits_the_solver,
+    tie_breaks,
+)
+from subpoint.analysis.planning.spans import Spans, Whole, ranges, whole
+from subpoint.orbit.constants import Indices
+from subpoint.pacing import Pace
+
+_CLOSE_S = 30
+_MOST_FOR_THE_RELAXATION = 8_000
+_RELAXATIONS = 2
+
+
+def longest_gaps(network: Network, spans: Columns) -> tuple[Whole, Whole]:
+    """Each satellite's longest silence and its start. The window's edges count."""
+    count = len(network.profiles)
+    satellite = np.append(spans.satellite, np.arange(count))
+    edge_s = np.full(count, network.end_s, np.int64)
+    start_s, end_s = np.append(spans.start_s, edge_s), np.append(spans.end_s, edge_s)
+    order = np.lexsort((start_s, satellite))
+    satellite, line = satellite[order], Spans.of(satellite[order], start_s[order], end_s[order])
+    origin = Spans.of(satellite, network.start_s, 0).start
+    silent_from = np.maximum(np.append(origin[:1], np.maximum.accumulate(line.end)[:-1]), origin)
+    gap_s = np.maximum(line.start - silent_from, 0)
+    longest = np.lexsort((-gap_s, satellite))[np.searchsorted(satellite, np.arange(count))]
+    return gap_s[longest], (silent_from - origin + network.start_s)[longest]
+
+
+class ShortestGap(Goal):
+    """Satellites that no gateway can serve are left out: they would hide all the others."""
+
+    def __init__(self, network: Network, served: Indices) -> None:
+        super().__init__(network)
+        self._is_served = np.isin(np.arange(len(network.profiles)), served)
+        self._time = MostTime(network)
+
+    def _worst_s(self, spans: Columns) -> int:
+        return int(longest_gaps(self.network, spans)[0][self._is_served].max(initial=0))
+
+    def score(self, contacts: Sequence[Contact]) -> Score:
+        return -self._worst_s(Columns.of(contacts)), *self._time.score(contacts)
+
+    def reading(self, score: Score, bound: Score) -> Reading:
+        return Reading("worst gap", "min", -score[0] / 60, -bound[0] / 60)
+
+    async def with_whole_passes(self, options: Options, runtime: Runtime, is_quick: bool) -> Found:
+        pace, floor_s = runtime.pace, self._worst_s(options.columns)
+        ledger = await self._by_deadlines(options, pace.part(0, 0.5))
+        order = np.argsort(-self._time.gains(options.columns), kind="stable")
+        await ledger.book_in_turn(options, order, pace.part(0.5, 0.55))
+        worst_s, bound_by = self._worst_s(Columns.of(ledger.contacts)), APART
+        solving = Runtime(pace.part(0.55, 1), runtime.solver)
+        if len(options) <= FEW_OPTIONS:
+            floor_s, worst_s = await self._bisect(options, floor_s, worst_s, solving, False)
+            best = await self._formulate(options, worst_s, with_time=True).solve(solving)
+            if best.values is not None:
+                ledger, bound_by = seat(options, np.flatnonzero(best.values == 1)), PROVED
+        elif len(options) <= _MOST_FOR_THE_RELAXATION and fits_the_solver(options) and not is_quick:
+            floor_s, bound_by = (
+                (await self._bisect(options, floor_s, worst_s, solving, True))[0],
+                RELAXED,
+            )
+        return Found(ledger.contacts, (-floor_s, np.inf), bound_by)
+
+    async def _bisect(
+        self, options: Options, floor_s: int, worst_s: int, runtime: Runtime, relaxed: bool
+    ) -> tuple[int, int]:
+        """Narrows the range from a gap that no plan beats to one that the program allows."""
+        for _ in range(_RELAXATIONS if relaxed else 32):
+            if floor_s >= worst_s:
+                break
+            gap_s = (floor_s + worst_s) // 2
+            solution = await self._formulate(options, gap_s).solve(runtime, relaxed=relaxed)
+            if solution.values is not None:
+                worst_s = gap_s
+            elif solution.is_proved:
+                floor_s = gap_s + 1
+            else:
+                break
+        return floor_s, worst_s
+
+    def _formulate(self, options: Options, gap_s: int, *, with_time: bool = False) -> Formulation:
+        """After the window's start and after each option's end, a contact comes within `gap_s`."""
+        gain = (self._time.gains(options.columns) + tie_breaks(options)) * with_time
+        formulation = Formulation(options, gain)
+        served = np.flatnonzero(self._is_served)
+        satellite = np.append(served, options.satellite)
+        time_s = np.append(np.full(len(served), self.network.start_s, np.int64), options.end_s)
+        is_due = time_s + gap_s < self.network.end_s
+        moments = np.unique(Spans.of(satellite, time_s, time_s).start[is_due])
+        spans = options.on_satellites
+        first = np.searchsorted(moments, spans.start - gap_s, "left")
+        columns, rows = ranges(first, np.searchsorted(moments, spans.end, "left"))
+        formulation.add_rows(np.ones(len(moments)), np.inf, (rows, columns, 1))
+        return formulation
+
+    async def _by_deadlines(self, options: Options, pace: Pace) -> Ledger:
+        """The best that `_Deadlines` reaches, by bisection on the gap that it aims for."""
+        deadlines = _Deadlines(options, longest_gaps(self.network, options.columns)[0].tolist())
+        best, best_s = Ledger.holding(options), self.network.end_s - self.network.start_s
+        low_s, high_s, done = 0, best_s, 0
+        while high_s - low_s > _CLOSE_S:
+            aim_s, done = (low_s + high_s) // 2, done + 1
+            ledger, is_met = await deadlines.meet(aim_s, pace.part(done / 18, done / 18))
+            worst_s = self._worst_s(Columns.of(ledger.contacts))
+            if worst_s <= best_s:
+                best, best_s = ledger, worst_s
+            low_s, high_s = (low_s, aim_s) if is_met else (aim_s, high_s)
+        return best
+
+    async def with_parts(self, openings: Options, start: list[Contact], pace: Pace) -> Found:
+        """The shortest contacts let the most satellites in. They are lengthened afterwards."""
+        least_s, spare_s = self.network.min_contact_s, openings.end_s - openings.start_s
+        count = np.where(openings.source < 0, 1, np.clip(spare_s // (2 * least_s), 1, 3))
+        count = np.maximum(count, np.where(openings.source < 0, 1, spare_s // 600))
+        rows, part = ranges(np.zeros_like(count), count)
+        slices = openings.take(rows)
+        from_s = slices.start_s + (spare_s[rows] - least_s) * part // np.maximum(count[rows] - 1, 1)
+        to_s = np.where(slices.source < 0, slices.end_s, from_s + least_s)
+        sliced = await self._by_deadlines(
+            replace(slices, start_s=whole(from_s), end_s=whole(to_s)), pace.part(0, 0.7)
+        )
+        ledgers = [Ledger(self.network, start), sliced]
+        for ledger in ledgers:
+            await fill_free_time(ledger, openings, lambda part: part, pace.part(0.7, 1))
+        contacts = max((ledger.contacts for ledger in ledgers), key=self.score)
+        return Found(contacts, (-self._worst_s(openings.columns), np.inf), APART)
+
+
+class _Deadlines:
+    """Serves the satellite whose silence runs out first, as late as it can."""
+
+    def __init__(self, options: Options, floors_s: list[int]) -> None:
+        self._options, self._floors_s = options, floors_s
+        self._offers = {
+            satellite: sorted(options.contacts(rows))
+            for satellite, rows in options.grouped(options.satellite).items()
+        }
+        self._starts_s = {n: [c.start_s for c, _ in own] for n, own in self._offers.items()}
+
+    async def meet(self, aim_s: int, pace: Pace) -> tuple[Ledger, bool]:
+        """No satellite is asked for a shorter gap than its passes allow."""
+        network, ledger = self._options.network, Ledger.holding(self._options)
+        gaps_s = [max(aim_s, floor_s) for floor_s in self._floors_s]
+        queue = [(network.start_s + gaps_s[n], n) for n in self._offers]
+        heapify(queue)
+        evictions = 20 * len(queue)
+        while queue:
+            _, satellite = heappop(queue)
+            heard_s = self._heard_until(ledger, satellite, gaps_s[satellite])
+            due_s = heard_s + gaps_s[satellite]
+            if due_s >= network.end_s:
+                continue
+            offers = self._offers[satellite][: bisect_right(self._starts_s[satellite], due_s)]
+            timely = [each for each in offers[:-200:-1] if each[0].end_s > heard_s]
+            if not any(ledger.book(*each) for each in timely):
+                evicted = self._evict(ledger, timely, evictions) if evictions else None
+                if evicted is None:
+                    return ledger, False
+                evictions -= 1
+                heappush(queue, (heard_s, evicted))
+            heappush(
+                queue,
+                (
+                    self._heard_until(ledger, satellite, gaps_s[satellite]) + gaps_s[satellite],
+                    satellite,
+                ),
+            )
+            await pace.tick(0)
+        return ledger, True
+
+    def _heard_until(self, ledger: Ledger, satellite: int, gap_s: int) -> int:
+        heard_s = self._options.network.start_s
+        for contact in ledger.of_satellite[satellite]:
+            if contact.start_s > heard_s + gap_s:
+                break
+            heard_s = contact.end_s
+        return heard_s
+
+    def _evict(
+        self, ledger: Ledger, timely: list[tuple[Contact, tuple[int, ...]]], turn: int
+    ) -> int | None:
+        """Books one offer in place of a single contact, and says whose that was."""
+        choices = []
+        for offer, antennas in timely:
+            for antenna in antennas:
+                blockers = {
+                    *ledger.on_antenna_during(offer, antenna),
+                    *ledger.on_satellite_during(offer),
+                }
+                if len(blockers) == 1 and not (blocker := blockers.pop()).held:
+                    choices.append((offer, antenna, blocker))
+        for step in range(len(choices)):
+            # Varying the choice from turn to turn keeps two satellites from swapping for ever.
+            offer, antenna, blocker = choices[(turn * 7919 // 13 + step) % len(choices)]
+            ledger.remove(blocker)
+            if ledger.book(offer._replace(antenna=antenna)):
+                return blocker.satellite
+            ledger.add(blocker)
+        return None

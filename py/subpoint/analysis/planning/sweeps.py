@@ -1,0 +1,178 @@
+"""Whole passes for problems too large for the solver.
+
+One antenna's best schedule is found exactly, by dynamic programming. Prices on each satellite's
+time keep antennas from wanting the same satellite, and what the antennas can earn at those prices
+bounds every plan.
+"""
+
+import math
+
+import numpy as np
+
+from subpoint.analysis.planning.goal import total
+from subpoint.analysis.planning.ledger import Ledger
+from subpoint.analysis.planning.network import Columns, Contact
+from subpoint.analysis.planning.options import Options
+from subpoint.analysis.planning.spans import Spans
+from subpoint.orbit.constants import Floats, Indices
+from subpoint.pacing import Pace
+
+# Visits of an option, in all rounds of pricing together.
+_WORK = 6_000_000
+_MOST_ROUNDS = 120
+_CLOSE_ENOUGH = 0.001
+
+
+class _Line:
+    """A pool's options, in order of end."""
+
+    def __init__(self, options: Options, rows: Indices) -> None:
+        self.rows = rows
+        self.site, self.antennas = options.pools[options.pool[rows[0]]]
+        self.spans = Spans(options.on_pools.start[rows], options.on_pools.end[rows])
+        self.earlier = np.searchsorted(self.spans.end, self.spans.start, "right")
+        self._earlier: list[int] = self.earlier.tolist()
+
+    def best(self, gain: Floats) -> tuple[list[int], list[float]]:
+        """The best places for one antenna, and what it can earn from the first n options."""
+        earned, most, earlier = [0.0], 0.0, self._earlier
+        for before, worth in zip(earlier, gain.tolist(), strict=True):
+            if (with_it := earned[before] + worth) > most:
+                most = with_it
+            earned.append(most)
+        places, count = [], len(earlier)
+        while count:
+            if earned[count] > earned[count - 1]:
+                places.append(count - 1)
+                count = earlier[count - 1]
+            else:
+                count -= 1
+        return places, earned
+
+    def ceiling(self, gain: Floats) -> tuple[list[int], float]:
+        """Good places for all antennas, and a bound on what any could earn.
+
+        What one antenna earns over time is a price on time. No schedule earns more than all the
+        antennas' time at that price, plus what options are worth above it.
+        """
+        left, bound = gain.copy(), math.inf
+        taken: list[int] = []
+        for _ in self.antennas:
+            places, earned = self.best(left)
+            above = 0.0
+            if taken:
+                price = np.array(earned)
+                above = total(np.maximum(gain - price[1:] + price[self.earlier], 0)[taken])
+            bound = min(bound, len(self.antennas) * earned[-1] + above)
+            taken += places
+            left[places] = 0
+            if not places:
+                break
+        return taken, bound
+
+
+class Sweeps:
+    def __init__(self, options: Options, gain: Floats) -> None:
+        self._options, self._gain = options, gain
+        self._lines = [_Line(options, rows) for rows in options.grouped(options.pool).values()]
+        self._first, self._last, self._cliques = options.on_satellites.cliques()
+
+    async def search(self, pace: Pace, is_quick: bool) -> tuple[list[Contact], float]:
+        """A plan, and a bound on the gain of any."""
+        best, gained = await self._plan(self._gain, pace.part(0, 0.1))
+        visits = int(self._options.capacity.sum())
+        rounds = max(1, min(_MOST_ROUNDS, _WORK // max(1, visits)) // (8 if is_quick else 1))
+        prices, direction = np.zeros(self._cliques), np.zeros(self._cliques)
+        bound, best_net, pull = math.inf, self._gain, 0.5
+        for done in range(rounds):
+            paid = np.append(0, np.cumsum(prices))
+            net = self._gain - (paid[self._last] - paid[self._first])
+            ceiling, wanted = float(paid[-1]), []
+            for line in self._lines:
+                places, most = line.ceiling(net[line.rows])
+                wanted.append(line.rows[places])
+                ceiling += most
+                await pace.tick(0.1 + 0.8 * done / rounds)
+            if ceiling < bound:
+                bound, best_net, pull = ceiling, net, pull * 1.1
+            else:
+                pull *= 0.8
+            excess = self._demand(np.concatenate([np.zeros(0, np.intp), *wanted])) - 1.0
+            direction = excess + 0.6 * direction
+            direction[(prices == 0) & (direction < 0)] = 0
+            length = total(np.square(direction[direction != 0]))
+            if not length or bound - gained <= _CLOSE_ENOUGH * bound:
+                break
+            prices = np.maximum(prices + direction * (pull * (ceiling - gained) / length), 0)
+        if best_net is not self._gain:
+            priced, priced_gain = await self._plan(best_net, pace.part(0.9, 1))
+            best = priced if priced_gain > gained else best
+        return best, bound
+
+    async def bound_by_site(self, pace: Pace) -> Floats:
+        """The most that each site could gain, were it alone."""
+        bounds = np.zeros(len(self._options.network.site_of))
+        for done, line in enumerate(self._lines):
+            bounds[line.site] += line.ceiling(self._gain[line.rows])[1]
+            await pace.tick(done / len(self._lines))
+        return bounds
+
+    def _demand(self, rows: Indices) -> Indices:
+        size = self._cliques + 1
+        edges = np.bincount(self._first[rows], minlength=size) - np.bincount(
+            self._last[rows], minlength=size
+        )
+        return np.cumsum(edges)[:-1]
+
+    async def _plan(self, first_gain: Floats, pace: Pace) -> tuple[list[Contact], float]:
+        """Each antenna in turn takes its best, given the others: by `first_gain`, then in truth."""
+        options, ledger = self._options, Ledger.holding(self._options)
+        booked: dict[tuple[int, int], dict[Contact, int]] = {}
+        held = np.flatnonzero(options.is_held)
+        is_booked = options.is_held.copy()
+        for sweep, gain in enumerate((first_gain, self._gain, self._gain)):
+            for done, line in enumerate(self._lines):
+                for antenna in line.antennas:
+                    old = booked.get((line.site, antenna), {})
+                    for contact in old:
+                        ledger.remove(contact)
+                    is_booked[list(old.values())] = False
+                    new = self._fill(ledger, line, antenna, gain, np.flatnonzero(is_booked))
+                    if total(self._gain[list(new.values())]) <= total(
+                        self._gain[list(old.values())]
+                    ):
+                        for contact in new:
+                            ledger.remove(contact)
+                        for contact in old:
+                            ledger.add(contact)
+                        new = old
+                    booked[line.site, antenna] = new
+                    is_booked[list(new.values())] = True
+                    await pace.tick((sweep + done / len(self._lines)) / 3)
+        rows = [row for own in booked.values() for row in own.values()]
+        return ledger.contacts, total(self._gain[[*rows, *held.tolist()]])
+
+    def _fill(
+        self, ledger: Ledger, line: _Line, antenna: int, gain: Floats, others: Indices
+    ) -> dict[Contact, int]:
+        options, spans = self._options, self._options.on_satellites
+        own = Spans(spans.start[line.rows], spans.end[line.rows])
+        is_open = own.overlaps(Spans(spans.start[others], spans.end[others])) == 0
+        margin_s = options.network.turnaround_s[line.site]
+        times = Spans(options.start_s[line.rows], options.end_s[line.rows])
+        filled = {}
+        # A booking fails where a radio's time is spent, and another option may then fit.
+        for _ in range(4):
+            there = Columns.of(ledger.on_antenna[line.site, antenna])
+            is_open &= times.overlaps(Spans(there.start_s - margin_s, there.end_s + margin_s)) == 0
+            places = line.best(np.where(is_open, gain[line.rows], 0))[0]
+            rows, failures = line.rows[places], 0
+            for row, (contact, _) in zip(rows.tolist(), options.contacts(rows), strict=True):
+                if booked := ledger.book(contact._replace(antenna=antenna)):
+                    filled[booked] = row
+                else:
+                    failures += 1
+            is_open[places] = False
+            if not failures:
+                break
+        return filled

@@ -1,0 +1,50 @@
+"""The whole of what an analysis asks of a solver. Each entrance lends HiGHS behind it."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subpoint.orbit.constants import Floats
+
+
+@dataclass(frozen=True)
+class Program:
+    """Maximise `gain @ x`, with `lower <= x <= upper` and `row_lower <= A @ x <= row_upper`."""
+
+    gain: Floats
+    lower: Floats
+    upper: Floats
+    is_integer: NDArray[np.int32]
+    row_lower: Floats
+    row_upper: Floats
+    starts: NDArray[np.int32]
+    """With `columns` and `entries`, the matrix A by compressed rows."""
+    columns: NDArray[np.int32]
+    entries: Floats
+    most_nodes: int
+
+    @property
+    def options(self) -> dict[str, bool | int | float]:
+        """For HiGHS. Every limit counts work, and none counts time."""
+        return {
+            "output_flag": False,
+            "mip_rel_gap": 0.0,
+            "mip_abs_gap": 1e-6,
+            "mip_max_nodes": self.most_nodes,
+            "mip_heuristic_run_feasibility_jump": False,
+            "mip_detect_symmetry": False,
+        }
+
+
+@dataclass(frozen=True)
+class Solution:
+    values: Floats | None
+    """None if no solution was found."""
+    bound: float
+    is_proved: bool
+    """That the values are the best, or that there are none."""
+
+
+Solver = Callable[[Program], Awaitable[Solution]]

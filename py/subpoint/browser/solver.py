@@ -1,0 +1,52 @@
+"""HiGHS in a worker of its own, since it cannot yield. The other end is solver-worker.js."""
+
+import asyncio
+from typing import Any
+
+import js
+import numpy as np
+import subpoint_page
+from pyodide.ffi import to_js
+
+from subpoint.analysis.solver import Program, Solution
+from subpoint.errors import UnavailableError
+
+# WebAssembly memory never shrinks, so a worker that has solved a large program is let go.
+_MOST_ENTRIES_KEPT = 300_000
+
+_idle: list[Any] = []
+
+
+async def solve(program: Program) -> Solution:
+    worker = _idle.pop() if _idle else _start()
+    answered: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
+
+    def settle(event: Any) -> None:
+        if not answered.done():
+            answered.set_result(getattr(event, "data", None))
+
+    worker.onmessage = worker.onerror = settle
+    arrays = {name: each for name, each in vars(program).items() if isinstance(each, np.ndarray)}
+    request = arrays | {"options": program.options, "folder": subpoint_page.solver.folder}
+    is_reusable = False
+    try:
+        worker.postMessage(to_js(request, dict_converter=js.Object.fromEntries))
+        answer = await answered
+        if answer is None or answer.error:
+            raise UnavailableError(
+                "The solver, which is downloaded on first use, could not be run"
+                f"{f' ({answer.error})' if answer else ''}. Check the connection and try again."
+            )
+        is_reusable = not _idle and len(program.entries) <= _MOST_ENTRIES_KEPT
+        values = np.array(answer.x.to_py(), np.float64) if answer.isFound else None
+        return Solution(values, float(answer.bound), bool(answer.isProved))
+    finally:
+        if is_reusable:
+            _idle.append(worker)
+        else:
+            worker.terminate()
+
+
+def _start() -> Any:
+    options = to_js({"type": "module", "name": "solver"}, dict_converter=js.Object.fromEntries)
+    return js.Worker.new(subpoint_page.solver.worker, options)

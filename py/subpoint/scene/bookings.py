@@ -1,0 +1,74 @@
+"""Antenna time that is spoken for: providers' windows, locks, bars and the committed plan."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from subpoint.scene.times import readable
+from subpoint.scene.values import Frozen
+
+MOST_WINDOWS = 50_000
+
+WindowKind = Literal["offered", "busy", "booked", "locked", "barred"]
+
+
+class _Span(Frozen):
+    start_s: int = Field(gt=-(2**29), lt=2**33)
+    end_s: int = Field(gt=-(2**29), lt=2**33)
+
+    @model_validator(mode="after")
+    def _ends_after_start(self) -> Self:
+        if self.end_s <= self.start_s:
+            raise ValueError(
+                f"The end ({readable(self.end_s)}) must come after the start "
+                f"({readable(self.start_s)})"
+            )
+        return self
+
+    @property
+    def when(self) -> str:
+        start = readable(self.start_s)
+        return f"{start.removesuffix(' UTC')} to {readable(self.end_s).removeprefix(start[:11])}"
+
+
+class AntennaWindow(_Span):
+    """offered: once a gateway has any, only these can be booked there.
+    busy: another customer has the antenna.
+    booked, locked: a contact that every plan holds, by the provider's word or the operator's.
+    barred: no pass of the satellite that touches it is booked.
+    """
+
+    kind: WindowKind
+    gateway: str
+    antenna: int | None = Field(None, ge=1, description="Empty for all.")
+    satellite_id: int | None = Field(None, description="Empty for any.")
+    contact_id: str = ""
+
+    @property
+    def is_contact(self) -> bool:
+        return self.kind in ("booked", "locked")
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.is_contact and (self.antenna is None or self.satellite_id is None):
+            raise ValueError(f"a {self.kind} contact needs its antenna and its satellite")
+        return self
+
+
+class CommittedContact(_Span):
+    """It outlives its satellite and its gateway, so that the next plan lists it as cancelled."""
+
+    contact_id: str
+    satellite_id: int
+    gateway: str
+    antenna: int = Field(ge=1)
+    band: str = ""
+
+
+class CommittedPlan(Frozen):
+    """With the rules that it was made under, which later plans take unless given others."""
+
+    contacts: tuple[CommittedContact, ...]
+    setup_s: float | None = Field(None, ge=0, le=86_400)
+    teardown_s: float | None = Field(None, ge=0, le=86_400)
+    min_contact_s: float | None = Field(None, ge=0)
