@@ -1,6 +1,6 @@
 """Charts as plain data. They hold no code and no address, so a stored one can fetch nothing."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -73,8 +73,17 @@ class Plot(Frozen):
         return self
 
 
+class Extent(NamedTuple):
+    """`east_deg` runs on past 180 across the date line."""
+
+    south_deg: float = -90
+    north_deg: float = 90
+    west_deg: float = -180
+    east_deg: float = 180
+
+
 class Heat(Frozen):
-    """Equal-angle cells, row by row from the south-west corner at 90° S, 180° W."""
+    """Equal-angle cells, row by row from the south-west corner of `extent`."""
 
     title: str
     unit: str = ""
@@ -83,11 +92,15 @@ class Heat(Frozen):
     values: list[float | None]
     low: float
     high: float
+    extent: Extent = Extent()
 
     @model_validator(mode="after")
     def _fills_its_grid(self) -> Self:
         if len(self.values) != self.rows * self.columns:
             raise ValueError("a heat map's values do not fill its grid")
+        south, north, west, east = self.extent
+        if not (-91 < south < north < 91 and -181 < west < east < 541):
+            raise ValueError("a heat map's extent is no part of the Earth")
         return self
 
 
@@ -103,7 +116,8 @@ class WorldMap(Frozen):
 
     kind: Literal["map"] = "map"
     title: str
-    heat: Heat | None = None
+    heat: Heat | None = Field(None, description="Of the whole Earth.")
+    close_up: Heat | None = Field(None, description="A part of it, drawn flat in its place.")
     places: list[Place] = Field([], max_length=MOST_MARKS)
     paths: list[list[tuple[float, float, float]]] = Field(
         [], description="Points as latitude and longitude in degrees, and height in km."

@@ -1,0 +1,1 @@
+"""How much of the ground is seen, and how often."""

@@ -1,0 +1,156 @@
+"""The gaps between looks at each point, gathered leg by leg so that memory stays small."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from subpoint.analysis.coverage.sampled import MOST_FOLDS, Shares
+from subpoint.analysis.coverage.target import Target
+from subpoint.analysis.places import downtime_of
+from subpoint.analysis.study import Study
+from subpoint.errors import LimitError
+from subpoint.orbit.constants import Flags, Floats
+from subpoint.orbit.intervals import (
+    Spans,
+    Whole,
+    depths,
+    joined,
+    milliseconds,
+    outside_downtime,
+    overlap,
+)
+from subpoint.orbit.looks import Looks, estimate_look_count, find_looks
+from subpoint.orbit.passes import search_passes
+from subpoint.pacing import Pace
+
+MOST_LOOKS = 20_000_000
+
+_LOOKS_PER_LEG = 60_000
+_SHORTEST_LEG_S = 300
+# Following a satellite for this long costs about as much as finding one look.
+_SECONDS_PER_LOOK = 800
+
+
+class Gaps:
+    """By point. A gap is a time with too few in view; those at the window's edges count."""
+
+    def __init__(self, points: int, window_ms: int) -> None:
+        self.window_ms = window_ms
+        self.visits, self.count, self._seen_ms = np.zeros((3, points), np.int64)
+        self._total_ms, self._squares_ms2, self._inner_ms, self._edge_ms = np.zeros((4, points))
+
+    def add(self, visits: Spans) -> None:
+        """In order, and later than any before."""
+        point = visits.group.astype(np.intp)
+        if not len(point):
+            return
+        is_first = np.r_[True, point[1:] != point[:-1]]
+        from_ms = np.where(is_first, self._seen_ms[point], np.roll(visits.end_ms, 1))
+        is_new = (visits.start_ms > from_ms) | (from_ms == 0)
+        self.visits += np.bincount(point[is_new], minlength=len(self.visits))
+        self._note(visits.group, visits.start_ms - from_ms, from_ms == 0)
+        is_last = np.roll(is_first, -1)
+        self._seen_ms[point[is_last]] = visits.end_ms[is_last]
+
+    def close(self) -> None:
+        everywhere = np.arange(len(self.count), dtype=np.int64)
+        self._note(everywhere, self.window_ms - self._seen_ms, everywhere >= 0)
+
+    def _note(self, group: Whole, length_ms: Whole, at_edge: Flags) -> None:
+        point, gap_ms, points = group.astype(np.intp), length_ms.astype(float), len(self.count)
+        self.count += np.bincount(point[gap_ms > 0], minlength=points)
+        self._total_ms += np.bincount(point, gap_ms, points)
+        self._squares_ms2 += np.bincount(point, gap_ms * gap_ms, points)
+        np.maximum.at(self._edge_ms, point[at_edge], gap_ms[at_edge])
+        np.maximum.at(self._inner_ms, point[~at_edge], gap_ms[~at_edge])
+
+    @property
+    def covered(self) -> Floats:
+        share: Floats = 1 - self._total_ms / self.window_ms
+        return share
+
+    @property
+    def mean_min(self) -> Floats:
+        mean: Floats = self._total_ms / np.maximum(self.count, 1) / 60_000
+        return mean
+
+    @property
+    def longest_min(self) -> Floats:
+        longest: Floats = np.maximum(self._inner_ms, self._edge_ms) / 60_000
+        return longest
+
+    @property
+    def time_average_min(self) -> Floats:
+        average: Floats = self._squares_ms2 / self.window_ms / 60_000
+        return average
+
+    @property
+    def longest_is_at_edge(self) -> Flags:
+        at_edge: Flags = self._edge_ms > self._inner_ms
+        return at_edge
+
+
+def effort(study: Study, target: Target) -> float:
+    """In looks."""
+    seconds = study.end_s - study.start_s
+    looks = estimate_look_count(study.propagator, target.points, target.sight, seconds)
+    tried = len(target.points) * 2e-3 if target.sight.sensor else 0
+    return looks + len(study.fleet) * seconds * (1 + tried) / _SECONDS_PER_LOOK
+
+
+async def find_gaps(study: Study, target: Target, fold: int, pace: Pace) -> tuple[Gaps, Shares]:
+    looks, seconds = effort(study, target), study.end_s - study.start_s
+    if looks > MOST_LOOKS:
+        raise LimitError(
+            f"That means finding about {looks / 1e6:,.0f} million looks, and the limit is "
+            f"{MOST_LOOKS // 10**6} million. Raise grid_deg, or narrow the hours, satellites "
+            "or area."
+        )
+    points, window_ms = len(target.points), max(1, round(seconds * 1000))
+    gaps = Gaps(points, window_ms)
+    look_ms, any_ms = np.zeros((2, points))
+    fewest, most = np.full(points, len(study.fleet), np.intp), np.zeros(points, np.intp)
+    by_count = np.zeros(MOST_FOLDS + 1)
+    leg_s = max(_SHORTEST_LEG_S, math.ceil(seconds * _LOOKS_PER_LEG / max(looks, 1)))
+    edges_s = [*np.arange(0, seconds - 1e-3, leg_s).tolist(), seconds]
+    for early_s, late_s in pairwise(edges_s):
+        part = pace.part(early_s / seconds, late_s / seconds)
+        spans = await _looks(study, target, study.start_s + early_s, study.start_s + late_s, part)
+        stretches, depth = depths(spans)
+        await part.tick(1)
+        gaps.add(joined(stretches.where(depth >= fold)))
+        point, count = stretches.group.astype(np.intp), depth.astype(np.intp)
+        length_ms = stretches.length_ms.astype(float)
+        any_ms += np.bincount(point, length_ms, points)
+        look_ms += np.bincount(point, length_ms * count, points)
+        np.minimum.at(fewest, point, count)
+        np.maximum.at(most, point, count)
+        by_count += np.bincount(
+            np.minimum(count, MOST_FOLDS), length_ms * target.weights[point], len(by_count)
+        )
+    gaps.close()
+    by_count[0] = target.mean(window_ms - any_ms)
+    fewest[any_ms < window_ms] = 0
+    return gaps, Shares(gaps.covered, look_ms / window_ms, fewest, most, by_count / window_ms)
+
+
+async def _looks(study: Study, target: Target, start_s: float, end_s: float, pace: Pace) -> Spans:
+    """By point, less what outages and horizon profiles take."""
+    sites = target.points.sites
+    looks = await find_looks(study.propagator, target.points, target.sight, start_s, end_s, pace)
+    for field, downtime in enumerate((study.satellite_downtime, downtime_of(study, target.places))):
+        row, *times_s = outside_downtime(looks[field].astype(np.intp), *looks[2:], downtime)
+        looks = Looks(looks.satellite[row], looks.point[row], *times_s)
+
+    def spans_of(found: Looks, per_point: int) -> Spans:
+        group = found.point.astype(np.int64) * per_point + found.satellite % per_point
+        return Spans(group, *(milliseconds(each, study.start_s) for each in found[2:]))
+
+    if not (target.places and sites.skylines):
+        return spans_of(looks, 1)
+    passes = await search_passes(study.propagator, sites, start_s, end_s, pace.part(1, 1))
+    clear = Looks(passes.satellite, passes.site, passes.aos_s, passes.los_s)
+    both = Looks.join([looks, clear])
+    shared = overlap(spans_of(both, len(study.fleet)), 2)
+    return shared._replace(group=shared.group // len(study.fleet))

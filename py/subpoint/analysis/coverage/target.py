@@ -1,0 +1,156 @@
+"""What is to be covered, and by what kind of sight."""
+
+import json
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import BeforeValidator, Field, JsonValue, model_validator
+
+from subpoint.analysis import table
+from subpoint.analysis.coverage.cells import grid_over
+from subpoint.analysis.places import PLACE_HINT, Places, find_places, labelled, position_text
+from subpoint.analysis.study import Study, Window
+from subpoint.errors import LimitError
+from subpoint.formats.region import read_region
+from subpoint.limits import GATEWAYS
+from subpoint.orbit.constants import Flags, Floats
+from subpoint.orbit.footprint import Sensor, Sight
+from subpoint.orbit.looks import Points
+from subpoint.orbit.sites import Sites
+from subpoint.scene.gateway import DEFAULT_MASK_DEG, Gateway, sites_of
+from subpoint.scene.values import LatitudeDeg, MaskDeg, References
+from subpoint.scene.wording import counted, shortened
+
+
+def _as_text(value: Any) -> Any:
+    return json.dumps(value) if isinstance(value, dict | list) else value
+
+
+class TargetParameters(Window):
+    mask_deg: MaskDeg | None = Field(None, description="Default: 10, or 0 with a sensor.")
+    gateways: References | None = Field(None, description="Only at these.")
+    grid_deg: float | None = Field(None, ge=0.005, le=90, description="Default: to suit the area.")
+    fold: int = Field(1, ge=1, le=1000, description="Satellites needed at once.")
+    region: Annotated[str, BeforeValidator(_as_text)] | None = Field(
+        None, description="GeoJSON polygons. Default: the Earth."
+    )
+    places: Places | None = Field(None, description=PLACE_HINT)
+    swath_km: float | None = Field(None, gt=0, le=20_000, description="A sensor's full width.")
+    off_nadir_deg: float = Field(0, ge=0, lt=90, description="How far it can point.")
+    cone_deg: float | None = Field(None, gt=0, le=90, description="A sensor's half-angle.")
+    min_sun_deg: float | None = Field(None, ge=-90, lt=90, description="Sun elevation needed.")
+    min_lat_deg: LatitudeDeg = -90
+    max_lat_deg: LatitudeDeg = 90
+
+    @model_validator(mode="after")
+    def _agrees(self) -> Self:
+        if self.min_lat_deg >= self.max_lat_deg:
+            raise ValueError("min_lat_deg must be south of max_lat_deg")
+        if self.cone_deg and self.swath_km:
+            raise ValueError("Give cone_deg or swath_km, not both")
+        if self.places and (self.region or self.has_band):
+            raise ValueError("Give places or an area (a region or latitudes), not both")
+        return self
+
+    @property
+    def has_band(self) -> bool:
+        return (self.min_lat_deg, self.max_lat_deg) != (-90, 90)
+
+    @property
+    def sensor(self) -> Sensor | None:
+        angle_deg = self.off_nadir_deg + (self.cone_deg or 0)
+        return Sensor(angle_deg, self.swath_km or 0) if angle_deg or self.swath_km else None
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    points: Points
+    sight: Sight
+    places: list[Gateway] = field(default_factory=list)
+    """Empty for a grid."""
+    warnings: list[str] = field(default_factory=list)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """By area, or equal among places. They add up to 1."""
+        lat = np.radians(self.points.sites.lat_deg)
+        areas: Floats = np.ones(len(lat)) if self.places else np.cos(lat)
+        return areas / math.fsum(areas)
+
+    def mean(self, values: Floats | Flags) -> float:
+        return float((values * self.weights).sum())
+
+    def percentile(self, values: Floats, percent: float) -> float:
+        order = np.argsort(values, kind="stable")
+        shares = np.cumsum(self.weights[order])
+        return float(values[order[shares.searchsorted(percent / 100 - 1e-9)]])
+
+    def point_name(self, point: int) -> str:
+        if self.places:
+            return shortened(self.places[point].name)
+        return position_text(self.points.sites.lat_deg[point], self.points.sites.lon_deg[point])
+
+    def leading_columns(self) -> list[table.Column]:
+        sites, names = self.points.sites, [each.name for each in self.places]
+        return [
+            *([table.texts("place", "Place", names)] if names else []),
+            table.numbers("lat_deg", "Latitude", sites.lat_deg, "°", 4),
+            table.numbers("lon_deg", "Longitude", sites.lon_deg, "°", 4),
+        ]
+
+    @property
+    def details(self) -> dict[str, JsonValue]:
+        grid = self.points.grid
+        cells = {"grid_deg": round(grid.cell_deg, 6)} if grid else {}
+        return {"points": len(self.points), "mask_deg": self.sight.mask_deg, **cells}
+
+    @property
+    def conditions(self) -> str:
+        sight, parts = self.sight, []
+        if sensor := sight.sensor:
+            if sensor.swath_km:
+                parts.append(f"a {sensor.swath_km:g} km swath")
+            if sensor.angle_deg:
+                parts.append(f"up to {sensor.angle_deg:g}° off nadir")
+        if self.points.sites.mask_deg.max() > sight.mask_deg:
+            parts.append("each place's own mask")
+        elif sight.mask_deg or not sensor:
+            parts.append(f"a {sight.mask_deg:g}° mask")
+        if sight.min_sun_deg is not None:
+            parts.append(f"the Sun above {sight.min_sun_deg:g}°")
+        return ", ".join(parts)
+
+
+def target_of(study: Study, parameters: TargetParameters, world_deg: float) -> Target:
+    """`world_deg` is the default size of a cell for the whole Earth."""
+    sensor, min_sun_deg = parameters.sensor, parameters.min_sun_deg
+    mask_deg = study.mask_deg
+    if mask_deg is None:
+        mask_deg = 0.0 if sensor else DEFAULT_MASK_DEG
+    if len(parameters.places or ()) > GATEWAYS:
+        raise LimitError(f"At most {GATEWAYS:,} places can be named. Use a region.")
+    places = find_places(study, parameters.places or (), mask_deg)
+    if study.gateway_ids and not (places or parameters.region or parameters.has_band):
+        places = labelled(study, study.gateways)
+    if places:
+        sites = sites_of(places)
+        name = shortened(places[0].name) if len(places) == 1 else counted(len(places), "place")
+        sight = Sight(float(sites.floor_deg.min()), sensor, min_sun_deg)
+        return Target(name, Points(sites), sight, places)
+
+    region = read_region(parameters.region) if parameters.region else None
+    band_deg = parameters.min_lat_deg, parameters.max_lat_deg
+    grid = grid_over(region, band_deg, parameters.grid_deg, world_deg)
+    name = "the region" if region else "the Earth"
+    if parameters.has_band:
+        name += " from {:g}° to {:g}° latitude".format(*band_deg)
+    warnings = list(region.warnings) if region else []
+    if parameters.grid_deg and not math.isclose(grid.cell_deg, parameters.grid_deg):
+        warnings.append(f"Cells are {grid.cell_deg:.4g}° wide, so that they fit from pole to pole.")
+    zeros = np.zeros(len(grid.lat_deg))
+    sites = Sites(grid.lat_deg, grid.lon_deg, zeros, zeros + mask_deg, ((),) * len(zeros))
+    return Target(name, Points(sites, grid), Sight(mask_deg, sensor, min_sun_deg), [], warnings)

@@ -1,0 +1,105 @@
+"""Places as people type them: a gateway's name, or `Manila 14.6 120.98`."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from subpoint.analysis.chart import Place
+from subpoint.analysis.study import Study
+from subpoint.errors import InputError
+from subpoint.formats.coordinates import coordinate_deg
+from subpoint.formats.remarks import RecordError
+from subpoint.formats.text import plain
+from subpoint.scene.gateway import DEFAULT_MASK_DEG, Gateway
+from subpoint.scene.lookup import find_gateway
+from subpoint.scene.mutations import Interval
+from subpoint.scene.values import Name, validated
+from subpoint.scene.wording import shortened
+
+PLACE_HINT = 'Gateways, or like "Manila 14.6 120.98".'
+
+_ANGLE = r"[+-]?\d+(?:\.\d+)?°?(?: ?[NSEW]\b)?"
+_HEIGHT = r"-?\d+(?:\.\d+)? ?m"
+_TYPED = re.compile(
+    rf"(?:(.*?)[ ,:(]+)??({_ANGLE})[ ,]+({_ANGLE})(?:[ ,]+({_HEIGHT}))?\)?", re.IGNORECASE
+)
+_LONGEST = 300
+
+
+def _as_typed(value: Any) -> Any:
+    """Mends a list that was split at the commas within its places, and takes objects too."""
+    if not isinstance(value, list | tuple):
+        return value.split(";") if isinstance(value, str) else [value]
+    places: list[Any] = []
+    for each in value:
+        if isinstance(each, dict) and {"lat_deg", "lon_deg"} <= each.keys():
+            place = "{name} {lat_deg} {lon_deg} {height_m} m"
+            places.append(place.format_map({"name": "", "height_m": 0} | each))
+        elif places and _goes_on(str(places[-1]), str(each).strip()):
+            places[-1] = f"{places[-1]} {each}"
+        else:
+            places.append(each)
+    return places
+
+
+def _goes_on(before: str, part: str) -> bool:
+    if re.fullmatch(_HEIGHT, part):
+        return True
+    is_angle = re.fullmatch(_ANGLE + r"\)?", part, re.IGNORECASE)
+    return bool(is_angle) and not _TYPED.fullmatch(before[-_LONGEST:])
+
+
+Places = Annotated[tuple[Name, ...], BeforeValidator(_as_typed)]
+
+
+def find_places(study: Study, typed: Sequence[str], mask_deg: float | None = None) -> list[Gateway]:
+    """Each named by its label. One that is no gateway has no id, and takes `mask_deg`."""
+    scene = study.scene
+    in_force = {each.id: each for each in scene.system.gateways(study.mask_deg)}
+    places: dict[tuple[str, float, float], Gateway] = {}
+    for text in typed:
+        try:
+            place = labelled(study, [in_force[find_gateway(scene, text).id]])[0]
+        except InputError as error:
+            place = _from_coordinates(text, error)
+            masks_deg = (study.mask_deg, mask_deg, DEFAULT_MASK_DEG)
+            place = place.but(mask_deg=next(each for each in masks_deg if each is not None))
+        places[place.name, place.lat_deg, place.lon_deg] = place
+    return list(places.values())
+
+
+def _from_coordinates(text: str, unknown: InputError) -> Gateway:
+    match = _TYPED.fullmatch(" ".join(plain(text[:_LONGEST]).split()))
+    if not match:
+        raise InputError(
+            f"{unknown} For any other place, give its name, latitude and longitude, like "
+            "“Manila 14.6 120.98”."
+        )
+    try:
+        lat_deg = coordinate_deg(match[2], "Latitude")
+        lon_deg = coordinate_deg(match[3], "Longitude")
+        fields = {"lat_deg": lat_deg, "lon_deg": lon_deg, "height_m": (match[4] or "0m")[:-1]}
+        return validated(Gateway, fields | {"name": match[1] or f"{lat_deg:g}°, {lon_deg:g}°"})
+    except (InputError, RecordError) as error:
+        raise InputError(f"“{shortened(text)}”: {error} The latitude comes first.") from None
+
+
+def labelled(study: Study, gateways: Sequence[Gateway]) -> list[Gateway]:
+    labels = study.scene.gateway_labels
+    return [each.model_copy(update={"name": labels[each.id]}) for each in gateways]
+
+
+def downtime_of(study: Study, places: Sequence[Gateway]) -> dict[int, list[Interval]]:
+    downtime = map(study.scene.system.gateway_downtime, places)
+    return {index: intervals for index, intervals in enumerate(downtime) if intervals}
+
+
+def on_map(place: Gateway, group: str = "") -> Place:
+    return Place(name=place.name, lat_deg=place.lat_deg, lon_deg=place.lon_deg, group=group)
+
+
+def position_text(lat_deg: float, lon_deg: float) -> str:
+    north, east = "NS"[bool(lat_deg < 0)], "EW"[bool(lon_deg < 0)]
+    return f"{round(abs(lat_deg), 3):g}° {north}, {round(abs(lon_deg), 3):g}° {east}"

@@ -1,0 +1,128 @@
+"""The polygons of a GeoJSON file, as rings that are whole across the date line and the poles."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from subpoint.errors import InputError, LimitError
+from subpoint.formats.nested import MOST_DEPTH, json_depths
+from subpoint.formats.text import plain, tidied
+from subpoint.orbit.constants import Floats
+from subpoint.scene.wording import shortened
+
+MOST_BYTES = 5_000_000
+
+_EXAMPLE = '{"type": "Polygon", "coordinates": [[[5, 45], [15, 45], [15, 55], [5, 45]]]}'
+_COMMENT_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]++|\\.?)*+"?)|//[^\n]*|,(?=\s*[\]}])')
+
+
+@dataclass(frozen=True)
+class Ring:
+    """Closed, and straight between its corners on a flat map. Longitudes run on past 180°."""
+
+    lon_deg: Floats
+    lat_deg: Floats
+    is_hole: bool
+
+
+@dataclass(frozen=True)
+class Region:
+    rings: list[Ring]
+    warnings: list[str]
+
+
+def read_region(text: str) -> Region:
+    if len(text) > MOST_BYTES:
+        raise LimitError(f"A region takes at most {MOST_BYTES // 10**6} MB. Simplify its outline.")
+    rings, notes = [], list[str]()
+    for value in _json_values(tidied(text)):
+        for polygon in _polygons(value, notes):
+            rings += [_ring(corners, index > 0, notes) for index, corners in enumerate(polygon)]
+    if not rings:
+        raise InputError(
+            f"The region holds no polygon. Give GeoJSON such as {_EXAMPLE}, or use places for "
+            "single points."
+        )
+    return Region(rings, list(dict.fromkeys(notes)))
+
+
+def _json_values(text: str) -> Iterator[Any]:
+    """One, or one to a line."""
+    if json_depths(text).max(initial=0) > MOST_DEPTH:
+        raise LimitError(f"The region is nested more than {MOST_DEPTH} deep, which no real one is.")
+    text = _COMMENT_OR_LAST_COMMA.sub(lambda match: match[1] or " ", plain(text))
+    decoder, at, filled = json.JSONDecoder(strict=False), 0, re.compile(r"[^\s\x1e]")
+    while found := filled.search(text, at):
+        try:
+            value, at = decoder.raw_decode(text, found.start())
+        except ValueError as error:
+            raise InputError(
+                f"The region is not whole GeoJSON ({error}). It should look like {_EXAMPLE}."
+            ) from None
+        yield value
+
+
+def _polygons(value: Any, notes: list[str]) -> Iterator[list[Any]]:
+    if isinstance(value, list):
+        for each in value:
+            yield from _polygons(each, notes)
+    if not isinstance(value, dict):
+        return
+    crs = json.dumps(value.get("crs") or "CRS84")
+    if not re.search(r"CRS84|4326|4979|4269|4258", crs):
+        raise InputError(f"The region is in {shortened(crs, 90)}. Export it in WGS 84 (EPSG:4326).")
+    kind, coordinates = str(value.get("type")).lower(), value.get("coordinates")
+    if kind in ("polygon", "multipolygon"):
+        polygons = [coordinates] if kind == "polygon" else coordinates
+        if not isinstance(polygons, list) or not all(isinstance(p, list) for p in polygons):
+            raise InputError(f"A polygon of the region has no list of rings, as in {_EXAMPLE}.")
+        yield from polygons
+    elif coordinates is not None:
+        notes.append("The region's points and lines were left out: only polygons have an area.")
+    else:
+        for key, inner in value.items():
+            if key != "properties":
+                yield from _polygons(inner, notes)
+
+
+def _ring(corners: Any, is_hole: bool, notes: list[str]) -> Ring:
+    try:
+        lon_deg, lat_deg = np.array([each[:2] for each in (*corners, corners[0])], float).T
+    except (TypeError, ValueError, LookupError, OverflowError):
+        raise InputError(
+            f"A ring of the region is not a list of [longitude, latitude], as in {_EXAMPLE}."
+        ) from None
+    if (wrong := ~((np.abs(lat_deg) <= 90.001) & (np.abs(lon_deg) <= 360))).any():
+        raise InputError(
+            f"The region has a corner at [{lon_deg[wrong][0]:g}, {lat_deg[wrong][0]:g}]. "
+            "GeoJSON gives the longitude first and then the latitude, in degrees."
+        )
+    moves = np.r_[True, (np.diff(lon_deg) != 0) | (np.diff(lat_deg) != 0)]
+    lon_deg, lat_deg = lon_deg[moves], lat_deg[moves]
+    if len(lon_deg) < 4:
+        raise InputError("A ring of the region has fewer than three corners, and so no area.")
+
+    step_deg = np.diff(lon_deg)
+    is_whole_turn = np.abs(np.abs(step_deg) - 360) < 1e-3
+    is_upright = np.abs(step_deg) < 1e-3
+    # The side of a box that spans the world meets the map's edge. Any other long step is a jump.
+    jumps = (np.abs(step_deg) > 180) & ~(
+        is_whole_turn & (np.roll(is_upright, 1) | np.roll(is_upright, -1))
+    )
+    if (jumps & (np.abs(step_deg) < 300)).any():
+        notes.append(
+            "An edge of the region spans over 180° of longitude, and was taken the short way, "
+            "across the date line. For the long way, add a corner midway."
+        )
+    turns = np.r_[0, np.cumsum(np.sign(step_deg) * jumps)]
+    lon_deg = lon_deg - 360 * turns
+    if turns[-1]:
+        northness = (np.diff(lon_deg) * (lat_deg[1:] + lat_deg[:-1])).sum() * -turns[-1]
+        pole_deg = 90 if northness >= 0 else -90
+        lon_deg = np.r_[lon_deg, lon_deg[-1], lon_deg[0], lon_deg[0]]
+        lat_deg = np.r_[lat_deg, pole_deg, pole_deg, lat_deg[0]]
+    return Ring(lon_deg, lat_deg, is_hole)
