@@ -100,6 +100,15 @@ class Sgp4:
             anomaly = np.nan_to_num(self._mean(satellites, t, deep=True).anomaly)
         return (-direction * anomaly) % (2 * np.pi) / self.terms(satellites).motion
 
+    def mean_angles(self, satellites: Indices, t: Floats) -> Floats:
+        """The mean node and argument of latitude in radians, (2, N), at minutes (N,)."""
+        angles = np.empty((2, len(satellites)))
+        with np.errstate(all="ignore"):
+            for rows, _, deep in self._blocks(satellites, 1):
+                mean = self._mean(satellites[rows], t[rows, None], deep)
+                angles[:, rows] = mean.node[:, 0], (mean.perigee + mean.anomaly)[:, 0]
+        return angles
+
     def _mean(self, satellites: Indices, t: Floats, deep: bool) -> MeanElements:
         if deep:
             return self._deep.elements(self._deep_place[satellites], self.terms(satellites), t)

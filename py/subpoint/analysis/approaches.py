@@ -1,0 +1,215 @@
+"""`close_approaches`: when other objects come near the chosen satellites."""
+
+from dataclasses import replace
+
+import numpy as np
+from pydantic import Field
+
+from subpoint.analysis import table
+from subpoint.analysis.chart import Plot, Series
+from subpoint.analysis.declaration import Analysis, Runtime
+from subpoint.analysis.findings import Figure, Findings, Insight
+from subpoint.analysis.passes_usable import failure_warnings
+from subpoint.analysis.phrases import fleet_text, window_text
+from subpoint.analysis.study import Study, Window, refuse_past_row_limit
+from subpoint.errors import InputError, LimitError
+from subpoint.orbit.approaches import STEP_S, Approaches, Companions, find_approaches
+from subpoint.orbit.constants import Floats, Indices
+from subpoint.orbit.elements import FIRST_DESIGNED_ID, ElementSets
+from subpoint.orbit.frames import ecef_to_geodetic, teme_to_ecef
+from subpoint.orbit.track import dot
+from subpoint.scene.times import readable
+from subpoint.scene.values import References
+from subpoint.scene.wording import counted, figure, listed, shortened
+
+MOST_PAIR_STEPS = 500_000_000
+
+_TOGETHER_KM = 10.0
+_MOST_DOTS = 1_000
+# Seen in crowded low orbits: approaches a day for each pair, for each km² of the threshold.
+_APPROACH_RATE = 1e-5
+
+
+class ApproachParameters(Window):
+    satellites: References | None = Field(
+        None, description="Those to screen against all others. Default: all."
+    )
+    threshold_km: float = Field(10, gt=0, le=1000)
+
+
+async def _close_approaches(
+    study: Study, parameters: ApproachParameters, runtime: Runtime
+) -> Findings:
+    study.require_satellites()
+    everything = replace(study, satellite_ids=None)
+    fleet, threshold_km = everything.fleet, parameters.threshold_km
+    if len(fleet) < 2:
+        raise InputError("There is no other object to screen against. Import a catalogue.")
+    _refuse_past_limits(study, len(fleet), threshold_km)
+    found, companions = await find_approaches(
+        everything.propagator,
+        fleet.ids.searchsorted(study.fleet.ids),
+        (study.start_s, study.end_s),
+        threshold_km,
+        _TOGETHER_KM,
+        runtime.pace.part(0, 0.97, "Screening"),
+    )
+    own_km, other_km = (
+        everything.propagator.paired_positions_teme_km(found.time_s, each) for each in found[:2]
+    )
+    miss_km = np.linalg.norm(other_km - own_km, axis=1)
+    pair, paired = (
+        each.primary.astype(np.int64) * len(fleet) + each.other for each in (found, companions)
+    )
+    apart = _apart_table(fleet, companions, paired, pair, miss_km)
+    is_listed = (miss_km <= threshold_km) & ~np.isin(pair, paired)
+    met = _approach_table(everything, Approaches._make(each[is_listed] for each in found))
+    met = met.sorted_by("miss_km", "tca", "satellite_id", "other_id")
+
+    scope = f"within {threshold_km:g} km in {window_text(study)}"
+    screened = f"Screened against {counted(len(fleet) - 1, 'other object')}, {fleet_text(study)}"
+    verb = "has" if len(study.fleet) == 1 else "have"
+    headline, charts = f"{screened} {verb} no approach {scope}.", []
+    if len(met):
+        (row,) = met.take(slice(1)).rows()
+        names = [str(row[key]) for key in ("satellite", "other")[len(study.fleet) == 1 :]]
+        headline = (
+            f"{screened} {verb} {counted(len(met), 'approach', 'approaches')} {scope}. The closest "
+            f"is {figure(met.column('miss_km').values[0], 3)} km: {listed(names)}, at "
+            f"{readable(met.column('tca').values[0])}."
+        )
+        charts.append(_chart(met))
+    closest_km = met.column("miss_km").values[0] if len(met) else None
+    return Findings(
+        headline=headline,
+        figures=[
+            Figure.of("approaches", "Approaches", len(met)),
+            Figure.of("closest_km", "Closest", closest_km, "km", 3),
+            Figure.of("objects_met", "Objects met", len(np.unique(met.column("other_id").values))),
+            Figure.of("pairs_set_apart", "Pairs set apart", len(apart)),
+        ],
+        tables=[met, apart],
+        charts=charts,
+        insights=_insights(met, apart),
+        warnings=[*everything.age_warnings(), *failure_warnings(everything)],
+    )
+
+
+def _refuse_past_limits(study: Study, objects: int, threshold_km: float) -> None:
+    chosen = len(study.fleet)
+    pairs = chosen * (objects - (chosen + 1) / 2)
+    steps = study.hours * 3600 / STEP_S + 1
+    # Propagating an object costs about as much as trying it against five others.
+    if (work := (pairs + 5 * objects) * steps) > MOST_PAIR_STEPS:
+        raise LimitError(
+            f"Screening {fleet_text(study)} against {counted(objects, 'object')} for "
+            f"{window_text(study)} is {work / MOST_PAIR_STEPS:,.1f} times the limit. Name or pin "
+            "fewer satellites, or shorten the window."
+        )
+    refuse_past_row_limit(pairs * study.hours / 24 * _APPROACH_RATE * threshold_km**2, "approaches")
+
+
+def _pair_columns(fleet: ElementSets, primary: Indices, other: Indices) -> list[table.Column]:
+    return [
+        table.ids("satellite_id", "Number", fleet.ids[primary]),
+        table.categories("satellite", "Satellite", primary, fleet.names),
+        table.ids("other_id", "Other's number", fleet.ids[other]),
+        table.categories("other", "Other", other, fleet.names),
+    ]
+
+
+def _approach_table(study: Study, found: Approaches) -> table.Table:
+    fleet, time_s = study.fleet, found.time_s
+    (own_km, own_km_s), (other_km, other_km_s) = (
+        study.propagator.paired_states_teme(time_s, each) for each in (found.primary, found.other)
+    )
+    offset_km, closing_km_s = (other_km - own_km).T, (other_km_s - own_km_s).T
+    normal = np.cross(own_km, own_km_s).T
+    radial, across = (each / np.sqrt(dot(each, each)) for each in (own_km.T, normal))
+    along = np.cross(across, radial, axis=0)
+    miss_km = np.sqrt(dot(offset_km, offset_km))
+    lat_deg, lon_deg, height_km = ecef_to_geodetic(teme_to_ecef(own_km, time_s))
+    ages_days = np.where(
+        fleet.ids[found.other] < FIRST_DESIGNED_ID,
+        np.abs(time_s - fleet.epochs_s[found.other]) / 86_400,
+        np.nan,
+    )
+    columns = [
+        *_pair_columns(fleet, found.primary, found.other),
+        table.times("tca", "Closest at", time_s, 2),
+        table.numbers("miss_km", "Miss", miss_km, "km", 4),
+        table.numbers("speed_km_s", "Speed", np.sqrt(dot(closing_km_s, closing_km_s)), "km/s", 3),
+        table.numbers("radial_km", "Radial", dot(offset_km, radial), "km", 3),
+        table.numbers("in_track_km", "In-track", dot(offset_km, along), "km", 3),
+        table.numbers("cross_track_km", "Cross-track", dot(offset_km, across), "km", 3),
+        table.numbers("lat_deg", "Latitude", lat_deg, "°", 2),
+        table.numbers("lon_deg", "Longitude", lon_deg, "°", 2),
+        table.numbers("altitude_km", "Altitude", height_km, "km", 1),
+        table.numbers("other_age_days", "Other's element age", ages_days, "days", 1),
+        table.flags(
+            "at_edge", "At the window's edge", np.isin(time_s, [study.start_s, study.end_s])
+        ),
+    ]
+    return table.Table("approaches", "Approaches", columns)
+
+
+def _apart_table(
+    fleet: ElementSets,
+    companions: Companions,
+    paired: np.typing.NDArray[np.int64],
+    pair: np.typing.NDArray[np.int64],
+    miss_km: Floats,
+) -> table.Table:
+    order, is_twin = np.argsort(paired), companions.furthest_km == 0
+    nearest_km, theirs = np.where(is_twin, 0, np.nan), np.isin(pair, paired)
+    np.fmin.at(nearest_km, order[paired[order].searchsorted(pair[theirs])], miss_km[theirs])
+    reasons = ("Docked, duplicate or in formation", "Same elements")
+    columns = [
+        *_pair_columns(fleet, companions.primary, companions.other),
+        table.categories("reason", "Why", is_twin, reasons),
+        table.numbers("nearest_km", "Nearest", nearest_km, "km", 3),
+        table.numbers("furthest_km", "Furthest", companions.furthest_km, "km", 3),
+    ]
+    return table.Table("set_apart", "Set apart", columns).sorted_by("satellite_id", "other_id")
+
+
+def _chart(met: table.Table) -> Plot:
+    shown = met.take(slice(_MOST_DOTS))
+    labels = [
+        f"{shortened(str(r['satellite']))}, {shortened(str(r['other']))}" for r in shown.rows()
+    ]
+    return Plot(
+        kind="scatter",
+        title="Approaches" + (f" (the closest {_MOST_DOTS:,})" if len(met) > _MOST_DOTS else ""),
+        x=Series.of(shown.column("tca")),
+        y=Series.of(shown.column("miss_km")),
+        label=Series(title="Pair", kind="text", values=[*labels]),
+    )
+
+
+def _insights(met: table.Table, apart: table.Table) -> list[Insight]:
+    found = []
+    if near := int((met.column("miss_km").values < 1).sum()):
+        text = "Ask the operators or a tracking service for conjunction data on these."
+        title = f"{counted(near, 'approach', 'approaches')} under 1 km"
+        found.append(Insight(title=title, text=text, tone="caution"))
+    if len(apart):
+        text = (
+            f"{listed(apart.column('other').labels, 3)}: never more than {_TOGETHER_KM:g} km from "
+            "a screened satellite, so taken as docked, duplicate or in formation. See “Set apart”."
+        )
+        found.append(Insight(title=f"{counted(len(apart), 'pair')} set apart", text=text))
+    text = "Element sets are good to about a kilometre at best, and give no collision probability."
+    return [*found, Insight(title="Screening only", text=text)]
+
+
+CLOSE_APPROACHES = Analysis(
+    name="close_approaches",
+    title="Close approaches",
+    description=(
+        "Screen satellites against every object that is switched on, for conjunctions: the time, "
+        "miss distance and speed of each. Docked and duplicate objects are set apart."
+    ),
+    parameters=ApproachParameters,
+    run=_close_approaches,
+)

@@ -1,0 +1,1 @@
+"""Delay between places, through a network of satellites."""

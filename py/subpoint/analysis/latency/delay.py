@@ -1,0 +1,285 @@
+"""`latency`: the round-trip time between places, over time."""
+
+import math
+from itertools import combinations, pairwise
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from subpoint.analysis import table
+from subpoint.analysis.chart import Chart, Plot, Series, WorldMap
+from subpoint.analysis.declaration import Analysis, Runtime
+from subpoint.analysis.findings import Figure, Findings, Insight
+from subpoint.analysis.latency.network import Network, grid_links
+from subpoint.analysis.latency.routing import Route
+from subpoint.analysis.passes_usable import failure_warnings
+from subpoint.analysis.phrases import minutes_text, percent_text, window_text
+from subpoint.analysis.places import PLACE_HINT, Places, find_places, labelled, on_map
+from subpoint.analysis.study import Study, Window
+from subpoint.errors import InputError, LimitError
+from subpoint.orbit.constants import LIGHT_KM_S, Floats
+from subpoint.orbit.footprint import MEAN_RADIUS_KM
+from subpoint.orbit.frames import ecef_to_geodetic, teme_to_ecef
+from subpoint.scene.gateway import Gateway, sites_of
+from subpoint.scene.times import readable
+from subpoint.scene.values import Hours, References, Seconds
+from subpoint.scene.wording import counted, figure, shortened
+
+FIBRE_INDEX = 1.468
+MOST_PLACES = 30
+MOST_PATHS = 200_000
+MOST_WORK = 200_000_000
+
+_DEFAULT_PLACES = 3
+_MOST_LINES = 6
+_POINTS_PER_LINE = 800
+_THROUGH = {"links": "satellite links", "gateways": "gateways", "both": "links and gateways"}
+
+
+class LatencyParameters(Window):
+    hours: Hours = Field(2, gt=0)
+    gateways: References | None = Field(None, description="The relays. Default: all.")
+    places: Places | None = Field(
+        None, description=f"Two or more. {PLACE_HINT} Default: some gateways."
+    )
+    through: Literal["links", "gateways", "both"] = Field(
+        "links", description="+Grid links between satellites, or bent pipes."
+    )
+    step_s: Seconds = Field(30, ge=0.001, le=86_400)
+    max_range_km: float | None = Field(None, gt=0, description="Of a link to the ground.")
+
+
+def _ends_and_relays(
+    study: Study, parameters: LatencyParameters
+) -> tuple[list[Gateway], list[Gateway]]:
+    if len(parameters.places or ()) > MOST_PLACES:
+        raise LimitError(f"Latency takes at most {MOST_PLACES} places. Name fewer.")
+    everywhere = labelled(study, study.scene.system.gateways(study.mask_deg))
+    places, relays = find_places(study, parameters.places or ()), labelled(study, study.gateways)
+    if not places and study.gateway_ids:
+        others = [each for each in everywhere if each.id not in study.gateway_ids]
+        places, relays = (relays + others[: len(relays) == 1])[:MOST_PLACES], everywhere
+    places = places or everywhere[:_DEFAULT_PLACES]
+    if len(places) < 2:
+        raise InputError(
+            "Latency needs two different places. Give gateways' names, or places like "
+            "“Manila 14.6 120.98, Dalian 38.91 121.6”."
+        )
+    return places, [] if parameters.through == "links" else relays
+
+
+async def _latency(study: Study, parameters: LatencyParameters, runtime: Runtime) -> Findings:
+    study.require_satellites()
+    places, relays = _ends_and_relays(study, parameters)
+    pairs = list(combinations(range(len(places)), 2))
+    steps = max(1, math.ceil(round(study.hours * 3600 / parameters.step_s, 6)))
+    work = steps * len(study.fleet) * (len(pairs) + 1) * (1 + len(relays) / 30)
+    if (excess := max(steps * len(pairs) / MOST_PATHS, work / MOST_WORK)) > 1:
+        raise LimitError(
+            f"{counted(steps * len(pairs), 'path')} through this network is {excess:,.1f} times "
+            "the limit. Raise step_s, or narrow the hours, places, satellites or gateways."
+        )
+    links, inferences = np.zeros((2, 0), np.intp), list[Insight]()
+    if parameters.through != "gateways":
+        links, inferences = grid_links(study)
+    network = Network(study, links, relays, places, parameters.max_range_km)
+    times_s = study.start_s + parameters.step_s * np.arange(steps)
+    routes = await network.routes(pairs, times_s, runtime.pace.part(0, 0.97, "Finding paths"))
+
+    ends = [(places[start], places[end]) for start, end in pairs]
+    series = _series_table(network, ends, times_s, routes)
+    summary = _pair_table(ends, series, parameters.step_s)
+    rtt_ms, hops = series.column("rtt_ms").values, series.column("hops").values
+    reached, fibre_ms = ~np.isnan(rtt_ms), summary.column("fibre_rtt_ms").values
+    fibre_mean_ms = (fibre_ms.repeat(steps)[reached] if reached.any() else fibre_ms).mean()
+    mean_ms, least_ms, most_ms, mean_hops = (
+        (rtt_ms[reached].mean(), np.nanmin(rtt_ms), np.nanmax(rtt_ms), hops[reached].mean())
+        if reached.any()
+        else (None,) * 4
+    )
+    between = f"{shortened(places[0].name)} and {shortened(places[1].name)}"
+    between = between if len(pairs) == 1 else counted(len(places), "place")
+    outcome = "there is never a path"
+    if mean_ms is not None:
+        outcome = (
+            f"the round trip averages {figure(mean_ms, 1)} ms, against {figure(fibre_mean_ms, 1)} "
+            f"ms in fibre, and there is a path {percent_text(100 * reached.mean())} of the time"
+        )
+    return Findings(
+        headline=f"Between {between} through {_THROUGH[parameters.through]} over "
+        f"{window_text(study)}, {outcome}.",
+        figures=[
+            Figure.of("mean_rtt_ms", "Mean round trip", mean_ms, "ms", 2),
+            Figure.of("min_rtt_ms", "Shortest", least_ms, "ms", 2),
+            Figure.of("max_rtt_ms", "Longest", most_ms, "ms", 2),
+            Figure.of("fibre_rtt_ms", "In fibre", fibre_mean_ms, "ms", 2),
+            Figure.of("reachable_percent", "Reachable", 100 * reached.mean(), "%", 2),
+            Figure.of("mean_hops", "Mean hops", mean_hops, "", 1),
+            Figure.of("path_changes", "Path changes", series.column("path_changed").values.sum()),
+        ],
+        tables=[series, summary],
+        charts=[*_curves(ends, series, fibre_ms), _paths_map(network, times_s, routes)],
+        insights=[*_insights(ends, summary, parameters), *inferences],
+        warnings=failure_warnings(study),
+        details={"links": links.shape[1]},
+    )
+
+
+Ends = list[tuple[Gateway, Gateway]]
+
+
+def _label(ends: tuple[Gateway, Gateway]) -> str:
+    return " to ".join(shortened(each.name, 30) for each in ends)
+
+
+def _end_columns(ends: Ends, repeats: int) -> list[table.Column]:
+    codes = np.arange(len(ends)).repeat(repeats)
+    return [
+        table.categories(name, name.title(), codes, [pair[side].name for pair in ends])
+        for side, name in enumerate(("from", "to"))
+    ]
+
+
+def _series_table(
+    network: Network, ends: Ends, times_s: Floats, routes: list[list[Route]]
+) -> table.Table:
+    flat, names = [route for each in routes for route in each], network.names
+    codes: dict[tuple[int, ...], int] = {}
+    path = np.array([codes.setdefault(route.nodes, len(codes)) for route in flat])
+    texts = [" > ".join(shortened(names[node], 40) for node in nodes[1:-1]) for nodes in codes]
+    rtt_ms = np.array([route.length_km for route in flat]) * 2000 / LIGHT_KM_S
+    changed = [
+        bool(before.nodes and now.nodes) and before.nodes != now.nodes
+        for each in routes
+        for before, now in pairwise([each[0], *each])
+    ]
+    decimals = 3 if (times_s % 1).any() else 0
+    columns = [
+        table.times("time", "Time", np.tile(times_s, len(ends)), decimals),
+        *_end_columns(ends, len(times_s)),
+        table.numbers("rtt_ms", "Round trip", rtt_ms, "ms", 4),
+        table.numbers(
+            "hops", "Hops", [len(r.nodes) - 1 if r.nodes else np.nan for r in flat], "", 0
+        ),
+        table.flags("reachable", "Reachable", np.isfinite(rtt_ms)),
+        table.flags("path_changed", "Path changed", changed),
+        table.categories("path", "Through", path, texts),
+    ]
+    return table.Table("latency", "Over time", columns)
+
+
+def _pair_table(ends: Ends, series: table.Table, step_s: float) -> table.Table:
+    rtt_ms, hops, reached, changed = (
+        series.column(name).values.reshape(len(ends), -1)
+        for name in ("rtt_ms", "hops", "reachable", "path_changed")
+    )
+    counts = np.where(reached.any(axis=1), reached.sum(axis=1), np.nan)
+    mean_ms = np.rint(np.nan_to_num(rtt_ms) * 1e4).sum(axis=1) / counts / 1e4
+    outage_s = [(np.diff(np.flatnonzero(np.r_[1, row, 1])).max() - 1) * step_s for row in reached]
+    ups = (sites_of([pair[side] for pair in ends]).axes[2, :3] for side in (0, 1))
+    distance_km = MEAN_RADIUS_KM * np.arccos(np.multiply(*ups).sum(axis=0).clip(-1, 1))
+    fibre_ms = distance_km * FIBRE_INDEX * 2000 / LIGHT_KM_S
+    columns = [
+        *_end_columns(ends, 1),
+        table.numbers("mean_rtt_ms", "Mean round trip", mean_ms, "ms", 3),
+        table.numbers("min_rtt_ms", "Shortest", np.fmin.reduce(rtt_ms, axis=1), "ms", 3),
+        table.numbers("max_rtt_ms", "Longest", np.fmax.reduce(rtt_ms, axis=1), "ms", 3),
+        table.numbers("fibre_rtt_ms", "In fibre", fibre_ms, "ms", 3),
+        table.numbers("distance_km", "Great circle", distance_km, "km", 0),
+        table.numbers("reachable_percent", "Reachable", 100 * reached.mean(axis=1), "%", 2),
+        table.numbers("longest_outage_s", "Longest without a path", outage_s, "s", 1),
+        table.numbers("mean_hops", "Mean hops", np.nansum(hops, axis=1) / counts, "", 1),
+        table.integers("path_changes", "Path changes", changed.sum(axis=1)),
+    ]
+    return table.Table("pairs", "By pair", columns)
+
+
+def _curves(ends: Ends, series: table.Table, fibre_ms: Floats) -> list[Chart]:
+    rtt_ms, times_s = (series.column(n).values.reshape(len(ends), -1) for n in ("rtt_ms", "time"))
+    if np.isnan(rtt_ms).all():
+        return []
+    every = slice(None, None, rtt_ms.shape[1] // _POINTS_PER_LINE + 1)
+    lines = [
+        (_label(pair), times_s[0, every], rtt_ms[row, every])
+        for row, pair in enumerate(ends[:_MOST_LINES])
+    ]
+    if len(ends) == 1:
+        lines.append(("Great-circle fibre", times_s[0, [0, -1]], fibre_ms[[0, 0]]))
+    x, y = (np.concatenate([line[side] for line in lines]) for side in (1, 2))
+    scope = f" ({_MOST_LINES} of {len(ends)} pairs)" if len(ends) > _MOST_LINES else ""
+    return [
+        Plot(
+            kind="line",
+            title="Round-trip time" + scope,
+            x=Series.of(table.times("time", "Time", x, 3)),
+            y=Series.of(table.numbers("rtt_ms", "Round trip", y, "ms", 3)),
+            color=Series(title="Pair", kind="text", values=[n for n, t, _ in lines for _ in t]),
+        )
+    ]
+
+
+def _paths_map(network: Network, times_s: Floats, routes: list[list[Route]]) -> WorldMap:
+    """At the first time at which the most pairs have one."""
+    step = int(np.sum([[bool(route.nodes) for route in each] for each in routes], axis=0).argmax())
+    time_s, ground = times_s[step], [*network.relays, *network.places]
+    flying_km = teme_to_ecef(network.study.propagator.positions_teme_km([time_s])[:, 0], time_s)
+    nodes_km = np.concatenate([flying_km, sites_of(ground).ecef_km])
+    paths = []
+    for nodes in filter(None, (each[step].nodes for each in routes[:45])):
+        # A straight link is curved on a flat map, so it gets points along the way.
+        legs = [np.linspace(a, b, 6, endpoint=False) for a, b in pairwise(nodes_km[list(nodes)])]
+        points = np.array(ecef_to_geodetic(np.vstack([*legs, nodes_km[nodes[-1]]]))).T.round(2)
+        paths.append([tuple(each) for each in points.tolist()])
+    used = {node - len(flying_km) for each in routes for node in each[step].nodes[1:-1]}
+    return WorldMap(
+        title=f"{'Paths' if len(routes) > 1 else 'Path'} at {readable(time_s)}",
+        paths=paths,
+        places=[
+            *(on_map(each, "Place") for each in network.places),
+            *(on_map(each, "Relay") for at, each in enumerate(network.relays) if at in used),
+        ],
+    )
+
+
+def _insights(ends: Ends, summary: table.Table, parameters: LatencyParameters) -> list[Insight]:
+    mean_ms, fibre_ms, percent, outage_s = (
+        summary.column(name).values
+        for name in ("mean_rtt_ms", "fibre_rtt_ms", "reachable_percent", "longest_outage_s")
+    )
+    found = []
+    if percent[worst := int(percent.argmin())] < 100:
+        text = (
+            f"{_label(ends[worst])} has no path {percent_text(100 - percent[worst])} of the time, "
+            f"for up to {minutes_text(outage_s[worst] / 60)}. Those times are in no average."
+        )
+        if not percent[worst]:
+            other = "both" if parameters.through != "both" else "more gateways"
+            text = f"{_label(ends[worst])} never has a path. Try a lower mask, or through {other}."
+        found.append(Insight(title="Unreachable", text=text, tone="caution"))
+    if percent.any():
+        best = int(np.nanargmin(mean_ms - fibre_ms))
+        lead_ms = fibre_ms[best] - mean_ms[best]
+        text = (
+            f"{_label(ends[best])} is {figure(abs(lead_ms), 1)} ms "
+            f"{'quicker' if lead_ms > 0 else 'slower'} than fibre laid along the great circle"
+            f"{', and fares best' if len(ends) > 1 else ''}. Real cables run longer, and neither "
+            "figure counts processing or queues."
+        )
+        found.append(
+            Insight(title="Against fibre", text=text, tone="good" if lead_ms > 0 else "note")
+        )
+    return found
+
+
+LATENCY = Analysis(
+    name="latency",
+    title="Latency",
+    description=(
+        "Find the round-trip time between places over time, along the shortest path through the "
+        "satellites. Gives hops, reachability and path changes, beside great-circle fibre."
+    ),
+    parameters=LatencyParameters,
+    run=_latency,
+    packages=("rustworkx",),
+)

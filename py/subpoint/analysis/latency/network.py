@@ -1,0 +1,109 @@
+"""The network that a scene makes, followed through time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from subpoint.analysis.findings import Insight
+from subpoint.analysis.latency.routing import NO_ROUTE, Instant, Route
+from subpoint.analysis.places import downtime_of
+from subpoint.analysis.study import Study
+from subpoint.orbit.constants import Floats, Indices
+from subpoint.orbit.intervals import blank_downtime
+from subpoint.orbit.planes import ALTITUDE_GAP_KM, LEAST_IN_PLANE, plus_grid
+from subpoint.orbit.sampling import positions_ecef_km
+from subpoint.orbit.sites import Sites
+from subpoint.pacing import Pace
+from subpoint.scene.gateway import Gateway, sites_of
+from subpoint.scene.planes import shells_of
+from subpoint.scene.wording import counted, shortened
+
+_STATES_AT_ONCE = 400_000
+_PAIRS_AT_ONCE = 200_000
+
+
+def grid_links(study: Study) -> tuple[Indices, list[Insight]]:
+    """Within each constellation, laid at the window's start; and how any were inferred."""
+    system = study.scene.system
+    owner = system.constellation_of[system.fleet.ids.searchsorted(study.fleet.ids)]
+    links, insights = [], []
+    for index in np.unique(owner).tolist():
+        constellation, members = study.scene.constellations[index], np.flatnonzero(owner == index)
+        shells = shells_of(constellation, study.propagator, members, study.start_s)
+        links.append(plus_grid(shells))
+        if not constellation.design:
+            planes = [plane for shell in shells for plane in shell]
+            strays = len(members) - sum(len(plane.satellites) for plane in planes)
+            text = (
+                "Element sets name no links, so these are a guess: "
+                f"{counted(len(shells), 'shell')} "
+                f"by inclination and altitude (split at gaps of {ALTITUDE_GAP_KM:g} km), "
+                f"{counted(len(planes), 'plane')} of {LEAST_IN_PLANE} or more by node, and "
+                f"{counted(links[-1].shape[1], 'link')}: fore and aft, and to the nearest in phase "
+                f"in each next plane. Left without links: {counted(strays, 'satellite')}."
+            )
+            title = f"Links of {shortened(constellation.name, 30)} were inferred"
+            insights.append(Insight(title=title, text=text, tone="caution"))
+    return np.concatenate(links, axis=1), insights
+
+
+@dataclass(frozen=True)
+class Network:
+    study: Study
+    links: Indices
+    relays: Sequence[Gateway]
+    places: Sequence[Gateway]
+    max_range_km: float | None
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.study.fleet.names, *(each.name for each in (*self.relays, *self.places))]
+
+    async def routes(
+        self, pairs: Sequence[tuple[int, int]], times_s: Floats, pace: Pace
+    ) -> list[list[Route]]:
+        """For each pair of places, its route at each time."""
+        study, ground = self.study, [*self.relays, *self.places]
+        sites, count = sites_of(ground), len(study.fleet)
+        first_place = count + len(self.relays)
+        downtime = study.satellite_downtime | {
+            count + index: each for index, each in downtime_of(study, ground).items()
+        }
+        routes: list[list[Route]] = [[] for _ in pairs]
+        at_once = max(1, _STATES_AT_ONCE // (count + len(ground)))
+        for first in range(0, len(times_s), at_once):
+            some_s = times_s[first : first + at_once]
+            part = pace.part(first / len(times_s), (first + len(some_s)) / len(times_s))
+            flying_km = await positions_ecef_km(study.propagator, some_s, part.part(0, 0.2))
+            standing_km = np.broadcast_to(sites.ecef_km.T[:, None], (3, len(some_s), len(ground)))
+            positions_km = np.concatenate([flying_km, standing_km], axis=2)
+            blank_downtime(positions_km.T, some_s, downtime)
+            ground_links = await self._ground_links(sites, flying_km, part.part(0.2, 0.3))
+            for step, seen in enumerate(ground_links):
+                now_km = np.ascontiguousarray(positions_km[:, step])
+                is_up = ~np.isnan(now_km[0])
+                seen = seen.compress(is_up[seen[0]] & is_up[seen[1]], axis=1) if downtime else seen
+                instant = Instant(now_km, self.links, seen, first_place)
+                for (start, end), found in zip(pairs, routes, strict=True):
+                    last_km = (found[-1] if found else NO_ROUTE).length_km
+                    found.append(instant.route(first_place + start, first_place + end, last_km))
+                    await part.tick(0.3 + 0.7 * step / len(some_s))
+        return routes
+
+    async def _ground_links(self, sites: Sites, flying_km: Floats, pace: Pace) -> list[Indices]:
+        """At each step, the satellites and the nodes of the sites that see them."""
+        _, steps, count = flying_km.shape
+        links, at_once = [], max(1, _PAIRS_AT_ONCE // (count * len(sites)))
+        for first in range(0, steps, at_once):
+            some_km = flying_km[:, first : first + at_once]
+            states_km = some_km.reshape(3, -1).T
+            site, state, _ = sites.in_view(states_km)
+            if self.max_range_km:
+                is_near = sites.paired_look(site, states_km[state])[2] <= self.max_range_km
+                site, state = site[is_near], state[is_near]
+            order = np.argsort(state, kind="stable")
+            ends = state[order].searchsorted(count * np.arange(1, some_km.shape[1]))
+            links += np.split(np.array([state % count, site + count])[:, order], ends, axis=1)
+            await pace.tick(first / steps)
+        return links

@@ -1,0 +1,89 @@
+"""The shortest path between two places at one instant.
+
+Nodes are numbered: satellites, then relaying gateways, then places. No path of length L leaves the
+ellipsoid whose foci are its ends and whose major axis is L, so the graph is first built from the
+nodes within a slightly longer one than last time. A path found there that fits in it is the best.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from subpoint.orbit.constants import EARTH_RADIUS_KM, Floats, Indices
+from subpoint.orbit.track import dot
+
+CLEARANCE_KM = 80.0
+
+_SLACK = 1.04
+
+
+class Route(NamedTuple):
+    length_km: float
+    nodes: tuple[int, ...]
+    """Empty, and the length infinite, if there is no path."""
+
+
+NO_ROUTE = Route(math.inf, ())
+
+
+@dataclass(frozen=True)
+class Instant:
+    positions_km: Floats
+    """(3, nodes). NaN for a node that is down."""
+    links: Indices
+    """(2, links) between satellites, which the Earth may block."""
+    ground_links: Indices
+    """(2, links) from satellites to the sites that see them."""
+    first_place: int
+
+    def route(self, start: int, end: int, last_km: float) -> Route:
+        seeing = self.ground_links[1]
+        if not ((seeing == start).any() and (seeing == end).any()):
+            return NO_ROUTE
+        detour_km = self._distances_km(start) + self._distances_km(end)
+        detour_km[self.first_place :] = np.nan
+        detour_km[[start, end]] = 0
+        bound_km = last_km * _SLACK
+        while True:
+            found = self._route_among(detour_km <= bound_km, start, end)
+            if found.length_km <= bound_km:
+                return found
+            # Lengths are rounded, so the path just found gets a little room.
+            bound_km = found.length_km + 1
+
+    def _distances_km(self, node: int) -> Floats:
+        offsets_km = self.positions_km - self.positions_km[:, node, None]
+        return np.sqrt(dot(offsets_km, offsets_km))
+
+    def _route_among(self, allowed: np.typing.NDArray[np.bool_], start: int, end: int) -> Route:
+        import rustworkx
+
+        in_space, to_ground = (
+            each.compress(allowed.take(each[0]) & allowed.take(each[1]), axis=1)
+            for each in (self.links, self.ground_links)
+        )
+        edges = np.concatenate([in_space, to_ground], axis=1)
+        near_km: Floats = self.positions_km.take(edges[0], axis=1)
+        line_km: Floats = self.positions_km.take(edges[1], axis=1) - near_km
+        length2_km2, toward_km2 = dot(line_km, line_km), -dot(near_km, line_km)
+        share = (toward_km2 / (length2_km2 + 1e-30)).clip(0, 1)
+        lowest2_km2 = dot(near_km, near_km) - share * (2 * toward_km2 - share * length2_km2)
+        is_clear = lowest2_km2 >= (EARTH_RADIUS_KM + CLEARANCE_KM) ** 2
+        is_clear[in_space.shape[1] :] = True
+
+        # Whole metres add up exactly, so that equal paths tie alike on every platform.
+        lengths_m = np.rint(np.sqrt(length2_km2[is_clear]) * 1000).tolist()
+        nodes = np.flatnonzero(allowed)
+        near, far = nodes.searchsorted(edges.compress(is_clear, axis=1)).tolist()
+        graph: rustworkx.PyGraph[None, float] = rustworkx.PyGraph()
+        graph.add_nodes_from([None] * len(nodes))
+        graph.extend_from_weighted_edge_list(zip(near, far, lengths_m, strict=True))
+        source, target = nodes.searchsorted([start, end]).tolist()
+        paths = rustworkx.dijkstra_shortest_paths(graph, source, target, float)
+        if target not in paths:
+            return NO_ROUTE
+        path = list(paths[target])
+        length_km = sum(map(graph.get_edge_data, path[:-1], path[1:])) / 1000
+        return Route(length_km, tuple(nodes[path].tolist()))

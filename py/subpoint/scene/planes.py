@@ -1,0 +1,20 @@
+"""A constellation's planes: as designed, or as its elements show them."""
+
+import numpy as np
+
+from subpoint.orbit.constants import Indices
+from subpoint.orbit.planes import Shell, designed_shell, inferred_shells
+from subpoint.orbit.propagator import Propagator
+from subpoint.scene.constellation import Constellation
+
+
+def shells_of(
+    constellation: Constellation, propagator: Propagator, satellites: Indices, time_s: float
+) -> list[Shell]:
+    """`satellites` are some of the constellation's, as indices into the propagator's."""
+    design = constellation.design
+    if not design or not len(satellites):
+        return inferred_shells(propagator, satellites, time_s)
+    number = propagator.elements.ids[satellites] - constellation.elements.ids.min()
+    plane_of = (number // (design.satellites // design.planes)).astype(np.intp)
+    return [designed_shell(propagator, satellites, plane_of, time_s)]
