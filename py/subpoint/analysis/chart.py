@@ -130,6 +130,7 @@ class SkyPlot(Frozen):
     tracks: dict[str, list[tuple[float, float]]] = Field(
         description="By name: points as azimuth and elevation, in degrees."
     )
+    limit: list[tuple[float, float]] = Field([], description="The mask and horizon, likewise.")
 
 
 Chart = Annotated[Plot | WorldMap | SkyPlot, Field(discriminator="kind")]

@@ -1,0 +1,1 @@
+"""Radio links between a satellite and the ground."""

@@ -1,0 +1,205 @@
+"""`track_pass`: one pass as a sky plot and a pointing table."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from pydantic import Field
+
+from subpoint.analysis import table
+from subpoint.analysis.chart import Plot, Series, SkyPlot
+from subpoint.analysis.declaration import Analysis, Runtime
+from subpoint.analysis.findings import Figure, Findings, Insight
+from subpoint.analysis.link.radio import FrequencyGhz
+from subpoint.analysis.passes_usable import failure_warnings, usable_passes
+from subpoint.analysis.phrases import minutes_text, window_text
+from subpoint.analysis.places import labelled
+from subpoint.analysis.study import Study, Window
+from subpoint.errors import InputError, LimitError
+from subpoint.orbit.constants import EARTH_RATE_RAD_S, LIGHT_KM_S, Floats
+from subpoint.orbit.frames import teme_to_ecef
+from subpoint.orbit.passes import Passes
+from subpoint.orbit.sites import look_angles_deg, to_local
+from subpoint.orbit.track import dot
+from subpoint.pacing import Pace
+from subpoint.scene.gateway import Gateway
+from subpoint.scene.times import readable
+from subpoint.scene.values import References, Seconds
+from subpoint.scene.wording import counted, figure, shortened
+
+MOST_ROWS = 200_000
+
+_LOOK_BACK_S = 1800
+_MOST_POINTS = 400
+_KEYHOLE_DEG_S = 3
+
+
+class PassChoice(Window):
+    satellites: References | None = Field(None, description="Default: the first.")
+    gateways: References | None = Field(None, description="Default: any.")
+    pass_number: int | None = Field(None, ge=1, description="From start. Default: the next.")
+
+
+@dataclass(frozen=True)
+class TrackedPass:
+    """Sampled at rise, at every whole step, at the peak and at set."""
+
+    study: Study
+    found: Passes
+    times_s: Floats
+    azimuth_deg: Floats
+    elevation_deg: Floats
+    range_km: Floats
+    range_rate_km_s: Floats
+    azimuth_rate_deg_s: Floats
+
+    @property
+    def gateway(self) -> Gateway:
+        return labelled(self.study, [self.study.gateways[self.found.site[0]]])[0]
+
+    @property
+    def satellite(self) -> str:
+        return self.study.fleet.names[int(self.found.satellite[0])]
+
+    @property
+    def title(self) -> str:
+        return f"{shortened(self.satellite)} over {shortened(self.gateway.name)}"
+
+    @property
+    def charted(self) -> slice:
+        return slice(None, None, len(self.times_s) // _MOST_POINTS + 1)
+
+    def columns(self) -> list[table.Column]:
+        return [
+            table.times("time", "Time", self.times_s, 1),
+            table.numbers("azimuth_deg", "Azimuth", self.azimuth_deg.round(3) % 360, "°", 3),
+            table.numbers("elevation_deg", "Elevation", self.elevation_deg, "°", 3),
+            table.numbers("range_km", "Range", self.range_km, "km", 3),
+            table.numbers("range_rate_km_s", "Range rate", self.range_rate_km_s, "km/s", 4),
+        ]
+
+    def subject_columns(self) -> list[table.Column]:
+        same = np.zeros(len(self.times_s), np.intp)
+        return [
+            table.ids("satellite_id", "Number", self.study.fleet.ids[self.found.satellite][same]),
+            table.categories("gateway", "Gateway", same, [self.gateway.name]),
+        ]
+
+    def sky_plot(self) -> SkyPlot:
+        points = np.array([self.azimuth_deg, self.elevation_deg]).T.round(2)
+        track = [tuple(each) for each in np.vstack([points[self.charted], points[-1]]).tolist()]
+        sites, site = self.study.sites, int(self.found.site[0])
+        around_deg = np.arange(0, 361, 3.0)
+        limit = np.array([around_deg, sites.limit_deg(site, around_deg).round(2)]).T.tolist()
+        return SkyPlot(
+            title=f"{self.title}, {readable(self.times_s[0])}",
+            tracks={self.satellite: track},
+            limit=[tuple(each) for each in limit],
+        )
+
+
+async def chosen_pass(study: Study, number: int | None, step_s: float, pace: Pace) -> TrackedPass:
+    """With no number, the highest. A pass under way at the start is followed from its rise."""
+    study.require_satellites()
+    study.require_gateways()
+    if study.satellite_ids is None:
+        study = replace(study, satellite_ids=frozenset(study.fleet.ids[:1].tolist()))
+    passes = await usable_passes(replace(study, start_s=study.start_s - _LOOK_BACK_S), pace)
+    passes = passes.take(passes.los_s > study.start_s)
+    passes = passes.take(np.lexsort((passes.site, passes.satellite, passes.aos_s.round(1))))
+    if len(passes) < (number or 1):
+        raise InputError(
+            f"That satellite and gateway have {counted(len(passes), 'pass')} in "
+            f"{window_text(study)}. Lengthen the window, lower the mask, or choose others. "
+            f"{' '.join(failure_warnings(study))}".strip()
+        )
+    row = number - 1 if number else int(passes.max_elevation_deg.round(2).argmax())
+    found = passes.take(slice(row, row + 1))
+    aos_s, peak_s, los_s = np.round([found.aos_s[0], found.peak_s[0], found.los_s[0]], 1)
+    if (los_s - aos_s) / step_s > MOST_ROWS:
+        raise LimitError(f"That pass has over {MOST_ROWS:,} steps. Raise step_s, or lower hours.")
+    steps_s = np.arange(np.ceil(aos_s / step_s), los_s / step_s) * step_s
+    times_s = np.unique(np.r_[aos_s, steps_s, peak_s, los_s].round(1))
+
+    teme = study.propagator.states_teme(times_s, found.satellite)
+    position_km, velocity_km_s = (teme_to_ecef(each[0], times_s).T for each in teme)
+    velocity_km_s[:2] += EARTH_RATE_RAD_S * np.array([position_km[1], -position_km[0]])
+    axes = study.sites.axes[..., found.site]
+    local_km = to_local(axes, position_km)
+    rate_km_s = np.array([dot(axis[:3], velocity_km_s) for axis in axes])
+    range_km, (east, north, _) = np.sqrt(dot(local_km, local_km)), local_km
+    turning = (north * rate_km_s[0] - east * rate_km_s[1]) / (east * east + north * north + 1e-12)
+    return TrackedPass(
+        study,
+        found,
+        times_s,
+        *look_angles_deg(local_km),
+        range_km,
+        dot(local_km, rate_km_s) / range_km,
+        np.degrees(turning),
+    )
+
+
+class TrackParameters(PassChoice):
+    step_s: Seconds = Field(10, ge=0.1, le=86_400)
+    frequency_ghz: FrequencyGhz = Field(8.2, description="For the Doppler shift.")
+
+
+async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtime) -> Findings:
+    tracked = await chosen_pass(study, parameters.pass_number or 1, parameters.step_s, runtime.pace)
+    found = tracked.found
+    doppler_khz = -tracked.range_rate_km_s / LIGHT_KM_S * parameters.frequency_ghz * 1e6
+    pointing = table.Table(
+        "pointing",
+        "Pointing",
+        [
+            *tracked.columns(),
+            table.numbers("doppler_khz", "Doppler", doppler_khz, "kHz", 3),
+            table.numbers(
+                "azimuth_rate_deg_s", "Azimuth rate", tracked.azimuth_rate_deg_s, "°/s", 3
+            ),
+            *tracked.subject_columns(),
+        ],
+    )
+    shown = pointing.take(tracked.charted)
+    curves = [
+        Plot(kind="line", title=each.title, x=Series.of(shown.columns[0]), y=Series.of(each))
+        for each in map(shown.column, ("elevation_deg", "doppler_khz"))
+    ]
+    minutes, slew_deg_s = found.duration_s[0] / 60, np.abs(tracked.azimuth_rate_deg_s).max()
+    insights = []
+    if slew_deg_s > _KEYHOLE_DEG_S:
+        text = f"Azimuth turns at up to {slew_deg_s:,.1f}° a second, which a mount may not follow."
+        insights.append(Insight(title="Near the zenith", text=text, tone="caution"))
+    if (np.abs(np.diff(tracked.azimuth_deg)) > 180).any():
+        text = "The azimuth wraps between 360° and 0° during the pass."
+        insights.append(Insight(title="Crosses north", text=text))
+    if found.cut_start[0] or found.cut_end[0]:
+        text = "The window or an outage cuts this pass short."
+        insights.append(Insight(title="Part of a pass", text=text))
+    return Findings(
+        headline=f"{tracked.title} rises at {readable(found.aos_s[0])} at azimuth "
+        f"{figure(found.aos_azimuth_deg[0])}°, peaks at {figure(found.max_elevation_deg[0], 1)}° "
+        f"and sets {minutes_text(minutes)} later at {figure(found.los_azimuth_deg[0])}°.",
+        figures=[
+            Figure.of("max_elevation_deg", "Peak elevation", found.max_elevation_deg[0], "°", 1),
+            Figure.of("duration_min", "Duration", minutes, "min", 1),
+            Figure.of("min_range_km", "Least range", tracked.range_km.min(), "km"),
+            Figure.of("max_doppler_khz", "Greatest Doppler", np.abs(doppler_khz).max(), "kHz", 1),
+        ],
+        tables=[pointing],
+        charts=[tracked.sky_plot(), *curves],
+        insights=insights,
+        warnings=failure_warnings(tracked.study),
+    )
+
+
+TRACK_PASS = Analysis(
+    name="track_pass",
+    title="Pass track",
+    description=(
+        "Follow one pass of a satellite over a gateway, as a sky plot and a pointing table. "
+        "It gives azimuth, elevation, range and Doppler at each step."
+    ),
+    parameters=TrackParameters,
+    run=_track_pass,
+)

@@ -1,0 +1,253 @@
+"""`data_budget`: how much each satellite can send down in a day."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from pydantic import Field
+
+from subpoint.analysis import table
+from subpoint.analysis.chart import Plot, Series
+from subpoint.analysis.declaration import Analysis, Runtime
+from subpoint.analysis.findings import Figure, Findings, Insight
+from subpoint.analysis.link.radio import Downlink, Link, RainParameters
+from subpoint.analysis.link.rain import Rain
+from subpoint.analysis.passes_usable import failure_warnings, usable_passes
+from subpoint.analysis.phrases import fleet_text, percent_text, window_text
+from subpoint.analysis.study import Study, Window
+from subpoint.errors import InputError, LimitError
+from subpoint.orbit.constants import DAY_S, Floats, Indices
+from subpoint.orbit.frames import teme_to_ecef
+from subpoint.orbit.grid import ranges
+from subpoint.orbit.intervals import Spans, milliseconds, outside_downtime, overlap
+from subpoint.orbit.passes import Passes, estimate_pass_count
+from subpoint.orbit.roots import roots_between
+from subpoint.pacing import Pace
+from subpoint.scene.lookup import find_gateway
+from subpoint.scene.values import Frozen, Hours, Name, References, validated
+from subpoint.scene.wording import counted, figure, listed, shortened
+
+MOST_PASSES = 500_000
+
+_DAY_MS = 86_400_000
+_PASSES_AT_ONCE = 1_000
+_SAMPLES_TO_PEAK = 4
+
+
+class _Leading(Frozen):
+    satellites: References | None = None
+    gateways: References | None = None
+    hours: Hours = 0
+
+
+class VolumeParameters(Window, Downlink, _Leading):
+    hours: Hours = Field(168, gt=0)
+    site_rain: tuple[Name, ...] = Field(
+        (), description='Rain rate and height by gateway, like "Singapore 120 5".'
+    )
+    overhead_percent: float = Field(0, ge=0, lt=100, description="Of the rate, for framing.")
+
+
+def _rain_by_gateway(study: Study, parameters: VolumeParameters) -> list[Rain]:
+    shared = parameters.model_dump(include=set(RainParameters.model_fields))
+    own: dict[str, RainParameters] = {}
+    for typed in parameters.site_rain:
+        name, *numbers = typed.rsplit(maxsplit=2)
+        if len(numbers) < 2:
+            raise InputError(
+                f"site_rain: write “{shortened(typed)}” as a gateway, its rain rate in mm/h and "
+                "its rain height in km, like “Singapore 120 5”."
+            )
+        given = dict(zip(("rain_rate_mm_h", "rain_height_km"), numbers, strict=True))
+        own[find_gateway(study.scene, name).id] = validated(RainParameters, shared | given)
+    return [own.get(each.id, parameters).rain_at(each) for each in study.gateways]
+
+
+def _closed_spans(
+    study: Study, link: Link, rain: Rain, passes: Passes
+) -> tuple[Indices, Floats, Floats]:
+    """The satellites and times, within these passes over one site, at which the link closes."""
+
+    def spare_db(owners: Floats, elapsed_s: Floats) -> Floats:
+        satellite, site = owners.astype(np.intp)
+        times_s = study.start_s + elapsed_s
+        teme_km = study.propagator.paired_positions_teme_km(times_s, satellite)
+        _, elevation_deg, range_km = study.sites.paired_look(site, teme_to_ecef(teme_km, times_s))
+        margin_db = link.budget(rain, range_km, elevation_deg)["margin"].values
+        return np.nan_to_num(margin_db - link.radio.required_margin_db, nan=-100)
+
+    # A long pass, of a high orbit, may close and open several times, so it gets more samples.
+    halves = np.concatenate([[passes.aos_s, passes.peak_s], [passes.peak_s, passes.los_s]], axis=1)
+    from_s, length_s = halves[0] - study.start_s, halves[1] - halves[0]
+    parts = np.maximum(_SAMPLES_TO_PEAK, length_s // 300).astype(np.intp)
+    half, sample = ranges(0 * parts, parts + 1)
+    elapsed_s = from_s[half] + length_s[half] * sample / parts[half]
+    owners = np.tile([passes.satellite, passes.site], 2)[:, half].astype(float)
+    spare = spare_db(owners, elapsed_s)
+    at = np.flatnonzero((half[:-1] == half[1:]) & ((spare[:-1] > 0) | (spare[1:] > 0)))
+    start_s, end_s, early, late = elapsed_s[at], elapsed_s[at + 1], spare[at], spare[at + 1]
+    cut = np.flatnonzero((early <= 0) | (late <= 0))
+    roots_s = roots_between(
+        spare_db, owners[:, at[cut]], (start_s[cut], end_s[cut]), (early[cut], late[cut]), 1e-3
+    )
+    start_s[cut] = np.where(early[cut] > 0, start_s[cut], roots_s)
+    end_s[cut] = np.where(late[cut] > 0, end_s[cut], roots_s)
+    return owners[0, at].astype(np.intp), study.start_s + start_s, study.start_s + end_s
+
+
+def _daily_s(study: Study, spans: Spans, days: int) -> Floats:
+    """(satellites, days). A satellite talks to one gateway at a time, so overlaps count once."""
+    satellite, start_ms, end_ms = overlap(spans)
+    row, day = ranges(
+        (start_ms // _DAY_MS).astype(np.intp), (-(-end_ms // _DAY_MS)).astype(np.intp)
+    )
+    dawn_ms = day.astype(np.int64) * _DAY_MS
+    length_ms = np.minimum(end_ms[row], dawn_ms + _DAY_MS) - np.maximum(start_ms[row], dawn_ms)
+    cell = satellite[row].astype(np.intp) * days + day
+    return np.bincount(cell, length_ms, len(study.fleet) * days).reshape(-1, days) / 1000
+
+
+def _at_full_rate_s(study: Study, site: Indices, spans: Spans, days: int) -> Floats:
+    """Like `_daily_s`, with each instant weighed by the best share of the rate then on offer."""
+    cuts = [study.scene.system.rate_shares(each.id) for each in study.gateways]
+    levels = sorted({0.0, 1.0, *(share for each in cuts for _, share in each)})
+    times_s = spans.start_ms / 1000 + study.start_s, spans.end_ms / 1000 + study.start_s
+    total_s = np.zeros((len(study.fleet), days))
+    for lower, level in pairwise(levels):
+        slower = {
+            at: [when for when, share in each if share < level] for at, each in enumerate(cuts)
+        }
+        row, *kept_s = outside_downtime(site, *times_s, slower)
+        kept = Spans(spans.group[row], *(milliseconds(each, study.start_s) for each in kept_s))
+        total_s += (level - lower) * _daily_s(study, kept, days)
+    return total_s
+
+
+async def _closed(
+    study: Study, link: Link, rains: Sequence[Rain], passes: Passes, pace: Pace
+) -> tuple[Indices, Spans]:
+    sites, parts = [np.zeros(0, np.intp)], [np.zeros((3, 0), np.int64)]
+    for site, rain in enumerate(rains):
+        here = passes.take(passes.site == site)
+        for first in range(0, len(here), _PASSES_AT_ONCE):
+            some = here.take(slice(first, first + _PASSES_AT_ONCE))
+            satellite, *times_s = _closed_spans(study, link, rain, some)
+            edges_ms = (milliseconds(each, study.start_s) for each in times_s)
+            spans = overlap(Spans(satellite.astype(np.int64), *edges_ms))
+            parts.append(np.array(spans))
+            sites.append(np.full(len(spans.group), site, np.intp))
+            await pace.tick((site + first / len(here)) / len(rains))
+    return np.concatenate(sites), Spans(*np.concatenate(parts, axis=1))
+
+
+async def _data_budget(study: Study, parameters: VolumeParameters, runtime: Runtime) -> Findings:
+    study.require_satellites()
+    study.require_gateways()
+    rains, pace = _rain_by_gateway(study, parameters), runtime.pace
+    estimate = estimate_pass_count(study.propagator, study.sites, study.start_s, study.end_s)
+    if estimate > MOST_PASSES:
+        raise LimitError(
+            f"A data budget takes at most {MOST_PASSES:,} passes, and this has about "
+            f"{round(estimate, -4):,.0f}. Narrow the hours, satellites or gateways."
+        )
+    passes = await usable_passes(study, pace.part(0, 0.3, "Searching for passes"))
+    closing = pace.part(0.3, 0.95, "Finding when the link closes")
+    site, spans = await _closed(study, Link(parameters), rains, passes, closing)
+
+    span_days = (study.end_s - study.start_s) / DAY_S
+    days, whole_days = math.ceil(round(span_days, 9)) or 1, max(1, math.floor(round(span_days, 9)))
+    gb_per_s = parameters.rate_mbps / 8000 * (1 - parameters.overhead_percent / 100)
+    closed_s = _daily_s(study, spans, days)
+    daily_gb = _at_full_rate_s(study, site, spans, days) * gb_per_s
+    mean_gb, worst_gb = daily_gb.sum(axis=1) / span_days, daily_gb[:, :whole_days].min(axis=1)
+    fleet, sites = study.fleet, len(study.gateways)
+    by_satellite = [
+        table.ids("satellite_id", "Number", fleet.ids),
+        table.texts("satellite", "Satellite", fleet.names),
+        table.numbers("mean_day_gb", "Mean day", mean_gb, "GB", 2),
+        table.numbers("worst_day_gb", "Worst day", worst_gb, "GB", 2),
+        table.numbers("link_min", "Link time a day", closed_s.sum(1) / 60 / span_days, "min", 1),
+    ]
+    by_day = [
+        table.times("day", "Day from", study.start_s + DAY_S * np.arange(whole_days)),
+        table.numbers("mean_gb", "Mean satellite", daily_gb.mean(0)[:whole_days], "GB", 2),
+        table.numbers("least_gb", "Worst satellite", daily_gb.min(0)[:whole_days], "GB", 2),
+    ]
+    pass_s = np.bincount(passes.site, passes.duration_s, sites)
+    link_s = np.bincount(site, spans.length_ms / 1000, sites)
+    by_gateway = [
+        table.texts("gateway", "Gateway", study.gateway_labels),
+        table.numbers("pass_min", "Pass time", pass_s / 60, "min", 1),
+        table.numbers("link_min", "Link time", link_s / 60, "min", 1),
+        table.numbers("closes_percent", "Link closes", 100 * link_s / (pass_s + 1e-9), "%", 1),
+    ]
+    closes_percent = round(100 * link_s.sum() / (pass_s.sum() + 1e-9), 3)
+    each = "" if len(fleet) == 1 else " each"
+    worst = f", and {figure(worst_gb.min(), 1)} GB on the worst day" if span_days >= 1 else ""
+    short = "The window is under a day, so the mean is scaled up and there is no worst day."
+    return Findings(
+        headline=f"At {parameters.rate_mbps:g} Mbit/s over {window_text(study)}, "
+        f"{fleet_text(study)} can{each} send down {figure(mean_gb.mean(), 1)} GB a day on "
+        f"average{worst}.",
+        figures=[
+            Figure.of("mean_day_gb", "Mean day, a satellite", mean_gb.mean(), "GB", 2),
+            Figure.of("worst_day_gb", "Worst day", worst_gb.min() if worst else None, "GB", 2),
+            Figure.of("link_min", "Link time a day", by_satellite[4].values.mean(), "min", 1),
+            Figure.of("closes_percent", "Of pass time, closes", closes_percent, "%", 1),
+        ],
+        tables=[
+            table.Table("satellites", "By satellite", by_satellite).sorted_by(
+                "worst_day_gb", "satellite_id"
+            ),
+            table.Table("days", "By day", by_day),
+            table.Table("gateways", "By gateway", by_gateway).sorted_by("-link_min", "gateway"),
+        ],
+        charts=[_daily_chart(by_day, len(fleet))],
+        insights=_insights(study, closes_percent, mean_gb, parameters),
+        warnings=[*failure_warnings(study), *([] if worst else [short])],
+    )
+
+
+def _daily_chart(by_day: list[table.Column], satellites: int) -> Plot:
+    shown = by_day[1 : 2 + (satellites > 1)]
+    x, names = Series.of(by_day[0]), [each.title for each in shown for _ in each.values]
+    return Plot(
+        kind="line",
+        title="Volume by day",
+        x=x.but(values=x.values * len(shown)),
+        y=Series(title="Volume", unit="GB", values=np.ravel([c.values for c in shown]).tolist()),
+        color=Series(title="Of", kind="text", values=[*names]) if satellites > 1 else None,
+    )
+
+
+def _insights(
+    study: Study, closes_percent: float, mean_gb: Floats, parameters: VolumeParameters
+) -> list[Insight]:
+    found = []
+    if closes_percent < 99.9:
+        text = (
+            f"The link keeps its {parameters.required_margin_db:g} dB of margin for "
+            f"{percent_text(closes_percent)} of the pass time. A lower rate closes for longer, "
+            "and may carry more."
+        )
+        found.append(Insight(title="Pass time left unused", text=text))
+    if mute := [study.fleet.names[each] for each in np.flatnonzero(mean_gb == 0)]:
+        title, text = f"{counted(len(mute), 'satellite')} never heard", f"{listed(mute, 3)}."
+        found.append(Insight(title=title, text=text, tone="caution"))
+    if len(study.fleet) > 1:
+        text = "Each satellite is taken to find a free antenna. A contact plan shares them out."
+        found.append(Insight(title="An upper bound", text=text))
+    return found
+
+
+DATA_BUDGET = Analysis(
+    name="data_budget",
+    title="Data budget",
+    description=(
+        "Find how much each satellite can send down on the mean day and the worst, counting only "
+        "the time when the link closes."
+    ),
+    parameters=VolumeParameters,
+    run=_data_budget,
+)
