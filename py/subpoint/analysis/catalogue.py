@@ -8,8 +8,12 @@ from subpoint.analysis.coverage.shares import COVERAGE
 from subpoint.analysis.declaration import Analysis
 from subpoint.analysis.eclipses import FIND_ECLIPSES
 from subpoint.analysis.latency.delay import LATENCY
+from subpoint.analysis.link.budget import LINK_BUDGET
+from subpoint.analysis.link.tracking import TRACK_PASS
+from subpoint.analysis.link.volume import DATA_BUDGET
 from subpoint.analysis.passes import FIND_PASSES
 from subpoint.analysis.planning.catalogue import PLANNING
+from subpoint.analysis.sweep.trade import SWEEP
 
 _DECLARED: list[Analysis[Any]] = [
     FIND_PASSES,
@@ -17,8 +21,12 @@ _DECLARED: list[Analysis[Any]] = [
     COVERAGE,
     REVISIT,
     LATENCY,
+    LINK_BUDGET,
+    DATA_BUDGET,
+    TRACK_PASS,
     FIND_ECLIPSES,
     CLOSE_APPROACHES,
+    SWEEP,
 ]
 
 ANALYSES = {analysis.name: analysis for analysis in _DECLARED}

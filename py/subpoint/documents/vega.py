@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from subpoint.analysis.chart import Chart, Heat, Plot, Series, SkyPlot, WorldMap
+from subpoint.analysis.chart import Chart, Extent, Heat, Plot, Series, SkyPlot, WorldMap
 from subpoint.scene.times import readable
 from subpoint.scene.wording import shortened
 
@@ -15,7 +15,11 @@ Spec = dict[str, Any]
 _TYPES = {"number": "quantitative", "time": "temporal", "text": "nominal"}
 _OUTAGE = "#e5484d"
 _INK = "#8593a6"
+_PATH = "#f08c00"
 _HEAT_LEVELS = 24
+_MOST_NAMED = 12
+_SKY_PX = 260
+_TICKS_DEG = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 60)
 _TIME_LABEL = "utcFormat(datum.value, utcFormat(datum.value, '%H%M') == '0000' ? '%b %d' : '%H:%M')"
 
 
@@ -109,11 +113,18 @@ def _plot(plot: Plot) -> Spec:
         encoding["y"]["axis"] = encoding["y"].get("axis", {}) | {"labelOverlap": True}
     else:
         dots = plot.kind == "scatter"
-        mark |= {"type": "point", "filled": True, "size": 50} if dots else {"type": "line"}
+        mark |= (
+            {"type": "point", "filled": True, "size": 60, "opacity": 0.9}
+            if dots
+            else {"type": "line"}
+        )
         mark |= {} if dots else {"point": len(rows) <= 60, "strokeWidth": 1.5}
         for axis, each in (("x", plot.x), ("y", plot.y)):
             if each.kind == "number":
-                encoding[axis]["scale"] = {"zero": False}
+                encoding[axis]["scale"] = {"zero": False} | ({"padding": 10} if dots else {})
+        if plot.color and plot.color.kind == "text" and len(set(columns["c"])) <= 6:
+            # Colour never tells things apart alone.
+            encoding["shape" if dots else "strokeDash"] = encoding["color"]
     layers = [{"data": {"values": rows}, "mark": mark, "encoding": encoding}]
     if plot.outages:
         lane_of = dict(zip(plot.y.values, columns["y"], strict=True))
@@ -147,22 +158,38 @@ def _outage_layer(plot: Plot, lane_of: dict[Any, Any], encoding: Spec) -> Spec:
     }
 
 
+def _frame(heat: Heat | None) -> Extent:
+    """Twice as wide as high, with some room around a close-up."""
+    south, north, west, east = heat.extent if heat else Extent()
+    half = min(90, 0.55 * max(north - south, (east - west) / 2))
+    lat = min(max((south + north) / 2, half - 90), 90 - half)
+    lon = (west + east) / 2
+    return Extent(lat - half, lat + half, lon - 2 * half, lon + 2 * half)
+
+
 def _world_map(chart: WorldMap) -> Spec:
-    def degrees(field: str, reach: int, step: int) -> Spec:
+    heat = chart.close_up or chart.heat
+    south, north, west, east = _frame(heat)
+    middle_lat, middle_lon = (south + north) / 2, (west + east) / 2
+
+    def degrees(field: str, low: float, high: float, label: str) -> Spec:
+        step = next(each for each in _TICKS_DEG if (high - low) / each <= 6)
+        ticks = [step * n for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
         return {
             "field": field,
             "type": "quantitative",
             "title": None,
-            "scale": {"domain": [-reach, reach], "nice": False},
-            "axis": {
-                "values": list(range(-reach, reach + 1, step)),
-                "labelExpr": "datum.value+'°'",
-            },
+            "scale": {"domain": [low, high], "nice": False, "zero": False},
+            "axis": {"values": ticks, "labelExpr": f"format({label}, '~f') + '°'"},
         }
 
-    place = {"x": degrees("lon", 180, 60), "y": degrees("lat", 90, 30)}
+    wrapped = "datum.value + (datum.value > 180 ? -360 : datum.value < -180 ? 360 : 0)"
+    place = {
+        "x": degrees("lon", west, east, wrapped),
+        "y": degrees("lat", south, north, "datum.value"),
+    }
     layers: list[Spec] = []
-    if heat := chart.heat:
+    if heat:
         scale = {"scheme": "viridis", "domain": [heat.low, max(heat.high, heat.low + 1e-9)]}
         color = {"field": "value", "type": "quantitative", "title": _title(heat), "scale": scale}
         layers.append(
@@ -175,15 +202,18 @@ def _world_map(chart: WorldMap) -> Spec:
                 | {"stroke": color | {"legend": None}},
             }
         )
-    coast = {"stroke": "#ffffff" if heat else _INK, "strokeWidth": 0.5, "strokeOpacity": 0.8}
+    is_filled = heat and None not in heat.values and not chart.close_up
+    coast = {"stroke": "#ffffff" if is_filled else _INK, "strokeWidth": 0.6, "strokeOpacity": 0.9}
     layers.append(
         {
             "data": {"name": "land"},
-            "mark": {"type": "geoshape", "aria": False, "fill": _INK, **coast}
+            "mark": {"type": "geoshape", "aria": False, "clip": True, "fill": _INK, **coast}
             | {"fillOpacity": 0 if heat else 0.2},
             "projection": {
                 "type": "equirectangular",
-                "scale": {"expr": "width / (2 * PI)"},
+                "rotate": [-middle_lon, 0, 0],
+                "center": [0, middle_lat],
+                "scale": {"expr": f"width / {math.radians(east - west):.9f}"},
                 "translate": {"expr": "[width / 2, height / 2]"},
             },
         }
@@ -192,25 +222,31 @@ def _world_map(chart: WorldMap) -> Spec:
         layers.append(
             {
                 "data": {"values": _path_points(chart)},
-                "mark": {"type": "line", "aria": False, "strokeWidth": 1.5},
+                "mark": {"type": "line", "aria": False, "strokeWidth": 1.8, "color": _PATH},
                 "encoding": place | {"detail": {"field": "piece"}, "order": {"field": "order"}},
             }
         )
     places = [
-        {"name": shortened(p.name), "lat": p.lat_deg, "lon": p.lon_deg, "c": shortened(p.group)}
+        {"name": shortened(p.name), "lat": p.lat_deg, "lon": lon, "c": shortened(p.group)}
         for p in chart.places
+        if (lon := (p.lon_deg - west) % 360 + west) <= east and south <= p.lat_deg <= north
     ]
-    groups = [each["c"] for each in places]
+    groups = [str(each["c"]) for each in places]
     color = _color(Series(title="", kind="text", values=[]), groups)
     grouped = {"color": color, "shape": color} if len(set(groups)) > 1 else {}
+    dot = {"type": "point", "filled": True, "size": 55, "opacity": 1, "stroke": "#ffffff"}
     layers.append(
         {
             "data": {"values": places},
-            "mark": {"type": "point", "filled": True, "size": 45, "opacity": 1}
-            | {"stroke": "#ffffff", "strokeWidth": 0.6},
+            "mark": dot | {"strokeWidth": 0.8} | ({"color": _OUTAGE} if heat else {}),
             "encoding": place | grouped | {"tooltip": {"field": "name"}},
         }
     )
+    if len(places) <= _MOST_NAMED and not heat:
+        side = {"expr": "datum.lon > 120 ? 'right' : datum.lon < -120 ? 'left' : 'center'"}
+        words = {"type": "text", "aria": False, "dy": 12, "align": side, "limit": 90, "color": _INK}
+        named = place | {"text": {"field": "name"}}
+        layers.append({"data": {"values": places}, "mark": words, "encoding": named})
     return {"height": {"expr": "width / 2"}, "layer": layers}
 
 
@@ -219,6 +255,9 @@ def _heat_runs(heat: Heat) -> list[Spec]:
     values = np.array(heat.values, np.float64).reshape(heat.rows, heat.columns)
     step = (heat.high - heat.low) / _HEAT_LEVELS or 1.0
     levels = np.nan_to_num(np.clip(np.rint((values - heat.low) / step), 0, _HEAT_LEVELS), nan=-1)
+    south, north, west, east = heat.extent
+    lats_deg = np.linspace(south, north, heat.rows + 1).round(4).tolist()
+    lons_deg = np.linspace(west, east, heat.columns + 1).round(4).tolist()
     runs = []
     for row, row_levels in enumerate(levels.tolist()):
         column = 0
@@ -227,10 +266,10 @@ def _heat_runs(heat: Heat) -> list[Spec]:
             if level >= 0:
                 runs.append(
                     {
-                        "lat": -90 + 180 * row / heat.rows,
-                        "lat2": -90 + 180 * (row + 1) / heat.rows,
-                        "lon": -180 + 360 * first / heat.columns,
-                        "lon2": -180 + 360 * column / heat.columns,
+                        "lat": lats_deg[row],
+                        "lat2": lats_deg[row + 1],
+                        "lon": lons_deg[first],
+                        "lon2": lons_deg[column],
                         "value": heat.low + level * step,
                     }
                 )
@@ -254,8 +293,13 @@ def _sky_plot(chart: SkyPlot) -> Spec:
         x, y = radius * math.sin(azimuth_rad), radius * math.cos(azimuth_rad)
         return {"x": round(x, 2), "y": round(y, 2), **more}
 
-    axis = {"type": "quantitative", "axis": None, "scale": {"domain": [-105, 105], "nice": False}}
-    place = {"x": axis | {"field": "x"}, "y": axis | {"field": "y"}}
+    def axis(field: str, size: str, signs: str) -> Spec:
+        """The sky stays round, however wide the picture is."""
+        ends = [{"expr": f"({size} {sign} min(width, height)) / 2"} for sign in signs]
+        scale = {"domain": [-105, 105], "range": ends, "nice": False}
+        return {"field": field, "type": "quantitative", "axis": None, "scale": scale}
+
+    place = {"x": axis("x", "width", "-+"), "y": axis("y", "height", "+-")}
     line = place | {"detail": {"field": "c"}, "order": {"field": "order"}}
     rings = [point(az, el, c=el, order=az) for el in (0, 30, 60) for az in range(0, 361, 5)]
     words = [point(90 * quarter, -9, word=word) for quarter, word in enumerate("NESW")]
@@ -265,17 +309,19 @@ def _sky_plot(chart: SkyPlot) -> Spec:
         for name, track in chart.tracks.items()
         for order, (azimuth_deg, elevation_deg) in enumerate(track)
     ]
+    limit = [point(*each, c="limit", order=order) for order, each in enumerate(chart.limit)]
+    rises = [each for each in tracks if not each["order"]]
     color = {"color": _color(Series(title="", kind="text", values=[]), list(chart.tracks))}
     layers: list[tuple[list[Spec], Spec, Spec]] = [
         (rings, {"type": "line", "color": _INK, "strokeWidth": 0.6}, line),
         (words, {"type": "text", "color": _INK}, place | {"text": {"field": "word"}}),
+        (limit, {"type": "line", "color": _INK, "strokeWidth": 1, "strokeDash": [3, 3]}, line),
         (tracks, {"type": "line"}, line | color),
-        ([p for p in tracks if not p["order"]], {"type": "point", "filled": True}, place | color),
+        (rises, {"type": "point", "filled": True, "size": 60, "opacity": 1}, place | color),
+        (rises[:1], {"type": "text", "text": "rise", "dy": 12, "color": _INK}, place),
     ]
     return {
-        "width": 260,
-        "height": 260,
-        "autosize": "pad",
+        "height": _SKY_PX,
         "view": {"stroke": None},
         "layer": [
             {"data": {"values": rows}, "mark": mark | {"aria": False}, "encoding": encoding}

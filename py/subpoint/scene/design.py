@@ -8,7 +8,9 @@ from pydantic import Field, model_validator
 from subpoint.errors import InputError
 from subpoint.limits import FILE_OBJECTS
 from subpoint.orbit.design import (
+    MEAN_SUN_DEG_DAY,
     designed_elements,
+    node_drift_deg_day,
     raan_for_ltan_deg,
     sun_synchronous_inclination_deg,
     walker_slots,
@@ -61,6 +63,20 @@ class Orbit(Frozen):
             )
         return inclination_deg
 
+    def local_time_drift_min_day(self) -> float:
+        """How fast the node's local time moves. It is 0 for a sun-synchronous orbit."""
+        one = designed_elements(
+            first_id=1,
+            names=[""],
+            epoch_s=0,
+            altitude_km=self.altitude_km,
+            inclination_deg=self.resolved_inclination_deg(),
+            raan_deg=0,
+            mean_anomaly_deg=0,
+            eccentricity=self.eccentricity,
+        )
+        return 4 * (float(node_drift_deg_day(one)[0]) - MEAN_SUN_DEG_DAY)
+
     def resolved_raan_deg(self, epoch: datetime) -> float:
         ltan_hours = self.ltan_hours if self.ltdn_hours is None else self.ltdn_hours + 12
         if ltan_hours is None:
@@ -108,6 +124,8 @@ class Walker(Orbit):
 
     def describe(self) -> str:
         shape = f"{self.altitude_km:,.0f} km, {self.resolved_inclination_deg():.1f}°"
+        if (self.ltan_hours, self.ltdn_hours) != (None, None) and self.inclination_deg is not None:
+            shape += f", local time drifting {self.local_time_drift_min_day():+.2f} min a day"
         if self.satellites == 1:
             return shape
         return f"{self.pattern} {self.satellites}/{self.planes}/{self.phasing:g}, {shape}"

@@ -1,16 +1,23 @@
 """Lay what-ifs over the baseline, list them and take them away."""
 
+import hashlib
+import math
 from datetime import datetime, timedelta
 from typing import Any
 
+import numpy as np
 from pydantic import Field
 
+from subpoint.analysis.link.radio import FrequencyGhz, LossDb, NoiseK, RainParameters
+from subpoint.analysis.link.rain import sky_noise_k
 from subpoint.errors import InputError
+from subpoint.orbit.propagator import propagator_for
 from subpoint.scene import edits
 from subpoint.scene.constellation import Constellation
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.lookup import (
     constellation_named,
+    find_constellation,
     find_gateway,
     find_satellites,
     folded,
@@ -22,18 +29,31 @@ from subpoint.scene.mutations import (
     AntennaOutage,
     GatewayOutage,
     Mutation,
+    RainFade,
     RaisedMask,
     ReducedCapacity,
     SatelliteOutage,
 )
+from subpoint.scene.planes import shells_of
 from subpoint.scene.scene import Scene
-from subpoint.scene.values import Frozen, Hours, MaskDeg, Moment, Reference, References, validated
+from subpoint.scene.values import (
+    Frozen,
+    Hours,
+    MaskDeg,
+    Moment,
+    Name,
+    Reference,
+    References,
+    validated,
+)
 from subpoint.scene.wording import counted, listed, shortened
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import NoArguments, tool
 
 GROUP = "What-ifs"
+
+_LEAST_RATE_PERCENT = 0.001
 
 
 class AtGateway(Frozen):
@@ -124,6 +144,79 @@ async def satellite_outage(context: Context, args: SatellitesDuring) -> Outcome:
     )
 
 
+class _WhichPlane(Frozen):
+    constellation: Name
+    plane: int = Field(1, ge=1, description="Counted from 1. If imported: eastwards by node.")
+
+
+class LosePlane(During, _WhichPlane):
+    pass
+
+
+@tool(GROUP, edits=True)
+async def lose_plane(context: Context, args: LosePlane) -> Outcome:
+    """Take a whole orbital plane of a constellation out of service."""
+    group, window = (
+        find_constellation(context.scene, args.constellation),
+        args.window(context.clock),
+    )
+    elements, name = group.elements.newest(), shortened(group.name)
+    # At the elements' own date, a plane's number does not change with the clock.
+    everyone = np.arange(len(elements))
+    shells = shells_of(group, propagator_for(elements), everyone, group.median_epoch_s)
+    planes = [plane for shell in shells for plane in shell]
+    if args.plane > len(planes):
+        raise InputError(
+            f"{name} has {counted(len(planes), 'plane')}. Choose one of them, or name the "
+            "satellites in satellite_outage."
+        )
+    plane = planes[args.plane - 1]
+    inferred = "" if group.design else f", inferred at node {plane.node_deg:.0f}°"
+    return apply_mutation(
+        context,
+        SatelliteOutage,
+        satellite_ids=sorted(elements.ids[plane.satellites].tolist()),
+        label=f"Plane {args.plane} of {len(planes)} in {name} "
+        f"({counted(len(plane.satellites), 'satellite')}{inferred})",
+        **window,
+    )
+
+
+class _WhichShare(Frozen):
+    percent: float = Field(gt=0, le=100)
+    constellation: Name | None = Field(None, description="Default: the whole fleet.")
+    seed: int = Field(1, description="The same seed loses the same satellites.")
+
+
+class LoseRandomShare(During, _WhichShare):
+    pass
+
+
+@tool(GROUP, edits=True)
+async def lose_random_share(context: Context, args: LoseRandomShare) -> Outcome:
+    """Take a random share of the satellites out of service."""
+    scene, name = context.scene, "the fleet"
+    ids: list[int] = scene.system.fleet.ids.tolist()
+    if args.constellation:
+        name = find_constellation(scene, args.constellation).name
+        ids = find_satellites(scene, [name])
+    count = math.floor(len(ids) * args.percent / 100 + 0.5)
+    if not count:
+        raise InputError(
+            f"{args.percent:g}% of {counted(len(ids), 'satellite')} is none. Raise the percentage."
+        )
+    # A hash gives the same draw on every platform, and a larger share holds a smaller one.
+    drawn = sorted(ids, key=lambda each: hashlib.sha256(f"{args.seed} {each}".encode()).digest())
+    return apply_mutation(
+        context,
+        SatelliteOutage,
+        satellite_ids=sorted(drawn[:count]),
+        label=f"A random {args.percent:g}% of {shortened(name)} "
+        f"({counted(count, 'satellite')}, seed {args.seed})",
+        **args.window(context.clock),
+    )
+
+
 class RaiseMask(AtGateway):
     mask_deg: MaskDeg
 
@@ -146,6 +239,44 @@ async def reduce_capacity(context: Context, args: ReduceCapacity) -> Outcome:
     window = args.window(context.clock)
     return apply_mutation(
         context, ReducedCapacity, gateway=args.gateway, rate_percent=args.rate_percent, **window
+    )
+
+
+class _Fade(AtGateway):
+    fade_db: LossDb | None = Field(None, description="In place of a rain rate.")
+    frequency_ghz: FrequencyGhz = 26
+
+
+class FadeDuring(During, RainParameters, _Fade):
+    elevation_deg: float = Field(20, ge=0, le=90)
+    margin_db: LossDb = Field(0, description="Absorbed before the rate drops.")
+    noise_temperature_k: NoiseK = 250
+
+
+@tool(GROUP, edits=True)
+async def rain_fade(context: Context, args: FadeDuring) -> Outcome:
+    """Lower a gateway's data rate as rain would: by a fade in dB, or from the site's rain rate."""
+    fade_db, basis = args.fade_db, ""
+    if (fade_db is None) == (not args.rain_rate_mm_h):
+        raise InputError("Give either fade_db or rain_rate_mm_h.")
+    if fade_db is None:
+        rain = args.rain_at(find_gateway(context.scene, args.gateway))
+        loss_db = rain.attenuation_db(args.frequency_ghz, np.array([args.elevation_deg]))
+        noise_db = 10 * np.log10(1 + sky_noise_k(loss_db) / args.noise_temperature_k)
+        fade_db = round(float((loss_db + noise_db)[0]), 2)
+        basis = (
+            f"{args.rain_rate_mm_h:g} mm/h, {args.frequency_ghz:g} GHz, {args.elevation_deg:g}°, "
+            f"{args.availability_percent:g}% availability"
+        )
+    rate_percent = 100 * 10 ** (-max(fade_db - args.margin_db, 0) / 10)
+    return apply_mutation(
+        context,
+        RainFade,
+        gateway=args.gateway,
+        rate_percent=max(float(f"{rate_percent:.3g}"), _LEAST_RATE_PERCENT),
+        fade_db=fade_db,
+        basis=basis,
+        **args.window(context.clock),
     )
 
 

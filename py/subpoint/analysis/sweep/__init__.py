@@ -1,0 +1,1 @@
+"""One analysis over many designs."""

@@ -1,0 +1,155 @@
+"""The designs that a sweep asks for."""
+
+import math
+import re
+from itertools import product
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from subpoint.analysis.study import Study
+from subpoint.errors import InputError, LimitError
+from subpoint.scene.design import Walker
+from subpoint.scene.lookup import constellation_named, find_constellation
+from subpoint.scene.values import Frozen, MaskDeg, Name, validated
+from subpoint.scene.wording import shortened
+
+MOST_DESIGNS = 100
+DESIGN_EXAMPLE = "Broad 53:1584/72/39 550"
+
+_NUMBER = r"(\d+(?:\.\d+)?)"
+_RANGE = re.compile(rf"{_NUMBER} *(?:to|\.\.|-|:) *{_NUMBER}(?: *(?:by|step|:) *{_NUMBER})?")
+_NOTATION = re.compile(
+    rf"(?:(.*?):? )??(?:{_NUMBER}°?|sso): ?(\d+)/(\d+)/(\d+) (?:at )?{_NUMBER} ?(?:km)?"
+    r"(?: (star|delta))?",
+    re.IGNORECASE,
+)
+_FALLBACK = Walker(satellites=60, planes=6, phasing=1, altitude_km=800, inclination_deg=60)
+
+
+def _written_out(value: Any) -> Any:
+    """`500 to 800 by 100` stands for its four values."""
+    values = []
+    for each in value if isinstance(value, list | tuple) else [value]:
+        if not (match := _RANGE.fullmatch(str(each)[:100].strip())):
+            values.append(each)
+            continue
+        first, last, step = map(float, match.groups("1"))
+        count = math.floor((last - first) / step + 1e-9) + 1 if step else 0
+        if not 1 <= count <= MOST_DESIGNS:
+            raise ValueError(f"write a range of 1 to {MOST_DESIGNS} values, like 500 to 800 by 100")
+        values += [round(first + index * step, 9) for index in range(count)]
+    return values
+
+
+_RANGES = BeforeValidator(_written_out)
+
+
+class Design(Frozen):
+    name: Name
+    walker: Walker
+    mask_deg: MaskDeg | None = None
+
+
+class DesignRanges(Frozen):
+    planes: Annotated[tuple[int, ...], _RANGES] = Field((), description='Values, or "4 to 8 by 2".')
+    per_plane: Annotated[tuple[int, ...], _RANGES] = ()
+    altitudes_km: Annotated[tuple[float, ...], _RANGES] = ()
+    inclinations_deg: Annotated[tuple[float, ...], _RANGES] = ()
+    masks_deg: Annotated[tuple[MaskDeg, ...], _RANGES] = ()
+    designs: tuple[Name, ...] = Field(
+        (),
+        description=f'To start from: designed constellations, or like "{DESIGN_EXAMPLE}" '
+        "(name i:T/P/F km). Default: the last one.",
+    )
+
+
+def designs_of(study: Study, ranges: DesignRanges) -> list[Design]:
+    """Every combination. With nothing asked for, the neighbours of one design."""
+    axes = [
+        list(dict.fromkeys(getattr(ranges, name))) or [None]
+        for name in ("planes", "per_plane", "altitudes_km", "inclinations_deg", "masks_deg")
+    ]
+    if (count := math.prod(map(len, axes)) * max(1, len(ranges.designs))) > MOST_DESIGNS:
+        raise LimitError(
+            f"That makes {count:,} designs, and a sweep takes at most {MOST_DESIGNS}. "
+            "Give fewer values."
+        )
+    bases = [_named(study, typed) for typed in ranges.designs] or [_in_scene(study)]
+    if len(bases) == 1 and all(axis == [None] for axis in axes):
+        base = bases[0].walker
+        step = max(1, base.planes // 4)
+        axes[0] = [each for each in range(base.planes - step, base.planes + step + 1, step) if each]
+        axes[2] = [round(base.altitude_km * share) for share in (1, 1.25, 1.5)]
+    designs = {}
+    for base_design, values in product(bases, product(*axes)):
+        design = _varied(base_design, *values)
+        designs[design.name, design.walker, design.mask_deg] = design
+    if len({name for name, _, _ in designs}) < len(designs):
+        raise InputError("Two different designs have the same name. Give each its own.")
+    return list(designs.values())
+
+
+def _varied(
+    base: Design,
+    planes: int | None,
+    per_plane: int | None,
+    altitude_km: float | None,
+    inclination_deg: float | None,
+    mask_deg: float | None,
+) -> Design:
+    old = base.walker
+    new_planes = old.planes if planes is None else planes
+    in_plane = old.satellites // old.planes if per_plane is None else per_plane
+    changes = {"altitude_km": altitude_km, "inclination_deg": inclination_deg}
+    # The planes keep their offset in slots, and their nodes the same span.
+    scale = new_planes / old.planes
+    walker = old.but(
+        planes=new_planes,
+        satellites=new_planes * in_plane,
+        phasing=max(0, int(old.phasing * scale + 0.5)),
+        node_spacing_deg=old.node_spacing_deg
+        and min(360, round(old.node_spacing_deg * old.planes / max(new_planes, 1), 6)),
+        **{name: value for name, value in changes.items() if value is not None},
+    )
+    parts = [
+        f"{new_planes}×{in_plane}" * ((planes, per_plane) != (None, None)),
+        *(
+            pattern.format(value)
+            for pattern, value in (
+                ("{:g} km", altitude_km),
+                ("{:g}°", inclination_deg),
+                ("mask {:g}°", mask_deg),
+            )
+            if value is not None
+        ),
+    ]
+    return Design(
+        name=" ".join(filter(None, [base.name, *parts])), walker=walker, mask_deg=mask_deg
+    )
+
+
+def _in_scene(study: Study) -> Design:
+    """The last designed constellation that is switched on and holds a chosen satellite."""
+    chosen = study.satellite_ids
+    for each in reversed(study.scene.constellations):
+        if each.design and each.enabled and (not chosen or chosen & each.elements.index_of.keys()):
+            return Design(name=shortened(each.name, 40), walker=each.design)
+    return Design(name="Walker", walker=_FALLBACK)
+
+
+def _named(study: Study, typed: str) -> Design:
+    match = _NOTATION.fullmatch(" ".join(typed[:200].split()))
+    if match and not constellation_named(study.scene, typed):
+        names = ("inclination_deg", "satellites", "planes", "phasing", "altitude_km")
+        fields = dict(zip(names, match.groups()[1:], strict=False))
+        walker = validated(Walker, fields | {"pattern": (match[7] or "delta").lower()})
+        return Design(name=shortened(match[1] or typed, 40), walker=walker)
+    hint = f"Write a design like “{DESIGN_EXAMPLE}”: a name, i:T/P/F and the altitude in km."
+    try:
+        found = find_constellation(study.scene, typed)
+    except InputError as error:
+        raise InputError(f"{error} {hint}") from None
+    if not found.design:
+        raise InputError(f"{shortened(found.name)} was imported, so it has no design. {hint}")
+    return Design(name=shortened(found.name, 40), walker=found.design)

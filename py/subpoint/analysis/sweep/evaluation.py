@@ -1,0 +1,82 @@
+"""Running an analysis on each design. Everything that goes in or comes out can be pickled."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from subpoint.analysis.chart import WorldMap
+from subpoint.analysis.declaration import Analysis, Runtime
+from subpoint.analysis.findings import Findings
+from subpoint.analysis.study import Study
+from subpoint.analysis.sweep.designs import Design
+from subpoint.errors import InputError
+from subpoint.scene import edits
+from subpoint.scene.lookup import constellation_named, unknown_name
+from subpoint.scene.scene import Scene
+from subpoint.scene.times import from_unix
+from subpoint.scene.values import validated
+
+
+def sweepable() -> dict[str, Analysis[Any]]:
+    # The catalogue lists the sweep itself, so it cannot be imported any sooner.
+    from subpoint.analysis.catalogue import ANALYSES
+
+    return {name: each for name, each in ANALYSES.items() if name != "sweep"}
+
+
+def analysis_named(name: str) -> Analysis[Any]:
+    if name not in sweepable():
+        raise unknown_name("analysis", name, sweepable())
+    return sweepable()[name]
+
+
+async def evaluate_design(
+    scene: Scene,
+    design: Design,
+    analysis_name: str,
+    arguments: Mapping[str, Any],
+    runtime: Runtime | None = None,
+) -> Findings:
+    """With the design added to the scene, its epoch at the window's start. No table is kept."""
+    analysis = analysis_named(analysis_name)
+    own: dict[str, Any] = {} if design.mask_deg is None else {"mask_deg": design.mask_deg}
+    name = design.name
+    while constellation_named(scene, name):
+        name += "'"
+    if analysis_name == "close_approaches":
+        own["satellites"] = [name]
+    parameters = validated(analysis.parameters, {**arguments, **own})
+    epoch = from_unix(parameters.start.timestamp())
+    scene = edits.add_design(scene, name, design.walker, epoch, injected=False)
+    study = Study.of(scene, parameters, analysis.most_days)
+    found = await analysis.run(study, parameters, runtime or Runtime())
+    maps = [each for each in found.charts if isinstance(each, WorldMap) and each.heat]
+    return replace(found, tables=(), charts=maps)
+
+
+async def evaluate_designs(
+    scene: Scene,
+    designs: Sequence[Design],
+    analysis_name: str,
+    arguments: Mapping[str, Any],
+    runtime: Runtime,
+) -> list[Findings]:
+    """In the order given. The largest runs first, so that a refusal comes before any work."""
+    found: dict[Design, Findings] = {}
+    total, done = sum(each.walker.satellites for each in designs), 0
+    for design in sorted(designs, key=_size, reverse=True):
+        label = f"Design {len(found) + 1} of {len(designs)}"
+        pace = runtime.pace.part(done / total, (done + design.walker.satellites) / total, label)
+        await pace.tick(0)
+        try:
+            found[design] = await evaluate_design(
+                scene, design, analysis_name, arguments, replace(runtime, pace=pace)
+            )
+        except InputError as error:
+            raise type(error)(f"{design.name}: {error}") from None
+        done += design.walker.satellites
+    return [found[design] for design in designs]
+
+
+def _size(design: Design) -> tuple[float, float, float]:
+    return design.walker.satellites, design.walker.altitude_km, -(design.mask_deg or 0)

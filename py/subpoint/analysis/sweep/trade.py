@@ -1,0 +1,248 @@
+"""`sweep`: the trade between designs, and those that no other beats."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from pydantic import Field, JsonValue
+
+from subpoint.analysis import table
+from subpoint.analysis.chart import Chart, Plot, Series, WorldMap
+from subpoint.analysis.declaration import Analysis, Runtime
+from subpoint.analysis.findings import Figure, Findings, Insight
+from subpoint.analysis.study import Study, Window
+from subpoint.analysis.sweep.designs import Design, DesignRanges, designs_of
+from subpoint.analysis.sweep.evaluation import analysis_named, evaluate_designs, sweepable
+from subpoint.errors import InputError
+from subpoint.limits import ECLIPSE_DAYS
+from subpoint.orbit.constants import Flags
+from subpoint.scene import edits
+from subpoint.scene.lookup import unknown_name
+from subpoint.scene.times import iso
+from subpoint.scene.values import Frozen, Hours, Name
+from subpoint.scene.wording import counted, figure, listed
+
+_MOST_MAPS = 6
+_MOST_OFFERS = 8
+# Where an analysis is not listed, more of its first figure is better.
+_USUAL_GOALS = {
+    "revisit": ("min time_average_gap_min",),
+    "latency": ("min mean_rtt_ms", "max reachable_percent"),
+    "close_approaches": ("min approaches",),
+    "find_passes": ("max pass_minutes",),
+    "plan_contacts": ("max contact_min",),
+}
+_COSTS = ("min satellites", "min altitude_km", "max mask_deg")
+
+Goal = tuple[table.Column, int]
+"""A column, and 1 if more of it is better or -1 if less."""
+
+
+class _Leading(Frozen):
+    analysis: Name = Field(
+        "coverage", json_schema_extra=lambda schema: schema.update(enum=[*sweepable()])
+    )
+
+
+class _Judging(Frozen):
+    arguments: dict[str, Any] = Field({}, description="The analysis's own.")
+    goals: tuple[Name, ...] = Field(
+        (), description='Like "max coverage_percent, min satellites". Default: to suit.'
+    )
+    keep_fleet: bool = Field(False, description="Add each design to the fleet, as a shell.")
+
+
+class SweepParameters(Window, _Judging, DesignRanges, _Leading):
+    hours: Hours = Field(6, gt=0)
+
+
+async def _sweep(study: Study, parameters: SweepParameters, runtime: Runtime) -> Findings:
+    analysis, designs = analysis_named(parameters.analysis), designs_of(study, parameters)
+    for goal in parameters.goals:
+        _sense(goal)
+    scene = study.scene
+    if not (parameters.keep_fleet or analysis.name == "close_approaches"):
+        for constellation in scene.constellations:
+            scene = edits.remove_constellation(scene, constellation)
+    shared = parameters.model_dump(
+        mode="json", include={"start", "hours", "mask_deg", "gateways"}, exclude_none=True
+    )
+    if twice := parameters.arguments.keys() & {"start", "hours"}:
+        raise InputError(f"Give {listed(sorted(twice))} to the sweep itself, not in arguments.")
+    arguments = shared | parameters.arguments
+    found = await evaluate_designs(scene, designs, analysis.name, arguments, runtime)
+
+    measured = _figure_columns(found)
+    shapes = _design_columns(designs)
+    taken = {each.name for each in shapes}
+    columns = {each.name: each for each in [*measured, *shapes]}
+    usual = _USUAL_GOALS.get(analysis.name, (f"max {measured[0].name}",))
+    goals = [_goal(typed, columns) for typed in parameters.goals or (*usual, *_COSTS)]
+    goals = goals[:1] + [goal for goal in goals[1:] if len(set(goal[0].cells())) > 1]
+    scores = np.nan_to_num([sign * column.values for column, sign in goals], nan=-np.inf).T
+    is_unbeaten = unbeaten(scores)
+    ranked = np.lexsort([*-scores.T[::-1], ~is_unbeaten])
+    front = [designs[each] for each in ranked if is_unbeaten[each]]
+
+    names = table.texts("design", "Design", [each.name for each in designs])
+    flags = table.flags("unbeaten", "Unbeaten", is_unbeaten)
+    lead, best = goals[0][0], int(ranked[0])
+    rest = [each for each in measured if each is not lead and each.name not in taken]
+    leading = [] if lead.name in taken else [lead]
+    listing = table.Table("designs", "Designs", [names, flags, *leading, *shapes, *rest])
+    value = None if np.isnan(lead.values[best]) else float(lead.values[best])
+    result = "none" if value is None else f"{figure(value, lead.decimals)} {lead.unit}".strip()
+    judged = listed([f"{'higher' if s > 0 else 'lower'} “{c.title}”" for c, s in goals], 9)
+    return Findings(
+        headline=f"Of {counted(len(designs), 'design')}, {designs[best].name} does best on "
+        f"“{lead.title}”, with {result.replace(' %', '%')}; {len(front)} "
+        f"{'is' if len(front) == 1 else 'are'} beaten by no other.",
+        figures=[
+            Figure.of("best", f"Best: {lead.title}", value, lead.unit, lead.decimals),
+            Figure.of("designs", "Designs", len(designs)),
+            Figure.of("unbeaten", "Unbeaten", len(front)),
+        ],
+        tables=[listing.take(ranked)],
+        charts=[
+            _trade_chart(goals, shapes, names, is_unbeaten, ranked),
+            *_maps([(designs[each], found[each]) for each in ranked], lead.title),
+        ],
+        insights=[
+            Insight(
+                title="Unbeaten designs",
+                text=f"{listed([each.name for each in front], 4)}. No other is as good in every "
+                f"way and better in one, where better is {judged}.",
+                tone="good",
+            )
+        ],
+        warnings=_warnings(designs, found),
+        details={"offers": _offers(study, front)},
+    )
+
+
+def unbeaten(scores: np.typing.NDArray[np.float64]) -> Flags:
+    """For scores (designs, goals) of which more is better."""
+    rival, own = scores[:, None], scores[None]
+    beats = (rival >= own).all(axis=2) & (rival > own).any(axis=2)
+    return np.asarray(~beats.any(axis=0))
+
+
+def _sense(typed: str) -> int:
+    words = typed.lower().split()
+    if len(words) != 2 or words[0][:3] not in ("max", "min"):
+        raise InputError(f"Write the goal “{typed[:60]}” like “max coverage_percent”.")
+    return 1 if words[0].startswith("max") else -1
+
+
+def _goal(typed: str, columns: dict[str, table.Column]) -> Goal:
+    name = typed.lower().split()[-1]
+    if name not in columns:
+        raise unknown_name("figure", name, columns)
+    return columns[name], _sense(typed)
+
+
+def _figure_columns(found: Sequence[Findings]) -> list[table.Column]:
+    kinds = {each.key: each for findings in found for each in findings.figures}
+    values = [{each.key: each.value for each in findings.figures} for findings in found]
+    return [
+        table.numbers(
+            key, kind.label, np.array([v.get(key) for v in values], float), kind.unit, kind.decimals
+        )
+        for key, kind in kinds.items()
+    ]
+
+
+def _design_columns(designs: Sequence[Design]) -> list[table.Column]:
+    walkers = [each.walker for each in designs]
+    tilts_deg = [each.resolved_inclination_deg() for each in walkers]
+    return [
+        table.integers("satellites", "Satellites", [each.satellites for each in walkers]),
+        table.integers("planes", "Planes", [each.planes for each in walkers]),
+        table.integers("phasing", "Phasing", [each.phasing for each in walkers]),
+        table.numbers("altitude_km", "Altitude", [each.altitude_km for each in walkers], "km", 1),
+        table.numbers("inclination_deg", "Inclination", tilts_deg, "°", 2),
+        table.numbers("mask_deg", "Mask", np.array([d.mask_deg for d in designs], float), "°", 1),
+    ]
+
+
+def _trade_chart(
+    goals: list[Goal],
+    shapes: list[table.Column],
+    names: table.Column,
+    is_unbeaten: Flags,
+    order: np.typing.NDArray[np.intp],
+) -> Plot:
+    lead = goals[0][0]
+    varied = [each for each in shapes if each is not lead and len(set(each.cells())) > 1]
+    against = next(iter([*varied, *(column for column, _ in goals[1:]), shapes[0]]))
+    standing = table.categories("standing", "Standing", is_unbeaten, ("Beaten", "Unbeaten"))
+    rows = table.Table("", "", [against, lead, standing, names]).take(order)
+    x, y, color, label = map(Series.of, rows.columns)
+    title = f"{lead.title} against {against.title.lower()}"
+    return Plot(kind="scatter", title=title, x=x, y=y, color=color, label=label)
+
+
+def _maps(ranked: list[tuple[Design, Findings]], title: str) -> list[Chart]:
+    """Of the best designs, on the colour scale of them all."""
+    maps = {
+        design.name: [each for each in found.charts if isinstance(each, WorldMap) and each.heat]
+        for design, found in ranked
+    }
+    titles = [each.title for charts in maps.values() for each in charts]
+    if not titles:
+        return []
+    title = "Time covered" if title == "Coverage" else title
+    wanted = title if title in titles else titles[0]
+    chosen = [(name, each) for name, all_ in maps.items() for each in all_ if each.title == wanted]
+    heats = [each.heat for _, each in chosen if each.heat]
+    values = np.array([value for heat in heats for value in heat.values], float)
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    scale = {"low": low if low < high else 0, "high": high or 1}
+    return [
+        chart.but(
+            title=f"{name}: {wanted.lower()}",
+            heat=chart.heat and chart.heat.but(**scale),
+            close_up=chart.close_up and chart.close_up.but(**scale),
+        )
+        for name, chart in chosen[:_MOST_MAPS]
+    ]
+
+
+def _warnings(designs: Sequence[Design], found: Sequence[Findings]) -> list[str]:
+    """Each kind once, by its opening words."""
+    kinds: dict[str, list[tuple[str, str]]] = {}
+    for design, findings in zip(designs, found, strict=True):
+        for warning in findings.warnings:
+            kinds.setdefault(warning[:40], []).append((design.name, warning))
+    return [
+        f"{each[0][0]}{f' (and {len(each) - 1} more)' * (len(each) > 1)}: {each[0][1]}"
+        for each in list(kinds.values())[:5]
+    ]
+
+
+def _offers(study: Study, front: Sequence[Design]) -> list[JsonValue]:
+    taken = {each.name for each in study.scene.constellations}
+    return [
+        {
+            "label": f"Load {design.name}",
+            "tool": "add_walker",
+            "arguments": {"name": design.name + " (swept)" * (design.name in taken)}
+            | design.walker.model_dump(mode="json", exclude_defaults=True)
+            | {"epoch": iso(study.start_s)},
+        }
+        for design in front[:_MOST_OFFERS]
+    ]
+
+
+SWEEP = Analysis(
+    name="sweep",
+    title="Design sweep",
+    description=(
+        "Run an analysis on every combination of planes, altitudes, inclinations and masks, or on "
+        "named Walker designs. Gives the trade-off, and the designs that no other beats."
+    ),
+    parameters=SweepParameters,
+    run=_sweep,
+    most_days=ECLIPSE_DAYS,
+    packages=("rustworkx",),
+)

@@ -1,0 +1,172 @@
+import pickle
+
+import numpy as np
+import pytest
+
+from orbit.reference import reference_teme_km
+from rig import NOON, Rig
+from subpoint.analysis.sweep.designs import Design
+from subpoint.analysis.sweep.evaluation import evaluate_design
+from subpoint.analysis.sweep.trade import unbeaten
+from subpoint.documents.vega import vega_lite
+from subpoint.errors import InputError, LimitError
+
+QUICK = {
+    "coverage": {"hours": 1, "grid_deg": 15},
+    "revisit": {"hours": 1, "grid_deg": 15, "swath_km": 400},
+    "latency": {"hours": 0.2},
+    "link_budget": {"satellites": ["Polar"], "hours": 1},
+    "data_budget": {"hours": 3},
+    "track_pass": {"satellites": ["Polar"], "hours": 1},
+    "find_eclipses": {"hours": 3},
+    "close_approaches": {"hours": 1, "threshold_km": 300},
+    "sweep": {"hours": 0.5, "planes": [3, 4], "arguments": {"grid_deg": 15}},
+}
+# Worked out on CPython. The same test runs in Pyodide.
+DIGESTS = {
+    "coverage": "0645f46c98eae651056bfb0cc0427c0b",
+    "revisit": "de41d7111c4980889359f611a782375e",
+    "latency": "ddc9ecf2933e24aed7a2524ff0118979",
+    "link_budget": "d37c57d597414a96c10b848a65093fe3",
+    "data_budget": "5032943854d4798e61b557e6fb0fd3d8",
+    "track_pass": "ab1e1b51c1cf3977dae5f1f79c991c6a",
+    "find_eclipses": "73fc74de66818d786401a1a5bb0e15be",
+    "close_approaches": "22b338646dc4edb043c5472886fe695b",
+    "sweep": "8a241bfc09f74b74b8f4e137a786e473",
+}
+
+
+async def rows_of(rig, result, table):
+    kept = await rig.workbench.results.get(result["id"])
+    return kept.table(table).first_rows().rows()
+
+
+@pytest.mark.parametrize("name", QUICK)
+async def test_an_analysis_is_drawn_reported_verified_and_compared(name):
+    rig = Rig()
+    await rig.call("lose_plane", constellation="Polar")
+    result = await rig.call(name, **QUICK[name])
+    assert result["digest"] == DIGESTS[name]
+    charts = (await rig.workbench.results.get(result["id"])).charts
+    assert [vega_lite(chart)["layer"] for chart in charts]
+    report = await rig.call("create_report", title="Check", results=[result["id"]])
+    exported = await rig.call("export_report", report=report["id"], format="html")
+    assert (await Rig().call("verify_report", text=exported["text"]))["status"] == "identical"
+    compared = await rig.call("compare_scenarios", analysis=name, arguments=QUICK[name])
+    if name in ("coverage", "revisit", "latency"):
+        assert any(compared["summary"].values())
+
+
+async def test_a_designed_shell_has_its_altitude_and_node_drift_when_propagated():
+    rig = Rig()
+    await rig.call("new_scene")
+    await rig.call("add_walker", name="Sun", satellites=4, planes=2, altitude_km=700, ltan_hours=6)
+    tilted = {"altitude_km": 1200, "inclination_deg": 54.7356, "ltan_hours": 6}
+    await rig.call("add_walker", name="Shell", satellites=4, planes=2, **tilted)
+    sun, shell = rig.workbench.scene.constellations
+
+    def drift_deg_day(row):
+        nodes_deg = []
+        for day in (0, 20):
+            path = reference_teme_km(row, NOON.timestamp() + day * 86_400 + np.arange(0, 66e3, 60))
+            x, y, _ = np.cross(path[:-1], path[1:]).sum(axis=0)
+            nodes_deg.append(np.degrees(np.arctan2(x, -y)))
+        return ((nodes_deg[1] - nodes_deg[0] + 180) % 360 - 180) / 20
+
+    for row in sun.elements.rows:
+        assert drift_deg_day(row) == pytest.approx(0.98565, abs=1e-3)
+    for row in shell.elements.rows:
+        path = reference_teme_km(row, NOON.timestamp() + np.arange(0, 65_650, 20))
+        assert np.linalg.norm(path, axis=1).mean() == pytest.approx(6378.135 + 1200, abs=0.05)
+        stated = shell.design.local_time_drift_min_day()
+        assert 4 * (drift_deg_day(row) - 0.98565) == pytest.approx(stated, abs=0.01)
+    assert f"drifting {stated:+.2f} min a day" in shell.design.describe()
+
+
+async def test_a_lost_plane_is_that_planes_satellites():
+    rig = Rig()
+    ids = (await rig.call("lose_plane", constellation="Polar", plane=3))["mutation"][
+        "satellite_ids"
+    ]
+    fleet = rig.workbench.scene.system.fleet
+    assert [fleet.names[fleet.index_of[i]] for i in ids] == [
+        f"Polar 3-{n:02}" for n in range(1, 12)
+    ]
+    with pytest.raises(InputError, match="has 6 planes"):
+        await rig.call("lose_plane", constellation="Polar", plane=7)
+
+
+async def test_a_random_share_follows_its_seed():
+    async def lost(**given):
+        return set((await Rig().call("lose_random_share", **given))["mutation"]["satellite_ids"])
+
+    tenth = await lost(percent=10, constellation="Polar")
+    assert len(tenth) == 7
+    assert tenth < await lost(percent=50, constellation="Polar")
+    assert tenth != await lost(percent=10, constellation="Polar", seed=2)
+    with pytest.raises(InputError, match="is none"):
+        await lost(percent=0.1)
+
+
+async def test_a_rain_fade_lowers_the_rate_by_what_the_margin_cannot_absorb():
+    rig = Rig()
+    await rig.call("rain_fade", gateway="Troll", fade_db=13, margin_db=3)
+    assert rig.workbench.scene.system.rate_shares("troll")[0][1] == 0.1
+    rain = {"rain_rate_mm_h": 60, "frequency_ghz": 20, "noise_temperature_k": 250}
+    fade_db = (await rig.call("rain_fade", gateway="Wallops", **rain))["mutation"]["fade_db"]
+    given = {"gateways": ["Wallops"], "elevations_deg": [20], "rx_line_loss_db": 0} | rain
+    wet = await rig.call("link_budget", **given)
+    dry = await rig.call("link_budget", **given | {"rain_rate_mm_h": 0})
+    lost_db = dry["summary"]["margin_db"] - wet["summary"]["margin_db"]
+    assert fade_db == pytest.approx(lost_db, abs=0.02)
+    with pytest.raises(InputError, match="either"):
+        await rig.call("rain_fade", gateway="Wallops")
+
+
+async def test_a_sweep_offers_designs_that_give_its_numbers_when_loaded():
+    rig, given = Rig(), {"grid_deg": 10, "step_s": 120}
+    designs = ["Low 60:12/3/1 600", "Equatorial 0:12/3/1 600"]
+    swept = await rig.call("sweep", designs=designs, planes=["3 to 4"], hours=2, arguments=given)
+    rows = await rows_of(rig, swept, "designs")
+    best = [
+        max((row for row in rows if row["satellites"] == n), key=lambda r: r["coverage_percent"])
+        for n in (16, 12)
+    ]
+    assert [row for row in rows if row["unbeaten"]] == best
+    _, *maps = (await rig.workbench.results.get(swept["id"])).charts
+    assert len(maps) == 4
+    assert len({(each.heat.rows, each.heat.low, each.heat.high) for each in maps}) == 1
+
+    offer = swept["summary"]["offers"][0]
+    await rig.call(offer["tool"], **offer["arguments"])
+    alone = await rig.call("coverage", satellites=["Low 4×4"], hours=2, **given)
+    assert alone["summary"]["coverage_percent"] == rows[0]["coverage_percent"]
+
+
+async def test_a_design_is_evaluated_from_pickled_arguments():
+    scene = Rig().workbench.scene
+    design = Design(name="Polar", walker=scene.constellations[1].design)
+    call = evaluate_design, scene, design, "find_eclipses", {"start": NOON, "hours": 1}
+    function, *arguments = pickle.loads(pickle.dumps(call))
+    found = pickle.loads(pickle.dumps(await function(*arguments)))
+    assert "180 satellites" in found.headline
+
+
+def test_a_design_is_beaten_only_by_one_as_good_in_every_way():
+    scores = np.array([[1, 1], [2, 0], [1, 1], [0, 1], [2, -np.inf]])
+    assert unbeaten(scores).tolist() == [True, True, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("given", "error", "message"),
+    [
+        ({"planes": ["1 to 50"], "masks_deg": [5, 10, 15]}, LimitError, "150 designs"),
+        ({"designs": ["Big"]}, InputError, "i:T/P/F"),
+        ({"planes": [0]}, InputError, "planes"),
+        ({"goals": ["cheap"]}, InputError, "max coverage_percent"),
+        ({"analysis": "sweep"}, InputError, "no analysis"),
+    ],
+)
+async def test_a_bad_sweep_is_refused(given, error, message):
+    with pytest.raises(error, match=message):
+        await Rig().call("sweep", **given)
