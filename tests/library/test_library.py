@@ -134,7 +134,7 @@ async def test_a_damaged_record_is_kept_and_reported_and_the_rest_opens(rig, pre
     bad = (await rig.call("save_scenario", name="Bad"))["id"]
     await rig.call("save_scenario", name="Good")
     [row] = await rig.store.get([prefix + bad])
-    await rig.store.commit({row.key: spoil(row.text)})
+    await rig.store.commit({row.key: spoil(row.text), "guard": ""})
     with pytest.raises(DamagedError, match=cause):
         await rig.call("load_scenario", name=bad)
     await rig.call("empty_trash")

@@ -21,7 +21,7 @@ AHEAD_S = 3 * 3600
 MOST_SUBJECTS = 10
 
 _LISTED = 3
-_SMALL_FLEET = 400
+_SAMPLE = 250
 _MU_KM3_S2 = 398_600.8
 _POLAR_RADIUS_KM = 6_356.0
 _EARTH_RATE_RAD_S = 7.3e-5
@@ -99,44 +99,50 @@ async def _of_satellites(study: Study, pace: Pace) -> dict[Subject, Outlook]:
 
 async def _of_gateways(study: Study, now: Instant, pace: Pace) -> dict[Subject, Outlook]:
     """Exact, yet seldom needs all of a large fleet: a few satellites settle most of it."""
-    sites = range(len(study.gateways))
-    fleet_size = len(study.fleet)
-    earliest_s = _earliest_rises_s(study, now)
-    soonest = np.argsort(earliest_s, axis=1, kind="stable")
-    size = _SMALL_FLEET // 8
+    fleet_size, sites = len(study.fleet), range(len(study.gateways))
+    risers = await _next_risers(study, now, pace) if fleet_size > _SAMPLE else []
+    size = _SAMPLE
     while True:
-        whole = size * 8 >= fleet_size
-        spread = np.arange(0, fleet_size, 1 if whole else fleet_size // size)
-        indices = np.union1d(spread, soonest[:, :size])
-        passes = await _passes(study, pace, indices)
+        sample = np.arange(0, fleet_size, max(1, fleet_size // size))
+        passes = await _passes(study, pace, np.union1d(sample, risers).astype(np.intp))
         each_site = [passes.take(passes.site == site) for site in sites]
-        found = [
-            Outlook(
-                _next(study, own, own.satellite, study.fleet.names), _gaps(study, own)[:_LISTED]
-            )
-            for own in each_site
-        ]
-        if whole or all(
-            _is_settled(study, site, found[site], earliest_s[site, soonest[site, size]])
-            for site in sites
+        gaps = [_gaps(study, own)[:_LISTED] for own in each_site]
+        # Only a gap that is no outage could be closed by a satellite that was left out.
+        if len(sample) == fleet_size or all(
+            _is_downtime(study, site, gap) for site in sites for gap in gaps[site]
         ):
-            subjects = (Subject(kind="gateway", id=gateway.id) for gateway in study.gateways)
-            return dict(zip(subjects, found, strict=True))
-        size *= 4
+            return {
+                Subject(kind="gateway", id=gateway.id): Outlook(
+                    _next(study, own, own.satellite, study.fleet.names), own_gaps
+                )
+                for gateway, own, own_gaps in zip(study.gateways, each_site, gaps, strict=True)
+            }
+        size *= 5
 
 
-def _is_settled(study: Study, site: int, outlook: Outlook, others_from_s: float) -> bool:
-    """Whether satellites that were left out, none rising before that time, could change it."""
+async def _next_risers(study: Study, now: Instant, pace: Pace) -> list[int]:
+    """The satellites that make each gateway's next contacts."""
+    earliest_s = _earliest_rises_s(study, now)
+    whole = study.start_s, study.end_s
+    open_sites = [site for site in range(len(earliest_s)) if not _is_downtime(study, site, whole)]
+    risers: list[int] = []
+    for ahead_s in (15, 240, AHEAD_S):
+        if not open_sites:
+            break
+        soon = replace(study, end_s=study.start_s + ahead_s)
+        candidates = np.flatnonzero((earliest_s[open_sites] <= soon.end_s).any(axis=0))
+        passes = await _passes(soon, pace, candidates)
+        for site in list(open_sites):
+            rising = passes.satellite[(passes.site == site) & (passes.aos_s > study.start_s)]
+            risers += rising[:_LISTED].tolist()
+            if len(rising) >= _LISTED:
+                open_sites.remove(site)
+    return risers
+
+
+def _is_downtime(study: Study, site: int, span: Interval) -> bool:
     downtime = study.gateway_downtime.get(site, [])
-
-    def is_downtime(start_s: float, end_s: float) -> bool:
-        return any(down[0] <= start_s + 0.5 and end_s - 0.5 <= down[1] for down in downtime)
-
-    if is_downtime(study.start_s, study.end_s):
-        return True
-    last_s = outlook.contacts[-1].start_s if len(outlook.contacts) == _LISTED else np.inf
-    contacts_hold = last_s <= others_from_s or is_downtime(others_from_s, last_s)
-    return contacts_hold and all(is_downtime(*gap) for gap in outlook.gaps)
+    return any(start_s <= span[0] + 0.5 and span[1] - 0.5 <= end_s for start_s, end_s in downtime)
 
 
 def _earliest_rises_s(study: Study, now: Instant) -> Floats:

@@ -4,7 +4,7 @@ import secrets
 from typing import ClassVar, Literal
 
 from subpoint.library.records import Record
-from subpoint.scene.values import Moment, Name
+from subpoint.scene.values import Name
 
 Kind = Literal["result", "summary", "report", "scenario", "chart", "workflow"]
 
@@ -57,7 +57,7 @@ class Entry(Record):
     name: str
     gist: str
     topic: str
-    updated: Moment
+    updated_s: float
     trashed: bool = False
     scene_hashes: tuple[str, ...] = ()
     artifact_ids: tuple[str, ...] = ()

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterable
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from subpoint.errors import InputError, StorageError
@@ -18,7 +19,6 @@ from subpoint.library.workflow import Workflow
 from subpoint.orbit.elements import ElementSets
 from subpoint.scene.lookup import folded, unknown_name
 from subpoint.scene.scene import Scene
-from subpoint.scene.times import from_unix
 from subpoint.scene.wording import listed, shortened
 
 T = TypeVar("T")
@@ -60,7 +60,7 @@ class Library:
         self.on_change: Callable[[], None] = lambda: None
         self._wall_s = wall_s
         self._turn = asyncio.Lock()
-        self._parsed: dict[Kind, dict[str, tuple[int, Entry | Damage]]] = {}
+        self._shelves: dict[Kind, _Shelf] = {}
         self._sound_keys: set[str] = set()
 
     async def transact(self, change: Callable[[Writes], Awaitable[T]]) -> T:
@@ -95,7 +95,7 @@ class Library:
             name=artifact.name,
             gist=shortened(artifact.gist(), 300),
             topic=artifact.topic(),
-            updated=from_unix(self._wall_s()),
+            updated_s=self._wall_s(),
             scene_hashes=tuple(artifact.scene_hashes()),
             artifact_ids=tuple(artifact.artifact_ids()),
         )
@@ -124,19 +124,11 @@ class Library:
         return await self.transact(rewrite)
 
     async def listing(self, kind: Kind, *, trashed: bool = False) -> Listing:
-        known = self._parsed.get(kind, {})
-        parsed = self._parsed[kind] = {
-            row.key: seen
-            if (seen := known.get(row.key)) and seen[0] == row.revision
-            else _read(row)
-            for row in await self.store.scan(f"entry/{kind}/")
-        }
-        found = [each for _, each in sorted(parsed.values(), key=lambda pair: -pair[0])]
-        entries = [each for each in found if isinstance(each, Entry) and each.trashed == trashed]
-        return Listing(
-            sorted(entries, key=lambda entry: entry.updated, reverse=True),
-            [each for each in found if isinstance(each, Damage)],
-        )
+        [guard] = await self.store.get([_GUARD])
+        shelf = self._shelves.setdefault(kind, _Shelf())
+        if guard is None or guard != shelf.guard:
+            shelf.refill(await self.store.scan(f"entry/{kind}/"), guard)
+        return Listing([each for each in shelf.entries if each.trashed == trashed], shelf.damaged)
 
     async def named(self, kind: Kind, name: str) -> list[Entry]:
         wanted = folded(name)
@@ -207,8 +199,26 @@ class Library:
         return row.text
 
 
-def _read(row: Row) -> tuple[int, Entry | Damage]:
+class _Shelf:
+    """One kind's entries, as of the transaction that wrote `guard`."""
+
+    def __init__(self) -> None:
+        self.guard: Row | None = None
+        self.entries: list[Entry] = []
+        self.damaged: list[Damage] = []
+        self._read: dict[Row, Entry | Damage] = {}
+
+    def refill(self, rows: list[Row], guard: Row | None) -> None:
+        rows.sort(key=attrgetter("revision"), reverse=True)
+        self._read = {row: self._read.get(row) or _read(row) for row in rows}
+        entries = [each for each in self._read.values() if type(each) is Entry]
+        self.entries = sorted(entries, key=attrgetter("updated_s"), reverse=True)
+        self.damaged = [each for each in self._read.values() if type(each) is Damage]
+        self.guard = guard
+
+
+def _read(row: Row) -> Entry | Damage:
     try:
-        return row.revision, restore(Entry, row.text)
+        return restore(Entry, row.text)
     except DamagedError as error:
-        return row.revision, Damage(row.key, str(error))
+        return Damage(row.key, str(error))

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -42,9 +44,20 @@ def parse_json(text: str) -> dict[str, Any]:
     return content
 
 
+@cache
+def _format_of(model: type[Record]) -> tuple[str, int]:
+    return model.model_fields["format"].default, model.model_fields["version"].default
+
+
 def restore(model: type[R], stored: str | dict[str, Any], **context: Any) -> R:
+    expected, current = _format_of(model)
+    # What this version wrote needs no migration, and pydantic's own parser is the faster one.
+    if isinstance(stored, str) and stored.startswith(
+        f'{{"format":"{expected}","version":{current},'
+    ):
+        with suppress(ValidationError):
+            return model.model_validate_json(stored, context=context)
     content = parse_json(stored) if isinstance(stored, str) else stored
-    expected, current = (model.model_fields[name].default for name in ("format", "version"))
     found, version = content.get("format"), content.get("version")
     if found != expected:
         raise DamagedError(f"Its format is “{shortened(str(found))}”, and {expected} is needed.")

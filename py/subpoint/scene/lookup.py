@@ -1,6 +1,7 @@
 """From what was typed to the asset that was meant."""
 
 import difflib
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -14,13 +15,13 @@ from subpoint.scene.gateway import Gateway
 from subpoint.scene.scene import Scene
 from subpoint.scene.wording import listed, shortened
 
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
 
 def folded(text: str) -> str:
     """Without case, accents or doubled spaces."""
     if not text.isascii():
-        text = "".join(
-            c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)
-        )
+        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
     return " ".join(text.casefold().split())
 
 

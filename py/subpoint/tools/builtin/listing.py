@@ -14,8 +14,13 @@ def matching(entries: list[Entry], query: str) -> list[Entry]:
     words = folded(query).split()
     if not words:
         return entries
-    texts = (folded(f"{e.name} {e.gist} {e.topic} {e.id}") for e in entries)
-    return [e for e, text in zip(entries, texts, strict=True) if all(w in text for w in words)]
+    texts = [f"{e.name} {e.gist} {e.topic} {e.id}" for e in entries]
+    found = [
+        (e, t.lower() if t.isascii() else folded(t)) for e, t in zip(entries, texts, strict=True)
+    ]
+    for word in words:
+        found = [pair for pair in found if word in pair[1]]
+    return [entry for entry, _ in found]
 
 
 def listed_entries(
@@ -23,7 +28,7 @@ def listed_entries(
 ) -> Outcome:
     shown = entries[:limit]
     rows = [
-        {"id": e.id, "kind": e.kind, "name": e.name, "about": e.gist, "updated": iso(e.updated)}
+        {"id": e.id, "kind": e.kind, "name": e.name, "about": e.gist, "updated": iso(e.updated_s)}
         for e in shown
     ]
     return Outcome(

@@ -25,7 +25,7 @@ async def shelf(
 ) -> Shelf:
     listings = [await page.workbench.library.listing(kind, trashed=trashed) for kind in kinds]
     entries = [entry for listing in listings for entry in listing.entries]
-    entries.sort(key=lambda entry: entry.updated, reverse=True)
+    entries.sort(key=lambda entry: entry.updated_s, reverse=True)
     query, topic = page.filters.get(name, ""), page.filters.get(f"{name}-topic", "")
     found = matching([entry for entry in entries if topic in ("", entry.topic)], query)
     return Shelf(
