@@ -30,7 +30,7 @@ def _parser() -> argparse.ArgumentParser:
     test.add_argument("stage", nargs="?", choices=STAGES, help="default: all")
     test.add_argument("arguments", nargs=argparse.REMAINDER, help="passed on to pytest")
     bench = commands.add_parser("bench", help="the benchmarks, each beside its peer")
-    bench.add_argument("names", nargs="*", help="default: all")
+    bench.add_argument("names", nargs=argparse.REMAINDER, help="default: all that need no model")
     script = commands.add_parser("pyodide", help="run a Python script in Pyodide, under Node")
     script.add_argument("script")
     script.add_argument("arguments", nargs=argparse.REMAINDER)

@@ -1,0 +1,1 @@
+"""Operator tasks for a real model, graded on the scene and the results."""
