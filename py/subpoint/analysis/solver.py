@@ -26,10 +26,11 @@ class Program:
     most_nodes: int
 
     @property
-    def options(self) -> dict[str, bool | int | float]:
+    def options(self) -> dict[str, bool | int | float | str]:
         """For HiGHS. Every limit counts work, and none counts time."""
         return {
             "output_flag": False,
+            "solver": "choose" if self.is_integer.any() else "ipx",
             "mip_rel_gap": 0.0,
             "mip_abs_gap": 1e-6,
             "mip_max_nodes": self.most_nodes,

@@ -1,5 +1,6 @@
 """Antenna time that is spoken for: providers' windows, locks, bars and the committed plan."""
 
+from collections.abc import Collection
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -63,6 +64,21 @@ class CommittedContact(_Span):
     gateway: str
     antenna: int = Field(ge=1)
     band: str = ""
+
+    def is_within(
+        self,
+        start_s: float,
+        end_s: float,
+        satellite_ids: Collection[int] | None,
+        gateway_ids: Collection[str] | None,
+    ) -> bool:
+        """Whether a plan of this window and these subjects answers for it. None is all."""
+        return (
+            start_s <= self.start_s
+            and self.end_s <= end_s
+            and (satellite_ids is None or self.satellite_id in satellite_ids)
+            and (gateway_ids is None or self.gateway in gateway_ids)
+        )
 
 
 class CommittedPlan(Frozen):

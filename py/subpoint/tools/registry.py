@@ -9,6 +9,7 @@ _MODULES = (
     "what_ifs",
     "assets",
     "planning",
+    "windows",
     "imports",
     "celestrak",
     "view",

@@ -1,4 +1,4 @@
-"""The workflows that come with Subpoint: two jobs, and one for each analysis."""
+"""The workflows that come with Subpoint: a few jobs, and one for each analysis."""
 
 from functools import cache
 
@@ -9,11 +9,12 @@ from subpoint.tools.tool import DECLARED
 
 _START = Parameter(name="start", kind="time", default="now")
 _WINDOW = {"start": "$start", "hours": "$hours"}
+_IN_JOBS = ("find_passes", "outage_impact", "site_gateways")
 
 
 def _template(name: str, description: str, parameters: list[Parameter], *steps: Step) -> Workflow:
     return Workflow(
-        id=name.lower().replace(" ", "-"),
+        id=name.lower().replace(" ", "-").replace("'", ""),
         name=name,
         description=description,
         parameters=tuple(parameters),
@@ -63,8 +64,37 @@ def templates() -> list[Workflow]:
             Step(tool="find_passes", arguments=dict(_WINDOW)),
             Step(tool="remove_what_if", arguments={"id": "$1.mutation.id"}),
         ),
+        _template(
+            "Outage impact report",
+            "What a gateway's outage costs the plan, and what re-planning wins back.",
+            [
+                Parameter(name="gateway", kind="gateway"),
+                Parameter(name="down_from", kind="time", default="+2h"),
+                Parameter(name="down_until", kind="time", default="+8h"),
+                _START,
+                hours,
+            ],
+            Step(
+                tool="outage_impact",
+                arguments={n: f"${n}" for n in ("gateway", "down_from", "down_until")} | _WINDOW,
+            ),
+        ),
+        _template(
+            "Tomorrow's plan",
+            "Plan around what is committed, commit the result, and check its gaps.",
+            [_START, hours],
+            Step(tool="plan_contacts", arguments=dict(_WINDOW)),
+            Step(tool="commit_plan", arguments={"result": "$1.id"}),
+            Step(tool="gaps_and_use", arguments=dict(_WINDOW)),
+        ),
+        _template(
+            "Siting report",
+            "The best of the what-if gateways to build.",
+            [Parameter(name="count", kind="number", default=3), _START, hours],
+            Step(tool="site_gateways", arguments={"count": "$count"} | _WINDOW),
+        ),
     ]
-    return [*jobs, *(_for_analysis(name) for name in ANALYSES if name != "find_passes")]
+    return [*jobs, *(_for_analysis(name) for name in ANALYSES if name not in _IN_JOBS)]
 
 
 def _for_analysis(name: str) -> Workflow:

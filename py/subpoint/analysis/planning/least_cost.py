@@ -23,6 +23,7 @@ from subpoint.analysis.planning.options import Options
 from subpoint.analysis.planning.parts import fill_free_time
 from subpoint.analysis.planning.programs import (
     FEW_OPTIONS,
+    ROUGH,
     TIES,
     Formulation,
     fits_the_solver,
@@ -85,7 +86,10 @@ class LeastCost(Goal):
                     return Found(ledger.contacts, self.score(ledger.contacts), PROVED)
                 halves = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
                 await ledger.book_in_turn(options, halves[shares[halves] < 1], pace.part(0.2, 0.2))
-                bound = min(bound[0], least.bound), min(bound[1], (best.bound + TIES) / _CENTS)
+                bound = (
+                    min(bound[0], least.bound),
+                    min(bound[1], (best.bound + ROUGH * TIES) / _CENTS),
+                )
                 bound_by = RELAXED
         await self._improve(ledger, options, pace.part(0.2, 0.6))
         contacts = ledger.contacts
@@ -103,7 +107,8 @@ class LeastCost(Goal):
     def _formulate(self, options: Options, most_short: float | None) -> Formulation:
         """The least shortfall or, once that is known, the least cost."""
         spans, needs = options.columns, np.arange(len(self.need_s))
-        thrift = tie_breaks(options) - _CENTS * self.network.cost(spans)
+        firmness = 1 if len(options) <= FEW_OPTIONS else ROUGH
+        thrift = firmness * tie_breaks(options) - _CENTS * self.network.cost(spans)
         formulation = Formulation(options, thrift * (most_short is not None))
         short = formulation.add_columns(-self._weight * (most_short is None), self.need_s)
         need = self._need_of(spans)

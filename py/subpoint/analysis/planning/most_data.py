@@ -15,6 +15,7 @@ from subpoint.analysis.planning.options import Options
 from subpoint.analysis.planning.parts import bound_with_parts, fill_free_time
 from subpoint.analysis.planning.programs import (
     FEW_OPTIONS,
+    ROUGH,
     TIES,
     Formulation,
     fits_the_solver,
@@ -63,16 +64,16 @@ class MostData(MostCapacity):
 
     async def with_whole_passes(self, options: Options, runtime: Runtime, is_quick: bool) -> Found:
         is_few, pace = len(options) <= FEW_OPTIONS, runtime.pace
-        gain = self.gains(options.columns)
+        gain, firmness = self.gains(options.columns), 1 if is_few else ROUGH
         if len(options) <= _MOST_FOR_THE_RELAXATION and fits_the_solver(options):
-            solution = await self._formulate(options).solve(runtime, relaxed=not is_few)
+            solution = await self._formulate(options, firmness).solve(runtime, relaxed=not is_few)
             if solution.values is not None:
                 shares = solution.values[: len(options)]
                 ledger = seat(options, np.flatnonzero(shares == 1))
                 if is_few and solution.is_proved:
                     return Found(ledger.contacts, self.score(ledger.contacts), PROVED)
                 await self._mend(ledger, options, np.lexsort((-gain, -shares)), pace)
-                return Found(ledger.contacts, (solution.bound + TIES,), RELAXED)
+                return Found(ledger.contacts, (solution.bound + firmness * TIES,), RELAXED)
         found = await super().with_whole_passes(options, runtime, is_quick)
         ledger = Ledger(self.network, found.contacts)
         await self._mend(ledger, options, np.argsort(-gain, kind="stable"), pace.part(1, 1))
@@ -104,7 +105,7 @@ class MostData(MostCapacity):
             most[satellite] = made / self.top_rate_mbps * float(self.weight[satellite])
         return most
 
-    def _formulate(self, options: Options) -> Formulation:
+    def _formulate(self, options: Options, firmness: int) -> Formulation:
         """Adds, for each option, what it sends and what is left aboard after it."""
         network, unit = self.network, self.top_rate_mbps
         profiles = network.profiles
@@ -114,7 +115,7 @@ class MostData(MostCapacity):
         room = np.array([(p.storage_gb or np.inf) * MEGABITS_IN_GB for p in profiles])
         is_limited = ~np.isnan(made)[options.satellite]
         formulation = Formulation(
-            options, self.gains(options.columns) * ~is_limited + tie_breaks(options)
+            options, self.gains(options.columns) * ~is_limited + firmness * tie_breaks(options)
         )
         rows = np.lexsort((options.end_s, options.satellite))
         rows = rows[is_limited[rows]]

@@ -22,6 +22,7 @@ from subpoint.analysis.planning.options import Options
 from subpoint.analysis.planning.parts import bound_with_parts, fill_free_time, improve_antennas
 from subpoint.analysis.planning.programs import (
     FEW_OPTIONS,
+    ROUGH,
     TIES,
     Formulation,
     fits_the_solver,
@@ -67,9 +68,10 @@ class MostTime(Goal):
         return Found(contacts, (round(bound + TIES, 3),), PRICED)
 
     async def _solve(self, options: Options, gain: Floats, runtime: Runtime) -> Found | None:
-        formulation = Formulation(options, gain)
         # Transmit budgets are knapsacks, which branch and bound does not close in useful time.
         is_hard = len(options) > FEW_OPTIONS and options.network.budget_s[options.link].any()
+        firmness = ROUGH if is_hard else 1
+        formulation = Formulation(options, gain + (firmness - 1) * tie_breaks(options))
         solution = await formulation.solve(runtime, relaxed=bool(is_hard))
         if solution.values is None:
             return None
@@ -77,7 +79,9 @@ class MostTime(Goal):
         if solution.is_proved and not is_hard:
             return Found(ledger.contacts, (total(self.gains(Columns.of(ledger.contacts))),), PROVED)
         await ledger.book_in_turn(options, np.lexsort((-gain, -solution.values)), runtime.pace)
-        return Found(ledger.contacts, (solution.bound + TIES,), RELAXED if is_hard else PROVED)
+        return Found(
+            ledger.contacts, (solution.bound + firmness * TIES,), RELAXED if is_hard else PROVED
+        )
 
     async def with_parts(self, openings: Options, start: list[Contact], pace: Pace) -> Found:
         ledger = Ledger(self.network, start)

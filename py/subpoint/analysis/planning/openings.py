@@ -81,12 +81,7 @@ def is_in_scope(network: Network, contact: CommittedContact | AntennaWindow) -> 
     study, number = network.study, contact.satellite_id
     if isinstance(contact, AntennaWindow):
         return number in study.fleet.index_of and contact.gateway in network.site_of
-    return (
-        network.start_s <= contact.start_s
-        and contact.end_s <= network.end_s
-        and (study.satellite_ids is None or number in study.satellite_ids)
-        and (study.gateway_ids is None or contact.gateway in study.gateway_ids)
-    )
+    return contact.is_within(study.start_s, study.end_s, study.satellite_ids, study.gateway_ids)
 
 
 def others_contacts(network: Network) -> list[CommittedContact | AntennaWindow]:
@@ -181,26 +176,28 @@ def _calendar(
     closed += [(w.start_s - teardown_s, w.end_s + setup_s) for w in own if w.kind == "busy"]
     closed += [(a - setup_s - teardown_s, b + setup_s + teardown_s) for a, b in taken]
     closed = joined((a, b) for a, b in closed if a < network.end_s and b > network.start_s)
-    if not any(each.kind == "offered" for each in windows):
-        return ((-1, tuple(without([(network.start_s, network.end_s)], closed))),)
+    own = [
+        w for w in own if w.start_s < network.end_s + 86_400 and w.end_s > network.start_s - 86_400
+    ]
+    booked = [each for each in own if each.kind == "booked"]
     offers: dict[int | None, list[Span]] = defaultdict(list)
     for each in own:
-        if each.kind == "offered":
+        if each.kind in ("offered", "booked"):
             offers[each.satellite_id].append((each.start_s, each.end_s))
     # Antenna time must hold the set-up and tear-down too. An offer to a satellite is a contact.
     for_any = [(a + setup_s, b - teardown_s) for a, b in joined(offers.pop(None, []))]
-    for_any = [(a, b) for a, b in for_any if a < b]
-    # What is booked has been offered, whatever the list says.
-    for each in own:
-        if each.kind == "booked":
-            offers[each.satellite_id].append((each.start_s, each.end_s))
-    index_of = study.fleet.index_of
-    named = {index_of[n]: spans for n, spans in offers.items() if n in index_of}
-    named[-1] = []
-    return tuple(
-        (satellite, tuple(without(joined(for_any + spans), closed)))
-        for satellite, spans in sorted(named.items())
-    )
+    if not any(each.kind == "offered" for each in windows):
+        for_any = [(network.start_s, network.end_s)]
+    # A booking takes its whole window, even where our own mask makes the contact shorter.
+    margin_s = setup_s + teardown_s
+    around_bookings = joined((each.start_s - margin_s, each.end_s + margin_s) for each in booked)
+    free = {-1: without(without(for_any, closed), around_bookings)}
+    for number, spans in offers.items():
+        if number in study.fleet.index_of:
+            its = [(each.start_s, each.end_s) for each in booked if each.satellite_id == number]
+            usable = [*without(joined(spans), around_bookings), *its]
+            free[study.fleet.index_of[number]] = joined(free[-1] + without(usable, closed))
+    return tuple((satellite, tuple(spans)) for satellite, spans in sorted(free.items()))
 
 
 def _outwards(interval: Interval) -> Span:

@@ -14,6 +14,8 @@ from subpoint.orbit.constants import Floats, Indices
 
 TIES = 0.5
 """The most that tie-breaking adds to or takes from a whole plan's gain."""
+ROUGH = 100
+"""Where a relaxation only guides a heuristic, ties are broken this many times as firmly."""
 FEW_OPTIONS = 120
 """Up to here the solver proves any objective quickly."""
 
@@ -107,6 +109,9 @@ class Formulation:
         if terms:
             row_of, columns, entries = np.array(terms, np.intp).T
             self.add_rows(-np.inf, [key[3] for key in rows], (row_of, columns, entries))
+            # Implied, but not of fractions: no two take over half of an orbit's time each.
+            is_long = 2 * entries > whole([key[3] for key in rows])[row_of]
+            self.add_rows(-np.inf, np.ones(len(rows)), (row_of[is_long], columns[is_long], 1))
 
     async def solve(self, runtime: Runtime, *, relaxed: bool = False) -> Solution:
         """`relaxed` lets an option be booked by a fraction, which gives a bound."""

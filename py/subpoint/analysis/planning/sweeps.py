@@ -109,13 +109,9 @@ class Sweeps:
             best = priced if priced_gain > gained else best
         return best, bound
 
-    async def bound_by_site(self, pace: Pace) -> Floats:
-        """The most that each site could gain, were it alone."""
-        bounds = np.zeros(len(self._options.network.site_of))
-        for done, line in enumerate(self._lines):
-            bounds[line.site] += line.ceiling(self._gain[line.rows])[1]
-            await pace.tick(done / len(self._lines))
-        return bounds
+    async def plan(self, pace: Pace) -> list[Contact]:
+        """Without prices, and so without a bound."""
+        return (await self._plan(self._gain, pace))[0]
 
     def _demand(self, rows: Indices) -> Indices:
         size = self._cliques + 1

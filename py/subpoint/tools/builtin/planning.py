@@ -1,1 +1,258 @@
 """Set what planning needs to know, and commit a plan to the scene."""
+
+import re
+from typing import Any, Literal
+
+from pydantic import Field
+
+from subpoint.analysis.study import Study, Window
+from subpoint.errors import InputError
+from subpoint.scene import edits
+from subpoint.scene.bookings import CommittedContact, CommittedPlan
+from subpoint.scene.gateway import Band, Gateway, Price, TurnaroundS
+from subpoint.scene.lookup import (
+    constellation_named,
+    find_gateway,
+    find_satellite,
+    find_satellites,
+    folded,
+)
+from subpoint.scene.profile import OwnProfile, Radio, usual_rate_mbps
+from subpoint.scene.scene import Scene
+from subpoint.scene.values import Frozen, Name, Reference, References, validated
+from subpoint.scene.wording import counted, listed, shortened
+from subpoint.tools.context import Context
+from subpoint.tools.outcome import Offer, Outcome
+from subpoint.tools.tool import NoArguments, tool
+
+GROUP = "Planning"
+
+_TERMS = ("setup_s", "teardown_s", "price_per_min", "price_per_pass", "price_to_cancel")
+_RULES = ("setup_s", "teardown_s", "min_contact_s")
+_PAST_KEPT_S = 7 * 86_400
+_AMOUNT = r"([-+]?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?)"
+_LINK = re.compile(
+    rf"(.+?)(?:[\s:@=]+{_AMOUNT}\s*(?:([kmg])b(?:ps|it/s|/s))?)?(?:[\s:]+{_AMOUNT}\s*(min\S*)?)?",
+    re.IGNORECASE,
+)
+
+
+def _link(typed: str) -> tuple[str, float | None, float | None]:
+    """`X 300 Mbit/s 10 min`, `X 300 10`, `X 10 min` or `X`."""
+    match = _LINK.fullmatch(" ".join(typed[:200].split()))
+    if not match or re.search(r"\s[-+]?\d|^[-+]?\d", match[1]):
+        raise InputError(f"“{shortened(typed)}” is not a band and its rate in Mbit/s, like X 300.")
+    rate, minutes = (float(n.replace(",", ".")) if n else None for n in (match[2], match[4]))
+    scale = {"k": 1e-3, "g": 1e3}.get((match[3] or "").lower(), 1)
+    return match[1], rate and rate * scale, minutes
+
+
+def _is_all(typed: tuple[str, ...]) -> bool:
+    return [folded(each) for each in typed] in ([], ["any"], ["all"], ["none"])
+
+
+def _written(band: str, rate_mbps: float | None, minutes: float | None = None) -> str:
+    return f"{band} {rate_mbps or usual_rate_mbps(band):g}" + (f" {minutes:g}" if minutes else "")
+
+
+class GatewayTerms(Frozen):
+    gateway: Reference = Field(description='Or "all".')
+    setup_s: TurnaroundS | None = None
+    teardown_s: TurnaroundS | None = None
+    bands: References | None = Field(None, description='With Mbit/s, like "X 300". Or "any".')
+    price_per_min: Price | None = None
+    price_per_pass: Price | None = None
+    price_to_cancel: Price | None = None
+
+
+def gateway_terms(gateway: Gateway) -> dict[str, Any]:
+    """As the arguments of `set_gateway_terms`."""
+    bands = [_written(band.name, band.rate_mbps) for band in gateway.bands]
+    return {"gateway": gateway.id, "bands": bands or ["any"]} | {
+        n: getattr(gateway, n) for n in _TERMS
+    }
+
+
+@tool(GROUP, edits=True)
+async def set_gateway_terms(context: Context, args: GatewayTerms) -> Outcome:
+    """Set a gateway's set-up and tear-down times, bands and prices. What is left out stays."""
+    scene = context.scene
+    is_all = folded(args.gateway) == "all" and all(each.id != "all" for each in scene.gateways)
+    ids = {each.id for each in scene.gateways} if is_all else {find_gateway(scene, args.gateway).id}
+    changes: dict[str, Any] = args.model_dump(include=set(_TERMS), exclude_none=True)
+    if args.bands is not None:
+        links = [] if _is_all(args.bands) else [_link(each) for each in args.bands]
+        if any(minutes is not None for _, _, minutes in links):
+            raise InputError("A gateway's band has a rate alone, like X 300.")
+        changes["bands"] = [
+            validated(Band, {"name": name, "rate_mbps": rate}) for name, rate, _ in links
+        ]
+    gateways = [each.but(**changes) if each.id in ids else each for each in scene.gateways]
+    changed = [each for each in gateways if each.id in ids]
+    overridden = [n for n in _RULES if n in changes and getattr(scene.plan, n, None) is not None]
+    return Outcome(
+        f"Set the terms of {listed([each.name for each in changed]) or 'no gateway'}.",
+        gateway_terms(changed[0]) if len(changed) == 1 else {},
+        warnings=[
+            f"The committed plan has its own {listed(overridden)}, "
+            "which plans take until it is discarded."
+        ]
+        * bool(overridden),
+        scene=scene.but(gateways=gateways),
+    )
+
+
+Unset = Literal["generation_mbps", "storage_gb", "daily_need_min"]
+
+
+class SatelliteProfile(Frozen):
+    satellites: References = Field(min_length=1, description="Constellations, numbers or names.")
+    priority: float | None = Field(None, description="A weight: 2 counts double.")
+    generation_mbps: float | None = None
+    storage_gb: float | None = None
+    daily_need_min: float | None = None
+    radios: References | None = Field(
+        None, description='Band, Mbit/s and transmit minutes an orbit, like "X 300 10". Or "any".'
+    )
+    gateways: References | None = Field(
+        None, description='Limits a constellation to these. Or "all".'
+    )
+    unset: tuple[Unset, ...] = Field((), description="Fields to empty.")
+
+
+def satellite_profile(scene: Scene, reference: str) -> dict[str, Any]:
+    """Of a constellation or a satellite, as the arguments of `set_satellite_profile`."""
+    group = constellation_named(scene, reference)
+    profile = group.profile if group else scene.profile_of(find_satellite(scene, reference))
+    radios = [_written(r.band, r.rate_mbps, r.transmit_min_per_orbit) for r in profile.radios]
+    values = profile.model_dump(exclude_none=True) | {
+        "satellites": [reference],
+        "radios": radios or ["any"],
+    }
+    if group:
+        values["gateways"] = [scene.gateway_labels[each] for each in group.gateways or ()] or [
+            "all"
+        ]
+        if group.gateways == ():
+            del values["gateways"]
+    return values
+
+
+@tool(GROUP, edits=True)
+async def set_satellite_profile(context: Context, args: SatelliteProfile) -> Outcome:
+    """Set satellites' priority, data rate, storage, daily need and radios. The rest stays."""
+    scene = context.scene
+    changes = args.model_dump(
+        exclude={"satellites", "gateways", "unset", "radios"}, exclude_none=True
+    )
+    changes |= dict.fromkeys(args.unset)
+    if args.radios is not None:
+        links = [] if _is_all(args.radios) else [_link(each) for each in args.radios]
+        changes["radios"] = [
+            validated(Radio, dict(zip(Radio.model_fields, link, strict=True))) for link in links
+        ]
+    groups = [group for typed in args.satellites if (group := constellation_named(scene, typed))]
+    singles = find_satellites(
+        scene, [t for t in args.satellites if not constellation_named(scene, t)]
+    )
+    limit: dict[str, Any] = {}
+    if args.gateways is not None:
+        if singles and not _is_all(args.gateways):
+            raise InputError("Only a whole constellation can be limited to certain gateways.")
+        ids = (
+            None
+            if _is_all(args.gateways)
+            else sorted({find_gateway(scene, g).id for g in args.gateways})
+        )
+        limit = {"gateways": ids}
+
+    own = {each.satellite_id: each.profile for each in scene.profiles}
+    own |= {number: scene.profile_of(number) for number in singles}
+    for number, profile in own.items():
+        if number in singles or any(number in group.elements.index_of for group in groups):
+            own[number] = profile.but(**changes)
+    for group in groups:
+        scene = edits.put_constellation(
+            scene, group.but(profile=group.profile.but(**changes), **limit)
+        )
+    profiles = [
+        OwnProfile(satellite_id=number, profile=own[number])
+        for number in sorted(own)
+        if number not in scene.system.fleet.index_of
+        or own[number] != scene.constellation_holding(number).profile
+    ]
+    scene = scene.but(profiles=profiles)
+    return Outcome(
+        f"Set the profile of {listed(args.satellites)}.",
+        satellite_profile(scene, args.satellites[0]) if len(args.satellites) == 1 else {},
+        scene=scene,
+    )
+
+
+class CommitPlan(Frozen):
+    result: Name = Field(description="The id of a contact plan or an outage impact.")
+
+
+@tool(GROUP, edits=True)
+async def commit_plan(context: Context, args: CommitPlan) -> Outcome:
+    """Commit a plan, to be saved with the scene. Later plans move as little as they can."""
+    result = await context.results.get(args.result)
+    if result.provenance.tool not in ("plan_contacts", "outage_impact"):
+        raise InputError(
+            f"{shortened(result.name)} is not a contact plan. Run plan_contacts first."
+        )
+    rows = await context.results.table(result, "contacts", context.pace)
+    scene, planned = context.scene, (await context.results.scenes(result, context.scene))[0]
+    resolved: dict[str, Any] = result.provenance.resolved
+    study = Study.of(
+        planned, validated(Window, {name: resolved.get(name) for name in Window.model_fields})
+    )
+    id_of = {label: gateway for gateway, label in planned.gateway_labels.items()}
+    cells = [
+        rows.column(name).cells()
+        for name in ("contact_id", "satellite_id", "gateway", "antenna", "band")
+    ]
+    times_s = [rows.column(name).values.astype("int64").tolist() for name in ("start", "end")]
+    fields = ("contact_id", "satellite_id", "gateway", "antenna", "band", "start_s", "end_s")
+    contacts = [
+        validated(
+            CommittedContact, dict(zip(fields, row, strict=True)) | {"gateway": id_of[row[2]]}
+        )
+        for row in zip(*cells, *times_s, strict=True)
+    ]
+    ids = {each.contact_id for each in contacts}
+    others = [
+        each
+        for each in (scene.plan.contacts if scene.plan else ())
+        if not each.is_within(study.start_s, study.end_s, study.satellite_ids, study.gateway_ids)
+        and each.end_s > study.start_s - _PAST_KEPT_S
+        and each.contact_id not in ids
+    ]
+    rules = {
+        n: getattr(planned.plan, n, None) if resolved.get(n) is None else resolved[n]
+        for n in _RULES
+    }
+    ordered = sorted([*others, *contacts], key=lambda each: (each.start_s, each.contact_id))
+    is_stale = scene.but(plan=None).hash != planned.but(plan=None).hash
+    again = {n: value for n, value in resolved.items() if value is not None}
+    return Outcome(
+        f"Committed {counted(len(contacts), 'contact')}."
+        + (f" {len(others):,} outside this plan stay committed." if others else ""),
+        {"committed": len(contacts), "total": len(ordered)},
+        warnings=[
+            "The scene has changed since this plan was made. Plan again to see what still holds."
+        ]
+        * is_stale,
+        offers=[Offer("Plan again", result.provenance.tool, again)] * is_stale,
+        scene=scene.but(plan=validated(CommittedPlan, {"contacts": ordered, **rules})),
+    )
+
+
+@tool(GROUP, edits=True)
+async def discard_plan(context: Context, args: NoArguments) -> Outcome:
+    """Remove the committed plan, so that the next plan starts afresh."""
+    plan = context.scene.plan
+    if not plan:
+        raise InputError("No plan is committed.")
+    discarded = counted(len(plan.contacts), "committed contact")
+    return Outcome(f"Discarded {discarded}.", scene=context.scene.but(plan=None))

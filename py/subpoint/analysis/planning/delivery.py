@@ -1,0 +1,208 @@
+"""`data_delivery`: what the plan means for the data aboard."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from pydantic import Field
+
+from subpoint.analysis import table
+from subpoint.analysis.chart import Plot, Series
+from subpoint.analysis.declaration import Analysis, Runtime
+from subpoint.analysis.findings import Figure, Findings, Insight
+from subpoint.analysis.planning.accounts import satellite_columns
+from subpoint.analysis.planning.charts import text_series
+from subpoint.analysis.planning.contacts import assumptions, plan_warnings
+from subpoint.analysis.planning.goal import total
+from subpoint.analysis.planning.most_data import by_satellite
+from subpoint.analysis.planning.network import MEGABITS_IN_GB, Contact, Network
+from subpoint.analysis.planning.parameters import PlanParameters
+from subpoint.analysis.planning.planner import during, plan_study
+from subpoint.analysis.planning.storage import Phase, Recorder, age_percentiles_s
+from subpoint.analysis.study import Study
+from subpoint.orbit.constants import Floats
+from subpoint.scene.wording import counted, figure, listed, shortened
+
+_PERCENTS = (10, 25, 50, 75, 90, 95, 99)
+_LINES = 3
+_SAMPLES = 289
+
+
+class DeliveryParameters(PlanParameters):
+    generation_mbps: float = Field(1, ge=0, le=1e6, description="Where a satellite states none.")
+    storage_gb: float = Field(32, gt=0, le=1e9, description="Where a satellite states none.")
+    initial_gb: float = Field(0, ge=0, le=1e9, description="Aboard each at the start.")
+
+
+async def _data_delivery(
+    study: Study, parameters: DeliveryParameters, runtime: Runtime
+) -> Findings:
+    plan = await plan_study(study, parameters, during(runtime, 0, 0.85))
+    network, own = plan.problem.network, by_satellite(plan.contacts)
+    profiles, span_s = network.profiles, network.end_s - network.start_s
+    making_mbps = [
+        parameters.generation_mbps if p.generation_mbps is None else p.generation_mbps
+        for p in profiles
+    ]
+    room_gb = [each.storage_gb or parameters.storage_gb for each in profiles]
+    recorders, ages, own_percentiles_s = [], [], []
+    for satellite, (rate_mbps, storage_gb) in enumerate(zip(making_mbps, room_gb, strict=True)):
+        phases = _phases(network, own.get(satellite, ()))
+        sizes = storage_gb * MEGABITS_IN_GB, parameters.initial_gb * MEGABITS_IN_GB
+        recorders.append(Recorder.run(phases, rate_mbps, *sizes))
+        ages.append(recorders[-1].ages())
+        own_percentiles_s.append(age_percentiles_s(ages[-1], recorders[-1].dropped, (50, 95)))
+        await runtime.pace.tick(0.85 + 0.1 * satellite / len(profiles))
+
+    made = np.array(making_mbps, np.float64) * span_s / MEGABITS_IN_GB
+    sent, stored, dropped, peak = (
+        np.array([(r.sent[-1], r.levels[-1], r.dropped, r.levels.max()) for r in recorders]).T
+        / MEGABITS_IN_GB
+    )
+    all_ages = np.concatenate(ages)
+    of_all = np.array(age_percentiles_s(all_ages, total(dropped) * MEGABITS_IN_GB, _PERCENTS)) / 60
+    of_sent = np.array(age_percentiles_s(all_ages[all_ages[:, 3] == 1], 0, _PERCENTS)) / 60
+    median, late = (
+        None if math.isnan(of_all[n]) else float(of_all[n]) for n in map(_PERCENTS.index, (50, 95))
+    )
+    own_min = np.array(own_percentiles_s) / 60
+    satellites = [
+        *satellite_columns(network),
+        table.numbers("generated_gb", "Generated", made, "GB", 3),
+        table.numbers("delivered_gb", "Delivered", sent, "GB", 3),
+        table.numbers("stored_gb", "Aboard at the end", stored, "GB", 3),
+        table.numbers("dropped_gb", "Dropped", dropped, "GB", 3),
+        table.numbers("peak_storage_percent", "Fullest", 100 * peak / np.array(room_gb), "%", 1),
+        table.numbers("age_p50_min", "Median age", own_min[:, 0], "min", 1),
+        table.numbers("age_p95_min", "Age, 95th percentile", own_min[:, 1], "min", 1),
+    ]
+    percentiles = [
+        table.integers("percentile", "Percentile", _PERCENTS),
+        table.numbers("age_min", "Age, all data", of_all, "min", 1),
+        table.numbers("delivered_age_min", "Age, delivered data only", of_sent, "min", 1),
+    ]
+    times_s = np.unique(np.linspace(0, span_s, _SAMPLES).round())
+    levels_gb = (
+        np.array([np.interp(times_s, r.times_s[1:], r.levels[1:]) for r in recorders])
+        / MEGABITS_IN_GB
+    )
+    in_all_gb = np.cumsum(levels_gb, axis=0)[-1]
+    storage = [
+        table.times("time", "Time", network.start_s + times_s),
+        table.numbers("stored_gb", "Aboard all satellites", in_all_gb, "GB", 2),
+        table.numbers("fullest_gb", "Aboard the fullest", levels_gb.max(0), "GB", 2),
+    ]
+    supply_gb = total(made) + parameters.initial_gb * len(profiles)
+    aged = (
+        "Over half never arrives."
+        if median is None
+        else f"The median age is {figure(median)} minutes."
+    )
+    return Findings(
+        headline=f"Of {figure(supply_gb, 1)} GB, {figure(total(sent), 1)} are delivered, "
+        f"{figure(total(stored), 1)} are still aboard and "
+        f"{figure(total(dropped), 1)} are dropped. {aged}"
+        if supply_gb
+        else "The satellites generate no data.",
+        figures=[
+            Figure.of("generated_gb", "Generated", total(made), "GB", 1),
+            Figure.of("delivered_gb", "Delivered", total(sent), "GB", 1),
+            Figure.of("stored_gb", "Still aboard", total(stored), "GB", 1),
+            Figure.of("dropped_gb", "Dropped", total(dropped), "GB", 1),
+            Figure.of("age_p50_min", "Median age", median, "min", 1),
+            Figure.of("age_p95_min", "Age, 95th percentile", late, "min", 1),
+        ],
+        tables=[
+            table.Table("satellites", "By satellite", satellites).sorted_by(
+                "-dropped_gb", "-stored_gb", "satellite_id"
+            ),
+            table.Table("ages", "Age of data", percentiles),
+            table.Table("storage", "Storage over time", storage),
+        ],
+        charts=[
+            _storage_chart(network, times_s, levels_gb, in_all_gb),
+            Plot(
+                kind="line",
+                title="Age of data by percentile",
+                x=Series.of(percentiles[0]),
+                y=Series.of(percentiles[1]),
+            ),
+        ],
+        insights=[*_insights(network, parameters, dropped), *assumptions(network)],
+        warnings=plan_warnings(plan),
+        details={"initial_gb": parameters.initial_gb * len(profiles)},
+    )
+
+
+def _phases(network: Network, own: Sequence[Contact]) -> Iterator[Phase]:
+    for contact in own:
+        yield contact.start_s - network.start_s, 0
+        from_s: float = contact.start_s
+        changes_s = [
+            each for each in network.rate_changes_s(contact.site) if from_s < each < contact.end_s
+        ]
+        for to_s in (*changes_s, contact.end_s):
+            share = float(network.full_rate_s(contact.site, from_s, to_s)) / (to_s - from_s)
+            yield to_s - network.start_s, network.links[contact.link].rate_mbps * share
+            from_s = to_s
+    yield network.end_s - network.start_s, 0
+
+
+def _storage_chart(network: Network, times_s: Floats, levels_gb: Floats, in_all_gb: Floats) -> Plot:
+    fullest = np.argsort(-levels_gb.max(1).round(3), kind="stable")[:_LINES].tolist()
+    fleet = network.study.fleet
+    lines = {"Fleet mean": in_all_gb / len(levels_gb)} if len(levels_gb) > 1 else {}
+    lines |= {f"{shortened(fleet.names[n], 24)} ({fleet.ids[n]})": levels_gb[n] for n in fullest}
+    return Plot(
+        kind="line",
+        title="Data aboard: the mean, and the fullest satellites",
+        x=Series(
+            title="Time",
+            kind="time",
+            unit="UTC",
+            values=(network.start_s + times_s).tolist() * len(lines),
+        ),
+        y=Series(
+            title="Aboard", unit="GB", values=np.concatenate([*lines.values()]).round(2).tolist()
+        ),
+        color=text_series("Satellite", [name for name in lines for _ in times_s]),
+    )
+
+
+def _insights(
+    network: Network, parameters: DeliveryParameters, dropped_gb: Floats
+) -> Iterator[Insight]:
+    order = np.argsort(-dropped_gb.round(3), kind="stable")[: np.count_nonzero(dropped_gb.round(3))]
+    if len(order):
+        names = listed([network.study.fleet.names[each] for each in order.tolist()])
+        text = f"{names}. More storage, or the objective worst_gap, would drop less."
+        yield Insight(
+            title=f"Storage fills up on {counted(len(order), 'satellite')}",
+            text=text,
+            tone="caution",
+        )
+    yield Insight(
+        title="Undelivered data counts",
+        text="Data still aboard counts at the age that it has reached, so the percentiles are "
+        "the least that they can be. Dropped data never arrives, so a percentile that falls in it "
+        "is given as none.",
+    )
+    if unstated := sum(p.generation_mbps is None or p.storage_gb is None for p in network.profiles):
+        yield Insight(
+            title="Assumed data",
+            text=f"For {counted(unstated, 'satellite')}, {parameters.generation_mbps:g} Mbit/s "
+            f"generated and {parameters.storage_gb:g} GB of storage stand in for what "
+            "is not stated.",
+        )
+
+
+DATA_DELIVERY = Analysis(
+    name="data_delivery",
+    title="Data delivery",
+    description=(
+        "Follow each satellite's data through the contact plan. Gives storage over time, data "
+        "dropped, and the age of data at delivery as percentiles."
+    ),
+    parameters=DeliveryParameters,
+    run=_data_delivery,
+)

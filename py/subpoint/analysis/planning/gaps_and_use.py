@@ -1,0 +1,91 @@
+"""`gaps_and_use`: each satellite's longest silence under the plan, and each antenna's load."""
+
+import numpy as np
+
+from subpoint.analysis import table
+from subpoint.analysis.declaration import Analysis, Runtime
+from subpoint.analysis.findings import Figure, Findings, Insight
+from subpoint.analysis.planning.accounts import Accounts
+from subpoint.analysis.planning.charts import bars, histogram
+from subpoint.analysis.planning.contacts import plan_warnings
+from subpoint.analysis.planning.parameters import PlanParameters
+from subpoint.analysis.planning.planner import during, plan_study
+from subpoint.analysis.planning.shortest_gap import longest_gaps
+from subpoint.analysis.study import Study
+from subpoint.scene.wording import counted, figure, listed, shortened
+
+_SATURATED_PERCENT = 80
+
+
+async def _gaps_and_use(study: Study, parameters: PlanParameters, runtime: Runtime) -> Findings:
+    plan = await plan_study(study, parameters, during(runtime, 0, 0.95))
+    network = plan.problem.network
+    accounts = Accounts(network, plan.contacts)
+    gap_min = accounts.longest_gap_min
+    floor_min = longest_gaps(network, plan.problem.openings.long_enough().columns)[0] / 60
+    floor = table.numbers("unavoidable_gap_min", "Gap with every pass booked", floor_min, "min", 1)
+    satellites = accounts.satellites_table(floor).sorted_by("-longest_gap_min", "satellite_id")
+    antennas, names = accounts.antennas_table(), accounts.antenna_names
+    load = antennas.column("load_percent").values
+    busiest = np.argsort(-load, kind="stable")
+    worst = int(gap_min.argmax())
+    name = shortened(study.fleet.names[worst])
+    headline = f"The longest silence is {figure(gap_min[worst])} minutes, of {name}."
+    if names:
+        headline += f" The busiest antenna is {shortened(names[busiest[0]])}, at {load.max():.0f}%."
+
+    insights = []
+    if gap_min[worst] > floor_min.max():
+        text = (
+            f"Were every pass booked, no silence would pass {figure(floor_min.max())} minutes. "
+            "The rest comes from sharing antennas"
+            + (
+                "."
+                if parameters.objective == "worst_gap"
+                else ", and the objective worst_gap shortens it."
+            )
+        )
+        insights.append(Insight(title="Antennas set the worst gap", text=text))
+    else:
+        text = "No plan shortens it. A gateway in another place would."
+        insights.append(Insight(title="Geometry sets the worst gap", text=text))
+    if full := [names[each] for each in busiest.tolist() if load[each] >= _SATURATED_PERCENT]:
+        title = f"{counted(len(full), 'antenna')} at {_SATURATED_PERCENT}% or more"
+        insights.append(Insight(title=title, text=f"{listed(full)}.", tone="caution"))
+    if idle := [name for name, share in zip(names, load, strict=True) if not share]:
+        insights.append(
+            Insight(title=f"{counted(len(idle), 'antenna')} idle", text=f"{listed(idle)}.")
+        )
+    return Findings(
+        headline=headline,
+        figures=[
+            Figure.of("worst_gap_min", "Longest silence", gap_min[worst], "min", 1),
+            Figure.of("median_gap_min", "Median satellite's", float(np.median(gap_min)), "min", 1),
+            Figure.of("peak_load_percent", "Busiest antenna", load.max(initial=0), "%", 1),
+            Figure.of("mean_load_percent", "Mean load", load.mean() if names else None, "%", 1),
+        ],
+        tables=[satellites, antennas.take(busiest)],
+        charts=[
+            histogram(
+                "Satellites by longest silence", "Longest silence", "min", gap_min, "Satellites"
+            ),
+            bars(
+                "Load, with set-up and tear-down",
+                "Antenna",
+                [names[n] for n in busiest.tolist()],
+                "%",
+                {"Load": load[busiest]},
+            ),
+        ],
+        insights=insights,
+        warnings=plan_warnings(plan),
+    )
+
+
+GAPS_AND_USE = Analysis(
+    name="gaps_and_use",
+    title="Gaps and use",
+    description="Find each satellite's longest silence under the plan, and each antenna's load.",
+    parameters=PlanParameters,
+    run=_gaps_and_use,
+)

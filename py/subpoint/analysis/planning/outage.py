@@ -1,0 +1,258 @@
+"""`outage_impact`: what the what-ifs cost a plan, and what re-planning wins back."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from pydantic import Field
+
+from subpoint.analysis import table
+from subpoint.analysis.declaration import Analysis, Runtime
+from subpoint.analysis.findings import Figure, Findings, Insight
+from subpoint.analysis.planning import changes as changed
+from subpoint.analysis.planning.accounts import Accounts
+from subpoint.analysis.planning.charts import bars, contacts_timeline
+from subpoint.analysis.planning.contacts import amount, assumptions, plan_warnings
+from subpoint.analysis.planning.openings import pose
+from subpoint.analysis.planning.parameters import REPLAN, PlanParameters, Replan
+from subpoint.analysis.planning.planner import Plan, during, make_plan, plan_study
+from subpoint.analysis.planning.standing import as_former
+from subpoint.analysis.study import Study
+from subpoint.errors import InputError
+from subpoint.orbit.constants import Floats
+from subpoint.scene.edits import add_mutation
+from subpoint.scene.lookup import find_gateway
+from subpoint.scene.mutations import GatewayOutage
+from subpoint.scene.scene import Scene
+from subpoint.scene.times import iso, readable
+from subpoint.scene.values import Moment, Reference, validated
+from subpoint.scene.wording import counted, figure
+
+_STATES = ("Baseline", "Plan unchanged", "Re-planned")
+
+
+class OutageParameters(PlanParameters):
+    gateway: Reference | None = Field(
+        None, description="Down for this analysis alone, beside any what-ifs."
+    )
+    down_from: Moment | None = None
+    down_until: Moment | None = None
+    notice: Moment | None = Field(
+        None, description="Nothing moves before it. Default: the outage's start."
+    )
+    replan: Replan = Field("best", description=REPLAN)
+
+
+async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Runtime) -> Findings:
+    study = study.on(_with_outage(study.scene, parameters))
+    baseline = await plan_study(study.on(study.scene.baseline), parameters, during(runtime, 0, 0.5))
+    formers = as_former(baseline.problem.network, baseline.contacts)
+    notice_s = _notice_s(study, parameters)
+    problem = await pose(study, parameters, runtime.pace.part(0.5, 0.6, "Searching for passes"))
+    replanning = during(runtime, 0.6, 0.95, "Re-planning")
+    plan = await make_plan(problem, replanning, formers, parameters.replan, notice_s)
+
+    network = problem.network
+    before = Accounts(baseline.problem.network, baseline.contacts)
+    left, after = Accounts(network, plan.unchanged), Accounts(network, plan.contacts)
+    states = before, left, after
+    changes = changed.changes_between(formers, as_former(network, plan.contacts))
+    # A provider does not charge for what its own outage cancels.
+    survived = {contact.id for contact in plan.unchanged}
+    fees = changed.cancelling_fees(study.scene, [c for c in changes if c.contact.id in survived])
+    await runtime.pace.tick(0.97)
+    satellites = _satellites_table(states)
+    by_satellite = {
+        _STATES[1]: satellites.column("lost_min").values,
+        _STATES[2]: satellites.column("still_lost_min").values,
+    }
+    names = [str(name) for name in satellites.column("satellite").cells()]
+    hit = names[: int((satellites.column("still_lost_min").values > 0).sum())] or names
+    lost = {"Contact time lost": [before.minutes - each.minutes for each in states[1:]]}
+    return Findings(
+        headline=_headline(states),
+        figures=[
+            Figure.of("lost_min", "Time lost", before.minutes - left.minutes, "min", 1),
+            Figure.of("won_back_min", "Time won back", after.minutes - left.minutes, "min", 1),
+            Figure.of("lost_gb", "Data lost", before.data_gb - left.data_gb, "GB", 1),
+            Figure.of("won_back_gb", "Data won back", after.data_gb - left.data_gb, "GB", 1),
+            Figure.of("lost_value", "Value lost", before.cost - left.cost, "", 2),
+            Figure.of("won_back_value", "Value won back", after.cost - left.cost - fees, "", 2),
+        ],
+        tables=[
+            _states_table(states, fees),
+            changed.changes_table(study.scene, [each for each in changes if each.kind != "kept"]),
+            satellites,
+            after.contacts_table(),
+        ],
+        charts=[
+            bars("Contact time lost against the baseline", "Plan", _STATES[1:], "min", lost),
+            contacts_timeline(after, {each.contact.id: each.kind for each in changes}),
+            *(
+                [bars("Contact time lost", "Satellite", hit[:10], "min", by_satellite)]
+                if hit
+                else []
+            ),
+        ],
+        insights=[
+            *_insights(plan, states, satellites, changes, notice_s, fees),
+            *assumptions(network),
+        ],
+        warnings=plan_warnings(plan),
+        details={
+            "baseline_min": round(before.minutes, 1),
+            "unchanged_min": round(left.minutes, 1),
+            "replanned_min": round(after.minutes, 1),
+            "cancelling_fees": round(fees, 2),
+            "gap_percent": round(plan.reading.gap_percent, 2),
+            "notice": iso(notice_s),
+            "what_ifs": [*study.scene.describe_what_ifs()],
+            **{kind: changed.counts(changes)[kind] for kind in changed.KINDS},
+        },
+    )
+
+
+def _with_outage(scene: Scene, parameters: OutageParameters) -> Scene:
+    if parameters.gateway:
+        times = {"start": parameters.down_from, "end": parameters.down_until}
+        gateway = find_gateway(scene, parameters.gateway).id
+        return add_mutation(scene, validated(GatewayOutage, {"gateway": gateway, **times}))
+    if parameters.down_from or parameters.down_until:
+        raise InputError("gateway is required with down_from or down_until: say which is down.")
+    if not scene.has_what_ifs:
+        raise InputError("There is no outage to assess. Name a gateway, or add a what-if first.")
+    return scene
+
+
+def _notice_s(study: Study, parameters: OutageParameters) -> int:
+    if parameters.notice:
+        return math.floor(max(parameters.notice.timestamp(), study.start_s))
+    intervals = [getattr(each, "interval", (-math.inf, math.inf)) for each in study.scene.mutations]
+    starts_s = [start_s for start_s, end_s in intervals if end_s > study.start_s]
+    return math.floor(max(min(starts_s, default=study.start_s), study.start_s))
+
+
+def _states_table(states: tuple[Accounts, ...], fees: float) -> table.Table:
+    columns = [
+        table.texts("state", "State", _STATES),
+        table.integers("contacts", "Contacts", [len(each.contacts) for each in states]),
+        table.numbers("contact_min", "Contact time", [each.minutes for each in states], "min", 1),
+        table.numbers("data_gb", "Data", [each.data_gb for each in states], "GB", 1),
+        table.numbers("cost", "Cost", [each.cost for each in states], "", 2),
+        table.numbers("cancelling_fees", "Cancelling fees", [0, 0, fees], "", 2),
+        table.numbers(
+            "worst_gap_min", "Worst gap", [s.longest_gap_min.max() for s in states], "min", 1
+        ),
+    ]
+    return table.Table("states", "Side by side", columns)
+
+
+def _satellites_table(states: tuple[Accounts, ...]) -> table.Table:
+    """Those whose time changes, the worst hit first."""
+    fleets = [each.network.study.fleet for each in states]
+    names = {
+        int(n): name for fleet in fleets for n, name in zip(fleet.ids, fleet.names, strict=True)
+    }
+    ids = np.array(sorted(names), np.int64)
+
+    def spread(state: int, values: Floats) -> Floats:
+        full = np.zeros(len(ids))
+        full[np.searchsorted(ids, fleets[state].ids)] = values
+        return full
+
+    before, left, after = (spread(n, each.satellite_minutes) for n, each in enumerate(states))
+    data = [spread(n, each.per_satellite(each.gigabytes)) for n, each in enumerate(states)]
+    columns = [
+        table.ids("satellite_id", "Number", ids),
+        table.texts("satellite", "Satellite", [names[each] for each in ids.tolist()]),
+        table.numbers("baseline_min", "Baseline", before, "min", 1),
+        table.numbers("lost_min", "Lost, plan unchanged", before - left, "min", 1),
+        table.numbers("still_lost_min", "Lost, re-planned", before - after, "min", 1),
+        table.numbers("still_lost_gb", "Data lost, re-planned", data[0] - data[2], "GB", 2),
+        table.numbers(
+            "baseline_gap_min", "Longest gap before", spread(0, states[0].longest_gap_min), "min", 1
+        ),
+        table.numbers(
+            "replanned_gap_min",
+            "Longest gap, re-planned",
+            spread(2, states[2].longest_gap_min),
+            "min",
+            1,
+        ),
+    ]
+    is_changed = (before != left) | (before != after) | (data[0] != data[2])
+    found = table.Table("satellites", "Worst-hit satellites", columns).take(
+        np.flatnonzero(is_changed)
+    )
+    return found.sorted_by("-still_lost_min", "-still_lost_gb", "satellite_id")
+
+
+def _headline(states: tuple[Accounts, ...]) -> str:
+    before, left, after = states
+    moves = changed.changes_between(*(as_former(s.network, s.contacts) for s in (left, after)))
+    moved = counted(sum(each.kind != "kept" for each in moves), "change")
+    if left.minutes < before.minutes:
+        lost, won = before.minutes - left.minutes, after.minutes - left.minutes
+        return (
+            f"With the plan unchanged, {figure(lost)} of {figure(before.minutes)} minutes are lost "
+            f"({lost / before.minutes:.1%}). Re-planning {'wins back' if won >= 0 else 'gives up'} "
+            f"{figure(abs(won), 1)}, with {moved}."
+        )
+    if left.data_gb < before.data_gb:
+        return (
+            f"No contact is lost, but {figure(before.data_gb - left.data_gb, 1)} GB of data is. "
+            f"Re-planning wins back {figure(after.data_gb - left.data_gb, 1)} GB, with {moved}."
+        )
+    gained = figure(after.minutes - left.minutes)
+    return (
+        f"The what-ifs take nothing from the plan. Re-planning adds {gained} minutes, with {moved}."
+    )
+
+
+def _insights(
+    plan: Plan,
+    states: tuple[Accounts, ...],
+    satellites: table.Table,
+    changes: list[changed.Change],
+    notice_s: int,
+    fees: float,
+) -> Iterator[Insight]:
+    reading, scene = plan.reading, plan.problem.network.study.scene
+    side_by_side = (
+        f"{name}: {counted(len(each.contacts), 'contact')}, {figure(each.minutes)} min, "
+        f"{figure(each.data_gb)} GB."
+        for name, each in zip(_STATES, states, strict=True)
+    )
+    yield Insight(
+        title="Side by side",
+        text=f"{'; '.join(scene.describe_what_ifs()[:5])}. {' '.join(side_by_side)}",
+    )
+    worst = [
+        row for row in satellites.take(slice(3)).rows() if float(row["still_lost_min"] or 0) > 0
+    ]
+    if worst:
+        text = "; ".join(
+            f"{r['satellite']} loses {r['still_lost_min']} of {r['baseline_min']} min"
+            for r in worst
+        )
+        yield Insight(title="Worst hit, after re-planning", text=f"{text}.", tone="caution")
+    yield Insight(
+        title="The new plan",
+        text=f"{changed.in_words(changes)}. Contacts that start before {readable(notice_s)} do not "
+        f"move. Its {reading.what} is {amount(reading, reading.value)}, against a bound of "
+        f"{amount(reading, reading.bound)}. Value is antenna time at its price"
+        + (f", less {figure(fees, 2)} in cancelling fees." if fees else "."),
+    )
+
+
+OUTAGE_IMPACT = Analysis(
+    name="outage_impact",
+    title="Outage impact",
+    description=(
+        "Find what an outage costs the contact plan, and what re-planning wins back. Compares the "
+        "baseline, the active what-ifs with the plan unchanged, and re-planned: minutes, data, "
+        "money, worst-hit satellites and changed contacts."
+    ),
+    parameters=OutageParameters,
+    run=_outage_impact,
+)

@@ -1,0 +1,169 @@
+"""`resilience`: every gateway lost in turn, ranked by the harm that re-planning cannot undo."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from subpoint.analysis import table
+from subpoint.analysis.declaration import Analysis, Runtime
+from subpoint.analysis.findings import Figure, Findings, Insight
+from subpoint.analysis.planning.accounts import Accounts
+from subpoint.analysis.planning.charts import bars
+from subpoint.analysis.planning.contacts import assumptions, plan_warnings
+from subpoint.analysis.planning.goal import Score
+from subpoint.analysis.planning.parameters import PlanParameters, Replan
+from subpoint.analysis.planning.planner import Plan, during, make_plan, plan_study
+from subpoint.analysis.planning.programs import fits_the_solver
+from subpoint.analysis.planning.standing import as_former
+from subpoint.analysis.study import Study
+from subpoint.errors import LimitError
+from subpoint.scene.wording import counted, figure, listed
+
+MOST_GATEWAYS = 200
+
+
+class _Loss(NamedTuple):
+    score: Score
+    site: int
+    lost_min: float
+    still_lost_min: float
+    still_lost_gb: float
+    extra_cost: float
+    silenced: int
+    worst_gap_min: float
+    gap_percent: float
+
+
+async def _resilience(study: Study, parameters: PlanParameters, runtime: Runtime) -> Findings:
+    sites = len(study.gateways)
+    if sites > MOST_GATEWAYS:
+        raise LimitError(
+            f"Resilience plans once for each gateway, and takes at most {MOST_GATEWAYS}, not "
+            f"{sites:,}. Narrow the gateways."
+        )
+    first = 2 / (sites + 2)
+    base = await plan_study(study, parameters, during(runtime, 0, first), "best")
+    network, labels = base.problem.network, study.gateway_labels
+    before, formers = Accounts(network, base.contacts), as_former(network, base.contacts)
+    replan: Replan = "best" if fits_the_solver(base.problem.openings.long_enough()) else "keep"
+    losses = []
+    for site in range(sites):
+        plan = replace(base, unchanged=base.contacts)
+        if (before.spans.site == site).any():
+            shares = (first + (1 - first) * each / sites for each in (site, site + 1))
+            step = during(runtime, next(shares), next(shares), f"Without {labels[site]}")
+            problem = base.problem.only_at(np.arange(sites) != site)
+            plan = await make_plan(problem, step, formers, replan, is_quick=True)
+        losses.append(_loss(site, base, before, plan))
+    losses.sort(key=lambda loss: (loss.score, -loss.lost_min, labels[loss.site]))
+
+    worst, names = losses[0], [labels[loss.site] for loss in losses]
+    share = 100 * worst.still_lost_min / before.minutes if before.minutes else 0
+    harm = {
+        "Plan unchanged": [loss.lost_min for loss in losses],
+        "Re-planned": [loss.still_lost_min for loss in losses],
+    }
+    return Findings(
+        headline=f"Losing {names[0]} does most harm: {_harm(worst, parameters, share)}."
+        if base.contacts
+        else "The plan has no contacts, so no gateway is missed.",
+        figures=[
+            Figure.of("baseline_min", "Contact time", before.minutes, "min", 1),
+            Figure.of("worst_lost_min", "Worst loss, re-planned", worst.still_lost_min, "min", 1),
+            Figure.of("worst_lost_percent", "Share of the plan", share, "%", 1),
+            Figure.of("worst_lost_gb", "Data lost with it", worst.still_lost_gb, "GB", 1),
+        ],
+        tables=[_table(losses, names)],
+        charts=[bars("Contact time lost", "Gateway", names, "min", harm)],
+        insights=[*_insights(losses, names, replan), *assumptions(network)],
+        warnings=plan_warnings(base),
+        details={"worst_gateway": names[0], "ranked_by": base.reading.what},
+    )
+
+
+def _loss(site: int, base: Plan, before: Accounts, plan: Plan) -> _Loss:
+    after = Accounts(before.network, plan.contacts)
+    return _Loss(
+        base.goal.score(plan.contacts),
+        site,
+        before.minutes - Accounts(before.network, plan.unchanged).minutes,
+        before.minutes - after.minutes,
+        before.data_gb - after.data_gb,
+        after.cost - before.cost,
+        int(((before.satellite_minutes > 0) & (after.satellite_minutes == 0)).sum()),
+        float(after.longest_gap_min.max()),
+        plan.reading.gap_percent,
+    )
+
+
+def _harm(loss: _Loss, parameters: PlanParameters, share: float) -> str:
+    match parameters.objective:
+        case "data_volume":
+            return f"{figure(loss.still_lost_gb, 1)} GB stay lost after re-planning"
+        case "worst_gap":
+            return f"after re-planning, the worst gap is {figure(-loss.score[0] / 60, 1)} minutes"
+        case "least_cost" if loss.score[0] < 0:
+            return (
+                f"after re-planning, needs fall short by {figure(-loss.score[0] / 60, 1)} minutes"
+            )
+        case "least_cost":
+            return f"meeting every need then costs {figure(loss.extra_cost, 2)} more"
+    return f"{figure(loss.still_lost_min)} minutes ({share:.1f}%) stay lost after re-planning"
+
+
+def _table(losses: list[_Loss], names: list[str]) -> table.Table:
+    def column(name: str, title: str, unit: str, decimals: int) -> table.Column:
+        return table.numbers(name, title, [getattr(each, name) for each in losses], unit, decimals)
+
+    columns = [
+        table.integers("rank", "Rank", np.arange(len(losses)) + 1),
+        table.texts("gateway", "Gateway", names),
+        column("lost_min", "Lost, plan unchanged", "min", 1),
+        table.numbers(
+            "won_back_min", "Won back", [e.lost_min - e.still_lost_min for e in losses], "min", 1
+        ),
+        column("still_lost_min", "Lost, re-planned", "min", 1),
+        column("still_lost_gb", "Data lost, re-planned", "GB", 1),
+        column("extra_cost", "Change in cost", "", 2),
+        table.integers("silenced", "Satellites silenced", [each.silenced for each in losses]),
+        column("worst_gap_min", "Worst gap", "min", 1),
+        column("gap_percent", "Optimality gap", "%", 2),
+    ]
+    return table.Table("gateways", "Gateways by harm", columns)
+
+
+def _insights(losses: list[_Loss], names: list[str], replan: Replan) -> list[Insight]:
+    insights = []
+    named = list(zip(names, losses, strict=True))
+    if sole := [
+        f"{name} ({counted(loss.silenced, 'satellite')})" for name, loss in named if loss.silenced
+    ]:
+        text = f"After re-planning, some satellites have no contact left without {listed(sole)}."
+        insights.append(Insight(title="Satellites fall silent", text=text, tone="caution"))
+    name, best = max(named, key=lambda each: each[1].lost_min - each[1].still_lost_min)
+    if best.lost_min > best.still_lost_min:
+        won_min = figure(best.lost_min - best.still_lost_min, 1)
+        text = f"Without {name}, it wins back {won_min} of {figure(best.lost_min)} minutes."
+        insights.append(Insight(title="Where re-planning helps most", text=text))
+    if idle := [name for name, loss in named if not loss.lost_min]:
+        insights.append(
+            Insight(title="Not used", text=f"The plan books nothing at {listed(idle)}.")
+        )
+    if replan == "keep":
+        text = (
+            "At this size, each re-plan keeps the other gateways' contacts and fills around them."
+        )
+        insights.append(Insight(title="A large problem", text=text))
+    return insights
+
+
+RESILIENCE = Analysis(
+    name="resilience",
+    title="Resilience",
+    description=(
+        "Lose every gateway in turn, and rank them by the harm that is left after re-planning."
+    ),
+    parameters=PlanParameters,
+    run=_resilience,
+)

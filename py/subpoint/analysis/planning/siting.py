@@ -1,0 +1,289 @@
+"""`site_gateways`: which candidates add most, once their passes are scheduled with the rest."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from subpoint.analysis import table
+from subpoint.analysis.chart import Place, WorldMap
+from subpoint.analysis.declaration import Analysis, Runtime
+from subpoint.analysis.findings import Figure, Findings, Insight
+from subpoint.analysis.planning.accounts import Accounts
+from subpoint.analysis.planning.charts import bars
+from subpoint.analysis.planning.contacts import amount, assumptions, plan_warnings
+from subpoint.analysis.planning.most_time import MostTime
+from subpoint.analysis.planning.openings import Problem, pose
+from subpoint.analysis.planning.parameters import PlanParameters
+from subpoint.analysis.planning.planner import Plan, during, make_plan
+from subpoint.analysis.planning.standing import as_former
+from subpoint.analysis.planning.sweeps import Sweeps
+from subpoint.analysis.study import Study
+from subpoint.errors import InputError, LimitError
+from subpoint.formats.gateways import read_gateways
+from subpoint.pacing import Pace
+from subpoint.scene.edits import add_gateways
+from subpoint.scene.wording import counted, listed, shortened
+
+MOST_CANDIDATES = 500
+
+# Options planned in one round, over all the candidates that it tries in full.
+_WORK = 30_000
+_MOST_TRIES = 60
+
+
+class SitingParameters(PlanParameters):
+    objective: Literal["contact_time", "data_volume"] = "contact_time"
+    text: str | None = Field(
+        None, description="The candidates, as a gateway list. Default: the what-if gateways."
+    )
+    count: int = Field(3, ge=1, le=20, description="How many to add.")
+
+
+class _Step(NamedTuple):
+    site: int
+    plan: Plan
+
+
+async def _site_gateways(study: Study, parameters: SitingParameters, runtime: Runtime) -> Findings:
+    study, candidates, warnings = _with_candidates(study, parameters)
+    problem = await pose(study, parameters, runtime.pace.part(0, 0.15, "Searching for passes"))
+    search = _Search(problem, candidates)
+    base = await search.plan((), None, during(runtime, 0.15, 0.2, "Planning"))
+    count = min(parameters.count, len(candidates))
+    alone = await search.estimates(base, candidates, runtime.pace.part(0.2, 0.3, "Screening"))
+    tries = min(
+        _MOST_TRIES, max(2, _WORK // max(1, len(search.at(()).openings) + count * search.typical))
+    )
+    is_exhaustive = math.comb(len(candidates), count) <= max(count * tries, 20 * (tries > 3))
+    if is_exhaustive:
+        candidates = await search.best_set(base, count, during(runtime, 0.3, 0.8, "Trying sets"))
+    choosing = during(runtime, 0.8 if is_exhaustive else 0.3, 1)
+    steps = await search.one_by_one(base, candidates, count, tries, alone, choosing)
+
+    plans = [base, *(step.plan for step in steps)]
+    values = np.array([plan.reading.value for plan in plans])
+    reading, names = plans[-1].reading, [study.gateway_labels[step.site] for step in steps]
+    gain = float(values[-1] - values[0])
+    percent = 100 * gain / values[0] if values[0] else None
+    method = (
+        "Every set of that size was planned in full."
+        if is_exhaustive
+        else f"Sites were added one at a time. In each round, every candidate was scheduled around "
+        f"the plan so far, and the best {min(tries, len(candidates))} were planned in full. "
+        "Another set may do slightly better."
+    )
+    return Findings(
+        headline=f"Adding {listed(names)} raises the {reading.what} by {amount(reading, gain)}"
+        + (f" ({percent:.1f}%)" if percent else "")
+        + f", the best of {counted(len(alone), 'candidate')}."
+        if steps
+        else f"No candidate raises the {reading.what}.",
+        figures=[
+            Figure.of("before", "Without them", values[0], reading.unit, 1),
+            Figure.of("after", "With them", values[-1], reading.unit, 1),
+            Figure.of("gain", "Gain", gain, reading.unit, 1),
+            Figure.of("gain_percent", "Relative gain", percent, "%", 1),
+        ],
+        tables=[_chosen_table(steps, plans), _candidates_table(problem, alone, reading.unit)],
+        charts=[
+            _map(study, list(alone), [step.site for step in steps]),
+            *(
+                [
+                    bars(
+                        "Gain after scheduling",
+                        "Site",
+                        names,
+                        reading.unit,
+                        {"Gain": np.diff(values)},
+                    )
+                ]
+                if steps
+                else []
+            ),
+        ],
+        insights=[
+            Insight(
+                title="How they were chosen",
+                text=f"{method} Each gain counts the sites above it as built.",
+            ),
+            *assumptions(problem.network),
+        ],
+        warnings=[*warnings, *plan_warnings(plans[-1])],
+        details={"chosen": [*names], "objective": reading.what, "objective_unit": reading.unit},
+    )
+
+
+def _with_candidates(
+    study: Study, parameters: SitingParameters
+) -> tuple[Study, list[int], list[str]]:
+    """Siting looks past the committed plan, to the best that the network could do."""
+    scene, warnings = study.scene, []
+    if scene.plan:
+        scene = scene.but(plan=scene.plan.but(contacts=()))
+    ids = {each.id for each in scene.gateways if each.injected}
+    if parameters.text and parameters.text.strip():
+        read = read_gateways(parameters.text)
+        warnings = [
+            f"Candidate on line {each.line} left out: {each.reason}" for each in read.rejected[:5]
+        ]
+        if len(read.rejected) > 5:
+            warnings.append(f"{len(read.rejected) - 5:,} more candidates were left out.")
+        warnings += read.warnings
+        scene = add_gateways(scene, read.gateways)
+        ids = {each.id for each in scene.gateways[-len(read.gateways) :]}
+    if not ids:
+        raise InputError(
+            "There are no candidates. Give a gateway list as text, or add gateways as what-ifs."
+        )
+    if len(ids) > MOST_CANDIDATES:
+        raise LimitError(f"Siting takes at most {MOST_CANDIDATES} candidates, not {len(ids):,}.")
+    # A constellation that is limited to certain gateways may use whatever is built for it.
+    scene = scene.but(
+        constellations=[
+            each if each.gateways is None else each.but(gateways=sorted({*each.gateways, *ids}))
+            for each in scene.constellations
+        ]
+    )
+    study = replace(study, scene=scene, gateway_ids=study.gateway_ids and study.gateway_ids | ids)
+    return study, [n for n, each in enumerate(study.gateways) if each.id in ids], warnings
+
+
+class _Search:
+    def __init__(self, problem: Problem, candidates: list[int]) -> None:
+        self._problem, self._candidates = problem, candidates
+        self._sites = np.arange(len(problem.network.site_of))
+        self.typical = int(np.isin(problem.openings.site, candidates).sum()) // len(candidates)
+
+    def at(self, added: Sequence[int]) -> Problem:
+        is_built = ~np.isin(self._sites, self._candidates) | np.isin(self._sites, added)
+        return self._problem.only_at(is_built)
+
+    async def plan(self, added: Sequence[int], before: Plan | None, runtime: Runtime) -> Plan:
+        """Starting from the plan before, it is never worse."""
+        formers = as_former(self._problem.network, before.contacts) if before else []
+        return await make_plan(self.at(added), runtime, formers, "best", is_quick=True)
+
+    async def estimates(self, plan: Plan, sites: list[int], pace: Pace) -> dict[int, float]:
+        """What each site adds with whole passes if no other contact moves."""
+        goal, options = plan.goal, self._problem.openings.long_enough().within_budgets()
+        assert isinstance(goal, MostTime)
+        held = [contact._replace(held="kept") for contact in plan.contacts]
+        options = options.take(np.isin(options.site, sites)).around(held)
+        gains, had = {}, plan.reading.value
+        for done, site in enumerate(sites):
+            own = options.take((options.site == site) & ~options.is_held)
+            contacts = await Sweeps(own, goal.gains(own.columns)).plan(
+                pace.part(done / len(sites), (done + 1) / len(sites))
+            )
+            gains[site] = plan.read(contacts).value - had
+        return gains
+
+    async def best_set(self, base: Plan, count: int, runtime: Runtime) -> list[int]:
+        sets, values = list(combinations(self._candidates, count)), []
+        for done, sites in enumerate(sets):
+            step = during(runtime, done / len(sets), (done + 1) / len(sets))
+            values.append((await self.plan(sites, base, step)).reading.value)
+        return list(sets[values.index(max(values))])
+
+    async def one_by_one(
+        self,
+        plan: Plan,
+        sites: list[int],
+        count: int,
+        tries: int,
+        gains: dict[int, float],
+        runtime: Runtime,
+    ) -> list[_Step]:
+        steps: list[_Step] = []
+        for turn in range(count):
+            choosing = during(
+                runtime, turn / count, (turn + 1) / count, f"Choosing site {turn + 1}"
+            )
+            built = [step.site for step in steps]
+            left = [site for site in sites if site not in built]
+            if turn and len(left) > tries:
+                gains = await self.estimates(plan, left, choosing.pace.part(0, 0.3))
+            tried = []
+            for done, site in enumerate(sorted(left, key=lambda each: -gains[each])[:tries]):
+                trying = during(choosing, 0.3 + 0.7 * done / tries, 0.3 + 0.7 * (done + 1) / tries)
+                tried.append(_Step(site, await self.plan([*built, site], plan, trying)))
+            best = max(tried, key=lambda step: step.plan.reading.value)
+            if best.plan.reading.value <= plan.reading.value:
+                break
+            steps.append(best)
+            plan = best.plan
+        return steps
+
+
+def _site_columns(study: Study, sites: list[int]) -> list[table.Column]:
+    gateways, labels = [study.gateways[site] for site in sites], study.gateway_labels
+    return [
+        table.texts("site", "Site", [labels[site] for site in sites]),
+        table.texts("provider", "Provider", [each.provider for each in gateways]),
+        table.numbers("lat_deg", "Latitude", [each.lat_deg for each in gateways], "°", 4),
+        table.numbers("lon_deg", "Longitude", [each.lon_deg for each in gateways], "°", 4),
+    ]
+
+
+def _chosen_table(steps: list[_Step], plans: list[Plan]) -> table.Table:
+    network, unit = plans[0].problem.network, plans[0].reading.unit
+    values = np.array([plan.reading.value for plan in plans])
+    accounts = [Accounts(network, plan.contacts) for plan in plans]
+    columns = [
+        table.integers("rank", "Rank", np.arange(len(steps)) + 1),
+        *_site_columns(network.study, [step.site for step in steps]),
+        table.numbers("gain", "Gain", np.diff(values), unit, 1),
+        table.numbers("total", "Total with it", values[1:], unit, 1),
+        table.numbers("added_min", "Time added", np.diff([a.minutes for a in accounts]), "min", 1),
+        table.numbers("added_gb", "Data added", np.diff([a.data_gb for a in accounts]), "GB", 1),
+        table.numbers("added_cost", "Cost added", np.diff([a.cost for a in accounts]), "", 2),
+        table.numbers(
+            "gap_percent", "Optimality gap", [p.reading.gap_percent for p in plans[1:]], "%", 2
+        ),
+    ]
+    return table.Table("sites", "Sites to add", columns)
+
+
+def _candidates_table(problem: Problem, gains: dict[int, float], unit: str) -> table.Table:
+    passes, sites = problem.passes, list(gains)
+    in_view_s = np.bincount(
+        passes.site, passes.end_s - passes.start_s, len(problem.network.site_of)
+    )
+    columns = [
+        *_site_columns(problem.network.study, sites),
+        table.numbers("gain_alone", "Gain alone, nothing moved", list(gains.values()), unit, 1),
+        table.numbers("pass_min", "Pass time, unscheduled", in_view_s[sites] / 60, "min", 1),
+    ]
+    return table.Table("candidates", "All candidates", columns).sorted_by("-gain_alone", "site")
+
+
+def _map(study: Study, candidates: list[int], chosen: list[int]) -> WorldMap:
+    groups = dict.fromkeys(candidates, "Candidate") | dict.fromkeys(chosen, "Chosen")
+    places = [
+        Place(
+            name=shortened(label),
+            lat_deg=each.lat_deg,
+            lon_deg=each.lon_deg,
+            group=groups.get(site, "In the network"),
+        )
+        for site, (label, each) in enumerate(zip(study.gateway_labels, study.gateways, strict=True))
+    ]
+    order = ["Candidate", "In the network", "Chosen"]
+    return WorldMap(title="Sites to add", places=sorted(places, key=lambda p: order.index(p.group)))
+
+
+SITE_GATEWAYS = Analysis(
+    name="site_gateways",
+    title="Siting",
+    description=(
+        "Choose the best gateways to add from a list of candidates. Gives each one's gain after "
+        "scheduling, and a map."
+    ),
+    parameters=SitingParameters,
+    run=_site_gateways,
+)

@@ -1,0 +1,102 @@
+"""One satellite's recorder, first in and first out. While it is full, new data is dropped."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from subpoint.analysis.planning.goal import total
+from subpoint.orbit.constants import Floats
+
+Phase = tuple[float, float]
+"""Until when, and the rate at which data can be sent until then."""
+
+
+@dataclass(frozen=True)
+class Recorder:
+    """Running totals in megabits, straight between `times_s`."""
+
+    times_s: Floats
+    taken_in: Floats
+    sent: Floats
+    dropped: float
+
+    @classmethod
+    def run(
+        cls, phases: Iterable[Phase], making_mbps: float, room: float, initial: float
+    ) -> "Recorder":
+        """From time 0, at which the `initial` megabits count as made."""
+        time_s, level, dropped = 0.0, min(initial, room), max(0.0, initial - room)
+        points = [(0.0, 0.0, 0.0), (0.0, level, 0.0)]
+        for until_s, sending_mbps in phases:
+            net_mbps = making_mbps - sending_mbps
+            limit = room if net_mbps > 0 else 0.0
+            turn_s = min(until_s, time_s + (limit - level) / net_mbps) if net_mbps else until_s
+            # Once full or empty, it takes in just what it sends.
+            through_mbps = min(making_mbps, sending_mbps)
+            for to_s, in_mbps, out_mbps in (
+                (turn_s, making_mbps, sending_mbps),
+                (until_s, through_mbps, through_mbps),
+            ):
+                if to_s > time_s:
+                    seconds, time_s = to_s - time_s, to_s
+                    level = min(room, max(0.0, level + (in_mbps - out_mbps) * seconds))
+                    dropped += (making_mbps - in_mbps) * seconds
+                    points.append(
+                        (
+                            to_s,
+                            points[-1][1] + in_mbps * seconds,
+                            points[-1][2] + out_mbps * seconds,
+                        )
+                    )
+        times_s, taken_in, sent = np.array(points).T
+        return cls(times_s, taken_in, np.minimum(sent, taken_in), dropped)
+
+    @property
+    def levels(self) -> Floats:
+        return self.taken_in - self.sent
+
+    def ages(self) -> Floats:
+        """Rows of megabits, least and greatest age, and whether it was sent.
+
+        What is still aboard has the age that it has reached at the end.
+        """
+        marks = np.unique(np.append(self.taken_in, self.sent))
+        is_wide = np.diff(marks) > 1e-6
+        low, high = marks[:-1][is_wide], marks[1:][is_wide]
+        middle = (low + high) / 2
+
+        def when(totals: Floats, times_s: Floats, mark: Floats) -> Floats:
+            after = np.searchsorted(totals, middle)
+            share = (mark - totals[after - 1]) / (totals[after] - totals[after - 1])
+            return times_s[after - 1] + share * (times_s[after] - times_s[after - 1])
+
+        out, out_s = (
+            np.append(self.sent, self.taken_in[-1]),
+            np.append(self.times_s, self.times_s[-1]),
+        )
+        ages_s = [
+            np.maximum(when(out, out_s, m) - when(self.taken_in, self.times_s, m), 0)
+            for m in (low, high)
+        ]
+        return np.column_stack(
+            [high - low, np.minimum(*ages_s), np.maximum(*ages_s), middle < self.sent[-1]]
+        )
+
+
+def age_percentiles_s(ages: Floats, never: float, percents: Sequence[float]) -> list[float]:
+    """Of rows like those of `Recorder.ages`, and megabits that never arrive. NaN falls in those."""
+    megabits, least_s, most_s = ages.T[:3]
+    span_s = np.maximum(most_s - least_s, 1e-3)
+    edges_s = np.concatenate([least_s, least_s + span_s])
+    order = np.argsort(edges_s, kind="stable")
+    slope = np.cumsum(np.concatenate([megabits / span_s, -megabits / span_s])[order])
+    edges_s = edges_s[order]
+    younger = np.append(0, np.cumsum(np.maximum(slope[:-1], 0) * np.diff(edges_s)))
+    arriving = total(megabits)
+    wanted = [(arriving + never) * percent / 100 for percent in percents]
+    return [
+        float(np.interp(each, younger, edges_s)) if arriving and each <= arriving else math.nan
+        for each in wanted
+    ]
