@@ -124,8 +124,11 @@ class Sweeps:
         """Each antenna in turn takes its best, given the others: by `first_gain`, then in truth."""
         options, ledger = self._options, Ledger.holding(self._options)
         booked: dict[tuple[int, int], dict[Contact, int]] = {}
-        held = np.flatnonzero(options.is_held)
-        is_booked = options.is_held.copy()
+        is_booked = options.source < 0
+        rows = np.flatnonzero(is_booked & ~options.is_held)
+        for row, (contact, _) in zip(rows.tolist(), options.contacts(rows), strict=True):
+            booked.setdefault((contact.site, contact.antenna), {})[contact] = row
+            ledger.add(contact)
         for sweep, gain in enumerate((first_gain, self._gain, self._gain)):
             for done, line in enumerate(self._lines):
                 for antenna in line.antennas:
@@ -145,8 +148,7 @@ class Sweeps:
                     booked[line.site, antenna] = new
                     is_booked[list(new.values())] = True
                     await pace.tick((sweep + done / len(self._lines)) / 3)
-        rows = [row for own in booked.values() for row in own.values()]
-        return ledger.contacts, total(self._gain[[*rows, *held.tolist()]])
+        return ledger.contacts, total(self._gain[is_booked])
 
     def _fill(
         self, ledger: Ledger, line: _Line, antenna: int, gain: Floats, others: Indices

@@ -1,0 +1,134 @@
+"""`plan_contacts` in the page, beside native HiGHS's time on the same program."""
+
+import asyncio
+import statistics
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from bench.harness.catalogues import EPOCH
+from bench.harness.session import Bench, Tab
+from builder.workspace import SHARED
+from subpoint.analysis.declaration import Runtime
+from subpoint.library.store import MemoryStore
+from subpoint.native.host import NativeHost
+from subpoint.native.solver import solve
+from subpoint.tools.workbench import Workbench
+
+ROUNDS = 5
+WINDOW = {"start": EPOCH.isoformat(), "hours": 24}
+PLANET = "elements/planet-2026-07-24.tle", "gateways/aws.geojson"
+ONEWEB = "elements/oneweb-2026-07-24.tle", "gateways/ksat.geojson"
+
+
+class TimingHost(NativeHost):
+    """Adds up the time inside the solver alone."""
+
+    solver_s = 0.0
+
+    def runtime(self, pace):
+        async def timed(program):
+            began = time.perf_counter()
+            solution = await solve(program)
+            self.solver_s += time.perf_counter() - began
+            return solution
+
+        return Runtime(pace, timed)
+
+
+def run(bench: Bench) -> None:
+    if not all((SHARED / "data" / name).exists() for name in (*PLANET, *ONEWEB)):
+        print("\nPlanning: skipped, as it needs the real fleets and sites in ../shared/data")
+        return
+    _one_day(bench)
+    _large_fleet(bench)
+    _growth(bench)
+
+
+def _set_up(files: tuple[str, str]) -> list[tuple[str, dict]]:
+    elements, gateways = ((SHARED / "data" / name).read_text() for name in files)
+    return [
+        ("new_scene", {}),
+        ("import_elements", {"text": elements}),
+        ("import_gateways", {"text": gateways}),
+    ]
+
+
+def _open(tab: Tab, files: tuple[str, str]) -> None:
+    tab.start()
+    for tool, arguments in _set_up(files):
+        tab.call(tool, **arguments)
+
+
+def _on_cpython(files: tuple[str, str], rounds: int) -> tuple[str, float]:
+    """The digest, and the solver's median time."""
+
+    async def work() -> tuple[str, float]:
+        host, times_s = TimingHost(), []
+        workbench = Workbench(host, MemoryStore())
+        for tool, arguments in _set_up(files):
+            await workbench.call(tool, arguments)
+        for _ in range(rounds):
+            host.solver_s = 0
+            outcome = await workbench.call("plan_contacts", WINDOW)
+            times_s.append(host.solver_s)
+        return outcome.result.digest, statistics.median(times_s)
+
+    # Playwright holds this thread's event loop.
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, work()).result()
+
+
+def _quality(result: dict) -> str:
+    summary = result["summary"]
+    return (
+        f"{summary['passes']:,} passes, {summary['objective_value']:,.0f} min, "
+        f"{summary['gap_percent']}% from the bound, "
+        f"{summary['gain_over_first_come_percent']}% over first-come"
+    )
+
+
+def _one_day(bench: Bench) -> None:
+    with bench.browser() as tab:
+        _open(tab, PLANET)
+        rounds = [tab.timed_call("plan_contacts", **WINDOW) for _ in range(ROUNDS)]
+        parts, parts_s = tab.timed_call("plan_contacts", partial=True, **WINDOW)
+    whole, (digest, solver_s) = rounds[0][0], _on_cpython(PLANET, ROUNDS)
+    bench.row(
+        "Planning: Planet, 123 satellites x 12 sites x 24 hours, whole passes, the whole call",
+        statistics.median(seconds for _, seconds in rounds),
+        "native HiGHS, solving alone,",
+        solver_s,
+        within_times=3,
+    )
+    bench.note(f"rounds {', '.join(f'{s:.2f}' for _, s in rounds)} s; the first loads the solver")
+    bench.note(f"{_quality(whole)} (target 0.1%)")
+    bench.note(f"with parts of passes: {parts_s:.2f} s; {_quality(parts)}")
+    bench.check(whole["digest"] == digest, "the page and CPython give the same plan")
+    gain_min = parts["summary"]["objective_value"] - whole["summary"]["objective_value"]
+    bench.check(gain_min >= 0, f"parts of passes add {gain_min:,.0f} min to that plan")
+
+
+def _large_fleet(bench: Bench) -> None:
+    with bench.browser() as tab:
+        _open(tab, ONEWEB)
+        result, seconds = tab.timed_call("plan_contacts", **WINDOW)
+        memory_mb = tab.peak_memory_mb()
+    is_met = seconds < 60 and result["summary"]["gap_percent"] <= 2
+    print("\nPlanning: OneWeb, 651 satellites x 36 sites x 24 hours")
+    bench.note(f"{seconds:.1f} s, {memory_mb:.0f} MB; {_quality(result)}")
+    bench.note(f"target 2% in under a minute: {'met' if is_met else 'MISSED'}")
+    bench.check(
+        result["digest"] == _on_cpython(ONEWEB, 1)[0], "the page and CPython give the same plan"
+    )
+
+
+def _growth(bench: Bench) -> None:
+    print("\nPlanning: Planet x 12 sites, from one day to ten. Memory is the Python worker's peak.")
+    with bench.browser() as tab:
+        _open(tab, PLANET)
+        tab.call("plan_contacts", **WINDOW | {"hours": 1})
+        for days in (1, 2, 5, 10):
+            result, seconds = tab.timed_call("plan_contacts", **WINDOW | {"hours": 24 * days})
+            bench.note(
+                f"{days:2} d: {seconds:.2f} s, {tab.peak_memory_mb():.0f} MB; {_quality(result)}"
+            )

@@ -1,0 +1,132 @@
+"""Checks a published plan against the rules. It shares no code with the planner.
+
+It reads the scene's plain fields, takes passes from `find_passes`, and compares every pair.
+"""
+
+import math
+from collections import defaultdict
+from datetime import datetime
+
+USUAL_MBPS = {"s": 2, "x": 300, "ka": 1200}
+
+
+def seconds(text):
+    return datetime.fromisoformat(text).timestamp()
+
+
+def with_seconds(rows):
+    return [row | {"from": seconds(row["start"]), "to": seconds(row["end"])} for row in rows]
+
+
+class Rules:
+    """`passes` are the rows of `find_passes`, and `given` the plan's arguments."""
+
+    def __init__(self, scene, passes, **given):
+        self.scene, self.given = scene, given
+        self.gateways = {scene.gateway_labels[each.id]: each for each in scene.gateways}
+        self.passes = defaultdict(list)
+        for row in passes:
+            span = seconds(row["aos"]), seconds(row["los"])
+            self.passes[row["satellite_id"], row["gateway"]].append(span)
+
+    def constellation(self, number):
+        return next(c for c in self.scene.constellations if number in c.elements.index_of)
+
+    def profile(self, number):
+        own = [each.profile for each in self.scene.profiles if each.satellite_id == number]
+        return own[0] if own else self.constellation(number).profile
+
+    def margins(self, gateway):
+        return [self.given.get(name, getattr(gateway, name)) for name in ("setup_s", "teardown_s")]
+
+    def faults(self, contacts):
+        """Of rows that went through `with_seconds`."""
+        found = [(fault, row) for row in contacts for fault in self.faults_of_one(row)]
+        found += self.faults_together(contacts)
+        if len({row["contact_id"] for row in contacts}) < len(contacts):
+            found.append(("two contacts share an id", None))
+        return found
+
+    def faults_of_one(self, row):
+        gateway, number = self.gateways[row["gateway"]], row["satellite_id"]
+        start, end = row["from"], row["to"]
+        # Pass edges are published to a tenth of a second.
+        spans = self.passes[number, row["gateway"]]
+        if not any(aos - 0.051 <= start and end <= los + 0.051 for aos, los in spans):
+            yield "out of view"
+        if end - start < self.given.get("min_contact_s", 60) and row["status"] == "planned":
+            yield "too short"
+        if gateway.id not in (self.constellation(number).gateways or [gateway.id]):
+            yield "gateway not allowed"
+        if row["rate_mbps"] != self.rate(number, gateway, row["band"]):
+            yield "wrong band or rate"
+        here = [m for m in self.scene.mutations if getattr(m, "gateway", None) == gateway.id]
+        if not 1 <= row["antenna"] <= gateway.antennas + sum(getattr(m, "change", 0) for m in here):
+            yield "no such antenna"
+        for outage in here:
+            if outage.kind == "antenna_outage" and outage.antenna == row["antenna"]:
+                down_from, down_to = outage.interval
+                if start < down_to and end > down_from:
+                    yield "antenna down"
+        yield from self.faults_with_windows(row, gateway)
+
+    def faults_with_windows(self, row, gateway):
+        setup_s, teardown_s = self.margins(gateway)
+        start, end, number = row["from"], row["to"], row["satellite_id"]
+        windows = [each for each in self.scene.windows if each.gateway == gateway.id]
+        is_offered = not any(each.kind == "offered" for each in windows)
+        for each in windows:
+            if each.antenna not in (None, row["antenna"]):
+                continue
+            touches = start - setup_s < each.end_s and end + teardown_s > each.start_s
+            is_its_own = each.satellite_id == number
+            if touches and (each.kind == "busy" or (each.kind == "booked" and not is_its_own)):
+                yield "antenna taken"
+            if each.kind == "barred" and is_its_own and start < each.end_s and end > each.start_s:
+                yield "barred"
+            if each.kind in ("offered", "booked") and is_its_own:
+                is_offered |= each.start_s <= start and end <= each.end_s
+            if each.kind == "offered" and each.satellite_id is None:
+                is_offered |= each.start_s <= start - setup_s and end + teardown_s <= each.end_s
+        if not is_offered:
+            yield "not offered"
+
+    def rate(self, number, gateway, band):
+        radios = {each.band: each.rate_mbps for each in self.profile(number).radios}
+        bands = {each.name: each.rate_mbps for each in gateway.bands}
+        if any(side and band not in side for side in (radios, bands)):
+            return None
+        usual = USUAL_MBPS.get(band.lower())
+        return min(
+            radios[band] or usual if radios else 100, bands[band] or usual if bands else math.inf
+        )
+
+    def faults_together(self, contacts):
+        found, sharing, sent_s = [], defaultdict(list), defaultdict(float)
+        for row in contacts:
+            sharing["satellite", row["satellite_id"]].append(row)
+            sharing["antenna", row["gateway"], row["antenna"]].append(row)
+        for (what, *key), rows in sharing.items():
+            apart_s = sum(self.margins(self.gateways[key[0]])) if what == "antenna" else 0
+            for place, one in enumerate(rows):
+                for other in rows[:place]:
+                    if max(one["from"] - other["to"], other["from"] - one["to"]) < apart_s:
+                        found.append((f"{what} used twice", one))
+        for row in contacts:
+            number = row["satellite_id"]
+            for radio in self.profile(number).radios:
+                if radio.band == row["band"] and radio.transmit_min_per_orbit:
+                    elements = self.constellation(number).elements
+                    own = elements.rows[elements.index_of[number]]
+                    epoch, period = (
+                        round(own["epoch_us"] / 1e6),
+                        round(86_400 / own["mean_motion_rev_day"]),
+                    )
+                    first, last = (int((row[edge] - epoch) // period) for edge in ("from", "to"))
+                    for orbit in range(first, last + 1):
+                        begins = epoch + orbit * period
+                        key = number, radio.band, orbit
+                        sent_s[key] += min(row["to"], begins + period) - max(row["from"], begins)
+                        if sent_s[key] > 60 * radio.transmit_min_per_orbit:
+                            found.append(("transmits too long", row))
+        return found
