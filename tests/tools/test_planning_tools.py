@@ -62,7 +62,8 @@ async def test_bad_input_is_refused_with_its_cause_and_changes_nothing(tool, giv
 @pytest.mark.parametrize(
     "text",
     [
-        "Week 30\n\nGround Station;Dish;Start (UTC);End (UTC);Status\r\nnorth;ANT-1;24.07.2026 14:00;24.07.2026 15:30;Maintenance",
+        "Week 30\n\nGround Station;Dish;Start (UTC);End (UTC);Status\r\n"
+        "north;ANT-1;24.07.2026 14:00;24.07.2026 15:30;Maintenance",
         "site\tantenna\tfrom\tuntil\ttype\nNorth\t1.0\t7/24/2026 2:00 PM\t7/24/2026 3:30 PM\tBUSY",
         "station,antenna,startTime,endTime,kind\nNorth,1,2026-07-24T16:00+02:00,46227.6458333,busy",
         CLEAN + CLEAN,

@@ -9,7 +9,6 @@ _MODULES = (
     "what_ifs",
     "assets",
     "planning",
-    "windows",
     "imports",
     "celestrak",
     "view",

@@ -1,14 +1,12 @@
-"""Set what planning needs to know, and commit a plan to the scene."""
+"""Gateways' terms and satellites' profiles."""
 
 import re
 from typing import Any, Literal
 
 from pydantic import Field
 
-from subpoint.analysis.study import Study, Window
 from subpoint.errors import InputError
 from subpoint.scene import edits
-from subpoint.scene.bookings import CommittedContact, CommittedPlan
 from subpoint.scene.gateway import Band, Gateway, Price, TurnaroundS
 from subpoint.scene.lookup import (
     constellation_named,
@@ -19,17 +17,16 @@ from subpoint.scene.lookup import (
 )
 from subpoint.scene.profile import OwnProfile, Radio, usual_rate_mbps
 from subpoint.scene.scene import Scene
-from subpoint.scene.values import Frozen, Name, Reference, References, validated
-from subpoint.scene.wording import counted, listed, shortened
+from subpoint.scene.values import Frozen, Reference, References, validated
+from subpoint.scene.wording import listed, shortened
 from subpoint.tools.context import Context
-from subpoint.tools.outcome import Offer, Outcome
-from subpoint.tools.tool import NoArguments, tool
+from subpoint.tools.outcome import Outcome
+from subpoint.tools.tool import tool
 
 GROUP = "Planning"
 
 _TERMS = ("setup_s", "teardown_s", "price_per_min", "price_per_pass", "price_to_cancel")
-_RULES = ("setup_s", "teardown_s", "min_contact_s")
-_PAST_KEPT_S = 7 * 86_400
+RULES = ("setup_s", "teardown_s", "min_contact_s")
 _AMOUNT = r"([-+]?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?)"
 _LINK = re.compile(
     rf"(.+?)(?:[\s:@=]+{_AMOUNT}\s*(?:([kmg])b(?:ps|it/s|/s))?)?(?:[\s:]+{_AMOUNT}\s*(min\S*)?)?",
@@ -89,7 +86,7 @@ async def set_gateway_terms(context: Context, args: GatewayTerms) -> Outcome:
         ]
     gateways = [each.but(**changes) if each.id in ids else each for each in scene.gateways]
     changed = [each for each in gateways if each.id in ids]
-    overridden = [n for n in _RULES if n in changes and getattr(scene.plan, n, None) is not None]
+    overridden = [n for n in RULES if n in changes and getattr(scene.plan, n, None) is not None]
     return Outcome(
         f"Set the terms of {listed([each.name for each in changed]) or 'no gateway'}.",
         gateway_terms(changed[0]) if len(changed) == 1 else {},
@@ -187,72 +184,3 @@ async def set_satellite_profile(context: Context, args: SatelliteProfile) -> Out
         satellite_profile(scene, args.satellites[0]) if len(args.satellites) == 1 else {},
         scene=scene,
     )
-
-
-class CommitPlan(Frozen):
-    result: Name = Field(description="The id of a contact plan or an outage impact.")
-
-
-@tool(GROUP, edits=True)
-async def commit_plan(context: Context, args: CommitPlan) -> Outcome:
-    """Commit a plan, to be saved with the scene. Later plans move as little as they can."""
-    result = await context.results.get(args.result)
-    if result.provenance.tool not in ("plan_contacts", "outage_impact"):
-        raise InputError(
-            f"{shortened(result.name)} is not a contact plan. Run plan_contacts first."
-        )
-    rows = await context.results.table(result, "contacts", context.pace)
-    scene, planned = context.scene, (await context.results.scenes(result, context.scene))[0]
-    resolved: dict[str, Any] = result.provenance.resolved
-    study = Study.of(
-        planned, validated(Window, {name: resolved.get(name) for name in Window.model_fields})
-    )
-    id_of = {label: gateway for gateway, label in planned.gateway_labels.items()}
-    cells = [
-        rows.column(name).cells()
-        for name in ("contact_id", "satellite_id", "gateway", "antenna", "band")
-    ]
-    times_s = [rows.column(name).values.astype("int64").tolist() for name in ("start", "end")]
-    fields = ("contact_id", "satellite_id", "gateway", "antenna", "band", "start_s", "end_s")
-    contacts = [
-        validated(
-            CommittedContact, dict(zip(fields, row, strict=True)) | {"gateway": id_of[row[2]]}
-        )
-        for row in zip(*cells, *times_s, strict=True)
-    ]
-    ids = {each.contact_id for each in contacts}
-    others = [
-        each
-        for each in (scene.plan.contacts if scene.plan else ())
-        if not each.is_within(study.start_s, study.end_s, study.satellite_ids, study.gateway_ids)
-        and each.end_s > study.start_s - _PAST_KEPT_S
-        and each.contact_id not in ids
-    ]
-    rules = {
-        n: getattr(planned.plan, n, None) if resolved.get(n) is None else resolved[n]
-        for n in _RULES
-    }
-    ordered = sorted([*others, *contacts], key=lambda each: (each.start_s, each.contact_id))
-    is_stale = scene.but(plan=None).hash != planned.but(plan=None).hash
-    again = {n: value for n, value in resolved.items() if value is not None}
-    return Outcome(
-        f"Committed {counted(len(contacts), 'contact')}."
-        + (f" {len(others):,} outside this plan stay committed." if others else ""),
-        {"committed": len(contacts), "total": len(ordered)},
-        warnings=[
-            "The scene has changed since this plan was made. Plan again to see what still holds."
-        ]
-        * is_stale,
-        offers=[Offer("Plan again", result.provenance.tool, again)] * is_stale,
-        scene=scene.but(plan=validated(CommittedPlan, {"contacts": ordered, **rules})),
-    )
-
-
-@tool(GROUP, edits=True)
-async def discard_plan(context: Context, args: NoArguments) -> Outcome:
-    """Remove the committed plan, so that the next plan starts afresh."""
-    plan = context.scene.plan
-    if not plan:
-        raise InputError("No plan is committed.")
-    discarded = counted(len(plan.contacts), "committed contact")
-    return Outcome(f"Discarded {discarded}.", scene=context.scene.but(plan=None))

@@ -1,0 +1,119 @@
+"""Contacts that every plan must hold, and passes that none may book."""
+
+import math
+
+from pydantic import Field
+
+from subpoint.analysis.passes_usable import geometric_passes
+from subpoint.analysis.planning.openings import pose
+from subpoint.analysis.planning.parameters import PlanParameters
+from subpoint.analysis.planning.standing import Carrying
+from subpoint.analysis.study import Study
+from subpoint.errors import InputError, LimitError
+from subpoint.limits import ANALYSIS_DAYS
+from subpoint.pacing import Pace
+from subpoint.scene.gateway import Gateway
+from subpoint.scene.lookup import find_gateway, find_satellite, satellite_name
+from subpoint.scene.scene import Scene
+from subpoint.scene.times import iso, readable
+from subpoint.scene.values import Frozen, Moment, Reference
+from subpoint.tools.builtin.planning.diary import Diary, described
+from subpoint.tools.builtin.planning.terms import GROUP
+from subpoint.tools.context import Context
+from subpoint.tools.outcome import Outcome
+from subpoint.tools.tool import tool
+
+_NEAR_S = 3 * 3600
+
+
+class OneContact(Frozen):
+    satellite: Reference
+    gateway: Reference
+    start: Moment = Field(description="Without end: any time in the pass, or before it.")
+    end: Moment | None = None
+
+
+class LockContact(OneContact):
+    antenna: int | None = Field(None, ge=1, description="Default: a free one.")
+
+
+async def _span_s(
+    scene: Scene, args: OneContact, number: int, gateway: Gateway, pace: Pace
+) -> tuple[int, int]:
+    time_s = args.start.timestamp()
+    if args.end:
+        return math.ceil(time_s), math.floor(args.end.timestamp())
+    subjects = scene.evaluation.mask_deg, frozenset([number]), frozenset([gateway.id])
+    passes = await geometric_passes(
+        Study(scene, time_s - _NEAR_S, time_s + 86_400, *subjects), pace
+    )
+    later = [each for each in zip(passes.aos_s, passes.los_s, strict=True) if each[1] > time_s]
+    if not later:
+        raise InputError(
+            f"{satellite_name(scene, number)} has no pass over {gateway.name} "
+            f"in the day from {readable(time_s)}."
+        )
+    return math.ceil(min(later)[0]), math.floor(min(later)[1])
+
+
+@tool(GROUP, edits=True)
+async def lock_contact(context: Context, args: LockContact) -> Outcome:
+    """Make every plan hold this contact."""
+    scene = context.scene
+    number, gateway = find_satellite(scene, args.satellite), find_gateway(scene, args.gateway)
+    start_s, end_s = await _span_s(scene, args, number, gateway, context.pace)
+    if end_s - start_s > ANALYSIS_DAYS * 86_400:
+        raise LimitError(f"A locked contact lasts {ANALYSIS_DAYS} days at most.")
+    diary = Diary(scene, scene.windows)
+    lock = diary.enter("locked", gateway, args.antenna, number, start_s, end_s)
+    scene = diary.scene()
+
+    # The planner's own rules decide, among the locks near this one.
+    from_s, to_s = start_s - _NEAR_S, end_s + _NEAR_S
+    near = {
+        w.satellite_id or 0
+        for w in scene.windows
+        if w.is_contact and w.start_s < to_s and w.end_s > from_s
+    }
+    unplanned = scene.but(plan=scene.plan and scene.plan.but(contacts=()))
+    study = Study(unplanned, from_s, to_s, scene.evaluation.mask_deg, frozenset(near))
+    carrying = Carrying(await pose(study, PlanParameters(), context.pace))
+    carrying.hold_locks()
+    held = next((each for each in carrying.ledger.contacts if each.id == lock.contact_id), None)
+    if not held:
+        raise InputError(
+            f"{satellite_name(scene, number)} cannot be reached from {gateway.name}, "
+            f"{lock.when}. It is out of view, barred or down, shares no band with it, or the "
+            "antenna is not free."
+        )
+    return Outcome(
+        f"Added {described(scene, lock)}.",
+        {
+            "contact_id": lock.contact_id,
+            "start": iso(start_s),
+            "end": iso(end_s),
+            "antenna": lock.antenna,
+        },
+        warnings=[f"Only {held.end_s - held.start_s:,} s of it can be used."]
+        * (held[:2] != (start_s, end_s)),
+        scene=scene,
+    )
+
+
+@tool(GROUP, edits=True)
+async def bar_contact(context: Context, args: OneContact) -> Outcome:
+    """Keep a satellite's pass at a gateway, or all of them from start to end, out of plans."""
+    scene = context.scene
+    number, gateway = find_satellite(scene, args.satellite), find_gateway(scene, args.gateway)
+    start_s, end_s = await _span_s(scene, args, number, gateway, context.pace)
+    diary = Diary(scene, scene.windows)
+    bar = diary.enter("barred", gateway, None, number, start_s, end_s)
+    for other in scene.windows:
+        is_same = other.is_contact and (other.satellite_id, other.gateway) == (number, gateway.id)
+        if is_same and other.start_s < end_s and other.end_s > start_s:
+            raise InputError(f"It clashes with {described(scene, other)}. Remove that first.")
+    return Outcome(
+        f"Added {described(scene, bar)}.",
+        {"start": iso(start_s), "end": iso(end_s)},
+        scene=diary.scene(),
+    )
