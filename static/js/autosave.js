@@ -5,7 +5,7 @@ const PAUSE_MS = 500;
 /** @type {Record<string, string>} */
 const STATES = {
   saved: "Saved",
-  conflict: "Saved beside another tab's text",
+  conflict: "Saved, with what was written elsewhere",
   unkept: "Not kept: there is no storage",
 };
 

@@ -33,12 +33,14 @@ export function watchFiles(act) {
     const button = within(event, "[data-pick]");
     if (!button) return;
     picked = { action: button.dataset.pick ?? "", args: argumentsOf(button) };
+    picker.webkitdirectory = "folder" in button.dataset;
     picker.click();
   });
   picker.addEventListener("change", () => {
     take([...(picker.files ?? [])], picked.action, picked.args);
     picked = { action: "import_file", args: {} };
     picker.value = "";
+    picker.webkitdirectory = false;
   });
 
   document.addEventListener("dragover", (event) => {

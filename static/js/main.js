@@ -38,6 +38,7 @@ const python = startPython({
   print: printReport,
   navigate: (route) => location.assign(route),
   copy: (text) => navigator.clipboard.writeText(text),
+  timeZone: () => Intl.DateTimeFormat().resolvedOptions().timeZone,
   persist: async () => (await navigator.storage?.persist()) ?? false,
   async storage() {
     const { usage = 0, quota = 0 } = (await navigator.storage?.estimate().catch(() => {})) ?? {};

@@ -9,7 +9,7 @@ export function watchRoute(act) {
     byId("console").hidden = route !== "";
     byId("tab").hidden = route === "";
     byId("tab").scrollTop = 0;
-    for (const link of document.querySelectorAll("nav a")) {
+    for (const link of document.querySelectorAll(".top nav a")) {
       link.ariaCurrent = link.getAttribute("href") === tab ? "page" : null;
     }
     act("navigate", { route });

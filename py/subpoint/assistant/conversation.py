@@ -3,9 +3,11 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from subpoint.assistant.endpoint import Endpoint
-from subpoint.assistant.messages import Attachment, Reply, Turn, well_formed
+from subpoint.assistant.forgetting import erase
+from subpoint.assistant.messages import Attachment, Reply, Turn, compact, well_formed
 from subpoint.assistant.request import Request
 from subpoint.assistant.steps import BugError, Steps
 from subpoint.assistant.transcript import Answer, Message, Notice, Step, Transcript
@@ -18,6 +20,7 @@ from subpoint.library.result import ModelSummary
 from subpoint.limits import HISTORY_BYTES, MESSAGE_BYTES
 from subpoint.scene.view import Subject
 from subpoint.scene.wording import listed, shortened
+from subpoint.tools.builtin.notes import RECALLING_TOOLS
 from subpoint.tools.commands import nearest_tools
 from subpoint.tools.workbench import Workbench
 
@@ -54,12 +57,15 @@ class Conversation:
         self.meter = Meter()
         self.pins: list[Subject] = []
         self.last_pins: list[Subject] = []
+        self.topics: list[str] = []
+        """Note files that are pinned for the next turn."""
         self.attachments: list[Attachment] = []
         self._last_attachments: list[Attachment] = []
         self._transport = transport
         self._endpoint = Endpoint(workbench.settings, transport)
         self.windower = Windower(self._endpoint.adapter, self._endpoint.source)
         self._task: asyncio.Task[None] | None = None
+        workbench.notes.on_forget = partial(erase, self)
 
     @property
     def endpoint(self) -> Endpoint:
@@ -108,7 +114,7 @@ class Conversation:
         self.turns.append(Turn(text, names))
         turn = len(self.turns) - 1
         self.transcript.add(Message(text=text, pins=named, attachment_names=names, turn=turn))
-        run = TurnRun(self, pins, attachments)
+        run, self.topics = TurnRun(self, pins, attachments, self.topics), []
         task = self._task = asyncio.ensure_future(run.run())
         try:
             await asyncio.wait([task])
@@ -116,6 +122,7 @@ class Conversation:
         finally:
             task.cancel()
             self._task = None
+            self._release_recalled()
             self._count_last_reply()
             self.transcript.on_change()
 
@@ -176,6 +183,11 @@ class Conversation:
         )
         return NoModelError(f"{lead}, or use a command: /{', /'.join(commands) or 'help'}.")
 
+    def _release_recalled(self) -> None:
+        for call in (c for turn in self.turns[-1:] for reply in turn.replies for c in reply.calls):
+            if call.name in RECALLING_TOOLS and not call.failed:
+                call.result = compact({"note": "Recalled notes last for one turn. Search again."})
+
     def show_window(self, window: Window, budget_bytes: int) -> None:
         self.meter = Meter(window.used_bytes, budget_bytes, window.dropped_turns)
 
@@ -215,7 +227,7 @@ class Conversation:
             await asyncio.sleep(0.01)
         self.turns, self.requests, self.call_ids = [], {}, set()
         self.pins, self.last_pins, self.attachments, self._last_attachments = [], [], [], []
-        self.meter = Meter()
+        self.meter, self.topics = Meter(), []
         self.windower = Windower(self.endpoint.adapter, self.endpoint.source)
         self.transcript.keep(lambda each: isinstance(each, Step) and each.status == "running")
 

@@ -32,6 +32,7 @@ class Request:
             "Tools": self.tools,
             "Trim notice": self.window.notice,
             "History": self.window.messages,
+            **({"Notes": self.snapshot.notes} if self.snapshot.notes else {}),
             "Pins": self.snapshot.pins,
             "Snapshot": self.snapshot.scene,
         }

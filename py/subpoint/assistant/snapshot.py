@@ -25,13 +25,14 @@ _ENVELOPE_BYTES = 100
 class Snapshot:
     pins: str
     scene: str
+    notes: str = ""
 
     @property
     def text(self) -> str:
-        return "\n".join(filter(None, (self.pins, self.scene)))
+        return "\n".join(filter(None, (self.notes, self.pins, self.scene)))
 
 
-def _tagged(tag: str, content: Any) -> str:
+def tagged(tag: str, content: Any) -> str:
     # Escaped, a name cannot close the tag and pass for something else.
     return f"<{tag}>\n" + compact(content).replace("<", "\\u003c") + f"\n</{tag}>"
 
@@ -53,7 +54,7 @@ async def take_snapshot(
     pin_text = ""
     if pinned:
         content = {"names": [pin.name_in(scene) for pin in pinned], "pinned": detailed(pinned)}
-        pin_text = fitted(content, room // 2, lambda cut: _tagged("pins", cut))
+        pin_text = fitted(content, room // 2, lambda cut: tagged("pins", cut))
     gateways, summarised = _gateways(now, in_detail=not pinned)
     if len(scene.system.fleet) > _NAMED_SATELLITES or pinned:
         summarised.append("Satellites are counted by constellation; search_scene finds any one.")
@@ -79,7 +80,7 @@ async def take_snapshot(
         ],
     }
     room -= len(as_sent(pin_text))
-    return Snapshot(pin_text, fitted(content, room, lambda cut: _tagged("scene_snapshot", cut)))
+    return Snapshot(pin_text, fitted(content, room, lambda cut: tagged("scene_snapshot", cut)))
 
 
 def _what_ifs(scene: Scene) -> list[str]:

@@ -13,7 +13,7 @@ from subpoint.tools.context import Caller
 from subpoint.tools.outcome import Offer, Outcome
 from subpoint.tools.workbench import Workbench
 
-_LONG_ARGUMENT = 2000
+_LONG_ARGUMENT = 20_000
 _MOST_LINES = 200
 _INSTEAD = {"save_scenario": [Offer("Download the scenario instead", "export_scenario")]}
 
@@ -43,9 +43,7 @@ class Steps:
 
     def begin(self, tool: str, arguments: Any, turn: int | None = None) -> Step:
         shown = {
-            name: f"({len(value):,} characters)"
-            if isinstance(value, str) and len(value) > _LONG_ARGUMENT
-            else value
+            name: f"({size:,} characters)" if (size := len(str(value))) > _LONG_ARGUMENT else value
             for name, value in (arguments.items() if isinstance(arguments, Mapping) else ())
         }
         return self._transcript.add(Step(tool=tool, arguments=shown, turn=turn))

@@ -16,6 +16,8 @@ from subpoint.tools.tool import Tool
 _CORE = (
     "find_passes",
     "gateway_outage",
+    "add_note",
+    "search_notes",
     "set_clock",
     "reset_scenario",
     "save_scenario",
@@ -67,7 +69,9 @@ class Toolbox:
         if len(wires) <= _MOST_TOOLS and (not most_bytes or len(as_sent(everything)) <= most_bytes):
             return everything
         chosen = [self._adapter.tool(self.finder)]
-        for rank, name in enumerate(dict.fromkeys([*self._loaded, *_CORE])):
+        for rank, name in enumerate(
+            dict.fromkeys([*self._loaded, *(n for n in _CORE if n in wires)])
+        ):
             # The best match goes in whatever its size, or it could never be called.
             is_best = rank == 0 and self._loaded
             if is_best or not most_bytes or len(as_sent([*chosen, wires[name]])) <= most_bytes:

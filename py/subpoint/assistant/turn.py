@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from subpoint.assistant.attachments import for_model, texts_by_name
@@ -13,6 +14,7 @@ from subpoint.assistant.grounding import Source, ground
 from subpoint.assistant.instructions import INSTRUCTIONS
 from subpoint.assistant.messages import Attachment, Call, Reply, as_sent, compact, well_formed
 from subpoint.assistant.providers.failures import ContextOverflowError, ProviderError
+from subpoint.assistant.recall import instructions_with, recall
 from subpoint.assistant.request import Request
 from subpoint.assistant.snapshot import take_snapshot
 from subpoint.assistant.steps import BugError
@@ -22,7 +24,8 @@ from subpoint.assistant.trimming import fitted
 from subpoint.errors import InputError, SubpointError
 from subpoint.limits import TOOL_ROUNDS
 from subpoint.scene.view import Subject
-from subpoint.scene.wording import shortened
+from subpoint.scene.wording import counted, shortened
+from subpoint.tools.builtin.notes import quoted
 from subpoint.tools.context import Caller
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.workbench import raise_if_cancelling
@@ -40,8 +43,14 @@ class StoppedError(Exception):
 
 class TurnRun:
     def __init__(
-        self, chat: "Conversation", pins: Sequence[Subject], attachments: Sequence[Attachment]
+        self,
+        chat: "Conversation",
+        pins: Sequence[Subject],
+        attachments: Sequence[Attachment],
+        topics: Sequence[str],
     ) -> None:
+        self._topics = topics
+        self._shown_notes: set[str] = set()
         self._chat, self._endpoint, self._windower = chat, chat.endpoint, chat.windower
         self._index, self._turn = len(chat.turns) - 1, chat.turns[-1]
         self._attachments = [for_model(each) for each in attachments]
@@ -99,15 +108,18 @@ class TurnRun:
             remarks["notice"] = "No tool rounds are left. Say what is done and what is not."
         if cards := self._operators_cards():
             remarks["results_on_screen"] = cards
-        snapshot = await take_snapshot(chat.workbench, self._caller.pins, budget.snapshot, remarks)
-        room = budget.history(len(as_sent([INSTRUCTIONS, tools, snapshot.text])) + 200)
+        instructions, notes = await self._with_notes(budget.snapshot // (2 if self._topics else 4))
+        for_scene = budget.snapshot - (len(as_sent(notes)) if notes else 0)
+        snapshot = await take_snapshot(chat.workbench, self._caller.pins, for_scene, remarks)
+        snapshot = replace(snapshot, notes=notes)
+        room = budget.history(len(as_sent([instructions, tools, snapshot.text])) + 200)
         while True:
             window = self._windower.window(chat.turns, room, self._attachments)
             request = Request(
                 endpoint.adapter,
                 endpoint.url,
                 self._caller.model,
-                INSTRUCTIONS,
+                instructions,
                 tools,
                 window,
                 snapshot,
@@ -122,6 +134,20 @@ class TurnRun:
                     "message, or start Ollama with a larger OLLAMA_CONTEXT_LENGTH."
                 )
             room = min(room, window.used_bytes) * 3 // 4
+
+    async def _with_notes(self, most_bytes: int) -> tuple[str, str]:
+        """The instructions, and what is recalled. The search is ours, so weak models get it too."""
+        workbench, steps = self._chat.workbench, self._chat.steps
+        if not workbench.settings.notes:
+            return INSTRUCTIONS, ""
+        text, entries = await recall(workbench.notes, self._turn.text, self._topics, most_bytes)
+        if new := [entry for entry in entries if entry.id not in self._shown_notes]:
+            self._shown_notes.update(entry.id for entry in new)
+            recalled = Outcome(
+                f"Recalled {counted(len(new), 'note')} for this turn.", lines=quoted(new)
+            )
+            steps.finish(steps.begin("recall", {}, self._index), recalled)
+        return await instructions_with(workbench.notes), text
 
     def _would_be_truncated(self, request: Request) -> bool:
         if not self._endpoint.is_ollama:

@@ -65,6 +65,10 @@ class Windower:
             dropped_turns=dropped,
         )
 
+    def reconsider(self) -> None:
+        """After a finished turn has been changed."""
+        self._finished.clear()
+
     def size_of_reply(self, replies: Sequence[Reply]) -> int:
         return sum(size_of(self._reply(reply)) for reply in replies)
 

@@ -1,7 +1,10 @@
 """The whole library as one file. Records travel as stored, so damaged ones are kept too."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Literal
+
+from pydantic import Field
 
 from subpoint.errors import StorageError
 from subpoint.library.artifact import Artifact, kind_of_id, new_id
@@ -19,6 +22,7 @@ class Backup(Record):
     format: Literal["subpoint.backup"] = "subpoint.backup"
     created: Moment
     records: dict[str, str]
+    notes: dict[str, str] = Field({}, description="Markdown by path, if Notes were on.")
 
 
 @dataclass
@@ -42,7 +46,9 @@ async def stored_records(library: Library) -> dict[str, str]:
         return await read({})
 
 
-async def merge(library: Library, backup: Backup) -> Merge:
+async def merge(
+    library: Library, backup: Backup, also: Callable[[Writes], Awaitable[None]]
+) -> Merge:
     """All or nothing. Nothing here is overwritten: where two differ, both are kept."""
     records = {k: text for k, text in backup.records.items() if k.startswith(BACKED_UP)}
 
@@ -53,6 +59,7 @@ async def merge(library: Library, backup: Backup) -> Merge:
             kind: {folded(entry.name) for entry in (await library.listing(kind)).entries}
             for kind in MODELS
         }
+        await also(writes)
         tally = Merge()
         for key in filter(lambda key: key.startswith("artifact/"), records):
             here, artifact_id = stored[key], key.removeprefix("artifact/")

@@ -63,15 +63,20 @@ class Library:
         self._shelves: dict[Kind, _Shelf] = {}
         self._sound_keys: set[str] = set()
 
+    async def revision(self) -> int:
+        """It changes with every transaction, of any tab."""
+        [guard] = await self.store.get([_GUARD])
+        return guard.revision if guard else ABSENT
+
     async def transact(self, change: Callable[[Writes], Awaitable[T]]) -> T:
         """`change` reads what it needs and fills in the writes. It reruns if a tab gets between."""
         async with self._turn:
             for _ in range(_ATTEMPTS):
-                [guard] = await self.store.get([_GUARD])
+                revision = await self.revision()
                 writes: Writes = {_GUARD: ""}
                 value = await change(writes)
                 try:
-                    await self._commit(writes, guard.revision if guard else ABSENT)
+                    await self._commit(writes, revision)
                 except ConflictError:
                     continue
                 self._sound_keys.update(k for k in writes if k.startswith(("scene/", "catalogue/")))
@@ -124,10 +129,9 @@ class Library:
         return await self.transact(rewrite)
 
     async def listing(self, kind: Kind, *, trashed: bool = False) -> Listing:
-        [guard] = await self.store.get([_GUARD])
-        shelf = self._shelves.setdefault(kind, _Shelf())
-        if guard is None or guard != shelf.guard:
-            shelf.refill(await self.store.scan(f"entry/{kind}/"), guard)
+        shelf, revision = self._shelves.setdefault(kind, _Shelf()), await self.revision()
+        if revision != shelf.revision:
+            shelf.refill(await self.store.scan(f"entry/{kind}/"), revision)
         return Listing([each for each in shelf.entries if each.trashed == trashed], shelf.damaged)
 
     async def named(self, kind: Kind, name: str) -> list[Entry]:
@@ -200,21 +204,21 @@ class Library:
 
 
 class _Shelf:
-    """One kind's entries, as of the transaction that wrote `guard`."""
+    """One kind's entries, as of one revision of the library."""
 
     def __init__(self) -> None:
-        self.guard: Row | None = None
+        self.revision: int | None = None
         self.entries: list[Entry] = []
         self.damaged: list[Damage] = []
         self._read: dict[Row, Entry | Damage] = {}
 
-    def refill(self, rows: list[Row], guard: Row | None) -> None:
+    def refill(self, rows: list[Row], revision: int) -> None:
         rows.sort(key=attrgetter("revision"), reverse=True)
         self._read = {row: self._read.get(row) or _read(row) for row in rows}
         entries = [each for each in self._read.values() if type(each) is Entry]
         self.entries = sorted(entries, key=attrgetter("updated_s"), reverse=True)
         self.damaged = [each for each in self._read.values() if type(each) is Damage]
-        self.guard = guard
+        self.revision = revision
 
 
 def _read(row: Row) -> Entry | Damage:

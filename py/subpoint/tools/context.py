@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from subpoint.errors import SubpointError
 from subpoint.library.library import Library
+from subpoint.notes.notebook import Notebook
 from subpoint.pacing import Pace
 from subpoint.scene.scene import Scene
 from subpoint.scene.times import from_unix
@@ -61,6 +62,10 @@ class Context:
     @property
     def library(self) -> Library:
         return self.workbench.library
+
+    @property
+    def notes(self) -> Notebook:
+        return self.workbench.notes
 
     @property
     def results(self) -> "Results":

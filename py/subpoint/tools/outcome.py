@@ -87,6 +87,7 @@ class Outcome:
 
     def for_model(self) -> dict[str, Any]:
         content = self._content(_FIRST_ROWS_FOR_MODELS)
+        content["offers"] = [o for o in content.get("offers", ()) if o["label"] != "Undo"]
         if self.download:
             content["note"] = "The operator has a button that downloads this file."
         return {key: value for key, value in content.items() if value != []}

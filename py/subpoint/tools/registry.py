@@ -20,6 +20,8 @@ _MODULES = (
     "charts",
     "workflows",
     "library",
+    "notes",
+    "note_files",
 )
 
 for _module in _MODULES:

@@ -21,6 +21,9 @@ Function = TypeVar("Function", bound=Callable[..., Awaitable[Outcome]])
 Reach = Literal["all", "direct", "operator"]
 """Who may call: everyone, all but workflows, or the operator alone."""
 
+NOTES = "Notes"
+"""The group of tools that exist only while Notes are on."""
+
 DECLARED: dict[str, "Tool"] = {}
 
 

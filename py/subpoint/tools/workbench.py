@@ -10,6 +10,7 @@ from subpoint.library.artifact import Kind
 from subpoint.library.library import Library
 from subpoint.library.settings import Settings, save_settings
 from subpoint.library.store import Store
+from subpoint.notes.notebook import Notebook
 from subpoint.scene.lookup import unknown_name
 from subpoint.scene.scene import Scene
 from subpoint.scene.view import Clock, View
@@ -20,7 +21,7 @@ from subpoint.tools.host import Host
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.registry import TOOLS
 from subpoint.tools.results import Results
-from subpoint.tools.tool import Tool
+from subpoint.tools.tool import NOTES, Tool
 from subpoint.tools.unsaved import SavedWork
 
 
@@ -29,6 +30,7 @@ class Workbench:
         self.host = host
         self.library = Library(store, host.wall_s)
         self.results = Results(host, self.library)
+        self.notes = Notebook(self.library, host.wall_s)
         self.settings = Settings()
         self.scene = scene or Scene()
         now_s = host.wall_s()
@@ -51,7 +53,11 @@ class Workbench:
         """Those that this caller may use."""
         barred = {"operator"} if caller and caller.model else set()
         barred |= {"operator", "direct"} if caller and caller.in_workflow else set()
-        return {name: tool for name, tool in TOOLS.items() if tool.reach not in barred}
+        return {
+            name: tool
+            for name, tool in TOOLS.items()
+            if tool.reach not in barred and (self.settings.notes or tool.group != NOTES)
+        }
 
     def tool(self, name: str, caller: Caller | None = None) -> Tool:
         tools = self.tools(caller)
@@ -59,6 +65,8 @@ class Workbench:
             return tools[name]
         if name in self.tools():
             raise InputError(f"Only the operator can run {name}, and only directly.")
+        if name in TOOLS and not (caller and caller.model):
+            raise InputError("Notes are off. Turn them on in the Notes tab.")
         raise unknown_name("tool", name, tools)
 
     async def call(

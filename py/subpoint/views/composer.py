@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from subpoint.assistant.attachments import attach
+from subpoint.notes.paths import kind_of
 from subpoint.scene.lookup import folded, search_satellites
 from subpoint.scene.scene import Scene
 from subpoint.scene.view import Subject
@@ -11,6 +12,7 @@ from subpoint.tools.commands import nearest_tools, read_arguments, split_command
 from subpoint.tools.tool import Tool
 from subpoint.views.forms import open_form
 from subpoint.views.page import TABS, Page, action, painter
+from subpoint.views.pages.notes import NOTE_COMMANDS, run_note_command
 from subpoint.views.rendering import render
 from subpoint.views.shell import run
 
@@ -44,6 +46,9 @@ async def send(page: Page, text: str) -> bool:
     if name in ("", "help"):
         await open_palette(page)
         return True
+    if name in NOTE_COMMANDS:
+        await run_note_command(page, name, rest)
+        return True
     tool = page.workbench.tool(name)
     arguments = read_arguments(tool, rest)
     if not arguments and any(field.required or field.name == "text" for field in tool.fields[:1]):
@@ -65,13 +70,21 @@ async def suggest(page: Page, text: str) -> str:
     tools = page.workbench.tools()
     if mention := _MENTION.search(text):
         subjects = _subjects(page.workbench.scene, mention[1])
-        return render("suggestions.html", subjects=subjects, replaces=len(mention[1]) + 1)
+        files = await page.workbench.notes.files() if page.workbench.settings.notes else ()
+        topics = [p for p in files if kind_of(p) == "topic" and folded(mention[1]) in folded(p)]
+        replaces = len(mention[1]) + 1
+        return render("suggestions.html", subjects=subjects, topics=topics[:4], replaces=replaces)
     if not text.startswith("/"):
         return ""
     name, _ = split_command(text)
     if name in tools and " " in text:
         return render("suggestions.html", usage=tools[name])
-    return render("suggestions.html", tools=_tools(tools, name)[:_SUGGESTED], replaces=len(text))
+    if " " in text:
+        return ""
+    commands = {c: about for c, about in NOTE_COMMANDS.items() if name and c.startswith(name)}
+    commands = commands if page.workbench.settings.notes else {}
+    commands |= {tool.name: tool.description for tool in _tools(tools, name)[:_SUGGESTED]}
+    return render("suggestions.html", commands=commands, replaces=len(text))
 
 
 def _subjects(scene: Scene, query: str) -> list[Named]:
@@ -126,6 +139,12 @@ async def pin(page: Page, kind: str, id: str) -> None:
 @action
 async def unpin(page: Page, kind: str, id: str) -> None:
     page.chat.pins = [each for each in page.chat.pins if (each.kind, each.id) != (kind, id)]
+    page.touch()
+
+
+@action
+async def pin_topic(page: Page, path: str, pinned: bool = True) -> None:
+    page.chat.topics = [each for each in page.chat.topics if each != path] + [path] * pinned
     page.touch()
 
 

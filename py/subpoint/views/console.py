@@ -32,6 +32,7 @@ _VIEWS = (
     "pages.charts",
     "pages.scenarios",
     "pages.workflows",
+    "pages.notes",
     "pages.settings",
 )
 _CONFIGURABLE = set(Settings.model_fields) - {"format", "version", "last_backup"}
@@ -52,6 +53,9 @@ class Console:
             damage = str(error)
         if damage:
             self.chat.transcript.add(Notice(text=damage, tone="error"))
+        if self.workbench.settings.notes:
+            # Reading them is what deletes the expired ones.
+            self.page.in_background(self.workbench.notes.files())
 
     async def handle(self, method: str, payload: dict[str, Any]) -> Any:
         if method == "call":

@@ -1,10 +1,12 @@
 """Files that are dropped, picked or pasted."""
 
 from contextlib import suppress
+from typing import Any
 
 from subpoint.assistant.transcript import Notice
 from subpoint.errors import SubpointError
 from subpoint.formats.delimited import AmbiguousColumnsError
+from subpoint.notes.exchange import notes_in
 from subpoint.scene.wording import shortened
 from subpoint.tools.files import call_for, open_file
 from subpoint.views.forms import submit
@@ -13,15 +15,19 @@ from subpoint.views.page import Page, action
 
 @action
 async def import_file(page: Page, name: str, data: bytes, update_only: bool = False) -> None:
+    calls: list[tuple[str, str, dict[str, Any]]]
     try:
-        files = await open_file(page.workbench.host, name, data)
-        calls = [(file.name, *call_for(file)) for file in files]
+        if notes := notes_in(name, data):
+            calls = [(name, "import_notes", {"files": notes})]
+        else:
+            files = await open_file(page.workbench.host, name, data)
+            calls = [(file.name, *call_for(file)) for file in files]
     except SubpointError as error:
         page.chat.transcript.add(Notice(text=f"{shortened(name)}: {error}", tone="error"))
         return
     for filename, tool, arguments in calls:
         if update_only:
-            tool, arguments = "update_fleet", {"text": arguments["text"]}
+            tool, arguments = "update_fleet", {"text": arguments.get("text")}
         # The step shows any refusal, and the other files still get their turn.
         with suppress(SubpointError):
             try:

@@ -133,7 +133,14 @@ class Page:
 
     async def run(self, tool: str, arguments: Mapping[str, Any], filename: str = "") -> Outcome:
         """As a step of the transcript, with progress and cancel."""
-        shown = {**arguments, "text": filename} if filename else arguments
+        shown = (
+            {
+                k: filename if filename and k in ("text", "files") else v
+                for k, v in arguments.items()
+            }
+            if filename
+            else arguments
+        )
         return await self.chat.steps.run(self.chat.steps.begin(tool, shown), arguments, Caller())
 
     def in_background(self, work: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":

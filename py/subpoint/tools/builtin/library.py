@@ -8,10 +8,13 @@ from subpoint.errors import StorageError
 from subpoint.library import upkeep
 from subpoint.library.artifact import Kind
 from subpoint.library.backup import Backup, merge, stored_records
-from subpoint.library.library import MODELS
+from subpoint.library.library import MODELS, Writes
 from subpoint.library.records import restore
+from subpoint.notes.exchange import NoteImport, plan_import
+from subpoint.notes.notebook import Edits, Files
+from subpoint.notes.paths import has_expired
 from subpoint.scene.values import Frozen, Name, Reference
-from subpoint.scene.wording import counted, shortened
+from subpoint.scene.wording import counted, listed, shortened
 from subpoint.tools.builtin.listing import listed_entries, matching
 from subpoint.tools.builtin.source import Source
 from subpoint.tools.context import Context
@@ -95,12 +98,20 @@ async def empty_trash(context: Context, args: NoArguments) -> Outcome:
 async def backup_library(context: Context, args: NoArguments) -> Outcome:
     """Write the whole library as one file. Settings and the key are not in it."""
     now = context.wall_time
-    backup = Backup(created=now, records=await stored_records(context.library))
+    has_notes = context.workbench.settings.notes
+    files = await context.notes.files() if has_notes else {}
+    notes = {path: file.text for path, file in files.items() if file.text}
+    backup = Backup(created=now, records=await stored_records(context.library), notes=notes)
     with suppress(StorageError):
         await context.workbench.configure({"last_backup": now})
     artifacts = sum(key.startswith("artifact/") for key in backup.records)
     return Outcome(
         f"Backed up {counted(artifacts, 'artifact')}.",
+        lines=[
+            f"And {counted(len(notes), 'note file')}."
+            if has_notes
+            else "Notes are off, so it has none."
+        ],
         download=Download(f"subpoint {now:%Y-%m-%d}", "backup.json", backup.model_dump_json()),
     )
 
@@ -108,11 +119,33 @@ async def backup_library(context: Context, args: NoArguments) -> Outcome:
 @tool(GROUP, reach="operator")
 async def restore_library(context: Context, args: Source) -> Outcome:
     """Merge a backup into the library, all or nothing. Nothing here is overwritten."""
-    merged = await merge(context.library, restore(Backup, args.content(context, limited=False)))
+    backup = restore(Backup, args.content(context, limited=False))
+    warnings: list[str] = []
+
+    async def merge_notes(writes: Writes) -> None:
+        warnings[:] = await _stage_notes(context, writes, backup.notes)
+
+    merged = await merge(context.library, backup, also=merge_notes)
     both = f"{merged.kept_both:,} differed from what is here: both are kept."
     return Outcome(
         f"Restored {counted(merged.added, 'artifact')}; {merged.unchanged:,} were already here.",
         {"added": merged.added, "unchanged": merged.unchanged, "kept_both": merged.kept_both},
         [both] if merged.kept_both else [],
-        [f"Cannot be opened: {each}" for each in merged.unreadable],
+        [*warnings, *(f"Cannot be opened: {each}" for each in merged.unreadable)],
     )
+
+
+async def _stage_notes(context: Context, writes: Writes, notes: dict[str, str]) -> list[str]:
+    settings, today = context.workbench.settings, context.notes.today
+    if not (notes and settings.notes):
+        return ["It also holds notes. Turn Notes on and restore again to get them."] * bool(notes)
+    plan = NoteImport()
+
+    def take(files: Files) -> Edits:
+        nonlocal plan
+        plan = plan_import(files, notes, today, keep_expired=True, api_key=settings.api_key)
+        return plan.edits
+
+    await context.notes.stage(writes, take)
+    expired = [path for path in notes if has_expired(path, today)]
+    return plan.warnings + [f"Past 30 days, and kept as topics: {listed(expired)}."] * bool(expired)

@@ -1,0 +1,221 @@
+"""The notes in the store. Every change is one transaction on the files as they are then."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+from itertools import count
+from typing import TYPE_CHECKING, Literal
+
+from subpoint.errors import InputError, LimitError, StorageError
+from subpoint.library.library import Library, Writes
+from subpoint.library.records import DamagedError, Record, restore
+from subpoint.library.store import Row
+from subpoint.notes.entries import NoteEntry, gist_of, merge_edits, read_entries, without
+from subpoint.notes.paths import CAPS, CORE, SOUL, has_expired, kind_of, listing_order
+from subpoint.scene.wording import listed
+
+if TYPE_CHECKING:
+    from subpoint.notes.index import NoteIndex
+
+PREFIX = "note/"
+
+_CALENDAR = "notes-calendar"
+_UNDO_DEPTH = 30
+_LONGEST_STEP_DAYS = 7
+_DAYS_TO_TRUST = 3
+
+
+class NoteRecord(Record):
+    format: Literal["subpoint.note"] = "subpoint.note"
+    text: str
+
+
+class Calendar(Record):
+    """Expired notes are deleted only while the clock advances believably."""
+
+    format: Literal["subpoint.notes-calendar"] = "subpoint.notes-calendar"
+    trusted: date
+    since_jump: tuple[date, ...] = ()
+
+    def on(self, today: date) -> "Calendar":
+        seen = sorted({today, *(day for day in self.since_jump if day < today)})
+        if (today - self.trusted).days <= _LONGEST_STEP_DAYS or len(seen) >= _DAYS_TO_TRUST:
+            return Calendar(trusted=today)
+        return self.but(since_jump=seen)
+
+
+@dataclass(frozen=True)
+class NoteFile:
+    path: str
+    text: str
+
+    @cached_property
+    def entries(self) -> list[NoteEntry]:
+        return read_entries(self.path, self.text)
+
+
+Files = Mapping[str, NoteFile]
+Edits = dict[str, str | None]
+"""New texts by path. None deletes the file."""
+Change = dict[str, tuple[str | None, str | None]]
+"""By path: the text before and after."""
+
+
+class Notebook:
+    def __init__(self, library: Library, wall_s: Callable[[], float]) -> None:
+        self.held: dict[str, NoteFile] = {}
+        """Expired by a clock that jumped: out of every read, but not yet deleted."""
+        self.damaged: dict[str, str] = {}
+        self.on_forget: Callable[[Sequence[str]], None] = lambda _: None
+        self._library, self._wall_s = library, wall_s
+        self._read: dict[Row, NoteFile] = {}
+        self._files: tuple[tuple[int, date], Files] | None = None
+        self._undo: dict[int, Change] = {}
+        self._change_ids = count(1)
+        self._index: NoteIndex | None = None
+        self._swept_on: date | None = None
+
+    @property
+    def now(self) -> datetime:
+        """The operator's local time by the wall clock, never the scene's."""
+        return datetime.fromtimestamp(self._wall_s())
+
+    @property
+    def today(self) -> date:
+        return self.now.date()
+
+    async def files(self) -> Files:
+        """In listing order. Core and soul are always there, if only empty."""
+        if self._swept_on != self.today:
+            await self._sweep()
+        as_of = await self._library.revision(), self.today
+        if self._files is None or self._files[0] != as_of:
+            self._files = as_of, await self._load()
+        return self._files[1]
+
+    async def _load(self) -> dict[str, NoteFile]:
+        read, damaged = {}, {}
+        for row in await self._library.store.scan(PREFIX):
+            path = row.key.removeprefix(PREFIX)
+            try:
+                read[row] = self._read.get(row) or NoteFile(
+                    path, restore(NoteRecord, row.text).text
+                )
+            except DamagedError as error:
+                damaged[path] = str(error)
+        self._read, self.damaged, today = read, damaged, self.today
+        found = {path: NoteFile(path, "") for path in (CORE, SOUL)}
+        found |= {file.path: file for file in read.values()}
+        self.held = {path: found.pop(path) for path in list(found) if has_expired(path, today)}
+        return {path: found[path] for path in sorted(found, key=listing_order)}
+
+    async def _sweep(self, *, trust_clock: bool = False) -> None:
+        today = self.today
+
+        async def sweep(writes: Writes) -> None:
+            [row] = await self._library.store.get([_CALENDAR])
+            calendar = Calendar(trusted=today)
+            if row and not trust_clock:
+                calendar = restore(Calendar, row.text).on(today)
+            writes[_CALENDAR] = calendar.model_dump_json()
+            await self._load()
+            if calendar.trusted == today:
+                writes.update({PREFIX + path: None for path in self.held})
+
+        # Notes must still be readable where nothing can be written.
+        with suppress(StorageError, DamagedError):
+            await self._library.transact(sweep)
+        self._swept_on = today
+
+    async def delete_held(self) -> None:
+        await self._sweep(trust_clock=True)
+
+    async def search(self, query: str, limit: int) -> list[NoteEntry]:
+        files = await self.files()
+        if self._index is None:
+            # SQLite loads only for those who use notes.
+            from subpoint.notes.index import NoteIndex
+
+            self._index = NoteIndex()
+        self._index.follow({path: file.entries for path, file in files.items()})
+        return self._index.search(query, limit, self.today)
+
+    async def change(self, edit: Callable[[Files], Edits]) -> int | None:
+        """Gives an id for `undo`, or None if nothing changed."""
+        await self.files()
+        if not (made := await self._library.transact(lambda writes: self.stage(writes, edit))):
+            return None
+        change_id = next(self._change_ids)
+        self._undo[change_id] = made
+        self._undo.pop(change_id - _UNDO_DEPTH, None)
+        return change_id
+
+    async def stage(self, writes: Writes, edit: Callable[[Files], Edits]) -> Change:
+        files, made = await self._load(), {}
+        for path, text in edit(files).items():
+            file = files.get(path) or self.held.get(path)
+            old = file.text if file else None
+            if old != text:
+                self._check(path, old or "", text or "")
+                made[path] = old, text
+                writes[PREFIX + path] = (
+                    None if text is None else NoteRecord(text=text).model_dump_json()
+                )
+        return made
+
+    def _check(self, path: str, old: str, new: str) -> None:
+        if path in self.damaged:
+            raise DamagedError(
+                f"{path} cannot be opened, and is kept as it is. {self.damaged[path]}"
+            )
+        if len(new) > max(len(old), cap := CAPS[kind_of(path)]):
+            raise LimitError(
+                f"{path} would have {len(new):,} characters, and its cap is {cap:,}. Nothing was "
+                "written. Compact it first: merge entries, or move detail to a topic."
+            )
+
+    async def undo(self, change_id: int) -> list[str]:
+        """Takes back that change alone, and leaves later ones. Gives the paths."""
+        made = self._undo.get(change_id)
+        if made is None:
+            raise InputError("That change can no longer be undone.")
+
+        def revert(files: Files) -> Edits:
+            edits: Edits = {}
+            for path, (before, after) in made.items():
+                now = files[path].text if path in files else ""
+                text = merge_edits(after or "", before or "", now)
+                edits[path] = text if text or before is not None else None
+            return edits
+
+        await self.change(revert)
+        self._undo.pop(change_id, None)
+        return list(made)
+
+    async def forget(self, entries: Sequence[NoteEntry]) -> None:
+        """For good, with every entry that says the same. There is no undo."""
+        gists = {gist_of(entry.statement) for entry in entries}
+
+        def purged(path: str, text: str | None) -> str | None:
+            doomed = [e for e in read_entries(path, text or "") if gist_of(e.statement) in gists]
+            return without(text, doomed) if text else text
+
+        await self.change(
+            lambda files: {path: purged(path, f.text) for path, f in {**files, **self.held}.items()}
+        )
+        for made in self._undo.values():
+            for path, (before, after) in made.items():
+                made[path] = purged(path, before), purged(path, after)
+        self._index, self._files, self._read = None, None, {}
+        self.on_forget([entry.statement for entry in entries])
+
+
+def entries_by_id(files: Files, ids: Sequence[str]) -> list[NoteEntry]:
+    found = {e.id: e for file in files.values() for e in file.entries if e.id in ids}
+    if missing := [each for each in ids if each not in found]:
+        raise InputError(
+            f"No note has the id {listed(missing)}. Ids change with the text: search again."
+        )
+    return list(found.values())

@@ -1,0 +1,69 @@
+"""What a note's file name means."""
+
+import re
+from contextlib import suppress
+from datetime import date, timedelta
+from typing import Literal
+
+from subpoint.errors import InputError
+from subpoint.scene.wording import shortened
+
+CORE, SOUL = "CORE.md", "SOUL.md"
+DAYS_KEPT = 30
+
+FileKind = Literal["core", "soul", "daily", "topic"]
+
+CAPS: dict[FileKind, int] = {"core": 8_000, "soul": 6_000, "daily": 200_000, "topic": 2_000_000}
+"""In characters. Core and soul go with every request, so they must stay short."""
+
+_LONGEST_NAME = 80
+_NOT_IN_NAMES = re.compile(r'[\x00-\x1f<>:"|?*]')
+
+
+def note_path(typed: str, today: date) -> str:
+    """Folders are dropped. `default.md` is what other tools call the core."""
+    name = re.split(r"[/\\]", typed.strip())[-1]
+    stem = re.sub(r"\.(md|markdown)$", "", name, flags=re.IGNORECASE).strip()
+    if not stem.strip(".") or len(stem) > _LONGEST_NAME or _NOT_IN_NAMES.search(stem):
+        raise InputError(
+            f"“{shortened(typed)}” cannot name a note. Use 1 to {_LONGEST_NAME} characters, "
+            'and none of < > : " | ? *'
+        )
+    special = {"core": CORE, "default": CORE, "soul": SOUL}
+    if stem == name:
+        special |= {"today": f"{today}.md", "yesterday": f"{today - timedelta(days=1)}.md"}
+    return special.get(stem.lower(), f"{stem}.md")
+
+
+def day_of(path: str) -> date | None:
+    if re.fullmatch(r"\d{4}-\d\d-\d\d\.md", path):
+        with suppress(ValueError):
+            return date.fromisoformat(path[:10])
+    return None
+
+
+def kind_of(path: str) -> FileKind:
+    fixed: dict[str, FileKind] = {CORE: "core", SOUL: "soul"}
+    return fixed.get(path) or ("daily" if day_of(path) else "topic")
+
+
+def days_left(path: str, today: date) -> int | None:
+    """Negative once it has expired. None for a file that never does."""
+    day = day_of(path)
+    return DAYS_KEPT - (today - day).days if day else None
+
+
+def has_expired(path: str, today: date) -> bool:
+    return (days_left(path, today) or 0) < 0
+
+
+def archive_path(daily_path: str) -> str:
+    """The topic under which a daily note is kept for good."""
+    return f"archive {daily_path}"
+
+
+def listing_order(path: str) -> tuple[int, int, str]:
+    """Core, soul, topics by name, then days from the newest."""
+    day = day_of(path)
+    rank = ("core", "soul", "topic", "daily").index(kind_of(path))
+    return rank, -day.toordinal() if day else 0, path.casefold()

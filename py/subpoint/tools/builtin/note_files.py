@@ -1,0 +1,128 @@
+"""Whole note files. These are the operator's alone, so that no model can wipe one."""
+
+from dataclasses import replace
+
+from pydantic import Field
+
+from subpoint.errors import InputError
+from subpoint.notes.entries import lines_of, merge_edits
+from subpoint.notes.exchange import NoteImport, as_zip, plan_import
+from subpoint.notes.notebook import Edits, Files
+from subpoint.notes.paths import CORE, SOUL
+from subpoint.scene.lookup import unknown_name
+from subpoint.scene.values import Frozen, Name
+from subpoint.scene.wording import counted, listed
+from subpoint.tools.builtin.notes import changed, refuse_secret, resolved_path, writable_path
+from subpoint.tools.context import Context
+from subpoint.tools.outcome import Download, Offer, Outcome
+from subpoint.tools.tool import NOTES, NoArguments, tool
+
+
+class OneFile(Frozen):
+    path: Name
+
+
+class WriteNoteFile(OneFile):
+    text: str = ""
+    was: str = Field("", description="The text that was edited. What changed since is kept too.")
+
+
+@tool(NOTES, reach="operator")
+async def write_note_file(context: Context, args: WriteNoteFile) -> Outcome:
+    """Create a note file, or save an edit of one."""
+    refuse_secret(context, "".join(set(lines_of(args.text)) - set(lines_of(args.was))))
+    path, saved = await writable_path(context, args.path), args.text
+
+    def write(files: Files) -> Edits:
+        nonlocal saved
+        held = files[path].text if path in files else ""
+        # A text box knows only one kind of line end.
+        saved = merge_edits(args.was, args.text, held.replace("\r\n", "\n"))
+        return {path: saved.replace("\n", "\r\n") if "\r\n" in held else saved}
+
+    change = await context.notes.change(write)
+    return changed(f"Saved {path}.", change, path=path, merged=saved != args.text)
+
+
+def _existing(context: Context, files: Files, typed: str) -> str:
+    path = resolved_path(files, typed, context.notes)
+    if path in (CORE, SOUL):
+        raise InputError(f"{path} cannot be renamed or deleted. You can empty it.")
+    if path not in files and path not in context.notes.held:
+        raise unknown_name("note file", typed, files)
+    return path
+
+
+class RenameNoteFile(OneFile):
+    new_path: Name
+
+
+@tool(NOTES, reach="operator")
+async def rename_note_file(context: Context, args: RenameNoteFile) -> Outcome:
+    """Rename a note file. Under any name but a date, it is a topic and does not expire."""
+    target = await writable_path(context, args.new_path)
+
+    def rename(files: Files) -> Edits:
+        path = _existing(context, files, args.path)
+        if target in files:
+            raise InputError(f"There is already a file {target}.")
+        return {path: None, target: {**files, **context.notes.held}[path].text}
+
+    return changed(f"Renamed to {target}.", await context.notes.change(rename), path=target)
+
+
+@tool(NOTES, reach="operator")
+async def delete_note_file(context: Context, args: OneFile) -> Outcome:
+    """Delete a topic or a daily note."""
+    change = await context.notes.change(lambda files: {_existing(context, files, args.path): None})
+    return changed(f"Deleted {args.path}.", change)
+
+
+class UndoNoteChange(Frozen):
+    change: int
+
+
+@tool(NOTES, reach="operator")
+async def undo_note_change(context: Context, args: UndoNoteChange) -> Outcome:
+    """Take back one change to the notes."""
+    return Outcome(f"Undone in {listed(await context.notes.undo(args.change))}.")
+
+
+class ImportNotes(Frozen):
+    files: dict[str, str] = Field(description="Markdown by path.")
+    keep_expired: bool = Field(False, description="Keep daily notes past 30 days, as topics.")
+
+
+@tool(NOTES, reach="operator")
+async def import_notes(context: Context, args: ImportNotes) -> Outcome:
+    """Import Markdown files as notes. Nothing that is here is lost."""
+    plan, today, api_key = NoteImport(), context.notes.today, context.workbench.settings.api_key
+
+    def take(files: Files) -> Edits:
+        nonlocal plan
+        plan = plan_import(
+            files, args.files, today, keep_expired=args.keep_expired, api_key=api_key
+        )
+        return plan.edits
+
+    change = await context.notes.change(take)
+    outcome = changed(
+        f"Imported {counted(len(plan.edits), 'note file')}.",
+        change,
+        imported=len(plan.edits),
+        expired=list(plan.expired),
+    )
+    if not plan.expired:
+        return replace(outcome, warnings=plan.warnings)
+    keep = Offer(
+        "Keep them as topics", "import_notes", {"files": plan.expired, "keep_expired": True}
+    )
+    past = f"Not imported, as they are already past 30 days: {listed(list(plan.expired), 30)}."
+    return replace(outcome, warnings=[past, *plan.warnings], offers=[keep, *outcome.offers])
+
+
+@tool(NOTES, reach="operator")
+async def export_notes(context: Context, args: NoArguments) -> Outcome:
+    """Write all notes as a zip of Markdown files."""
+    files = await context.notes.files()
+    return Outcome("Exported the notes.", download=Download("subpoint notes", "zip", as_zip(files)))

@@ -1,0 +1,264 @@
+"""Read and edit notes, entry by entry. None of this exists while Notes are off."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from pydantic import Field
+
+from subpoint.errors import InputError
+from subpoint.library.library import Library
+from subpoint.library.records import DamagedError
+from subpoint.library.result import ModelSummary
+from subpoint.notes.entries import NoteEntry, appended, as_item, gist_of, without
+from subpoint.notes.notebook import Edits, Files, Notebook, entries_by_id
+from subpoint.notes.paths import CAPS, CORE, SOUL, days_left, has_expired, kind_of, note_path
+from subpoint.notes.secrets import holds_secret
+from subpoint.scene.lookup import folded, unknown_name
+from subpoint.scene.values import Frozen, Name, References
+from subpoint.scene.wording import counted, listed, shortened
+from subpoint.tools.context import Context
+from subpoint.tools.outcome import Offer, Outcome
+from subpoint.tools.tool import NOTES, NoArguments, tool
+
+RECALLING_TOOLS = ("list_notes", "read_notes", "search_notes")
+
+_PATH = 'CORE.md, SOUL.md, "today", "yesterday", a date, or a topic\'s name.'
+_GROWN_ENTRIES = 150
+
+
+def hit(notebook: Notebook, entry: NoteEntry) -> dict[str, Any]:
+    left = days_left(entry.path, notebook.today)
+    expiry = {"days_left": left} if left is not None and left <= 7 else {}
+    return {"id": entry.id, "path": entry.path, "text": entry.text} | expiry
+
+
+def quoted(entries: Iterable[NoteEntry]) -> list[str]:
+    return [f"{entry.path}: {entry.text}" for entry in entries]
+
+
+def changed(message: str, change: int | None, lines: Sequence[str] = (), **data: Any) -> Outcome:
+    undo = [Offer("Undo", "undo_note_change", {"change": change})] if change else []
+    return Outcome(message, data, lines, offers=undo)
+
+
+def resolved_path(files: Files, typed: str, notebook: Notebook) -> str:
+    path = note_path(typed, notebook.today)
+    return next((each for each in files if folded(each) == folded(path)), path)
+
+
+def refuse_secret(context: Context, text: str) -> None:
+    if holds_secret(text, context.workbench.settings.api_key):
+        raise InputError("That looks like a key or a password, and notes never hold those.")
+
+
+async def writable_path(context: Context, typed: str) -> str:
+    path = resolved_path(await context.notes.files(), typed, context.notes)
+    if has_expired(path, context.notes.today):
+        raise InputError(f"{path} is past its 30 days. Use a topic's name instead.")
+    return path
+
+
+async def _approve_lasting(context: Context, paths: Iterable[str], question: str) -> None:
+    """What is in core or soul steers every later conversation."""
+    if {CORE, SOUL} & set(paths):
+        await context.caller.require_approval(question)
+
+
+@tool(NOTES, reach="direct")
+async def list_notes(context: Context, args: NoArguments) -> Outcome:
+    """List the note files."""
+    files, today = await context.notes.files(), context.notes.today
+    rows = [
+        {"path": path, "entries": len(file.entries), "days_left": days_left(path, today)}
+        for path, file in files.items()
+    ]
+    warnings = [f"{path}: {reason}" for path, reason in context.notes.damaged.items()]
+    if context.notes.held:
+        held = counted(len(context.notes.held), "daily note")
+        warnings.append(f"The clock jumped, and by it {held} expired. See the Notes tab.")
+    lines = [f"{path}: {counted(len(f.entries), 'entry', 'entries')}" for path, f in files.items()]
+    return Outcome(f"{counted(len(files), 'file')}.", {"files": rows}, lines, warnings)
+
+
+class ReadNotes(Frozen):
+    path: Name = Field(description=_PATH)
+    offset: int = Field(0, ge=0, description="Entries to skip.")
+
+
+@tool(NOTES, reach="direct")
+async def read_notes(context: Context, args: ReadNotes) -> Outcome:
+    """Read one note file: its entries, with their ids."""
+    files = await context.notes.files()
+    path = resolved_path(files, args.path, context.notes)
+    if path not in files and kind_of(path) == "topic":
+        raise unknown_name("note file", args.path, files)
+    entries = files[path].entries if path in files else []
+    shown = entries[args.offset :]
+    return Outcome(
+        f"{path} has {counted(len(entries), 'entry', 'entries')}.",
+        {"path": path, "entries": [{"id": each.id, "text": each.text} for each in shown]},
+        [each.text for each in shown],
+    )
+
+
+class SearchNotes(Frozen):
+    query: str
+    limit: int = Field(10, ge=1, le=1000)
+
+
+@tool(NOTES, reach="direct")
+async def search_notes(context: Context, args: SearchNotes) -> Outcome:
+    """Recall: search the notes for entries, best first."""
+    entries = await context.notes.search(args.query, args.limit)
+    hits = [hit(context.notes, entry) for entry in entries]
+    return Outcome(f"{counted(len(hits), 'note')} found.", {"hits": hits}, quoted(entries))
+
+
+class AddNote(Frozen):
+    text: Name = Field(description="One fact or decision, which can be understood by itself.")
+    path: Name = Field("today", description=_PATH)
+
+
+@tool(NOTES, reach="direct")
+async def add_note(context: Context, args: AddNote) -> Outcome:
+    """Remember: add one entry to a note file. To update a fact, use replace_notes."""
+    refuse_secret(context, args.text)
+    notebook, path = context.notes, await writable_path(context, args.path)
+    statement = as_item(args.text)[2:-1]
+
+    def twin(files: Files) -> NoteEntry | None:
+        gist = gist_of(statement)
+        return next(
+            (e for f in files.values() for e in f.entries if gist_of(e.statement) == gist), None
+        )
+
+    if known := twin(await notebook.files()):
+        expires = kind_of(known.path) == "daily"
+        advice = " It expires there: if it keeps coming up, move it to CORE.md." * expires
+        return Outcome(
+            f"That is already in {known.path}.{advice}", {"id": known.id, "added": False}
+        )
+    await _approve_lasting(context, [path], f"Add to {path}: “{statement}”?")
+    similar = [
+        entry
+        for entry in await notebook.search(statement, 3)
+        if difflib.SequenceMatcher(
+            None, gist_of(entry.statement)[:500], gist_of(statement)[:500]
+        ).ratio()
+        > 0.7
+    ]
+    stamp = f"{notebook.now:%H:%M} " if kind_of(path) == "daily" else ""
+
+    def add(files: Files) -> Edits:
+        held = files[path].text if path in files else ""
+        return {} if twin(files) else {path: appended(held, as_item(stamp + statement))}
+
+    change = await notebook.change(add)
+    files = await notebook.files()
+    added = twin(files)
+    advice = " A like entry exists: if this updates it, merge them with replace_notes." * bool(
+        similar
+    )
+    size, entries = (len(files[path].text), len(files[path].entries)) if path in files else (0, 0)
+    if size > 0.8 * CAPS[kind_of(path)] or entries > _GROWN_ENTRIES:
+        advice += " The file has grown: compact it."
+    return changed(
+        f"Noted in {path}.{advice}",
+        change,
+        [f"+ {statement}"],
+        id=added and added.id,
+        added=True,
+        similar=[hit(notebook, entry) for entry in similar],
+    )
+
+
+class SomeNotes(Frozen):
+    ids: References = Field(min_length=1, description="Of entries.")
+
+
+class ReplaceNotes(SomeNotes):
+    text: Name
+
+
+@tool(NOTES, reach="direct")
+async def replace_notes(context: Context, args: ReplaceNotes) -> Outcome:
+    """Update an entry, or compact several into one, which takes the place of the first."""
+    refuse_secret(context, args.text)
+    old = entries_by_id(await context.notes.files(), args.ids)
+    home = next(entry.path for entry in old if entry.id == args.ids[0])
+    question = f"Replace “{'”, “'.join(quoted(old))}” by “{args.text}”?"
+    await _approve_lasting(context, (entry.path for entry in old), question)
+
+    def replace(files: Files) -> Edits:
+        entries = entries_by_id(files, args.ids)
+        return {
+            path: without(
+                files[path].text,
+                [entry for entry in entries if entry.path == path],
+                as_item(args.text) if path == home else "",
+            )
+            for path in {entry.path for entry in entries}
+        }
+
+    lines = [*(f"− {entry.text}" for entry in old), f"+ {args.text}"]
+    return changed(f"Updated {home}.", await context.notes.change(replace), lines)
+
+
+class MoveNotes(SomeNotes):
+    path: Name = Field(description=_PATH)
+
+
+@tool(NOTES, reach="direct")
+async def move_notes(context: Context, args: MoveNotes) -> Outcome:
+    """Move entries to another file: detail to a topic, or a lasting fact to the core."""
+    target = await writable_path(context, args.path)
+    old = entries_by_id(await context.notes.files(), args.ids)
+    question = f"Move “{'”, “'.join(quoted(old))}” to {target}?"
+    await _approve_lasting(context, [target, *(entry.path for entry in old)], question)
+
+    def move(files: Files) -> Edits:
+        entries = [entry for entry in entries_by_id(files, args.ids) if entry.path != target]
+        edits: Edits = {
+            path: without(files[path].text, [entry for entry in entries if entry.path == path])
+            for path in {entry.path for entry in entries}
+        }
+        items = "".join(as_item(entry.statement) for entry in entries)
+        return edits | {target: appended(files[target].text if target in files else "", items)}
+
+    return changed(f"Moved to {target}.", await context.notes.change(move), quoted(old))
+
+
+async def summaries_quoting(library: Library, entries: Sequence[NoteEntry]) -> list[dict[str, str]]:
+    """Captured summaries are no notes, so forgetting leaves them. The operator should know."""
+    found = []
+    for listing in (
+        await library.listing("summary"),
+        await library.listing("summary", trashed=True),
+    ):
+        for each in listing.entries:
+            with suppress(DamagedError):
+                text = folded((await library.read(ModelSummary, each.id)).text.replace("*", ""))
+                if any(gist_of(entry.statement) in text for entry in entries):
+                    found.append({"id": each.id, "name": each.name})
+    return found
+
+
+@tool(NOTES, reach="direct")
+async def forget_notes(context: Context, args: SomeNotes) -> Outcome:
+    """Forget entries for good: from the files, from undo, and from this conversation."""
+    entries = entries_by_id(await context.notes.files(), args.ids)
+    quoting = await summaries_quoting(context.library, entries)
+    names = listed([f"{shortened(each['name'], 30)} ({each['id']})" for each in quoting], 20)
+    warnings = [f"Captured summaries quote it, and stay until you delete them: {names}."] * bool(
+        quoting
+    )
+    question = f"Forget for good: “{'”, “'.join(quoted(entries))}”? {''.join(warnings)}"
+    await context.caller.require_approval(question)
+    await context.notes.forget(entries)
+    return Outcome(
+        f"Forgot {counted(len(entries), 'note')}.",
+        {"forgotten": len(entries), "quoted_in": quoting},
+        warnings=warnings,
+    )

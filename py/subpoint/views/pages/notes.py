@@ -1,0 +1,130 @@
+"""The Notes tab, and the commands /remember, /recall and /forget."""
+
+from urllib.parse import quote
+
+from subpoint.assistant.transcript import Notice
+from subpoint.errors import InputError
+from subpoint.notes.entries import NoteEntry
+from subpoint.notes.exchange import notes_in
+from subpoint.notes.notebook import entries_by_id
+from subpoint.notes.paths import CAPS, CORE, archive_path, days_left, kind_of
+from subpoint.tools.builtin.notes import summaries_quoting
+from subpoint.views.forms import submit
+from subpoint.views.page import Page, action, tab
+from subpoint.views.rendering import render
+
+_PREVIEW_CHARACTERS = 30_000
+_SET_UP = {"name": "The operator's name is {}.", "zone": "The operator's time zone is {}."}
+
+
+@tab("notes")
+async def notes(page: Page, rest: str) -> str:
+    if not page.workbench.settings.notes:
+        return render("notes-setup.html", zone=await page.screen.ask("timeZone"))
+    notebook, query = page.workbench.notes, page.filters.get("notes", "")
+    files = await notebook.files()
+    file = files.get(rest) or files[CORE]
+    return render(
+        "notes.html",
+        notebook=notebook,
+        files={path: days_left(path, notebook.today) for path in files},
+        file=file,
+        kind=kind_of(file.path),
+        cap=CAPS[kind_of(file.path)],
+        preview=file.text[:_PREVIEW_CHARACTERS],
+        query=query,
+        hits=await notebook.search(query, 20) if query else [],
+    )
+
+
+@action
+async def turn_notes_on(page: Page, values: dict[str, str]) -> None:
+    await page.workbench.configure({"notes": True})
+    facts = [
+        form.format(values[key].strip()) for key, form in _SET_UP.items() if values[key].strip()
+    ]
+    for fact in [*facts, *filter(str.strip, values["preferences"].splitlines())]:
+        await page.workbench.call("add_note", {"text": fact, "path": CORE})
+
+
+@action
+async def save_note(page: Page, path: str, value: str, was: str) -> str:
+    outcome = await page.workbench.call(
+        "write_note_file", {"path": path, "text": value, "was": was}
+    )
+    if outcome.data["merged"]:
+        return "conflict"
+    return "saved" if page.workbench.library.store.durable else "unkept"
+
+
+@action
+async def name_note(page: Page, path: str = "", values: dict[str, str] | None = None) -> None:
+    """Asks for a name, and then makes a file of it or renames `path` to it."""
+    if values is None:
+        page.dialog("note-name.html", path=path)
+        return
+
+    async def work(name: str) -> None:
+        call = page.workbench.call
+        if path:
+            outcome = await call("rename_note_file", {"path": path, "new_path": name})
+        else:
+            outcome = await call("write_note_file", {"path": name})
+        page.go_to(f"#/notes/{quote(outcome.data['path'])}")
+
+    await submit(page, work(values["name"]))
+
+
+@action
+async def import_note_file(page: Page, name: str, data: bytes) -> None:
+    """One file of a folder. What is no Markdown is passed over."""
+    if files := notes_in(name, data):
+        await page.run("import_notes", {"files": files}, filename=name)
+
+
+@action
+async def settle_held(page: Page, keep: bool) -> None:
+    for path in list(page.workbench.notes.held) if keep else ():
+        await page.workbench.call(
+            "rename_note_file", {"path": path, "new_path": archive_path(path)}
+        )
+    await page.workbench.notes.delete_held()
+
+
+@action
+async def ask_to_forget(page: Page, id: str) -> None:
+    await _show_forgetting(page, entries_by_id(await page.workbench.notes.files(), [id]))
+
+
+async def _show_forgetting(page: Page, entries: list[NoteEntry]) -> None:
+    library = page.workbench.library
+    quoting = {entry.id: await summaries_quoting(library, [entry]) for entry in entries}
+    page.dialog("forget.html", entries=entries, quoting=quoting)
+
+
+@action
+async def forget(page: Page, values: dict[str, str]) -> None:
+    ids = [key for key, ticked in values.items() if ticked == "true"]
+    await submit(page, page.run("forget_notes", {"ids": ids}))
+
+
+async def run_note_command(page: Page, name: str, text: str) -> None:
+    """The rest of the line is taken as it is, with no `name=value`."""
+    page.workbench.tool("search_notes")
+    if not text.strip():
+        raise InputError(f"Type what to {name} after /{name}.")
+    if name == "remember":
+        page.in_background(page.run("add_note", {"text": text, "path": CORE}))
+    elif name == "recall":
+        page.in_background(page.run("search_notes", {"query": text}))
+    elif entries := await page.workbench.notes.search(text, 8):
+        await _show_forgetting(page, entries)
+    else:
+        page.chat.transcript.add(Notice(text="No note matches, so there is nothing to forget."))
+
+
+NOTE_COMMANDS = {
+    "remember": "Add a lasting fact to CORE.md.",
+    "recall": "Search the notes.",
+    "forget": "Find notes, and choose which to forget.",
+}

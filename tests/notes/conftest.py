@@ -1,0 +1,7 @@
+import pytest
+
+
+@pytest.fixture
+def rig(rig):
+    rig.workbench.settings = rig.workbench.settings.changed({"notes": True})
+    return rig
