@@ -23,7 +23,7 @@ from subpoint.orbit.track import Track, dot, point_on, sampled_tracks
 from subpoint.pacing import Pace
 
 _MOST_STRIDES_PER_ARC = 8
-_PAIRS_AT_ONCE = 24_000
+_PAIRS_AT_ONCE = 8_000
 _NUDGE = 1e-4
 _TOLERANCE = 1e-6
 

@@ -147,7 +147,8 @@ def _series_table(
     flat, names = [route for each in routes for route in each], network.names
     codes: dict[tuple[int, ...], int] = {}
     path = np.array([codes.setdefault(route.nodes, len(codes)) for route in flat])
-    texts = [" > ".join(shortened(names[node], 40) for node in nodes[1:-1]) for nodes in codes]
+    short = {node: shortened(names[node], 40) for node in set().union(*codes)}
+    texts = [" > ".join([short[node] for node in nodes[1:-1]]) for nodes in codes]
     rtt_ms = np.array([route.length_km for route in flat]) * 2000 / LIGHT_KM_S
     changed = [
         bool(before.nodes and now.nodes) and before.nodes != now.nodes
