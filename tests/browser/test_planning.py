@@ -1,9 +1,11 @@
 """HiGHS in the page gives the plans that it gives on CPython, and can be cancelled."""
 
 import asyncio
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from playwright.sync_api import expect
 
 from rig import Rig
 
@@ -35,3 +37,46 @@ def test_the_page_and_cpython_give_the_same_plans(console):
     in_the_page = [console.call(tool, **arguments).get("digest") for tool, arguments in steps]
     assert in_the_page == on_cpython(steps)
     assert all(in_the_page[2:])
+
+
+def test_the_page_answers_while_solving_and_cancel_ends_the_solver(console):
+    for tool, arguments in SCENE:
+        console.call(tool, **arguments)
+    profile = {"generation_mbps": 5, "storage_gb": 20}
+    console.call("set_satellite_profile", satellites=["Imager", "Polar"], **profile)
+    page = console.page
+    with page.expect_worker(lambda worker: "solver-worker" in worker.url) as started:
+        page.evaluate("""() => {
+            const work = subpoint.call("plan_contacts", {objective: "data_volume"});
+            window.planned = work.then(() => "finished", (error) => error.message);
+        }""")
+    assert console.call("list_windows")["count"] == 0
+    with started.value.expect_event("close"):
+        page.get_by_role("button", name="Cancel").click()
+    assert "ancel" in console.wait_for("() => window.planned")
+    assert console.call("plan_contacts", hours=1)["summary"]["contacts"] > 0
+
+
+def test_the_timeline_zooms_follows_a_contact_and_locks_it(console):
+    for tool, arguments in SCENE:
+        console.call(tool, **arguments)
+    console.call("gateway_outage", gateway="Svalbard", start="00:10", end="01:00")
+    first = console.call("plan_contacts", hours=4)["tables"]["contacts"]
+    page = console.page
+    page.get_by_role("button", name="Show on the timeline").click()
+    plan = page.locator("#plan")
+    expect(plan.locator("rect.contact")).to_have_count(first["count"])
+    expect(plan.locator(".mark.down")).to_have_count(1)
+    plan.get_by_role("button", name="Zoom in").click()
+    expect(plan.locator(".lanes")).to_have_attribute(
+        "aria-label", re.compile("to 2026-07-24 02:00")
+    )
+    plan.get_by_role("button", name="Next contact").press("Enter")
+    expect(plan.get_by_role("status")).to_contain_text(first["rows"][0]["satellite"])
+    expect(page.locator("#time")).not_to_have_value("2026-07-24 00:00:00")
+    plan.get_by_role("button", name="Lock", exact=True).click()
+    expect(plan.locator("rect.locked")).to_have_count(1)
+    plan.get_by_role("button", name="Satellites").click()
+    expect(plan.locator(".lane-names text").first).to_contain_text(first["rows"][0]["satellite"])
+    plan.get_by_role("button", name="Close the plan").click()
+    expect(plan).to_have_count(0)

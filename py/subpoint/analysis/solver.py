@@ -24,13 +24,16 @@ class Program:
     columns: NDArray[np.int32]
     entries: Floats
     most_nodes: int
+    is_plain: bool = False
+    """Of nothing but clashes. Simplex solves such a program in less time than presolve takes."""
 
     @property
     def options(self) -> dict[str, bool | int | float | str]:
         """For HiGHS. Every limit counts work, and none counts time."""
         return {
             "output_flag": False,
-            "solver": "choose" if self.is_integer.any() else "ipx",
+            "solver": "choose" if self.is_plain or self.is_integer.any() else "ipx",
+            "presolve": "off" if self.is_plain else "choose",
             "mip_rel_gap": 0.0,
             "mip_abs_gap": 1e-6,
             "mip_max_nodes": self.most_nodes,

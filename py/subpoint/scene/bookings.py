@@ -10,6 +10,7 @@ from subpoint.scene.values import Frozen
 
 MOST_WINDOWS = 50_000
 
+Objective = Literal["contact_time", "data_volume", "least_cost", "worst_gap"]
 WindowKind = Literal["offered", "busy", "booked", "locked", "barred"]
 
 
@@ -85,6 +86,9 @@ class CommittedPlan(Frozen):
     """With the rules that it was made under, which later plans take unless given others."""
 
     contacts: tuple[CommittedContact, ...]
+    objective: Objective | None = None
+    partial: bool | None = None
+    daily_need_min: float | None = Field(None, ge=0, le=1440)
     setup_s: float | None = Field(None, ge=0, le=86_400)
     teardown_s: float | None = Field(None, ge=0, le=86_400)
     min_contact_s: float | None = Field(None, ge=0)

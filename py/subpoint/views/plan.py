@@ -36,6 +36,8 @@ class Shown:
     by_satellite: bool = False
     first_lane: int = 0
     chosen: int | None = None
+    on_top: frozenset[str] = frozenset()
+    """The ids of the satellites that were selected when the lanes were chosen."""
 
 
 @dataclass
@@ -84,6 +86,8 @@ async def move_plan(
 
 @action
 async def set_plan_lanes(page: Page, by_satellite: bool, first_lane: int = 0) -> None:
+    if not first_lane:
+        _change(page, on_top=frozenset(str(each.id) for each in page.workbench.view.selection))
     _change(page, by_satellite=by_satellite, first_lane=first_lane)
 
 
@@ -249,7 +253,9 @@ def _satellite_lanes(shown: Shown, scene: Scene, selected: set[tuple[str, str]])
     numbers = {*ids.tolist(), *(n for n in down if n in fleet.index_of)}
     order = np.argsort(ids, kind="stable")
     ordered, lanes = ids[order], []
-    for number in sorted(numbers, key=lambda n: (fleet.names[fleet.index_of[n]], n)):
+    for number in sorted(
+        numbers, key=lambda n: (str(n) not in shown.on_top, fleet.names[fleet.index_of[n]], n)
+    ):
         first, last = np.searchsorted(ordered, [number, number + 1])
         marks = [("down", span) for span in scene.system.satellite_downtime.get(number, ())]
         name, is_selected = (

@@ -65,6 +65,17 @@ async def test_a_committed_plan_is_saved_and_holds_antennas_against_other_plans(
     assert (await desk.plan(hours=10))["summary"]["kept"] == len(desk.scene.plan.contacts)
 
 
+async def test_later_analyses_follow_the_committed_plan_and_its_objective():
+    desk = await Desk.with_fleet()
+    thrifty = await desk.plan(hours=6, objective="least_cost", daily_need_min=60)
+    await desk.call("commit_plan", result=thrifty["id"])
+    loads = await desk.rows(await desk.call("gaps_and_use", hours=6), "antennas")
+    assert sum(row["contacts"] for row in loads) == len(thrifty["contacts"])
+    impact = (await desk.plan("outage_impact", hours=6, gateway="South"))["summary"]
+    assert impact["baseline_min"] == thrifty["summary"]["contact_min"]
+    assert impact["kept"] == sum(row["gateway"] != "South" for row in thrifty["contacts"])
+
+
 async def test_contacts_of_a_removed_gateway_are_listed_as_cancelled():
     desk = await Desk.with_fleet(antennas=2)
     first = await desk.plan(hours=6)

@@ -29,6 +29,13 @@ def contacts_timeline(accounts: Accounts, kinds: Mapping[str, str] | None = None
         end_s, rows = int(spans.start_s[rows[_MOST_SPANS]]), rows[:_MOST_SPANS]
         scope.append(f"first {(end_s - network.start_s) / 3600:.0f} hours")
     rows = rows[np.argsort(place[rows], kind="stable")]
+    if kinds:
+        # Colours go by first use, and the changed ones should be drawn on top.
+        rows = rows[
+            np.argsort(
+                [kinds[accounts.contacts[n].id] != "kept" for n in rows.tolist()], kind="stable"
+            )
+        ]
     shown = [accounts.contacts[row] for row in rows.tolist()]
     return Plot(
         kind="timeline",

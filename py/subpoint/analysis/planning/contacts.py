@@ -50,7 +50,7 @@ async def _plan_contacts(study: Study, parameters: ContactParameters, runtime: R
         Figure.of("gain_over_first_come_percent", "Over first-come", gain_percent, "%", 1),
     ]
     tables = [accounts.contacts_table()]
-    if parameters.objective == "worst_gap":
+    if network.objective == "worst_gap":
         figures.insert(0, Figure.of("worst_gap_min", "Worst gap", reading.value, "min", 1))
     if shortfalls is not None:
         short_min = shortfalls.column("shortfall_min").values.sum()
@@ -85,8 +85,9 @@ def amount(reading: Reading, value: float) -> str:
 
 def _problem(plan: Plan) -> str:
     """Says which plans the bound holds for."""
-    parameters = plan.problem.network.parameters
-    booked = "whole passes or any parts of them" if parameters.partial else "whole passes"
+    booked = (
+        "whole passes or any parts of them" if plan.problem.network.is_partial else "whole passes"
+    )
     held = sum(bool(contact.held) for contact in plan.contacts)
     around = f", around the {counted(held, 'contact')} that must stay" if held else ""
     return f"plans that book {booked}{around}"
@@ -97,7 +98,7 @@ def _against_first_come(plan: Plan) -> tuple[Reading, float | None]:
     ours, theirs = plan.reading, plan.read(plan.first_come)
     if ours.what != theirs.what:
         return theirs, 100.0 if "shortfall" in theirs.what else None
-    sign = 1 if plan.problem.network.parameters.objective in ("contact_time", "data_volume") else -1
+    sign = 1 if plan.problem.network.objective in ("contact_time", "data_volume") else -1
     return theirs, sign * 100 * (ours.value - theirs.value) / theirs.value if theirs.value else None
 
 
@@ -123,7 +124,7 @@ def _headline(
 ) -> str:
     reading, passes = plan.reading, len(plan.problem.passes.start_s)
     booked = f"{counted(len(plan.contacts), 'contact')} from {counted(passes, 'pass')}"
-    match plan.problem.network.parameters.objective:
+    match plan.problem.network.objective:
         case "data_volume":
             outcome = f"bring down {figure(accounts.data_gb, 1)} GB"
         case "worst_gap":
@@ -143,7 +144,7 @@ def _headline(
         return f"No contact is booked, from {counted(passes, 'pass')}."
     gap = reading.gap_percent
     quality = f"within {max(gap, 0.01):.2f}% of the bound" if gap > 1e-6 else "the best possible"
-    parts = "parts of passes" if plan.problem.network.parameters.partial else "whole passes"
+    parts = "parts of passes" if plan.problem.network.is_partial else "whole passes"
     return f"{booked} {outcome}, {quality} with {parts}."
 
 
@@ -166,7 +167,7 @@ def _insights(
         f"does better than {amount(reading, reading.bound)} (by {plan.bound_by}). First-come "
         f"booking gives a {first_come.what} of {amount(first_come, first_come.value)}."
     )
-    if network.parameters.partial:
+    if network.is_partial:
         whole = plan.read(plan.whole.contacts)
         text += f" Whole passes alone give a {whole.what} of {amount(whole, whole.value)}."
     yield Insight(
@@ -182,7 +183,7 @@ def _insights(
     if unheard and shortfalls is None:
         names = listed([network.study.fleet.names[each] for each in unheard])
         hint = "The objectives least_cost and worst_gap share the time out."
-        if network.parameters.objective == "worst_gap":
+        if network.objective == "worst_gap":
             hint = "Those that no gateway can serve are left out of the worst gap."
         yield Insight(
             title=f"{counted(len(unheard), 'satellite')} without a contact",
@@ -243,7 +244,7 @@ def _details(
         "first_come_value": round(first_come.value, 3) + 0.0,
         "passes": len(plan.problem.passes.start_s),
     }
-    if network.parameters.partial:
+    if network.is_partial:
         whole = plan.read(plan.whole.contacts, plan.whole.bound)
         details["whole_passes_value"] = round(whole.value, 3) + 0.0
         details["whole_passes_bound"] = round(whole.bound, 3) + 0.0

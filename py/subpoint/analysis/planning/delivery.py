@@ -21,17 +21,24 @@ from subpoint.analysis.planning.planner import during, plan_study
 from subpoint.analysis.planning.storage import Phase, Recorder, age_percentiles_s
 from subpoint.analysis.study import Study
 from subpoint.orbit.constants import Floats
+from subpoint.scene.values import Frozen
 from subpoint.scene.wording import counted, figure, listed, shortened
 
 _PERCENTS = (10, 25, 50, 75, 90, 95, 99)
-_LINES = 3
+_LINES = 2
 _SAMPLES = 289
 
 
-class DeliveryParameters(PlanParameters):
+class _Data(Frozen):
+    """As the last base class, these come first in a form."""
+
     generation_mbps: float = Field(1, ge=0, le=1e6, description="Where a satellite states none.")
     storage_gb: float = Field(32, gt=0, le=1e9, description="Where a satellite states none.")
     initial_gb: float = Field(0, ge=0, le=1e9, description="Aboard each at the start.")
+
+
+class DeliveryParameters(PlanParameters, _Data):
+    pass
 
 
 async def _data_delivery(
@@ -152,7 +159,7 @@ def _storage_chart(network: Network, times_s: Floats, levels_gb: Floats, in_all_
     fullest = np.argsort(-levels_gb.max(1).round(3), kind="stable")[:_LINES].tolist()
     fleet = network.study.fleet
     lines = {"Fleet mean": in_all_gb / len(levels_gb)} if len(levels_gb) > 1 else {}
-    lines |= {f"{shortened(fleet.names[n], 24)} ({fleet.ids[n]})": levels_gb[n] for n in fullest}
+    lines |= {f"{shortened(fleet.names[n], 16)} ({fleet.ids[n]})": levels_gb[n] for n in fullest}
     return Plot(
         kind="line",
         title="Data aboard: the mean, and the fullest satellites",

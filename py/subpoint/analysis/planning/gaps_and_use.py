@@ -41,7 +41,7 @@ async def _gaps_and_use(study: Study, parameters: PlanParameters, runtime: Runti
             "The rest comes from sharing antennas"
             + (
                 "."
-                if parameters.objective == "worst_gap"
+                if network.objective == "worst_gap"
                 else ", and the objective worst_gap shortens it."
             )
         )

@@ -13,7 +13,7 @@ from subpoint.pacing import Pace
 Score = tuple[float, ...]
 """Higher is better, and the first entry counts before the second."""
 
-PROVED = "branch and bound"
+PROVED = "integer programming"
 RELAXED = "linear relaxation"
 PRICED = "Lagrangian relaxation"
 APART = "each antenna and satellite alone"

@@ -48,7 +48,7 @@ class LeastCost(Goal):
         span_s = max(1, network.end_s - network.start_s)
         self.days = math.ceil(span_s / DAY_S)
         shares = np.minimum(span_s / DAY_S - np.arange(self.days), 1)
-        default = network.parameters.daily_need_min
+        default = network.daily_need_min
         daily_min = [
             default if p.daily_need_min is None else p.daily_need_min for p in network.profiles
         ]

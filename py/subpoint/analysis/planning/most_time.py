@@ -72,7 +72,10 @@ class MostTime(Goal):
         is_hard = len(options) > FEW_OPTIONS and options.network.budget_s[options.link].any()
         firmness = ROUGH if is_hard else 1
         formulation = Formulation(options, gain + (firmness - 1) * tie_breaks(options))
-        solution = await formulation.solve(runtime, relaxed=bool(is_hard))
+        solution = await formulation.solve(runtime, relaxed=True)
+        # The relaxation often books only whole options, and is then the answer.
+        if not is_hard and (solution.values is None or (solution.values % 1).any()):
+            solution = await formulation.solve(runtime)
         if solution.values is None:
             return None
         ledger = seat(options, np.flatnonzero(solution.values == 1))

@@ -11,10 +11,12 @@ from subpoint.analysis.planning.parameters import PlanParameters
 from subpoint.analysis.planning.spans import Whole, whole
 from subpoint.analysis.study import Study
 from subpoint.orbit.constants import Floats, Indices
+from subpoint.scene.bookings import Objective
 from subpoint.scene.gateway import Band
 from subpoint.scene.profile import DEFAULT_RATE_MBPS, Radio, band_key, usual_rate_mbps
 
 DEFAULT_MIN_CONTACT_S = 60
+DEFAULT_NEED_MIN = 20
 MEGABITS_IN_GB = 8000
 
 
@@ -61,7 +63,10 @@ class Columns(NamedTuple):
 
 class Network:
     def __init__(self, study: Study, parameters: PlanParameters) -> None:
-        self.study, self.parameters = study, parameters
+        self.study, self._parameters = study, parameters
+        self.objective: Objective = self._stated("objective", "contact_time")
+        self.is_partial: bool = self._stated("partial", False)
+        self.daily_need_min: float = self._stated("daily_need_min", DEFAULT_NEED_MIN)
         self.start_s, self.end_s = math.ceil(study.start_s), math.floor(study.end_s)
         gateways = study.gateways
         self.site_of = {gateway.id: site for site, gateway in enumerate(gateways)}
@@ -94,11 +99,12 @@ class Network:
         self.rate_mbps = np.array([link.rate_mbps for link in self.links], np.float64)
         self.budget_s = whole([link.budget_s for link in self.links])
 
-    def _rule(self, name: str, default: float) -> int:
-        stated = (
-            getattr(source, name, None) for source in (self.parameters, self.study.scene.plan)
-        )
-        return math.ceil(next((value for value in stated if value is not None), default))
+    def _stated(self, name: str, default: Any) -> Any:
+        stated = (getattr(each, name, None) for each in (self._parameters, self.study.scene.plan))
+        return next((value for value in stated if value is not None), default)
+
+    def _rule(self, name: str, default_s: float) -> int:
+        return math.ceil(float(self._stated(name, default_s)))
 
     @cached_property
     def orbits(self) -> list[tuple[int, int]]:

@@ -16,7 +16,7 @@ from subpoint.analysis.planning.contacts import amount, assumptions, plan_warnin
 from subpoint.analysis.planning.openings import pose
 from subpoint.analysis.planning.parameters import REPLAN, PlanParameters, Replan
 from subpoint.analysis.planning.planner import Plan, during, make_plan, plan_study
-from subpoint.analysis.planning.standing import as_former
+from subpoint.analysis.planning.standing import as_former, committed
 from subpoint.analysis.study import Study
 from subpoint.errors import InputError
 from subpoint.orbit.constants import Floats
@@ -25,22 +25,27 @@ from subpoint.scene.lookup import find_gateway
 from subpoint.scene.mutations import GatewayOutage
 from subpoint.scene.scene import Scene
 from subpoint.scene.times import iso, readable
-from subpoint.scene.values import Moment, Reference, validated
+from subpoint.scene.values import Frozen, Moment, Reference, validated
 from subpoint.scene.wording import counted, figure
 
 _STATES = ("Baseline", "Plan unchanged", "Re-planned")
 
 
-class OutageParameters(PlanParameters):
+class _Outage(Frozen):
+    """As the last base class, these come first in a form."""
+
     gateway: Reference | None = Field(
-        None, description="Down for this analysis alone, beside any what-ifs."
+        None, description="Down for this analysis alone. Default: the active what-ifs."
     )
     down_from: Moment | None = None
     down_until: Moment | None = None
+
+
+class OutageParameters(PlanParameters, _Outage):
     notice: Moment | None = Field(
         None, description="Nothing moves before it. Default: the outage's start."
     )
-    replan: Replan = Field("best", description=REPLAN)
+    replan: Replan | None = Field(None, description=f"{REPLAN} Default: keep, if one is committed.")
 
 
 async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Runtime) -> Findings:
@@ -50,7 +55,9 @@ async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Ru
     notice_s = _notice_s(study, parameters)
     problem = await pose(study, parameters, runtime.pace.part(0.5, 0.6, "Searching for passes"))
     replanning = during(runtime, 0.6, 0.95, "Re-planning")
-    plan = await make_plan(problem, replanning, formers, parameters.replan, notice_s)
+    # A committed plan need not be the best, and bettering it is no part of what an outage costs.
+    replan = parameters.replan or ("keep" if committed(problem.network) else "best")
+    plan = await make_plan(problem, replanning, formers, replan, notice_s)
 
     network = problem.network
     before = Accounts(baseline.problem.network, baseline.contacts)

@@ -5,23 +5,25 @@ from typing import Literal
 from pydantic import Field
 
 from subpoint.analysis.study import Window
+from subpoint.scene.bookings import Objective
 from subpoint.scene.gateway import TurnaroundS
 from subpoint.scene.values import Seconds
 
-Objective = Literal["contact_time", "data_volume", "least_cost", "worst_gap"]
 Replan = Literal["keep", "best"]
 
 REPLAN = "keep: hold every contact that still works. best: best objective, then fewest changes."
 
 
 class PlanParameters(Window):
-    objective: Objective = Field(
-        "contact_time", description="least_cost meets each satellite's daily need."
+    """What is left out is taken from the committed plan, if there is one."""
+
+    objective: Objective | None = Field(
+        None, description="Default: contact_time. least_cost meets each satellite's daily need."
     )
-    partial: bool = Field(False, description="Also book parts of passes.")
+    partial: bool | None = Field(None, description="Also book parts of passes. Default: false.")
     setup_s: TurnaroundS | None = Field(None, description="Replaces each gateway's own.")
     teardown_s: TurnaroundS | None = Field(None, description="Replaces each gateway's own.")
     min_contact_s: Seconds | None = Field(None, ge=0, le=2_678_400, description="Default: 60.")
-    daily_need_min: float = Field(
-        20, ge=0, le=1440, description="For least_cost, where a satellite states none."
+    daily_need_min: float | None = Field(
+        None, ge=0, le=1440, description="Minutes, where a satellite states none. Default: 20."
     )

@@ -45,7 +45,7 @@ class Plan:
 
 def goal_for(problem: Problem) -> Goal:
     network = problem.network
-    match network.parameters.objective:
+    match network.objective:
         case "contact_time":
             return MostTime(network)
         case "data_volume":
@@ -97,7 +97,7 @@ async def make_plan(
 
     openings = problem.openings.long_enough().not_before(notice_s)
     options = openings.within_budgets().around(standing)
-    share = 0.5 if network.parameters.partial else 0.9
+    share = 0.5 if network.is_partial else 0.9
     found = await goal.with_whole_passes(options, during(runtime, 0.05, share), is_quick)
     first_come = []
     if not is_quick:
@@ -106,7 +106,7 @@ async def make_plan(
     rivals = [standing, unchanged, found.contacts]
     rivals += [first_come] if first_come and not formers and notice_s <= network.start_s else []
     whole = found = Found(max(rivals, key=goal.score), found.bound, found.bound_by)
-    if network.parameters.partial:
+    if network.is_partial:
         in_parts = pace.part(share + 0.05, 1, "Booking parts of passes")
         held = [each for each in standing if each.held]
         parts = await goal.with_parts(openings.including(held), whole.contacts, in_parts)
@@ -136,13 +136,22 @@ async def _first_come(
 ) -> list[Contact]:
     """Each whole pass, in order of rise, if it still fits and is still needed."""
     options = problem.openings.long_enough().within_budgets()
-    order = np.argsort(options.start_s, kind="stable")
-    ledger = Ledger(problem.network, locks)
-    if not isinstance(goal, LeastCost):
-        return (await ledger.book_in_turn(options, order, pace)).contacts
-    for done, (contact, antennas) in enumerate(options.contacts(order)):
-        if goal.still_wanted_s(ledger, contact):
-            ledger.book(contact, antennas)
-        if done % 500 == 0:
+    network = problem.network
+    ledger, order = Ledger(network, locks), np.argsort(options.start_s, kind="stable")
+    # Most passes meet the latest booking, which these two tell without asking the ledger.
+    satellite_free_s = [network.start_s] * len(network.profiles)
+    antenna_free_s = [dict.fromkeys(pool.antennas, network.start_s) for pool in options.pools]
+    columns = options.start_s, options.end_s, options.satellite, options.pool, options.link
+    rows = zip(*(column[order].tolist() for column in columns), strict=True)
+    for done, (start_s, end_s, satellite, pool, link) in enumerate(rows):
+        if done % 1000 == 0:
             await pace.tick(done / len(order))
+        if start_s < satellite_free_s[satellite] or start_s < min(antenna_free_s[pool].values()):
+            continue
+        site, antennas = options.pools[pool]
+        offer = Contact(start_s, end_s, satellite, site, 0, link)
+        is_wanted = not isinstance(goal, LeastCost) or goal.still_wanted_s(ledger, offer)
+        if is_wanted and (booked := ledger.book(offer, antennas)):
+            satellite_free_s[satellite] = end_s
+            antenna_free_s[pool][booked.antenna] = end_s + network.turnaround_s[site]
     return ledger.contacts

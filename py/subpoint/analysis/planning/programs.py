@@ -62,6 +62,7 @@ class Formulation:
         self._row_upper: Floats = np.zeros(0)
         self._at_once(options.on_pools, options.capacity)
         self._at_once(options.on_satellites, np.ones(len(options), np.intp))
+        self._clashes = len(self._row_lower)
         self._transmit_budgets()
 
     def add_columns(self, gain: Floats, upper: Any) -> Indices:
@@ -139,6 +140,7 @@ class Formulation:
                 columns=columns[order].astype(np.int32),
                 entries=entries[order],
                 most_nodes=_MOST_NODES if len(self.options) > FEW_OPTIONS else _MOST_NODES_FOR_FEW,
+                is_plain=len(self._row_lower) == self._clashes,
             )
         )
         # Rounded, so that the last bits of one build's arithmetic decide nothing.

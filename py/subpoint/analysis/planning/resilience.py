@@ -65,7 +65,7 @@ async def _resilience(study: Study, parameters: PlanParameters, runtime: Runtime
         "Re-planned": [loss.still_lost_min for loss in losses],
     }
     return Findings(
-        headline=f"Losing {names[0]} does most harm: {_harm(worst, parameters, share)}."
+        headline=f"Losing {names[0]} does most harm: {_harm(worst, network.objective, share)}."
         if base.contacts
         else "The plan has no contacts, so no gateway is missed.",
         figures=[
@@ -97,8 +97,8 @@ def _loss(site: int, base: Plan, before: Accounts, plan: Plan) -> _Loss:
     )
 
 
-def _harm(loss: _Loss, parameters: PlanParameters, share: float) -> str:
-    match parameters.objective:
+def _harm(loss: _Loss, objective: str, share: float) -> str:
+    match objective:
         case "data_volume":
             return f"{figure(loss.still_lost_gb, 1)} GB stay lost after re-planning"
         case "worst_gap":

@@ -27,6 +27,7 @@ from subpoint.errors import InputError, LimitError
 from subpoint.formats.gateways import read_gateways
 from subpoint.pacing import Pace
 from subpoint.scene.edits import add_gateways
+from subpoint.scene.values import Frozen
 from subpoint.scene.wording import counted, listed, shortened
 
 MOST_CANDIDATES = 500
@@ -36,12 +37,17 @@ _WORK = 30_000
 _MOST_TRIES = 60
 
 
-class SitingParameters(PlanParameters):
-    objective: Literal["contact_time", "data_volume"] = "contact_time"
+class _Candidates(Frozen):
+    """As the last base class, these come first in a form."""
+
     text: str | None = Field(
         None, description="The candidates, as a gateway list. Default: the what-if gateways."
     )
     count: int = Field(3, ge=1, le=20, description="How many to add.")
+
+
+class SitingParameters(PlanParameters, _Candidates):
+    objective: Literal["contact_time", "data_volume"] = "contact_time"
 
 
 class _Step(NamedTuple):

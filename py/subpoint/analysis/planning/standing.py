@@ -1,5 +1,6 @@
 """Contacts that exist before a plan is made: locks, bookings, and the plan that it replaces."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -12,7 +13,7 @@ from subpoint.analysis.planning.network import Contact, Network
 from subpoint.analysis.planning.openings import Problem, is_in_scope
 from subpoint.errors import InputError
 from subpoint.scene.bookings import AntennaWindow
-from subpoint.scene.times import iso, readable
+from subpoint.scene.times import readable
 
 # A pass that has moved by more is taken for another: no orbit brings the next one so soon.
 _SAME_PASS_S = 1200
@@ -31,7 +32,8 @@ class Former(NamedTuple):
 
 
 def contact_id(satellite_id: int, gateway: str, start_s: int) -> str:
-    return f"{satellite_id}-{gateway}-{iso(start_s).replace('-', '').replace(':', '')[:-1]}"
+    year, month, day, hour, minute, second = time.gmtime(start_s)[:6]
+    return f"{satellite_id}-{gateway}-{year}{month:02}{day:02}T{hour:02}{minute:02}{second:02}"
 
 
 def as_former(network: Network, contacts: Sequence[Contact]) -> list[Former]:

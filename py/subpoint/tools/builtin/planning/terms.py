@@ -26,7 +26,7 @@ from subpoint.tools.tool import tool
 GROUP = "Planning"
 
 _TERMS = ("setup_s", "teardown_s", "price_per_min", "price_per_pass", "price_to_cancel")
-RULES = ("setup_s", "teardown_s", "min_contact_s")
+RULES = ("objective", "partial", "setup_s", "teardown_s", "min_contact_s", "daily_need_min")
 _AMOUNT = r"([-+]?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?)"
 _LINK = re.compile(
     rf"(.+?)(?:[\s:@=]+{_AMOUNT}\s*(?:([kmg])b(?:ps|it/s|/s))?)?(?:[\s:]+{_AMOUNT}\s*(min\S*)?)?",
