@@ -125,6 +125,10 @@ def _plot(plot: Plot) -> Spec:
         if plot.color and plot.color.kind == "text" and len(set(columns["c"])) <= 6:
             # Colour never tells things apart alone.
             encoding["shape" if dots else "strokeDash"] = encoding["color"]
+    if plot.kind == "scatter":
+        # The first rows matter most, so they are drawn last.
+        rows = [row | {"rank": -rank} for rank, row in enumerate(rows)]
+        encoding["order"] = {"field": "rank"}
     layers = [{"data": {"values": rows}, "mark": mark, "encoding": encoding}]
     if plot.outages:
         lane_of = dict(zip(plot.y.values, columns["y"], strict=True))
@@ -195,15 +199,13 @@ def _world_map(chart: WorldMap) -> Spec:
         layers.append(
             {
                 "data": {"values": _heat_runs(heat)},
-                "mark": {"type": "rect", "aria": False, "strokeWidth": 0.6},
+                "mark": {"type": "rect", "aria": False, "x2Offset": 0.6, "y2Offset": -0.6},
                 "encoding": place
                 | {"x2": {"field": "lon2"}, "y2": {"field": "lat2"}}
-                | {"fill": color | {"legend": {"orient": "bottom", "gradientLength": 180}}}
-                | {"stroke": color | {"legend": None}},
+                | {"color": color | {"legend": {"orient": "bottom", "gradientLength": 180}}},
             }
         )
-    is_filled = heat and None not in heat.values and not chart.close_up
-    coast = {"stroke": "#ffffff" if is_filled else _INK, "strokeWidth": 0.6, "strokeOpacity": 0.9}
+    coast = {"stroke": _coast_colour(heat) if heat else _INK, "strokeWidth": 0.8}
     layers.append(
         {
             "data": {"name": "land"},
@@ -247,7 +249,14 @@ def _world_map(chart: WorldMap) -> Spec:
         words = {"type": "text", "aria": False, "dy": 12, "align": side, "limit": 90, "color": _INK}
         named = place | {"text": {"field": "name"}}
         layers.append({"data": {"values": places}, "mark": words, "encoding": named})
-    return {"height": {"expr": "width / 2"}, "layer": layers}
+    # Vega-Lite takes no expression for a height, but Vega lets a signal of that name stand in.
+    return {"params": [{"name": "height", "expr": "width / 2"}], "layer": layers}
+
+
+def _coast_colour(heat: Heat) -> str:
+    """A grey that stands out from most of the map's shades."""
+    known = [value for value in heat.values if value is not None] or [heat.low]
+    return "#4a5568" if np.median(known) > (heat.low + heat.high) / 2 else "#d5dbe4"
 
 
 def _heat_runs(heat: Heat) -> list[Spec]:
@@ -318,7 +327,7 @@ def _sky_plot(chart: SkyPlot) -> Spec:
         (limit, {"type": "line", "color": _INK, "strokeWidth": 1, "strokeDash": [3, 3]}, line),
         (tracks, {"type": "line"}, line | color),
         (rises, {"type": "point", "filled": True, "size": 60, "opacity": 1}, place | color),
-        (rises[:1], {"type": "text", "text": "rise", "dy": 12, "color": _INK}, place),
+        (rises[:1], {"type": "text", "text": "rise", "dy": -11, "color": _INK}, place),
     ]
     return {
         "height": _SKY_PX,

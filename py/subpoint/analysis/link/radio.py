@@ -24,7 +24,7 @@ NoiseK = Annotated[float, Field(ge=1, le=1e6)]
 
 
 class RainParameters(Frozen):
-    rain_rate_mm_h: float = Field(0, ge=0, le=300, description="Exceeded 0.01% of the year.")
+    rain_rate_mm_h: float = Field(0, ge=0, le=300, description="mm/h, exceeded 0.01% of a year.")
     rain_height_km: float = Field(4, ge=0, le=10, description="Above sea level.")
     availability_percent: float = Field(99.9, ge=95, le=99.999)
     tilt_deg: float = Field(45, ge=0, le=90, description="0 horizontal, 45 circular, 90 vertical.")
@@ -42,14 +42,14 @@ class RainParameters(Frozen):
 
 
 class Carrier(Frozen):
-    frequency_ghz: FrequencyGhz = Field(8.2, description="Of the downlink, as all but up_ are.")
+    frequency_ghz: FrequencyGhz = Field(8.2, description="Of the downlink.")
     rate_mbps: RateMbps = 150
     power_dbw: Decibels = 3
+    tx_gain_dbi: Decibels = 12
+    rx_gain_dbi: Decibels = 51
 
 
 class Hardware(Frozen):
-    tx_gain_dbi: Decibels = 12
-    rx_gain_dbi: Decibels = 51
     noise_temperature_k: NoiseK = Field(150, description="Of the system, under a clear sky.")
     required_ebn0_db: Decibels = 5.5
     required_margin_db: Decibels = Field(3, description="For the link to count as closed.")
