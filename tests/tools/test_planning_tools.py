@@ -66,6 +66,7 @@ async def test_bad_input_is_refused_with_its_cause_and_changes_nothing(tool, giv
         "north;ANT-1;24.07.2026 14:00;24.07.2026 15:30;Maintenance",
         "site\tantenna\tfrom\tuntil\ttype\nNorth\t1.0\t7/24/2026 2:00 PM\t7/24/2026 3:30 PM\tBUSY",
         "station,antenna,startTime,endTime,kind\nNorth,1,2026-07-24T16:00+02:00,46227.6458333,busy",
+        "site,antenna,start,stop,kind\nNorth,1,24 Jul 2026 14:00:00.000,24-JUL-2026 15:30,busy",
         CLEAN + CLEAN,
     ],
 )

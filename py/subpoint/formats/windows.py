@@ -40,6 +40,8 @@ _MEANINGS: dict[WindowKind | None, str] = {
 }
 _KINDS = {word: kind for kind, words in _MEANINGS.items() for word in words.split()}
 _YEAR_LAST = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(\d{4}),?\s+(\d.*)")
+_MONTH_NAMED = re.compile(r"(\d{1,2})[ -]([A-Za-z]{3})[A-Za-z]*[ -](\d{4}),?\s+(\d.*)")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _HALF_DAY = re.compile(r"(.*?)(\d{1,2})(:\d\d(?::\d\d)?)\s*([AP])\.?M\.?(.*)", re.IGNORECASE)
 _DAY_ZERO_OF_SPREADSHEETS = datetime(1899, 12, 30)
 
@@ -97,6 +99,8 @@ def read_windows(
                 )
         except InputError as error:
             remarks.reject(line, error)
+    if not rows:
+        raise InputError("The file has a header and no windows below it.")
     if not windows:
         raise remarks.nothing_read("window")
     return WindowImport(windows, remarks.rejected, remarks.warnings)
@@ -115,7 +119,7 @@ def _ranks(header: str) -> Ranks:
 def _window(
     line: int, row: dict[str, str], kind: WindowKind | None, is_day_first: bool | None
 ) -> ListedWindow | None:
-    if stated := plain(row.get("kind", "")).casefold():
+    if stated := plain(row.get("kind", "")).casefold().rstrip("."):
         if stated not in _KINDS:
             raise RecordError(f"The kind “{shortened(stated, 30)}” is not offered, busy or booked.")
         kind = _KINDS[stated]
@@ -130,7 +134,9 @@ def _window(
         raise RecordError(
             f"The end ({readable(end_s)}) must come after the start ({readable(start_s)})."
         )
-    satellite = re.sub(r"^(\d+)[.,]0+$", r"\1", row.get("satellite", ""))
+    satellite = re.sub(r"^(\d+)[.,]00?$", r"\1", row.get("satellite", ""))
+    if re.fullmatch(r"\d{1,3}([\s,.'’]\d{3})+([.,]00?)?", satellite):
+        satellite = re.sub(r"[.,]00?$|\D", "", satellite)
     antenna = _antenna(plain(row.get("antenna", "")))
     return ListedWindow(
         line, kind, row.get("gateway", ""), antenna, satellite, down(start_s), up(end_s)
@@ -165,6 +171,8 @@ def _time_s(cell: str, edge: str, is_day_first: bool | None) -> float:
     if is_day_first is not None and (date := _YEAR_LAST.fullmatch(text)):
         day, month = (date[1], date[3]) if is_day_first else (date[3], date[1])
         text = f"{date[4]}-{month}-{day} {date[5]}"
+    if (named := _MONTH_NAMED.fullmatch(text)) and named[2].casefold() in _MONTHS:
+        text = f"{named[3]}-{_MONTHS.index(named[2].casefold()) + 1}-{named[1]} {named[4]}"
     if half := _HALF_DAY.fullmatch(text):
         text = f"{half[1]}{int(half[2]) % 12 + 12 * (half[4].upper() == 'P')}{half[3]}{half[5]}"
     return parse_time(text).timestamp()

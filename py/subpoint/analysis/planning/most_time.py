@@ -32,6 +32,10 @@ from subpoint.analysis.planning.sweeps import Sweeps
 from subpoint.orbit.constants import Floats
 from subpoint.pacing import Pace
 
+# Fractions in the relaxation, times options. HiGHS has no limit on work within its first node.
+_MOST_TO_BRANCH_ON = 600_000
+_DIVES = 24
+
 
 class MostTime(Goal):
     """Gains are in seconds at the lowest priority."""
@@ -68,23 +72,28 @@ class MostTime(Goal):
         return Found(contacts, (round(bound + TIES, 3),), PRICED)
 
     async def _solve(self, options: Options, gain: Floats, runtime: Runtime) -> Found | None:
+        is_few = len(options) <= FEW_OPTIONS
         # Transmit budgets are knapsacks, which branch and bound does not close in useful time.
-        is_hard = len(options) > FEW_OPTIONS and options.network.budget_s[options.link].any()
+        is_hard = not is_few and options.network.budget_s[options.link].any()
         firmness = ROUGH if is_hard else 1
         formulation = Formulation(options, gain + (firmness - 1) * tie_breaks(options))
-        solution = await formulation.solve(runtime, relaxed=True)
-        # The relaxation often books only whole options, and is then the answer.
-        if not is_hard and (solution.values is None or (solution.values % 1).any()):
-            solution = await formulation.solve(runtime)
-        if solution.values is None:
+        relaxation = await formulation.solve(runtime, relaxed=True)
+        if (shares := relaxation.values) is None:
             return None
-        ledger = seat(options, np.flatnonzero(solution.values == 1))
-        if solution.is_proved and not is_hard:
+        fractions = np.count_nonzero(shares % 1)
+        is_proved = not fractions and not is_hard
+        if fractions and not is_hard and fractions * len(options) <= _MOST_TO_BRANCH_ON:
+            solution = await formulation.solve(runtime)
+            # What it had when it stopped short may differ from build to build.
+            if is_proved := solution.is_proved and solution.values is not None:
+                shares = shares if solution.values is None else solution.values
+        if not is_proved:
+            shares = await _dive(formulation, shares, runtime)
+        ledger = seat(options, np.flatnonzero(shares == 1))
+        if is_proved:
             return Found(ledger.contacts, (total(self.gains(Columns.of(ledger.contacts))),), PROVED)
-        await ledger.book_in_turn(options, np.lexsort((-gain, -solution.values)), runtime.pace)
-        return Found(
-            ledger.contacts, (solution.bound + firmness * TIES,), RELAXED if is_hard else PROVED
-        )
+        await ledger.book_in_turn(options, np.lexsort((-gain, -shares)), runtime.pace)
+        return Found(ledger.contacts, (relaxation.bound + firmness * TIES,), RELAXED)
 
     async def with_parts(self, openings: Options, start: list[Contact], pace: Pace) -> Found:
         ledger = Ledger(self.network, start)
@@ -116,3 +125,22 @@ class MostCapacity(MostTime):
     def reading(self, score: Score, bound: Score) -> Reading:
         unit = self.lowest * self.top_rate_mbps / MEGABITS_IN_GB
         return Reading(f"{self.weighted}data volume", "GB", score[0] * unit, bound[0] * unit)
+
+
+async def _dive(formulation: Formulation, shares: Floats, runtime: Runtime) -> Floats:
+    """Books the whole options and the largest fractions, and relaxes what is left again."""
+    options = formulation.options
+    for _ in range(_DIVES):
+        rows = np.flatnonzero(shares % 1)
+        if not len(rows):
+            break
+        rows = rows[np.lexsort((-formulation.gain[rows], -shares[rows]))][: 1 + len(rows) // 6]
+        ledger = seat(options, np.flatnonzero(shares == 1))
+        fits = [ledger.book(*offer) is not None for offer in options.contacts(rows)]
+        formulation.fix(np.append(np.flatnonzero(shares == 1), rows[fits]), 1)
+        formulation.fix(rows[np.logical_not(fits)][: not any(fits)], 0)
+        narrower = (await formulation.solve(runtime, relaxed=True)).values
+        if narrower is None:
+            break
+        shares = narrower
+    return shares

@@ -1,5 +1,6 @@
 """Booking parts of passes. Each antenna in turn takes its best schedule, given the others."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
@@ -16,6 +17,7 @@ Worth = Callable[[Contact], float]
 """Of one second of a contact."""
 
 _SWEEPS = 3
+_MANY_OPENINGS = 60_000
 
 
 async def improve_antennas(
@@ -23,30 +25,42 @@ async def improve_antennas(
 ) -> None:
     """`gain` is of a whole contact. No change is made that does not raise it."""
     network, pools = openings.network, openings.grouped(openings.pool)
-    for sweep in range(_SWEEPS):
+    sweeps = _SWEEPS if len(openings) <= _MANY_OPENINGS else 1
+    for sweep in range(sweeps):
         is_changed = False
         for done, (pool, rows) in enumerate(pools.items()):
             site, antennas = openings.pools[pool]
-            offers = [contact for contact, _ in openings.contacts(rows)]
+            offers = sorted(contact for contact, _ in openings.contacts(rows))
             for antenna in antennas:
                 old = [each for each in ledger.on_antenna[site, antenna] if not each.held]
                 for contact in old:
                     ledger.remove(contact)
-                free = [
-                    Contact(*part, offer.satellite, site, antenna, offer.link)
-                    for offer in offers
-                    for part in ledger.free_parts(offer, antenna)
-                ]
+                free = _free_parts(ledger, offers, antenna, worth)
                 for contact in old:
                     ledger.add(contact)
-                await pace.tick((sweep + done / len(pools)) / _SWEEPS)
+                await pace.tick((sweep + done / len(pools)) / sweeps)
                 margin_s = network.turnaround_s[site]
                 new, _ = best_parts(free, worth, margin_s, network.min_contact_s)
                 for before, after in _stretches(old, new, margin_s):
                     is_changed |= _exchange(ledger, before, after, gain)
-                await pace.tick((sweep + done / len(pools)) / _SWEEPS)
+                await pace.tick((sweep + done / len(pools)) / sweeps)
         if not is_changed:
             return
+
+
+def _free_parts(ledger: Ledger, offers: list[Contact], antenna: int, worth: Worth) -> list[Contact]:
+    """Of offers in order of start. One inside a free part that is worth as much is skipped."""
+    free: list[Contact] = []
+    cover = (0, 0, 0.0)
+    for offer in offers:
+        rate = worth(offer)
+        if cover[0] <= offer.start_s and offer.end_s <= cover[1] and rate <= cover[2]:
+            continue
+        for start_s, end_s in ledger.free_parts(offer, antenna):
+            free.append(Contact(start_s, end_s, offer.satellite, offer.site, antenna, offer.link))
+            if end_s > cover[1] and start_s == offer.start_s:
+                cover = start_s, end_s, rate
+    return free
 
 
 def best_parts(
@@ -238,7 +252,7 @@ def _in_view(offers: list[Contact], worth: Worth, at_once: int) -> float:
             rates.insert(bisect_right(rates, rate), rate)
         else:
             del rates[bisect_left(rates, rate)]
-        gained += (next_s - time_s) * total(rates[-at_once:])
+        gained += (next_s - time_s) * math.fsum(rates[-at_once:])
     return gained
 
 

@@ -20,7 +20,10 @@ FEW_OPTIONS = 120
 """Up to here the solver proves any objective quickly."""
 
 _MOST_OPTIONS = 30_000
-_MOST_ENTRIES = 400_000
+# Where an option meets more others than this, sweeps come as close in a fraction of the time.
+_MOST_ENTRIES_EACH = 10
+_FEW_ENTRIES = 50_000
+_MOST_FOR_SIMPLEX = 8_000
 _MOST_NODES = 300
 _MOST_NODES_FOR_FEW = 20_000
 # Lifts the smallest tie-breaks well clear of the solver's tolerances.
@@ -46,7 +49,8 @@ def fits_the_solver(options: Options) -> bool:
     if len(options) > _MOST_OPTIONS:
         return False
     cliques = (spans.cliques() for spans in (options.on_pools, options.on_satellites))
-    return sum(int((last - first).sum()) for first, last, _ in cliques) <= _MOST_ENTRIES
+    entries = sum(int((last - first).sum()) for first, last, _ in cliques)
+    return entries <= max(_FEW_ENTRIES, _MOST_ENTRIES_EACH * len(options))
 
 
 class Formulation:
@@ -62,7 +66,9 @@ class Formulation:
         self._row_upper: Floats = np.zeros(0)
         self._at_once(options.on_pools, options.capacity)
         self._at_once(options.on_satellites, np.ones(len(options), np.intp))
-        self._clashes = len(self._row_lower)
+        # Satellites that several sites want tie the sites together, which slows simplex.
+        is_loose = len(self._entries[-1][0]) <= len(options) or len(options) <= _MOST_FOR_SIMPLEX
+        self._plain_rows = len(self._row_lower) if is_loose else -1
         self._transmit_budgets()
 
     def add_columns(self, gain: Floats, upper: Any) -> Indices:
@@ -72,6 +78,10 @@ class Formulation:
         self._lower = np.append(self._lower, np.zeros(len(gain)))
         self._upper = np.append(self._upper, np.broadcast_to(upper, len(gain)))
         return columns
+
+    def fix(self, columns: NDArray[Any], value: float) -> None:
+        self._lower[columns] = self._upper[columns] = value
+        self._plain_rows = -1
 
     def add_rows(
         self, lower: Any, upper: Any, *terms: tuple[NDArray[Any], NDArray[Any], Any]
@@ -140,7 +150,7 @@ class Formulation:
                 columns=columns[order].astype(np.int32),
                 entries=entries[order],
                 most_nodes=_MOST_NODES if len(self.options) > FEW_OPTIONS else _MOST_NODES_FOR_FEW,
-                is_plain=len(self._row_lower) == self._clashes,
+                is_plain=len(self._row_lower) == self._plain_rows,
             )
         )
         # Rounded, so that the last bits of one build's arithmetic decide nothing.

@@ -27,6 +27,8 @@ from subpoint.pacing import Pace
 _CLOSE_S = 30
 _MOST_FOR_THE_RELAXATION = 8_000
 _RELAXATIONS = 2
+_MOST_EVICTIONS = 2_500
+_LATEST_OFFERS = 40
 
 
 def longest_gaps(network: Network, spans: Columns) -> tuple[Whole, Whole]:
@@ -162,7 +164,7 @@ class _Deadlines:
         gaps_s = [max(aim_s, floor_s) for floor_s in self._floors_s]
         queue = [(network.start_s + gaps_s[n], n) for n in self._offers]
         heapify(queue)
-        evictions = 20 * len(queue)
+        evictions = min(20 * len(queue), _MOST_EVICTIONS)
         while queue:
             _, satellite = heappop(queue)
             heard_s = self._heard_until(ledger, satellite, gaps_s[satellite])
@@ -172,7 +174,9 @@ class _Deadlines:
             offers = self._offers[satellite][: bisect_right(self._starts_s[satellite], due_s)]
             timely = [each for each in offers[:-200:-1] if each[0].end_s > heard_s]
             if not any(ledger.book(*each) for each in timely):
-                evicted = self._evict(ledger, timely, evictions) if evictions else None
+                evicted = (
+                    self._evict(ledger, timely[:_LATEST_OFFERS], evictions) if evictions else None
+                )
                 if evicted is None:
                     return ledger, False
                 evictions -= 1
