@@ -122,6 +122,8 @@ def _plot(plot: Plot) -> Spec:
         for axis, each in (("x", plot.x), ("y", plot.y)):
             if each.kind == "number":
                 encoding[axis]["scale"] = {"zero": False} | ({"padding": 10} if dots else {})
+                is_whole = all(value is None or value % 1 == 0 for value in columns[axis])
+                encoding[axis]["axis"] = {"tickMinStep": 1} if is_whole else {}
         if plot.color and plot.color.kind == "text" and len(set(columns["c"])) <= 6:
             # Colour never tells things apart alone.
             encoding["shape" if dots else "strokeDash"] = encoding["color"]

@@ -102,16 +102,17 @@ async def _revisit(study: Study, parameters: TargetParameters, runtime: Runtime)
         charts += pictures(target, columns[1])
 
     unseen_percent = 100 * target.mean(gaps.visits == 0)
-    waits = "has no gap"
+    are_several = len(target.places) > 1
+    waits = "have no gap" if are_several else "has no gap"
     if gaps.count.any():
         waits = (
-            f"waits {minutes_text(target.mean(gaps.mean_min))} between looks on average, and "
+            f"{'wait' if are_several else 'waits'} {minutes_text(target.mean(gaps.mean_min))} "
+            "between looks on average, and "
             f"{minutes_text(gaps.longest_min.max())} at worst"
         )
     if unseen_percent:
         waits += f"; {percent_text(unseen_percent)} is never seen"
-    subject = target.name if len(target.places) == 1 else f"a point of {target.name}"
-    subject = f"each of {target.name}" if len(target.places) > 1 else subject
+    subject = target.name if target.places else f"a point of {target.name}"
     fold = f", {parameters.fold} at once" if parameters.fold > 1 else ""
     return Findings(
         headline=f"With {fleet_text(study)} over {window_text(study)} "

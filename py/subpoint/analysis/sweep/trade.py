@@ -95,7 +95,7 @@ async def _sweep(study: Study, parameters: SweepParameters, runtime: Runtime) ->
     judged = listed([f"{'higher' if s > 0 else 'lower'} “{c.title}”" for c, s in goals], 9)
     return Findings(
         headline=f"Of {counted(len(designs), 'design')}, {designs[best].name} does best on "
-        f"“{lead.title}”, with {result.replace(' %', '%')}; {len(front)} "
+        f"“{lead.title}”, with {result.replace(' %', '%').replace(' °', '°')}; {len(front)} "
         f"{'is' if len(front) == 1 else 'are'} beaten by no other.",
         figures=[
             Figure.of("best", f"Best: {lead.title}", value, lead.unit, lead.decimals),
