@@ -28,6 +28,8 @@ def test_it_finds_iridium_33_and_cosmos_2251(start, hours):
     assert np.linalg.norm(parts_km) == pytest.approx(miss_km, abs=0.002)
 
 
+# The reference is too slow without its compiled part.
+@pytest.mark.native
 def test_it_misses_no_minimum_that_dense_sampling_finds():
     n = np.arange(40.0)
     e = np.where(n % 5, 0.001, 0.3)

@@ -102,6 +102,8 @@ def test_the_budget_along_a_pass_meets_the_one_at_its_elevations():
     assert along["max_doppler_khz"] == pytest.approx(fixed["max_doppler_khz"] * 0.932, rel=0.005)
 
 
+# The reference is too slow without its compiled part.
+@pytest.mark.native
 def test_a_data_budget_counts_each_second_in_which_some_link_closes():
     scene = with_site(STATION, "Boston", 42.4, -71.1)
     fade = RainFade(gateway="wallops", rate_percent=25, start="2026-07-25", end="2026-07-26")
