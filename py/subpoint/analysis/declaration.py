@@ -1,7 +1,7 @@
 """How an analysis declares itself. Its tool, form, card and reference entry all follow."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 from subpoint.analysis.findings import Findings
@@ -11,7 +11,13 @@ from subpoint.limits import ANALYSIS_DAYS
 from subpoint.pacing import Pace
 from subpoint.scene.scene import Scene
 
+T = TypeVar("T")
 Parameters = TypeVar("Parameters", bound=Window)
+
+
+Spread = Callable[
+    [Callable[..., Awaitable[Any]], Any, Sequence[Sequence[Any]], Pace], Awaitable[list[Any]]
+]
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,21 @@ class Runtime:
 
     pace: Pace = field(default_factory=Pace)
     solver: Solver | None = None
+    spread: Spread | None = None
+    """Does what `map` does, on other machines."""
+
+    async def map(
+        self, work: Callable[..., Awaitable[T]], shared: Any, jobs: Sequence[Sequence[Any]]
+    ) -> list[T]:
+        """`work(shared, *job, runtime)` for each job. All of it must survive pickling."""
+        if self.spread:
+            return await self.spread(work, shared, jobs, self.pace)
+        done: list[T] = []
+        for at, job in enumerate(jobs):
+            pace = self.pace.part(at / len(jobs), (at + 1) / len(jobs), f"{at + 1} of {len(jobs)}")
+            await pace.tick(0)
+            done.append(await work(shared, *job, replace(self, pace=pace)))
+        return done
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,14 @@ class Column:
                 cells[index] = None
         return cells
 
+    def to_numpy(self) -> NDArray[Any]:
+        values: NDArray[Any] = self.values
+        if self.kind == "text":
+            values = np.array(self.labels, object)[values]
+        elif self.kind == "time":
+            values = np.rint(values * 1000).astype("datetime64[ms]")
+        return values
+
     def _iso_times(self) -> list[Cell]:
         ms = np.rint(np.nan_to_num(self.values) * 1000).astype(np.int64).astype("datetime64[ms]")
         length = 19 + (self.decimals and self.decimals + 1)

@@ -66,6 +66,13 @@ class Field:
         text = " ".join([*words, f"({_UNITS[last]})" if words and last in _UNITS else last])
         return text[0].upper() + text[1:]
 
+    @property
+    def usage(self) -> str:
+        """Its kind, default and description, in a line."""
+        kind = " | ".join(self.choices) or self.kind
+        default = "" if self.default is None else f", default {json.dumps(self.default)}"
+        return f"{kind}{', required' * self.required}{default}. {self.description}".strip()
+
     def read(self, typed: str) -> Any:
         """Pydantic reads numbers, flags and times from text; this does the rest."""
         if self.kind == "number":

@@ -62,20 +62,17 @@ async def evaluate_designs(
     runtime: Runtime,
 ) -> list[Findings]:
     """In the order given. The largest runs first, so that a refusal comes before any work."""
-    found: dict[Design, Findings] = {}
-    total, done = sum(each.walker.satellites for each in designs), 0
-    for design in sorted(designs, key=_size, reverse=True):
-        label = f"Design {len(found) + 1} of {len(designs)}"
-        pace = runtime.pace.part(done / total, (done + design.walker.satellites) / total, label)
-        await pace.tick(0)
-        try:
-            found[design] = await evaluate_design(
-                scene, design, analysis_name, arguments, replace(runtime, pace=pace)
-            )
-        except InputError as error:
-            raise type(error)(f"{design.name}: {error}") from None
-        done += design.walker.satellites
+    ordered = sorted(designs, key=_size, reverse=True)
+    jobs = [(design, analysis_name, arguments) for design in ordered]
+    found = dict(zip(ordered, await runtime.map(_named_if_refused, scene, jobs), strict=True))
     return [found[design] for design in designs]
+
+
+async def _named_if_refused(scene: Scene, design: Design, *rest: Any) -> Findings:
+    try:
+        return await evaluate_design(scene, design, *rest)
+    except InputError as error:
+        raise type(error)(f"{design.name}: {error}") from None
 
 
 def _size(design: Design) -> tuple[float, float, float]:

@@ -1,0 +1,7 @@
+"""`python -m subpoint`."""
+
+import sys
+
+from subpoint.cli import main
+
+sys.exit(main())

@@ -1,0 +1,39 @@
+"""The files that the commands read and write."""
+
+import base64
+import csv
+import io
+from pathlib import Path
+from typing import Any
+
+from subpoint.errors import InputError
+from subpoint.formats.text import decoded, refuse_past_size
+
+
+def read_text(path: Path) -> str:
+    try:
+        refuse_past_size(path.stat().st_size, str(path))
+        return decoded(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def read_rows(path: Path) -> list[dict[str, str]]:
+    """A header of names, then values as they would be typed."""
+    text = read_text(path).lstrip("\ufeff\r\n")
+    delimiter = max(",;\t", key=text.partition("\n")[0].count)
+    rows = [
+        [cell.strip() for cell in row] for row in csv.reader(io.StringIO(text), delimiter=delimiter)
+    ]
+    header, *body = [row for row in rows if any(row)] or [[]]
+    if not body or any(any(row[len(header) :]) for row in body):
+        raise InputError(f"{path} needs a header of argument names, and rows no longer than that.")
+    return [{n.lower(): cell for n, cell in zip(header, row, strict=False) if cell} for row in body]
+
+
+def write_download(path: Path, answer: dict[str, Any]) -> None:
+    data = answer["text"].encode() if "text" in answer else base64.b64decode(answer["base64"])
+    try:
+        path.write_bytes(data)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from None

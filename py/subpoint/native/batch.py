@@ -1,0 +1,52 @@
+"""One tool or workflow for each row of a list, every row on its own copy of the scene."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from subpoint.analysis.declaration import Runtime
+from subpoint.errors import SubpointError
+from subpoint.library.store import MemoryStore
+from subpoint.native.host import NativeHost
+from subpoint.pacing import Pace
+from subpoint.tools.context import Caller
+from subpoint.tools.workbench import Workbench
+
+Setting = tuple[str, str | None]
+"""A scenario file, and the workflow's if one is run."""
+
+
+async def run_batch(
+    workbench: Workbench, name: str, rows: Sequence[Mapping[str, Any]], pace: Pace
+) -> list[dict[str, Any]]:
+    """Answers in the rows' order. What the rows captured is then in this workbench's library."""
+
+    async def exported(tool: str, **arguments: str) -> str:
+        return str((await workbench.call(tool, arguments)).for_caller()["text"])
+
+    workflow = (
+        None if name in workbench.tools() else await exported("export_workflow", workflow=name)
+    )
+    setting = await exported("export_scenario"), workflow
+    jobs = [(number, name, dict(row)) for number, row in enumerate(rows, 1)]
+    done = await workbench.host.runtime(pace).map(_run_row, setting, jobs)
+    for _, backup in done:
+        await workbench.call("restore_library", {"text": backup})
+    return [answer for answer, _ in done]
+
+
+async def _run_row(
+    setting: Setting, number: int, name: str, row: dict[str, Any], runtime: Runtime
+) -> tuple[dict[str, Any], str]:
+    workbench, (scenario, workflow) = Workbench(NativeHost(), MemoryStore()), setting
+    scratch = [await workbench.call("import_scenario", {"text": scenario, "load": True})]
+    if workflow:
+        scratch.append(await workbench.call("import_workflow", {"text": workflow}))
+        name, row = "run_workflow", {"workflow": scratch[-1].data["id"], "parameters": row}
+    try:
+        answer = (await workbench.call(name, row, Caller(pace=runtime.pace))).for_caller()
+    except SubpointError as error:
+        raise SubpointError(f"Row {number}: {error}") from None
+    for outcome in scratch:
+        await workbench.call("delete_artifact", {"artifact": outcome.data["id"]})
+    await workbench.call("empty_trash")
+    return answer, str((await workbench.call("backup_library")).for_caller()["text"])

@@ -1,0 +1,66 @@
+"""Independent jobs on a Dask cluster. A job that was on a lost worker runs again on another."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from subpoint.analysis.declaration import Runtime
+from subpoint.errors import SubpointError, UnavailableError
+from subpoint.native.host import NativeHost
+from subpoint.pacing import Pace
+
+_POLL_S = 0.1
+
+
+def _run_on_worker(work: Callable[..., Awaitable[Any]], shared: Any, job: Sequence[Any]) -> Any:
+    async def run() -> Any:
+        return await work(shared, *job, NativeHost().runtime(Pace()))
+
+    return asyncio.run(run())
+
+
+class ClusterHost(NativeHost):
+    def __init__(self, scheduler: str) -> None:
+        self._scheduler = scheduler
+
+    def runtime(self, pace: Pace) -> Runtime:
+        return replace(super().runtime(pace), spread=self._spread)
+
+    async def _spread(
+        self,
+        work: Callable[..., Awaitable[Any]],
+        shared: Any,
+        jobs: Sequence[Sequence[Any]],
+        pace: Pace,
+    ) -> list[Any]:
+        try:
+            import dask
+            from distributed import Client, KilledWorker
+        except ImportError:
+            raise UnavailableError('A scheduler needs Dask: pip install ".[dask]".') from None
+        try:
+            client = await Client(self._scheduler, asynchronous=True, timeout=15)
+        except (OSError, ValueError) as error:
+            raise UnavailableError(
+                f"No Dask scheduler answers at {self._scheduler}: {error}"
+            ) from None
+        async with client:
+            # As part of the graph it is sent once, and unlike scattered data it outlives a worker.
+            once = dask.delayed(shared, traverse=False)
+            tasks = [
+                dask.delayed(_run_on_worker)(work, once, dask.delayed(job, traverse=False))
+                for job in jobs
+            ]
+            futures = client.compute(tasks)
+            while (done := sum(future.done() for future in futures)) < len(futures):
+                if any(future.status == "error" for future in futures):
+                    break
+                await pace.tick(done / len(futures))
+                await asyncio.sleep(_POLL_S)
+            try:
+                return list(await client.gather(futures))
+            except KilledWorker:
+                raise SubpointError(
+                    "One job ended every worker that tried it, probably for lack of memory."
+                ) from None

@@ -1,0 +1,118 @@
+import csv
+import json
+import os
+import pty
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import subpoint
+from rig import ISS
+from subpoint.api import Session, SubpointError
+from subpoint.cli import main
+
+pytestmark = pytest.mark.native
+
+FILES = ["--elements", "iss.tle", "--gateways", "sites.csv", "--clock", "2026-07-24"]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("iss.tle").write_text(ISS, "utf-16")
+    Path("sites.csv").write_text("Name;Lat;Lon\nKöln;50,9;6,9\nCape Town;-34,0;18,4\n", "cp1252")
+
+
+def run(capsys, *arguments):
+    status = main([*arguments, "--json"])
+    return status, json.loads(capsys.readouterr().out)
+
+
+def test_a_tool_on_files_writes_the_table_that_the_api_gives(capsys):
+    status, answer = run(
+        capsys, "run", "find_passes", "hours=2d", *FILES, "gateways=köln", "--out", "p.csv"
+    )
+    session = Session()
+    for name in ("iss.tle", "sites.csv"):
+        session.open(name)
+    result = session.analyse("find_passes", start="2026-07-24", hours=48, gateways=["Köln"])
+    rows, columns = (
+        list(csv.DictReader(Path("p.csv").read_text().splitlines())),
+        session.table(result),
+    )
+    assert (status, answer["digest"]) == (0, result.digest)
+    assert [np.datetime64(row["aos"][:-1]) for row in rows] == list(columns["aos"]) != []
+    assert set(columns["gateway"]) == {"Köln"}
+
+
+def test_a_workflow_on_a_scenario_writes_a_report_and_verify_sets_its_status(capsys):
+    assert (
+        main(
+            ["run", "export_scenario", *FILES, "--before", "/raise_mask Köln 20", "--out", "s.json"]
+        )
+        == 0
+    )
+    assert (
+        main(
+            ["run", "outage-drill", "gateway=Cape Town", "--scenario", "s.json", "--out", "r.html"]
+        )
+        == 0
+    )
+    html = Path("r.html").read_text()
+    assert all(part in html for part in ("<svg", "mask raised to 20°", "Cape Town is down"))
+    Path("edited.html").write_text(html.replace('passes_lost">', 'passes_lost">1'))
+    capsys.readouterr()
+    verdicts = [
+        run(capsys, "verify", name) for name in ("r.html", "edited.html", "iss.tle", "none")
+    ]
+    assert [(status, answer.get("status")) for status, answer in verdicts] == [
+        (0, "identical"),
+        (1, "different"),
+        (2, None),
+        (2, None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["find_pases"], "Nearest: find_passes"),
+        (["find_passes", "24"], "NAME=VALUE"),
+        (["find_passes"], "no satellites"),
+        (["find_passes", *FILES, "--out", "p.pdf"], "must end in"),
+        (["find_passes", "--elements", "none.tle"], "none.tle cannot be read"),
+    ],
+)
+def test_a_refusal_names_its_cause(capsys, arguments, cause):
+    status, answer = run(capsys, "run", *arguments)
+    assert (status, cause in answer["error"]) == (2, True)
+
+
+def test_a_batch_runs_each_row_on_its_own_copy_of_the_scene(capsys):
+    Path("rows.csv").write_text("\ufeffGateway;outage_hours\nKöln;24\n\nCape Town;24\n")
+    _, both = run(capsys, "run", "outage-drill", *FILES, "--batch", "rows.csv", "--out", "all.html")
+    _, alone = run(capsys, "run", "outage-drill", "gateway=Cape Town", "outage_hours=24", *FILES)
+    assert both[0]["digests"] != both[1]["digests"] == alone["digests"]
+    assert len(run(capsys, "verify", "all.html")[1]["results"]) == 2
+
+
+def test_a_terminal_gets_a_progress_bar_and_a_pipe_none():
+    command = [sys.executable, "-m", "subpoint", "run", "find_passes", "--preset", "broadband"]
+    environment = os.environ | {"PYTHONPATH": str(Path(subpoint.__file__).parent.parent)}
+    screen, terminal = pty.openpty()
+    with subprocess.Popen(command, stderr=terminal, stdout=subprocess.DEVNULL, env=environment):
+        os.close(terminal)
+        shown = os.read(screen, 200)
+    os.close(screen)
+    assert b"-]" in shown
+    assert subprocess.run(command, capture_output=True, env=environment, check=True).stderr == b""
+
+
+async def test_the_api_works_inside_a_notebooks_running_loop():
+    session = Session()
+    assert "114 satellites" in session.call("new_scene", preset="starter")["message"]
+    with pytest.raises(SubpointError, match="not an analysis"):
+        session.analyse("list_scenario")
