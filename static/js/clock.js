@@ -1,5 +1,6 @@
 // Plays the clock that Python set, and shows it.
 import { byId, within } from "./dom.js";
+import { followWheel } from "./plan-view.js";
 
 const TICK_MS = 100;
 
@@ -40,6 +41,7 @@ export function createClock(act) {
     cursor.style.translate = `${Math.round(left - origin + share * width)}px`;
   }
   setInterval(show, TICK_MS);
+  followWheel(byId("timeline"), act);
 
   play.addEventListener("click", toggle);
   rate.addEventListener("change", () => call("play_clock", { rate: Number(rate.value) }));

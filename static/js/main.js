@@ -15,6 +15,9 @@ import { createSceneView } from "./scene-view.js";
 import { watchShortcuts } from "./shortcuts.js";
 import { startPython } from "./worker.js";
 
+/** A worker that dies sooner than this after a restart is not restarted unasked. */
+const SHORTEST_LIFE_MS = 20_000;
+
 /** @param {string} method @param {object} [payload] */
 const request = async (method, payload = {}) => (await python).request(method, payload);
 
@@ -28,7 +31,12 @@ const composer = createComposer(act);
 const autosave = watchAutosave(act);
 let hasUnsavedScene = false;
 
-const python = startPython({
+/** Opaque here, and in memory only. @type {Map<string, Uint8Array>} */
+const keepsake = new Map();
+let lastDeathMs = -Infinity;
+
+/** @type {Record<string, (payload: any) => unknown>} */
+const handlers = {
   ...regions,
   ...sceneView.handlers,
   busy: composer.setBusy,
@@ -51,12 +59,37 @@ const python = startPython({
     sceneView.refreshTheme();
   },
   downloaded: (bytes) => showBanner(`Starting Python… ${(bytes / 1e6).toFixed(0)} MB`),
-  died: (reason) => offerReload(`Python stopped: ${reason} Saved work is whole.`),
-});
+  keep(changes) {
+    for (const [name, data] of Object.entries(changes)) {
+      if (data) keepsake.set(name, data);
+      else keepsake.delete(name);
+    }
+  },
+  died(reason) {
+    const isRepeat = performance.now() - lastDeathMs < SHORTEST_LIFE_MS;
+    lastDeathMs = performance.now();
+    if (!isRepeat) return restart(reason);
+    return showBanner(`Python stopped again: ${reason}`, { Restart: () => restart(reason) });
+  },
+};
+let python = startPython(handlers);
 
-/** @param {string} message */
-function offerReload(message) {
-  showBanner(message, { Reload: () => location.reload() });
+/** @param {string} reason */
+function restart(reason) {
+  showBanner("Python stopped. Restarting it…");
+  const kept = Object.fromEntries(keepsake);
+  python = startPython(handlers).then(async (fresh) => {
+    await fresh.request("revive", { kept, reason });
+    return fresh;
+  });
+  python.then(
+    () => {
+      hideBanner();
+      dispatchEvent(new Event("hashchange"));
+    },
+    (error) =>
+      showBanner(`Python could not restart: ${messageOf(error)}`, { Retry: () => restart(reason) }),
+  );
 }
 
 const ready = python.then(() => {
@@ -68,7 +101,9 @@ const ready = python.then(() => {
       showBanner("A new version of Subpoint is ready.", { Reload: apply, Later: hideBanner }),
   });
 });
-ready.catch((error) => offerReload(`Subpoint could not start: ${messageOf(error)}`));
+ready.catch((error) =>
+  showBanner(`Subpoint could not start: ${messageOf(error)}`, { Retry: () => location.reload() }),
+);
 
 watchEvents(act);
 watchFiles(act);

@@ -114,6 +114,9 @@ export function createRegions(act) {
       if (first instanceof HTMLInputElement) first.select();
     },
 
+    /** @param {{field: string, text: string}} content of a chosen file */
+    fill: ({ field, text }) => void Object.assign(byId(field) ?? {}, { value: text }),
+
     /** @param {string} message */
     formError: (message) => dialog.querySelector(".form-error")?.replaceChildren(message),
 

@@ -80,6 +80,7 @@ export function startPython(handlers) {
         handlers.downloaded?.(bytes);
       },
       failed: fail,
+      holding: (lock) => navigator.locks.request(lock, () => fail("The browser ended its worker.")),
       serving() {
         state = "serving";
         clearTimeout(watchdog);

@@ -67,6 +67,7 @@ class Notice(Entry):
     tone: Literal["note", "error", "bug"] = "note"
     commands: list[str] = field(default_factory=list)
     offers_connection: bool = False
+    offers_scene: bool = False
 
 
 E = TypeVar("E", bound=Entry)
@@ -83,6 +84,11 @@ class Transcript:
         self.entries.append(entry)
         self.on_change()
         return entry
+
+    def put_back(self, entry: Entry) -> None:
+        """One from before a restart, under its old id."""
+        self.entries.append(entry)
+        self._ids = count(entry.id + 1)
 
     def update(self, entry: Entry, **changes: Any) -> None:
         for name, value in changes.items():

@@ -96,6 +96,11 @@ class Workbench:
             approved.update(lost)
         return await tool.run(context, args)
 
+    async def apply(self, outcome: Outcome) -> None:
+        """A change that no tool made. It can be undone like any other."""
+        async with self._scene_turn:
+            self._apply(outcome, by_model=False)
+
     def _apply(self, outcome: Outcome, *, by_model: bool) -> None:
         scene, view = outcome.scene or self.scene, outcome.view or self.view
         if outcome.history:

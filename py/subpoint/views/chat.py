@@ -114,7 +114,9 @@ async def decide(page: Page, entry: int, approved: bool) -> None:
 
 @action
 async def show_request(page: Page, entry: int) -> None:
-    request = page.chat.requests[entry]
+    request = page.chat.requests.get(entry)
+    if request is None:
+        raise InputError("That request was lost when Python restarted.")
     parts = [
         (
             title,

@@ -41,3 +41,9 @@ async def import_file(page: Page, name: str, data: bytes, update_only: bool = Fa
 async def choose_columns(page: Page, values: dict[str, str]) -> None:
     tool, arguments, filename = page.held["ambiguous"]
     await submit(page, page.run(tool, arguments | {"columns": values}, filename=filename))
+
+
+@action
+async def fill_field(page: Page, field: str, name: str, data: bytes) -> None:
+    [first, *_] = await open_file(page.workbench.host, name, data)
+    page.screen.send("fill", {"field": field, "text": first.text})

@@ -7,6 +7,8 @@ from typing import Any
 
 from subpoint.errors import InputError
 from subpoint.library.artifact import Kind
+from subpoint.scene.lookup import find_gateway
+from subpoint.tools.builtin.planning.terms import gateway_terms, satellite_profile
 from subpoint.tools.commands import read_typed
 from subpoint.tools.schema import Field
 from subpoint.tools.tool import Tool
@@ -131,3 +133,13 @@ async def run_and_download(page: Page, tool: str, arguments: dict[str, Any]) -> 
     outcome = await page.run(tool, arguments)
     if outcome.download:
         page.download(outcome.download)
+
+
+@action
+async def edit_terms(page: Page, kind: str, id: str) -> None:
+    """What planning knows of a gateway, a satellite or a constellation, filled in."""
+    scene = page.workbench.scene
+    if kind == "gateway":
+        await open_form(page, "set_gateway_terms", gateway_terms(find_gateway(scene, id)))
+    else:
+        await open_form(page, "set_satellite_profile", satellite_profile(scene, id))

@@ -75,6 +75,10 @@ export async function loadPyodide(options) {
     serve(answer) {
       answerInPython = answer;
       channel.tell("serving");
+      // No event says that a worker is gone, but the browser frees its locks.
+      const lock = `subpoint worker ${Math.random()}`;
+      const holdForEver = () => new Promise(() => channel.tell("holding", lock));
+      navigator.locks?.request(lock, holdForEver).catch(() => {});
     },
     /** @param {string} name @param {Parcel} parcel */
     notify: (name, parcel) => channel.tell("handler", { name, ...parcel }),

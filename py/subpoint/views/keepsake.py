@@ -1,0 +1,95 @@
+"""The copy of the scene and the conversation that the main thread holds, to outlive this worker.
+
+It is pickled: it stays in this tab's memory, and only this same build ever reads it.
+"""
+
+import pickle
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+from subpoint.assistant.transcript import Answer, Message, Notice, Step
+from subpoint.library.records import restore
+from subpoint.library.scenes import SceneRecord
+from subpoint.scene.description import contents
+from subpoint.tools.outcome import Outcome
+from subpoint.views.page import Page, action, painter
+
+_OFFERED = "offered scene"
+
+
+def _parts(page: Page) -> Iterator[tuple[str, Hashable, Any]]:
+    """Name, what changes whenever it does, and value."""
+    chat, workbench = page.chat, page.workbench
+    scene, view, offered = workbench.scene, workbench.view, page.held.get(_OFFERED)
+    # Until the operator has answered, or moved on, the old scene must survive another death.
+    if offered and not workbench.history.past:
+        scene, view = offered.scene, offered.view
+    yield "scene", scene.hash, SceneRecord(scene=scene)
+    yield "view", view, view
+    yield "settings", workbench.settings, workbench.settings
+    yield from ((f"catalogue {key}", key, each) for key, each in scene.catalogues.items())
+    for entry in chat.transcript.entries:
+        is_settled = not (isinstance(entry, Answer) and entry.is_streaming)
+        yield f"entry {entry.id}", is_settled and entry.revision, entry
+        if isinstance(entry, Message) and entry.turn is not None:
+            turn = chat.turns[entry.turn]
+            is_running = chat.is_busy and turn is chat.turns[-1]
+            yield (
+                f"turn {entry.turn}",
+                (entry.id, entry.revision, len(turn.replies), is_running),
+                turn,
+            )
+
+
+@painter
+async def paint_keepsake(page: Page) -> None:
+    sent: dict[str, Hashable] = page.held.get("keepsake", {})
+    now, changes = {}, dict[str, bytes | None]()
+    for name, key, value in _parts(page):
+        now[name] = key
+        if name not in sent or sent[name] != key:
+            changes[name] = pickle.dumps(value.model_dump_json() if name == "scene" else value)
+    changes |= dict.fromkeys(sent.keys() - now.keys())
+    page.held["keepsake"] = now
+    if changes:
+        page.screen.send("keep", changes)
+
+
+@action
+async def revive(page: Page, kept: dict[str, bytes], reason: str) -> None:
+    """The conversation comes back at once. The scene is offered, as it may have been the cause."""
+    values = {name: pickle.loads(data) for name, data in kept.items()}
+
+    def all_of(kind: str) -> dict[str, Any]:
+        return {name.split()[1]: v for name, v in values.items() if name.startswith(f"{kind} ")}
+
+    chat, workbench = page.chat, page.workbench
+    page.held["keepsake"] = dict.fromkeys(kept, ())
+    workbench.settings = values.get("settings", workbench.settings)
+    chat.turns = [turn for _, turn in sorted(all_of("turn").items(), key=lambda pair: int(pair[0]))]
+    chat.call_ids = {c.id for turn in chat.turns for reply in turn.replies for c in reply.calls}
+    for entry in sorted(all_of("entry").values(), key=lambda entry: entry.id):
+        if isinstance(entry, Step) and entry.status in ("running", "waiting"):
+            entry.status, entry.message = "failed", "Python stopped before this was done."
+        elif isinstance(entry, Answer):
+            entry.is_streaming = False
+        elif isinstance(entry, Notice):
+            entry.offers_scene = False
+        chat.transcript.put_back(entry)
+    notice = Notice(
+        text=f"Python stopped ({reason}) and was restarted. Saved work is whole.", tone="bug"
+    )
+    if "scene" in values:
+        scene = restore(SceneRecord, values["scene"], catalogues=all_of("catalogue")).scene
+        page.held[_OFFERED] = Outcome("The scene is back.", scene=scene, view=values["view"])
+        notice.text += f" The scene held {contents(scene)}."
+        notice.offers_scene = True
+    chat.transcript.add(notice)
+
+
+@action
+async def take_scene_back(page: Page, entry: int) -> None:
+    if offered := page.held.pop(_OFFERED, None):
+        await page.workbench.apply(offered)
+    if notice := page.chat.transcript.find(Notice, entry):
+        page.chat.transcript.update(notice, offers_scene=False)
