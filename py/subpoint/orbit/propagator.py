@@ -106,7 +106,11 @@ class Propagator:
         return np.moveaxis(vectors, 0, -1)
 
 
-@lru_cache(maxsize=6)
+# Kept apart, so that a few small fleets cannot evict a large one, which is slow to set up.
+_LARGE_FLEET = 1_000
+_for_small, _for_large = lru_cache(maxsize=8)(Propagator), lru_cache(maxsize=4)(Propagator)
+
+
 def propagator_for(elements: ElementSets) -> Propagator:
     """Element sets with the same content share one propagator."""
-    return Propagator(elements)
+    return _for_small(elements) if len(elements) < _LARGE_FLEET else _for_large(elements)
