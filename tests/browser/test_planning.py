@@ -1,9 +1,11 @@
 """HiGHS in the page gives the plans that it gives on CPython, and can be cancelled."""
 
 import asyncio
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from playwright.sync_api import expect
 
 from rig import Rig
 
@@ -53,3 +55,28 @@ def test_the_page_answers_while_solving_and_cancel_ends_the_solver(console):
         page.get_by_role("button", name="Cancel").click()
     assert "ancel" in console.wait_for("() => window.planned")
     assert console.call("plan_contacts", hours=1)["summary"]["contacts"] > 0
+
+
+def test_the_timeline_zooms_follows_a_contact_and_locks_it(console):
+    for tool, arguments in SCENE:
+        console.call(tool, **arguments)
+    console.call("gateway_outage", gateway="Svalbard", start="00:10", end="01:00")
+    first = console.call("plan_contacts", hours=4)["tables"]["contacts"]
+    page = console.page
+    page.get_by_role("button", name="Show on the timeline").click()
+    plan = page.locator("#plan")
+    expect(plan.locator("rect.contact")).to_have_count(first["count"])
+    expect(plan.locator(".mark.down")).to_have_count(1)
+    plan.get_by_role("button", name="Zoom in").click()
+    expect(plan.locator(".lanes")).to_have_attribute(
+        "aria-label", re.compile("to 2026-07-24 02:00")
+    )
+    plan.get_by_role("button", name="Next contact").press("Enter")
+    expect(plan.get_by_role("status")).to_contain_text(first["rows"][0]["satellite"])
+    expect(page.locator("#time")).not_to_have_value("2026-07-24 00:00:00")
+    plan.get_by_role("button", name="Lock", exact=True).click()
+    expect(plan.locator("rect.locked")).to_have_count(1)
+    plan.get_by_role("button", name="Satellites").click()
+    expect(plan.locator(".lane-names text").first).to_contain_text(first["rows"][0]["satellite"])
+    plan.get_by_role("button", name="Close the plan").click()
+    expect(plan).to_have_count(0)
