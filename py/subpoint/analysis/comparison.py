@@ -2,6 +2,7 @@
 
 import math
 
+from subpoint.analysis.chart import Chart, WorldMap
 from subpoint.analysis.findings import Figure, Findings, Insight
 from subpoint.analysis.table import Table, numbers, texts
 from subpoint.scene.description import differences
@@ -55,14 +56,24 @@ def compare(
             if not math.isnan(change)
         ],
         tables=[deltas, scene_table],
-        charts=[
-            chart.but(title=f"{label}: {chart.title}")
-            for label, side in zip((first_label, second_label), found, strict=True)
-            for chart in side.charts[:1]
-        ],
+        charts=_on_one_scale(
+            [
+                chart.but(title=f"{label}: {chart.title}")
+                for label, side in zip((first_label, second_label), found, strict=True)
+                for chart in side.charts[:1]
+            ]
+        ),
         insights=[
             Insight(title=label, text=side.headline)
             for label, side in zip((first_label, second_label), found, strict=True)
         ],
         warnings=list(dict.fromkeys([*found[0].warnings, *found[1].warnings])),
     )
+
+
+def _on_one_scale(charts: list[Chart]) -> list[Chart]:
+    heats = [each.heat for each in charts if isinstance(each, WorldMap) and each.heat]
+    if len(heats) < 2:
+        return charts
+    scale = {"low": min(heat.low for heat in heats), "high": max(heat.high for heat in heats)}
+    return [chart.but(heat=heat.but(**scale)) for chart, heat in zip(charts, heats, strict=True)]

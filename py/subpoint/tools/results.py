@@ -60,7 +60,7 @@ class Results:
                 engine_version=__version__,
             ),
             digest=digest,
-            inputs=_inputs(studies[-1]),
+            inputs=_inputs(studies[-1], findings),
             headline=findings.headline,
             figures=list(findings.figures),
             details=dict(findings.details),
@@ -157,7 +157,7 @@ class Results:
                 self._recent[key] = (older, (), its_scenes)
 
 
-def _inputs(study: Study) -> Inputs:
+def _inputs(study: Study, findings: Findings) -> Inputs:
     scene, fleet = study.scene, study.fleet
     named = [
         each.name + (" (synthetic)" if each.synthetic else "")
@@ -168,9 +168,10 @@ def _inputs(study: Study) -> Inputs:
         named = list(fleet.names)
     masks = sorted({gateway.mask_deg for gateway in study.gateways})
     mask = " to ".join(f"{deg:g}°" for deg in sorted({*masks[:1], *masks[-1:]})) or "none"
-    if not masks and study.mask_deg is not None:
-        mask = f"{study.mask_deg:g}°"
     horizons = sum(bool(gateway.horizon) for gateway in study.gateways)
+    # An analysis that looks from elsewhere than the gateways says which mask it used.
+    if isinstance(own_deg := findings.details.get("mask_deg"), int | float):
+        mask, horizons = f"{own_deg:g}°", 0
     ages_days = study.element_ages_days()
     return Inputs(
         start=readable(study.start_s),

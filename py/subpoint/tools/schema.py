@@ -11,9 +11,31 @@ from subpoint.errors import InputError
 
 FieldKind = Literal["text", "number", "flag", "time", "choice", "list", "json"]
 
-_UNITS = {"deg": "°", "km": "km", "m": "m", "s": "s", "mbps": "Mbit/s", "percent": "%"}
-_UNITS |= {"db": "dB", "dbw": "dBW", "dbi": "dBi", "ghz": "GHz", "gb": "GB", "k": "K", "w": "W"}
-_WORDS = {"lat": "latitude", "lon": "longitude", "raan": "RAAN", "ltan": "LTAN", "ltdn": "LTDN"}
+_UNITS = {
+    **{unit: unit for unit in ("km", "m", "s", "min")},
+    "deg": "°",
+    "percent": "%",
+    "mbps": "Mbit/s",
+    "gb": "GB",
+    "ghz": "GHz",
+    "k": "K",
+    "w": "W",
+    "db": "dB",
+    "dbw": "dBW",
+    "dbi": "dBi",
+    "mm/h": "mm/h",
+    "hours": "hours",
+}
+_WORDS = {
+    **{word: word.upper() for word in ("raan", "ltan", "ltdn", "eirp")},
+    "lat": "latitude",
+    "lon": "longitude",
+    "arg": "argument of",
+    "ebn0": "Eb/N0",
+    "tx": "transmit",
+    "rx": "receive",
+    "up": "uplink",
+}
 _DROPPED = {"title", "$defs", "additionalProperties", "minLength", "discriminator", "format"}
 
 
@@ -62,7 +84,10 @@ class Field:
 
     @property
     def label(self) -> str:
-        *words, last = [_WORDS.get(word, word) for word in self.name.split("_")]
+        name = self.name.replace("g_over_t", "G/T").replace("mm_h", "mm/h")
+        *words, last = [
+            _WORDS.get(word, word) for word in name.replace("per_min", "per minute").split("_")
+        ]
         text = " ".join([*words, f"({_UNITS[last]})" if words and last in _UNITS else last])
         return text[0].upper() + text[1:]
 

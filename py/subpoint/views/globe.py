@@ -9,7 +9,7 @@ from subpoint.analysis.briefing import briefing
 from subpoint.analysis.chart import WorldMap
 from subpoint.analysis.live import Instant
 from subpoint.analysis.outlook import outlooks
-from subpoint.orbit.frames import geodetic_to_ecef_km
+from subpoint.orbit.frames import ecef_to_geodetic, geodetic_to_ecef_km
 from subpoint.pacing import Pace
 from subpoint.scene.values import validated
 from subpoint.scene.view import Camera, Subject, SubjectKind
@@ -18,6 +18,7 @@ from subpoint.views.page import Page, action, painter
 from subpoint.views.rendering import render
 
 _ORBITS_DRAWN = 10
+_SPREAD_KM = 3000
 _OUTLOOK_FRESH_S = 120
 
 
@@ -130,7 +131,9 @@ async def show_on_globe(page: Page, result: str = "", number: int = 0) -> None:
         page.screen.send("overlay", None)
         page.show("overlay", "")
         return
-    overlay: dict[str, Any] = {"places": [place.model_dump() for place in chart.places[:200]]}
+    labelled = {(gateway.lat_deg, gateway.lon_deg) for gateway in page.workbench.scene.gateways}
+    places = [each for each in chart.places if (each.lat_deg, each.lon_deg) not in labelled]
+    overlay: dict[str, Any] = {"places": [place.model_dump() for place in places[:200]]}
     overlay["paths"] = [
         geodetic_to_ecef_km(*(np.array(path) * [1, 1, 1000]).T).astype(np.float32)
         for path in chart.paths
@@ -145,3 +148,27 @@ async def show_on_globe(page: Page, result: str = "", number: int = 0) -> None:
     page.screen.send("overlay", overlay)
     page.show("overlay", render("overlay.html", title=chart.title))
     page.go_to("#/")
+    if middle := _middle(chart):
+        await page.workbench.call("fly_camera", middle)
+
+
+def _middle(chart: WorldMap) -> dict[str, float] | None:
+    """Of what the map shows, unless that is spread over the whole Earth."""
+    points = [point[:2] for path in chart.paths for point in path]
+    if heat := chart.heat:
+        cells = np.flatnonzero([value is not None for value in heat.values])
+        rows, columns = np.divmod(cells, heat.columns)
+        lat_deg, lon_deg = (
+            180 * (rows + 0.5) / heat.rows - 90,
+            360 * (columns + 0.5) / heat.columns - 180,
+        )
+        points += zip(lat_deg, lon_deg, strict=True)
+    points = points or [(place.lat_deg, place.lon_deg) for place in chart.places]
+    if not points:
+        return None
+    lats_deg, lons_deg = np.array(points).T
+    mean_km = geodetic_to_ecef_km(lats_deg, lons_deg, 0).mean(axis=0)
+    if np.linalg.norm(mean_km) < _SPREAD_KM:
+        return None
+    middle_lat_deg, middle_lon_deg, _ = ecef_to_geodetic(mean_km)
+    return {"lat_deg": float(middle_lat_deg), "lon_deg": float(middle_lon_deg)}

@@ -54,7 +54,7 @@ async def _run(
     return Outcome(result.headline, result=result, warnings=warnings)
 
 
-def _as_tool(analysis: Analysis[Any]) -> Tool:
+def as_tool(analysis: Analysis[Any]) -> Tool:
     async def run(context: Context, _: Any) -> Outcome:
         given = _with_pins(context, context.given)
         resolved = _resolve(context, analysis.name, given, context.scene)
@@ -63,7 +63,7 @@ def _as_tool(analysis: Analysis[Any]) -> Tool:
     return Tool(analysis.name, GROUP, analysis.description, analysis.parameters, run)
 
 
-DECLARED.update({name: _as_tool(analysis) for name, analysis in ANALYSES.items()})
+DECLARED.update({name: as_tool(analysis) for name, analysis in ANALYSES.items()})
 
 
 class CompareScenarios(Frozen):
