@@ -1,0 +1,92 @@
+"""What earlier releases stored and exported. These files never change; later ones join them."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from rig import Rig
+from subpoint.library.artifact import Artifact
+from subpoint.library.records import Record, restore
+from subpoint.library.scenario import unpack
+from subpoint.library.settings import load_settings
+from subpoint.notes.notebook import Calendar
+from subpoint.tools.builtin.celestrak import CachedDownload
+
+FROZEN = Path(__file__).parent / "frozen"
+
+pytestmark = pytest.mark.parametrize("release", sorted(FROZEN.iterdir()), ids=lambda p: p.name)
+
+
+def read(release, name):
+    return (release / name).read_text("utf-8")
+
+
+async def assert_is_whole(rig, release):
+    expected = json.loads(read(release, "expected.json"))
+    listed = await rig.call("search_library", limit=100)
+    assert (sorted(each["id"] for each in listed["artifacts"]), listed["warnings"]) == (
+        expected["artifacts"],
+        [],
+    )
+    for artifact_id in expected["artifacts"]:
+        await rig.workbench.library.read(Artifact, artifact_id)
+    assert (await rig.call("search_notes", query="mask"))["hits"][0]["text"] == "Our mask is 10°."
+    await rig.call("load_scenario", name="Sample")
+    await assert_is_the_scene(rig, release)
+
+
+async def assert_is_the_scene(rig, release):
+    expected = json.loads(read(release, "expected.json"))
+    assert rig.workbench.scene.hash == expected["scene_hash"]
+    assert (await rig.call("find_passes"))["digest"] == expected["digest"]
+
+
+async def test_a_store_opens(rig, release):
+    rows = json.loads(read(release, "store.json"))
+    await rig.store.commit(rows)
+    rig.workbench.settings, damage = await load_settings(rig.store)
+    assert (rig.workbench.settings.model, damage) == ("sample", "")
+    assert restore(CachedDownload, rows["download/stations"]).status == 200
+    assert restore(Calendar, rows["notes-calendar"]).trusted.year == 2026
+    await assert_is_whole(rig, release)
+
+
+async def test_a_backup_restores(rig, release):
+    await rig.workbench.configure({"notes": True})
+    await rig.call("restore_library", text=read(release, "backup.json"))
+    await assert_is_whole(rig, release)
+
+
+async def test_a_scenario_file_and_a_link_load(release):
+    for text in (
+        read(release, "scenario.json"),
+        unpack(read(release, "link.txt").partition("#/shared/")[2]),
+    ):
+        rig = Rig()
+        await rig.call("import_scenario", text=text, load=True)
+        await assert_is_the_scene(rig, release)
+
+
+async def test_a_report_verifies_and_a_workflow_runs(rig, release):
+    verdict = await rig.call("verify_report", text=read(release, "report.html"))
+    assert (verdict["status"], verdict["differences"]) == ("identical", [])
+    await rig.call("import_workflow", text=read(release, "workflow.json"))
+    assert (await rig.call("run_workflow", workflow="Sample", parameters={"site": "Troll"}))[
+        "report"
+    ]
+
+
+def test_every_format_has_a_sample(release):
+    def formats(model):
+        for each in model.__subclasses__():
+            yield from (each.model_fields["format"].default, *formats(each))
+
+    texts = [path.read_text("utf-8") for path in FROZEN.glob("*/*.json")]
+    texts.append(
+        unpack(read(release, "report.html").split('"subpoint-report">')[-1].partition("<")[0])
+    )
+    ours = [each for each in formats(Record) if str(each).startswith("subpoint.")]
+    assert [
+        each for each in ours if not any(f'{each}"' in t.replace("\\", "") for t in texts)
+    ] == []
