@@ -18,7 +18,9 @@ from subpoint.tools.workbench import Workbench
 
 _NAMED_SATELLITES = 30
 _NAMED_GATEWAYS = 40
-_ENVELOPE_BYTES = 100
+_ENVELOPE_BYTES = 250
+# Without this, small models answer the snapshot, which is the last thing that they read.
+_CLOSING = "That is only the console's state. Now go on with what the operator last asked for."
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Snapshot:
 
     @property
     def text(self) -> str:
-        return "\n".join(filter(None, (self.notes, self.pins, self.scene)))
+        return "\n".join(filter(None, (self.notes, self.pins, self.scene, _CLOSING)))
 
 
 def tagged(tag: str, content: Any) -> str:
