@@ -1,0 +1,60 @@
+from pathlib import Path
+
+import pytest
+
+from browser.driver import Console
+from browser.hands import choose, expect, press
+from scripted.model import use
+
+AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+_SERIOUS = """async () => (await axe.run()).violations
+  .filter(({impact}) => impact === "serious" || impact === "critical")
+  .map(({id, nodes}) => `${id}: ${nodes[0].html.slice(0, 150)} ${nodes[0].failureSummary}`)"""
+
+
+@pytest.mark.parametrize(("theme", "width"), [("dark", 1280), ("light", 390)])
+def test_no_screen_has_a_serious_fault_or_scrolls_sideways(
+    new_profile, site_url, model, theme, width
+):
+    options = {"color_scheme": theme, "viewport": {"width": width, "height": 720}}
+    console = Console(new_profile(site_url, service_workers="block", **options)).open()
+    page, faults = console.page, {}
+    page.evaluate(AXE.read_text())
+
+    def look(screen):
+        faults.update(dict.fromkeys(console.wait_for(_SERIOUS), screen))
+        assert page.evaluate("() => document.documentElement.scrollWidth <= innerWidth"), screen
+
+    expect(page.locator("#timeline .lanes")).to_be_attached()
+    look("first visit")
+    console.configure(base_url=model.url, model="m", notes=True)
+    model.script = [
+        use("gateway_outage", gateway="Troll"),
+        use("find_passes", hours=1),
+        "114, or 9,876.",
+    ]
+    press(page.locator("#fleet"), "Troll")
+    console.ask("go")
+    page.locator(".card summary", has_text="Table").click()
+    look("a turn")
+    choose(page, "Add", "Walker")
+    expect(page.locator("dialog")).to_be_visible()
+    look("a form")
+    page.keyboard.press("Escape")
+    result = console.call("find_passes", hours=1)["id"]
+    console.call("save_chart", result=result)
+    console.call("save_scenario", name="S")
+    report = console.call("create_report", title="R", text="Text", results=[result])["id"]
+    for route in (
+        "reports",
+        "charts",
+        f"reports/{report}",
+        "scenarios",
+        "workflows",
+        "notes",
+        "settings",
+    ):
+        page.evaluate("(route) => location.assign(`#/${route}`)", route)
+        expect(page.locator("#tab h1")).to_contain_text(route.partition("/")[0].title())
+        look(route)
+    assert faults == {}

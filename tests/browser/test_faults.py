@@ -1,0 +1,191 @@
+"""The page under faults, haste and a long day."""
+
+import random
+import re
+
+import pytest
+
+from browser.driver import Console, Rejected
+from browser.hands import choose, expect, fill_in, last_step, press, say
+from rig import ISS
+from scripted.model import pieces_of, use
+
+_WALK = """async (calls) => {
+  const errors = [];
+  let result = "none";
+  for (const [tool, given, cancels] of calls) {
+    const work = subpoint.call(tool, JSON.parse(JSON.stringify(given).replace("$result", result)));
+    if (cancels) subpoint.cancel();
+    const done = await work.catch((error) => errors.push(error.message));
+    if (done.digest) result = done.id;
+  }
+  return errors;
+}"""
+
+
+def python_worker(page):
+    return next(worker for worker in reversed(page.workers) if worker.url.startswith("blob:"))
+
+
+def test_a_dead_worker_is_restarted_with_the_conversation_and_the_scene_on_offer(console, model):
+    page = console.page
+    console.configure(base_url=model.url, model="m", api_key="sk-only-for-this-visit")
+    console.call("save_scenario", name="Saved")
+    console.call("import_elements", text=ISS)
+    model.script = [use("gateway_outage", gateway="Troll")]
+    console.ask("take Troll down")
+    scene_hash = console.call("describe_scene")["scene_hash"]
+    page.evaluate(
+        "() => { window.lost = subpoint.call('find_passes', {hours: 744}).catch(String); }"
+    )
+    expect(last_step(page).locator("progress[value]")).to_be_visible()
+    python_worker(page).evaluate("() => { setTimeout(close); }")
+    assert "Python stopped" in console.wait_for("() => window.lost")
+
+    expect(page.locator(".notice")).to_contain_text("115 satellites, 8 gateways, 1 what-if")
+    expect(last_step(page)).to_contain_text("stopped before this was done")
+    press(page, "Bring the scene back")
+    expect(page.get_by_role("region", name="What-ifs")).to_contain_text("Troll is down")
+    assert console.call("describe_scene")["scene_hash"] == scene_hash
+    assert [each["name"] for each in console.call("list_scenarios")["scenarios"]] == ["Saved"]
+    console.ask("still there?")
+    assert pieces_of(model.requests[-1])[0] == ("user", "take Troll down")
+    assert model.headers[-1]["authorization"] == "Bearer sk-only-for-this-visit"
+
+
+def test_running_out_of_memory_is_said_and_changes_nothing(console):
+    console.call("new_scene", preset="broadband")
+    refuse_growth = """(refuses) => {
+      self.grow ??= WebAssembly.Memory.prototype.grow;
+      WebAssembly.Memory.prototype.grow = refuses ? () => { throw new RangeError(); } : self.grow;
+    }"""
+    console.page.wait_for_timeout(1500)
+    python_worker(console.page).evaluate(refuse_growth, True)
+    with pytest.raises(Rejected, match="ran out of memory"):
+        console.call("find_passes", hours=700)
+    python_worker(console.page).evaluate(refuse_growth, False)
+    assert console.call("search_library")["count"] == 0
+    assert console.call("find_passes", hours=1)["summary"]["passes"] > 0
+
+
+def test_a_failed_start_says_why_and_its_retry_works(new_profile, site_url):
+    console = Console(new_profile(site_url, service_workers="block"))
+    console.profile.context.route("**/*.wasm", lambda route: route.abort())
+    with pytest.raises(Rejected, match="Could not download"):
+        console.open()
+    expect(console.page.locator("#banner")).to_contain_text("could not start")
+    console.profile.context.unroute("**/*.wasm")
+    with console.page.expect_navigation():
+        press(console.page, "Retry")
+    assert console.ready().call("list_scenario")["mutations"] == []
+
+
+def test_double_clicks_and_a_tab_that_slept_do_no_harm(console):
+    page = console.page
+    page.get_by_role("button", name="Find every pass").dblclick()
+    choose(page, "What if", "Gateway outage")
+    page.locator("[name=gateway]").fill("Troll")
+    page.locator("dialog button.primary").dblclick()
+    expect(page.locator(".card")).to_have_count(1)
+    assert len(console.call("list_scenario")["mutations"]) == 1
+    expect(page.locator(".step")).to_have_count(3)
+
+    before = page.locator("#timeline .lanes").get_attribute("data-start")
+    for scope in (page, python_worker(page)):
+        scope.evaluate("() => { const real = Date.now; Date.now = () => real() + 9 * 3600e3; }")
+    expect(page.locator("#timeline .lanes")).to_have_attribute(
+        "data-start", re.compile(f"^(?!{before})")
+    )
+    hour = console.call("describe_scene")["clock"]["time"][:13].replace("T", " ")
+    expect(page.locator("#time")).to_have_value(re.compile(f"^{hour}"))
+
+
+def test_celestrak_is_asked_on_a_click_once_and_a_refusal_offers_the_link(console):
+    page, asked = console.page, []
+
+    def stand_in(route):
+        asked.append(route.request.url)
+        status, body = (200, ISS) if "stations" in route.request.url else (403, "Not updated yet")
+        route.fulfill(status=status, body=body, headers={"Access-Control-Allow-Origin": "*"})
+
+    console.profile.allow("https://celestrak.org")
+    console.profile.context.route("https://celestrak.org/**", stand_in)
+    for group, shown in (
+        ("stations", "Imported 1"),
+        ("starlink", "answered 403"),
+        ("stations", "Imported 1"),
+    ):
+        choose(page, "Add", "Fetch from CelesTrak")
+        fill_in(page, group=group)
+        expect(last_step(page)).to_contain_text(shown)
+    expect(page.get_by_role("link", name="Open the download")).to_have_attribute("href", asked[1])
+    assert len(asked) == 2
+    page.get_by_role("link", name="Settings").click()
+    expect(page.locator("#tab")).to_contain_text("starlink, stations")
+
+
+def test_ambiguous_columns_get_a_preview_and_a_choice(console):
+    page = console.page
+    text = b"name,lat,lat_old,latitude,lon\nKiruna,67.9,1,12.5,21.1\n"
+    page.locator("#picker").set_input_files(
+        {"name": "s.csv", "mimeType": "text/csv", "buffer": text}
+    )
+    expect(page.locator("dialog table")).to_contain_text("Kiruna")
+    page.locator("dialog select").select_option("lat")
+    fill_in(page)
+    expect(page.locator("#fleet")).to_contain_text("67.9°N")
+    say(page, "/undo")
+    expect(page.locator("#fleet")).not_to_contain_text("Kiruna")
+
+
+def random_call(chance):
+    site, name = chance.choice(["Troll", "Awarua", "A", "B"]), chance.choice("ABC")
+    place = {"lat_deg": chance.uniform(-95, 95), "lon_deg": chance.uniform(-180, 360)}
+    span = {"start": f"{chance.randint(-60, 60):+}m", "hours": chance.choice([None, 0.5, 3])}
+    tool, arguments = chance.choice(
+        [
+            *[(each, {}) for each in ("undo", "undo", "redo", "reset_scenario", "empty_trash")],
+            ("new_scene", {"preset": chance.choice([None, "polar_star", "polar_star"])}),
+            (
+                "import_elements",
+                {"text": ISS, "constellation": name, "baseline": chance.random() < 0.5},
+            ),
+            ("add_gateway", {"name": name, "baseline": chance.random() < 0.5, **place}),
+            ("add_walker", {"name": name, "satellites": 4, "planes": 2, "altitude_km": 700}),
+            ("remove_gateway", {"gateway": site}),
+            ("remove_constellation", {"constellation": name}),
+            ("toggle_constellation", {"constellation": chance.choice([name, "Polar"])}),
+            ("gateway_outage", {"gateway": site, **span}),
+            ("satellite_outage", {"satellites": [chance.choice([name, 25544])], **span}),
+            ("change_antennas", {"gateway": site, "change": chance.randint(-2, 2)}),
+            ("remove_what_if", {"id": chance.choice(["w1", "w2", name])}),
+            ("keep_asset", {"id": name}),
+            (
+                "select",
+                {"gateways": [site], "satellites": chance.choice([[], [25544], ["Polar 1-01"]])},
+            ),
+            ("set_clock", {"time": f"2026-07-24 {chance.randint(0, 23)}:00"}),
+            ("save_scenario", {"name": name}),
+            ("load_scenario", {"name": name}),
+            ("delete_artifact", {"artifact": chance.choice([name, "$result"])}),
+            ("find_passes", {"hours": 0.2}),
+            (chance.choice(["compare_scenarios", "find_eclipses", "plan_contacts"]), {}),
+            ("export_table", {"result": "$result"}),
+            ("commit_plan", {"result": "$result"}),
+        ]
+    )
+    if not arguments and "_" in tool and tool not in ("reset_scenario", "empty_trash"):
+        arguments = {"arguments": {"hours": 0.2}} if tool == "compare_scenarios" else {"hours": 0.2}
+    return tool, arguments, chance.random() < 0.1
+
+
+def test_a_random_walk_of_2000_calls_meets_no_bug_and_memory_levels_off(console):
+    chance, peaks, errors = random.Random(7), [], []
+    for _ in range(20):
+        errors += console.wait_for(_WALK, [random_call(chance) for _ in range(100)])
+        peaks.append(python_worker(console.page).evaluate("() => subpointPeakBytes()"))
+        errors += console.page.locator(".toast.error").all_inner_texts()
+    assert [each for each in errors if "bug" in each] == []
+    assert 200 < len(errors) < 1400
+    # The heap grows in steps of a fifth.
+    assert peaks[-1] <= 1.25 * peaks[6]
