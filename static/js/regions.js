@@ -89,6 +89,8 @@ export function createRegions(act) {
         if (list.children[at] !== entry) list.insertBefore(entry, list.children[at] ?? null);
         if (number in fragments) morph(entry, fragments[number]);
         follows ||= isNewest;
+        // On a phone the transcript is below all else, where a new step would go unseen.
+        if (isNewest && matchMedia("(width < 900px)").matches) log.scrollIntoView();
       });
       follow();
     },

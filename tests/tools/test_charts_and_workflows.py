@@ -54,6 +54,15 @@ async def test_a_saved_chart_runs_again_and_names_subjects_that_are_gone(rig):
     assert await later.workbench.library.read(SavedChart, then.id) == then
 
 
+async def test_a_chart_from_a_file_cannot_run_another_tool(rig):
+    _, chart = await drawn(rig, kind="bar", x="gateway")
+    backup = (await rig.call("backup_library"))["text"]
+    elsewhere = Rig()
+    await elsewhere.call("restore_library", text=backup.replace("find_passes", "fetch_celestrak"))
+    with pytest.raises(InputError, match="no analysis"):
+        await elsewhere.call("rerun_chart", chart=chart.id)
+
+
 async def test_the_outage_drill_reports_its_loss_and_leaves_the_scene_as_it_was(rig):
     before = rig.workbench.scene.hash
     ran = await rig.call(

@@ -30,7 +30,8 @@ def timeline(study: Study, passes: Passes) -> Plot:
         if start_s < study.end_s and end_s > study.start_s
     ]
     scope = f" ({len(lanes)} of {len(counts):,} gateways)" if len(lanes) < len(counts) else ""
-    if counts[lanes].sum() <= _MOST_SPANS:
+    busiest_s = np.bincount(passes.site, passes.duration_s).max(initial=0)
+    if counts[lanes].sum() <= _MOST_SPANS and busiest_s <= 1.5 * (study.end_s - study.start_s):
         rows = np.flatnonzero(np.isin(passes.site, lanes))
         shown = passes.take(rows[np.argsort(passes.site[rows], kind="stable")])
         hints = [

@@ -5,6 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from subpoint.scene.constellation import Constellation
+from subpoint.scene.mutations import (
+    AntennaChange,
+    AntennaOutage,
+    RainFade,
+    RaisedMask,
+    ReducedCapacity,
+)
 from subpoint.scene.scene import Scene
 from subpoint.scene.values import Frozen
 from subpoint.scene.wording import counted, shortened
@@ -92,3 +99,18 @@ def _field_differences(
     for field in before:
         if before[field] != after[field]:
             yield f"{what}: {field}", shortened(str(before[field])), shortened(str(after[field]))
+
+
+def gateway_changes(scene: Scene, gateway_id: str) -> str:
+    """Its what-ifs other than an outage of the whole site, short enough for a label."""
+    tags = []
+    for each in scene.system.mutations_at(gateway_id):
+        if isinstance(each, RaisedMask):
+            tags.append(f"mask {each.mask_deg:g}°")
+        elif isinstance(each, AntennaChange):
+            tags.append(f"antennas {each.change:+}")
+        elif isinstance(each, AntennaOutage):
+            tags.append(f"antenna {each.antenna} outage")
+        elif isinstance(each, ReducedCapacity | RainFade):
+            tags.append(f"rate {each.rate_percent:.0f}%")
+    return shortened(", ".join(tags), 40)

@@ -121,12 +121,13 @@ def _read_value(text: str, at: int) -> tuple[str, int]:
     return text[at:end], end
 
 
-def write_command(name: str, arguments: Mapping[str, Any]) -> str:
-    """A line that `read_arguments` reads back."""
+def write_command(name: str, arguments: Mapping[str, Any], longest: int | None = None) -> str:
+    """A line that `read_arguments` reads back, unless values are cut to `longest` for show."""
 
     def spelled(value: Any) -> str:
         bare = isinstance(value, str) and re.fullmatch(r"[\w$+\-.:]+", value)
-        return str(value) if bare else json.dumps(value, ensure_ascii=False, default=str)
+        text = str(value) if bare else json.dumps(value, ensure_ascii=False, default=str)
+        return shortened(text, longest) if longest else text
 
     pairs = (f"{key}={spelled(value)}" for key, value in arguments.items() if value is not None)
     return " ".join([f"/{name}", *pairs])

@@ -30,6 +30,11 @@ _RECENT_RESULTS = 24
 _RECENT_CELLS = 16_000_000
 
 
+def is_analysis(tool: str) -> bool:
+    """A result that came in a file may name any tool, and only these may be run again for it."""
+    return tool in (*ANALYSES, COMPARISON)
+
+
 class Results:
     def __init__(self, host: Host, library: Library) -> None:
         self._host = host

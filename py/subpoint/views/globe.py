@@ -11,6 +11,9 @@ from subpoint.analysis.live import Instant
 from subpoint.analysis.outlook import outlooks
 from subpoint.orbit.frames import ecef_to_geodetic, geodetic_to_ecef_km
 from subpoint.pacing import Pace
+from subpoint.scene.description import gateway_changes
+from subpoint.scene.gateway import Gateway
+from subpoint.scene.scene import Scene
 from subpoint.scene.values import validated
 from subpoint.scene.view import Camera, Subject, SubjectKind
 from subpoint.scene.wording import shortened
@@ -33,7 +36,7 @@ async def paint_globe(page: Page) -> None:
     if page.is_stale("assets", scene.hash):
         gateways = [
             gateway.model_dump(include={"id", "lat_deg", "lon_deg", "injected"})
-            | {"name": shortened(gateway.name, 28), "outages": system.gateway_downtime(gateway)}
+            | {"name": _label(scene, gateway), "outages": system.gateway_downtime(gateway)}
             for gateway in system.gateways()
         ]
         fleet = {
@@ -54,6 +57,12 @@ async def paint_globe(page: Page) -> None:
             if each.kind != "constellation" and (name := each.name_in(scene))
         ]
         send("marks", marks)
+
+
+def _label(scene: Scene, gateway: Gateway) -> str:
+    return " · ".join(
+        filter(None, (shortened(gateway.name, 28), gateway_changes(scene, gateway.id)))
+    )
 
 
 @action

@@ -9,6 +9,7 @@ from subpoint.documents.templating import environment_for
 from subpoint.documents.vega import vega_lite
 from subpoint.library.artifact import kind_of_id
 from subpoint.tools.commands import write_command
+from subpoint.tools.results import is_analysis
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -41,7 +42,7 @@ def _environment() -> "Environment":
         size=size_text,
         time_of_day=lambda iso_time: iso_time[11:19],
     )
-    environment.globals.update(command=write_command)
+    environment.globals.update(command=write_command, is_analysis=is_analysis)
     return environment
 
 

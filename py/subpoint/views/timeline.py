@@ -9,6 +9,7 @@ from subpoint.analysis.passes_usable import usable_passes
 from subpoint.analysis.study import Study
 from subpoint.orbit.passes import Passes
 from subpoint.pacing import Pace
+from subpoint.scene.description import gateway_changes
 from subpoint.scene.mutations import Interval
 from subpoint.scene.times import iso
 from subpoint.views.page import Page, painter
@@ -25,6 +26,7 @@ _MOST_SATELLITES = 400
 @dataclass
 class Lane:
     name: str
+    changes: str
     outages: list[Interval]
     """As shares of the strip, in percent."""
     outline: str = ""
@@ -63,7 +65,11 @@ async def _show(page: Page, study: Study) -> None:
         return [(max(0, a), min(100, b)) for a, b in shares if b > 0 and a < 100]
 
     lanes = [
-        Lane(label, percents(study.gateway_downtime.get(index, [])))
+        Lane(
+            label,
+            gateway_changes(study.scene, study.gateways[index].id),
+            percents(study.gateway_downtime.get(index, [])),
+        )
         for index, label in enumerate(study.gateway_labels)
     ]
     stride = math.ceil(len(study.fleet) / _MOST_SATELLITES)

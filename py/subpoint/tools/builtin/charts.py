@@ -20,6 +20,7 @@ from subpoint.tools.builtin.listing import kept_note, list_kind
 from subpoint.tools.builtin.tables import OneResult
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Download, Outcome
+from subpoint.tools.results import is_analysis
 from subpoint.tools.tool import NoArguments, tool
 
 GROUP = "Charts"
@@ -102,6 +103,8 @@ async def rerun_chart(context: Context, args: OneChart) -> Outcome:
     """Run a saved chart's analysis on the current scene, and show then and now side by side."""
     then = await context.library.open(SavedChart, args.chart)
     call = (await context.results.get(then.result)).provenance
+    if not is_analysis(call.tool):
+        raise InputError(f"This Subpoint has no analysis “{shortened(call.tool)}” to run again.")
     arguments, missing = _still_present(context.scene, call.arguments)
     outcome = await context.call(call.tool, arguments, pins=())
     assert outcome.result
