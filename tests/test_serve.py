@@ -46,5 +46,5 @@ def test_it_serves_nothing_outside_the_site(server, tmp_path, path):
 
 def test_a_busy_port_is_explained(server, monkeypatch, capsys):
     monkeypatch.setattr(cli, "SITE", server.site)
-    assert cli.main(["serve", "--port", str(server.server_port), "--no-browser"]) == 1
+    assert cli.main(["serve", "--port", str(server.server_port), "--no-browser"]) == cli.REFUSED
     assert "choose another with --port" in capsys.readouterr().err

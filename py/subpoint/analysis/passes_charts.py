@@ -12,6 +12,7 @@ from subpoint.scene.wording import shortened
 
 _MOST_LANES = 30
 _MOST_SPANS = 600
+_DEEPEST_OVERLAP = 3
 _MOST_CELLS = 1_800
 _MOST_BINS = 100
 _BIN_MINUTES = (1, 2, 5, 10, 15, 20, 30, 60, 120, 180, 360, 720, 1440)
@@ -31,7 +32,7 @@ def timeline(study: Study, passes: Passes) -> Plot:
     ]
     scope = f" ({len(lanes)} of {len(counts):,} gateways)" if len(lanes) < len(counts) else ""
     busiest_s = np.bincount(passes.site, passes.duration_s).max(initial=0)
-    if counts[lanes].sum() <= _MOST_SPANS and busiest_s <= 1.5 * (study.end_s - study.start_s):
+    if counts[lanes].sum() <= _MOST_SPANS and busiest_s <= _DEEPEST_OVERLAP * 3600 * study.hours:
         rows = np.flatnonzero(np.isin(passes.site, lanes))
         shown = passes.take(rows[np.argsort(passes.site[rows], kind="stable")])
         hints = [
