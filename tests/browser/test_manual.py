@@ -1,0 +1,24 @@
+from browser.hands import expect, fill_in, say
+from manual import examples
+
+
+def test_the_manuals_commands_and_script_run_in_the_page(console):
+    page = console.page
+    console.configure(notes=True)
+    pages = ("tutorial.md", "library.md", "notes.md")
+    lines = "".join(each for name in pages for each in examples(name, "commands")).splitlines()
+    for line in lines:
+        before = page.locator("#entries > div").last.get_attribute("id")
+        say(page, line)
+        if line.startswith("/forget"):
+            fill_in(page)
+        expect(page.locator(f"#{before} + div .step")).to_have_class("step done ")
+    found = console.call("search_library", query="find_passes")["artifacts"]
+    _, after_loading, before_saving, baseline = (
+        console.call("read_result", result=each["id"])["digest"] for each in found
+    )
+    assert after_loading == before_saving != baseline
+
+    script = examples("scripting.md", "js")[0].replace("console.log", "return Array.of")
+    lost, header = console.wait_for(f"async () => {{ {script} }}")
+    assert (lost > 0, header.split(",")[0]) == (True, "satellite_id")

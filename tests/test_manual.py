@@ -1,0 +1,61 @@
+import json
+import re
+import shlex
+
+import jsonschema
+import pytest
+
+from manual import DOCS, ROOT, examples
+from rig import ISS
+from subpoint.analysis.catalogue import ANALYSES
+from subpoint.cli import main
+from subpoint.tools.builtin.analyses import as_tool
+from subpoint.tools.reference import generated_pages
+from subpoint.tools.tool import DECLARED
+
+pytestmark = pytest.mark.native
+
+
+def test_the_generated_pages_are_current():
+    for name, text in generated_pages().items():
+        assert (DOCS / name).read_text("utf-8") == text, "python -m subpoint.tools.reference docs"
+
+
+def test_every_link_leads_to_a_page_and_a_heading():
+    for page in (ROOT / "README.md", *DOCS.glob("*.md")):
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = (page.parent / path if path else page).read_bytes().decode(errors="ignore")
+            headings = [h.lower().replace(" ", "-") for h in re.findall(r"^#+ (.*)", target, re.M)]
+            assert anchor in ("", *headings), (page.name, path, anchor)
+
+
+async def test_an_exported_scenario_fits_the_published_schema(rig):
+    await rig.call("import_elements", text=ISS)
+    await rig.call("gateway_outage", gateway="Troll", hours=1)
+    await rig.call("commit_plan", result=(await rig.call("plan_contacts", hours=0.3))["id"])
+    text = (await rig.call("export_scenario"))["text"]
+    schema = json.loads((DOCS / "scenario.schema.json").read_text("utf-8"))
+    jsonschema.validate(json.loads(text), schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(json.loads(text.replace('"lat_deg":78.23', '"lat_deg":178')), schema)
+
+
+def test_the_shell_and_python_examples_run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for line in "".join(examples("scripting.md", "console")).splitlines():
+        assert main(shlex.split(line)[1:]) == 0, line
+    exec(examples("scripting.md", "python")[0], {})
+    printed = capsys.readouterr().out
+    assert "Identical" in printed
+    assert "passes over Svalbard" in printed
+
+
+async def test_the_example_analysis_needs_only_its_line_in_the_catalogue(rig, monkeypatch):
+    module = {}
+    exec(examples("architecture.md", "python")[0], module)
+    monkeypatch.setitem(ANALYSES, "radii", module["RADII"])
+    monkeypatch.setitem(DECLARED, "radii", as_tool(module["RADII"]))
+    result = await rig.call("radii")
+    assert result["summary"]["highest_km"] == pytest.approx(6378 + 780, abs=15)
+    report = await rig.call("create_report", title="T", results=[result["id"]])
+    assert (await rig.call("verify_report", report=report["id"]))["status"] == "identical"
