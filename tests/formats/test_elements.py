@@ -39,6 +39,14 @@ MESSAGE = {
 }
 
 
+def tle_of(elements):
+    return finish(write_tle(elements, Pace()))
+
+
+def omm_of(elements, encoding):
+    return finish(write_omm(elements, encoding, Pace()))
+
+
 def read(text):
     return finish(read_elements(text, Pace()))
 
@@ -180,7 +188,7 @@ def test_numbers_of_every_length():
 
 def test_the_drag_fields_exponent():
     assert elements_of(TLE.replace(" 47668-4", " 12000 0")).rows["bstar"][0] == 0.12
-    assert " 45678-3 0" in write_tle(elements_of(as_json(MESSAGE | {"BSTAR": 0.00045678})))
+    assert " 45678-3 0" in tle_of(elements_of(as_json(MESSAGE | {"BSTAR": 0.00045678})))
 
 
 @pytest.mark.parametrize(
@@ -224,7 +232,7 @@ def test_bad_sets_are_listed_with_their_lines_and_the_good_ones_import():
     assert [rejection.line for rejection in found.rejected] == [2, 3, 7, 9, 10, 13]
 
 
-@pytest.mark.parametrize("encode", [*ENCODINGS, lambda *m: write_tle(elements_of(as_json(*m)))])
+@pytest.mark.parametrize("encode", [*ENCODINGS, lambda *m: tle_of(elements_of(as_json(*m)))])
 def test_a_download_cut_anywhere_never_gives_a_wrong_orbit(encode):
     text = encode(MESSAGE, MESSAGE | {"NORAD_CAT_ID": 30000})
     whole = elements_of(text).rows[list(ELEMENT_DTYPE.names[:9])].tolist()
@@ -281,7 +289,7 @@ names = st.sampled_from(["ISS (ZARYA)", "=1+1", "0 DAY", "# 3", 'a, "b"', "Ту�
 @given(rows, names, st.sampled_from(["", "1998-067A"]))
 def test_exports_read_back_unchanged(row, name, designator):
     elements = ElementSets(np.array([row], ELEMENT_DTYPE), (name,), (designator,))
-    for text in (write_tle(elements), write_omm(elements, "json"), write_omm(elements, "csv")):
+    for text in (tle_of(elements), omm_of(elements, "json"), omm_of(elements, "csv")):
         found = read(text)
         assert found.elements == elements and not found.warnings
 
@@ -290,10 +298,10 @@ def test_sgp4_and_skyfield_read_exports_back_to_the_same_orbit():
     api = pytest.importorskip("skyfield.api")
     designed = orbit(20_184, 63.4, 10.5, eccentricity=0.7, first_id=FIRST_DESIGNED_ID)
     for elements in (elements_of(TLE), designed):
-        _, one, two = write_tle(elements).splitlines()
-        (from_json,) = json.loads(write_omm(elements, "json"))
+        _, one, two = tle_of(elements).splitlines()
+        (from_json,) = json.loads(omm_of(elements, "json"))
         from_csv = Satrec()
-        omm.initialize(from_csv, next(csv.DictReader(io.StringIO(write_omm(elements, "csv")))))
+        omm.initialize(from_csv, next(csv.DictReader(io.StringIO(omm_of(elements, "csv")))))
         by_skyfield = api.EarthSatellite.from_omm(api.load.timescale(), from_json).model
         ours = Propagator(elements).positions_teme_km(elements.epochs_s + 86_400)[0, 0]
         for record in (Satrec.twoline2rv(one, two), from_csv, by_skyfield):
@@ -303,4 +311,4 @@ def test_sgp4_and_skyfield_read_exports_back_to_the_same_orbit():
 
 def test_a_number_that_no_tle_can_hold_is_refused():
     with pytest.raises(InputError, match="OMM"):
-        write_tle(elements_of(as_json(MESSAGE | {"NORAD_CAT_ID": 799501299})))
+        tle_of(elements_of(as_json(MESSAGE | {"NORAD_CAT_ID": 799501299})))

@@ -20,7 +20,7 @@ Ranks = Mapping[str, int]
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_ROWS = 40
 _HEAD_CHARACTERS = 65_536
-_MOST_COLUMNS = 500
+MOST_COLUMNS = 500
 _PREVIEW_ROWS = 5
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
@@ -52,10 +52,8 @@ class Sheet:
     def rows(self, remarks: Remarks) -> Iterator[Row]:
         """The rows below the header, each as long as it. Empty rows and repeated headers go."""
         width = len(self.headers)
-        if width > _MOST_COLUMNS:
-            raise LimitError(
-                f"The table has over {_MOST_COLUMNS} columns. Delete those not needed."
-            )
+        if width > MOST_COLUMNS:
+            raise LimitError(f"The table has over {MOST_COLUMNS} columns. Delete those not needed.")
         for line, cells in _rows(self.text, self.delimiter):
             if line <= self.header_line or not any(cells) or cells[:width] == self.headers:
                 continue
@@ -121,7 +119,7 @@ def find_sheet(text: str, ranks: Callable[[str], Ranks]) -> Sheet | None:
         for line, cells in islice(_rows(text[:_HEAD_CHARACTERS], delimiter), _HEADER_WITHIN_ROWS):
             while cells and not cells[-1]:
                 cells.pop()
-            named = len({field for cell in cells[:_MOST_COLUMNS] for field in ranks(cell)})
+            named = len({field for cell in cells[:MOST_COLUMNS] for field in ranks(cell)})
             score = (named, 2) if named > 1 else (0, len(cells))
             if len(cells) > 1 and score > best_score:
                 best, best_score = Sheet(text, delimiter, line, told_apart(cells)), score

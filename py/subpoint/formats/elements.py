@@ -1,5 +1,6 @@
 """Element sets from text in any of the formats, told from the content."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,8 @@ from subpoint.pacing import Pace
 from subpoint.scene.wording import shortened
 
 __all__ = ["ElementImport", "Rejection", "read_elements"]
+
+_ROW_WITH_TIME = re.compile(r":\d\d:\d\d.*")
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ async def read_elements(text: str, pace: Pace) -> ElementImport:
             "sign-in page: download the data again."
         )
     encoding, remarks = encoding_of(text), Remarks()
-    _refuse_past_count(text.count("\n1 ") if encoding is None else text.count("NORAD_CAT_ID"))
+    _refuse_past_count(_least_sets(text, encoding))
     lines = text.count("\n") + 1
     records: list[ElementRecord] = []
     source = omm_records(text, encoding, remarks) if encoding else tle_records(text, remarks)
@@ -60,6 +63,16 @@ async def read_elements(text: str, pace: Pace) -> ElementImport:
     newest = every.newest()
     superseded = len(every) - len(newest)
     return ElementImport(newest, remarks.rejected, remarks.warnings, remarks.repaired, superseded)
+
+
+def _least_sets(text: str, encoding: str | None) -> int:
+    """A quick count, before any set is read."""
+    if encoding is None:
+        return text.count("\n1 ") + text.startswith("1 ")
+    if encoding == "csv":
+        may_be_over = text.count("\n") > FILE_OBJECTS
+        return sum(1 for _ in _ROW_WITH_TIME.finditer(text)) if may_be_over else 0
+    return text.count({"xml": "</NORAD_CAT_ID>", "json": '"NORAD_CAT_ID"'}.get(encoding, "\nNORAD"))
 
 
 def _refuse_past_count(sets: int) -> None:

@@ -14,6 +14,7 @@ from subpoint.formats.omm import ORBIT_KEYS
 from subpoint.formats.tables_out import csv_lines, spreadsheet_text
 from subpoint.formats.tle import checksum
 from subpoint.orbit.elements import FIRST_DESIGNED_ID, ElementSets
+from subpoint.pacing import Pace
 from subpoint.scene.wording import shortened
 
 # The highest number that Alpha-5, and so a TLE and the `sgp4` package, can hold.
@@ -34,7 +35,7 @@ _OMM_HEADER = [
 ]
 
 
-def write_tle(elements: ElementSets) -> str:
+async def write_tle(elements: ElementSets, pace: Pace) -> str:
     """Three lines a set, rounded to the format's digits."""
     lines = []
     for name, designator, number, epoch_us, *values in _sets(elements):
@@ -60,21 +61,26 @@ def write_tle(elements: ElementSets) -> str:
             f"{motion:11.8f}    0"
         )
         lines += [_title(name), f"{first}{checksum(first)}", f"{second}{checksum(second)}"]
+        await pace.tick(len(lines) / 3 / len(elements))
     return "".join(line + "\n" for line in lines)
 
 
-def write_omm(elements: ElementSets, encoding: Literal["json", "csv"]) -> str:
+async def write_omm(elements: ElementSets, encoding: Literal["json", "csv"], pace: Pace) -> str:
     """With CelesTrak's keys, and every digit."""
-    rows = []
+    lines = []
     for name, designator, number, epoch_us, *values in _sets(elements):
         if encoding == "csv":
             name, designator = spreadsheet_text(name), spreadsheet_text(designator)
         epoch = _time(epoch_us).isoformat(timespec="microseconds")
-        rows.append([name, designator, epoch, *values[:6], 0, "U", number, 999, 0, *values[6:]])
+        row = [name, designator, epoch, *values[:6], 0, "U", number, 999, 0, *values[6:]]
+        if encoding == "csv":
+            lines.append(csv_lines([row]))
+        else:
+            lines.append(json.dumps(dict(zip(_OMM_HEADER, row, strict=True))))
+        await pace.tick(len(lines) / len(elements))
     if encoding == "csv":
-        return csv_lines([_OMM_HEADER, *rows])
-    messages = (json.dumps(dict(zip(_OMM_HEADER, row, strict=True))) for row in rows)
-    return "[\n" + ",\n".join(messages) + "\n]\n"
+        return "".join([csv_lines([_OMM_HEADER]), *lines])
+    return "[\n" + ",\n".join(lines) + "\n]\n"
 
 
 def _sets(elements: ElementSets) -> Iterator[tuple[Any, ...]]:

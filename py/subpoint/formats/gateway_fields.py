@@ -35,8 +35,9 @@ def gateway_from(
         "name": label(cells.get("name")) or _place_name(lat_deg, lon_deg),
         "lat_deg": lat_deg,
         "lon_deg": lon_deg,
-        "provider": label(cells.get("provider")),
     }
+    if provider := label(cells.get("provider")):
+        values["provider"] = provider
     given = {field: cell for field, cell in cells.items() if plain(cell).lower() not in _NO_VALUE}
     if "height_m" in given:
         values["height_m"] = height_m(given["height_m"], words.get("height_m", ()), decimal_mark)

@@ -52,6 +52,9 @@ def read_gateways(text: str, columns: dict[str, str] | None = None) -> GatewayIm
             gateways.append(gateway_from(cells, words, decimal_mark))
         except RecordError as error:
             name = shortened(label(cells.get("name")), 40)
+            if line == entries[-1][0] and _TOTAL.fullmatch(name):
+                remarks.warn("", f"The last row, “{name}”, is no site and was left out.")
+                continue
             remarks.reject(line, f"{name}: {error}" if name else error)
             if isinstance(error, SwappedError):
                 swapped.append(line)
@@ -65,6 +68,8 @@ def read_gateways(text: str, columns: dict[str, str] | None = None) -> GatewayIm
     if swapped and all(abs(gateway.lon_deg) <= 90 for gateway in gateways):
         _doubt_the_order(swapped, remarks)
     _warn_of_repeats(gateways, remarks)
+    if garbled := [gateway.name for gateway in gateways if "\ufffd" in gateway.name]:
+        remarks.warn("", f"Letters were lost from {listed(garbled)}. Save the file as UTF-8.")
     return GatewayImport(gateways, remarks.rejected, remarks.warnings)
 
 

@@ -12,7 +12,7 @@ from typing import IO, Literal
 from subpoint.errors import InputError, LimitError
 from subpoint.formats import gateway_headers
 from subpoint.formats.delimited import Ranks, find_sheet, header_words
-from subpoint.formats.nested import is_json, json_depths
+from subpoint.formats.nested import entities_refused, is_json, json_depths
 from subpoint.formats.omm import encoding_of
 from subpoint.formats.text import decoded, is_html, opening, refuse_past_size, tidied
 from subpoint.formats.tle import has_tle
@@ -25,7 +25,7 @@ Kind = Literal["elements", "gateways", "windows", "subpoint", "unknown"]
 _MOST_FILES = 1_000
 _MOST_NESTING = 3
 _ZIP, _GZIP, _OLD_OFFICE = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError)
+ARCHIVE_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError)
 _OUR_FORMAT = re.compile(r'"format"\s*:\s*"subpoint\.')
 _SITES_IN_JSON = re.compile(r'"(FeatureCollection|Feature|Point)"|"lat(itude)?(_deg)?"\s*:', re.I)
 _EDGE_WORDS = {
@@ -54,7 +54,7 @@ def is_workbook(data: bytes) -> bool:
     """Whether `unpack` will need openpyxl: this is an XLSX, or a zip with one in it."""
     try:
         names = zipfile.ZipFile(io.BytesIO(data)).namelist() if data.startswith(_ZIP) else []
-    except (*_DAMAGE, NotImplementedError):
+    except (*ARCHIVE_DAMAGE, NotImplementedError):
         return False
     return any(name == "xl/workbook.xml" or name.lower().endswith(".xlsx") for name in names)
 
@@ -63,7 +63,7 @@ def kind_of(text: str) -> Kind:
     head = opening(tidied(text[:100_000]))
     if is_html(head):
         return "subpoint" if 'id="subpoint-report"' in text else "unknown"
-    if head.startswith("{") and _is_ours(text):
+    if is_json(head) and _is_ours(text):
         return "subpoint"
     if encoding_of(head):
         return "elements"
@@ -117,7 +117,7 @@ class _Unpacking:
                 yield from self.files(re.sub(r"(?i)\.gz(ip)?$", "", name), inner, depth + 1)
             else:
                 yield from self._zipped(name, data, depth)
-        except _DAMAGE:
+        except ARCHIVE_DAMAGE:
             raise InputError(
                 f"“{shortened(name)}” is a damaged or cut-off archive. Download it again."
             ) from None
@@ -137,6 +137,8 @@ class _Unpacking:
             raise _unreadable_zip(name)
         if "xl/workbook.xml" in archive.namelist():
             self._bytes += size
+            if any("<!ENTITY" in decoded(archive.open(each).read(8192)) for each in members):
+                raise entities_refused()
             yield from _sheets(name, data)
         elif "mimetype" in archive.namelist() or "[Content_Types].xml" in archive.namelist():
             raise InputError(

@@ -19,12 +19,19 @@ MOST_DEPTH = 64
 _MOST_JSON_FAULTS = 200
 _XML_CHUNK = 65_536
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
-_TRAILING_COMMA = re.compile(r'("(?:[^"\\]++|\\.?)*+"?)|,(?=\s*[\]}])')
+_LIBERTIES = re.compile(r'("(?:[^"\\]++|\\.?)*+"?)|//.*|,(?=(?:\s|//.*+)*+[\]}])')
 _JSON_START = re.compile(r"""(?://[^\n]*\n\s*)*(?:\{\s*["'}/]|\[\s*[\[\]{/]|[\[{]\s*$)""")
 
 
 def is_json(text: str) -> bool:
     return bool(_JSON_START.match(opening(text)))
+
+
+def strict_json(text: str) -> str:
+    """Without the comments and trailing commas that people type. Every line keeps its number."""
+    if not re.search(r",\s*[\]}]", text) and not re.search(r"//(?<!://)", text):
+        return text
+    return _LIBERTIES.sub(lambda match: match[1] or " ", text)
 
 
 def json_depths(text: str) -> NDArray[np.int32]:
@@ -44,8 +51,7 @@ def json_records(
     depths = json_depths(text)
     if depths.max(initial=0) > MOST_DEPTH:
         raise _too_deep()
-    if re.search(r",\s*[\]}]", text):
-        text = _TRAILING_COMMA.sub(lambda match: match[1] or " ", text)
+    text = strict_json(text)
     decoder = json.JSONDecoder(strict=False)
     at, counted_to, line, faults = 0, 0, 1, set[int]()
     while (at := text.find("{", at)) >= 0:
@@ -109,7 +115,7 @@ def xml_records(text: str, tag: str, remarks: Remarks) -> Iterator[tuple[int, Re
         pieces.clear()
 
     def refuse_entity(*_declaration: object) -> None:
-        raise InputError("This XML declares entities, which are not read. Remove its DOCTYPE.")
+        raise entities_refused()
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler, parser.EntityDeclHandler = pieces.append, refuse_entity
@@ -125,6 +131,10 @@ def xml_records(text: str, tag: str, remarks: Remarks) -> Iterator[tuple[int, Re
             return
         yield from ready
         ready.clear()
+
+
+def entities_refused() -> InputError:
+    return InputError("This XML declares entities, which are not read. Remove its DOCTYPE.")
 
 
 def _too_deep() -> LimitError:

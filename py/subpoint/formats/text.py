@@ -4,6 +4,7 @@ import codecs
 import math
 import re
 import unicodedata
+from contextlib import suppress
 
 from subpoint.errors import LimitError
 from subpoint.formats.remarks import RecordError
@@ -51,10 +52,21 @@ def decoded(data: bytes) -> str:
         return data.decode("cp1252", "replace")
 
 
+def redecoded(text: str) -> str:
+    """Undoes the wrong decoding of a file that a script read by itself, where it shows."""
+    is_wide = text.count("\0", 0, 2000) > min(len(text), 2000) / 4
+    if is_wide or text.startswith("ï»¿"):
+        for encoding in ("latin-1", "cp1252"):
+            with suppress(UnicodeEncodeError):
+                return decoded(text.encode(encoding))
+    # UTF-16 that was read as UTF-8 has lost its mark and its accents, but not its ASCII.
+    return text.lstrip("\ufffd").replace("\0", "") if is_wide else text.removeprefix("ï»¿")
+
+
 def tidied(text: str) -> str:
     """With plain line ends, and without marks and a code fence. Every line keeps its number."""
     refuse_past_size(len(text))
-    text = text.removeprefix("ï»¿").lstrip("\ufeff").rstrip("\x00\x1a")
+    text = redecoded(text).lstrip("\ufeff").rstrip("\x00\x1a")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     text, fences = _OPENING_FENCE.subn(r"\1", text, count=1)

@@ -5,11 +5,11 @@ import warnings
 from datetime import date, time
 
 from subpoint.errors import InputError, LimitError, SubpointError
+from subpoint.formats.delimited import MOST_COLUMNS
 from subpoint.formats.tables_out import csv_lines
 from subpoint.formats.text import refuse_past_size
 
 _MOST_ROWS = 1_048_576
-_MOST_COLUMNS = 200
 
 
 def sheets_as_csv(data: bytes) -> dict[str, str]:
@@ -27,7 +27,8 @@ def sheets_as_csv(data: bytes) -> dict[str, str]:
                 sheet.reset_dimensions()
                 lines: list[str] = []
                 for row in sheet.iter_rows(values_only=True):
-                    lines.append(csv_lines([[_text(cell) for cell in row[:_MOST_COLUMNS]]]))
+                    # One column past the limit, so that too wide a table is refused, not cut.
+                    lines.append(csv_lines([[_text(cell) for cell in row[: MOST_COLUMNS + 1]]]))
                     size += len(lines[-1])
                     refuse_past_size(size, "The workbook's content")
                     if len(lines) > _MOST_ROWS:

@@ -1,6 +1,7 @@
 """The one way in for everything stored or exported: migrate, then validate."""
 
 import json
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -9,6 +10,9 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from subpoint.errors import InputError
+from subpoint.formats.nested import strict_json
+from subpoint.formats.text import tidied
+from subpoint.limits import FILE_BYTES
 from subpoint.scene.values import Frozen, explain
 from subpoint.scene.wording import shortened
 
@@ -16,6 +20,8 @@ Migration = Callable[[dict[str, Any]], dict[str, Any]]
 
 MIGRATIONS: dict[tuple[str, int], Migration] = {}
 """By format and version: what lifts a record from that version to the next."""
+
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]|[\ud800-\udfff]")
 
 
 class DamagedError(InputError):
@@ -32,9 +38,23 @@ class Record(Frozen):
 R = TypeVar("R", bound=Record)
 
 
+def _loaded(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        # It may have been edited, or pasted from a chat. A backup is too large for either.
+        if len(text) > FILE_BYTES:
+            raise
+        return json.loads(strict_json(tidied(text)))
+
+
 def parse_json(text: str) -> dict[str, Any]:
     try:
-        content = json.loads(text.lstrip("\ufeff"))
+        content = _loaded(text.lstrip("\ufeff"))
+        if _SURROGATE.search(text):
+            json.dumps(content, ensure_ascii=False).encode()
+    except UnicodeEncodeError:
+        raise DamagedError("It holds half of a character, which cannot be stored.") from None
     except RecursionError:
         raise DamagedError("It is nested too deeply to be a Subpoint file.") from None
     except ValueError as error:
@@ -61,8 +81,9 @@ def restore(model: type[R], stored: str | dict[str, Any], **context: Any) -> R:
     found, version = content.get("format"), content.get("version")
     if found != expected:
         raise DamagedError(f"Its format is “{shortened(str(found))}”, and {expected} is needed.")
-    if type(version) is not int or version < 1:
+    if not (whole := re.fullmatch(r"([1-9]\d{0,8})(\.0)?", str(version))):
         raise DamagedError("It has no valid format version.")
+    version = int(whole[1])
     if version > current:
         raise DamagedError(
             f"It comes from a newer Subpoint (format version {version}; this one reads up to "

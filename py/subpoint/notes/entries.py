@@ -13,7 +13,7 @@ _BULLET = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s+")
 _HEADING = re.compile(r"\ufeff?#{1,6}\s+(.*)")
 _RULE = re.compile(r"\s*([-*_]\s*){3,}$")
 _TIME_OF_DAY = re.compile(r"\d\d:\d\d ")
-_LINES = re.compile(r"[^\n]*\n|[^\n]+")
+_LINES = re.compile(r"[^\r\n]*+(?:\r?\n|\r)|[^\r\n]+")
 
 
 @dataclass(frozen=True)

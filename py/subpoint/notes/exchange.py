@@ -2,12 +2,12 @@
 
 import io
 import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
 from subpoint.errors import InputError, LimitError
+from subpoint.formats.intake import ARCHIVE_DAMAGE
 from subpoint.formats.text import decoded
 from subpoint.limits import FILE_BYTES
 from subpoint.notes.entries import appended, gist_of, lines_of, read_entries, without
@@ -93,5 +93,5 @@ def notes_in(name: str, data: bytes) -> dict[str, str]:
                     f"A zip may hold {_MOST_FILES:,} notes, of {FILE_BYTES // 10**6} MB together."
                 )
             return {member.filename: _as_written(archive.read(member)) for member in notes}
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+    except (*ARCHIVE_DAMAGE, RuntimeError) as error:
         raise InputError(f"The zip cannot be opened: {error}.") from None

@@ -5,10 +5,12 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from subpoint.formats.intake import Incoming, is_workbook, unpack
+from subpoint.formats.text import is_html, tidied
 from subpoint.library.records import parse_json
 from subpoint.tools.host import Host
 
 _BACKUP_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"format":\s*"subpoint\.backup"')
+_DATE_OR_COPY_NUMBER = re.compile(r"[-_ ]*((?<!\d)(19|20)\d\d-?[01]\d(-?\d\d)?(?!\d)|\(\d+\))")
 _TOOLS_BY_KIND = {"gateways": "import_gateways", "windows": "import_windows"}
 _TOOLS_BY_FORMAT = {"subpoint.workflow": "import_workflow", "subpoint.backup": "restore_library"}
 
@@ -25,7 +27,7 @@ async def open_file(host: Host, name: str, data: bytes) -> list[Incoming]:
 def call_for(file: Incoming) -> tuple[str, dict[str, Any]]:
     arguments = {"text": file.text}
     if file.kind == "subpoint":
-        if not file.text.lstrip().startswith("{"):
+        if is_html(tidied(file.text[:100_000])):
             return "verify_report", arguments
         own_format = str(parse_json(file.text).get("format"))
         return _TOOLS_BY_FORMAT.get(own_format, "import_scenario"), arguments
@@ -38,5 +40,5 @@ def call_for(file: Incoming) -> tuple[str, dict[str, Any]]:
 def constellation_name(filename: str) -> str:
     """`starlink-2026-07-24.tle` is Starlink, so that tomorrow's file refreshes the same one."""
     stem = PurePosixPath(filename).name.partition(".")[0]
-    name = re.sub(r"[-_ ]*(\d{4}-?\d\d(-?\d\d)?|\(\d+\))", "", stem).strip("-_ ") or "Imported"
+    name = _DATE_OR_COPY_NUMBER.sub("", stem).strip("-_ ") or "Imported"
     return name[0].upper() + name[1:]

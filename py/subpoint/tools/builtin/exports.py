@@ -38,7 +38,10 @@ async def export_elements(context: Context, args: ExportElements) -> Outcome:
     study = Study.of(context.scene, Window(start=context.clock, satellites=args.satellites))
     study.require_satellites()
     fleet = study.fleet
-    text = write_tle(fleet) if args.format == "tle" else write_omm(fleet, args.format)
+    if args.format == "tle":
+        text = await write_tle(fleet, context.pace)
+    else:
+        text = await write_omm(fleet, args.format, context.pace)
     return Outcome(
         f"Exported {counted(len(fleet), 'element set')}.",
         download=Download("elements", args.format, text),

@@ -13,6 +13,7 @@ from subpoint.errors import InputError
 from subpoint.formats.elements import ElementImport, read_elements
 from subpoint.formats.gateways import read_gateways
 from subpoint.orbit.elements import FIRST_DESIGNED_ID, ElementSets
+from subpoint.orbit.propagator import Propagator
 from subpoint.scene import edits, renewal
 from subpoint.scene.constellation import Constellation
 from subpoint.scene.gateway import Gateway
@@ -29,6 +30,8 @@ from subpoint.tools.tool import tool
 GROUP = "Import"
 
 _FAR_FROM_CLOCK_S = 3 * 86_400
+_SKIMMING_REV_DAY = 16.6
+"""Of a circular orbit about 110 km up."""
 _FORCE = Field(False, description="Take these sets even where the scene has newer ones.")
 
 
@@ -123,31 +126,51 @@ def _elements_outcome(
     data: dict[str, Any],
     lines: list[str],
 ) -> Outcome:
+    rejected = _rejections(read.rejected)
+    message = _with_rejections(message, rejected)
     if read.repaired:
         lines.append(f"{counted(read.repaired, 'set')} repaired.")
     if read.superseded:
         lines.append(f"{counted(read.superseded, 'older set')} of the same objects passed over.")
-    warnings, offers = list(read.warnings), []
+    warnings, offers = [*read.warnings, *_unusable_warnings(read.elements)], []
+    ages_s = abs(read.elements.epochs_s - context.clock.timestamp())
+    if far := int((ages_s > STALE_DAYS * 86_400).sum()):
+        lines.append(f"More than {STALE_DAYS} days from the clock: {counted(far, 'set')}.")
     epoch_s = float(np.median(read.elements.epochs_s))
     away_s = abs(epoch_s - context.clock.timestamp())
     if away_s > _FAR_FROM_CLOCK_S:
         day = iso(math.ceil(epoch_s / 86_400) * 86_400.0)
-        lines.append(
-            f"The elements date from {readable(epoch_s)[:10]}, "
+        message += (
+            f" The elements date from {readable(epoch_s)[:10]}, "
             f"{away_s / 86_400:,.0f} days from the clock."
         )
         offers.append(Offer(f"Move the clock to {day[:10]}", "set_clock", {"time": day}))
     if any(each.preset for each in scene.constellations):
         offers.append(Offer("Remove the starter fleet", "remove_preset", {"gateways": False}))
-    rejected = _rejections(read.rejected)
+    counts = {"repaired": read.repaired, "superseded": read.superseded, "far_from_clock": far}
     return Outcome(
-        _with_rejections(message, rejected),
-        data | {"rejected": rejected, "repaired": read.repaired, "superseded": read.superseded},
+        message,
+        data | counts | {"rejected": rejected},
         [*lines, *_rejection_lines(rejected)],
         warnings,
         offers,
         scene=scene,
     )
+
+
+def _unusable_warnings(elements: ElementSets) -> list[str]:
+    """Names the sets that SGP4 cannot use even at their own epoch."""
+    motion, eccentricity = elements.rows["mean_motion_rev_day"], elements.rows["eccentricity"]
+    is_low = (_SKIMMING_REV_DAY / motion) ** (2 / 3) * (1 - eccentricity) < 1
+    # Setting SGP4 up is slow, and only the lowest and the farthest orbits fail so soon.
+    extreme = elements.take(is_low | (motion < 0.5))
+    if not len(extreme):
+        return []
+    positions_km = Propagator(extreme).paired_positions_teme_km(extreme.epochs_s, None)
+    failed = extreme.take(np.isnan(positions_km[:, 0]))
+    names = [f"{name} ({number})" for name, number in zip(failed.names, failed.ids, strict=True)]
+    warning = f"SGP4 fails at the epoch itself for {listed(names)}. Analyses leave such sets out."
+    return [warning] if names else []
 
 
 def _rejections(rejected: Sequence[Any]) -> list[dict[str, Any]]:
@@ -197,7 +220,7 @@ async def import_gateways(context: Context, args: ImportGateways) -> Outcome:
     for gateway in read.gateways:
         if twins := known.get(_identity(gateway)):
             old = twins.pop(0)
-            stated = gateway.model_dump(exclude_defaults=True)
+            stated = gateway.model_dump(exclude_unset=True)
             updated[old.id] = old.but(**(stated | {"preset": False}))
         else:
             fresh.append(gateway.but(injected=not args.baseline))

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
-from subpoint.errors import InputError, LimitError
-from subpoint.limits import FILE_BYTES
+from subpoint.errors import InputError
+from subpoint.formats.text import redecoded, refuse_past_size
 from subpoint.scene.lookup import unknown_name
 from subpoint.scene.values import Frozen
 from subpoint.tools.context import Context
@@ -22,6 +22,6 @@ class Source(Frozen):
         text = attachments[self.attachment] if self.attachment else self.text
         if text is None:
             raise InputError("text is required: the content of the file.")
-        if limited and len(text) > FILE_BYTES:
-            raise LimitError(f"A file may be {FILE_BYTES // 10**6} MB at most. Split it.")
-        return text
+        if limited:
+            refuse_past_size(len(text))
+        return redecoded(text)
