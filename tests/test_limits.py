@@ -1,0 +1,192 @@
+"""Each limit refuses before the work starts, under caps that the work itself would break.
+
+This file is also the capped process: run as a script, it prints what each attempt was told.
+"""
+
+import asyncio
+import gzip
+import io
+import json
+import os
+import resource
+import subprocess
+import sys
+import zipfile
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from rig import ISS, Rig
+from subpoint.analysis.catalogue import ANALYSES
+from subpoint.assistant.attachments import attach
+from subpoint.assistant.conversation import Conversation
+from subpoint.errors import InputError
+from subpoint.library.scenario import pack
+from subpoint.library.scenario import unpack as unpack_link
+from subpoint.notes.exchange import notes_in
+from subpoint.tools.files import call_for, open_file
+
+pytestmark = [
+    pytest.mark.native,
+    pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces a cap on memory."),
+]
+
+SPARE_BYTES = 500_000_000
+CPU_S = 14
+OMM_HEADER = "NORAD_CAT_ID,EPOCH,MEAN_MOTION,ECCENTRICITY,INCLINATION\n"
+
+
+def sites(count):
+    return "name,lat,lon\n" + "".join(f"S{n},{n % 60},{n % 170}\n" for n in range(count))
+
+
+def zipped(members):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return out.getvalue()
+
+
+def gzipped_mb(megabytes):
+    return gzip.compress(b" " * 1_000_000) * megabytes
+
+
+def billion_laughs():
+    entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+    return f'<?xml version="1.0"?><!DOCTYPE ndm [<!ENTITY e0 "ha">{entities}]><ndm>&e9;</ndm>'
+
+
+def workbook_with(xml):
+    return zipped({"[Content_Types].xml": xml, "xl/workbook.xml": xml})
+
+
+async def drop(rig, data):
+    for file in await open_file(rig.host, "file", data):
+        tool, arguments = call_for(file)
+        await rig.call(tool, **arguments)
+
+
+async def attach_all(rig, sizes):
+    held = []
+    for number, size in enumerate(sizes):
+        held = await attach(rig.host, held, f"{number}.pdf", b"%PDF-".ljust(size))
+
+
+async def too_many_passes(_):
+    rig = Rig()
+    first, second = ISS.splitlines()[1:]
+    fleet = (f"{first}\n{second}\n".replace("25544", f"{n:05}") for n in range(1, 1001))
+    await rig.call("import_elements", text="".join(fleet))
+    await rig.call("import_gateways", text=sites(300))
+    await rig.call("find_passes", hours=31 * 24)
+
+
+async def ask(rig, text):
+    await Conversation(rig.workbench, None).ask(text)
+
+
+async def unpack_spaces(megabytes):
+    unpack_link(pack(" " * megabytes * 1_000_000))
+
+
+async def open_notes(data):
+    notes_in("notes.zip", data)
+
+
+def text_to(tool, make):
+    return lambda rig: rig.call(tool, text=make())
+
+
+def dropped(make):
+    return lambda rig: drop(rig, make())
+
+
+elements = partial(text_to, "import_elements")
+gateways = partial(text_to, "import_gateways")
+
+# By name: what the refusal must say, and the attempt.
+ATTEMPTS = {
+    "file": ("100 MB", dropped(lambda: bytes(100_000_001))),
+    **{
+        f"text for {tool}": ("100 MB", text_to(tool, lambda: " " * 100_000_001))
+        for tool in ("import_elements", "import_gateways", "import_scenario", "verify_report")
+    },
+    "TLE objects": ("100,000", elements(lambda: ISS * 100_001)),
+    "CSV objects": (
+        "100,000 element sets",
+        elements(lambda: OMM_HEADER + "5,2026-07-24T00:00:00,15,0,53\n" * 100_001),
+    ),
+    "JSON objects": (
+        "100,000 element sets",
+        elements(lambda: json.dumps([{"MEAN_MOTION": 15, "NORAD_CAT_ID": 5}] * 100_001)),
+    ),
+    "objects unpacked": ("100,000", dropped(lambda: gzip.compress(ISS.encode() * 100_001, 1))),
+    "gzip of 10 GB": ("100 MB", dropped(lambda: gzipped_mb(10_000))),
+    "archives that add up": (
+        "100 MB",
+        dropped(lambda: zipped({f"{n}.gz": gzipped_mb(40) for n in range(50)})),
+    ),
+    "link unpacked": ("100 MB", lambda _: unpack_spaces(101)),
+    "archive depth": (
+        "3 deep",
+        dropped(lambda: zipped({"a": zipped({"b": zipped({"c": gzipped_mb(1)})})})),
+    ),
+    "archive files": ("1,000", dropped(lambda: zipped(dict.fromkeys(map(str, range(1001)), "")))),
+    "notes": ("2,000", lambda _: open_notes(zipped({f"{n}.md": "" for n in range(2001)}))),
+    "JSON depth": ("64 deep", elements(lambda: '{"MEAN_MOTION":' + "[" * 1_000_000)),
+    "GeoJSON depth": ("64 deep", gateways(lambda: '{"features":' + "[" * 1_000_000)),
+    "XML depth": ("64 deep", elements(lambda: "<ndm>" + "<a>" * 1_000_000)),
+    "scenario depth": ("nested", text_to("import_scenario", lambda: '{"a":' * 1_000_000)),
+    "XML entities": ("entities", elements(billion_laughs)),
+    "XML entities in a workbook": ("entities", dropped(lambda: workbook_with(billion_laughs()))),
+    "gateways in a file": ("2,000", gateways(lambda: sites(200_000))),
+    "gateways in a scene": ("2,000", gateways(lambda: sites(2_000))),
+    **{
+        f"window of {name}": (
+            f"{days} days",
+            partial(
+                lambda rig, name, days: rig.call(name, hours=days * 24 + 1), name=name, days=days
+            ),
+        )
+        for name, days in (dict.fromkeys(ANALYSES, 31) | {"find_eclipses": 366}).items()
+    },
+    "rows": ("10 million rows", too_many_passes),
+    "message": ("2 MB", lambda rig: ask(rig, "é" * 1_000_001)),
+    "attachments": ("5 attachments", lambda rig: attach_all(rig, [10] * 6)),
+    "attachments together": ("20 MB", lambda rig: attach_all(rig, [11_000_000] * 2)),
+}
+
+
+async def attempt_all():
+    rig = Rig()
+    scene = rig.workbench.scene
+    for name, (_, attempt) in ATTEMPTS.items():
+        try:
+            await attempt(rig)
+            told = "It was not refused."
+        except InputError as error:
+            told = str(error)
+        print(json.dumps([name, told if rig.workbench.scene is scene else "The scene changed."]))
+
+
+@pytest.fixture(scope="module")
+def told():
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"}
+    run = subprocess.run([sys.executable, "-u", __file__], env=environment, capture_output=True)
+    assert run.returncode == 0, (run.stdout[-300:], run.stderr.decode())
+    return dict(map(json.loads, run.stdout.splitlines()))
+
+
+@pytest.mark.parametrize("name", ATTEMPTS)
+def test_past_a_limit_the_refusal_is_quick_and_names_it(told, name):
+    assert ATTEMPTS[name][0] in told[name]
+
+
+if __name__ == "__main__":
+    pages_in_use = int(Path("/proc/self/statm").read_text().split()[0])
+    cap_bytes = pages_in_use * resource.getpagesize() + SPARE_BYTES
+    resource.setrlimit(resource.RLIMIT_AS, (cap_bytes, cap_bytes))
+    resource.setrlimit(resource.RLIMIT_CPU, (CPU_S, CPU_S))
+    asyncio.run(attempt_all())
