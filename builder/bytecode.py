@@ -15,6 +15,15 @@ _SITE_PACKAGES = f"/lib/python{PYTHON_VERSION}/site-packages"
 _TAG = PYTHON_VERSION.replace(".", "")
 _NO_DOCSTRINGS = 2
 """The optimisation level for other projects' code. Our own docstrings describe the tools."""
+NOT_IN_THE_PAGE = (
+    "numpy/fft/",
+    "numpy/polynomial/",
+    "numpy/random/",
+    "numpy/testing/",
+    "sgp4/tcppver.out",
+    "sgp4/tests.",
+)
+"""A megabyte that no engine uses."""
 _COMPILER = ROOT / "builder/compile_sources.py"
 
 
@@ -42,8 +51,20 @@ def packages_zip(wheels: Iterable[Path]) -> Path:
     return cached("packages", key, make) / "packages.zip"
 
 
+def page_packages_zip(wheels: Iterable[Path]) -> Path:
+    """Without the parts that only the unit tests use."""
+    whole = packages_zip(wheels)
+
+    def make(folder: Path) -> None:
+        files = contents(whole)
+        kept = {name: files[name] for name in files if not name.startswith(NOT_IN_THE_PAGE)}
+        (folder / "packages.zip").write_bytes(_zip(kept))
+
+    return cached("page-packages", digest(whole.parent.name), make) / "packages.zip"
+
+
 def application_zip(files: dict[str, bytes]) -> bytes:
-    """Our own sources stay beside their bytecode, so that tracebacks show lines."""
+    """Without sources, which would double the files to unpack. Tracebacks keep line numbers."""
     store = cached("bytecode", _key(), lambda folder: None)
     places = {name: store / digest(name, files[name]) for name in files if name.endswith(".py")}
     with lock("application"):
@@ -51,11 +72,8 @@ def application_zip(files: dict[str, bytes]) -> bytes:
             for name, code in _compile(changed, _SITE_PACKAGES, stdlib_zip()).items():
                 (store / "draft").write_bytes(code)
                 (store / "draft").replace(places[name])
-    compiled = {}
-    for name, place in places.items():
-        folder, _, module = name.removesuffix(".py").rpartition("/")
-        compiled[f"{folder}/__pycache__/{module}.cpython-{_TAG}.pyc"] = place.read_bytes()
-    return _zip(files | compiled)
+    compiled = {name: place.read_bytes() for name, place in places.items()}
+    return _zip(_without_sources(files, compiled))
 
 
 def _key(*more: str | Path) -> str:

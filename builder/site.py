@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from builder import runtime
-from builder.bytecode import PYODIDE, application_zip, packages_zip
+from builder.bytecode import PYODIDE, application_zip, page_packages_zip
 from builder.notices import notices
 from builder.scripts import bundle, land_geojson
 from builder.toolchain import node
@@ -75,7 +75,7 @@ def _assemble(page: Page) -> _Site:
         early = {n: early[n] for name in page.packages for n in with_dependencies(name, early)}
     with ThreadPoolExecutor() as pool:
         bundling = pool.submit(bundle, list(linked.values()), workers)
-        packages = packages_zip(early.values()).read_bytes()
+        packages = page_packages_zip(early.values()).read_bytes()
         application = application_zip(_application_files(page))
         scripts = bundling.result()
 

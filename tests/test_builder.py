@@ -1,8 +1,11 @@
+import re
+
 import pytest
 
 from builder import toolchain
+from builder.bytecode import NOT_IN_THE_PAGE
 from builder.site import build_site
-from builder.workspace import BuildError
+from builder.workspace import ROOT, BuildError
 
 pytestmark = pytest.mark.native
 
@@ -21,3 +24,10 @@ def test_a_build_never_writes_among_other_files(tmp_path):
     with pytest.raises(BuildError, match="holds something else"):
         build_site(tmp_path)
     assert (tmp_path / "index.html").read_text() == "mine"
+
+
+def test_no_source_uses_a_part_of_numpy_that_the_page_leaves_out():
+    parts = "|".join(name.split("/")[1] for name in NOT_IN_THE_PAGE if name.startswith("numpy/"))
+    use = re.compile(rf"\b(np\.|numpy\.|from numpy import .*)({parts})\b")
+    assert use.search("np.random.default_rng(1)")
+    assert [path for path in (ROOT / "py").rglob("*.py") if use.search(path.read_text())] == []

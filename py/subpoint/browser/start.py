@@ -1,13 +1,21 @@
 """Puts the console together in the worker."""
 
+import gc
+import os
+
 from subpoint.browser.bridge import serve
 from subpoint.browser.host import BrowserHost, MainThread
 from subpoint.browser.store import open_store
 from subpoint.browser.transport import FetchTransport
-from subpoint.views.console import Console
 
 
 async def start() -> None:
+    # The page has no plugins, and pydantic's search for them reads every package's metadata.
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
+    # What the imports create lives as long as the page, so no collection need ever visit it.
+    gc.disable()
+    from subpoint.views.console import Console
+
     consoles: list[Console] = []
 
     def another_tab_wrote() -> None:
@@ -16,5 +24,7 @@ async def start() -> None:
 
     store = await open_store(another_tab_wrote)
     consoles.append(Console(BrowserHost(), store, FetchTransport(), MainThread()))
+    gc.freeze()
+    gc.enable()
     await consoles[0].start()
     serve(consoles[0].handle)
