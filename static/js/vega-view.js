@@ -7,6 +7,14 @@ import { siteUrl } from "./site.js";
 const refuse = () => Promise.reject(new Error("A chart may not load or link to anything."));
 const LOADER = { load: refuse, sanitize: refuse, http: refuse, file: refuse };
 
+/** Taken together, a chart's stages would freeze the page. Hidden tabs delay timers, not messages. */
+const nextTask = () =>
+  new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => resolve(port1.close());
+    port2.postMessage(null);
+  });
+
 /** @param {any} part @returns {boolean} */
 const namesLand = (part) =>
   part.data?.name === "land" ||
@@ -29,9 +37,15 @@ export async function viewOf(spec, config, width) {
     const { features } = await (await fetch(siteUrl("land.json"))).json();
     own.datasets = { land: features, ...own.datasets };
   }
-  return new View(parse(compile(own, { config }).spec, undefined, { ast: true }), {
-    expr: expressionInterpreter,
-    loader: LOADER,
-    renderer: "svg",
-  });
+  await nextTask();
+  const compiled = compile(own, { config }).spec;
+  await nextTask();
+  const parsed = parse(compiled, undefined, { ast: true });
+  await nextTask();
+  const view = new View(parsed, { expr: expressionInterpreter, loader: LOADER, renderer: "svg" });
+  await nextTask();
+  // With no element yet, this lays the chart out and leaves the drawing to a later task.
+  await view.runAsync();
+  await nextTask();
+  return view;
 }
