@@ -1,6 +1,8 @@
-"""`find_passes` through the public tool, beside Skyfield's `find_events` on one native core."""
+"""`find_passes` through the public tool, beside Skyfield and Brahe on one native core."""
 
 import csv
+import importlib.util
+import itertools
 import json
 import random
 import statistics
@@ -16,6 +18,7 @@ from bench.harness.session import Bench, Tab
 MASK_DEG = 10
 SAMPLE = 100
 ROUNDS = 3
+BRAHE_STEP_S = 60.0
 TARGETS = {"starlink": 80, "active": 50}
 # Skyfield finds edges to half a second. An edge that is further off in time must be a slow one:
 # Skyfield's own elevation at our time must then be at the mask.
@@ -37,7 +40,8 @@ def run(bench: Bench) -> None:
 def _measure(bench: Bench, name: str, target: float) -> None:
     elements, gateways = catalogue(name), twelve_sites()
     lines = elements.element_lines()
-    sample = [EarthSatellite(*pair) for pair in random.Random(1).sample(lines, SAMPLE)]
+    sampled_lines = random.Random(1).sample(lines, SAMPLE)
+    sample = [EarthSatellite(*pair) for pair in sampled_lines]
     sites = {
         site["properties"]["name"]: wgs84.latlon(*site["geometry"]["coordinates"][1::-1])
         for site in json.loads(gateways)["features"]
@@ -68,6 +72,16 @@ def _measure(bench: Bench, name: str, target: float) -> None:
     )
     bench.note(f"rounds {', '.join(f'{s:.2f}' for s in ours_s)} s; peak memory {memory_mb:.0f} MB")
     _compare(bench, ours, rounds[0][0], sample, sites)
+    if not importlib.util.find_spec("brahe"):
+        bench.note("Brahe: skipped. It needs `.venv/bin/python -m pip install brahe`.")
+        return
+    theirs, seconds = _brahe_edges(sampled_lines, sites)
+    seconds *= len(lines) / SAMPLE
+    bench.note(
+        f"Brahe, scaled from {SAMPLE} objects, {seconds:.4g} s; "
+        f"{seconds / statistics.median(ours_s):.3g} times as fast"
+    )
+    _compare(bench, _without_missed_short_passes(bench, ours, theirs), theirs, sample, sites)
 
 
 def _our_edges(tab: Tab, result: str, sample: list[EarthSatellite]) -> dict:
@@ -97,6 +111,53 @@ def _skyfield_edges(sample: list[EarthSatellite], sites: dict) -> tuple[dict, fl
     }, seconds
 
 
+def _brahe_edges(lines: list[tuple[str, str]], sites: dict) -> tuple[dict, float]:
+    import brahe
+
+    # Measured Earth orientation would have to be downloaded, and Subpoint uses none either.
+    brahe.set_global_eop_provider(brahe.StaticEOPProvider.from_zero())
+    start = brahe.Epoch.from_datetime(*EPOCH.timetuple()[:5], 0.0, 0.0, brahe.TimeSystem.UTC)
+    search = brahe.AccessSearchConfig(initial_time_step=BRAHE_STEP_S, parallel=False)
+    mask = brahe.ElevationConstraint(MASK_DEG)
+    places = {
+        name: brahe.PointLocation(site.longitude.degrees, site.latitude.degrees, 0.0)
+        for name, site in sites.items()
+    }
+    orbits = {int(pair[0][2:7]): brahe.SGPPropagator.from_tle(*pair, 60.0) for pair in lines}
+    began = time.perf_counter()
+    windows = {
+        (number, name): brahe.location_accesses(
+            place, orbit, start, start + 86_400.0, mask, config=search
+        )
+        for number, orbit in orbits.items()
+        for name, place in places.items()
+    }
+    seconds = time.perf_counter() - began
+    return {
+        pair: [
+            EPOCH + timedelta(seconds=edge - start)
+            for window in found
+            for edge in (window.window_open, window.window_close)
+            if 0.01 < edge - start < 86_399.99
+        ]
+        for pair, found in windows.items()
+    }, seconds
+
+
+def _without_missed_short_passes(bench: Bench, ours: dict, theirs: dict) -> dict:
+    """Brahe steps over some of the passes that are shorter than its step."""
+    kept, missed = {}, 0
+    for pair, edges in ours.items():
+        kept[pair] = sorted(edges)
+        for first, second in itertools.pairwise(sorted(edges)):
+            near = [edge for edge in theirs[pair] if abs((edge - first).total_seconds()) < 60]
+            if (second - first).total_seconds() < BRAHE_STEP_S and not near:
+                kept[pair] = [edge for edge in kept[pair] if edge not in (first, second)]
+                missed += 1
+    bench.note(f"Brahe missed {missed} passes shorter than its step of {BRAHE_STEP_S:g} s")
+    return kept
+
+
 def _compare(bench: Bench, ours: dict, theirs: dict, sample: list, sites: dict) -> None:
     satellites = {satellite.model.satnum: satellite for satellite in sample}
     timescale = load.timescale()
@@ -110,7 +171,7 @@ def _compare(bench: Bench, ours: dict, theirs: dict, sample: list, sites: dict) 
         found = sorted(ours.get(pair, []))
         if len(found) != len(expected):
             wrong += max(len(found), len(expected))
-            bench.note(f"{pair}: {len(found)} rises and sets, and Skyfield has {len(expected)}")
+            bench.note(f"{pair}: {len(found)} rises and sets, and the peer has {len(expected)}")
             continue
         for mine, other in zip(found, expected, strict=True):
             if abs((mine - other).total_seconds()) <= TOLERANCE_S:

@@ -56,19 +56,24 @@ class Bench:
         self._stack = stack
         self._urls: dict[Page, str] = {}
 
-    @contextmanager
-    def browser(self, page: Page = CONSOLE) -> Iterator[Tab]:
-        """A new browser on a new profile, with the page built and served but not yet loaded."""
+    def url(self, page: Page = CONSOLE) -> str:
+        """Builds and serves the page, once for the whole run."""
         if page not in self._urls:
             folder = Path(self._stack.enter_context(tempfile.TemporaryDirectory()))
             self._urls[page] = self._stack.enter_context(hosted(build_site(folder, page))).url
+        return self._urls[page]
+
+    @contextmanager
+    def browser(self, page: Page = CONSOLE) -> Iterator[Tab]:
+        """A new browser on a new profile, with the page built and served but not yet loaded."""
+        url = self.url(page)
         with (
             tempfile.TemporaryDirectory() as profile,
             self._playwright.chromium.launch_persistent_context(
                 profile, **launch_options(), service_workers="block"
             ) as context,
         ):
-            yield Tab(context.new_page(), self._urls[page])
+            yield Tab(context.new_page(), url)
 
     def row(
         self,

@@ -1,0 +1,23 @@
+import time
+
+from subpoint.browser.bridge import serve
+from subpoint.formats.elements import read_elements
+from subpoint.orbit.propagator import Propagator
+from subpoint.pacing import Pace
+
+held = {}
+
+
+async def handle(method, payload):
+    if method == "load":
+        held["propagator"] = Propagator((await read_elements(payload["text"], Pace())).elements)
+        return None
+    propagator = held["propagator"]
+    if method == "propagate":
+        began = time.perf_counter()
+        held["positions"] = propagator.positions_teme_km(payload["times_s"])
+        return time.perf_counter() - began
+    return held["positions"][[propagator.elements.index_of[id_] for id_ in payload["ids"]]]
+
+
+serve(handle)
