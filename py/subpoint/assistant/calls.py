@@ -1,12 +1,12 @@
 """A model's tool calls, made fit to run and to send back to any provider."""
 
-import json
 import re
 from itertools import count
 from typing import Any, NoReturn
 
 from subpoint.assistant.messages import Call, compact, well_formed
 from subpoint.errors import InputError
+from subpoint.formats import shallow_json
 from subpoint.scene.wording import shortened
 
 _VALID_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
@@ -20,16 +20,16 @@ def tidy(call: Call, used_ids: set[str]) -> dict[str, Any] | InputError:
     call.name = re.sub(r"[^A-Za-z0-9_-]", "_", call.name.strip())[:64] or "unnamed"
     given, call.arguments = well_formed(call.arguments).strip() or "{}", "{}"
     try:
-        arguments = json.loads(given, parse_constant=_refuse, parse_float=_finite)
+        arguments = shallow_json.loads(given, parse_constant=_refuse, parse_float=_finite)
         # Small models sometimes encode the object twice.
         if isinstance(arguments, str):
-            arguments = json.loads(arguments, parse_constant=_refuse, parse_float=_finite)
-    except (ValueError, RecursionError) as error:
+            arguments = shallow_json.loads(arguments, parse_constant=_refuse, parse_float=_finite)
+    except ValueError as error:
         return InputError(f"The arguments are not valid JSON ({error}): {shortened(given, 200)}")
     if not isinstance(arguments, dict | None):
         return InputError(f"The arguments must be a JSON object, not {shortened(given, 200)}")
     call.arguments = well_formed(compact(arguments or {}))
-    return dict(json.loads(call.arguments))
+    return dict(shallow_json.loads(call.arguments))
 
 
 def _refuse(constant: str) -> NoReturn:

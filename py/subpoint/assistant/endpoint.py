@@ -1,7 +1,6 @@
 """The connected model's server: requests, retries, and what we learn of its context."""
 
 import asyncio
-import json
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -15,6 +14,7 @@ from subpoint.assistant.providers.events import read_events
 from subpoint.assistant.providers.failures import BusyError, ProviderError, cut_stream, failure
 from subpoint.assistant.providers.responses import Responses
 from subpoint.assistant.transport import NetworkError, Response, Transport
+from subpoint.formats import shallow_json
 from subpoint.library.settings import ProviderName, Settings
 
 ADAPTERS: dict[ProviderName, Adapter] = {
@@ -109,7 +109,7 @@ class Endpoint:
     async def _get(self, url: str) -> Any:
         async with self._open("GET", url) as response:
             try:
-                return json.loads(await _text_of(response))
+                return shallow_json.loads(await _text_of(response))
             except ValueError:
                 raise ProviderError(
                     f"{url} does not answer with JSON. Check the address."

@@ -68,12 +68,15 @@ class Toolbox:
         everything = list(wires.values())
         if len(wires) <= _MOST_TOOLS and (not most_bytes or len(as_sent(everything)) <= most_bytes):
             return everything
-        chosen = [self._adapter.tool(self.finder)]
-        for rank, name in enumerate(
-            dict.fromkeys([*self._loaded, *(n for n in _CORE if n in wires)])
-        ):
+        finder, core = self._adapter.tool(self.finder), [name for name in _CORE if name in wires]
+        chosen: dict[str, Wire] = {}
+        for name in dict.fromkeys([*self._loaded, *core]):
+            size = len(as_sent([finder, *chosen.values(), wires[name]]))
             # The best match goes in whatever its size, or it could never be called.
-            is_best = rank == 0 and self._loaded
-            if is_best or not most_bytes or len(as_sent([*chosen, wires[name]])) <= most_bytes:
-                chosen.append(wires[name])
-        return chosen
+            if name in self._loaded[:1] or not most_bytes or size <= most_bytes:
+                chosen[name] = wires[name]
+        # In a steady order, so that a local server need not read the whole prompt again.
+        return [
+            finder,
+            *(chosen[name] for name in dict.fromkeys([*core, *wires]) if name in chosen),
+        ]

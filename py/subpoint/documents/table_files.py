@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from subpoint.analysis.table import Cell, Column, Table
 from subpoint.documents.cells import cell_text
@@ -83,8 +83,10 @@ async def table_calendar(table: Table, stamp: datetime, pace: Pace) -> str:
             event = Event()
             event.add("uid", hashlib.sha256(str(identity).encode()).hexdigest()[:32] + "@subpoint")
             event.add("dtstamp", stamp.astimezone(UTC))
-            event.add("dtstart", datetime.fromisoformat(str(row[span[0]])))
-            event.add("dtend", datetime.fromisoformat(str(row[span[1]])))
+            start, end = (datetime.fromisoformat(str(row[edge])) for edge in span)
+            event.add("dtstart", start)
+            # A calendar has whole seconds, and an event must end after it starts.
+            event.add("dtend", max(end, start + timedelta(seconds=1)))
             subjects = [str(row[name]) for name in ("satellite", "gateway") if name in row]
             event.add("summary", " at ".join(subjects) or table.title)
             lines = (f"{c.title}: {cell_text(c, row[c.name])} {c.unit}" for c in table.columns)

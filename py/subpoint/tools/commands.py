@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from subpoint.errors import InputError
+from subpoint.formats.shallow_json import is_shallow
 from subpoint.scene.lookup import folded
 from subpoint.scene.wording import shortened
 from subpoint.tools.tool import Tool
@@ -106,11 +107,11 @@ def _split_values(text: str) -> tuple[list[str], dict[str, str]]:
 
 def _read_value(text: str, at: int) -> tuple[str, int]:
     opening = text[at]
-    if opening in '"[{':
+    if opening in '"[{' and is_shallow(text[at:]):
         try:
             value, end = json.JSONDecoder(strict=False).raw_decode(text, at)
             return value if opening == '"' else text[at:end], end
-        except (ValueError, RecursionError):
+        except ValueError:
             pass
     if opening in _CLOSING_QUOTES:
         end = text.find(_CLOSING_QUOTES[opening], at + 1)

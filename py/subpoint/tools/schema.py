@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from subpoint.errors import InputError
+from subpoint.formats import shallow_json
 
 FieldKind = Literal["text", "number", "flag", "time", "choice", "list", "json"]
 
@@ -112,8 +113,8 @@ class Field:
             parts = (part.strip() for part in typed.split(";" if ";" in typed else ","))
             return [part for part in parts if part]
         try:
-            return json.loads(typed)
-        except (ValueError, RecursionError) as error:
+            return shallow_json.loads(typed)
+        except ValueError as error:
             raise InputError(f"{self.name} must be valid JSON: {error}.") from None
 
 

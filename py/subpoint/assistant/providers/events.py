@@ -1,12 +1,12 @@
 """Server-sent events, however the network cuts them up."""
 
 import codecs
-import json
 import re
 from collections.abc import AsyncIterator
 
 from subpoint.assistant.messages import Wire
 from subpoint.assistant.providers.failures import ProviderError, cut_stream
+from subpoint.formats import shallow_json
 from subpoint.pacing import Pace
 from subpoint.scene.wording import shortened
 
@@ -58,8 +58,8 @@ async def read_events(chunks: AsyncIterator[bytes]) -> AsyncIterator[Wire]:
 
 def _parsed(text: str) -> Wire:
     try:
-        event = json.loads(text)
-    except (ValueError, RecursionError):
+        event = shallow_json.loads(text)
+    except ValueError:
         raise cut_stream() from None
     event = event[0] if isinstance(event, list) and event else event
     return event if isinstance(event, dict) else {}

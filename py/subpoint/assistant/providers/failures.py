@@ -1,10 +1,10 @@
 """What a provider's error means, and what to do next."""
 
-import json
 import re
 from typing import Any
 
 from subpoint.errors import SubpointError
+from subpoint.formats import shallow_json
 from subpoint.scene.wording import shortened
 
 _OVERFLOW = re.compile(
@@ -66,8 +66,8 @@ def failure(status: int, body: str, retry_after: str | None = None) -> ProviderE
 
 def _message_in(body: str) -> str:
     try:
-        found: Any = json.loads(body)
-    except (ValueError, RecursionError):
+        found: Any = shallow_json.loads(body)
+    except ValueError:
         return re.sub(r"<[^>]*>", " ", body[:4000])
     found = found[0] if isinstance(found, list) and found else found
     for key in ("error", "message"):
