@@ -1,4 +1,7 @@
-"""The longest main-thread task while Starlink's passes are found and their card is drawn."""
+"""The longest main-thread task while Starlink's passes are found and their card is drawn.
+
+Without a GPU, the main thread also waits for each frame of the globe, and that counts as a task.
+"""
 
 from bench.harness.catalogues import EPOCH, catalogue, twelve_sites
 from bench.harness.session import Bench
