@@ -105,7 +105,13 @@ async def test_what_is_no_whole_report_is_refused(rig):
     _, file = await exported(rig)
     cut = file["text"][:-500] + "</template>"
     emptied = with_payload(file["text"], lambda carried, _: carried["scenes"].clear())
-    for text, cause in (("<html></html>", "not a report"), (cut, "cut off"), (emptied, "missing")):
+    mangled = with_payload(file["text"], lambda _, record: record["figures"][0].update(decimals=-1))
+    for text, cause in (
+        (mangled, "decimals"),
+        ("<html></html>", "not a report"),
+        (cut, "cut off"),
+        (emptied, "missing"),
+    ):
         with pytest.raises(InputError, match=cause):
             await rig.call("verify_report", text=text)
 

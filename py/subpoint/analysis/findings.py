@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from subpoint.analysis.chart import Chart
 from subpoint.analysis.table import Table
@@ -19,7 +19,7 @@ class Figure(Frozen):
     label: str
     value: int | float | None
     unit: str = ""
-    decimals: int = 0
+    decimals: int = Field(0, ge=0, le=15)
 
     @classmethod
     def of(

@@ -37,10 +37,6 @@ class Steps:
         self._tasks: dict[int, asyncio.Task[Any]] = {}
         self._approvals: dict[int, asyncio.Future[bool]] = {}
 
-    @property
-    def are_running(self) -> bool:
-        return bool(self._tasks)
-
     def begin(self, tool: str, arguments: Any, turn: int | None = None) -> Step:
         shown = {
             name: f"({size:,} characters)" if (size := len(str(value))) > _LONG_ARGUMENT else value

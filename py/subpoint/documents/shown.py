@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
+from subpoint.library.records import DamagedError
+
 PAYLOAD_ID = "subpoint-report"
 
 _PAYLOAD = re.compile(rf'<template id="?{PAYLOAD_ID}"?>([^<]*)</template>')
@@ -52,8 +54,12 @@ def plain(text: str) -> str:
 def read_shown(html: str) -> Shown:
     payload = _PAYLOAD.search(html)
     reader = _Reader()
-    reader.feed(html[: payload.start()] + html[payload.end() :] if payload else html)
-    reader.close()
+    try:
+        reader.feed(html[: payload.start()] + html[payload.end() :] if payload else html)
+        reader.close()
+    except AssertionError:
+        # That is how the standard library's parser refuses a broken declaration.
+        raise DamagedError("The report's HTML is damaged. Ask for it to be sent again.") from None
     text = plain("".join(reader.texts)).replace(" ", "")
     return Shown(
         payload="".join(payload[1].split()) if payload else "",

@@ -146,7 +146,7 @@ def _window(
 def _antenna(cell: str) -> int | None:
     if cell.casefold() in ("", "all", "any", "*", "-", "n/a"):
         return None
-    match = re.fullmatch(r"(?:[^\W\d_]+[\s#_-]*|#)?(\d{1,3})(?:[.,]0+)?", cell)
+    match = re.fullmatch(r"(?:[^\W\d_]+[\s#_-]*|#)?(\d{1,3})(?:[.,]0+)?(?:[eE]\+?0+)?", cell)
     if not match or not int(match[1]):
         raise RecordError(f"The antenna “{shortened(cell, 30)}” is not a number from 1 up.")
     return int(match[1])

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from subpoint.errors import InputError
+from subpoint.formats import shallow_json
 from subpoint.formats.nested import strict_json
 from subpoint.formats.text import tidied
 from subpoint.limits import FILE_BYTES
@@ -45,18 +46,18 @@ def _loaded(text: str) -> Any:
         # It may have been edited, or pasted from a chat. A backup is too large for either.
         if len(text) > FILE_BYTES:
             raise
-        return json.loads(strict_json(tidied(text)))
+        return shallow_json.loads(strict_json(tidied(text)))
 
 
 def parse_json(text: str) -> dict[str, Any]:
+    if not shallow_json.is_shallow(text):
+        raise DamagedError("It is nested too deeply to be a Subpoint file.")
     try:
         content = _loaded(text.lstrip("\ufeff"))
         if _SURROGATE.search(text):
             json.dumps(content, ensure_ascii=False).encode()
     except UnicodeEncodeError:
         raise DamagedError("It holds half of a character, which cannot be stored.") from None
-    except RecursionError:
-        raise DamagedError("It is nested too deeply to be a Subpoint file.") from None
     except ValueError as error:
         raise DamagedError(f"It is not valid JSON, and may be cut off: {error}.") from None
     if not isinstance(content, dict):
