@@ -1,5 +1,5 @@
 // Vega, held to the page's policy: it evaluates no code and loads nothing.
-import { parse, View } from "vega";
+import { parse, Transform, View } from "vega";
 import { expressionInterpreter } from "vega-interpreter";
 import { compile } from "vega-lite";
 import { siteUrl } from "./site.js";
@@ -14,6 +14,22 @@ const nextTask = () =>
     port1.onmessage = () => resolve(port1.close());
     port2.postMessage(null);
   });
+
+const SLICE_MS = 20;
+let pauseAtMs = 0;
+
+// Vega lays a chart out in one task, but waits for any step that answers with a promise. Only a
+// view's first run may pause: Vega starts later ones itself, and does not wait for them.
+const step = /** @type {any} */ (Transform).prototype;
+const runStep = step.run;
+step.run = function (/** @type {{stamp: number}} */ pulse) {
+  const result = runStep.call(this, pulse);
+  if (pulse.stamp !== 1 || result.async || performance.now() < pauseAtMs) return result;
+  return nextTask().then(() => {
+    pauseAtMs = performance.now() + SLICE_MS;
+    return result;
+  });
+};
 
 /** @param {any} part @returns {boolean} */
 const namesLand = (part) =>
