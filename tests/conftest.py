@@ -35,7 +35,7 @@ def pytest_ignore_collect(collection_path):
     """A module that is native as a whole may import what Pyodide lacks."""
     if IN_PYODIDE and collection_path.suffix == ".py":
         source = collection_path.read_text(encoding="utf-8")
-        if re.search(r"^pytestmark = .*mark\.native", source, re.MULTILINE):
+        if re.search(r"^pytestmark = \[?\s*pytest\.mark\.native", source, re.MULTILINE):
             return True
     return None
 
