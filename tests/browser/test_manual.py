@@ -7,12 +7,11 @@ def test_the_manuals_commands_and_script_run_in_the_page(console):
     console.configure(notes=True)
     pages = ("tutorial.md", "library.md", "notes.md")
     lines = "".join(each for name in pages for each in examples(name, "commands")).splitlines()
-    for line in lines:
-        before = page.locator("#entries > div").last.get_attribute("id")
+    for number, line in enumerate(lines, 1):
         say(page, line)
         if line.startswith("/forget"):
             fill_in(page)
-        expect(page.locator(f"#{before} + div .step")).to_have_class("step done ")
+        expect(page.locator(".step.done")).to_have_count(number)
     found = console.call("search_library", query="find_passes")["artifacts"]
     _, after_loading, before_saving, baseline = (
         console.call("read_result", result=each["id"])["digest"] for each in found
