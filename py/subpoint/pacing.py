@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine
-from typing import Any, TypeVar
+from collections.abc import Awaitable, Callable, Coroutine
+from functools import partial
+from typing import Any, ClassVar, TypeVar
 
 T = TypeVar("T")
 
@@ -15,6 +16,9 @@ class Pace:
 
     The wall clock decides only when to yield, never what is computed.
     """
+
+    give_way: ClassVar[Callable[[], Awaitable[None]]] = staticmethod(partial(asyncio.sleep, 0))
+    """An entrance whose loop starves its own input on a bare yield puts another way here."""
 
     def __init__(self, report: Callable[[float, str], None] | None = None) -> None:
         self._report = report
@@ -37,7 +41,7 @@ class Pace:
             return
         if self._report:
             self._report(self._start + self._span * done, self._label)
-        await asyncio.sleep(0)
+        await Pace.give_way()
         self._root._yield_at = time.monotonic() + _SLICE_S
 
 

@@ -1,15 +1,28 @@
 """Puts the console together in the worker."""
 
+import asyncio
 import gc
 import os
+
+import js
+from pyodide.ffi import create_once_callable
 
 from subpoint.browser.bridge import serve
 from subpoint.browser.host import BrowserHost, MainThread
 from subpoint.browser.store import open_store
 from subpoint.browser.transport import FetchTransport
+from subpoint.pacing import Pace
+
+
+async def _after_a_timer() -> None:
+    """Pyodide resumes a bare yield through its own port, which can shut out the page's for 1 s."""
+    fired = asyncio.Event()
+    js.setTimeout(create_once_callable(fired.set), 0)
+    await fired.wait()
 
 
 async def start() -> None:
+    Pace.give_way = _after_a_timer
     # The page has no plugins, and pydantic's search for them reads every package's metadata.
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
     # What the imports create lives as long as the page, so no collection need ever visit it.
