@@ -22,7 +22,7 @@ from subpoint.analysis.catalogue import ANALYSES
 from subpoint.assistant.attachments import attach
 from subpoint.assistant.conversation import Conversation
 from subpoint.errors import InputError
-from subpoint.library.scenario import pack
+from subpoint.library.packing import pack
 from subpoint.library.scenario import unpack as unpack_link
 from subpoint.notes.exchange import notes_in
 from subpoint.tools.files import call_for, open_file

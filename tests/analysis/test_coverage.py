@@ -8,7 +8,7 @@ from orbit.reference import START_S, orbit, reference_teme_km
 from subpoint.analysis.coverage.gaps import Gaps
 from subpoint.analysis.coverage.revisit import REVISIT
 from subpoint.analysis.coverage.shares import COVERAGE
-from subpoint.analysis.passes import FIND_PASSES
+from subpoint.analysis.passes.listing import FIND_PASSES
 from subpoint.errors import InputError, LimitError
 from subpoint.orbit.elements import ElementSets
 from subpoint.orbit.frames import geodetic_to_ecef_km, teme_to_ecef

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from orbit.reference import START_S, elements_of, orbit, reference_look
-from subpoint.analysis.passes import FIND_PASSES
-from subpoint.analysis.passes_usable import usable_passes
+from subpoint.analysis.passes.listing import FIND_PASSES
+from subpoint.analysis.passes.usable import usable_passes
 from subpoint.analysis.study import Study
 from subpoint.analysis.table import digest_of
 from subpoint.errors import LimitError

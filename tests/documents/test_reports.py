@@ -8,7 +8,7 @@ import pytest
 
 from rig import ISS, Rig
 from subpoint.errors import InputError
-from subpoint.library.scenario import pack, unpack
+from subpoint.library.packing import pack, unpack
 
 
 async def exported(rig, **export):

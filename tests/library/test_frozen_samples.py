@@ -7,8 +7,8 @@ import pytest
 
 from rig import Rig
 from subpoint.library.artifact import Artifact
+from subpoint.library.packing import unpack
 from subpoint.library.records import Record, restore
-from subpoint.library.scenario import unpack
 from subpoint.library.settings import load_settings
 from subpoint.notes.notebook import Calendar
 from subpoint.tools.builtin.celestrak import CachedDownload

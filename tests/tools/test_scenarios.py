@@ -4,7 +4,7 @@ import pytest
 
 from rig import ISS, Rig
 from subpoint.errors import InputError, LimitError
-from subpoint.library.scenario import unpack
+from subpoint.library.packing import unpack
 
 
 @pytest.fixture

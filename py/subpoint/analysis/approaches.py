@@ -9,15 +9,14 @@ from subpoint.analysis import table
 from subpoint.analysis.chart import Plot, Series
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.findings import Figure, Findings, Insight
-from subpoint.analysis.passes_usable import failure_warnings
 from subpoint.analysis.phrases import fleet_text, window_text
 from subpoint.analysis.study import Study, Window, refuse_past_row_limit
 from subpoint.errors import InputError, LimitError
 from subpoint.orbit.approaches import STEP_S, Approaches, Companions, find_approaches
-from subpoint.orbit.constants import Floats, Indices
+from subpoint.orbit.arrays import dot
+from subpoint.orbit.constants import Floats, Indices, Whole
 from subpoint.orbit.elements import FIRST_DESIGNED_ID, ElementSets
 from subpoint.orbit.frames import ecef_to_geodetic, teme_to_ecef
-from subpoint.orbit.track import dot
 from subpoint.scene.times import readable
 from subpoint.scene.values import References
 from subpoint.scene.wording import counted, figure, listed, shortened
@@ -91,7 +90,7 @@ async def _close_approaches(
         tables=[met, apart],
         charts=charts,
         insights=_insights(met, apart),
-        warnings=[*everything.age_warnings(), *failure_warnings(everything)],
+        warnings=[*everything.age_warnings(), *everything.failure_warnings()],
     )
 
 
@@ -156,8 +155,8 @@ def _approach_table(study: Study, found: Approaches) -> table.Table:
 def _apart_table(
     fleet: ElementSets,
     companions: Companions,
-    paired: np.typing.NDArray[np.int64],
-    pair: np.typing.NDArray[np.int64],
+    paired: Whole,
+    pair: Whole,
     miss_km: Floats,
 ) -> table.Table:
     order, is_twin = np.argsort(paired), companions.furthest_km == 0

@@ -11,7 +11,7 @@ from subpoint.analysis.latency.delay import LATENCY
 from subpoint.analysis.link.budget import LINK_BUDGET
 from subpoint.analysis.link.tracking import TRACK_PASS
 from subpoint.analysis.link.volume import DATA_BUDGET
-from subpoint.analysis.passes import FIND_PASSES
+from subpoint.analysis.passes.listing import FIND_PASSES
 from subpoint.analysis.planning.catalogue import PLANNING
 from subpoint.analysis.sweep.trade import SWEEP
 

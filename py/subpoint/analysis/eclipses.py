@@ -8,15 +8,14 @@ from subpoint.analysis import table
 from subpoint.analysis.chart import Plot, Series
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.findings import Figure, Findings, Insight
-from subpoint.analysis.passes_usable import failure_warnings
 from subpoint.analysis.phrases import fleet_text, minutes_text, percent_text, window_text
 from subpoint.analysis.study import Study, Window, refuse_past_row_limit
 from subpoint.errors import InputError
 from subpoint.limits import ECLIPSE_DAYS
+from subpoint.orbit.arrays import dot
 from subpoint.orbit.constants import DAY_S, Floats, Indices
 from subpoint.orbit.shadow import Eclipses, find_eclipses
 from subpoint.orbit.sun import sun_teme_km
-from subpoint.orbit.track import dot
 from subpoint.pacing import Pace
 from subpoint.scene.times import readable
 from subpoint.scene.wording import counted, listed, shortened
@@ -33,7 +32,7 @@ async def _find_eclipses(study: Study, _: Window, runtime: Runtime) -> Findings:
     first_s, last_s = propagator.usable_span_s(study.start_s, study.end_s)
     usable_s = np.where(last_s > first_s, last_s - first_s, np.nan)
     if np.isnan(usable_s).all():
-        raise InputError(failure_warnings(study)[0])
+        raise InputError(study.failure_warnings()[0])
     # Even a high orbit is followed as closely as one that has a few eclipses a day.
     laps = usable_s / 60 / np.minimum(propagator.theory.period_min, 360)
     refuse_past_row_limit(float(np.nansum(laps)), "eclipses")
@@ -49,7 +48,7 @@ async def _find_eclipses(study: Study, _: Window, runtime: Runtime) -> Findings:
     in_umbra = 100 * np.bincount(owner, umbra_s, len(fleet)) / usable_s
     low_deg, high_deg = np.fmin.reduce(beta_deg, axis=1), np.fmax.reduce(beta_deg, axis=1)
     by_satellite = [
-        *_named(study, np.arange(len(fleet))),
+        *study.satellite_columns(),
         table.numbers("sunlit_percent", "Sunlit", sunlit, "%", 2),
         table.numbers("umbra_percent", "In umbra", in_umbra, "%", 2),
         table.integers("eclipses", "Eclipses", counts),
@@ -58,7 +57,7 @@ async def _find_eclipses(study: Study, _: Window, runtime: Runtime) -> Findings:
         table.numbers("max_beta_deg", "Greatest beta", high_deg, "°", 2),
     ]
     betas = [
-        *_named(study, np.repeat(np.arange(len(fleet)), len(times_s))),
+        *study.satellite_columns(np.repeat(np.arange(len(fleet)), len(times_s))),
         table.times("time", "Time", np.tile(times_s, len(fleet))),
         table.numbers("beta_deg", "Beta angle", beta_deg.ravel(), "°", 2),
     ]
@@ -86,7 +85,7 @@ async def _find_eclipses(study: Study, _: Window, runtime: Runtime) -> Findings:
         ],
         charts=_charts(study, eclipses, times_s, beta_deg),
         insights=_insights(study, eclipses, sunlit),
-        warnings=failure_warnings(study),
+        warnings=study.failure_warnings(),
     )
 
 
@@ -109,13 +108,6 @@ async def _beta_angles(study: Study, pace: Pace) -> tuple[Floats, Floats]:
     return times_s, beta_deg
 
 
-def _named(study: Study, satellite: Indices) -> list[table.Column]:
-    return [
-        table.ids("satellite_id", "Number", study.fleet.ids[satellite]),
-        table.categories("satellite", "Satellite", satellite, study.fleet.names),
-    ]
-
-
 def _eclipse_table(study: Study, eclipses: Eclipses) -> table.Table:
     start, end, umbra_start, umbra_end = (
         table.times(name, title, getattr(eclipses, f"{name}_s"), 1)
@@ -129,7 +121,7 @@ def _eclipse_table(study: Study, eclipses: Eclipses) -> table.Table:
     total_s = end.values - start.values
     umbra_s = np.nan_to_num(umbra_end.values - umbra_start.values)
     columns = [
-        *_named(study, eclipses.satellite),
+        *study.satellite_columns(eclipses.satellite),
         start,
         end,
         table.numbers("duration_s", "Duration", total_s, "s", 1),

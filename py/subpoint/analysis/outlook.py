@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from subpoint.analysis.live import Instant
-from subpoint.analysis.passes_usable import cut_by_outages
+from subpoint.analysis.passes.usable import cut_by_outages
 from subpoint.analysis.study import Study
 from subpoint.orbit.constants import Floats, Indices
 from subpoint.orbit.frames import teme_to_ecef

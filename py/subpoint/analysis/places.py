@@ -14,7 +14,6 @@ from subpoint.formats.remarks import RecordError
 from subpoint.formats.text import plain
 from subpoint.scene.gateway import DEFAULT_MASK_DEG, Gateway
 from subpoint.scene.lookup import find_gateway
-from subpoint.scene.mutations import Interval
 from subpoint.scene.values import Name, validated
 from subpoint.scene.wording import shortened
 
@@ -89,11 +88,6 @@ def _from_coordinates(text: str, unknown: InputError) -> Gateway:
 def labelled(study: Study, gateways: Sequence[Gateway]) -> list[Gateway]:
     labels = study.scene.gateway_labels
     return [each.model_copy(update={"name": labels[each.id]}) for each in gateways]
-
-
-def downtime_of(study: Study, places: Sequence[Gateway]) -> dict[int, list[Interval]]:
-    downtime = map(study.scene.system.gateway_downtime, places)
-    return {index: intervals for index, intervals in enumerate(downtime) if intervals}
 
 
 def on_map(place: Gateway, group: str = "") -> Place:

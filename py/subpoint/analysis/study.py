@@ -1,13 +1,16 @@
 """The window and subjects that every analysis takes, resolved against a scene."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from pydantic import Field
 
+from subpoint.analysis import table
 from subpoint.errors import InputError, LimitError
 from subpoint.limits import ANALYSIS_DAYS, TABLE_ROWS
+from subpoint.orbit.constants import Floats, Indices
 from subpoint.orbit.elements import FIRST_DESIGNED_ID, ElementSets
 from subpoint.orbit.propagator import Propagator, propagator_for
 from subpoint.orbit.sites import Sites
@@ -15,10 +18,12 @@ from subpoint.scene.gateway import Gateway, sites_of
 from subpoint.scene.lookup import find_gateway, find_satellites
 from subpoint.scene.mutations import Interval
 from subpoint.scene.scene import Scene
+from subpoint.scene.times import readable
 from subpoint.scene.values import Frozen, Hours, MaskDeg, Moment, References
-from subpoint.scene.wording import counted
+from subpoint.scene.wording import counted, shortened
 
 STALE_DAYS = 14
+_FAILURES_NAMED = 3
 
 
 class Window(Frozen):
@@ -65,9 +70,7 @@ class Study:
 
     def on(self, scene: Scene) -> "Study":
         """The same window and subjects in another scene, such as the baseline."""
-        return Study(
-            scene, self.start_s, self.end_s, self.mask_deg, self.satellite_ids, self.gateway_ids
-        )
+        return replace(self, scene=scene)
 
     @property
     def hours(self) -> float:
@@ -102,7 +105,10 @@ class Study:
     @cached_property
     def gateway_downtime(self) -> dict[int, list[Interval]]:
         """By index into `gateways`, for those that have any."""
-        downtime = map(self.scene.system.gateway_downtime, self.gateways)
+        return self.downtime_of(self.gateways)
+
+    def downtime_of(self, places: Sequence[Gateway]) -> dict[int, list[Interval]]:
+        downtime = map(self.scene.system.gateway_downtime, places)
         return {index: intervals for index, intervals in enumerate(downtime) if intervals}
 
     @cached_property
@@ -113,6 +119,14 @@ class Study:
             for satellite_id, intervals in self.scene.system.satellite_downtime.items()
             if satellite_id in self.fleet.index_of
         }
+
+    def satellite_columns(self, satellite: Indices | None = None) -> list[table.Column]:
+        """The number and the name, for these indices into `fleet` or for all of it."""
+        rows = np.arange(len(self.fleet)) if satellite is None else satellite
+        return [
+            table.ids("satellite_id", "Number", self.fleet.ids[rows]),
+            table.categories("satellite", "Satellite", rows, self.fleet.names),
+        ]
 
     def require_satellites(self) -> None:
         if not len(self.fleet):
@@ -125,7 +139,7 @@ class Study:
         if not self.gateways:
             raise InputError("There are no gateways to analyse. Import a list, or add one.")
 
-    def element_ages_days(self) -> np.typing.NDArray[np.float64]:
+    def element_ages_days(self) -> Floats:
         """From each imported set's epoch to the window's farther end. Designed orbits don't age."""
         epochs_s = self.fleet.epochs_s[self.fleet.ids < FIRST_DESIGNED_ID]
         return np.maximum(abs(self.start_s - epochs_s), abs(self.end_s - epochs_s)) / 86_400
@@ -140,6 +154,24 @@ class Study:
             f"The window is more than {STALE_DAYS} days from the epoch of "
             f"{counted(stale, 'element set')} (up to {ages_days.max():,.0f} days), so times may be "
             "minutes off or worse. Import fresh elements, or move the clock to their date."
+        ]
+
+    def failure_warnings(self) -> list[str]:
+        """Says which objects SGP4 cannot follow through the whole window."""
+        failures = self.propagator.failures(self.start_s, self.end_s)
+        if not failures:
+            return []
+        named = []
+        for index, time_s, reason in failures[:_FAILURES_NAMED]:
+            side = "before" if time_s < self.fleet.epochs_s[index] else "from"
+            name = f"{shortened(self.fleet.names[index])} ({self.fleet.ids[index]})"
+            named.append(f"{name} {side} about {readable(time_s // 60 * 60)}, as {reason}")
+        if len(failures) > len(named):
+            named.append(f"and {len(failures) - len(named):,} more")
+        return [
+            f"{counted(len(failures), 'object')} cannot be propagated through the window, and "
+            f"{'is' if len(failures) == 1 else 'are'} left out where SGP4 fails: "
+            f"{'; '.join(named)}. Import fresh elements for any that are still in orbit."
         ]
 
 

@@ -17,9 +17,9 @@ from subpoint.documents.templating import render_document
 from subpoint.documents.vega import Spec, vega_lite
 from subpoint.library.artifact import Artifact
 from subpoint.library.chart import SavedChart
+from subpoint.library.packing import pack
 from subpoint.library.report import Report, ReportFile
 from subpoint.library.result import KeptTable, ModelSummary, Result
-from subpoint.library.scenario import pack
 from subpoint.scene.scene import Scene
 from subpoint.scene.times import readable
 

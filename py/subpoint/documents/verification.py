@@ -13,10 +13,10 @@ from subpoint.documents.report import Dossier, shown_rows
 from subpoint.documents.shown import Shown, plain, read_shown
 from subpoint.library.artifact import kind_of_id
 from subpoint.library.library import MODELS
+from subpoint.library.packing import unpack
 from subpoint.library.records import DamagedError, restore
 from subpoint.library.report import Report, ReportFile
 from subpoint.library.result import KeptTable, Result
-from subpoint.library.scenario import unpack
 from subpoint.scene.wording import counted, shortened
 
 Status = Literal["identical", "within_tolerance", "different"]

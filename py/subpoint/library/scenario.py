@@ -1,16 +1,13 @@
 """A named scene with its clock: in the library, as a file and as a link."""
 
-import base64
-import zlib
 from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from subpoint.errors import InputError, LimitError
+from subpoint.errors import InputError
 from subpoint.library.artifact import Artifact, Kind
 from subpoint.library.records import DamagedError
 from subpoint.library.scenes import Carrier
-from subpoint.limits import FILE_BYTES
 from subpoint.scene.scene import Scene
 from subpoint.scene.values import Frozen, Moment, Name
 from subpoint.scene.view import Camera, Subject
@@ -59,21 +56,3 @@ class ScenarioFile(Carrier):
         if scene is None:
             raise DamagedError("Its scene is missing.")
         return scene
-
-
-def pack(text: str) -> str:
-    """Small, and safe in a URL's fragment or an HTML page."""
-    return base64.urlsafe_b64encode(zlib.compress(text.encode(), 3)).decode().rstrip("=")
-
-
-def unpack(packed: str) -> str:
-    unpacker = zlib.decompressobj()
-    try:
-        data = unpacker.decompress(base64.urlsafe_b64decode(packed + "=="), FILE_BYTES)
-        if unpacker.unconsumed_tail:
-            raise LimitError(f"It unpacks to more than {FILE_BYTES // 10**6} MB, the limit.")
-        if unpacker.eof:
-            return data.decode()
-    except (ValueError, zlib.error):
-        pass
-    raise DamagedError("Its data is cut off or altered. Ask for it to be sent again.")

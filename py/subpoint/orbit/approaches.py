@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from subpoint.orbit.constants import EARTH_RADIUS_KM, MU_KM3_S2, Floats, Indices
-from subpoint.orbit.gather import columns
+from subpoint.orbit.arrays import columns, dot
+from subpoint.orbit.constants import EARTH_RADIUS_KM, MU_KM3_S2, Flags, Floats, Indices
 from subpoint.orbit.propagator import Propagator
 from subpoint.orbit.roots import roots_between
-from subpoint.orbit.track import dot
 from subpoint.pacing import Pace
 
 STEP_S = 640.0
@@ -72,15 +71,12 @@ async def find_approaches(
     waiting: list[Floats] = []
     for first in range(0, len(propagator), at_once):
         others = np.arange(first, min(first + at_once, len(propagator)))
-        others_km, part = (
-            sampled(others),
-            pace.part(*np.array([first, others[-1]]) / len(is_primary)),
-        )
+        others_km = sampled(others)
+        part = pace.part(first / len(propagator), int(others[-1]) / len(propagator))
         for done, (primary, primary_km) in enumerate(zip(primaries.tolist(), own_km, strict=True)):
             rows = np.flatnonzero(~is_primary[others] | (others > primary))
-            apart_km = (others_km if len(rows) == len(others) else others_km[:, rows]) - primary_km[
-                :, None
-            ]
+            rivals_km = others_km if len(rows) == len(others) else others_km[:, rows]
+            apart_km = rivals_km - primary_km[:, None]
             furthest_km = np.sqrt(np.fmax.reduce(dot(apart_km, apart_km), axis=1))
             # In a brief window, objects that cross at speed also stay near.
             is_close = furthest_km <= together_km * min(1, step_s * steps / STEP_S)
@@ -101,9 +97,7 @@ async def find_approaches(
     )
 
 
-def _may_meet(
-    early_km: Floats, late_km: Floats, step_s: float, threshold_km: float
-) -> np.typing.NDArray[np.bool_]:
+def _may_meet(early_km: Floats, late_km: Floats, step_s: float, threshold_km: float) -> Flags:
     chord_km = late_km - early_km
     with np.errstate(invalid="ignore"):
         share = (-dot(early_km, chord_km) / (dot(chord_km, chord_km) + 1e-30)).clip(0, 1)
@@ -111,7 +105,7 @@ def _may_meet(
     reach_km = threshold_km + _MOST_ACCELERATION_KM_S2 * step_s**2 / 8
     # A step in which an object fails has no chord, and is halved until the failure is pinned.
     fails = np.isnan(early_km[0]) != np.isnan(late_km[0])
-    may_meet: np.typing.NDArray[np.bool_] = (dot(nearest_km, nearest_km) <= reach_km**2) | fails
+    may_meet: Flags = (dot(nearest_km, nearest_km) <= reach_km**2) | fails
     return may_meet
 
 

@@ -50,9 +50,8 @@ class DeepSpace:
         return mean, np.maximum(mean, 1e-6) + self._periodics(members, t)[0]
 
     def elements(self, members: Indices, k: Terms, t: Floats) -> MeanElements:
-        e_rate, tilt_rate, node_rate, perigee_rate, anomaly_rate, sidereal = self._drifts[
-            :, members, None
-        ]
+        drifts = self._drifts[:, members, None]
+        e_rate, tilt_rate, node_rate, perigee_rate, anomaly_rate, sidereal = drifts
         node = k.node + t * (k.node_1 + node_rate + t * k.node_2)
         perigee = k.perigee + t * (k.perigee_1 + perigee_rate)
         anomaly = k.anomaly + t * (k.anomaly_1 + anomaly_rate)

@@ -69,7 +69,7 @@ def sun_synchronous_inclination_deg(altitude_km: float, eccentricity: float = 0)
         if cosine < -1:
             raise InputError(
                 f"No orbit at {altitude_km:g} km is Sun-synchronous. "
-                "A circular one must be below about 5,970 km."
+                "A circular one must be below about 5,970 km. Lower it, or give an inclination."
             )
     return round(float(np.degrees(np.arccos(cosine))), 8)
 

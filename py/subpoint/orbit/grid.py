@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from subpoint.orbit.arrays import ranges
 from subpoint.orbit.constants import WGS84_E2, Flags, Floats, Indices
 
 
@@ -75,10 +76,3 @@ class Grid:
         run, cell = ranges(base + starts, base + ends)
         point = self._point_at[cell]
         return np.tile(cap, 2)[run[point >= 0]], point[point >= 0]
-
-
-def ranges(starts: Indices, ends: Indices) -> tuple[Indices, Indices]:
-    """Every whole number from each start up to its end, and which range it belongs to."""
-    counts = np.maximum(ends - starts, 0)
-    owner = np.repeat(np.arange(len(counts)), counts)
-    return owner, np.arange(len(owner)) + (starts + counts - np.cumsum(counts))[owner]

@@ -6,9 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from subpoint.orbit.constants import Floats, Indices
-
-Whole = NDArray[np.int64]
+from subpoint.orbit.constants import Floats, Indices, Whole
 
 # 49 days fit, so that a group, a time and a flag sort as one number.
 _TIME_BITS = 32

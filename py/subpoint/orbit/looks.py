@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from subpoint.orbit.arrays import columns, dot, rows_as_columns
 from subpoint.orbit.constants import EARTH_RADIUS_KM, Floats, Indices
 from subpoint.orbit.footprint import Sight, sun_direction_ecef
-from subpoint.orbit.gather import columns, rows_as_columns
 from subpoint.orbit.grid import Grid
 from subpoint.orbit.propagator import Propagator
 from subpoint.orbit.roots import roots_between
 from subpoint.orbit.sites import Sites
-from subpoint.orbit.track import Track, dot, point_on, sampled_tracks
+from subpoint.orbit.track import Track, point_on, sampled_tracks
 from subpoint.pacing import Pace
 
 _MOST_STRIDES_PER_ARC = 8

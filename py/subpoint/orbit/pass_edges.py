@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from subpoint.orbit.arrays import dot, rows_as_columns
 from subpoint.orbit.constants import Flags, Floats, Indices
-from subpoint.orbit.gather import rows_as_columns
 from subpoint.orbit.pass_columns import Passes
 from subpoint.orbit.roots import bracketed_roots, roots_between
 from subpoint.orbit.sites import Sites, local_azimuth_deg, look_angles_deg, to_local
-from subpoint.orbit.track import Track, dot, point_and_rate_on, point_on
+from subpoint.orbit.track import Track, point_and_rate_on, point_on
 
 # The size of a root's last correction, in steps. The error left is some hundred times smaller.
 _TOLERANCE = 1e-4

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from subpoint.orbit.arrays import ranges
 from subpoint.orbit.constants import Floats, Indices
 from subpoint.orbit.pass_columns import Passes
 from subpoint.orbit.propagator import Propagator
@@ -54,8 +55,7 @@ async def look_along(
 def even_samples(start_s: Floats, end_s: Floats, most_step_s: float) -> tuple[Indices, Floats]:
     """The span that each sample belongs to, and its time. Both ends of each span are samples."""
     steps = np.maximum(np.ceil((end_s - start_s) / most_step_s), 1).astype(np.intp)
-    span = np.repeat(np.arange(len(steps)), steps + 1)
-    count = np.arange(len(span)) - (np.cumsum(steps + 1) - steps - 1)[span]
+    span, count = ranges(np.zeros_like(steps), steps + 1)
     return span, start_s[span] + (end_s - start_s)[span] * (count / steps[span])
 
 

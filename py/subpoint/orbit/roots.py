@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from subpoint.orbit.arrays import columns
 from subpoint.orbit.constants import Floats
-from subpoint.orbit.gather import columns
 
 _UNCHECKED_ROUNDS = 2
 _SECANT_ROUNDS = 10

@@ -16,7 +16,11 @@ RAD_MIN_PER_REV_DAY = 2 * np.pi / 1440
 
 
 class Terms(NamedTuple):
-    """All that is constant for a satellite. Numbered terms multiply that power of time."""
+    """All that is constant for a satellite. Numbered terms multiply that power of time.
+
+    Drag shrinks the axis, makes the satellite lead along its orbit, rounds the orbit off, and
+    twists perigee against anomaly. A swing varies over each revolution.
+    """
 
     motion: Floats
     axis: Floats

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from subpoint.orbit.arrays import dot
 from subpoint.orbit.constants import DAY_S, EARTH_RADIUS_KM, Flags, Floats, Indices
 from subpoint.orbit.propagator import Propagator, Selection
 from subpoint.orbit.roots import roots_between
 from subpoint.orbit.sun import SUN_RADIUS_KM, sun_teme_km
-from subpoint.orbit.track import Track, dot, point_on, sampled_tracks
+from subpoint.orbit.track import Track, point_on, sampled_tracks
 from subpoint.pacing import Pace
 
 _PENUMBRA, _UMBRA = 1, -1

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from subpoint.orbit.arrays import rows_as_columns
 from subpoint.orbit.constants import Floats, Indices
 from subpoint.orbit.frames import geodetic_to_ecef_km
-from subpoint.orbit.gather import rows_as_columns
 
 Horizon = tuple[tuple[float, float], ...]
 
@@ -136,9 +136,8 @@ def to_local(axes: Floats, ecef_km: Floats) -> Floats:
 
 def look_angles_deg(local_km: Floats) -> tuple[Floats, Floats]:
     east, north, up = local_km
-    return local_azimuth_deg(local_km), np.degrees(
-        np.arctan2(up, np.sqrt(east * east + north * north))
-    )
+    elevation_deg = np.degrees(np.arctan2(up, np.sqrt(east * east + north * north)))
+    return local_azimuth_deg(local_km), elevation_deg
 
 
 def local_azimuth_deg(local_km: Floats) -> Floats:

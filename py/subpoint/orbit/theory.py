@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from subpoint.orbit.arrays import rows_as_columns
 from subpoint.orbit.constants import Flags, Floats, Indices
 from subpoint.orbit.deep_space import DeepSpace
-from subpoint.orbit.gather import rows_as_columns
 from subpoint.orbit.periodic import State, osculating_state
 from subpoint.orbit.secular import (
     DEEP_SPACE_PERIOD_MIN,

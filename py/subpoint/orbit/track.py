@@ -98,14 +98,6 @@ def point_and_rate_on(arcs: Floats, x: Floats) -> tuple[Floats, Floats]:
     return point, rate
 
 
-def dot(first: Floats, second: Floats) -> Floats:
-    """Of vectors (3, ...), summed in one order on every platform."""
-    product: Floats = first[0] * second[0]
-    product += first[1] * second[1]
-    product += first[2] * second[2]
-    return product
-
-
 async def sampled_tracks(
     propagator: Propagator,
     satellites: Indices,
@@ -191,7 +183,6 @@ async def _taylor(
             velocity += _FIRST_DIFFERENCE[offset - 1] * (ahead - behind)
             bend += _HALF_SECOND_DIFFERENCE[offset - 1] * (ahead + behind)
         taylor[..., 0, axis] = samples[axis, :, _OVERHANG:-_OVERHANG]
-        taylor[..., 1, axis], taylor[..., 2, axis] = derivatives.reshape(2, *times_s.shape)[
-            ..., :length
-        ]
+        by_satellite = derivatives.reshape(2, *times_s.shape)
+        taylor[..., 1, axis], taylor[..., 2, axis] = by_satellite[..., :length]
     return taylor.reshape(-1, 9)

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from subpoint.errors import InputError
 from subpoint.limits import FILE_OBJECTS
+from subpoint.orbit.constants import EARTH_RADIUS_KM
 from subpoint.orbit.design import (
     MEAN_SUN_DEG_DAY,
     designed_elements,
@@ -18,7 +18,6 @@ from subpoint.orbit.design import (
 from subpoint.orbit.elements import ElementSets
 from subpoint.scene.values import Frozen
 
-_EARTH_RADIUS_KM = 6378.135
 _LOWEST_PERIGEE_KM = 100
 
 LocalHours = Annotated[float, Field(ge=0, le=24)]
@@ -44,8 +43,8 @@ class Orbit(Frozen):
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
-        radius_km = (self.altitude_km + _EARTH_RADIUS_KM) * (1 - self.eccentricity)
-        if radius_km - _EARTH_RADIUS_KM < _LOWEST_PERIGEE_KM - 1e-6:
+        radius_km = (self.altitude_km + EARTH_RADIUS_KM) * (1 - self.eccentricity)
+        if radius_km - EARTH_RADIUS_KM < _LOWEST_PERIGEE_KM - 1e-6:
             raise ValueError(f"the perigee would be under {_LOWEST_PERIGEE_KM} km")
         if self.ltan_hours is not None and self.ltdn_hours is not None:
             raise ValueError("give ltan_hours or ltdn_hours, not both")
@@ -54,14 +53,7 @@ class Orbit(Frozen):
     def resolved_inclination_deg(self) -> float:
         if self.inclination_deg is not None:
             return self.inclination_deg
-        inclination_deg = float(
-            sun_synchronous_inclination_deg(self.altitude_km, self.eccentricity)
-        )
-        if not 0 <= inclination_deg <= 180:
-            raise InputError(
-                f"No orbit at {self.altitude_km:g} km is sun-synchronous. Give inclination_deg."
-            )
-        return inclination_deg
+        return sun_synchronous_inclination_deg(self.altitude_km, self.eccentricity)
 
     def local_time_drift_min_day(self) -> float:
         """How fast the node's local time moves. It is 0 for a sun-synchronous orbit."""
@@ -81,7 +73,7 @@ class Orbit(Frozen):
         ltan_hours = self.ltan_hours if self.ltdn_hours is None else self.ltdn_hours + 12
         if ltan_hours is None:
             return self.raan_deg
-        return float(raan_for_ltan_deg(ltan_hours % 24, epoch.timestamp()))
+        return raan_for_ltan_deg(ltan_hours % 24, epoch.timestamp())
 
 
 class Walker(Orbit):

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field, field_validator
 
+from subpoint.orbit.constants import Floats
 from subpoint.orbit.sites import Sites
 from subpoint.scene.values import Frozen, HeightM, LatitudeDeg, LongitudeDeg, MaskDeg, Name, Seconds
 
@@ -49,7 +50,7 @@ class Gateway(Frozen):
 
 
 def sites_of(gateways: Sequence[Gateway]) -> Sites:
-    def column(field: str) -> np.typing.NDArray[np.float64]:
+    def column(field: str) -> Floats:
         return np.array([getattr(gateway, field) for gateway in gateways], np.float64)
 
     return Sites(

@@ -53,9 +53,8 @@ class Scene(Frozen):
         # Without defaults, a field added in a later version leaves old scenes' hashes as they are.
         content = self.model_dump(mode="json", exclude_defaults=True)
         kinds = [mutation.kind for mutation in self.mutations]
-        return hashlib.sha256(json.dumps([content, kinds], sort_keys=True).encode()).hexdigest()[
-            :32
-        ]
+        text = json.dumps([content, kinds], sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()[:32]
 
     @cached_property
     def system(self) -> System:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache, reduce
 from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,8 @@ from subpoint.scene.mutations import (
     ReducedCapacity,
     SatelliteOutage,
 )
+
+Time = TypeVar("Time", bound=float)
 
 ALWAYS: Interval = (-math.inf, math.inf)
 
@@ -45,7 +48,7 @@ class System:
     @property
     def fleet(self) -> ElementSets:
         """The satellites that are switched on, each once by its newest set, in order of id."""
-        return _merged(tuple(each.elements for each in self._constellations if each.enabled))
+        return _fleet_of(tuple(each.elements for each in self._constellations if each.enabled))
 
     @cached_property
     def constellation_of(self) -> NDArray[np.intp]:
@@ -121,13 +124,13 @@ class System:
 
 
 @lru_cache(maxsize=4)
-def _merged(parts: tuple[ElementSets, ...]) -> ElementSets:
+def _fleet_of(parts: tuple[ElementSets, ...]) -> ElementSets:
     return ElementSets.join(parts).newest()
 
 
-def merged(intervals: Iterable[Interval]) -> list[Interval]:
+def merged(intervals: Iterable[tuple[Time, Time]]) -> list[tuple[Time, Time]]:
     """In order, with those that touch or overlap joined."""
-    joined: list[Interval] = []
+    joined: list[tuple[Time, Time]] = []
     for start_s, end_s in sorted(intervals):
         if joined and start_s <= joined[-1][1]:
             joined[-1] = (joined[-1][0], max(end_s, joined[-1][1]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from subpoint.analysis.passes_usable import usable_passes
+from subpoint.analysis.passes.usable import usable_passes
 from subpoint.analysis.study import Study
 from subpoint.orbit.passes import Passes
 from subpoint.pacing import Pace

@@ -6,8 +6,9 @@ import numpy as np
 
 from subpoint.errors import InputError, LimitError
 from subpoint.formats.region import Region, Ring
+from subpoint.orbit.arrays import ranges
 from subpoint.orbit.constants import Flags, Floats
-from subpoint.orbit.grid import Grid, ranges
+from subpoint.orbit.grid import Grid
 
 MOST_CELLS = 1_100_000
 

@@ -7,19 +7,10 @@ import numpy as np
 
 from subpoint.analysis.coverage.sampled import MOST_FOLDS, Shares
 from subpoint.analysis.coverage.target import Target
-from subpoint.analysis.places import downtime_of
 from subpoint.analysis.study import Study
 from subpoint.errors import LimitError
-from subpoint.orbit.constants import Flags, Floats
-from subpoint.orbit.intervals import (
-    Spans,
-    Whole,
-    depths,
-    joined,
-    milliseconds,
-    outside_downtime,
-    overlap,
-)
+from subpoint.orbit.constants import Flags, Floats, Whole
+from subpoint.orbit.intervals import Spans, depths, joined, milliseconds, outside_downtime, overlap
 from subpoint.orbit.looks import Looks, estimate_look_count, find_looks
 from subpoint.orbit.passes import search_passes
 from subpoint.pacing import Pace
@@ -139,7 +130,7 @@ async def _looks(study: Study, target: Target, start_s: float, end_s: float, pac
     """By point, less what outages and horizon profiles take."""
     sites = target.points.sites
     looks = await find_looks(study.propagator, target.points, target.sight, start_s, end_s, pace)
-    for field, downtime in enumerate((study.satellite_downtime, downtime_of(study, target.places))):
+    for field, downtime in enumerate((study.satellite_downtime, study.downtime_of(target.places))):
         row, *times_s = outside_downtime(looks[field].astype(np.intp), *looks[2:], downtime)
         looks = Looks(looks.satellite[row], looks.point[row], *times_s)
 

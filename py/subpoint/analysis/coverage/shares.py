@@ -5,14 +5,20 @@ from pydantic import Field
 
 from subpoint.analysis import table
 from subpoint.analysis.chart import Plot, Series
-from subpoint.analysis.coverage import revisit
 from subpoint.analysis.coverage.gaps import Gaps, effort, find_gaps
 from subpoint.analysis.coverage.pictures import by_latitude, latitude_curve, pictures
+from subpoint.analysis.coverage.remarks import (
+    edge_warnings,
+    gap_columns,
+    gap_figures,
+    gap_insights,
+    unseen_insights,
+    worst_place,
+)
 from subpoint.analysis.coverage.sampled import Shares, refuse_past_limit, sample_shares
 from subpoint.analysis.coverage.target import Target, TargetParameters, target_of
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.findings import Figure, Findings, Insight
-from subpoint.analysis.passes_usable import failure_warnings
 from subpoint.analysis.phrases import fleet_text, percent_text, window_text
 from subpoint.analysis.study import Study
 from subpoint.scene.values import Seconds
@@ -54,7 +60,7 @@ async def _coverage(study: Study, parameters: CoverageParameters, runtime: Runti
         table.numbers("mean_in_view", "Mean in view", shares.mean_in_view, "", 3),
         table.integers("fewest_in_view", "Fewest in view", shares.fewest),
         table.integers("most_in_view", "Most in view", shares.most),
-        *(revisit.gap_columns(gaps) if gaps else ()),
+        *(gap_columns(gaps) if gaps else ()),
     ]
     points = table.Table("points", "By point", [*target.leading_columns(), *columns])
     folds = _fold_table(shares)
@@ -62,7 +68,7 @@ async def _coverage(study: Study, parameters: CoverageParameters, runtime: Runti
 
     is_whole = bool(shares.covered.min() == 1)
     point = int(np.lexsort((columns[1].values, columns[0].values))[0])
-    worst = revisit.worst_place(target, point)
+    worst = worst_place(target, point)
     charts = pictures(target, columns[0], [worst] * (not is_whole))
     in_view = pictures(target, columns[1])[:1]
     # A map that is 100% everywhere says little, so then the other leads.
@@ -101,18 +107,18 @@ async def _coverage(study: Study, parameters: CoverageParameters, runtime: Runti
             Figure.of("never_seen_percent", "Never seen", 100 * target.mean(unseen), "%", 2),
             Figure.of("mean_in_view", "Mean in view", mean_in_view, "", 2),
             Figure.of("fewest_in_view", "Fewest in view", shares.fewest.min()),
-            *(revisit.gap_figures(target, gaps) if gaps else ()),
+            *(gap_figures(target, gaps) if gaps else ()),
         ],
         tables=tables,
         charts=charts,
         insights=[
             *_insights(target, shares, gaps, point, parameters),
-            *revisit.unseen_insights(target, unseen),
+            *unseen_insights(target, unseen),
         ],
         warnings=[
             *target.warnings,
-            *(revisit.edge_warnings(target, gaps) if gaps else ()),
-            *failure_warnings(study),
+            *(edge_warnings(target, gaps) if gaps else ()),
+            *study.failure_warnings(),
         ],
         details=target.details
         | {"worst_point": {"lat_deg": worst.lat_deg, "lon_deg": worst.lon_deg}},
@@ -131,7 +137,7 @@ def _fold_table(shares: Shares) -> table.Table:
 def _insights(
     target: Target, shares: Shares, gaps: Gaps | None, worst: int, parameters: CoverageParameters
 ) -> list[Insight]:
-    found = revisit.gap_insights(target, gaps) if gaps else []
+    found = gap_insights(target, gaps) if gaps else []
     always = shares.covered == 1
     if always.all() and not gaps:
         text = (

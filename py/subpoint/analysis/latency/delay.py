@@ -13,7 +13,6 @@ from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.findings import Figure, Findings, Insight
 from subpoint.analysis.latency.network import Network, grid_links
 from subpoint.analysis.latency.routing import Route
-from subpoint.analysis.passes_usable import failure_warnings
 from subpoint.analysis.phrases import minutes_text, percent_text, window_text
 from subpoint.analysis.places import PLACE_HINT, Places, find_places, labelled, on_map
 from subpoint.analysis.study import Study, Window
@@ -121,7 +120,7 @@ async def _latency(study: Study, parameters: LatencyParameters, runtime: Runtime
         tables=[series, summary],
         charts=[*_curves(ends, series, fibre_ms), _paths_map(network, times_s, routes)],
         insights=[*_insights(ends, summary, parameters), *inferences],
-        warnings=failure_warnings(study),
+        warnings=study.failure_warnings(),
         details={"links": links.shape[1]},
     )
 

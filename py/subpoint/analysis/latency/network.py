@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from subpoint.analysis.findings import Insight
-from subpoint.analysis.latency.routing import NO_ROUTE, Instant, Route
-from subpoint.analysis.places import downtime_of
+from subpoint.analysis.latency.routing import NO_ROUTE, Graph, Route
 from subpoint.analysis.study import Study
 from subpoint.orbit.constants import Floats, Indices
 from subpoint.orbit.intervals import blank_downtime
@@ -68,7 +67,7 @@ class Network:
         sites, count = sites_of(ground), len(study.fleet)
         first_place = count + len(self.relays)
         downtime = study.satellite_downtime | {
-            count + index: each for index, each in downtime_of(study, ground).items()
+            count + index: each for index, each in study.downtime_of(ground).items()
         }
         routes: list[list[Route]] = [[] for _ in pairs]
         at_once = max(1, _STATES_AT_ONCE // (count + len(ground)))
@@ -84,10 +83,10 @@ class Network:
                 now_km = np.ascontiguousarray(positions_km[:, step])
                 is_up = ~np.isnan(now_km[0])
                 seen = seen.compress(is_up[seen[0]] & is_up[seen[1]], axis=1) if downtime else seen
-                instant = Instant(now_km, self.links, seen, first_place)
+                graph = Graph(now_km, self.links, seen, first_place)
                 for (start, end), found in zip(pairs, routes, strict=True):
                     last_km = (found[-1] if found else NO_ROUTE).length_km
-                    found.append(instant.route(first_place + start, first_place + end, last_km))
+                    found.append(graph.route(first_place + start, first_place + end, last_km))
                     await part.tick(0.3 + 0.7 * step / len(some_s))
         return routes
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from subpoint.orbit.constants import EARTH_RADIUS_KM, Floats, Indices
-from subpoint.orbit.track import dot
+from subpoint.orbit.arrays import dot
+from subpoint.orbit.constants import EARTH_RADIUS_KM, Flags, Floats, Indices
 
 CLEARANCE_KM = 80.0
 
@@ -29,7 +29,9 @@ NO_ROUTE = Route(math.inf, ())
 
 
 @dataclass(frozen=True)
-class Instant:
+class Graph:
+    """The network at one instant."""
+
     positions_km: Floats
     """(3, nodes). NaN for a node that is down."""
     links: Indices
@@ -57,7 +59,7 @@ class Instant:
         offsets_km = self.positions_km - self.positions_km[:, node, None]
         return np.sqrt(dot(offsets_km, offsets_km))
 
-    def _route_among(self, allowed: np.typing.NDArray[np.bool_], start: int, end: int) -> Route:
+    def _route_among(self, allowed: Flags, start: int, end: int) -> Route:
         import rustworkx
 
         in_space, to_ground = (

@@ -10,9 +10,8 @@ from subpoint.analysis import table
 from subpoint.analysis.chart import Chart, Plot, Series
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.findings import Figure, Findings, Insight
-from subpoint.analysis.link.radio import Carrier, Downlink, Line, Link, Uplink
+from subpoint.analysis.link.radio import Carrier, Downlink, Line, Link, Uplink, doppler_khz
 from subpoint.analysis.link.tracking import TrackedPass, chosen_pass
-from subpoint.analysis.passes_usable import failure_warnings
 from subpoint.analysis.places import PLACE_HINT, find_places, labelled
 from subpoint.analysis.study import Study, Window
 from subpoint.errors import InputError
@@ -34,6 +33,8 @@ Budgets = list[tuple[Link, dict[str, Line]]]
 
 
 class _Leading(Frozen):
+    """As the last base class, these come first in a form."""
+
     satellites: References | None = None
     gateways: References | None = None
     elevations_deg: tuple[Annotated[float, Field(ge=0, le=90)], ...] | None = Field(
@@ -118,7 +119,7 @@ async def _link_budget(study: Study, parameters: LinkParameters, runtime: Runtim
         return " to ".join(dict.fromkeys(figure(f(margin_db), 1) for f in (np.min, np.max))) + " dB"
 
     down = budgets[0][1]
-    shift_khz = np.abs(budgets[0][0].doppler_khz(where.range_rate_km_s)).max()
+    shift_khz = np.abs(doppler_khz(where.range_rate_km_s, p.frequency_ghz)).max()
     return Findings(
         headline=f"For {where.title}, with {p.rain_text}, the margin is {spread(down_db)} down at "
         f"{p.rate_mbps:g} Mbit/s and {spread(up_db)} up at {p.up_rate_mbps:g} Mbit/s.",
@@ -135,7 +136,7 @@ async def _link_budget(study: Study, parameters: LinkParameters, runtime: Runtim
         tables=tables,
         charts=charts,
         insights=_insights(where, budgets, p),
-        warnings=failure_warnings(tracked.study) if tracked else [],
+        warnings=tracked.study.failure_warnings() if tracked else [],
     )
 
 
@@ -163,7 +164,7 @@ def _series_table(where: _Geometry, budgets: Budgets) -> table.Table:
     columns = tracked.columns() if tracked else columns
     for link, lines in budgets:
         prefix, way = ("", "Down") if link.is_down else ("up_", "Up")
-        shift_khz = link.doppler_khz(where.range_rate_km_s)
+        shift_khz = doppler_khz(where.range_rate_km_s, link.radio.frequency_ghz)
         columns.append(table.numbers(f"{prefix}doppler_khz", f"{way} Doppler", shift_khz, "kHz", 3))
         columns += [
             table.numbers(prefix + name, f"{way} {title}", lines[key].values, lines[key].unit, 4)

@@ -100,9 +100,6 @@ class Link:
     def name(self) -> str:
         return "Downlink" if self.is_down else "Uplink"
 
-    def doppler_khz(self, range_rate_km_s: Floats) -> Floats:
-        return -range_rate_km_s / LIGHT_KM_S * self.radio.frequency_ghz * 1e6
-
     def budget(self, rain: Rain, range_km: Floats, elevation_deg: Floats) -> dict[str, Line]:
         """In the order of a design review. A line that was overridden is NaN."""
         r, is_given = self.radio, self.radio.eirp_dbw is not None
@@ -158,3 +155,7 @@ class Link:
             key: Line(label, unit, np.broadcast_to(values, range_km.shape))
             for key, (label, unit, values) in lines.items()
         }
+
+
+def doppler_khz(range_rate_km_s: Floats, frequency_ghz: float) -> Floats:
+    return -range_rate_km_s / LIGHT_KM_S * frequency_ghz * 1e6

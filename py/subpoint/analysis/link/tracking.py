@@ -9,17 +9,17 @@ from subpoint.analysis import table
 from subpoint.analysis.chart import Plot, Series, SkyPlot
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.findings import Figure, Findings, Insight
-from subpoint.analysis.link.radio import FrequencyGhz
-from subpoint.analysis.passes_usable import failure_warnings, usable_passes
+from subpoint.analysis.link.radio import FrequencyGhz, doppler_khz
+from subpoint.analysis.passes.usable import usable_passes
 from subpoint.analysis.phrases import minutes_text, window_text
 from subpoint.analysis.places import labelled
 from subpoint.analysis.study import Study, Window
 from subpoint.errors import InputError, LimitError
-from subpoint.orbit.constants import EARTH_RATE_RAD_S, LIGHT_KM_S, Floats
+from subpoint.orbit.arrays import dot
+from subpoint.orbit.constants import EARTH_RATE_RAD_S, Floats
 from subpoint.orbit.frames import teme_to_ecef
 from subpoint.orbit.passes import Passes
 from subpoint.orbit.sites import look_angles_deg, to_local
-from subpoint.orbit.track import dot
 from subpoint.pacing import Pace
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.times import readable
@@ -31,12 +31,6 @@ MOST_ROWS = 200_000
 _LOOK_BACK_S = 1800
 _MOST_POINTS = 400
 _KEYHOLE_DEG_S = 3
-
-
-class PassChoice(Window):
-    satellites: References | None = Field(None, description="Default: the first.")
-    gateways: References | None = Field(None, description="Default: any.")
-    pass_number: int | None = Field(None, ge=1, description="From start. Default: the next.")
 
 
 @dataclass(frozen=True)
@@ -110,7 +104,7 @@ async def chosen_pass(study: Study, number: int | None, step_s: float, pace: Pac
         raise InputError(
             f"That satellite and gateway have {counted(len(passes), 'pass')} in "
             f"{window_text(study)}. Lengthen the window, lower the mask, or choose others. "
-            f"{' '.join(failure_warnings(study))}".strip()
+            f"{' '.join(study.failure_warnings())}".strip()
         )
     row = number - 1 if number else int(passes.max_elevation_deg.round(2).argmax())
     found = passes.take(slice(row, row + 1))
@@ -139,7 +133,10 @@ async def chosen_pass(study: Study, number: int | None, step_s: float, pace: Pac
     )
 
 
-class TrackParameters(PassChoice):
+class TrackParameters(Window):
+    satellites: References | None = Field(None, description="Default: the first.")
+    gateways: References | None = Field(None, description="Default: any.")
+    pass_number: int | None = Field(None, ge=1, description="From start. Default: the next.")
     step_s: Seconds = Field(10, ge=0.1, le=86_400)
     frequency_ghz: FrequencyGhz = Field(8.2, description="For the Doppler shift.")
 
@@ -147,13 +144,13 @@ class TrackParameters(PassChoice):
 async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtime) -> Findings:
     tracked = await chosen_pass(study, parameters.pass_number or 1, parameters.step_s, runtime.pace)
     found = tracked.found
-    doppler_khz = -tracked.range_rate_km_s / LIGHT_KM_S * parameters.frequency_ghz * 1e6
+    shift_khz = doppler_khz(tracked.range_rate_km_s, parameters.frequency_ghz)
     pointing = table.Table(
         "pointing",
         "Pointing",
         [
             *tracked.columns(),
-            table.numbers("doppler_khz", "Doppler", doppler_khz, "kHz", 3),
+            table.numbers("doppler_khz", "Doppler", shift_khz, "kHz", 3),
             table.numbers(
                 "azimuth_rate_deg_s", "Azimuth rate", tracked.azimuth_rate_deg_s, "°/s", 3
             ),
@@ -184,12 +181,12 @@ async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtim
             Figure.of("max_elevation_deg", "Peak elevation", found.max_elevation_deg[0], "°", 1),
             Figure.of("duration_min", "Duration", minutes, "min", 1),
             Figure.of("min_range_km", "Least range", tracked.range_km.min(), "km"),
-            Figure.of("max_doppler_khz", "Greatest Doppler", np.abs(doppler_khz).max(), "kHz", 1),
+            Figure.of("max_doppler_khz", "Greatest Doppler", np.abs(shift_khz).max(), "kHz", 1),
         ],
         tables=[pointing],
         charts=[tracked.sky_plot(), *curves],
         insights=insights,
-        warnings=failure_warnings(tracked.study),
+        warnings=tracked.study.failure_warnings(),
     )
 
 

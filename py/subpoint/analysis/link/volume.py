@@ -1,7 +1,6 @@
 """`data_budget`: how much each satellite can send down in a day."""
 
 import math
-from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -11,19 +10,17 @@ from subpoint.analysis import table
 from subpoint.analysis.chart import Plot, Series
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.findings import Figure, Findings, Insight
+from subpoint.analysis.link.closure import closed_spans
 from subpoint.analysis.link.radio import Downlink, Link, RainParameters
 from subpoint.analysis.link.rain import Rain
-from subpoint.analysis.passes_usable import failure_warnings, usable_passes
+from subpoint.analysis.passes.usable import usable_passes
 from subpoint.analysis.phrases import fleet_text, percent_text, window_text
 from subpoint.analysis.study import Study, Window
 from subpoint.errors import InputError, LimitError
+from subpoint.orbit.arrays import ranges
 from subpoint.orbit.constants import DAY_S, Floats, Indices
-from subpoint.orbit.frames import teme_to_ecef
-from subpoint.orbit.grid import ranges
 from subpoint.orbit.intervals import Spans, milliseconds, outside_downtime, overlap
-from subpoint.orbit.passes import Passes, estimate_pass_count
-from subpoint.orbit.roots import roots_between
-from subpoint.pacing import Pace
+from subpoint.orbit.passes import estimate_pass_count
 from subpoint.scene.lookup import find_gateway
 from subpoint.scene.values import Frozen, Hours, Name, References, validated
 from subpoint.scene.wording import counted, figure, listed, shortened
@@ -31,11 +28,11 @@ from subpoint.scene.wording import counted, figure, listed, shortened
 MOST_PASSES = 500_000
 
 _DAY_MS = 86_400_000
-_PASSES_AT_ONCE = 1_000
-_SAMPLES_TO_PEAK = 4
 
 
 class _Leading(Frozen):
+    """As the last base class, these come first in a form."""
+
     satellites: References | None = None
     gateways: References | None = None
     hours: Hours = 0
@@ -62,38 +59,6 @@ def _rain_by_gateway(study: Study, parameters: VolumeParameters) -> list[Rain]:
         given = dict(zip(("rain_rate_mm_h", "rain_height_km"), numbers, strict=True))
         own[find_gateway(study.scene, name).id] = validated(RainParameters, shared | given)
     return [own.get(each.id, parameters).rain_at(each) for each in study.gateways]
-
-
-def _closed_spans(
-    study: Study, link: Link, rain: Rain, passes: Passes
-) -> tuple[Indices, Floats, Floats]:
-    """The satellites and times, within these passes over one site, at which the link closes."""
-
-    def spare_db(owners: Floats, elapsed_s: Floats) -> Floats:
-        satellite, site = owners.astype(np.intp)
-        times_s = study.start_s + elapsed_s
-        teme_km = study.propagator.paired_positions_teme_km(times_s, satellite)
-        _, elevation_deg, range_km = study.sites.paired_look(site, teme_to_ecef(teme_km, times_s))
-        margin_db = link.budget(rain, range_km, elevation_deg)["margin"].values
-        return np.nan_to_num(margin_db - link.radio.required_margin_db, nan=-100)
-
-    # A long pass, of a high orbit, may close and open several times, so it gets more samples.
-    halves = np.concatenate([[passes.aos_s, passes.peak_s], [passes.peak_s, passes.los_s]], axis=1)
-    from_s, length_s = halves[0] - study.start_s, halves[1] - halves[0]
-    parts = np.maximum(_SAMPLES_TO_PEAK, length_s // 300).astype(np.intp)
-    half, sample = ranges(0 * parts, parts + 1)
-    elapsed_s = from_s[half] + length_s[half] * sample / parts[half]
-    owners = np.tile([passes.satellite, passes.site], 2)[:, half].astype(float)
-    spare = spare_db(owners, elapsed_s)
-    at = np.flatnonzero((half[:-1] == half[1:]) & ((spare[:-1] > 0) | (spare[1:] > 0)))
-    start_s, end_s, early, late = elapsed_s[at], elapsed_s[at + 1], spare[at], spare[at + 1]
-    cut = np.flatnonzero((early <= 0) | (late <= 0))
-    roots_s = roots_between(
-        spare_db, owners[:, at[cut]], (start_s[cut], end_s[cut]), (early[cut], late[cut]), 1e-3
-    )
-    start_s[cut] = np.where(early[cut] > 0, start_s[cut], roots_s)
-    end_s[cut] = np.where(late[cut] > 0, end_s[cut], roots_s)
-    return owners[0, at].astype(np.intp), study.start_s + start_s, study.start_s + end_s
 
 
 def _daily_s(study: Study, spans: Spans, days: int) -> Floats:
@@ -124,23 +89,6 @@ def _at_full_rate_s(study: Study, site: Indices, spans: Spans, days: int) -> Flo
     return total_s
 
 
-async def _closed(
-    study: Study, link: Link, rains: Sequence[Rain], passes: Passes, pace: Pace
-) -> tuple[Indices, Spans]:
-    sites, parts = [np.zeros(0, np.intp)], [np.zeros((3, 0), np.int64)]
-    for site, rain in enumerate(rains):
-        here = passes.take(passes.site == site)
-        for first in range(0, len(here), _PASSES_AT_ONCE):
-            some = here.take(slice(first, first + _PASSES_AT_ONCE))
-            satellite, *times_s = _closed_spans(study, link, rain, some)
-            edges_ms = (milliseconds(each, study.start_s) for each in times_s)
-            spans = overlap(Spans(satellite.astype(np.int64), *edges_ms))
-            parts.append(np.array(spans))
-            sites.append(np.full(len(spans.group), site, np.intp))
-            await pace.tick((site + first / len(here)) / len(rains))
-    return np.concatenate(sites), Spans(*np.concatenate(parts, axis=1))
-
-
 async def _data_budget(study: Study, parameters: VolumeParameters, runtime: Runtime) -> Findings:
     study.require_satellites()
     study.require_gateways()
@@ -153,7 +101,7 @@ async def _data_budget(study: Study, parameters: VolumeParameters, runtime: Runt
         )
     passes = await usable_passes(study, pace.part(0, 0.3, "Searching for passes"))
     closing = pace.part(0.3, 0.95, "Finding when the link closes")
-    site, spans = await _closed(study, Link(parameters), rains, passes, closing)
+    site, spans = await closed_spans(study, Link(parameters), rains, passes, closing)
 
     span_days = (study.end_s - study.start_s) / DAY_S
     days, whole_days = math.ceil(round(span_days, 9)) or 1, max(1, math.floor(round(span_days, 9)))
@@ -162,12 +110,14 @@ async def _data_budget(study: Study, parameters: VolumeParameters, runtime: Runt
     daily_gb = _at_full_rate_s(study, site, spans, days) * gb_per_s
     mean_gb, worst_gb = daily_gb.sum(axis=1) / span_days, daily_gb[:, :whole_days].min(axis=1)
     fleet, sites = study.fleet, len(study.gateways)
+    link_min = table.numbers(
+        "link_min", "Link time a day", closed_s.sum(1) / 60 / span_days, "min", 1
+    )
     by_satellite = [
-        table.ids("satellite_id", "Number", fleet.ids),
-        table.texts("satellite", "Satellite", fleet.names),
+        *study.satellite_columns(),
         table.numbers("mean_day_gb", "Mean day", mean_gb, "GB", 2),
         table.numbers("worst_day_gb", "Worst day", worst_gb, "GB", 2),
-        table.numbers("link_min", "Link time a day", closed_s.sum(1) / 60 / span_days, "min", 1),
+        link_min,
     ]
     by_day = [
         table.times("day", "Day from", study.start_s + DAY_S * np.arange(whole_days)),
@@ -193,7 +143,7 @@ async def _data_budget(study: Study, parameters: VolumeParameters, runtime: Runt
         figures=[
             Figure.of("mean_day_gb", "Mean day, a satellite", mean_gb.mean(), "GB", 2),
             Figure.of("worst_day_gb", "Worst day", worst_gb.min() if worst else None, "GB", 2),
-            Figure.of("link_min", "Link time a day", by_satellite[4].values.mean(), "min", 1),
+            Figure.of("link_min", "Link time a day", link_min.values.mean(), "min", 1),
             Figure.of("closes_percent", "Of pass time, closes", closes_percent, "%", 1),
         ],
         tables=[
@@ -205,7 +155,7 @@ async def _data_budget(study: Study, parameters: VolumeParameters, runtime: Runt
         ],
         charts=[_daily_chart(by_day, len(fleet))],
         insights=_insights(study, closes_percent, mean_gb, parameters),
-        warnings=[*failure_warnings(study), *([] if worst else [short])],
+        warnings=[*study.failure_warnings(), *([] if worst else [short])],
     )
 
 

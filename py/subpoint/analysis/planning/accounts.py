@@ -55,8 +55,7 @@ class Accounts:
             each.held if each.held in ("locked", "booked") else "planned" for each in self.contacts
         ]
         columns = [
-            table.ids("satellite_id", "Number", study.fleet.ids[spans.satellite]),
-            table.categories("satellite", "Satellite", spans.satellite, study.fleet.names),
+            *study.satellite_columns(spans.satellite),
             table.categories("gateway", "Gateway", spans.site, study.gateway_labels),
             table.ids("antenna", "Antenna", spans.antenna),
             table.times("start", "Start", spans.start_s),
@@ -75,7 +74,7 @@ class Accounts:
         counts = self.per_satellite(np.ones(len(self.contacts)))
         gap_s, from_s = longest_gaps(self.network, self.spans)
         columns = [
-            *satellite_columns(self.network),
+            *self.network.study.satellite_columns(),
             table.integers("contacts", "Contacts", counts),
             table.numbers("contact_min", "Contact time", self.satellite_minutes, "min", 1),
             *more,
@@ -130,11 +129,3 @@ class Accounts:
             table.numbers("cost", "Cost", sums(self.costs), "", 2),
         ]
         return table.Table("antennas", "By antenna", columns)
-
-
-def satellite_columns(network: Network) -> list[table.Column]:
-    fleet = network.study.fleet
-    return [
-        table.ids("satellite_id", "Number", fleet.ids),
-        table.texts("satellite", "Satellite", fleet.names),
-    ]

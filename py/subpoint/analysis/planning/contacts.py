@@ -8,23 +8,18 @@ from pydantic import Field, JsonValue
 from subpoint.analysis import table
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.findings import Figure, Findings, Insight
-from subpoint.analysis.passes_usable import failure_warnings
 from subpoint.analysis.planning import changes as changed
 from subpoint.analysis.planning.accounts import Accounts
 from subpoint.analysis.planning.charts import contacts_timeline, histogram
-from subpoint.analysis.planning.goal import Reading
+from subpoint.analysis.planning.goal import Reading, during
 from subpoint.analysis.planning.least_cost import DAY_S, LeastCost
-from subpoint.analysis.planning.network import Network
 from subpoint.analysis.planning.parameters import REPLAN, PlanParameters, Replan
-from subpoint.analysis.planning.planner import Plan, during, plan_study
+from subpoint.analysis.planning.planner import Plan, plan_study
 from subpoint.analysis.planning.reasons import unbooked_table
+from subpoint.analysis.planning.remarks import amount, assumptions, plan_warnings
 from subpoint.analysis.planning.standing import as_former, committed
 from subpoint.analysis.study import Study
-from subpoint.scene.gateway import Gateway
-from subpoint.scene.profile import DEFAULT_RATE_MBPS
 from subpoint.scene.wording import counted, figure, listed
-
-_WARNINGS_OF_LOCKS = 5
 
 
 class ContactParameters(PlanParameters):
@@ -79,10 +74,6 @@ async def _plan_contacts(study: Study, parameters: ContactParameters, runtime: R
     )
 
 
-def amount(reading: Reading, value: float) -> str:
-    return f"{figure(value, 1 if reading.unit else 2)} {reading.unit}".rstrip()
-
-
 def _problem(plan: Plan) -> str:
     """Says which plans the bound holds for."""
     booked = (
@@ -108,8 +99,7 @@ def _shortfalls(goal: LeastCost, accounts: Accounts) -> table.Table:
     rows = np.flatnonzero(short_s)
     satellite, day = np.divmod(rows, goal.days)
     columns = [
-        table.ids("satellite_id", "Number", network.study.fleet.ids[satellite]),
-        table.categories("satellite", "Satellite", satellite, network.study.fleet.names),
+        *network.study.satellite_columns(satellite),
         table.times("day", "Day from", network.start_s + day.astype(np.int64) * DAY_S),
         table.numbers("need_min", "Need", goal.need_s[rows] / 60, "min", 2),
         table.numbers("shortfall_min", "Shortfall", short_s[rows] / 60, "min", 2),
@@ -197,37 +187,6 @@ def _insights(
         text = " ".join(f"{reasons.labels[each]}: {counts[each]:,}." for each in commonest)
         yield Insight(title=f"{counted(len(unbooked), 'pass')} not booked", text=text)
     yield from assumptions(network)
-
-
-def assumptions(network: Network) -> Iterator[Insight]:
-    """Numbers that rest on our defaults must not pass for the operator's own."""
-    price = Gateway.model_fields["price_per_min"].default
-    assumed = []
-    if any(not profile.radios for profile in network.profiles):
-        assumed.append(f"Satellites without radios send at up to {DEFAULT_RATE_MBPS:g} Mbit/s.")
-    if any(each.price_per_min == price for each in network.study.gateways):
-        assumed.append(f"Gateways without a price cost {price:g} a minute.")
-    if assumed:
-        yield Insight(title="Defaults in use", text=" ".join(assumed))
-
-
-def plan_warnings(plan: Plan) -> list[str]:
-    network, warnings = plan.problem.network, plan.warnings[:_WARNINGS_OF_LOCKS]
-    if len(plan.warnings) > len(warnings):
-        warnings.append(f"{len(plan.warnings) - len(warnings):,} more are cut or left out.")
-    study = network.study
-    offers = [
-        w for w in study.scene.windows if w.kind == "offered" and w.gateway in network.site_of
-    ]
-    timely = {w.gateway for w in offers if w.start_s < network.end_s and w.end_s > network.start_s}
-    if closed := sorted(
-        {study.scene.gateway_labels[w.gateway] for w in offers if w.gateway not in timely}
-    ):
-        warnings.append(
-            f"No offered window of {listed(closed)} falls in this period, so nothing new is booked "
-            "there. Import newer windows, or clear them."
-        )
-    return [*warnings, *failure_warnings(study)]
 
 
 def _details(

@@ -10,14 +10,13 @@ from subpoint.analysis import table
 from subpoint.analysis.chart import Plot, Series
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.findings import Figure, Findings, Insight
-from subpoint.analysis.planning.accounts import satellite_columns
 from subpoint.analysis.planning.charts import text_series
-from subpoint.analysis.planning.contacts import assumptions, plan_warnings
-from subpoint.analysis.planning.goal import total
+from subpoint.analysis.planning.goal import during, total
 from subpoint.analysis.planning.most_data import by_satellite
 from subpoint.analysis.planning.network import MEGABITS_IN_GB, Contact, Network
 from subpoint.analysis.planning.parameters import PlanParameters
-from subpoint.analysis.planning.planner import during, plan_study
+from subpoint.analysis.planning.planner import plan_study
+from subpoint.analysis.planning.remarks import assumptions, plan_warnings
 from subpoint.analysis.planning.storage import Phase, Recorder, age_percentiles_s
 from subpoint.analysis.study import Study
 from subpoint.orbit.constants import Floats
@@ -74,7 +73,7 @@ async def _data_delivery(
     )
     own_min = np.array(own_percentiles_s) / 60
     satellites = [
-        *satellite_columns(network),
+        *study.satellite_columns(),
         table.numbers("generated_gb", "Generated", made, "GB", 3),
         table.numbers("delivered_gb", "Delivered", sent, "GB", 3),
         table.numbers("stored_gb", "Aboard at the end", stored, "GB", 3),

@@ -7,9 +7,10 @@ from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.findings import Figure, Findings, Insight
 from subpoint.analysis.planning.accounts import Accounts
 from subpoint.analysis.planning.charts import bars, histogram
-from subpoint.analysis.planning.contacts import plan_warnings
+from subpoint.analysis.planning.goal import during
 from subpoint.analysis.planning.parameters import PlanParameters
-from subpoint.analysis.planning.planner import during, plan_study
+from subpoint.analysis.planning.planner import plan_study
+from subpoint.analysis.planning.remarks import plan_warnings
 from subpoint.analysis.planning.shortest_gap import longest_gaps
 from subpoint.analysis.study import Study
 from subpoint.scene.wording import counted, figure, listed, shortened

@@ -64,3 +64,8 @@ class Goal(ABC):
 def total(values: Iterable[float]) -> float:
     """Exactly rounded, so that it is the same on every machine."""
     return round(math.fsum(values), 6)
+
+
+def during(runtime: Runtime, start: float, end: float, label: str = "") -> Runtime:
+    """For the part of the work from `start` to `end`."""
+    return Runtime(runtime.pace.part(start, end, label), runtime.solver)

@@ -14,6 +14,7 @@ from subpoint.analysis.planning.goal import (
     Goal,
     Reading,
     Score,
+    during,
     total,
 )
 from subpoint.analysis.planning.ledger import Ledger, seat
@@ -95,7 +96,7 @@ class LeastCost(Goal):
         contacts = ledger.contacts
         if self.score(contacts)[0] < bound[0]:
             # Where antennas are scarce, packing them tightly counts for more than thrift.
-            packing = Runtime(pace.part(0.6, 0.8), runtime.solver)
+            packing = during(runtime, 0.6, 0.8)
             packed = await MostTime(self.network).with_whole_passes(options, packing, True)
             ledger = Ledger(self.network, packed.contacts)
             await self._improve(ledger, options, pace.part(0.8, 1))

@@ -19,7 +19,8 @@ from subpoint.analysis.planning.goal import (
 from subpoint.analysis.planning.ledger import Ledger, seat
 from subpoint.analysis.planning.network import MEGABITS_IN_GB, Columns, Contact, Network
 from subpoint.analysis.planning.options import Options
-from subpoint.analysis.planning.parts import bound_with_parts, fill_free_time, improve_antennas
+from subpoint.analysis.planning.parts import fill_free_time, improve_antennas
+from subpoint.analysis.planning.parts_bound import bound_with_parts
 from subpoint.analysis.planning.programs import (
     FEW_OPTIONS,
     ROUGH,

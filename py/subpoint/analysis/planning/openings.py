@@ -7,27 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from subpoint.analysis.passes_usable import usable_passes
+from subpoint.analysis.passes.usable import usable_passes
 from subpoint.analysis.planning.network import Network
 from subpoint.analysis.planning.options import Options, Pool
 from subpoint.analysis.planning.parameters import PlanParameters
-from subpoint.analysis.planning.spans import (
-    FAR_S,
-    Span,
-    Spans,
-    Whole,
-    joined,
-    ranges,
-    whole,
-    without,
-)
+from subpoint.analysis.planning.spans import FAR_S, Span, Spans, whole, without
 from subpoint.analysis.study import Study
 from subpoint.errors import LimitError
-from subpoint.orbit.constants import Flags, Indices
+from subpoint.orbit.arrays import ranges
+from subpoint.orbit.constants import Flags, Indices, Whole
 from subpoint.orbit.passes import estimate_pass_count
 from subpoint.pacing import Pace
 from subpoint.scene.bookings import AntennaWindow, CommittedContact
 from subpoint.scene.mutations import Interval
+from subpoint.scene.system import merged
 
 MOST_PASSES = 2_000_000
 
@@ -175,7 +168,7 @@ def _calendar(
     ]
     closed += [(w.start_s - teardown_s, w.end_s + setup_s) for w in own if w.kind == "busy"]
     closed += [(a - setup_s - teardown_s, b + setup_s + teardown_s) for a, b in taken]
-    closed = joined((a, b) for a, b in closed if a < network.end_s and b > network.start_s)
+    closed = merged((a, b) for a, b in closed if a < network.end_s and b > network.start_s)
     own = [
         w for w in own if w.start_s < network.end_s + 86_400 and w.end_s > network.start_s - 86_400
     ]
@@ -185,18 +178,18 @@ def _calendar(
         if each.kind in ("offered", "booked"):
             offers[each.satellite_id].append((each.start_s, each.end_s))
     # Antenna time must hold the set-up and tear-down too. An offer to a satellite is a contact.
-    for_any = [(a + setup_s, b - teardown_s) for a, b in joined(offers.pop(None, []))]
+    for_any = [(a + setup_s, b - teardown_s) for a, b in merged(offers.pop(None, []))]
     if not any(each.kind == "offered" for each in windows):
         for_any = [(network.start_s, network.end_s)]
     # A booking takes its whole window, even where our own mask makes the contact shorter.
     margin_s = setup_s + teardown_s
-    around_bookings = joined((each.start_s - margin_s, each.end_s + margin_s) for each in booked)
+    around_bookings = merged((each.start_s - margin_s, each.end_s + margin_s) for each in booked)
     free = {-1: without(without(for_any, closed), around_bookings)}
     for number, spans in offers.items():
         if number in study.fleet.index_of:
             its = [(each.start_s, each.end_s) for each in booked if each.satellite_id == number]
-            usable = [*without(joined(spans), around_bookings), *its]
-            free[study.fleet.index_of[number]] = joined(free[-1] + without(usable, closed))
+            usable = [*without(merged(spans), around_bookings), *its]
+            free[study.fleet.index_of[number]] = merged(free[-1] + without(usable, closed))
     return tuple((satellite, tuple(spans)) for satellite, spans in sorted(free.items()))
 
 
@@ -217,7 +210,7 @@ def _while_satellites_are_free(options: Options, taken: dict[int, list[Span]]) -
     free = [
         (n, *span)
         for n in [-1, *sorted(taken)]
-        for span in without(always, joined(taken.get(n, ())))
+        for span in without(always, merged(taken.get(n, ())))
     ]
     group = np.where(np.isin(options.satellite, list(taken)), options.satellite, -1)
     rows, start_s, end_s = _cut(group, options.start_s, options.end_s, free)

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subpoint.analysis.planning.network import Columns, Contact, Network
-from subpoint.analysis.planning.spans import Spans, Whole, ranges, whole
-from subpoint.orbit.constants import Flags, Indices
+from subpoint.analysis.planning.spans import Spans, whole
+from subpoint.orbit.arrays import ranges
+from subpoint.orbit.constants import Flags, Indices, Whole
 
 
 class Pool(NamedTuple):
@@ -39,9 +40,10 @@ class Options:
 
     def take(self, rows: NDArray[Any]) -> "Options":
         arrays = (each.name for each in fields(self))
-        taken = {n: a[rows] for n in arrays if isinstance(a := getattr(self, n), np.ndarray)}
-        changes: dict[str, Any] = taken
-        return replace(self, **changes)
+        taken: dict[str, Any] = {
+            n: a[rows] for n in arrays if isinstance(a := getattr(self, n), np.ndarray)
+        }
+        return replace(self, **taken)
 
     @cached_property
     def site(self) -> Indices:

@@ -12,10 +12,11 @@ from subpoint.analysis.findings import Figure, Findings, Insight
 from subpoint.analysis.planning import changes as changed
 from subpoint.analysis.planning.accounts import Accounts
 from subpoint.analysis.planning.charts import bars, contacts_timeline
-from subpoint.analysis.planning.contacts import amount, assumptions, plan_warnings
+from subpoint.analysis.planning.goal import during
 from subpoint.analysis.planning.openings import pose
 from subpoint.analysis.planning.parameters import REPLAN, PlanParameters, Replan
-from subpoint.analysis.planning.planner import Plan, during, make_plan, plan_study
+from subpoint.analysis.planning.planner import Plan, make_plan, plan_study
+from subpoint.analysis.planning.remarks import amount, assumptions, plan_warnings
 from subpoint.analysis.planning.standing import as_former, committed
 from subpoint.analysis.study import Study
 from subpoint.errors import InputError

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from subpoint.analysis.declaration import Runtime
-from subpoint.analysis.planning.goal import Found, Goal, Reading, Score
+from subpoint.analysis.planning.goal import Found, Goal, Reading, Score, during
 from subpoint.analysis.planning.least_cost import LeastCost
 from subpoint.analysis.planning.ledger import Ledger
 from subpoint.analysis.planning.most_data import MostData
@@ -66,10 +66,6 @@ async def plan_study(
     problem = await pose(study, parameters, runtime.pace.part(0, 0.2, "Searching for passes"))
     planning = during(runtime, 0.2, 1, "Planning")
     return await make_plan(problem, planning, committed(problem.network), replan)
-
-
-def during(runtime: Runtime, start: float, end: float, label: str = "") -> Runtime:
-    return Runtime(runtime.pace.part(start, end, label), runtime.solver)
 
 
 async def make_plan(

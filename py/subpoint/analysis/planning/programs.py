@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from subpoint.analysis.declaration import Runtime
 from subpoint.analysis.planning.options import Options
-from subpoint.analysis.planning.spans import Spans, ranges, whole
+from subpoint.analysis.planning.spans import Spans, whole
 from subpoint.analysis.solver import Program, Solution
 from subpoint.errors import UnavailableError
+from subpoint.orbit.arrays import ranges
 from subpoint.orbit.constants import Floats, Indices
 
 TIES = 0.5

@@ -7,7 +7,7 @@ from subpoint.analysis.planning.ledger import Ledger
 from subpoint.analysis.planning.network import Columns
 from subpoint.analysis.planning.planner import Plan
 from subpoint.analysis.planning.spans import Spans, whole
-from subpoint.orbit.constants import Flags, Indices
+from subpoint.orbit.constants import Flags, Indices, Whole
 
 _REASONS = (
     "Barred",
@@ -63,8 +63,7 @@ def unbooked_table(plan: Plan) -> table.Table:
     rows = np.flatnonzero(is_left)
     ids = [*(contact.id for contact in plan.contacts), ""]
     columns = [
-        table.ids("satellite_id", "Number", study.fleet.ids[passes.satellite[rows]]),
-        table.categories("satellite", "Satellite", passes.satellite[rows], study.fleet.names),
+        *study.satellite_columns(passes.satellite[rows]),
         table.categories("gateway", "Gateway", passes.site[rows], study.gateway_labels),
         table.times("aos", "Rise", passes.start_s[rows]),
         table.times("los", "Set", passes.end_s[rows]),
@@ -75,7 +74,7 @@ def unbooked_table(plan: Plan) -> table.Table:
 
 
 def _rivals(
-    booked: Columns, booked_group: Indices, group: Indices, start_s: object, end_s: object
+    booked: Columns, booked_group: Indices, group: Indices, start_s: Whole, end_s: Whole
 ) -> tuple[Indices, Indices]:
     """For each span: a contact of its group that meets it, and how many do."""
     spans, others = Spans.of(group, start_s, end_s), Spans.of(booked_group, *booked[:2])

@@ -10,11 +10,11 @@ from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.findings import Figure, Findings, Insight
 from subpoint.analysis.planning.accounts import Accounts
 from subpoint.analysis.planning.charts import bars
-from subpoint.analysis.planning.contacts import assumptions, plan_warnings
-from subpoint.analysis.planning.goal import Score
+from subpoint.analysis.planning.goal import Score, during
 from subpoint.analysis.planning.parameters import PlanParameters, Replan
-from subpoint.analysis.planning.planner import Plan, during, make_plan, plan_study
+from subpoint.analysis.planning.planner import Plan, make_plan, plan_study
 from subpoint.analysis.planning.programs import fits_the_solver
+from subpoint.analysis.planning.remarks import assumptions, plan_warnings
 from subpoint.analysis.planning.standing import as_former
 from subpoint.analysis.study import Study
 from subpoint.errors import LimitError

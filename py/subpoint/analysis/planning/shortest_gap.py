@@ -20,8 +20,9 @@ from subpoint.analysis.planning.programs import (
     fits_the_solver,
     tie_breaks,
 )
-from subpoint.analysis.planning.spans import Spans, Whole, ranges, whole
-from subpoint.orbit.constants import Indices
+from subpoint.analysis.planning.spans import Spans, whole
+from subpoint.orbit.arrays import ranges
+from subpoint.orbit.constants import Indices, Whole
 from subpoint.pacing import Pace
 
 _CLOSE_S = 30

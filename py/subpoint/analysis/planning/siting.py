@@ -15,11 +15,12 @@ from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.findings import Figure, Findings, Insight
 from subpoint.analysis.planning.accounts import Accounts
 from subpoint.analysis.planning.charts import bars
-from subpoint.analysis.planning.contacts import amount, assumptions, plan_warnings
+from subpoint.analysis.planning.goal import during
 from subpoint.analysis.planning.most_time import MostTime
 from subpoint.analysis.planning.openings import Problem, pose
 from subpoint.analysis.planning.parameters import PlanParameters
-from subpoint.analysis.planning.planner import Plan, during, make_plan
+from subpoint.analysis.planning.planner import Plan, make_plan
+from subpoint.analysis.planning.remarks import amount, assumptions, plan_warnings
 from subpoint.analysis.planning.standing import as_former
 from subpoint.analysis.planning.sweeps import Sweeps
 from subpoint.analysis.study import Study

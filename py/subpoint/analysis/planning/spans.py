@@ -4,11 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from subpoint.orbit.constants import Indices
+from subpoint.orbit.constants import Indices, Whole
 
-Whole = NDArray[np.int64]
 Span = tuple[int, int]
 
 FAR_S = 2**33
@@ -45,14 +43,6 @@ class Spans(NamedTuple):
         return number[first], number[last], int(number[-1])
 
 
-def ranges(first: NDArray[Any], last: NDArray[Any]) -> tuple[Indices, Indices]:
-    """Every pair (i, j) with first[i] <= j < last[i]."""
-    counts = np.maximum(last - first, 0).astype(np.intp)
-    owner = np.repeat(np.arange(len(counts)), counts)
-    within = np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
-    return owner, (first[owner] + within).astype(np.intp)
-
-
 def without(spans: Iterable[Span], holes: Sequence[Span]) -> list[Span]:
     """`holes` are in order of start."""
     left = []
@@ -66,14 +56,3 @@ def without(spans: Iterable[Span], holes: Sequence[Span]) -> list[Span]:
         if start_s < end_s:
             left.append((start_s, end_s))
     return left
-
-
-def joined(spans: Iterable[Span]) -> list[Span]:
-    """In order, with those that touch made one."""
-    ordered: list[Span] = []
-    for start_s, end_s in sorted(spans):
-        if ordered and start_s <= ordered[-1][1]:
-            ordered[-1] = (ordered[-1][0], max(end_s, ordered[-1][1]))
-        else:
-            ordered.append((start_s, end_s))
-    return ordered

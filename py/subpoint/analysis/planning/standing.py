@@ -12,6 +12,7 @@ from subpoint.analysis.planning.ledger import Ledger
 from subpoint.analysis.planning.network import Contact, Network
 from subpoint.analysis.planning.openings import Problem, is_in_scope
 from subpoint.errors import InputError
+from subpoint.orbit.constants import Indices
 from subpoint.scene.bookings import AntennaWindow
 from subpoint.scene.times import readable
 
@@ -69,7 +70,7 @@ class Carrying:
         self.warnings: list[str] = []
 
     @cached_property
-    def _rows_of_pair(self) -> dict[int, np.typing.NDArray[np.intp]]:
+    def _rows_of_pair(self) -> dict[int, Indices]:
         openings = self._openings
         return openings.grouped(openings.satellite * len(self._network.site_of) + openings.site)
 

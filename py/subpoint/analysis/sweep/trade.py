@@ -15,7 +15,7 @@ from subpoint.analysis.sweep.designs import Design, DesignRanges, designs_of
 from subpoint.analysis.sweep.evaluation import analysis_named, evaluate_designs, sweepable
 from subpoint.errors import InputError
 from subpoint.limits import ECLIPSE_DAYS
-from subpoint.orbit.constants import Flags
+from subpoint.orbit.constants import Flags, Floats, Indices
 from subpoint.scene import edits
 from subpoint.scene.lookup import unknown_name
 from subpoint.scene.times import iso
@@ -39,6 +39,8 @@ Goal = tuple[table.Column, int]
 
 
 class _Leading(Frozen):
+    """As the last base class, these come first in a form."""
+
     analysis: Name = Field(
         "coverage", json_schema_extra=lambda schema: schema.update(enum=[*sweepable()])
     )
@@ -120,7 +122,7 @@ async def _sweep(study: Study, parameters: SweepParameters, runtime: Runtime) ->
     )
 
 
-def unbeaten(scores: np.typing.NDArray[np.float64]) -> Flags:
+def unbeaten(scores: Floats) -> Flags:
     """For scores (designs, goals) of which more is better."""
     rival, own = scores[:, None], scores[None]
     beats = (rival >= own).all(axis=2) & (rival > own).any(axis=2)
@@ -170,7 +172,7 @@ def _trade_chart(
     shapes: list[table.Column],
     names: table.Column,
     is_unbeaten: Flags,
-    order: np.typing.NDArray[np.intp],
+    order: Indices,
 ) -> Plot:
     lead = goals[0][0]
     varied = [each for each in shapes if each is not lead and len(set(each.cells())) > 1]

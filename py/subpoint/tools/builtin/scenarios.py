@@ -5,8 +5,9 @@ from pydantic import Field
 from subpoint.errors import InputError, LimitError
 from subpoint.library.artifact import new_id
 from subpoint.library.library import Writes
+from subpoint.library.packing import pack
 from subpoint.library.records import restore
-from subpoint.library.scenario import LINK_CHARACTERS, SavedState, Scenario, ScenarioFile, pack
+from subpoint.library.scenario import LINK_CHARACTERS, SavedState, Scenario, ScenarioFile
 from subpoint.library.upkeep import free_name
 from subpoint.scene.description import contents
 from subpoint.scene.scene import Scene

@@ -1,7 +1,8 @@
 """Saved scenarios, and one that arrives in a link."""
 
+from subpoint.library.packing import unpack
 from subpoint.library.records import DamagedError, restore
-from subpoint.library.scenario import Scenario, ScenarioFile, unpack
+from subpoint.library.scenario import Scenario, ScenarioFile
 from subpoint.scene.description import contents
 from subpoint.views.page import Page, action, tab
 from subpoint.views.pages.listing import mark_open, shelf

@@ -4,7 +4,7 @@ import math
 
 from pydantic import Field
 
-from subpoint.analysis.passes_usable import geometric_passes
+from subpoint.analysis.passes.usable import geometric_passes
 from subpoint.analysis.planning.openings import pose
 from subpoint.analysis.planning.parameters import PlanParameters
 from subpoint.analysis.planning.standing import Carrying

@@ -6,7 +6,8 @@ import numpy as np
 
 from subpoint.analysis import table
 from subpoint.analysis.findings import Figure, Insight
-from subpoint.analysis.passes_change import Change, tenths
+from subpoint.analysis.passes.change import Change, tenths
+from subpoint.analysis.phrases import fleet_text
 from subpoint.analysis.study import Study
 from subpoint.orbit.constants import Floats, Indices
 from subpoint.orbit.passes import Passes
@@ -93,9 +94,7 @@ def key_figures(passes: Passes, totals: Totals, change: Change | None) -> list[F
 
 def headline(study: Study, passes: Passes, totals: Totals, change: Change | None) -> str:
     one_satellite = len(study.fleet) == 1
-    who = (
-        shortened(study.fleet.names[0]) if one_satellite else counted(len(study.fleet), "satellite")
-    )
+    who = fleet_text(study)
     sites = len(study.gateways)
     where = shortened(study.gateway_labels[0]) if sites == 1 else counted(sites, "gateway")
     hours = f"{round(study.hours, 2):g} hour{'' if study.hours == 1 else 's'}"

@@ -8,16 +8,16 @@ from pydantic import Field, JsonValue
 from subpoint.analysis import table
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.findings import Findings
-from subpoint.analysis.passes_change import Change, change_from_baseline, is_listed, tenths
-from subpoint.analysis.passes_charts import peak_histogram, timeline
-from subpoint.analysis.passes_summary import (
+from subpoint.analysis.passes.change import Change, change_from_baseline, is_listed, tenths
+from subpoint.analysis.passes.charts import peak_histogram, timeline
+from subpoint.analysis.passes.summary import (
     gateway_table,
     headline,
     insights,
     key_figures,
     totals_by_gateway,
 )
-from subpoint.analysis.passes_usable import cut_by_outages, failure_warnings, geometric_passes
+from subpoint.analysis.passes.usable import cut_by_outages, geometric_passes
 from subpoint.analysis.study import Study, Window
 from subpoint.orbit.constants import Floats
 from subpoint.orbit.passes import Passes
@@ -56,7 +56,7 @@ async def _find_passes(study: Study, parameters: PassParameters, runtime: Runtim
         tables=[_pass_table(study, passes), gateway_table(study, totals, change)],
         charts=charts,
         insights=insights(study, passes, totals, change),
-        warnings=failure_warnings(study),
+        warnings=study.failure_warnings(),
         details=_baseline_details(change) if change else {},
     )
 
@@ -85,8 +85,7 @@ def _pass_table(study: Study, passes: Passes) -> table.Table:
     aos = table.times("aos", "Rise", passes.aos_s, 1)
     los = table.times("los", "Set", passes.los_s, 1)
     columns = [
-        table.ids("satellite_id", "Number", study.fleet.ids[passes.satellite]),
-        table.categories("satellite", "Satellite", passes.satellite, study.fleet.names),
+        *study.satellite_columns(passes.satellite),
         table.categories("gateway", "Gateway", passes.site, study.gateway_labels),
         aos,
         los,

@@ -11,10 +11,6 @@ from subpoint.orbit.pass_parts import Parts, parts_as_passes, propagated_look
 from subpoint.orbit.passes import Passes, estimate_pass_count, search_passes
 from subpoint.pacing import Pace
 from subpoint.scene.mutations import Interval
-from subpoint.scene.times import readable
-from subpoint.scene.wording import counted, shortened
-
-_FAILURES_NAMED = 3
 
 
 async def usable_passes(study: Study, pace: Pace) -> Passes:
@@ -69,22 +65,3 @@ def _outages(study: Study) -> Iterator[tuple[Interval, Flags, Flags]]:
                 down[interval][kind][index] = True
     for interval in sorted(down):
         yield interval, *down[interval]
-
-
-def failure_warnings(study: Study) -> list[str]:
-    """Says which objects SGP4 cannot follow through the whole window."""
-    failures = study.propagator.failures(study.start_s, study.end_s)
-    if not failures:
-        return []
-    named = []
-    for index, time_s, reason in failures[:_FAILURES_NAMED]:
-        side = "before" if time_s < study.fleet.epochs_s[index] else "from"
-        name = f"{shortened(study.fleet.names[index])} ({study.fleet.ids[index]})"
-        named.append(f"{name} {side} about {readable(time_s // 60 * 60)}, as {reason}")
-    if len(failures) > len(named):
-        named.append(f"and {len(failures) - len(named):,} more")
-    return [
-        f"{counted(len(failures), 'object')} cannot be propagated through the window, and "
-        f"{'is' if len(failures) == 1 else 'are'} left out where SGP4 fails: {'; '.join(named)}. "
-        "Import fresh elements for any that are still in orbit."
-    ]

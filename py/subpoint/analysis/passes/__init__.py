@@ -1,0 +1,1 @@
+"""Passes: those that a scene can use, and the analysis that lists them."""

@@ -1,0 +1,48 @@
+"""What every analysis of a plan says about it."""
+
+from collections.abc import Iterator
+
+from subpoint.analysis.findings import Insight
+from subpoint.analysis.planning.goal import Reading
+from subpoint.analysis.planning.network import Network
+from subpoint.analysis.planning.planner import Plan
+from subpoint.scene.gateway import Gateway
+from subpoint.scene.profile import DEFAULT_RATE_MBPS
+from subpoint.scene.wording import figure, listed
+
+_WARNINGS_OF_LOCKS = 5
+
+
+def amount(reading: Reading, value: float) -> str:
+    return f"{figure(value, 1 if reading.unit else 2)} {reading.unit}".rstrip()
+
+
+def assumptions(network: Network) -> Iterator[Insight]:
+    """Numbers that rest on our defaults must not pass for the operator's own."""
+    price = Gateway.model_fields["price_per_min"].default
+    assumed = []
+    if any(not profile.radios for profile in network.profiles):
+        assumed.append(f"Satellites without radios send at up to {DEFAULT_RATE_MBPS:g} Mbit/s.")
+    if any(each.price_per_min == price for each in network.study.gateways):
+        assumed.append(f"Gateways without a price cost {price:g} a minute.")
+    if assumed:
+        yield Insight(title="Defaults in use", text=" ".join(assumed))
+
+
+def plan_warnings(plan: Plan) -> list[str]:
+    network, warnings = plan.problem.network, plan.warnings[:_WARNINGS_OF_LOCKS]
+    if len(plan.warnings) > len(warnings):
+        warnings.append(f"{len(plan.warnings) - len(warnings):,} more are cut or left out.")
+    study = network.study
+    offers = [
+        w for w in study.scene.windows if w.kind == "offered" and w.gateway in network.site_of
+    ]
+    timely = {w.gateway for w in offers if w.start_s < network.end_s and w.end_s > network.start_s}
+    if closed := sorted(
+        {study.scene.gateway_labels[w.gateway] for w in offers if w.gateway not in timely}
+    ):
+        warnings.append(
+            f"No offered window of {listed(closed)} falls in this period, so nothing new is booked "
+            "there. Import newer windows, or clear them."
+        )
+    return [*warnings, *study.failure_warnings()]
