@@ -178,3 +178,13 @@ async def test_provenance_keeps_arguments_as_given_and_as_resolved(rig):
     provenance = (await rig.call("find_passes", start="+1h", hours="90m"))["provenance"]
     assert provenance["arguments"] == {"start": "+1h", "hours": "90m"}
     assert provenance["resolved"].items() >= {"start": "2026-07-24T13:00:00Z", "hours": 1.5}.items()
+
+
+async def test_removing_the_preset_names_only_what_went(rig):
+    for arguments, removed in (
+        ({"satellites": False}, "8 gateways"),
+        ({}, "2 constellations"),
+        ({}, "nothing"),
+    ):
+        said = (await rig.call("remove_preset", **arguments))["message"]
+        assert said == f"Removed {removed} that came with the preset."

@@ -183,6 +183,9 @@ async def remove_preset(context: Context, args: RemovePreset) -> Outcome:
     for constellation in old.constellations:
         if constellation.preset and args.satellites:
             scene = edits.remove_constellation(scene, constellation)
-    constellations = counted(len(old.constellations) - len(scene.constellations), "constellation")
-    gateways = counted(len(old.gateways) - len(scene.gateways), "gateway")
-    return Outcome(f"Removed from the preset: {constellations}, {gateways}.", scene=scene)
+    counts = {
+        "constellation": len(old.constellations) - len(scene.constellations),
+        "gateway": len(old.gateways) - len(scene.gateways),
+    }
+    removed = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+    return Outcome(f"Removed {removed or 'nothing'} that came with the preset.", scene=scene)
