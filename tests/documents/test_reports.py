@@ -122,3 +122,12 @@ async def test_markdown_comes_with_its_images_and_no_markup(rig):
     text = archive.read("report.md").decode()
     assert re.findall(r"!\[.*?\]\((.*?)\)", text) == archive.namelist()[1:] != []
     assert "<script" not in text
+
+
+@pytest.mark.native
+async def test_an_outage_given_to_the_analysis_is_among_the_reports_inputs(rig):
+    found = await rig.call("outage_impact", gateway="Troll", hours=0.5)
+    report = await rig.call("create_report", title="Troll", results=[found["id"]])
+    html = (await rig.call("export_report", report=report["id"]))["text"]
+    assert "Troll is down" in html.partition('<dl class="inputs">')[2].partition("</dl>")[0]
+    assert (await rig.call("verify_report", text=html))["status"] == "identical"

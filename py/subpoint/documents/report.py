@@ -157,7 +157,7 @@ def _markdown_result(result: Result, images: Sequence[str]) -> Iterator[str]:
             ("Gateways", inputs.gateways),
             ("Mask", inputs.mask),
             ("Elements", inputs.element_ages),
-            ("What-ifs", "; ".join(inputs.what_ifs) or "none"),
+            ("What-ifs", "; ".join([*inputs.what_ifs, *result.own_what_ifs]) or "none"),
             ("Digest", result.digest),
         ],
     )

@@ -136,6 +136,14 @@ class Result(Artifact):
         figures: dict[str, JsonValue] = {figure.key: figure.value for figure in self.figures}
         return figures | self.details
 
+    @property
+    def own_what_ifs(self) -> list[str]:
+        """Those that the analysis added for itself, such as an outage that it was given."""
+        applied = self.details.get("what_ifs")
+        if not isinstance(applied, list):
+            return []
+        return [str(each) for each in applied if each not in self.inputs.what_ifs]
+
     def table(self, name: str | None) -> KeptTable:
         """The main table, where no name is given."""
         for table in self.tables:
