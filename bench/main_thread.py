@@ -1,7 +1,4 @@
-"""The longest main-thread task while Starlink's passes are found and their card is drawn.
-
-Without a GPU, the main thread also waits for each frame of the globe, and that counts as a task.
-"""
+"""The longest main-thread task while Starlink's passes are found and their card is drawn."""
 
 from bench.harness.catalogues import EPOCH, catalogue, twelve_sites
 from bench.harness.session import Bench

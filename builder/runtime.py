@@ -11,6 +11,7 @@ from builder.workspace import NODE_MODULES
 
 PYSCRIPT = NODE_MODULES / "@pyscript/core"
 HIGHS = NODE_MODULES / "highs"
+ATLAS = NODE_MODULES / "world-atlas"
 
 # What core.js loads whatever the page does. The rest is an editor and a terminal.
 _PYSCRIPT_MODULES = re.compile(

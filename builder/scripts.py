@@ -30,12 +30,11 @@ def bundle(page: Sequence[Path], workers: Sequence[Path]) -> Bundle:
     )
 
 
-def land_geojson() -> bytes:
+def land_files() -> Path:
+    """Projecting the globe's map at every start would take half a second."""
     script = ROOT / "builder/node/land.mjs"
 
     def make(folder: Path) -> None:
-        (folder / "land.json").write_text(run(node(), script, doing="convert the map"))
+        run(node(), script, folder, doing="convert the map")
 
-    return (
-        cached("land", digest(script, ROOT / "package-lock.json"), make) / "land.json"
-    ).read_bytes()
+    return cached("land", digest(script, ROOT / "package-lock.json"), make)

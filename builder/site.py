@@ -17,7 +17,7 @@ from pathlib import Path
 from builder import runtime
 from builder.bytecode import PYODIDE, application_zip, page_packages_zip
 from builder.notices import notices
-from builder.scripts import bundle, land_geojson
+from builder.scripts import bundle, land_files
 from builder.toolchain import node
 from builder.wheels import wheels, with_dependencies
 from builder.workspace import ROOT, BuildError, digest, files_under, lock
@@ -25,6 +25,7 @@ from builder.workspace import ROOT, BuildError, digest, files_under, lock
 _STATIC = ROOT / "static"
 _INTERPRETER = _STATIC / "js/interpreter/index.js"
 _SOLVER = _STATIC / "js/solver-worker.js"
+_GLOBE = _STATIC / "js/globe/painter/globe-worker.js"
 _SERVICE_WORKER = _STATIC / "js/service-worker.js"
 _LINKED_SOURCE = re.compile(r'(?<=\bsrc=")[^":]+\.js(?=")|(?<=\bhref=")[^":]+\.css(?=")')
 _RECORD = ".built-files"
@@ -69,12 +70,11 @@ def build_site(out: Path, page: Page = Page()) -> Path:
 def _assemble(page: Page) -> _Site:
     html = page.html.read_text(encoding="utf-8")
     linked = {link: (page.html.parent / link).resolve() for link in _LINKED_SOURCE.findall(html)}
-    workers = [path for path in (_INTERPRETER, _SOLVER) if path.exists()]
     early, late = wheels("page-start"), wheels("page-later")
     if page.packages is not None:
         early = {n: early[n] for name in page.packages for n in with_dependencies(name, early)}
     with ThreadPoolExecutor() as pool:
-        bundling = pool.submit(bundle, list(linked.values()), workers)
+        bundling = pool.submit(bundle, list(linked.values()), [_INTERPRETER, _SOLVER, _GLOBE])
         packages = page_packages_zip(early.values()).read_bytes()
         application = application_zip(_application_files(page))
         scripts = bundling.result()
@@ -88,7 +88,7 @@ def _assemble(page: Page) -> _Site:
     config = tomllib.loads((ROOT / "pyscript.toml").read_text(encoding="utf-8"))
     config["interpreter"] = hashed[config["interpreter"]]
     config["files"] = {hashed[name]: place for name, place in config["files"].items()}
-    pyscript = runtime.pyscript_files()
+    pyscript, land = runtime.pyscript_files(), land_files()
     addresses = {
         "config": config,
         "entry": site.add_file("python/entry.py", page.entry.read_bytes()),
@@ -96,13 +96,15 @@ def _assemble(page: Page) -> _Site:
         "pyscript": site.add_folder("runtime/pyscript", pyscript),
         "pyscriptModules": list(pyscript),
         "highs": site.add_folder("runtime/highs", runtime.highs_files()),
-        "solverWorker": scripts.entries.get(_SOLVER),
+        "solverWorker": scripts.entries[_SOLVER],
+        "globeWorker": scripts.entries[_GLOBE],
+        "land": site.add_file("static/media/land.txt", (land / "land.txt").read_bytes()),
     }
     site.update({f"python/{wheel.name}": wheel.read_bytes() for wheel in late.values()})
     site.update({name: path.read_bytes() for name, path in files_under(_STATIC / "root").items()})
-    site["land.json"] = land_geojson()
+    site["land.json"] = (land / "land.json").read_bytes()
     site["licences.txt"] = notices(
-        {*scripts.packages, PYODIDE, runtime.PYSCRIPT, runtime.HIGHS},
+        {*scripts.packages, PYODIDE, runtime.PYSCRIPT, runtime.HIGHS, runtime.ATLAS},
         [*early.values(), *late.values()],
     )
 

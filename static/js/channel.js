@@ -28,7 +28,7 @@ export function unpack({ json, arrays }) {
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
 /**
- * @param {MessagePort} port
+ * @param {Pick<MessagePort, "postMessage"> & {onmessage: any, close?(): void}} port or a worker
  * @param {(name: string, body: any) => unknown} answer
  * @param {(body: any) => Transferable[]} [movable] what may be moved instead of copied
  */
@@ -41,7 +41,7 @@ export function openChannel(port, answer, movable = () => []) {
   /** @param {{id?: number, name?: string, body?: unknown, error?: string}} message */
   const send = (message) => port.postMessage(message, movable(message.body));
 
-  port.onmessage = async ({ data: { id, name, body, error } }) => {
+  port.onmessage = async (/** @type {MessageEvent} */ { data: { id, name, body, error } }) => {
     if (name === undefined) {
       if (error === undefined) waiting.get(id)?.resolve(body);
       else waiting.get(id)?.reject(new Error(error));
@@ -71,7 +71,7 @@ export function openChannel(port, answer, movable = () => []) {
     close(reason) {
       closed ??= reason;
       port.onmessage = null;
-      port.close();
+      port.close?.();
       for (const call of waiting.values()) call.reject(closed);
       waiting.clear();
     },

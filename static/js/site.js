@@ -7,7 +7,9 @@
  *   pyscript: string,
  *   pyscriptModules: string[],
  *   highs: string,
- *   solverWorker: string | null,
+ *   solverWorker: string,
+ *   globeWorker: string,
+ *   land: string,
  * }}
  */
 export const siteFiles = JSON.parse(document.getElementById("site-files")?.textContent ?? "null");

@@ -72,7 +72,7 @@ export function startPython(handlers) {
       locate: () => ({
         site: siteUrl("./"),
         pyodide: siteUrl(siteFiles.pyodide),
-        solver: { worker: siteUrl(siteFiles.solverWorker ?? ""), folder: siteUrl(siteFiles.highs) },
+        solver: { worker: siteUrl(siteFiles.solverWorker), folder: siteUrl(siteFiles.highs) },
         archives: Object.keys(siteFiles.config.files).map(siteUrl),
       }),
       downloaded(bytes) {

@@ -1,23 +1,18 @@
 // The globe. Python sends frames; between them the globe plays on by itself.
-import { Scene } from "three";
 import { createControls } from "./controls.js";
-import { createEarth } from "./earth.js";
 import { heatPixels, showLegend } from "./heat.js";
 import { createLabels } from "./labels.js";
-import { createLines, linkSegments, polylineSegments } from "./lines.js";
 import {
   coast,
   onGround,
   scaledStates,
   siderealAngle,
-  sunDirection,
   TIME_UNIT_S,
   temeToEarthFixed,
 } from "./motion.js";
 import { watchPointer } from "./pointing.js";
-import { createSatellites } from "./satellites.js";
 import { createSurface } from "./surface.js";
-import { createUniforms, readTheme } from "./uniforms.js";
+import { readTheme } from "./theme.js";
 import { View } from "./view.js";
 
 /**
@@ -33,7 +28,7 @@ import { View } from "./view.js";
  * @property {Float32Array[]} [paths] Earth-fixed polylines, km
  * @property {import("./labels.js").Place[]} [places]
  *
- * @typedef {NonNullable<ReturnType<typeof createGlobe>>} Globe
+ * @typedef {NonNullable<Awaited<ReturnType<typeof createGlobe>>>} Globe
  */
 
 const PICK_RADIUS_PX = 10;
@@ -49,25 +44,14 @@ const LONGEST_COAST_S = 3 * 3600;
  * @param {(kind: "satellite" | "gateway", id: any) => Promise<string | null>} options.describe
  * @returns null without WebGL
  */
-export function createGlobe(element, { now, onPick, onCamera, describe }) {
+export async function createGlobe(element, { now, onPick, onCamera, describe }) {
   const view = new View();
-  const surface = createSurface(view);
+  const surface = await createSurface(view, readTheme(element));
   if (!surface) return null;
-  const { invalidate } = surface;
+  const { invalidate, tell } = surface;
   const { root, labelLayer, legend } = mount(element, surface.canvas);
 
-  const uniforms = createUniforms();
-  const earth = createEarth(uniforms);
-  const paths = createLines(uniforms, { kind: "earthFixed", colour: "accent", width: 2 });
-  const links = createLines(uniforms, { kind: "link", colour: "link", width: 1.2 });
-  const orbits = createLines(uniforms, { kind: "teme", colour: "accent", width: 1.4 });
-  const satellites = createSatellites(uniforms);
-  const labels = createLabels(labelLayer, view);
-  const scene = new Scene();
-  for (const { object } of [earth, links, satellites, orbits, paths]) {
-    object.frustumCulled = false;
-    scene.add(object);
-  }
+  const labels = createLabels(labelLayer);
 
   /** @type {{ids: Int32Array, groups: Uint16Array}} */
   let fleet = { ids: new Int32Array(), groups: new Uint16Array() };
@@ -79,13 +63,13 @@ export function createGlobe(element, { now, onPick, onCamera, describe }) {
   let gatewayPoints = [];
   /** @type {unknown[]} */
   let markedIds = [];
-  let shown = { elapsed: 0, angle: 0 };
+  /** What is on the canvas, which labels and picks must agree with. */
+  let shown = { view, states: frame.states, elapsed: 0, angle: 0 };
   const changed = { camera: true, labels: true, layers: true };
 
   /** Where a satellite was last painted, Earth-fixed. @param {number | undefined} index */
   function locate(index) {
-    if (index === undefined || !satellites.object.visible) return null;
-    const point = coast(frame.states, index, shown.elapsed);
+    const point = index === undefined ? null : coast(shown.states, index, shown.elapsed);
     return point && temeToEarthFixed(point, shown.angle);
   }
 
@@ -97,52 +81,47 @@ export function createGlobe(element, { now, onPick, onCamera, describe }) {
     let [nearest, least] = [-1, PICK_RADIUS_PX];
     for (let index = 0; index < fleet.ids.length; index++) {
       const point = locate(index);
-      const at = point && view.toScreen(point);
+      const at = point && shown.view.toScreen(point);
       const distance = at ? Math.hypot(left + at.x - clientX, top + at.y - clientY) : Infinity;
       if (distance < least) [nearest, least] = [index, distance];
     }
     return nearest < 0 ? null : { kind: "satellite", id: fleet.ids[nearest] };
   }
 
-  function rebuildLayers() {
-    const marked = markedIds.flatMap((id) => indexOfId.get(id) ?? []);
-    satellites.set(frame.states, fleet.groups, marked, frame.down ?? []);
-    const pairs = frame.links ?? new Int32Array();
-    const opacity = Math.max(0.2, Math.min(0.85, 10 / Math.sqrt(pairs.length)));
-    links.set(linkSegments(pairs, gatewayPoints, frame.states), opacity);
-    orbits.set(polylineSegments(frame.orbits ?? []), 0.9);
-  }
-
   /** @param {number} time_s */
-  function showTime(time_s) {
-    const elapsed_s = time_s - frame.time_s;
-    shown = { elapsed: elapsed_s / TIME_UNIT_S, angle: siderealAngle(time_s) };
-    uniforms.elapsed.value = shown.elapsed;
-    uniforms.spin.value.set(Math.cos(shown.angle), Math.sin(shown.angle));
-    uniforms.sun.value.fromArray(sunDirection(time_s));
+  const paint = async (time_s) => {
+    if (changed.layers) {
+      const marked = markedIds.flatMap((id) => indexOfId.get(id) ?? []);
+      tell("setLayers", { frame, groups: fleet.groups, marked, gateways: gatewayPoints });
+    }
+    const movesLabels = changed.camera || labels.moving();
+    changed.camera = changed.layers = false;
     // A new fleet waits for its first frame.
-    const current =
-      frame.states.length === 6 * fleet.ids.length && Math.abs(elapsed_s) < LONGEST_COAST_S;
-    for (const { object } of [satellites, links, orbits]) object.visible = current;
+    const isCurrent =
+      frame.states.length === 6 * fleet.ids.length &&
+      Math.abs(time_s - frame.time_s) < LONGEST_COAST_S;
+    const next = {
+      view: View.like(view),
+      states: isCurrent ? frame.states : new Float32Array(),
+      elapsed: (time_s - frame.time_s) / TIME_UNIT_S,
+      angle: siderealAngle(time_s),
+    };
+    await surface.paint({ view: next.view, time_s, elapsed: isCurrent ? next.elapsed : null });
+    shown = next;
+    if (movesLabels) arrangeLabels();
+  };
+
+  function arrangeLabels() {
+    labels.arrange(shown.view, (id) => locate(indexOfId.get(id)));
+    changed.labels = false;
   }
 
   const animate = () => {
     controls.advance();
     const time_s = now();
-    if (labels.followClock(time_s)) changed.labels = true;
-    const due = surface.due(time_s, changed.camera);
     surface.schedule(animate, !changed.camera);
-    if (due) {
-      if (changed.layers) rebuildLayers();
-      showTime(time_s);
-      satellites.fitTo(view.kmPerPixel);
-      surface.paint(scene, uniforms, time_s);
-      changed.layers = false;
-    }
-    if (changed.camera || changed.labels || (due && labels.moving())) {
-      labels.arrange((id) => locate(indexOfId.get(id)));
-    }
-    changed.camera = changed.labels = false;
+    if (surface.due(time_s, changed.camera)) paint(time_s);
+    if (labels.followClock(time_s) || changed.labels) arrangeLabels();
   };
 
   /** @param {(keyof typeof changed)[]} parts */
@@ -151,10 +130,7 @@ export function createGlobe(element, { now, onPick, onCamera, describe }) {
     invalidate();
   }
 
-  function refreshTheme() {
-    readTheme(uniforms, root);
-    redraw();
-  }
+  const refreshTheme = () => tell("setTheme", readTheme(root));
 
   const controls = createControls(root, view, {
     onMove: () => redraw("camera"),
@@ -162,7 +138,7 @@ export function createGlobe(element, { now, onPick, onCamera, describe }) {
   });
   watchPointer(root, { subjectAt, dragged: controls.dragged, onPick, describe });
   new ResizeObserver(() => {
-    view.resize(root.clientWidth || 1, root.clientHeight || 1);
+    [view.width, view.height] = [root.clientWidth || 1, root.clientHeight || 1];
     redraw("camera");
   }).observe(root);
   new IntersectionObserver((entries) => {
@@ -170,8 +146,6 @@ export function createGlobe(element, { now, onPick, onCamera, describe }) {
     if (entries.at(-1)?.isIntersecting) animate();
   }).observe(root);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", refreshTheme);
-  refreshTheme();
-  earth.loadLand().then(invalidate, (error) => console.warn("The map did not load.", error));
 
   return {
     refreshTheme,
@@ -194,7 +168,6 @@ export function createGlobe(element, { now, onPick, onCamera, describe }) {
     /** @param {Frame} fresh */
     setFrame(fresh) {
       frame = { ...fresh, states: scaledStates(fresh.states) };
-      shown.elapsed = (now() - frame.time_s) / TIME_UNIT_S;
       redraw("layers");
     },
 
@@ -207,9 +180,9 @@ export function createGlobe(element, { now, onPick, onCamera, describe }) {
 
     /** @param {Overlay | null} overlay */
     setOverlay(overlay) {
-      earth.setHeat(overlay?.heat ? heatPixels(overlay.heat) : null);
+      const heat = overlay?.heat ? heatPixels(overlay.heat) : null;
+      tell("setOverlay", { heat, paths: overlay?.paths ?? [] });
       showLegend(legend, overlay?.heat);
-      paths.set(polylineSegments(overlay?.paths ?? []), 1);
       labels.setPlaces(overlay?.places ?? []);
       redraw("labels");
     },

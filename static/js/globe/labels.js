@@ -45,8 +45,8 @@ const overlap = (a, b) =>
 /** Lower goes first, where names compete for room. @param {Label} label */
 const rank = ({ node: { dataset } }) => (dataset.mark ? 0 : dataset.state === "up" ? 2 : 1);
 
-/** @param {HTMLElement} layer @param {import("./view.js").View} view */
-export function createLabels(layer, view) {
+/** @param {HTMLElement} layer */
+export function createLabels(layer) {
   /** @type {(Label & {gateway: Gateway})[]} */
   let gateways = [];
   /** @type {Label[]} */
@@ -144,8 +144,11 @@ export function createLabels(layer, view) {
     /** Whether any label moves while the camera is still. */
     moving: () => satellites.length > 0,
 
-    /** @param {(id: Id) => Label["point"]} locate a satellite's Earth-fixed place */
-    arrange(locate) {
+    /**
+     * @param {import("./view.js").View} view
+     * @param {(id: Id) => Label["point"]} locate a satellite's Earth-fixed place
+     */
+    arrange(view, locate) {
       for (const label of satellites) label.point = locate(label.id);
       const shown = [];
       for (const label of [...satellites, ...places, ...gateways]) {

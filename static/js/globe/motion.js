@@ -6,7 +6,7 @@ export const EARTH_RADIUS_KM = 6378.137;
 export const TIME_UNIT_S = Math.sqrt(EARTH_RADIUS_KM ** 3 / 398600.4418);
 export const RADIANS = Math.PI / 180;
 
-const KEPLER_STEPS = 6;
+export const KEPLER_STEPS = 6;
 const J2000_UNIX_S = 946_728_000;
 
 /** @typedef {[number, number, number]} Point */
@@ -61,7 +61,7 @@ export function scaledStates(states) {
 }
 
 /**
- * Two-body motion by Lagrange's f and g, for picking and labels. `MOTION_GLSL` does the same.
+ * Two-body motion by Lagrange's f and g, for picking and labels. The painter's shaders do the same.
  * @param {Float32Array} states scaled @param {number} index @param {number} elapsed
  * @returns {Point | null} in TEME; null if hidden
  */
@@ -85,25 +85,3 @@ export function coast(states, index, elapsed) {
   const g = elapsed - (turn - Math.sin(turn)) / rate;
   return [f * x + g * u, f * y + g * v, f * z + g * w];
 }
-
-export const MOTION_GLSL = `
-uniform float elapsed;
-uniform vec2 spin;
-
-vec3 temeToEarthFixed(vec3 p) {
-  return vec3(spin.x * p.x + spin.y * p.y, spin.x * p.y - spin.y * p.x, p.z);
-}
-
-vec3 coast(vec3 r, vec3 v) {
-  float radius = length(r);
-  float alpha = max(2.0 / radius - dot(v, v), 1e-3);
-  float rate = alpha * sqrt(alpha);
-  float eCos = 1.0 - radius * alpha, eSin = dot(r, v) * sqrt(alpha);
-  float turn = rate * elapsed;
-  for (int i = 0; i < ${KEPLER_STEPS}; i++) {
-    float c = cos(turn), s = sin(turn);
-    float miss = turn - eCos * s + eSin * (1.0 - c) - rate * elapsed;
-    turn -= clamp(miss / (1.0 - eCos * c + eSin * s), -0.7, 0.7);
-  }
-  return (1.0 - (1.0 - cos(turn)) / (radius * alpha)) * r + (elapsed - (turn - sin(turn)) / rate) * v;
-}`;

@@ -1,5 +1,6 @@
-// The WebGL canvas, and when it is worth painting.
-import { WebGLRenderer } from "three";
+// The canvas, the worker that paints it, and when it is worth painting.
+import { openChannel } from "../channel.js";
+import { siteFiles, siteUrl } from "../site.js";
 
 const FASTEST_KM_S = 8;
 
@@ -12,26 +13,40 @@ const BUDGETS = {
   software: { pixelRatio: 1, step_px: 0.7, interval_ms: 100, rest_ms: 50 },
 };
 
-/** @param {import("./view.js").View} view @returns null without WebGL */
-export function createSurface(view) {
-  const canvas = document.createElement("canvas");
-  const context = canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false });
-  if (!context) return null;
-  const renderer = new WebGLRenderer({ canvas, context });
-  renderer.autoClear = renderer.sortObjects = false;
-  const about = context.getExtension("WEBGL_debug_renderer_info");
-  const maker = context.getParameter(about?.UNMASKED_RENDERER_WEBGL ?? context.RENDERER);
-  const software = /swiftshader|llvmpipe|software|basic render/i.test(maker);
-  const budget = software ? BUDGETS.software : BUDGETS.hardware;
-  let painted = { time_s: Number.NaN, at_ms: -Infinity };
+/**
+ * @param {import("./view.js").View} view
+ * @param {import("./theme.js").Theme} theme
+ * @returns null without WebGL
+ */
+export async function createSurface(view, theme) {
   let stale = true;
-  let [timer, request] = [0, 0];
-  canvas.addEventListener("webglcontextrestored", () => {
+  const invalidate = () => {
     stale = true;
+  };
+  const canvas = document.createElement("canvas");
+  const worker = new Worker(siteUrl(siteFiles.globeWorker), { type: "module" });
+  const painter = openChannel(worker, invalidate, (body) => (body?.canvas ? [body.canvas] : []));
+  worker.addEventListener("error", () => painter.close(new Error("The globe's worker failed.")));
+  const started = await painter.call("start", {
+    canvas: canvas.transferControlToOffscreen(),
+    theme,
+    landUrl: siteUrl(siteFiles.land),
   });
+  if (!started) {
+    worker.terminate();
+    return null;
+  }
+  const budget = started.isSoftware ? BUDGETS.software : BUDGETS.hardware;
+  let painted = { time_s: Number.NaN, at_ms: -Infinity };
+  let isPainting = false;
+  let [timer, request] = [0, 0];
 
   return {
     canvas,
+    /** Asks for a frame, because something other than the clock has changed. */
+    invalidate,
+    /** Calls a method of painter/painter.js. */
+    tell: painter.tell,
 
     /** @param {() => void} next @param {boolean} idle */
     schedule(next, idle) {
@@ -45,35 +60,22 @@ export function createSurface(view) {
       cancelAnimationFrame(request);
     },
 
-    /** Asks for a frame, because something other than the clock has changed. */
-    invalidate() {
-      stale = true;
-    },
-
     /** @param {number} time_s @param {boolean} steering whether the camera has moved */
     due(time_s, steering) {
-      if (context.isContextLost()) return false;
+      if (isPainting) return false;
       if (steering) return true;
       if (performance.now() - painted.at_ms < budget.interval_ms) return false;
       const moved_px = (Math.abs(time_s - painted.time_s) * FASTEST_KM_S) / view.kmPerPixel;
       return stale || moved_px >= budget.step_px;
     },
 
-    /**
-     * @param {import("three").Scene} scene
-     * @param {import("./uniforms.js").Uniforms} uniforms
-     * @param {number} time_s
-     */
-    paint(scene, uniforms, time_s) {
-      const ratio = Math.min(devicePixelRatio, budget.pixelRatio);
-      const [width, height] = [view.width, view.height].map((side) => Math.ceil(side * ratio));
-      if (canvas.width !== width || canvas.height !== height)
-        renderer.setSize(width, height, false);
-      uniforms.screen.value.set(width, height);
-      uniforms.pixelRatio.value = ratio;
-      renderer.render(scene, view.camera);
-      painted = { time_s, at_ms: performance.now() };
-      stale = false;
+    /** @param {Omit<import("./painter/painter.js").Moment, "pixelRatio">} moment */
+    async paint(moment) {
+      [isPainting, stale] = [true, false];
+      const pixelRatio = Math.min(devicePixelRatio, budget.pixelRatio);
+      await painter.call("paint", { ...moment, pixelRatio });
+      painted = { time_s: moment.time_s, at_ms: performance.now() };
+      isPainting = false;
     },
   };
 }

@@ -90,9 +90,20 @@ def test_land_night_and_heat_are_in_their_places_and_survive_a_lost_context(part
     yellow = [0.85 * a + 0.15 * b for a, b in zip([253, 231, 37], land, strict=True)]
     expect_colour(parts, CENTRE, yellow)
 
-    parts.wait_for("""async () => {
-        const canvas = document.querySelector("canvas");
-        const gpu = canvas.getContext("webgl2").getExtension("WEBGL_lose_context");
+    (painter,) = parts.page.workers
+    painter.evaluate("""() => {
+        const { prototype } = WebGL2RenderingContext, { drawElements } = prototype;
+        self.drawn = new Promise((resolve) => {
+            prototype.drawElements = function (...all) {
+                resolve(this);
+                drawElements.apply(this, all);
+            };
+        });
+    }""")
+    parts.page.evaluate("globe.setFrame({time_s, states: new Float32Array()})")
+    painter.evaluate("""async () => {
+        const context = await drawn, { canvas } = context;
+        const gpu = context.getExtension("WEBGL_lose_context");
         canvas.addEventListener("webglcontextlost", () => setTimeout(() => gpu.restoreContext()));
         gpu.loseContext();
         await new Promise((resolve) => canvas.addEventListener("webglcontextrestored", resolve));
@@ -124,7 +135,9 @@ def test_gateways_follow_their_outages_and_keep_their_names_apart(parts):
 def test_mouse_and_keys_move_the_camera_without_picking(parts):
     show(parts, EQUINOX_NOON_S, 0, 0)
     parts.page.evaluate("globe.setGateways([{id: 'g', name: 'G', lat_deg: 0, lon_deg: 0}])")
-    parts.page.locator("[data-gateway=g]").hover()
+    label = parts.page.locator("[data-gateway=g]")
+    expect(label).to_have_css("translate", "{}px {}px".format(*CENTRE))
+    label.hover()
     parts.page.mouse.down()
     parts.page.mouse.move(CENTRE[0] + 100, CENTRE[1], steps=3)
     parts.page.mouse.up()
@@ -139,6 +152,7 @@ def test_mouse_and_keys_move_the_camera_without_picking(parts):
 
 
 def test_without_webgl_there_is_no_globe(new_profile, parts_url):
-    tab = Parts(new_profile(parts_url, args=["--disable-3d-apis"])).open()
+    flags = ["--disable-gpu", "--disable-software-rasterizer"]
+    tab = Parts(new_profile(parts_url, args=flags)).open()
     tab.wait_for("() => showGlobe(0)")
     assert tab.page.evaluate("globe") is None

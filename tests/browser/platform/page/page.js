@@ -19,7 +19,7 @@ Object.assign(window, {
   async showGlobe(time_s) {
     const { createGlobe } = await import("../../../../static/js/globe/index.js");
     window.time_s = time_s;
-    window.globe = createGlobe(document.getElementById("globe"), {
+    window.globe = await createGlobe(document.getElementById("globe"), {
       now: () => window.time_s,
       onPick: (kind, id) => heard.push([kind, id]),
       onCamera: (pose) => heard.push(pose),

@@ -7,9 +7,9 @@ import {
   InterleavedBufferAttribute,
   Mesh,
 } from "three";
-import { EARTH_RADIUS_KM, MOTION_GLSL } from "./motion.js";
+import { EARTH_RADIUS_KM } from "../motion.js";
+import { MOTION_GLSL, OCCLUSION_GLSL } from "./glsl.js";
 import { layerMaterial } from "./uniforms.js";
-import { OCCLUSION_GLSL } from "./view.js";
 
 /** A segment is nine numbers: its start, its end, and its end's velocity. */
 const SEGMENT = 9;
@@ -131,7 +131,7 @@ export function polylineSegments(polylines) {
 
 /**
  * @param {Int32Array} links pairs of a gateway's index and a satellite's
- * @param {import("./motion.js").Point[]} gateways
+ * @param {import("../motion.js").Point[]} gateways
  * @param {Float32Array} states scaled
  */
 export function linkSegments(links, gateways, states) {

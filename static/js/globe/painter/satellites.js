@@ -6,9 +6,8 @@ import {
   InterleavedBufferAttribute,
   Points,
 } from "three";
-import { MOTION_GLSL } from "./motion.js";
+import { MOTION_GLSL, OCCLUSION_GLSL } from "./glsl.js";
 import { layerMaterial } from "./uniforms.js";
-import { OCCLUSION_GLSL } from "./view.js";
 
 const [MARKED, DOWN] = [1, 2];
 
