@@ -10,7 +10,8 @@ from subpoint.analysis.passes.usable import cut_by_outages
 from subpoint.analysis.study import Study
 from subpoint.orbit.constants import Floats, Indices
 from subpoint.orbit.frames import teme_to_ecef
-from subpoint.orbit.passes import Passes, search_passes
+from subpoint.orbit.pass_columns import Passes
+from subpoint.orbit.passes import search_passes
 from subpoint.orbit.shadow import find_eclipses
 from subpoint.pacing import Pace
 from subpoint.scene.mutations import Interval

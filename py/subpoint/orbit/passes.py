@@ -14,8 +14,6 @@ from subpoint.orbit.skyline import Skyline
 from subpoint.orbit.track import Track, sampled_tracks
 from subpoint.pacing import Pace
 
-__all__ = ["Passes", "estimate_pass_count", "search_passes"]
-
 _CANDIDATES_AT_ONCE = 20_000
 _SITES_AT_ONCE = 64
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from subpoint.analysis.passes.usable import usable_passes
 from subpoint.analysis.study import Study
-from subpoint.orbit.passes import Passes
+from subpoint.orbit.pass_columns import Passes
 from subpoint.pacing import Pace
 from subpoint.scene.description import gateway_changes
 from subpoint.scene.mutations import Interval

@@ -11,7 +11,7 @@ from subpoint.orbit.arrays import ranges
 from subpoint.orbit.constants import Floats, Indices
 from subpoint.orbit.frames import teme_to_ecef
 from subpoint.orbit.intervals import Spans, milliseconds, overlap
-from subpoint.orbit.passes import Passes
+from subpoint.orbit.pass_columns import Passes
 from subpoint.orbit.roots import roots_between
 from subpoint.pacing import Pace
 

@@ -18,7 +18,7 @@ from subpoint.errors import InputError, LimitError
 from subpoint.orbit.arrays import dot
 from subpoint.orbit.constants import EARTH_RATE_RAD_S, Floats
 from subpoint.orbit.frames import teme_to_ecef
-from subpoint.orbit.passes import Passes
+from subpoint.orbit.pass_columns import Passes
 from subpoint.orbit.sites import look_angles_deg, to_local
 from subpoint.pacing import Pace
 from subpoint.scene.gateway import Gateway

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from subpoint.analysis.study import Study
 from subpoint.orbit.constants import Flags, Floats, Indices
-from subpoint.orbit.passes import Passes, search_passes
+from subpoint.orbit.pass_columns import Passes
+from subpoint.orbit.passes import search_passes
 from subpoint.pacing import Pace
 
 Tenths = NDArray[np.int64]

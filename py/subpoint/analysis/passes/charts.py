@@ -7,7 +7,7 @@ import numpy as np
 from subpoint.analysis.chart import Plot, Series
 from subpoint.analysis.study import Study
 from subpoint.orbit.constants import Floats, Indices
-from subpoint.orbit.passes import Passes
+from subpoint.orbit.pass_columns import Passes
 from subpoint.scene.wording import shortened
 
 _MOST_LANES = 30

@@ -20,7 +20,7 @@ from subpoint.analysis.passes.summary import (
 from subpoint.analysis.passes.usable import cut_by_outages, geometric_passes
 from subpoint.analysis.study import Study, Window
 from subpoint.orbit.constants import Floats
-from subpoint.orbit.passes import Passes
+from subpoint.orbit.pass_columns import Passes
 from subpoint.pacing import Pace
 
 

@@ -10,7 +10,7 @@ from subpoint.analysis.passes.change import Change, tenths
 from subpoint.analysis.phrases import fleet_text
 from subpoint.analysis.study import Study
 from subpoint.orbit.constants import Floats, Indices
-from subpoint.orbit.passes import Passes
+from subpoint.orbit.pass_columns import Passes
 from subpoint.pacing import Pace
 from subpoint.scene.wording import counted, figure, listed, shortened
 
