@@ -170,3 +170,20 @@ def test_a_design_is_beaten_only_by_one_as_good_in_every_way():
 async def test_a_bad_sweep_is_refused(given, error, message):
     with pytest.raises(error, match=message):
         await Rig().call("sweep", **given)
+
+
+async def test_compared_maps_of_a_region_share_one_colour_scale():
+    rig = Rig()
+    await rig.call("lose_plane", constellation="Polar")
+    region = {"type": "Polygon", "coordinates": [[[0, 0], [40, 0], [40, 30], [0, 30], [0, 0]]]}
+    arguments = {"region": region, "hours": 1, "grid_deg": 5, "fold": 2}
+    compared = await rig.call("compare_scenarios", analysis="coverage", arguments=arguments)
+    maps = [each.close_up for each in (await rig.workbench.results.get(compared["id"])).charts]
+    assert min(maps[0].values) != min(maps[1].values)
+    assert (maps[0].low, maps[0].high) == (maps[1].low, maps[1].high)
+
+
+async def test_a_sweep_names_the_design_whatever_its_analysis_refuses():
+    arguments = {"text": "name,lat,latitude,lon\nA,1,2,3\n"}
+    with pytest.raises(InputError, match=r"Polar.*which column"):
+        await Rig().call("sweep", analysis="site_gateways", arguments=arguments, hours=1)

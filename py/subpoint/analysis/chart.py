@@ -1,5 +1,6 @@
 """Charts as plain data. They hold no code and no address, so a stored one can fetch nothing."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
@@ -134,3 +135,14 @@ class SkyPlot(Frozen):
 
 
 Chart = Annotated[Plot | WorldMap | SkyPlot, Field(discriminator="kind")]
+
+
+def on_one_scale(maps: Sequence[WorldMap], low: float, high: float) -> list[WorldMap]:
+    """So that one shade means one value in all of them."""
+    return [
+        each.but(
+            heat=each.heat and each.heat.but(low=low, high=high),
+            close_up=each.close_up and each.close_up.but(low=low, high=high),
+        )
+        for each in maps
+    ]

@@ -1,8 +1,9 @@
 """One analysis on two scenes, side by side."""
 
 import math
+from collections.abc import Sequence
 
-from subpoint.analysis.chart import Chart, WorldMap
+from subpoint.analysis.chart import Chart, WorldMap, on_one_scale
 from subpoint.analysis.findings import Figure, Findings, Insight
 from subpoint.analysis.table import Table, numbers, texts
 from subpoint.scene.description import differences
@@ -56,7 +57,7 @@ def compare(
             if not math.isnan(change)
         ],
         tables=[deltas, scene_table],
-        charts=_on_one_scale(
+        charts=_comparable(
             [
                 chart.but(title=f"{label}: {chart.title}")
                 for label, side in zip((first_label, second_label), found, strict=True)
@@ -71,9 +72,9 @@ def compare(
     )
 
 
-def _on_one_scale(charts: list[Chart]) -> list[Chart]:
-    heats = [each.heat for each in charts if isinstance(each, WorldMap) and each.heat]
+def _comparable(charts: list[Chart]) -> Sequence[Chart]:
+    maps = [each for each in charts if isinstance(each, WorldMap)]
+    heats = [each.heat for each in maps if each.heat]
     if len(heats) < 2:
         return charts
-    scale = {"low": min(heat.low for heat in heats), "high": max(heat.high for heat in heats)}
-    return [chart.but(heat=heat.but(**scale)) for chart, heat in zip(charts, heats, strict=True)]
+    return on_one_scale(maps, min(h.low for h in heats), max(h.high for h in heats))

@@ -9,7 +9,7 @@ from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.findings import Findings
 from subpoint.analysis.study import Study
 from subpoint.analysis.sweep.designs import Design
-from subpoint.errors import InputError
+from subpoint.errors import InputError, LimitError
 from subpoint.scene import edits
 from subpoint.scene.lookup import constellation_named, unknown_name
 from subpoint.scene.scene import Scene
@@ -72,7 +72,8 @@ async def _named_if_refused(scene: Scene, design: Design, *rest: Any) -> Finding
     try:
         return await evaluate_design(scene, design, *rest)
     except InputError as error:
-        raise type(error)(f"{design.name}: {error}") from None
+        kind = LimitError if isinstance(error, LimitError) else InputError
+        raise kind(f"{design.name}: {error}") from None
 
 
 def _size(design: Design) -> tuple[float, float, float]:

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, JsonValue
 
 from subpoint.analysis import table
-from subpoint.analysis.chart import Chart, Plot, Series, WorldMap
+from subpoint.analysis.chart import Chart, Plot, Series, WorldMap, on_one_scale
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.findings import Figure, Findings, Insight
 from subpoint.analysis.study import Study, Window
@@ -199,15 +199,8 @@ def _maps(ranked: list[tuple[Design, Findings]], title: str) -> list[Chart]:
     heats = [each.heat for _, each in chosen if each.heat]
     values = np.array([value for heat in heats for value in heat.values], float)
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
-    scale = {"low": low if low < high else 0, "high": high or 1}
-    return [
-        chart.but(
-            title=f"{name}: {wanted.lower()}",
-            heat=chart.heat and chart.heat.but(**scale),
-            close_up=chart.close_up and chart.close_up.but(**scale),
-        )
-        for name, chart in chosen[:_MOST_MAPS]
-    ]
+    shown = [chart.but(title=f"{name}: {wanted.lower()}") for name, chart in chosen[:_MOST_MAPS]]
+    return [*on_one_scale(shown, low if low < high else 0, high or 1)]
 
 
 def _warnings(designs: Sequence[Design], found: Sequence[Findings]) -> list[str]:
