@@ -23,7 +23,7 @@ from subpoint.assistant.attachments import attach
 from subpoint.assistant.conversation import Conversation
 from subpoint.errors import InputError
 from subpoint.library.packing import pack
-from subpoint.library.scenario import unpack as unpack_link
+from subpoint.library.packing import unpack as unpack_link
 from subpoint.notes.exchange import notes_in
 from subpoint.tools.files import call_for, open_file
 

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from subpoint.errors import InputError, LimitError
-from subpoint.formats.gateways import AmbiguousColumnsError, read_gateways
+from subpoint.formats.delimited import AmbiguousColumnsError
+from subpoint.formats.gateways import read_gateways
 from subpoint.formats.gateways_out import write_gateways_csv, write_gateways_geojson
 from subpoint.formats.intake import unpack
 from subpoint.scene.gateway import Band, Gateway

@@ -7,7 +7,9 @@ import pytest
 from subpoint.errors import InputError, LimitError
 from subpoint.formats.gateways import read_gateways
 from subpoint.formats.intake import Incoming, is_workbook, kind_of, unpack
+from subpoint.formats.region import read_region
 from subpoint.limits import FILE_BYTES
+from subpoint.notes.exchange import notes_in
 
 SITES = "name,lat,lon\nTromsø,69.66,18.94\n"
 TLE = """1 24946U 97051C   09040.78448243  .00000153  00000-0  47668-4 0  4775
@@ -103,3 +105,19 @@ def test_deep_and_crowded_archives_are_refused():
 def test_unreadable_containers_are_refused_by_name(data, cause):
     with pytest.raises(InputError, match=cause):
         unpack("file", data)
+
+
+@pytest.mark.parametrize("hiding", ["]" * 100, "// " + "]" * 100], ids=["stray", "in a comment"])
+def test_closing_brackets_do_not_hide_deep_nesting(hiding):
+    text = '{"name": "A", "lat": 1, "lon": 2}\n' + hiding + "\n" + '{"a":' * 90 + "1" + "}" * 90
+    for read in (read_gateways, read_region):
+        with pytest.raises(LimitError, match="nested"):
+            read(text)
+
+
+def test_a_zip_of_notes_is_held_to_the_rules_of_any_zip():
+    data = bytearray(zipped({"CORE.md": "- Our mask is 10°."}))
+    # The central directory's flag for a password.
+    data[data.index(b"PK\x01\x02") + 8] |= 1
+    with pytest.raises(InputError, match="has a password or a rare compression"):
+        notes_in("notes.zip", bytes(data))

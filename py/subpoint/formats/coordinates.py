@@ -76,3 +76,8 @@ def height_m(cell: str, header_words: Collection[str], decimal_mark: str) -> flo
             )
     value = number(digits, "Height")
     return value if METRES_IN[unit] == 1 else round(value * METRES_IN[unit], 6)
+
+
+def is_wgs84(crs: str) -> bool:
+    """Of a coordinate system's name. NAD83 and ETRS89 are within about two metres of it."""
+    return bool(re.search(r"CRS84|4326|4979|4269|4258", crs))

@@ -122,11 +122,19 @@ def find_sheet(text: str, ranks: Callable[[str], Ranks]) -> Sheet | None:
             named = len({field for cell in cells[:MOST_COLUMNS] for field in ranks(cell)})
             score = (named, 2) if named > 1 else (0, len(cells))
             if len(cells) > 1 and score > best_score:
-                best, best_score = Sheet(text, delimiter, line, told_apart(cells)), score
+                best, best_score = Sheet(text, delimiter, line, _told_apart(cells)), score
     return best
 
 
-def told_apart(headers: Sequence[str]) -> list[str]:
+def ranked_spellings(tiers_by_field: Mapping[str, Sequence[str]]) -> dict[str, dict[str, int]]:
+    """Each tier is spellings parted by spaces. By field, gives the tier of each spelling."""
+    return {
+        field: {word: rank for rank, words in enumerate(tiers) for word in words.split()}
+        for field, tiers in tiers_by_field.items()
+    }
+
+
+def _told_apart(headers: Sequence[str]) -> list[str]:
     """Empty and repeated headers get their column's number."""
     seen, distinct = {""}, []
     for column, header in enumerate(headers, 1):

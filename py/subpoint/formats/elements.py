@@ -16,8 +16,6 @@ from subpoint.orbit.elements import ELEMENT_DTYPE, ElementSets
 from subpoint.pacing import Pace
 from subpoint.scene.wording import shortened
 
-__all__ = ["ElementImport", "Rejection", "read_elements"]
-
 _ROW_WITH_TIME = re.compile(r":\d\d:\d\d.*")
 
 

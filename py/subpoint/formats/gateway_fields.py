@@ -1,14 +1,13 @@
 """One gateway, from the text of its fields."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic import ValidationError
 
+from subpoint.formats import shallow_json
 from subpoint.formats.coordinates import SwappedError, coordinate_deg, height_m
-from subpoint.formats.nested import MOST_DEPTH, json_depths
 from subpoint.formats.remarks import RecordError
 from subpoint.formats.text import label, number, plain
 from subpoint.scene.gateway import Gateway
@@ -60,10 +59,10 @@ def _place_name(lat_deg: float, lon_deg: float) -> str:
 
 
 def _json_list(cell: str) -> list[Any] | None:
-    if not cell.startswith("[") or json_depths(cell).max(initial=0) > MOST_DEPTH:
+    if not cell.startswith("["):
         return None
     try:
-        return list(json.loads(cell))
+        return list(shallow_json.loads(cell))
     except ValueError:
         return None
 

@@ -1,7 +1,7 @@
 """Which field of a gateway a column's header or a feature's property stands for."""
 
 from subpoint.formats.coordinates import HEMISPHERES, METRES_IN
-from subpoint.formats.delimited import Ranks, header_words
+from subpoint.formats.delimited import Ranks, header_words, ranked_spellings
 
 # For each field, its spellings without spaces, from the surest to the least sure.
 _SPELLINGS = {
@@ -31,10 +31,7 @@ _SPELLINGS = {
     "horizon": ("horizon horizonprofile",),
 }
 FIELDS = tuple(_SPELLINGS)
-_RANKS = {
-    field: {word: rank for rank, words in enumerate(tiers) for word in words.split()}
-    for field, tiers in _SPELLINGS.items()
-}
+_RANKS = ranked_spellings(_SPELLINGS)
 DEGREE_WORDS = frozenset(
     {"deg", "degs", "degree", "degrees", "dd", "dms", "decimal", "dec", "grad"}
 )

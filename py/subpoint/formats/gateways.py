@@ -8,7 +8,7 @@ from itertools import islice
 
 from subpoint.errors import InputError, LimitError
 from subpoint.formats.coordinates import METRES_IN, SwappedError
-from subpoint.formats.delimited import AmbiguousColumnsError, Sheet, find_sheet, header_words
+from subpoint.formats.delimited import Sheet, find_sheet, header_words
 from subpoint.formats.gateway_fields import gateway_from
 from subpoint.formats.gateway_headers import DEGREE_WORDS, FIELDS, ranks, seems_to_matter
 from subpoint.formats.geojson import Entry, geojson_entries
@@ -19,8 +19,6 @@ from subpoint.formats.text import is_html, label, number, opening, tidied
 from subpoint.limits import GATEWAYS
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.wording import counted, listed, shortened
-
-__all__ = ["AmbiguousColumnsError", "GatewayImport", "Rejection", "read_gateways"]
 
 _REQUIRED = ("lat_deg", "lon_deg")
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)

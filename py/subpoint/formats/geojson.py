@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from subpoint.errors import InputError
+from subpoint.formats.coordinates import is_wgs84
 from subpoint.formats.delimited import header_words
 from subpoint.formats.gateway_headers import FIELDS, ranks
 from subpoint.formats.nested import Record, json_records
@@ -17,7 +18,7 @@ Entry = tuple[int, dict[str, str], dict[str, list[str]]]
 _CRS = re.compile(r'"crs"\s*:\s*\{[^}]{0,200}?"name"\s*:\s*"([^"]{0,200})"')
 
 
-def is_site(value: Record) -> bool:
+def _is_site(value: Record) -> bool:
     """A feature, a bare point, or a plain object with a latitude."""
     if value.get("type") == "FeatureCollection":
         return False
@@ -27,11 +28,11 @@ def is_site(value: Record) -> bool:
 
 
 def geojson_entries(text: str, remarks: Remarks) -> Iterator[Entry]:
-    if (crs := _CRS.search(text)) and not re.search(r"CRS84|4326|4979", crs[1]):
+    if (crs := _CRS.search(text)) and not is_wgs84(crs[1]):
         raise InputError(
             f"The coordinates are in {shortened(crs[1])}. Export them in WGS 84 (EPSG:4326)."
         )
-    for line, feature in json_records(text, is_site, remarks):
+    for line, feature in json_records(text, _is_site, remarks):
         if not feature:
             continue
         try:

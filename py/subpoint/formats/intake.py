@@ -3,29 +3,27 @@
 import gzip
 import io
 import re
-import zipfile
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import IO, Literal
+from typing import Literal
 
 from subpoint.errors import InputError, LimitError
 from subpoint.formats import gateway_headers
+from subpoint.formats.archives import GZIP_MARK, ZIP_MARKS, Allowance, damage_refused, open_zip
 from subpoint.formats.delimited import Ranks, find_sheet, header_words
-from subpoint.formats.nested import entities_refused, is_json, json_depths
+from subpoint.formats.nested import entities_refused, is_json
 from subpoint.formats.omm import encoding_of
+from subpoint.formats.shallow_json import json_depths
 from subpoint.formats.text import decoded, is_html, opening, refuse_past_size, tidied
 from subpoint.formats.tle import has_tle
 from subpoint.formats.workbook import sheets_as_csv
-from subpoint.limits import FILE_BYTES
 from subpoint.scene.wording import shortened
 
 Kind = Literal["elements", "gateways", "windows", "subpoint", "unknown"]
 
 _MOST_FILES = 1_000
 _MOST_NESTING = 3
-_ZIP, _GZIP, _OLD_OFFICE = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
-ARCHIVE_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError)
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _OUR_FORMAT = re.compile(r'"format"\s*:\s*"subpoint\.')
 _SITES_IN_JSON = re.compile(r'"(FeatureCollection|Feature|Point)"|"lat(itude)?(_deg)?"\s*:', re.I)
 _EDGE_WORDS = {
@@ -44,7 +42,7 @@ class Incoming:
 def unpack(name: str, data: bytes) -> list[Incoming]:
     """One entry for a plain file, and one for each file of an archive or sheet of a workbook."""
     refuse_past_size(len(data), f"“{shortened(name)}”")
-    found = list(_Unpacking().files(name, data, 0))
+    found = list(_files(name, data, Allowance(_MOST_FILES), 0))
     if not found:
         raise InputError(f"“{shortened(name)}” holds nothing.")
     return found
@@ -53,8 +51,9 @@ def unpack(name: str, data: bytes) -> list[Incoming]:
 def is_workbook(data: bytes) -> bool:
     """Whether `unpack` will need openpyxl: this is an XLSX, or a zip with one in it."""
     try:
-        names = zipfile.ZipFile(io.BytesIO(data)).namelist() if data.startswith(_ZIP) else []
-    except (*ARCHIVE_DAMAGE, NotImplementedError):
+        with damage_refused(""):
+            names = open_zip(data)[0].namelist() if data.startswith(ZIP_MARKS) else []
+    except InputError:
         return False
     return any(name == "xl/workbook.xml" or name.lower().endswith(".xlsx") for name in names)
 
@@ -93,74 +92,41 @@ def _ranks(header: str) -> Ranks:
     return edges or gateway_headers.ranks(header)
 
 
-class _Unpacking:
-    """Counts bytes and files across nested archives, against one limit."""
-
-    def __init__(self) -> None:
-        self._bytes = self._files = 0
-
-    def files(self, name: str, data: bytes, depth: int) -> Iterator[Incoming]:
-        if data.startswith(_OLD_OFFICE):
-            raise InputError(
-                f"“{shortened(name)}” is an old or a password-protected Office file. "
-                "Save it as XLSX without a password, or as CSV."
-            )
-        if not data.startswith((*_ZIP, _GZIP)):
-            text = decoded(data)
-            yield Incoming(name, kind_of(text), text)
-            return
-        if depth == _MOST_NESTING:
-            raise LimitError(f"Archives are nested more than {_MOST_NESTING} deep. Unpack them.")
-        try:
-            if data.startswith(_GZIP):
-                inner = self._read(gzip.GzipFile(fileobj=io.BytesIO(data)))
-                yield from self.files(re.sub(r"(?i)\.gz(ip)?$", "", name), inner, depth + 1)
-            else:
-                yield from self._zipped(name, data, depth)
-        except ARCHIVE_DAMAGE:
-            raise InputError(
-                f"“{shortened(name)}” is a damaged or cut-off archive. Download it again."
-            ) from None
-        except NotImplementedError:
-            raise _unreadable_zip(name) from None
-
-    def _zipped(self, name: str, data: bytes, depth: int) -> Iterator[Incoming]:
-        archive = zipfile.ZipFile(io.BytesIO(data))
-        members = [member for member in archive.infolist() if not member.is_dir()]
-        self._files += len(members)
-        if self._files > _MOST_FILES:
-            raise LimitError(f"The archive holds more than {_MOST_FILES:,} files. Split it.")
-        size = sum(member.file_size for member in members)
-        refuse_past_size(self._bytes + size, "Unpacked, the file")
-        usual = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-        if any(member.flag_bits & 1 or member.compress_type not in usual for member in members):
-            raise _unreadable_zip(name)
-        if "xl/workbook.xml" in archive.namelist():
-            self._bytes += size
-            if any("<!ENTITY" in decoded(archive.open(each).read(8192)) for each in members):
-                raise entities_refused()
-            yield from _sheets(name, data)
-        elif "mimetype" in archive.namelist() or "[Content_Types].xml" in archive.namelist():
-            raise InputError(
-                f"“{shortened(name)}” is not an XLSX workbook. Save it as XLSX or CSV."
-            )
+def _files(name: str, data: bytes, allowance: Allowance, depth: int) -> Iterator[Incoming]:
+    if data.startswith(_OLD_OFFICE):
+        raise InputError(
+            f"“{shortened(name)}” is an old or a password-protected Office file. "
+            "Save it as XLSX without a password, or as CSV."
+        )
+    if not data.startswith((*ZIP_MARKS, GZIP_MARK)):
+        text = decoded(data)
+        yield Incoming(name, kind_of(text), text)
+        return
+    if depth == _MOST_NESTING:
+        raise LimitError(f"Archives are nested more than {_MOST_NESTING} deep. Unpack them.")
+    with damage_refused(name):
+        if data.startswith(GZIP_MARK):
+            inner = allowance.read(gzip.GzipFile(fileobj=io.BytesIO(data)))
+            yield from _files(re.sub(r"(?i)\.gz(ip)?$", "", name), inner, allowance, depth + 1)
         else:
-            for member in members:
-                base = re.split(r"[/\\]", member.filename)[-1]
-                if not base.startswith(".") and base not in ("Thumbs.db", "desktop.ini"):
-                    yield from self.files(base, self._read(archive.open(member)), depth + 1)
-
-    def _read(self, stream: IO[bytes] | gzip.GzipFile) -> bytes:
-        pieces = []
-        while self._bytes <= FILE_BYTES and (piece := stream.read(1 << 20)):
-            pieces.append(piece)
-            self._bytes += len(piece)
-        refuse_past_size(self._bytes, "Unpacked, the file")
-        return b"".join(pieces)
+            yield from _zipped(name, data, allowance, depth)
 
 
-def _unreadable_zip(name: str) -> InputError:
-    return InputError(f"“{shortened(name)}” has a password or a rare compression. Unpack it first.")
+def _zipped(name: str, data: bytes, allowance: Allowance, depth: int) -> Iterator[Incoming]:
+    archive, members = open_zip(data)
+    allowance.admit(name, members)
+    if "xl/workbook.xml" in archive.namelist():
+        allowance.spend(sum(member.file_size for member in members))
+        if any("<!ENTITY" in decoded(archive.open(each).read(8192)) for each in members):
+            raise entities_refused()
+        yield from _sheets(name, data)
+    elif "mimetype" in archive.namelist() or "[Content_Types].xml" in archive.namelist():
+        raise InputError(f"“{shortened(name)}” is not an XLSX workbook. Save it as XLSX or CSV.")
+    else:
+        for member in members:
+            base = re.split(r"[/\\]", member.filename)[-1]
+            if not base.startswith(".") and base not in ("Thumbs.db", "desktop.ini"):
+                yield from _files(base, allowance.read(archive.open(member)), allowance, depth + 1)
 
 
 def _sheets(name: str, data: bytes) -> list[Incoming]:

@@ -6,20 +6,15 @@ from collections.abc import Callable, Iterator
 from typing import Any
 from xml.parsers import expat
 
-import numpy as np
-from numpy.typing import NDArray
-
 from subpoint.errors import InputError, LimitError
 from subpoint.formats.remarks import Remarks
+from subpoint.formats.shallow_json import MOST_DEPTH, is_shallow, json_depths, strict_json
 from subpoint.formats.text import opening
 
 Record = dict[str, Any]
 
-MOST_DEPTH = 64
 _MOST_JSON_FAULTS = 200
 _XML_CHUNK = 65_536
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
-_LIBERTIES = re.compile(r'("(?:[^"\\]++|\\.?)*+"?)|//.*|,(?=(?:\s|//.*+)*+[\]}])')
 _JSON_START = re.compile(r"""(?://[^\n]*\n\s*)*(?:\{\s*["'}/]|\[\s*[\[\]{/]|[\[{]\s*$)""")
 
 
@@ -27,31 +22,13 @@ def is_json(text: str) -> bool:
     return bool(_JSON_START.match(opening(text)))
 
 
-def strict_json(text: str) -> str:
-    """Without the comments and trailing commas that people type. Every line keeps its number."""
-    if not re.search(r",\s*[\]}]", text) and not re.search(r"//(?<!://)", text):
-        return text
-    return _LIBERTIES.sub(lambda match: match[1] or " ", text)
-
-
-def json_depths(text: str) -> NDArray[np.int32]:
-    """The depth after each bracket that stands outside a string."""
-    data = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
-    marks = np.frombuffer(data.translate(None, _NOT_STRUCTURE).replace(b'""', b""), np.uint8)
-    is_quote = marks == ord('"')
-    brackets = marks[~is_quote & ~np.logical_xor.accumulate(is_quote)]
-    opens = (brackets == ord("[")) | (brackets == ord("{"))
-    return np.cumsum(2 * opens.astype(np.int8) - 1, dtype=np.int32)
-
-
 def json_records(
     text: str, is_record: Callable[[Record], bool], remarks: Remarks
 ) -> Iterator[tuple[int, Record]]:
     """The objects that `is_record` accepts: in a list, in a wrapper, or one to a line."""
-    depths = json_depths(text)
-    if depths.max(initial=0) > MOST_DEPTH:
-        raise _too_deep()
     text = strict_json(text)
+    if not is_shallow(text):
+        raise _too_deep()
     decoder = json.JSONDecoder(strict=False)
     at, counted_to, line, faults = 0, 0, 1, set[int]()
     while (at := text.find("{", at)) >= 0:
@@ -80,7 +57,7 @@ def json_records(
             else:
                 yield line, {}
             at = end
-    if not faults and len(depths) and depths[-1] > 0:
+    if not faults and json_depths(text)[-1:].sum() > 0:
         remarks.warn("", "The JSON does not close, so the file may have been cut off.")
 
 

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from subpoint.errors import InputError, LimitError
-from subpoint.formats.nested import MOST_DEPTH, json_depths
+from subpoint.formats.coordinates import is_wgs84
+from subpoint.formats.shallow_json import MOST_DEPTH, is_shallow, strict_json
 from subpoint.formats.text import plain, tidied
 from subpoint.orbit.constants import Floats
 from subpoint.scene.wording import shortened
@@ -17,7 +18,6 @@ from subpoint.scene.wording import shortened
 MOST_BYTES = 5_000_000
 
 _EXAMPLE = '{"type": "Polygon", "coordinates": [[[5, 45], [15, 45], [15, 55], [5, 45]]]}'
-_COMMENT_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]++|\\.?)*+"?)|//[^\n]*|,(?=\s*[\]}])')
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,9 @@ def read_region(text: str) -> Region:
 
 def _json_values(text: str) -> Iterator[Any]:
     """One, or one to a line."""
-    if json_depths(text).max(initial=0) > MOST_DEPTH:
+    text = strict_json(plain(text))
+    if not is_shallow(text):
         raise LimitError(f"The region is nested more than {MOST_DEPTH} deep, which no real one is.")
-    text = _COMMENT_OR_LAST_COMMA.sub(lambda match: match[1] or " ", plain(text))
     decoder, at, filled = json.JSONDecoder(strict=False), 0, re.compile(r"[^\s\x1e]")
     while found := filled.search(text, at):
         try:
@@ -73,7 +73,7 @@ def _polygons(value: Any, notes: list[str]) -> Iterator[list[Any]]:
     if not isinstance(value, dict):
         return
     crs = json.dumps(value.get("crs") or "CRS84")
-    if not re.search(r"CRS84|4326|4979|4269|4258", crs):
+    if not is_wgs84(crs):
         raise InputError(f"The region is in {shortened(crs, 90)}. Export it in WGS 84 (EPSG:4326).")
     kind, coordinates = str(value.get("type")).lower(), value.get("coordinates")
     if kind in ("polygon", "multipolygon"):

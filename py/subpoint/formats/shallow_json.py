@@ -1,14 +1,41 @@
 """JSON from outside. In a browser, deep nesting does not raise: it ends Python."""
 
 import json
+import re
 from typing import Any
 
-from subpoint.formats.nested import MOST_DEPTH, json_depths
+import numpy as np
+from numpy.typing import NDArray
+
+MOST_DEPTH = 64
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_LIBERTIES = re.compile(r'("(?:[^"\\]++|\\.?)*+"?)|//.*|,(?=(?:\s|//.*+)*+[\]}])')
+
+
+def strict_json(text: str) -> str:
+    """Without the comments and trailing commas that people type. Every line keeps its number."""
+    if not re.search(r",\s*[\]}]", text) and not re.search(r"//(?<!://)", text):
+        return text
+    return _LIBERTIES.sub(lambda match: match[1] or " ", text)
+
+
+def json_depths(text: str) -> NDArray[np.int32]:
+    """The depth after each bracket that stands outside a string."""
+    data = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = np.frombuffer(data.translate(None, _NOT_STRUCTURE).replace(b'""', b""), np.uint8)
+    is_quote = marks == ord('"')
+    brackets = marks[~is_quote & ~np.logical_xor.accumulate(is_quote)]
+    opens = (brackets == ord("[")) | (brackets == ord("{"))
+    return np.cumsum(2 * opens.astype(np.int8) - 1, dtype=np.int32)
 
 
 def is_shallow(text: str) -> bool:
-    few_brackets = text.count("[") + text.count("{") <= MOST_DEPTH
-    return few_brackets or bool(json_depths(text).max(initial=0) <= MOST_DEPTH)
+    """Ask it of the very text that is to be parsed: a comment's brackets would count too."""
+    if text.count("[") + text.count("{") <= MOST_DEPTH:
+        return True
+    # A reader may start anywhere, so stray closing brackets make no room for later ones.
+    depths = np.append(np.int32(0), json_depths(text))
+    return bool((depths - np.minimum.accumulate(depths)).max() <= MOST_DEPTH)
 
 
 def loads(text: str, **options: Any) -> Any:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from subpoint.errors import InputError, LimitError
-from subpoint.formats.delimited import Ranks, find_sheet, header_words
+from subpoint.formats.delimited import Ranks, find_sheet, header_words, ranked_spellings
 from subpoint.formats.remarks import RecordError, Rejection, Remarks
 from subpoint.formats.tables_out import plain_text
 from subpoint.formats.text import label, number, plain, tidied
@@ -23,10 +23,7 @@ _SPELLINGS = {
     "end": ("end ends stop to until finish los endtime stoptime",),
     "kind": ("kind status state availability contactstatus", "type"),
 }
-_RANKS = {
-    field: {word: rank for rank, words in enumerate(tiers) for word in words.split()}
-    for field, tiers in _SPELLINGS.items()
-}
+_RANKS = ranked_spellings(_SPELLINGS)
 _ASIDES = frozenset(
     {"utc", "gmt", "z", "iso", "time", "date", "datetime", "window", "number", "no", "id", "name"}
 )

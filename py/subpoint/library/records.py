@@ -11,7 +11,6 @@ from pydantic import ValidationError
 
 from subpoint.errors import InputError
 from subpoint.formats import shallow_json
-from subpoint.formats.nested import strict_json
 from subpoint.formats.text import tidied
 from subpoint.limits import FILE_BYTES
 from subpoint.scene.values import Frozen, explain
@@ -46,7 +45,7 @@ def _loaded(text: str) -> Any:
         # It may have been edited, or pasted from a chat. A backup is too large for either.
         if len(text) > FILE_BYTES:
             raise
-        return shallow_json.loads(strict_json(tidied(text)))
+        return shallow_json.loads(shallow_json.strict_json(tidied(text)))
 
 
 def parse_json(text: str) -> dict[str, Any]:
@@ -80,6 +79,8 @@ def restore(model: type[R], stored: str | dict[str, Any], **context: Any) -> R:
             return model.model_validate_json(stored, context=context)
     content = parse_json(stored) if isinstance(stored, str) else stored
     found, version = content.get("format"), content.get("version")
+    if found is None:
+        raise DamagedError(f"It is JSON, but not a Subpoint file: the format {expected} is needed.")
     if found != expected:
         raise DamagedError(f"Its format is “{shortened(str(found))}”, and {expected} is needed.")
     if not (whole := re.fullmatch(r"([1-9]\d{0,8})(\.0)?", str(version))):

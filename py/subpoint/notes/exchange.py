@@ -6,10 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
-from subpoint.errors import InputError, LimitError
-from subpoint.formats.intake import ARCHIVE_DAMAGE
+from subpoint.formats.archives import ZIP_MARKS, Allowance, damage_refused, open_zip
 from subpoint.formats.text import decoded
-from subpoint.limits import FILE_BYTES
 from subpoint.notes.entries import appended, gist_of, lines_of, read_entries, without
 from subpoint.notes.notebook import Edits, Files
 from subpoint.notes.paths import archive_path, has_expired, note_path
@@ -78,20 +76,14 @@ def notes_in(name: str, data: bytes) -> dict[str, str]:
     """A Markdown file, or those of a zip that holds mostly such. Otherwise, none."""
     if _is_markdown(name):
         return {name: _as_written(data)}
-    if not data.startswith(b"PK"):
+    if not data.startswith(ZIP_MARKS):
         return {}
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            members = [
-                m for m in archive.infolist() if not m.is_dir() and "/." not in f"/{m.filename}"
-            ]
-            notes = [member for member in members if _is_markdown(member.filename)]
-            if 2 * len(notes) <= len(members):
-                return {}
-            if len(notes) > _MOST_FILES or sum(member.file_size for member in notes) > FILE_BYTES:
-                raise LimitError(
-                    f"A zip may hold {_MOST_FILES:,} notes, of {FILE_BYTES // 10**6} MB together."
-                )
-            return {member.filename: _as_written(archive.read(member)) for member in notes}
-    except (*ARCHIVE_DAMAGE, RuntimeError) as error:
-        raise InputError(f"The zip cannot be opened: {error}.") from None
+    with damage_refused(name):
+        archive, members = open_zip(data)
+        shown = [member for member in members if "/." not in f"/{member.filename}"]
+        notes = [member for member in shown if _is_markdown(member.filename)]
+        if 2 * len(notes) <= len(shown):
+            return {}
+        allowance = Allowance(_MOST_FILES)
+        allowance.admit(name, notes)
+        return {each.filename: _as_written(allowance.read(archive.open(each))) for each in notes}

@@ -1,0 +1,70 @@
+"""Zip and gzip files, unpacked within the limits."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO
+
+from subpoint.errors import InputError, LimitError
+from subpoint.formats.text import refuse_past_size
+from subpoint.limits import FILE_BYTES
+from subpoint.scene.wording import shortened
+
+ZIP_MARKS, GZIP_MARK = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b"
+
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError)
+_USUAL_COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+
+
+@contextmanager
+def damage_refused(name: str) -> Iterator[None]:
+    """Around any work on an archive."""
+    try:
+        yield
+    except _DAMAGE:
+        raise InputError(
+            f"“{shortened(name)}” is a damaged or cut-off archive. Download it again."
+        ) from None
+    except NotImplementedError:
+        raise _unreadable(name) from None
+
+
+def open_zip(data: bytes) -> tuple[zipfile.ZipFile, list[zipfile.ZipInfo]]:
+    """With its files. Nothing is unpacked yet."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    return archive, [member for member in archive.infolist() if not member.is_dir()]
+
+
+class Allowance:
+    """Counts files and unpacked bytes against the limits, across nested archives."""
+
+    def __init__(self, most_files: int) -> None:
+        self._most_files = most_files
+        self._bytes = self._files = 0
+
+    def admit(self, name: str, members: Sequence[zipfile.ZipInfo]) -> None:
+        """Before any of them is read."""
+        self._files += len(members)
+        if self._files > self._most_files:
+            raise LimitError(f"The archive holds more than {self._most_files:,} files. Split it.")
+        refuse_past_size(self._bytes + sum(m.file_size for m in members), "Unpacked, the file")
+        if any(m.flag_bits & 1 or m.compress_type not in _USUAL_COMPRESSIONS for m in members):
+            raise _unreadable(name)
+
+    def spend(self, size: int) -> None:
+        self._bytes += size
+
+    def read(self, stream: IO[bytes] | gzip.GzipFile) -> bytes:
+        pieces = []
+        while self._bytes <= FILE_BYTES and (piece := stream.read(1 << 20)):
+            pieces.append(piece)
+            self.spend(len(piece))
+        refuse_past_size(self._bytes, "Unpacked, the file")
+        return b"".join(pieces)
+
+
+def _unreadable(name: str) -> InputError:
+    return InputError(f"“{shortened(name)}” has a password or a rare compression. Unpack it first.")
