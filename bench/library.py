@@ -1,14 +1,13 @@
 """A large library beside an empty one, and saving a catalogue beside importing it."""
 
-import asyncio
 import statistics
-from concurrent.futures import ThreadPoolExecutor
 
 from bench.harness.catalogues import EPOCH, catalogue
 from bench.harness.session import Bench, Tab
 from subpoint.library.artifact import new_id
 from subpoint.library.store import MemoryStore
 from subpoint.native.host import NativeHost
+from subpoint.native.waiting import wait
 from subpoint.scene.presets import preset_scene
 from subpoint.tools.workbench import Workbench
 
@@ -42,7 +41,7 @@ def _rest(tab: Tab) -> None:
 def _large_library(bench: Bench) -> None:
     with bench.browser() as empty, bench.browser() as full:
         full.start()
-        full.call("restore_library", text=_in_own_loop(_backup()))
+        full.call("restore_library", text=wait(_backup()))
         starts_s = {empty: [], full: []}
         for _ in range(STARTS + 1):
             for tab, other in ((empty, full), (full, empty)):
@@ -64,12 +63,6 @@ def _large_library(bench: Bench) -> None:
         ):
             answer, seconds = full.timed_call(tool, **arguments)
             bench.check(answer[key] >= expected, f"{label}: {1000 * seconds:.0f} ms (target 200)")
-
-
-def _in_own_loop(work):
-    # Playwright's own loop runs in this thread.
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(asyncio.run, work).result()
 
 
 def _large_catalogue(bench: Bench) -> None:

@@ -1,12 +1,15 @@
-"""Subpoint for notebooks and scripts: the page's tools, called from Python."""
+"""Subpoint for notebooks and scripts: the page's tools, called from Python.
 
-import asyncio
-from collections.abc import Callable, Coroutine, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+The names in `__all__` are the whole public API, which later releases keep. All else is internal.
+"""
+
+from collections.abc import Callable, Mapping, Sequence, Set
+from datetime import date
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from subpoint.errors import InputError, SubpointError
@@ -16,6 +19,7 @@ from subpoint.library.store import MemoryStore
 from subpoint.native.batch import run_batch
 from subpoint.native.cluster import ClusterHost
 from subpoint.native.host import NativeHost
+from subpoint.native.waiting import wait
 from subpoint.pacing import Pace
 from subpoint.tools.context import Caller
 from subpoint.tools.files import call_for, open_file
@@ -23,8 +27,6 @@ from subpoint.tools.outcome import Outcome
 from subpoint.tools.workbench import Workbench
 
 __all__ = ["Result", "Session", "SubpointError"]
-
-T = TypeVar("T")
 
 
 class Session:
@@ -58,13 +60,10 @@ class Session:
         except OSError as error:
             raise InputError(f"{file} cannot be read: {error.strerror}.") from None
         answers = []
-        for incoming in _wait(open_file(self._workbench.host, file.name, data)):
+        for incoming in wait(open_file(self._workbench.host, file.name, data)):
             tool, arguments = call_for(incoming)
-            answers.append(
-                self.call(
-                    tool, **arguments, **({"load": True} if tool == "import_scenario" else {})
-                )
-            )
+            loading = {"load": True} if tool == "import_scenario" else {}
+            answers.append(self.call(tool, **arguments, **loading))
         return answers
 
     def analyse(self, tool: str, /, **arguments: Any) -> Result:
@@ -76,24 +75,27 @@ class Session:
 
     def table(self, result: Result, name: str | None = None) -> dict[str, NDArray[Any]]:
         """Every row, as columns that `pandas.DataFrame` takes. Times are UTC `datetime64`."""
-        table = _wait(self._workbench.results.table(result, name, Pace(self._progress)))
+        table = wait(self._workbench.results.table(result, name, Pace(self._progress)))
         return {column.name: column.to_numpy() for column in table.columns}
 
     def batch(self, name: str, rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
         """A tool or workflow once for each row of arguments, each on its own copy of the scene."""
-        return _wait(run_batch(self._workbench, name, rows, Pace(self._progress)))
+        return wait(run_batch(self._workbench, name, _plain(list(rows)), Pace(self._progress)))
 
     def _outcome(self, tool: str, arguments: Mapping[str, Any]) -> Outcome:
-        return _wait(self._workbench.call(tool, arguments, Caller(pace=Pace(self._progress))))
+        caller = Caller(pace=Pace(self._progress))
+        return wait(self._workbench.call(tool, _plain(arguments), caller))
 
 
-def _wait(work: Coroutine[Any, Any, T]) -> T:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:
-        # A notebook's own loop is running in this thread.
-        with ThreadPoolExecutor(1) as pool:
-            return pool.submit(asyncio.run, work).result()
-    return asyncio.run(work)
+def _plain(value: Any) -> Any:
+    """As JSON has it, so that what `Session.table` gives can be passed back in."""
+    if isinstance(value, np.datetime64):
+        return str(value)
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, Mapping):
+        return {name: _plain(each) for name, each in value.items()}
+    if isinstance(value, list | tuple | range | Set):
+        return [_plain(each) for each in (sorted(value) if isinstance(value, Set) else value)]
+    # Numbers and arrays of numpy, and columns of pandas.
+    return _plain(value.tolist()) if hasattr(value, "tolist") else value

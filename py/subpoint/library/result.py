@@ -131,6 +131,11 @@ class Result(Artifact):
     insights: list[Insight]
     warnings: list[str]
 
+    def __repr__(self) -> str:
+        """Short, since a notebook shows it."""
+        tables = ", ".join(f"{each.name} ({each.count:,})" for each in self.tables)
+        return f"<Result {self.id}: {self.headline} Tables: {tables}>"
+
     @property
     def summary(self) -> dict[str, JsonValue]:
         figures: dict[str, JsonValue] = {figure.key: figure.value for figure in self.figures}
