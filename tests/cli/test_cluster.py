@@ -66,3 +66,18 @@ def test_a_bad_row_is_named(cluster):
         starter(scheduler=cluster.scheduler_address).batch(
             "outage-drill", [{"gateway": "Troll"}, {"gateway": "Atlantis"}]
         )
+
+
+def test_a_wait_for_workers_is_shown_and_a_lost_scheduler_is_named():
+    options = {"n_workers": 0, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**options) as idle:
+        labels = []
+
+        def close_once(_, label):
+            if not labels:
+                idle.close()
+            labels.append(label)
+
+        with pytest.raises(SubpointError, match=r"scheduler at .* was lost"):
+            starter(scheduler=idle.scheduler_address, progress=close_once).analyse("sweep", **SWEEP)
+    assert labels[0] == "Waiting for a Dask worker"

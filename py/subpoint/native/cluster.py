@@ -38,7 +38,9 @@ class ClusterHost(NativeHost):
             import dask
             from distributed import Client, KilledWorker
         except ImportError:
-            raise UnavailableError('A scheduler needs Dask: pip install ".[dask]".') from None
+            raise UnavailableError(
+                'A scheduler needs Dask: pip install "dask[distributed]".'
+            ) from None
         try:
             client = await Client(self._scheduler, asynchronous=True, timeout=15)
         except (OSError, ValueError) as error:
@@ -53,14 +55,33 @@ class ClusterHost(NativeHost):
                 for job in jobs
             ]
             futures = client.compute(tasks)
-            while (done := sum(future.done() for future in futures)) < len(futures):
-                if any(future.status == "error" for future in futures):
-                    break
-                await pace.tick(done / len(futures))
-                await asyncio.sleep(_POLL_S)
             try:
-                return list(await client.gather(futures))
+                return await _gathered(client, futures, pace)
             except KilledWorker:
                 raise SubpointError(
                     "One job ended every worker that tried it, probably for lack of memory."
                 ) from None
+            except ModuleNotFoundError as error:
+                raise UnavailableError(
+                    f"The cluster lacks {error.name}. Install the same Subpoint on its scheduler "
+                    "and its workers."
+                ) from None
+            except OSError:
+                raise UnavailableError(
+                    f"The Dask scheduler at {self._scheduler} was lost."
+                ) from None
+
+
+async def _gathered(client: Any, futures: list[Any], pace: Pace) -> list[Any]:
+    """A cluster may start its workers on demand, so having none is no failure."""
+    while not await client.nthreads():
+        await pace.part(0, 1, "Waiting for a Dask worker").tick(0)
+        await asyncio.sleep(_POLL_S)
+    while (done := sum(future.done() for future in futures)) < len(futures):
+        if any(future.status == "error" for future in futures):
+            break
+        await pace.part(0, 1, f"{done} of {len(futures)}").tick(done / len(futures))
+        await asyncio.sleep(_POLL_S)
+    if any(future.cancelled() for future in futures):
+        raise ConnectionError
+    return list(await client.gather(futures))
