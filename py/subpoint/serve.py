@@ -14,6 +14,9 @@ from urllib.parse import unquote
 
 from subpoint.errors import InputError
 
+SITE = Path(__file__).parent / "site"
+"""Where the wheel holds the built page."""
+
 DEFAULT_PORT = 8642
 """Fixed, because a browser keeps the library under the page's address, port included."""
 

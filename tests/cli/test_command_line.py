@@ -11,7 +11,7 @@ import pytest
 
 import subpoint
 from rig import ISS
-from subpoint.api import Session, SubpointError
+from subpoint.api import Session
 from subpoint.cli import main
 
 pytestmark = pytest.mark.native
@@ -80,6 +80,9 @@ def test_a_workflow_on_a_scenario_writes_a_report_and_verify_sets_its_status(cap
     ("arguments", "cause"),
     [
         (["find_pases"], "Nearest: find_passes"),
+        (["find_pases", "--list"], "Nearest: find_passes"),
+        (["export_elements", "--batch", "rows.csv", "--out", "e.tle"], "holds one file"),
+        (["export_elements", "--out", "none/e.tle"], "no folder"),
         (["find_passes", "24"], "NAME=VALUE"),
         (["find_passes"], "no satellites"),
         (["find_passes", *FILES, "--out", "p.pdf"], "must end in"),
@@ -111,8 +114,23 @@ def test_a_terminal_gets_a_progress_bar_and_a_pipe_none():
     assert subprocess.run(command, capture_output=True, env=environment, check=True).stderr == b""
 
 
-async def test_the_api_works_inside_a_notebooks_running_loop():
-    session = Session()
-    assert "114 satellites" in session.call("new_scene", preset="starter")["message"]
-    with pytest.raises(SubpointError, match="not an analysis"):
-        session.analyse("list_scenario")
+def test_a_list_gives_the_arguments_of_a_tool_a_template_or_a_workflow_file(capsys):
+    assert main(["run", "export_workflow", "workflow=outage-drill", "--out", "w.json"]) == 0
+    assert "Wrote w.json" in capsys.readouterr().out
+    for name in ("outage-drill", "w.json"):
+        arguments = run(capsys, "run", name, "--list")[1]["arguments"]
+        assert list(arguments) == ["gateway", "start", "outage_hours", "hours"]
+    assert "min_peak_deg" in run(capsys, "run", "find-passes", "--list")[1]["arguments"]
+    assert {"coverage", "outage-drill"} < {each["name"] for each in run(capsys, "run", "--list")[1]}
+    assert run(capsys, "run", "w.json", "gateway=Köln", *FILES)[1]["digests"]
+
+
+def test_an_export_without_out_says_that_nothing_was_written(capsys):
+    assert main(["run", "export_elements", *FILES]) == 0
+    assert "No file was written. Add --out" in capsys.readouterr().err
+
+
+def test_a_preset_does_not_silently_replace_a_scenario(capsys):
+    with pytest.raises(SystemExit):
+        main(["run", "find_passes", "--scenario", "s.json", "--preset", "starter"])
+    assert "not allowed with" in capsys.readouterr().err

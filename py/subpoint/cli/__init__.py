@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -10,15 +11,15 @@ from pathlib import Path
 from subpoint import __version__
 from subpoint.cli.terminal import printable
 from subpoint.errors import SubpointError, UnavailableError
-from subpoint.serve import add_serve_options, serve
+from subpoint.serve import SITE, add_serve_options, serve
 
-SITE = Path(__file__).parent.parent / "site"
 REFUSED = 2
 
 _RUN_EXAMPLES = """examples:
   subpoint run find_passes hours=24 --elements fleet.tle --gateways sites.csv --out passes.csv
   subpoint run outage-drill gateway=Svalbard --scenario winter.scenario.json --out report.html
   subpoint run --list
+  subpoint run coverage --list
 """
 
 
@@ -32,7 +33,7 @@ def _serve(options: argparse.Namespace) -> int:
     return 0
 
 
-def _parser() -> argparse.ArgumentParser:
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="subpoint", description="A satellite constellation console with an assistant."
     )
@@ -53,8 +54,9 @@ def _parser() -> argparse.ArgumentParser:
         "values", nargs="*", metavar="NAME=VALUE", help="its arguments; @FILE reads one from a file"
     )
     add("--list", action="store_true", help="list the tools and templates, or WHAT's arguments")
-    add("--scenario", type=Path, metavar="FILE", help="start from an exported scenario")
-    add("--preset", metavar="NAME", help="or from starter, polar_star or broadband")
+    start = run.add_mutually_exclusive_group().add_argument
+    start("--scenario", type=Path, metavar="FILE", help="start from an exported scenario")
+    start("--preset", metavar="NAME", help="or from starter, polar_star or broadband")
     add("--elements", type=Path, action="append", default=[], metavar="FILE", help="TLE or OMM")
     add("--gateways", type=Path, action="append", default=[], metavar="FILE", help="a site list")
     add("--clock", metavar="TIME", help="default: the scenario's, or the present")
@@ -88,7 +90,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = _parser()
+    parser = make_parser()
     options, rest = parser.parse_known_args(arguments)
     # Values may follow options too, where argparse no longer expects them.
     if rest and (options.command != "run" or any(each.startswith("--") for each in rest)):
@@ -106,3 +108,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return REFUSED
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would flush again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

@@ -7,92 +7,108 @@ from pathlib import Path
 from typing import Any
 
 from subpoint.api import Session
+from subpoint.cli import runnable
 from subpoint.cli.files import read_rows, read_text, write_download
 from subpoint.cli.terminal import printable, progress_bar
 from subpoint.errors import InputError
 from subpoint.library.artifact import kind_of_id
-from subpoint.scene.lookup import folded, unknown_name
+from subpoint.library.workflow import Workflow
+from subpoint.scene.lookup import unknown_name
 from subpoint.tools.commands import read_arguments, read_typed, split_command
 from subpoint.tools.registry import TOOLS
 from subpoint.tools.templates import templates
-from subpoint.tools.tool import NOTES, Tool
+from subpoint.tools.tool import Tool
 
 Answer = dict[str, Any]
 
+_REJECTIONS_SHOWN = 20
 _TABLE_FORMATS = ("csv", "xlsx", "ics", "json")
 _REPORT_FORMATS = {"html": "html", "zip": "markdown"}
 
 
 def main(options: argparse.Namespace) -> int:
-    if options.list or not options.name:
-        print("\n".join(_listing(options.name)))
+    what = runnable.find(options.name) if options.name else None
+    if what is None or options.list:
+        _print_listing(what, options.json)
         return 0
+    _check_out(what, options)
     with progress_bar() as progress:
         session = Session(scheduler=options.scheduler, progress=progress)
-        name = _find(session, options.name)
-        _check_out(name, options)
         prepared = _prepare(session, options)
-        given = dict(map(_name_and_value, options.values))
-        rows = [given | row for row in read_rows(options.batch)] if options.batch else [given]
-        rows = [read_typed(TOOLS[name], row) for row in rows] if name in TOOLS else rows
-        if options.batch:
-            answers = session.batch(name, rows)
-        elif name in TOOLS:
-            answers = [session.call(name, **rows[0])]
-        else:
-            answers = [session.call("run_workflow", workflow=name, parameters=rows[0])]
+        answers = _run(session, what, options)
         for answer in answers:
             if "steps" in answer:
-                answer["digests"] = [
-                    session.call("read_result", result=each)["digest"] for each in _results(answer)
-                ]
+                results = (session.call("read_result", result=each) for each in _results(answer))
+                answer["digests"] = [each["digest"] for each in results]
         if options.out:
             write_download(options.out, _export(session, answers, options))
     for answer in (*prepared, *answers):
-        rejected = [f"line {each['line']}: {each['reason']}" for each in answer.get("rejected", ())]
-        for warning in (*answer["warnings"], *rejected[:20]):
+        for warning in _warnings(answer):
             print(printable(f"warning: {warning}"), file=sys.stderr)
-    if options.json:
-        print(json.dumps(answers if options.batch else answers[0], indent=2))
-    else:
-        print("\n".join(printable(line) for answer in answers for line in _summary(answer)))
+    _print_answers(answers, options)
     return 0
 
 
-def _tools() -> dict[str, Tool]:
-    return {name: tool for name, tool in TOOLS.items() if tool.group != NOTES}
+def _run(session: Session, what: Tool | Workflow, options: argparse.Namespace) -> list[Answer]:
+    given = dict(map(_name_and_value, options.values))
+    rows = [given | row for row in read_rows(options.batch)] if options.batch else [given]
+    if isinstance(what, Tool):
+        typed = [read_typed(what, row) for row in rows]
+        return (
+            session.batch(what.name, typed)
+            if options.batch
+            else [session.call(what.name, **typed[0])]
+        )
+    name = what.id
+    if what not in templates():
+        name = session.call("import_workflow", text=what.model_dump_json())["id"]
+    if options.batch:
+        return session.batch(name, rows)
+    return [session.call("run_workflow", workflow=name, parameters=given)]
 
 
-def _listing(name: str | None) -> list[str]:
-    if name in _tools():
-        fields = TOOLS[name].fields
-        return [TOOLS[name].description, *(f"  {field.name:22}{field.usage}" for field in fields)]
-    lines = [f"{tool.name:26}{tool.description}" for tool in _tools().values()]
-    return lines + [
-        f"{each.id:26}Workflow. {each.gist()} Takes: {', '.join(p.name for p in each.parameters)}."
-        for each in templates()
-        if name in (None, each.id)
-    ]
+def _print_listing(what: Tool | Workflow | None, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(runnable.entry(what) if what else runnable.entries(), indent=2))
+    else:
+        print("\n".join(map(printable, runnable.usage(what) if what else runnable.overview())))
 
 
-def _find(session: Session, typed: str) -> str:
-    """A tool's name, or a workflow's id."""
-    if typed.replace("-", "_") in _tools():
-        return typed.replace("-", "_")
-    for template in templates():
-        if folded(typed) in (template.id, folded(template.name)):
-            return template.id
-    if Path(typed).suffix:
-        return str(session.call("import_workflow", text=read_text(Path(typed)))["id"])
-    raise unknown_name("tool or workflow", typed, [*_tools(), *(each.id for each in templates())])
+def _print_answers(answers: list[Answer], options: argparse.Namespace) -> None:
+    if options.json:
+        print(json.dumps(answers if options.batch else answers[0], indent=2))
+        return
+    for number, answer in enumerate(answers, 1):
+        message, *rest = _summary(answer)
+        for line in (f"Row {number}: {message}" if options.batch else message, *rest):
+            print(printable(line))
+    if options.out:
+        print(printable(f"Wrote {options.out}."))
+    elif "filename" in answers[0]:
+        print(
+            printable(f"No file was written. Add --out {answers[0]['filename']}"), file=sys.stderr
+        )
 
 
-def _check_out(name: str, options: argparse.Namespace) -> None:
+def _warnings(answer: Answer) -> list[str]:
+    rejected = [f"line {each['line']}: {each['reason']}" for each in answer.get("rejected", ())]
+    if (more := len(rejected) - _REJECTIONS_SHOWN) > 0:
+        rejected[_REJECTIONS_SHOWN:] = [f"{more:,} more records were rejected."]
+    return [*answer["warnings"], *rejected]
+
+
+def _check_out(what: Tool | Workflow, options: argparse.Namespace) -> None:
     """Before the work, so that a long run is not lost to a slip."""
-    if not options.out or name.startswith("export_"):
+    if not options.out:
         return
     if not options.out.parent.is_dir():
         raise InputError(f"There is no folder {options.out.parent} to write into.")
+    if isinstance(what, Tool) and what.name.startswith("export_"):
+        if options.batch:
+            raise InputError(
+                "--out holds one file, and a batch of exports makes several. Use --json."
+            )
+        return
     allowed = [*(() if options.batch else _TABLE_FORMATS), *_REPORT_FORMATS]
     if options.out.suffix[1:].lower() not in allowed:
         raise InputError(f"--out must end in one of: .{', .'.join(allowed)}.")
@@ -110,8 +126,8 @@ def _prepare(session: Session, options: argparse.Namespace) -> list[Answer]:
         done += session.open(path)
     for line in options.before:
         name, rest = split_command(line)
-        if name not in _tools():
-            raise unknown_name("tool", name, _tools())
+        if name not in runnable.tools():
+            raise unknown_name("tool", name, runnable.tools())
         done.append(session.call(name, **read_arguments(TOOLS[name], rest)))
     return done
 

@@ -5,19 +5,19 @@ import json
 import time
 import urllib.error
 import urllib.request
-from pathlib import Path
 
 from subpoint.analysis.declaration import Runtime
 from subpoint.documents.vega import Spec
 from subpoint.errors import UnavailableError
 from subpoint.native.solver import solve
 from subpoint.pacing import Pace
+from subpoint.serve import DEFAULT_PORT, SITE
 
-_LAND = Path(__file__).parent.parent / "site" / "land.json"
+_LAND = SITE / "land.json"
 
 
 class NativeHost:
-    site_url = "http://127.0.0.1:8642/"
+    site_url = f"http://127.0.0.1:{DEFAULT_PORT}/"
 
     def wall_s(self) -> float:
         return time.time()
@@ -44,7 +44,7 @@ class NativeHost:
 
 def _with_land(spec: Spec) -> Spec:
     """A clone that has not been built has no coastlines, and draws its maps without."""
-    land = json.loads(_LAND.read_text())["features"] if _LAND.is_file() else []
+    land = json.loads(_LAND.read_bytes())["features"] if _LAND.is_file() else []
     return spec | {"datasets": {"land": land}}
 
 

@@ -1,0 +1,60 @@
+"""What `subpoint run` can run: finding it by name, and listing it."""
+
+from pathlib import Path
+from typing import Any
+
+from subpoint.cli.files import read_text
+from subpoint.library.records import restore
+from subpoint.library.workflow import Workflow
+from subpoint.scene.lookup import folded, unknown_name
+from subpoint.tools.registry import TOOLS
+from subpoint.tools.templates import templates
+from subpoint.tools.tool import NOTES, Tool
+
+
+def tools() -> dict[str, Tool]:
+    """Notes last no longer than the command, so their tools are left out."""
+    return {name: tool for name, tool in TOOLS.items() if tool.group != NOTES}
+
+
+def find(typed: str) -> Tool | Workflow:
+    if tool := tools().get(typed.replace("-", "_")):
+        return tool
+    for template in templates():
+        if folded(typed) in (template.id, folded(template.name)):
+            return template
+    if Path(typed).suffix:
+        return restore(Workflow, read_text(Path(typed)))
+    raise unknown_name("tool or workflow", typed, [*tools(), *(each.id for each in templates())])
+
+
+def entry(what: Tool | Workflow) -> dict[str, Any]:
+    if isinstance(what, Tool):
+        usages = {field.name: field.usage for field in what.fields}
+        name, group, description = what.name, what.group, what.description
+    else:
+        usages = {
+            each.name: each.kind
+            + (", required." if each.default is None else f", default {each.default}.")
+            for each in what.parameters
+        }
+        name, group, description = what.id, "Workflows to start from", what.gist()
+    return {"name": name, "group": group, "description": description, "arguments": usages}
+
+
+def entries() -> list[dict[str, Any]]:
+    return [*map(entry, tools().values()), *map(entry, templates())]
+
+
+def overview() -> list[str]:
+    groups: dict[str, list[str]] = {}
+    for each in entries():
+        first_sentence = each["description"].partition(". ")[0].rstrip(".")
+        groups.setdefault(each["group"], []).append(f"  {each['name']:26}{first_sentence}")
+    lines = [line for group, own in groups.items() for line in (group, *own, "")]
+    return [*lines, "`subpoint run WHAT --list` gives the arguments of one."]
+
+
+def usage(what: Tool | Workflow) -> list[str]:
+    own = entry(what)
+    return [own["description"], *(f"  {name:24}{text}" for name, text in own["arguments"].items())]
