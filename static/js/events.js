@@ -46,7 +46,8 @@ export function watchEvents(act) {
 
   document.addEventListener("change", (event) => {
     const select = within(event, "select[data-action]");
-    if (select instanceof HTMLSelectElement) forward(select, { value: select.value });
+    if (!(select instanceof HTMLSelectElement)) return;
+    forward(select, select.form ? { values: valuesOf(select.form) } : { value: select.value });
   });
 
   let typing = 0;

@@ -36,12 +36,6 @@ export function watchFiles(act) {
     picker.webkitdirectory = "folder" in button.dataset;
     picker.click();
   });
-  document.addEventListener("click", (event) => {
-    const field = within(event, "[data-fill]")?.dataset.fill;
-    if (!field) return;
-    picked = { action: "fill_field", args: { field } };
-    picker.click();
-  });
   picker.addEventListener("change", () => {
     take([...(picker.files ?? [])], picked.action, picked.args);
     picked = { action: "import_file", args: {} };

@@ -119,8 +119,16 @@ export function createRegions(act) {
     /** @param {{field: string, text: string}} content of a chosen file */
     fill: ({ field, text }) => void Object.assign(byId(field) ?? {}, { value: text }),
 
-    /** @param {string} message */
-    formError: (message) => dialog.querySelector(".form-error")?.replaceChildren(message),
+    /** @param {{message: string, field: string}} refusal with the name of the field at fault */
+    formError({ message, field }) {
+      dialog.querySelector(".form-error")?.replaceChildren(message);
+      for (const control of dialog.querySelectorAll("[name]")) {
+        control.ariaInvalid = control.getAttribute("name") === field ? "true" : null;
+      }
+      const blamed = byId(`field-${field}`);
+      blamed?.closest("details")?.setAttribute("open", "");
+      blamed?.focus();
+    },
 
     /** @param {string} html */
     toast(html) {

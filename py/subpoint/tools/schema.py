@@ -12,31 +12,6 @@ from subpoint.formats import shallow_json
 
 FieldKind = Literal["text", "number", "flag", "time", "choice", "list", "json"]
 
-_UNITS = {
-    **{unit: unit for unit in ("km", "m", "s", "min")},
-    "deg": "°",
-    "percent": "%",
-    "mbps": "Mbit/s",
-    "gb": "GB",
-    "ghz": "GHz",
-    "k": "K",
-    "w": "W",
-    "db": "dB",
-    "dbw": "dBW",
-    "dbi": "dBi",
-    "mm/h": "mm/h",
-    "hours": "hours",
-}
-_WORDS = {
-    **{word: word.upper() for word in ("raan", "ltan", "ltdn", "eirp")},
-    "lat": "latitude",
-    "lon": "longitude",
-    "arg": "argument of",
-    "ebn0": "Eb/N0",
-    "tx": "transmit",
-    "rx": "receive",
-    "up": "uplink",
-}
 _DROPPED = {"title", "$defs", "additionalProperties", "minLength", "discriminator", "format"}
 
 
@@ -82,15 +57,6 @@ class Field:
     default: Any = None
     description: str = ""
     choices: tuple[str, ...] = ()
-
-    @property
-    def label(self) -> str:
-        name = self.name.replace("g_over_t", "G/T").replace("mm_h", "mm/h")
-        *words, last = [
-            _WORDS.get(word, word) for word in name.replace("per_min", "per minute").split("_")
-        ]
-        text = " ".join([*words, f"({_UNITS[last]})" if words and last in _UNITS else last])
-        return text[0].upper() + text[1:]
 
     @property
     def usage(self) -> str:

@@ -10,7 +10,7 @@ from subpoint.scene.scene import Scene
 from subpoint.scene.view import Subject
 from subpoint.tools.commands import nearest_tools, read_arguments, split_command
 from subpoint.tools.tool import Tool
-from subpoint.views.forms import open_form
+from subpoint.views.forms.actions import open_form
 from subpoint.views.page import TABS, Page, action, painter
 from subpoint.views.pages.notes import NOTE_COMMANDS, run_note_command
 from subpoint.views.rendering import render

@@ -25,7 +25,7 @@ _VIEWS = (
     "chat",
     "composer",
     "cards",
-    "forms",
+    "forms.actions",
     "files",
     "keepsake",
     "timeline",

@@ -9,7 +9,7 @@ from subpoint.formats.delimited import AmbiguousColumnsError
 from subpoint.notes.exchange import notes_in
 from subpoint.scene.wording import shortened
 from subpoint.tools.files import call_for, open_file
-from subpoint.views.forms import submit
+from subpoint.views.forms.actions import ask_for_columns
 from subpoint.views.page import Page, action
 
 
@@ -33,14 +33,7 @@ async def import_file(page: Page, name: str, data: bytes, update_only: bool = Fa
             try:
                 await page.run(tool, arguments, filename=filename)
             except AmbiguousColumnsError as ambiguity:
-                page.held["ambiguous"] = tool, arguments, filename
-                page.dialog("columns.html", name=filename, ambiguity=ambiguity)
-
-
-@action
-async def choose_columns(page: Page, values: dict[str, str]) -> None:
-    tool, arguments, filename = page.held["ambiguous"]
-    await submit(page, page.run(tool, arguments | {"columns": values}, filename=filename))
+                ask_for_columns(page, ambiguity, tool, arguments, filename)
 
 
 @action

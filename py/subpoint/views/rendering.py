@@ -10,6 +10,7 @@ from subpoint.documents.vega import vega_lite
 from subpoint.library.artifact import kind_of_id
 from subpoint.tools.commands import write_command
 from subpoint.tools.results import is_analysis
+from subpoint.views.captions import in_words, title_of
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -37,10 +38,12 @@ def _environment() -> "Environment":
     environment = environment_for("subpoint.views", "subpoint.documents")
     environment.filters.update(
         chart_spec=_chart_spec,
+        in_words=in_words,
         json=json.dumps,
         route=route_of,
         size=size_text,
         time_of_day=lambda iso_time: iso_time[11:19],
+        title_of=title_of,
     )
     environment.globals.update(command=write_command, is_analysis=is_analysis)
     return environment

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from subpoint.assistant.transcript import Step
 from subpoint.errors import SubpointError
+from subpoint.tools.outcome import Outcome
 from subpoint.views.page import TABS, Page, action, painter
 from subpoint.views.rendering import render
 
@@ -56,14 +57,19 @@ async def run(page: Page, tool: str, arguments: dict[str, Any], offered_by: int 
     """With a step in the transcript."""
 
     async def work() -> None:
-        outcome = await page.run(tool, arguments)
-        if outcome.download:
-            page.download(outcome.download)
-        elif step := page.chat.transcript.find(Step, offered_by):
+        outcome = await run_and_download(page, tool, arguments)
+        if not outcome.download and (step := page.chat.transcript.find(Step, offered_by)):
             rest = [o for o in step.offers if (o.tool, o.arguments) != (tool, arguments)]
             page.chat.transcript.update(step, offers=rest)
 
     page.in_background(work())
+
+
+async def run_and_download(page: Page, tool: str, arguments: dict[str, Any]) -> Outcome:
+    outcome = await page.run(tool, arguments)
+    if outcome.download:
+        page.download(outcome.download)
+    return outcome
 
 
 @action

@@ -9,7 +9,7 @@ from subpoint.notes.exchange import notes_in
 from subpoint.notes.notebook import entries_by_id
 from subpoint.notes.paths import CAPS, CORE, archive_path, days_left, kind_of
 from subpoint.tools.builtin.notes import summaries_quoting
-from subpoint.views.forms import submit
+from subpoint.views.forms.actions import submit
 from subpoint.views.page import Page, action, tab
 from subpoint.views.rendering import render
 

@@ -7,7 +7,7 @@ from subpoint.library.artifact import Artifact, kind_of_id
 from subpoint.library.library import MODELS
 from subpoint.library.report import Report
 from subpoint.views.cards import artifact_card
-from subpoint.views.forms import submit
+from subpoint.views.forms.actions import submit
 from subpoint.views.page import Page, action, tab
 from subpoint.views.pages.listing import mark_open, shelf
 from subpoint.views.rendering import render, route_of

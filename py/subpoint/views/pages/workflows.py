@@ -13,7 +13,7 @@ from subpoint.tools.commands import read_arguments, split_command, write_command
 from subpoint.tools.context import Caller
 from subpoint.tools.schema import Field, FieldKind
 from subpoint.tools.templates import parameter_for
-from subpoint.views.forms import show_form, submit
+from subpoint.views.forms.actions import show_form, submit
 from subpoint.views.page import Page, action, tab
 from subpoint.views.pages.listing import mark_open
 from subpoint.views.rendering import render
@@ -38,8 +38,16 @@ async def open_workflow(page: Page, workflow: str) -> None:
         Field(each.name, _FIELD_KINDS.get(each.kind, "text"), each.default is None, each.default)
         for each in found.parameters
     ]
-    call = {"action": "start_workflow", "arguments": {"workflow": found.id}}
-    await show_form(page, found.name, found.gist(), fields, {}, submit=call)
+    await show_form(
+        page,
+        fields,
+        {},
+        tool="run_workflow",
+        title=found.name,
+        description=found.gist(),
+        verb="Run",
+        submit={"action": "start_workflow", "arguments": {"workflow": found.id}},
+    )
 
 
 @action

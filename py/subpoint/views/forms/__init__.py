@@ -1,0 +1,1 @@
+"""Any tool as a form."""

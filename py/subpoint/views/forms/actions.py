@@ -1,0 +1,164 @@
+"""Opening a form, and sending it."""
+
+import asyncio
+import re
+from collections.abc import Coroutine, Mapping, Sequence
+from typing import Any
+
+from subpoint.errors import InputError
+from subpoint.formats.delimited import AmbiguousColumnsError
+from subpoint.scene.lookup import find_gateway
+from subpoint.tools.builtin.planning.terms import gateway_terms, satellite_profile
+from subpoint.tools.schema import Field
+from subpoint.views.captions import in_words, label_of, title_of, verb_of
+from subpoint.views.forms.choices import offered_for
+from subpoint.views.forms.layout import control_for, sections_of
+from subpoint.views.forms.texts import as_typed, fields_for, read_form
+from subpoint.views.page import Page, action
+from subpoint.views.shell import run, run_and_download
+
+_REFUSALS_WITHIN_S = 0.25
+# These take lists of steps or of files, for which their tabs have editors.
+_ON_TABS = {"run_workflow": "workflows", "save_workflow": "workflows", "import_notes": "notes"}
+
+
+@action
+async def open_form(
+    page: Page, tool: str, arguments: dict[str, Any] | None = None, focus: str = ""
+) -> None:
+    declared = page.workbench.tool(tool)
+    if not declared.fields or tool in _ON_TABS:
+        page.close_dialog()
+        if declared.fields:
+            page.go_to(f"#/{_ON_TABS[tool]}")
+        else:
+            await run(page, tool, {})
+        return
+    values: dict[str, Any] = {"baseline": True}
+    if declared.group == "Analyses" or tool == "set_evaluation":
+        values = page.workbench.scene.evaluation.model_dump(exclude_defaults=True)
+    values |= arguments or {}
+    await show_form(
+        page,
+        fields_for(page.workbench, declared, values),
+        values,
+        tool=tool,
+        title=title_of(declared),
+        description=in_words(declared.description),
+        verb=verb_of(declared),
+        submit={"action": "submit_form", "arguments": {"tool": tool}},
+        focus=focus,
+    )
+
+
+@action
+async def reopen_form(page: Page, tool: str, focus: str, values: dict[str, str]) -> None:
+    """After a choice that other fields depend on."""
+    await open_form(page, tool, values, focus)
+
+
+async def show_form(
+    page: Page,
+    fields: Sequence[Field],
+    values: Mapping[str, Any],
+    *,
+    tool: str,
+    focus: str = "",
+    **wording: Any,
+) -> None:
+    """`wording` is the `title`, `description`, `verb` and `submit` of the template."""
+    typed = {field.name: as_typed(field, values) for field in fields}
+    if gateway := typed.get("gateway"):
+        typed["gateway"] = page.workbench.scene.gateway_labels.get(gateway, gateway)
+    controls = []
+    for field in fields:
+        offered = await offered_for(page.workbench, tool, field, typed)
+        if field.required and offered.is_complete and offered.choices:
+            typed[field.name] = typed[field.name] or offered.choices[0][0]
+        controls.append(control_for(field, typed[field.name], offered, typed))
+    sections = sections_of(controls)
+    shown = [each for section in sections for each in section.controls if each.kind != "hidden"]
+    # A form that was opened for one gateway or satellite begins after it.
+    wanted = (c for c in shown if not (c.value and c.name in ("gateway", "satellites")))
+    page.held["form fields"] = list(typed)
+    page.dialog(
+        "form.html",
+        tool=tool,
+        sections=sections,
+        focus=focus or next((each.name for each in wanted), ""),
+        has_times=any(each.is_time for each in controls),
+        **wording,
+    )
+
+
+@action
+async def submit_form(page: Page, tool: str, values: dict[str, str]) -> None:
+    async def work() -> None:
+        arguments = read_form(page.workbench, page.workbench.tool(tool), values)
+        try:
+            await run_and_download(page, tool, arguments)
+        except AmbiguousColumnsError as ambiguity:
+            ask_for_columns(page, ambiguity, tool, arguments)
+            raise
+
+    await submit(page, work(), page.held.get("form fields", ()))
+
+
+async def submit(page: Page, work: Coroutine[Any, Any, Any], fields: Sequence[str] = ()) -> None:
+    """A quick refusal is shown in the form, which stays as it was filled in."""
+    entries = page.chat.transcript.entries
+    before = entries[-1].id if entries else 0
+    task = page.in_background(work)
+    await asyncio.wait([task], timeout=_REFUSALS_WITHIN_S)
+    error = task.exception() if task.done() and not task.cancelled() else None
+    if isinstance(error, InputError):
+        page.chat.transcript.keep(
+            lambda e: e.id <= before or getattr(e, "message", "") != str(error)
+        )
+        page.screen.send("formError", _refusal(str(error), fields))
+    else:
+        page.close_dialog()
+
+
+def _refusal(message: str, fields: Sequence[str]) -> dict[str, str]:
+    """In the form's own labels, with the first field that it blames."""
+    by_argument = {name.rpartition(".")[2]: name for name in fields}
+    blamed = []
+
+    def labelled(found: re.Match[str]) -> str:
+        if found[1] not in by_argument:
+            return found[0]
+        blamed.append(by_argument[found[1]])
+        return label_of(found[1])
+
+    text = re.sub(r"(?:^|(?<=\. ))(\w+)(?:\.\d+)*(?=: | is required)", labelled, message)
+    # What the operator typed comes back in quotes, and stays as typed.
+    text = text if "“" in text else in_words(text, by_argument)
+    return {"message": text, "field": next(iter(blamed), "")}
+
+
+def ask_for_columns(
+    page: Page,
+    ambiguity: AmbiguousColumnsError,
+    tool: str,
+    arguments: dict[str, Any],
+    filename: str = "",
+) -> None:
+    page.held["ambiguous"] = tool, arguments, filename
+    page.dialog("columns.html", name=filename or "this list", ambiguity=ambiguity)
+
+
+@action
+async def choose_columns(page: Page, values: dict[str, str]) -> None:
+    tool, arguments, filename = page.held["ambiguous"]
+    await submit(page, page.run(tool, arguments | {"columns": values}, filename=filename))
+
+
+@action
+async def edit_terms(page: Page, kind: str, id: str) -> None:
+    """What planning knows of a gateway, a satellite or a constellation, filled in."""
+    scene = page.workbench.scene
+    if kind == "gateway":
+        await open_form(page, "set_gateway_terms", gateway_terms(find_gateway(scene, id)))
+    else:
+        await open_form(page, "set_satellite_profile", satellite_profile(scene, id))
