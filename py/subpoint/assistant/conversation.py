@@ -4,15 +4,14 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from subpoint.assistant.endpoint import Endpoint
 from subpoint.assistant.forgetting import erase
 from subpoint.assistant.messages import Attachment, Reply, Turn, compact, well_formed
-from subpoint.assistant.request import Request
-from subpoint.assistant.steps import BugError, Steps
+from subpoint.assistant.steps import BugError, Steps, StoppedError
 from subpoint.assistant.transcript import Answer, Message, Notice, Step, Transcript
 from subpoint.assistant.transport import Transport
-from subpoint.assistant.turn import StoppedError, TurnRun
 from subpoint.assistant.window import Window, Windower
 from subpoint.errors import InputError, LimitError, StorageError, SubpointError
 from subpoint.library.artifact import new_id
@@ -20,9 +19,13 @@ from subpoint.library.result import ModelSummary
 from subpoint.limits import HISTORY_BYTES, MESSAGE_BYTES
 from subpoint.scene.view import Subject
 from subpoint.scene.wording import listed, shortened
-from subpoint.tools.builtin.notes import RECALLING_TOOLS
 from subpoint.tools.commands import nearest_tools
+from subpoint.tools.tool import RECALLING_TOOLS
 from subpoint.tools.workbench import Workbench
+
+if TYPE_CHECKING:
+    from subpoint.assistant.request import Request
+    from subpoint.assistant.turn import TurnRun
 
 _MOST_PINS = 50
 
@@ -102,6 +105,9 @@ class Conversation:
             )
 
     async def ask(self, text: str) -> Ending:
+        # Imported late: the page starts without it, and many visits have no model.
+        from subpoint.assistant.turn import TurnRun
+
         self.check(text)
         if not self.workbench.settings.has_model:
             raise self._no_model(text)
@@ -126,7 +132,7 @@ class Conversation:
             self._count_last_reply()
             self.transcript.on_change()
 
-    async def _end(self, run: TurnRun, task: asyncio.Task[None]) -> Ending:
+    async def _end(self, run: "TurnRun", task: asyncio.Task[None]) -> Ending:
         said = next((answer.text for answer in reversed(run.answers) if answer.text), "")
         error = None if task.cancelled() else task.exception()
         if not task.cancelled() and error is None:

@@ -31,6 +31,10 @@ class BugError(SubpointError):
         return cls(f"This is a bug in Subpoint. {type(error).__name__}: {error}")
 
 
+class StoppedError(Exception):
+    """The console ends the turn, for this reason."""
+
+
 class Steps:
     def __init__(self, workbench: Workbench, transcript: Transcript) -> None:
         self._workbench, self._transcript = workbench, transcript

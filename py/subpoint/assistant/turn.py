@@ -17,7 +17,7 @@ from subpoint.assistant.providers.failures import ContextOverflowError, Provider
 from subpoint.assistant.recall import instructions_with, recall
 from subpoint.assistant.request import Request
 from subpoint.assistant.snapshot import take_snapshot
-from subpoint.assistant.steps import BugError
+from subpoint.assistant.steps import BugError, StoppedError
 from subpoint.assistant.toolbox import Toolbox
 from subpoint.assistant.transcript import Answer, Notice, Step
 from subpoint.assistant.trimming import fitted
@@ -35,10 +35,6 @@ if TYPE_CHECKING:
 
 _NOT_RUN = compact({"error": "Cancelled: the turn ended before this call was done."})
 _CARDS_NAMED = 3
-
-
-class StoppedError(Exception):
-    """The console ends the turn, for this reason."""
 
 
 class TurnRun:

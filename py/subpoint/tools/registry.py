@@ -1,9 +1,14 @@
-"""All tools, by name. Importing a module of `builtin` declares those in it."""
+"""All tools, by name. Importing a module of `builtin` declares those in it.
 
+A module is imported when first needed, so that the page starts without the engines.
+"""
+
+from collections.abc import Iterator, Mapping
 from importlib import import_module
 
-from subpoint.tools.tool import DECLARED
+from subpoint.tools.tool import DECLARED, Tool
 
+_PACKAGE = "subpoint.tools.builtin"
 _MODULES = (
     "analyses",
     "what_ifs",
@@ -23,8 +28,36 @@ _MODULES = (
     "notes",
     "note_files",
 )
+"""In the order that their tools are listed."""
 
-for _module in _MODULES:
-    import_module(f"subpoint.tools.builtin.{_module}")
+_WITH_ENGINES = ("analyses", "planning", "workflows")
 
-TOOLS = DECLARED
+
+def load_tools() -> Iterator[None]:
+    """Imports one module at each step, those that need the engines last."""
+    for module in sorted(_MODULES, key=lambda module: module in _WITH_ENGINES):
+        yield
+        import_module(f"{_PACKAGE}.{module}")
+
+
+def _place(name: str) -> int:
+    return _MODULES.index(DECLARED[name].run.__module__.removeprefix(f"{_PACKAGE}.").split(".")[0])
+
+
+class _Tools(Mapping[str, Tool]):
+    def __getitem__(self, name: str) -> Tool:
+        for _ in load_tools():
+            if name in DECLARED:
+                break
+        return DECLARED[name]
+
+    def __iter__(self) -> Iterator[str]:
+        for _ in load_tools():
+            pass
+        return iter(sorted(DECLARED, key=_place))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+TOOLS: Mapping[str, Tool] = _Tools()

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from subpoint import __version__
-from subpoint.analysis.catalogue import ANALYSES
 from subpoint.analysis.comparison import compare
+from subpoint.analysis.declaration import Analysis
 from subpoint.analysis.findings import Findings
 from subpoint.analysis.study import Study
 from subpoint.analysis.table import Table, digest_of
@@ -30,9 +30,16 @@ _RECENT_RESULTS = 24
 _RECENT_CELLS = 16_000_000
 
 
+def _analyses() -> Mapping[str, Analysis[Any]]:
+    # Imported late: the page starts without the engines.
+    from subpoint.analysis.catalogue import ANALYSES
+
+    return ANALYSES
+
+
 def is_analysis(tool: str) -> bool:
     """A result that came in a file may name any tool, and only these may be run again for it."""
-    return tool in (*ANALYSES, COMPARISON)
+    return tool in (*_analyses(), COMPARISON)
 
 
 class Results:
@@ -49,7 +56,7 @@ class Results:
             name, studies, findings = await self._compare(resolved, scenes, pace.part(0, 0.95))
         else:
             study, findings = await self._analyse(tool, resolved, scenes[0], pace.part(0, 0.95))
-            name, studies = ANALYSES[tool].title, [study]
+            name, studies = _analyses()[tool].title, [study]
         await pace.tick(0.95)
         digest = digest_of(findings.tables)
         await pace.tick(0.98)
@@ -79,7 +86,7 @@ class Results:
     async def _analyse(
         self, name: str, resolved: Mapping[str, Any], scene: Scene, pace: Pace
     ) -> tuple[Study, Findings]:
-        analysis = ANALYSES.get(name)
+        analysis = _analyses().get(name)
         if analysis is None:
             raise InputError(f"This Subpoint has no analysis “{shortened(name)}”. Update it.")
         parameters = validated(analysis.parameters, resolved)
@@ -97,7 +104,7 @@ class Results:
         first = await self._analyse(name, arguments, scenes[0], pace.part(0, 0.5, labels[0]))
         second = await self._analyse(name, arguments, scenes[1], pace.part(0.5, 1, labels[1]))
         findings = compare(labels, (scenes[0], scenes[1]), (first[1], second[1]))
-        return f"{ANALYSES[name].title} compared", [first[0], second[0]], findings
+        return f"{_analyses()[name].title} compared", [first[0], second[0]], findings
 
     async def capture(
         self, result: Result, tables: Sequence[Table], scenes: Sequence[Scene]

@@ -4,8 +4,8 @@ from functools import cache
 
 from subpoint.analysis.catalogue import ANALYSES
 from subpoint.library.workflow import Parameter, ParameterKind, Step, Workflow
+from subpoint.tools.registry import TOOLS
 from subpoint.tools.schema import Field
-from subpoint.tools.tool import DECLARED
 
 _START = Parameter(name="start", kind="time", default="now")
 _WINDOW = {"start": "$start", "hours": "$hours"}
@@ -100,7 +100,7 @@ def templates() -> list[Workflow]:
 def _for_analysis(name: str) -> Workflow:
     analysis = ANALYSES[name]
     hours = analysis.parameters.model_fields["hours"].default
-    required = [parameter_for(field) for field in DECLARED[name].fields if field.required]
+    required = [parameter_for(field) for field in TOOLS[name].fields if field.required]
     parameters = [*required, _START, Parameter(name="hours", kind="number", default=hours)]
     return _template(
         f"{analysis.title} report",

@@ -23,6 +23,7 @@ Reach = Literal["all", "direct", "operator"]
 
 NOTES = "Notes"
 """The group of tools that exist only while Notes are on."""
+RECALLING_TOOLS = ("list_notes", "read_notes", "search_notes")
 
 DECLARED: dict[str, "Tool"] = {}
 

@@ -51,23 +51,22 @@ class Workbench:
 
     def tools(self, caller: Caller | None = None) -> dict[str, Tool]:
         """Those that this caller may use."""
-        barred = {"operator"} if caller and caller.model else set()
-        barred |= {"operator", "direct"} if caller and caller.in_workflow else set()
-        return {
-            name: tool
-            for name, tool in TOOLS.items()
-            if tool.reach not in barred and (self.settings.notes or tool.group != NOTES)
-        }
+        return {name: tool for name, tool in TOOLS.items() if self._allows(tool, caller)}
 
     def tool(self, name: str, caller: Caller | None = None) -> Tool:
-        tools = self.tools(caller)
-        if name in tools:
-            return tools[name]
-        if name in self.tools():
-            raise InputError(f"Only the operator can run {name}, and only directly.")
-        if name in TOOLS and not (caller and caller.model):
-            raise InputError("Notes are off. Turn them on in the Notes tab.")
-        raise unknown_name("tool", name, tools)
+        if tool := TOOLS.get(name):
+            if self._allows(tool, caller):
+                return tool
+            if self._allows(tool, None):
+                raise InputError(f"Only the operator can run {name}, and only directly.")
+            if not (caller and caller.model):
+                raise InputError("Notes are off. Turn them on in the Notes tab.")
+        raise unknown_name("tool", name, self.tools(caller))
+
+    def _allows(self, tool: Tool, caller: Caller | None) -> bool:
+        barred = {"operator"} if caller and caller.model else set()
+        barred |= {"operator", "direct"} if caller and caller.in_workflow else set()
+        return tool.reach not in barred and (self.settings.notes or tool.group != NOTES)
 
     async def call(
         self, name: str, arguments: Mapping[str, Any] | None = None, caller: Caller | None = None

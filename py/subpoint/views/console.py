@@ -11,24 +11,23 @@ from subpoint.assistant.transport import Transport
 from subpoint.errors import InputError, StorageError
 from subpoint.library.settings import Settings, load_settings
 from subpoint.library.store import Store
+from subpoint.pacing import Pace
 from subpoint.scene.presets import preset_scene
 from subpoint.scene.times import from_unix
 from subpoint.tools.host import Host
+from subpoint.tools.registry import load_tools
 from subpoint.tools.workbench import Workbench
 from subpoint.views.page import ACTIONS, Page, Screen
 
-# Each adds its painters, actions and tabs when imported.
-_VIEWS = (
-    "shell",
-    "globe",
-    "fleet",
-    "chat",
-    "composer",
+# Each adds its painters, actions and tabs when imported. The first show the scene.
+_FIRST_VIEWS = ("globe", "shell", "fleet", "chat")
+_OTHER_VIEWS = (
+    "timeline",
     "cards",
     "forms.actions",
+    "composer",
     "files",
     "keepsake",
-    "timeline",
     "plan",
     "pages.reports",
     "pages.charts",
@@ -42,11 +41,10 @@ _CONFIGURABLE = set(Settings.model_fields) - {"format", "version", "last_backup"
 
 class Console:
     def __init__(self, host: Host, store: Store, transport: Transport, screen: Screen) -> None:
-        for name in _VIEWS:
-            import_module(f"subpoint.views.{name}")
         self.workbench = Workbench(host, store, preset_scene("starter", from_unix(host.wall_s())))
         self.chat = Conversation(self.workbench, transport)
         self.page = Page(self.chat, screen)
+        self._has_views = asyncio.Event()
 
     async def start(self) -> None:
         try:
@@ -58,6 +56,22 @@ class Console:
         if self.workbench.settings.notes:
             # Reading them is what deletes the expired ones.
             self.page.in_background(self.workbench.notes.files())
+        self.page.in_background(self._load())
+
+    async def _load(self) -> None:
+        """The rest of the program, a module at a time, so that a call need not wait for all."""
+        try:
+            for views in (_FIRST_VIEWS, _OTHER_VIEWS):
+                for name in views:
+                    await Pace.give_way()
+                    import_module(f"subpoint.views.{name}")
+                await self.page.painted()
+        finally:
+            self._has_views.set()
+        for _ in load_tools():
+            await Pace.give_way()
+        self.page.has_tools = True
+        self.page.touch()
 
     async def handle(self, method: str, payload: dict[str, Any]) -> Any:
         if method == "call":
@@ -81,6 +95,8 @@ class Console:
     async def _act(self, name: str, arguments: dict[str, Any]) -> Any:
         """An event of the page. What goes wrong is shown there, and not thrown at it."""
         with suppress(asyncio.CancelledError):
+            if name != "frame":
+                await self._has_views.wait()
             try:
                 return await ACTIONS[name](self.page, **arguments)
             except Exception as error:

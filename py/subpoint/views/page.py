@@ -57,6 +57,8 @@ class Page:
     held: dict[str, Any] = field(default_factory=dict)
     """What a view keeps between events, such as an open table's page."""
     library_revision: int = 0
+    has_tools: bool = False
+    """Whether all are imported. The scene is shown before that."""
 
     def __post_init__(self) -> None:
         self.workbench = self.chat.workbench
@@ -64,6 +66,7 @@ class Page:
         self._sent: dict[str, str] = {}
         self._is_dirty = False
         self._painting: asyncio.Task[None] | None = None
+        self._has_painted = asyncio.Event()
         self._background: set[asyncio.Task[Any]] = set()
         self.workbench.on_change = self.chat.transcript.on_change = self.touch
         self.workbench.library.on_change = self.library_changed
@@ -81,6 +84,11 @@ class Page:
         if not self._painting or self._painting.done():
             self._painting = asyncio.ensure_future(self._paint())
 
+    async def painted(self) -> None:
+        self._has_painted.clear()
+        self.touch()
+        await self._has_painted.wait()
+
     async def _paint(self) -> None:
         while self._is_dirty:
             await asyncio.sleep(_PAINT_DELAY_S)
@@ -90,6 +98,7 @@ class Page:
                     await paint(self)
                 except Exception as error:
                     self.fail(error)
+            self._has_painted.set()
 
     def is_stale(self, part: str, *key: Hashable) -> bool:
         """Whether `key` differs from what this part was last painted for."""

@@ -22,8 +22,6 @@ from subpoint.tools.context import Context
 from subpoint.tools.outcome import Offer, Outcome
 from subpoint.tools.tool import NOTES, NoArguments, tool
 
-RECALLING_TOOLS = ("list_notes", "read_notes", "search_notes")
-
 _PATH = 'CORE.md, SOUL.md, "today", "yesterday", a date, or a topic\'s name.'
 _GROWN_ENTRIES = 150
 
