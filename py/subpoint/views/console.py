@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 
@@ -44,7 +45,6 @@ class Console:
         self.workbench = Workbench(host, store, preset_scene("starter", from_unix(host.wall_s())))
         self.chat = Conversation(self.workbench, transport)
         self.page = Page(self.chat, screen)
-        self._has_views = asyncio.Event()
 
     async def start(self) -> None:
         try:
@@ -56,18 +56,22 @@ class Console:
         if self.workbench.settings.notes:
             # Reading them is what deletes the expired ones.
             self.page.in_background(self.workbench.notes.files())
-        self.page.in_background(self._load())
+        self.page.in_background(self._load_tools())
 
-    async def _load(self) -> None:
-        """The rest of the program, a module at a time, so that a call need not wait for all."""
-        try:
-            for views in (_FIRST_VIEWS, _OTHER_VIEWS):
-                for name in views:
-                    await Pace.give_way()
-                    import_module(f"subpoint.views.{name}")
-                await self.page.painted()
-        finally:
-            self._has_views.set()
+    @cached_property
+    def _views(self) -> "asyncio.Task[None]":
+        return self.page.in_background(self._load_views())
+
+    async def _load_views(self) -> None:
+        """A module at a time, so that a call need not wait for all."""
+        for views in (_FIRST_VIEWS, _OTHER_VIEWS):
+            for name in views:
+                await Pace.give_way()
+                import_module(f"subpoint.views.{name}")
+            await self.page.painted()
+
+    async def _load_tools(self) -> None:
+        await self._views
         for _ in load_tools():
             await Pace.give_way()
         self.page.has_tools = True
@@ -95,8 +99,9 @@ class Console:
     async def _act(self, name: str, arguments: dict[str, Any]) -> Any:
         """An event of the page. What goes wrong is shown there, and not thrown at it."""
         with suppress(asyncio.CancelledError):
-            if name != "frame":
-                await self._has_views.wait()
+            # Only the globe asks for frames, and it is among the first views.
+            if name != "frame" and not self._views.done():
+                await asyncio.wait([self._views])
             try:
                 return await ACTIONS[name](self.page, **arguments)
             except Exception as error:

@@ -1,0 +1,45 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from subpoint.tools.registry import TOOLS
+
+pytestmark = pytest.mark.native
+
+_FIRST_CALL = """
+import asyncio, json, sys
+from rig import Rig
+from subpoint.tools.registry import TOOLS
+import subpoint.views.console
+
+asyncio.run(Rig().call(sys.argv[1], **json.loads(sys.argv[2])))
+print(json.dumps({"imported": list(sys.modules), "tools": list(TOOLS)}))
+"""
+
+
+def after_a_first_call(tool, **arguments):
+    done = subprocess.run(
+        [sys.executable, "-c", _FIRST_CALL, tool, json.dumps(arguments)],
+        env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])},
+        capture_output=True,
+        check=True,
+    )
+    return json.loads(done.stdout)
+
+
+def test_a_scene_is_edited_without_the_engines_or_the_templates():
+    imported = after_a_first_call("gateway_outage", gateway="Svalbard")["imported"]
+    assert "subpoint.tools.builtin.what_ifs" in imported
+    assert not {"subpoint.analysis.catalogue", "subpoint.assistant.turn", "jinja2"} & set(imported)
+
+
+@pytest.mark.parametrize("tool", ["list_workflows", "list_windows"])
+def test_tools_are_listed_in_one_order_whichever_is_called_first(tool):
+    """A model's request holds the list, and providers cache it."""
+    listed = after_a_first_call(tool)["tools"]
+    assert listed == list(TOOLS)
+    assert listed[0] == "find_passes"
