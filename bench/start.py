@@ -1,14 +1,14 @@
-"""From navigation until a tool can be called, beside an empty PyScript page built the same way."""
+"""From navigation until a tool has answered, beside an empty PyScript page built the same way."""
 
 import gzip
 import statistics
 from pathlib import Path
 from urllib.request import urlopen
 
-from bench.harness.session import CONSOLE, Bench
+from bench.harness.session import CONSOLE, Bench, Tab
 from builder.site import Page
 
-ROUNDS = 3
+ROUNDS = 5
 _FOLDER = Path(__file__).parent / "empty_page"
 EMPTY = Page(
     html=_FOLDER / "index.html",
@@ -18,18 +18,41 @@ EMPTY = Page(
 )
 
 
+# The console goes on importing after `ready`, so the clock runs until a first call has its answer.
+_FIRST_ANSWER = """async () => {
+    await subpoint.ready;
+    await subpoint.call("list_scenario");
+    return performance.now() / 1000;
+}"""
+_WATCH_SCENE = """window.sceneShown = new Promise((resolve) => new MutationObserver(() => {
+    if (document.querySelector("#metrics dd") && document.querySelector("#fleet li"))
+        resolve(performance.now() / 1000);
+}).observe(document, { childList: true, subtree: true }))"""
+
+
+def _seconds_to_answer(tab: Tab) -> float:
+    tab.load()
+    return tab.page.evaluate(_FIRST_ANSWER)
+
+
 def run(bench: Bench) -> None:
-    seconds = {(page, kind): [] for page in (CONSOLE, EMPTY) for kind in ("cold", "warm")}
+    kinds = ("cold", "warm")
+    seconds = {(page, kind): [] for page in (CONSOLE, EMPTY) for kind in kinds}
+    scene_s = {kind: [] for kind in kinds}
     downloads = set()
     for _ in range(ROUNDS):
-        for page in (CONSOLE, EMPTY):
-            with bench.browser(page) as tab:
-                if page is CONSOLE:
-                    tab.page.context.on("request", lambda request: downloads.add(request.url))
-                seconds[page, "cold"].append(tab.start())
-                seconds[page, "warm"].append(tab.start())
-    for kind in ("cold", "warm"):
+        with bench.browser() as tab:
+            tab.page.add_init_script(_WATCH_SCENE)
+            tab.page.context.on("request", lambda request: downloads.add(request.url))
+            for kind in kinds:
+                seconds[CONSOLE, kind].append(_seconds_to_answer(tab))
+                scene_s[kind].append(tab.page.evaluate("sceneShown"))
+        with bench.browser(EMPTY) as tab:
+            for kind in kinds:
+                seconds[EMPTY, kind].append(_seconds_to_answer(tab))
+    for kind in kinds:
         ours_s, empty_s = (statistics.median(seconds[page, kind]) for page in (CONSOLE, EMPTY))
         bench.row(f"Start, {kind}", ours_s, "an empty page", empty_s, within_times=1.5)
+        bench.note(f"the scene is shown at {statistics.median(scene_s[kind]):.3g} s")
     size = sum(len(gzip.compress(urlopen(url).read())) for url in downloads if url[:4] == "http")
     bench.note(f"a first visit downloads {size / 1e6:.1f} MB with gzip (target: under 15)")

@@ -1,3 +1,4 @@
 import { startPython } from "../../static/js/worker.js";
 
-window.subpoint = { ready: startPython({}) };
+const ready = startPython({});
+window.subpoint = { ready, call: async () => (await ready).request("call") };

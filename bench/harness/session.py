@@ -25,10 +25,13 @@ class Tab:
         self.page = page
         self._url = url
 
-    def start(self) -> float:
-        """Loads the page, and returns the seconds from navigation until it is ready."""
+    def load(self) -> None:
         self.page.goto("about:blank")
         self.page.goto(self._url)
+
+    def start(self) -> float:
+        """Loads the page, and returns the seconds from navigation until it is ready."""
+        self.load()
         return self.page.evaluate("() => subpoint.ready.then(() => performance.now() / 1000)")
 
     def call(self, tool: str, /, **arguments: Any) -> Any:
