@@ -3,23 +3,31 @@
 import pytest
 
 from subpoint.analysis.live import Instant
-from subpoint.analysis.outlook import outlooks
+from subpoint.analysis.outlook import MOST_SUBJECTS, outlooks
 from subpoint.pacing import Pace
 from subpoint.scene.times import parse_time
 from subpoint.scene.view import Subject
 
 
-@pytest.mark.parametrize("gateway", ["svalbard", "wallops", "fairbanks", "singapore"])
-async def test_next_contacts_and_gaps_are_those_of_a_full_search(rig, gateway):
+async def test_next_contacts_and_gaps_are_those_of_a_full_search(rig):
     await rig.call("new_scene", preset="broadband")
     await rig.call(
         "add_walker", name="High", satellites=6, planes=3, altitude_km=1200, inclination_deg=88
     )
+    await rig.call(
+        "add_walker", name="Far", satellites=1, planes=1, altitude_km=35_786, inclination_deg=0
+    )
     await rig.call("gateway_outage", gateway="wallops", start="+1h", hours=0.5)
+    await rig.call("gateway_outage", gateway="fairbanks", start="-1h", end="+2s")
     now = Instant.of(rig.workbench.scene, rig.workbench.clock.timestamp())
-    subject = Subject(kind="gateway", id=gateway)
-    outlook = (await outlooks(now, [subject], Pace()))[subject]
+    subjects = [Subject(kind="gateway", id=each.id) for each in now.study.gateways]
+    found = await outlooks(now, subjects, Pace())
+    assert len(found) == min(len(subjects), MOST_SUBJECTS)
+    for subject, outlook in found.items():
+        await assert_as_a_full_search(rig, now, subject.id, outlook)
 
+
+async def assert_as_a_full_search(rig, now, gateway, outlook):
     result = await rig.call("find_passes", hours=3, gateways=[gateway])
     rows = (await rig.call("read_table", result=result["id"], limit=10_000))["rows"]
     spans = [[parse_time(row[edge]).timestamp() for edge in ("aos", "los")] for row in rows]

@@ -13,6 +13,7 @@ from subpoint.orbit.frames import teme_to_ecef
 from subpoint.orbit.pass_columns import Passes
 from subpoint.orbit.passes import search_passes
 from subpoint.orbit.shadow import find_eclipses
+from subpoint.orbit.waits import least_waits_s
 from subpoint.pacing import Pace
 from subpoint.scene.mutations import Interval
 from subpoint.scene.system import merged
@@ -23,9 +24,8 @@ MOST_SUBJECTS = 10
 
 _LISTED = 3
 _SAMPLE = 250
-_MU_KM3_S2 = 398_600.8
-_POLAR_RADIUS_KM = 6_356.0
-_EARTH_RATE_RAD_S = 7.3e-5
+_STAYERS = 6
+_SLOW_REV_DAY = 2.5
 
 
 @dataclass(frozen=True)
@@ -100,30 +100,44 @@ async def _of_satellites(study: Study, pace: Pace) -> dict[Subject, Outlook]:
 
 async def _of_gateways(study: Study, now: Instant, pace: Pace) -> dict[Subject, Outlook]:
     """Exact, yet seldom needs all of a large fleet: a few satellites settle most of it."""
-    fleet_size, sites = len(study.fleet), range(len(study.gateways))
-    risers = await _next_risers(study, now, pace) if fleet_size > _SAMPLE else []
-    size = _SAMPLE
+    fleet_size, found = len(study.fleet), {}
+    is_large = fleet_size > _SAMPLE
+    risers = await _next_risers(study, now, pace) if is_large else []
+    stayers = _slowest_in_view(study, now) if is_large else []
+    size = 1 if stayers else _SAMPLE
     while True:
         sample = np.arange(0, fleet_size, max(1, fleet_size // size))
-        passes = await _passes(study, pace, np.union1d(sample, risers).astype(np.intp))
-        each_site = [passes.take(passes.site == site) for site in sites]
-        gaps = [_gaps(study, own)[:_LISTED] for own in each_site]
-        # Only a gap that is no outage could be closed by a satellite that was left out.
-        if len(sample) == fleet_size or all(
-            _is_downtime(study, site, gap) for site in sites for gap in gaps[site]
-        ):
-            return {
-                Subject(kind="gateway", id=gateway.id): Outlook(
-                    _next(study, own, own.satellite, study.fleet.names), own_gaps
-                )
-                for gateway, own, own_gaps in zip(study.gateways, each_site, gaps, strict=True)
-            }
-        size *= 5
+        passes = await _passes(study, pace, np.array([*sample, *risers, *stayers], np.intp))
+        unsettled = set()
+        for site, gateway in enumerate(study.gateways):
+            own = passes.take(passes.site == site)
+            gaps = _gaps(study, own)[:_LISTED]
+            # Only a gap that is no outage could be closed by a satellite that was left out.
+            if len(sample) == fleet_size or all(_is_downtime(study, site, gap) for gap in gaps):
+                contacts = _next(study, own, own.satellite, study.fleet.names)
+                found[Subject(kind="gateway", id=gateway.id)] = Outlook(contacts, gaps)
+            else:
+                unsettled.add(gateway.id)
+        if not unsettled:
+            return found
+        study, size = replace(study, gateway_ids=frozenset(unsettled)), max(5 * size, _SAMPLE)
+
+
+def _slowest_in_view(study: Study, now: Instant) -> list[int]:
+    """A few for each gateway, of those so high that one pass may last the whole outlook."""
+    site, satellite = now.in_view
+    rev_day = study.fleet.rows["mean_motion_rev_day"]
+    slowest = []
+    for index, gateway in enumerate(now.study.gateways):
+        if gateway.id in (study.gateway_ids or ()):
+            own = satellite[(site == index) & (rev_day[satellite] < _SLOW_REV_DAY)]
+            slowest += own[np.argsort(rev_day[own], kind="stable")[:_STAYERS]].tolist()
+    return slowest
 
 
 async def _next_risers(study: Study, now: Instant, pace: Pace) -> list[int]:
     """The satellites that make each gateway's next contacts."""
-    earliest_s = _earliest_rises_s(study, now)
+    earliest_s = _earliest_contacts_s(study, now)
     whole = study.start_s, study.end_s
     open_sites = [site for site in range(len(earliest_s)) if not _is_downtime(study, site, whole)]
     risers: list[int] = []
@@ -146,21 +160,17 @@ def _is_downtime(study: Study, site: int, span: Interval) -> bool:
     return any(start_s <= span[0] + 0.5 and span[1] - 0.5 <= end_s for start_s, end_s in downtime)
 
 
-def _earliest_rises_s(study: Study, now: Instant) -> Floats:
-    """For each gateway and satellite, a time before which no new pass can begin."""
+def _earliest_contacts_s(study: Study, now: Instant) -> Floats:
+    """For each gateway and satellite, a time before which no new contact can begin."""
     position_km = teme_to_ecef(now.position_teme_km, now.time_s)
-    radius_km = np.linalg.norm(position_km, axis=1)
-    eccentricity = study.fleet.rows["eccentricity"] + 0.005
-    rate_rad_s = study.fleet.rows["mean_motion_rev_day"] * (2 * np.pi / 86_400)
-    apogee_km = 1.01 * np.cbrt(_MU_KM3_S2 / rate_rad_s**2) * (1 + eccentricity)
-    fastest_rad_s = 1.05 * rate_rad_s * (1 + eccentricity) ** 2
-    fastest_rad_s = fastest_rad_s / np.maximum(1 - eccentricity**2, 1e-6) ** 1.5 + _EARTH_RATE_RAD_S
-    mask_rad = np.radians(study.sites.mask_deg - 0.3)[:, None]
-    highest_km = np.maximum(apogee_km, radius_km)
-    reach_rad = (
-        np.arccos(np.minimum(1, _POLAR_RADIUS_KM / highest_km * np.cos(mask_rad))) - mask_rad
-    )
-    up = study.sites.ecef_km / np.linalg.norm(study.sites.ecef_km, axis=1, keepdims=True)
-    away_rad = np.arccos(np.clip(up @ position_km.T / radius_km, -1, 1))
-    wait_s: Floats = np.nan_to_num(np.maximum(away_rad - reach_rad, 0) / fastest_rad_s, nan=np.inf)
-    return now.time_s + wait_s
+    rise_s, set_s = least_waits_s(study.fleet, position_km, study.sites)
+    # One that is up begins anew only after it has set, or an outage has ended.
+    for site, downtime in study.gateway_downtime.items():
+        set_s[site] = np.minimum(set_s[site], _until_an_end_s(downtime, now.time_s))
+    for satellite, downtime in study.satellite_downtime.items():
+        set_s[:, satellite] = np.minimum(set_s[:, satellite], _until_an_end_s(downtime, now.time_s))
+    return now.time_s + np.maximum(rise_s, set_s)
+
+
+def _until_an_end_s(downtime: Sequence[Interval], time_s: float) -> float:
+    return min((end_s - time_s for _, end_s in downtime if end_s > time_s), default=np.inf)
