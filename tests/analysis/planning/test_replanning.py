@@ -119,6 +119,21 @@ async def test_replanning_wins_back_and_leaves_the_past_alone(given, most_option
     assert all(seconds(row["start"]) >= down_from for row in changes if row["change"] == "new")
 
 
+async def test_by_default_no_contact_is_given_up_for_a_trifle(rig):
+    await rig.call("set_clock", time="2026-07-24")
+    await rig.call("new_scene", preset="starter")
+    outage = {"gateway": "Fairbanks", "down_from": "+2h", "down_until": "+8h", "hours": 12}
+    keep, sparing, best = [
+        (await rig.call("outage_impact", **outage, replan=replan))["summary"]
+        for replan in ("keep", None, "best")
+    ]
+    spared = sparing["kept"] - best["kept"]
+    assert spared > 0
+    assert best["replanned_min"] - sparing["replanned_min"] <= spared * 15 / 60 + 0.1
+    given_up = keep["kept"] - sparing["kept"]
+    assert sparing["replanned_min"] - keep["replanned_min"] >= given_up * 15 / 60 - 0.1
+
+
 async def test_an_outage_can_be_given_outright_and_must_make_sense():
     desk = await Desk.with_fleet()
     with pytest.raises(InputError, match="no outage"):

@@ -56,6 +56,13 @@ class Goal(ABC):
     async def with_whole_passes(self, options: Options, runtime: Runtime, is_quick: bool) -> Found:
         """`is_quick` asks for less work on a large problem, at the price of a looser bound."""
 
+    async def sparing_contacts(self, options: Options, runtime: Runtime, is_quick: bool) -> Found:
+        """As `with_whole_passes`, but gives up no standing contact for a trifle.
+
+        An objective that does not add up over contacts has no price for one, and gives its best.
+        """
+        return await self.with_whole_passes(options, runtime, is_quick)
+
     @abstractmethod
     async def with_parts(self, openings: Options, start: list[Contact], pace: Pace) -> Found:
         """Improves on `start`, and bounds every plan that may book parts of the openings."""

@@ -81,6 +81,10 @@ class MostData(MostCapacity):
         bound = min(found.bound[0], total(self._at_most(options).values()))
         return Found(ledger.contacts, (bound,), APART)
 
+    async def sparing_contacts(self, options: Options, runtime: Runtime, is_quick: bool) -> Found:
+        # What a contact brings depends on the others.
+        return await self.with_whole_passes(options, runtime, is_quick)
+
     async def _mend(self, ledger: Ledger, options: Options, order: Indices, pace: Pace) -> None:
         """Drops contacts that bring nothing, and books those that bring something."""
         for _ in range(2):

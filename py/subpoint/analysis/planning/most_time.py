@@ -14,11 +14,13 @@ from subpoint.analysis.planning.goal import (
     Goal,
     Reading,
     Score,
+    during,
     total,
 )
 from subpoint.analysis.planning.ledger import Ledger, seat
 from subpoint.analysis.planning.network import MEGABITS_IN_GB, Columns, Contact, Network
 from subpoint.analysis.planning.options import Options
+from subpoint.analysis.planning.parameters import WORTH_A_CHANGE_S
 from subpoint.analysis.planning.parts import fill_free_time, improve_antennas
 from subpoint.analysis.planning.parts_bound import bound_with_parts
 from subpoint.analysis.planning.programs import (
@@ -66,7 +68,20 @@ class MostTime(Goal):
         return Reading(f"{self.weighted}contact time", "min", score[0] * unit, bound[0] * unit)
 
     async def with_whole_passes(self, options: Options, runtime: Runtime, is_quick: bool) -> Found:
-        gain = self.gains(options.columns) + tie_breaks(options)
+        return await self._search(options, self.gains(options.columns), runtime, is_quick)
+
+    async def sparing_contacts(self, options: Options, runtime: Runtime, is_quick: bool) -> Found:
+        gain = self.gains(options.columns)
+        # The bound must be of the objective itself, with no reward for keeping.
+        best = await self._search(options, gain, during(runtime, 0, 0.4), is_quick=True)
+        rewarded = gain + WORTH_A_CHANGE_S * (options.source < 0)
+        spared = await self._search(options, rewarded, during(runtime, 0.4, 1), is_quick)
+        return Found(spared.contacts, best.bound, best.bound_by)
+
+    async def _search(
+        self, options: Options, gain: Floats, runtime: Runtime, is_quick: bool
+    ) -> Found:
+        gain = gain + tie_breaks(options)
         if fits_the_solver(options) and (found := await self._solve(options, gain, runtime)):
             return found
         contacts, bound = await Sweeps(options, gain).search(runtime.pace, is_quick)

@@ -46,7 +46,9 @@ class OutageParameters(PlanParameters, _Outage):
     notice: Moment | None = Field(
         None, description="Nothing moves before it. Default: the outage's start."
     )
-    replan: Replan | None = Field(None, description=f"{REPLAN} Default: keep, if one is committed.")
+    replan: Replan | None = Field(
+        None, description=f"{REPLAN} Default: keep if a plan is committed, else sparing."
+    )
 
 
 async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Runtime) -> Findings:
@@ -57,7 +59,7 @@ async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Ru
     problem = await pose(study, parameters, runtime.pace.part(0.5, 0.6, "Searching for passes"))
     replanning = during(runtime, 0.6, 0.95, "Re-planning")
     # A committed plan need not be the best, and bettering it is no part of what an outage costs.
-    replan = parameters.replan or ("keep" if committed(problem.network) else "best")
+    replan = parameters.replan or ("keep" if committed(problem.network) else "sparing")
     plan = await make_plan(problem, replanning, formers, replan, notice_s)
 
     network = problem.network

@@ -9,9 +9,14 @@ from subpoint.scene.bookings import Objective
 from subpoint.scene.gateway import TurnaroundS
 from subpoint.scene.values import Seconds
 
-Replan = Literal["keep", "best"]
+Replan = Literal["keep", "sparing", "best"]
 
-REPLAN = "keep: hold every contact that still works. best: best objective, then fewest changes."
+WORTH_A_CHANGE_S = 15
+REPLAN = (
+    "keep: hold every contact that still works. "
+    f"sparing: give one up only to gain {WORTH_A_CHANGE_S} s. "
+    "best: best objective, then fewest changes."
+)
 
 
 class PlanParameters(Window):

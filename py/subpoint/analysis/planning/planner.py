@@ -88,13 +88,14 @@ async def make_plan(
     await pace.tick(0.02)
     carrying.shift(harmed, notice_s)
     standing = carrying.ledger.contacts
-    if replan == "best":
+    if replan != "keep":
         standing, unchanged = _released(standing), _released(unchanged)
 
     openings = problem.openings.long_enough().not_before(notice_s)
     options = openings.within_budgets().around(standing)
     share = 0.5 if network.is_partial else 0.9
-    found = await goal.with_whole_passes(options, during(runtime, 0.05, share), is_quick)
+    search = goal.sparing_contacts if replan == "sparing" and formers else goal.with_whole_passes
+    found = await search(options, during(runtime, 0.05, share), is_quick)
     first_come = []
     if not is_quick:
         first_come = await _first_come(problem, goal, locks, pace.part(share, share + 0.05))
