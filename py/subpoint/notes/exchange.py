@@ -3,7 +3,6 @@
 import io
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from datetime import date
 
 from subpoint.formats.archives import ZIP_MARKS, Allowance, damage_refused, open_zip
@@ -16,39 +15,54 @@ from subpoint.notes.secrets import holds_secret
 _MOST_FILES = 2_000
 
 
-@dataclass
 class NoteImport:
-    edits: Edits = field(default_factory=dict)
-    expired: dict[str, str] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
+    """Files on their way into the notes, less the expired ones and any secrets."""
+
+    def __init__(
+        self, offered: Mapping[str, str], today: date, *, keep_expired: bool, api_key: str
+    ) -> None:
+        self.expired = {
+            name: text
+            for name, text in offered.items()
+            if not keep_expired and has_expired(note_path(name, today), today)
+        }
+        self.warnings: list[str] = []
+        self._texts: list[tuple[str, str]] = []
+        for name, text in offered.items():
+            if name not in self.expired:
+                path = note_path(name, today)
+                path = archive_path(path) if has_expired(path, today) else path
+                self._texts.append((path, self._without_secrets(path, text, api_key)))
+
+    @property
+    def paths(self) -> set[str]:
+        return {path for path, _ in self._texts}
+
+    def edits(self, files: Files) -> Edits:
+        """A new file is taken as it is. One that is already here gains the entries it lacks."""
+        edits: Edits = {}
+        for path, text in self._texts:
+            held = edits.get(path) or (files[path].text if path in files else "")
+            edits[path] = _merged(path, held, text) if held.strip() else text
+        return edits
+
+    def _without_secrets(self, path: str, text: str, api_key: str) -> str:
+        secrets = [entry for entry in read_entries(path, text) if holds_secret(entry.text, api_key)]
+        if not secrets:
+            return text
+        numbers = ", ".join(str(entry.lines.start + 1) for entry in secrets)
+        self.warnings.append(
+            f"{path}, line {numbers}: left out, as it looks like a key or password."
+        )
+        return without(text, secrets)
 
 
-def plan_import(
-    files: Files, offered: Mapping[str, str], today: date, *, keep_expired: bool, api_key: str
-) -> NoteImport:
-    """A new file is taken as it is. One that is already here gains the entries that it lacks."""
-    plan = NoteImport()
-    for name, text in offered.items():
-        path = note_path(name, today)
-        if has_expired(path, today) and not keep_expired:
-            plan.expired[name] = text
-            continue
-        path = archive_path(path) if has_expired(path, today) else path
-        if secrets := [e for e in read_entries(path, text) if holds_secret(e.text, api_key)]:
-            numbers = ", ".join(str(entry.lines.start + 1) for entry in secrets)
-            plan.warnings.append(
-                f"{path}, line {numbers}: left out, as it looks like a key or password."
-            )
-            text = without(text, secrets)
-        held = plan.edits.get(path) or (files[path].text if path in files else "")
-        if held.strip():
-            known = {gist_of(entry.text) for entry in read_entries(path, held)}
-            known_lines = {line.strip() for line in lines_of(held)}
-            new = without(text, [e for e in read_entries(path, text) if gist_of(e.text) in known])
-            has_news = any(line.strip() not in known_lines | {""} for line in lines_of(new))
-            text = appended(held, "\n" + new.lstrip("\ufeff")) if has_news else held
-        plan.edits[path] = text
-    return plan
+def _merged(path: str, held: str, offered: str) -> str:
+    known = {gist_of(entry.text) for entry in read_entries(path, held)}
+    known_lines = {line.strip() for line in lines_of(held)}
+    new = without(offered, [e for e in read_entries(path, offered) if gist_of(e.text) in known])
+    has_news = any(line.strip() not in known_lines | {""} for line in lines_of(new))
+    return appended(held, "\n" + new.lstrip("\ufeff")) if has_news else held
 
 
 def as_zip(files: Files) -> bytes:

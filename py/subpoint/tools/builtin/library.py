@@ -10,8 +10,7 @@ from subpoint.library.artifact import Kind
 from subpoint.library.backup import Backup, merge, stored_records
 from subpoint.library.library import MODELS, Writes
 from subpoint.library.records import restore
-from subpoint.notes.exchange import NoteImport, plan_import
-from subpoint.notes.notebook import Edits, Files
+from subpoint.notes.exchange import NoteImport
 from subpoint.notes.paths import has_expired
 from subpoint.scene.values import Frozen, Name, Reference
 from subpoint.scene.wording import counted, listed, shortened
@@ -139,13 +138,8 @@ async def _stage_notes(context: Context, writes: Writes, notes: dict[str, str]) 
     settings, today = context.workbench.settings, context.notes.today
     if not (notes and settings.notes):
         return ["It also holds notes. Turn Notes on and restore again to get them."] * bool(notes)
-    plan = NoteImport()
-
-    def take(files: Files) -> Edits:
-        nonlocal plan
-        plan = plan_import(files, notes, today, keep_expired=True, api_key=settings.api_key)
-        return plan.edits
-
-    await context.notes.stage(writes, take)
+    incoming = NoteImport(notes, today, keep_expired=True, api_key=settings.api_key)
+    await context.notes.stage(writes, incoming.edits)
     expired = [path for path in notes if has_expired(path, today)]
-    return plan.warnings + [f"Past 30 days, and kept as topics: {listed(expired)}."] * bool(expired)
+    kept = [f"Past 30 days, and kept as topics: {listed(expired)}."] if expired else []
+    return incoming.warnings + kept

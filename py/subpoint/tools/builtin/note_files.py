@@ -6,7 +6,7 @@ from pydantic import Field
 
 from subpoint.errors import InputError
 from subpoint.notes.entries import lines_of, merge_edits
-from subpoint.notes.exchange import NoteImport, as_zip, plan_import
+from subpoint.notes.exchange import NoteImport, as_zip
 from subpoint.notes.notebook import Edits, Files
 from subpoint.notes.paths import CORE, SOUL
 from subpoint.scene.lookup import unknown_name
@@ -96,29 +96,22 @@ class ImportNotes(Frozen):
 @tool(NOTES, reach="operator")
 async def import_notes(context: Context, args: ImportNotes) -> Outcome:
     """Import Markdown files as notes. Nothing that is here is lost."""
-    plan, today, api_key = NoteImport(), context.notes.today, context.workbench.settings.api_key
-
-    def take(files: Files) -> Edits:
-        nonlocal plan
-        plan = plan_import(
-            files, args.files, today, keep_expired=args.keep_expired, api_key=api_key
-        )
-        return plan.edits
-
-    change = await context.notes.change(take)
+    today, api_key = context.notes.today, context.workbench.settings.api_key
+    incoming = NoteImport(args.files, today, keep_expired=args.keep_expired, api_key=api_key)
+    change = await context.notes.change(incoming.edits)
     outcome = changed(
-        f"Imported {counted(len(plan.edits), 'note file')}.",
+        f"Imported {counted(len(incoming.paths), 'note file')}.",
         change,
-        imported=len(plan.edits),
-        expired=list(plan.expired),
+        imported=len(incoming.paths),
+        expired=list(incoming.expired),
     )
-    if not plan.expired:
-        return replace(outcome, warnings=plan.warnings)
+    if not incoming.expired:
+        return replace(outcome, warnings=incoming.warnings)
     keep = Offer(
-        "Keep them as topics", "import_notes", {"files": plan.expired, "keep_expired": True}
+        "Keep them as topics", "import_notes", {"files": incoming.expired, "keep_expired": True}
     )
-    past = f"Not imported, as they are already past 30 days: {listed(list(plan.expired), 30)}."
-    return replace(outcome, warnings=[past, *plan.warnings], offers=[keep, *outcome.offers])
+    past = f"Not imported, as they are already past 30 days: {listed(list(incoming.expired), 30)}."
+    return replace(outcome, warnings=[past, *incoming.warnings], offers=[keep, *outcome.offers])
 
 
 @tool(NOTES, reach="operator")
