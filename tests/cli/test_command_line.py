@@ -83,6 +83,7 @@ def test_a_workflow_on_a_scenario_writes_a_report_and_verify_sets_its_status(cap
         (["find_pases", "--list"], "Nearest: find_passes"),
         (["export_elements", "--batch", "rows.csv", "--out", "e.tle"], "holds one file"),
         (["export_elements", "--out", "none/e.tle"], "no folder"),
+        (["find_passes", "--scenario", "sites.csv"], "sites.csv: It is not valid JSON"),
         (["find_passes", "24"], "NAME=VALUE"),
         (["find_passes"], "no satellites"),
         (["find_passes", *FILES, "--out", "p.pdf"], "must end in"),
@@ -134,3 +135,19 @@ def test_a_preset_does_not_silently_replace_a_scenario(capsys):
     with pytest.raises(SystemExit):
         main(["run", "find_passes", "--scenario", "s.json", "--preset", "starter"])
     assert "not allowed with" in capsys.readouterr().err
+
+
+def test_help_after_a_name_is_about_that_tool(capsys):
+    assert main(["run", "find_passes", "--help"]) == 0
+    assert "min_peak_deg" in capsys.readouterr().out
+    with pytest.raises(SystemExit):
+        main(["run", "--help"])
+    assert "--scenario" in capsys.readouterr().out
+
+
+def test_warnings_name_the_file_of_a_rejected_line_and_an_idle_scheduler(capsys):
+    Path("more.csv").write_text("name,lat,lon\nA,1,2\nB,100,200\n")
+    options = [*FILES, "--gateways", "more.csv", "--scheduler", "unused"]
+    assert main(["run", "find_passes", "hours=1", *options]) == 0
+    warnings = capsys.readouterr().err
+    assert "more.csv: line 3" in warnings and "find_passes runs here" in warnings

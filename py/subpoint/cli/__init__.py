@@ -33,6 +33,18 @@ def _serve(options: argparse.Namespace) -> int:
     return 0
 
 
+class _HelpOrArguments(argparse.Action):
+    """After a tool's name, help is wanted with that tool."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, options: argparse.Namespace, *_: object
+    ) -> None:
+        if not options.name:
+            parser.print_help()
+            parser.exit()
+        options.list = True
+
+
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="subpoint", description="A satellite constellation console with an assistant."
@@ -46,6 +58,7 @@ def make_parser() -> argparse.ArgumentParser:
         help="run a tool or a workflow",
         description="Run a tool or a workflow, and write its table or a report.",
         epilog=_RUN_EXAMPLES,
+        add_help=False,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = run.add_argument
@@ -53,6 +66,7 @@ def make_parser() -> argparse.ArgumentParser:
     add(
         "values", nargs="*", metavar="NAME=VALUE", help="its arguments; @FILE reads one from a file"
     )
+    add("-h", "--help", action=_HelpOrArguments, nargs=0, help="show this, or WHAT's arguments")
     add("--list", action="store_true", help="list the tools and templates, or WHAT's arguments")
     start = run.add_mutually_exclusive_group().add_argument
     start("--scenario", type=Path, metavar="FILE", help="start from an exported scenario")

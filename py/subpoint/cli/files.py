@@ -3,11 +3,24 @@
 import base64
 import csv
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from subpoint.errors import InputError
 from subpoint.formats.text import decoded, refuse_past_size
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """A command may read many files, so a refusal must say which."""
+    try:
+        yield
+    except InputError as error:
+        if path.name in str(error):
+            raise
+        raise InputError(f"{path}: {error}") from None
 
 
 def read_text(path: Path) -> str:

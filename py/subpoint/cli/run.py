@@ -8,7 +8,7 @@ from typing import Any
 
 from subpoint.api import Session
 from subpoint.cli import runnable
-from subpoint.cli.files import read_rows, read_text, write_download
+from subpoint.cli.files import naming, read_rows, read_text, write_download
 from subpoint.cli.terminal import printable, progress_bar
 from subpoint.errors import InputError
 from subpoint.library.artifact import kind_of_id
@@ -32,6 +32,8 @@ def main(options: argparse.Namespace) -> int:
         _print_listing(what, options.json)
         return 0
     _check_out(what, options)
+    if options.scheduler and not options.batch and _is_one_job(what):
+        print(f"warning: {what.name} runs here. Only sweeps and batches spread.", file=sys.stderr)
     with progress_bar() as progress:
         session = Session(scheduler=options.scheduler, progress=progress)
         prepared = _prepare(session, options)
@@ -65,6 +67,11 @@ def _run(session: Session, what: Tool | Workflow, options: argparse.Namespace) -
     if options.batch:
         return session.batch(name, rows)
     return [session.call("run_workflow", workflow=name, parameters=given)]
+
+
+def _is_one_job(what: Tool | Workflow) -> bool:
+    """A tool that takes an analysis is a sweep, or may run one."""
+    return isinstance(what, Tool) and "analysis" not in what.arguments.model_fields
 
 
 def _print_listing(what: Tool | Workflow | None, as_json: bool) -> None:
@@ -117,13 +124,17 @@ def _check_out(what: Tool | Workflow, options: argparse.Namespace) -> None:
 def _prepare(session: Session, options: argparse.Namespace) -> list[Answer]:
     done = []
     if options.scenario:
-        done.append(session.call("import_scenario", text=read_text(options.scenario), load=True))
+        with naming(options.scenario):
+            text = read_text(options.scenario)
+            done.append(session.call("import_scenario", text=text, load=True))
     if options.clock:
         session.call("set_clock", time=options.clock)
     if options.preset:
         session.call("new_scene", preset=options.preset)
     for path in (*options.elements, *options.gateways):
-        done += session.open(path)
+        with naming(path):
+            opened = session.open(path)
+        done += [{"warnings": [f"{path}: {w}" for w in _warnings(each)]} for each in opened]
     for line in options.before:
         name, rest = split_command(line)
         if name not in runnable.tools():

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from subpoint.cli.files import read_text
+from subpoint.cli.files import naming, read_text
 from subpoint.library.records import restore
 from subpoint.library.workflow import Workflow
 from subpoint.scene.lookup import folded, unknown_name
@@ -24,7 +24,8 @@ def find(typed: str) -> Tool | Workflow:
         if folded(typed) in (template.id, folded(template.name)):
             return template
     if Path(typed).suffix:
-        return restore(Workflow, read_text(Path(typed)))
+        with naming(Path(typed)):
+            return restore(Workflow, read_text(Path(typed)))
     raise unknown_name("tool or workflow", typed, [*tools(), *(each.id for each in templates())])
 
 
