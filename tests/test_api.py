@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 import pytest
@@ -39,6 +39,21 @@ def test_what_a_table_holds_can_be_passed_back_in():
         hours=np.int64(1),
     )
     assert abs(session.table(again)["aos"][0] - passes["aos"][row]) <= np.timedelta64(100, "ms")
+
+
+def test_results_and_their_ids_stand_for_each_other():
+    session = starter()
+    result = session.analyse("find_passes", hours=2)
+    assert str(result) == result.headline
+    assert session.call("read_result", result=result)["digest"] == result.digest
+    spans = [{"hours": timedelta(hours=2)}, {"hours": np.timedelta64(120, "m")}]
+    for answer in session.batch("find_passes", spans):
+        assert answer["digest"] == result.digest
+        assert len(session.table(answer["id"])["aos"]) == result.summary["passes"]
+    with pytest.raises(SubpointError, match="takes a Result"):
+        session.table(answer)
+    with pytest.raises(SubpointError, match="list of dicts"):
+        session.batch("find_passes", {"hours": [1, 2]})
 
 
 async def test_an_interrupt_inside_a_running_loop_stops_the_work():

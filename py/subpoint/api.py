@@ -4,7 +4,7 @@ The names in `__all__` are the whole public API, which later releases keep. All 
 """
 
 from collections.abc import Callable, Mapping, Sequence, Set
-from datetime import date
+from datetime import date, timedelta
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -73,14 +73,24 @@ class Session:
             raise InputError(f"{tool} is not an analysis. Use call for it.")
         return result
 
-    def table(self, result: Result, name: str | None = None) -> dict[str, NDArray[Any]]:
-        """Every row, as columns that `pandas.DataFrame` takes. Times are UTC `datetime64`."""
+    def table(self, result: Result | str, name: str | None = None) -> dict[str, NDArray[Any]]:
+        """Every row, as columns that `pandas.DataFrame` takes. Times are UTC `datetime64`.
+
+        `result` may be the `id` in an answer of `call` or `batch`.
+        """
+        if isinstance(result, str):
+            result = wait(self._workbench.results.get(result))
+        elif not isinstance(result, Result):
+            raise InputError('table takes a Result, or the "id" in an analysis\'s answer.')
         table = wait(self._workbench.results.table(result, name, Pace(self._progress)))
         return {column.name: column.to_numpy() for column in table.columns}
 
     def batch(self, name: str, rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
         """A tool or workflow once for each row of arguments, each on its own copy of the scene."""
-        return wait(run_batch(self._workbench, name, _plain(list(rows)), Pace(self._progress)))
+        plain = _plain(list(rows))
+        if not all(isinstance(row, dict) for row in plain):
+            raise InputError('Give a list of dicts. Of a DataFrame, that is to_dict("records").')
+        return wait(run_batch(self._workbench, name, plain, Pace(self._progress)))
 
     def _outcome(self, tool: str, arguments: Mapping[str, Any]) -> Outcome:
         caller = Caller(pace=Pace(self._progress))
@@ -89,6 +99,12 @@ class Session:
 
 def _plain(value: Any) -> Any:
     """As JSON has it, so that what `Session.table` gives can be passed back in."""
+    if isinstance(value, Result):
+        return value.id
+    if isinstance(value, np.timedelta64):
+        return f"{value / np.timedelta64(1, 's'):f}s"
+    if isinstance(value, timedelta):
+        return f"{value.total_seconds():f}s"
     if isinstance(value, np.datetime64):
         return str(value)
     if isinstance(value, date):

@@ -19,7 +19,7 @@ _RUN_EXAMPLES = """examples:
   subpoint run find_passes hours=24 --elements fleet.tle --gateways sites.csv --out passes.csv
   subpoint run outage-drill gateway=Svalbard --scenario winter.scenario.json --out report.html
   subpoint run --list
-  subpoint run coverage --list
+  subpoint run coverage --help
 """
 
 

@@ -136,6 +136,9 @@ class Result(Artifact):
         tables = ", ".join(f"{each.name} ({each.count:,})" for each in self.tables)
         return f"<Result {self.id}: {self.headline} Tables: {tables}>"
 
+    def __str__(self) -> str:
+        return self.headline
+
     @property
     def summary(self) -> dict[str, JsonValue]:
         figures: dict[str, JsonValue] = {figure.key: figure.value for figure in self.figures}
