@@ -3,7 +3,7 @@
 from datetime import datetime
 
 import numpy as np
-from sgp4.api import WGS72, Satrec
+from sgp4.api import WGS72, Satrec, accelerated
 
 from subpoint.formats.elements import read_elements
 from subpoint.orbit.design import designed_elements
@@ -48,7 +48,11 @@ def reference_teme_km(row, times_s):
         np.radians(row["raan_deg"]),
     )
     days = (np.asarray(times_s) - row["epoch_us"] / 1e6) / 86_400
-    return record.sgp4_array(np.full(len(days), record.jdsatepoch), record.jdsatepochF + days)[1]
+    whole, fractions = record.jdsatepoch, record.jdsatepochF + days
+    if accelerated:
+        return record.sgp4_array(np.full(len(days), whole), fractions)[1]
+    # Uncompiled, `sgp4_array` is this loop too, and then sets a shape, which numpy deprecates.
+    return np.array([record.sgp4(whole, each)[1] for each in fractions.tolist()]).reshape(-1, 3)
 
 
 def reference_look(row, sites, times_s):
