@@ -14,7 +14,7 @@ from subpoint.analysis.study import Study, Window, refuse_past_row_limit
 from subpoint.errors import InputError, LimitError
 from subpoint.orbit.approaches import STEP_S, Approaches, Companions, find_approaches
 from subpoint.orbit.arrays import dot
-from subpoint.orbit.constants import Floats, Indices, Whole
+from subpoint.orbit.constants import DAY_S, Floats, Indices, Whole
 from subpoint.orbit.elements import FIRST_DESIGNED_ID, ElementSets
 from subpoint.orbit.frames import ecef_to_geodetic, teme_to_ecef
 from subpoint.scene.times import readable
@@ -130,7 +130,7 @@ def _approach_table(study: Study, found: Approaches) -> table.Table:
     lat_deg, lon_deg, height_km = ecef_to_geodetic(teme_to_ecef(own_km, time_s))
     ages_days = np.where(
         fleet.ids[found.other] < FIRST_DESIGNED_ID,
-        np.abs(time_s - fleet.epochs_s[found.other]) / 86_400,
+        np.abs(time_s - fleet.epochs_s[found.other]) / DAY_S,
         np.nan,
     )
     columns = [

@@ -6,6 +6,7 @@ import numpy as np
 
 from subpoint.analysis.live import Instant
 from subpoint.analysis.outlook import Outlook
+from subpoint.orbit.constants import DAY_S
 from subpoint.orbit.elements import FIRST_DESIGNED_ID
 from subpoint.orbit.frames import ecef_to_geodetic, teme_to_ecef
 from subpoint.scene.lookup import find_constellation
@@ -27,15 +28,13 @@ def _satellite(now: Instant, satellite_id: str) -> dict[str, Any]:
     row, labels = study.fleet.rows[index], study.gateway_labels
     facts = {
         "satellite_id": int(satellite_id),
-        "constellation": study.scene.constellations[
-            study.scene.system.constellation_of[index]
-        ].name,
+        "constellation": study.scene.constellation_holding(int(satellite_id)).name,
         "period_min": round(1440 / float(row["mean_motion_rev_day"]), 1),
         "inclination_deg": round(float(row["inclination_deg"]), 2),
         "down": bool(now.satellite_is_down[index]),
     }
     if row["id"] < FIRST_DESIGNED_ID:
-        facts["element_age_days"] = round((now.time_s - row["epoch_us"] / 1e6) / 86_400, 1)
+        facts["element_age_days"] = round((now.time_s - row["epoch_us"] / 1e6) / DAY_S, 1)
     if np.isnan(now.position_teme_km[index, 0]):
         return facts | {"unusable": "Its elements give no valid position at the clock."}
     place = ecef_to_geodetic(teme_to_ecef(now.position_teme_km[index], now.time_s))

@@ -10,7 +10,7 @@ from pydantic import Field
 from subpoint.analysis import table
 from subpoint.errors import InputError, LimitError
 from subpoint.limits import ANALYSIS_DAYS, TABLE_ROWS
-from subpoint.orbit.constants import Floats, Indices
+from subpoint.orbit.constants import DAY_S, Floats, Indices
 from subpoint.orbit.elements import FIRST_DESIGNED_ID, ElementSets
 from subpoint.orbit.propagator import Propagator, propagator_for
 from subpoint.orbit.sites import Sites
@@ -142,7 +142,7 @@ class Study:
     def element_ages_days(self) -> Floats:
         """From each imported set's epoch to the window's farther end. Designed orbits don't age."""
         epochs_s = self.fleet.epochs_s[self.fleet.ids < FIRST_DESIGNED_ID]
-        return np.maximum(abs(self.start_s - epochs_s), abs(self.end_s - epochs_s)) / 86_400
+        return np.maximum(abs(self.start_s - epochs_s), abs(self.end_s - epochs_s)) / DAY_S
 
     def age_warnings(self) -> list[str]:
         """Every result gets these; an analysis need not add them."""

@@ -9,6 +9,7 @@ from subpoint.analysis.live import Instant
 from subpoint.analysis.outlook import MOST_SUBJECTS, outlooks
 from subpoint.assistant.messages import as_sent, compact
 from subpoint.assistant.trimming import fitted
+from subpoint.orbit.constants import DAY_S
 from subpoint.pacing import Pace
 from subpoint.scene.scene import Scene
 from subpoint.scene.times import iso
@@ -100,7 +101,7 @@ def _constellations(scene: Scene, time_s: float, *, name_satellites: bool) -> li
         if each.design:
             entry["synthetic"] = each.design.describe()
         else:
-            entry["element_age_days"] = round((time_s - each.median_epoch_s) / 86_400, 1)
+            entry["element_age_days"] = round((time_s - each.median_epoch_s) / DAY_S, 1)
         if not each.enabled:
             entry["switched_off"] = True
         elif name_satellites and len(scene.system.fleet) <= _NAMED_SATELLITES:

@@ -70,7 +70,7 @@ class Steps:
             raise
         except Exception as error:
             bug = BugError.of(error)
-            update(step, status="failed", message=str(bug), is_bug=True)
+            update(step, status="failed", message=str(bug))
             raise bug from error
         finally:
             self._tasks.pop(step.id, None)

@@ -56,7 +56,6 @@ class Step(Entry):
     verdict: str = ""
     url: str = ""
     changed_scene: bool = False
-    is_bug: bool = False
 
 
 @dataclass(kw_only=True)

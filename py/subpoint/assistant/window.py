@@ -20,7 +20,7 @@ class Window:
     dropped_turns: int
 
 
-def size_of(messages: Sequence[Wire]) -> int:
+def _size_of(messages: Sequence[Wire]) -> int:
     return sum(len(as_sent(message)) + 1 for message in messages)
 
 
@@ -37,11 +37,11 @@ class Windower:
         """The last turn is the current one. If it outgrows the budget, it is cut down for good."""
         *earlier, current = turns
         room = budget_bytes - _RESERVED_BYTES
-        message_bytes = size_of([self._adapter.user(current.message)])
+        message_bytes = _size_of([self._adapter.user(current.message)])
         # A message that is over by itself must still be able to see its calls' results.
         for_replies = room - message_bytes if message_bytes <= room else max(room // 2, 2000)
         replies = self._fitted_replies(current, for_replies)
-        used = message_bytes + size_of(replies)
+        used = message_bytes + _size_of(replies)
         kept: list[list[Wire]] = []
         for turn in reversed(earlier):
             messages, size = self._wire(turn)
@@ -70,25 +70,25 @@ class Windower:
         self._finished.clear()
 
     def size_of_reply(self, replies: Sequence[Reply]) -> int:
-        return sum(size_of(self._reply(reply)) for reply in replies)
+        return sum(_size_of(self._reply(reply)) for reply in replies)
 
     def _wire(self, turn: Turn) -> tuple[list[Wire], int]:
         if id(turn) not in self._finished:
             replies = (each for reply in turn.replies for each in self._reply(reply))
             messages = [self._adapter.user(turn.message), *replies]
-            self._finished[id(turn)] = turn, messages, size_of(messages)
+            self._finished[id(turn)] = turn, messages, _size_of(messages)
         return self._finished[id(turn)][1:]
 
     def _reply(self, reply: Reply) -> list[Wire]:
         return self._adapter.reply(reply, is_own=reply.source == self._source)
 
     def _fitted_replies(self, turn: Turn, room: int) -> list[Wire]:
-        sizes = [size_of(self._reply(reply)) for reply in turn.replies]
+        sizes = [_size_of(self._reply(reply)) for reply in turn.replies]
         for at, reply in enumerate(turn.replies):
             for call in reply.calls:
                 if sum(sizes) > room and not call.is_shed:
                     _shed(call)
-                    sizes[at] = size_of(self._reply(reply))
+                    sizes[at] = _size_of(self._reply(reply))
         # Where even the stubs do not fit, whole rounds go, so that no call loses its result.
         while sum(sizes) > room and turn.replies:
             del turn.replies[0], sizes[0]

@@ -31,11 +31,11 @@ Shell = list[Plane]
 """In order of node."""
 
 
-def inclination_gap_deg(count: int) -> float:
+def _inclination_gap_deg(count: int) -> float:
     return max(0.3, 30 / count)
 
 
-def node_gap_deg(count: int) -> float:
+def _node_gap_deg(count: int) -> float:
     """Few satellites have few planes, which may be kept more loosely."""
     return min(10.0, max(0.7, 150 / count))
 
@@ -58,7 +58,7 @@ def inferred_shells(propagator: Propagator, satellites: Indices, time_s: float) 
     tilt_deg, altitude_km = np.degrees(k.inclination[:, 0]), (k.axis[:, 0] - 1) * EARTH_RADIUS_KM
     angles_deg = _angles_deg(propagator, satellites, time_s)
     shells = []
-    for alike in _runs(tilt_deg, inclination_gap_deg(len(satellites))):
+    for alike in _runs(tilt_deg, _inclination_gap_deg(len(satellites))):
         heights_km = np.sort(altitude_km[alike])
         low, high = (heights_km.searchsorted(altitude_km[alike] + s * _CROWD_KM) for s in (-1, 1))
         settled = alike[high - low >= _CROWD_SHARE * len(alike)]
@@ -87,7 +87,7 @@ def _runs(values: Floats, gap: float) -> list[Indices]:
 
 
 def _by_node(node_deg: Floats) -> list[Indices]:
-    gap_deg, ordered = node_gap_deg(len(node_deg)), np.sort(node_deg)
+    gap_deg, ordered = _node_gap_deg(len(node_deg)), np.sort(node_deg)
     widest = int(np.diff(ordered, prepend=ordered[-1] - 360).round(6).argmax())
     east_deg = (node_deg - ordered[widest]) % 360
     planes, pending = [], _runs(east_deg, gap_deg)

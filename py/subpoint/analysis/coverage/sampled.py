@@ -52,7 +52,7 @@ class _Footprints:
     reach_rad: float
 
 
-def step_count(study: Study, step_s: float) -> int:
+def _step_count(study: Study, step_s: float) -> int:
     return max(1, math.ceil(round((study.end_s - study.start_s) / step_s, 6)))
 
 
@@ -60,7 +60,7 @@ def refuse_past_limit(study: Study, target: Target, grid: Grid, step_s: float) -
     theory = study.propagator.theory
     radii_km = theory.terms(np.flatnonzero(theory.is_sound)).axis * EARTH_RADIUS_KM
     rows = target.sight.widest_rad(radii_km).sum() * 2 / np.pi * len(grid.inside)
-    work = step_count(study, step_s) * (rows + 10 * len(study.fleet) + grid.inside.size / 3)
+    work = _step_count(study, step_s) * (rows + 10 * len(study.fleet) + grid.inside.size / 3)
     if work > MOST_WORK:
         raise LimitError(
             f"That is about {work / MOST_WORK:,.1f} times the most work that coverage takes on. "
@@ -75,7 +75,7 @@ async def sample_shares(
     covered, total, most = np.zeros((3, rows, width), np.int64)
     fewest = np.full((rows, width), len(study.fleet), np.int64)
     by_count = np.zeros((rows, MOST_FOLDS + 1), np.int64)
-    steps = step_count(study, step_s)
+    steps = _step_count(study, step_s)
     at_once = max(1, min(_STATES_AT_ONCE // len(study.fleet), _CELL_STEPS_AT_ONCE // width))
     for first in range(0, steps, at_once):
         times_s = study.start_s + step_s * np.arange(first, min(first + at_once, steps))

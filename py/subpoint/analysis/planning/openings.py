@@ -77,7 +77,7 @@ def is_in_scope(network: Network, contact: CommittedContact | AntennaWindow) -> 
     return contact.is_within(study.start_s, study.end_s, study.satellite_ids, study.gateway_ids)
 
 
-def others_contacts(network: Network) -> list[CommittedContact | AntennaWindow]:
+def _others_contacts(network: Network) -> list[CommittedContact | AntennaWindow]:
     """Contacts outside this plan's window or subjects, which still take their time."""
     scene = network.study.scene
     contacts: list[CommittedContact | AntennaWindow] = [w for w in scene.windows if w.is_contact]
@@ -116,7 +116,7 @@ async def _openings(network: Network, passes: Visible, is_barred: Flags, pace: P
     windows, taken, elsewhere = defaultdict(list), defaultdict(list), defaultdict(list)
     for window in study.scene.windows:
         windows[window.gateway].append(window)
-    for contact in others_contacts(network):
+    for contact in _others_contacts(network):
         taken[contact.gateway, contact.antenna].append((contact.start_s, contact.end_s))
         if contact.satellite_id in study.fleet.index_of:
             satellite = study.fleet.index_of[contact.satellite_id]

@@ -43,7 +43,7 @@ class Plan:
         return self.goal.reading(score, max(bound or score, score))
 
 
-def goal_for(problem: Problem) -> Goal:
+def _goal_for(problem: Problem) -> Goal:
     network = problem.network
     match network.objective:
         case "contact_time":
@@ -78,7 +78,7 @@ async def make_plan(
     is_quick: bool = False,
 ) -> Plan:
     """Former contacts that start before `notice_s` do not move, and no new one starts before it."""
-    network, goal, pace = problem.network, goal_for(problem), runtime.pace
+    network, goal, pace = problem.network, _goal_for(problem), runtime.pace
     notice_s = network.start_s if notice_s is None else notice_s
     carrying = Carrying(problem)
     carrying.hold_locks()
