@@ -7,6 +7,8 @@ from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from builder.browser import launch_options
 
 PATIENCE_MS = 40_000
+WITHOUT_WEBGL = ["--disable-quic", "--disable-gpu", "--disable-software-rasterizer"]
+"""Chromium's arguments. Its flags against WebGL itself do not reach a worker."""
 
 _WATCH_POLICY = """
 addEventListener("securitypolicyviolation", (event) =>

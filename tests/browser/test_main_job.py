@@ -3,7 +3,7 @@
 import csv
 import io
 
-from browser.driver import Console
+from browser.driver import WITHOUT_WEBGL, Console
 from browser.hands import choose, downloaded, drop, expect, fill_in, last_step, press, say
 from scripted.model import results_of, use
 
@@ -118,13 +118,7 @@ def test_the_job_by_keyboard_with_no_model_and_a_colleagues_check(console, new_p
 
 
 def test_without_webgl_everything_else_works(new_profile, site_url):
-    profile = new_profile(site_url, service_workers="block")
-    profile.context.add_init_script(
-        """const real = HTMLCanvasElement.prototype.getContext;
-        HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
-          return kind.startsWith("webgl") ? null : real.call(this, kind, ...rest);
-        };"""
-    )
+    profile = new_profile(site_url, service_workers="block", args=WITHOUT_WEBGL)
     page = Console(profile).open().page
     expect(page.locator("#globe.without-webgl #metrics")).to_contain_text("114")
     press(page, "Svalbard is down for six hours")

@@ -9,6 +9,7 @@ from skyfield.api import EarthSatellite
 from skyfield.framelib import itrs
 from skyfield.sgp4lib import TEME
 
+from browser.driver import WITHOUT_WEBGL
 from browser.platform.parts import Parts
 
 # A Molniya orbit from the SGP4 verification set, here as it sweeps through perigee.
@@ -152,7 +153,6 @@ def test_mouse_and_keys_move_the_camera_without_picking(parts):
 
 
 def test_without_webgl_there_is_no_globe(new_profile, parts_url):
-    flags = ["--disable-gpu", "--disable-software-rasterizer"]
-    tab = Parts(new_profile(parts_url, args=flags)).open()
+    tab = Parts(new_profile(parts_url, args=WITHOUT_WEBGL)).open()
     tab.wait_for("() => showGlobe(0)")
     assert tab.page.evaluate("globe") is None
