@@ -54,6 +54,9 @@ def _large_library(bench: Bench) -> None:
             statistics.median(starts_s[empty][1:]),
             within_times=1.1,
         )
+        _, at_once_s = full.timed_call("search_library", kind="result")
+        bench.note(f"a list asked for while the page still loads: {1000 * at_once_s:.0f} ms")
+        full.start()
         full.page.wait_for_timeout(5000)
         for label, tool, arguments, key, expected in (
             ("first list of results", "search_library", {"kind": "result"}, "count", RESULTS),

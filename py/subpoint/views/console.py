@@ -56,7 +56,7 @@ class Console:
         if self.workbench.settings.notes:
             # Reading them is what deletes the expired ones.
             self.page.in_background(self.workbench.notes.files())
-        self.page.in_background(self._load_tools())
+        self.page.in_background(self._load_the_rest())
 
     @cached_property
     def _views(self) -> "asyncio.Task[None]":
@@ -70,12 +70,14 @@ class Console:
                 import_module(f"subpoint.views.{name}")
             await self.page.painted()
 
-    async def _load_tools(self) -> None:
+    async def _load_the_rest(self) -> None:
         await self._views
         for _ in load_tools():
             await Pace.give_way()
         self.page.has_tools = True
-        self.page.touch()
+        await self.page.painted()
+        # Thousands of results take a moment to list, which is better spent while nobody waits.
+        await self.workbench.library.listing("result")
 
     async def handle(self, method: str, payload: dict[str, Any]) -> Any:
         if method == "call":
