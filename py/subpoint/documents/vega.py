@@ -19,6 +19,14 @@ _PATH = "#f08c00"
 _HEAT_LEVELS = 24
 _MOST_NAMED = 12
 _SKY_PX = 260
+_LANE_AXIS = {"labelLimit": 120, "labelPadding": 5, "ticks": False}
+_SHADES_LEGEND = {
+    "orient": "bottom",
+    "gradientLength": 180,
+    "gradientThickness": 8,
+    "offset": 6,
+    "format": ",.4~r",
+}
 _TICKS_DEG = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 60)
 _TIME_LABEL = "utcFormat(datum.value, utcFormat(datum.value, '%H%M') == '0000' ? '%b %d' : '%H:%M')"
 
@@ -61,7 +69,7 @@ def _channel(field: str, series: Series, **more: Any) -> Spec:
         channel["scale"] = {"type": "utc"}
         channel["axis"] = {"labelExpr": _TIME_LABEL, "tickCount": 6}
     if series.kind == "text":
-        channel |= {"sort": None, "title": None, "axis": {"labelLimit": 120, "ticks": False}}
+        channel |= {"sort": None, "title": None, "axis": _LANE_AXIS}
     return channel | more
 
 
@@ -102,7 +110,8 @@ def _plot(plot: Plot) -> Spec:
         mark |= {"type": "bar", "minBandSize": 1, "height": {"band": 0.75}}
         height = max(30, lanes * (18 if lanes <= 24 else 11))
     elif plot.kind == "heatmap":
-        mark |= {"type": "rect"}
+        # Cells overlap a little, or seams would show between them.
+        mark |= {"type": "rect"} | ({"x2Offset": 0.6} if plot.x_end else {})
         encoding["y"] |= {"type": "ordinal"} | (
             {} if plot.y.kind == "text" else {"sort": "descending"}
         )
@@ -121,7 +130,8 @@ def _plot(plot: Plot) -> Spec:
         mark |= {} if dots else {"point": len(rows) <= 60, "strokeWidth": 1.5}
         for axis, each in (("x", plot.x), ("y", plot.y)):
             if each.kind == "number":
-                encoding[axis]["scale"] = {"zero": False} | ({"padding": 10} if dots else {})
+                is_level = len(set(columns[axis])) == 1
+                encoding[axis]["scale"] = {"zero": is_level} | ({"padding": 10} if dots else {})
                 is_whole = all(value is None or value % 1 == 0 for value in columns[axis])
                 encoding[axis]["axis"] = {"tickMinStep": 1} if is_whole else {}
         if plot.color and plot.color.kind == "text" and len(set(columns["c"])) <= 6:
@@ -139,11 +149,14 @@ def _plot(plot: Plot) -> Spec:
 
 
 def _color(series: Series, values: list[Any]) -> Spec:
-    legend: Spec | None = {"orient": "bottom", "labelLimit": 160}
     if series.kind != "text":
         color = {"type": "quantitative", "title": _title(series), "scale": {"scheme": "viridis"}}
-        return color | {"field": "c", "legend": {"orient": "bottom", "gradientLength": 180}}
-    legend = {**(legend or {}), "columns": 3} if len(set(values)) <= 12 else None
+        return color | {"field": "c", "legend": _SHADES_LEGEND}
+    # The transcript's column has room for about 45 letters.
+    longest = max((len(str(value)) for value in values), default=1)
+    columns = 3 if longest <= 14 else 2 if longest <= 21 else 1
+    listed = {"orient": "bottom", "labelLimit": 220, "offset": 8, "columns": columns}
+    legend = listed if len(set(values)) <= _MOST_NAMED else None
     return {"field": "c", "type": "nominal", "sort": None, "title": None, "legend": legend}
 
 
@@ -155,6 +168,9 @@ def _outage_layer(plot: Plot, lane_of: dict[Any, Any], encoding: Spec) -> Spec:
     place = {"x": encoding["x"], "x2": {"field": "x2"}, "y": encoding["y"]}
     box = {"type": "rect", "fill": _OUTAGE, "fillOpacity": 0.2, "stroke": _OUTAGE}
     word = {"type": "text", "text": "down", "align": "left", "dx": 3, "color": _OUTAGE}
+    if plot.kind == "heatmap":
+        # It lies on the darkest shade.
+        box["fillOpacity"], word["color"] = 0.45, "#ffffff"
     return {
         "data": {"values": rows},
         "layer": [
@@ -204,7 +220,7 @@ def _world_map(chart: WorldMap) -> Spec:
                 "mark": {"type": "rect", "aria": False, "x2Offset": 0.6, "y2Offset": -0.6},
                 "encoding": place
                 | {"x2": {"field": "lon2"}, "y2": {"field": "lat2"}}
-                | {"color": color | {"legend": {"orient": "bottom", "gradientLength": 180}}},
+                | {"color": color | {"legend": _SHADES_LEGEND}},
             }
         )
     coast = {"stroke": _coast_colour(heat) if heat else _INK, "strokeWidth": 0.8}
