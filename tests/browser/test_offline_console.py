@@ -1,0 +1,44 @@
+"""Each of these analyses and exports loads something that the start does not."""
+
+import io
+import zipfile
+
+from browser.driver import Console
+from browser.hands import choose, downloaded, expect, last_step
+from browser.peer import on_cpython
+from builder.browser import hosted
+
+ANALYSES = {
+    "coverage": {"grid_deg": 10},
+    "latency": {"places": ["Svalbard", "Singapore"]},
+    "link_budget": {"hours": 6},
+    "find_eclipses": {},
+    "close_approaches": {},
+    "plan_contacts": {},
+}
+
+
+def test_with_no_server_it_analyses_exports_and_agrees_with_cpython(new_profile, site):
+    with hosted(site) as server:
+        console = Console(new_profile(server.url)).open()
+        expect(console.page.get_by_text("Ready offline")).to_be_visible()
+        devtools = console.profile.context.new_cdp_session(console.page)
+        assert devtools.send("Page.getInstallabilityErrors") == {"installabilityErrors": []}
+        devtools.send("Network.clearBrowserCache")
+    page = console.reload().page
+
+    console.call("set_clock", time="2026-07-24 00:00")
+    console.call("new_scene", preset="starter")
+    ids = [console.call(tool, **{"hours": 1} | more)["id"] for tool, more in ANALYSES.items()]
+    card = last_step(page).locator(".card")
+    expect(card).to_have_attribute("data-result", ids[-1])
+    expect(card.locator(".chart svg").first).to_be_visible()
+    _, workbook = downloaded(page, lambda: choose(card, "More", "XLSX"))
+    assert "xl/workbook.xml" in zipfile.ZipFile(io.BytesIO(workbook)).namelist()
+    assert "BEGIN:VEVENT" in console.call("export_table", result=ids[-1], format="ics")["text"]
+
+    report = console.call("create_report", title="Offline", results=ids)["id"]
+    html = console.call("export_report", report=report)["text"]
+    assert html.count("<svg") >= len(ANALYSES)
+    [verdict] = on_cpython([("verify_report", {"text": html})])
+    assert verdict["status"] in ("identical", "within_tolerance")
