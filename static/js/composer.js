@@ -1,4 +1,4 @@
-// The message box with its / and @ menus, and the palette's field.
+// The message box with its / and @ menus.
 import { byId, within } from "./dom.js";
 import { showOptions, steerOptions } from "./options.js";
 
@@ -57,26 +57,6 @@ export function createComposer(act) {
     if (!insert) return;
     box.setRangeText(insert, box.selectionStart - Number(replaces), box.selectionStart, "end");
     suggest();
-  });
-
-  /** @type {Promise<void> | undefined} */
-  let searching;
-  /** @param {Event} event */
-  function searchPalette(event) {
-    const field = within(event, "#palette-input");
-    if (!(field instanceof HTMLInputElement)) return;
-    searching = act("search_palette", { text: field.value }).then((html) => {
-      if (field.isConnected) showOptions(field, byId("palette-options"), html ?? "");
-    });
-  }
-  byId("dialog").addEventListener("focusin", searchPalette);
-  byId("dialog").addEventListener("input", searchPalette);
-  byId("dialog").addEventListener("keydown", async (event) => {
-    const field = within(event, "#palette-input");
-    if (!field || event.key === "Tab") return;
-    // A quick Enter must choose from the matches for all that was typed.
-    if (event.key === "Enter") await searching;
-    steerOptions(event, field, byId("palette-options"));
   });
 
   return {

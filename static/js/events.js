@@ -1,5 +1,5 @@
 // Forwards clicks, changes and submitted forms to the action that `data-action` names.
-import { argumentsOf, byId, within } from "./dom.js";
+import { argumentsOf, within } from "./dom.js";
 
 const TYPING_PAUSE_MS = 120;
 
@@ -23,13 +23,6 @@ export function watchEvents(act) {
     act(element.dataset.action ?? "", { ...argumentsOf(element), ...more });
 
   document.addEventListener("click", (event) => {
-    const inSummary = within(event, "summary")?.parentElement;
-    for (const menu of document.querySelectorAll("details.menu[open]")) {
-      if (menu === inSummary) continue;
-      if (menu.contains(document.activeElement)) menu.querySelector("summary")?.focus();
-      menu.removeAttribute("open");
-    }
-    if (within(event, "[data-close]")) /** @type {HTMLDialogElement} */ (byId("dialog")).close();
     const element = within(event, "[data-action]:not(form, select, [type=search])");
     if (!element) return;
     // The second click of a double click would run the tool again.

@@ -8,9 +8,11 @@ import { createComposer } from "./composer.js";
 import { byId } from "./dom.js";
 import { watchEvents } from "./events.js";
 import { download, printReport, watchFiles } from "./files.js";
+import { watchMenus } from "./menus.js";
 import { watchOffline } from "./offline.js";
+import { watchPalette } from "./palette.js";
 import { createRegions } from "./regions.js";
-import { watchRoute } from "./route.js";
+import { navigate, watchRoute } from "./route.js";
 import { createSceneView } from "./scene-view.js";
 import { watchShortcuts } from "./shortcuts.js";
 import { startPython } from "./worker.js";
@@ -44,7 +46,7 @@ const handlers = {
   chartToSvg,
   download,
   print: printReport,
-  navigate: (route) => location.assign(route),
+  navigate,
   copy: (text) => navigator.clipboard.writeText(text),
   timeZone: () => Intl.DateTimeFormat().resolvedOptions().timeZone,
   persist: async () => (await navigator.storage?.persist()) ?? false,
@@ -98,14 +100,19 @@ const ready = python.then(() => {
   watchOffline({
     onReady: () => byId("offline").replaceChildren("Ready offline"),
     onUpdate: (apply) =>
-      showBanner("A new version of Subpoint is ready.", { Reload: apply, Later: hideBanner }),
+      showBanner(
+        "A new version is ready. Reloading clears the conversation and an unsaved scene.",
+        { Reload: apply, Later: hideBanner },
+      ),
   });
 });
 ready.catch((error) =>
   showBanner(`Subpoint could not start: ${messageOf(error)}`, { Retry: () => location.reload() }),
 );
 
+watchMenus();
 watchEvents(act);
+watchPalette(act);
 watchFiles(act);
 watchShortcuts(act, clock);
 addEventListener("beforeunload", (event) => {

@@ -9,11 +9,21 @@ export function watchRoute(act) {
     byId("console").hidden = route !== "";
     byId("tab").hidden = route === "";
     byId("tab").scrollTop = 0;
-    for (const link of document.querySelectorAll(".top nav a")) {
+    scrollTo(0, 0);
+    for (const link of /** @type {NodeListOf<HTMLElement>} */ (
+      document.querySelectorAll(".top nav a")
+    )) {
       link.ariaCurrent = link.getAttribute("href") === tab ? "page" : null;
+      if (link.ariaCurrent) link.parentElement?.scrollTo({ left: link.offsetLeft - 100 });
     }
     act("navigate", { route });
   }
   addEventListener("hashchange", show);
   show();
+}
+
+/** On a phone the page scrolls, and what is asked for is at its top. @param {string} route */
+export function navigate(route) {
+  location.assign(route);
+  scrollTo(0, 0);
 }

@@ -1,5 +1,6 @@
 // The keys that the list of shortcuts names.
 import { byId, within } from "./dom.js";
+import { closeMenus } from "./menus.js";
 
 /** @param {import("./dom.js").Act} act @param {import("./clock.js").Clock} clock */
 export function watchShortcuts(act, clock) {
@@ -14,11 +15,12 @@ export function watchShortcuts(act, clock) {
     box.dispatchEvent(new Event("input"));
   }
 
-  function dismiss() {
-    const menu = document.querySelector("details.menu[open]");
-    if (!menu) return act("stop");
-    menu.removeAttribute("open");
-    return menu.querySelector("summary")?.focus();
+  /** The newest button that the transcript offers, or else the transcript itself. */
+  function focusLatest() {
+    const offers = [...byId("log").querySelectorAll(".step, .notice, .welcome")]
+      .map((entry) => entry.querySelector(".offers button:not(.link), .welcome button"))
+      .filter((button) => button instanceof HTMLElement);
+    (offers.at(-1) ?? byId("log")).focus();
   }
 
   /** @type {Record<string, () => unknown>} */
@@ -38,12 +40,14 @@ export function watchShortcuts(act, clock) {
     "[": () => clock.step("-10m"),
     "]": () => clock.step("+10m"),
     f: () => byId("search-fleet").focus(),
+    l: focusLatest,
     p: clock.toggle,
   };
 
   document.addEventListener("keydown", (event) => {
     if (within(event, "dialog[open]") || !event.key) return;
-    if (event.key === "Escape" && !within(event, "input")) return void dismiss();
+    if (event.key === "Escape" && !within(event, "input"))
+      return void (closeMenus() || act("stop"));
     // AltGr, which some layouts need for @ and [, reads as Ctrl with Alt.
     const hasCtrl = (event.ctrlKey || event.metaKey) && !event.altKey;
     const keys = `${hasCtrl ? `ctrl ${event.shiftKey ? "shift " : ""}` : ""}${event.key.toLowerCase()}`;

@@ -7,7 +7,7 @@ from browser.hands import choose, expect, press
 from scripted.model import use
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
-_SERIOUS = """async () => (await axe.run()).violations
+_SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
   .filter(({impact}) => impact === "serious" || impact === "critical")
   .map(({id, nodes}) => `${id}: ${nodes[0].html.slice(0, 150)} ${nodes[0].failureSummary}`)"""
 
@@ -26,6 +26,7 @@ def test_no_screen_has_a_serious_fault_or_scrolls_sideways(
         assert page.evaluate("() => document.documentElement.scrollWidth <= innerWidth"), screen
 
     expect(page.locator("#timeline .lanes")).to_be_attached()
+    expect(page.locator(".welcome button").first).to_be_in_viewport()
     look("first visit")
     console.configure(base_url=model.url, model="m", notes=True)
     model.script = [
@@ -41,7 +42,10 @@ def test_no_screen_has_a_serious_fault_or_scrolls_sideways(
     expect(page.locator("dialog")).to_be_visible()
     look("a form")
     page.keyboard.press("Escape")
-    result = console.call("find_passes", hours=1)["id"]
+    result = console.call("plan_contacts", hours=1)["id"]
+    press(page, "Show on the timeline")
+    expect(page.locator("#plan")).to_be_in_viewport()
+    look("a plan")
     console.call("save_chart", result=result)
     console.call("save_scenario", name="S")
     report = console.call("create_report", title="R", text="Text", results=[result])["id"]

@@ -1,28 +1,16 @@
 """HiGHS in the page gives the plans that it gives on CPython, and can be cancelled."""
 
-import asyncio
 import re
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.sync_api import expect
 
-from rig import Rig
+from browser.peer import on_cpython
 
 pytestmark = pytest.mark.native
 
 START = "2026-07-24T00:00:00Z"
 SCENE = [("set_clock", {"time": START}), ("new_scene", {"preset": "starter"})]
-
-
-def on_cpython(steps):
-    async def digests():
-        rig = Rig()
-        return [(await rig.call(tool, **arguments)).get("digest") for tool, arguments in steps]
-
-    # Playwright holds this thread's event loop.
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(asyncio.run, digests()).result()
 
 
 def test_the_page_and_cpython_give_the_same_plans(console):
@@ -35,7 +23,7 @@ def test_the_page_and_cpython_give_the_same_plans(console):
         ("plan_contacts", hours | {"objective": "worst_gap"}),
     ]
     in_the_page = [console.call(tool, **arguments).get("digest") for tool, arguments in steps]
-    assert in_the_page == on_cpython(steps)
+    assert in_the_page == [each.get("digest") for each in on_cpython(steps)]
     assert all(in_the_page[2:])
 
 
@@ -61,12 +49,14 @@ def test_the_timeline_zooms_follows_a_contact_and_locks_it(console):
     for tool, arguments in SCENE:
         console.call(tool, **arguments)
     console.call("gateway_outage", gateway="Svalbard", start="00:10", end="01:00")
+    console.call("raise_mask", gateway="Troll", mask_deg=25)
     first = console.call("plan_contacts", hours=4)["tables"]["contacts"]
     page = console.page
     page.get_by_role("button", name="Show on the timeline").click()
     plan = page.locator("#plan")
     expect(plan.locator("rect.contact")).to_have_count(first["count"])
     expect(plan.locator(".mark.down")).to_have_count(1)
+    expect(plan.locator(".changes")).to_have_text("mask 25°")
     plan.get_by_role("button", name="Zoom in").click()
     expect(plan.locator(".lanes")).to_have_attribute(
         "aria-label", re.compile("to 2026-07-24 02:00")

@@ -89,3 +89,4 @@ async def test_a_comparison_takes_its_analysiss_own_fields(console, send_form):
     assert await send_form("compare_scenarios", **{"arguments.hours": "0.5"}) is None
     step = console.chat.transcript.entries[-1]
     assert (step.status, float(step.arguments["arguments"]["hours"])) == ("done", 0.5)
+    assert (step.arguments["first"], step.arguments["second"]) == ("baseline", "current")

@@ -58,6 +58,7 @@ _LABELS = {
     "path": "File",
     "percent": "Share (%)",
     "replan": "Re-plan",
+    "unset": "Clear",
     "x": "X axis",
     "x_end": "X axis, end",
     "y": "Y axis",

@@ -1,28 +1,14 @@
-"""Where the operator types: messages, slash commands, the @ menu and the palette."""
-
-import re
-from typing import NamedTuple
+"""Where the operator types: messages and slash commands, with their pins and attachments."""
 
 from subpoint.assistant.attachments import attach
-from subpoint.notes.paths import kind_of
-from subpoint.scene.lookup import folded, search_satellites
-from subpoint.scene.scene import Scene
 from subpoint.scene.view import Subject
-from subpoint.tools.commands import nearest_tools, read_arguments, split_command
-from subpoint.tools.tool import Tool
+from subpoint.tools.commands import read_arguments, split_command
 from subpoint.views.forms.actions import open_form
-from subpoint.views.page import TABS, Page, action, painter
+from subpoint.views.page import Page, action, painter
 from subpoint.views.pages.notes import NOTE_COMMANDS, run_note_command
 from subpoint.views.rendering import render
 from subpoint.views.shell import run
-
-_SUGGESTED = 8
-_MENTION = re.compile(r"(?:^|\s)@([^@\n]{0,40})$")
-
-
-class Named(NamedTuple):
-    subject: Subject
-    name: str
+from subpoint.views.suggestions import Named, open_palette
 
 
 @painter
@@ -62,72 +48,6 @@ async def send(page: Page, text: str) -> bool:
 @action
 async def stop(page: Page) -> None:
     page.chat.cancel()
-
-
-@action
-async def suggest(page: Page, text: str) -> str:
-    """What to offer for the text before the caret."""
-    tools = page.workbench.tools()
-    if mention := _MENTION.search(text):
-        subjects = _subjects(page.workbench.scene, mention[1])
-        files = await page.workbench.notes.files() if page.workbench.settings.notes else ()
-        topics = [p for p in files if kind_of(p) == "topic" and folded(mention[1]) in folded(p)]
-        replaces = len(mention[1]) + 1
-        return render("suggestions.html", subjects=subjects, topics=topics[:4], replaces=replaces)
-    if not text.startswith("/"):
-        return ""
-    name, _ = split_command(text)
-    if name in tools and " " in text:
-        return render("suggestions.html", usage=tools[name])
-    if " " in text:
-        return ""
-    commands = {c: about for c, about in NOTE_COMMANDS.items() if name and c.startswith(name)}
-    commands = commands if page.workbench.settings.notes else {}
-    commands |= {tool.name: tool.description for tool in _tools(tools, name)[:_SUGGESTED]}
-    return render("suggestions.html", commands=commands, replaces=len(text))
-
-
-def _subjects(scene: Scene, query: str) -> list[Named]:
-    wanted, fleet = folded(query), scene.system.fleet
-    named = [
-        Named(Subject(kind="gateway", id=gateway_id), label)
-        for gateway_id, label in scene.gateway_labels.items()
-    ]
-    named += [
-        Named(Subject(kind="constellation", id=each.name), each.name)
-        for each in scene.constellations
-        if each.enabled
-    ]
-    found = [each for each in named if wanted in folded(each.name)]
-    found.sort(key=lambda each: not folded(each.name).startswith(wanted))
-    found += [
-        Named(Subject(kind="satellite", id=str(fleet.ids[index])), fleet.names[index])
-        for index in search_satellites(fleet, query, _SUGGESTED)[0]
-    ]
-    return found[:_SUGGESTED]
-
-
-def _tools(tools: dict[str, Tool], query: str) -> list[Tool]:
-    wanted = folded(query).replace(" ", "_").lstrip("/")
-    by_name = [name for name in tools if wanted in name]
-    by_name.sort(key=lambda name: not name.startswith(wanted))
-    by_words = [tool.name for tool in nearest_tools(query, tools.values(), _SUGGESTED)]
-    return [tools[name] for name in dict.fromkeys([*by_name, *by_words])]
-
-
-@action
-async def open_palette(page: Page) -> None:
-    page.dialog("palette.html")
-
-
-@action
-async def search_palette(page: Page, text: str) -> str:
-    return render(
-        "suggestions.html",
-        tabs=[name for name in TABS if text and name.startswith(folded(text)) and name != "shared"],
-        forms=_tools(page.workbench.tools(), text),
-        subjects=_subjects(page.workbench.scene, text)[:4] if text else [],
-    )
 
 
 @action

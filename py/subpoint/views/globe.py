@@ -115,6 +115,7 @@ async def pick(page: Page, kind: SubjectKind, id: str | int, fly: bool = False) 
         await page.workbench.call("select", {f"{kind}s": [subject.id]})
         if fly:
             await page.workbench.call("fly_camera", {kind: subject.id})
+            page.go_to("#/")
     page.close_dialog()
     page.touch()
 

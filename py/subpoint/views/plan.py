@@ -1,7 +1,7 @@
 """A plan under the globe: a timeline that zooms, by antenna or by satellite."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from subpoint.analysis.table import Table
 from subpoint.orbit.constants import Indices
 from subpoint.pacing import Pace
+from subpoint.scene.description import gateway_changes
 from subpoint.scene.mutations import Interval, SatelliteOutage
 from subpoint.scene.scene import Scene
 from subpoint.scene.system import merged
@@ -45,7 +46,9 @@ class Lane:
     name: str
     rows: Indices
     is_selected: bool
-    marks: list[tuple[str, Interval]] = field(default_factory=list)
+    marks: list[tuple[str, Interval]]
+    changes: str = ""
+    """Its gateway's what-ifs, such as a raised mask, which has no times to mark."""
 
 
 @action
@@ -190,6 +193,7 @@ def _html(shown: Shown, scene: Scene, selected: set[tuple[str, str]]) -> str:
             {
                 "name": lane.name,
                 "is_selected": lane.is_selected,
+                "changes": lane.changes,
                 "marks": [
                     (kind, placed(i)) for kind, i in lane.marks if i[0] < to_s and i[1] > from_s
                 ],
@@ -236,8 +240,9 @@ def _antenna_lanes(shown: Shown, scene: Scene, selected: set[tuple[str, str]]) -
             marks += [("busy", span) for span in merged(taken)]
             marks += [("down", span) for span in scene.system.antenna_downtime(site.id, n)]
             name = f"{label} {n}" if site.antennas > 1 else label
+            is_selected, changes = ("gateway", site.id) in selected, gateway_changes(scene, site.id)
             lanes.append(
-                Lane(name, here[antenna[here] == n], ("gateway", site.id) in selected, marks)
+                Lane(name, here[antenna[here] == n], is_selected, marks, changes * (n == 1))
             )
     return lanes
 

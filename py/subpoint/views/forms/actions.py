@@ -73,8 +73,10 @@ async def show_form(
     controls = []
     for field in fields:
         offered = await offered_for(page.workbench, tool, field, typed)
-        if field.required and offered.is_complete and offered.choices:
-            typed[field.name] = typed[field.name] or offered.choices[0][0]
+        options = [value for value, _ in offered.choices] if offered.is_complete else field.choices
+        # A menu shows its first option unless it is told another.
+        if options and not typed[field.name]:
+            typed[field.name] = options[0] if field.required else field.default or ""
         controls.append(control_for(field, typed[field.name], offered, typed))
     sections = sections_of(controls)
     shown = [each for section in sections for each in section.controls if each.kind != "hidden"]

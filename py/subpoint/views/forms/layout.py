@@ -30,7 +30,8 @@ _FOLDS = {
 _DEFAULT = re.compile(r"Default: (.*?)\.(?: |$)")
 _HINTS = {
     "horizon": "Azimuth and elevation in degrees, like 0 5, 90 12, 180 3.",
-    "objective": "",
+    "baseline": "Otherwise it is a what-if, which a reset removes.",
+    **dict.fromkeys(("objective", "first", "second", "fold"), ""),
     "replan": "With a committed plan: keep each contact that still works, or seek the best.",
 }
 

@@ -22,6 +22,8 @@ _NOT_TYPED = ("attachment", "was", "columns", "results", "arguments")
 
 def fields_for(workbench: Workbench, tool: Tool, values: Mapping[str, Any]) -> list[Field]:
     fields = [field for field in tool.fields if field.name not in _NOT_TYPED]
+    # The choice of table decides which columns the later fields offer.
+    fields.sort(key=lambda field: (field.name != "result", field.name != "table"))
     if inner := _inner_tool(workbench, tool, values):
         taken = {*_NOT_TYPED, *(field.name for field in fields)}
         fields += [replace(f, name=_INNER + f.name) for f in inner.fields if f.name not in taken]

@@ -59,6 +59,8 @@ async def put_in_report(page: Page, artifacts: list[str], values: dict[str, str]
             outcome = await page.run(
                 "create_report", {"title": values["title"], "results": artifacts}
             )
+        # On a phone a new step scrolls into sight, which must not undo the move to the report.
+        await page.painted()
         page.go_to(route_of(outcome.data["id"]))
 
     await submit(page, work())

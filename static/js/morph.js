@@ -1,0 +1,53 @@
+// Puts Python's HTML into the page, keeping focus, open folds and drawn charts as they are.
+import { Idiomorph } from "idiomorph";
+import { drawChart } from "./charts.js";
+
+/** @typedef {ReturnType<typeof createMorph>} Morph */
+
+/** @param {import("./dom.js").Act} act */
+export function createMorph(act) {
+  /** @type {WeakMap<Element, string | undefined>} */
+  const drawn = new WeakMap();
+  // A chart behind a fold or far up the transcript costs nothing until it is seen.
+  const watcher = new IntersectionObserver((entries) => {
+    for (const { target, isIntersecting } of entries) {
+      if (isIntersecting || !target.isConnected) watcher.unobserve(target);
+      if (isIntersecting && target instanceof HTMLElement) draw(target);
+    }
+  });
+
+  /** @param {HTMLElement} element */
+  function draw(element) {
+    const onPick = (/** @type {any} */ { time_s }) => time_s && act("seek", { time_s });
+    const spec = JSON.parse(element.dataset.chart ?? "{}");
+    drawChart(element, spec, element.dataset.chart?.includes('"time_s"') ? { onPick } : {}).catch(
+      (error) => element.replaceChildren(`The chart could not be drawn: ${error.message}`),
+    );
+  }
+
+  /** @param {Node} old @param {Node} fresh */
+  function needsMorph(old, fresh) {
+    if (!(old instanceof HTMLElement && fresh instanceof HTMLElement)) return true;
+    if (old.dataset.chart) return old.dataset.chart !== fresh.dataset.chart;
+    if (old.hasAttribute("data-keep") && old.id === fresh.id) return false;
+    // An unchanged control keeps what has been typed into it. A switch follows Python.
+    return !old.isEqualNode(fresh) || old.querySelector("input[data-action]") !== null;
+  }
+
+  /** @param {HTMLElement} element @param {string} html */
+  return function morph(element, html) {
+    Idiomorph.morph(element, html, {
+      morphStyle: "innerHTML",
+      ignoreActiveValue: document.activeElement?.matches("[data-autosave], [type=search]"),
+      callbacks: {
+        beforeNodeMorphed: needsMorph,
+        beforeAttributeUpdated: (name) => name !== "open",
+      },
+    });
+    for (const chart of element.querySelectorAll("[data-chart]")) {
+      const spec = chart.getAttribute("data-chart") ?? "";
+      if (drawn.get(chart) !== spec || !chart.firstChild) watcher.observe(chart);
+      drawn.set(chart, spec);
+    }
+  };
+}

@@ -1,0 +1,50 @@
+// What lies over the page: the dialog and the toast.
+import { byId, within } from "./dom.js";
+
+/** @param {import("./morph.js").Morph} morph */
+export function createPopups(morph) {
+  /** @type {HTMLDialogElement} */
+  const dialog = byId("dialog");
+  const toasts = byId("toasts");
+  let toastTimer = 0;
+  dialog.addEventListener("click", (event) => within(event, "[data-close]") && dialog.close());
+  toasts.addEventListener("click", (event) => within(event, "button") && toasts.hidePopover());
+
+  return {
+    /** @param {string} html empty to close */
+    dialog(html) {
+      dialog.close();
+      dialog.replaceChildren();
+      if (!html) return;
+      morph(dialog, html);
+      dialog.showModal();
+      const first = dialog.querySelector("input[autofocus]");
+      if (first instanceof HTMLInputElement) first.select();
+    },
+
+    /** @param {{field: string, text: string}} content of a chosen file */
+    fill: ({ field, text }) => void Object.assign(byId(field) ?? {}, { value: text }),
+
+    /** @param {{message: string, field: string}} refusal with the name of the field at fault */
+    formError({ message, field }) {
+      dialog.querySelector(".form-error")?.replaceChildren(message);
+      for (const control of dialog.querySelectorAll("[name]")) {
+        control.ariaInvalid = control.getAttribute("name") === field ? "true" : null;
+      }
+      const blamed = byId(`field-${field}`);
+      blamed?.closest("details")?.setAttribute("open", "");
+      blamed?.focus();
+    },
+
+    /** @param {string} html */
+    toast(html) {
+      toasts.replaceChildren();
+      morph(toasts, html);
+      toasts.hidePopover();
+      toasts.showPopover();
+      clearTimeout(toastTimer);
+      const seconds = Number(toasts.firstElementChild?.getAttribute("data-lasts"));
+      toastTimer = window.setTimeout(() => toasts.hidePopover(), 1000 * seconds);
+    },
+  };
+}
