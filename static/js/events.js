@@ -15,8 +15,8 @@ function valuesOf(form) {
 
 /** @param {import("./dom.js").Act} act */
 export function watchEvents(act) {
-  /** @type {WeakSet<HTMLElement>} */
-  const underWay = new WeakSet();
+  /** What each form has sent and not yet had answered. @type {WeakMap<HTMLElement, string>} */
+  const underWay = new WeakMap();
 
   /** @param {HTMLElement} element @param {object} [more] */
   const forward = (element, more) =>
@@ -54,9 +54,12 @@ export function watchEvents(act) {
   document.addEventListener("submit", async (event) => {
     event.preventDefault();
     const form = within(event, "form[data-action]");
-    if (!(form instanceof HTMLFormElement) || underWay.has(form)) return;
-    underWay.add(form);
-    await forward(form, { values: valuesOf(form) });
+    if (!(form instanceof HTMLFormElement)) return;
+    const values = valuesOf(form);
+    // A second Enter is ignored, but not a correction that outruns the answer.
+    if (underWay.get(form) === JSON.stringify(values)) return;
+    underWay.set(form, JSON.stringify(values));
+    await forward(form, { values });
     underWay.delete(form);
   });
 }

@@ -36,6 +36,7 @@ def test_no_screen_has_a_serious_fault_or_scrolls_sideways(
     ]
     press(page.locator("#fleet"), "Troll")
     console.ask("go")
+    expect(page.locator(".answer").last).to_be_in_viewport()
     page.locator(".card summary", has_text="Table").click()
     look("a turn")
     choose(page, "Add", "Walker")

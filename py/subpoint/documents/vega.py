@@ -174,7 +174,7 @@ def _outage_layer(plot: Plot, lane_of: dict[Any, Any], encoding: Spec) -> Spec:
     return {
         "data": {"values": rows},
         "layer": [
-            {"mark": box | {"strokeDash": [3, 2]}, "encoding": place},
+            {"mark": box | {"aria": False, "strokeDash": [3, 2]}, "encoding": place},
             {"mark": word | {"fontSize": 10}, "encoding": {"x": place["x"], "y": place["y"]}},
         ],
     }
@@ -258,7 +258,9 @@ def _world_map(chart: WorldMap) -> Spec:
     layers.append(
         {
             "data": {"values": places},
-            "mark": dot | {"strokeWidth": 0.8} | ({"color": _OUTAGE} if heat else {}),
+            "mark": dot
+            | {"aria": False, "strokeWidth": 0.8}
+            | ({"color": _OUTAGE} if heat else {}),
             "encoding": place | grouped | {"tooltip": {"field": "name"}},
         }
     )
