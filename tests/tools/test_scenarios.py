@@ -109,3 +109,11 @@ async def test_a_comparison_gives_what_differs_and_the_deltas(rig, drill):
     assert (await rig.next_visit().call("verify_report", report=report["id"]))[
         "status"
     ] == "identical"
+
+
+async def test_a_saved_scene_bears_its_name_until_the_visit_ends(rig):
+    await rig.call("save_scenario", name="Winter")
+    assert rig.workbench.scenario == "Winter"
+    assert rig.next_visit().workbench.scenario == ""
+    await rig.call("new_scene")
+    assert rig.workbench.scenario == ""

@@ -38,7 +38,7 @@ class Workbench:
         self.history = History()
         self.saved = SavedWork(self.scene)
         self.scenario = ""
-        """The name of the scenario that was loaded, if one was."""
+        """The name of the scenario that was loaded or saved in this visit, if one was."""
         self.open_artifact: tuple[Kind, str, str] | None = None
         """Kind, id and name of what the operator has opened."""
         self.on_change: Callable[[], None] = lambda: None

@@ -61,6 +61,9 @@ async def save_scenario(context: Context, args: SaveScenario) -> Outcome:
     scenario = await library.transact(save)
     if library.store.durable:
         context.workbench.saved.add(context.scene)
+    if context.workbench.scene is context.scene:
+        context.workbench.scenario = scenario.name
+        context.workbench.on_change()
     version = len(scenario.states)
     return Outcome(
         f"Saved “{scenario.name}”: {state.contents}.",
