@@ -16,6 +16,8 @@ _UNITS_S = {
 _AMOUNT = re.compile(r"\s*(\d+(?:\.\d+)?|\.\d+)\s*([a-z]+)\s*")
 _YEAR_LAST = re.compile(r"\d{1,2}[/.-]\d{1,2}[/.-]\d{2,4}\b")
 _YEAR_FIRST = re.compile(r"(\d{4})[/.-](\d{1,2})[/.-](\d{1,2})(?:(?:T|\s+)(\d{1,2})(?=:))?")
+# `fromisoformat` takes 14.30 for 14:00:00.30, and a date's offset for its time of day.
+_MISREAD = re.compile(r"\d{4}-?\d\d-?\d\d([+-]|\D\d\d(:?\d\d)?[.,])")
 _TIME_OF_DAY = re.compile(r"(\d{1,2}):(\d\d)(?::(\d\d))?\s*Z?")
 
 
@@ -37,7 +39,7 @@ def parse_time(text: str, clock: datetime | None = None) -> datetime:
     typed = re.sub(r"\s*(UTC|GMT)(?=[+-]|$)", "", " ".join(text.upper().split()))
     try:
         relative = _from_clock(typed, clock) if clock else None
-        return in_utc(relative or datetime.fromisoformat(_YEAR_FIRST.sub(_padded, typed, 1)))
+        return in_utc(relative or _dated(typed))
     except (ValueError, OverflowError):
         if _YEAR_LAST.match(typed):
             raise InputError(
@@ -61,6 +63,13 @@ def _from_clock(typed: str, clock: datetime) -> datetime | None:
         today = clock.replace(hour=hour, minute=minute, second=second, microsecond=0)
         return today if today >= clock else today + timedelta(days=1)
     return None
+
+
+def _dated(typed: str) -> datetime:
+    text = _YEAR_FIRST.sub(_padded, typed, 1)
+    if _MISREAD.match(text):
+        raise ValueError(typed)
+    return datetime.fromisoformat(text)
 
 
 def _padded(match: re.Match[str]) -> str:
