@@ -1,7 +1,7 @@
 """Times and durations as people type them, and as we publish them."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from subpoint.errors import InputError
 
@@ -18,6 +18,8 @@ _YEAR_LAST = re.compile(r"\d{1,2}[/.-]\d{1,2}[/.-]\d{2,4}\b")
 _YEAR_FIRST = re.compile(r"(\d{4})[/.-](\d{1,2})[/.-](\d{1,2})(?:(?:T|\s+)(\d{1,2})(?=:))?")
 # `fromisoformat` takes 14.30 for 14:00:00.30, and a date's offset for its time of day.
 _MISREAD = re.compile(r"\d{4}-?\d\d-?\d\d([+-]|\D\d\d(:?\d\d)?[.,])")
+_DAY_OF_YEAR = re.compile(r"\A(\d{4})-(\d{3})(?=[T ]|$)")
+_END_OF_DAY = re.compile(r"T24:00(:00(\.0+)?)?(?![:.\d])")
 _TIME_OF_DAY = re.compile(r"(\d{1,2}):(\d\d)(?::(\d\d))?\s*Z?")
 
 
@@ -66,10 +68,19 @@ def _from_clock(typed: str, clock: datetime) -> datetime | None:
 
 
 def _dated(typed: str) -> datetime:
-    text = _YEAR_FIRST.sub(_padded, typed, 1)
+    text = _YEAR_FIRST.sub(_padded, _DAY_OF_YEAR.sub(_with_month, typed), 1)
     if _MISREAD.match(text):
         raise ValueError(typed)
-    return datetime.fromisoformat(text)
+    text, days = _END_OF_DAY.subn("T00:00", text)
+    return datetime.fromisoformat(text) + timedelta(days=days)
+
+
+def _with_month(match: re.Match[str]) -> str:
+    year = int(match[1])
+    day = date(year, 1, 1) + timedelta(days=int(match[2]) - 1)
+    if day.year != year:
+        raise ValueError(match[0])
+    return day.isoformat()
 
 
 def _padded(match: re.Match[str]) -> str:
