@@ -10,6 +10,7 @@ from subpoint.scene.description import differences
 from subpoint.tools.builtin.planning import gateway_terms, satellite_profile
 
 CLEAN = "gateway,antenna,start,end,kind\nNorth,1,2026-07-24T14:00:00Z,2026-07-24T15:30:00Z,busy\n"
+UNZONED = "2026-07-24 14:00,2026-07-24 15:30"
 
 
 async def desk_and_passes():
@@ -48,6 +49,19 @@ async def desk_and_passes():
             {"text": "site,from,to,status\nNorth,1/2/2026 1:00,1/2/2026 2:00,busy"},
             "ambiguous",
         ),
+        (
+            "import_windows",
+            {"text": f"site,start,end,kind,Time zone\nNorth,{UNZONED},busy,Europe/Oslo"},
+            "marked “Europe/Oslo”",
+        ),
+        (
+            "import_windows",
+            {
+                "text": f"site,Start (CEST),End (CEST),kind\nNorth,{UNZONED},busy",
+                "columns": {"start": "Start (CEST)", "end": "End (CEST)"},
+            },
+            "marked “CEST”",
+        ),
         ("discard_plan", {}, "No plan"),
     ],
 )
@@ -67,6 +81,9 @@ async def test_bad_input_is_refused_with_its_cause_and_changes_nothing(tool, giv
         "site\tantenna\tfrom\tuntil\ttype\nNorth\t1.0\t7/24/2026 2:00 PM\t7/24/2026 3:30 PM\tBUSY",
         "station,antenna,startTime,endTime,kind\nNorth,1,2026-07-24T16:00+02:00,46227.6458333,busy",
         "site,antenna,start,stop,kind\nNorth,1,24 Jul 2026 14:00:00.000,24-JUL-2026 15:30,busy",
+        f"site,antenna,start,end,kind,timezone\nNorth,1,{UNZONED},busy,UTC",
+        f"site,antenna,start_utc,end_utc,kind,timezone\nNorth,1,{UNZONED},busy,Europe/Oslo",
+        "site,antenna,start,end,kind,tz\nNorth,1,2026-07-24T16:00+02,2026-07-24T15:30Z,busy,CEST",
         CLEAN + CLEAN,
     ],
 )

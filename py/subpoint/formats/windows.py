@@ -22,6 +22,7 @@ _SPELLINGS = {
     "start": ("start starts begin from aos starttime",),
     "end": ("end ends stop to until finish los endtime stoptime",),
     "kind": ("kind status state availability contactstatus", "type"),
+    "zone": ("timezone zone tz utcoffset offset",),
 }
 _RANKS = ranked_spellings(_SPELLINGS)
 _ASIDES = frozenset(
@@ -40,6 +41,9 @@ _YEAR_LAST = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(\d{4}),?\s+(\d.*)")
 _MONTH_NAMED = re.compile(r"(\d{1,2})[ -]([A-Za-z]{3})[A-Za-z]*[ -](\d{4}),?\s+(\d.*)")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _HALF_DAY = re.compile(r"(.*?)(\d{1,2})(:\d\d(?::\d\d)?)\s*([AP])\.?M\.?(.*)", re.IGNORECASE)
+_UTC = re.compile(r"(etc/)?(utc|gmt|ut|z|zulu|)\s*([+-]?00?(:?00)?)?|-|n/a", re.IGNORECASE)
+_ZONE_IN_HEADER = re.compile(r"(?i:local|(utc|gmt)( ?[+-][\d:]+)?)|\b[A-Z]{2,3}T\b")
+_OWN_ZONE = re.compile(r"(Z|UTC|GMT|:[\d.]+ ?[+-]\d\d(:?\d\d)?|^\d{10,13})$", re.IGNORECASE)
 _DAY_ZERO_OF_SPREADSHEETS = datetime(1899, 12, 30)
 
 
@@ -85,10 +89,12 @@ def read_windows(
             )
         rows.append((line, {field: label(plain_text(cells[n])) for field, n in found.items()}))
     is_day_first = _is_day_first([row[edge] for _, row in rows for edge in ("start", "end")])
+    in_header = _ZONE_IN_HEADER.search(sheet.headers[found["start"]])
     windows = []
     for line, row in rows:
         try:
             if window := _window(line, row, kind, is_day_first):
+                _refuse_local_times(row, in_header[0] if in_header else row.get("zone", ""))
                 windows.append(window)
             else:
                 remarks.warn(
@@ -138,6 +144,15 @@ def _window(
     return ListedWindow(
         line, kind, row.get("gateway", ""), antenna, satellite, down(start_s), up(end_s)
     )
+
+
+def _refuse_local_times(row: dict[str, str], zone: str) -> None:
+    """Names of zones are ambiguous, and their rules change, so none is converted."""
+    if not (_UTC.fullmatch(zone) or all(_OWN_ZONE.search(row[edge]) for edge in ("start", "end"))):
+        raise RecordError(
+            f"Its times are marked “{shortened(zone, 30)}”. Write them in UTC, or with an offset "
+            "like 2026-07-24 16:00+02:00."
+        )
 
 
 def _antenna(cell: str) -> int | None:
