@@ -188,3 +188,11 @@ async def test_removing_the_preset_names_only_what_went(rig):
     ):
         said = (await rig.call("remove_preset", **arguments))["message"]
         assert said == f"Removed {removed} that came with the preset."
+
+
+async def test_sets_forced_in_as_a_what_if_leave_the_baseline_as_it_was(rig):
+    await rig.call("import_elements", text=ISS)
+    baseline = rig.workbench.scene.hash
+    await rig.call("import_elements", text=OLDER_ISS, constellation="B", force=True, baseline=False)
+    await rig.call("reset_scenario")
+    assert rig.workbench.scene.hash == baseline

@@ -21,14 +21,19 @@ def imported_sets(scene: Scene) -> ElementSets:
     return ElementSets.join([c.elements for c in scene.constellations if not c.synthetic]).newest()
 
 
-def renew(scene: Scene, fresh: ElementSets, *, force: bool) -> Scene:
+def renew(scene: Scene, fresh: ElementSets, *, force: bool, spare_baseline: bool = False) -> Scene:
     def renewed(held: ElementSets) -> ElementSets:
         offered = fresh.take(np.isin(fresh.ids, held.ids))
         kept = held.take(~np.isin(held.ids, offered.ids)) if force else held
         return ElementSets.join([kept, offered]).newest() if len(offered) else held
 
     return scene.but(
-        constellations=[each.but(elements=renewed(each.elements)) for each in scene.constellations]
+        constellations=[
+            each
+            if spare_baseline and not each.injected
+            else each.but(elements=renewed(each.elements))
+            for each in scene.constellations
+        ]
     )
 
 

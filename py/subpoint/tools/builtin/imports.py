@@ -63,7 +63,7 @@ async def import_elements(context: Context, args: ImportElements) -> Outcome:
     )
     scene = edits.put_constellation(context.scene, constellation.but(elements=merged))
     if args.force:
-        scene = renewal.renew(scene, read.elements, force=True)
+        scene = renewal.renew(scene, read.elements, force=True, spare_baseline=not args.baseline)
     replaced = renewal.changed_ids(context.scene, scene, read.elements)
     ignored = renewal.older_than_scene(scene, read.elements)
     notes = {
