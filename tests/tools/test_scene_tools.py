@@ -196,3 +196,10 @@ async def test_sets_forced_in_as_a_what_if_leave_the_baseline_as_it_was(rig):
     await rig.call("import_elements", text=OLDER_ISS, constellation="B", force=True, baseline=False)
     await rig.call("reset_scenario")
     assert rig.workbench.scene.hash == baseline
+
+
+async def test_a_mask_raised_to_less_than_it_is_says_so(rig):
+    await rig.call("edit_gateway", gateway="Troll", mask_deg=10)
+    [warning] = (await rig.call("raise_mask", gateway="Troll", mask_deg=5))["warnings"]
+    assert "10° already" in warning
+    assert (await rig.call("raise_mask", gateway="Troll", mask_deg=15))["warnings"] == []

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -224,7 +225,15 @@ class RaiseMask(AtGateway):
 @tool(GROUP, edits=True)
 async def raise_mask(context: Context, args: RaiseMask) -> Outcome:
     """Raise a gateway's elevation mask. It holds even where an analysis asks for a lower one."""
-    return apply_mutation(context, RaisedMask, **args.model_dump())
+    outcome = apply_mutation(context, RaisedMask, **args.model_dump())
+    own = find_gateway(context.scene, args.gateway)
+    if args.mask_deg > own.mask_deg:
+        return outcome
+    warning = (
+        f"{shortened(own.name)} has a mask of {own.mask_deg:g}° already, so this acts only where "
+        "an analysis asks for a lower one. To lower the mask, use edit_gateway."
+    )
+    return replace(outcome, warnings=[warning])
 
 
 class ReduceCapacity(GatewayDuring):
