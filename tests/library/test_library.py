@@ -192,6 +192,20 @@ async def test_restoring_merges_keeps_both_of_what_differs_and_can_be_repeated(r
     assert (await names(elsewhere))[1:] == ["R", "R (from backup)", "S", "S (2)"]
 
 
+@pytest.mark.parametrize("prefix", ["scene/", "catalogue/", "entry/"])
+async def test_a_backup_mends_what_is_damaged_and_a_damaged_one_spoils_nothing(rig, prefix):
+    saved = await rig.call("save_scenario", name="S")
+    whole = (await rig.call("backup_library"))["text"]
+    row = (await rig.store.scan(prefix))[0]
+    await rig.store.commit({row.key: row.text[:-9], "guard": ""})
+    damaged = (await rig.call("backup_library"))["text"]
+    for backup in (whole, damaged):
+        await rig.call("restore_library", text=backup)
+        visit = rig.next_visit()
+        await visit.call("new_scene")
+        assert (await visit.call("load_scenario", name="S"))["scene_hash"] == saved["scene_hash"]
+
+
 async def test_a_backup_cannot_bring_settings(rig):
     backup = json.loads((await rig.call("backup_library"))["text"])
     backup["records"]["settings"] = (

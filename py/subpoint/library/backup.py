@@ -7,10 +7,12 @@ from typing import Literal
 from pydantic import Field
 
 from subpoint.errors import StorageError
-from subpoint.library.artifact import Artifact, kind_of_id, new_id
+from subpoint.library.artifact import Artifact, Entry, kind_of_id, new_id
 from subpoint.library.library import MODELS, Library, Writes, artifact_key, entry_key
-from subpoint.library.records import DamagedError, Record, restore
+from subpoint.library.records import DamagedError, Record, parse_json, restore
+from subpoint.library.scenes import CatalogueRecord, SceneRecord, catalogues_needed
 from subpoint.library.upkeep import NAMED_KINDS, unused_name
+from subpoint.orbit.elements import ElementSets
 from subpoint.scene.lookup import folded
 from subpoint.scene.values import Moment
 
@@ -30,6 +32,7 @@ class Merge:
     added: int = 0
     unchanged: int = 0
     kept_both: int = 0
+    mended: int = 0
     unreadable: list[str] = field(default_factory=list)
 
 
@@ -49,18 +52,24 @@ async def stored_records(library: Library) -> dict[str, str]:
 async def merge(
     library: Library, backup: Backup, also: Callable[[Writes], Awaitable[None]]
 ) -> Merge:
-    """All or nothing. Nothing here is overwritten: where two differ, both are kept."""
+    """All or nothing. No work here is overwritten: where two differ, both are kept."""
     records = {k: text for k, text in backup.records.items() if k.startswith(BACKED_UP)}
 
     async def change(writes: Writes) -> Merge:
         stored = dict(zip(records, await library.store.get(list(records)), strict=True))
         writes.update({key: text for key, text in records.items() if not stored[key]})
+        mended = {
+            key: text
+            for key, text in records.items()
+            if (row := stored[key]) and row.text != text and _mends(key, row.text, records)
+        }
+        writes.update(mended)
         names = {
             kind: {folded(entry.name) for entry in (await library.listing(kind)).entries}
             for kind in MODELS
         }
         await also(writes)
-        tally = Merge()
+        tally = Merge(mended=len(mended))
         for key in filter(lambda key: key.startswith("artifact/"), records):
             here, artifact_id = stored[key], key.removeprefix("artifact/")
             if here and here.text == records[key]:
@@ -90,6 +99,33 @@ async def merge(
         return tally
 
     return await library.transact(change)
+
+
+def _mends(key: str, here: str, records: dict[str, str]) -> bool:
+    """Whether the backup has whole what is damaged here. Only artifacts hold anyone's work."""
+    if key.startswith("artifact/"):
+        return False
+    return not _is_sound(key, here, records) and _is_sound(key, records[key], records)
+
+
+def _is_sound(key: str, text: str, records: dict[str, str]) -> bool:
+    def elements(record: str) -> ElementSets:
+        return restore(CatalogueRecord, record).columns.to_elements()
+
+    shelf, _, name = key.partition("/")
+    try:
+        if shelf == "entry":
+            return entry_key(restore(Entry, text).id) == key
+        if shelf == "catalogue":
+            return elements(text).content_hash == name
+        content = parse_json(text)
+        catalogues = {
+            each: elements(records.get(f"catalogue/{each}", ""))
+            for each in catalogues_needed(content)
+        }
+        return restore(SceneRecord, content, catalogues=catalogues).scene.hash == name
+    except DamagedError:
+        return False
 
 
 async def _has_copy(library: Library, artifact: Artifact) -> bool:

@@ -126,10 +126,11 @@ async def restore_library(context: Context, args: Source) -> Outcome:
 
     merged = await merge(context.library, backup, also=merge_notes)
     both = f"{merged.kept_both:,} differed from what is here: both are kept."
+    mended = f"Mended {counted(merged.mended, 'damaged record')}."
     return Outcome(
         f"Restored {counted(merged.added, 'artifact')}; {merged.unchanged:,} were already here.",
         {"added": merged.added, "unchanged": merged.unchanged, "kept_both": merged.kept_both},
-        [both] if merged.kept_both else [],
+        [both] * bool(merged.kept_both) + [mended] * bool(merged.mended),
         [*warnings, *(f"Cannot be opened: {each}" for each in merged.unreadable)],
     )
 
