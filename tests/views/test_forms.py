@@ -55,6 +55,7 @@ def send_form(console, screen, open_form, monkeypatch):
     return sent
 
 
+@pytest.mark.native
 async def test_every_form_opens_and_speaks_no_argument_name(console, open_form):
     call = console.workbench.call
     plan = (await call("plan_contacts", {"hours": 0.5})).for_caller()["id"]
