@@ -67,7 +67,7 @@ def _channel(field: str, series: Series, **more: Any) -> Spec:
     channel: Spec = {"field": field, "type": _TYPES[series.kind], "title": _title(series)}
     if series.kind == "time":
         channel["scale"] = {"type": "utc"}
-        channel["axis"] = {"labelExpr": _TIME_LABEL, "tickCount": 6}
+        channel["axis"] = {"labelExpr": _TIME_LABEL, "tickCount": 6, "labelSeparation": 8}
     if series.kind == "text":
         channel |= {"sort": None, "title": None, "axis": _LANE_AXIS}
     return channel | more
