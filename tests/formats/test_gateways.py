@@ -158,3 +158,20 @@ def test_exports_read_back_unchanged(written):
 
 def test_a_formula_is_exported_as_text():
     assert "\n'=1+1," in write_gateways_csv([BOULDER.but(name="=1+1")])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,Latitude,N/S,Longitude,E/W\nA,33.51,S,70.26,W",
+        "name,lat,lon,lat_hemisphere,lon_hemisphere\nA,33.51,70.26,South,West",
+        "name,lat_deg,lat_min,lat_sec,lon_deg,lon_min,lon_sec\nA,-33,30,36,-70,15,36",
+        "name;Lat;Min;Dir;Lon;Min;Dir\nA;33;30,6;S;70;15,6;W",
+        "name,lat,lon,region,min\nA,-33.51,-70.26,North,5",
+        "name,lat,lon,Ref\nA,-33.51,-70.26,GS-1",
+        "name,lat,lon,lat_min,lat_max\nA,-33.51,-70.26,-35,-30",
+    ],
+)
+def test_a_coordinate_may_be_spread_over_columns(text):
+    [site] = read_gateways(text).gateways
+    assert (site.lat_deg, site.lon_deg) == (-33.51, -70.26)

@@ -1,5 +1,7 @@
 """Which field of a gateway a column's header or a feature's property stands for."""
 
+from collections.abc import Mapping, Sequence
+
 from subpoint.formats.coordinates import HEMISPHERES, METRES_IN
 from subpoint.formats.delimited import Ranks, header_words, ranked_spellings
 
@@ -13,8 +15,8 @@ _SPELLINGS = {
         "city",
         "id code identifier",
     ),
-    "lat_deg": ("lat latitude latitud breite breitengrad", "y"),
-    "lon_deg": ("lon long lng longitude longitud lange laenge langengrad", "x"),
+    "lat_deg": ("lat latd latitude latitud breite breitengrad", "y"),
+    "lon_deg": ("lon lond long lng longitude longitud lange laenge langengrad", "x"),
     "height_m": ("height alt altitude altitud hohe hoehe hgt", "elevation elev", "h z"),
     "mask_deg": (
         "mask maskangle elevationmask elevmask elmask maskelevation horizonmask minelevation minel "
@@ -54,6 +56,12 @@ _ASIDES = frozenset(
     ]
 )
 _OWNERS = frozenset({"site", "station", "gateway", "ground", "gs", "gw", "location", "facility"})
+_COORDINATE_PARTS = {
+    "minutes": {"m", "min", "mins", "minute", "minutes"},
+    "seconds": {"s", "sec", "secs", "second", "seconds"},
+    "side": {"hem", "hemi", "hemisphere", "dir", "direction", "ref"},
+}
+_SIDES = {"lat_deg": ("ns", "northsouth"), "lon_deg": ("ew", "we", "eastwest")}
 
 
 def ranks(header: str) -> Ranks:
@@ -69,6 +77,40 @@ def ranks(header: str) -> Ranks:
     if is_angle:
         found.pop("height_m", None)
     return found
+
+
+def coordinate_parts(
+    headers: Sequence[str], columns: Mapping[str, int]
+) -> dict[str, dict[str, int]]:
+    """For the latitude and the longitude, the columns that hold minutes, seconds and the side."""
+    lat, lon = (_parts(headers, field, columns[field]) for field in _SIDES)
+    # A bare "Min" or "Ref" may be anything, unless both coordinates have one.
+    return {
+        field: {part: n for part, (n, is_named) in own.items() if is_named or part in other}
+        for field, own, other in (("lat_deg", lat, lon), ("lon_deg", lon, lat))
+    }
+
+
+def _parts(headers: Sequence[str], field: str, column: int) -> dict[str, tuple[int, bool]]:
+    """A header must name the coordinate, or stand in the run of such columns just after it."""
+    found: dict[str, tuple[int, bool]] = {}
+    run_end, is_range = column + 1, False
+    for index, header in enumerate(headers):
+        words = header_words(header)
+        rest = "".join(word for word in words if word not in _RANKS[field])
+        is_named = rest != "".join(words)
+        is_range |= is_named and rest == "max"
+        part = next((part for part, known in _COORDINATE_PARTS.items() if rest in known), None)
+        if rest in _SIDES[field]:
+            part, is_named = "side", True
+        if part and index != column and (is_named or index == run_end):
+            found.setdefault(part, (index, is_named))
+            run_end += index == run_end
+    # Beside `lat_max`, `lat_min` is a minimum.
+    if is_range:
+        found.pop("minutes", None)
+    # Without minutes, `lat_s` is a latitude south.
+    return {part: n for part, n in found.items() if part != "seconds" or "minutes" in found}
 
 
 def seems_to_matter(header: str) -> bool:

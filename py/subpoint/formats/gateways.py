@@ -10,7 +10,13 @@ from subpoint.errors import InputError, LimitError
 from subpoint.formats.coordinates import METRES_IN, SwappedError
 from subpoint.formats.delimited import Sheet, find_sheet, header_words
 from subpoint.formats.gateway_fields import gateway_from
-from subpoint.formats.gateway_headers import DEGREE_WORDS, FIELDS, ranks, seems_to_matter
+from subpoint.formats.gateway_headers import (
+    DEGREE_WORDS,
+    FIELDS,
+    coordinate_parts,
+    ranks,
+    seems_to_matter,
+)
 from subpoint.formats.geojson import Entry, geojson_entries
 from subpoint.formats.nested import is_json
 from subpoint.formats.remarks import RecordError, Rejection, Remarks
@@ -123,13 +129,24 @@ def _rows(text: str, chosen: dict[str, str] | None, remarks: Remarks) -> Iterato
     if "name" not in columns:
         remarks.warn("", "No column holds names, so the gateways are named after their places.")
     words = {field: header_words(sheet.headers[index]) for field, index in columns.items()}
+    parts = coordinate_parts(sheet.headers, columns)
     for line, cells in sheet.rows(remarks):
         if re.fullmatch(r"[-: ]+", "".join(cells)):
             continue
         fields = {field: plain_text(cells[index]) for field, index in columns.items()}
+        for field, its in parts.items():
+            if its and fields[field]:
+                fields[field] = _joined(fields[field], {part: cells[n] for part, n in its.items()})
         if not fields.get("name") and _TOTAL.fullmatch(cells[0]):
             fields["name"] = cells[0]
         yield line, fields, words
+
+
+def _joined(degrees: str, parts: dict[str, str]) -> str:
+    """A coordinate that is spread over several cells, as it would be written in one."""
+    seconds = parts.get("seconds", "")
+    minutes = parts.get("minutes") or ("0" if seconds else "")
+    return " ".join(filter(None, [degrees, minutes, seconds, parts.get("side")]))
 
 
 def _with_units_row(sheet: Sheet) -> Sheet:
