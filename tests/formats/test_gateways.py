@@ -175,3 +175,11 @@ def test_a_formula_is_exported_as_text():
 def test_a_coordinate_may_be_spread_over_columns(text):
     [site] = read_gateways(text).gateways
     assert (site.lat_deg, site.lon_deg) == (-33.51, -70.26)
+
+
+def test_columns_of_radians_are_not_taken_for_degrees():
+    chosen = {"lat_deg": "lat (rad)", "lon_deg": "lon (rad)"}
+    [site] = read_gateways(
+        "name,lat (rad),lon (rad)\nA,0.7853981634,-3.1415926535", chosen
+    ).gateways
+    assert (site.lat_deg, site.lon_deg) == pytest.approx((45, -180))

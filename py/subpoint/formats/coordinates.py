@@ -1,5 +1,6 @@
 """Angles and heights as people write them."""
 
+import math
 import re
 from collections.abc import Collection
 
@@ -45,6 +46,8 @@ def coordinate_deg(cell: str, what: str, header_words: Collection[str] = ()) -> 
     else:
         value = number(parts[2] if letters and parts[2][:1].isdigit() else cell, what)
 
+    if not {"rad", "radian", "radians"}.isdisjoint(header_words):
+        value = round(math.degrees(value), 10)
     positive, negative = "NS" if what == "Latitude" else "EW"
     if letters and letters[0] not in (positive, negative):
         raise SwappedError(f"Latitude and longitude look swapped: {what.lower()} is “{text}”.")
