@@ -183,3 +183,9 @@ def test_columns_of_radians_are_not_taken_for_degrees():
         "name,lat (rad),lon (rad)\nA,0.7853981634,-3.1415926535", chosen
     ).gateways
     assert (site.lat_deg, site.lon_deg) == pytest.approx((45, -180))
+
+
+def test_a_minus_under_a_header_marked_west_is_pointed_out():
+    found = read_gateways("name,lat,Longitude (W)\nA,40,105.2\nB,40,-105.2")
+    assert [site.lon_deg for site in found.gateways] == [-105.2, 105.2]
+    assert "read as east (line 3)" in found.warnings[0]

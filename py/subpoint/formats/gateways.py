@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from subpoint.errors import InputError, LimitError
-from subpoint.formats.coordinates import METRES_IN, SwappedError
+from subpoint.formats.coordinates import HEMISPHERES, METRES_IN, SwappedError
 from subpoint.formats.delimited import Sheet, find_sheet, header_words
 from subpoint.formats.gateway_fields import gateway_from
 from subpoint.formats.gateway_headers import (
@@ -21,7 +21,7 @@ from subpoint.formats.geojson import Entry, geojson_entries
 from subpoint.formats.nested import is_json
 from subpoint.formats.remarks import RecordError, Rejection, Remarks
 from subpoint.formats.tables_out import plain_text
-from subpoint.formats.text import is_html, label, number, opening, tidied
+from subpoint.formats.text import is_html, label, number, opening, plain, tidied
 from subpoint.limits import GATEWAYS
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.wording import counted, listed, shortened
@@ -71,6 +71,7 @@ def read_gateways(text: str, columns: dict[str, str] | None = None) -> GatewayIm
         raise InputError("The file lists no gateway. Each needs a latitude and a longitude.")
     if swapped and all(abs(gateway.lon_deg) <= 90 for gateway in gateways):
         _doubt_the_order(swapped, remarks)
+    _warn_of_double_signs(entries, remarks)
     _warn_of_repeats(gateways, remarks)
     if garbled := [gateway.name for gateway in gateways if "\ufffd" in gateway.name]:
         remarks.warn("", f"Letters were lost from {listed(garbled)}. Save the file as UTF-8.")
@@ -98,6 +99,23 @@ def _doubt_the_order(swapped: list[int], remarks: Remarks) -> None:
             "where the latitude is impossible. Swap the two and import the file again."
         )
     remarks.warn("", f"Line {swapped[0]} looks swapped. Check that the other sites are not.")
+
+
+def _warn_of_double_signs(entries: list[Entry], remarks: Remarks) -> None:
+    """Under `Longitude (W)` a minus means east, but many who write one mean west."""
+    for field, side, other in (("lat_deg", "S", "north"), ("lon_deg", "W", "east")):
+        lines = [
+            str(line)
+            for line, cells, words in entries
+            if {HEMISPHERES[w] for w in words.get(field, ()) if w in HEMISPHERES} == {side}
+            and re.fullmatch(r"-[^A-Za-z]+", plain(cells[field]))
+        ]
+        if lines:
+            warning = (
+                f"Under a header marked {side}, a negative value was read as {other} (line "
+                f"{listed(lines)}). If that is wrong, take the {side} out of the header."
+            )
+            remarks.warn("", warning)
 
 
 def _warn_of_repeats(gateways: list[Gateway], remarks: Remarks) -> None:
