@@ -189,3 +189,10 @@ def test_a_minus_under_a_header_marked_west_is_pointed_out():
     found = read_gateways("name,lat,Longitude (W)\nA,40,105.2\nB,40,-105.2")
     assert [site.lon_deg for site in found.gateways] == [-105.2, 105.2]
     assert "read as east (line 3)" in found.warnings[0]
+
+
+def test_planning_terms_are_named_as_not_read():
+    found = read_gateways("name,lat,lon,setup_s,Price per min\nA,40,5,300,10")
+    assert found.warnings == [
+        f"The column “{h}” was not read." for h in ("setup_s", "Price per min")
+    ]

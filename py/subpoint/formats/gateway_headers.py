@@ -115,5 +115,5 @@ def _parts(headers: Sequence[str], field: str, column: int) -> dict[str, tuple[i
 
 def seems_to_matter(header: str) -> bool:
     """Whether leaving this column unread deserves a warning."""
-    stems = ("mask", "elev", "alt", "height", "antenna", "horizon")
+    stems = ("mask", "elev", "alt", "height", "antenna", "horizon", "setup", "teardown", "price")
     return any(word.startswith(stems) for word in header_words(header))
