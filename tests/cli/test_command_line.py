@@ -103,6 +103,12 @@ def test_a_batch_runs_each_row_on_its_own_copy_of_the_scene(capsys):
     assert len(run(capsys, "verify", "all.html")[1]["results"]) == 2
 
 
+def test_a_batch_may_have_the_line_ends_of_excel_for_mac(capsys):
+    Path("rows.csv").write_bytes(b"hours,mask_deg\r1,5\r2,5\r")
+    status, answers = run(capsys, "run", "find_passes", *FILES, "--batch", "rows.csv")
+    assert (status, [each["provenance"]["resolved"]["hours"] for each in answers]) == (0, [1, 2])
+
+
 def test_a_terminal_gets_a_progress_bar_and_a_pipe_none():
     command = [sys.executable, "-m", "subpoint", "run", "find_passes", "--preset", "broadband"]
     environment = os.environ | {"PYTHONPATH": str(Path(subpoint.__file__).parent.parent)}

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from subpoint.errors import InputError
-from subpoint.formats.text import decoded, refuse_past_size
+from subpoint.formats.text import decoded, refuse_past_size, tidied
 
 
 @contextmanager
@@ -33,7 +33,7 @@ def read_text(path: Path) -> str:
 
 def read_rows(path: Path) -> list[dict[str, str]]:
     """A header of names, then values as they would be typed."""
-    text = read_text(path).lstrip("\ufeff\r\n")
+    text = tidied(read_text(path)).lstrip("\n")
     delimiter = max(",;\t", key=text.partition("\n")[0].count)
     rows = [
         [cell.strip() for cell in row] for row in csv.reader(io.StringIO(text), delimiter=delimiter)
