@@ -206,6 +206,13 @@ async def test_a_backup_mends_what_is_damaged_and_a_damaged_one_spoils_nothing(r
         assert (await visit.call("load_scenario", name="S"))["scene_hash"] == saved["scene_hash"]
 
 
+async def test_restoring_says_where_something_deleted_since_the_backup_is(rig):
+    await rig.call("save_scenario", name="S")
+    backup = (await rig.call("backup_library"))["text"]
+    await rig.call("delete_artifact", artifact="S")
+    assert "in the trash: S." in (await rig.call("restore_library", text=backup))["warnings"][0]
+
+
 async def test_a_backup_cannot_bring_settings(rig):
     backup = json.loads((await rig.call("backup_library"))["text"])
     backup["records"]["settings"] = (

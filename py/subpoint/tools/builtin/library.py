@@ -6,10 +6,10 @@ from pydantic import Field
 
 from subpoint.errors import StorageError
 from subpoint.library import upkeep
-from subpoint.library.artifact import Kind
+from subpoint.library.artifact import Entry, Kind
 from subpoint.library.backup import Backup, merge, stored_records
-from subpoint.library.library import MODELS, Writes
-from subpoint.library.records import restore
+from subpoint.library.library import MODELS, Writes, entry_key
+from subpoint.library.records import DamagedError, restore
 from subpoint.notes.exchange import NoteImport
 from subpoint.notes.paths import has_expired
 from subpoint.scene.values import Frozen, Name, Reference
@@ -127,12 +127,26 @@ async def restore_library(context: Context, args: Source) -> Outcome:
     merged = await merge(context.library, backup, also=merge_notes)
     both = f"{merged.kept_both:,} differed from what is here: both are kept."
     mended = f"Mended {counted(merged.mended, 'damaged record')}."
+    trashed = await _names_in_trash(context, backup)
+    if trashed:
+        warnings.append(f"Already here, but in the trash: {listed(trashed)}. Restore from there.")
     return Outcome(
         f"Restored {counted(merged.added, 'artifact')}; {merged.unchanged:,} were already here.",
         {"added": merged.added, "unchanged": merged.unchanged, "kept_both": merged.kept_both},
         [both] * bool(merged.kept_both) + [mended] * bool(merged.mended),
         [*warnings, *(f"Cannot be opened: {each}" for each in merged.unreadable)],
     )
+
+
+async def _names_in_trash(context: Context, backup: Backup) -> list[str]:
+    """Of what the backup has outside its own trash."""
+    listings = [await context.library.listing(kind, trashed=True) for kind in MODELS]
+    names = []
+    for entry in (entry for listing in listings for entry in listing.entries):
+        with suppress(DamagedError):
+            if not restore(Entry, backup.records.get(entry_key(entry.id), "")).trashed:
+                names.append(entry.name)
+    return names
 
 
 async def _stage_notes(context: Context, writes: Writes, notes: dict[str, str]) -> list[str]:
