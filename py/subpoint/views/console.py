@@ -30,6 +30,7 @@ _OTHER_VIEWS = (
     "files",
     "keepsake",
     "plan",
+    "overlay",
     "pages.reports",
     "pages.charts",
     "pages.scenarios",
