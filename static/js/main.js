@@ -99,6 +99,7 @@ const ready = python.then(() => {
   watchRoute(act);
   watchOffline({
     onReady: () => byId("offline").replaceChildren("Ready offline"),
+    onFailure: () => byId("offline").replaceChildren("Online only"),
     onUpdate: (apply) =>
       showBanner(
         "A new version is ready. Reloading clears the conversation and an unsaved scene.",

@@ -73,3 +73,13 @@ def test_a_half_published_update_is_refused(new_profile, publish):
         assert tab.wait_for(CHECK_FOR_UPDATE) == "redundant"
         tab.page.reload()
         assert edition(tab) == 1
+
+
+def test_a_first_copy_that_fails_is_reported(new_profile, publish):
+    site = publish(1)
+    (site / "licences.txt").unlink()
+    with hosted(site) as server:
+        tab = Parts(new_profile(server.url)).open()
+        outcome = tab.wait_for("""() => new Promise((resolve) => watchOffline({
+            onReady: () => resolve("ready"), onFailure: () => resolve("failed")}))""")
+    assert outcome == "failed"
