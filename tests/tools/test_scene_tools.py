@@ -203,3 +203,29 @@ async def test_a_mask_raised_to_less_than_it_is_says_so(rig):
     [warning] = (await rig.call("raise_mask", gateway="Troll", mask_deg=5))["warnings"]
     assert "10° already" in warning
     assert (await rig.call("raise_mask", gateway="Troll", mask_deg=15))["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "expected"),
+    [
+        ("02:00", "08:00", ("25T02", "25T08")),
+        ("10:00", "14:00 UTC", ("24T10", "24T14")),
+        ("06:00", "12:00", ("25T06", "25T12")),
+        ("12:00", "13:00", ("24T12", "24T13")),
+        ("22:00", "02:00", ("24T22", "25T02")),
+        ("2026-07-30 22:00", "02:00", ("30T22", "31T02")),
+        ("+1h", "+3h", ("24T13", "24T15")),
+    ],
+)
+async def test_times_of_day_give_the_outage_under_way_or_else_the_next(rig, start, end, expected):
+    """The clock stands at noon on the 24th."""
+    wanted = tuple(f"2026-07-{each}:00:00Z" for each in expected)
+    outage = (await rig.call("gateway_outage", gateway="Troll", start=start, end=end))["mutation"]
+    assert (outage["start"], outage["end"]) == wanted
+
+
+async def test_an_analysis_reads_its_own_outage_in_the_same_way(rig):
+    result = await rig.call(
+        "outage_impact", gateway="Troll", down_from="11:00", down_until="13:00", hours=2
+    )
+    assert result["provenance"]["resolved"]["down_from"] == "2026-07-24T11:00:00Z"

@@ -38,7 +38,7 @@ def parse_duration_s(text: str) -> float:
 
 def parse_time(text: str, clock: datetime | None = None) -> datetime:
     """Read a time, as UTC unless it has an offset. `now`, `+6h` and `02:00` count from `clock`."""
-    typed = re.sub(r"\s*(UTC|GMT)(?=[+-]|$)", "", " ".join(text.upper().split()))
+    typed = _tidied(text)
     try:
         relative = _from_clock(typed, clock) if clock else None
         return in_utc(relative or _dated(typed))
@@ -51,6 +51,26 @@ def parse_time(text: str, clock: datetime | None = None) -> datetime:
         raise InputError(
             f"“{text}” is not a time. Write it like 2026-07-24 02:00 (UTC), or +6h from the clock."
         ) from None
+
+
+def parse_span(start: str, end: str, clock: datetime) -> tuple[datetime, datetime]:
+    """An end that is a time of day follows its start. Two such give the span that ends next."""
+    if not _is_time_of_day(end):
+        return parse_time(start, clock), parse_time(end, clock)
+    moment = timedelta(microseconds=1)
+    if _is_time_of_day(start):
+        until = parse_time(end, clock + moment)
+        return parse_time(start, until - timedelta(days=1) + moment), until
+    since = parse_time(start, clock)
+    return since, parse_time(end, since)
+
+
+def _is_time_of_day(text: str) -> bool:
+    return bool(_TIME_OF_DAY.fullmatch(_tidied(text)))
+
+
+def _tidied(text: str) -> str:
+    return re.sub(r"\s*(UTC|GMT)(?=[+-]|$)", "", " ".join(text.upper().split()))
 
 
 def _from_clock(typed: str, clock: datetime) -> datetime | None:

@@ -1,5 +1,6 @@
 """The pydantic types that scenes and tool arguments are made of."""
 
+from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Any, Self, TypeVar
 
@@ -11,10 +12,11 @@ from pydantic import (
     StringConstraints,
     ValidationError,
     ValidationInfo,
+    model_validator,
 )
 
 from subpoint.errors import InputError
-from subpoint.scene.times import in_utc, parse_duration_s, parse_time
+from subpoint.scene.times import in_utc, parse_duration_s, parse_span, parse_time
 from subpoint.scene.wording import shortened
 
 
@@ -63,6 +65,21 @@ def _moment(value: Any, info: ValidationInfo) -> datetime:
         return parse_time(str(value), (info.context or {}).get("clock"))
     except InputError as error:
         raise ValueError(str(error)) from None
+
+
+def read_as_span(start: str, end: str) -> Any:
+    """A model's validator that reads these two fields together, as `parse_span` does."""
+
+    def read(given: Any, info: ValidationInfo) -> Any:
+        clock = (info.context or {}).get("clock")
+        if clock and isinstance(given, dict) and given.get(start) and given.get(end):
+            # Each field's own validator names what cannot be read.
+            with suppress(InputError):
+                since, until = parse_span(str(given[start]), str(given[end]), clock)
+                return given | {start: since, end: until}
+        return given
+
+    return model_validator(mode="before")(staticmethod(read))
 
 
 def _duration_in(unit_s: float) -> BeforeValidator:

@@ -26,7 +26,7 @@ from subpoint.scene.lookup import find_gateway
 from subpoint.scene.mutations import GatewayOutage
 from subpoint.scene.scene import Scene
 from subpoint.scene.times import iso, readable
-from subpoint.scene.values import Frozen, Moment, Reference, validated
+from subpoint.scene.values import Frozen, Moment, Reference, read_as_span, validated
 from subpoint.scene.wording import counted, figure
 
 _STATES = ("Baseline", "Plan unchanged", "Re-planned")
@@ -40,6 +40,8 @@ class _Outage(Frozen):
     )
     down_from: Moment | None = None
     down_until: Moment | None = None
+
+    _span = read_as_span("down_from", "down_until")
 
 
 class OutageParameters(PlanParameters, _Outage):

@@ -45,6 +45,7 @@ from subpoint.scene.values import (
     Name,
     Reference,
     References,
+    read_as_span,
     validated,
 )
 from subpoint.scene.wording import counted, listed, shortened
@@ -65,6 +66,8 @@ class During(Frozen):
     start: Moment | None = Field(None, description="Default: the clock, if it has an end.")
     end: Moment | None = Field(None, description="Default: never.")
     hours: Hours | None = Field(None, gt=0, le=100_000, description="In place of end.")
+
+    _span = read_as_span("start", "end")
 
     def window(self, clock: datetime) -> dict[str, datetime | None]:
         start = self.start or (clock if self.end or self.hours else None)
