@@ -139,6 +139,7 @@ export function createEarth(shared) {
 
     /** @param {Texture} texture */
     setLand(texture) {
+      own.landMap.value.dispose();
       own.landMap.value = texture;
     },
 

@@ -3,7 +3,7 @@ import { PerspectiveCamera, Scene, WebGLRenderer } from "three";
 import { onGround, RADIANS, siderealAngle, sunDirection } from "../motion.js";
 import { View } from "../view.js";
 import { createEarth } from "./earth.js";
-import { drawLand } from "./land.js";
+import { drawLand, widthFor } from "./land.js";
 import { createLines, linkSegments, polylineSegments } from "./lines.js";
 import { createSatellites } from "./satellites.js";
 import { createUniforms } from "./uniforms.js";
@@ -58,9 +58,17 @@ export function createPainter({ canvas, theme, landUrl }, onStale) {
     onStale();
   }
   canvas.addEventListener("webglcontextrestored", mapChanged);
-  drawLand(landUrl)
-    .then(earth.setLand)
-    .then(mapChanged, (error) => console.warn("The map did not load.", error));
+
+  let [landWidth, land] = [0, Promise.resolve()];
+  /** @param {number} width */
+  function sharpenLand(width) {
+    if (width <= landWidth) return;
+    landWidth = width;
+    land = land
+      .then(() => drawLand(landUrl, width))
+      .then(earth.setLand)
+      .then(mapChanged, (error) => console.warn("The map did not load.", error));
+  }
 
   /** @param {View} view @param {number} pixelRatio */
   function aim(view, pixelRatio) {
@@ -107,6 +115,7 @@ export function createPainter({ canvas, theme, landUrl }, onStale) {
       const wanted = JSON.stringify([moment.view, pixelRatio]);
       if (traced !== wanted) {
         aim(view, pixelRatio);
+        sharpenLand(widthFor(view.kmPerPixel / pixelRatio));
         earth.traceMap(renderer, camera);
         traced = wanted;
       }
