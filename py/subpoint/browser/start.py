@@ -7,10 +7,6 @@ import os
 import js
 from pyodide.ffi import create_once_callable
 
-from subpoint.browser.bridge import serve
-from subpoint.browser.host import BrowserHost, MainThread
-from subpoint.browser.store import open_store
-from subpoint.browser.transport import FetchTransport
 from subpoint.pacing import Pace
 
 
@@ -27,6 +23,10 @@ async def start() -> None:
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
     # What the imports create lives as long as the page, so no collection need ever visit it.
     gc.disable()
+    from subpoint.browser.bridge import serve
+    from subpoint.browser.host import BrowserHost, MainThread
+    from subpoint.browser.store import open_store
+    from subpoint.browser.transport import FetchTransport
     from subpoint.views.console import Console
 
     consoles: list[Console] = []
