@@ -8,7 +8,7 @@ from urllib.request import urlopen
 from bench.harness.session import CONSOLE, Bench, Tab
 from builder.site import Page
 
-ROUNDS = 5
+ROUNDS = 9
 _FOLDER = Path(__file__).parent / "empty_page"
 EMPTY = Page(
     html=_FOLDER / "index.html",
