@@ -224,6 +224,7 @@ async def test_times_of_day_give_the_outage_under_way_or_else_the_next(rig, star
     assert (outage["start"], outage["end"]) == wanted
 
 
+@pytest.mark.native
 async def test_an_analysis_reads_its_own_outage_in_the_same_way(rig):
     result = await rig.call(
         "outage_impact", gateway="Troll", down_from="11:00", down_until="13:00", hours=2
