@@ -37,7 +37,11 @@ function show({ count, width, height, withEarth }) {
     const earth = new Mesh(new SphereGeometry(1, 64, 32), new MeshLambertMaterial({ map }));
     scene.add(earth, new AmbientLight());
   }
+  let painted_ms = 0;
   renderer.setAnimationLoop((time_ms) => {
+    // At the console's pace. Any faster, a frame would also wait for the last one to be shown.
+    if (time_ms - painted_ms < 100) return;
+    painted_ms = time_ms;
     scene.rotation.y = time_ms / 1500;
     renderer.render(scene, camera);
   });
