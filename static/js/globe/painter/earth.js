@@ -93,20 +93,24 @@ void main() {
   float miss = length(nearest);
   float facing = sqrt(max(1.0 - miss * miss, 0.0));
   float height = dot(nearest - facing * ray, sun);
-  float daylight = smoothstep(-0.1, 0.03, height);
   float airlight = mix(0.35, 1.0, smoothstep(-0.35, 0.35, dot(nearest, sun)));
+  float terminator = stroke(height, fwidth(height), 1.0);
+  float solid = clamp((1.0 - miss) / fwidth(miss) + 0.5, 0.0, 1.0);
 
-  vec4 map = texelFetch(picture, ivec2(gl_FragCoord.xy), 0);
-  // A heat map's colours must match its legend, so the night does not dim them.
-  vec3 ground = map.rgb * mix(night, vec3(1.0), heated ? 1.0 : daylight);
-  ground = mix(ground, shore, map.a * mix(0.55, 0.9, daylight));
-  float slant = 1.0 - facing, haze = 0.45 * airlight * slant * slant * slant;
-  ground = mix(ground, air, max(haze, 0.3 * stroke(height, fwidth(height), 1.0)));
-
-  float fade = clamp(1.0 - (miss - 1.0) / ${GLOW}, 0.0, 1.0), fade2 = fade * fade;
-  float glow = fade2 * (0.14 + 0.4 * fade2 * fade2 * fade2);
-  vec3 sky = mix(space, air, airlight * glow);
-  gl_FragColor = vec4(mix(sky, ground, clamp((1.0 - miss) / fwidth(miss) + 0.5, 0.0, 1.0)), 1.0);
+  vec3 ground = vec3(0.0), sky = vec3(0.0);
+  if (solid > 0.0) {
+    float daylight = smoothstep(-0.1, 0.03, height), slant = 1.0 - facing;
+    vec4 map = texelFetch(picture, ivec2(gl_FragCoord.xy), 0);
+    // A heat map's colours must match its legend, so the night does not dim them.
+    ground = map.rgb * mix(night, vec3(1.0), heated ? 1.0 : daylight);
+    ground = mix(ground, shore, map.a * mix(0.55, 0.9, daylight));
+    ground = mix(ground, air, max(0.45 * airlight * slant * slant * slant, 0.3 * terminator));
+  }
+  if (solid < 1.0) {
+    float fade = clamp(1.0 - (miss - 1.0) / ${GLOW}, 0.0, 1.0), fade2 = fade * fade;
+    sky = mix(space, air, airlight * fade2 * (0.14 + 0.4 * fade2 * fade2 * fade2));
+  }
+  gl_FragColor = vec4(mix(sky, ground, solid), 1.0);
 }`;
 
 /** @param {import("./uniforms.js").Uniforms} shared */

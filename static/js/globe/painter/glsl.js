@@ -14,14 +14,15 @@ vec3 coast(vec3 r, vec3 v) {
   float alpha = max(2.0 / radius - dot(v, v), 1e-3);
   float rate = alpha * sqrt(alpha);
   float eCos = 1.0 - radius * alpha, eSin = dot(r, v) * sqrt(alpha);
-  float turn = rate * elapsed;
+  float turn = rate * elapsed, c = cos(turn), s = sin(turn);
   for (int i = 0; i < ${KEPLER_STEPS}; i++) {
-    float c = cos(turn), s = sin(turn);
     float miss = turn - eCos * s + eSin * (1.0 - c) - rate * elapsed;
     if (abs(miss) < 1e-5) break;
     turn -= clamp(miss / (1.0 - eCos * c + eSin * s), -0.7, 0.7);
+    c = cos(turn);
+    s = sin(turn);
   }
-  return (1.0 - (1.0 - cos(turn)) / (radius * alpha)) * r + (elapsed - (turn - sin(turn)) / rate) * v;
+  return (1.0 - (1.0 - c) / (radius * alpha)) * r + (elapsed - (turn - s) / rate) * v;
 }`;
 
 /** The Earth is a unit sphere that no depth buffer knows of: each layer asks what it hides. */
