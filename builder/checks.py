@@ -11,8 +11,6 @@ from builder import in_pyodide, node_python
 from builder.toolchain import chromium, development_python, node
 from builder.workspace import NODE_MODULES, ROOT
 
-_PLATFORM_TESTS = "tests/browser/platform"
-
 
 class Check(NamedTuple):
     name: str
@@ -63,11 +61,7 @@ def run_checks(stage: str | None, arguments: Sequence[str]) -> bool:
     if stage:
         failed = _run_lane(STAGES[stage](arguments), live=True)
     else:
-        # The browser tests are split so that both lanes take about as long.
-        lanes = [
-            _browser([f"--ignore={_PLATFORM_TESTS}"]),
-            _lint([]) + _unit([]) + _pyodide([]) + _browser([_PLATFORM_TESTS]),
-        ]
+        lanes = [_browser([]), _lint([]) + _unit([]) + _pyodide([])]
         with ThreadPoolExecutor() as pool:
             failed = [name for names in pool.map(_run_lane, lanes) for name in names]
     print(f"\nFailed: {', '.join(failed)}." if failed else "\nAll checks passed.")
