@@ -33,6 +33,7 @@ class Profile:
     def __init__(self, playwright, folder, url, **options):
         self.url = url
         self.problems = []
+        self.expects_page_errors = False
         self._origins = {_origin(url)}
         self._launch = lambda: playwright.chromium.launch_persistent_context(
             folder, **launch_options() | {"viewport": {"width": 1280, "height": 720}} | options
@@ -45,7 +46,7 @@ class Profile:
 
     def new_page(self):
         page = self.context.new_page()
-        page.on("pageerror", lambda error: self.problems.append(f"page error: {error.stack}"))
+        page.on("pageerror", self._note_error)
         page.on("console", self._check_message)
         return page
 
@@ -61,6 +62,10 @@ class Profile:
         self.context = self._launch()
         self.context.add_init_script(_WATCH_POLICY)
         self.context.on("request", self._check_request)
+
+    def _note_error(self, error):
+        if not self.expects_page_errors:
+            self.problems.append(f"page error: {error.stack or error.message}")
 
     def _check_request(self, request):
         if request.url.startswith("http") and _origin(request.url) not in self._origins:

@@ -30,8 +30,12 @@ def copy(parts_site, tmp_path):
 def test_a_missing_file_is_named(new_profile, copy, pattern):
     (file,) = copy.glob(pattern)
     file.unlink()
-    with hosted(copy) as server, pytest.raises(Rejected, match=file.name):
-        Parts(new_profile(server.url)).open().start()
+    with hosted(copy) as server:
+        profile = new_profile(server.url)
+        # PyScript imports its plugins too, and leaves its own failure unhandled.
+        profile.expects_page_errors = "pyscript" in pattern
+        with pytest.raises(Rejected, match=file.name):
+            Parts(profile).open().start()
 
 
 @pytest.mark.parametrize(
