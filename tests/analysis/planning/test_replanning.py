@@ -197,3 +197,20 @@ async def test_a_report_of_every_planning_analysis_verifies():
     report = await desk.call("create_report", title="Plans", results=results)
     exported = await desk.call("export_report", report=report["id"], format="html")
     assert (await Desk().call("verify_report", text=exported["text"]))["status"] == "identical"
+
+
+async def test_a_baseline_not_proved_best_casts_doubt_on_what_is_won_back(rig, shared_data):
+    async def doubts(**arguments):
+        outage = {"gateway": "Svalbard", "down_until": "+2h", "hours": 24}
+        warnings = (await rig.call("outage_impact", **outage, **arguments))["warnings"]
+        return any("not proved best" in each for each in warnings)
+
+    assert (await rig.call("plan_contacts"))["summary"]["gap_percent"] == 0
+    assert not await doubts()
+    await rig.call("new_scene")
+    planet = (shared_data / "elements/planet-2026-07-24.tle").read_text()
+    await rig.call("import_elements", text=planet, constellation="Planet")
+    await rig.call("import_gateways", text=(shared_data / "gateways/ksat.geojson").read_text())
+    assert (await rig.call("plan_contacts"))["summary"]["gap_percent"] > 0
+    assert await doubts()
+    assert not await doubts(replan="keep")

@@ -29,6 +29,8 @@ from subpoint.scene.times import iso, readable
 from subpoint.scene.values import Frozen, Moment, Reference, read_as_span, validated
 from subpoint.scene.wording import counted, figure
 
+_NOTABLE_SLACK = 0.05
+"""As a share of the loss."""
 _STATES = ("Baseline", "Plan unchanged", "Re-planned")
 
 
@@ -110,7 +112,7 @@ async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Ru
             *_insights(plan, states, satellites, changes, notice_s, fees),
             *assumptions(network),
         ],
-        warnings=plan_warnings(plan),
+        warnings=[*plan_warnings(plan), *_slack_warnings(baseline, plan, replan)],
         details={
             "baseline_min": round(before.minutes, 1),
             "unchanged_min": round(left.minutes, 1),
@@ -122,6 +124,20 @@ async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Ru
             **{kind: changed.counts(changes)[kind] for kind in changed.KINDS},
         },
     )
+
+
+def _slack_warnings(baseline: Plan, plan: Plan, replan: Replan) -> Iterator[str]:
+    """A second search may find what the first one missed, outage or not."""
+    if replan == "keep" or plan.problem.network.objective not in ("contact_time", "data_volume"):
+        return
+    reading = baseline.reading
+    slack, loss = reading.bound - reading.value, reading.value - plan.read(plan.unchanged).value
+    if slack > _NOTABLE_SLACK * loss > 0:
+        yield (
+            f"The baseline's plan is not proved best: its {reading.what} could be "
+            f"{amount(reading, slack)} higher. So part of what is won back may come from a better "
+            "search alone. Commit a plan, or use replan=keep, to count only what fills free time."
+        )
 
 
 def _with_outage(scene: Scene, parameters: OutageParameters) -> Scene:
