@@ -46,6 +46,7 @@ class Console:
         self.workbench = Workbench(host, store, preset_scene("starter", from_unix(host.wall_s())))
         self.chat = Conversation(self.workbench, transport)
         self.page = Page(self.chat, screen)
+        self._event_queue = asyncio.Lock()
 
     async def start(self) -> None:
         try:
@@ -103,8 +104,11 @@ class Console:
         """An event of the page. What goes wrong is shown there, and not thrown at it."""
         with suppress(asyncio.CancelledError):
             # Only the globe asks for frames, and it is among the first views.
-            if name != "frame" and not self._views.done():
-                await asyncio.wait([self._views])
+            if name != "frame":
+                # The lock is fair, so a late event cannot overtake one that has been waiting.
+                async with self._event_queue:
+                    if not self._views.done():
+                        await asyncio.wait([self._views])
             try:
                 return await ACTIONS[name](self.page, **arguments)
             except Exception as error:
