@@ -46,9 +46,10 @@ def _place(name: str) -> int:
 
 class _Tools(Mapping[str, Tool]):
     def __getitem__(self, name: str) -> Tool:
-        for _ in load_tools():
-            if name in DECLARED:
-                break
+        if name not in DECLARED:
+            for _ in load_tools():
+                if name in DECLARED:
+                    break
         return DECLARED[name]
 
     def __iter__(self) -> Iterator[str]:
