@@ -163,3 +163,11 @@ async def test_settings_follow_a_new_number_and_leave_with_their_assets():
     assert desk.scene.constellations[1].gateways == ("near",)
     await desk.call("remove_constellation", constellation="Station")
     assert desk.scene.profiles == desk.scene.windows == ()
+
+
+async def test_a_profile_keeps_mass_area_and_drag_coefficient(rig):
+    await rig.call("new_scene", preset="starter")
+    await rig.call("set_satellite_profile", satellites="Imager", mass_kg=12, area_m2=0.06, cd=2.4)
+    await rig.call("set_satellite_profile", satellites=1_000_000_001, unset=["cd"])
+    first, second = (rig.workbench.scene.profile_of(1_000_000_000 + n) for n in (1, 2))
+    assert (first.mass_kg, first.area_m2, first.cd, second.cd) == (12, 0.06, None, 2.4)

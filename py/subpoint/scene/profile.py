@@ -1,4 +1,4 @@
-"""What planning needs to know of a satellite: its priority, its data and its radios."""
+"""What is known of a satellite besides its orbit: its priority, data, radios, mass and area."""
 
 from pydantic import Field, field_validator
 
@@ -36,6 +36,11 @@ class Profile(Frozen):
     daily_need_min: float | None = Field(None, ge=0, le=1440)
     radios: tuple[Radio, ...] = Field((), max_length=12)
     """With none, it can use any band."""
+    mass_kg: float | None = Field(None, ge=1e-3, le=1e7)
+    area_m2: float | None = Field(None, ge=1e-5, le=1e5)
+    """The mean cross-section that meets the air."""
+    cd: float | None = Field(None, ge=0.1, le=10)
+    """The drag coefficient. Where it is not stated, the conventional 2.2 holds."""
 
     @field_validator("radios")
     @classmethod

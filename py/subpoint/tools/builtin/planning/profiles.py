@@ -29,7 +29,7 @@ from subpoint.tools.outcome import Outcome
 from subpoint.tools.terms import in_a_phrase, satellite_profile
 from subpoint.tools.tool import tool
 
-Unset = Literal["generation_mbps", "storage_gb", "daily_need_min"]
+Unset = Literal["generation_mbps", "storage_gb", "daily_need_min", "mass_kg", "area_m2", "cd"]
 
 
 class SatelliteProfile(Frozen):
@@ -58,12 +58,27 @@ class SatelliteProfile(Frozen):
         (),
         "Clear",
         description="Fields to empty.",
-        hint="Generation, Storage or Daily need.",
+        hint="Generation, Storage, Daily need, Mass, Area or Drag coefficient.",
         choices={
             "generation_mbps": "Generation",
             "storage_gb": "Storage",
             "daily_need_min": "Daily need",
+            "mass_kg": "Mass",
+            "area_m2": "Area",
+            "cd": "Drag coefficient",
         },
+    )
+    mass_kg: float | None = argument(None, "Mass", "kg", synonyms="mass, weigh", section="Drag")
+    area_m2: float | None = argument(
+        None,
+        "Area",
+        "m²",
+        description="The mean cross-section that meets the air.",
+        synonyms="area, cross section",
+        section="Drag",
+    )
+    cd: float | None = argument(
+        None, "Drag coefficient", synonyms="cd, drag coefficient", otherwise="2.2", section="Drag"
     )
 
 
@@ -71,7 +86,7 @@ class SatelliteProfile(Frozen):
     GROUP, "Satellite priority, data and radios", edits=True, verb="Save", present=satellite_profile
 )
 async def set_satellite_profile(context: Context, args: SatelliteProfile) -> Outcome:
-    """Set satellites' priority, data rate, storage, daily need and radios. The rest stays.
+    """Set satellites' priority, data rate, storage, daily need, radios, mass and area.
 
     Synonyms: priority, set storage, has storage, daily need, need per day, generate, profile,
         radio, need a day, have storage, have GB, produce, important, weight, transmit, only use,
