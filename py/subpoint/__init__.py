@@ -1,3 +1,3 @@
 """Subpoint: a satellite constellation console with an assistant."""
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"

@@ -8,10 +8,10 @@ from dataclasses import replace
 from typing import Any
 
 from subpoint.assistant.transcript import Step, Transcript
-from subpoint.core.errors import StorageError, SubpointError
+from subpoint.core.errors import MissingInputError, Offer, StorageError, SubpointError
 from subpoint.core.progress import Progress, time_left
 from subpoint.tools.caller import Caller
-from subpoint.tools.outcome import Offer, Outcome
+from subpoint.tools.outcome import Outcome
 from subpoint.tools.workbench import Workbench
 
 _LONG_ARGUMENT = 20_000
@@ -74,6 +74,10 @@ class Steps:
             outcome = await self._workbench.call(step.tool, arguments, caller)
         except asyncio.CancelledError as cancel:
             update(step, status="cancelled", message=f"Cancelled. {cancel}".strip())
+            raise
+        except MissingInputError as question:
+            asked = {"offers": question.offers, "asked_with": dict(arguments)}
+            update(step, status="asking", message=str(question), **asked)
             raise
         except SubpointError as error:
             offers = _INSTEAD.get(step.tool, []) if isinstance(error, StorageError) else []

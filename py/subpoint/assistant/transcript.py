@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
+from subpoint.core.errors import Offer
 from subpoint.scene.view import Subject
-from subpoint.tools.outcome import Offer
 
 if TYPE_CHECKING:
     from subpoint.assistant.grounding import Ground
 
-StepStatus = Literal["running", "waiting", "done", "failed", "cancelled"]
+StepStatus = Literal["running", "waiting", "asking", "answered", "done", "failed", "cancelled"]
 
 
 @dataclass(kw_only=True)
@@ -61,6 +61,8 @@ class Step(TranscriptEntry):
     verdict: str = ""
     url: str = ""
     changed_scene: bool = False
+    asked_with: dict[str, Any] = field(default_factory=dict)
+    """The whole arguments of a call that asked for an input, since `arguments` may be shortened."""
 
 
 @dataclass(kw_only=True)

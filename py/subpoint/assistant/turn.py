@@ -24,7 +24,7 @@ from subpoint.assistant.text_calls import before_calls, broken_call, sound_calls
 from subpoint.assistant.toolbox import Toolbox
 from subpoint.assistant.transcript import Answer, Notice, Step
 from subpoint.assistant.trimming import fitted
-from subpoint.core.errors import InputError, SubpointError
+from subpoint.core.errors import InputError, MissingInputError, SubpointError
 from subpoint.core.limits import TOOL_ROUNDS
 from subpoint.core.wording import counted, shortened
 from subpoint.notes.paths import CORE, SOUL
@@ -307,7 +307,8 @@ class TurnRun:
                 call.result = compact({"error": "The console failed. The operator has been told."})
                 raise
             except SubpointError as error:
-                self._chat.transcript.update(step, status="failed", message=str(error))
+                if step.status == "running":
+                    self._chat.transcript.update(step, status="failed", message=str(error))
                 call.result = fitted(
                     {"error": str(error), **self._advice(call, error)}, budget.result
                 )
@@ -331,7 +332,10 @@ class TurnRun:
             # A cancel between two quick calls needs a moment to arrive.
             await asyncio.sleep(0)
 
-    def _advice(self, call: Call, error: SubpointError) -> dict[str, str]:
+    def _advice(self, call: Call, error: SubpointError) -> dict[str, Any]:
+        if isinstance(error, MissingInputError):
+            advice = "Ask the operator for this input. Never make it up."
+            return {"advice": advice, "offers": [offer.as_json() for offer in error.offers]}
         tool = self._chat.workbench.tools(self._caller).get(call.name)
         if tool and isinstance(error, InputError):
             return {"advice": self._guidance.right_form(tool)}

@@ -1,5 +1,24 @@
 """Failures that a user can act on. Any other exception is a bug of ours."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A next step that is one press away."""
+
+    label: str
+    tool: str
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    opens_form: bool = False
+    """Whether the press opens the tool's form with these arguments, for the user to complete."""
+
+    def as_json(self) -> dict[str, Any]:
+        call = {"label": self.label, "tool": self.tool, "arguments": dict(self.arguments)}
+        return call | {"needs_more_arguments": True} if self.opens_form else call
+
 
 class SubpointError(Exception):
     """Its message is fit to show: it names the cause and how to mend it."""
@@ -7,6 +26,18 @@ class SubpointError(Exception):
 
 class InputError(SubpointError):
     """A file, name or argument is wrong. Nothing has changed."""
+
+
+class MissingInputError(InputError):
+    """A figure needs an input that neither the user, the scene nor real data gives.
+
+    The message asks for it. An offer that names the refused tool adds its arguments to the refused
+    call. After any other offer has been taken, the page runs the refused call again.
+    """
+
+    def __init__(self, message: str, offers: Sequence[Offer] = ()) -> None:
+        super().__init__(message)
+        self.offers = list(offers)
 
 
 class LimitError(InputError):

@@ -21,11 +21,12 @@ class CatalogueRecord(Record):
 
 class SceneRecord(Record):
     format: Literal["subpoint.scene"] = "subpoint.scene"
-    version: int = 2
+    version: int = 3
     scene: Scene
 
 
 MIGRATIONS["subpoint.catalogue", 1] = MIGRATIONS["subpoint.scene", 1] = fields_added
+MIGRATIONS["subpoint.scene", 2] = fields_added
 
 
 def catalogues_needed(scene_record: dict[str, Any]) -> list[str]:

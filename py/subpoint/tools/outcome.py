@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from subpoint.core.errors import Offer
 from subpoint.core.limits import FIRST_ROWS
 from subpoint.scene.scene import Scene
 from subpoint.scene.view import View
@@ -57,15 +58,6 @@ class Download:
 
 
 @dataclass(frozen=True)
-class Offer:
-    """A next step that is one click away."""
-
-    label: str
-    tool: str
-    arguments: Mapping[str, Any] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
 class Outcome:
     message: str
     data: Mapping[str, Any] = field(default_factory=dict)
@@ -109,10 +101,7 @@ class Outcome:
     def _content(self, first_rows: int) -> dict[str, Any]:
         content = {"message": self.message, **self.data, "warnings": list(self.warnings)}
         if self.offers:
-            content["offers"] = [
-                {"label": o.label, "tool": o.tool, "arguments": dict(o.arguments)}
-                for o in self.offers
-            ]
+            content["offers"] = [offer.as_json() for offer in self.offers]
         if self.download:
             content["filename"] = self.download.filename
         if self.result and self.result.first_inputs:

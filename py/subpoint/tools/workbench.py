@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, MissingInputError, Offer
 from subpoint.core.wording import listed
 from subpoint.tools.caller import Caller
 from subpoint.tools.context import Context
@@ -14,6 +15,7 @@ from subpoint.tools.outcome import Outcome
 from subpoint.tools.recorder import recorded
 from subpoint.tools.recording import Recording
 from subpoint.tools.state import WorkbenchState
+from subpoint.tools.tool import Tool
 
 
 class Workbench(WorkbenchState):
@@ -29,6 +31,13 @@ class Workbench(WorkbenchState):
         tool = self.tool(name, caller)
         if not isinstance(given, Mapping):
             raise InputError(f"The arguments of {name} must be an object of names and values.")
+        try:
+            return await self._run(tool, given, caller)
+        except MissingInputError as question:
+            question.offers = [_completed(offer, name, given) for offer in question.offers]
+            raise
+
+    async def _run(self, tool: Tool, given: Mapping[str, Any], caller: Caller) -> Outcome:
         approved: set[str] = set()
         while True:
             async with self._scene_turn:
@@ -76,6 +85,16 @@ class Workbench(WorkbenchState):
         self.scene, self.recording = scene, recording
         self.view = view.replace(selection=[each for each in view.selection if each.name_in(scene)])
         self.on_change()
+
+
+def _completed(offer: Offer, tool: str, given: Mapping[str, Any]) -> Offer:
+    """Return the offer with the refused call's own arguments, which an engine does not know."""
+    if offer.tool == tool:
+        return replace(offer, arguments={**given, **offer.arguments})
+    if offer.tool == given.get("analysis"):
+        inner = {**(given.get("arguments") or {}), **offer.arguments}
+        return replace(offer, tool=tool, arguments={**given, "arguments": inner})
+    return offer
 
 
 def raise_if_cancelling() -> None:

@@ -10,11 +10,11 @@ from markupsafe import Markup, escape
 from subpoint.assistant.grounding import FIGURE
 from subpoint.assistant.messages import as_sent
 from subpoint.assistant.transcript import Answer, Message, Step, TranscriptEntry
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, Offer
 from subpoint.documents.markdown import markdown_html
 from subpoint.scene.users import serves_users
 from subpoint.tools.history import Checkpoint
-from subpoint.tools.outcome import Download, Offer, Outcome
+from subpoint.tools.outcome import Download, Outcome
 from subpoint.tools.recording import Recording
 from subpoint.views.cards import artifact_card
 from subpoint.views.page import Page, action, painter

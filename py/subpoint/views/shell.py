@@ -78,8 +78,18 @@ async def run(page: Page, tool: str, arguments: dict[str, Any], offered_by: int 
         if is_spent and (step := page.chat.transcript.find(Step, offered_by)):
             rest = [o for o in step.offers if (o.tool, o.arguments) != (tool, arguments)]
             page.chat.transcript.update(step, offers=rest)
+        await ask_again(page, offered_by, tool)
 
     page.in_background(work())
+
+
+async def ask_again(page: Page, step_id: int, answered_by: str) -> None:
+    """Run a step again that asked for an input, now that one of its offers has been taken."""
+    step = page.chat.transcript.find(Step, step_id)
+    if step and step.status == "asking":
+        page.chat.transcript.update(step, offers=[], status="answered")
+        if step.tool != answered_by:
+            await run_and_download(page, step.tool, step.asked_with)
 
 
 async def run_and_download(

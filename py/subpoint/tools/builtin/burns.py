@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from subpoint.core.arguments import argument
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, Offer
 from subpoint.core.times import iso, readable
 from subpoint.core.values import Frozen, Moment, SatelliteName, SatelliteNames, Seconds
 from subpoint.core.wording import listed, shortened
@@ -15,7 +15,7 @@ from subpoint.scene.lookup import find_satellite, find_satellites
 from subpoint.scene.mutations import MOST_SLIP_S, Burn, LaunchSlip
 from subpoint.tools.builtin.what_ifs import GROUP, apply_mutation
 from subpoint.tools.context import Context
-from subpoint.tools.outcome import Offer, Outcome
+from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import tool
 
 _MOST_M_S = 5_000

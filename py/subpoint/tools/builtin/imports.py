@@ -8,7 +8,7 @@ import numpy as np
 
 from subpoint.analysis.study import STALE_DAYS
 from subpoint.core.arguments import argument
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, Offer
 from subpoint.core.times import iso, readable
 from subpoint.core.values import (
     Frozen,
@@ -26,7 +26,7 @@ from subpoint.scene.lookup import constellation_named, find_satellite
 from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.source import Source, rejection_lines, with_rejections
 from subpoint.tools.context import Context
-from subpoint.tools.outcome import Offer, Outcome
+from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import tool
 
 GROUP = "Import"

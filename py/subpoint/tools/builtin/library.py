@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from subpoint.core.arguments import argument
-from subpoint.core.errors import StorageError
+from subpoint.core.errors import Offer, StorageError
 from subpoint.core.limits import BACKUP_BYTES
 from subpoint.core.values import (
     Frozen,
@@ -25,7 +25,7 @@ from subpoint.notes.paths import file_name, has_expired
 from subpoint.tools.builtin.library_search import GROUP
 from subpoint.tools.builtin.source import Source
 from subpoint.tools.context import Context
-from subpoint.tools.outcome import Download, Offer, Outcome
+from subpoint.tools.outcome import Download, Outcome
 from subpoint.tools.tool import NoArguments, tool
 
 

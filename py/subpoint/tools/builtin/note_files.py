@@ -5,7 +5,7 @@ from dataclasses import replace
 from pydantic import Field
 
 from subpoint.core.arguments import argument
-from subpoint.core.errors import InputError, StorageFullError
+from subpoint.core.errors import InputError, Offer, StorageFullError
 from subpoint.core.values import (
     Frozen,
     Name,
@@ -28,7 +28,7 @@ from subpoint.notes.trash import original_path, trash_path
 from subpoint.scene.lookup import unknown_name
 from subpoint.tools.builtin.notes import changed, writable_path
 from subpoint.tools.context import Context
-from subpoint.tools.outcome import Download, Offer, Outcome
+from subpoint.tools.outcome import Download, Outcome
 from subpoint.tools.tool import NOTES, NoArguments, tool
 
 

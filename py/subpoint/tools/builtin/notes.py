@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from subpoint.core.arguments import argument
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, Offer
 from subpoint.core.values import (
     Frozen,
     Name,
@@ -21,7 +21,7 @@ from subpoint.notes.quoting import hit, quoted, summaries_quoting, with_heading
 from subpoint.notes.secrets import refuse_secret
 from subpoint.scene.lookup import unknown_name
 from subpoint.tools.context import Context
-from subpoint.tools.outcome import Offer, Outcome
+from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import NOTES, NoArguments, tool
 
 _PATH = 'CORE.md, SOUL.md, "today", "yesterday", a date, or a topic\'s name.'

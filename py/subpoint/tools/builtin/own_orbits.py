@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from subpoint.core.arguments import argument
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, Offer
 from subpoint.core.intervals import Interval
 from subpoint.core.times import iso, readable
 from subpoint.core.values import Frozen, Moment, Name, SatelliteName, Validated
@@ -28,7 +28,7 @@ from subpoint.scene.orbit_sources import own_span_s
 from subpoint.scene.own_orbits import as_satellite, namesake_of, numbered, put_orbits
 from subpoint.tools.builtin.source import Source, rejection_lines, with_rejections
 from subpoint.tools.context import Context
-from subpoint.tools.outcome import Offer, Outcome
+from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import tool
 
 GROUP = "Import"

@@ -1,12 +1,13 @@
 """Looking a place up by its name."""
 
 from subpoint.core.arguments import argument
+from subpoint.core.errors import Offer
 from subpoint.core.values import Frozen, Name
 from subpoint.core.wording import position_text, shortened
 from subpoint.gazetteer import CREDIT
 from subpoint.tools.cities import loaded_gazetteer, nearest_hint
 from subpoint.tools.context import Context
-from subpoint.tools.outcome import Offer, Outcome
+from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import tool
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, Offer
 from subpoint.core.wording import counted, listed, shortened
 from subpoint.formats.bands import USUAL_BANDS
 from subpoint.formats.hardware import HardwareRow, hardware_sheet, read_hardware
@@ -19,7 +19,7 @@ from subpoint.tools.builtin.planning.terms import ImportTerms
 from subpoint.tools.builtin.radios import GROUP, band_warnings
 from subpoint.tools.builtin.source import rejection_lines, with_rejections
 from subpoint.tools.context import Context
-from subpoint.tools.outcome import Offer, Outcome
+from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import tool
 
 

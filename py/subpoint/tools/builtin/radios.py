@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from subpoint.analysis.link.remarks import setting_text
 from subpoint.core.arguments import Declared, argument
+from subpoint.core.errors import Offer
 from subpoint.core.values import Frozen, SatelliteNames
 from subpoint.core.wording import counted, listed
 from subpoint.formats.bands import usual_band
@@ -21,7 +22,7 @@ from subpoint.scene.profile_edits import with_profiles
 from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.planning.terms import OfGateways
 from subpoint.tools.context import Context
-from subpoint.tools.outcome import Offer, Outcome
+from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import NoArguments, tool
 
 GROUP = "Radios and antennas"

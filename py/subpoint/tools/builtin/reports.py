@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pydantic import Field
 
 from subpoint.core.arguments import argument
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, Offer
 from subpoint.core.values import (
     Frozen,
     Name,
@@ -18,7 +18,7 @@ from subpoint.library.report import RemovedBlock, Report
 from subpoint.library.result import ModelSummary, Result
 from subpoint.tools.builtin.listing import kept_note, list_kind
 from subpoint.tools.context import Context
-from subpoint.tools.outcome import Offer, Outcome
+from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import NoArguments, tool
 
 GROUP = "Reports"

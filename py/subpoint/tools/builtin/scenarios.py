@@ -1,7 +1,7 @@
 """Save a scene under a name, get it back, and hand it on."""
 
 from subpoint.core.arguments import argument
-from subpoint.core.errors import InputError, LimitError
+from subpoint.core.errors import InputError, LimitError, Offer
 from subpoint.core.times import from_unix, iso, readable
 from subpoint.core.values import (
     Frozen,
@@ -20,7 +20,7 @@ from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.listing import kept_note, list_kind
 from subpoint.tools.builtin.source import Source
 from subpoint.tools.context import Context
-from subpoint.tools.outcome import Download, Offer, Outcome
+from subpoint.tools.outcome import Download, Outcome
 from subpoint.tools.tool import NoArguments, tool
 
 GROUP = "Scenarios"

@@ -3,6 +3,7 @@
 from typing import Any
 
 from subpoint.core.arguments import argument
+from subpoint.core.errors import Offer
 from subpoint.core.values import Frozen, GatewayNames, Reference
 from subpoint.core.wording import shortened
 from subpoint.scene import edits
@@ -11,7 +12,7 @@ from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.planning.terms import is_all
 from subpoint.tools.builtin.radios import GROUP
 from subpoint.tools.context import Context
-from subpoint.tools.outcome import Offer, Outcome
+from subpoint.tools.outcome import Outcome
 from subpoint.tools.terms import in_a_phrase
 from subpoint.tools.tool import tool
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from subpoint.core.arguments import argument
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, Offer
 from subpoint.core.values import GatewayName
 from subpoint.core.wording import counted, listed
 from subpoint.formats.gateways import read_gateways
@@ -20,7 +20,7 @@ from subpoint.scene.lookup import find_gateway, folded
 from subpoint.scene.profile import band_key
 from subpoint.tools.builtin.source import Source, rejection_lines, with_rejections
 from subpoint.tools.context import Context
-from subpoint.tools.outcome import Offer, Outcome
+from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import tool
 
 GROUP = "Import"

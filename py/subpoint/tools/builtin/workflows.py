@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from subpoint.core.arguments import argument
-from subpoint.core.errors import InputError, SubpointError
+from subpoint.core.errors import InputError, Offer, SubpointError
 from subpoint.core.times import iso, parse_time, readable
 from subpoint.core.values import (
     Frozen,
@@ -27,7 +27,7 @@ from subpoint.tools.caller import Caller
 from subpoint.tools.commands import read_typed
 from subpoint.tools.context import Context
 from subpoint.tools.history import UndoGroup
-from subpoint.tools.outcome import Download, Offer, Outcome
+from subpoint.tools.outcome import Download, Outcome
 from subpoint.tools.templates import all_workflows, find_workflow
 from subpoint.tools.tool import NoArguments, tool
 

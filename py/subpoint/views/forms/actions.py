@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Coroutine, Mapping, Sequence
 from typing import Any
 
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, MissingInputError
 from subpoint.formats.delimited import AmbiguousColumnsError
 from subpoint.tools.registry import TOOLS
 from subpoint.tools.schema import Field
@@ -17,7 +17,7 @@ from subpoint.views.forms.refusals import placed
 from subpoint.views.forms.run_time import stop_timing, time_form
 from subpoint.views.forms.texts import as_typed, fields_for, present_values, read_form
 from subpoint.views.page import Page, action
-from subpoint.views.shell import run, run_and_download
+from subpoint.views.shell import ask_again, run, run_and_download
 
 _REFUSALS_WITHIN_S = 0.25
 # These take lists of steps or of files, for which their tabs have editors.
@@ -26,9 +26,14 @@ _ON_TABS = {"run_workflow": "workflows", "save_workflow": "workflows", "import_n
 
 @action
 async def open_form(
-    page: Page, tool: str, arguments: dict[str, Any] | None = None, focus: str = ""
+    page: Page,
+    tool: str,
+    arguments: dict[str, Any] | None = None,
+    focus: str = "",
+    offered_by: int = 0,
 ) -> None:
     declared = page.workbench.tool(tool)
+    page.held["form offered by"] = offered_by
     if not declared.fields or tool in _ON_TABS:
         page.close_dialog()
         if declared.fields:
@@ -72,7 +77,7 @@ async def reopen_form(page: Page, tool: str, focus: str, values: dict[str, str])
     if declared.present:
         needed = {field.name for field in declared.fields if field.required}
         values = {n: text for n, text in values.items() if n in needed or text != start.get(n)}
-    await open_form(page, tool, values, focus)
+    await open_form(page, tool, values, focus, page.held.get("form offered by", 0))
 
 
 async def show_form(
@@ -123,6 +128,8 @@ async def show_form(
 
 @action
 async def submit_form(page: Page, tool: str, values: dict[str, str]) -> None:
+    offered_by = page.held.get("form offered by", 0)
+
     async def work() -> None:
         arguments = sent_by_form(page, page.workbench.tool(tool), values)
         try:
@@ -130,6 +137,7 @@ async def submit_form(page: Page, tool: str, values: dict[str, str]) -> None:
         except AmbiguousColumnsError as ambiguity:
             ask_for_columns(page, ambiguity, tool, arguments)
             raise
+        page.in_background(ask_again(page, offered_by, tool))
 
     await submit(page, work(), page.held.get("form fields", ()), values)
 
@@ -152,7 +160,10 @@ async def submit(
     task = page.in_background(work)
     await asyncio.wait([task], timeout=_REFUSALS_WITHIN_S)
     error = task.exception() if task.done() and not task.cancelled() else None
-    if isinstance(error, InputError):
+    # A question has offers, which the transcript shows and a form cannot.
+    if isinstance(error, InputError) and not (
+        isinstance(error, MissingInputError) and error.offers
+    ):
         page.chat.transcript.keep(
             lambda e: e.id <= before or getattr(e, "message", "") != str(error)
         )

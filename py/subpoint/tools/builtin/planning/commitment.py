@@ -5,7 +5,7 @@ from typing import Any
 
 from subpoint.analysis.study import Study, Window
 from subpoint.core.arguments import argument
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, Offer
 from subpoint.core.values import (
     Frozen,
     GatewayName,
@@ -22,7 +22,7 @@ from subpoint.scene.lookup import find_gateway, find_satellite
 from subpoint.scene.plan_inputs import plan_inputs
 from subpoint.tools.builtin.planning.terms import RULES
 from subpoint.tools.context import Context
-from subpoint.tools.outcome import Offer, Outcome
+from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import NoArguments, tool
 
 GROUP = "Committed plan"

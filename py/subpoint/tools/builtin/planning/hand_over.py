@@ -7,6 +7,7 @@ from datetime import timedelta, timezone, tzinfo
 from typing import Literal
 
 from subpoint.core.arguments import argument
+from subpoint.core.errors import Offer
 from subpoint.core.times import from_unix, readable
 from subpoint.core.values import Frozen, Name, ProviderName
 from subpoint.core.wording import counted, figure, listed
@@ -24,7 +25,7 @@ from subpoint.scene.plan_inputs import changes_since_commit
 from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.planning.commitment import GROUP
 from subpoint.tools.context import Context
-from subpoint.tools.outcome import Download, Offer, Outcome
+from subpoint.tools.outcome import Download, Outcome
 from subpoint.tools.tool import tool
 
 _EXTENSIONS = {"aws": "json", "ccsds": "xml"}

@@ -1,0 +1,45 @@
+"""A tool that lacks an input asks for it, and one press settles it."""
+
+import asyncio
+
+import pytest
+
+from subpoint.core.errors import MissingInputError, Offer
+from subpoint.core.values import Frozen
+from subpoint.tools.outcome import Outcome
+from subpoint.tools.tool import DECLARED, Tool
+
+
+class Weigh(Frozen):
+    label: str
+    mass_kg: float | None = None
+
+
+@pytest.fixture(autouse=True)
+def asking_tool(monkeypatch):
+    async def weigh(context, args):
+        if args.mass_kg is None and context.scene.evaluation.hours == 24:
+            offers = [
+                Offer("12 kg", "weigh", {"mass_kg": 12}),
+                Offer("Shorten the window", "set_evaluation", {"hours": 6}),
+            ]
+            raise MissingInputError("What is its mass?", offers)
+        return Outcome(f"{args.label}: {args.mass_kg}, {context.scene.evaluation.hours:g} h")
+
+    monkeypatch.setitem(DECLARED, "weigh", Tool("weigh", "Tests", "Weigh.", Weigh, weigh))
+
+
+@pytest.mark.parametrize(("pressed", "answer"), [(0, "A: 12.0, 24 h"), (1, "A: None, 6 h")])
+async def test_one_press_settles_the_question_and_gives_the_answer(console, pressed, answer):
+    await console.start()
+    with pytest.raises(MissingInputError, match="What is its mass"):
+        await console.page.run("weigh", {"label": "A"})
+    entries = console.chat.transcript.entries
+    question = entries[-1]
+    offer = question.offers[pressed]
+    press = {"tool": offer.tool, "arguments": offer.arguments, "offered_by": question.id}
+    await console.handle("run", press)
+    while question.status == "asking" or entries[-1].status == "running":
+        await asyncio.sleep(0)
+    assert [step.message for step in entries if step.tool == "weigh"][1:] == [answer]
+    assert question.offers == []
