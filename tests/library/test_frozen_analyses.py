@@ -1,10 +1,14 @@
 """Every analysis, held to what a release computed. `freeze.py` wrote the samples."""
 
+import json
+
 import pytest
 
 from library.release import CALLS, RELEASED_CALLS, frozen, with_the_released_store
 from subpoint.analysis.catalogue import ANALYSES
+from subpoint.core.errors import InputError
 from subpoint.core.progress import Progress
+from subpoint.tools.computing import corrections_since
 
 NEED_THE_SOLVER = {
     "plan_contacts",
@@ -14,13 +18,15 @@ NEED_THE_SOLVER = {
     "data_delivery",
     "gaps_and_use",
 }
-# The scene has a decayed satellite, whose data that release counted.
-CORRECTED = {("1.0", "data_delivery")}
-# New calls of these read the scene's radios, leave that satellite out, or assume no price. Stored
-# calls do not.
-WITH_NEW_DEFAULTS = {
-    ("1.0", label)
-    for label in ("link_budget", "data_budget", "gaps_and_use", "plan_contacts, least cost")
+# The released calls whose numbers have been corrected since, each with words of that correction.
+CORRECTED = {
+    ("1.0", "data_delivery"): "generates no data while it cannot be propagated",
+    ("1.0", "plan_contacts, least cost"): "has no need or gap",
+    ("1.0", "gaps_and_use"): "has no need or gap",
+    ("1.0", "link_budget"): "closes is solved for",
+    ("1.0", "data_budget"): "Two elevations",
+    ("1.0", "plan_contacts"): "has no cost",
+    ("1.0", "site_gateways"): "has no cost",
 }
 
 
@@ -57,14 +63,10 @@ async def test_a_released_call_gives_the_released_answer(release, label):
     result = await rig.workbench.results.get(answer["id"])
     for name, table in call["tables"].items():
         assert set(table["columns"]) <= {column.name for column in result.table(name).columns}
-    if (release, label) in CORRECTED:
-        assert answer["summary"]["generated_gb"] == pytest.approx(
-            call["summary"]["generated_gb"] - 10.8
-        )
+    if words := CORRECTED.get((release, label)):
+        stored = await rig.workbench.results.get(call["id"])
+        assert words in " ".join(corrections_since(stored.provenance))
         return
-    if (release, label) in WITH_NEW_DEFAULTS:
-        stored = (await rig.workbench.results.get(call["id"])).provenance.resolved
-        answer = await rig.call(call["tool"], **ANALYSES[call["tool"]].stored_defaults | stored)
     assert answer["digest"] == call["digest"]
     assert {key: answer["summary"][key] for key in call["summary"]} == call["summary"]
 
@@ -74,12 +76,11 @@ async def test_a_released_call_gives_the_released_answer(release, label):
 async def test_a_released_report_verifies(rig, release):
     calls = RELEASED_CALLS[release]
     verdict = await rig.call("verify_report", text=frozen("report.html", release))
-    changed = [each for each in verdict["results"] if each["status"] != "identical"]
-    assert [(each["id"], each["intact"]) for each in changed] == [
-        (call["id"], True) for label, call in calls.items() if (release, label) in CORRECTED
-    ]
-    reason = "generates no data while it cannot be propagated"
-    assert (reason in " ".join(verdict["corrections"])) == (release == "1.0")
+    labels = {call["id"]: label for label, call in calls.items()}
+    changed = [labels[each["id"]] for each in verdict["results"] if not each["reproduces"]]
+    assert verdict["intact"], verdict["differences"]
+    assert [label for label in changed if (release, label) not in CORRECTED] == []
+    assert all(CORRECTED[release, label] in " ".join(verdict["corrections"]) for label in changed)
     assert len(verdict["results"]) == len(calls)
 
 
@@ -113,9 +114,34 @@ async def test_a_released_result_gets_its_missing_rows_from_its_stored_call(rele
 
 
 @pytest.mark.parametrize("release", RELEASED_CALLS)
-async def test_an_argument_added_since_a_release_says_what_a_stored_call_means(release):
+async def test_a_stored_call_has_only_arguments_that_its_analysis_still_takes(release):
     results = (await with_the_released_store(release)).workbench.results
     for call in RELEASED_CALLS[release].values():
         if analysis := ANALYSES.get(call["tool"]):
-            stored = (await results.get(call["id"])).provenance.resolved
-            assert set(analysis.parameters.model_fields) == {*stored, *analysis.stored_defaults}
+            stored = (await results.get(call["id"])).provenance
+            assert {*stored.resolved, *stored.arguments} <= set(analysis.parameters.model_fields)
+
+
+@pytest.mark.parametrize("tool", ["find_eclipses", "close_approaches"])
+@pytest.mark.parametrize("given", [{"mask_deg": 5}, {"gateways": ["Troll"]}])
+async def test_an_analysis_refuses_an_argument_that_it_would_not_use(rig, tool, given):
+    with pytest.raises(InputError, match=next(iter(given))):
+        await rig.call(tool, hours=1, **given)
+
+
+async def test_a_released_workflow_loses_the_arguments_that_are_gone(rig):
+    window = {"hours": 1, "mask_deg": 5, "gateways": ["Troll"]}
+    steps = [
+        {"tool": "find_eclipses", "arguments": window},
+        {
+            "tool": "compare_scenarios",
+            "arguments": {"analysis": "find_eclipses", "arguments": window},
+        },
+        {"tool": "find_passes", "arguments": window},
+    ]
+    stored = {"format": "subpoint.workflow", "version": 1, "id": "w", "name": "Old", "steps": steps}
+    await rig.call("import_workflow", text=json.dumps(stored))
+    await rig.call("set_evaluation", mask_deg=20)
+    ids = (await rig.call("run_workflow", workflow="Old"))["results"]
+    masks = [(await rig.call("read_result", result=each))["inputs"]["mask"] for each in ids]
+    assert masks == ["not used", "not used", "5°"]

@@ -6,7 +6,7 @@ import numpy as np
 
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.phrases import fleet_text, window_text
-from subpoint.analysis.study import Study, Window, refuse_past_row_limit
+from subpoint.analysis.study import FleetWindow, Study, refuse_past_row_limit
 from subpoint.core.arguments import argument
 from subpoint.core.arrays import dot
 from subpoint.core.constants import Floats, Indices, Int64s
@@ -31,7 +31,7 @@ _MOST_DOTS = 1_000
 _APPROACH_RATE = 1e-5
 
 
-class ApproachParameters(Window):
+class ApproachParameters(FleetWindow):
     satellites: SatelliteNames | None = argument(
         None, description="Those to screen against all others.", otherwise="all"
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Generic, TypeVar
 
-from subpoint.analysis.study import Study, Window
+from subpoint.analysis.study import FleetWindow, Study
 from subpoint.core.limits import ANALYSIS_DAYS
 from subpoint.core.progress import Progress
 from subpoint.core.sampling_clock import SamplingClock
@@ -14,7 +14,7 @@ from subpoint.results.findings import Findings
 from subpoint.scene.scene import Scene
 
 T = TypeVar("T")
-Parameters = TypeVar("Parameters", bound=Window)
+Parameters = TypeVar("Parameters", bound=FleetWindow)
 
 
 Spread = Callable[
@@ -72,12 +72,8 @@ class Analysis(Generic[Parameters]):
     """The argument that each kind of pin fills. A pin must not shrink a network that is studied."""
     for_users: tuple[str, Mapping[str, Any]] | None = None
     """The analysis and the arguments that ask its question of a fleet that serves users."""
-    form_start: Callable[[Mapping[str, Any]], Mapping[str, Any]] | None = None
-    """Values that a new form starts with, where a released default is a poor one."""
     corrections: tuple[str, ...] = ()
     """What each revision after the first corrected. Add one whenever a call's numbers change."""
-    stored_defaults: Mapping[str, Any] = field(default_factory=dict)
-    """For each argument added since a release: the value that gives a stored call its meaning."""
     defaults: Callable[[Scene, Mapping[str, Any], datetime], Mapping[str, Any]] | None = None
     """Those that depend on the scene, from the given arguments and the window's start."""
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.phrases import fleet_text, minutes_text, percent_text, window_text
-from subpoint.analysis.study import Study, Window, refuse_past_row_limit, satellite_columns
+from subpoint.analysis.study import FleetWindow, Study, refuse_past_row_limit, satellite_columns
 from subpoint.core.arrays import dot
 from subpoint.core.constants import DAY_S, Floats, Indices
 from subpoint.core.errors import InputError
@@ -26,7 +26,7 @@ _MOST_SPANS = 600
 _STATES_AT_ONCE = 20_000
 
 
-async def _find_eclipses(study: Study, _: Window, runtime: Runtime) -> Findings:
+async def _find_eclipses(study: Study, _: FleetWindow, runtime: Runtime) -> Findings:
     study.require_satellites()
     motion, fleet, progress = study.motion, study.fleet, runtime.progress
     first_s, last_s = motion.usable_span_s(study.start_s, study.end_s)
@@ -227,7 +227,7 @@ FIND_ECLIPSES = Analysis(
     ),
     examples=("When is Imager in eclipse this week?",),
     pins={"satellite": "satellites"},
-    parameters=Window,
+    parameters=FleetWindow,
     run=_find_eclipses,
     most_days=ECLIPSE_DAYS,
 )

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from subpoint.analysis.declaration import Analysis, Runtime
-from subpoint.analysis.study import Study, Window
+from subpoint.analysis.study import FleetWindow, Study
 from subpoint.core.errors import InputError
 from subpoint.core.progress import Progress
 from subpoint.core.sampling_clock import SamplingClock
@@ -41,7 +41,10 @@ class _OutOfTimeError(Exception):
 
 
 def work_of(
-    analysis: Analysis[Any], scene: Scene, parameters: Window, lend: Callable[[Progress], Runtime]
+    analysis: Analysis[Any],
+    scene: Scene,
+    parameters: FleetWindow,
+    lend: Callable[[Progress], Runtime],
 ) -> Work:
     async def work(share: float, progress: Progress, clock: SamplingClock | None) -> None:
         shorter = parameters.model_copy(update={"hours": parameters.hours * share})

@@ -27,17 +27,13 @@ STALE_DAYS = 14
 _NAMED = 3
 
 
-class Window(Frozen):
+class FleetWindow(Frozen):
     """The parameters that all analyses share. A tool fills in `start` and `hours`."""
 
     start: Moment | None = argument(None, otherwise="the clock")
     hours: Hours = Field(24.0, gt=0)
-    mask_deg: MaskDeg | None = Field(None, description="Replaces each gateway's own mask.")
     satellites: SatelliteNames | None = argument(
         None, description="Numbers, names or constellations.", otherwise="all"
-    )
-    gateways: GatewayNames | None = argument(
-        None, description="Ids, names or providers.", otherwise="all"
     )
 
     @classmethod
@@ -49,6 +45,15 @@ class Window(Frozen):
         """An empty one, if the arguments hold all that is studied."""
         return scene
 
+
+class Window(FleetWindow):
+    """The parameters of an analysis that looks from the ground."""
+
+    mask_deg: MaskDeg | None = Field(None, description="Replaces each gateway's own mask.")
+    gateways: GatewayNames | None = argument(
+        None, description="Ids, names or providers.", otherwise="all"
+    )
+
     def sites_in(self, scene: Scene) -> tuple[Scene, list[str]]:
         """The ids of the gateways that are asked for, and a scene that has them."""
         return scene, [each.id for each in find_gateways(scene, self.gateways or (), working=True)]
@@ -58,7 +63,7 @@ class Study(Scope):
     """A scope as an analysis was asked for it, with the warnings that any result may need."""
 
     @classmethod
-    def of(cls, scene: Scene, window: Window, most_days: int = ANALYSIS_DAYS) -> "Study":
+    def of(cls, scene: Scene, window: FleetWindow, most_days: int = ANALYSIS_DAYS) -> "Study":
         if window.start is None:
             raise InputError("start is required.")
         if window.hours > most_days * 24:
@@ -68,12 +73,14 @@ class Study(Scope):
             )
         start_s = window.start.timestamp()
         satellite_ids = find_satellites(scene, window.satellites or ())
-        scene, gateway_ids = window.sites_in(scene)
+        mask_deg, gateway_ids = None, list[str]()
+        if isinstance(window, Window):
+            mask_deg, (scene, gateway_ids) = window.mask_deg, window.sites_in(scene)
         return cls(
             window.scene_studied(scene),
             start_s,
             start_s + window.hours * 3600,
-            window.mask_deg,
+            mask_deg,
             frozenset(satellite_ids) or None,
             frozenset(gateway_ids) or None,
         )

@@ -11,7 +11,7 @@ import numpy as np
 from subpoint.core.wording import counted, listed, shortened
 from subpoint.documents.report import ReportContents
 from subpoint.library.records import DamagedError
-from subpoint.library.result import Result, StoredTable
+from subpoint.library.result import NOT_USED, Result, StoredTable
 from subpoint.results.findings import PINS_TITLE, PLACES_TITLE
 from subpoint.results.table import BLOCK_ROWS, Column, Table, block_digests, digest_of
 
@@ -159,8 +159,14 @@ def _judge_wording(claimed: Result, found: Result, verdict: Verdict) -> None:
     """Sentences may be reworded by a later version, but not their numbers."""
     is_same_version = claimed.provenance.engine_version == found.provenance.engine_version
     sides = [(claimed.inputs, found.inputs), (claimed.first_inputs, found.first_inputs)]
-    stated = [text for old, _ in sides if old for text in old.in_words().values()]
-    actual = [text for old, new in sides if old and new for text in new.in_words().values()]
+    pairs = [
+        (was, now)
+        for old, new in sides
+        if old and new
+        for was, now in zip(old.in_words().values(), new.in_words().values(), strict=True)
+        if is_same_version or now != NOT_USED
+    ]
+    stated, actual = [was for was, _ in pairs], [now for _, now in pairs]
     if _numbers(stated) != _numbers(actual) or (is_same_version and stated != actual):
         verdict.edits.append("The stated inputs are not those of the scene that it carries.")
     elif changed := [now for was, now in zip(stated, actual, strict=True) if was != now]:

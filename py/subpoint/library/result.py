@@ -12,10 +12,14 @@ from subpoint.core.values import Frozen
 from subpoint.library.artifact import Artifact, Kind
 from subpoint.library.columns import ColumnRecord, content_hash
 from subpoint.library.records import MIGRATIONS, DamagedError, restore
+from subpoint.library.stored_calls import lifted_arguments
 from subpoint.results.chart import Chart
 from subpoint.results.findings import Figure, Insight
 from subpoint.results.table import Cell, Column, ColumnKind, Table, texts
 from subpoint.scene.lookup import unknown_name
+
+NOT_USED = "not used"
+"""Stands in the inputs for the mask and the gateways of an analysis that has neither."""
 
 _CELL_TYPES: dict[ColumnKind, tuple[type, ...]] = {
     "id": (int,),
@@ -177,7 +181,7 @@ class Result(Artifact):
     kind: ClassVar[Kind] = "result"
 
     format: Literal["subpoint.result"] = "subpoint.result"
-    version: int = 2
+    version: int = 3
     provenance: Provenance
     digest: str
     inputs: Inputs
@@ -268,7 +272,14 @@ def _without_means(record: dict[str, Any]) -> dict[str, Any]:
     return record | {"tables": tables}
 
 
+def _with_todays_call(record: dict[str, Any]) -> dict[str, Any]:
+    call = record["provenance"]
+    lifted = {key: lifted_arguments(call["tool"], call[key]) for key in ("arguments", "resolved")}
+    return record | {"provenance": call | lifted}
+
+
 MIGRATIONS["subpoint.result", 1] = _without_means
+MIGRATIONS["subpoint.result", 2] = _with_todays_call
 
 
 class ModelSummary(Artifact):

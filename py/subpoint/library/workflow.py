@@ -9,6 +9,8 @@ from pydantic import Field, JsonValue, model_validator
 
 from subpoint.core.values import Frozen
 from subpoint.library.artifact import Artifact, Kind
+from subpoint.library.records import MIGRATIONS
+from subpoint.library.stored_calls import lifted_arguments
 
 ParameterKind = Literal["text", "number", "time", "flag", "gateway", "satellite"]
 
@@ -40,6 +42,7 @@ class Workflow(Artifact):
     kind: ClassVar[Kind] = "workflow"
 
     format: Literal["subpoint.workflow"] = "subpoint.workflow"
+    version: int = 2
     description: str = ""
     parameters: tuple[Parameter, ...] = ()
     steps: tuple[WorkflowStep, ...] = Field(min_length=1, max_length=100)
@@ -64,6 +67,19 @@ class Workflow(Artifact):
 
     def gist(self) -> str:
         return self.description or " → ".join(step.tool for step in self.steps)
+
+
+def _with_todays_calls(record: dict[str, Any]) -> dict[str, Any]:
+    steps = [
+        step | {"arguments": lifted_arguments(step["tool"], step.get("arguments", {}))}
+        if isinstance(step, dict) and "tool" in step
+        else step
+        for step in record["steps"]
+    ]
+    return record | {"steps": steps}
+
+
+MIGRATIONS["subpoint.workflow", 1] = _with_todays_calls
 
 
 def filled(value: Any, look_up: Callable[[list[str]], Any]) -> Any:

@@ -9,14 +9,14 @@ import numpy as np
 from subpoint import __version__
 from subpoint.analysis.comparison import compare
 from subpoint.analysis.declaration import Analysis
-from subpoint.analysis.study import Study
+from subpoint.analysis.study import Study, Window
 from subpoint.core.errors import InputError
 from subpoint.core.progress import Progress
 from subpoint.core.times import readable
 from subpoint.core.values import validated
 from subpoint.core.wording import counted, listed, shortened
 from subpoint.library.artifact import new_id
-from subpoint.library.result import Inputs, Provenance, Result, StoredTable
+from subpoint.library.result import NOT_USED, Inputs, Provenance, Result, StoredTable
 from subpoint.results.findings import Findings
 from subpoint.results.table import Table, digest_of
 from subpoint.scene.orbit_sources import own_sources
@@ -46,10 +46,10 @@ def _analyses_run_by(tool: str, resolved: Mapping[str, Any]) -> list[Analysis[An
 
 def uses_bookings(call: Provenance) -> bool:
     """Whether locks, bars, windows and the committed plan can change what it finds."""
-    from subpoint.analysis.planning.parameters import PlanParameters
+    from subpoint.analysis.planning.parameters import PlanRules
 
     ours = _analyses_run_by(call.tool, call.resolved)
-    return not ours or any(issubclass(each.parameters, PlanParameters) for each in ours)
+    return not ours or any(issubclass(each.parameters, PlanRules) for each in ours)
 
 
 def holds_for(call: Provenance, scene: Scene) -> bool:
@@ -89,6 +89,10 @@ async def compute(
     await progress.advance(0.95)
     digest = digest_of(findings.tables)
     await progress.advance(0.98)
+    is_from_the_ground = issubclass(_analyses_run_by(tool, resolved)[-1].parameters, Window)
+    inputs = [_inputs(study, findings) for study in studies]
+    if not is_from_the_ground:
+        inputs = [each.replace(mask=NOT_USED, gateways=NOT_USED) for each in inputs]
     result = Result(
         id=new_id("result"),
         name=name,
@@ -102,8 +106,8 @@ async def compute(
             revisions={each.name: each.revision for each in _analyses_run_by(tool, resolved)},
         ),
         digest=digest,
-        inputs=_inputs(studies[-1], findings),
-        first_inputs=_inputs(studies[0], findings) if studies[1:] else None,
+        inputs=inputs[-1],
+        first_inputs=inputs[0] if inputs[1:] else None,
         headline=findings.headline,
         figures=list(findings.figures),
         details=dict(findings.details),
@@ -121,7 +125,7 @@ async def _analyse(
     analysis = _analyses().get(name)
     if analysis is None:
         raise InputError(f"This Subpoint has no analysis “{shortened(name)}”. Update it.")
-    parameters = validated(analysis.parameters, {**analysis.stored_defaults, **resolved})
+    parameters = validated(analysis.parameters, resolved)
     study = Study.of(scene, parameters, analysis.most_days)
     await host.require(*analysis.packages)
     await study.integrate(progress.part(0, 0, "Propagating"))

@@ -28,7 +28,8 @@ def tool_reference() -> str:
         "# Tools",
         "",
         "Generated from the tools' declarations. Each is a slash command, a form, a workflow",
-        "step and a [scripting](scripting.md) call. Every analysis also takes:",
+        "step and a [scripting](scripting.md) call. Every analysis also takes the arguments below,",
+        "except that one which never looks from the ground has no `mask_deg` or `gateways`.",
         "",
         *_items(window),
     ]

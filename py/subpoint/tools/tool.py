@@ -59,8 +59,6 @@ class Tool:
     """The argument that a pinned gateway or satellite fills. Default: the first to name one."""
     for_users: tuple[str, Mapping[str, Any]] | None = None
     """The tool and the arguments that ask its question of a fleet that serves users."""
-    form_start: Callable[[Mapping[str, Any]], Mapping[str, Any]] | None = None
-    """Values that a new form starts with, from those that it has."""
     opposite: str = ""
     """The tool that takes its effect back. Words for that one never ask for this one."""
     present: Present | None = None

@@ -128,7 +128,6 @@ REVISIT = Analysis(
     ),
     examples=("What is the revisit time with a 200 km swath?",),
     parameters=RevisitParameters,
-    stored_defaults={"within_hours": None},
     run=_revisit,
     corrections=(HORIZON_STEPS, REGION_SIDES),
 )

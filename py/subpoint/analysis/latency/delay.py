@@ -61,9 +61,6 @@ class LatencyParameters(Window):
             "both": "Both",
         },
     )
-    any_gateway: bool = argument(
-        False, description="Also those that a constellation may not use.", section="More options"
-    )
     step_s: Seconds = argument(
         30, "Step", ge=0.001, le=86_400, synonyms="step, every, sample", section="More options"
     )
@@ -143,7 +140,7 @@ async def _latency(study: Study, parameters: LatencyParameters, runtime: Runtime
     if parameters.through != "gateways":
         links, inferences = grid_links(study, _linked(study))
     may_relay = np.ones((len(study.fleet), len(relays)), bool)
-    for row, number in enumerate([] if parameters.any_gateway else study.fleet.ids.tolist()):
+    for row, number in enumerate(study.fleet.ids.tolist()):
         if (only := study.scene.constellation_holding(number).gateways) is not None:
             may_relay[row] = [each.id in only for each in relays]
     inferences[:0] = _crosslink_remarks(study, parameters.through)
@@ -349,8 +346,7 @@ LATENCY = Analysis(
     pins={"gateway": "places"},
     parameters=LatencyParameters,
     run=_latency,
-    corrections=(HORIZON_STEPS,),
+    corrections=(HORIZON_STEPS, "A constellation is relayed only by the gateways that it may use."),
     packages=("rustworkx",),
-    stored_defaults={"any_gateway": True},
     defaults=_as_stated,
 )

@@ -16,7 +16,6 @@ from subpoint.analysis.link.budget_tables import (
     series_table,
 )
 from subpoint.analysis.link.choice import best_pairing
-from subpoint.analysis.link.parameters import STORED_DEFAULTS
 from subpoint.analysis.link.sites import (
     closing_range_deg,
     margins_chart,
@@ -308,6 +307,4 @@ LINK_BUDGET = Analysis(
     parameters=LinkParameters,
     run=_link_budget,
     corrections=(HORIZON_STEPS, "The elevation from which a link closes is solved for."),
-    stored_defaults=STORED_DEFAULTS
-    | {"antenna": None, "pfd_limit_dbw_m2": None, "pfd_bandwidth_khz": 4},
 )

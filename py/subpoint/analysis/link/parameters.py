@@ -18,8 +18,6 @@ from subpoint.radio.hardware import (
 
 _RADIO, _ANTENNA = "In place of the satellite's radio", "In place of the gateway's antenna"
 _WEATHER, _LOSSES, _UPLINK = "In place of the gateway's climate", "Losses and margins", "Uplink"
-_NEW_SETTINGS = ("symbol_rate_mbaud", "dish_m", "efficiency", "modem_loss_db")
-STORED_DEFAULTS = dict.fromkeys(_NEW_SETTINGS)
 
 
 class Downlink(Frozen):

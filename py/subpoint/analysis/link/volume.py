@@ -11,7 +11,7 @@ from subpoint.analysis.corrections import HORIZON_STEPS
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.link import remarks
 from subpoint.analysis.link.daily import with_one_rate, with_the_scenes_links
-from subpoint.analysis.link.parameters import STORED_DEFAULTS, Downlink
+from subpoint.analysis.link.parameters import Downlink
 from subpoint.analysis.passes.usable import refuse_past_pass_limit, usable_passes
 from subpoint.analysis.phrases import fleet_text, percent_text, window_text
 from subpoint.analysis.study import Study, Window, satellite_columns
@@ -275,5 +275,4 @@ DATA_BUDGET = Analysis(
     parameters=VolumeParameters,
     run=_data_budget,
     corrections=(HORIZON_STEPS,),
-    stored_defaults=STORED_DEFAULTS,
 )

@@ -147,5 +147,4 @@ FIND_PASSES = Analysis(
     parameters=PassParameters,
     run=_find_passes,
     corrections=(HORIZON_STEPS,),
-    stored_defaults={"next_pass": False, "places": None},
 )

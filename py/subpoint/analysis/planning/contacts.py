@@ -9,6 +9,7 @@ from subpoint.analysis.corrections import (
     FASTER_BAND,
     FEES,
     HORIZON_STEPS,
+    ONE_ENGINE_FOR_PLANS,
     REMOVED_GATEWAYS,
     SEARCHES,
 )
@@ -17,7 +18,6 @@ from subpoint.analysis.planning import changes as changed
 from subpoint.analysis.planning.charts import contacts_timeline, satellites_by
 from subpoint.analysis.planning.parameters import (
     REPLAN,
-    STORED_DEFAULTS,
     PlanParameters,
     mask_of_the_plan,
 )
@@ -298,7 +298,7 @@ PLAN_CONTACTS = Analysis(
         "A shortfall's optimality gap is a share of all needs, and a cost is not set against "
         "first-come's shortfall.",
         FASTER_BAND,
+        ONE_ENGINE_FOR_PLANS,
     ),
-    stored_defaults=STORED_DEFAULTS,
     defaults=mask_of_the_plan,
 )

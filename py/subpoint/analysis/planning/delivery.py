@@ -8,12 +8,12 @@ import numpy as np
 from subpoint.analysis.corrections import (
     FASTER_BAND,
     HORIZON_STEPS,
+    ONE_ENGINE_FOR_PLANS,
     REMOVED_GATEWAYS,
     SEARCHES,
 )
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.planning.parameters import (
-    STORED_DEFAULTS,
     PlanParameters,
     mask_of_the_plan,
 )
@@ -270,7 +270,7 @@ DATA_DELIVERY = Analysis(
         SEARCHES,
         FASTER_BAND,
         "A satellite generates no data while it cannot be propagated.",
+        ONE_ENGINE_FOR_PLANS,
     ),
-    stored_defaults=STORED_DEFAULTS,
     defaults=mask_of_the_plan,
 )

@@ -5,13 +5,13 @@ import numpy as np
 from subpoint.analysis.corrections import (
     FASTER_BAND,
     HORIZON_STEPS,
+    ONE_ENGINE_FOR_PLANS,
     REMOVED_GATEWAYS,
     SEARCHES,
 )
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.planning.charts import bars, satellites_by
 from subpoint.analysis.planning.parameters import (
-    STORED_DEFAULTS,
     PlanParameters,
     mask_of_the_plan,
 )
@@ -109,7 +109,12 @@ GAPS_AND_USE = Analysis(
     pins={},
     parameters=PlanParameters,
     run=_gaps_and_use,
-    corrections=(HORIZON_STEPS, REMOVED_GATEWAYS, SEARCHES, FASTER_BAND),
-    stored_defaults=STORED_DEFAULTS,
+    corrections=(
+        HORIZON_STEPS,
+        REMOVED_GATEWAYS,
+        SEARCHES,
+        FASTER_BAND,
+        ONE_ENGINE_FOR_PLANS,
+    ),
     defaults=mask_of_the_plan,
 )

@@ -9,6 +9,7 @@ from subpoint.analysis.corrections import (
     FASTER_BAND,
     FEES,
     HORIZON_STEPS,
+    ONE_ENGINE_FOR_PLANS,
     REMOVED_GATEWAYS,
     SEARCHES,
 )
@@ -18,7 +19,6 @@ from subpoint.analysis.planning import changes as changed
 from subpoint.analysis.planning.charts import bars, contacts_timeline
 from subpoint.analysis.planning.parameters import (
     REPLAN,
-    STORED_DEFAULTS,
     PlanParameters,
     rest_of_the_plan,
 )
@@ -327,7 +327,7 @@ OUTAGE_IMPACT = Analysis(
         SEARCHES,
         "won_back_value is what re-planning spends, with the cancelling fees added.",
         FASTER_BAND,
+        ONE_ENGINE_FOR_PLANS,
     ),
-    stored_defaults=STORED_DEFAULTS,
     defaults=rest_of_the_plan,
 )

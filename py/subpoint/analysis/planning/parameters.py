@@ -12,7 +12,7 @@ from subpoint.core.times import from_unix
 from subpoint.core.values import Moment, Seconds
 from subpoint.planning.solvers.optimiser import WORTH_A_CHANGE_S
 from subpoint.scene.bookings import Objective
-from subpoint.scene.gateway import STAND_IN_PRICE_PER_MIN, Price, TurnaroundS
+from subpoint.scene.gateway import Price, TurnaroundS
 from subpoint.scene.scene import Scene
 
 REPLAN = (
@@ -20,13 +20,6 @@ REPLAN = (
     f"sparing: give one up only to gain {WORTH_A_CHANGE_S} s. "
     "best: best objective, then fewest changes."
 )
-
-STORED_DEFAULTS = {
-    "tolerance_s": 0,
-    "as_of": None,
-    "assumed_price_per_min": STAND_IN_PRICE_PER_MIN,
-    "count_left_out": True,
-}
 
 OBJECTIVES = {
     "contact_time": "Contact time, most minutes",
@@ -36,7 +29,7 @@ OBJECTIVES = {
 }
 
 
-class PlanParameters(Window):
+class PlanRules(Window):
     """What is left out is taken from the committed plan, if there is one."""
 
     objective: Objective | None = argument(
@@ -77,6 +70,29 @@ class PlanParameters(Window):
         synonyms="shortest, shorter, minimum contact, at least",
         section="Planning rules",
     )
+    assumed_price_per_min: Price | None = argument(
+        None,
+        "Assumed price",
+        description="A minute, at gateways without prices.",
+        synonyms="assumed price, assume price",
+        section="Planning rules",
+    )
+    as_of: Moment | None = argument(
+        None,
+        description="Providers' notice periods count from it.",
+        otherwise="the clock",
+        section="Planning rules",
+    )
+
+    @classmethod
+    def read_off_the_clock(cls, scene: Scene) -> tuple[str, ...]:
+        has_periods = any(each.notice_s or each.cancel_period_s for each in scene.gateways)
+        return ("start", "as_of") if has_periods else ("start",)
+
+
+class PlanParameters(PlanRules):
+    """The rules of a plan that may meet daily needs, and may continue the committed plan."""
+
     daily_need_min: float | None = argument(
         None,
         "Daily need",
@@ -97,30 +113,6 @@ class PlanParameters(Window):
         synonyms="tolerance",
         section="Planning rules",
     )
-    assumed_price_per_min: Price | None = argument(
-        None,
-        "Assumed price",
-        description="A minute, at gateways without prices.",
-        synonyms="assumed price, assume price",
-        section="Planning rules",
-    )
-    count_left_out: bool = argument(
-        False,
-        "Count those left out",
-        description="Satellites that cannot be propagated count as unserved.",
-        section="Planning rules",
-    )
-    as_of: Moment | None = argument(
-        None,
-        description="Providers' notice periods count from it.",
-        otherwise="the clock",
-        section="Planning rules",
-    )
-
-    @classmethod
-    def read_off_the_clock(cls, scene: Scene) -> tuple[str, ...]:
-        has_periods = any(each.notice_s or each.cancel_period_s for each in scene.gateways)
-        return ("start", "as_of") if has_periods else ("start",)
 
 
 def mask_of_the_plan(scene: Scene, given: Mapping[str, Any], start: datetime) -> dict[str, Any]:

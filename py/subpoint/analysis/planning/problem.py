@@ -6,7 +6,7 @@ import numpy as np
 
 from subpoint.analysis.declaration import Runtime
 from subpoint.analysis.passes.usable import geometric_passes, less_outages, refuse_past_pass_limit
-from subpoint.analysis.planning.parameters import PlanParameters
+from subpoint.analysis.planning.parameters import PlanParameters, PlanRules
 from subpoint.analysis.study import Study
 from subpoint.core.arrays import int64s
 from subpoint.core.intervals import Spans
@@ -23,13 +23,13 @@ from subpoint.scene.mutations import RaisedMask
 MOST_PASSES = 2_000_000
 
 
-async def problem_of(study: Study, parameters: PlanParameters, progress: Progress) -> Problem:
+async def problem_of(study: Study, parameters: PlanRules, progress: Progress) -> Problem:
     study.require_satellites()
     await progress.advance(0)
     refuse_past_pass_limit(study, MOST_PASSES, "A plan")
     network = Network(study, dict(parameters))
     found = await geometric_passes(study, progress.part(0, 0.855))
-    found, overruns = _covering_bookings(network, found, parameters.tolerance_s)
+    found, overruns = _covering_bookings(network, found, network.tolerance_s)
     found = await less_outages(study, found, progress.part(0.855, 0.9))
     return replace(await build_problem(network, found, progress), overruns=overruns)
 

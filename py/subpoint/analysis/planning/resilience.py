@@ -12,6 +12,7 @@ from subpoint.analysis.corrections import (
     FASTER_BAND,
     FEES,
     HORIZON_STEPS,
+    ONE_ENGINE_FOR_PLANS,
     REMOVED_GATEWAYS,
     SEARCHES,
 )
@@ -19,7 +20,6 @@ from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.planning.charts import bars
 from subpoint.analysis.planning.parameters import (
     OBJECTIVES,
-    STORED_DEFAULTS,
     PlanParameters,
     mask_of_the_plan,
 )
@@ -28,7 +28,6 @@ from subpoint.analysis.planning.remarks import assumptions, plan_warnings
 from subpoint.analysis.planning.totals import PlanTotals
 from subpoint.analysis.service.parameters import (
     SERVICE_OBJECTIVE,
-    USERS_DEFAULTS,
     Users,
     by_service,
 )
@@ -234,8 +233,14 @@ RESILIENCE = Analysis(
     pins={},
     parameters=ResilienceParameters,
     run=_resilience,
-    corrections=(HORIZON_STEPS, REMOVED_GATEWAYS, FEES, SEARCHES, FASTER_BAND),
-    stored_defaults=STORED_DEFAULTS | USERS_DEFAULTS,
+    corrections=(
+        HORIZON_STEPS,
+        REMOVED_GATEWAYS,
+        FEES,
+        SEARCHES,
+        FASTER_BAND,
+        ONE_ENGINE_FOR_PLANS,
+    ),
     defaults=_defaults,
     for_users=("resilience", {"objective": "service"}),
 )

@@ -9,16 +9,15 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from subpoint.analysis.corrections import FASTER_BAND, HORIZON_STEPS
+from subpoint.analysis.corrections import FASTER_BAND, HORIZON_STEPS, ONE_ENGINE_FOR_PLANS
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.planning.charts import bars, site_columns, sites_map
-from subpoint.analysis.planning.parameters import OBJECTIVES, STORED_DEFAULTS, PlanParameters
+from subpoint.analysis.planning.parameters import OBJECTIVES, PlanRules
 from subpoint.analysis.planning.problem import problem_of
 from subpoint.analysis.planning.remarks import amount, assumptions, plan_warnings
 from subpoint.analysis.planning.totals import PlanTotals
 from subpoint.analysis.service.parameters import (
     SERVICE_OBJECTIVE,
-    USERS_DEFAULTS,
     Users,
     by_service,
 )
@@ -69,7 +68,7 @@ class _CandidateFields(Frozen):
     )
 
 
-class SitingParameters(Users, PlanParameters, _CandidateFields):
+class SitingParameters(Users, PlanRules, _CandidateFields):
     objective: Literal["contact_time", "data_volume", "service"] = argument(  # type: ignore[assignment]
         "contact_time", choices=OBJECTIVES | SERVICE_OBJECTIVE
     )
@@ -308,12 +307,12 @@ SITE_GATEWAYS = Analysis(
     parameters=SitingParameters,
     run=_site_gateways,
     defaults=_example_price,
-    stored_defaults=STORED_DEFAULTS | USERS_DEFAULTS,
     for_users=("site_gateways", {"objective": "service"}),
     corrections=(
         HORIZON_STEPS,
         "The candidates' masks, bands and terms are read from more forms of list.",
         "Candidates of one name are told apart by their providers.",
         FASTER_BAND,
+        ONE_ENGINE_FOR_PLANS,
     ),
 )

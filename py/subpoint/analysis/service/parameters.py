@@ -89,7 +89,6 @@ class Users(Frozen):
         return Target(name, Points(sites_of(users)), AccessConstraints(self.user_mask_deg), users)
 
 
-USERS_DEFAULTS = {name: field.default for name, field in Users.model_fields.items()}
 SERVICE_OBJECTIVE = {"service": "Service to users, service, customers, users"}
 
 

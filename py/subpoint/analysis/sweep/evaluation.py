@@ -39,7 +39,7 @@ async def evaluate_design(
         name += "'"
     if analysis_name == "close_approaches":
         own["satellites"] = [name]
-    parameters = validated(analysis.parameters, {**analysis.stored_defaults, **arguments, **own})
+    parameters = validated(analysis.parameters, {**arguments, **own})
     epoch = from_unix(parameters.start.timestamp())
     scene = edits.add_design(scene, name, design.walker, epoch, injected=False)
     study = Study.of(scene, parameters, analysis.most_days)

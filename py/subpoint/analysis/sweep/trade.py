@@ -109,9 +109,8 @@ async def _sweep(study: Study, parameters: SweepParameters, runtime: Runtime) ->
     if not (parameters.keep_fleet or analysis.name == "close_approaches"):
         for constellation in scene.constellations:
             scene = edits.remove_constellation(scene, constellation)
-    shared = parameters.model_dump(
-        mode="json", include={"start", "hours", "mask_deg", "gateways"}, exclude_none=True
-    )
+    taken = {"start", "hours", "mask_deg", "gateways"} & analysis.parameters.model_fields.keys()
+    shared = parameters.model_dump(mode="json", include=taken, exclude_none=True)
     if twice := parameters.arguments.keys() & {"start", "hours"}:
         raise InputError(f"Give {listed(sorted(twice))} to the sweep itself, not in arguments.")
     arguments = shared | parameters.arguments
@@ -338,8 +337,4 @@ SWEEP = Analysis(
     run=_sweep,
     most_days=ECLIPSE_DAYS,
     packages=("rustworkx",),
-    stored_defaults={"constraints": ()},
-    form_start=lambda given: {
-        "hours": LONG_ENOUGH_HOURS.get(given.get("analysis", "coverage"), 24)
-    },
 )

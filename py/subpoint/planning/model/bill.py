@@ -52,10 +52,6 @@ class Bill:
         self.prices_per_s: Floats = np.array([each.price_per_min / 60 for each in self._gateways])
         self.has_money = bool(self.is_known.any())
         self.commitments = list(_commitments(scope, continuity))
-        self.has_terms = bool(self.commitments) or any(
-            each.round_up or each.minimum_min for each in scope.gateways
-        )
-        """Whether anything is billed otherwise than by the second and the pass."""
 
     def price(self, site: int, seconds: float) -> float:
         return billing.contact_price(self._gateways[site], seconds)

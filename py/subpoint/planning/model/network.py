@@ -130,7 +130,7 @@ class Network:
     def is_left_out(self) -> Flags:
         """By satellite: whether it can be propagated at no time, and so has no need or gap."""
         first_s, last_s = self.scope.motion.usable_span_s(*self.scope.window_s)
-        return (last_s <= first_s) & (not self._rules.get("count_left_out"))
+        return last_s <= first_s
 
     @cached_property
     def initial_megabits(self) -> list[float]:

@@ -144,10 +144,8 @@ class LeastCost(Optimiser):
             bound = min(bound[0], at_most_s - exact_sum(self.need_s * self._weight)), bound[1]
         found = BoundedPlan(contacts, bound, bound_by)
         short, cost = (-each for each in self.score(contacts))
-        # Where needs fall short at prices by the second, plans stay as they were released.
-        is_wanted = not short or bound[0] + short > 0 or self._bill.has_terms
         is_open = cost + bound[1] > _CLOSE * cost or (bound[0] + short > 0 and not bound[0])
-        if is_wanted and is_open and not is_quick and 0 < options.capacity.sum() <= MOST_OPTIONS:
+        if is_open and not is_quick and 0 < options.capacity.sum() <= MOST_OPTIONS:
             return await self._by_tolls(options, found, progress.part(0.7, 1))
         return found
 

@@ -61,7 +61,8 @@ def _with_pins(
 def _resolve(context: Context, name: str, given: Mapping[str, Any], scene: Scene) -> dict[str, Any]:
     """With every default written out, so that none is needed to run it again."""
     timed = ANALYSES[name].parameters.read_off_the_clock(scene)
-    defaults = scene.evaluation.model_dump(exclude_defaults=True)
+    taken = set(ANALYSES[name].parameters.model_fields)
+    defaults = scene.evaluation.model_dump(include=taken, exclude_defaults=True)
     defaults |= dict.fromkeys(timed, context.clock)
     parameters = DECLARED[name].parse(defaults | dict(given), clock=context.clock)
     if of_the_scene := ANALYSES[name].defaults:
@@ -152,7 +153,6 @@ def as_tool(analysis: Analysis[Any]) -> Tool:
         synonyms=phrases(analysis.synonyms),
         examples=analysis.examples,
         pins=analysis.pins,
-        form_start=analysis.form_start,
         for_users=analysis.for_users,
         trial=trial,
     )

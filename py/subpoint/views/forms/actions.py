@@ -45,9 +45,6 @@ async def open_form(
     if tool == "set_evaluation":
         values = page.workbench.scene.evaluation.model_dump(exclude_defaults=True)
     values |= arguments or {}
-    if declared.form_start:
-        page.held["form began"] = began = declared.form_start(values)
-        values = {**began, **values}
     await show_form(
         page,
         fields_for(page.workbench, declared, values),
@@ -71,9 +68,6 @@ async def run_again(page: Page, result: str) -> None:
 async def reopen_form(page: Page, tool: str, focus: str, values: dict[str, str]) -> None:
     """After a choice that other fields depend on. What the form itself filled in is read anew."""
     declared, start = page.workbench.tool(tool), page.held.get("form start", {}).get(tool, {})
-    if declared.form_start:
-        began = page.held.get("form began", {})
-        values = {name: text for name, text in values.items() if text != str(began.get(name))}
     if declared.present:
         needed = {field.name for field in declared.fields if field.required}
         values = {n: text for n, text in values.items() if n in needed or text != start.get(n)}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from subpoint.analysis.study import Window
+from subpoint.analysis.study import FleetWindow
 from subpoint.tools.schema import Field
 from subpoint.views.captions import in_words
 from subpoint.views.forms.choices import BY_ID, Choices, Offered
@@ -14,7 +14,7 @@ ControlKind = Literal["line", "lines", "tick", "menu", "hidden"]
 _MOST_UNFOLDED = 8
 _LONGEST_PLACEHOLDER = 24
 _SCOPE = "Window and subjects"
-_SCOPE_FIELDS = list(Window.model_fields)
+_SCOPE_FIELDS = ("start", "hours", "mask_deg", "satellites", "gateways")
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,8 @@ def sections_of(controls: Sequence[Control]) -> list[Section]:
     if len(controls) <= _MOST_UNFOLDED:
         return [Section("", list(controls))]
     by_name = {each.name.rpartition(".")[2]: each for each in controls}
-    scope = [by_name[n] for n in _SCOPE_FIELDS] if set(_SCOPE_FIELDS) <= set(by_name) else []
+    is_analysis = FleetWindow.model_fields.keys() <= by_name.keys()
+    scope = [by_name[n] for n in _SCOPE_FIELDS if is_analysis and n in by_name]
     sections = {"": Section("", []), _SCOPE: Section(_SCOPE, scope)}
     for control in controls:
         if control not in scope:
