@@ -17,6 +17,7 @@ from pathlib import Path
 
 import pytest
 
+from orbit_files import opm
 from rig import ISS, Rig
 from subpoint.analysis.catalogue import ANALYSES
 from subpoint.assistant.attachments import attach
@@ -28,6 +29,7 @@ from subpoint.library.packing import pack
 from subpoint.library.packing import unpack as unpack_link
 from subpoint.notes.exchange import notes_in
 from subpoint.tools.files import call_for, open_file
+from subpoint.tools.registry import TOOLS
 
 pytestmark = [
     pytest.mark.native,
@@ -53,6 +55,24 @@ def zipped(members):
 
 def gzipped_mb(megabytes):
     return gzip.compress(b" " * 1_000_000) * megabytes
+
+
+def compressed_run(codes):
+    """A .Z file of one letter, in which each code stands for one letter more than the last."""
+    packed, width, waiting = bytearray(b"\x1f\x9d\x90"), 9, [ord("a"), *range(257, 256 + codes)]
+    while waiting:
+        count = 256 if width == 9 else 1 << (width - 1)
+        group, waiting = waiting[:count], waiting[count:]
+        bits = "".join(f"{code:0{width}b}" for code in reversed(group))
+        packed += int(bits, 2).to_bytes((len(bits) + 7) // 8, "little")
+        width += 1
+    return bytes(packed)
+
+
+def many_burns(count):
+    burn = "MAN_EPOCH_IGNITION = 2026-07-25T00:00:00\nMAN_DURATION = 9000\nMAN_REF_FRAME = GCRF\n"
+    burn += "".join(f"MAN_DV_{axis} = 0.00001\n" for axis in "123")
+    return opm([7000, 0, 0, 0, 7.5, 0]) + burn * count
 
 
 def billion_laughs():
@@ -126,6 +146,18 @@ ATTEMPTS = {
     ),
     "objects unpacked": ("100,000", dropped(lambda: gzip.compress(ISS.encode() * 100_001, 1))),
     "gzip of 10 GB": ("100 MB", dropped(lambda: gzipped_mb(10_000))),
+    "a small .Z file": ("100 MB", dropped(lambda: compressed_run(32_000))),
+    "empty lines": ("5,000,000", dropped(lambda: gzip.compress(b"\n" * 1_000_000) * 95)),
+    "burns": ("500 burns", text_to("import_ephemeris", lambda: many_burns(5_000))),
+    "a typed name": (
+        "10,000",
+        lambda rig: rig.call("add_gateway", name="x" * 1_000_000, lat_deg=0, lon_deg=0),
+    ),
+    "a satellite's name": ("10,000", elements(lambda: "x" * 1_000_000 + ISS)),
+    "a site's name": (
+        "10,000",
+        gateways(lambda: json.dumps([{"name": "x" * 1_000_000, "lat": 1, "lon": 2}])),
+    ),
     "archives that add up": (
         "100 MB",
         dropped(lambda: zipped({f"{n}.gz": gzipped_mb(40) for n in range(50)})),
@@ -213,3 +245,14 @@ def test_the_time_left_is_told_once_it_can_be():
         "about 30 s left",
         "about 40 min left",
     ]
+
+
+async def test_no_argument_of_any_tool_takes_half_a_surrogate_pair(rig):
+    await rig.workbench.configure({"notes": True})
+    for tool in TOOLS.values():
+        for field in tool.fields:
+            for value in ("a\ud83d", ["a\ud83d"], {"a": {"\udc00": 1}}):
+                with pytest.raises(InputError, match=f"^{field.name}: .*invalid Unicode"):
+                    await rig.call(tool.name, **{field.name: value})
+    await rig.call("create_report", title="A whole pair: \U0001f680")
+    await rig.call("save_scenario", name="Still saves")

@@ -115,7 +115,7 @@ async def test_a_trial_burn_follows_clohessy_and_wiltshire(rig, turns):
         ("REF_FRAME", "ORBIT_CENTER = MARS\nREF_FRAME", "centre is MARS"),
         ("X = 7000.0", "X = 700.0", "inside the Earth"),
         ("X = 7000.0", "X = 7000000", "no orbit"),
-        ("Y = 0 [km]", "Y = 0 [m]", "Y is in “m”"),
+        ("Y = 0 [km]", "Y = 0 [km/s]", "must be in km, not in “km/s”"),
         ("CN_N = 2500", "", "CN_N is missing"),
         ("CN_N = 2500", "CN_N = NaN", "not a number"),
         ("CN_N = 2500", "CN_N = -1", "no covariance holds"),

@@ -3,11 +3,17 @@
 from pathlib import Path
 
 from rig import Rig
+from subpoint.formats.intake import unpack
 from subpoint.tools.files import call_for, open_file
 
 
 def sample(name):
     return Path(__file__).with_name("samples").joinpath(name).read_text("utf-8")
+
+
+def case(name):
+    """Return a file of cases/ as the text that a drop makes of it."""
+    return unpack(name, Path(__file__).with_name("cases").joinpath(name).read_bytes())[0].text
 
 
 async def drop(rig, content):

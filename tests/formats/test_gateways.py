@@ -188,3 +188,21 @@ def test_a_minus_under_a_header_marked_west_is_pointed_out():
     found = read_gateways("name,lat,Longitude (W)\nA,40,105.2\nB,40,-105.2")
     assert [site.lon_deg for site in found.gateways] == [-105.2, 105.2]
     assert "read as east (line 3)" in found.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("time,lat,lon", "2027-01-01T0{0}:00Z,5{0},3"),
+        ("name,Timestamp (UTC),lat,lon", "MV Tern,2027-01-01 0{0}:00,5{0},3"),
+        ("id,BaseDateTime,LAT,LON,SOG", "WP{0},2027-01-01T0{0}:00,5{0},3,12"),
+    ],
+)
+def test_a_track_is_not_a_list_of_gateways(header, row):
+    with pytest.raises(InputError, match="This is a track"):
+        read_gateways("\n".join([header, *map(row.format, range(5))]))
+
+
+def test_sites_may_have_a_time_of_their_last_update():
+    rows = "".join(f"Site {n},2027-01-01 0{n}:00,5{n},3\n" for n in range(5))
+    assert len(read_gateways(f"name,timestamp,lat,lon\n{rows}").gateways) == 5

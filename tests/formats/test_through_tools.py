@@ -100,7 +100,7 @@ async def test_half_a_character_in_a_scenario_file_is_refused_and_a_whole_one_is
     await rig.call("import_elements", text=ISS)
     text = (await rig.call("export_scenario"))["text"]
     await rig.call("import_scenario", text=text.replace("ZARYA", r"\ud83d\ude80"))
-    with pytest.raises(InputError, match="half of a character"):
+    with pytest.raises(InputError, match="half of a surrogate pair"):
         await rig.call("import_scenario", text=text.replace("ZARYA", r"\ud83d"))
 
 

@@ -34,3 +34,15 @@ async def test_a_refusal_is_explained_with_the_link_and_not_retried():
         with pytest.raises(SubpointError, match=r"403.*has not updated.*GROUP=starlink"):
             await rig.call("fetch_celestrak", group="starlink")
     assert len(rig.host.asked) == 1
+
+
+@pytest.mark.parametrize("answer", [(403, b"GP data has not updated"), (200, b"Invalid query")])
+async def test_a_refusal_leaves_the_last_good_download(answer):
+    rig = Rig(host=StandIn(200, ISS))
+    await rig.call("fetch_celestrak", group="stations")
+    rig.host.answer, rig.host.now_s = answer, rig.host.now_s + 3 * 3600
+    for _ in range(2):
+        found = await rig.next_visit().call("fetch_celestrak", group="stations")
+        assert found["imported"] == 1
+        assert "download of 2026-07-24 12:00 UTC was used" in found["warnings"][0]
+    assert len(rig.host.asked) == 2

@@ -178,3 +178,29 @@ async def test_without_the_gazetteer_all_else_works():
     assert await proposals_for(rig, "passes over Oslo") == []
     with pytest.raises(UnavailableError):
         await rig.call("coverage", region="Norway")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,lat,lon\nLagos,6.5,3.4\nBuoy 3.5,31.2,-3",
+        "Name\tLongitude\tLatitude\r\nLagos\t3,4\t6,5\r\nBuoy 3.5\t-3\t31,2\r\n",
+        "name;lat;lon\nLagos;6,5;3,4\nBuoy 3.5;31,2;-3",
+        'Lagos,6.5,3.4\n"Buoy 3.5";31.2;-3',
+    ],
+)
+async def test_a_pasted_table_gives_a_place_for_each_row(rig, text):
+    typed = ["Lagos 6.5 3.4", '"Buoy 3.5" 31.2 -3']
+    expected = await rig.call("find_passes", places=typed, hours=12)
+    rows = (await rig.call("read_table", result=expected["id"]))["rows"]
+    assert {row["gateway"] for row in rows} == {"Lagos", "Buoy 3.5"}
+    for places in (text, [text]):
+        assert (await rig.call("find_passes", places=places, hours=12))["digest"] == expected[
+            "digest"
+        ]
+
+
+@pytest.mark.parametrize("text", ["Lagos 6.5 3.4 Abuja 9.1 7.5", "Lagos 6.5 3.4 120"])
+async def test_a_place_with_further_numbers_is_refused(rig, text):
+    with pytest.raises(InputError, match="latitude and longitude"):
+        await rig.call("find_passes", places=text)

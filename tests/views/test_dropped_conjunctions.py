@@ -15,6 +15,15 @@ async def test_dropped_messages_join_those_of_their_event(console):
     assert counts == [1, 1, 2]
 
 
-async def test_a_message_without_a_radius_opens_the_form(console, screen):
-    await import_file(console.page, "a.cdm", made_cdm().replace("HBR", "").encode())
-    assert "CRAFT 2" in str(screen.latest["dialog"])
+async def test_each_message_without_a_radius_gets_its_own_question(console):
+    excluded = "\nCOMMENT Exclusion Volume Radius = 3.000000 [m]\nREF_FRAME"
+    for tca in ("2026-07-25T00:00:00", "2026-07-26T00:00:00"):
+        text = made_cdm(tca=tca).replace("HBR", "").replace("\nREF_FRAME", excluded)
+        await import_file(console.page, "a.cdm", text.encode())
+    first, second = console.page.chat.transcript.entries[-2:]
+    assert "2026-07-25" in first.message and "2026-07-26" in second.message
+    for step in (first, second):
+        use, enter = step.offers
+        assert (use.arguments["hard_body_radius_m"], enter.opens_form) == (6, True)
+        answer = await console.page.workbench.call(use.tool, use.arguments)
+        assert answer.for_caller()["summary"]["hard_body_radius_m"] == 6

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
 from subpoint.analysis.study import Study
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, LimitError
+from subpoint.core.limits import GATEWAYS
 from subpoint.core.values import Name, validated
 from subpoint.core.wording import shortened
 from subpoint.formats.coordinates import coordinate_deg
+from subpoint.formats.gateways import read_gateways
+from subpoint.formats.kinds import kind_of
 from subpoint.formats.remarks import RecordError
 from subpoint.formats.text import plain
 from subpoint.results.chart import Place
@@ -26,23 +30,57 @@ _HEIGHT = r"-?\d+(?:\.\d+)? ?m"
 _TYPED = re.compile(
     rf"(?:(.*?)[ ,:(]+)??({_ANGLE})[ ,]+({_ANGLE})(?:[ ,]+({_HEIGHT}))?\)?", re.IGNORECASE
 )
+_MORE_NUMBERS = re.compile(r'(?!".*"$).*((^|[ ,])[+-]?\d+\.\d+°?[NSEW]?([ ,]|$)|\d[ ,]+[+-]?\d)')
 _LONGEST = 300
 
 
 def as_places(value: Any) -> Any:
     """Rejoins places that were split at their own commas, and accepts objects too."""
     if not isinstance(value, list | tuple):
-        return value.split(";") if isinstance(value, str) else [value]
+        if not isinstance(value, str):
+            return [value]
+        return _in_lines(value) if "\n" in value.strip() else value.split(";")
     places: list[Any] = []
     for each in value:
         if isinstance(each, dict) and {"lat_deg", "lon_deg"} <= each.keys():
             place = "{name} {lat_deg} {lon_deg} {height_m} m"
             places.append(place.format_map({"name": "", "height_m": 0} | each))
+        elif isinstance(each, str) and "\n" in each.strip():
+            places += _in_lines(each)
         elif places and _goes_on(str(places[-1]), str(each).strip()):
             places[-1] = f"{places[-1]} {each}"
         else:
             places.append(each)
     return places
+
+
+def _in_lines(text: str) -> list[str]:
+    """Return the places of a pasted table, or of a list with one to a line."""
+    if kind_of(text) not in ("gateways", "demand"):
+        lines = [
+            line[0].strip(" \t\r,;") for line in islice(re.finditer(r"\S.*", text), GATEWAYS + 1)
+        ]
+        if len(lines) > GATEWAYS:
+            raise LimitError(f"At most {GATEWAYS:,} places can be given.")
+        rows = [line.replace(";", " ") for line in lines]
+        return [
+            place
+            for line, row in zip(lines, rows, strict=True)
+            for place in ([row] if _parts(row) else line.split(";"))
+        ]
+    read = read_gateways(text, may_move=True)
+    if read.rejected:
+        raise InputError(f"places: line {read.rejected[0].line}: {read.rejected[0].reason}")
+    return [
+        f'"{each.name}" {each.lat_deg:.7f} {each.lon_deg:.7f} {each.height_m:.2f} m'
+        for each in read.gateways
+    ]
+
+
+def _parts(text: str) -> re.Match[str] | None:
+    """Match a name and its coordinates. Any further numbers, outside quotes, make it unclear."""
+    found = _TYPED.fullmatch(" ".join(plain(text).split())) if len(text) <= _LONGEST else None
+    return None if found and _MORE_NUMBERS.match(found[1] or "") else found
 
 
 def _goes_on(before: str, part: str) -> bool:
@@ -56,7 +94,7 @@ Places = Annotated[tuple[Name, ...], BeforeValidator(as_places)]
 
 
 def has_coordinates(text: str) -> bool:
-    return bool(_TYPED.fullmatch(" ".join(plain(text[:_LONGEST]).split())))
+    return bool(_parts(text))
 
 
 def as_gateways(scene: Scene, typed: Sequence[str]) -> tuple[Scene, list[str]]:
@@ -88,7 +126,7 @@ def find_places(study: Study, typed: Sequence[str], mask_deg: float | None = Non
 
 
 def _from_coordinates(text: str, unknown: InputError) -> Gateway:
-    match = _TYPED.fullmatch(" ".join(plain(text[:_LONGEST]).split()))
+    match = _parts(text)
     if not match:
         raise InputError(
             f"{unknown} For any other place, give its name, latitude and longitude, like "
@@ -97,8 +135,9 @@ def _from_coordinates(text: str, unknown: InputError) -> Gateway:
     try:
         lat_deg = coordinate_deg(match[2], "Latitude")
         lon_deg = coordinate_deg(match[3], "Longitude")
+        name = re.sub(r'^"(.*)"$', r"\1", match[1] or "")
         fields = {"lat_deg": lat_deg, "lon_deg": lon_deg, "height_m": (match[4] or "0m")[:-1]}
-        return validated(Gateway, fields | {"name": match[1] or f"{lat_deg:g}°, {lon_deg:g}°"})
+        return validated(Gateway, fields | {"name": name or f"{lat_deg:g}°, {lon_deg:g}°"})
     except (InputError, RecordError) as error:
         raise InputError(f"“{shortened(text)}”: {error} The latitude comes first.") from None
 

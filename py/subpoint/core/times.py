@@ -19,7 +19,7 @@ _WHOLE_DATE = re.compile(
 _MONTH_NAME = re.compile(r"(?<=\d[ -])([A-Z]{3})[A-Z]+(?=[ -]\d{4})")
 # `fromisoformat` takes 14.30 for 14:00:00.30, and a date's offset for its time of day.
 _MISREAD = re.compile(r"\d{4}-?\d\d-?\d\d([+-]|\D\d\d(:?\d\d)?[.,])")
-_DAY_OF_YEAR = re.compile(r"\A(\d{4})-(\d{3})(?=[T ]|$)")
+_DAY_OF_YEAR = re.compile(r"\A(\d{4})[-/:. ](\d{3})(?:$|[-T/:_ ] ?(?=\d\d?:|\d{4}))")
 _END_OF_DAY = re.compile(r"[T ]24:00(:00(\.0+)?)?(?![:.\d])")
 _TIME_OF_DAY = re.compile(r"(\d{1,2}):(\d\d)(?::(\d\d))?\s*Z?")
 
@@ -124,7 +124,7 @@ def _with_month(match: re.Match[str]) -> str:
     day = date(year, 1, 1) + timedelta(days=int(match[2]) - 1)
     if day.year != year:
         raise ValueError(match[0])
-    return day.isoformat()
+    return day.isoformat() + ("T" if match.end() < len(match.string) else "")
 
 
 def in_utc(time: datetime) -> datetime:

@@ -5,7 +5,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import IO
 
 from subpoint.core.errors import InputError, LimitError
@@ -67,18 +67,10 @@ class Allowance:
         return b"".join(pieces)
 
     def uncompress(self, data: bytes) -> bytes:
-        """The library knows no limit, so it is tried on longer and longer starts of the file."""
-        from unlzw3 import unlzw
+        from uncompresspy import LZWFile
 
-        size = 1 << 15
-        while 2 * size < len(data):
-            # It refuses a start that ends within a code.
-            for end in range(size, size + 3):
-                with suppress(ValueError):
-                    refuse_past_size(self._bytes + len(unlzw(data[:end])), "Unpacked, the file")
-                    break
-            size *= 3
-        return self.read(io.BytesIO(unlzw(data)))
+        with LZWFile(io.BytesIO(data), warn_truncation=False, save_checkpoints=False) as stream:
+            return self.read(stream)
 
 
 def _unreadable(name: str) -> InputError:

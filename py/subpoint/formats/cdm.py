@@ -11,12 +11,13 @@ import numpy as np
 
 from subpoint.core.constants import EARTH_RATE_RAD_S, MU_KM3_S2, Floats
 from subpoint.core.errors import InputError, LimitError
+from subpoint.core.quantities import read_quantity
 from subpoint.core.times import parse_time, readable
 from subpoint.core.wording import listed, shortened
 from subpoint.formats.kinds import CDM_START, refuse_other_kinds
-from subpoint.formats.nested import xml_records
+from subpoint.formats.nested import with_units_as_text, xml_records
 from subpoint.formats.remarks import Remarks
-from subpoint.formats.text import label, number, plain, tidied
+from subpoint.formats.text import label, plain, tidied
 from subpoint.geometry.encounter import Pair, UncertainState
 
 MOST_MESSAGES = 200
@@ -25,9 +26,11 @@ _POLAR_RADIUS_KM = 6356.752
 # Two objects may meet again after half an orbit, which is 44 minutes at the least.
 _SAME_EVENT_S = 900
 _XML_END = re.compile(r"</(?:\w+:)?cdm\s*>", re.IGNORECASE)
-_XML_UNIT = re.compile(r"""<([\w:]+)\s+units\s*=\s*["']([^"'<>]*)["']\s*>([^<]*)""")
 _KVN_LINE = re.compile(r"(?im)^[^\S\n]*(COMMENT\b|\w+(?=[^\S\n]*=))[^\S\n]*=?(.*)")
-_RADIUS_COMMENT = re.compile(r"HBR\s*=(.*)", re.IGNORECASE)
+_RADIUS_COMMENTS = {
+    "HBR": re.compile(r"(?:HBR|(?:Combined )?Hard.?Body.Radius)\s*=(.*)", re.IGNORECASE),
+    "EXCLUSION_VOLUME_RADIUS": re.compile(r"Exclusion.Volume.Radius\s*=(.*)", re.IGNORECASE),
+}
 _INERTIAL = ("EME2000", "J2000", "GCRF", "ICRF", "TEME")
 _STATE_UNITS = dict.fromkeys("XYZ", "km") | dict.fromkeys(("X_DOT", "Y_DOT", "Z_DOT"), "km/s")
 _AXES = ("R", "T", "N", "RDOT", "TDOT", "NDOT")
@@ -53,6 +56,8 @@ class ConjunctionMessage:
     tca_s: float
     objects: tuple[ConjunctionObject, ConjunctionObject]
     radius_m: float | None
+    exclusion_radii_m: tuple[float, ...]
+    """Each object's, if both have one. CSpOC gives them by the kind of object, not by its size."""
     stated_miss_m: float | None
     stated_probability: float | None
 
@@ -117,7 +122,7 @@ def _entries(source: str) -> Iterator[tuple[str, str]]:
         yield from _KVN_LINE.findall(source)
         return
     remarks = Remarks()
-    for _, leaves in xml_records(_XML_UNIT.sub(r"<\1>\3 [\2]", source), "cdm", remarks):
+    for _, leaves in xml_records(with_units_as_text(source), "cdm", remarks):
         yield from ((path.rpartition("/")[2], value) for path, value in leaves)
     if remarks.rejected:
         raise InputError(remarks.rejected[0].reason)
@@ -129,8 +134,9 @@ def _sections(source: str) -> list[Fields]:
     for typed, text in _entries(source):
         key, value = typed.upper(), text.strip()
         if key == "COMMENT":
-            if radius := _RADIUS_COMMENT.match(value):
-                sections[-1].setdefault("HBR", radius[1].strip())
+            for name, comment in _RADIUS_COMMENTS.items():
+                if radius := comment.match(value):
+                    sections[-1].setdefault(name, radius[1].strip())
             continue
         if key == "OBJECT":
             sections.append({})
@@ -156,6 +162,7 @@ def _message(source: str) -> ConjunctionMessage:
         raise InputError("Both covariances are zero, and a probability needs them.")
     own_radii_m = [_stated(each, "HBR", "m") or 0 for each in rest]
     radius_m = _stated(head, "HBR", "m") or (sum(own_radii_m) if all(own_radii_m) else None)
+    exclusions_m = tuple(_stated(each, "EXCLUSION_VOLUME_RADIUS", "m") or 0 for each in rest)
     return ConjunctionMessage(
         source=source,
         id=shortened(label(head.get("MESSAGE_ID")), 100),
@@ -164,6 +171,7 @@ def _message(source: str) -> ConjunctionMessage:
         tca_s=_time_s(head, "TCA"),
         objects=(first, second),
         radius_m=radius_m,
+        exclusion_radii_m=exclusions_m if all(exclusions_m) else (),
         stated_miss_m=_stated(head, "MISS_DISTANCE", "m"),
         stated_probability=_stated(head, "COLLISION_PROBABILITY", ""),
     )
@@ -206,7 +214,7 @@ def _covariance_rtn(fields: Fields) -> Floats:
     covariance = np.zeros((6, 6))
     for (i, j), key in keys.items():
         if i < 3 or has_velocity:
-            value = _quantity(fields, key, ("m**2", "m**2/s", "m**2/s**2")[key.count("DOT")])
+            value = _quantity(fields, key, ("m²", "m²/s", "m²/s²")[key.count("DOT")])
             if (i == j and value < 0) or abs(value) > 1e30:
                 raise InputError(f"{key} is {value:g}, which no covariance holds.")
             covariance[i, j] = covariance[j, i] = value / 1e6
@@ -214,11 +222,7 @@ def _covariance_rtn(fields: Fields) -> Floats:
 
 
 def _quantity(fields: Fields, key: str, unit: str) -> float:
-    value, _, rest = fields.get(key, "").partition("[")
-    stated = rest.strip("] ").lower().replace("^", "**")
-    if stated and stated.replace("**", "") != unit.replace("**", ""):
-        raise InputError(f"{key} is in “{shortened(stated, 20)}”, and a CDM has it in {unit}.")
-    return number(value, key)
+    return read_quantity(fields.get(key, ""), unit, key)
 
 
 def _stated(fields: Fields, key: str, unit: str) -> float | None:

@@ -1,18 +1,14 @@
 """Angles and heights as people write them."""
 
-import math
 import re
 from collections.abc import Collection
 
+from subpoint.core.quantities import DecimalMark, read_quantity, unit_refusal
+from subpoint.core.units import converted, unit_for
 from subpoint.core.wording import shortened
 from subpoint.formats.remarks import RecordError
 from subpoint.formats.text import number, plain
 
-METRES_IN = (
-    dict.fromkeys(("m", "meter", "meters", "metre", "metres", "masl"), 1.0)
-    | dict.fromkeys(("km", "kilometers", "kilometres"), 1000.0)
-    | dict.fromkeys(("ft", "feet", "foot"), 0.3048)
-)
 HEMISPHERES = {
     word: word[0].upper() for word in ["n", "s", "e", "w", "north", "south", "east", "west"]
 }
@@ -21,15 +17,19 @@ _PART = r"(\d{1,3}(?:[.,]\d+)?)"
 _SEXAGESIMAL = re.compile(rf"([+-]?) ?{_PART}(?:[ °:D]+{_PART}(?:[ ':M]+{_PART})?)?[ °'\"]*")
 _LETTERS = re.compile(r"(NORTH|SOUTH|EAST|WEST|[NSEW])? ?(.*?) ?(NORTH|SOUTH|EAST|WEST|[NSEW])?")
 _MARKS = str.maketrans("º˚′’‘´″”“", "°°''''\"\"\"")
-_GROUPED = re.compile(r"[+-]?[1-9]\d?([.,' ])\d{3}(?:([.,])\d+)?")
 
 
 class SwappedError(RecordError):
     """The latitude would make sense as a longitude, and the other way round."""
 
 
-def coordinate_deg(cell: str, what: str, header_words: Collection[str] = ()) -> float:
-    """`what` is Latitude or Longitude. Under a header marked W or S, positive is that way."""
+def coordinate_deg(
+    cell: str, what: str, header_words: Collection[str] = (), unit: str = ""
+) -> float:
+    """Read a Latitude or a Longitude, as `what` says, in degrees unless its column has a `unit`.
+
+    Under a header marked W or S, positive is that way.
+    """
     if not cell:
         raise RecordError(f"{what} is missing.")
     text = " ".join(plain(cell[:80].translate(_MARKS)).upper().split())
@@ -46,8 +46,10 @@ def coordinate_deg(cell: str, what: str, header_words: Collection[str] = ()) -> 
     else:
         value = number(parts[2] if letters and parts[2][:1].isdigit() else cell, what)
 
-    if not {"rad", "radian", "radians"}.isdisjoint(header_words):
-        value = round(math.degrees(value), 10)
+    if unit:
+        if not (symbol := unit_for(unit, "°")):
+            raise RecordError(f"{what} {unit_refusal(unit, '°')}")
+        value = value if symbol == "°" else round(converted(value, symbol, "°") or 0, 10)
     positive, negative = "NS" if what == "Latitude" else "EW"
     if letters and letters[0] not in (positive, negative):
         raise SwappedError(f"Latitude and longitude look swapped: {what.lower()} is “{text}”.")
@@ -59,26 +61,18 @@ def coordinate_deg(cell: str, what: str, header_words: Collection[str] = ()) -> 
     return (-value if marked == {negative} else value) + 0.0
 
 
-def height_m(cell: str, header_words: Collection[str], decimal_mark: str) -> float:
-    """`decimal_mark` is that of the file's coordinates, or empty if they show none."""
-    text = plain(cell).lower()
-    digits = text.rstrip("abcdefghijklmnopqrstuvwxyz.")
-    unit = text[len(digits) :].strip(".")
-    if unit and unit not in METRES_IN:
-        raise RecordError(f"Height “{shortened(cell, 30)}” is not a number in m, km or ft.")
-    unit = unit or next((word for word in header_words if word in METRES_IN), "m")
-    digits = digits.strip()
-    if METRES_IN[unit] < 1000 and (grouped := _GROUPED.fullmatch(digits)):
-        mark = grouped[1]
-        if grouped[2] or mark not in ".," or (mark, decimal_mark) == (",", "."):
-            digits = digits.replace(mark, "", 1)
-        elif mark != (decimal_mark or "."):
-            raise RecordError(
-                f"Height “{cell}” could be {digits.replace(mark, '')} or "
-                f"{digits.replace(mark, '.')}. Write it without a thousands separator."
-            )
-    value = number(digits, "Height")
-    return value if METRES_IN[unit] == 1 else round(value * METRES_IN[unit], 6)
+def height_m(cell: str, unit: str, mark: DecimalMark) -> float:
+    """Read a height whose column is in `unit`, or else in metres."""
+    # Heights are often pasted in from another source, with that source's decimal point.
+    mark = "unknown" if mark == "comma" and "," not in cell else mark
+    text = re.sub(r"(?i)\s+(a\.?m?\.?s\.?l\.?|msl)$", "", cell)
+    value = read_quantity(text, "m", "Height", unit=unit, mark=mark, allows=lambda m: m <= 20_000)
+    return value if unit_for(unit or "m", "m") == "m" else round(value, 6)
+
+
+def angle_deg(cell: str, what: str, unit: str = "") -> float:
+    """Read an azimuth or an elevation whose column is in `unit`, or else in degrees."""
+    return read_quantity(cell, "°", what, unit=unit, mark="comma" if "," in cell else "point")
 
 
 def is_wgs84(crs: str) -> bool:

@@ -1,6 +1,7 @@
 """Tables of delimited text, as spreadsheets and people save them."""
 
 import csv
+import dataclasses
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from subpoint.core.errors import InputError, LimitError
+from subpoint.core.quantities import DecimalMark
 from subpoint.core.wording import listed, shortened
 from subpoint.formats.remarks import Remarks
 
@@ -50,6 +52,23 @@ class Sheet:
     delimiter: str
     header_line: int
     headers: list[str]
+    unit_columns: Mapping[int, int] = dataclasses.field(default_factory=dict)
+    """For a column of values, the column that gives each value's unit."""
+
+    @property
+    def usual_mark(self) -> DecimalMark:
+        """The decimal mark to presume where no number shows it. Only commas suggest a point."""
+        return "presumed point" if self.delimiter == "," else "unknown"
+
+    def neighbours(self) -> tuple[list[str], Row]:
+        """Return the cells just above the header, and the first row below it."""
+        above: list[str] = []
+        for line, cells in _rows(self.text, self.delimiter):
+            if any(cells) and line > self.header_line:
+                return above, (line, cells)
+            if any(cells) and line < self.header_line:
+                above = cells
+        return above, (0, [])
 
     def rows(self, remarks: Remarks) -> Iterator[Row]:
         """The rows below the header, each as long as it. Empty rows and repeated headers go."""
@@ -74,11 +93,16 @@ class Sheet:
             elif "\n" in "".join(cells) and any(map(self._holds_rows, cells)):
                 remarks.reject(line, "A quote is not closed, so the lines after it were not read.")
             else:
-                yield line, cells[:width] + [""] * (width - len(cells))
+                row = cells[:width] + [""] * (width - len(cells))
+                for value, unit in self.unit_columns.items():
+                    if row[value][-1:].isdigit():
+                        row[value] = f"{row[value]} {row[unit]}".strip()
+                yield line, row
 
     def others(self, read: Collection[int]) -> list[str]:
         """The headers of the columns that are not among these."""
-        return [header for column, header in enumerate(self.headers) if column not in read]
+        used = {*read, *(self.unit_columns.get(column) for column in read)}
+        return [header for column, header in enumerate(self.headers) if column not in used]
 
     def _is_comment(self, cells: list[str]) -> bool:
         """`#3` is a name, and `#REF!` a spreadsheet's error."""
@@ -100,14 +124,17 @@ class Sheet:
     ) -> dict[str, int]:
         """The column of each field that has one. In `chosen`, an empty header means none."""
         found = {}
+        # A header may have been joined by its cell in a row of units.
+        places = {h.partition(" [")[0]: n for n, h in enumerate(self.headers)}
+        places |= {header: column for column, header in enumerate(self.headers)}
         for field, header in (chosen or {}).items():
             if field not in fields:
                 raise InputError(f"“{shortened(field)}” is not one of {listed(fields, 20)}.")
-            if header and header not in self.headers:
+            if header and header not in places:
                 known = listed(self.headers, 20)
                 raise InputError(f"There is no column “{shortened(header)}”, only {known}.")
             if header:
-                found[field] = self.headers.index(header)
+                found[field] = places[header]
 
         free = {i: ranks(h) for i, h in enumerate(self.headers) if i not in found.values()}
         choices = {}

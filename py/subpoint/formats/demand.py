@@ -3,19 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.limits import GATEWAYS
+from subpoint.core.quantities import DecimalMark, decimal_mark_of, read_quantity
+from subpoint.core.units import known_unit, unit_for
 from subpoint.core.wording import listed, shortened
 from subpoint.formats import gateway_headers
 from subpoint.formats.delimited import TOTAL_LABEL, Ranks, Row, find_sheet, header_words
-from subpoint.formats.gateway_fields import gateway_from
+from subpoint.formats.gateway_fields import decimal_mark_in, gateway_from
+from subpoint.formats.headings import Heading, column_unit, headings, with_units
 from subpoint.formats.remarks import RecordError, Remarks
-from subpoint.formats.settings_cells import setting_from
-from subpoint.formats.text import label, number, plain, tidied
+from subpoint.formats.text import label, tidied
 from subpoint.scene.gateway import Gateway
 
+_COUNTED_ROWS = 10 * GATEWAYS
 _PLACE = ("name", "lat_deg", "lon_deg", "height_m")
 _AMOUNTS = {
     "demand_mbps": {"demand", "traffic", "offered", "mbps", "gbps", "kbps"},
@@ -23,6 +27,13 @@ _AMOUNTS = {
 }
 # A list of gateways may have these columns too.
 _INDECISIVE = {"mbps", "gbps", "kbps", "weight", "terminals", "population"}
+_PERIODS = {f"{each}ly": each for each in ("hour", "week", "month", "year")}
+_PERIODS |= {"daily": "day", "annual": "year"}
+# These say which demand it is, and leave its unit as it is.
+_QUALIFIERS = frozenset(
+    {"peak", "busy", "mean", "average", "avg", "max", "total", "forecast", "expected", "load"}
+    | {"downlink", "uplink", "down", "up", "dl", "ul", "forward", "return", "rate", "data"}
+)
 
 
 class Demand(NamedTuple):
@@ -50,34 +61,31 @@ def is_demand_table(headers: Sequence[str]) -> bool:
     return any(words & known for known in _AMOUNTS.values())
 
 
-def _weight(cell: str) -> float:
-    """Nobody counts subscribers in thousandths."""
-    text = plain(cell).strip()
-    is_grouped = re.fullmatch(r"[1-9]\d{0,2}([,.' ]\d{3})+", text)
-    return number(re.sub(r"\D", "", text) if is_grouped else text, "The weight")
+def _weight(cell: str, mark: DecimalMark) -> float:
+    """Nobody counts subscribers in thousandths, unless their column shows decimals."""
+    if mark == "unknown":
+        mark = "point" if "," in cell else "comma"
+    return read_quantity(cell, "", "The weight", mark=mark)
 
 
-def _ungrouped(cell: str, decimal_mark: str) -> str:
-    """Without the separators of thousands that cannot be the table's decimal mark."""
-    separators = " '" + {".": ",", ",": "."}.get(decimal_mark, "")
-    return re.sub(
-        rf"^[1-9]\d{{0,2}}([{separators}]\d{{3}})+(?!\d)",
-        lambda digits: re.sub(r"\D", "", digits[0]),
-        plain(cell).strip(),
-    )
+def _demand_unit(header: str) -> str:
+    """Return the header's unit. Words before "demand" describe it, and others must be known."""
+    text = re.sub(r"(?i)busy.hour|per.(site|place|city|location)", "", header)
+    ways = headings(text, _QUALIFIERS)
+
+    def rest(heading: Heading) -> str:
+        return re.split(r"demand|traffic|offered", " ".join(heading.words))[-1].strip()
+
+    stated = [each for each in ways if each.units]
+    if whole := [each for each in stated if not rest(each)]:
+        return column_unit(text, "Mbit/s", whole.__contains__, _QUALIFIERS)
+    # Beside a unit in brackets other words are harmless, but for "per user" and its like.
+    if "per" not in ways[0].words and stated and re.search(r"[(\[]", text):
+        return stated[-1].units[-1]
+    return rest(ways[0])
 
 
-def _mbps(cell: str, header: str, shown_mark: str, delimiter: str) -> float:
-    mark = shown_mark or ("." if delimiter == "," else "?")
-    return float(str(setting_from("rate_mbps", _ungrouped(cell, shown_mark), header, mark)))
-
-
-def _holds_units(row: list[str], name_column: int | None) -> bool:
-    is_named = name_column is not None and re.search(r"\w", row[name_column])
-    return not (is_named or re.search(r"\d", "".join(row)))
-
-
-def _without_totals(rows: list[Row], name_column: int, remarks: Remarks) -> Iterator[Row]:
+def _without_totals(rows: Iterator[Row], name_column: int, remarks: Remarks) -> Iterator[Row]:
     for line, row in rows:
         if TOTAL_LABEL.fullmatch(name := label(row[name_column] or row[0])):
             remarks.warn("", f"Line {line}, “{name}”, is no place and was left out.")
@@ -93,28 +101,37 @@ def read_demand(text: str, remarks: Remarks) -> list[Demand]:
             "demand: this needs a table with the columns name, lat and lon, and demand_mbps or a "
             "weight such as subscribers."
         )
+    sheet = with_units(sheet, _ranks, (*_PLACE[1:], *_AMOUNTS))
     columns = sheet.columns(_ranks, (*_PLACE, *_AMOUNTS), ())
     remarks.leave_unread(sheet.others(columns.values()))
-    rows, headers = [*sheet.rows(remarks)], sheet.headers
-    if rows and _holds_units(rows[0][1], columns.get("name")):
-        headers = [f"{header} {unit}" for header, unit in zip(headers, rows.pop(0)[1], strict=True)]
-    rows = [*_without_totals(rows, columns.get("name", 0), remarks)]
+    listed_rows = _without_totals(sheet.rows(remarks), columns.get("name", 0), remarks)
+    rows = [
+        (line, {field: row[index] for field, index in columns.items()})
+        for line, row in islice(listed_rows, _COUNTED_ROWS)
+    ]
     if len(rows) > GATEWAYS:
-        raise LimitError(f"A table of demand has at most {GATEWAYS:,} places, not {len(rows):,}.")
-    words = {field: header_words(headers[index]) for field, index in columns.items()}
-    angles = "".join(row[columns[f]] for _, row in rows for f in columns.keys() & _PLACE[1:3])
-    mark, found = "," if "," in angles else "." if "." in angles else "", []
-    for line, row in rows:
-        cells = {field: row[index] for field, index in columns.items()}
+        count = f"{len(rows):,}{' or more' if len(rows) == _COUNTED_ROWS else ''}"
+        raise LimitError(f"A table of demand has at most {GATEWAYS:,} places, not {count}.")
+    headers = {field: sheet.headers[index] for field, index in columns.items()}
+    unit = _demand_unit(header := headers.get("demand_mbps", ""))
+    period = next((_PERIODS[word] for word in header_words(header) if word in _PERIODS), "")
+    if period and "/" not in (known_unit(unit) or ""):
+        unit = f"{unit} per {period}".strip()
+    mark = decimal_mark_in((cells for _, cells in rows), sheet.usual_mark)
+    weight_mark, found = decimal_mark_of(cells.get("weight", "") for _, cells in rows), []
+    for line, cells in rows:
         try:
             demand, weight = (cells.pop(field, None) for field in _AMOUNTS)
-            header = " ".join(words.get("demand_mbps", ()))
-            mbps = None if demand is None else _mbps(demand, header, mark, sheet.delimiter)
-            amounts = mbps, None if weight is None else _weight(weight)
+            amounts = (
+                None
+                if demand is None
+                else read_quantity(demand, "Mbit/s", "The demand", unit=unit, mark=mark),
+                None if weight is None else _weight(weight, weight_mark),
+            )
             if any(not 0 <= each <= 1e12 for each in amounts if each is not None):
                 raise RecordError("A demand or a weight must be from 0 to 10¹².")
             has_place = {"lat_deg", "lon_deg"} <= cells.keys()
-            place = gateway_from(cells, words, mark, remarks) if has_place else None
+            place = gateway_from(cells, headers, mark, remarks) if has_place else None
         except InputError as error:
             remarks.reject(line, error)
             continue
@@ -126,6 +143,8 @@ def read_demand(text: str, remarks: Remarks) -> list[Demand]:
             if first
             else "demand: it has no rows."
         )
+    if (unit_for(unit, "Mbit/s") or "/s").rpartition("/")[2] != "s":
+        remarks.warn("", f"The demand is a volume in {unit}, and was read as its mean rate.")
     if repeated := [each.name for each, uses in Counter(found).items() if uses > 1]:
         remarks.warn("", f"The row of {listed(repeated)} is repeated, and each counts.")
     return found

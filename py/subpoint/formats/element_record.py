@@ -21,6 +21,7 @@ class ElementRecord(NamedTuple):
     row: tuple[int, int, float, float, float, float, float, float, float, float, float]
     name: str
     designator: str
+    decay_s: float | None = None
 
 
 def checked(record: ElementRecord) -> ElementRecord:

@@ -61,6 +61,7 @@ async def read_elements(
         np.array([record.row for record in records], ELEMENT_DTYPE),
         tuple(record.name or str(record.row[0]) for record in records),
         tuple(record.designator for record in records),
+        decays_s=tuple(record.decay_s for record in records),
     )
     newest = told_apart(every, held or ElementSets.join([]), remarks).newest()
     return ElementImport(

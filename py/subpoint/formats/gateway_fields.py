@@ -1,24 +1,26 @@
 """One gateway, from the text of its fields."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pydantic import ValidationError
 
 from subpoint.core.errors import InputError
+from subpoint.core.quantities import DecimalMark, decimal_mark_of, read_quantity
 from subpoint.core.refusals import explain
 from subpoint.core.values import validated
 from subpoint.core.wording import shortened
 from subpoint.formats import shallow_json
 from subpoint.formats.bands import USUAL_BANDS, read_link
-from subpoint.formats.coordinates import SwappedError, coordinate_deg, height_m
-from subpoint.formats.gateway_headers import TERMS
+from subpoint.formats.coordinates import SwappedError, angle_deg, coordinate_deg, height_m
+from subpoint.formats.delimited import header_words
+from subpoint.formats.gateway_headers import TERMS, unit_in
 from subpoint.formats.horizon import in_range, points_of
 from subpoint.formats.remarks import RecordError, Remarks
 from subpoint.formats.settings_cells import setting_from
-from subpoint.formats.term_cells import NO_VALUE, term_from
-from subpoint.formats.text import label, number, plain
+from subpoint.formats.term_cells import term_from
+from subpoint.formats.text import NO_VALUE, label, plain
 from subpoint.radio.climate import CLIMATE_FIELDS, Climate
 from subpoint.radio.hardware import stated
 from subpoint.scene.billing import with_terms
@@ -31,15 +33,30 @@ _OUT_OF_SERVICE = re.compile(
 _IN_SERVICE = re.compile(r"operational|operating|active|live|online|on|enabled|in service|open")
 
 
+def decimal_mark_in(rows: Iterable[Mapping[str, str]], otherwise: DecimalMark) -> DecimalMark:
+    """Return the decimal mark of a list's coordinates, or else that of its other numbers."""
+    cells = [(field, cell) for row in rows for field, cell in row.items()]
+    angles = "".join(cell for field, cell in cells if field in ("lat_deg", "lon_deg"))
+    if "," in angles or "." in angles:
+        return "comma" if "," in angles else "point"
+    return decimal_mark_of((cell for field, cell in cells if field != "name"), otherwise)
+
+
 def gateway_from(
     cells: Mapping[str, str],
-    words: Mapping[str, Sequence[str]],
-    decimal_mark: str,
+    headers: Mapping[str, str],
+    decimal_mark: DecimalMark,
     remarks: Remarks,
 ) -> Gateway:
-    """`cells` and the `words` of their headers are by field."""
-    lat_deg = coordinate_deg(cells["lat_deg"], "Latitude", words.get("lat_deg", ()))
-    lon_deg = coordinate_deg(cells["lon_deg"], "Longitude", words.get("lon_deg", ()))
+    """Return the gateway in one row, whose `cells` and `headers` are keyed by field."""
+
+    def unit(field: str) -> str:
+        return unit_in(headers.get(field, ""), field)
+
+    lat_deg, lon_deg = (
+        coordinate_deg(cells[field], what, header_words(headers.get(field, "")), unit(field))
+        for field, what in (("lat_deg", "Latitude"), ("lon_deg", "Longitude"))
+    )
     if 90 < abs(lat_deg) <= 360 and abs(lon_deg) <= 90:
         raise SwappedError(
             f"Latitude and longitude look swapped: the latitude is {lat_deg:g} and the longitude "
@@ -56,18 +73,20 @@ def gateway_from(
         values["provider"] = provider
     given = {field: cell for field, cell in cells.items() if plain(cell).lower() not in NO_VALUE}
     if "height_m" in given:
-        values["height_m"] = height_m(given["height_m"], words.get("height_m", ()), decimal_mark)
+        values["height_m"] = height_m(given["height_m"], unit("height_m"), decimal_mark)
     # Makers call both a mask and both a horizon, so the value tells which it is.
     for field in ("horizon", "mask_deg"):
         if field in given and re.search(r"[:\[{]", given[field]):
             profile = _from_json(given[field]) or given[field]
-            values.setdefault("horizon", in_range(points_of(profile), remarks))
+            values.setdefault("horizon", in_range(points_of(profile, unit(field)), remarks))
         elif field in given:
-            values["mask_deg"] = number(re.sub(r"(?i)(°|º|deg(rees)?)$", "", given[field]), "Mask")
+            values["mask_deg"] = angle_deg(given[field], "Mask", unit(field))
     if "antennas" in given:
-        values["antennas"] = number(given["antennas"], "The antenna count")
+        values["antennas"] = read_quantity(
+            given["antennas"], "", "The antenna count", unit=unit("antennas"), mark=decimal_mark
+        )
     if "bands" in given:
-        values["bands"] = _bands(given["bands"])
+        values["bands"] = _bands(given["bands"], decimal_mark)
     if status := label(given.get("enabled")).lower():
         if _OUT_OF_SERVICE.match(status):
             values["enabled"] = False
@@ -79,7 +98,7 @@ def gateway_from(
     climate: dict[str, Any] = {}
     for field in [each for each in CLIMATE_FIELDS if each in given]:
         try:
-            value = setting_from(field, given[field], " ".join(words.get(field, ())), decimal_mark)
+            value = setting_from(field, given[field], headers.get(field, ""), decimal_mark)
             climate |= stated(validated(Climate, {field: value}))
         except InputError as error:
             remarks.warn(
@@ -90,7 +109,7 @@ def gateway_from(
     terms = {}
     for field in [each for each in TERMS if each in given]:
         try:
-            terms[field] = term_from(field, given[field], words.get(field, ()), decimal_mark)
+            terms[field] = term_from(field, given[field], headers.get(field, ""), decimal_mark)
         except InputError as error:
             remarks.warn("terms were not read", f"{values['name']}: {error} It was not read.")
     try:
@@ -114,12 +133,12 @@ def _from_json(cell: str) -> Any:
         return None
 
 
-def _bands(cell: str) -> list[Any]:
+def _bands(cell: str, mark: DecimalMark) -> list[Any]:
     """`S, X`, `S 2; X 300`, or a JSON list of such texts and of objects with a name and a rate."""
     bands = _from_json(cell)
     if not isinstance(bands, list):
         # The comma of `S 0,5` and the stroke of `Mbit/s` part nothing.
-        parts = re.split(r"[;|+&]|,(?!\d)|(?<!\d),|(?<![bt])/|/(?!s\b)|\band\b", label(cell))
+        parts = re.split(r"[;|+&]|,(?!\d)|(?<!\d),|(?<![bBtse])/|/(?!s\b|sec)|\band\b", label(cell))
         bands = [each.strip(" '\"[]") for each in parts]
     found = []
     for band in filter(None, bands):
@@ -128,13 +147,15 @@ def _bands(cell: str) -> list[Any]:
         elif all(word.upper() in map(str.upper, USUAL_BANDS) for word in band.split()):
             found += [{"name": word} for word in band.split()]
         else:
-            found.append(_band(label(band)))
+            found.append(_band(label(band), mark))
     return found
 
 
-def _band(text: str) -> dict[str, Any]:
+def _band(text: str, mark: DecimalMark) -> dict[str, Any]:
     # A frequency is no rate, and no radio would match a band of that name.
-    name, rate_mbps, minutes = read_link(re.sub(r"(?i)\(?[\d.,–-]+ ?[MG]Hz\)?", "", text) or text)
+    name, rate_mbps, minutes = read_link(
+        re.sub(r"(?i)\(?[\d.,–-]+ ?[MG]Hz\)?", "", text) or text, mark
+    )
     if minutes is not None:
         raise RecordError(f"The band “{shortened(text, 30)}” should have a rate alone, like X 300.")
     return {"name": name, "rate_mbps": rate_mbps}

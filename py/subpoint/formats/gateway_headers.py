@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from subpoint.formats.coordinates import HEMISPHERES, METRES_IN
+from subpoint.core.units import MONEY, known_unit
+from subpoint.formats.coordinates import HEMISPHERES
 from subpoint.formats.delimited import Ranks, header_words, ranked_spellings
-from subpoint.formats.settings_cells import setting_named
+from subpoint.formats.headings import Heading, column_unit, headings
+from subpoint.formats.settings_cells import setting_ranks
 from subpoint.radio.climate import CLIMATE_FIELDS
 
 # For each field, its spellings without spaces, from the surest to the least sure.
@@ -25,7 +27,7 @@ _SPELLINGS = {
         "mask maskangle elevationmask elevmask elmask maskelevation horizonmask minelevation minel "
         "minelev minimumelevation elevationmin elmin minelevationangle minimumelevationangle "
         "elevationmaskangle minelevationmask cutoff elevationcutoff elevationlimit minhorizon "
-        "horizonmin elevationfloor minimumhorizon cutoffangle horizonlimit",
+        "horizonmin elevationfloor minimumhorizon cutoffangle horizonlimit maskmin",
         "elevation elev el elevationangle",
     ),
     "antennas": (
@@ -41,9 +43,11 @@ _SPELLINGS = {
     "price_per_min": (
         "pricepermin priceperminute costpermin costperminute "
         "ratepermin rateperminute perminute permin pricemin priceminute",
+        "price cost",
     ),
     "price_per_pass": (
         "priceperpass costperpass pricepercontact costpercontact perpass percontact",
+        "price cost",
     ),
     "price_to_cancel": ("pricetocancel cancellationfee cancelfee cancellingfee",),
     "round_up": ("roundup roundsup roundedup rounding", "billing billedby"),
@@ -54,45 +58,31 @@ _SPELLINGS = {
     ),
     "committed_min_per_month": (
         "committedpermonth committedamonth committedmonth committedmonthly monthlycommitment "
-        "commitmentpermonth committed commitment",
+        "commitmentpermonth committed commitment monthlycommitted",
     ),
 }
 FIELDS = (*_SPELLINGS, *CLIMATE_FIELDS)
 TERMS = FIELDS[FIELDS.index("setup_s") : len(_SPELLINGS)]
 _RANKS = ranked_spellings(_SPELLINGS)
-DEGREE_WORDS = frozenset(
-    {"deg", "degs", "degree", "degrees", "dd", "dms", "decimal", "dec", "grad"}
-)
-_ASIDES = frozenset(
-    [
-        "in",
-        "wgs84",
-        "wgs",
-        "84",
-        "geodetic",
-        "gps",
-        "msl",
-        "amsl",
-        "asl",
-        "above",
-        "sea",
-        "level",
-        "ellipsoid",
-        "positive",
-    ]
-)
-SECONDS_IN = {
-    word: unit_s
-    for unit_s, words in (
-        (1, "s sec secs seconds"),
-        (60, "min mins minutes"),
-        (3600, "h hr hrs hours"),
-        (86_400, "d days"),
-    )
-    for word in words.split()
+UNITS = {
+    **dict.fromkeys(("lat_deg", "lon_deg", "mask_deg", "horizon"), "°"),
+    **dict.fromkeys(("setup_s", "teardown_s", "notice_s", "cancel_period_s"), "s"),
+    "height_m": "m",
+    "antennas": "",
+    "price_per_min": f"{MONEY}/min",
+    "price_per_pass": f"{MONEY}/pass",
+    "price_to_cancel": f"{MONEY}/pass",
+    "minimum_min": "min",
+    "committed_min_per_month": "min/months",
 }
-_TIMES = [field for field in TERMS if not field.startswith(("price", "round"))]
-_CURRENCIES = frozenset({"usd", "eur", "gbp", "jpy", "chf", "nok", "sek", "cad", "aud"})
+"""The unit of each field that holds a number."""
+MEASURED = frozenset({*UNITS, *CLIMATE_FIELDS})
+_ANGLE_FORMS = frozenset({"dd", "dms", "decimal", "dec", "grad"})
+_DATUMS = frozenset({"wgs84", "wgs", "84", "geodetic", "gps", "msl", "amsl", "asl", "ellipsoid"})
+_PLACE_ASIDES = _ANGLE_FORMS | _DATUMS | {"above", "mean", "sea", "level", "the", "positive"}
+_COORDINATE_ASIDES = _PLACE_ASIDES | frozenset(HEMISPHERES)
+_VAGUE = frozenset({"x", "y", "el", "price", "cost"})
+_UNFIT_RANK = 5
 _OWNERS = frozenset({"site", "station", "gateway", "ground", "gs", "gw", "location", "facility"})
 _COORDINATE_PARTS = {
     "minutes": {"m", "min", "mins", "minute", "minutes"},
@@ -107,24 +97,44 @@ def ranks(header: str) -> Ranks:
     # `# of antennas` counts them, and `# name` is a header in a comment.
     if header.startswith("#") and (bare := ranks(header.lstrip("# "))):
         return bare
-    if (setting := setting_named(header)) and setting in CLIMATE_FIELDS:
-        return {setting: 0}
-    words = header_words(header)
-    timed = "".join(word for word in words if word not in SECONDS_IN and word != "in")
-    if times := {field: _RANKS[field][timed] for field in _TIMES if timed in _RANKS[field]}:
-        return times
-    is_length = any(word in METRES_IN for word in words)
-    is_angle = not DEGREE_WORDS.isdisjoint(words)
-    units = METRES_IN.keys() | DEGREE_WORDS | HEMISPHERES.keys() | _ASIDES | _CURRENCIES
-    core = [word for word in words if word not in units]
-    key = "".join(word for word in core if word not in _OWNERS) or "".join(core)
-    found = {field: spellings[key] for field, spellings in _RANKS.items() if key in spellings}
-    if is_length or (key == "elevation" and len(core) > 1 and not is_angle):
-        return {field: rank for field, rank in found.items() if field == "height_m"}
-    found = {field: rank for field, rank in found.items() if field not in _TIMES}
-    if is_angle:
-        found.pop("height_m", None)
-    return found
+    if climate := {n: rank for n, rank in setting_ranks(header).items() if n in CLIMATE_FIELDS}:
+        return climate
+    fitting, unfit = dict[str, int](), dict[str, int]()
+    for field, spellings in _RANKS.items():
+        for heading in headings(header, _asides(field)):
+            if (rank := spellings.get(_key(heading))) is None:
+                continue
+            if _fits(field, heading):
+                fitting.setdefault(field, rank)
+            # A column in a wrong unit is taken, so that it is refused and not passed over.
+            elif field in UNITS and heading.units and rank < 2 and _key(heading) not in _VAGUE:
+                unfit.setdefault(field, rank + _UNFIT_RANK)
+    if fitting.keys() == {"height_m", "mask_deg"}:
+        words = set(header_words(header))
+        is_height = words & (_OWNERS | _PLACE_ASIDES - _ANGLE_FORMS)
+        fitting.pop("height_m" if words & _ANGLE_FORMS else "mask_deg" if is_height else "", None)
+    return fitting or unfit
+
+
+def unit_in(header: str, field: str) -> str:
+    """Return the unit that a field's header states, as it is spelt, or nothing."""
+    return column_unit(header, UNITS[field], lambda e: _key(e) in _RANKS[field], _asides(field))
+
+
+def _asides(field: str) -> frozenset[str]:
+    return _COORDINATE_ASIDES if field in _SIDES else _PLACE_ASIDES
+
+
+def _key(heading: Heading) -> str:
+    return "".join(word for word in heading.words if word not in _OWNERS) or heading.name
+
+
+def _fits(field: str, heading: Heading) -> bool:
+    if _key(heading) in ("price", "cost"):
+        # Only the unit says what such a price is for.
+        is_whole = any("/" in (known_unit(each) or "") for each in heading.units)
+        return is_whole and heading.fits(UNITS[field])
+    return heading.fits(UNITS[field]) if field in UNITS else not heading.units
 
 
 def coordinate_parts(

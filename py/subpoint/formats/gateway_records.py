@@ -13,8 +13,8 @@ from subpoint.formats.gateway_headers import FIELDS, ranks
 from subpoint.formats.nested import Record, json_records, key_paths
 from subpoint.formats.remarks import RecordError, Remarks
 
-Entry = tuple[int, dict[str, str], dict[str, list[str]]]
-"""A line number, and by field its text and the words of its header."""
+Entry = tuple[int, dict[str, str], dict[str, str]]
+"""A line number, and by field its text and its header."""
 
 _CRS = re.compile(r'"crs"\s*:\s*\{[^}]{0,200}?"name"\s*:\s*"([^"]{0,200})"')
 _PLACE_KEYS = re.compile(
@@ -51,13 +51,13 @@ def entries_of(records: Iterable[tuple[int, Record, str]], remarks: Remarks) -> 
     """Each record has its line, and the key that it stood under, if any."""
     for line, record, key in records:
         try:
-            cells, words = _fields(record, remarks)
+            cells, headers = _fields(record, remarks)
         except RecordError as error:
             remarks.reject(line, error)
             continue
         if key and not _is(_PLACE_KEYS, key) and not _is(_GROUP_KEYS, key):
             cells.setdefault("name", key)
-        yield line, {"lat_deg": "", "lon_deg": ""} | cells, words
+        yield line, {"lat_deg": "", "lon_deg": ""} | cells, headers
 
 
 def is_site(value: Record) -> bool:
@@ -86,10 +86,10 @@ def _has_name(value: Record) -> bool:
     return any("name" in ranks(k) and isinstance(v, str | int) for k, v in value.items())
 
 
-def _fields(record: Record, remarks: Remarks) -> tuple[dict[str, str], dict[str, list[str]]]:
+def _fields(record: Record, remarks: Remarks) -> tuple[dict[str, str], dict[str, str]]:
     point, rest = _point_of(record)
     leaves = list(_leaves(rest, (), remarks))
-    cells, words, used = {}, {}, set()
+    cells, headers, used = {}, {}, set()
     for field in FIELDS:
         fitting = [each for each in leaves if field in each.fits and each.value not in (None, "")]
         # In GeoJSON a bare elevation is a height, by long custom.
@@ -100,7 +100,7 @@ def _fields(record: Record, remarks: Remarks) -> tuple[dict[str, str], dict[str,
             used |= {each.path for each in fitting if _text(each.value) == cells[field]}
         elif fitting:
             best = min(fitting, key=lambda each: each.fits[field])
-            cells[field], words[field] = _text(best.value), header_words(best.path)
+            cells[field], headers[field] = _text(best.value), best.path
             used.add(best.path)
             if sum(each.fits[field] == best.fits[field] for each in fitting) > 1:
                 warning = f"Several keys could be {field}; “{shortened(best.path)}” was taken."
@@ -108,7 +108,7 @@ def _fields(record: Record, remarks: Remarks) -> tuple[dict[str, str], dict[str,
     for each in leaves:
         if each.path not in used and not (each.fits and each.value in (None, "")):
             remarks.leave_unread(key_paths(each.value, each.path))
-    return cells, words
+    return cells, headers
 
 
 def _point_of(record: Record) -> tuple[Record, Record]:
@@ -136,7 +136,7 @@ def _point_of(record: Record) -> tuple[Record, Record]:
 
 
 def _leaves(record: Record, parents: tuple[str, ...], remarks: Remarks) -> Iterator[_Leaf]:
-    for key, value in record.items():
+    for key, value in _with_units(record).items():
         path = ".".join((*parents, key))
         if isinstance(value, dict) and set(value) in ({"value", "unit"}, {"value", "units"}):
             value = f"{value['value']} {value.get('unit') or value.get('units')}"
@@ -152,6 +152,20 @@ def _leaves(record: Record, parents: tuple[str, ...], remarks: Remarks) -> Itera
         else:
             is_place = bool(parents) and _has_latitude(record) and not _has_name(record)
             yield _Leaf(path, value, _fits(parents, key, value, is_place))
+
+
+def _with_units(record: Record) -> Record:
+    """Join a key such as `height_unit` to the value that it describes."""
+    joined = dict(record)
+    for key, unit in record.items():
+        owner = re.sub(r"(?i)[ _.-]?(units?|uom)$", "", key)
+        if (
+            owner != key
+            and isinstance(unit, str)
+            and isinstance(record.get(owner), str | int | float)
+        ):
+            joined[owner] = f"{record[owner]} {joined.pop(key)}".strip()
+    return joined
 
 
 def _has_latitude(record: Record) -> bool:

@@ -3,32 +3,33 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.limits import GATEWAYS
-from subpoint.core.wording import counted, listed, shortened
-from subpoint.formats.coordinates import HEMISPHERES, METRES_IN, SwappedError
+from subpoint.core.quantities import DecimalMark, readings, split_amount
+from subpoint.core.units import unit_for
+from subpoint.core.wording import counted, listed, shortened, visible
+from subpoint.formats.coordinates import HEMISPHERES, SwappedError
 from subpoint.formats.delimited import TOTAL_LABEL, Sheet, find_sheet, header_words
-from subpoint.formats.gateway_fields import gateway_from
-from subpoint.formats.gateway_headers import (
-    DEGREE_WORDS,
-    FIELDS,
-    coordinate_parts,
-    ranks,
-)
+from subpoint.formats.gateway_fields import decimal_mark_in, gateway_from
+from subpoint.formats.gateway_headers import FIELDS, MEASURED, coordinate_parts, ranks
 from subpoint.formats.gateway_records import Entry, entries_of, json_entries
+from subpoint.formats.headings import with_units
 from subpoint.formats.kinds import refuse_other_kinds
 from subpoint.formats.kml import is_kml, kml_features
 from subpoint.formats.nested import is_json
 from subpoint.formats.qth import is_qth, qth_record
-from subpoint.formats.remarks import RecordError, Rejection, Remarks, not_read
+from subpoint.formats.remarks import Rejection, Remarks, not_read
 from subpoint.formats.tables_out import plain_text
-from subpoint.formats.text import label, number, opening, plain, tidied
+from subpoint.formats.text import label, opening, plain, tidied
 from subpoint.scene.gateway import Gateway
 
 _REQUIRED = ("lat_deg", "lon_deg")
+_TIME_WORDS = {"time", "timestamp", "datetime", "utc", "epoch", "when", "eta", "t", "ts"}
+_TIME_ASIDES = {"base", "position", "fix", "report", "stamp", "gmt", "iso", "unix", "s", "z"}
+_MOVING_WORDS = {"sog", "cog", "speed", "course", "heading", "mmsi", "imo", "vessel", "ship"}
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,15 @@ class GatewayImport:
     """Keys and columns. A warning names them too."""
 
 
-def read_gateways(text: str, columns: dict[str, str] | None = None) -> GatewayImport:
-    """`columns` settles an `AmbiguousColumnsError`: by field, its header, or "" for none."""
+def read_gateways(
+    text: str, columns: dict[str, str] | None = None, *, may_move: bool = False
+) -> GatewayImport:
+    """Read a list of sites. A moving object's track is refused, unless `may_move` is set.
+
+    `columns` settles an `AmbiguousColumnsError`: it gives a field's header, or "" for none.
+    """
     try:
-        return _read(tidied(text), columns)
+        return _read(tidied(text), columns, may_move)
     except LimitError:
         raise
     except InputError:
@@ -52,30 +58,38 @@ def read_gateways(text: str, columns: dict[str, str] | None = None) -> GatewayIm
         raise
 
 
-def _entries(text: str, columns: dict[str, str] | None, remarks: Remarks) -> Iterator[Entry]:
+def _entries(
+    text: str, columns: dict[str, str] | None, remarks: Remarks
+) -> tuple[Iterator[Entry], DecimalMark]:
+    """Return the sites, and the decimal mark to presume if their numbers show none."""
     if is_json(text):
-        return json_entries(text, remarks)
+        return json_entries(text, remarks), "presumed point"
     if is_kml(text):
-        return entries_of(kml_features(text, remarks), remarks)
+        return entries_of(kml_features(text, remarks), remarks), "presumed point"
     if is_qth(text):
-        return entries_of([(1, qth_record(text, remarks), "")], remarks)
-    return _rows(text, columns, remarks)
+        return entries_of([(1, qth_record(text, remarks), "")], remarks), "presumed point"
+    sheet = _sheet(text)
+    return _rows(sheet, columns, remarks), sheet.usual_mark
 
 
-def _read(text: str, columns: dict[str, str] | None) -> GatewayImport:
+def _read(text: str, columns: dict[str, str] | None, may_move: bool) -> GatewayImport:
     remarks = Remarks()
-    entries = list(islice(_entries(text, columns, remarks), GATEWAYS + 1))
+    found, usual_mark = _entries(text, columns, remarks)
+    entries = list(islice(found, GATEWAYS + 1))
     if len(entries) > GATEWAYS:
         raise LimitError(f"The list has more than {GATEWAYS:,} gateways, which is the limit.")
 
-    angles = "".join(cells[field] for _, cells, _ in entries for field in _REQUIRED)
-    decimal_mark = "," if "," in angles else "." if "." in angles else ""
+    if not may_move:
+        _refuse_track(entries, [*remarks.unread])
+    decimal_mark = decimal_mark_in((cells for _, cells, _ in entries), usual_mark)
     gateways, swapped = [], []
-    for line, cells, words in entries:
+    for line, cells, headers in entries:
         try:
-            gateways.append(gateway_from(cells, words, decimal_mark, remarks))
-        except RecordError as error:
-            name = shortened(label(cells.get("name")), 40)
+            gateways.append(gateway_from(cells, headers, decimal_mark, remarks))
+        except LimitError:
+            raise
+        except InputError as error:
+            name = visible(shortened(cells.get("name", ""), 40))
             if line == entries[-1][0] and TOTAL_LABEL.fullmatch(name):
                 remarks.warn("", f"The last row, “{name}”, is no site and was left out.")
                 continue
@@ -99,6 +113,25 @@ def _read(text: str, columns: dict[str, str] | None) -> GatewayImport:
         remarks.warn("", "The list holds no names, so the gateways are named after their places.")
     unread = [*remarks.unread]
     return GatewayImport(gateways, remarks.rejected, [*remarks.warnings, *not_read(unread)], unread)
+
+
+def _refuse_track(entries: list[Entry], unread: list[str]) -> None:
+    """Refuse timed positions that are not of distinct named sites, or that come with a course."""
+    keys = {key: set(header_words(key.rpartition(".")[2])) - _TIME_ASIDES for key in unread}
+    names = {cells.get("name", "") for _, cells, _ in entries}
+    named = {name for name in names if not name.isdecimal()} - {""}
+    is_repeated = 0 < 2 * len(named) <= len(entries)
+    time_words = _TIME_WORDS | ({"date", "day"} if is_repeated else set())
+    times = [
+        k for k, words in keys.items() if words & time_words and words <= time_words | {"date"}
+    ]
+    is_moving = any(words & _MOVING_WORDS for words in keys.values())
+    if times and len(entries) > 1 and (is_moving or is_repeated or not named):
+        raise InputError(
+            f"This is a track, with a position for each “{shortened(times[0])}”, and a gateway "
+            "stands still. To study points along the route, delete that column, or give them to an "
+            "analysis as its places."
+        )
 
 
 def _settle_totals(gateways: list[Gateway], remarks: Remarks) -> None:
@@ -129,8 +162,8 @@ def _warn_of_double_signs(entries: list[Entry], remarks: Remarks) -> None:
     for field, side, other in (("lat_deg", "S", "north"), ("lon_deg", "W", "east")):
         lines = [
             str(line)
-            for line, cells, words in entries
-            if {HEMISPHERES[w] for w in words.get(field, ()) if w in HEMISPHERES} == {side}
+            for line, cells, headers in entries
+            if {HEMISPHERES.get(w) for w in header_words(headers.get(field, ""))} - {None} == {side}
             and re.fullmatch(r"-[^A-Za-z]+", plain(cells[field]))
         ]
         if lines:
@@ -154,19 +187,26 @@ def _warn_of_repeats(gateways: list[Gateway], remarks: Remarks) -> None:
         remarks.warn("", warning)
 
 
-def _rows(text: str, chosen: dict[str, str] | None, remarks: Remarks) -> Iterator[Entry]:
+def _sheet(text: str) -> Sheet:
     sheet = find_sheet(text, ranks)
     if sheet is None:
-        start = f"It reads “{shortened(label(opening(text)))}”" if text.strip() else "It is empty"
+        start = (
+            f"It reads “{shortened(label(opening(text)[:1000]))}”"
+            if text.strip()
+            else "It is empty"
+        )
         raise InputError(
             f"This is not a gateway list. {start}. A list is CSV, XLSX, JSON or KML, with a "
             "name, a latitude and a longitude for each site."
         )
     if sum(bool(re.fullmatch(r"[-+\d.,]+", header)) for header in sheet.headers) > 1:
         raise InputError("The list has no header. Add a first row such as: name,lat,lon")
-    sheet = _with_units_row(sheet)
+    return with_units(sheet, ranks, MEASURED)
+
+
+def _rows(sheet: Sheet, chosen: dict[str, str] | None, remarks: Remarks) -> Iterator[Entry]:
     columns = _without_double_duty(sheet, sheet.columns(ranks, FIELDS, _REQUIRED, chosen))
-    words = {field: header_words(sheet.headers[index]) for field, index in columns.items()}
+    headers = {field: sheet.headers[index] for field, index in columns.items()}
     parts = coordinate_parts(sheet.headers, columns)
     read = {*columns.values(), *parts["lat_deg"].values(), *parts["lon_deg"].values()}
     remarks.leave_unread(sheet.others(read))
@@ -179,7 +219,7 @@ def _rows(text: str, chosen: dict[str, str] | None, remarks: Remarks) -> Iterato
                 fields[field] = _joined(fields[field], {part: cells[n] for part, n in its.items()})
         if not fields.get("name") and TOTAL_LABEL.fullmatch(cells[0]):
             fields["name"] = cells[0]
-        yield line, fields, words
+        yield line, fields, headers
 
 
 def _joined(degrees: str, parts: dict[str, str]) -> str:
@@ -189,29 +229,14 @@ def _joined(degrees: str, parts: dict[str, str]) -> str:
     return " ".join(filter(None, [degrees, minutes, seconds, parts.get("side")]))
 
 
-def _with_units_row(sheet: Sheet) -> Sheet:
-    """A row of units below the header becomes part of it."""
-    line, cells = next(sheet.rows(Remarks()), (0, []))
-    units = {word for cell in cells for word in header_words(cell)}
-    if units.isdisjoint(METRES_IN.keys() | DEGREE_WORDS) or re.search(r"\d", "".join(cells)):
-        return sheet
-    headers = [
-        f"{header} {unit}" if unit and ranks(f"{header} {unit}") else header
-        for header, unit in zip(sheet.headers, cells, strict=True)
-    ]
-    return replace(sheet, header_line=line, headers=headers)
-
-
 def _without_double_duty(sheet: Sheet, columns: dict[str, int]) -> dict[str, int]:
     """A bare "Elevation" is a height or a mask. Only a value that no mask could have tells."""
     index = columns.get("height_m")
     if index is None or index != columns.get("mask_deg"):
         return columns
     for _, cells in islice(sheet.rows(Remarks()), GATEWAYS):
-        try:
-            is_height = not -5 <= number(cells[index], "") < 45
-        except RecordError:
-            is_height = cells[index].lower().endswith(tuple(METRES_IN))
+        digits, unit = split_amount(cells[index]) or ("0", "")
+        is_height = unit_for(unit, "m") if unit else not -5 <= readings(digits)[-1] < 45
         if is_height:
             return {field: column for field, column in columns.items() if field != "mask_deg"}
     raise sheet.ambiguity({field: [sheet.headers[index]] for field in ("height_m", "mask_deg")})

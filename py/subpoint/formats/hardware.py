@@ -8,11 +8,11 @@ from subpoint.core.errors import InputError, LimitError
 from subpoint.core.limits import GATEWAYS
 from subpoint.formats.bands import usual_band
 from subpoint.formats.delimited import Ranks, Sheet, find_sheet, header_words
+from subpoint.formats.headings import decimal_mark, with_units
 from subpoint.formats.remarks import RecordError, Remarks
-from subpoint.formats.settings_cells import setting_from, setting_named
+from subpoint.formats.settings_cells import MEASURED_SETTINGS, setting_from, setting_ranks
 from subpoint.formats.tables_out import plain_text
-from subpoint.formats.term_cells import NO_VALUE
-from subpoint.formats.text import label, number, plain
+from subpoint.formats.text import NO_VALUE, label, number, plain
 from subpoint.radio.hardware import Dish, Transceiver
 
 _MOST_ROWS = 4 * GATEWAYS
@@ -39,7 +39,7 @@ def _ranks(header: str) -> Ranks:
     key = "".join(header_words(header))
     if subject := next((f for f, words in _SUBJECTS.items() if key in words.split()), None):
         return {subject: 0}
-    return {name: 0} if (name := setting_named(header)) and name in _SETTINGS else {}
+    return {name: rank for name, rank in setting_ranks(header).items() if name in _SETTINGS}
 
 
 def hardware_sheet(text: str) -> Sheet | None:
@@ -53,12 +53,14 @@ def hardware_sheet(text: str) -> Sheet | None:
 def read_hardware(
     sheet: Sheet, chosen: Mapping[str, str] | None, remarks: Remarks
 ) -> list[HardwareRow]:
+    sheet = with_units(sheet, _ranks, MEASURED_SETTINGS)
     columns = sheet.columns(_ranks, (*_SUBJECTS, *_SETTINGS), ("band",), chosen)
     remarks.leave_unread(sheet.others(columns.values()))
     lines, rows = list(islice(sheet.rows(remarks), _MOST_ROWS + 1)), []
     if len(lines) > _MOST_ROWS:
         raise LimitError(f"A table of hardware has at most {_MOST_ROWS:,} rows.")
-    decimal_mark = "." if sheet.delimiter == "," else "?"
+    measured = [column for name, column in columns.items() if name in MEASURED_SETTINGS]
+    mark = decimal_mark(sheet, [cells for _, cells in lines], measured)
     for line, cells in lines:
         given = {
             field: plain_text(cells[index])
@@ -73,7 +75,7 @@ def read_hardware(
             if which is not None and (which < 1 or which % 1):
                 raise RecordError("Antennas are numbered from 1.")
             settings = {
-                name: setting_from(name, cell, sheet.headers[columns[name]], decimal_mark)
+                name: setting_from(name, cell, sheet.headers[columns[name]], mark)
                 for name, cell in given.items()
             }
         except InputError as error:

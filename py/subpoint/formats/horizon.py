@@ -7,11 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from subpoint.core.errors import InputError, LimitError
+from subpoint.core.units import unit_for
 from subpoint.core.wording import counted, shortened
 from subpoint.formats import gateway_headers
-from subpoint.formats.delimited import Ranks, find_sheet, header_words, ranked_spellings
+from subpoint.formats.coordinates import angle_deg
+from subpoint.formats.delimited import Ranks, find_sheet, ranked_spellings
+from subpoint.formats.headings import column_unit, headings, with_units
 from subpoint.formats.remarks import RecordError, Remarks
-from subpoint.formats.text import number, opening, plain, tidied
+from subpoint.formats.text import opening, plain, tidied
 
 MOST_POINTS = 10_000
 
@@ -23,7 +26,7 @@ _RANKS = ranked_spellings(
         "elevation": ("el ele elev elevation alt altitude horizon mask minelevation minel",),
     }
 )
-_ASIDES = {"deg", "degs", "degree", "degrees", "rad", "radians", "angle", "true", "in"}
+_ASIDES = frozenset({"angle", "true"})
 _STK_MASK = re.compile(r"^\s*BEGIN\s+AzElMask", re.IGNORECASE | re.MULTILINE)
 _STK_COUNT = re.compile(r"^\s*NumberOfPoints\s+(\d{1,9})", re.IGNORECASE | re.MULTILINE)
 _STK_FRAME = re.compile(r"stk\.v\.|(BEGIN|END)\s|NumberOfPoints\s", re.IGNORECASE)
@@ -50,7 +53,7 @@ def is_horizon(text: str) -> bool:
         return False
     try:
         return bool([points_of([_cells(line)]) for line in lines[:-1]])
-    except RecordError:
+    except InputError:
         return False
 
 
@@ -58,12 +61,12 @@ def read_horizon(text: str) -> HorizonImport:
     """A point that cannot be read refuses the file: without it, the mask would be another."""
     text, remarks = tidied(text), Remarks()
     points: list[Point] = []
-    for line, azimuth, elevation, is_in_radians in _rows(text, remarks):
+    for line, azimuth, elevation, units in _rows(text, remarks):
         if len(points) == MOST_POINTS:
             raise LimitError(f"A horizon takes at most {MOST_POINTS:,} points. Thin it out.")
         try:
-            points.append(_point(azimuth, elevation, is_in_radians))
-        except RecordError as error:
+            points.append(_point(azimuth, elevation, units))
+        except InputError as error:
             raise InputError(f"Line {line}: {error}") from None
     if remarks.rejected:
         raise remarks.nothing_read("horizon")
@@ -79,17 +82,19 @@ def read_horizon(text: str) -> HorizonImport:
     return HorizonImport(in_range(points, remarks), remarks.warnings, [*remarks.unread])
 
 
-def points_of(value: Any) -> list[Point]:
+def points_of(value: Any, unit: str = "") -> list[Point]:
     """From `0:5; 90:12`, or from JSON: pairs, objects, or azimuths as keys."""
     if isinstance(value, str):
         value = [point.split(":") for point in value.split(";") if point.strip()]
     points = []
     for each in value.items() if isinstance(value, dict) else value:
+        units = [unit, unit]
         if isinstance(each, dict) and len(fields := _fields(list(each))) == len(each) == 2:
+            units = [_unit(list(each)[fields[field]], field) or unit for field in _RANKS]
             each = [list(each.values())[fields[field]] for field in _RANKS]
         if not isinstance(each, list | tuple) or len(each) != 2:
             raise RecordError("The horizon is not azimuth:elevation pairs like 0:5; 90:12.")
-        points.append(_point(each[0], each[1], False))
+        points.append(_point(each[0], each[1], units))
     return points
 
 
@@ -104,13 +109,11 @@ def in_range(points: Sequence[Point], remarks: Remarks) -> list[Point]:
     return [(az, _HIGHEST_DEG if el == 90 else max(el, _LOWEST_DEG)) for az, el in points]
 
 
-def _point(azimuth: object, elevation: object, is_in_radians: bool) -> Point:
-    az, el = (
-        number(str(angle).rstrip("° "), what)
-        for angle, what in ((azimuth, "The azimuth"), (elevation, "The elevation"))
-    )
-    if is_in_radians:
-        az, el = round(math.degrees(az), 3), round(math.degrees(el), 3)
+def _point(azimuth: object, elevation: object, units: Sequence[str]) -> Point:
+    az = angle_deg(str(azimuth), "The azimuth", units[0])
+    el = angle_deg(str(elevation), "The elevation", units[1])
+    if any(unit and unit_for(unit, "°") != "°" for unit in units):
+        az, el = round(az, 3), round(el, 3)
     if not (-360 <= az <= 360 and -90 <= el <= 90):
         raise RecordError(
             f"{az:g}, {el:g} is not an azimuth up to 360° followed by an elevation up to 90°."
@@ -119,8 +122,15 @@ def _point(azimuth: object, elevation: object, is_in_radians: bool) -> Point:
 
 
 def _ranks(header: str) -> Ranks:
-    key = "".join(word for word in header_words(header) if word not in _ASIDES)
-    return {field: 0 for field, spellings in _RANKS.items() if key in spellings}
+    return {
+        field: int(not any(each.fits("°") for each in named))
+        for field, spellings in _RANKS.items()
+        if (named := [each for each in headings(header, _ASIDES) if each.name in spellings])
+    }
+
+
+def _unit(header: str, field: str) -> str:
+    return column_unit(header, "°", lambda each: each.name in _RANKS[field], _ASIDES)
 
 
 def _fields(headers: Sequence[str]) -> dict[str, int]:
@@ -139,15 +149,16 @@ def _cells(line: str) -> list[str]:
     return cells if len(cells) > 1 else cells[0].split(",")
 
 
-def _rows(text: str, remarks: Remarks) -> Iterator[tuple[int, str, str, bool]]:
+def _rows(text: str, remarks: Remarks) -> Iterator[tuple[int, str, str, list[str]]]:
     is_stk = bool(_STK_MASK.search(opening(text)))
     sheet = None if is_stk else find_sheet(text, _ranks)
     if sheet and len(_fields(sheet.headers)) == 2:
+        sheet = with_units(sheet, _ranks, _RANKS)
         columns = sheet.columns(_ranks, list(_RANKS), list(_RANKS))
         remarks.leave_unread(sheet.others(columns.values()))
-        is_in_radians = any(
-            word.startswith("rad") for word in header_words(sheet.headers[columns["azimuth"]])
-        )
+        units = [_unit(sheet.headers[columns[field]], field) for field in _RANKS]
+        # A unit that only one header names holds for both.
+        units = [each or "".join(units) for each in units]
         for at, header in enumerate(sheet.headers):
             names = (cells[at] for _, cells in sheet.rows(Remarks()) if cells[at])
             if gateway_headers.ranks(header).get("name", 9) < 2 and len(set(names)) > 1:
@@ -156,11 +167,8 @@ def _rows(text: str, remarks: Remarks) -> Iterator[tuple[int, str, str, bool]]:
                     "its own mask file."
                 )
         for line, cells in sheet.rows(remarks):
-            is_units = line == sheet.header_line + 1 and not re.search(r"\d|[!?]", "".join(cells))
-            if is_units:
-                is_in_radians |= "rad" in cells[columns["azimuth"]].lower()
-            elif not _COMMENT.match(cells[0]):
-                yield line, cells[columns["azimuth"]], cells[columns["elevation"]], is_in_radians
+            if not _COMMENT.match(cells[0]):
+                yield line, cells[columns["azimuth"]], cells[columns["elevation"]], units
         return
     for line, content in _data_lines(text):
         cells = _cells(content)
@@ -169,7 +177,7 @@ def _rows(text: str, remarks: Remarks) -> Iterator[tuple[int, str, str, bool]]:
                 remarks.leave_unread(content.split()[:1])
         elif len(cells) == 2 or (is_stk and len(cells) > 2):
             remarks.leave_unread(["the values after each elevation"] if cells[2:] else [])
-            yield line, cells[0], cells[1], False
+            yield line, cells[0], cells[1], ["", ""]
         else:
             raise InputError(
                 f"Line {line}: “{shortened(content, 40)}” is not an azimuth and an elevation."

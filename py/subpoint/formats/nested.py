@@ -17,6 +17,7 @@ Record = dict[str, Any]
 
 _MOST_JSON_FAULTS = 200
 _XML_CHUNK = 65_536
+_XML_UNIT = re.compile(r"""<([\w:]+)\s+units\s*=\s*["']([^"'<>]*)["']\s*>([^<]*)""")
 _MARKS = re.compile(r"[\s,:]+")
 _JSON_START = re.compile(
     r"""(?://[^\n]*\n\s*|/\*(?s:.*?)\*/\s*)*+(?:\{\s*["'}/]|\[\s*[\[\]{/]|[\[{]\s*$)"""
@@ -127,6 +128,11 @@ def _unwrapped(
 def _past_marks(text: str, at: int) -> int:
     marks = _MARKS.match(text, at)
     return marks.end() if marks else at
+
+
+def with_units_as_text(xml: str) -> str:
+    """Move each `units` attribute behind its value, in brackets, as CCSDS's KVN has it."""
+    return _XML_UNIT.sub(r"<\1>\3 [\2]", xml)
 
 
 def xml_records(

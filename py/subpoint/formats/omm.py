@@ -6,13 +6,22 @@ from datetime import date
 from functools import lru_cache
 
 from subpoint.core.errors import InputError
+from subpoint.core.quantities import read_quantity
+from subpoint.core.times import parse_time
 from subpoint.core.wording import listed, shortened
 from subpoint.formats.delimited import Ranks, find_sheet, header_words
 from subpoint.formats.element_record import ElementRecord, catalogue_number, checked, day_start_us
-from subpoint.formats.nested import Record, is_json, json_records, key_paths, xml_records
+from subpoint.formats.nested import (
+    Record,
+    is_json,
+    json_records,
+    key_paths,
+    with_units_as_text,
+    xml_records,
+)
 from subpoint.formats.remarks import RecordError, Remarks
 from subpoint.formats.tables_out import plain_text
-from subpoint.formats.text import label, number, opening, plain
+from subpoint.formats.text import NO_VALUE, label, number, opening, plain
 from subpoint.formats.tle import read_set
 
 ORBIT_KEYS = (
@@ -24,6 +33,12 @@ ORBIT_KEYS = (
     "MEAN_ANOMALY",
     "BSTAR",
 )
+_UNITS = dict.fromkeys(ORBIT_KEYS[2:6], "°") | {
+    "MEAN_MOTION": "rev/days",
+    "MEAN_MOTION_DOT": "rev/days²",
+    "MEAN_MOTION_DDOT": "rev/days³",
+    "BSTAR": "1/ER",
+}
 _NEEDED = ("NORAD_CAT_ID", "EPOCH", *ORBIT_KEYS)
 _CONVENTIONS = {
     "MEAN_ELEMENT_THEORY": ("SGP4", "SGP/SGP4", "SDP4", "SGP4/SDP4", "TLE"),
@@ -31,7 +46,7 @@ _CONVENTIONS = {
     "TIME_SYSTEM": ("UTC",),
     "CENTER_NAME": ("EARTH",),
 }
-_OTHER_KEYS = "OBJECT_NAME OBJECT_ID MEAN_MOTION_DOT MEAN_MOTION_DDOT EPHEMERIS_TYPE"
+_OTHER_KEYS = "OBJECT_NAME OBJECT_ID MEAN_MOTION_DOT MEAN_MOTION_DDOT EPHEMERIS_TYPE DECAY_DATE"
 _KEYS = {
     key.replace("_", ""): key
     for key in (
@@ -44,12 +59,13 @@ _KEYS = {
     )
 }
 _KEYS |= {f"{stem}{n}": f"TLE_LINE{n}" for stem in ("LINE", "TLE") for n in range(3)}
+_KEYS |= dict.fromkeys(("DECAY",), "DECAY_DATE")
 _KEYS |= dict.fromkeys(("NAME", "SATNAME", "SATELLITENAME"), "TLE_LINE0")
 # The standard's and Space-Track's own keys, of which none bears on the orbit.
 _BOOKKEEPING = re.compile(
     r"CCSDS_OMM_VERS|COMMENT|CREATION_DATE|ORIGINATOR|MESSAGE_ID|CLASSIFICATION(_TYPE)?"
     r"|ELEMENT_SET_NO|REV_AT_EPOCH|SEMI_?MAJOR_AXIS|PERIOD|APOAPSIS|PERIAPSIS|OBJECT_TYPE|RCS_SIZE"
-    r"|COUNTRY_CODE|LAUNCH_DATE|SITE|DECAY_DATE|FILE|GP_ID|DATA_SOURCE|RMS"
+    r"|COUNTRY_CODE|LAUNCH_DATE|SITE|FILE|GP_ID|DATA_SOURCE|RMS"
 )
 
 _OTHER_MESSAGE = re.compile(
@@ -99,8 +115,8 @@ def omm_records(
             seen.add(key)
         fields = {_key(key): value for key, value in message.items() if value not in (None, "")}
         try:
-            yield line, _record(fields, line, remarks)
-        except RecordError as error:
+            yield line, _with_decay(_record(fields, line, remarks), fields)
+        except InputError as error:
             remarks.reject(line, error)
             yield line, None
 
@@ -138,7 +154,7 @@ def _json_messages(text: str, remarks: Remarks) -> Iterator[tuple[int, Record]]:
 
 
 def _xml_messages(text: str, remarks: Remarks) -> Iterator[tuple[int, Record]]:
-    for line, leaves in xml_records(text, "segment", remarks):
+    for line, leaves in xml_records(with_units_as_text(text), "segment", remarks):
         names = (path.rpartition("/")[2].rpartition("[")[2].rstrip("]") for path, _ in leaves)
         yield line, {name: value for name, (_, value) in zip(names, leaves, strict=True)}
 
@@ -165,6 +181,7 @@ def _kvn_messages(text: str, remarks: Remarks) -> Iterator[tuple[int, Record]]:
     key, line, counted_to = "", 1, 0
     for match in _KVN_LINE.finditer(text):
         key, value = match[1].upper(), match[2].strip()
+        key = "DECAY_DATE" if key == "USER_DEFINED_DECAY_DATE" else key
         if key == "COMMENT" or key.startswith("USER_DEFINED"):
             remarks.leave_unread([key.removeprefix("USER_DEFINED_")])
             continue
@@ -174,8 +191,7 @@ def _kvn_messages(text: str, remarks: Remarks) -> Iterator[tuple[int, Record]]:
         if not message:
             line += text.count("\n", counted_to, match.start())
             counted_to = match.start()
-        is_quantity = key.startswith("MEAN_MOTION") or key in ORBIT_KEYS
-        message[key] = value.partition("[")[0] if is_quantity else value
+        message[key] = value
     if key == "BSTAR" and not text.endswith("\n"):
         remarks.reject(line, "The file seems to end in the middle of this set's BSTAR.")
     elif message:
@@ -199,16 +215,37 @@ def _record(fields: Record, line: int, remarks: Remarks) -> ElementRecord:
                 remarks.warn("objects have two numbers", f"{warning} The TLE's was taken.")
             return record
         raise RecordError(f"This set lacks {listed(missing)}.")
-    motion, e, tilt, node, perigee, anomaly, bstar = (number(fields[k], k) for k in ORBIT_KEYS)
+    motion, e, tilt, node, perigee, anomaly, bstar = (_amount(fields, key) for key in ORBIT_KEYS)
     row = (
         catalogue_number(plain(str(fields["NORAD_CAT_ID"]))),
         _epoch_us(plain(str(fields["EPOCH"])).strip()),
         *(motion, e, tilt, node, perigee, anomaly, bstar + 0.0),
-        number(fields.get("MEAN_MOTION_DOT", 0), "MEAN_MOTION_DOT") + 0.0,
-        number(fields.get("MEAN_MOTION_DDOT", 0), "MEAN_MOTION_DDOT") + 0.0,
+        _amount(fields, "MEAN_MOTION_DOT") + 0.0,
+        _amount(fields, "MEAN_MOTION_DDOT") + 0.0,
     )
     designator = label(fields.get("OBJECT_ID"))
     return checked(ElementRecord(row, name, "" if designator == "UNKNOWN" else designator))
+
+
+def _amount(fields: Record, key: str) -> float:
+    """Return a value in the standard's unit, from any that follows it in brackets."""
+    value = fields.get(key, 0)
+    if isinstance(value, str) and "[" in value:
+        value, _, unit = value.partition("[")
+        if (unit := unit.strip("] ")).lower() not in ("", "n/a", _UNITS.get(key, "").lower()):
+            return read_quantity(repr(number(value, key)), _UNITS.get(key, ""), key, unit=unit)
+    return number(value, key)
+
+
+def _with_decay(record: ElementRecord, fields: Record) -> ElementRecord:
+    """Space-Track gives only the day, so the set ends as that begins, or at its own epoch."""
+    if (text := label(fields.get("DECAY_DATE"))).lower() in NO_VALUE:
+        return record
+    try:
+        decay_s = parse_time(text).timestamp()
+    except InputError as error:
+        raise RecordError(f"DECAY_DATE: {error}") from None
+    return record._replace(decay_s=max(decay_s, record.row[1] / 1e6))
 
 
 def _epoch_us(text: str) -> int:

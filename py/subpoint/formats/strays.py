@@ -59,7 +59,7 @@ def known_stray(text: str) -> str | None:
         if re.search(signature, head[:8000]):
             return f"This is {what}"
     words = _words_of_page(head) if is_html(head) else head
-    quoted = f"“{shortened(label(words), 120)}”"
+    quoted = f"“{shortened(label(words[:1000]), 120)}”"
     if "GP data has not updated" in " ".join(words[:2000].split()):
         return (
             "This is CelesTrak's notice (403) that the data has not changed since it was last "
@@ -84,7 +84,7 @@ def stray(text: str) -> str:
     head = opening(text)
     if not head:
         return "The file is empty."
-    quoted = f"“{shortened(label(head), 120)}”"
+    quoted = f"“{shortened(label(head[:1000]), 120)}”"
     is_short = len(head) < _LONGEST_ERROR and head.count("\n") < 8
     if found := known_stray(text) or (is_short and _server_answer("a message", head, quoted)):
         return found

@@ -1,21 +1,26 @@
 """A rate card: a table of terms, with a row for each provider or gateway."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
 
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.limits import GATEWAYS
+from subpoint.core.units import CURRENCY_CODES
 from subpoint.core.wording import listed
 from subpoint.formats.delimited import find_sheet, header_words
-from subpoint.formats.gateway_headers import TERMS, ranks
+from subpoint.formats.gateway_headers import MEASURED, TERMS, ranks
+from subpoint.formats.headings import decimal_mark, with_units
 from subpoint.formats.kinds import kind_of, refuse_other_kinds
 from subpoint.formats.remarks import Remarks
 from subpoint.formats.tables_out import plain_text
-from subpoint.formats.term_cells import CURRENCY, NO_VALUE, term_from
-from subpoint.formats.text import label, plain, tidied
+from subpoint.formats.term_cells import term_from
+from subpoint.formats.text import NO_VALUE, label, plain, tidied
 
 _MOST_ROWS = 2 * GATEWAYS
+_CURRENCY = re.compile(rf"[$€£¥]|\b(?:{CURRENCY_CODES.replace(' ', '|')})\b", re.IGNORECASE)
+_DOLLARS = {"CAD", "AUD", "NZD", "SGD"}
 _CODES = {"$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY"}
 
 
@@ -30,6 +35,7 @@ class TermsRow:
 
 def read_terms(text: str, chosen: Mapping[str, str] | None, remarks: Remarks) -> list[TermsRow]:
     sheet = find_sheet(tidied(text), ranks)
+    sheet = sheet and with_units(sheet, ranks, MEASURED)
     columns = sheet.columns(ranks, ("provider", "name", *TERMS), (), chosen) if sheet else {}
     if not (sheet and columns.keys() & {"provider", "name"} and columns.keys() & set(TERMS)):
         if kind_of(text) != "gateways":
@@ -38,16 +44,17 @@ def read_terms(text: str, chosen: Mapping[str, str] | None, remarks: Remarks) ->
             "This is not a table of terms. It needs a column “provider” or “gateway”, and some of "
             f"{listed(TERMS, len(TERMS))}."
         )
-    remarks.leave_unread(sheet.others(columns.values()))
+    currencies = [n for n, each in enumerate(sheet.headers) if "currency" in header_words(each)]
+    remarks.leave_unread(sheet.others([*columns.values(), *currencies]))
     lines = list(islice(sheet.rows(remarks), _MOST_ROWS + 1))
     if len(lines) > _MOST_ROWS:
         raise LimitError(f"A table of terms has at most {_MOST_ROWS:,} rows.")
-    priced = [index for field, index in columns.items() if field.startswith("price")]
+    priced = [index for field, index in columns.items() if field.startswith("price")] + currencies
     _refuse_two_currencies(
         [row[index] for row in (sheet.headers, *(cells for _, cells in lines)) for index in priced]
     )
-    # Nothing in such a table shows whether 1.500 is one and a half, if its cells are parted by ";".
-    decimal_mark = "." if sheet.delimiter == "," else "?"
+    measured = [column for field, column in columns.items() if field in MEASURED]
+    mark = decimal_mark(sheet, [cells for _, cells in lines], measured)
     rows = []
     for line, cells in lines:
         given = {
@@ -58,9 +65,7 @@ def read_terms(text: str, chosen: Mapping[str, str] | None, remarks: Remarks) ->
         provider, gateway = (label(given.pop(field, "")) for field in ("provider", "name"))
         try:
             terms = {
-                field: term_from(
-                    field, cell, header_words(sheet.headers[columns[field]]), decimal_mark
-                )
+                field: term_from(field, cell, sheet.headers[columns[field]], mark)
                 for field, cell in given.items()
             }
         except InputError as error:
@@ -74,8 +79,8 @@ def read_terms(text: str, chosen: Mapping[str, str] | None, remarks: Remarks) ->
 
 
 def _refuse_two_currencies(texts: list[str]) -> None:
-    found = {each.upper() for text in texts for each in CURRENCY.findall(text.replace("_", " "))}
-    # Beside CAD or AUD, a dollar sign is that dollar.
-    found -= {"$"} if found & {"CAD", "AUD"} else set()
+    found = {each.upper() for text in texts for each in _CURRENCY.findall(text.replace("_", " "))}
+    # Beside the code of another dollar, a dollar sign is that dollar.
+    found -= {"$"} if found & _DOLLARS else set()
     if len(codes := sorted({_CODES.get(each, each) for each in found})) > 1:
         raise InputError(f"The prices are in {listed(codes)}. Convert them to one currency.")

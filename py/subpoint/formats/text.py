@@ -1,16 +1,22 @@
 """From bytes to clean text, and from a cell of text to a name or a number."""
 
 import codecs
-import math
 import re
 import unicodedata
 from contextlib import suppress
 from itertools import islice
 
 from subpoint.core.errors import LimitError
-from subpoint.core.limits import FILE_BYTES
+from subpoint.core.limits import FILE_BYTES, FILE_LINES
+from subpoint.core.quantities import readings
+from subpoint.core.texts import check_text
 from subpoint.core.wording import shortened
 from subpoint.formats.remarks import RecordError
+
+NO_VALUE = frozenset(
+    {"", "-", "--", "n/a", "na", "null", "none", "nan", "tbd", "unknown", "?", "[]", "{}"}
+)
+"""What people write in a cell, in lower case, when they have no value for it."""
 
 _UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _ACCENTED_WORD = re.compile(rb"\w{0,20}+[\x80-\xff][\w\x80-\xff]*")
@@ -18,8 +24,7 @@ _CYRILLIC_WORD = re.compile(rb"[\xb3\xb8\xba\xbf-\xff]{3}")
 _OPENING_FENCE = re.compile(r"\A(\s*)```[\w-]*[ \t]*(?=\n)")
 _ROOT = re.compile(r"(?:(?:<\?.*?\?>|<!--.*?-->|<!(?!--)[^>]*>)\s*)*+<(?:\w+:)?(\w+)", re.DOTALL)
 _HTML_TAG = re.compile(r"html|head|body|title|meta|script|pre|h\d|div|p|br|b|center|table", re.I)
-_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
-_UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufeff\ud800-\udfff]")
+_UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufeff]")
 _PLAIN_SIGNS = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
     | dict.fromkeys("\u200b\u200e\u200f\u2060\ufeff\x00", "")
@@ -87,6 +92,11 @@ def tidied(text: str) -> str:
     text = redecoded(text).lstrip("\ufeff").rstrip("\x00\x1a")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if len(text) > FILE_LINES and (lines := text.count("\n")) > FILE_LINES:
+        raise LimitError(
+            f"The file has {lines:,} lines, and the limit is {FILE_LINES:,}. Split it, or delete "
+            "its empty lines."
+        )
     text, fences = _OPENING_FENCE.subn(r"\1", text, count=1)
     return text.rstrip().removesuffix("```") if fences else text
 
@@ -116,15 +126,16 @@ def label(value: object) -> str:
     """A name as it is stored: composed, trimmed and free of control codes."""
     if value is None:
         return ""
-    text = _UNPRINTABLE.sub("", str(value)).replace("\xa0", " ")
+    check_text(text := str(value), "A name or a value in the file")
+    text = _UNPRINTABLE.sub("", text).replace("\xa0", " ")
     return unicodedata.normalize("NFC", text).strip()
 
 
 def number(value: object, what: str) -> float:
-    """A finite number, with a decimal point or comma."""
-    text = plain(str(value)).strip().replace(",", ".")
+    """Read a number that is too small for thousands, such as an angle, so a comma is decimal."""
+    text = plain(str(value)).strip()
     if value is None or not text:
         raise RecordError(f"{what} is missing.")
-    if not _NUMBER.fullmatch(text) or not math.isfinite(result := float(text)):
+    if not (found := readings(text)):
         raise RecordError(f"{what} “{shortened(str(value), 30)}” is not a number.")
-    return result
+    return found[-1]

@@ -4,14 +4,15 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
 from functools import lru_cache
 
 from subpoint.core.errors import InputError, LimitError
-from subpoint.core.times import YEAR_LAST, in_utc, parse_time, readable
+from subpoint.core.times import readable
 from subpoint.core.wording import shortened
+from subpoint.formats import window_times
 from subpoint.formats.aws_requests import cancelled_ids, is_aws_requests
-from subpoint.formats.calendar import calendar_records, is_calendar
+from subpoint.formats.calendar import is_calendar
+from subpoint.formats.calendar_events import calendar_records
 from subpoint.formats.ccsds_schedule import is_simple_schedule, schedule_records
 from subpoint.formats.delimited import (
     MOST_COLUMNS,
@@ -27,7 +28,7 @@ from subpoint.formats.nested import Record, is_json, json_records
 from subpoint.formats.remarks import RecordError, Rejection, Remarks, not_read
 from subpoint.formats.stk_report import access_table, is_access_report
 from subpoint.formats.tables_out import plain_text
-from subpoint.formats.text import label, number, plain, tidied
+from subpoint.formats.text import label, plain, tidied
 from subpoint.formats.window_zones import has_own_zone, is_utc, zone_in_header, zone_in_title
 from subpoint.scene.bookings import MOST_WINDOWS, ContactStatus, WindowKind
 
@@ -48,8 +49,11 @@ _SPELLINGS = {
     "contact_id": ("contactid tagscontactid",),
     "provider_id": ("providerid bookingid reservationid",),
     "satellite_alias": ("satellitearn",),
+    "event_uid": ("eventuid",),
+    "event_sequence": ("eventsequence",),
 }
 _EDGES = ("start", "end")
+_ID_FIELDS = ("provider", "contact_id", "provider_id", "satellite_alias", "event_uid")
 _RANKS = ranked_spellings(_SPELLINGS)
 _ASIDES = frozenset(
     {
@@ -61,6 +65,7 @@ _ASIDES = frozenset(
         "time",
         "date",
         "datetime",
+        "day",
         "window",
         "number",
         "no",
@@ -87,7 +92,6 @@ _STATUSES: dict[str, ContactStatus] = {
     "missed": "failed",
 }
 _FLAG_SET = ("true", "yes", "y", "1", "x")
-_DAY_ZERO_OF_SPREADSHEETS = datetime(1899, 12, 30)
 
 
 class UnstatedKindError(InputError):
@@ -110,6 +114,8 @@ class ListedWindow:
     contact_id: str = ""
     provider_id: str = ""
     satellite_alias: str = ""
+    event_uid: str = ""
+    event_sequence: int = 0
 
 
 @dataclass(frozen=True)
@@ -119,6 +125,8 @@ class WindowImport:
     """Contacts that were cancelled, refused or failed."""
     cancelled_ids: list[str]
     """Of contacts that the file names by id alone."""
+    cancelled_events: dict[str, int]
+    """The sequence number of each cancelled calendar event, by its UID."""
     rejected: list[Rejection]
     warnings: list[str]
     unread: list[str]
@@ -141,8 +149,15 @@ def _read(text: str, kind: WindowKind | None, columns: dict[str, str] | None) ->
     remarks = Remarks()
     sheet, cells_by_line = _table(text, remarks)
     kind = kind or ("booked" if is_aws_requests(text) else None)
-    found = sheet.columns(_ranks, list(_SPELLINGS), _EDGES, columns)
-    read = set(found.values())
+    dates = _date_columns(sheet.headers, columns or {})
+    date_headers = {sheet.headers[column] for column in dates.values()}
+    found = sheet.columns(
+        lambda header: {} if header in date_headers else _ranks(header),
+        list(_SPELLINGS),
+        _EDGES,
+        columns,
+    )
+    read = {*found.values(), *dates.values()}
     others = [n for n in range(len(sheet.headers)) if n not in read]
     rows: list[tuple[int, dict[str, str]]] = []
     for line, cells in cells_by_line:
@@ -151,6 +166,11 @@ def _read(text: str, kind: WindowKind | None, columns: dict[str, str] | None) ->
                 f"The list has more than {MOST_WINDOWS:,} windows, which is the limit."
             )
         row = {field: label(plain_text(cells[n])) for field, n in found.items()}
+        if "end" not in dates and window_times.is_time_of_day(row["end"]) and "start" in dates:
+            row["may_end_next_day"] = "yes"
+        for edge in _EDGES if dates else ():
+            day = cells[dates.get(edge, min(dates.values()))]
+            row[edge] = window_times.with_date(day, row[edge])
         for n in others:
             if word := _cancellation(sheet.headers[n], cells[n]):
                 row["kind"] = word
@@ -159,9 +179,10 @@ def _read(text: str, kind: WindowKind | None, columns: dict[str, str] | None) ->
     cancelled = cancelled_ids(text) if is_aws_requests(text) else []
     if not (rows or cancelled):
         raise InputError("The file has a header and no windows below it.")
-    is_day_first = _is_day_first([row[edge] for _, row in rows for edge in _EDGES])
+    is_day_first = window_times.is_day_first([row[edge] for _, row in rows for edge in _EDGES])
     title = "\n".join(text.split("\n", sheet.header_line)[: max(0, sheet.header_line - 1)])
     zones = {edge: zone_in_header(sheet.headers[found[edge]]) for edge in _EDGES}
+    zones |= {edge: zones[edge] or zone_in_header(sheet.headers[n]) for edge, n in dates.items()}
     zones = {edge: zone or zones["start"] for edge, zone in zones.items()}
     in_title, windows, gone = zone_in_title(title), [], []
     is_unstated = False
@@ -196,7 +217,12 @@ def _read(text: str, kind: WindowKind | None, columns: dict[str, str] | None) ->
     remarks.leave_unread(sheet.others(read))
     unread = [*remarks.unread]
     warnings = [*remarks.warnings, *not_read(unread)]
-    return WindowImport(windows, gone, cancelled, remarks.rejected, warnings, unread)
+    events = {
+        row["event_uid"]: _sequence(row)
+        for _, row in rows
+        if row.get("event_uid") and _KINDS.get(_stated_kind(row), "busy") is None
+    }
+    return WindowImport(windows, gone, cancelled, events, remarks.rejected, warnings, unread)
 
 
 def _table(text: str, remarks: Remarks) -> tuple[Sheet, Iterable[Row]]:
@@ -268,6 +294,19 @@ def _ranks(header: str) -> Ranks:
     }
 
 
+def _date_columns(headers: list[str], chosen: dict[str, str]) -> dict[str, int]:
+    """Return the column of each edge's date, where its time of day has another column."""
+    dated = [n for n, each in enumerate(headers) if window_times.is_date_header(each)]
+    timed = {f for n, each in enumerate(headers) if n not in dated for f in _ranks(each)}
+    found: dict[str, int] = {}
+    for column in [n for n in dated if headers[n] not in chosen.values()]:
+        is_bare = set(header_words(headers[column])) <= _ASIDES | {"day", "doy", "pass", "contact"}
+        for edge in ["start"] if is_bare else _ranks(headers[column]).keys() & {*_EDGES}:
+            if edge in timed and not (is_bare and edge in found):
+                found[edge] = column
+    return found
+
+
 def _stated_kind(row: dict[str, str]) -> str:
     return re.sub(r"[\s-]+", "_", plain(row.get("kind", "")).casefold().rstrip("."))
 
@@ -292,7 +331,9 @@ def _window(
         kind = _KINDS[stated]
     if kind is None:
         raise RecordError("The kind is missing: write offered, busy or booked.")
-    start_s, end_s = (_time_s(row[edge], edge, is_day_first) for edge in ("start", "end"))
+    start_s, end_s = (window_times.time_s(row[edge], edge, is_day_first) for edge in _EDGES)
+    if end_s < start_s and "may_end_next_day" in row:
+        end_s += 86_400
     # Rounded towards caution: a busy window grows, and any other shrinks.
     down, up = (math.floor, math.ceil) if kind == "busy" else (math.ceil, math.floor)
     if up(end_s) <= down(start_s):
@@ -304,9 +345,20 @@ def _window(
         satellite = re.sub(r"[.,]00?$|\D", "", satellite)
     antenna = _antenna(plain(row.get("antenna", "")))
     where = row.get("gateway", ""), antenna, satellite
-    ids = (row.get(n, "") for n in ("provider", "contact_id", "provider_id", "satellite_alias"))
-    status = _STATUSES.get(stated, "planned")
-    return ListedWindow(line, kind, *where, down(start_s), up(end_s), status, *ids)
+    return ListedWindow(
+        line,
+        kind,
+        *where,
+        down(start_s),
+        up(end_s),
+        _STATUSES.get(stated, "planned"),
+        **{name: row.get(name, "") for name in _ID_FIELDS},
+        event_sequence=_sequence(row),
+    )
+
+
+def _sequence(row: dict[str, str]) -> int:
+    return int(text[:9]) if (text := row.get("event_sequence", "")).isdecimal() else 0
 
 
 def _refuse_local_time(time: str, zone: str) -> None:
@@ -324,22 +376,3 @@ def _antenna(cell: str) -> int | None:
     if not match or not int(match[1]):
         raise RecordError(f"The antenna “{shortened(cell, 30)}” is not a number from 1 up.")
     return int(match[1])
-
-
-def _is_day_first(cells: list[str]) -> bool | None:
-    """Where dates end with the year: None unless the file itself shows which comes first."""
-    dates = [match for cell in cells if (match := YEAR_LAST.match(plain(cell)))]
-    day_first = any(int(date[1]) > 12 or date[2] == "." for date in dates)
-    return None if day_first == any(int(date[3]) > 12 for date in dates) else day_first
-
-
-def _time_s(cell: str, edge: str, is_day_first: bool | None) -> float:
-    text = plain(cell)
-    if not text:
-        raise RecordError(f"The {edge} is missing.")
-    if re.fullmatch(r"\d{5}([.,]\d+)?", text):
-        seconds = round(number(text, edge) * 86_400)
-        return in_utc(_DAY_ZERO_OF_SPREADSHEETS + timedelta(seconds=seconds)).timestamp()
-    if re.fullmatch(r"[1-6]\d{9}(\d{3}|\.\d+)?", text):
-        return float(text) / (1000 if float(text) > 1e11 else 1)
-    return parse_time(text, day_first=is_day_first).timestamp()

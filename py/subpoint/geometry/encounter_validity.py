@@ -13,6 +13,10 @@ Violation = Literal["impossible_covariance", "slow", "curved"]
 
 _MOST_RATIO = 1.1
 _MOST_SHARE_OF_ORBIT = 0.05
+_MOST_VELOCITY_ERROR = 0.2
+_FAST_KM_S = 0.05
+# This much further off, the probability's density has fallen to a hundredth.
+_NEGLIGIBLE_DISTANCE2 = 9.2
 _MOST_ROUNDS = 40
 _SETTLED = 1e-4
 
@@ -47,6 +51,8 @@ def violation(pair: Pair, radius_m: float) -> Violation | None:
     duration_s = 2 * (3 * first.spread_s + radius_m / speed_m_s)
     if duration_s > _MOST_SHARE_OF_ORBIT * min(each.period_s for each in orbits):
         return "slow"
+    if _is_velocity_uncertain(pair) or _meets_again(orbits, covariances, radius_m):
+        return "slow"
     for _ in range(_MOST_ROUNDS):
         assert last
         before, last = last, _crossing(orbits, covariances, last.likeliest, last.time_s)
@@ -55,6 +61,36 @@ def violation(pair: Pair, radius_m: float) -> Violation | None:
         if abs(last.log_rate - before.log_rate) < _SETTLED:
             return None if abs(last.log_rate - first.log_rate) < math.log(_MOST_RATIO) else "curved"
     return "curved"
+
+
+def _is_velocity_uncertain(pair: Pair) -> bool:
+    """The 2D method takes the relative velocity, and so the encounter plane, as exactly known."""
+    summed = sum(_completed(each).covariance[3:, 3:] for each in pair)
+    speed_km_s = np.linalg.norm((pair[1].state - pair[0].state)[3:])
+    return bool(np.trace(summed) > (_MOST_VELOCITY_ERROR * speed_km_s) ** 2)
+
+
+def _meets_again(orbits: list[KeplerOrbit], covariances: list[Floats], radius_m: float) -> bool:
+    """Return whether the objects are about as near, by Mahalanobis distance, at another time.
+
+    It looks up to 0.4 of an orbit each way. At half an orbit a separate conjunction may follow.
+    """
+
+    def distance2(time_s: float) -> float:
+        offset, summed = np.zeros(3), np.eye(3) * (radius_m / 2000) ** 2
+        for sign, orbit, covariance in zip((-1, 1), orbits, covariances, strict=True):
+            state, jacobian = orbit.linearised(orbit.elements, time_s)
+            offset += sign * state[:3]
+            summed += jacobian[:3] @ covariance @ jacobian[:3].T
+        return float(offset @ np.linalg.solve(summed, offset))
+
+    period_s = min(each.period_s for each in orbits)
+    speed_km_s = np.linalg.norm(np.subtract(*(o.states(np.zeros(1))[0, 3:] for o in orbits)))
+    if speed_km_s > _FAST_KM_S:
+        return False
+    shares = np.linspace(_MOST_SHARE_OF_ORBIT, 0.4, 15)
+    nearest = min(distance2(share * period_s) for share in np.r_[-shares, shares].tolist())
+    return nearest < distance2(0) + _NEGLIGIBLE_DISTANCE2
 
 
 def _completed(orbit: UncertainState) -> UncertainState:

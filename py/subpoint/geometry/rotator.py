@@ -1,6 +1,7 @@
 """A pass as commands that an azimuth-elevation rotator can follow."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,6 +9,9 @@ from pydantic import Field, model_validator
 
 from subpoint.core.constants import Floats
 from subpoint.core.values import Frozen
+
+_CLOSE_ENOUGH_DEG = 0.05
+_KEYHOLES_DEG = (2, 5, 10, 20, 40, 90)
 
 
 class Rotator(Frozen):
@@ -30,6 +34,7 @@ class Commands(NamedTuple):
     azimuth_deg: Floats
     elevation_deg: Floats
     is_flipped: bool
+    """The elevation goes past 90°, for the whole pass or a part of it."""
     swings: bool
     """It meets its azimuth stop, and turns all the way round during the pass."""
     error_deg: float
@@ -39,25 +44,72 @@ class Commands(NamedTuple):
 def commands_for(
     rotator: Rotator, times_s: Floats, azimuth_deg: Floats, elevation_deg: Floats
 ) -> Commands:
-    """Unwrapped if the travel allows; or else flipped over the zenith; or else with a swing."""
+    """Return the commands for one pass, over the top if that follows it more closely."""
+    best = _in_one_attitude(rotator, times_s, azimuth_deg, elevation_deg)
+    if best.error_deg > _CLOSE_ENOUGH_DEG and rotator.elevation_max_deg > 90:
+        for each in _over_the_top(rotator, times_s, azimuth_deg, elevation_deg):
+            best = each if each.error_deg < best.error_deg - _CLOSE_ENOUGH_DEG else best
+    return best
+
+
+def _over_the_top(
+    rotator: Rotator, times_s: Floats, azimuth_deg: Floats, elevation_deg: Floats
+) -> Iterator[Commands]:
+    """Yield ways of carrying the elevation on past 90°, in place of a half turn in azimuth.
+
+    Within a keyhole about the zenith, the azimuth moves evenly and the elevation points as near
+    as it can. Keyholes of several sizes are tried, starting upright and starting flipped.
+    """
+    unwrapped, peak = np.unwrap(azimuth_deg, period=360), int(elevation_deg.argmax())
+    half_turn_deg = math.copysign(180, unwrapped[-1] - unwrapped[0])
+    folded = unwrapped - half_turn_deg * (np.arange(len(times_s)) > peak)
+    for radius_deg in _KEYHOLES_DEG:
+        is_outside = elevation_deg < 90 - radius_deg
+        is_outside[[0, -1]] = True
+        path_deg = np.interp(times_s, times_s[is_outside], folded[is_outside])
+        for turn_deg in (0, 180):
+            azimuths = _within(
+                path_deg + turn_deg, rotator.azimuth_min_deg, rotator.azimuth_max_deg
+            )
+            if azimuths is not None:
+                tilt, aside = np.radians(elevation_deg), np.radians(azimuth_deg - azimuths)
+                forward = np.cos(tilt) * np.cos(aside)
+                elevations = 90 - np.degrees(np.arctan2(forward, np.sin(tilt)))
+                yield _followed(
+                    rotator, times_s, (azimuths, elevations), (azimuth_deg, elevation_deg)
+                )
+
+
+def _in_one_attitude(
+    rotator: Rotator, times_s: Floats, azimuth_deg: Floats, elevation_deg: Floats
+) -> Commands:
+    """Unwrap the azimuth if the travel allows, or else flip, or else swing round at the stop."""
     low_deg, high_deg = rotator.azimuth_min_deg, rotator.azimuth_max_deg
     unwrapped = np.unwrap(azimuth_deg, period=360)
-    azimuths, elevations, is_flipped = _within(unwrapped, low_deg, high_deg), elevation_deg, False
+    azimuths, elevations = _within(unwrapped, low_deg, high_deg), elevation_deg
     if azimuths is None and rotator.elevation_max_deg >= 180 - max(elevation_deg.min(), 0):
         azimuths = _within(unwrapped + 180, low_deg, high_deg)
-        if is_flipped := azimuths is not None:
+        if azimuths is not None:
             elevations = 180 - elevation_deg
     if azimuths is None:
         # Centred on the travel, so that a direction out of reach goes to the nearer stop.
         from_deg = (low_deg + high_deg) / 2 - 180
         azimuths = ((azimuth_deg - from_deg) % 360 + from_deg).clip(low_deg, high_deg)
+    return _followed(rotator, times_s, (azimuths, elevations), (azimuth_deg, elevation_deg))
+
+
+def _followed(
+    rotator: Rotator, times_s: Floats, wanted: tuple[Floats, Floats], true: tuple[Floats, Floats]
+) -> Commands:
+    """Hold the wanted azimuths and elevations to the rotator's limits, and measure the error."""
+    azimuths, elevations = wanted
     swings = bool((np.abs(np.diff(azimuths)) > 180).any())
     elevations = elevations.clip(rotator.elevation_min_deg, rotator.elevation_max_deg)
     azimuths = _rate_limited(times_s, azimuths, rotator.azimuth_rate_deg_s)
     elevations = _rate_limited(times_s, elevations, rotator.elevation_rate_deg_s)
-    chord = _direction(azimuths, elevations) - _direction(azimuth_deg, elevation_deg)
+    chord = _direction(azimuths, elevations) - _direction(*true)
     error_deg = 2 * math.degrees(math.asin(min(1, np.linalg.norm(chord, axis=0).max() / 2)))
-    return Commands(azimuths, elevations, is_flipped, swings, error_deg)
+    return Commands(azimuths, elevations, bool(elevations.max() > 90), swings, error_deg)
 
 
 def _within(angles_deg: Floats, low_deg: float, high_deg: float) -> Floats | None:

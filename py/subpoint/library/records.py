@@ -61,7 +61,7 @@ def parse_json(text: str) -> dict[str, Any]:
         if _SURROGATE.search(text):
             json.dumps(content, ensure_ascii=False).encode()
     except UnicodeEncodeError:
-        raise DamagedError("It holds half of a character, which cannot be stored.") from None
+        raise DamagedError("It contains invalid Unicode: half of a surrogate pair.") from None
     except ValueError as error:
         raise DamagedError(f"It is not valid JSON, and may be cut off: {error}.") from None
     if not isinstance(content, dict):

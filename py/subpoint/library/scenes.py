@@ -11,7 +11,7 @@ from subpoint.scene.scene import Scene
 
 class CatalogueRecord(Record):
     format: Literal["subpoint.catalogue"] = "subpoint.catalogue"
-    version: int = 2
+    version: int = 3
     columns: Catalogue
 
     @classmethod
@@ -26,7 +26,7 @@ class SceneRecord(Record):
 
 
 MIGRATIONS["subpoint.catalogue", 1] = MIGRATIONS["subpoint.scene", 1] = fields_added
-MIGRATIONS["subpoint.scene", 2] = fields_added
+MIGRATIONS["subpoint.catalogue", 2] = MIGRATIONS["subpoint.scene", 2] = fields_added
 
 
 def catalogues_needed(scene_record: dict[str, Any]) -> list[str]:

@@ -43,11 +43,15 @@ class ElementSets:
     designators: tuple[str, ...]
     own: tuple[OwnOrbit | None, ...] = ()
     """Empty, or for each satellite the orbit that holds in place of its row, which sums it up."""
+    decays_s: tuple[float | None, ...] = ()
+    """Empty, or for each satellite the time of its re-entry, where the catalogue records one."""
 
     def __post_init__(self) -> None:
         self.rows.flags.writeable = False
         if not any(self.own):
             object.__setattr__(self, "own", ())
+        if not any(self.decays_s):
+            object.__setattr__(self, "decays_s", ())
 
     @classmethod
     def join(cls, parts: Sequence["ElementSets"]) -> "ElementSets":
@@ -59,6 +63,9 @@ class ElementSets:
             tuple(designator for part in parts for designator in part.designators),
             tuple(orbit for part in parts for orbit in part.own or [None] * len(part))
             if any(part.own for part in parts)
+            else (),
+            tuple(time_s for part in parts for time_s in part.decays_s or [None] * len(part))
+            if any(part.decays_s for part in parts)
             else (),
         )
 
@@ -104,7 +111,14 @@ class ElementSets:
         is_same = np.asarray(self.rows[here] == other.rows)
         if len(other) and (self.own or other.own):
             is_same &= [self.own_orbit(at) == other.own_orbit(n) for n, at in enumerate(here)]
+        if len(other) and (self.decays_s or other.decays_s):
+            is_same &= self.ends_s[here] == other.ends_s
         return is_same
+
+    @cached_property
+    def ends_s(self) -> Floats:
+        """The time of each satellite's recorded re-entry, or infinity."""
+        return np.array([each or np.inf for each in self.decays_s or [None] * len(self)], float)
 
     @cached_property
     def content_hash(self) -> str:
@@ -112,6 +126,7 @@ class ElementSets:
         labels += repr(self.own).encode() if self.own else b""
         masses = [each.mass_kg for each in self.own if isinstance(each, StateVector)]
         labels += repr(masses).encode() if any(masses) else b""
+        labels += f"decays {self.decays_s}".encode() if self.decays_s else b""
         return hashlib.sha256(self.rows.tobytes() + labels).hexdigest()[:32]
 
     @cached_property
@@ -128,6 +143,7 @@ class ElementSets:
             tuple(self.names[index] for index in listed),
             tuple(self.designators[index] for index in listed),
             self.own and tuple(self.own[index] for index in listed),
+            self.decays_s and tuple(self.decays_s[index] for index in listed),
         )
 
     def newest(self) -> "ElementSets":

@@ -12,7 +12,7 @@ from subpoint.core.constants import DAY_S, Floats
 from subpoint.core.limits import ANALYSIS_DAYS
 from subpoint.motion.forces import Forces, height_km, main_gravity
 from subpoint.motion.osculating import GM_KM3_S2, length, orbit_axes
-from subpoint.motion.own import Impulse, StateVector
+from subpoint.motion.own import Impulse, StateVector, Thrust
 
 REENTRY_KM = 100.0
 FLIGHT_DAYS = ANALYSIS_DAYS
@@ -38,7 +38,9 @@ def _chebyshev() -> tuple[Floats, Floats, Floats, Floats]:
     return (1 + np.cos(angles)) / 2, series, once, once @ once
 
 
-def _arc(orbit: StateVector, start_s: float, state: Floats, length_s: float) -> Floats | None:
+def _arc(
+    orbit: StateVector, thrusts: list[Thrust], start_s: float, state: Floats, length_s: float
+) -> Floats | None:
     """States (nodes, 6), or None if the arc is too long to settle or to be resolved."""
     shares, series, once, twice = _chebyshev()
     elapsed_s, twice = shares[:, None] * length_s, twice * length_s**2
@@ -63,16 +65,19 @@ def _arc(orbit: StateVector, start_s: float, state: Floats, length_s: float) -> 
             is_resolved = abs(series[-3:] @ path_km).max() < _TAIL_KM
             return np.hstack([path_km, velocities_km_s]) if is_resolved else None
         small = forces.on(path_km, velocities_km_s) - main_gravity(path_km)
+        for each in thrusts:
+            small += _change_km_s(each, np.hstack([path_km, velocities_km_s])) / each.duration_s
     return None
 
 
-def _change_km_s(burn: Impulse, state: Floats) -> Floats:
+def _change_km_s(burn: Impulse | Thrust, states: Floats) -> Floats:
+    """Return the burn's whole change in TEME, for a state (6,) or for each of several (N, 6)."""
     if burn.axes == "teme":
         return np.array(burn.change_km_s)
-    axes = orbit_axes(state[:3], state[3:])
+    axes = orbit_axes(states[..., :3], states[..., 3:])
     if burn.axes == "tnw":
-        tangent = state[3:] / length(state[3:])
-        axes = np.array([tangent, np.cross(axes[2], tangent), axes[2]])
+        tangent, normal = states[..., 3:] / length(states[..., 3:])[..., None], axes[..., 2, :]
+        axes = np.stack([tangent, np.cross(normal, tangent), normal], axis=-2)
     return np.asarray(np.array(burn.change_km_s) @ axes)
 
 
@@ -83,8 +88,11 @@ class Flight:
         self.end_s = self.limit_s
         """Comes forward when the integration meets a re-entry."""
         self.has_reentered = False
-        self._burns = sorted(each for each in orbit.burns if each.time_s >= orbit.epoch_s)
-        self.breaks_s = np.unique([each.time_s for each in self._burns])
+        burns = sorted(each for each in orbit.burns if each.time_s >= orbit.epoch_s)
+        self._impulses = [each for each in burns if isinstance(each, Impulse)]
+        self._thrusts = [each for each in burns if isinstance(each, Thrust)]
+        cutoffs_s = [each.time_s + each.duration_s for each in self._thrusts]
+        self.breaks_s = np.unique([*(each.time_s for each in burns), *cutoffs_s])
         self._state, self._edges_s = np.array(orbit.state), [orbit.epoch_s]
         self._series: list[Floats] = []
 
@@ -94,14 +102,17 @@ class Flight:
 
     def _add_arc(self) -> None:
         start_s = self._edges_s[-1]
-        while self._burns and self._burns[0].time_s <= start_s:
-            self._state[3:] += _change_km_s(self._burns.pop(0), self._state)
+        while self._impulses and self._impulses[0].time_s <= start_s:
+            self._state[3:] += _change_km_s(self._impulses.pop(0), self._state)
+        thrusts = [t for t in self._thrusts if t.time_s <= start_s < t.time_s + t.duration_s]
         natural_s = _ARC_RAD * float(np.sqrt(length(self._state[:3]) ** 3 / GM_KM3_S2))
         # Whole seconds, so that platforms whose last digits differ still take the same arcs.
         end_s = start_s + min(natural_s // 16 * 16, _LONGEST_ARC_S)
-        end_s = min([end_s, *(each.time_s for each in self._burns[:1])])
+        end_s = min([end_s, *self.breaks_s[self.breaks_s > start_s][:1].tolist()])
         with np.errstate(all="ignore"):
-            while (states := _arc(self._orbit, start_s, self._state, end_s - start_s)) is None:
+            while (
+                states := _arc(self._orbit, thrusts, start_s, self._state, end_s - start_s)
+            ) is None:
                 if end_s - start_s < _SHORTEST_ARC_S:
                     self.end_s, self.has_reentered = start_s, True
                     return

@@ -12,7 +12,7 @@ from subpoint.motion.flight import REENTRY_KM
 from subpoint.motion.forces import height_km
 from subpoint.motion.named_frames import NamedFrame
 from subpoint.motion.osculating import FARTHEST_KM, conic_of, length
-from subpoint.motion.own import Impulse, StateVector
+from subpoint.motion.own import Impulse, StateVector, Thrust
 from subpoint.motion.tabulation import refuse_impossible_places
 
 _USUAL_CD = 2.2
@@ -29,7 +29,7 @@ class GivenState:
     area_m2: float | None = None
     cd: float | None = None
     f107: float | None = None
-    burns: tuple[Impulse, ...] = ()
+    burns: tuple[Impulse | Thrust, ...] = ()
 
     def to_orbit(self) -> tuple[StateVector, list[str]]:
         """With warnings."""

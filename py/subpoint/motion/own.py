@@ -22,6 +22,15 @@ class Impulse(NamedTuple):
     change_km_s: tuple[float, float, float]
 
 
+class Thrust(NamedTuple):
+    """A burn at a steady acceleration, which begins at `time_s`. The orbit's axes turn with it."""
+
+    time_s: float
+    axes: BurnAxes
+    change_km_s: tuple[float, float, float]
+    duration_s: float
+
+
 @dataclass(frozen=True, eq=False)
 class Ephemeris:
     """Smooth pieces in order of time, each of at least `WINDOW` nodes."""
@@ -59,7 +68,7 @@ class StateVector:
     drag_m2_kg: float
     """The drag coefficient times the area over the mass. 0 leaves drag out."""
     f107: float
-    burns: tuple[Impulse, ...] = ()
+    burns: tuple[Impulse | Thrust, ...] = ()
     mass_kg: float | None = field(default=None, repr=False)
     """For propellant. The motion depends on `drag_m2_kg` alone."""
 

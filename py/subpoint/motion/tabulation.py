@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from subpoint.core.arrays import ranges
-from subpoint.core.constants import Floats, Indices
+from subpoint.core.constants import EARTH_RATE_RAD_S, Floats, Indices
 from subpoint.core.errors import InputError
 from subpoint.core.progress import Progress
 from subpoint.core.times import readable
 from subpoint.motion.forces import height_km
+from subpoint.motion.frames import turned_east
 from subpoint.motion.named_frames import NamedFrame
 from subpoint.motion.osculating import FARTHEST_KM, GM_KM3_S2, length
 from subpoint.motion.own import WINDOW, Ephemeris
@@ -78,6 +79,7 @@ async def tabulate(
                 block = slice(first, first + _ROWS_AT_ONCE)
                 states[block] = segment.frame.to_teme(times_s[block], states[block], lead_s)
                 await progress.advance(0)
+            _refuse_wrong_frame(segment.frame, times_s, states[:, :3])
             for nodes in _smooth_runs(times_s, states, warn):
                 runs.append(_Run(nodes, max(start_s, nodes[0, 0]), min(end_s, nodes[-1, 0])))
                 await progress.advance(0)
@@ -97,6 +99,35 @@ async def tabulate(
         return None
     pieces = np.array([(len(run.nodes), run.start_s, run.end_s) for run in runs], float)
     return Ephemeris(np.concatenate([run.nodes for run in runs]), pieces)
+
+
+def _refuse_wrong_frame(frame: NamedFrame, times_s: Floats, positions_km: Floats) -> None:
+    """Refuse rows that obey gravity only if the Earth's turn is added to them or taken away.
+
+    Numerov's rule gives the residual acceleration of rows far enough apart to be above rounding.
+    """
+    if len(times_s) < 3:
+        return
+    stride = int(np.clip(60 // np.median(np.diff(times_s)), 1, (len(times_s) - 1) // 2))
+    times_s, positions_km = times_s[::stride][:200], positions_km[::stride][:200]
+    steps_s, is_fixed = np.diff(times_s), frame.kind == "ITRF"
+    if not (is_even := abs(np.diff(steps_s)) < 1e-3).any():
+        return
+
+    def residual(turn_rad_s: float) -> float:
+        path_km = turned_east(positions_km, turn_rad_s * (times_s - times_s[0]))
+        gravity = _gravity_km_s2(path_km)
+        pull_km = (gravity[2:] + 10 * gravity[1:-1] + gravity[:-2]) / 12 * steps_s[1:, None] ** 2
+        misfit = length(np.diff(path_km, 2, axis=0) - pull_km) / length(pull_km)
+        return float(np.median(misfit[is_even]))
+
+    as_named, turned = residual(0), residual(EARTH_RATE_RAD_S * (-1 if is_fixed else 1))
+    if as_named > 0.03 and turned < min(as_named / 8, 0.01):
+        named, true = ("Earth-fixed", "inertial") if is_fixed else ("inertial", "Earth-fixed")
+        raise InputError(
+            f"The file's frame is {named}, but its rows follow gravity only in an {true} frame. "
+            "Correct the frame that its header names."
+        )
 
 
 def _between_leap_seconds(segment: FileSegment) -> Iterator[tuple[float, slice, float, float]]:

@@ -48,6 +48,8 @@ class AntennaWindow(_Span):
     antenna: int | None = Field(None, ge=1, description="Empty for all.")
     satellite_id: int | None = Field(None, description="Empty for any.")
     contact_id: str = ""
+    event_uid: str = Field("", description="Of the calendar event that it came from.")
+    event_sequence: int = Field(0, ge=0, description="The revision of that event.")
 
     @property
     def is_contact(self) -> bool:

@@ -38,10 +38,17 @@ class Catalogue(Frozen):
         [],
         description="Empty, or for each satellite the orbit that holds in place of its elements.",
     )
+    decay_s: list[Annotated[float, Field(gt=-4e9, lt=8e9)] | None] = Field(
+        [], description="Empty, or for each satellite the Unix time of its recorded re-entry."
+    )
 
     @model_validator(mode="after")
     def _equal_lengths(self) -> Self:
-        if any(len(column) != len(self.id) for key, column in self if column or key != "own"):
+        if any(
+            len(column) != len(self.id)
+            for key, column in self
+            if column or key not in ("own", "decay_s")
+        ):
             raise ValueError("the columns of a catalogue differ in length")
         return self
 
@@ -52,6 +59,7 @@ class Catalogue(Frozen):
             name=list(elements.names),
             designator=list(elements.designators),
             own=[stored_orbit(each) if each else None for each in elements.own],
+            decay_s=list(elements.decays_s),
             **columns,
         )
 
@@ -60,7 +68,7 @@ class Catalogue(Frozen):
         for field in ELEMENT_DTYPE.names or ():
             rows[field] = getattr(self, field)
         own = tuple(each.to_orbit() if each else None for each in self.own)
-        return ElementSets(rows, tuple(self.name), tuple(self.designator), own)
+        return ElementSets(rows, tuple(self.name), tuple(self.designator), own, tuple(self.decay_s))
 
 
 def _by_hash(value: Any, info: ValidationInfo) -> ElementSets:

@@ -49,12 +49,13 @@ def _slipped(orbit: OwnOrbit | None, slip_s: float) -> OwnOrbit | None:
     if isinstance(orbit, StateVector):
         state = turned_east(np.reshape(orbit.state, (2, 3)), turn_rad).ravel().tolist()
         burns = tuple(
-            Impulse(
-                time_s + slip_s,
-                axes,
-                tuple(turned_east(km_s, turn_rad * (axes == "teme")).tolist()),
+            each._replace(
+                time_s=each.time_s + slip_s,
+                change_km_s=tuple(
+                    turned_east(each.change_km_s, turn_rad * (each.axes == "teme")).tolist()
+                ),
             )
-            for time_s, axes, km_s in orbit.burns
+            for each in orbit.burns
         )
         return replace(orbit, epoch_s=orbit.epoch_s + slip_s, state=tuple(state), burns=burns)
     return orbit

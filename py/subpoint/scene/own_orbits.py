@@ -3,6 +3,7 @@
 One that replaces an element set takes its id, and outranks it. The set stays where it is.
 """
 
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 from subpoint.core.errors import InputError
@@ -11,6 +12,7 @@ from subpoint.motion.elements import ElementSets
 from subpoint.scene import edits
 from subpoint.scene.constellation import Constellation
 from subpoint.scene.lookup import constellation_named, folded
+from subpoint.scene.orbit_identity import INTERNATIONAL, is_same_object
 from subpoint.scene.scene import Scene
 
 
@@ -24,24 +26,27 @@ def as_satellite(scene: Scene, orbit: ElementSets, satellite_id: int) -> Element
 
 def numbered(scene: Scene, name: str, orbits: ElementSets) -> ElementSets:
     """An object that the constellation already follows by an own orbit keeps its id and name."""
-    known: dict[str, tuple[int, str]] = {}
-    if old := constellation_named(scene, name):
-        held = old.elements.take(~old.elements.is_element_set)
-        for number, own_name, designator in zip(
-            held.index_of, held.names, held.designators, strict=True
-        ):
-            known[folded(own_name)] = known[designator] = number, own_name
-        known.pop("", None)
+    old = constellation_named(scene, name)
+    held = old.elements.take(~old.elements.is_element_set) if old else ElementSets.join([])
+    candidates = defaultdict[str, list[int]](list)
+    for at, (own_name, designator) in enumerate(zip(held.names, held.designators, strict=True)):
+        for key in {folded(own_name), designator, str(held.ids[at])} - {""}:
+            candidates[key].append(at)
     rows, names, free = orbits.rows.copy(), list(orbits.names), edits.next_free_id(scene)
-    taken = set()
+    taken, uses = set[int](), Counter(orbits.designators)
     for index, designator in enumerate(orbits.designators):
-        # Satellites of one launch may share a provisional designator.
-        shared = orbits.designators.count(designator) > 1 if designator in known else True
-        same = known.get(folded(names[index])) or (None if shared else known[designator])
-        if not same or same in taken:
-            same, free = (free, names[index]), free + 1
-        taken.add(same)
-        rows["id"][index], names[index] = same
+        # Satellites of one launch may share a provisional designator, and then only names count.
+        likely = candidates[folded(names[index])] + candidates[designator] * (uses[designator] == 1)
+        same = (
+            at
+            for at in likely
+            if at not in taken and is_same_object(held.take([at]), orbits.take([index]), name)
+        )
+        if (found := next(same, None)) is None:
+            rows["id"][index], free = free, free + 1
+        else:
+            taken.add(found)
+            rows["id"][index], names[index] = held.ids[found], held.names[found]
     return replace(orbits, rows=rows, names=tuple(names))
 
 
@@ -71,7 +76,13 @@ def namesake_of(scene: Scene, orbit: ElementSets) -> int | None:
     """Another satellite that is switched on, and has this one's designator or its name."""
     fleet, name, designator = scene.system.fleet, folded(orbit.names[0]), orbit.designators[0]
     for number, other, launch in zip(fleet.index_of, fleet.names, fleet.designators, strict=True):
-        is_same = launch == designator if launch and designator else folded(other) == name
+        is_alike = bool(INTERNATIONAL.fullmatch(launch)) == bool(
+            INTERNATIONAL.fullmatch(designator)
+        )
+        is_same = (
+            launch == designator if launch and designator and is_alike else folded(other) == name
+        )
+        is_same |= designator == str(number)
         if is_same and number != orbit.ids[0]:
             return number
     return None

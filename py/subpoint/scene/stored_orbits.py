@@ -8,9 +8,10 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from subpoint.core.values import Frozen
-from subpoint.motion.own import WINDOW, BurnAxes, Ephemeris, Impulse, OwnOrbit, StateVector
+from subpoint.motion.own import WINDOW, BurnAxes, Ephemeris, Impulse, OwnOrbit, StateVector, Thrust
 
 _Time = Annotated[float, Field(gt=-4e9, lt=8e9)]
+_Change = tuple[float, float, float]
 
 
 class StoredEphemeris(Frozen):
@@ -46,13 +47,14 @@ class StoredStateVector(Frozen):
     state: tuple[float, ...] = Field(min_length=6, max_length=6, description="In km and km/s.")
     drag_m2_kg: float = Field(ge=0)
     f107: float
-    burns: list[tuple[_Time, BurnAxes, tuple[float, float, float]]] = Field(
-        description="A time, the axes, and the change in km/s."
-    )
+    burns: list[
+        tuple[_Time, BurnAxes, _Change]
+        | tuple[_Time, BurnAxes, _Change, Annotated[float, Field(gt=0)]]
+    ] = Field(description="A time, the axes, the change in km/s, and for a long burn its seconds.")
     mass_kg: float | None = Field(None, gt=0)
 
     def to_orbit(self) -> StateVector:
-        burns = tuple(Impulse(*each) for each in self.burns)
+        burns = tuple(Impulse(*each) if len(each) == 3 else Thrust(*each) for each in self.burns)
         return StateVector(
             self.epoch_s, self.state, self.drag_m2_kg, self.f107, burns, self.mass_kg
         )

@@ -42,7 +42,7 @@ async def open_file(host: Host, name: str, data: bytes) -> list[Incoming]:
     if is_workbook(data):
         await host.require("openpyxl")
     if data.startswith((COMPRESS_MARK, GZIP_MARK, *ZIP_MARKS)):
-        await host.require("unlzw3")
+        await host.require("uncompresspy")
     return unpack(name, data)
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from subpoint.core.errors import InputError
+from subpoint.core.texts import check_texts
 from subpoint.library.artifact import Kind
 from subpoint.library.library import Library
 from subpoint.library.settings import Settings, save_settings
@@ -96,6 +97,7 @@ class WorkbenchState(ABC):
 
     async def configure(self, changes: dict[str, Any]) -> None:
         """They apply to this visit even if they cannot be stored."""
+        check_texts(changes, "A setting")
         old, self.settings = self.settings, self.settings.changed(changes)
         if old.notes and not self.settings.notes:
             self.notes.on_turned_off()

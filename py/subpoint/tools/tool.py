@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from subpoint.core.errors import InputError
 from subpoint.core.refusals import explain
+from subpoint.core.texts import check_text, check_texts
 from subpoint.core.values import Frozen, Validated
 from subpoint.scene.view import Subject
 from subpoint.tools.outcome import Outcome
@@ -95,6 +96,19 @@ class Tool:
             return takers[:1] == [field.name] and not any(name in given for name in takers)
 
         return list(filter(fills, pins))
+
+    def check_texts(self, given: Mapping[str, Any]) -> None:
+        """Refuse texts that could not be stored. Only documents may be longer than a name."""
+        documents = {
+            each.name
+            for each in self.fields
+            if each.control in ("file", "lines")
+            or each.kind == "json"
+            or each.name in ("text", "places")
+        }
+        for name, value in given.items():
+            check_text(str(name), "An argument's name")
+            check_texts(value, f"{name}: the text", is_name=name not in documents)
 
     def parse(self, given: Mapping[str, Any], **context: Any) -> Any:
         """A null stands for an argument left out, as many models send it."""

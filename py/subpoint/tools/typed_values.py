@@ -6,17 +6,16 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from subpoint.core.errors import InputError
-from subpoint.core.times import parse_duration_s
-from subpoint.core.units import UNIT_PATTERN, converted, is_duration, unit_named
+from subpoint.core.quantities import read_quantity, split_amount
+from subpoint.core.units import is_duration, unit_for
 from subpoint.core.wording import shortened
 from subpoint.formats import shallow_json
 from subpoint.scene.lookup import folded
 from subpoint.tools.schema import Field
 
-_QUANTITY = re.compile(rf"([+-]?[\d.,' ]*\d) ?({UNIT_PATTERN})?", re.IGNORECASE)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[,.' ])\d{3}((?P=mark)\d{3})*(?P<rest>[.,]\d+)?")
 _SPACED = re.compile(r"\s*(?:[+−-]?[\d.]+(?:[eE][+-]?\d+)?(?:\s+|$)){3}")
-_ON_A_CLOCK = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d))?")
+_IN_PARTS = re.compile(r"\d+(:[0-5]\d){1,2}|(\d+ ?[a-zA-Z]+ ?){2,}")
 _MOST_COMMAS_IN_A_NAME = 5
 _LONGEST_NUMBER = 60
 
@@ -27,6 +26,8 @@ def read_field(field: Field, typed: str, is_name: Callable[[str], bool] | None =
         return read_number(field, typed)
     if field.kind == "choice":
         return _choice(field, typed)
+    if field.kind == "list" and field.names == "place" and "\n" in typed.strip():
+        return [typed]
     if field.kind == "list" and not typed.lstrip().startswith("["):
         if field.is_numeric:
             return [read_number(field, part) for part in _numbers_in(field, typed)]
@@ -51,67 +52,30 @@ def _choice(field: Field, typed: str) -> str:
 
 
 def read_number(field: Field, typed: str) -> float | str:
-    """In the field's unit."""
+    """Return the value in the field's unit, or the text itself if it is not a number."""
     text = " ".join(typed.replace("−", "-").split())
     if len(text) > _LONGEST_NUMBER:
         return typed
+    digits, unit = split_amount(text) or ("", "")
     try:
         # The S of 60 S is no second.
-        if (found := _QUANTITY.fullmatch(text)) and not (field.axis and text[-1] in "sS"):
-            return _quantity(field, found[1], found[2], typed)
-        if field.axis:
+        if field.axis and not (digits and (not unit or unit_for(unit, field.unit))):
             from subpoint.formats.coordinates import coordinate_deg
 
             return coordinate_deg(text, field.axis)
-        if (clock := _ON_A_CLOCK.fullmatch(text)) and is_duration(field.unit):
-            return _on_a_clock(field, clock)
-        if is_duration(field.unit) and re.fullmatch(r"(\d+ ?[a-zA-Z]+ ?){2,}", text):
-            return converted(parse_duration_s(text), "s", field.unit) or 0
+        is_in_parts = is_duration(field.unit) and _IN_PARTS.fullmatch(text)
+        # More digits after the first number make a range or a list, which the model reads.
+        if not is_in_parts and (not digits or re.search(r"(^|\s)\W?\d", unit)):
+            return text
+        # A plain number stays text, so that a whole one keeps its type.
+        if len(readings(digits)) == 1 and (not unit or unit_for(unit, field.unit) == field.unit):
+            return f"{readings(digits)[0]!r}".removesuffix(".0")
+        return read_quantity(text, field.unit, allows=field.allows)
     except InputError as error:
-        raise InputError(f"{field.name}: {error}") from None
-    return text
-
-
-def _quantity(field: Field, digits: str, spelling: str | None, typed: str) -> float | str:
-    unit = unit_named(spelling) if spelling else field.unit
-    unit = "min" if unit == "m" and is_duration(field.unit) else unit
-    if unit != field.unit and converted(1, unit, field.unit) is None:
-        wanted = f"be in {field.unit}" if field.unit else "be a number with no unit"
-        raise InputError(f"must {wanted}, not “{shortened(typed)}”.")
-
-    def in_unit(number: str) -> float | str:
-        return number if unit == field.unit else converted(float(number), unit, field.unit) or 0
-
-    readings = _readings(digits)
-    if not readings:
-        return read_number(field, f"{digits}°'") if field.axis and " " in digits else typed
-    fitting = [each for each in readings if field.allows(float(in_unit(each)))]
-    if len(fitting) > 1:
-        raise InputError(f"“{typed}” could be {' or '.join(fitting)}. Write the one that you mean.")
-    return in_unit((fitting or readings)[0])
-
-
-def _readings(digits: str) -> list[str]:
-    """A comma before three digits marks thousands in some countries, and decimals in others."""
-    readings = []
-    grouped = _GROUPED.fullmatch(digits)
-    # A single point is always a decimal point.
-    if grouped and not re.fullmatch(r"[+-]?\d+\.\d+", digits):
-        readings.append(digits.replace(grouped["mark"], "").replace(",", "."))
-    if re.fullmatch(r"[+-]?\d*[.,]?\d+", digits):
-        readings.append(digits.replace(",", "."))
-    return readings
-
-
-def _on_a_clock(field: Field, clock: re.Match[str]) -> float:
-    first, second, third = (int(part) for part in clock.groups("0"))
-    seconds = 3600 * first + 60 * second + third
-    if not clock[3] and field.unit != "hours":
+        message = str(error).removeprefix(f"“{shortened(text, 30)}” must ")
         raise InputError(
-            f"“{clock[0]}” could be {first} h {second} min or {first} min {second} s. "
-            "Write the one that you mean."
-        )
-    return converted(seconds, "s", field.unit) or 0
+            f"{field.name}: {'' if message == str(error) else 'must '}{message}"
+        ) from None
 
 
 def _numbers_in(field: Field, typed: str) -> list[str]:

@@ -31,6 +31,7 @@ class Workbench(WorkbenchState):
         tool = self.tool(name, caller)
         if not isinstance(given, Mapping):
             raise InputError(f"The arguments of {name} must be an object of names and values.")
+        tool.check_texts(given)
         try:
             return await self._run(tool, given, caller)
         except MissingInputError as question:

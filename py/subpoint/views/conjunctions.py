@@ -8,7 +8,6 @@ from subpoint.core.errors import InputError, SubpointError
 from subpoint.core.wording import shortened
 from subpoint.formats.cdm import ConjunctionMessage, by_event, read_cdms
 from subpoint.formats.intake import Incoming
-from subpoint.views.forms.actions import open_form
 from subpoint.views.page import Page
 
 _TOOL = "assess_conjunction"
@@ -32,12 +31,7 @@ async def assess_dropped(page: Page, files: Sequence[Incoming]) -> None:
         if name is None:
             continue
         arguments = {"text": "\n".join(each.source for each in event)}
-        if any(each.radius_m for each in event):
-            shown = f"{name} and {len(event) - 1} more of this event" if event[1:] else name
-            # The step shows any refusal, and the other events still get their turn.
-            with suppress(SubpointError):
-                await page.run(_TOOL, arguments, filename=shown)
-        else:
-            text = f"{shortened(name)} gives no hard-body radius for {event[-1].event_text}."
-            page.chat.transcript.add(Notice(text=f"{text} Enter one to assess it."))
-            await open_form(page, _TOOL, arguments, "hard_body_radius_m")
+        shown = f"{name} and {len(event) - 1} more of this event" if event[1:] else name
+        # The step shows any refusal or question, and the other events still get their turn.
+        with suppress(SubpointError):
+            await page.run(_TOOL, arguments, filename=shown)

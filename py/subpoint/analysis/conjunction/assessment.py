@@ -14,7 +14,7 @@ from subpoint.analysis.conjunction.parameters import ConjunctionParameters, from
 from subpoint.analysis.conjunction.trial_burn import try_burn
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.study import Study
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, MissingInputError, Offer
 from subpoint.core.times import iso
 from subpoint.core.wording import counted, figure
 from subpoint.formats.cdm import ConjunctionMessage, by_event, read_cdms
@@ -99,9 +99,17 @@ def _radius_m(messages: Sequence[ConjunctionMessage], given: ConjunctionParamete
     radii_m = [given.hard_body_radius_m, *(each.radius_m for each in reversed(messages))]
     if radius_m := next(filter(None, radii_m), None):
         return radius_m
-    raise InputError(
-        "hard_body_radius_m: the message gives none, and the probability grows with its square. "
-        "Give the sum of the radii of spheres that enclose the two objects."
+    offers, hint = [Offer("Enter a radius", "assess_conjunction", opens_form=True)], ""
+    if own_m := next(filter(None, (each.exclusion_radii_m for each in reversed(messages))), None):
+        total_m = round(sum(own_m), 6)
+        label = f"Use {total_m:g} m, the sum of its exclusion volume radii"
+        offers.insert(0, Offer(label, "assess_conjunction", {"hard_body_radius_m": total_m}))
+        hint = f" Its exclusion volume radii are {own_m[0]:g} and {own_m[1]:g} m."
+    raise MissingInputError(
+        f"hard_body_radius_m: the message gives none for {messages[-1].event_text}, and the "
+        "probability grows with its square. Give the sum of the radii of spheres that enclose the "
+        f"two objects.{hint}",
+        offers,
     )
 
 
@@ -149,4 +157,8 @@ ASSESS_CONJUNCTION = Analysis(
     parameters=ConjunctionParameters,
     run=_assess,
     defaults=from_the_burn,
+    corrections=(
+        "The 2D method is no longer called valid for objects that stay near each other, or whose "
+        "relative velocity is itself uncertain.",
+    ),
 )

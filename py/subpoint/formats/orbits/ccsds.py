@@ -6,7 +6,7 @@ from xml.parsers import expat
 
 from subpoint.core.errors import InputError
 from subpoint.core.progress import Progress
-from subpoint.core.wording import shortened
+from subpoint.core.quantities import read_quantity
 from subpoint.formats.nested import entities_refused
 from subpoint.formats.orbits.rows import (
     at_line,
@@ -19,6 +19,7 @@ from subpoint.formats.remarks import Remarks
 from subpoint.formats.text import label
 from subpoint.motion.named_frames import NamedFrame
 from subpoint.motion.time_scales import unix_s
+from subpoint.scene.orbit_identity import stated_id
 
 KeyValue = tuple[int, str, str]
 """With its line. An ephemeris's row has no key."""
@@ -80,9 +81,11 @@ async def _from_xml(text: str, progress: Progress) -> AsyncIterator[list[KeyValu
             add("", " ".join([row.get(each, "") for each in _ROW_KEYS]))
             row = None
         elif row is not None:
-            if unit and unit.lower() != _ROW_UNITS.get(key, unit.lower()):
-                cause = f"{key} is in “{shortened(unit)}”, and an OEM has {_ROW_UNITS[key]}."
-                raise at_line(parser.CurrentLineNumber + skipped, cause)
+            if unit and key in _ROW_UNITS and unit != _ROW_UNITS[key]:
+                try:
+                    value = repr(read_quantity(value, _ROW_UNITS[key], key, unit=unit))
+                except InputError as error:
+                    raise at_line(parser.CurrentLineNumber + skipped, error) from None
             row[key] = value
         elif key in _MARKS:
             add(f"{_MARKS[key]}_STOP")
@@ -125,7 +128,8 @@ def frame_of(fields: Mapping[str, str], remarks: Remarks) -> NamedFrame:
 
 
 def name_and_designator(fields: Mapping[str, str]) -> tuple[str, str]:
+    """Return the object's name and its id, which is an international designator if it can be."""
     given = label(fields.get("OBJECT_ID"))
     launch = re.fullmatch(r"(\d{4})-?(\d{3})-?([A-Z]{1,3})", given.upper())
     name = label(fields.get("OBJECT_NAME")) or given or "Unnamed"
-    return name, f"{launch[1]}-{launch[2]}{launch[3]}" if launch else ""
+    return name, stated_id(f"{launch[1]}-{launch[2]}{launch[3]}" if launch else given)

@@ -52,7 +52,7 @@ def _add_row(rows: StateRows, cells: list[str]) -> None:
         raise InputError(f"A row has a time and 6 or 9 numbers, and this has {len(cells) - 1}.")
     time_s, state = ccsds_reading_s(cells[0]), numbers_in(cells[1:7])
     # A leap second has no reading of its own. Its neighbours bridge it.
-    if "T23:59:60" not in cells[0]:
+    if ":59:60" not in cells[0]:
         rows.add(time_s, state)
 
 

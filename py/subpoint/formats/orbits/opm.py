@@ -2,12 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, LimitError
+from subpoint.core.limits import FILE_BURNS, FILE_STATES
 from subpoint.core.progress import Progress
+from subpoint.core.quantities import read_quantity
 from subpoint.core.times import readable
 from subpoint.core.wording import shortened
 from subpoint.formats.orbits.ccsds import (
@@ -19,21 +21,22 @@ from subpoint.formats.orbits.ccsds import (
 )
 from subpoint.formats.orbits.rows import at_line, ccsds_reading_s
 from subpoint.formats.remarks import Remarks
-from subpoint.formats.text import number
 from subpoint.motion.given_state import GivenState
 from subpoint.motion.named_frames import NamedFrame
-from subpoint.motion.own import BurnAxes, Impulse
+from subpoint.motion.own import BurnAxes, Impulse, Thrust
 from subpoint.motion.time_scales import unix_s
 
-_LENGTH, _SPEED = {"km": 1.0, "m": 1e-3}, {"km/s": 1.0, "m/s": 1e-3}
-_ORBIT_AXES: dict[str, BurnAxes] = {
-    "RTN": "rtn",
-    "RSW": "rtn",
-    "RIC": "rtn",
-    "QSW": "rtn",
-    "TNW": "tnw",
+# For each frame that follows the orbit: our axes, and which of the file's (from 1) each of them is.
+_ORBIT_AXES: dict[str, tuple[BurnAxes, tuple[int, int, int]]] = {
+    **dict.fromkeys(("RTN", "RSW", "RIC", "QSW", "UVW"), ("rtn", (1, 2, 3))),
+    **dict.fromkeys(("LVLH", "VVLH"), ("rtn", (-3, 1, -2))),
+    **dict.fromkeys(("VNC", "VNB"), ("tnw", (1, -3, 2))),
+    "TNW": ("tnw", (1, 2, 3)),
+    "NTW": ("tnw", (2, -1, 3)),
 }
-_IMPULSE_S, _MOST_IMPULSES = 60, 60
+_LONGEST_IMPULSE_S = 60
+# Within this, axes that are held still or fixed to the Earth turn by about two degrees at most.
+_LONGEST_HELD_S, _LONGEST_EARTH_FIXED_S = 60, 900
 
 
 async def opm_states(
@@ -41,12 +44,20 @@ async def opm_states(
 ) -> list[tuple[str, str, GivenState]]:
     """Each message's name, designator and state."""
     messages: list[list[dict[str, str]]] = []
+    burn_count = 0
     async for block in key_values(text, progress):
         for line, key, value in block:
             if key == "CCSDS_OPM_VERS" or not messages:
                 messages.append([{}])
+                if len(messages) > FILE_STATES:
+                    raise LimitError(f"A file holds at most {FILE_STATES:,} state vectors.")
             if key == "MAN_EPOCH_IGNITION":
                 messages[-1].append({})
+                if (burn_count := burn_count + 1) > FILE_BURNS:
+                    raise LimitError(
+                        f"The file has more than {FILE_BURNS:,} burns, which is the limit. Give a "
+                        "long burn as one, or import an ephemeris."
+                    )
             fields = messages[-1][-1 if key.startswith("MAN_") else 0]
             if fields.setdefault(key, value) != value and key.startswith(("MAN_", "EPOCH", *"XYZ")):
                 raise at_line(line, f"{key} is given twice.")
@@ -57,27 +68,23 @@ async def opm_states(
     ]
 
 
-def _amount(fields: Mapping[str, str], key: str, units: Mapping[str, float]) -> float:
-    """In the first of `units`, which the standard prescribes."""
-    value, _, rest = required(fields, key).partition("[")
-    unit = re.sub(r"[\s\]]", "", rest).lower() or next(iter(units))
-    if unit not in units:
-        raise InputError(f"{key} is in “{shortened(unit)}”, and an OPM has {next(iter(units))}.")
-    return number(value, key) * units[unit]
+def _amount(fields: Mapping[str, str], key: str, unit: str) -> float:
+    """Return a value in `unit`, which the standard prescribes, unless it names its own."""
+    return read_quantity(re.sub(r"(?i)\[\s*n/a\s*\]", "", required(fields, key)), unit, key)
 
 
 def _state(fields: Mapping[str, str], burns: list[dict[str, str]], remarks: Remarks) -> GivenState:
     frame, scale = frame_of(fields, remarks), required(fields, "TIME_SYSTEM")
     epoch_s = unix_s(scale, ccsds_reading_s(required(fields, "EPOCH")))
-    state = [_amount(fields, key, _SPEED if "DOT" in key else _LENGTH) for key in STATE_KEYS]
+    state = [_amount(fields, key, "km/s" if "DOT" in key else "km") for key in STATE_KEYS]
 
-    def stated(key: str, *units: str) -> float | None:
-        value = _amount(fields, key, dict.fromkeys(units, 1.0)) if fields.get(key) else None
+    def stated(key: str, unit: str) -> float | None:
+        value = _amount(fields, key, unit) if fields.get(key) else None
         if value is not None and value < 0:
             raise InputError(f"{key} is negative.")
         return value
 
-    impulses: list[Impulse] = []
+    planned: list[Impulse | Thrust] = []
     for burn in burns:
         ignition_s = unix_s(scale, ccsds_reading_s(burn["MAN_EPOCH_IGNITION"]))
         if ignition_s < epoch_s:
@@ -86,27 +93,31 @@ def _state(fields: Mapping[str, str], burns: list[dict[str, str]], remarks: Rema
                 "earlier burns", f"The burn at {when} lies before the epoch, and is not applied."
             )
         else:
-            impulses += _impulses(burn, ignition_s, frame)
-    body = (
-        stated("MASS", "kg"),
-        stated("DRAG_AREA", "m**2", "m^2", "m2"),
-        stated("DRAG_COEFF", "n/a"),
-    )
-    return GivenState(epoch_s, frame, state, *body, burns=tuple(impulses))
+            planned.append(_burn(burn, ignition_s, frame))
+    body = stated("MASS", "kg"), stated("DRAG_AREA", "m²"), stated("DRAG_COEFF", "")
+    return GivenState(epoch_s, frame, state, *body, burns=tuple(planned))
 
 
-def _impulses(burn: Mapping[str, str], ignition_s: float, frame: NamedFrame) -> Iterator[Impulse]:
-    """A long burn is spread evenly over several."""
-    duration_s = _amount(burn, "MAN_DURATION", {"s": 1.0})
-    change_km_s = np.array([_amount(burn, f"MAN_DV_{axis}", _SPEED) for axis in "123"])
+def _burn(burn: Mapping[str, str], ignition_s: float, frame: NamedFrame) -> Impulse | Thrust:
+    """Return a short burn as an impulse at its middle, and a long one as steady thrust."""
+    duration_s, name = _amount(burn, "MAN_DURATION", "s"), required(burn, "MAN_REF_FRAME")
+    change_km_s = np.array([_amount(burn, f"MAN_DV_{axis}", "km/s") for axis in "123"])
     if not 0 <= duration_s < 3e7 or abs(change_km_s).max() > 10:
         raise InputError(f"The burn at {readable(ignition_s)} has an impossible size or duration.")
-    count = min(max(1, math.ceil(duration_s / _IMPULSE_S)), _MOST_IMPULSES)
-    name = required(burn, "MAN_REF_FRAME")
-    axes = _ORBIT_AXES.get(name.upper(), "teme")
-    for part in range(count):
-        time_s, share_km_s = ignition_s + duration_s * (part + 0.5) / count, change_km_s / count
-        if axes == "teme":
-            own = NamedFrame.called(name, frame.epoch_s)
-            share_km_s = own.to_teme(np.array([time_s]), share_km_s[None])[0]
-        yield Impulse(time_s, axes, tuple(share_km_s.tolist()))
+    middle_s, (stem, _, motion) = ignition_s + duration_s / 2, name.upper().partition("_")
+    if stem in _ORBIT_AXES and motion in ("", "ROTATING", "INERTIAL"):
+        axes, order = _ORBIT_AXES[stem]
+        change_km_s = np.sign(order) * change_km_s[np.abs(order) - 1] + 0.0
+        longest_s = _LONGEST_HELD_S if motion == "INERTIAL" else math.inf
+    else:
+        axes, own = "teme", NamedFrame.called(name, frame.epoch_s)
+        change_km_s = own.to_teme(np.array([middle_s]), change_km_s[None])[0]
+        longest_s = _LONGEST_EARTH_FIXED_S if own.kind == "ITRF" else math.inf
+    if duration_s > longest_s:
+        raise InputError(
+            f"The burn at {readable(ignition_s)} lasts over {longest_s} s in {shortened(name)}. "
+            "Give so long a burn in RTN, TNW or EME2000."
+        )
+    if duration_s <= _LONGEST_IMPULSE_S:
+        return Impulse(middle_s, axes, tuple(change_km_s.tolist()))
+    return Thrust(ignition_s, axes, tuple(change_km_s.tolist()), duration_s)

@@ -20,7 +20,10 @@ from subpoint.motion.tabulation import FileSegment
 
 _BLOCK = 200_000
 _UNIX_DAY = date(1970, 1, 1).toordinal()
-_TIME = re.compile(r"(\d{4}-(?:\d\d-\d\d|\d{3}))[T ]([01]\d|2[0-3]):([0-5]\d):([0-6]\d\.?\d*)Z?")
+_TIME = re.compile(
+    r"(\d{4}-(?:\d\d-\d\d|\d{3}))[T ]([01]\d|2[0-3]|24(?=:00:00\.?0*(?![.\d]))):([0-5]\d)"
+    r":([0-6]\d\.?\d*)(?:Z|([+-])([01]\d):?([0-5]\d)?)?"
+)
 
 
 @dataclass
@@ -78,10 +81,13 @@ def _ccsds_day_s(text: str) -> float:
 
 
 def ccsds_reading_s(text: str) -> float:
-    """By month and day, or by day of the year."""
-    if not (found := _TIME.fullmatch(text)) or (second := float(found[4])) >= 61:
+    """Read a time by month and day or by day of the year, less any offset that it carries."""
+    if not (found := _TIME.fullmatch(text.upper())) or (second := float(found[4])) >= 61:
         raise InputError(f"“{shortened(text, 40)}” is not a time like 2026-07-24T02:00:00.")
-    return _ccsds_day_s(found[1]) + int(found[2]) * 3600 + int(found[3]) * 60 + second
+    minutes = int(found[2]) * 60 + int(found[3])
+    if found[5]:
+        minutes -= int(f"{found[5]}1") * (int(found[6]) * 60 + int(found[7] or 0))
+    return _ccsds_day_s(found[1]) + minutes * 60 + second
 
 
 def numbers_in(cells: Sequence[str]) -> list[float]:

@@ -9,6 +9,7 @@ import numpy as np
 from subpoint.core.constants import Floats
 from subpoint.core.errors import InputError
 from subpoint.core.progress import Progress
+from subpoint.core.units import converted, known_unit
 from subpoint.core.wording import shortened
 from subpoint.formats.orbits.rows import (
     FileObject,
@@ -24,8 +25,9 @@ from subpoint.formats.remarks import Remarks
 from subpoint.motion.named_frames import NamedFrame
 from subpoint.motion.time_scales import tai_readings_s
 
-_COLUMNS = {"ephemeristimepos": 3, "ephemeristimeposvel": 6, "ephemeristimeposvelacc": 9}
-_UNITS_KM = {"meters": 1e-3, "m": 1e-3, "kilometers": 1.0, "km": 1.0, "feet": 0.3048e-3}
+# Older files name the frame within the keyword, as in EphemerisEciTimePosVel.
+_ROWS_KEYWORD = re.compile(r"ephemeris(eci|ecf|j2000|)timepos(vel|velacc|)")
+_KEYWORD_FRAMES = {"eci": "Inertial", "ecf": "Fixed", "j2000": "J2000"}
 _GREGORIAN = re.compile(r"(\d\d?)\s+([A-Za-z]{3})\s+(\d{4})\s+(\d\d?)(:\S+)(\s+UTCG?)?")
 
 
@@ -39,7 +41,10 @@ async def stk_objects(text: str, remarks: Remarks, progress: Progress) -> list[F
             key, *cells = line.split()
             if line[0].isalpha():
                 is_edge = line.lower().split() == ["begin", "segmentboundarytimes"]
-                fields[key.lower()], columns = " ".join(cells), _COLUMNS.get(key.lower(), 0)
+                fields[key.lower()], columns = " ".join(cells), 0
+                if keyword := _ROWS_KEYWORD.fullmatch(key.lower()):
+                    columns = 3 + len(keyword[2])
+                    _take_frame(fields, keyword[1])
                 if not columns and key.lower().startswith("ephemeris") and "time" in key.lower():
                     raise at_line(at, f"{shortened(key)} is not read. Export EphemerisTimePosVel.")
                 if columns and _time_format(fields) not in ("epsec", "iso-ymd", "iso-yd"):
@@ -65,12 +70,21 @@ async def stk_objects(text: str, remarks: Remarks, progress: Progress) -> list[F
     if (stated := fields.get("numberofephemerispoints", "")).isdecimal() and stated != str(count):
         remarks.warn("", f"The file announces {shortened(stated)} points, and holds {count}.")
     unit = fields.get("distanceunit", "Meters")
-    if unit.lower() not in _UNITS_KM:
+    if not (unit_km := converted(1, known_unit(unit) or "", "km")):
         raise InputError(f"The distance unit “{shortened(unit)}” is not read. Export Meters.")
     tai_s = _tai_s(fields, rows.times_s)
     edges_s = _tai_s(fields, [*rows.repeated_s, *(_time_s(fields, each) for each in edges)])
-    wholes = rows.segments(_frame(fields, remarks), tai_s, unit_km=_UNITS_KM[unit.lower()])
+    wholes = rows.segments(_frame(fields, remarks), tai_s, unit_km=unit_km)
     return [FileObject("", "", [part for whole in wholes for part in parted(whole, edges_s)])]
+
+
+def _take_frame(fields: dict[str, str], keyword_frame: str) -> None:
+    if own := _KEYWORD_FRAMES.get(keyword_frame):
+        stated = fields.setdefault("coordinatesystem", own)
+        if (stated.lower() == "fixed") != (own == "Fixed"):
+            raise InputError(
+                f"The CoordinateSystem is {shortened(stated)}, but the rows' keyword says {own}."
+            )
 
 
 def _time_s(fields: dict[str, str], text: str) -> float:

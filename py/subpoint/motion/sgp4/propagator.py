@@ -11,11 +11,13 @@ from subpoint.motion.sgp4.model import Sgp4
 
 # SGP4's formulas stay smooth for a few minutes after an object is judged to have failed.
 _OVERRUN_S = 300.0
+_ON_RECORD = "it has decayed, as its catalogue records"
 
 
 class Propagator(Motion):
     def __init__(self, elements: ElementSets) -> None:
         self._rows, self.ids, self.epochs_s = elements.rows, elements.ids, elements.epochs_s
+        self._decays_s = elements.ends_s
         self.model = Sgp4(elements.rows)
         self._after, self._before = Lifetimes(self.model, 1), Lifetimes(self.model, -1)
 
@@ -41,6 +43,7 @@ class Propagator(Motion):
         satellites = self.select(indices)
         epochs_s = self.epochs_s[satellites]
         start_min, end_min = (start_s - epochs_s) / 60, (end_s - epochs_s) / 60
+        end_s = np.minimum(end_s, self._decays_s[satellites])
         return (
             np.maximum(
                 start_s, epochs_s - 60 * self._before.ends_min(satellites, -end_min, -start_min)
@@ -56,7 +59,8 @@ class Propagator(Motion):
             side, edge_s = (self._after, last_s) if last_s[row] < end_s else (self._before, first_s)
             epoch_s = float(self.epochs_s[row])
             time_s = float(edge_s[row]) if np.isfinite(edge_s[row]) else epoch_s
-            failures.append(Failure(row, time_s, time_s < epoch_s, REASONS[side.reasons[row]]))
+            reason = _ON_RECORD if time_s == self._decays_s[row] else REASONS[side.reasons[row]]
+            failures.append(Failure(row, time_s, time_s < epoch_s, reason))
         return failures
 
     def mean_orbits(self, indices: Selection = None) -> MeanOrbits:

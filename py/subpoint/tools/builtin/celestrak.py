@@ -1,7 +1,7 @@
 """CelesTrak, within its usage policy: on the operator's word, cached, and never retried."""
 
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Literal
 from urllib.parse import urlencode
 
@@ -13,7 +13,8 @@ from subpoint.core.values import (
     Moment,
 )
 from subpoint.core.wording import shortened
-from subpoint.library.records import DamagedError, Record, restore
+from subpoint.formats.kinds import kind_of
+from subpoint.library.records import MIGRATIONS, DamagedError, Record, fields_added, restore
 from subpoint.library.store import DOWNLOADS
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
@@ -31,11 +32,29 @@ class DownloadRefusedError(SubpointError):
         self.url = url
 
 
+class Refusal(Frozen):
+    time: Moment
+    status: int
+    text: str
+
+
 class CachedDownload(Record):
+    """The last good download, or the last answer if none has been good."""
+
     format: Literal["subpoint.download"] = "subpoint.download"
+    version: int = 2
     fetched: Moment
     status: int
     text: str
+    refusal: Refusal | None = None
+    """A later answer that held no element sets."""
+
+    @property
+    def is_good(self) -> bool:
+        return self.status == 200 and kind_of(self.text) == "elements"
+
+
+MIGRATIONS["subpoint.download", 1] = fields_added
 
 
 class FetchCelestrak(Frozen):
@@ -71,12 +90,10 @@ async def fetch_celestrak(context: Context, args: FetchCelestrak) -> Outcome:
     url = f"{CELESTRAK_URL}?{urlencode(query)}"
     download, warnings = await _download(context, args.group.lower(), url)
     if download.status != 200:
-        raise DownloadRefusedError(
-            f"CelesTrak answered {download.status} at {readable(download.fetched)}: "
-            f"“{shortened(download.text, 240)}”. As its policy asks, Subpoint will not ask again "
-            f"before {readable(download.fetched + _FRESH_FOR)}.",
-            url,
-        )
+        raise DownloadRefusedError(_refused(download.status, download.fetched, download.text), url)
+    if refusal := download.refusal:
+        reason = _refused(refusal.status, refusal.time, refusal.text)
+        warnings.append(f"{reason} The download of {readable(download.fetched)} was used instead.")
     if args.update_only:
         outcome = await context.call("update_fleet", {"text": download.text})
     else:
@@ -91,15 +108,24 @@ async def fetch_celestrak(context: Context, args: FetchCelestrak) -> Outcome:
     )
 
 
+def _refused(status: int, time: datetime, text: str) -> str:
+    return (
+        f"CelesTrak answered {status} at {readable(time)}: “{shortened(text, 240)}”. As its policy "
+        f"asks, Subpoint will not ask again before {readable(time + _FRESH_FOR)}."
+    )
+
+
 async def _download(context: Context, group: str, url: str) -> tuple[CachedDownload, list[str]]:
     store, key = context.library.store, DOWNLOADS + group
     # A double click must not become two requests.
     async with context.workbench.download_turn:
         [row] = await store.get([key])
+        cached = None
         with suppress(DamagedError):
             cached = restore(CachedDownload, row.text) if row else None
-            if cached and abs(context.wall_time - cached.fetched) < _FRESH_FOR:
-                return cached, []
+        asked = cached and (cached.refusal.time if cached.refusal else cached.fetched)
+        if cached and asked and abs(context.wall_time - asked) < _FRESH_FOR:
+            return cached, []
         try:
             status, body = await context.host.download(url)
         except SubpointError:
@@ -110,6 +136,9 @@ async def _download(context: Context, group: str, url: str) -> tuple[CachedDownl
             ) from None
         text = body.decode(errors="replace")
         download = CachedDownload(fetched=context.wall_time, status=status, text=text)
+        if cached and cached.is_good and not download.is_good:
+            refusal = Refusal(time=context.wall_time, status=status, text=shortened(text, 240))
+            download = cached.replace(refusal=refusal)
         try:
             await store.commit({key: download.model_dump_json()})
         except StorageError as error:

@@ -155,6 +155,11 @@ def _elements_outcome(
     if bookkeeping := [key for key in read.unread if is_bookkeeping(key)]:
         lines.append(f"Not read, as the orbits do not need them: {listed(bookkeeping, 30)}.")
     warnings, offers = [*read.warnings, *_unusable_warnings(read.elements)], []
+    if decayed := read.elements.take(read.elements.ends_s <= context.clock.timestamp()):
+        message += f" {len(decayed):,} had decayed by the clock's time."
+        dated = zip(decayed.names, decayed.ends_s.tolist(), strict=True)
+        names = listed([f"{shortened(name, 40)} ({iso(end_s)[:10]})" for name, end_s in dated], 12)
+        warnings.append(f"Decayed, and left out of analyses from that day on: {names}.")
     fleet = scene.system.fleet
     if fleet.own and (
         own := fleet.take(~fleet.is_element_set & np.isin(fleet.ids, read.elements.ids))

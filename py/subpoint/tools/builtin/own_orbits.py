@@ -24,6 +24,7 @@ from subpoint.scene.lookup import (
     satellites_named,
     unknown_name,
 )
+from subpoint.scene.orbit_identity import INTERNATIONAL
 from subpoint.scene.orbit_sources import own_span_s
 from subpoint.scene.own_orbits import as_satellite, namesake_of, numbered, put_orbits
 from subpoint.tools.builtin.source import Source, rejection_lines, with_rejections
@@ -160,7 +161,7 @@ def _added(
     if args.replaces:
         stated = orbits.designators[0]
         orbits = as_satellite(old, orbits, find_satellite(old, args.replaces))
-        if stated and stated != (held := orbits.designators[0]):
+        if INTERNATIONAL.fullmatch(stated) and stated != (held := orbits.designators[0]):
             warnings = [
                 *warnings,
                 f"The file is of {stated}, and {shortened(orbits.names[0])} is {held}.",
@@ -179,7 +180,10 @@ def _added(
         message += f" {names} now {'follow theirs' if replaced[1:] else 'follows it'}."
     elif len(orbits) == 1 and (twin := namesake_of(scene, orbits)) is not None:
         other, own = f"{shortened(satellite_name(scene, twin))} ({twin})", str(orbits.ids[0])
-        warnings = [*warnings, f"{other} seems to be the same object, which now counts twice."]
+        warnings = [
+            *warnings,
+            f"{other} has the same name or id. If it is the same object, it now counts twice.",
+        ]
         offers.append(
             Offer(f"Use it for {other}", "adopt_orbit", {"satellite": str(twin), "orbit_of": own})
         )
@@ -190,7 +194,7 @@ def _added(
         warnings = [
             *warnings,
             f"The scene has {listed(twins)} already, and now counts each twice. To replace them, "
-            "import into their constellation.",
+            "import into their constellation, with the same ids.",
         ]
     spans_s = [_span_s(orbits, index) for index in range(len(orbits))]
     if not any(start_s <= context.clock.timestamp() < end_s for start_s, end_s in spans_s):

@@ -59,6 +59,7 @@ class WindowEditor:
         start_s: int,
         end_s: int,
         name: str = "",
+        event: tuple[str, int] = ("", 0),
     ) -> AntennaWindow:
         if antenna and antenna > gateway.antennas:
             raise InputError(
@@ -71,6 +72,8 @@ class WindowEditor:
             "satellite_id": number,
             "start_s": start_s,
             "end_s": end_s,
+            "event_uid": event[0],
+            "event_sequence": event[1],
         }
         if number is None or kind not in ("booked", "locked"):
             return self._add(validated(AntennaWindow, fields | {"antenna": antenna}))

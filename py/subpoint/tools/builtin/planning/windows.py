@@ -62,6 +62,7 @@ async def import_windows(context: Context, args: ImportWindows) -> Outcome:
         await context.host.require("icalendar", "tzdata")
     read, remarks = read_windows(text, args.kind, args.columns), Remarks()
     remarks.rejected += read.rejected
+    read = _without_outdated_events(scene, read, remarks)
     names, known = ListedNames(scene, args.gateway or "", remarks), Reconciliation(scene)
     placed = await _placed(read, names, known, remarks, context.progress.part(0, 0.5))
     replaced = {gateway.id for _, gateway, _ in placed if args.replace}
@@ -69,13 +70,17 @@ async def import_windows(context: Context, args: ImportWindows) -> Outcome:
     # What the provider has confirmed takes the place of the operator's lock on it.
     confirmed = {row.contact_id for row, _, _ in placed if row.kind == "booked" and row.contact_id}
     kept = [w for w in kept if w not in known.released and w.contact_id not in confirmed]
+    revised = {row.event_uid for row, _, _ in placed if row.event_uid}
+    withdrawn = {w for w in scene.windows if w.event_uid in read.cancelled_events} - known.released
+    kept = [w for w in kept if w.event_uid not in revised and w not in withdrawn]
     editor = WindowEditor(scene.replace(plan=scene.plan and known.plan), kept)
     kinds: Counter[str] = Counter()
     for done, (row, gateway, number) in enumerate(sorted(placed, key=lambda each: each[0].start_s)):
         kind = "busy" if row.kind == "booked" and number is None else row.kind
         name = row.contact_id if OWN_ID.fullmatch(row.contact_id) else ""
         try:
-            editor.enter(kind, gateway, row.antenna, number, row.start_s, row.end_s, name)
+            event = row.event_uid, row.event_sequence
+            editor.enter(kind, gateway, row.antenna, number, row.start_s, row.end_s, name, event)
             kinds[kind] += 1
         except InputError as error:
             remarks.reject(row.line, error)
@@ -83,10 +88,12 @@ async def import_windows(context: Context, args: ImportWindows) -> Outcome:
     remarks.rejected.sort(key=lambda each: each.line)
     new_scene, marks = editor.scene(), +known.marks
     held = {each.contact_id for each in new_scene.windows}
-    released = sum(each.contact_id not in held for each in known.released)
+    released = sum(each.contact_id not in held for each in known.released) + len(withdrawn)
     if not (kinds or marks or released or known.not_cancelled):
         if remarks.rejected:
             raise remarks.nothing_read("window")
+        if remarks.warnings:
+            raise InputError(f"The list changes nothing. {remarks.warnings[0]}")
         raise InputError("Every row of the list is cancelled or failed, so it books nothing.")
     rejected = [{"line": each.line, "reason": each.reason} for each in remarks.rejected]
     offering = sorted({gateway.name for row, gateway, _ in placed if row.kind == "offered"})
@@ -102,6 +109,20 @@ async def import_windows(context: Context, args: ImportWindows) -> Outcome:
         [*remarks.warnings, *read.warnings],
         scene=new_scene,
     )
+
+
+def _without_outdated_events(scene: Scene, read: WindowImport, remarks: Remarks) -> WindowImport:
+    """Leave out calendar events of which the scene already has a later revision."""
+    held = {each.event_uid: each.event_sequence for each in scene.windows if each.event_uid}
+    current = []
+    for row in read.windows:
+        if row.event_sequence < held.get(row.event_uid, 0):
+            warning = f"Line {row.line} is older than the revision that the scene has of its event."
+            remarks.warn("are older revisions", warning)
+        else:
+            current.append(row)
+    cancelled = {uid: n for uid, n in read.cancelled_events.items() if n >= held.get(uid, 0)}
+    return replace(read, windows=current, cancelled_events=cancelled)
 
 
 def _tally(counts: Counter[str]) -> str:

@@ -1,0 +1,37 @@
+"""The one check that every text passes on its way in, whether typed, scripted or read."""
+
+from collections.abc import Mapping
+
+from subpoint.core.errors import InputError, LimitError
+from subpoint.core.limits import NAME_CHARACTERS
+
+
+def check_text(text: str, what: str, *, is_name: bool = True) -> None:
+    """Refuse a text that could not be stored, and a name that is too long."""
+    if is_name and len(text) > NAME_CHARACTERS:
+        raise LimitError(
+            f"{what} has {len(text):,} characters, and the limit is {NAME_CHARACTERS:,}."
+        )
+    try:
+        if not text.isascii():
+            text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"{what} contains invalid Unicode: character {error.start + 1:,} is half of a "
+            "surrogate pair. Remove it, or save the text again as UTF-8."
+        ) from None
+
+
+def check_texts(value: object, what: str, *, is_name: bool = True) -> None:
+    """Check every text within lists and mappings. A mapping's keys always count as names."""
+    waiting = [value]
+    while waiting:
+        each = waiting.pop()
+        if isinstance(each, str):
+            check_text(each, what, is_name=is_name)
+        elif isinstance(each, Mapping):
+            for key in each:
+                check_text(str(key), what)
+            waiting += each.values()
+        elif isinstance(each, list | tuple):
+            waiting += each

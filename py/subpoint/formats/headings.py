@@ -1,0 +1,174 @@
+"""The name and the unit in a column's header, a record's key or a row of units."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from subpoint.core.quantities import DecimalMark, decimal_mark_of
+from subpoint.core.units import known_unit, unit_for
+from subpoint.core.wording import shortened
+from subpoint.formats.delimited import Ranks, Sheet, header_words
+from subpoint.formats.remarks import RecordError
+from subpoint.formats.text import NO_VALUE, plain
+
+_BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
+_TOKEN = re.compile(r"[^\W_]+|[°%$€£¥/]")
+_YEAR_OR_RANGE = re.compile(
+    r"(?<![^\W_])(FY ?)?(19|20)\d\d(?![^\W_])|[-+±]?\d+ ?(to|-|–|\.\.+) ?[-+]?\d+|\^|\*\*"
+)
+_ASIDES = frozenset({"in", "approx", "approximate", "estimated", "nominal", "optional", "required"})
+_WORDLIKE = re.compile(r"(min|[a-z]|pass|contact)(/|$)", re.IGNORECASE)
+_LONGEST_UNIT = 4
+_MOST_TOKENS = 24
+_UNITS_LABEL = re.compile(r"\W*(units?|uom|text|string)?\W*", re.IGNORECASE)
+
+
+class Heading(NamedTuple):
+    """One way of parting a header into a name and units."""
+
+    words: tuple[str, ...]
+    units: tuple[str, ...]
+    """As they are spelt. The text in brackets counts as one, even if it is not known."""
+
+    @property
+    def name(self) -> str:
+        return "".join(self.words)
+
+    def fits(self, wanted: str) -> bool:
+        return all(unit_for(each, wanted) for each in self.units)
+
+
+@lru_cache(maxsize=2048)
+def headings(header: str, asides: frozenset[str] = frozenset()) -> tuple[Heading, ...]:
+    """Return the ways of reading a header, those with the longest name first.
+
+    Words among `asides` belong neither to the name nor to the unit. So `Height (m above sea level)`
+    may give the name "heightm" with no unit, and the name "height" with the unit "m".
+    """
+    text = re.sub(r" #\d+$", "", header[:200]).replace("º", "°").replace("#", " number ")
+    text = _YEAR_OR_RANGE.sub("", unicodedata.normalize("NFKC", text))
+    groups = [_tokens(each, asides | _ASIDES) for each in _BRACKETS.findall(text)]
+    bracketed = tuple(_unit_of(each) or " ".join(each) for each in groups if each)
+    whole = _tokens(text, asides | {"in"})
+    found = [*_partings(whole)]
+    if groups:
+        outside = _partings(_tokens(_BRACKETS.sub(" ", text), asides | {"in"}))
+        found += [Heading(each.words, each.units + bracketed) for each in outside]
+    return tuple(found)
+
+
+def _tokens(text: str, asides: Collection[str]) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text)
+    tokens = [each for each in _TOKEN.findall(spaced) if each.casefold() not in asides]
+    return tokens[:_MOST_TOKENS] if set(tokens) != {"/"} else []
+
+
+def _unit_of(tokens: list[str]) -> str | None:
+    """Return the spelling of the unit that these words make. In `mbit_s` the stroke is implied."""
+    if not tokens or "/" in (tokens[0], tokens[-1]):
+        return None
+    words = [each for each in tokens if each.casefold() not in ("/", "per")]
+    if len(words) == 2 and words[0].casefold() in ("°", "deg", "degrees"):
+        words = [f"°{words[1]}"] if words[1].casefold() in ("c", "f") else words
+    spelling = "/".join(words)
+    return spelling if tokens[0].casefold() != "per" and known_unit(spelling) else None
+
+
+def _partings(tokens: list[str]) -> Iterator[Heading]:
+    def words(kept: list[str]) -> tuple[str, ...]:
+        return tuple(header_words(" ".join(kept).replace("%", " percent ")))
+
+    yield Heading(words(tokens), ())
+    for length in range(min(_LONGEST_UNIT, len(tokens)), 0, -1):
+        for first in range(len(tokens) - length, -1, -1):
+            if unit := _unit_of(tokens[first : first + length]):
+                yield Heading(words(tokens[:first] + tokens[first + length :]), (unit,))
+
+
+def column_unit(
+    header: str,
+    wanted: str,
+    is_name: Callable[[Heading], bool],
+    asides: frozenset[str] = frozenset(),
+) -> str:
+    """Return the spelling of the unit that a header states, or nothing if it states none.
+
+    `is_name` recognises the field's names. The user may have chosen a column of another name, and
+    then any unit in its header counts.
+    """
+    ways = headings(header, asides)
+    named = [each for each in ways if is_name(each)]
+    if not named:
+        # Outside brackets, "min" and single letters are words unless they fit as units.
+        named = [
+            each
+            for each in ways
+            if each.units
+            and (
+                each.fits(wanted) or _BRACKETS.search(header) or not _WORDLIKE.match(each.units[0])
+            )
+        ] or [ways[0]]
+        named = named[-1:] if _BRACKETS.search(header) and not named[0].fits(wanted) else named
+    units = next((each for each in named if each.fits(wanted)), named[0]).units
+    if unfit := [each for each in units if not unit_for(each, wanted)]:
+        return unfit[-1]
+    if len({unit_for(each, wanted) for each in units}) > 1:
+        raise RecordError(f"The column “{shortened(header)}” has two units. Keep one of them.")
+    return units[0] if units else ""
+
+
+def with_units(sheet: Sheet, ranks: Callable[[str], Ranks], measured: Collection[str]) -> Sheet:
+    """Join a row of units to the headers, and each column of units to its values.
+
+    `measured` names the fields that hold numbers. The row may stand above or below the header.
+    """
+
+    def is_measured(header: str) -> bool:
+        return not ranks(header).keys().isdisjoint(measured)
+
+    def joined(cells: list[str]) -> list[str] | None:
+        pairs = [
+            (header, "" if plain(cell).lower() in NO_VALUE else cell.strip("#%()[] ") or cell)
+            for header, cell in zip(
+                sheet.headers, [*cells, *[""] * len(sheet.headers)], strict=False
+            )
+        ]
+        stated = [cell for head, cell in pairs if cell and is_measured(f"{head} [{cell}]")]
+        if not stated or any(re.match(r"\W*\d", cell) for _, cell in pairs):
+            return None
+        others = [cell for head, cell in pairs if ranks(head) and not is_measured(head)]
+        is_known = any(known_unit(word) for cell in stated for word in _TOKEN.findall(cell)[:1])
+        if not (is_known or all(map(_UNITS_LABEL.fullmatch, others))):
+            return None
+        return [f"{h} [{c}]" if c and is_measured(f"{h} [{c}]") else h for h, c in pairs]
+
+    above, (line, below) = sheet.neighbours()
+    if headers := joined(below):
+        sheet = replace(sheet, header_line=line, headers=headers)
+    elif any(map(known_unit, above)) and (headers := joined(above)):
+        sheet = replace(sheet, headers=headers)
+    return replace(sheet, unit_columns=_unit_columns(sheet.headers, is_measured, ranks))
+
+
+def _unit_columns(
+    headers: list[str], is_measured: Callable[[str], bool], ranks: Callable[[str], Ranks]
+) -> dict[int, int]:
+    """A column "Height unit" serves the height, and a bare "Unit" the column just before it."""
+    found = {}
+    for column, header in enumerate(headers):
+        *name, last = header_words(header) or [""]
+        if last in ("unit", "units", "uom"):
+            fields = ranks(" ".join(name)).keys()
+            served = [n for n, each in enumerate(headers) if n != column and fields & ranks(each)]
+            for value_column in served if name else range(max(column - 1, 0), column):
+                if is_measured(headers[value_column]):
+                    found[value_column] = column
+    return found
+
+
+def decimal_mark(sheet: Sheet, rows: list[list[str]], columns: Collection[int]) -> DecimalMark:
+    """Return the decimal mark that the numbers in these columns show."""
+    return decimal_mark_of((row[column] for row in rows for column in columns), sheet.usual_mark)
