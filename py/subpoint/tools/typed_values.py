@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from subpoint.core.errors import InputError
-from subpoint.core.quantities import read_quantity, split_amount
+from subpoint.core.quantities import read_quantity, readings, split_amount
 from subpoint.core.units import is_duration, unit_for
 from subpoint.core.wording import shortened
 from subpoint.formats import shallow_json
