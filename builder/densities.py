@@ -11,29 +11,33 @@ HEIGHTS_KM = (
     *range(600, 1000, 40),
     *range(1000, 2501, 100),
 )
-AP = 15
+AP, CALM_AP = 15, 5
 
 
-def _logarithms(flux_sfu: int) -> list[float]:
+def _logarithms(flux_sfu: int, ap: int) -> list[float]:
     """Of the mean over the globe and the year. Longitude stands in for the time of day."""
     np, pymsis = import_module("numpy"), import_module("pymsis")
     dates = np.datetime64("2021-01-15T00") + np.arange(12) * np.timedelta64(730, "h")
     lats_deg = np.degrees(np.arcsin(np.arange(-11, 12, 2) / 12))
-    fluxes, aps = np.full(12, flux_sfu), np.full((12, 7), AP)
+    fluxes, aps = np.full(12, flux_sfu), np.full((12, 7), ap)
     found = pymsis.calculate(
         dates, np.arange(0, 360, 45), lats_deg, HEIGHTS_KM, fluxes, fluxes, aps, version=0
     )
     return list(np.log(found[..., 0].astype(float).mean(axis=(0, 1, 2))))
 
 
-def main() -> None:
-    rows = zip(HEIGHTS_KM, *map(_logarithms, FLUXES_SFU), strict=True)
+def _rows(ap: int) -> str:
+    rows = zip(HEIGHTS_KM, *(_logarithms(flux, ap) for flux in FLUXES_SFU), strict=True)
     lines = [f"{height:4}" + "".join(f" {each:.3f}" for each in row) for height, *row in rows]
+    return '"""\n' + "\n".join(lines) + '\n"""\n'
+
+
+def main() -> None:
     TARGET.write_text(
-        f'"""NRLMSISE-00 at Ap {AP}, averaged. `builder/densities.py` writes this file."""\n\n'
-        f"FLUXES_SFU = {FLUXES_SFU}\n\n"
+        '"""NRLMSISE-00, averaged. `builder/densities.py` writes this file."""\n\n'
+        f"FLUXES_SFU = {FLUXES_SFU}\nAP, CALM_AP = {AP}, {CALM_AP}\n\n"
         "# A height in km, then the natural logarithm of the density in kg/m³ at each flux.\n"
-        'ROWS = """\n' + "\n".join(lines) + '\n"""\n',
+        f"ROWS = {_rows(AP)}CALM_ROWS = {_rows(CALM_AP)}",
         "utf-8",
     )
 

@@ -5,9 +5,13 @@ import pytest
 
 from rig import ISS
 from subpoint.core.constants import EARTH_RATE_RAD_S, MU_KM3_S2, WGS84_RADIUS_KM
-from subpoint.core.errors import InputError
-from subpoint.motion.atmosphere import density_kg_m3
+from subpoint.core.errors import InputError, MissingInputError
+from subpoint.core.times import parse_time
+from subpoint.motion import solar
+from subpoint.motion.atmosphere import densities_kg_m3, density_kg_m3
 from subpoint.motion.decay import DragOrbits, descend
+from subpoint.motion.fleet import motion_of
+from subpoint.motion.space_weather import CyclingSun, SteadySun
 
 native = pytest.mark.native
 CUBESAT = {"mass_kg": 4, "area_m2": 0.03, "cd": 2.2}
@@ -19,7 +23,7 @@ async def summary(rig, **arguments):
 
 async def test_a_cubesat_lasts_as_in_a_full_integration(rig):
     """Cowell's method with J2 and NRLMSISE-00 gives 1,089 days."""
-    found = await summary(rig, altitude_km=500, inclination_deg=97.4)
+    found = await summary(rig, altitude_km=500, inclination_deg=97.4, f107=150)
     assert found["lifetime_days"] == pytest.approx(1089, rel=0.04)
     assert found["lifetime_high_activity_days"] < 5 * 365 < found["lifetime_low_activity_days"]
     assert found["meets_5_year_rule"] is found["meets_25_year_rule"] is True
@@ -52,12 +56,12 @@ def test_an_eccentric_orbit_falls_as_it_does_step_by_step():
         state = state + step_s / 6 * (a + 2 * b + 2 * c + rates(state + step_s * c))
         elapsed_s += step_s
     orbit = DragOrbits(*np.array([[low_km], [high_km], [0], [drag_m2_kg]]))
-    assert descend(orbit, 150).elapsed_s[-1, 0] == pytest.approx(elapsed_s, rel=0.03)
+    assert descend(orbit, SteadySun(150)).elapsed_s[-1, 0] == pytest.approx(elapsed_s, rel=0.03)
 
 
 @native
 async def test_delta_v_and_propellant_follow_the_textbook(rig):
-    given = {"altitude_km": 800, "inclination_deg": 90, "isp_s": 300} | CUBESAT
+    given = {"altitude_km": 800, "inclination_deg": 90, "isp_s": 300, "f107": 150} | CUBESAT
     answer = await rig.call("orbit_lifetime", **given)
     found, radius_km = answer["summary"], WGS84_RADIUS_KM + 800
     speed_m_s = 1000 * (MU_KM3_S2 / radius_km) ** 0.5
@@ -78,11 +82,10 @@ async def test_delta_v_and_propellant_follow_the_textbook(rig):
 @native
 async def test_a_satellite_is_taken_at_the_height_at_which_it_flies(rig):
     await rig.call("import_elements", text=ISS)
-    answer = await rig.call("orbit_lifetime", satellite=25544)
+    answer = await rig.call("orbit_lifetime", satellite=25544, **CUBESAT)
     [row] = answer["tables"]["satellites"]["rows"]
     assert (row["perigee_km"], row["apogee_km"]) == pytest.approx((414, 424), abs=3)
-    assert "example" in answer["message"]
-    assert "mass and area are examples" in answer["warnings"][0]
+    assert answer["summary"]["deorbit_propellant_kg"] is None
 
 
 @native
@@ -122,8 +125,13 @@ async def test_what_cannot_be_meant_is_refused(rig, arguments, cause):
 async def test_a_state_vector_keeps_its_own_drag(rig):
     state = {"position_km": [6800, 0, 0], "velocity_km_s": [0, 0, 7.66], "frame": "TEME"}
     await rig.call("add_state_vector", name="Cube", epoch="now", **state, **CUBESAT)
-    own = await rig.call("orbit_lifetime", satellites="Cube")
-    typed = await summary(rig, satellites="Cube")
+    own = await rig.call("orbit_lifetime", satellites="Cube", isp_s=220)
+    typed = await summary(rig, satellites="Cube", isp_s=220)
+    doubled = await rig.call("orbit_lifetime", satellites="Cube", cd=4.4)
+    assert (
+        doubled["summary"]["lifetime_days"]
+        == (await summary(rig, satellites="Cube", cd=4.4))["lifetime_days"]
+    )
     for key in ("lifetime_days", "deorbit_propellant_kg", "hold_propellant_kg_per_year"):
         assert own["summary"][key] == typed[key]
     assert "example" not in " ".join([own["message"], *own["warnings"]])
@@ -131,7 +139,7 @@ async def test_a_state_vector_keeps_its_own_drag(rig):
     await rig.call("slip_launch", satellites="Cube", slip_s=-60)
     await rig.call("add_burn", satellite="Cube", time="+1m", along_track_m_s=0.01)
     await rig.call("import_scenario", text=(await rig.call("export_scenario"))["text"], load=True)
-    later = (await rig.call("orbit_lifetime", satellites="Cube", start="+2m"))["summary"]
+    later = (await rig.call("orbit_lifetime", satellites="Cube", start="+2m", isp_s=220))["summary"]
     assert later["deorbit_propellant_kg"] == pytest.approx(typed["deorbit_propellant_kg"], rel=0.05)
 
 
@@ -141,3 +149,90 @@ async def test_the_burn_for_the_five_year_rule_meets_it(rig):
     needed_m_s = (await summary(rig, **given))["five_year_delta_v_m_s"]
     await rig.call("add_burn", satellite="Polar 1-01", time="now", along_track_m_s=-needed_m_s)
     assert (await summary(rig, **given))["lifetime_years"] == pytest.approx(5, rel=0.2)
+
+
+@pytest.mark.parametrize(
+    ("start", "altitude_km", "inclination_deg", "mass_kg", "area_m2", "days"),
+    [
+        ("2000-03-01", 480, 51.6, 4, 0.03, 586),
+        ("2016-03-01", 500, 97.4, 12, 0.06, 3330),
+        ("2022-09-01", 490, 97.5, 100, 1.2, 574),
+    ],
+)
+async def test_a_past_lifetime_follows_the_observed_sun(
+    rig, start, altitude_km, inclination_deg, mass_kg, area_m2, days
+):
+    """The reference integrates NRLMSISE-00 with each day's observed flux and Ap."""
+    orbit = {"altitude_km": altitude_km, "inclination_deg": inclination_deg}
+    found = await summary(rig, start=start, mass_kg=mass_kg, area_m2=area_m2, **orbit)
+    assert found["lifetime_days"] == pytest.approx(days, rel=0.08)
+
+
+@native
+@pytest.mark.parametrize(("year", "height_km"), [(2027, 500.0), (2034, 450.0), (2060, 620.0)])
+def test_a_descent_through_the_cycle_agrees_with_daily_steps(year, height_km):
+    start_s, drag_m2_kg = (year - 1970) * 365.25 * 86_400, 0.011
+    heights_km = np.arange(100.0, 700)
+    densities = densities_kg_m3(heights_km, *solar.activity("expected"))
+    days, now_km, last_cycle = 0, height_km, densities.shape[1] - 132
+    while now_km > 200:
+        month = int(solar.months_from_first(start_s + days * 86_400))
+        month = min(month, last_cycle + (month - last_cycle) % 132)
+        density = np.interp(now_km + 10.7, heights_km, densities[:, month])
+        now_km -= 86_400e3 * density * drag_m2_kg * (MU_KM3_S2 * (WGS84_RADIUS_KM + now_km)) ** 0.5
+        days += 1
+    orbit = DragOrbits(*np.array([[height_km], [height_km], [90], [drag_m2_kg]]))
+    found_s = descend(orbit, CyclingSun(start_s, "expected")).elapsed_s[-1, 0]
+    assert found_s / 86_400 == pytest.approx(days, rel=0.02)
+
+
+@native
+async def test_the_rules_depend_on_the_start_and_count_from_the_mission_s_end(rig):
+    given = {"altitude_km": 500, "inclination_deg": 97.4, "mass_kg": 12, "area_m2": 0.06}
+    found = await summary(rig, start="2027-01-01", **given)
+    assert 7.5 < found["lifetime_years"] < 9.5 and found["meets_5_year_rule"] is False
+    assert (
+        found["lifetime_high_activity_days"]
+        < found["lifetime_days"]
+        < found["lifetime_low_activity_days"]
+    )
+    assert found["five_year_delta_v_m_s"] > 0
+    later = await summary(rig, start="2027-01-01", mission_years=5, **given)
+    assert later["meets_5_year_rule"] is True and later["five_year_delta_v_m_s"] == 0
+    assert later["years_after_mission"] == pytest.approx(found["lifetime_years"] - 5, abs=0.011)
+
+
+@native
+async def test_a_missing_mass_is_asked_for_and_the_profile_answers(rig):
+    with pytest.raises(MissingInputError, match="mass or the area of Imager") as asked:
+        await rig.call("orbit_lifetime", satellites="Imager")
+    offer = asked.value.offers[0]
+    await rig.call(offer.tool, **offer.arguments, **CUBESAT)
+    own = await rig.call("orbit_lifetime", satellites="Imager")
+    assert (
+        own["summary"]["lifetime_days"]
+        == (await summary(rig, satellites="Imager"))["lifetime_days"]
+    )
+    with pytest.raises(MissingInputError) as asked:
+        await rig.call("orbit_lifetime")
+    others = asked.value.offers[-1]
+    assert (await rig.call(others.tool, **others.arguments))["digest"] == own["digest"]
+
+
+@native
+@pytest.mark.parametrize("radius_km", [6700, 6850])
+async def test_a_state_vector_without_a_mass_is_used_while_drag_cannot_matter(rig, radius_km):
+    velocity_km_s = [0, 0, (MU_KM3_S2 / radius_km) ** 0.5]
+    state = {"position_km": [radius_km, 0, 0], "velocity_km_s": velocity_km_s, "frame": "TEME"}
+    answer = await rig.call("add_state_vector", name="Cube", epoch="now", **state)
+    end_s = parse_time(answer["satellites"][0]["end"]).timestamp()
+
+    def positions_km():
+        fleet = rig.workbench.scene.system.fleet
+        return motion_of(fleet.take([len(fleet) - 1])).positions_teme_km([end_s, end_s + 60])[0]
+
+    without_km = positions_km()
+    assert np.isnan(without_km[1]).all() and "Without a mass and an area" in answer["message"]
+    await rig.call("set_satellite_profile", satellites="Cube", mass_kg=100, area_m2=1)
+    assert np.isfinite(with_km := positions_km()).all()
+    assert 1 < np.linalg.norm(with_km[0] - without_km[0]) / velocity_km_s[2] < 5

@@ -27,7 +27,7 @@ OPM = opm(states([0])[0])
 
 def read(text):
     remarks = Remarks()
-    return finish(read_orbits(text, "Own", remarks, Progress())), remarks.warnings
+    return finish(read_orbits(text, "Own", remarks, Progress()))[0], remarks.warnings
 
 
 def misses_m(fleet, seconds=BETWEEN):
@@ -149,8 +149,7 @@ def test_a_leap_second_is_crossed_without_a_jump_in_the_orbit():
         (OEM[:-700], "may be cut off"),
         (SP3[:-700], "may be cut off"),
         (oem(segment(HOUR[:40]), segment(HOUR[30:])), "overlap"),
-        (OPM, "Drag is left out"),
-        (OPM + "MASS = 4 [kg]\nDRAG_AREA = 0.03 [m**2]", "assumes a drag coefficient of 2.2"),
+        (opm([6500, 0, 0, 0, 7, 0]), "comes down within one orbit"),
     ],
     ids=lambda value: value[:20],
 )

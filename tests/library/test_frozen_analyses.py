@@ -20,6 +20,7 @@ NEED_THE_SOLVER = {
 }
 # The released calls whose numbers have been corrected since, each with words of that correction.
 CORRECTED = {
+    ("1.1", "orbit_lifetime"): "follows the solar cycle",
     ("1.0", "data_delivery"): "generates no data while it cannot be propagated",
     ("1.0", "plan_contacts, least cost"): "has no need or gap",
     ("1.0", "gaps_and_use"): "has no need or gap",

@@ -98,6 +98,7 @@ async def test_every_analysis_runs_on_a_mixed_fleet_and_gives_the_span():
     few = {"satellites": ["Own", "New", "Polar 1-10", "Polar 1-11"], "hours": 6}
     more = {
         "coverage": {"grid_deg": 20},
+        "orbit_lifetime": {"mass_kg": 4, "area_m2": 0.03},
         "revisit": {"grid_deg": 20},
         "outage_impact": {"gateway": "Troll"},
         "service": {"grid_deg": 20},

@@ -46,11 +46,12 @@ def _drift_warnings(scope: Scope) -> Iterator[str]:
     is_low = mean.altitude_km - mean.axis_km * mean.eccentricity < _DRAG_BELOW_KM
     allowed_s = np.where(is_low, _DRAG_DRIFT_DAYS, _DRIFT_DAYS) * DAY_S
     first_s, last_s = scope.motion.usable_span_s(*scope.window_s)
-    old, dragless = [], []
+    old = []
     for index, orbit in enumerate(scope.fleet.own):
         if isinstance(orbit, StateVector) and first_s[index] < last_s[index]:
-            old += [scope.fleet.names[index]] * bool(scope.end_s > orbit.epoch_s + allowed_s[index])
-            dragless += [scope.fleet.names[index]] * bool(is_low[index] and not orbit.drag_m2_kg)
+            old += [scope.fleet.names[index]] * bool(
+                last_s[index] > orbit.epoch_s + allowed_s[index]
+            )
     if old:
         yield (
             f"The window runs days past the state vector of {listed(old)}. Its error "
@@ -58,8 +59,6 @@ def _drift_warnings(scope: Scope) -> Iterator[str]:
             "and drag may be twice or half of what is assumed, so times may be seconds "
             "to minutes off."
         )
-    if dragless:
-        yield f"Drag is left out for {listed(dragless)}, in low orbit. Give a mass and an area."
 
 
 def _burn_warnings(scope: Scope) -> Iterator[str]:

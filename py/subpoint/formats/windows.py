@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.times import readable
@@ -345,16 +346,10 @@ def _window(
         satellite = re.sub(r"[.,]00?$|\D", "", satellite)
     antenna = _antenna(plain(row.get("antenna", "")))
     where = row.get("gateway", ""), antenna, satellite
-    return ListedWindow(
-        line,
-        kind,
-        *where,
-        down(start_s),
-        up(end_s),
-        _STATUSES.get(stated, "planned"),
-        **{name: row.get(name, "") for name in _ID_FIELDS},
-        event_sequence=_sequence(row),
-    )
+    status = _STATUSES.get(stated, "planned")
+    window = ListedWindow(line, kind, *where, down(start_s), up(end_s), status)
+    ids: dict[str, Any] = {name: row.get(name, "") for name in _ID_FIELDS}
+    return replace(window, **ids, event_sequence=_sequence(row))
 
 
 def _sequence(row: dict[str, str]) -> int:

@@ -17,6 +17,7 @@ _RETIRED = {
     "latency": {"any_gateway"},
     "find_eclipses": _GROUND,
     "close_approaches": _GROUND,
+    "orbit_lifetime": _GROUND,
 }
 """By tool, the arguments that versions 1.0 and 1.1 took and that no longer exist."""
 

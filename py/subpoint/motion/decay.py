@@ -6,6 +6,7 @@ import numpy as np
 
 from subpoint.core.constants import EARTH_RATE_RAD_S, MU_KM3_S2, WGS84_RADIUS_KM, Floats
 from subpoint.motion.atmosphere import density_kg_m3
+from subpoint.motion.space_weather import Sun
 
 REENTRY_KM = 120.0
 HIGHEST_PERIGEE_KM = 2000.0
@@ -45,8 +46,8 @@ def apsis_speed_km_s(here_km: Floats | float, opposite_km: Floats | float) -> Fl
     return np.asarray(np.sqrt(2 * MU_KM3_S2 * opposite / (here * (here + opposite))))
 
 
-def _sinking_km_s(orbits: DragOrbits, f107: float) -> tuple[Floats, Floats]:
-    """How fast the semi-major axis shrinks, and how fast a × e does."""
+def _sinking_km_s(orbits: DragOrbits, f107: float) -> tuple[Floats, Floats, Floats]:
+    """Return how fast the semi-major axis and a × e shrink, and the drag's mean height in km."""
     low_km, high_km, inclination_deg, drag_m2_kg = orbits
     axis_km, swing_km = WGS84_RADIUS_KM + (low_km + high_km) / 2, (high_km - low_km) / 2
     e, inclination = (swing_km / axis_km)[:, None], np.radians(inclination_deg)
@@ -54,28 +55,45 @@ def _sinking_km_s(orbits: DragOrbits, f107: float) -> tuple[Floats, Floats]:
     arc = np.arccos(1 - _AIR_DEPTH_KM / np.maximum(swing_km, _AIR_DEPTH_KM / 2))
     cosine = np.cos(arc[:, None] * _NODES)
     floor_km = low_km + _POLAR_DIP_KM * np.sin(inclination) ** 2
-    density = density_kg_m3(floor_km[:, None] + swing_km[:, None] * (1 - cosine), f107)
+    heights_km = floor_km[:, None] + swing_km[:, None] * (1 - cosine)
+    density = density_kg_m3(heights_km, f107)
     weight = density * np.sqrt((1 + e * cosine) / (1 - e * cosine))
     wind_km_s = EARTH_RATE_RAD_S * (WGS84_RADIUS_KM + low_km) * np.cos(inclination)
     headwind = (1 - wind_km_s / apsis_speed_km_s(low_km, high_km)) ** 2
     scale = 1000 * drag_m2_kg * headwind * np.sqrt(MU_KM3_S2 * axis_km) * arc / np.pi
-    return scale * (weight * (1 + e * cosine)).mean(1), scale * (weight * (cosine + e)).mean(1)
+    return (
+        scale * (weight * (1 + e * cosine)).mean(1),
+        scale * (weight * (cosine + e)).mean(1),
+        (weight * heights_km).sum(1) / np.maximum(weight.sum(1), 1e-300),
+    )
 
 
-def holding_km_s2(orbits: DragOrbits, f107: float) -> Floats:
-    """The mean thrust, given at perigee, that makes up for drag."""
+def holding_km_s(orbits: DragOrbits, sun: Sun, span_s: float) -> Floats:
+    """Return the delta-v, given at perigee, that makes up for the drag of a span of time."""
     axis_km = WGS84_RADIUS_KM + (orbits.perigee_km + orbits.apogee_km) / 2
     speed_km_s = apsis_speed_km_s(orbits.perigee_km, orbits.apogee_km)
-    return np.asarray(_sinking_km_s(orbits, f107)[0] * MU_KM3_S2 / (2 * axis_km**2 * speed_km_s))
+    sinking_km_s, _, height_km = _sinking_km_s(orbits, sun.f107)
+    sunk_km = sinking_km_s * sun.reference_s(height_km, np.full(len(axis_km), span_s))
+    return np.asarray(sunk_km * MU_KM3_S2 / (2 * axis_km**2 * speed_km_s))
 
 
-def descend(orbits: DragOrbits, f107: float) -> Descent:
+def time_to_lead_s(orbits: DragOrbits, f107: float, lead_s: float) -> Floats:
+    """Return how long drag takes to bring a satellite this far ahead of one without drag.
+
+    The mean motion grows by 1.5 (da/dt) / a a second, so the lead is 0.75 (da/dt) t² / a.
+    """
+    axis_km = WGS84_RADIUS_KM + (orbits.perigee_km + orbits.apogee_km) / 2
+    sinking_km_s = np.maximum(_sinking_km_s(orbits, f107)[0], 1e-30)
+    return np.asarray(np.sqrt(lead_s * axis_km / (0.75 * sinking_km_s)))
+
+
+def descend(orbits: DragOrbits, sun: Sun) -> Descent:
     """Down to `REENTRY_KM`, by the midpoint rule. No perigee may be above `HIGHEST_PERIGEE_KM`.
 
     The steps are in height, so a century costs no more than a week.
     """
 
-    def lowered(now: DragOrbits, drop_km: Floats, rates: tuple[Floats, Floats]) -> DragOrbits:
+    def lowered(now: DragOrbits, drop_km: Floats, rates: tuple[Floats, ...]) -> DragOrbits:
         rounding_km = drop_km * rates[1] / rates[0]
         low_km, high_km = now[0] - drop_km + rounding_km, now[1] - drop_km - rounding_km
         return now._replace(perigee_km=low_km, apogee_km=high_km)
@@ -89,14 +107,17 @@ def descend(orbits: DragOrbits, f107: float) -> Descent:
         drop_km = np.minimum(low_km / 60 + (high_km - low_km) / 30, left_km).clip(0)
         if drop_km.max(initial=0) < 1e-6:
             return Descent._make(map(np.array, zip(*steps, strict=True)))
-        rates = _sinking_km_s(lowered(orbits, drop_km / 2, _sinking_km_s(orbits, f107)), f107)
-        orbits, elapsed_s = lowered(orbits, drop_km, rates), elapsed_s + drop_km / rates[0]
+        halfway = lowered(orbits, drop_km / 2, _sinking_km_s(orbits, sun.f107))
+        sinking_km_s, _, height_km = rates = _sinking_km_s(halfway, sun.f107)
+        reference_s = sun.reference_s(height_km, elapsed_s) + drop_km / sinking_km_s
+        elapsed_s = np.where(drop_km > 0, sun.elapsed_s(height_km, reference_s), elapsed_s)
+        orbits = lowered(orbits, drop_km, rates)
         steps.append((elapsed_s, *orbits[:2]))
 
 
-def perigees_lasting_km(orbit: DragOrbits, f107: float, lifetimes_s: Floats) -> Floats:
+def perigees_lasting_km(orbit: DragOrbits, sun: Sun, lifetimes_s: Floats) -> Floats:
     """To which one orbit's perigee must be lowered to last no longer. Its own, if that will do."""
     lows_km = np.geomspace(min(REENTRY_KM + 1, orbit.perigee_km[0]), orbit.perigee_km[0], 64)
     trials = orbit.take([0] * len(lows_km))._replace(perigee_km=lows_km)
-    lasts_s = descend(trials, f107).elapsed_s[-1]
+    lasts_s = descend(trials, sun).elapsed_s[-1]
     return np.asarray(np.interp(np.log(lifetimes_s), np.log(lasts_s.clip(1)), lows_km))

@@ -8,15 +8,19 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from subpoint.core.constants import DAY_S, Floats
+from subpoint.core.constants import DAY_S, WGS84_RADIUS_KM, Floats
 from subpoint.core.limits import ANALYSIS_DAYS
+from subpoint.motion.decay import DragOrbits, time_to_lead_s
 from subpoint.motion.forces import Forces, height_km, main_gravity
-from subpoint.motion.osculating import GM_KM3_S2, length, orbit_axes
+from subpoint.motion.osculating import GM_KM3_S2, conic_of, length, orbit_axes
 from subpoint.motion.own import Impulse, StateVector, Thrust
 
 REENTRY_KM = 100.0
 FLIGHT_DAYS = ANALYSIS_DAYS
+MOST_LEAD_S = 5.0
 
+# This is 100 kg with 1 m², in air twice as dense as the month's mean.
+_TYPICAL_DRAG_M2_KG = 2 * 0.022
 _DEGREE = 48
 _ARC_RAD = 3.0
 _SHORTEST_ARC_S, _LONGEST_ARC_S = 1.0, DAY_S
@@ -82,9 +86,9 @@ def _change_km_s(burn: Impulse | Thrust, states: Floats) -> Floats:
 
 
 class Flight:
-    def __init__(self, orbit: StateVector) -> None:
+    def __init__(self, orbit: StateVector, longest_s: float = FLIGHT_DAYS * DAY_S) -> None:
         self._orbit, self.start_s = orbit, orbit.epoch_s
-        self.limit_s = orbit.epoch_s + FLIGHT_DAYS * DAY_S
+        self.limit_s = orbit.epoch_s + longest_s
         self.end_s = self.limit_s
         """Comes forward when the integration meets a re-entry."""
         self.has_reentered = False
@@ -144,6 +148,21 @@ class Flight:
 
 
 @lru_cache(maxsize=128)
-def flight_of(orbit: StateVector) -> Flight:
+def flight_of(orbit: StateVector, longest_s: float = FLIGHT_DAYS * DAY_S) -> Flight:
     """Fleets share it, so that a what-if elsewhere does not integrate it again."""
-    return Flight(orbit)
+    return Flight(orbit, longest_s)
+
+
+@lru_cache(maxsize=4096)
+def usable_s(orbit: StateVector) -> float:
+    """Return for how long a state vector is used, in whole minutes.
+
+    One without drag is used for as long as typical drag could not move a rise by `MOST_LEAD_S`.
+    """
+    conic = conic_of(np.array([orbit.state[:3]]), np.array([orbit.state[3:]]))
+    low_km, high_km = conic.perigee_km - WGS84_RADIUS_KM, conic.apogee_km - WGS84_RADIUS_KM
+    if orbit.drag_m2_kg or low_km[0] < REENTRY_KM:
+        return FLIGHT_DAYS * DAY_S
+    typical = DragOrbits(low_km, high_km, np.zeros(1), np.array([_TYPICAL_DRAG_M2_KG]))
+    lasts_s = float(time_to_lead_s(typical, orbit.f107, MOST_LEAD_S)[0])
+    return min(max(lasts_s // 60, 1) * 60, FLIGHT_DAYS * DAY_S)

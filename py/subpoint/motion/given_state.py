@@ -1,4 +1,4 @@
-"""A state vector as it is given: checked, and with what is assumed for it put in words."""
+"""A state vector as it is given: checked, and turned into the engines' frame."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,16 +7,13 @@ import numpy as np
 
 from subpoint.core.constants import WGS84_RADIUS_KM
 from subpoint.core.errors import InputError
-from subpoint.motion.atmosphere import MEAN_F107
 from subpoint.motion.flight import REENTRY_KM
 from subpoint.motion.forces import height_km
 from subpoint.motion.named_frames import NamedFrame
 from subpoint.motion.osculating import FARTHEST_KM, conic_of, length
 from subpoint.motion.own import Impulse, StateVector, Thrust
+from subpoint.motion.solar import expected_f107
 from subpoint.motion.tabulation import refuse_impossible_places
-
-_USUAL_CD = 2.2
-_DRAG_BELOW_KM = 1_000
 
 
 @dataclass(frozen=True)
@@ -25,14 +22,11 @@ class GivenState:
     frame: NamedFrame
     state: Sequence[float]
     """A position in km and a velocity in km/s."""
-    mass_kg: float | None = None
-    area_m2: float | None = None
-    cd: float | None = None
     f107: float | None = None
     burns: tuple[Impulse | Thrust, ...] = ()
 
     def to_orbit(self) -> tuple[StateVector, list[str]]:
-        """With warnings."""
+        """Return the orbit and any warnings. Its drag comes later, from the satellite's profile."""
         epoch_s, given = np.array([self.epoch_s]), np.array([self.state], float)
         refuse_impossible_places(epoch_s, given[:, :3])
         state = self.frame.to_teme(epoch_s, given)[0]
@@ -49,23 +43,12 @@ class GivenState:
             )
         if length(np.cross(state[:3], state[3:])) < 1:
             raise InputError("The state has no speed across the Earth, so it is in no orbit.")
-        has_drag, cd = self.mass_kg and self.area_m2, _USUAL_CD if self.cd is None else self.cd
-        drag_m2_kg = cd * (self.area_m2 or 0) / self.mass_kg if self.mass_kg else 0.0
         perigee_km, warnings = conic.perigee_km - WGS84_RADIUS_KM, []
         if perigee_km < REENTRY_KM:
             warnings.append(
                 f"Its perigee is at {perigee_km:,.0f} km, so it comes down within one orbit. "
                 "Check the frame: an Earth-fixed velocity lacks the Earth's turning."
             )
-        elif perigee_km < _DRAG_BELOW_KM and not has_drag:
-            warnings.append("Drag is left out, since it needs both a mass and an area.")
-        elif perigee_km < _DRAG_BELOW_KM:
-            assumed = [f"a drag coefficient of {cd:g}"] * (self.cd is None)
-            assumed += [f"a moderate Sun (F10.7 of {MEAN_F107:g})"] * (self.f107 is None)
-            warnings += [f"Drag assumes {' and '.join(assumed)}."] * bool(assumed)
-        f107 = float(self.f107 or MEAN_F107)
-        mass_kg = float(self.mass_kg) if self.mass_kg else None
-        orbit = StateVector(
-            float(self.epoch_s), tuple(state.tolist()), drag_m2_kg, f107, self.burns, mass_kg
-        )
+        f107 = float(self.f107 or expected_f107(self.epoch_s))
+        orbit = StateVector(float(self.epoch_s), tuple(state.tolist()), 0.0, f107, self.burns)
         return orbit, warnings

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from subpoint.core.constants import Flags, Floats, Indices
+from subpoint.core.constants import DAY_S, Flags, Floats, Indices
 from subpoint.core.times import readable
 from subpoint.motion.atmosphere import MEAN_F107
 from subpoint.motion.elements import ElementSets
-from subpoint.motion.flight import FLIGHT_DAYS, REENTRY_KM, Flight, flight_of
+from subpoint.motion.flight import FLIGHT_DAYS, MOST_LEAD_S, REENTRY_KM, Flight, flight_of, usable_s
 from subpoint.motion.osculating import orbit_axes
 from subpoint.motion.own import Impulse, StateVector
 from subpoint.motion.protocol import Failure, Motion, Selection
@@ -37,14 +37,24 @@ def _ending(flight: Flight, start_s: float, end_s: float) -> tuple[float, str] |
             time = readable(flight.end_s // 60 * 60)
             return flight.end_s, f"to about {time}, when it falls below {REENTRY_KM:g} km"
     if flight.limit_s < end_s:
-        return flight.limit_s, f"for at most {FLIGHT_DAYS} days, to {readable(flight.limit_s)}"
+        return flight.limit_s, _limit_text(flight)
     return None
+
+
+def _limit_text(flight: Flight) -> str:
+    if flight.limit_s < flight.start_s + FLIGHT_DAYS * DAY_S:
+        return (
+            f"to {readable(flight.limit_s)}, after which drag could move a rise by over "
+            f"{MOST_LEAD_S:g} s. Give it a mass and an area, and it is followed for {FLIGHT_DAYS} "
+            "days"
+        )
+    return f"for at most {FLIGHT_DAYS} days, to {readable(flight.limit_s)}"
 
 
 class Integrated(SampledMotion):
     def __init__(self, fleet: ElementSets, orbits: Sequence[StateVector]) -> None:
         super().__init__(fleet)
-        self._flights = [flight_of(each) for each in orbits]
+        self._flights = [flight_of(each, usable_s(each)) for each in orbits]
 
     def raw_states_teme(self, satellites: Indices, times_s: Floats, with_velocity: bool) -> Floats:
         times_s = np.broadcast_to(times_s, (len(satellites), times_s.shape[1]))
@@ -78,7 +88,7 @@ class Integrated(SampledMotion):
             if ending := _ending(flight, start_s, end_s):
                 failures.append(Failure(satellite, ending[0], False, f"{reason} {ending[1]}"))
             elif flight.start_s > start_s + 0.05:
-                reason += f" on, for at most {FLIGHT_DAYS} days"
+                reason += f" on, {_limit_text(flight)}"
                 failures.append(Failure(satellite, flight.start_s, True, reason))
         return failures
 

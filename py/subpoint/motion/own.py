@@ -66,7 +66,10 @@ class StateVector:
     state: tuple[float, ...]
     """A position in km and a velocity in km/s."""
     drag_m2_kg: float
-    """The drag coefficient times the area over the mass. 0 leaves drag out."""
+    """The drag coefficient times the area over the mass, or 0 if they are not known.
+
+    A scene fills it in from the satellite's profile. Versions 1.0 and 1.1 stored it here.
+    """
     f107: float
     burns: tuple[Impulse | Thrust, ...] = ()
     mass_kg: float | None = field(default=None, repr=False)

@@ -4,9 +4,7 @@ import math
 from collections.abc import Sequence
 from datetime import datetime
 
-from subpoint.core.constants import DAY_S
 from subpoint.core.intervals import Interval
-from subpoint.core.limits import ANALYSIS_DAYS
 from subpoint.core.times import from_unix
 from subpoint.core.wording import counted, listed
 from subpoint.motion.elements import ElementSets
@@ -22,7 +20,10 @@ def own_span_s(orbit: OwnOrbit | None) -> Interval | None:
     """None for an element set. A state vector may come down before its end."""
     source = without_burns(orbit)
     if isinstance(source, StateVector):
-        return source.epoch_s, source.epoch_s + ANALYSIS_DAYS * DAY_S
+        # Imported late: the page starts without it.
+        from subpoint.motion.flight import usable_s
+
+        return source.epoch_s, source.epoch_s + usable_s(source)
     return source.span_s if source else None
 
 

@@ -4,15 +4,18 @@ One that replaces an element set takes its id, and outranks it. The set stays wh
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 
 from subpoint.core.errors import InputError
 from subpoint.core.wording import shortened
 from subpoint.motion.elements import ElementSets
 from subpoint.scene import edits
+from subpoint.scene.bodies import Body
 from subpoint.scene.constellation import Constellation
 from subpoint.scene.lookup import constellation_named, folded
 from subpoint.scene.orbit_identity import INTERNATIONAL, is_same_object
+from subpoint.scene.profile import OwnProfile
 from subpoint.scene.scene import Scene
 
 
@@ -70,6 +73,21 @@ def put_orbits(scene: Scene, name: str, orbits: ElementSets, *, injected: bool) 
                 "Import into that constellation, or into a new one."
             )
     return scene
+
+
+def with_bodies(scene: Scene, bodies: Mapping[int, Body]) -> Scene:
+    """Put each stated mass, area and drag coefficient into the profile of the satellite's id."""
+    profiles = {each.satellite_id: each.profile for each in scene.profiles}
+    stated = {
+        n: body for n, body in bodies.items() if any(body) and n in scene.system.fleet.index_of
+    }
+    for number, body in stated.items():
+        values = {name: getattr(body, name) for name in ("mass_kg", "area_m2", "cd")}
+        profiles[number] = scene.profile_of(number).replace(
+            **{k: v for k, v in values.items() if v}
+        )
+    own = [OwnProfile(satellite_id=number, profile=profiles[number]) for number in sorted(profiles)]
+    return scene.replace(profiles=own) if stated else scene
 
 
 def namesake_of(scene: Scene, orbit: ElementSets) -> int | None:

@@ -60,7 +60,7 @@ class Scene(Frozen):
     @cached_property
     def system(self) -> System:
         """The assets that analyses see: toggles and what-ifs applied."""
-        return System(self.constellations, self.gateways, self.mutations)
+        return System(self.constellations, self.gateways, self.mutations, self._own_profiles)
 
     @cached_property
     def has_what_ifs(self) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache, reduce
 from itertools import pairwise
 
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from subpoint.core.intervals import Interval, intersection, is_within, merged
 from subpoint.motion.elements import ElementSets
+from subpoint.motion.own import StateVector
+from subpoint.scene.bodies import Body, body_of, with_drag
 from subpoint.scene.constellation import Constellation
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.mutations import (
@@ -26,6 +28,7 @@ from subpoint.scene.mutations import (
     ReducedCapacity,
     SatelliteOutage,
 )
+from subpoint.scene.profile import Profile
 
 ALWAYS: Interval = (-math.inf, math.inf)
 
@@ -36,7 +39,9 @@ class System:
         constellations: Sequence[Constellation],
         gateways: Sequence[Gateway],
         mutations: Sequence[Mutation],
+        profiles: Mapping[int, Profile],
     ) -> None:
+        self._profiles = profiles
         self._constellations = constellations
         self._gateways = [each for each in gateways if each.enabled]
         self._satellite_outages = [each for each in mutations if isinstance(each, SatelliteOutage)]
@@ -49,7 +54,7 @@ class System:
     @property
     def fleet(self) -> ElementSets:
         """The satellites that are switched on, each once by its newest set, in order of id."""
-        fleet = _fleet_of(tuple(each.elements for each in self._constellations if each.enabled))
+        fleet = with_drag(self._stored_fleet, self._drags) if self._drags else self._stored_fleet
         if not self._manoeuvres:
             return fleet
         # Imported late: the page starts without it.
@@ -57,16 +62,37 @@ class System:
 
         return manoeuvred(fleet, self._manoeuvres)
 
+    @property
+    def _stored_fleet(self) -> ElementSets:
+        return _fleet_of(tuple(each.elements for each in self._constellations if each.enabled))
+
+    @cached_property
+    def _drags(self) -> tuple[tuple[int, float], ...]:
+        """The index and the drag of each state vector whose profile bears on its drag."""
+        return tuple(
+            (index, self.body(index).drag_m2_kg or 0.0)
+            for index, orbit in enumerate(self._stored_fleet.own)
+            if isinstance(orbit, StateVector) and any(body_of(self._profile(index), None))
+        )
+
+    def _profile(self, index: int) -> Profile:
+        own = self._profiles.get(int(self._stored_fleet.ids[index]))
+        return own or self._constellations[self.constellation_of[index]].profile
+
+    def body(self, index: int) -> Body:
+        """Return what is known of the mass and area of the satellite at this index of `fleet`."""
+        return body_of(self._profile(index), self._stored_fleet.own_orbit(index))
+
     @cached_property
     def constellation_of(self) -> NDArray[np.intp]:
         """For each satellite of `fleet`, the index of the first constellation that holds it.
 
         One that holds its element set goes first, so that an ephemeris changes no profile.
         """
-        owners = np.full((2, len(self.fleet)), -1, np.intp)
+        owners = np.full((2, len(self._stored_fleet)), -1, np.intp)
         for index, constellation in reversed(list(enumerate(self._constellations))):
             if constellation.enabled:
-                places = np.searchsorted(self.fleet.ids, constellation.elements.ids)
+                places = np.searchsorted(self._stored_fleet.ids, constellation.elements.ids)
                 owners[0, places] = owners[1, places[constellation.elements.is_element_set]] = index
         return np.asarray(np.where(owners[1] < 0, owners[0], owners[1]))
 

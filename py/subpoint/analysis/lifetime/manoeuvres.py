@@ -10,9 +10,10 @@ from subpoint.motion.decay import (
     HIGHEST_PERIGEE_KM,
     DragOrbits,
     apsis_speed_km_s,
-    holding_km_s2,
+    holding_km_s,
     perigees_lasting_km,
 )
+from subpoint.motion.space_weather import Sun
 
 YEAR_DAYS = 365.25
 RULES_YEARS = (5, 25)
@@ -28,8 +29,9 @@ class Lowering(NamedTuple):
     delta_v_m_s: float
 
 
-def holding_m_s_per_year(orbit: DragOrbits, f107: float) -> float:
-    return float(holding_km_s2(orbit, f107)[0]) * 1000 * YEAR_DAYS * DAY_S
+def holding_m_s_per_year(orbit: DragOrbits, sun: Sun, years: float) -> float:
+    """Return the mean over these years from the start."""
+    return float(holding_km_s(orbit, sun, years * YEAR_DAYS * DAY_S)[0]) * 1000 / years
 
 
 def lowering(orbit: DragOrbits, perigee_km: float) -> Lowering:
@@ -39,11 +41,11 @@ def lowering(orbit: DragOrbits, perigee_km: float) -> Lowering:
     return Lowering(perigee_km, float(slower_km_s) * 1000)
 
 
-def lowerings_for_rules(orbit: DragOrbits, f107: float) -> dict[int, Lowering]:
+def lowerings_for_rules(orbit: DragOrbits, sun: Sun) -> dict[int, Lowering]:
     """By the rule's years. The rules are for low orbits alone."""
     if orbit.perigee_km[0] > HIGHEST_PERIGEE_KM:
         return {}
-    lows_km = perigees_lasting_km(orbit, f107, np.array(RULES_YEARS) * YEAR_DAYS * DAY_S)
+    lows_km = perigees_lasting_km(orbit, sun, np.array(RULES_YEARS) * YEAR_DAYS * DAY_S)
     return {n: lowering(orbit, km) for n, km in zip(RULES_YEARS, lows_km.tolist(), strict=True)}
 
 

@@ -1,23 +1,30 @@
 """What a lifetime's card says of the Sun, the disposal rules and the model's reach."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from subpoint.analysis.lifetime.manoeuvres import RULES_YEARS, YEAR_DAYS
-from subpoint.analysis.lifetime.subjects import (
-    EXAMPLE_AREA_M2,
-    EXAMPLE_ISP_S,
-    EXAMPLE_MASS_KG,
-    USUAL_CD,
-    LifetimeParameters,
-)
+from subpoint.analysis.lifetime.subjects import LifetimeParameters
+from subpoint.core.constants import DAY_S
+from subpoint.core.times import iso
 from subpoint.core.wording import listed
 from subpoint.motion.atmosphere import HIGH_F107, LOW_F107
 from subpoint.motion.decay import HIGHEST_PERIGEE_KM, DragOrbits
+from subpoint.motion.solar import forecast_until_s, observed_until_s
 from subpoint.results.findings import Insight
+from subpoint.scene.bodies import USUAL_CD, Body
 
 _SWAYED_APOGEE_KM = 5000
 _SUNLIT_M2_KG = 1.0
+
+
+class LifetimeRange(NamedTuple):
+    """In days from the start: with the expected or the given Sun, a weaker and a stronger one."""
+
+    expected: float
+    weak: float
+    strong: float
 
 
 def span_text(days: float) -> str:
@@ -34,86 +41,83 @@ def orbit_text(orbit: DragOrbits) -> str:
     return f"{' × '.join(heights)} km, {round(float(orbit.inclination_deg[0]), 1):g}°"
 
 
-def _rules_text(days: Mapping[float, float], f107: float) -> str:
-    """`days` are by the solar flux."""
-
+def _rules_text(days: LifetimeRange, given: LifetimeParameters) -> str:
     def verdict(years: int) -> str:
-        is_met = {flux: each <= years * YEAR_DAYS for flux, each in days.items()}
-        if len(set(is_met.values())) == 1:
-            return f"{'met' if is_met[f107] else 'missed'} in all these cases"
-        if is_met[f107]:
-            return "met, but not with a quiet Sun"
+        is_met = [each <= (given.mission_years + years) * YEAR_DAYS for each in days]
+        if len(set(is_met)) == 1:
+            return f"{'met' if is_met[0] else 'missed'} in all these cases"
+        if is_met[0]:
+            return f"met, but not with {'a quiet Sun' if given.f107 else 'weak cycles'}"
         return "missed, unless the Sun is more active"
 
     five, twenty_five = map(verdict, RULES_YEARS)
+    lead = f"After a {given.mission_years:g}-year mission, the" if given.mission_years else "The"
     if five == twenty_five:
-        return f"The 5-year and 25-year rules are {five}."
-    return f"The 5-year rule is {five}. The 25-year rule is {twenty_five}."
+        return f"{lead} 5-year and 25-year rules are {five}."
+    return f"{lead} 5-year rule is {five}. The 25-year rule is {twenty_five}."
 
 
-def finding_text(who: str, days: Mapping[float, float], f107: float, is_given: bool) -> str:
-    if math.isinf(days[f107]):
+def finding_text(who: str, days: LifetimeRange, given: LifetimeParameters, start_s: float) -> str:
+    if math.isinf(days.expected):
         return (
             f"{who} stays above {HIGHEST_PERIGEE_KM:,.0f} km, where drag does not bring it down. "
             "The 5-year and 25-year rules are for lower orbits."
         )
-    sun = f"a constant solar flux of {f107:g}" if is_given else "mean solar activity"
-    about = "about " if days[f107] >= 1 else ""
-    rules = _rules_text(days, f107)
-    return (
-        f"{who} lasts {about}{span_text(days[f107])} at {sun}: {span_text(days[HIGH_F107])} with "
-        f"a very active Sun, and {span_text(days[LOW_F107])} with a quiet one. {rules}"
-    )
+    expected, weak, strong = map(span_text, days)
+    text = f"{who} lasts {'about ' if days.expected >= 1 else ''}{expected}"
+    if given.f107:
+        text += (
+            f" at a constant solar flux of {given.f107:g}: {strong} with a very active Sun, and "
+            f"{weak} with a quiet one."
+        )
+    elif weak == strong:
+        text += f" from {iso(start_s)[:10]}, through the solar cycle."
+    else:
+        text += (
+            f" from {iso(start_s)[:10]}, through the solar cycle: {strong} if the coming cycles "
+            f"are strong, and {weak} if they are weak."
+        )
+    if days.expected < given.mission_years * YEAR_DAYS:
+        text += " Without thrust, it comes down before its mission ends."
+    return f"{text} {_rules_text(days, given)}"
 
 
-def sun_insight(days: Mapping[float, float]) -> Insight:
-    ratio = days[LOW_F107] / days[HIGH_F107] if days[HIGH_F107] else 1
-    text = (
-        f"A quiet Sun (flux {LOW_F107:g}) gives {ratio:,.1f} times the lifetime of a very active "
-        f"one ({HIGH_F107:g}). Each case holds its flux constant, and none is a forecast. The real "
-        "flux swings between them over about 11 years: a short life depends on where in that cycle "
-        "it starts, and a life of several cycles lies nearer the mean case than either end. "
-        "Cycles differ too: that of 2008 to 2019 averaged only about 100."
-    )
+def sun_insight(days: LifetimeRange, given: LifetimeParameters) -> Insight:
+    if given.f107:
+        text = (
+            f"A quiet Sun (flux {LOW_F107:g}) gives {days.weak / (days.strong or 1):,.1f} times "
+            f"the lifetime of a very active one ({HIGH_F107:g}). Each case holds its flux "
+            "constant, though the real flux swings between them over about 11 years. Leave the "
+            "flux out to follow that cycle from the start."
+        )
+    else:
+        observed, forecast = (
+            iso(each - 15 * DAY_S)[:7] for each in (observed_until_s(), forecast_until_s())
+        )
+        text = (
+            f"The flux and Ap are as observed to {observed}, and the flux as forecast to "
+            f"{forecast}, from CelesTrak and GFZ Potsdam. The mean of the last five whole cycles "
+            "follows. The range takes the weakest and the strongest of those for every coming "
+            "cycle."
+        )
     return Insight(title="The Sun decides", text=text, tone="caution")
 
 
-def basis_insight(
-    given: LifetimeParameters, has_own_drag: bool, own_mass_kg: float | None
-) -> Insight:
+def basis_insight(given: LifetimeParameters, body: Body) -> Insight:
     values = [
-        (given.mass_kg, EXAMPLE_MASS_KG, "a mass of {:,g} kg"),
-        (given.area_m2, EXAMPLE_AREA_M2, "an area of {:,g} m²"),
-        (given.cd, USUAL_CD, "a drag coefficient of {:g}"),
-        (given.isp_s, EXAMPLE_ISP_S, "a specific impulse of {:,g} s (hydrazine)"),
+        (body.mass_kg, "a mass of {:,g} kg"),
+        (body.area_m2, "an area of {:,g} m²"),
+        (body.area_per_mass_m2_kg, "the drag that was stored with its state vector"),
+        (body.cd, "a drag coefficient of {:g}"),
+        (not body.cd and USUAL_CD, "the usual drag coefficient of {:g}"),
+        (given.isp_s, "a specific impulse of {:,g} s"),
     ]
-    if has_own_drag:
-        values[:3] = [(own_mass_kg, EXAMPLE_MASS_KG, "a mass of {:,g} kg for the propellant")]
-    own = [text.format(v).removesuffix(" (hydrazine)") for v, _, text in values if v]
-    examples = [text.format(example) for v, example, text in values if not v]
-    sides = (("You gave", own), ("As examples, it takes", examples))
-    text = "The drag is that of its state vector. " if has_own_drag else ""
-    text += "".join(f"{words} {listed(each)}. " for words, each in sides if each)
-    text += (
-        "The lifetime is in proportion to mass over area, with no thrust from the start on. The "
-        "rules count from the mission's end, so they are judged as if it ended in this orbit."
+    text = (
+        f"It takes {listed([words.format(value) for value, words in values if value])}. The "
+        "lifetime counts from the start, with no thrust. The rules count from the mission's end"
     )
+    text += "." if given.mission_years else ", which is the start unless its length is given."
     return Insight(title="What it rests on", text=text)
-
-
-def example_warnings(
-    given: LifetimeParameters, has_own_drag: bool, own_mass_kg: float | None
-) -> Iterator[str]:
-    if has_own_drag and own_mass_kg is None:
-        yield (
-            f"The propellant is for an example mass of {EXAMPLE_MASS_KG:g} kg. Give the mass "
-            "and area."
-        )
-    elif not has_own_drag and given.mass_kg is None:
-        yield (
-            f"The mass and area are examples ({EXAMPLE_MASS_KG:g} kg, {EXAMPLE_AREA_M2:g} m²), and "
-            "a real spacecraft may last several times as long or as short. Give its own."
-        )
 
 
 def doubts(orbit: DragOrbits, days: float) -> Iterator[str]:

@@ -1,11 +1,11 @@
 """The orbits and the spacecraft that a lifetime is asked for."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import AliasChoices
 
-from subpoint.analysis.study import Study, Window
+from subpoint.analysis.study import FleetWindow, Study
 from subpoint.core.arguments import argument
 from subpoint.core.constants import (
     EARTH_RADIUS_KM,
@@ -16,30 +16,24 @@ from subpoint.core.constants import (
     Floats,
     Indices,
 )
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, MissingInputError, Offer
 from subpoint.core.progress import Progress
-from subpoint.core.values import GatewayNames, Hours, MaskDeg, SatelliteNames
+from subpoint.core.values import Hours, SatelliteNames
 from subpoint.core.wording import counted, listed
 from subpoint.motion.atmosphere import LEAST_F107, MOST_F107
-from subpoint.motion.decay import REENTRY_KM, DragOrbits
-from subpoint.motion.own import StateVector
+from subpoint.motion.decay import HIGHEST_PERIGEE_KM, REENTRY_KM, DragOrbits
+from subpoint.motion.elements import ElementSets
+from subpoint.scene.bodies import Body
 from subpoint.scene.mutations import Burn
 from subpoint.scene.scene import Scene
 
-EXAMPLE_MASS_KG, EXAMPLE_AREA_M2, USUAL_CD, EXAMPLE_ISP_S = 100.0, 1.0, 2.2, 220.0
-
-_EXAMPLE_INCLINATION_DEG = 98.0
+# From 0° to 100°, another inclination changes a lifetime by a few percent.
+USUAL_INCLINATION_DEG = 98.0
 _SAMPLES, _CHUNK = 48, 256
 
 
-def _unused(default: float | None = None, **field: Any) -> Any:
-    return argument(default, description="No effect here.", control="none", **field)
-
-
-class LifetimeParameters(Window):
-    hours: Hours = _unused(24.0, gt=0)
-    mask_deg: MaskDeg | None = _unused()
-    gateways: GatewayNames | None = _unused()
+class LifetimeParameters(FleetWindow):
+    hours: Hours = argument(24.0, description="No effect here.", control="none", gt=0)
     satellites: SatelliteNames | None = argument(
         None,
         description="Of several, the longest-lived is described.",
@@ -56,10 +50,10 @@ class LifetimeParameters(Window):
         le=400_000,
     )
     inclination_deg: float | None = argument(
-        None, "Inclination", "°", synonyms="inclination, inclined", ge=0, le=180
+        None, "Inclination", "°", synonyms="inclination, inclined", otherwise="98°", ge=0, le=180
     )
     mass_kg: float | None = argument(
-        None, "Mass", "kg", synonyms="mass, weigh", otherwise="100, as an example", ge=1e-3, le=1e7
+        None, "Mass", "kg", synonyms="mass, weigh", otherwise="the satellite's", ge=1e-3, le=1e7
     )
     area_m2: float | None = argument(
         None,
@@ -67,12 +61,26 @@ class LifetimeParameters(Window):
         "m²",
         description="The mean cross-section that meets the air.",
         synonyms="area, cross section",
-        otherwise="1, as an example",
+        otherwise="the satellite's",
         ge=1e-5,
         le=1e5,
     )
     cd: float | None = argument(
-        None, "Drag coefficient", synonyms="cd, drag coefficient", otherwise="2.2", ge=0.1, le=10
+        None,
+        "Drag coefficient",
+        synonyms="cd, drag coefficient",
+        otherwise="the satellite's, or 2.2",
+        ge=0.1,
+        le=10,
+    )
+    mission_years: float = argument(
+        0.0,
+        "Mission",
+        "years",
+        description="From the start, without thrust. The disposal rules count from its end.",
+        synonyms="mission, operate, operations",
+        ge=0,
+        le=100,
     )
     f107: float | None = argument(
         None,
@@ -80,7 +88,7 @@ class LifetimeParameters(Window):
         "sfu",
         description="Held constant.",
         synonyms="flux, f107",
-        otherwise="150, mean activity",
+        otherwise="the solar cycle",
         ge=LEAST_F107,
         le=MOST_F107,
     )
@@ -92,7 +100,7 @@ class LifetimeParameters(Window):
         "Specific impulse",
         "s",
         synonyms="isp, specific impulse",
-        otherwise="220, as an example",
+        otherwise="no propellant is given",
         section="More options",
         ge=10,
         le=20_000,
@@ -106,35 +114,58 @@ class LifetimeSubjects(NamedTuple):
     orbits: DragOrbits
     satellites: Indices | None
     """Each orbit's index into the fleet, unless the orbit was typed."""
-    has_own_drag: Flags
-    """Where a state vector's mass, area and drag coefficient were used."""
+    bodies: list[Body]
     warnings: list[str]
-
-    def own_mass_kg(self, study: Study, row: int) -> float | None:
-        own = None if self.satellites is None else study.fleet.own_orbit(self.satellites[row])
-        return own.mass_kg if isinstance(own, StateVector) and self.has_own_drag[row] else None
 
 
 async def subjects_of(
     study: Study, given: LifetimeParameters, progress: Progress
 ) -> LifetimeSubjects:
-    if (given.mass_kg is None) != (given.area_m2 is None):
-        raise InputError("Give both mass_kg and area_m2: the lifetime follows their ratio.")
-    area_m2, mass_kg = given.area_m2 or EXAMPLE_AREA_M2, given.mass_kg or EXAMPLE_MASS_KG
-    satellites = None
+    """Return the orbits, each with the call's mass and area or else its satellite's."""
+    satellites, stated = None, Body(given.mass_kg, given.area_m2, given.cd)
     if given.altitude_km is not None:
         shapes, warnings = _typed(given, given.altitude_km)
+        bodies = [stated]
     elif given.inclination_deg is not None or given.eccentricity is not None:
         raise InputError("Give altitude_km too. A satellite has its own inclination and shape.")
     else:
         shapes, satellites, warnings = await _of_the_fleet(study, progress)
-    drag_m2_kg = np.full(shapes.shape[1], (given.cd or USUAL_CD) * area_m2 / mass_kg)
-    own_m2_kg = np.zeros_like(drag_m2_kg)
-    if satellites is not None and given.mass_kg is None and given.cd is None:
-        own = map(study.fleet.own_orbit, satellites.tolist())
-        own_m2_kg[:] = [each.drag_m2_kg if isinstance(each, StateVector) else 0 for each in own]
-    orbits = DragOrbits._make([*shapes, np.where(own_m2_kg, own_m2_kg, drag_m2_kg)])
-    return LifetimeSubjects(orbits, satellites, own_m2_kg > 0, warnings)
+        system, ids = study.scene.system, study.fleet.ids[satellites].tolist()
+        places = system.fleet.index_of
+        bodies = [stated.over(system.body(places[number])) for number in ids]
+    drag_m2_kg = np.array([each.drag_m2_kg or 0.0 for each in bodies])
+    is_unknown = (drag_m2_kg == 0) & (shapes[0] <= HIGHEST_PERIGEE_KM)
+    if is_unknown.any():
+        raise _question(study, satellites, is_unknown)
+    return LifetimeSubjects(DragOrbits._make([*shapes, drag_m2_kg]), satellites, bodies, warnings)
+
+
+def _question(study: Study, satellites: Indices | None, is_unknown: Flags) -> MissingInputError:
+    why = "A lifetime is in proportion to mass over area."
+    offers = [Offer("Enter them for this run", "orbit_lifetime", opens_form=True)]
+    if satellites is None:
+        return MissingInputError(f"mass_kg: give both mass_kg and area_m2. {why}", offers)
+    unknown, known = (study.fleet.take(satellites[rows]) for rows in (is_unknown, ~is_unknown))
+    names = {"satellites": _as_names(study, unknown)}
+    offers.insert(0, Offer("Enter them in the profile", "set_satellite_profile", names, True))
+    if len(known):
+        label = f"Only the {counted(len(known), 'other satellite')}"
+        offers.append(Offer(label, "orbit_lifetime", {"satellites": _as_names(study, known)}))
+    return MissingInputError(
+        f"mass_kg: the mass or the area of {listed(unknown.names, 3)} is not known. {why} Give "
+        "both mass_kg and area_m2, here or with set_satellite_profile.",
+        offers,
+    )
+
+
+def _as_names(study: Study, some: ElementSets) -> list[str]:
+    """Return the constellations that are wholly among these satellites, and the others' ids."""
+    left, names = set(some.index_of), []
+    for each in study.scene.constellations:
+        if each.enabled and len(each.elements) > 1 and left.issuperset(each.elements.index_of):
+            names.append(each.name)
+            left -= each.elements.index_of.keys()
+    return [*names, *map(str, sorted(left))]
 
 
 def _typed(given: LifetimeParameters, altitude_km: float) -> tuple[Floats, list[str]]:
@@ -147,11 +178,7 @@ def _typed(given: LifetimeParameters, altitude_km: float) -> tuple[Floats, list[
     warnings = ["An altitude was given, so the satellites were not used."] * bool(given.satellites)
     inclination_deg = given.inclination_deg
     if inclination_deg is None:
-        inclination_deg = _EXAMPLE_INCLINATION_DEG
-        warnings.append(
-            f"No inclination was given, so {inclination_deg:g}° stands in. Another may change the "
-            "lifetime by a fifth."
-        )
+        inclination_deg = USUAL_INCLINATION_DEG
     return np.array(
         [[altitude_km - swing_km], [altitude_km + swing_km], [inclination_deg]]
     ), warnings

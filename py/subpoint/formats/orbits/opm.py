@@ -25,6 +25,7 @@ from subpoint.motion.given_state import GivenState
 from subpoint.motion.named_frames import NamedFrame
 from subpoint.motion.own import BurnAxes, Impulse, Thrust
 from subpoint.motion.time_scales import unix_s
+from subpoint.scene.bodies import Body
 
 # For each frame that follows the orbit: our axes, and which of the file's (from 1) each of them is.
 _ORBIT_AXES: dict[str, tuple[BurnAxes, tuple[int, int, int]]] = {
@@ -41,8 +42,8 @@ _LONGEST_HELD_S, _LONGEST_EARTH_FIXED_S = 60, 900
 
 async def opm_states(
     text: str, remarks: Remarks, progress: Progress
-) -> list[tuple[str, str, GivenState]]:
-    """Each message's name, designator and state."""
+) -> list[tuple[str, str, GivenState, Body]]:
+    """Return each message's name, designator, state and spacecraft."""
     messages: list[list[dict[str, str]]] = []
     burn_count = 0
     async for block in key_values(text, progress):
@@ -62,7 +63,7 @@ async def opm_states(
             if fields.setdefault(key, value) != value and key.startswith(("MAN_", "EPOCH", *"XYZ")):
                 raise at_line(line, f"{key} is given twice.")
     return [
-        (*name_and_designator(fields), _state(fields, burns, remarks))
+        (*name_and_designator(fields), _state(fields, burns, remarks), _body(fields))
         for fields, *burns in messages
         if "CCSDS_OPM_VERS" in fields
     ]
@@ -78,12 +79,6 @@ def _state(fields: Mapping[str, str], burns: list[dict[str, str]], remarks: Rema
     epoch_s = unix_s(scale, ccsds_reading_s(required(fields, "EPOCH")))
     state = [_amount(fields, key, "km/s" if "DOT" in key else "km") for key in STATE_KEYS]
 
-    def stated(key: str, unit: str) -> float | None:
-        value = _amount(fields, key, unit) if fields.get(key) else None
-        if value is not None and value < 0:
-            raise InputError(f"{key} is negative.")
-        return value
-
     planned: list[Impulse | Thrust] = []
     for burn in burns:
         ignition_s = unix_s(scale, ccsds_reading_s(burn["MAN_EPOCH_IGNITION"]))
@@ -94,8 +89,17 @@ def _state(fields: Mapping[str, str], burns: list[dict[str, str]], remarks: Rema
             )
         else:
             planned.append(_burn(burn, ignition_s, frame))
-    body = stated("MASS", "kg"), stated("DRAG_AREA", "m²"), stated("DRAG_COEFF", "")
-    return GivenState(epoch_s, frame, state, *body, burns=tuple(planned))
+    return GivenState(epoch_s, frame, state, burns=tuple(planned))
+
+
+def _body(fields: Mapping[str, str]) -> Body:
+    """Makers write a zero for a value that they do not know."""
+    values = []
+    for key, unit in (("MASS", "kg"), ("DRAG_AREA", "m²"), ("DRAG_COEFF", "")):
+        if (value := _amount(fields, key, unit) if fields.get(key) else 0) < 0:
+            raise InputError(f"{key} is negative.")
+        values.append(value or None)
+    return Body(*values)
 
 
 def _burn(burn: Mapping[str, str], ignition_s: float, frame: NamedFrame) -> Impulse | Thrust:

@@ -19,14 +19,18 @@ from subpoint.motion.elements import ElementSets
 from subpoint.motion.own import Ephemeris
 from subpoint.motion.own_fleet import own_fleet
 from subpoint.motion.tabulation import tabulate
+from subpoint.scene.bodies import Body
 
 _READERS = {"OEM": oem_objects, "SP3": sp3_objects, "STK": stk_objects}
 
 
 async def read_orbits(
     text: str, unnamed: str, remarks: Remarks, progress: Progress, f107: float | None = None
-) -> ElementSets:
-    """Without ids. `unnamed` is the name for a satellite that its file does not name."""
+) -> tuple[ElementSets, list[Body]]:
+    """Return the satellites, without ids, and what the file says of each one's mass and area.
+
+    `unnamed` is the name for a satellite that its file does not name.
+    """
     text = plain(tidied(text))
     kind = orbit_format(opening(text))
     if kind is None:
@@ -57,7 +61,7 @@ async def read_orbits(
         raise InputError(" ".join(["The file has too few rows to interpolate.", *causes]))
     if empty:
         remarks.warn("", f"Left out, with too few rows to interpolate: {listed(empty, 12)}.")
-    return own_fleet(*zip(*found, strict=True))
+    return own_fleet(*zip(*found, strict=True)), [Body()] * len(found)
 
 
 def _warn(remarks: Remarks, name: str, kind: str, text: str) -> None:
@@ -66,19 +70,19 @@ def _warn(remarks: Remarks, name: str, kind: str, text: str) -> None:
 
 async def _state_vectors(
     text: str, remarks: Remarks, progress: Progress, f107: float | None
-) -> ElementSets:
+) -> tuple[ElementSets, list[Body]]:
     """Of several for one object, the newest."""
     given = sorted(await opm_states(text, remarks, progress), key=lambda each: each[2].epoch_s)
-    newest = {(name, designator): state for name, designator, state in given}
+    newest = {(name, designator): (state, body) for name, designator, state, body in given}
     if not newest:
         raise InputError("The file holds no state vector.")
     if len(newest) < len(given):
         remarks.warn("", "Where an object has several states, the newest is used.")
     found = []
-    for (name, designator), state in newest.items():
+    for (name, designator), (state, _) in newest.items():
         orbit, warnings = replace(state, f107=f107).to_orbit()
         found.append((name, designator, orbit))
         for warning in warnings:
             _warn(remarks, name, "remarks on states", warning)
         await progress.advance(1)
-    return own_fleet(*zip(*found, strict=True))
+    return own_fleet(*zip(*found, strict=True)), [body for _, body in newest.values()]

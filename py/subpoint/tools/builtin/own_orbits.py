@@ -7,8 +7,10 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from subpoint.core.arguments import argument
+from subpoint.core.constants import DAY_S
 from subpoint.core.errors import InputError, Offer
 from subpoint.core.intervals import Interval
+from subpoint.core.limits import ANALYSIS_DAYS
 from subpoint.core.times import iso, readable
 from subpoint.core.values import Frozen, Moment, Name, SatelliteName, Validated
 from subpoint.core.wording import counted, listed, shortened
@@ -17,6 +19,7 @@ from subpoint.motion.elements import ElementSets
 from subpoint.motion.fleet import motion_of
 from subpoint.motion.own import StateVector
 from subpoint.scene import edits
+from subpoint.scene.bodies import Body, body_of, with_drag
 from subpoint.scene.lookup import (
     find_satellite,
     folded,
@@ -26,7 +29,8 @@ from subpoint.scene.lookup import (
 )
 from subpoint.scene.orbit_identity import INTERNATIONAL
 from subpoint.scene.orbit_sources import own_span_s
-from subpoint.scene.own_orbits import as_satellite, namesake_of, numbered, put_orbits
+from subpoint.scene.own_orbits import as_satellite, namesake_of, numbered, put_orbits, with_bodies
+from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.source import Source, rejection_lines, with_rejections
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
@@ -54,7 +58,7 @@ class _OwnOrbit(Validated):
         ge=65,
         le=300,
         description="F10.7, for the drag on a state vector.",
-        otherwise="150, a moderate Sun",
+        otherwise="that of the epoch's month",
         section="Drag",
         synonyms="flux, F10.7",
     )
@@ -87,13 +91,15 @@ async def import_ephemeris(context: Context, args: ImportEphemeris) -> Outcome:
     # Imported late: the page starts without the readers.
     from subpoint.formats.orbits.reading import read_orbits
 
-    orbits = await read_orbits(text, args.constellation, remarks, context.progress, args.f107)
+    orbits, bodies = await read_orbits(
+        text, args.constellation, remarks, context.progress, args.f107
+    )
     if args.object:
         chosen = [at for at, name in enumerate(orbits.names) if folded(name) == folded(args.object)]
         if not chosen:
             raise unknown_name("object in the file called", args.object, orbits.names)
-        orbits = orbits.take(chosen)
-    outcome = _added(context, args, args.constellation, orbits, remarks.warnings)
+        orbits, bodies = orbits.take(chosen), [bodies[at] for at in chosen]
+    outcome = _added(context, args, args.constellation, orbits, bodies, remarks.warnings)
     return replace(
         outcome,
         message=with_rejections(outcome.message, remarks.rejected),
@@ -117,8 +123,12 @@ class _State(Frozen):
         ..., "Velocity", "km/s", description="x, y, z, as seen in that frame.", synonyms="velocity"
     )
     constellation: Name | None = argument(None, names="constellation", otherwise="one of its name")
-    mass_kg: float | None = argument(None, "Mass", "kg", gt=0, otherwise="no drag", section="Drag")
-    area_m2: float | None = argument(None, "Area", "m²", ge=0, otherwise="no drag", section="Drag")
+    mass_kg: float | None = argument(
+        None, "Mass", "kg", gt=0, otherwise="its profile's", section="Drag"
+    )
+    area_m2: float | None = argument(
+        None, "Area", "m²", ge=0, otherwise="its profile's", section="Drag"
+    )
     cd: float | None = argument(
         None, "Drag coefficient", ge=0, le=10, otherwise="2.2", section="Drag"
     )
@@ -143,14 +153,19 @@ async def add_state_vector(context: Context, args: AddStateVector) -> Outcome:
     from subpoint.motion.own_fleet import own_fleet
 
     frame, state = NamedFrame.called(args.frame), (*args.position_km, *args.velocity_km_s)
-    drag = args.mass_kg, args.area_m2, args.cd, args.f107
-    orbit, warnings = GivenState(args.epoch.timestamp(), frame, state, *drag).to_orbit()
+    body = Body(args.mass_kg, args.area_m2 or None, args.cd or None)
+    orbit, warnings = GivenState(args.epoch.timestamp(), frame, state, args.f107).to_orbit()
     orbits = own_fleet([args.name], [""], [orbit])
-    return _added(context, args, args.constellation or args.name, orbits, warnings)
+    return _added(context, args, args.constellation or args.name, orbits, [body], warnings)
 
 
 def _added(
-    context: Context, args: _OwnOrbit, name: str, orbits: ElementSets, warnings: list[str]
+    context: Context,
+    args: _OwnOrbit,
+    name: str,
+    orbits: ElementSets,
+    bodies: list[Body],
+    warnings: list[str],
 ) -> Outcome:
     old, offers = context.scene, list[Offer]()
     if args.replaces and len(orbits) > 1:
@@ -169,6 +184,8 @@ def _added(
     else:
         orbits = numbered(old, name, orbits)
     scene = put_orbits(old, name, orbits, injected=not args.baseline)
+    scene = with_bodies(scene, dict(zip(orbits.index_of, bodies, strict=True)))
+    orbits = _as_flown(scene, orbits)
     replaced = [
         n for n in orbits.index_of if any(n in c.elements.index_of for c in old.constellations)
     ]
@@ -203,6 +220,17 @@ def _added(
         offers.append(
             Offer(f"Move the clock to {readable(start_s)}", "set_clock", {"time": iso(start_s)})
         )
+    if brief := [
+        index
+        for index, (start_s, end_s) in enumerate(spans_s)
+        if is_state and end_s < start_s + ANALYSIS_DAYS * DAY_S
+    ]:
+        message += (
+            f" Without a mass and an area, {listed([orbits.names[each] for each in brief])} can be "
+            f"used only to {readable(min(spans_s[each][1] for each in brief))}, as drag is unknown."
+        )
+        ids = {"satellites": [str(orbits.ids[each]) for each in brief]}
+        offers.append(Offer("Give mass and area", "set_satellite_profile", ids, opens_form=True))
     if is_state and len(orbits) == 1:
         offers.append(
             Offer("Launch timeline", "launch_timeline", {"satellites": [str(orbits.ids[0])]})
@@ -220,6 +248,17 @@ def _added(
         "satellites": satellites,
     }
     return Outcome(message, data, _lines(orbits), warnings, offers, scene=scene)
+
+
+def _as_flown(scene: Scene, orbits: ElementSets) -> ElementSets:
+    """Return the new orbits with the drag that their profiles give them."""
+    places = scene.system.fleet.index_of
+    drags_m2_kg = tuple(
+        (index, scene.system.body(places[number]).drag_m2_kg or 0.0)
+        for number, index in orbits.index_of.items()
+        if number in places
+    )
+    return with_drag(orbits, drags_m2_kg)
 
 
 def _span_s(orbits: ElementSets, index: int) -> Interval:
@@ -269,7 +308,9 @@ async def adopt_orbit(context: Context, args: AdoptOrbit) -> Outcome:
             "ephemeris or a state vector."
         )
     orbit = as_satellite(scene, held.take([index]), kept)
+    body = body_of(scene.profile_of(given), None)
     scene = put_orbits(scene, holder.name, orbit, injected=holder.injected)
+    scene = with_bodies(scene, {kept: body})
     return Outcome(
         f"{orbit.names[0]} now follows the orbit in {holder.name}.",
         scene=edits.remove_satellite(scene, given),
