@@ -23,6 +23,7 @@ class Desk(Rig):
             baseline=True,
             **design,
         )
+        await desk.call("set_satellite_profile", satellites="Fleet", radios=["X 100"])
         for name, (lat_deg, lon_deg) in sites.items():
             await desk.call(
                 "add_gateway",
@@ -33,6 +34,11 @@ class Desk(Rig):
                 baseline=True,
             )
         return desk
+
+    async def call(self, tool, /, **arguments):
+        """A plan of least cost is for 20 minutes a day, unless the test says otherwise."""
+        need = {"daily_need_min": 20} if arguments.get("objective") == "least_cost" else {}
+        return await super().call(tool, **need | arguments)
 
     @property
     def scene(self):

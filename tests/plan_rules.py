@@ -7,8 +7,6 @@ import math
 from collections import defaultdict
 from datetime import datetime
 
-USUAL_MBPS = {"s": 2, "x": 300, "ka": 1200}
-
 
 def seconds(text):
     return datetime.fromisoformat(text).timestamp()
@@ -145,11 +143,9 @@ class Rules:
         radios = {each.band: each.rate_mbps for each in self.profile(number).radios}
         bands = {each.name: each.rate_mbps for each in gateway.bands}
         if any(side and band not in side for side in (radios, bands)):
-            return None
-        usual = USUAL_MBPS.get(band.lower())
-        return min(
-            radios[band] or usual if radios else 100, bands[band] or usual if bands else math.inf
-        )
+            return "no shared band"
+        stated = filter(None, (radios[band], bands.get(band))) if radios else ()
+        return min(stated, default=None)
 
     def faults_together(self, contacts):
         found, sharing, sent_s = [], defaultdict(list), defaultdict(float)

@@ -4,7 +4,8 @@ import { argumentsOf, byId, within } from "./dom.js";
 
 /** Python states the limits. This only keeps a huge file from being read into memory first. */
 const LARGEST_BYTES = 100e6;
-const LARGEST_BACKUP_BYTES = 500e6;
+/** For a backup, and for the wheel that holds the ITU's maps. */
+const LARGEST_ARCHIVE_BYTES = 500e6;
 
 /** @param {import("./dom.js").Act} act */
 export function watchFiles(act) {
@@ -15,7 +16,8 @@ export function watchFiles(act) {
   /** @param {File[]} files @param {string} action @param {object} [args] */
   async function take(files, action, args) {
     for (const file of files) {
-      const largest = /\.backup\b.*\.json$/.test(file.name) ? LARGEST_BACKUP_BYTES : LARGEST_BYTES;
+      const isArchive = /\.backup\b.*\.json$|^itur.*\.whl$/.test(file.name);
+      const largest = isArchive ? LARGEST_ARCHIVE_BYTES : LARGEST_BYTES;
       try {
         if (file.size > largest) throw new Error(`A file may be ${largest / 1e6} MB at most.`);
         const data = new Uint8Array(await file.arrayBuffer());

@@ -10,6 +10,15 @@ from subpoint.scene.gateway import Gateway
 from subpoint.scene.scene import Scene
 
 START = datetime(2026, 7, 24, tzinfo=UTC)
+TEMPERATE = {
+    "rain_rate_mm_h": 34,
+    "rain_height_km": 3.7,
+    "vapour_density_g_m3": 16,
+    "total_vapour_kg_m2": 38,
+    "cloud_liquid_kg_m2": 1.2,
+    "wet_refractivity_n": 51,
+    "temperature_k": 288,
+}
 
 
 def walker(total, planes, phasing, altitude_km, inclination_deg, scene=None, name="W", **more):

@@ -5,7 +5,7 @@ import csv
 import numpy as np
 import pytest
 
-from analysis.scenes import Found, with_site
+from analysis.scenes import TEMPERATE, Found, with_site
 from subpoint.analysis.link.budget import LINK_BUDGET
 from subpoint.core.errors import InputError
 from subpoint.radio import gas
@@ -119,14 +119,21 @@ def test_a_link_budgets_total_is_iturs(site, climate, totals_db):
     scene = with_site(Scene(), *site[:3], height_m=site[3], climate=climate)
     for (f_ghz, elevation_deg, percent, dish_m), total_db in zip(CASES, totals_db, strict=True):
         link = {"frequency_ghz": f_ghz, "availability_percent": percent, "dish_m": dish_m}
+        link |= {"eirp_dbw": 30, "rate_mbps": 100}
         found = Found(LINK_BUDGET, scene, altitude_km=550, elevations_deg=[elevation_deg], **link)
         assert found.values("atmosphere", "total_db") == pytest.approx([total_db], abs=0.02)
-        assert "by latitude" not in found.warnings
+        assert f"at {percent:g}% availability" in found.findings.headline
 
 
 def test_the_availability_that_is_reached_leaves_just_the_required_margin():
-    scene = with_site(Scene(), "Madrid", 40.4, -3.7)
-    link = {"altitude_km": 550, "elevations_deg": [10], "frequency_ghz": 26, "rate_mbps": 100}
+    scene = with_site(Scene(), "Madrid", 40.4, -3.7, climate=TEMPERATE)
+    link = {
+        "example": "Ka",
+        "altitude_km": 550,
+        "elevations_deg": [10],
+        "frequency_ghz": 26,
+        "rate_mbps": 100,
+    }
     [percent] = Found(LINK_BUDGET, scene, **link).values("sites", "availability_percent")
     assert 95 < percent < 99.9
     again = Found(LINK_BUDGET, scene, availability_percent=percent, **link)
@@ -136,7 +143,6 @@ def test_the_availability_that_is_reached_leaves_just_the_required_margin():
 @pytest.mark.parametrize(
     ("given", "words"),
     [
-        ({}, "a default by latitude stands in for the climate"),
         ({"frequency_ghz": 0.437}, "outside its range below 1 GHz"),
         ({"frequency_ghz": 72}, "outside the range of the ITU's methods for rain and"),
         ({"elevations_deg": [1]}, "hold from 5° up"),
@@ -144,7 +150,7 @@ def test_the_availability_that_is_reached_leaves_just_the_required_margin():
     ],
 )
 def test_a_models_limits_are_said(given, words):
-    scene = with_site(Scene(), "Madrid", 40.4, -3.7)
-    assert words in Found(LINK_BUDGET, scene, altitude_km=550, **given).warnings
+    scene = with_site(Scene(), "Madrid", 40.4, -3.7, climate=TEMPERATE)
+    assert words in Found(LINK_BUDGET, scene, altitude_km=550, example="X", **given).warnings
     with pytest.raises(InputError, match="holds up to 55 GHz"):
         Found(LINK_BUDGET, scene, altitude_km=550, frequency_ghz=72, rain_rate_mm_h=5)

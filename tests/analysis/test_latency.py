@@ -35,7 +35,8 @@ def hypatia(places, **given):
     rows["mean_motion_rev_day"] = 14.80
     typed = [f"{name} {CITIES[name]}" for name in places]
     scene = holding(replace(shell, rows=rows))
-    return Found(LATENCY, scene, start="2000-01-01", places=typed, max_range_km=1260, **given)
+    given |= {"places": typed, "max_range_km": 1260, "through": "links"}
+    return Found(LATENCY, scene, start="2000-01-01", **given)
 
 
 def test_manila_to_dalian_starts_as_hypatia_published():
@@ -72,7 +73,7 @@ def test_paths_are_as_short_as_networkx_finds_on_the_whole_graph(through):
     expected_ms = []
     for step, now in enumerate(np.swapaxes(paths, 0, 1)):
         graph = networkx.empty_graph("AB")
-        for a, b in grid_links(study)[0].T.tolist() if through != "gateways" else ():
+        for a, b in grid_links(study, ["W"])[0].T.tolist() if through != "gateways" else ():
             if np.linalg.norm(np.linspace(now[a], now[b], 99), axis=1).min() > 6458.135:
                 graph.add_edge(a, b, weight=np.linalg.norm(now[a] - now[b]))
         _, elevation_deg, range_km = study.sites.look(now)
@@ -90,7 +91,7 @@ def test_paths_are_as_short_as_networkx_finds_on_the_whole_graph(through):
 def test_a_delta_has_four_links_each_and_a_star_has_none_across_its_seam():
     for pattern, links in (("delta", 132), ("star", 121)):
         scene = walker(66, 6, 3, 780, 86.4, pattern=pattern)
-        assert grid_links(Study(scene, START_S, START_S + 1))[0].shape == (2, links)
+        assert grid_links(Study(scene, START_S, START_S + 1), ["W"])[0].shape == (2, links)
 
 
 @pytest.mark.parametrize(("name", "planes"), [("iridium-NEXT", 6), ("oneweb", 12), ("gps-ops", 6)])
@@ -102,8 +103,14 @@ def test_the_planes_of_real_constellations_are_inferred(shared_data, name, plane
 
 
 def test_unreachable_is_never_zero():
-    found = Found(LATENCY, walker(2, 1, 0, 500, 0), places=["A 80 0", "B -80 0"])
+    found = Found(LATENCY, walker(2, 1, 0, 500, 0), places=["A 80 0", "B -80 0"], through="links")
     assert (found.summary["mean_rtt_ms"], found.summary["reachable_percent"]) == (None, 0)
     assert found.summary["fibre_rtt_ms"] == pytest.approx(17_791 * 2 * 1.468 / 299.79, abs=0.02)
     with pytest.raises(LimitError, match="Raise step_s"):
-        Found(LATENCY, walker(2, 1, 0, 500, 0), places=["A 80 0", "B -80 0"], step_s=0.01)
+        Found(
+            LATENCY,
+            walker(2, 1, 0, 500, 0),
+            places=["A 80 0", "B -80 0"],
+            through="links",
+            step_s=0.01,
+        )

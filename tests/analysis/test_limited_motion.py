@@ -58,6 +58,18 @@ class Limited(Motion):
 @pytest.mark.parametrize("name", SWEEPABLE)
 async def test_an_analysis_gives_the_same_figures(name, monkeypatch):
     scene = with_site(with_site(walker(24, 4, 1, 1200, 80), "North", 78, 15), "South", -72, 2)
+    radio = {"band": "X", "hardware": {"frequency_ghz": 8.2, "eirp_dbw": 17, "rate_mbps": 150}}
+    profile = {
+        "radios": [radio],
+        "generation_mbps": 1,
+        "storage_gb": 32,
+        "mass_kg": 9,
+        "area_m2": 1,
+    }
+    scene = scene.replace(
+        constellations=[scene.constellations[0].replace(profile=profile, crosslinks=True)],
+        gateways=[g.replace(dishes=[{"band": "X", "dish": {"dish_m": 5}}]) for g in scene.gateways],
+    )
 
     async def figures():
         given = {"start": START, "hours": HOURS} | ARGUMENTS.get(name, {})

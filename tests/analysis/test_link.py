@@ -26,11 +26,12 @@ def test_rain_in_london_costs_signal_and_raises_the_noise_on_the_way_down():
     london = {"place": "London 51.5 -0.14 31.383 m", "elevations_deg": [31.07699124]}
     rain = {"rain_rate_mm_h": 26.48052, "rain_height_km": 2.452733, "tilt_deg": 0}
     given = london | {"altitude_km": 35_786, "frequency_ghz": 29, "up_frequency_ghz": 29}
+    given |= {"example": "Ka", "noise_temperature_k": 150}
     given |= {"atmospheric_loss_db": 0.05, "rx_line_loss_db": 0, "availability_percent": 99.99}
     wet, dry = Found(LINK_BUDGET, Scene(), **given, **rain), Found(LINK_BUDGET, Scene(), **given)
     assert items(wet)["Rain loss"] == pytest.approx(23.4444, abs=1e-3)
     lost_db = {key: dry.summary[key] - wet.summary[key] for key in ("margin_db", "up_margin_db")}
-    noise_db = 10 * np.log10((150 + 275 * (1 - 10**-2.34444)) / 150)
+    noise_db = 10 * np.log10((150 + 272.3 * 10**-0.0097 * (1 - 10**-2.34444)) / 150)
     assert list(lost_db.values()) == pytest.approx([23.4444 + noise_db, 23.4444], abs=0.011)
 
 
@@ -72,8 +73,8 @@ def test_a_pass_under_way_is_followed_from_its_rise():
 
 def test_the_budget_along_a_pass_meets_the_one_at_its_elevations():
     scene = with_site(holding(orbit(700, 0)), "Quito", 0, -78)
-    along = Found(LINK_BUDGET, scene).summary
-    fixed = Found(LINK_BUDGET, scene, elevations_deg=[10, 90]).summary
+    along = Found(LINK_BUDGET, scene, example="X").summary
+    fixed = Found(LINK_BUDGET, scene, example="X", elevations_deg=[10, 90]).summary
     assert along["margin_db"] == pytest.approx(fixed["margin_db"], abs=0.1)
     # The site turns with the satellite, at a fifteenth of its rate.
     assert along["max_doppler_khz"] == pytest.approx(fixed["max_doppler_khz"] * 0.932, rel=0.005)
@@ -86,6 +87,7 @@ def test_a_data_budget_counts_each_second_in_which_some_link_closes():
     fade = RainFade(gateway="wallops", rate_percent=25, start="2026-07-25", end="2026-07-26")
     scene = edits.add_mutation(scene, fade)
     given = {"hours": 60, "rate_mbps": 800, "atmospheric_loss_db": 0}
+    given |= {"frequency_ghz": 8.2, "eirp_dbw": 14, "rx_gain_dbi": 51}
     found = Found(DATA_BUDGET, scene, **given)
 
     times_s = START_S + np.arange(0.5, 60 * 3600)

@@ -39,9 +39,9 @@ def test_a_sweep_gives_the_serial_digest(cluster):
 @pytest.mark.parametrize(
     ("analysis", "arguments"),
     [
-        ("service", {"grid_deg": 15}),
+        ("service", {"grid_deg": 15, "through": "gateways"}),
         ("orbit_lifetime", {"mass_kg": 100, "area_m2": 1}),
-        ("data_budget", {}),
+        ("data_budget", {"example": "X"}),
         ("resilience", {}),
     ],
 )

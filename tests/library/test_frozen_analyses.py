@@ -1,12 +1,13 @@
 """Every analysis, held to what a release computed. `freeze.py` wrote the samples."""
 
 import json
+import re
 
 import pytest
 
 from library.release import CALLS, RELEASED_CALLS, frozen, with_the_released_store
 from subpoint.analysis.catalogue import ANALYSES
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, MissingInputError
 from subpoint.core.progress import Progress
 from subpoint.tools.computing import corrections_since
 
@@ -18,16 +19,35 @@ NEED_THE_SOLVER = {
     "data_delivery",
     "gaps_and_use",
 }
+_NO_RADIO, _NO_NEED = "no radio gives no data volume", "asks for a daily need"
+_WITH_DATA = (
+    *("plan_contacts", "plan_contacts, data", "plan_contacts, parts", "plan_contacts, again"),
+    *("resilience", "site_gateways", "outage_impact", "data_delivery", "gaps_and_use"),
+    *("link_budget", "data_budget", "track_pass"),
+)
 # The released calls whose numbers have been corrected since, each with words of that correction.
 CORRECTED = {
+    **{(release, label): _NO_RADIO for release in RELEASED_CALLS for label in _WITH_DATA},
+    **{(release, "plan_contacts, least cost"): _NO_NEED for release in RELEASED_CALLS},
+    ("1.1", "plan_contacts, worst gap"): _NO_RADIO,
     ("1.1", "orbit_lifetime"): "follows the solar cycle",
-    ("1.0", "data_delivery"): "generates no data while it cannot be propagated",
-    ("1.0", "plan_contacts, least cost"): "has no need or gap",
-    ("1.0", "gaps_and_use"): "has no need or gap",
-    ("1.0", "link_budget"): "closes is solved for",
-    ("1.0", "data_budget"): "Two elevations",
-    ("1.0", "plan_contacts"): "has no cost",
-    ("1.0", "site_gateways"): "has no cost",
+    ("1.0", "latency"): "Crosslinks are those",
+    ("1.1", "service"): "Crosslinks are those",
+    ("1.1", "service, traffic"): "Crosslinks are those",
+    ("1.1", "resilience, service"): "Crosslinks are those",
+    ("1.1", "site_gateways, service"): "Crosslinks are those",
+}
+# Of those, the calls that rested on an input that their scene lacks, and now ask for it.
+ASKING = {
+    *("plan_contacts, least cost", "plan_contacts, data", "data_delivery", "data_budget"),
+    *(
+        "link_budget",
+        "service",
+        "service, traffic",
+        "resilience, service",
+        "site_gateways, service",
+    ),
+    "latency",
 }
 
 
@@ -58,15 +78,27 @@ async def test_a_released_call_gives_the_released_answer(release, label):
     call = RELEASED_CALLS[release][label]
     rig = await with_the_released_store(release)
     await rig.call("load_scenario", name=call["scenario"])
+    words = CORRECTED.get((release, label))
+    if words:
+        stored = await rig.workbench.results.get(call["id"])
+        assert words in " ".join(corrections_since(stored.provenance))
+    if words and label in ASKING:
+        with pytest.raises(MissingInputError) as asked:
+            await rig.call(call["tool"], **call["arguments"])
+        assert asked.value.offers
+        return
     answer = await rig.call(call["tool"], **call["arguments"])
     assert set(call["answer"]) <= set(answer)
     assert set(call["summary"]) <= set(answer["summary"])
     result = await rig.workbench.results.get(answer["id"])
     for name, table in call["tables"].items():
-        assert set(table["columns"]) <= {column.name for column in result.table(name).columns}
-    if words := CORRECTED.get((release, label)):
-        stored = await rig.workbench.results.get(call["id"])
-        assert words in " ".join(corrections_since(stored.provenance))
+        gone = set(table["columns"]) - {column.name for column in result.table(name).columns}
+        assert gone <= ({"doppler_khz", "margin_db", "rate_mbps"} if words else set())
+    if words:
+        # No link had a budget in the first release, so only its volumes and shifts have changed.
+        same = [key for key in call["summary"] if not re.search("_gb|doppler|median_gap", key)]
+        for key in same if (release, words) == ("1.0", _NO_RADIO) else ():
+            assert answer["summary"][key] == call["summary"][key], key
         return
     assert answer["digest"] == call["digest"]
     assert {key: answer["summary"][key] for key in call["summary"]} == call["summary"]
@@ -109,6 +141,12 @@ async def test_a_released_result_gets_its_missing_rows_from_its_stored_call(rele
         await rig.call("read_table", result=result.id, table=name, offset=300)
     results = rig.next_visit().workbench.results
     result = await results.get(result.id)
+    if (release, label) in CORRECTED and not all(table.is_whole for table in result.tables):
+        cut = next(table for table in result.tables if not table.is_whole)
+        rows, [why] = await results.rows_at_hand(result, cut.name, Progress())
+        assert len(rows) == 300
+        assert "kept as they were" in why
+        return
     assert all(table.is_whole for table in result.tables)
     tables = [await results.table(result, name, Progress()) for name in call["tables"]]
     assert [len(each) for each in tables] == [each["count"] for each in call["tables"].values()]
@@ -121,6 +159,13 @@ async def test_a_stored_call_has_only_arguments_that_its_analysis_still_takes(re
         if analysis := ANALYSES.get(call["tool"]):
             stored = (await results.get(call["id"])).provenance
             assert {*stored.resolved, *stored.arguments} <= set(analysis.parameters.model_fields)
+
+
+async def test_once_crosslinks_are_stated_the_released_latency_returns():
+    call, rig = CALLS["latency"], await with_the_released_store()
+    await rig.call("load_scenario", name=call["scenario"])
+    await rig.call("set_service", constellation="Relay", crosslinks=True)
+    assert (await rig.call(call["tool"], **call["arguments"]))["digest"] == call["digest"]
 
 
 @pytest.mark.parametrize("tool", ["find_eclipses", "close_approaches"])

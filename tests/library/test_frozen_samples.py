@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from rig import Rig
+from subpoint.core.errors import MissingInputError
 from subpoint.library.artifact import Artifact
 from subpoint.library.packing import unpack
 from subpoint.library.records import Record, restore
@@ -96,7 +97,8 @@ async def test_a_scene_of_format_version_2_opens_whole(rig):
     assert scene.plan.number == 2
     assert scene.aliases and scene.gateways[0].rotator and scene.gateways[0].notice_s == 7200
     assert scene.gateways[0].dishes[0].dish.dish_m == 7.3
-    assert (await rig.call("data_budget", hours=24))["digest"] == "f8d0e225f90912c5cebacc9c09d19760"
+    with pytest.raises(MissingInputError, match="Wallops needs its rain height"):
+        await rig.call("data_budget", hours=24)
 
 
 def test_every_format_has_a_sample(release):

@@ -20,10 +20,10 @@ def test_without_such_terms_it_is_billed_by_the_second():
     assert contact_price(SITE.replace(price_per_min=10, price_per_pass=7), 90) == 22
 
 
-def test_the_stand_in_is_no_price_unless_it_was_given():
+def test_a_gateway_has_no_price_unless_one_was_given():
     assert not has_prices(SITE)
     assert not has_prices(SITE.replace(price_to_cancel=5))
-    assert has_prices(SITE.replace(is_priced=True))
+    assert has_prices(SITE.replace(price_per_min=3))
     assert has_prices(SITE.replace(price_per_min=0))
 
 

@@ -26,10 +26,10 @@ QUICK = {
 DIGESTS = {
     "coverage": "0645f46c98eae651056bfb0cc0427c0b",
     "revisit": "de41d7111c4980889359f611a782375e",
-    "latency": "ddc9ecf2933e24aed7a2524ff0118979",
-    "link_budget": "5a6db9e6389a4c3e0c916c8a8787a7b7",
-    "data_budget": "8967b513c673fdcdcd62d8f53753d95b",
-    "track_pass": "ab1e1b51c1cf3977dae5f1f79c991c6a",
+    "latency": "59f9a01388f77bbd090504b6afb36961",
+    "link_budget": "ccf5756f5cd2e45171e0d24dcda5f77d",
+    "data_budget": "7533a6e6bcfc58fa8d2f434cf561be31",
+    "track_pass": "ef269fb99df2407aa2dd798e71a4b96c",
     "find_eclipses": "73fc74de66818d786401a1a5bb0e15be",
     "close_approaches": "22b338646dc4edb043c5472886fe695b",
     "sweep": "8a241bfc09f74b74b8f4e137a786e473",
@@ -115,12 +115,13 @@ async def test_a_rain_fade_lowers_the_rate_by_what_the_margin_cannot_absorb():
     rain = {"rain_rate_mm_h": 60, "frequency_ghz": 20, "noise_temperature_k": 250}
     fade_db = (await rig.call("rain_fade", gateway="Wallops", **rain))["mutation"]["fade_db"]
     given = {"gateways": ["Wallops"], "elevations_deg": [20], "rx_line_loss_db": 0} | rain
+    given["example"] = "Ka"
     wet = await rig.call("link_budget", **given)
     dry = await rig.call("link_budget", **given | {"rain_rate_mm_h": 0})
     lost_db = dry["summary"]["margin_db"] - wet["summary"]["margin_db"]
     assert fade_db == pytest.approx(lost_db, abs=0.02)
     with pytest.raises(InputError, match="either"):
-        await rig.call("rain_fade", gateway="Wallops")
+        await rig.call("rain_fade", gateway="Wallops", fade_db=3, rain_rate_mm_h=60)
 
 
 async def test_a_sweep_offers_designs_that_give_its_numbers_when_loaded():

@@ -96,7 +96,9 @@ async def mixed():
 async def test_every_analysis_runs_on_a_mixed_fleet_and_gives_the_span():
     rig = await mixed()
     few = {"satellites": ["Own", "New", "Polar 1-10", "Polar 1-11"], "hours": 6}
+    await rig.call("set_radio", satellites=["Own", "New"], band="X", example="X")
     more = {
+        "data_delivery": {"generation_mbps": 1, "storage_gb": 32},
         "coverage": {"grid_deg": 20},
         "orbit_lifetime": {"mass_kg": 4, "area_m2": 0.03},
         "revisit": {"grid_deg": 20},

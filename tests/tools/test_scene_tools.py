@@ -133,7 +133,7 @@ async def test_namesakes_are_kept_apart_and_a_file_imported_twice_is_not_doubled
         ("add_gateway", {"name": "X", "lat": 1, "lon_deg": 0}, "lat is not known.*takes: name"),
         ("gateway_outage", {"gateway": "Troll", "start": "+2h", "end": "+1h"}, "must come after"),
         ("gateway_outage", {"gateway": "Trol"}, "Nearest: Troll"),
-        ("antenna_outage", {"gateway": "Troll", "antenna": 2}, "only 1 antenna"),
+        ("antenna_outage", {"gateway": "Wallops", "antenna": 2}, "only 1 antenna"),
         (
             "add_walker",
             {"name": "W", "satellites": 7, "planes": 2, "altitude_km": 500},

@@ -128,7 +128,8 @@ async def test_an_emptied_field_is_cleared_or_refused_and_never_kept(console, se
     assert await send_form("set_satellite_profile", imager, **emptied, unset="Daily need") is None
     assert await send_form("edit_gateway", troll, horizon="") is None
     scene = console.workbench.scene
-    assert (scene.constellations[0].profile, scene.constellations[0].gateways) == (Profile(), None)
+    left = Profile(generation_mbps=2.5, from_preset=["generation_mbps"])
+    assert (scene.constellations[0].profile, scene.constellations[0].gateways) == (left, None)
     assert scene.gateways[1].horizon == ()
     assert console.chat.transcript.entries[-1].message == "Changed Troll: no horizon."
     assert (await send_form("edit_gateway", troll, mask_deg=""))["field"] == "mask_deg"

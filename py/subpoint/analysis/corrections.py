@@ -11,3 +11,16 @@ ONE_ENGINE_FOR_PLANS = (
     "lower bill where needs fall short."
 )
 FASTER_BAND = "Of two bands, a pass takes the one that moves more data, whatever the objective."
+STATED_LINKS = (
+    "A link rests only on stated hardware and climate: no radio gives no data volume, no climate "
+    "a clear sky, and a gain is steered or fixed. A described uplink must close, and "
+    "atmospheric_loss_db replaces the atmosphere alone."
+)
+STATED_TERMS = (
+    "An own antenna without prices is free. least_cost asks for a daily need, and for the price "
+    "of a provider's site that has none."
+)
+STATED_CROSSLINKS = (
+    "Crosslinks are those that the scene states or that are published for the fleet, and are "
+    "otherwise asked for."
+)

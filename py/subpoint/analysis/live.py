@@ -7,6 +7,7 @@ import numpy as np
 
 from subpoint.analysis.study import Study
 from subpoint.core.constants import Flags, Floats, Indices
+from subpoint.core.errors import MissingInputError
 from subpoint.core.intervals import is_within
 from subpoint.motion.frames import teme_to_ecef
 from subpoint.scene.scene import Scene
@@ -70,7 +71,11 @@ class Instant:
         # Imported late: the page starts without the engines.
         from subpoint.analysis.service.live import service_now
 
-        return service_now(self.study.scene, self.time_s)
+        try:
+            return service_now(self.study.scene, self.time_s)
+        except MissingInputError:
+            # The analysis asks for what is lacking. Until then there is no figure.
+            return None
 
     def metrics(self) -> dict[str, float]:
         return {

@@ -34,6 +34,11 @@ class BrowserHost:
     async def chart_to_png(self, spec: "Spec") -> bytes:
         return bytes(await bridge.ask("chartToPng", spec))
 
+    async def climate_maps(self, progress: Progress) -> dict[str, bytes]:
+        from subpoint.browser.climate_maps import fetch_maps
+
+        return await fetch_maps(progress)
+
     async def download(self, url: str) -> tuple[int, bytes]:
         async with FetchTransport().open("GET", url, {}) as response:
             return response.status, b"".join([chunk async for chunk in response.chunks()])

@@ -44,13 +44,17 @@ async def _fetch_gazetteer() -> None:
     gazetteer.FILE.write_bytes(data)
 
 
+async def load_micropip() -> None:
+    await pyodide_js.loadPackage("micropip", messageCallback=_ignore, errorCallback=_ignore)
+    importlib.invalidate_caches()
+
+
 async def _install(name: str, wheel: str) -> None:
     async with _one_at_a_time:
         if name in _installed:
             return
         try:
-            await pyodide_js.loadPackage("micropip", messageCallback=_ignore, errorCallback=_ignore)
-            importlib.invalidate_caches()
+            await load_micropip()
             import micropip
 
             await micropip.install(f"{site_url()}python/{wheel}", deps=False)

@@ -97,7 +97,7 @@ async def report_html(contents: ReportContents, to_svg: SvgRenderer, exported: d
     page = visible(page)
     shown = read_shown(page)
     carried = ReportFile.carrying(
-        contents.scenes.values(),
+        contents.scenes,
         report=contents.report.model_dump(mode="json"),
         artifacts={key: each.model_dump(mode="json") for key, each in contents.artifacts.items()},
         text_digest=shown.text_digest,

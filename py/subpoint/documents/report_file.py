@@ -15,6 +15,7 @@ from subpoint.library.packing import unpack
 from subpoint.library.records import DamagedError, restore
 from subpoint.library.report import Report, ReportFile
 from subpoint.library.result import Result
+from subpoint.library.scenes import has_hash
 
 _MARKDOWN_OPENING = re.compile(rf"\s*# .*\s+{MARKDOWN_MARK} ".encode())
 # A zip's first member is named 30 bytes in.
@@ -56,7 +57,7 @@ def open_exported(html: str) -> tuple[ReportContents, list[str]]:
         edits.append("Text outside the tables and key numbers was edited after the export.")
     if not edits and carried.shapes_digest not in ("", shown.shapes_digest):
         edits.append("The shapes of a chart were edited after the export.")
-    if any(scene.hash != stated for stated, scene in scenes.items()):
+    if not all(has_hash(scene, stated) for stated, scene in scenes.items()):
         edits.append("A scene that it carries is not the one that its results name.")
     return contents, edits
 

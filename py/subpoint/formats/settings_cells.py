@@ -23,6 +23,7 @@ _SPELLINGS = {
     "up_rate_mbps": "rateuplink uplinkdatarate datarateuplink",
     "power_dbw": "txpower transmitpower transmitterpower",
     "tx_gain_dbi": "gain antennagain",
+    "tx_pointing": "antennapointing steering",
     "polarisation": "polarization pol",
     "dish_m": "diameter dishdiameter dishsize antennadiameter antennasize",
     "g_over_t_db": "figureofmerit",
@@ -34,6 +35,7 @@ _SPELLINGS = {
     "wet_refractivity_n": "nwet",
     "temperature_k": "meantemperature surfacetemperature",
 }
+_POINTINGS = {"steered": r"^(steer|track|gimbal)", "nadir": r"nadir|fixed|^unsteered"}
 _POLARISATIONS = {"r": "rhcp", "l": "lhcp", "h": "horizontal", "v": "vertical"}
 
 MEASURED_SETTINGS = frozenset(n for n, each in SETTINGS.items() if each[1]) | {"efficiency"}
@@ -69,6 +71,11 @@ def setting_from(name: str, cell: str, header: str, mark: DecimalMark) -> object
         if not re.fullmatch(r"(?i)[rl]h?cp|(right|left).*|h(or.*)?|v(ert.*)?", text):
             raise RecordError(f"{label} “{shortened(text, 30)}” is not RHCP, LHCP, H or V.")
         return _POLARISATIONS[text[0].lower()]
+    if name == "tx_pointing":
+        found = [key for key, words in _POINTINGS.items() if re.search(words, text, re.IGNORECASE)]
+        if len(found) != 1:
+            raise RecordError(f"{label} “{shortened(text, 30)}” is not steered or nadir.")
+        return found[0]
     if name == "tx_gain_pattern":
         return _pattern(text, label)
     if name not in MEASURED_SETTINGS:

@@ -21,7 +21,7 @@ from subpoint.library.records import (
     restore,
 )
 from subpoint.library.result import Result
-from subpoint.library.scenes import CatalogueRecord, SceneRecord, catalogues_needed
+from subpoint.library.scenes import CatalogueRecord, SceneRecord, catalogues_needed, has_hash
 from subpoint.library.upkeep import NAMED_KINDS, unused_name
 from subpoint.motion.elements import ElementSets
 from subpoint.scene.lookup import folded
@@ -139,7 +139,7 @@ def _is_sound(key: str, text: str, records: dict[str, str]) -> bool:
             each: elements(records.get(f"catalogue/{each}", ""))
             for each in catalogues_needed(content)
         }
-        return restore(SceneRecord, content, catalogues=catalogues).scene.hash == name
+        return has_hash(restore(SceneRecord, content, catalogues=catalogues).scene, name)
     except DamagedError:
         return False
 

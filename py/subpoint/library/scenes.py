@@ -1,6 +1,6 @@
 """Scenes and catalogues, named by their content so that each is kept only once."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 from subpoint.library.records import MIGRATIONS, DamagedError, Record, fields_added, restore
@@ -26,7 +26,40 @@ class SceneRecord(Record):
 
 
 MIGRATIONS["subpoint.catalogue", 1] = MIGRATIONS["subpoint.scene", 1] = fields_added
-MIGRATIONS["subpoint.catalogue", 2] = MIGRATIONS["subpoint.scene", 2] = fields_added
+MIGRATIONS["subpoint.catalogue", 2] = fields_added
+_UNPRICED = 3.0
+"""Up to version 2, a gateway without prices held this price. A flag marked a real one."""
+
+
+def _with_empty_prices(record: dict[str, Any]) -> dict[str, Any]:
+    def lifted(gateway: dict[str, Any]) -> dict[str, Any]:
+        own = {"price_per_min": _UNPRICED, **gateway}
+        is_priced = own.pop("is_priced", False) or own.get("price_per_pass")
+        has_none = own["price_per_min"] == _UNPRICED and not is_priced
+        return own | {"price_per_min": None} if has_none else own
+
+    scene = {"gateways": (), **record["scene"]}
+    return record | {"scene": scene | {"gateways": [*map(lifted, scene["gateways"])]}}
+
+
+MIGRATIONS["subpoint.scene", 2] = _with_empty_prices
+
+
+def has_hash(scene: Scene, stated: str) -> bool:
+    """Return whether this is the scene's hash, today or in the version that stored it."""
+    if scene.hash == stated:
+        return True
+    content = scene.model_dump(mode="json", exclude_defaults=True)
+    alike = [g for g in content.get("gateways", ()) if g.get("price_per_min") == _UNPRICED]
+    for gateway in alike:
+        del gateway["price_per_min"]
+    # Beside a price for each pass, the flag was not always set.
+    for flagged in ([g for g in alike if not g.get("price_per_pass")], alike):
+        for gateway in flagged:
+            gateway["is_priced"] = True
+        if scene.hash_of(content) == stated:
+            return True
+    return False
 
 
 def catalogues_needed(scene_record: dict[str, Any]) -> list[str]:
@@ -43,8 +76,8 @@ class FileWithScenes(Record):
     catalogues: dict[str, dict[str, Any]] = {}  # noqa: RUF012
 
     @classmethod
-    def carrying(cls, scenes: Iterable[Scene], **fields: Any) -> Self:
-        by_hash = {scene.hash: scene for scene in scenes}
+    def carrying(cls, by_hash: Mapping[str, Scene], **fields: Any) -> Self:
+        """Each scene comes under the hash by which the file's other parts name it."""
         catalogues = {k: v for scene in by_hash.values() for k, v in scene.catalogues.items()}
         return cls(
             scenes={k: SceneRecord(scene=v).model_dump(mode="json") for k, v in by_hash.items()},

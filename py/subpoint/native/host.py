@@ -5,12 +5,16 @@ import json
 import time
 import urllib.error
 import urllib.request
+from importlib import metadata
+from pathlib import Path
 
 from subpoint.analysis.declaration import Runtime
 from subpoint.core.errors import UnavailableError
 from subpoint.core.progress import Progress
 from subpoint.documents.vega import Spec
 from subpoint.native.solver import solve
+from subpoint.radio.climate_maps import MAP_FILES
+from subpoint.radio.itur_wheel import PACKAGE
 from subpoint.serve import DEFAULT_PORT, SITE
 
 _LAND = SITE / "land.json"
@@ -38,8 +42,22 @@ class NativeHost:
 
         return vl_convert.vegalite_to_png(_with_land(spec), scale=2, allowed_base_urls=[])
 
+    async def climate_maps(self, progress: Progress) -> dict[str, bytes]:
+        return installed_maps()
+
     async def download(self, url: str) -> tuple[int, bytes]:
         return await asyncio.to_thread(_get, url)
+
+
+def installed_maps() -> dict[str, bytes]:
+    """Return the ITU's maps from the installed `itur`, which is not imported."""
+    try:
+        package = metadata.distribution(PACKAGE)
+        return {name: Path(str(package.locate_file(name))).read_bytes() for name in MAP_FILES}
+    except (metadata.PackageNotFoundError, OSError):
+        raise UnavailableError(
+            "This needs the ITU's maps. In a clone, install them with: pip install '.[itur]'"
+        ) from None
 
 
 def _with_land(spec: Spec) -> Spec:

@@ -14,7 +14,6 @@ from subpoint.radio.rain import (
     LOWEST_GHZ,
     RAIN_TEMPERATURE_K,
     Rain,
-    sky_noise_k,
     slant_km,
 )
 
@@ -49,6 +48,8 @@ class Atmosphere:
     temperature_k: float
     effective_dish_m: float
     """The diameter times the root of the efficiency."""
+    zenith_db: float | None = None
+    """A stated loss at the zenith, which takes the place of the gas."""
 
     def exceeded_for(self, percent: float) -> "Atmosphere":
         return replace(self, rain=replace(self.rain, exceeded_percent=percent))
@@ -66,7 +67,10 @@ class Atmosphere:
         # Under 5° the cosecant runs away, so the path goes on through a curved layer.
         curved = slant_km(_AIR_DEPTH_KM, elevation_deg) / slant_km(_AIR_DEPTH_KM, held_deg)
         air_mass = curved / np.sin(np.radians(held_deg))
-        if LOWEST_GHZ <= f <= HIGHEST_GAS_GHZ:
+        if self.zenith_db is not None:
+            zenith_km = slant_km(_AIR_DEPTH_KM, np.array([90.0]))
+            gas_db = self.zenith_db * slant_km(_AIR_DEPTH_KM, elevation_deg) / zenith_km
+        elif LOWEST_GHZ <= f <= HIGHEST_GAS_GHZ:
             air = self.vapour_density_g_m3, self.temperature_k, self.total_vapour_kg_m2
             gas_db = _gas_zenith_db(f, self.height_km, *air) * air_mass
         if LOWEST_GHZ <= f <= HIGHEST_CLOUD_GHZ:
@@ -79,20 +83,6 @@ class Atmosphere:
         darkening = 10 ** (-gas_db / 10) - 10 ** (-(gas_db + cloud_db + rain_db) / 10)
         added_k = (RAIN_TEMPERATURE_K - _COSMIC_K) * darkening
         return Losses(gas_db, cloud_db, rain_db, fading_db, total_db, added_k)
-
-
-@dataclass(frozen=True)
-class ZenithLoss:
-    """In place of the ITU's method: a stated loss at the zenith, and rain."""
-
-    rain: Rain
-    zenith_db: float
-
-    def losses(self, frequency_ghz: float, elevation_deg: Floats) -> Losses:
-        zenith_km = slant_km(_AIR_DEPTH_KM, np.array([90.0]))
-        air_db = self.zenith_db * (slant_km(_AIR_DEPTH_KM, elevation_deg) / zenith_km)
-        rain_db, none = self.rain.attenuation_db(frequency_ghz, elevation_deg), air_db * 0
-        return Losses(air_db, none, rain_db, none, air_db + rain_db, sky_noise_k(rain_db))
 
 
 @lru_cache(maxsize=1024)

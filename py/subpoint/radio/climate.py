@@ -1,22 +1,11 @@
 """The seven values of a site's climate that ITU-R P.618 needs."""
 
-from bisect import bisect_right
+import math
 
 from subpoint.core.arguments import argument
 from subpoint.core.values import Frozen
 
-# By latitude: the rounded medians of the ITU's maps at 85 commercial ground stations.
-_ZONE_EDGES_DEG = (15, 30, 45, 60)
-_BY_ZONE = {
-    "rain_rate_mm_h": (80, 58, 34, 25, 15),
-    "rain_height_km": (5.0, 4.6, 3.7, 2.2, 2.1),
-    "vapour_density_g_m3": (23, 21, 16, 13, 9.5),
-    "total_vapour_kg_m2": (61, 48, 38, 32, 25),
-    "cloud_liquid_kg_m2": (3.4, 1.5, 1.2, 1.2, 0.9),
-    "wet_refractivity_n": (125, 100, 51, 40, 22),
-    "temperature_k": (299, 297, 288, 281, 271),
-}
-CLIMATE_FIELDS = tuple(_BY_ZONE)
+_VAPOUR_SCALE_KM = 2
 
 
 class Climate(Frozen):
@@ -85,6 +74,17 @@ class Climate(Frozen):
     )
 
 
-def climate_by_latitude(lat_deg: float) -> dict[str, float]:
-    zone = bisect_right(_ZONE_EDGES_DEG, abs(lat_deg))
-    return {name: values[zone] for name, values in _BY_ZONE.items()}
+CLIMATE_FIELDS = tuple(Climate.model_fields)
+
+
+def reference_air(height_km: float) -> dict[str, float]:
+    """Return the vapour and temperature of ITU-R P.835's reference atmosphere at a height.
+
+    They give the gas loss of a clear sky where a site's own values are not known.
+    """
+    density_g_m3 = 7.5 * math.exp(-height_km / _VAPOUR_SCALE_KM)
+    return {
+        "vapour_density_g_m3": round(density_g_m3, 4),
+        "total_vapour_kg_m2": round(density_g_m3 * _VAPOUR_SCALE_KM, 4),
+        "temperature_k": round(288.15 - 6.5 * min(height_km, 11), 2),
+    }

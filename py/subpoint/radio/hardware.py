@@ -1,12 +1,15 @@
 """A satellite's radio and a gateway's antenna, as far as the user has stated them."""
 
+import math
 from bisect import bisect_right
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from subpoint.core.arguments import argument
+from subpoint.core.errors import InputError
 from subpoint.core.values import Frozen
+from subpoint.radio.examples import EXAMPLES
 
 Decibels = Annotated[float, Field(ge=-300, le=300)]
 LossDb = Annotated[float, Field(ge=0, le=300)]
@@ -17,6 +20,8 @@ AvailabilityPercent = Annotated[float, Field(ge=95, le=99.999)]
 DishM = Annotated[float, Field(ge=0.01, le=500)]
 Efficiency = Annotated[float, Field(ge=0.01, le=1)]
 Polarisation = Literal["rhcp", "lhcp", "horizontal", "vertical"]
+PowerW = Annotated[float, Field(gt=0, le=1e9)]
+TxPointing = Literal["steered", "nadir"]
 GainPattern = tuple[tuple[Annotated[float, Field(ge=0, le=180)], Decibels], ...]
 
 SETTINGS = {
@@ -25,13 +30,14 @@ SETTINGS = {
     "symbol_rate_mbaud": ("Symbol rate", "Mbaud", "symbol rate, mbaud, msps"),
     "power_dbw": ("Power", "dBW", "power"),
     "tx_gain_dbi": ("Transmit gain", "dBi", "transmit gain"),
+    "tx_pointing": ("Transmit antenna", None, None),
     "tx_gain_pattern": ("Gain off nadir", None, None),
     "tx_line_loss_db": ("Transmit line loss", "dB", None),
     "eirp_dbw": ("EIRP", "dBW", "eirp"),
     "polarisation": ("Polarisation", None, None),
     "dish_m": ("Dish", "m", "dish, diameter, antenna"),
     "efficiency": ("Efficiency", None, "efficiency"),
-    "rx_gain_dbi": ("Receive gain", "dBi", "receive gain"),
+    "rx_gain_dbi": ("Receive gain", "dBi", "receive gain, gain, yagi"),
     "g_over_t_db": ("G/T", "dB/K", "g/t, figure of merit"),
     "noise_temperature_k": ("Noise temperature", "K", "noise"),
     "rx_line_loss_db": ("Receive line loss", "dB", None),
@@ -81,8 +87,38 @@ def setting(name: str, section: str | None = None, about: str | None = None, **m
     )
 
 
+def pointing_setting(section: str | None = None) -> Any:
+    return setting(
+        "tx_pointing",
+        section,
+        "Whether its gain is steered at the site, or fixed to nadir.",
+        choices={"steered": "Steered at the site, steered", "nadir": "Fixed to nadir, nadir"},
+    )
+
+
+def example_setting(about: str, section: str | None = None) -> Any:
+    """Declare the argument that picks an example. A band's name alone does not pick one."""
+    choices = {str(name): f"{name} band example" for name in EXAMPLES}
+    return argument(None, description=about, choices=choices, section=section)
+
+
+def watts_setting(label: str, section: str | None = None) -> Any:
+    return argument(None, label, "W", description="In place of dBW.", section=section)
+
+
+def with_power_in_dbw(settings: dict[str, Any]) -> dict[str, Any]:
+    """Return the settings with `power_w` and `up_power_w` turned into their twins in dBW."""
+    converted = dict(settings)
+    for stem in ("power", "up_power"):
+        if (watts := converted.pop(f"{stem}_w", None)) is not None:
+            if f"{stem}_dbw" in converted:
+                raise InputError(f"Give {stem}_w or {stem}_dbw, and not both.")
+            converted[f"{stem}_dbw"] = round(10 * math.log10(watts), 6)
+    return converted
+
+
 class Transceiver(Frozen):
-    """On a satellite. What is left out comes from the example for its band."""
+    """A satellite's radio in one band."""
 
     frequency_ghz: FrequencyGhz | None = setting("frequency_ghz")
     rate_mbps: RateMbps | None = setting("rate_mbps", about="If it is fixed.")
@@ -91,7 +127,10 @@ class Transceiver(Frozen):
     )
     power_dbw: Decibels | None = setting("power_dbw")
     tx_gain_dbi: Decibels | None = setting("tx_gain_dbi")
-    eirp_dbw: Decibels | None = setting("eirp_dbw", about="In place of power and gain.")
+    tx_pointing: TxPointing | None = pointing_setting()
+    eirp_dbw: Decibels | None = setting(
+        "eirp_dbw", about="In place of power and gain. It is held towards the site."
+    )
     polarisation: Polarisation | None = setting("polarisation", choices=_POLARISATIONS)
     tx_gain_pattern: GainPattern | None = setting(
         "tx_gain_pattern",
@@ -116,10 +155,13 @@ class Transceiver(Frozen):
 
 
 class Dish(Frozen):
-    """A gateway's antenna in one band. What is left out comes from the example for that band."""
+    """A gateway's antenna in one band."""
 
     dish_m: DishM | None = setting("dish_m", about="The diameter.")
     efficiency: Efficiency | None = setting("efficiency", about="Of the aperture, up to 1.")
+    rx_gain_dbi: Decibels | None = setting(
+        "rx_gain_dbi", about="In place of a dish, as for a Yagi."
+    )
     g_over_t_db: Decibels | None = setting(
         "g_over_t_db", about="Under a clear sky, in place of the dish's gain."
     )

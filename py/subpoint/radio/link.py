@@ -8,10 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from subpoint.core.constants import EARTH_RADIUS_KM, LIGHT_KM_S, MU_KM3_S2, Floats, Indices
-from subpoint.radio.atmosphere import Atmosphere, Losses, ZenithLoss
+from subpoint.radio.atmosphere import Atmosphere, Losses
 from subpoint.radio.dvb_s2 import USEFUL_MODCODS
 
 BOLTZMANN_DB = -10 * math.log10(1.380649e-23)
+HEMISPHERE_DBI = 3.02
+"""An antenna with no more gain covers the whole Earth, wherever it points."""
+
+_SIDELOBE_DBI = -10
 
 
 class Line(NamedTuple):
@@ -130,7 +134,7 @@ class Link:
 
     def budget(
         self,
-        sky: Atmosphere | ZenithLoss,
+        sky: Atmosphere,
         range_km: Floats,
         elevation_deg: Floats,
         fade_db: Floats | float = 0,
@@ -146,7 +150,6 @@ class Link:
         rate_dbhz, required_db = 10 * np.log10(r.modes.rate_mbps[mode] * 1e6), r.modes.ebn0_db[mode]
         unless_eirp = 0 if r.eirp_dbw is None else math.nan
         rx_gain_dbi = r.rx_gain_dbi if r.g_over_t_db is None else math.nan
-        is_itu = isinstance(sky, Atmosphere)
         air: dict[str, tuple[str, str, Floats | float]] = {
             "gas": ("Gas loss", "dB", losses.gas_db),
             "cloud": ("Cloud loss", "dB", losses.cloud_db),
@@ -154,8 +157,8 @@ class Link:
             "scintillation": ("Scintillation loss", "dB", losses.scintillation_db),
             "air": ("Atmospheric loss", "dB", losses.total_db),
         }
-        if not is_itu:
-            air = {"air": ("Atmospheric loss", "dB", losses.gas_db), "rain": air["rain"]}
+        if sky.zenith_db is not None:
+            air["gas"] = ("Stated loss along the path", "dB", losses.gas_db)
         if np.any(fade_db):
             air["fade"] = ("What-if fade, beyond those", "dB", fade_db)
         lines: dict[str, tuple[str, str, Floats | float]] = {
@@ -184,17 +187,39 @@ class Link:
             "margin": ("Margin", "dB", cn0_dbhz - rate_dbhz - required_db),
             "required_margin": ("Required margin", "dB", r.required_margin_db),
         }
-        if is_itu:
-            carried_mbps = np.append(r.modes.rate_mbps, 0)[r.modes.at(cn0_dbhz)]
-            lines["carried"] = ("Rate carried", "Mbit/s", carried_mbps)
+        rate_mbps = np.append(r.modes.rate_mbps, 0)[r.modes.at(cn0_dbhz)]
+        lines["carried"] = ("Rate carried", "Mbit/s", rate_mbps)
         return {
             key: Line(label, unit, np.broadcast_to(values, range_km.shape))
             for key, (label, unit, values) in lines.items()
         }
 
 
+Budgets = list[tuple[Link, dict[str, Line]]]
+"""The downlink with its lines, and then the uplink if there is one."""
+
+
+def carried_mbps(budgets: Budgets) -> Floats:
+    """Return the downlink's rate at each sample, which is 0 unless every direction closes."""
+    closes = np.all([lines["carried"].values > 0 for _, lines in budgets], axis=0)
+    rate_mbps: Floats = budgets[0][1]["carried"].values * closes
+    return rate_mbps
+
+
 def dish_gain_dbi(dish_m: float, efficiency: float, frequency_ghz: float) -> float:
     return 10 * math.log10(efficiency * (math.pi * dish_m * frequency_ghz * 1e6 / LIGHT_KM_S) ** 2)
+
+
+def nadir_pattern(peak_dbi: float) -> tuple[tuple[float, float], ...]:
+    """Return the gain off nadir of a fixed beam of which only the peak is known.
+
+    The beam is cosⁿ, whose directivity is 2 (n + 1): Balanis, Antenna Theory, section 15.4. It
+    falls no lower than far sidelobes do.
+    """
+    exponent = 10 ** (peak_dbi / 10) / 2 - 1
+    gains_dbi = np.linspace(peak_dbi, _SIDELOBE_DBI, 200)
+    angles_deg = np.degrees(np.arccos(10 ** ((gains_dbi - peak_dbi) / (10 * exponent))))
+    return tuple(zip(angles_deg.round(6).tolist(), gains_dbi.round(6).tolist(), strict=True))
 
 
 def flux_density_dbw_m2(eirp_dbw: Floats, range_km: Floats, share: float) -> Floats:

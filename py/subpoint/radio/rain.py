@@ -128,8 +128,3 @@ class Rain:
         power = 0.655 + 0.033 * math.log(p) - 0.045 * np.log(reference_db) - beta * (1 - p) * sine
         attenuation_db: Floats = reference_db * (p / 0.01) ** -power
         return attenuation_db
-
-
-def sky_noise_k(attenuation_db: Floats) -> Floats:
-    """What the rain that absorbs this much radiates into the antenna."""
-    return RAIN_TEMPERATURE_K * (1 - 10 ** (-attenuation_db / 10))

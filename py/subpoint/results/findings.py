@@ -1,5 +1,6 @@
 """What an analysis finds, before provenance is added."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -47,6 +48,17 @@ class Figure(Frozen):
         if self.is_scientific:
             return f"{self.value:.2e}"
         return "none" if self.value is None else figure(self.value, self.decimals)
+
+
+def known_figures(
+    *figures: tuple[str, str, float | None, str, int],
+) -> tuple[list[Figure], dict[str, JsonValue]]:
+    """Return a tile for each figure that is known, and an empty summary entry for each other.
+
+    A figure is given as the arguments of `Figure.of`. An unknown value is None or NaN.
+    """
+    known = [each for each in figures if each[2] is not None and not math.isnan(each[2])]
+    return [Figure.of(*each) for each in known], {f[0]: None for f in figures if f not in known}
 
 
 class Insight(Frozen):

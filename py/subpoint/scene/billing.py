@@ -4,33 +4,32 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from subpoint.scene.gateway import STAND_IN_PRICE_PER_MIN, Gateway
+from subpoint.scene.gateway import Gateway
 from subpoint.scene.lookup import folded
 
 
 def has_prices(gateway: Gateway) -> bool:
-    """Whether the user gave them. If not, `contact_price` is no money and must not be shown."""
-    prices = gateway.price_per_min, gateway.price_per_pass
-    return gateway.is_priced or prices != (STAND_IN_PRICE_PER_MIN, 0)
+    return gateway.price_per_min is not None or bool(gateway.price_per_pass)
+
+
+def is_own(gateway: Gateway) -> bool:
+    """Return whether it has neither a provider nor prices, so that its use is free."""
+    return not (gateway.provider or has_prices(gateway))
 
 
 def with_terms(gateway: Gateway, terms: Mapping[str, Any]) -> Gateway:
-    """The first price that is given puts an end to the stand-in. None takes a price away."""
+    """Return the gateway with these terms. None takes a term away."""
     defaults = {n: Gateway.model_fields[n].default for n, value in terms.items() if value is None}
     changes = {**terms, **defaults}
-    if "price_per_min" in terms:
-        changes["is_priced"] = terms["price_per_min"] == STAND_IN_PRICE_PER_MIN
-    elif terms.get("price_per_pass") and not has_prices(gateway):
-        changes["price_per_min"] = 0
-    elif "price_per_pass" in terms and has_prices(gateway):
-        changes["is_priced"] = gateway.price_per_min == STAND_IN_PRICE_PER_MIN
+    if terms.get("price_per_pass") and gateway.price_per_min is None:
+        changes.setdefault("price_per_min", 0)
     return gateway.replace(**changes) if changes else gateway
 
 
 def as_given(gateway: Gateway) -> dict[str, Any]:
-    """Its fields as plain JSON, with None for prices that nobody gave."""
-    unknown = {} if has_prices(gateway) else {"price_per_min": None, "price_per_pass": None}
-    return gateway.model_dump(mode="json", exclude={"is_priced"}) | unknown
+    """Return its fields as plain JSON, with None for prices that nobody gave."""
+    unknown = {} if has_prices(gateway) else {"price_per_pass": None}
+    return gateway.model_dump(mode="json") | unknown
 
 
 def account_of(gateway: Gateway) -> tuple[str, str]:
@@ -50,7 +49,7 @@ def billed_s(gateway: Gateway, seconds: float) -> float:
 
 
 def contact_price(gateway: Gateway, seconds: float) -> float:
-    return gateway.price_per_min * billed_s(gateway, seconds) / 60 + gateway.price_per_pass
+    return (gateway.price_per_min or 0) * billed_s(gateway, seconds) / 60 + gateway.price_per_pass
 
 
 def cancelling_fee(gateway: Gateway, seconds: float, lead_s: float) -> float:

@@ -7,6 +7,7 @@ from subpoint.core.intervals import Interval
 from subpoint.core.values import Frozen, Name
 from subpoint.motion.own import Ephemeris
 from subpoint.scene.catalogue import Elements
+from subpoint.scene.crosslinks import published_crosslinks
 from subpoint.scene.design import Walker
 from subpoint.scene.profile import Profile
 
@@ -29,6 +30,13 @@ class Constellation(Frozen):
     @property
     def synthetic(self) -> bool:
         return self.design is not None
+
+    @property
+    def has_crosslinks(self) -> bool | None:
+        """As stated, or else as published for an imported fleet. None if it is not known."""
+        if self.crosslinks is not None or self.synthetic:
+            return self.crosslinks
+        return published_crosslinks(self.elements.names)
 
     @property
     def own_span_s(self) -> Interval | None:

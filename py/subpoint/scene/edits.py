@@ -82,13 +82,15 @@ def remove_gateways(scene: Scene, ids: Collection[str]) -> Scene:
 
 
 def put_constellation(scene: Scene, constellation: Constellation) -> Scene:
-    """Replace the one of that name, or append it."""
+    """Replace the one of that name, or append it with any crosslinks that are published for it."""
     if len(constellation.elements) > FILE_OBJECTS:
         raise LimitError(
             f"A constellation holds at most {FILE_OBJECTS:,} objects, and this would make "
             f"{len(constellation.elements):,}."
         )
     old = constellation_named(scene, constellation.name)
+    if not old and constellation.has_crosslinks != constellation.crosslinks:
+        constellation = constellation.replace(crosslinks=constellation.has_crosslinks)
     kept = [constellation if each is old else each for each in scene.constellations]
     return scene.replace(constellations=kept if old else [*kept, constellation])
 
@@ -114,13 +116,22 @@ def _keeping(scene: Scene, kept: Sequence[Constellation]) -> Scene:
 
 
 def add_design(
-    scene: Scene, name: str, design: Walker, epoch: datetime, *, injected: bool
+    scene: Scene,
+    name: str,
+    design: Walker,
+    epoch: datetime,
+    *,
+    injected: bool,
+    crosslinks: bool | None = None,
 ) -> Scene:
     if constellation_named(scene, name):
         raise InputError(f"There is already a constellation “{shortened(name)}”. Use another name.")
     elements = design.elements(name, epoch, first_id=next_free_id(scene))
     return put_constellation(
-        scene, Constellation(name=name, elements=elements, design=design, injected=injected)
+        scene,
+        Constellation(
+            name=name, elements=elements, design=design, injected=injected, crosslinks=crosslinks
+        ),
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from subpoint.core.arrays import exact_sum
 from subpoint.core.wording import counted, listed
-from subpoint.scene.billing import cancelling_fee, contact_price, has_prices
+from subpoint.scene.billing import cancelling_fee, contact_price, has_prices, is_own
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.hand_over import Booking
 from subpoint.scene.scene import Scene
@@ -17,6 +17,7 @@ class Estimate:
         commits = scene.plan.commits if scene.plan else ()
         self._time_s = commits[-1].time_s if commits else 0
         self._bookings = bookings
+        own = {each.id for each in scene.gateways if is_own(each)}
         self.prices = [
             self._price(priced[each.contact.gateway], each)
             if each.contact.gateway in priced
@@ -26,7 +27,7 @@ class Estimate:
         """None at a gateway without prices. A cancellation takes its price off, less its fee."""
         known = [each for each in self.prices if each is not None]
         self.total = round(exact_sum(known), 2) if known else None
-        unpriced = sorted({b.gateway for b in bookings if b.contact.gateway not in priced})
+        unpriced = sorted({b.gateway for b in bookings if b.contact.gateway not in {*priced, *own}})
         used = (priced.get(each.contact.gateway) for each in bookings)
         prepaid = sorted({g.provider or g.name for g in used if g and g.committed_min_per_month})
         self.remarks = []

@@ -14,8 +14,6 @@ from subpoint.radio.climate import Climate
 from subpoint.radio.hardware import Dish
 
 DEFAULT_MASK_DEG = 10.0
-STAND_IN_PRICE_PER_MIN = 3.0
-"""What a gateway without prices holds. Scenes' hashes depend on it, so it cannot be None."""
 
 AntennaCount = Annotated[int, Field(ge=1, le=200)]
 TurnaroundS = Annotated[Seconds, Field(ge=0, le=86_400)]
@@ -29,7 +27,7 @@ Horizon = tuple[tuple[Annotated[float, Field(ge=0, le=360)], MaskDeg], ...]
 
 class Band(Frozen):
     name: Name
-    rate_mbps: float | None = Field(None, gt=0, description="Empty for the band's usual rate.")
+    rate_mbps: float | None = Field(None, gt=0, description="The most that it takes, if any.")
 
 
 class AntennaBand(Frozen):
@@ -50,10 +48,9 @@ class Gateway(Frozen):
     bands: tuple[Band, ...] = ()
     setup_s: TurnaroundS = 60.0
     teardown_s: TurnaroundS = 30.0
-    price_per_min: Price = STAND_IN_PRICE_PER_MIN
+    price_per_min: Price | None = None
     price_per_pass: Price = 0.0
     price_to_cancel: Price = 0.0
-    is_priced: bool = Field(False, description="The prices were given, though they are defaults.")
     round_up: bool = Field(False, description="Each contact is billed in whole minutes.")
     minimum_min: MinimumMin = Field(0.0, description="The least that a contact is billed for.")
     notice_s: PeriodS = Field(0.0, description="Nothing is booked or moved at shorter notice.")

@@ -10,14 +10,13 @@ import numpy as np
 
 from subpoint.core.constants import Floats
 from subpoint.core.intervals import Interval, is_within
-from subpoint.radio.atmosphere import Atmosphere
-from subpoint.radio.climate import climate_by_latitude
-from subpoint.radio.design import Layer, LinkDesign, design_link
-from subpoint.radio.examples import EXAMPLES, WITH_A_ZENITH_LOSS, example_for
+from subpoint.radio.design import IncompleteLinkError, Layer, LinkDesign, LinkPart, design_link
+from subpoint.radio.examples import EXAMPLES
 from subpoint.radio.hardware import USUAL_GHZ, band_at, stated
+from subpoint.radio.link import Link
 from subpoint.scene.gateway import Band, Gateway
 from subpoint.scene.mutations import RainFade, ReducedCapacity
-from subpoint.scene.profile import DEFAULT_RATE_MBPS, Radio, band_key, usual_rate_mbps
+from subpoint.scene.profile import Radio, band_key
 from subpoint.scene.system import System
 
 ANY_BAND = "any"
@@ -25,12 +24,17 @@ ANY_BAND = "any"
 _TILT_DEG = {"horizontal": 0, "vertical": 90}
 _LINEAR_TO_CIRCULAR_DB = 3
 _CROSS_POLAR_DB = 20
+_RECEIVING = {"dish_m", "rx_gain_dbi", "g_over_t_db"}
+_ASK_FOR_A_BUDGET = {
+    *("power_dbw", "tx_gain_dbi", "tx_gain_pattern", "eirp_dbw", "symbol_rate_mbaud"),
+    *("up_g_over_t_db", "example"),
+}
 
 
 class BandLink(NamedTuple):
     band: str
-    rate_mbps: float
-    """With a budget, the highest."""
+    rate_mbps: float | None
+    """With a budget, the highest. None if it is not known."""
     budget_s: int
     """Transmit time in an orbit, or 0 for no limit."""
     design: LinkDesign | None = None
@@ -51,32 +55,45 @@ class Pairing(NamedTuple):
 
     @property
     def has_budget(self) -> bool:
-        return bool(self.radio and self.radio.hardware)
+        """Whether the radio states more than a frequency and a rate."""
+        return not _ASK_FOR_A_BUDGET.isdisjoint(stated(self.radio and self.radio.hardware))
+
+    @property
+    def stated_ghz(self) -> float | None:
+        return self.radio.hardware.frequency_ghz if self.radio and self.radio.hardware else None
 
     @property
     def frequency_ghz(self) -> float | None:
         """The radio's own, or the usual one of the band."""
-        own = self.radio and self.radio.hardware and self.radio.hardware.frequency_ghz
-        return own or USUAL_GHZ.get(band_key(self.name))
+        return self.stated_ghz or USUAL_GHZ.get(band_key(self.name))
 
     @property
-    def fixed_mbps(self) -> float:
-        radio, band = self.radio, self.band
-        rates = [radio.rate_mbps or usual_rate_mbps(radio.band) if radio else DEFAULT_RATE_MBPS]
-        if band or not radio:
-            rates.append((band and band.rate_mbps) or usual_rate_mbps(self.name))
-        return min(rates)
+    def fixed_mbps(self) -> float | None:
+        """The lower of the rates that the two ends state. Without a radio there is none."""
+        if not self.radio:
+            return None
+        own = self.radio.hardware or self.radio
+        return min(
+            filter(None, (own.rate_mbps, self.band.rate_mbps if self.band else None)), default=None
+        )
 
-    def link(self, given: Mapping[str, Any]) -> BandLink:
-        """Any given setting but the rate asks for a budget."""
+    def link(self, given: Mapping[str, Any], needs_rate: bool = False) -> BandLink:
+        """Return the link. Unless its rate is needed, one of unknown rate is of use too."""
         budget_s = round(60 * (self.radio.transmit_min_per_orbit or 0)) if self.radio else 0
-        if not self.has_budget and given.keys() <= {"rate_mbps"}:
-            return BandLink(self.name, given.get("rate_mbps", self.fixed_mbps), budget_s)
+        if not self.has_budget and _ASK_FOR_A_BUDGET.isdisjoint(given):
+            rate_mbps = given.get("rate_mbps", self.fixed_mbps)
+            if needs_rate and not rate_mbps:
+                raise UndescribedLinkError("rate", self)
+            return BandLink(self.name, rate_mbps, budget_s)
+        has_antenna = self.dish is not None or given.keys() & {*_RECEIVING, "example"}
+        if not (has_antenna or needs_rate):
+            return BandLink(self.name, None, budget_s)
         design = self.design(given)
         top_mbps = float(design.downlink.modes.rate_mbps[-1])
         return BandLink(self.name, top_mbps, budget_s, design, self.gateway.id)
 
     def design(self, given: Mapping[str, Any]) -> LinkDesign:
+        """Return the link with its budget. `given` may name an `example` for what is not stated."""
         gateway, band = self.gateway, self.band
         aboard, ground = stated(self.radio and self.radio.hardware), dict(self.dish or {})
         sent, received = aboard.pop("polarisation", None), ground.pop("polarisation", None)
@@ -86,39 +103,41 @@ class Pairing(NamedTuple):
             is_crossed = (sent in _TILT_DEG) == (received in _TILT_DEG)
             loss_db = _CROSS_POLAR_DB if is_crossed else _LINEAR_TO_CIRCULAR_DB
             ground["polarisation_loss_db"] = loss_db
-        f_ghz = given.get("frequency_ghz") or self.frequency_ghz or EXAMPLES["X"]["frequency_ghz"]
-        example, assumed = EXAMPLES[example_for(f_ghz)] | {"frequency_ghz": f_ghz}, {}
-        if self.has_budget:
-            if band and band.rate_mbps and "rate_mbps" not in given:
-                ground["most_mbps"] = band.rate_mbps
-        elif band and band.rate_mbps == self.fixed_mbps:
-            ground["rate_mbps"] = self.fixed_mbps
-        elif self.radio and self.radio.rate_mbps == self.fixed_mbps:
+        if not self.has_budget and self.fixed_mbps:
             aboard["rate_mbps"] = self.fixed_mbps
-        elif self.name != ANY_BAND or example_for(f_ghz) == "X":
-            assumed["rate_mbps"] = self.fixed_mbps
-        up_ghz = given.get("up_frequency_ghz") or (example | aboard)["up_frequency_ghz"]
-        for each in gateway.dishes:
-            if (
-                band_key(each.band) == band_key(band_at(up_ghz))
-                and each.dish.up_eirp_dbw is not None
-            ):
-                ground.setdefault("up_eirp_dbw", each.dish.up_eirp_dbw)
+        elif band and band.rate_mbps and "rate_mbps" not in given:
+            ground["most_mbps"] = band.rate_mbps
+        example = EXAMPLES[given["example"]] if "example" in given else {}
+        if up_ghz := {**example, **aboard, **given}.get("up_frequency_ghz"):
+            for each in gateway.dishes:
+                is_in_band = band_key(each.band) == band_key(band_at(up_ghz))
+                if is_in_band and each.dish.up_eirp_dbw is not None:
+                    ground.setdefault("up_eirp_dbw", each.dish.up_eirp_dbw)
         layers: list[Layer] = [
             ("given", given),
             ("satellite", aboard),
             ("gateway", ground | stated(gateway.climate)),
-            ("assumed", assumed),
             ("example", example),
-            ("latitude", climate_by_latitude(gateway.lat_deg)),
+            ("usual", {"frequency_ghz": self.frequency_ghz} if self.frequency_ghz else {}),
         ]
-        return design_link(layers, gateway.lat_deg, gateway.height_m / 1000)
+        try:
+            return design_link(layers, gateway.lat_deg, gateway.height_m / 1000)
+        except IncompleteLinkError as error:
+            raise UndescribedLinkError(error.part, self) from None
 
 
-def design_from_arguments(given: Mapping[str, Any], site: Gateway) -> LinkDesign:
-    """For a call that states the atmosphere's loss itself. It reads no hardware from the scene."""
-    layers: list[Layer] = [("given", given), ("example", WITH_A_ZENITH_LOSS)]
-    return design_link(layers, site.lat_deg, site.height_m / 1000)
+class UndescribedLinkError(IncompleteLinkError):
+    """`scene/link_questions.py` turns it into a question for the user."""
+
+    def __init__(self, part: LinkPart, pairing: Pairing) -> None:
+        super().__init__(part)
+        self.pairing = pairing
+
+
+def asked_ghz(given: Mapping[str, Any]) -> float | None:
+    """Return the frequency by which a call chooses its band: its own, or its example's."""
+    example = EXAMPLES[given["example"]] if "example" in given else {}
+    return {**example, **given}.get("frequency_ghz")
 
 
 def dishes_of(gateway: Gateway, antenna: int) -> dict[str, dict[str, Any]]:
@@ -127,9 +146,8 @@ def dishes_of(gateway: Gateway, antenna: int) -> dict[str, dict[str, Any]]:
     for each in sorted(gateway.dishes, key=lambda each: each.antenna or 0):
         if each.antenna in (None, antenna):
             settings, own = found.setdefault(band_key(each.band), {}), stated(each.dish)
-            if own.keys() & {"dish_m", "g_over_t_db"}:
-                settings.pop("dish_m", None)
-                settings.pop("g_over_t_db", None)
+            for name in _RECEIVING if own.keys() & _RECEIVING else ():
+                settings.pop(name, None)
             settings.update(own)
     return found
 
@@ -148,7 +166,7 @@ def pairings(
 ) -> list[Pairing]:
     """A band that is described for some antennas exists on those alone.
 
-    With a frequency, those of its band. If the scene knows nothing of that band, one of examples.
+    With a frequency, those of its band. If the satellite has no radio in it, one without a radio.
     """
     dishes, listed = dishes_of(gateway, antenna), {band_key(b.name): b for b in gateway.bands}
     described = {band_key(each.band): each.band for each in gateway.dishes}
@@ -173,13 +191,27 @@ def pairings(
 
 
 def links_between(
-    radios: Sequence[Radio], gateway: Gateway, antenna: int, given: Mapping[str, Any]
+    radios: Sequence[Radio],
+    gateway: Gateway,
+    antenna: int,
+    given: Mapping[str, Any],
+    needs_rates: bool = False,
 ) -> list[BandLink]:
-    """Fastest first. A slower link serves where a faster runs out of time, or does not close."""
-    links = [
-        each.link(given) for each in pairings(radios, gateway, antenna, given.get("frequency_ghz"))
-    ]
-    links.sort(key=lambda link: (-link.rate_mbps, link.budget_s))
+    """Return the links, fastest first.
+
+    A slower link serves where a faster runs out of time, or does not close. Of links whose rates
+    are not known, the one in the highest band comes first.
+    """
+    found = pairings(radios, gateway, antenna, asked_ghz(given))
+    ranked = sorted(
+        ((each.link(given, needs_rates), each) for each in found),
+        key=lambda both: (
+            -(both[0].rate_mbps or 0),
+            both[0].budget_s,
+            0 if both[0].rate_mbps else -(both[1].frequency_ghz or 0),
+        ),
+    )
+    links = [link for link, _ in ranked]
     sure = (n for n, link in enumerate(links) if not (link.budget_s or link.design))
     return links[: next(sure, len(links)) + 1]
 
@@ -196,10 +228,10 @@ class Conditions(NamedTuple):
         """For a link without a budget, whose rate a fade scales."""
         return self.rate_share * math.prod(each.rate_percent / 100 for each in self.fades)
 
-    def fade_db(self, design: LinkDesign, elevation_deg: Floats) -> Floats:
+    def fade_db(self, design: LinkDesign, link: Link, elevation_deg: Floats) -> Floats:
         """How far they take C/N0 below the weather that the budget allows for already."""
-        link, sky = design.downlink, design.sky
-        if not (self.fades and isinstance(sky, Atmosphere)):
+        sky = design.sky
+        if not self.fades:
             return np.zeros(len(elevation_deg))
         skies = [sky, sky.clear()]
         for rain in (each.rain for each in self.fades if each.rain):

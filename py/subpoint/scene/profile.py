@@ -5,27 +5,18 @@ from pydantic import Field, field_validator
 from subpoint.core.values import Frozen, Name
 from subpoint.radio.hardware import Transceiver
 
-DEFAULT_RATE_MBPS = 100.0
-"""Of a satellite that lists no radio, and of a band that we do not know."""
-
-_USUAL_RATES_MBPS = {"vhf": 0.0096, "uhf": 0.0192, "l": 1, "s": 2, "x": 300, "ku": 300, "ka": 1200}
-
 
 def band_key(name: str) -> str:
     """`X`, `x-band` and `X Band` are one band."""
     return name.casefold().removesuffix("band").strip(" -_") or name.casefold()
 
 
-def usual_rate_mbps(band: str) -> float:
-    return _USUAL_RATES_MBPS.get(band_key(band), DEFAULT_RATE_MBPS)
-
-
 class Radio(Frozen):
     band: Name
-    rate_mbps: float | None = Field(None, gt=0, le=1e6, description="Empty for the band's usual.")
+    rate_mbps: float | None = Field(None, gt=0, le=1e6, description="Empty if it is not known.")
     transmit_min_per_orbit: float | None = Field(None, ge=0.1, description="Empty for no limit.")
     hardware: Transceiver | None = None
-    """With it, a link budget sets the rate, and `rate_mbps` is not used."""
+    """With it, `rate_mbps` is not used. If it states a power, a link budget sets the rate."""
 
 
 class Profile(Frozen):
@@ -35,12 +26,19 @@ class Profile(Frozen):
     storage_gb: float | None = Field(None, gt=0, le=1e9)
     daily_need_min: float | None = Field(None, ge=0, le=1440)
     radios: tuple[Radio, ...] = Field((), max_length=12)
-    """With none, it can use any band."""
+    """With none, it can use any band, and no volume of data is known."""
     mass_kg: float | None = Field(None, ge=1e-3, le=1e7)
     area_m2: float | None = Field(None, ge=1e-5, le=1e5)
     """The mean cross-section that meets the air."""
     cd: float | None = Field(None, ge=0.1, le=10)
     """The drag coefficient. Where it is not stated, the conventional 2.2 holds."""
+    from_preset: tuple[str, ...] = ()
+    """The fields whose values a preset stated. An argument of a call takes their place."""
+
+    def own_or(self, name: str, given: float | None) -> float | None:
+        """Return a field's value, or the given one where the user has stated none."""
+        own: float | None = getattr(self, name)
+        return given if given is not None and (own is None or name in self.from_preset) else own
 
     @field_validator("radios")
     @classmethod

@@ -5,7 +5,7 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
@@ -52,7 +52,10 @@ class Scene(Frozen):
     @cached_property
     def hash(self) -> str:
         # Without defaults, a field added in a later version leaves old scenes' hashes as they are.
-        content = self.model_dump(mode="json", exclude_defaults=True)
+        return self.hash_of(self.model_dump(mode="json", exclude_defaults=True))
+
+    def hash_of(self, content: dict[str, Any]) -> str:
+        """Return the hash of this scene's content, as some format version writes it."""
         kinds = [mutation.kind for mutation in self.mutations]
         text = json.dumps([content, kinds], sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()[:32]

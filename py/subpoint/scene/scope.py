@@ -1,7 +1,7 @@
 """A window of time and some of a scene's satellites and gateways, with what-ifs applied."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -68,6 +68,15 @@ class Scope:
         return [
             self.scene.constellations[each] for each in np.unique(self.constellation_of).tolist()
         ]
+
+    def profile_names(self, satellite_ids: Iterable[int]) -> list[str]:
+        """Return what holds each one's profile: its constellation by name, or else its number."""
+        apart = {each.satellite_id for each in self.scene.profiles}
+        names = (
+            str(number) if number in apart else self.scene.constellation_holding(number).name
+            for number in satellite_ids
+        )
+        return list(dict.fromkeys(names))
 
     @cached_property
     def gateways(self) -> tuple[Gateway, ...]:

@@ -24,5 +24,8 @@ class Host(Protocol):
 
     async def chart_to_png(self, spec: "Spec") -> bytes: ...
 
+    async def climate_maps(self, progress: Progress) -> dict[str, bytes]:
+        """Return the files of the ITU's maps from the `itur` package, by their paths in it."""
+
     async def download(self, url: str) -> tuple[int, bytes]:
         """One GET, never repeated: its status and body."""

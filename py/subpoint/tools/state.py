@@ -51,6 +51,8 @@ class WorkbenchState(ABC):
         """By report, for undo. They last for the visit."""
         self.open_artifact: tuple[Kind, str, str] | None = None
         """Kind, id and name of what the operator has opened."""
+        self.climate_maps: dict[str, bytes] = {}
+        """The ITU's maps, once they have been fetched or dropped. They last for the visit."""
         self.on_change: Callable[[], None] = lambda: None
         self.download_turn = asyncio.Lock()
         self._scene_turn = asyncio.Lock()

@@ -16,13 +16,13 @@ from subpoint.scene.lookup import (
     find_satellite,
     providers,
 )
-from subpoint.scene.profile import usual_rate_mbps
 from subpoint.scene.scene import Scene
 from subpoint.tools.schema import fields_of, plain_schema
 
 
 def _written(band: str, rate_mbps: float | None, minutes: float | None = None) -> str:
-    return f"{band} {rate_mbps or usual_rate_mbps(band):g}" + (f" {minutes:g}" if minutes else "")
+    limit = f" {minutes:g}{'' if rate_mbps else ' min'}" if minutes else ""
+    return band + (f" {rate_mbps:g}" if rate_mbps else "") + limit
 
 
 def gateway_site(scene: Scene, reference: str) -> dict[str, Any]:
@@ -66,13 +66,7 @@ def provider_terms(scene: Scene, reference: str) -> dict[str, Any]:
 
 def _shared_terms(scene: Scene, gateways: Sequence[Gateway]) -> dict[str, Any]:
     first, *others = (
-        {
-            "bands": [
-                b.name if each.dishes and not b.rate_mbps else _written(b.name, b.rate_mbps)
-                for b in each.bands
-            ]
-            or ["any"]
-        }
+        {"bands": [_written(b.name, b.rate_mbps) for b in each.bands] or ["any"]}
         | {
             name: value
             for name, value in as_given(each).items()
@@ -89,13 +83,8 @@ def satellite_profile(scene: Scene, reference: str) -> dict[str, Any]:
     """Of a constellation or a satellite, as the arguments of `set_satellite_profile`."""
     group = constellation_named(scene, reference)
     profile = group.profile if group else scene.profile_of(find_satellite(scene, reference))
-    radios = [
-        r.band + (f" {r.transmit_min_per_orbit:g} min" if r.transmit_min_per_orbit else "")
-        if r.hardware
-        else _written(r.band, r.rate_mbps, r.transmit_min_per_orbit)
-        for r in profile.radios
-    ]
-    values = profile.model_dump(exclude_none=True) | {
+    radios = [_written(r.band, r.rate_mbps, r.transmit_min_per_orbit) for r in profile.radios]
+    values = profile.model_dump(exclude_none=True, exclude={"from_preset"}) | {
         "satellites": [reference],
         "radios": radios or ["any"],
     }

@@ -1,5 +1,6 @@
 """Files that are dropped, picked or pasted."""
 
+import io
 from contextlib import suppress
 from typing import Any
 
@@ -21,6 +22,9 @@ from subpoint.views.page import Page, action
 async def import_file(page: Page, name: str, data: bytes, update_only: bool = False) -> None:
     calls: list[tuple[Incoming, str, dict[str, Any]]]
     try:
+        if name.lower().endswith(".whl"):
+            await _take_climate_maps(page, data)
+            return
         refuse_other_exports(data)
         await require_decoder(page.workbench.host, data)
         if notes := notes_in(name, data):
@@ -57,6 +61,16 @@ async def import_file(page: Page, name: str, data: bytes, update_only: bool = Fa
                 ask_for_columns(page, ambiguity, tool, arguments, file.name)
             except UnstatedKindError:
                 await open_form(page, tool, arguments, "kind")
+
+
+async def _take_climate_maps(page: Page, wheel: bytes) -> None:
+    # Imported late: the page starts without it.
+    from subpoint.radio.itur_wheel import maps_in
+
+    page.workbench.climate_maps = maps_in(io.BytesIO(wheel))
+    # The step shows any refusal.
+    with suppress(SubpointError):
+        await page.run("fill_climate", {})
 
 
 @action

@@ -49,7 +49,11 @@ async def crowded_desk(seed):
         "set_satellite_profile", satellites=ids[:8], radios=["X 150 6", "S 1"], priority=3
     )
     await desk.call(
-        "set_satellite_profile", satellites=ids[8:12], radios=["X"], generation_mbps=9, storage_gb=4
+        "set_satellite_profile",
+        satellites=ids[8:12],
+        radios=["X 300"],
+        generation_mbps=9,
+        storage_gb=4,
     )
     first = (await desk.plan(hours=4))["contacts"]
     locked, barred, booked = dice.sample([row for row in first if row["gateway"] == "North"], 3)
@@ -170,6 +174,7 @@ async def test_nothing_to_book_and_a_pass_that_never_ends_are_both_plans(objecti
     given = {"objective": objective, "partial": partial, "hours": 30}
     assert (await desk.plan(**given))["contacts"]
     assert not (await desk.plan(mask_deg=89.9, **given))["contacts"]
+    await desk.call("set_satellite_profile", satellites="Fleet", generation_mbps=1, storage_gb=32)
     await desk.call("change_antennas", gateway="Under", change=-1)
     for tool in ("plan_contacts", "outage_impact", "resilience", "data_delivery", "gaps_and_use"):
         assert (await desk.call(tool, **given))["digest"]

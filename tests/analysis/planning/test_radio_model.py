@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from analysis.scenes import TEMPERATE
 from library.freeze import _seeded_elements
 from orbit_reference import reference_teme_km
 from rig import ISS, NOON, Rig
@@ -15,7 +16,7 @@ pytestmark = pytest.mark.native
 
 SITES = "name,lat,lon\nWallops,37.94,-75.46\nPerth,-31.9,115.9\nMadrid,40.4,-3.7\n"
 ADAPTIVE = {"band": "Ka", "frequency_ghz": 26, "symbol_rate_mbaud": 300, "eirp_dbw": 27}
-FIXED = {"band": "X", "rate_mbps": 800, "power_dbw": 3, "tx_gain_dbi": 12}
+FIXED = {"band": "X", "rate_mbps": 800, "power_dbw": 3, "tx_gain_dbi": 12, "tx_pointing": "steered"}
 PATTERN = [[0, -2], [60, 6], [75, 4]]
 ISOFLUX = {"band": "X", "symbol_rate_mbaud": 150, "power_dbw": 4, "tx_gain_pattern": PATTERN}
 DAY = {"hours": 24, "min_contact_s": 1}
@@ -26,6 +27,8 @@ async def station(radio=None, sites=SITES):
     await rig.call("new_scene")
     await rig.call("import_elements", text=ISS, constellation="Station")
     await rig.call("import_gateways", text=sites)
+    if "Rain rate" not in sites and "rain_rate" not in sites:
+        await rig.call("set_gateway_climate", gateway="all", **TEMPERATE)
     if radio:
         await rig.call("set_radio", satellites="Station", **radio)
         await rig.call("set_antenna", gateway="all", band=radio["band"], g_over_t_db=30)
@@ -102,7 +105,7 @@ async def test_the_budget_the_plan_and_each_second_agree(radio):
     assert sum(row["rate_mbps"] > 0 for row in along) == pytest.approx(first["duration_s"], abs=4)
 
 
-@pytest.mark.parametrize("radios", [["any"], ["X 300"], ["X 300 4"]])
+@pytest.mark.parametrize("radios", [["X 300"], ["X 300 4"]])
 async def test_a_fixed_rate_has_no_budget_behind_it_and_agrees_too(radios):
     rig = await station()
     await rig.call("set_satellite_profile", satellites="Station", radios=radios)
@@ -113,7 +116,7 @@ async def test_a_fixed_rate_has_no_budget_behind_it_and_agrees_too(radios):
     plan = await rig.call("plan_contacts", partial=True, objective="data_volume", **DAY)
     assert budget_gb == pytest.approx(plan["summary"]["data_gb"], rel=0.01)
     assert "Plans take this link at a fixed" in " ".join(
-        (await rig.call("link_budget"))["warnings"]
+        (await rig.call("link_budget", example="X"))["warnings"]
     )
 
 
@@ -144,6 +147,7 @@ async def test_rain_is_worked_out_for_the_band_that_the_scene_uses():
 async def test_the_band_that_moves_more_data_comes_first(objective, partial):
     rig = await station(sites=SITES + "Rome,41.9,12.5\n")
     await rig.call("set_satellite_profile", satellites="Station", radios=["S 2", "X 300 3"])
+    await rig.call("set_satellite_profile", satellites="Station", daily_need_min=20)
     plan = await rig.call("plan_contacts", objective=objective, partial=partial, hours=24)
     contacts = await rows(rig, plan)
     await rig.call("set_satellite_profile", satellites="Station", radios=["X 300 3"])
@@ -218,10 +222,7 @@ async def test_each_number_says_where_it_came_from_and_an_argument_overrides_the
         (7.3, "Given in this call"),
         (30, "The gateway"),
     )
-    assert (inputs["Efficiency"], inputs["Rain height"]) == (
-        (0.6, "Example"),
-        (3.7, "Default by latitude"),
-    )
+    assert inputs["Efficiency"] == (0.6, "Conventional value")
     assert "G/T" not in inputs
     nearest = min(await rows(rig, answer, "link"), key=lambda row: row["range_km"])
     flux = 27 - 10 * np.log10(4 * np.pi * (nearest["range_km"] * 1e3) ** 2 * 300e6 / 4e3)
@@ -229,16 +230,11 @@ async def test_each_number_says_where_it_came_from_and_an_argument_overrides_the
     assert "over the limit" in str(answer)
 
 
-async def test_a_uhf_frequency_brings_a_uhf_example():
-    rig = await station()
-    inputs = await rows(rig, await rig.call("link_budget", frequency_ghz=0.437), "inputs")
-    assert {"item": "Receive gain", "value": 19, "unit": "dBi", "source": "Example"} in inputs
-
-
 async def test_a_decayed_satellite_counts_in_no_figure():
-    rig = await station()
-    calls = [("data_delivery", {"initial_gb": 1}), ("data_budget", {}), ("gaps_and_use", {})]
-    calls.append(("plan_contacts", {"objective": "least_cost"}))
+    rig = await station(FIXED)
+    recorder = {"initial_gb": 1, "generation_mbps": 1, "storage_gb": 32}
+    calls = [("data_delivery", recorder), ("data_budget", {}), ("gaps_and_use", {})]
+    calls.append(("plan_contacts", {"objective": "least_cost", "daily_need_min": 20}))
     before = [(await rig.call(tool, **more))["summary"] for tool, more in calls]
     await rig.call(
         "import_elements",
@@ -277,6 +273,7 @@ async def test_hardware_comes_from_a_table_and_lasts_in_a_scenario():
         {"dish_m": 5.4, "polarisation": "lhcp"},
         {"g_over_t_db": 30.5, "up_eirp_dbw": 55},
     ]
+    await rig.call("set_radio", satellites="Station", band="X", tx_pointing="steered")
     crossed = await rows(rig, await rig.call("link_budget", gateways="Perth"), "inputs")
     assert {
         "item": "Polarisation loss",

@@ -122,9 +122,19 @@ async def test_replanning_wins_back_and_leaves_the_past_alone(given, most_option
     assert all(seconds(row["start"]) >= down_from for row in changes if row["change"] == "new")
 
 
+def with_full_antennas(rig):
+    """Leave the starter one antenna a site and no transmit limits, so that plans are exact."""
+    scene = rig.workbench.scene
+    rig.workbench.scene = scene.replace(
+        gateways=[each.replace(antennas=1) for each in scene.gateways],
+        constellations=[each.replace(profile={}) for each in scene.constellations],
+    )
+
+
 async def test_by_default_no_contact_is_given_up_for_a_trifle(rig):
     await rig.call("set_clock", time="2026-07-24")
     await rig.call("new_scene", preset="starter")
+    with_full_antennas(rig)
     outage = {"gateway": "Fairbanks", "down_from": "+2h", "down_until": "+8h", "hours": 12}
     keep, sparing, best = [
         (await rig.call("outage_impact", **outage, replan=replan))["summary"]
@@ -210,6 +220,7 @@ async def test_a_report_of_every_planning_analysis_verifies():
         "data_delivery",
         "gaps_and_use",
     )
+    await desk.call("set_satellite_profile", satellites="Fleet", generation_mbps=1, storage_gb=32)
     results = [(await desk.call(tool, hours=4))["id"] for tool in tools]
     report = await desk.call("create_report", title="Plans", results=results)
     exported = await desk.call("export_report", report=report["id"], format="html")
@@ -222,6 +233,7 @@ async def test_a_baseline_not_proved_best_casts_doubt_on_what_is_won_back(rig, s
         warnings = (await rig.call("outage_impact", **outage, **arguments))["warnings"]
         return any("not proved best" in each for each in warnings)
 
+    with_full_antennas(rig)
     assert (await rig.call("plan_contacts"))["summary"]["gap_percent"] == 0
     assert not await doubts()
     await rig.call("new_scene")

@@ -7,6 +7,7 @@ import pytest
 
 from plan_desk import START, Desk
 from plan_rules import seconds
+from subpoint.core.errors import MissingInputError
 
 pytestmark = pytest.mark.native
 
@@ -31,19 +32,26 @@ async def test_without_prices_no_money_is_shown(tool, given):
     assert "fewest minutes" in next(i.text for i in result.insights if i.title == "No prices")
 
 
-async def test_only_priced_gateways_have_a_cost_and_the_others_are_no_bargain():
+async def test_an_own_antenna_is_free_and_a_providers_site_without_a_price_is_asked_about():
     desk = await Desk.with_fleet(4)
+    await desk.call("edit_gateway", gateway="Near", provider="Rented")
     await desk.call("set_gateway_terms", gateway="North", price_per_min=3)
     found = await desk.plan(hours=6)
-    known = [row for row in found["contacts"] if row["cost"] is not None]
-    assert {row["gateway"] for row in known} == {"North"}
-    assert found["summary"]["cost"] == pytest.approx(sum(r["duration_s"] for r in known) / 20)
-    assert "Costs leave out Near and South." in [i.text for i in (await card(desk, found)).insights]
-    await desk.call("set_gateway_terms", gateway="Near", price_per_min=50)
-    await desk.call("set_gateway_terms", gateway="North", price_per_min=20)
-    assert {row["gateway"] for row in (await desk.plan(**DAY))["contacts"]} == {"North"}
+    costs = {(row["gateway"], row["cost"]) for row in found["contacts"] if not row["cost"]}
+    assert costs == {("South", 0), ("Near", None)}
+    north_s = sum(row["duration_s"] for row in found["contacts"] if row["gateway"] == "North")
+    assert found["summary"]["cost"] == pytest.approx(north_s / 20)
+    assert "Costs leave out Near." in [i.text for i in (await card(desk, found)).insights]
+
+    with pytest.raises(MissingInputError, match="charge at Near") as asked:
+        await desk.call("plan_contacts", **DAY)
+    for offer in (each for each in asked.value.offers if not each.opens_form):
+        cheapest = await desk.plan(offer.tool, **offer.arguments)
+        assert {row["gateway"] for row in cheapest["contacts"]} == {"South"}
+        assert cheapest["summary"]["cost"] == 0
+    await desk.call("set_gateway_terms", gateway="South", price_per_min=9)
     assumed = await desk.plan(**DAY, assumed_price_per_min=1)
-    assert {row["gateway"] for row in assumed["contacts"]} == {"South"}
+    assert {row["gateway"] for row in assumed["contacts"]} == {"Near"}
 
 
 async def test_committed_minutes_are_used_first_and_no_news_changes_nothing():

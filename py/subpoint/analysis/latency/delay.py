@@ -1,16 +1,15 @@
 """`latency`: the round-trip time between places, over time."""
 
-from collections.abc import Mapping
-from datetime import datetime
 from itertools import combinations, pairwise
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
-from subpoint.analysis.corrections import HORIZON_STEPS
+from subpoint.analysis.corrections import HORIZON_STEPS, STATED_CROSSLINKS
 from subpoint.analysis.declaration import Analysis, Runtime
-from subpoint.analysis.latency.network import RelayNetwork, grid_links
+from subpoint.analysis.latency.crosslinks import Crosslinks
+from subpoint.analysis.latency.network import RelayNetwork
 from subpoint.analysis.latency.routing import Route
 from subpoint.analysis.phrases import minutes_text, percent_text, window_text
 from subpoint.analysis.places import PLACE_HINT, Places, find_places, labelled, on_map
@@ -23,17 +22,14 @@ from subpoint.core.values import (
     GatewayNames,
     Hours,
     Seconds,
-    validated,
 )
-from subpoint.core.wording import counted, figure, listed, shortened, times_over
+from subpoint.core.wording import counted, figure, shortened, times_over
 from subpoint.geometry.footprint import MEAN_RADIUS_KM
 from subpoint.motion.frames import ecef_to_geodetic, teme_to_ecef
 from subpoint.results import table
 from subpoint.results.chart import Chart, Plot, Series, WorldMap
 from subpoint.results.findings import Figure, Findings, Insight
 from subpoint.scene.gateway import Gateway, sites_of
-from subpoint.scene.lookup import find_satellites
-from subpoint.scene.scene import Scene
 
 FIBRE_INDEX = 1.468
 MOST_PLACES = 30
@@ -52,8 +48,9 @@ class LatencyParameters(Window):
     places: Places | None = argument(
         None, description=f"Two or more. {PLACE_HINT}", otherwise="some gateways", names="place"
     )
-    through: Literal["links", "gateways", "both"] = argument(
-        "links",
+    through: Literal["links", "gateways", "both"] | None = argument(
+        None,
+        otherwise="as each constellation states",
         description="+Grid links between satellites, or bent pipes.",
         choices={
             "links": "Crosslinks, inter satellite links, isl, laser",
@@ -70,7 +67,7 @@ class LatencyParameters(Window):
 
 
 def _ends_and_relays(
-    study: Study, parameters: LatencyParameters
+    study: Study, parameters: LatencyParameters, through: str
 ) -> tuple[list[Gateway], list[Gateway]]:
     if (count := len(parameters.places or ())) > MOST_PLACES:
         raise LimitError(f"Latency takes at most {MOST_PLACES} places, not {count:,}. Name fewer.")
@@ -88,46 +85,16 @@ def _ends_and_relays(
             "Latency needs two different places. Give gateways' names, or places like "
             "“Manila 14.6 120.98, Dalian 38.91 121.6”."
         )
-    return places, [] if parameters.through == "links" else relays
-
-
-def _linked(study: Study) -> list[str]:
-    """Those that may have crosslinks. If none may, a call that asks for them overrides that."""
-    held = study.constellations
-    return [each.name for each in held if each.crosslinks is not False] or [
-        each.name for each in held
-    ]
-
-
-def _crosslink_remarks(study: Study, through: str) -> list[Insight]:
-    unstated = [each.name for each in study.constellations if each.crosslinks is None]
-    if through == "gateways" or not (
-        unstated or all(c.crosslinks is False for c in study.constellations)
-    ):
-        return []
-    text = (
-        f"The scene does not say whether {listed(unstated)} has any. State it under "
-        "Service to users."
-        if unstated
-        else "The scene says that there are none, and this call overrides it."
-    )
-    return [Insight(title="Crosslinks are assumed", text=text, tone="caution")]
-
-
-def _as_stated(scene: Scene, given: Mapping[str, Any], start: datetime) -> dict[str, Any]:
-    chosen = frozenset(
-        find_satellites(
-            scene, validated(Window, {"satellites": given.get("satellites")}).satellites or ()
-        )
-    )
-    held = Study(scene, 0, 0, satellite_ids=chosen or None).constellations
-    without = [each.crosslinks is False for each in held]
-    return {"through": "gateways" if all(without) else "both"} if any(without) else {}
+    return places, [] if through == "links" else relays
 
 
 async def _latency(study: Study, parameters: LatencyParameters, runtime: Runtime) -> Findings:
     study.require_satellites()
-    places, relays = _ends_and_relays(study, parameters)
+    crosslinks = Crosslinks.of(study, parameters.through)
+    has_all = len(crosslinks.linked) == len(study.constellations)
+    stated = "links" if has_all else "both" if crosslinks.linked else "gateways"
+    through = parameters.through or stated
+    places, relays = _ends_and_relays(study, parameters, through)
     pairs = list(combinations(range(len(places)), 2))
     steps = study.step_count(parameters.step_s)
     work = steps * len(study.fleet) * (len(pairs) + 1) * (1 + len(relays) / 30)
@@ -136,14 +103,11 @@ async def _latency(study: Study, parameters: LatencyParameters, runtime: Runtime
             f"{counted(steps * len(pairs), 'path')} through this network is {times_over(excess)} "
             "the limit. Raise step_s, or narrow the hours, places, satellites or gateways."
         )
-    links, inferences = np.zeros((2, 0), np.intp), list[Insight]()
-    if parameters.through != "gateways":
-        links, inferences = grid_links(study, _linked(study))
+    links = crosslinks.links
     may_relay = np.ones((len(study.fleet), len(relays)), bool)
     for row, number in enumerate(study.fleet.ids.tolist()):
         if (only := study.scene.constellation_holding(number).gateways) is not None:
             may_relay[row] = [each.id in only for each in relays]
-    inferences[:0] = _crosslink_remarks(study, parameters.through)
     network = RelayNetwork(study, links, relays, places, parameters.max_range_km, may_relay)
     times_s = study.start_s + parameters.step_s * np.arange(steps)
     routes = await network.routes(pairs, times_s, runtime.progress.part(0, 0.97, "Finding paths"))
@@ -168,7 +132,7 @@ async def _latency(study: Study, parameters: LatencyParameters, runtime: Runtime
             f"ms in fibre, and there is a path {percent_text(100 * reached.mean())} of the time"
         )
     return Findings(
-        headline=f"Between {between} through {_THROUGH[parameters.through]} over "
+        headline=f"Between {between} through {_THROUGH[through]} over "
         f"{window_text(study)}, {outcome}.",
         figures=[
             Figure.of("mean_rtt_ms", "Mean round trip", mean_ms, "ms", 2),
@@ -181,7 +145,7 @@ async def _latency(study: Study, parameters: LatencyParameters, runtime: Runtime
         ],
         tables=[series, summary],
         charts=[*_curves(ends, series, fibre_ms), _paths_map(network, times_s, routes)],
-        insights=[*_insights(ends, summary, parameters), *inferences],
+        insights=[*_insights(ends, summary, through), *crosslinks.insights],
         warnings=study.failure_warnings(),
         details={"links": links.shape[1]},
     )
@@ -304,7 +268,7 @@ def _paths_map(network: RelayNetwork, times_s: Floats, routes: list[list[Route]]
     )
 
 
-def _insights(ends: Ends, summary: table.Table, parameters: LatencyParameters) -> list[Insight]:
+def _insights(ends: Ends, summary: table.Table, through: str) -> list[Insight]:
     mean_ms, fibre_ms, percent, outage_s = (
         summary.column(name).values
         for name in ("mean_rtt_ms", "fibre_rtt_ms", "reachable_percent", "longest_outage_s")
@@ -316,7 +280,7 @@ def _insights(ends: Ends, summary: table.Table, parameters: LatencyParameters) -
             f"for up to {minutes_text(outage_s[worst] / 60)}. Those times are in no average."
         )
         if not percent[worst]:
-            other = "both" if parameters.through != "both" else "more gateways"
+            other = "both" if through != "both" else "more gateways"
             text = f"{_label(ends[worst])} never has a path. Try a lower mask, or through {other}."
         found.append(Insight(title="Unreachable", text=text, tone="caution"))
     if percent.any():
@@ -346,7 +310,10 @@ LATENCY = Analysis(
     pins={"gateway": "places"},
     parameters=LatencyParameters,
     run=_latency,
-    corrections=(HORIZON_STEPS, "A constellation is relayed only by the gateways that it may use."),
+    corrections=(
+        HORIZON_STEPS,
+        "A constellation is relayed only by the gateways that it may use.",
+        STATED_CROSSLINKS,
+    ),
     packages=("rustworkx",),
-    defaults=_as_stated,
 )

@@ -22,15 +22,13 @@ _STATES_AT_ONCE = 400_000
 _PAIRS_AT_ONCE = 200_000
 
 
-def grid_links(
-    study: Study, linked: Collection[str] | None = None
-) -> tuple[Indices, list[Insight]]:
-    """Within these constellations or all, laid at the window's start; and any guesses."""
+def grid_links(study: Study, linked: Collection[str]) -> tuple[Indices, list[Insight]]:
+    """Within these constellations, laid at the window's start; and any guesses."""
     owner = study.constellation_of
     links, insights = [np.zeros((2, 0), np.intp)], []
     for index in np.unique(owner).tolist():
         constellation, members = study.scene.constellations[index], np.flatnonzero(owner == index)
-        if linked is not None and constellation.name not in linked:
+        if constellation.name not in linked:
             continue
         shells = shells_of(constellation, study.motion, members, study.start_s)
         links.append(plus_grid(shells))

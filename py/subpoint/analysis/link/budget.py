@@ -1,15 +1,15 @@
 """`link_budget`: up and down, at chosen elevations or along a pass."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from subpoint.analysis.corrections import HORIZON_STEPS
+from subpoint.analysis.corrections import HORIZON_STEPS, STATED_LINKS
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.link import remarks
 from subpoint.analysis.link.budget_tables import (
-    Budgets,
     atmosphere_table,
     item_table,
     path_charts,
@@ -33,12 +33,14 @@ from subpoint.core.wording import counted, figure, shortened
 from subpoint.radio.atmosphere import LOWEST_ELEVATION_DEG
 from subpoint.radio.design import LinkDesign
 from subpoint.radio.hardware import band_at
-from subpoint.radio.link import doppler_khz, flux_density_dbw_m2
+from subpoint.radio.link import Budgets, carried_mbps, doppler_khz, flux_density_dbw_m2
 from subpoint.results import table
 from subpoint.results.findings import Figure, Findings, Insight
-from subpoint.scene.links import Pairing, design_from_arguments
+from subpoint.scene.link_questions import asking_about_links
+from subpoint.scene.links import ANY_BAND, Pairing, UndescribedLinkError
 
 _MOST_SITES = 100
+_MAY_BE_UNKNOWN = ("up_margin_db", "max_doppler_khz")
 _COMPARED_DEG = np.array([10, 15, 20, 30, 50.0])
 
 
@@ -51,15 +53,12 @@ class _Path:
     rate_mbps: Floats
 
     @classmethod
-    def of(cls, where: Situation, design: LinkDesign, with_what_ifs: bool) -> "_Path":
-        share, fade_db = np.ones(len(where.range_km)), np.zeros(len(where.range_km))
-        if where.tracked and with_what_ifs:
-            share, fade_db = where.tracked.what_ifs(design)
+    def of(cls, where: Situation, design: LinkDesign) -> "_Path":
+        if where.tracked:
+            return cls(where, *where.tracked.budgets(design))
         looks = design.sky, where.range_km, where.elevation_deg
-        down, up = design.downlink.budget(*looks, fade_db), design.uplink.budget(*looks)
-        modes = design.downlink.modes
-        rate_mbps = np.append(modes.rate_mbps, 0)[modes.at(down["cn0"].values)] * share
-        return cls(where, [(design.downlink, down), (design.uplink, up)], rate_mbps)
+        budgets = [(link, link.budget(*looks)) for link in design.links]
+        return cls(where, budgets, carried_mbps(budgets))
 
     def closing_deg(self, direction: int) -> tuple[float, float] | None:
         link, lines = self.budgets[direction]
@@ -69,8 +68,9 @@ class _Path:
 def _design(where: Situation, p: LinkParameters) -> tuple[LinkDesign, list[str]]:
     """With warnings for what a plan would do otherwise."""
     site, given = where.site, p.overrides
-    if not p.reads_the_scene:
-        return design_from_arguments(given, site), []
+    if p.range_km and not p.elevations_deg and p.tx_gain_dbi is not None:
+        # One range with no elevations is a look along the beam's axis, however the beam points.
+        given = {"tx_pointing": "steered"} | given
     if p.antenna and p.antenna > site.antennas:
         raise InputError(
             f"antenna: {shortened(site.name)} has {counted(site.antennas, 'antenna')}."
@@ -78,69 +78,67 @@ def _design(where: Situation, p: LinkParameters) -> tuple[LinkDesign, list[str]]
     looks = where.range_km, where.elevation_deg
     if pairing := best_pairing(where.radios, site, given, looks, p.antenna):
         fixed = (
-            f"Plans take this link at a fixed {pairing.fixed_mbps:,g} Mbit/s through every pass, "
-            "whatever this budget finds, until the satellite's radio is described."
+            f"Plans take this link at a fixed {pairing.fixed_mbps or 0:,g} Mbit/s through every "
+            "pass, whatever this budget finds, until the satellite's power is described."
         )
-        is_scenes = pairing.radio or pairing.band or "frequency_ghz" not in given
-        return pairing.design(given), [fixed] if is_scenes and not pairing.has_budget else []
+        is_fixed = pairing.fixed_mbps and not pairing.has_budget
+        return pairing.design(given), [fixed] if is_fixed else []
     bare = site.model_copy(update={"bands": (), "dishes": ()})
     pairing = best_pairing(where.radios, bare, given, looks) or Pairing(
-        None, None, None, bare, "any"
+        None, None, None, bare, ANY_BAND
     )
-    return pairing.design(given), [
-        f"{shortened(site.name)} has no such band, so no plan books this link. An example antenna "
-        "stands in."
-    ]
+    warning = f"{shortened(site.name)} has no such band, so no plan books this link."
+    return pairing.design(given), [warning]
 
 
 async def _link_budget(study: Study, p: LinkParameters, runtime: Runtime) -> Findings:
     remarks.refuse_rain_out_of_range(p.overrides)
     where = await situation_of(study, p, runtime.progress.part(0, 0.6))
-    design, warnings = _design(where, p)
-    path, fine = (_Path.of(each, design, p.reads_the_scene) for each in (where, where.finely()))
-    (link, down), (_, up) = path.budgets
+    first = replace(study, satellite_ids=frozenset(study.fleet.ids[:1].tolist()) or None)
+    subject = where.tracked.own_study if where.tracked else first
+    with asking_about_links(subject, "link_budget", p.frequency_ghz):
+        design, warnings = _design(where, p)
+    path, fine = (_Path.of(each, design) for each in (where, where.finely()))
+    link, down = path.budgets[0]
     quality_db = down["cn0" if link.symbol_rate_mbaud else "margin"].values.round(4)
     worst, best = int(quality_db.argmin()), int(quality_db.argmax())
-    cases = dict(zip(("worst", "best"), dict.fromkeys((worst, best)), strict=False))
+    nominal = int(np.argsort(quality_db, kind="stable")[len(quality_db) // 2])
+    cases = {"worst": worst, "nominal": nominal, "best": best}
     closing = fine.closing_deg(0)
+    # The middle of a band is near enough for a path loss, and not for tuning a receiver.
+    has_doppler = design.origin_of("frequency_ghz") != "usual"
     shift_khz = np.abs(doppler_khz(where.range_rate_km_s, link.frequency_ghz)).max()
     doppler = Figure.of("max_doppler_khz", "Greatest Doppler", np.nan_to_num(shift_khz), "kHz", 1)
+    peak_dbw_m2 = float(_flux_dbw_m2(fine if where.tracked else path, p).max())
     figures = [
         Figure.of("margin_db", "Least margin, down", down["margin"].values.min(), "dB", 2),
-        Figure.of("up_margin_db", "Least margin, up", up["margin"].values.min(), "dB", 2),
+        *(
+            Figure.of("up_margin_db", "Least margin, up", up["margin"].values.min(), "dB", 2)
+            for _, up in path.budgets[1:]
+        ),
         Figure.of("cn0_dbhz", "Least C/N0, down", down["cn0"].values[worst], "dB-Hz", 2),
         Figure.of("ebn0_db", "Least Eb/N0, down", down["ebn0"].values.min(), "dB", 2),
         Figure.of("path_loss_db", "Path loss there", down["path"].values[worst], "dB", 2),
         Figure.of("rain_loss_db", "Rain loss there", down["rain"].values[worst], "dB", 2),
-        *([] if p.range_km else [doppler]),
+        *([doppler] if has_doppler and not p.range_km else []),
         Figure.of("closes_from_deg", "Closes from", closing[0] if closing else None, "°", 1),
+        Figure.of("atmosphere_db", "Atmosphere there", down["air"].values[worst], "dB", 2),
+        Figure.of("pfd_dbw_m2", "Greatest flux density", peak_dbw_m2, "dBW/m²", 1),
     ]
-    insights, designs = [*_closure(path, fine)], [(where.site.name, design)]
-    more: list[table.Column] = []
-    further: list[table.Table] = []
-    if p.reads_the_scene:
-        nominal = int(np.argsort(quality_db, kind="stable")[len(quality_db) // 2])
-        cases = {"worst": worst, "nominal": nominal, "best": best}
-        more, further = _rate_columns(path, p), [atmosphere_table(where, down)]
-        figures.append(
-            Figure.of("atmosphere_db", "Atmosphere there", down["air"].values[worst], "dB", 2)
+    further, designs = [atmosphere_table(where, down)], [design]
+    if where.altitude_km:
+        tables, designs = await _at_each_site(
+            study, where, design, p, runtime.progress.part(0.6, 1)
         )
-        peak_dbw_m2 = float(_flux_dbw_m2(fine if where.tracked else path, p).max())
-        figures.append(Figure.of("pfd_dbw_m2", "Greatest flux density", peak_dbw_m2, "dBW/m²", 1))
-        insights += _flux(fine, p)
-        if where.altitude_km:
-            tables, others = await _at_each_site(
-                study, where, design, p, runtime.progress.part(0.6, 1)
-            )
-            further, designs = further + tables, designs + others
-        further.append(remarks.inputs_table(design))
-        if where.elevation_deg.min() < LOWEST_ELEVATION_DEG - 0.05 and link.frequency_ghz >= 1:
-            warnings.append(
-                f"The ITU's methods hold from {LOWEST_ELEVATION_DEG}° up. Below that, gas "
-                "and cloud "
-                "follow a curved path and scintillation is held, so deep fades are left out."
-            )
-    series = series_table(where, path.budgets, more)
+        further += tables
+    further.append(remarks.inputs_table(design))
+    is_low = where.elevation_deg.min() < LOWEST_ELEVATION_DEG - 0.05
+    if is_low and link.frequency_ghz >= 1 and design.sky.zenith_db is None:
+        warnings.append(
+            f"The ITU's methods hold from {LOWEST_ELEVATION_DEG}° up. Below that, gas and cloud "
+            "follow a curved path and scintillation is held, so deep fades are left out."
+        )
+    series = series_table(where, path.budgets, _rate_columns(path, p), has_doppler)
     charts = [*path_charts(where, path.budgets, series, p.pfd_limit_dbw_m2)]
     charts += [
         margins_chart(t, bool(link.symbol_rate_mbaud)) for t in further if t.name == "margins"
@@ -149,34 +147,38 @@ async def _link_budget(study: Study, p: LinkParameters, runtime: Runtime) -> Fin
         charts.append(where.tracked.sky_plot())
         warnings += where.tracked.study.failure_warnings()
     return Findings(
-        headline=_headline(path, design, p),
+        headline=_headline(path, design),
         figures=figures,
         tables=[item_table(where, path.budgets, cases), series, *further],
         charts=charts,
-        insights=[*insights, *_weather(design, p), remarks.origins([design])],
+        insights=[
+            *_closure(path, fine),
+            *_flux(fine, p),
+            *_weather(design),
+            *remarks.link_insights([design]),
+        ],
+        details={key: None for key in _MAY_BE_UNKNOWN if key not in {f.key for f in figures}},
         warnings=[*remarks.design_warnings(designs), *warnings],
     )
 
 
-def _headline(path: _Path, design: LinkDesign, p: LinkParameters) -> str:
+def _headline(path: _Path, design: LinkDesign) -> str:
     def spread(values: Floats, decimals: int) -> str:
         return " to ".join(dict.fromkeys(figure(f(values), decimals) for f in (np.min, np.max)))
 
-    (link, down), (uplink, up) = path.budgets
-    weather = f"at {design.availability_percent:g}% availability"
-    if not p.reads_the_scene:
-        weather = f"with rain {weather}" if p.rain_rate_mm_h else "with a clear sky"
-    up_text = f"{spread(up['margin'].values, 1)} dB up at {uplink.rate_mbps:g} Mbit/s"
-    if p.reads_the_scene and any(name.startswith("up_") for name in design.from_("example")):
-        up_text += ", with example values in the uplink"
+    (link, down), opening = path.budgets[0], f"For {path.where.title}, {design.weather}"
+    up = "".join(
+        f"{spread(lines['margin'].values, 1)} dB up at {uplink.rate_mbps:g} Mbit/s"
+        for uplink, lines in path.budgets[1:]
+    )
     if link.symbol_rate_mbaud:
         return (
-            f"For {path.where.title}, {weather}, the downlink carries {spread(path.rate_mbps, 1)} "
-            f"Mbit/s at {link.frequency_ghz:g} GHz, and the margin is {up_text}."
+            f"{opening}, the downlink carries {spread(path.rate_mbps, 1)} Mbit/s at "
+            f"{link.frequency_ghz:g} GHz{up and f', and the margin is {up}'}."
         )
     return (
-        f"For {path.where.title}, {weather}, the margin is {spread(down['margin'].values, 1)} dB "
-        f"down at {link.modes.rate_mbps[0]:g} Mbit/s and {up_text}."
+        f"{opening}, the margin is {spread(down['margin'].values, 1)} dB down at "
+        f"{link.modes.rate_mbps[0]:g} Mbit/s{up and f' and {up}'}."
     )
 
 
@@ -223,8 +225,8 @@ def _flux(fine: _Path, p: LinkParameters) -> Iterator[Insight]:
 
 async def _at_each_site(
     study: Study, where: Situation, design: LinkDesign, p: LinkParameters, progress: Progress
-) -> tuple[list[table.Table], list[tuple[str, LinkDesign]]]:
-    """The same band at the other gateways."""
+) -> tuple[list[table.Table], list[LinkDesign]]:
+    """Return the same band at each other gateway at which the link is described."""
     assert where.altitude_km
     frequency_ghz = design.downlink.frequency_ghz
     band = band_at(frequency_ghz)
@@ -238,13 +240,13 @@ async def _at_each_site(
     )
     for site in [] if p.place else others[: _MOST_SITES - 1]:
         looks = overhead_range_km(site, where.altitude_km, _COMPARED_DEG), _COMPARED_DEG
-        pairing = best_pairing(radios, site, p.overrides, looks)
-        if pairing and band_at((own := pairing.design(p.overrides)).downlink.frequency_ghz) == band:
-            designs.append((site, band, own))
+        with suppress(UndescribedLinkError):
+            pairing = best_pairing(radios, site, p.overrides, looks)
+            own = pairing and pairing.design(p.overrides)
+            if own and band_at(own.downlink.frequency_ghz) == band:
+                designs.append((site, band, own))
         await progress.advance(len(designs) / _MOST_SITES)
-    return [*site_tables(designs, where.altitude_km)], [
-        (site.name, own) for site, _, own in designs
-    ]
+    return [*site_tables(designs, where.altitude_km)], [own for _, _, own in designs]
 
 
 def _closure(path: _Path, fine: _Path) -> Iterator[Insight]:
@@ -273,22 +275,17 @@ def _closure(path: _Path, fine: _Path) -> Iterator[Insight]:
         yield Insight(title=title, text=text, tone="caution")
 
 
-def _weather(design: LinkDesign, p: LinkParameters) -> Iterator[Insight]:
-    if p.reads_the_scene or p.rain_rate_mm_h:
+def _weather(design: LinkDesign) -> Iterator[Insight]:
+    if design.origin_of("availability_percent"):
         text = (
-            f"These losses are exceeded for {100 - design.availability_percent:.3g}% of an "
-            "average year at each elevation. That is a statistic, not a forecast."
+            f"These losses are exceeded for {design.sky.rain.exceeded_percent:.3g}% of an average "
+            "year at each elevation. That is a statistic, not a forecast. The atmospheric loss is "
+            "gas + √((rain + cloud)² + scintillation²)."
         )
-        total = " The atmospheric loss is gas + √((rain + cloud)² + scintillation²)."
-        yield Insight(title="Weather", text=text + total * p.reads_the_scene)
-    if not p.reads_the_scene:
-        yield Insight(
-            title="From this call alone",
-            text="It gives an atmospheric loss, so the scene's hardware, climates and fades "
-            "are not "
-            "used, and there is no cloud or scintillation. Any power or gain that it leaves out "
-            "is that of a small satellite and a 5 m dish.",
-        )
+        yield Insight(title="Weather", text=text)
+    if not design.uplink:
+        text = "It needs the satellite's uplink frequency, rate and G/T, and the gateway's EIRP."
+        yield Insight(title="No uplink is described", text=text)
 
 
 LINK_BUDGET = Analysis(
@@ -306,5 +303,9 @@ LINK_BUDGET = Analysis(
     examples=("Does the link close at 8.2 GHz?",),
     parameters=LinkParameters,
     run=_link_budget,
-    corrections=(HORIZON_STEPS, "The elevation from which a link closes is solved for."),
+    corrections=(
+        HORIZON_STEPS,
+        "The elevation from which a link closes is solved for.",
+        STATED_LINKS,
+    ),
 )

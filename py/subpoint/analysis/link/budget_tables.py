@@ -5,12 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from subpoint.analysis.link.situation import Situation
-from subpoint.radio.link import Line, Link, doppler_khz
+from subpoint.radio.link import Budgets, Line, doppler_khz
 from subpoint.results import table
 from subpoint.results.chart import Chart, Plot, Series
-
-Budgets = list[tuple[Link, dict[str, Line]]]
-"""The downlink, and then the uplink."""
 
 _SERIES = {
     "path": ("path_loss_db", "path loss"),
@@ -36,7 +33,9 @@ def item_table(where: Situation, budgets: Budgets, cases: dict[str, int]) -> tab
     return table.Table("budget", "Budget", columns)
 
 
-def series_table(where: Situation, budgets: Budgets, more: list[table.Column]) -> table.Table:
+def series_table(
+    where: Situation, budgets: Budgets, more: list[table.Column], has_doppler: bool
+) -> table.Table:
     tracked = where.tracked
     columns = [
         table.numbers("elevation_deg", "Elevation", where.elevation_deg, "°", 2),
@@ -45,8 +44,11 @@ def series_table(where: Situation, budgets: Budgets, more: list[table.Column]) -
     columns = tracked.columns() if tracked else columns
     for link, lines in budgets:
         prefix, way = ("", "Down") if link.is_down else ("up_", "Up")
-        shift_khz = doppler_khz(where.range_rate_km_s, link.frequency_ghz)
-        columns.append(table.numbers(f"{prefix}doppler_khz", f"{way} Doppler", shift_khz, "kHz", 3))
+        if has_doppler or not link.is_down:
+            shift_khz = doppler_khz(where.range_rate_km_s, link.frequency_ghz)
+            columns += [
+                table.numbers(f"{prefix}doppler_khz", f"{way} Doppler", shift_khz, "kHz", 3)
+            ]
         columns += [
             table.numbers(prefix + name, f"{way} {title}", lines[key].values, lines[key].unit, 4)
             for key, (name, title) in _SERIES.items()
@@ -86,7 +88,7 @@ def path_charts(
             color=Series.texts("Link", [name for name in lines for _ in x.values] + [level] * 2),
         )
 
-    both = {"Downlink": "margin_db", "Uplink": "up_margin_db"}
+    both = {link.name: "margin_db" if link.is_down else "up_margin_db" for link, _ in budgets}
     yield against("Margin", both, "Required", budgets[0][0].required_margin_db)
     if "rate_mbps" in names and np.ptp(shown.column("rate_mbps").values):
         yield Plot(kind="line", title="Rate", x=x, y=Series.of(shown.column("rate_mbps")))

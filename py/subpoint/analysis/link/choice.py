@@ -1,5 +1,6 @@
 """The link that a satellite has at a site, chosen as a plan chooses it."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from subpoint.core.constants import Floats
 from subpoint.scene.gateway import Gateway
-from subpoint.scene.links import Pairing, pairings, unlike_antennas
+from subpoint.scene.links import Pairing, asked_ghz, pairings, unlike_antennas
 from subpoint.scene.profile import Radio
 
 
@@ -23,10 +24,10 @@ def best_pairing(
     def worth(pairing: Pairing) -> tuple[float, float]:
         link = pairing.link(given)
         if not link.design:
-            return link.rate_mbps, 0
+            return link.rate_mbps or 0, -math.inf
         lines = link.design.downlink.budget(link.design.sky, *looks)
         return float(np.mean(lines["carried"].values)), float(lines["margin"].values.max())
 
     antennas = [antenna] if antenna else [group[0] for group in unlike_antennas(site)]
-    found = [p for n in antennas for p in pairings(radios, site, n, given.get("frequency_ghz"))]
+    found = [p for n in antennas for p in pairings(radios, site, n, asked_ghz(given))]
     return max(found, key=worth) if found[1:] else next(iter(found), None)

@@ -1,13 +1,11 @@
 """What each satellite can send on each day, if it always finds a free antenna."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
-from itertools import pairwise
 
 import numpy as np
 
-from subpoint.analysis.link.closure import closed_spans
 from subpoint.analysis.study import Study
 from subpoint.core.arrays import concatenated, int64s, ranges
 from subpoint.core.constants import Floats, Indices
@@ -16,7 +14,6 @@ from subpoint.core.progress import Progress
 from subpoint.geometry.pass_columns import Passes
 from subpoint.planning.model.downlinks import Downlinks
 from subpoint.planning.model.throughput import Stretches, rates_along
-from subpoint.radio.design import LinkDesign
 
 _DAY_MS = 86_400_000
 _PASSES_AT_ONCE = 5_000
@@ -46,30 +43,7 @@ def _by_day(study: Study, spans: Spans, days: int, weights: Floats | float = 1) 
     return np.bincount(cell, weighted, len(study.fleet) * days).reshape(-1, days) / 1000
 
 
-async def with_one_rate(
-    study: Study, designs: Sequence[LinkDesign], passes: Passes, days: int, progress: Progress
-) -> Daily:
-    """For a call that states its whole link. A fade scales its rate, as it does any fixed rate."""
-    site, spans = await closed_spans(study, designs, passes, progress)
-    cuts = [study.scene.system.rate_shares(each.id) for each in study.gateways]
-    levels = sorted({0.0, 1.0, *(share for each in cuts for _, share in each)})
-    satellite, *times_ms = spans.unpacked()
-    start_s, end_s = (each / 1000 + study.start_s for each in times_ms)
-    total_s = np.zeros((len(study.fleet), days))
-    for lower, level in pairwise(levels):
-        slower = {
-            at: [when for when, share in each if share < level] for at, each in enumerate(cuts)
-        }
-        row, *kept_s = outside_downtime(start_s, end_s, (site, slower))
-        kept = Spans.of(satellite[row], *(milliseconds(each, study.start_s) for each in kept_s))
-        total_s += (level - lower) * _by_day(study, kept.union(), days)
-    site_s = np.bincount(site, spans.length / 1000, len(designs)).astype(np.float64)
-    return Daily(
-        _by_day(study, spans.union(), days), total_s * designs[0].downlink.rate_mbps, site_s
-    )
-
-
-async def with_the_scenes_links(
+async def daily_volumes(
     study: Study, downlinks: Downlinks, passes: Passes, days: int, progress: Progress
 ) -> Daily:
     closed_s, megabits = np.zeros((2, len(study.fleet), days))

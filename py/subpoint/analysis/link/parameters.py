@@ -3,6 +3,7 @@
 from typing import Any
 
 from subpoint.core.values import Frozen
+from subpoint.radio.examples import ExampleName
 from subpoint.radio.hardware import (
     SETTINGS,
     AvailabilityPercent,
@@ -12,8 +13,14 @@ from subpoint.radio.hardware import (
     FrequencyGhz,
     LossDb,
     NoiseK,
+    PowerW,
     RateMbps,
+    TxPointing,
+    example_setting,
+    pointing_setting,
     setting,
+    watts_setting,
+    with_power_in_dbw,
 )
 
 _RADIO, _ANTENNA = "In place of the satellite's radio", "In place of the gateway's antenna"
@@ -25,14 +32,19 @@ class Downlink(Frozen):
         "frequency_ghz", about="Of the downlink.", otherwise="the scene's"
     )
     availability_percent: AvailabilityPercent | None = setting(
-        "availability_percent", otherwise="the radio's, or 99.9"
+        "availability_percent", otherwise="the radio's, or 99.9 where there is a climate"
+    )
+    example: ExampleName | None = example_setting(
+        "Hardware for what nothing states.", "More options"
     )
     rate_mbps: RateMbps | None = setting("rate_mbps", _RADIO)
     symbol_rate_mbaud: RateMbps | None = setting("symbol_rate_mbaud", _RADIO, "For DVB-S2.")
     power_dbw: Decibels | None = setting("power_dbw", _RADIO)
+    power_w: PowerW | None = watts_setting("Power in watts", _RADIO)
     tx_gain_dbi: Decibels | None = setting("tx_gain_dbi", _RADIO)
+    tx_pointing: TxPointing | None = pointing_setting(_RADIO)
     eirp_dbw: Decibels | None = setting(
-        "eirp_dbw", _RADIO, "In place of power, gain and line loss."
+        "eirp_dbw", _RADIO, "In place of power, gain and line loss. It is held towards the site."
     )
     dish_m: DishM | None = setting("dish_m", _ANTENNA)
     efficiency: Efficiency | None = setting("efficiency", _ANTENNA)
@@ -53,7 +65,7 @@ class Downlink(Frozen):
     atmospheric_loss_db: LossDb | None = setting(
         "atmospheric_loss_db",
         _WEATHER,
-        "At the zenith. With it, the link comes from this call alone, and not from the scene.",
+        "At the zenith. It takes the place of the climate, and of nothing else.",
     )
     required_ebn0_db: Decibels | None = setting("required_ebn0_db", _LOSSES)
     required_margin_db: Decibels | None = setting(
@@ -68,17 +80,15 @@ class Downlink(Frozen):
 
     @property
     def overrides(self) -> dict[str, Any]:
-        return self.model_dump(include=set(SETTINGS), exclude_none=True)
-
-    @property
-    def reads_the_scene(self) -> bool:
-        return self.atmospheric_loss_db is None
+        names = {*SETTINGS, "power_w", "up_power_w", "example"}
+        return with_power_in_dbw(self.model_dump(include=names, exclude_none=True))
 
 
 class Uplink(Frozen):
     up_frequency_ghz: FrequencyGhz | None = setting("up_frequency_ghz", _UPLINK)
     up_rate_mbps: RateMbps | None = setting("up_rate_mbps", _UPLINK)
     up_power_dbw: Decibels | None = setting("up_power_dbw", _UPLINK)
+    up_power_w: PowerW | None = watts_setting("Uplink power in watts", _UPLINK)
     up_tx_gain_dbi: Decibels | None = setting("up_tx_gain_dbi", _UPLINK)
     up_rx_gain_dbi: Decibels | None = setting("up_rx_gain_dbi", _UPLINK)
     up_noise_temperature_k: NoiseK | None = setting("up_noise_temperature_k", _UPLINK)

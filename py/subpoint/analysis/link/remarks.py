@@ -5,7 +5,8 @@ from typing import Any
 
 from subpoint.core.errors import InputError
 from subpoint.core.wording import counted, listed
-from subpoint.radio.atmosphere import HIGHEST_CLOUD_GHZ, HIGHEST_GAS_GHZ, Atmosphere
+from subpoint.radio.atmosphere import HIGHEST_CLOUD_GHZ, HIGHEST_GAS_GHZ
+from subpoint.radio.climate import CLIMATE_FIELDS
 from subpoint.radio.design import LinkDesign, Origin
 from subpoint.radio.hardware import SETTINGS
 from subpoint.radio.rain import HIGHEST_GHZ, LOWEST_GHZ
@@ -18,11 +19,10 @@ ORIGINS: dict[Origin, str] = {
     "given": "Given in this call",
     "satellite": "The satellite's radio",
     "gateway": "The gateway",
-    "assumed": "Assumed, as in plans",
-    "example": "Example",
-    "latitude": "Default by latitude",
+    "example": "The example that you picked",
+    "usual": "Conventional value",
 }
-_HARDWARE = ("power_dbw", "tx_gain_dbi", "dish_m", "rx_gain_dbi", "symbol_rate_mbaud", "rate_mbps")
+_POINTING_WORDS = {"steered": "steered at the site", "nadir": "fixed to nadir"}
 
 
 def setting_text(name: str, value: Any) -> str:
@@ -30,7 +30,7 @@ def setting_text(name: str, value: Any) -> str:
     label = label if label[1].isupper() or "/" in label[:2] else label[0].lower() + label[1:]
     if isinstance(value, tuple | list):
         return f"{label} at {counted(len(value), 'angle')}"
-    shown = value.upper() if value in ("rhcp", "lhcp") else value
+    shown = value.upper() if value in ("rhcp", "lhcp") else _POINTING_WORDS.get(value, value)
     return (
         f"{label} {shown if isinstance(shown, str) else f'{shown:,.6g}'} {unit or ''}".rstrip()
         .replace(" %", "%")
@@ -47,7 +47,7 @@ def refuse_rain_out_of_range(given: Mapping[str, Any]) -> None:
 
 
 def inputs_table(design: LinkDesign) -> table.Table:
-    names, values, origins = zip(*design.inputs, strict=True)
+    names, values, origins = zip(*(i for i in design.inputs if i[0] != "tx_pointing"), strict=True)
     peaks = [max(gain for _, gain in v) if isinstance(v, tuple) else v for v in values]
     columns = [
         table.texts("item", "Item", [SETTINGS[name][0] for name in names]),
@@ -58,12 +58,50 @@ def inputs_table(design: LinkDesign) -> table.Table:
     return table.Table("inputs", "Settings and sources", columns)
 
 
-def origins(designs: Iterable[LinkDesign]) -> Insight:
+def link_insights(designs: Sequence[LinkDesign]) -> Iterator[Insight]:
+    """Say where the numbers come from, and what the satellite's antenna is taken to do."""
+    if designs:
+        yield _origins(designs)
+    if pointings := dict.fromkeys(filter(None, map(_pointing_text, designs))):
+        yield Insight(title="The satellite's antenna", text=" ".join(pointings))
+
+
+def _pointing_text(design: LinkDesign) -> str:
+    link = design.downlink
+    if design.origin_of("tx_gain_pattern"):
+        return "Its gain follows the stated pattern off nadir."
+    if link.tx_gain_pattern:
+        return (
+            f"It is fixed to nadir, with the cosⁿ beam of a peak gain of {link.tx_gain_dbi:g} dBi. "
+            "Give its measured pattern for a closer figure."
+        )
+    if link.eirp_dbw is not None:
+        return f"The EIRP of {link.eirp_dbw:g} dBW is held towards the site at every elevation."
+    if design.origin_of("tx_pointing"):
+        return f"It is steered, so its gain of {link.tx_gain_dbi:g} dBi is held towards the site."
+    return ""
+
+
+def weather_text(scene: Scene, links: Iterable[BandLink]) -> str:
+    """Return the skies that these links' budgets are for, or "" if none has a budget."""
+    sites: dict[str, dict[str, None]] = {}
+    for link in links:
+        if link.design:
+            sites.setdefault(link.design.weather, {})[scene.gateway_labels[link.gateway]] = None
+    if len(sites) < 2:
+        return "".join(sites)
+    *rare, usual = sorted(sites, key=lambda text: len(sites[text]))
+    return ", ".join(f"{text} at {listed([*sites[text]], 3)}" for text in rare) + (
+        f" and otherwise {usual}"
+    )
+
+
+def _origins(designs: Sequence[LinkDesign]) -> Insight:
     """Of the downlinks. A setting that differs between them is named without a value."""
     found: dict[Origin, dict[str, set[Any]]] = {origin: {} for origin in ORIGINS}
     for design in designs:
         for name, value, origin in design.inputs:
-            if not name.startswith("up_"):
+            if not (name.startswith("up_") or (name in CLIMATE_FIELDS and origin != "given")):
                 found[origin].setdefault(name, set()).add(value)
     sentences = []
     for origin, own in found.items():
@@ -72,46 +110,23 @@ def origins(designs: Iterable[LinkDesign]) -> Insight:
             for name, values in own.items()
         ]
         if texts:
-            said = "the climate" if origin == "latitude" and len(own) == 7 else ", ".join(texts)
-            sentences.append(f"{ORIGINS[origin]}: {said}.")
+            sentences.append(f"{ORIGINS[origin]}: {', '.join(texts)}.")
+    if any(design.is_clear_sky for design in designs):
+        sentences.append(
+            "Without a climate the sky is clear, and no availability is claimed. Fill the "
+            "gateways' climates to allow for weather."
+        )
     return Insight(title="Where the numbers come from", text=" ".join(sentences))
 
 
-def design_warnings(designs: Sequence[tuple[str, LinkDesign]]) -> list[str]:
-    """Each design comes with the name of its site."""
-    examples: dict[str, None] = {}
-    by_latitude: dict[str, dict[str, None]] = {}
-    limits: dict[str, None] = {}
-    for site, design in designs:
-        own = (i for i in design.inputs if i[2] == "example" and i[0] in _HARDWARE)
-        examples |= dict.fromkeys(setting_text(name, value) for name, value, _ in own)
-        if not isinstance(design.sky, Atmosphere):
-            continue
-        if design.downlink.frequency_ghz >= LOWEST_GHZ and (names := design.from_("latitude")):
-            by_latitude.setdefault(site, {}).update(dict.fromkeys(names))
-        limits |= dict.fromkeys(_limits(design))
-    warnings = list(limits)
-    if examples:
-        warnings.append(
-            f"These are examples, and not your hardware: {listed([*examples], 8)}. Describe your "
-            "radios and antennas from the Add menu."
-        )
-    if by_latitude:
-        names = [*{name: None for own in by_latitude.values() for name in own}]
-        what = listed([SETTINGS[name][0].lower() for name in names], 6)
-        has_rain = not any(name.startswith("rain") for name in names)
-        errors = "0.9 dB at X band and 10 dB" if has_rain else "4.5 dB at X band and 14 dB"
-        warnings.append(
-            f"At {listed([*by_latitude])}, a default by latitude stands in for the "
-            f"{'climate' if len(names) == 7 else what}. The loss can be wrong, either "
-            "way, by up to "
-            f"{errors} at Ka. Set each gateway's climate before you size a link."
-        )
-    return warnings
+def design_warnings(designs: Iterable[LinkDesign]) -> list[str]:
+    """Return the limits of the ITU's methods that these links go beyond."""
+    mapped = (design for design in designs if design.sky.zenith_db is None)
+    return list(dict.fromkeys(text for design in mapped for text in _limits(design)))
 
 
 def _limits(design: LinkDesign) -> Iterator[str]:
-    for link in (design.downlink, design.uplink):
+    for link in design.links:
         f_ghz = link.frequency_ghz
         ranges = {"rain": HIGHEST_GHZ, "scintillation": HIGHEST_GHZ}
         ranges |= {"cloud": HIGHEST_CLOUD_GHZ, "gas": HIGHEST_GAS_GHZ}
@@ -125,13 +140,12 @@ def _limits(design: LinkDesign) -> Iterator[str]:
             f"The ITU's atmosphere is outside its range below {LOWEST_GHZ} GHz, and is taken as "
             "none. The ionosphere is not modelled: allow for it in the other loss."
         )
-    elif design.availability_percent < 99:
+    elif design.has_climate and design.sky.rain.exceeded_percent > 1:
         yield (
             "Gas and cloud are those of 99% availability, so at a lower one the loss is too high: "
             "by up to 5 dB at Ka band and low elevation."
         )
 
 
-def budget_warnings(scene: Scene, links: Iterable[BandLink]) -> list[str]:
-    labels = scene.gateway_labels
-    return design_warnings([(labels[each.gateway], each.design) for each in links if each.design])
+def budget_warnings(links: Iterable[BandLink]) -> list[str]:
+    return design_warnings(each.design for each in links if each.design)

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from subpoint.core.constants import EARTH_RADIUS_KM, Floats
-from subpoint.radio.atmosphere import Atmosphere
-from subpoint.radio.climate import CLIMATE_FIELDS
 from subpoint.radio.design import LinkDesign
 from subpoint.radio.link import Link, overhead_pass
 from subpoint.results import table
@@ -45,9 +43,13 @@ def closing_range_deg(elevation_deg: Floats, spare: Floats) -> tuple[float, floa
 def reached_availability_percent(
     design: LinkDesign, range_km: Floats, elevation_deg: Floats
 ) -> float:
-    """At one elevation. NaN under 95%, and at most 99.999%, where the rain method ends."""
+    """Return the availability at one elevation, up to 99.999%, where the rain method ends.
+
+    It is NaN under 95%, and without a whole climate.
+    """
     link, sky = design.downlink, design.sky
-    assert isinstance(sky, Atmosphere)
+    if not design.has_climate:
+        return math.nan
     power_dbw = link.isotropic_dbw(range_km, np.sin(np.radians(elevation_deg)))
 
     def closes(log_percent: float) -> bool:
@@ -61,6 +63,12 @@ def reached_availability_percent(
         middle = (rare + common) / 2
         rare, common = (rare, middle) if closes(middle) else (middle, common)
     return 100 - math.pow(10, common)
+
+
+def _climate_text(design: LinkDesign) -> str:
+    if design.sky.zenith_db is not None:
+        return "A stated loss"
+    return "Its own" if design.has_climate else "Clear sky" if design.is_clear_sky else "In part"
 
 
 def site_tables(
@@ -80,8 +88,6 @@ def site_tables(
         rows.append((mask_deg[0], closing[0], lines["air"].values[0], margin_db[0], reached))
         curves.append((margin_db[listed], carried_mbps[listed]))
     names = [site.name for site, _, _ in designs]
-    defaults = [len(design.from_("latitude")) for _, _, design in designs]
-    climates = {0: "Its own", len(CLIMATE_FIELDS): "By latitude"}
     masks_deg, from_deg, loss_db, at_mask_db, percent = np.array(rows).T
     by_site = [
         table.texts("gateway", "Gateway", names),
@@ -91,9 +97,7 @@ def site_tables(
         table.numbers("atmosphere_db", "Atmosphere there", loss_db, "dB", 2),
         table.numbers("margin_db", "Margin there", at_mask_db, "dB", 2),
         table.numbers("availability_percent", "Availability reached there", percent, "%", 3),
-        table.texts(
-            "climate", "Climate", [climates.get(n, "Partly by latitude") for n in defaults]
-        ),
+        table.texts("climate", "Climate", [_climate_text(design) for _, _, design in designs]),
     ]
     margins_db, rates_mbps = np.concatenate(curves, axis=1)
     by_elevation = [

@@ -19,7 +19,7 @@ from subpoint.core.values import Frozen, GatewayNames, Name, References, Satelli
 from subpoint.core.wording import figure, shortened
 from subpoint.radio.link import overhead_pass
 from subpoint.scene.gateway import Gateway
-from subpoint.scene.links import pairings
+from subpoint.scene.links import asked_ghz, pairings
 from subpoint.scene.profile import Radio
 
 _USUAL_ELEVATIONS_DEG = (5.0, 10.0, 20.0, 30.0, 45.0, 60.0, 90.0)
@@ -118,15 +118,14 @@ class Situation:
 
 
 async def situation_of(study: Study, p: LinkParameters, progress: Progress) -> Situation:
-    has_satellite = len(study.fleet) and p.reads_the_scene
-    radios = study.scene.profile_of(int(study.fleet.ids[0])).radios if has_satellite else ()
-    if p.reads_the_scene:
-        usable = {
-            site.id
-            for site in study.gateways
-            if any(pairings(radios, site, n + 1, p.frequency_ghz) for n in range(site.antennas))
-        }
-        study = replace(study, gateway_ids=frozenset(usable)) if usable else study
+    radios = study.scene.profile_of(int(study.fleet.ids[0])).radios if len(study.fleet) else ()
+    frequency_ghz = asked_ghz(p.overrides)
+    usable = {
+        site.id
+        for site in study.gateways
+        if any(pairings(radios, site, n + 1, frequency_ghz) for n in range(site.antennas))
+    }
+    study = replace(study, gateway_ids=frozenset(usable)) if usable else study
     if p.elevations_deg or p.altitude_km or p.range_km or p.place:
         return _at_elevations(study, p, radios)
     tracked = await chosen_pass(study, p.pass_number, p.step_s, progress)

@@ -1,10 +1,11 @@
 """`track_pass`: one pass as a sky plot and a pointing table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from subpoint.analysis.corrections import HORIZON_STEPS
+from subpoint.analysis.corrections import HORIZON_STEPS, STATED_LINKS
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.link import remarks
 from subpoint.analysis.link.choice import best_pairing
@@ -15,7 +16,7 @@ from subpoint.analysis.study import Study, Window
 from subpoint.core.arguments import argument
 from subpoint.core.arrays import exact_sum
 from subpoint.core.constants import Floats
-from subpoint.core.errors import InputError, LimitError
+from subpoint.core.errors import InputError, LimitError, MissingInputError
 from subpoint.core.progress import Progress
 from subpoint.core.times import readable
 from subpoint.core.values import (
@@ -29,13 +30,14 @@ from subpoint.geometry.pass_columns import Passes
 from subpoint.planning.model.network import MEGABITS_IN_GB
 from subpoint.planning.model.throughput import rates_along
 from subpoint.radio.design import LinkDesign
-from subpoint.radio.hardware import USUAL_GHZ, FrequencyGhz
-from subpoint.radio.link import doppler_khz
+from subpoint.radio.hardware import FrequencyGhz
+from subpoint.radio.link import Budgets, carried_mbps, doppler_khz
 from subpoint.results import table
 from subpoint.results.chart import Plot, Series, SkyPlot
-from subpoint.results.findings import Figure, Findings, Insight
+from subpoint.results.findings import Figure, Findings, Insight, known_figures
 from subpoint.scene.gateway import Gateway
-from subpoint.scene.links import conditions_at
+from subpoint.scene.link_questions import asking_about_links
+from subpoint.scene.links import Pairing, conditions_at
 from subpoint.scene.profile import Radio
 
 MOST_ROWS = 200_000
@@ -82,14 +84,27 @@ class TrackedPass:
         )
         return _sampled(self.study, self.found, times_s)
 
-    def what_ifs(self, design: LinkDesign) -> tuple[Floats, Floats]:
-        """At each time: the share of the rate that they leave, and the decibels that they take."""
-        share, fade_db = np.zeros((2, len(self.times_s)))
+    @property
+    def own_study(self) -> Study:
+        """The study of this pass's satellite and gateway alone."""
+        satellite = frozenset(self.study.fleet.ids[self.found.satellite].tolist())
+        return replace(
+            self.study, satellite_ids=satellite, gateway_ids=frozenset([self.gateway.id])
+        )
+
+    def budgets(self, design: LinkDesign) -> tuple[Budgets, Floats]:
+        """Return the budgets at each time and the rate carried, with the what-ifs applied."""
+        share, *fades_db = np.zeros((1 + len(design.links), len(self.times_s)))
         for now in conditions_at(self.study.scene.system, self.gateway.id):
             during = slice(*self.times_s.searchsorted(now.interval))
             share[during] = now.rate_share
-            fade_db[during] = now.fade_db(design, self.elevation_deg[during])
-        return share, fade_db
+            for link, fade_db in zip(design.links, fades_db, strict=True):
+                fade_db[during] = now.fade_db(design, link, self.elevation_deg[during])
+        budgets = [
+            (link, link.budget(design.sky, self.range_km, self.elevation_deg, fade_db))
+            for link, fade_db in zip(design.links, fades_db, strict=True)
+        ]
+        return budgets, carried_mbps(budgets) * share
 
     @property
     def charted(self) -> slice:
@@ -163,46 +178,55 @@ def _sampled(study: Study, found: Passes, times_s: Floats) -> TrackedPass:
 class _Carried:
     """What the scene's link does in a pass."""
 
-    frequency_ghz: float
-    columns: list[table.Column]
-    data_gb: float
-    insights: list[Insight]
-    warnings: list[str]
+    data_gb: float | None = None
+    columns: Sequence[table.Column] = ()
+    insights: Sequence[Insight] = ()
+    warnings: Sequence[str] = ()
 
 
-def _carried(tracked: TrackedPass, given_ghz: float | None) -> _Carried:
-    fine, study, found = tracked.finely(), tracked.study, tracked.found
-    site, looks = study.gateways[found.site[0]], (fine.range_km, fine.elevation_deg)
-    tuned = {"frequency_ghz": given_ghz} if given_ghz else {}
-    pairing = best_pairing(tracked.radios, site, tuned, looks)
-    if not (pairing and pairing.has_budget):
-        pairing, tuned = best_pairing(tracked.radios, site, {}, looks), {}
-    known_ghz = given_ghz or (pairing and pairing.frequency_ghz)
-    frequency_ghz = known_ghz or USUAL_GHZ["x"]
-    doppler = f"The Doppler shift is for {frequency_ghz:g} GHz" + (
-        "." if given_ghz or (pairing and pairing.has_budget) else ", which is assumed. Give yours."
-    )
+def _pairing(tracked: TrackedPass, given_ghz: float | None) -> Pairing | None:
+    """Return the link that moves most data in the pass, in the given frequency's band if any."""
+    fine, site = tracked.finely(), tracked.study.gateways[tracked.found.site[0]]
+    tuned, looks = _tuned(given_ghz), (fine.range_km, fine.elevation_deg)
+    return best_pairing(tracked.radios, site, tuned, looks)
+
+
+def _tuned(given_ghz: float | None) -> dict[str, float]:
+    return {"frequency_ghz": given_ghz} if given_ghz else {}
+
+
+def _carried(tracked: TrackedPass, pairing: Pairing | None, given_ghz: float | None) -> _Carried:
+    study, found = tracked.study, tracked.found
     if not pairing:
-        text = f"The satellite and the gateway have no band in common. {doppler}"
-        return _Carried(
-            frequency_ghz, [], 0, [Insight(title="No link", text=text, tone="caution")], []
-        )
-    link = pairing.link(tuned)
-    sent = rates_along(study, site, link, found.satellite, found.aos_s, found.los_s)
+        text = "The satellite and the gateway have no band in common."
+        return _Carried(0, insights=[Insight(title="No link", text=text, tone="caution")])
+    link = pairing.link(_tuned(given_ghz))
+    if not link.rate_mbps:
+        lacking = "gateway's antenna" if pairing.has_budget else "satellite's radio and its rate"
+        text = f"Describe the {lacking} in this band to see what the pass can carry."
+        return _Carried(insights=[Insight(title="No data volume", text=text)])
+    sent = rates_along(study, pairing.gateway, link, found.satellite, found.aos_s, found.los_s)
     data_gb = exact_sum(sent.megabits) / MEGABITS_IN_GB
     if not (design := link.design):
-        whose = "" if pairing.radio else ", which is assumed"
-        text = f"{link.rate_mbps:,g} Mbit/s{whose}, with no link budget behind it. {doppler}"
-        return _Carried(frequency_ghz, [], data_gb, [Insight(title="A fixed rate", text=text)], [])
-    share, fade_db = tracked.what_ifs(design)
-    lines = design.downlink.budget(design.sky, tracked.range_km, tracked.elevation_deg, fade_db)
+        text = f"The radio's {link.rate_mbps:,g} Mbit/s hold through the pass, with no link budget."
+        return _Carried(data_gb, insights=[Insight(title="A fixed rate", text=text)])
+    budgets, rate_mbps = tracked.budgets(design)
     columns = [
-        table.numbers("margin_db", "Margin", lines["margin"].values, "dB", 2),
-        table.numbers("rate_mbps", "Rate", lines["carried"].values * share, "Mbit/s", 4),
+        table.numbers("margin_db", "Margin", budgets[0][1]["margin"].values, "dB", 2),
+        table.numbers("rate_mbps", "Rate", rate_mbps, "Mbit/s", 4),
     ]
-    warnings = remarks.budget_warnings(study.scene, [link])
+    warnings = remarks.budget_warnings([link])
     warnings += [] if len(sent.row) else ["The link does not close in this pass."]
-    return _Carried(frequency_ghz, columns, data_gb, [remarks.origins([design])], warnings)
+    sky = Insight(title="Weather", text=f"The pass carries this {design.weather}.")
+    return _Carried(data_gb, columns, [sky, *remarks.link_insights([design])], warnings)
+
+
+def _stated_ghz(tracked: TrackedPass, pairing: Pairing | None) -> float | None:
+    """Return the frequency of the radio in use or, with no band in common, of the only radio."""
+    if pairing:
+        return pairing.stated_ghz
+    only = tracked.radios[0].hardware if len(tracked.radios) == 1 else None
+    return only.frequency_ghz if only else None
 
 
 class TrackParameters(Window):
@@ -226,14 +250,39 @@ async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtim
     tracked = await chosen_pass(
         study, parameters.pass_number or 1, parameters.step_s, runtime.progress
     )
-    found, carried = tracked.found, _carried(tracked, parameters.frequency_ghz)
-    shift_khz = doppler_khz(tracked.range_rate_km_s, carried.frequency_ghz)
+    found, given_ghz = tracked.found, parameters.frequency_ghz
+    pairing, carried = None, _Carried()
+    try:
+        with asking_about_links(tracked.own_study):
+            pairing = _pairing(tracked, given_ghz)
+            carried = _carried(tracked, pairing, given_ghz)
+    except MissingInputError as question:
+        # Pointing needs no radio, so only the volume is left out.
+        carried = _Carried(insights=[Insight(title="No data volume", text=str(question))])
+    doppler, insights = list[table.Column](), list[Insight]()
+    if frequency_ghz := given_ghz or _stated_ghz(tracked, pairing):
+        shift_khz = doppler_khz(tracked.range_rate_km_s, frequency_ghz)
+        doppler = [table.numbers("doppler_khz", "Doppler", shift_khz, "kHz", 3)]
+        insights.append(Insight(title="Doppler", text=f"The shift is for {frequency_ghz:g} GHz."))
+    else:
+        text = "No frequency is stated, so the table has the range rate alone. Give frequency_ghz."
+        insights.append(Insight(title="No Doppler shift", text=text))
+    optional, unknown = known_figures(
+        (
+            "max_doppler_khz",
+            "Greatest Doppler",
+            np.abs(shift_khz).max() if doppler else None,
+            "kHz",
+            1,
+        ),
+        ("data_gb", "Can carry", carried.data_gb, "GB", 3),
+    )
     pointing = table.Table(
         "pointing",
         "Pointing",
         [
             *tracked.columns(),
-            table.numbers("doppler_khz", "Doppler", shift_khz, "kHz", 3),
+            *doppler,
             table.numbers(
                 "azimuth_rate_deg_s", "Azimuth rate", tracked.azimuth_rate_deg_s, "°/s", 3
             ),
@@ -245,11 +294,10 @@ async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtim
     curves = [
         Plot(kind="line", title=each.title, x=Series.of(shown.columns[0]), y=Series.of(each))
         for each in map(
-            shown.column, ("elevation_deg", "doppler_khz", *(c.name for c in carried.columns[1:]))
+            shown.column, ("elevation_deg", *(c.name for c in [*doppler, *carried.columns[1:]]))
         )
     ]
     minutes, slew_deg_s = found.duration_s[0] / 60, np.abs(tracked.azimuth_rate_deg_s).max()
-    insights = []
     if slew_deg_s > _KEYHOLE_DEG_S:
         text = f"Azimuth turns at up to {slew_deg_s:,.1f}° a second, which a mount may not follow."
         insights.append(Insight(title="Near the zenith", text=text, tone="caution"))
@@ -267,9 +315,9 @@ async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtim
             Figure.of("max_elevation_deg", "Peak elevation", found.max_elevation_deg[0], "°", 1),
             Figure.of("duration_min", "Duration", minutes, "min", 1),
             Figure.of("min_range_km", "Least range", tracked.range_km.min(), "km"),
-            Figure.of("max_doppler_khz", "Greatest Doppler", np.abs(shift_khz).max(), "kHz", 1),
-            Figure.of("data_gb", "Can carry", carried.data_gb, "GB", 3),
+            *optional,
         ],
+        details=unknown,
         tables=[pointing],
         charts=[tracked.sky_plot(), *curves],
         insights=[*insights, *carried.insights],
@@ -292,5 +340,5 @@ TRACK_PASS = Analysis(
     examples=("Pointing angles for the next pass over Troll",),
     parameters=TrackParameters,
     run=_track_pass,
-    corrections=(HORIZON_STEPS,),
+    corrections=(HORIZON_STEPS, STATED_LINKS, "No frequency gives no Doppler shift."),
 )

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from subpoint.analysis.corrections import HORIZON_STEPS
+from subpoint.analysis.corrections import HORIZON_STEPS, STATED_LINKS
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.link import remarks
-from subpoint.analysis.link.daily import with_one_rate, with_the_scenes_links
+from subpoint.analysis.link.daily import daily_volumes
 from subpoint.analysis.link.parameters import Downlink
 from subpoint.analysis.passes.usable import refuse_past_pass_limit, usable_passes
 from subpoint.analysis.phrases import fleet_text, percent_text, window_text
@@ -31,9 +31,9 @@ from subpoint.planning.model.network import MEGABITS_IN_GB
 from subpoint.results import table
 from subpoint.results.chart import Plot, Series
 from subpoint.results.findings import Figure, Findings, Insight
-from subpoint.scene.links import ANY_BAND, BandLink, design_from_arguments
+from subpoint.scene.link_questions import asking_about_links
+from subpoint.scene.links import BandLink, pairings
 from subpoint.scene.lookup import find_gateway
-from subpoint.scene.profile import DEFAULT_RATE_MBPS
 
 MOST_PASSES = 500_000
 
@@ -80,35 +80,36 @@ def _own_rain(study: Study, parameters: VolumeParameters) -> dict[str, dict[str,
     return own
 
 
+def _downlinks(
+    study: Study, given: dict[str, Any], own_rain: dict[str, dict[str, Any]]
+) -> Downlinks:
+    downlinks = Downlinks(study, given, own_rain, needs_rates=True, tool="data_budget")
+    of_a_budget = own_rain or given.keys() - {"rate_mbps", "frequency_ghz"}
+    if of_a_budget and downlinks.links and not downlinks.has_budget.any():
+        # The call gives weather or hardware, which a fixed rate would ignore.
+        radios = study.scene.profile_of(int(study.fleet.ids[0])).radios
+        with asking_about_links(study, "data_budget", given.get("frequency_ghz")):
+            for site in study.gateways:
+                for pairing in pairings(radios, site, 1, given.get("frequency_ghz")):
+                    pairing.design(given)
+    return downlinks
+
+
 async def _data_budget(study: Study, parameters: VolumeParameters, runtime: Runtime) -> Findings:
     study.require_satellites()
     study.require_gateways()
     given, own_rain, progress = parameters.overrides, _own_rain(study, parameters), runtime.progress
     remarks.refuse_rain_out_of_range(given)
+    downlinks = _downlinks(study, given, own_rain)
     refuse_past_pass_limit(study, MOST_PASSES, "A data budget")
     passes = await usable_passes(study, progress.part(0, 0.3, "Searching for passes"))
     closing = progress.part(0.3, 0.95, "Finding when the link closes")
     span_days = (study.end_s - study.start_s) / DAY_S
     days, whole_days = math.ceil(round(span_days, 9)) or 1, max(1, math.floor(round(span_days, 9)))
     fleet, sites = study.fleet, len(study.gateways)
-    first_day, last_day = np.zeros(len(fleet)), np.full(len(fleet), span_days)
-    if parameters.reads_the_scene:
-        downlinks = Downlinks(study, given, own_rain)
-        daily = await with_the_scenes_links(study, downlinks, passes, days, closing)
-        links = downlinks.links
-        usable_s = study.motion.usable_span_s(*study.window_s)
-        first_day, last_day = ((each - study.start_s) / DAY_S for each in usable_s)
-    else:
-        if parameters.symbol_rate_mbaud:
-            raise InputError(
-                "Adaptive coding needs the ITU's atmosphere. Leave atmospheric_loss_db out."
-            )
-        designs = [design_from_arguments(given | own_rain.get(g.id, {}), g) for g in study.gateways]
-        daily = await with_one_rate(study, designs, passes, days, closing)
-        links = [
-            BandLink(ANY_BAND, design.downlink.rate_mbps, 0, design, gateway.id)
-            for gateway, design in zip(study.gateways, designs, strict=True)
-        ]
+    daily = await daily_volumes(study, downlinks, passes, days, closing)
+    usable_s, links = study.motion.usable_span_s(*study.window_s), downlinks.links
+    first_day, last_day = ((each - study.start_s) / DAY_S for each in usable_s)
 
     # A satellite counts only on the days on which it can be propagated.
     usable_days, day = (
@@ -154,7 +155,7 @@ async def _data_budget(study: Study, parameters: VolumeParameters, runtime: Runt
     worst = f", and {figure(least_gb, 1)} GB on the worst day" if has_worst else ""
     short = "The window is under a day, so the mean is scaled up and there is no worst day."
     return Findings(
-        headline=f"{_terms(links, parameters)} over {window_text(study)}, "
+        headline=f"{_terms(study, links)} over {window_text(study)}, "
         f"{who} can{each} send down {figure(typical_gb, 1)} GB a day on "
         f"average{worst}.",
         figures=[
@@ -175,7 +176,7 @@ async def _data_budget(study: Study, parameters: VolumeParameters, runtime: Runt
         charts=[_daily_chart(by_day, len(fleet))],
         insights=list(_insights(study, closes_percent, mean_gb, links, parameters)),
         warnings=[
-            *remarks.budget_warnings(study.scene, links),
+            *remarks.budget_warnings(links),
             *study.failure_warnings(),
             *([short] if span_days < 1 else []),
         ],
@@ -188,16 +189,16 @@ def _mean(values: Floats) -> Any:
     return np.nansum(values, axis=0) / np.where(count, count, np.nan)
 
 
-def _terms(links: Sequence[BandLink], parameters: VolumeParameters) -> str:
+def _terms(study: Study, links: Sequence[BandLink]) -> str:
     designs = [link.design for link in links if link.design]
-    rates = sorted({link.rate_mbps for link in links})
+    rates = sorted({link.rate_mbps for link in links if link.rate_mbps})
     if not rates:
         return "With no band in common"
     is_adaptive = any(design.downlink.symbol_rate_mbaud for design in designs)
     top_mbps = round(rates[-1]) if is_adaptive and rates[-1] > 100 else rates[-1]
     text = f"At {'up to ' * (is_adaptive or len(rates) > 1)}{top_mbps:,.6g} Mbit/s"
-    percents = {design.availability_percent for design in designs if parameters.reads_the_scene}
-    return f"{text} and {min(percents):g}% availability" if percents else text
+    weather = remarks.weather_text(study.scene, links)
+    return f"{text}, {weather}," if weather else text
 
 
 def _daily_chart(by_day: list[table.Column], satellites: int) -> Plot:
@@ -242,21 +243,15 @@ def _insights(
             "plan knows better."
         )
         yield Insight(title="An upper bound", text=text)
-    if fixed := [link for link in links if not link.design]:
+    if fixed := [link for link in links if link.rate_mbps and not link.design]:
         rates = listed([*{f"{link.band} at {link.rate_mbps:,g} Mbit/s": None for link in fixed}])
         whose = "this call's" if p.rate_mbps else "the scene's, as in plans"
-        is_assumed = not p.rate_mbps and any(not each.radios for each in profiles)
         text = (
             f"No link budget stands behind these bands: {rates}. The rates are {whose}, and "
             "hold through every pass."
         )
-        text += (
-            f" Satellites without radios are assumed to send at up to {DEFAULT_RATE_MBPS:g} Mbit/s."
-            * is_assumed
-        )
-        yield Insight(title="Fixed rates", text=text, tone="caution" if is_assumed else "note")
-    if designs:
-        yield remarks.origins(designs)
+        yield Insight(title="Fixed rates", text=text)
+    yield from remarks.link_insights(designs)
 
 
 DATA_BUDGET = Analysis(
@@ -274,5 +269,5 @@ DATA_BUDGET = Analysis(
     examples=("How much data can we downlink per day?",),
     parameters=VolumeParameters,
     run=_data_budget,
-    corrections=(HORIZON_STEPS,),
+    corrections=(HORIZON_STEPS, STATED_LINKS),
 )

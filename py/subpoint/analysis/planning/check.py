@@ -119,14 +119,11 @@ def _cause(study: Study, contact: PriorContact) -> str:
 
 
 def _needs_at_risk(network: Network, working: Sequence[Contact]) -> table.Table | None:
-    """None if no need is stated: the default of 20 minutes binds only a plan of least cost."""
-    plan = network.scope.scene.plan
-    is_general = network.objective == "least_cost" or (plan and plan.daily_need_min is not None)
-    is_stated = np.array([bool(is_general or p.daily_need_min) for p in network.profiles], bool)
-    if not is_stated.any():
+    """Return the needs that the working contacts leave unmet, or None if none is stated."""
+    if not any(network.daily_needs_min):
         return None
     needs = LeastCost(network)
-    short_s = needs.shortfall_s(ContactColumns.of(working)) * is_stated.repeat(needs.days)
+    short_s = needs.shortfall_s(ContactColumns.of(working))
     rows = np.flatnonzero(short_s)
     satellite, day = np.divmod(rows, needs.days)
     columns = [

@@ -12,6 +12,8 @@ from subpoint.analysis.corrections import (
     ONE_ENGINE_FOR_PLANS,
     REMOVED_GATEWAYS,
     SEARCHES,
+    STATED_LINKS,
+    STATED_TERMS,
 )
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.planning import changes as changed
@@ -30,6 +32,8 @@ from subpoint.analysis.planning.remarks import (
     loose_bound,
     money,
     plan_warnings,
+    sky_of,
+    volumes,
 )
 from subpoint.analysis.planning.totals import PlanTotals
 from subpoint.analysis.study import Study, satellite_columns
@@ -56,7 +60,9 @@ class ContactParameters(PlanParameters):
 
 
 async def _plan_contacts(study: Study, parameters: ContactParameters, runtime: Runtime) -> Findings:
-    plan = await plan_study(study, parameters, runtime.part(0, 0.9), parameters.replan)
+    plan = await plan_study(
+        study, parameters, runtime.part(0, 0.9), "plan_contacts", parameters.replan
+    )
     network, objective = plan.problem.network, plan.objective
     totals = PlanTotals(network, plan.contacts)
     priors = committed(network)
@@ -72,11 +78,13 @@ async def _plan_contacts(study: Study, parameters: ContactParameters, runtime: R
     if network.bill.commitments:
         amounts.append(("unused_commitment_cost", "Committed, unused", totals.unused_cost))
     costs, unknown = money(*amounts)
+    data, no_data = volumes(network, ("data_gb", "Data", totals.data_gb))
+    unknown |= no_data
     fees = changed.cancelling_fees(study.scene, changes, network.told_s)
     figures = [
         Figure.of("contacts", "Contacts", len(plan.contacts)),
         Figure.of("contact_min", "Contact time", totals.minutes, "min", 1),
-        Figure.of("data_gb", "Data", totals.data_gb, "GB", 1),
+        *data,
         *costs,
         Figure.of("gap_percent", "Optimality gap", objective.gap_percent, "%", 2),
         against_first_come,
@@ -160,7 +168,7 @@ def _headline(
     spent = figure(totals.cost, 2) if has_money else f"{figure(totals.minutes)} minutes"
     match plan.problem.network.objective:
         case "data_volume":
-            outcome = f"bring down {figure(totals.data_gb, 1)} GB"
+            outcome = f"bring down {figure(totals.data_gb, 1)} GB{sky_of(totals.network)}"
         case "worst_gap":
             outcome = f"hold the worst gap to {figure(objective.value, 1)} minutes"
         case "least_cost" if shortfalls is not None and len(shortfalls):
@@ -299,6 +307,8 @@ PLAN_CONTACTS = Analysis(
         "first-come's shortfall.",
         FASTER_BAND,
         ONE_ENGINE_FOR_PLANS,
+        STATED_LINKS,
+        STATED_TERMS,
     ),
     defaults=mask_of_the_plan,
 )

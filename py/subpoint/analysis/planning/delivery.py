@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from subpoint.analysis.corrections import (
     ONE_ENGINE_FOR_PLANS,
     REMOVED_GATEWAYS,
     SEARCHES,
+    STATED_LINKS,
+    STATED_TERMS,
 )
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.planning.parameters import (
@@ -18,11 +21,13 @@ from subpoint.analysis.planning.parameters import (
     mask_of_the_plan,
 )
 from subpoint.analysis.planning.problem import plan_study
-from subpoint.analysis.planning.remarks import assumptions, plan_warnings
+from subpoint.analysis.planning.questions import lacking
+from subpoint.analysis.planning.remarks import assumptions, plan_warnings, sky_of
 from subpoint.analysis.study import Study, satellite_columns
 from subpoint.core.arguments import argument
 from subpoint.core.arrays import exact_sum
 from subpoint.core.constants import Floats
+from subpoint.core.errors import MissingInputError, Offer
 from subpoint.core.values import Frozen
 from subpoint.core.wording import counted, figure, listed, shortened
 from subpoint.planning.model.network import MEGABITS_IN_GB, Contact, Network
@@ -33,6 +38,10 @@ from subpoint.results.chart import Plot, Series
 from subpoint.results.findings import Figure, Findings, Insight
 
 _PERCENTS = (10, 25, 50, 75, 90, 95, 99)
+_EXAMPLE, _UNITS = (
+    {"generation_mbps": 1, "storage_gb": 32},
+    {"generation_mbps": "Mbit/s", "storage_gb": "GB"},
+)
 _LINES = 2
 _SAMPLES = 289
 _AGES_RESTART = (
@@ -44,8 +53,8 @@ _AGES_RESTART = (
 class _DataFields(Frozen):
     """A separate base class, listed last, so that these fields come first in a form."""
 
-    generation_mbps: float = argument(
-        1,
+    generation_mbps: float | None = argument(
+        None,
         "Generation",
         "Mbit/s",
         ge=0,
@@ -53,8 +62,8 @@ class _DataFields(Frozen):
         description="Where a satellite states none.",
         synonyms="generate, produce, generation",
     )
-    storage_gb: float = argument(
-        32,
+    storage_gb: float | None = argument(
+        None,
         "Storage",
         "GB",
         gt=0,
@@ -74,20 +83,41 @@ class _DataFields(Frozen):
 
 
 class DeliveryParameters(PlanParameters, _DataFields):
-    pass
+    needs_rates: ClassVar[bool] = True
+
+
+def _recorders(study: Study, parameters: DeliveryParameters) -> tuple[list[float], list[float]]:
+    """Return each satellite's generation and storage, and ask for any that nothing states."""
+    network = Network(study, dict(parameters), needs_rates=True)
+    generation_mbps, storage_gb = (
+        [each.own_or(name, getattr(parameters, name)) for each in network.profiles]
+        for name in ("generation_mbps", "storage_gb")
+    )
+    unstated = {"generation_mbps": generation_mbps, "storage_gb": storage_gb}
+    lacks = {name: who for name, own in unstated.items() if (who := lacking(network, own))}
+    if lacks:
+        names = list(dict.fromkeys(name for who in lacks.values() for name in who))
+        example = {name: _EXAMPLE[name] for name in lacks}
+        shown = " and ".join(f"{value} {_UNITS[name]}" for name, value in example.items())
+        raise MissingInputError(
+            f"How much data is generated and stored aboard {listed(names)}? Give "
+            f"{' and '.join(lacks)}, here or in the satellites' profile.",
+            [
+                Offer("Enter it…", "set_satellite_profile", {"satellites": names}, True),
+                Offer(f"Use an example: {shown}", "data_delivery", example),
+            ],
+        )
+    return [each or 0 for each in generation_mbps], [each or math.inf for each in storage_gb]
 
 
 async def _data_delivery(
     study: Study, parameters: DeliveryParameters, runtime: Runtime
 ) -> Findings:
-    plan = await plan_study(study, parameters, runtime.part(0, 0.85))
+    study.require_satellites()
+    generation_mbps, capacity_gb = _recorders(study, parameters)
+    plan = await plan_study(study, parameters, runtime.part(0, 0.85), "data_delivery")
     network, own = plan.problem.network, by_satellite(plan.contacts)
     profiles, span_s = network.profiles, network.end_s - network.start_s
-    generation_mbps = [
-        parameters.generation_mbps if p.generation_mbps is None else p.generation_mbps
-        for p in profiles
-    ]
-    capacity_gb = [each.storage_gb or parameters.storage_gb for each in profiles]
     first_s, last_s = (
         np.clip(each - network.start_s, 0, span_s)
         for each in study.motion.usable_span_s(*study.window_s)
@@ -162,7 +192,7 @@ async def _data_delivery(
     return Findings(
         headline=f"Of {figure(supply_gb, 1)} GB, {figure(exact_sum(sent), 1)} are delivered, "
         f"{figure(exact_sum(stored), 1)} are still aboard and "
-        f"{figure(exact_sum(dropped), 1)} are dropped. {aged}"
+        f"{figure(exact_sum(dropped), 1)} are dropped{sky_of(network)}. {aged}"
         if supply_gb
         else "The satellites generate no data.",
         figures=[
@@ -189,7 +219,7 @@ async def _data_delivery(
                 y=Series.of(percentiles[1]),
             ),
         ],
-        insights=[*_insights(network, parameters, dropped), *assumptions(network)],
+        insights=[*_insights(network, dropped), *assumptions(network)],
         warnings=[*plan_warnings(study, plan), *([_AGES_RESTART] if carried_gb else [])],
         details={"initial_gb": initial_gb},
     )
@@ -219,9 +249,7 @@ def _storage_chart(network: Network, times_s: Floats, levels_gb: Floats, mean_gb
     )
 
 
-def _insights(
-    network: Network, parameters: DeliveryParameters, dropped_gb: Floats
-) -> Iterator[Insight]:
+def _insights(network: Network, dropped_gb: Floats) -> Iterator[Insight]:
     order = np.argsort(-dropped_gb.round(3), kind="stable")[: np.count_nonzero(dropped_gb.round(3))]
     if len(order):
         names = listed([network.scope.fleet.names[each] for each in order.tolist()])
@@ -237,13 +265,6 @@ def _insights(
         "lower bounds. Dropped data never arrives, so a percentile that falls in it "
         "is given as none.",
     )
-    if unstated := sum(p.generation_mbps is None or p.storage_gb is None for p in network.profiles):
-        yield Insight(
-            title="Assumed data",
-            text=f"For {counted(unstated, 'satellite')}, {parameters.generation_mbps:g} Mbit/s "
-            f"generated and {parameters.storage_gb:g} GB of storage are assumed where "
-            "no value is stated.",
-        )
 
 
 DATA_DELIVERY = Analysis(
@@ -271,6 +292,9 @@ DATA_DELIVERY = Analysis(
         FASTER_BAND,
         "A satellite generates no data while it cannot be propagated.",
         ONE_ENGINE_FOR_PLANS,
+        STATED_LINKS,
+        STATED_TERMS,
+        "Generation and storage are asked for if nothing states them.",
     ),
     defaults=mask_of_the_plan,
 )

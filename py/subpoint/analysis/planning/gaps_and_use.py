@@ -8,6 +8,8 @@ from subpoint.analysis.corrections import (
     ONE_ENGINE_FOR_PLANS,
     REMOVED_GATEWAYS,
     SEARCHES,
+    STATED_LINKS,
+    STATED_TERMS,
 )
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.planning.charts import bars, satellites_by
@@ -28,7 +30,7 @@ _SATURATED_PERCENT = 80
 
 
 async def _gaps_and_use(study: Study, parameters: PlanParameters, runtime: Runtime) -> Findings:
-    plan = await plan_study(study, parameters, runtime.part(0, 0.95))
+    plan = await plan_study(study, parameters, runtime.part(0, 0.95), "gaps_and_use")
     network = plan.problem.network
     totals = PlanTotals(network, plan.contacts)
     is_counted = ~network.is_left_out | network.is_left_out.all()
@@ -115,6 +117,8 @@ GAPS_AND_USE = Analysis(
         SEARCHES,
         FASTER_BAND,
         ONE_ENGINE_FOR_PLANS,
+        STATED_LINKS,
+        STATED_TERMS,
     ),
     defaults=mask_of_the_plan,
 )

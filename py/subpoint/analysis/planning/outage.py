@@ -12,6 +12,8 @@ from subpoint.analysis.corrections import (
     ONE_ENGINE_FOR_PLANS,
     REMOVED_GATEWAYS,
     SEARCHES,
+    STATED_LINKS,
+    STATED_TERMS,
 )
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.own_outage import OwnOutage
@@ -29,6 +31,8 @@ from subpoint.analysis.planning.remarks import (
     loose_bound,
     money,
     plan_warnings,
+    sky_of,
+    volumes,
 )
 from subpoint.analysis.planning.totals import PlanTotals
 from subpoint.analysis.study import Study
@@ -72,11 +76,13 @@ class OutageParameters(PlanParameters, OwnOutage):
 
 async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Runtime) -> Findings:
     study = study.on(_with_outage(study.scene, parameters))
-    baseline = await plan_study(study.on(study.scene.baseline), parameters, runtime.part(0, 0.5))
+    baseline = await plan_study(
+        study.on(study.scene.baseline), parameters, runtime.part(0, 0.5), "outage_impact"
+    )
     priors = as_prior(baseline.problem.network, baseline.contacts)
     notice_s = _notice_s(study, parameters)
     problem = await problem_of(
-        study, parameters, runtime.progress.part(0.5, 0.6, "Searching for passes")
+        study, parameters, runtime.progress.part(0.5, 0.6, "Searching for passes"), "outage_impact"
     )
     replanning = runtime.part(0.6, 0.95, "Re-planning")
     # A committed plan need not be the best, and improving on it must not count as won back.
@@ -98,6 +104,11 @@ async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Ru
         ("won_back_value", "Spent on re-planning", spent),
         ("extra_cost", "Change in the bill", after.cost + fees - before.cost),
     )
+    data, no_data = volumes(
+        network,
+        ("lost_gb", "Data lost", before.data_gb - left.data_gb),
+        ("won_back_gb", "Data won back", after.data_gb - left.data_gb),
+    )
     await runtime.progress.advance(0.97)
     satellites = _satellites_table(states)
     by_satellite = {
@@ -118,8 +129,7 @@ async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Ru
         figures=[
             Figure.of("lost_min", "Time lost", before.minutes - left.minutes, "min", 1),
             Figure.of("won_back_min", "Time won back", after.minutes - left.minutes, "min", 1),
-            Figure.of("lost_gb", "Data lost", before.data_gb - left.data_gb, "GB", 1),
-            Figure.of("won_back_gb", "Data won back", after.data_gb - left.data_gb, "GB", 1),
+            *data,
             *costs,
         ],
         tables=[
@@ -145,6 +155,7 @@ async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Ru
             "cancelling_fees": round(fees, 2),
             "replanning_cost": None if math.isnan(spent) else round(spent, 2),
             **unknown,
+            **no_data,
             "gap_percent": round(plan.objective.gap_percent, 2),
             "notice": iso(notice_s),
             "what_ifs": [*study.scene.describe_what_ifs()],
@@ -217,7 +228,7 @@ def _satellites_table(states: tuple[PlanTotals, ...]) -> table.Table:
 
     before, left, after = (spread(n, each.satellite_minutes) for n, each in enumerate(states))
     gaps = [spread(n, each.longest_gap_min) for n, each in enumerate(states)]
-    data = [spread(n, each.per_satellite(each.gigabytes)) for n, each in enumerate(states)]
+    data = [spread(n, each.satellite_gb) for n, each in enumerate(states)]
     columns = [
         table.ids("satellite_id", "Number", ids),
         table.texts("satellite", "Satellite", [names[each] for each in ids.tolist()]),
@@ -228,7 +239,7 @@ def _satellites_table(states: tuple[PlanTotals, ...]) -> table.Table:
         table.numbers("baseline_gap_min", "Longest gap before", gaps[0], "min", 1),
         table.numbers("replanned_gap_min", "Longest gap, re-planned", gaps[2], "min", 1),
     ]
-    is_changed = (before != left) | (before != after) | (data[0] != data[2])
+    is_changed = (before != left) | (before != after) | (np.abs(data[0] - data[2]) > 0)
     found = table.Table("satellites", "Worst-hit satellites", columns).take(
         np.flatnonzero(is_changed)
     )
@@ -248,7 +259,8 @@ def _headline(study: Study, states: tuple[PlanTotals, ...]) -> str:
         )
     if left.data_gb < before.data_gb:
         return (
-            f"No contact is lost, but {figure(before.data_gb - left.data_gb, 1)} GB of data is. "
+            f"No contact is lost, but {figure(before.data_gb - left.data_gb, 1)} GB of data is"
+            f"{sky_of(after.network)}. "
             f"Re-planning wins back {figure(after.data_gb - left.data_gb, 1)} GB, with {moved}."
         )
     gained = figure(after.minutes - left.minutes)
@@ -272,8 +284,8 @@ def _insights(
 ) -> Iterator[Insight]:
     objective, scene = plan.objective, plan.problem.network.scope.scene
     side_by_side = (
-        f"{name}: {counted(len(each.contacts), 'contact')}, {figure(each.minutes)} min, "
-        f"{figure(each.data_gb)} GB."
+        f"{name}: {counted(len(each.contacts), 'contact')}, {figure(each.minutes)} min"
+        + ("." if math.isnan(each.data_gb) else f", {figure(each.data_gb)} GB.")
         for name, each in zip(_STATES, states, strict=True)
     )
     yield Insight(
@@ -328,6 +340,8 @@ OUTAGE_IMPACT = Analysis(
         "won_back_value is what re-planning spends, with the cancelling fees added.",
         FASTER_BAND,
         ONE_ENGINE_FOR_PLANS,
+        STATED_LINKS,
+        STATED_TERMS,
     ),
     defaults=rest_of_the_plan,
 )

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, ClassVar
 
 from subpoint.analysis.study import Window
 from subpoint.core.arguments import argument
@@ -31,6 +31,9 @@ OBJECTIVES = {
 
 class PlanRules(Window):
     """What is left out is taken from the committed plan, if there is one."""
+
+    needs_rates: ClassVar[bool] = False
+    """Whether the analysis is about data, whatever the objective."""
 
     objective: Objective | None = argument(
         None,
@@ -73,7 +76,7 @@ class PlanRules(Window):
     assumed_price_per_min: Price | None = argument(
         None,
         "Assumed price",
-        description="A minute, at gateways without prices.",
+        description="A minute, at providers' gateways without prices.",
         synonyms="assumed price, assume price",
         section="Planning rules",
     )
@@ -100,7 +103,6 @@ class PlanParameters(PlanRules):
         ge=0,
         le=1440,
         description="Minutes, where a satellite states none.",
-        otherwise="20",
         synonyms="need, daily, a day, per day",
         section="Planning rules",
     )

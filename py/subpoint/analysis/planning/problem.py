@@ -7,6 +7,7 @@ import numpy as np
 from subpoint.analysis.declaration import Runtime
 from subpoint.analysis.passes.usable import geometric_passes, less_outages, refuse_past_pass_limit
 from subpoint.analysis.planning.parameters import PlanParameters, PlanRules
+from subpoint.analysis.planning.questions import require_needs_and_prices
 from subpoint.analysis.study import Study
 from subpoint.core.arrays import int64s
 from subpoint.core.intervals import Spans
@@ -23,11 +24,16 @@ from subpoint.scene.mutations import RaisedMask
 MOST_PASSES = 2_000_000
 
 
-async def problem_of(study: Study, parameters: PlanRules, progress: Progress) -> Problem:
+async def problem_of(
+    study: Study, parameters: PlanRules, progress: Progress, tool: str = ""
+) -> Problem:
+    """Return the problem. An analysis that will solve it gives its name, and may be asked more."""
     study.require_satellites()
     await progress.advance(0)
     refuse_past_pass_limit(study, MOST_PASSES, "A plan")
-    network = Network(study, dict(parameters))
+    network = Network(study, dict(parameters), parameters.needs_rates)
+    if tool:
+        require_needs_and_prices(network, tool)
     found = await geometric_passes(study, progress.part(0, 0.855))
     found, overruns = _covering_bookings(network, found, network.tolerance_s)
     found = await less_outages(study, found, progress.part(0.855, 0.9))
@@ -69,13 +75,16 @@ def _covering_bookings(network: Network, passes: Passes, tolerance_s: float) -> 
 
 
 async def plan_study(
-    study: Study, parameters: PlanParameters, runtime: Runtime, replan: Replan = "keep"
+    study: Study, parameters: PlanParameters, runtime: Runtime, tool: str, replan: Replan = "keep"
 ) -> Plan:
-    """The scene's plan: its committed contacts where it has them, and the best around those."""
+    """The scene's plan: its committed contacts where it has them, and the best around those.
+
+    `tool` names the analysis, for the offers of any question.
+    """
     study.require_satellites()
     study.require_gateways()
     problem = await problem_of(
-        study, parameters, runtime.progress.part(0, 0.2, "Searching for passes")
+        study, parameters, runtime.progress.part(0, 0.2, "Searching for passes"), tool
     )
     planning = runtime.part(0.2, 1, "Planning")
     return await make_plan(problem, planning, committed(problem.network), replan)

@@ -1,21 +1,19 @@
 """The assumptions and warnings that every analysis of a plan reports."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 from pydantic import JsonValue
 
-from subpoint.analysis.link.remarks import budget_warnings, origins
+from subpoint.analysis.link.remarks import budget_warnings, link_insights, weather_text
 from subpoint.analysis.study import Study
 from subpoint.core.times import readable
 from subpoint.core.wording import counted, figure, listed
 from subpoint.planning.model.network import Network
 from subpoint.planning.planner import Plan
 from subpoint.planning.solvers.optimiser import ObjectiveValue
-from subpoint.results.findings import Figure, Insight
-from subpoint.scene.billing import has_prices
-from subpoint.scene.profile import DEFAULT_RATE_MBPS
+from subpoint.results.findings import Figure, Insight, known_figures
+from subpoint.scene.billing import is_own
 
 LOOSE_PERCENT = 25
 _WARNINGS_OF_LOCKS = 5
@@ -27,19 +25,25 @@ def amount(objective: ObjectiveValue, value: float) -> str:
 
 
 def assumptions(network: Network) -> Iterator[Insight]:
-    """Says which numbers rest on defaults, so that they are not taken for the operator's own."""
+    """Say what the plan's volumes and costs rest on, and which of them are left out."""
     bill, labels = network.bill, network.scope.gateway_labels
-    assumed = []
-    if any(not profile.radios for profile in network.profiles):
-        assumed.append(f"Satellites without radios send at up to {DEFAULT_RATE_MBPS:g} Mbit/s.")
-    if bill.assumed_per_min is not None and not all(map(has_prices, network.scope.gateways)):
-        assumed.append(
-            f"Gateways without a price are assumed to cost {bill.assumed_per_min:g} a minute."
+    if bill.assumed:
+        names = listed([network.scope.scene.gateway_labels[each] for each in sorted(bill.assumed)])
+        text = f"As this call says, a minute is taken to cost {bill.assumed_per_min:g} at {names}."
+        yield Insight(title="An assumed price", text=text)
+    own = [
+        n for n, g in enumerate(network.scope.gateways) if is_own(g) and g.id not in bill.assumed
+    ]
+    if own and bill.has_money:
+        text = f"These have no provider and no prices: {listed([labels[n] for n in own])}."
+        yield Insight(title="Own antennas are free", text=text)
+    if not network.downlinks.has_rate.all():
+        text = (
+            "A contact's volume is left out unless the satellite's radio has a rate. A radio with "
+            "a link budget also needs the gateway's antenna, or its pass is booked as seen."
         )
-    if assumed:
-        yield Insight(title="Defaults in use", text=" ".join(assumed))
-    if designs := [link.design for link in network.links if link.design]:
-        yield origins(designs)
+        yield Insight(title="No data volume without a radio", text=text)
+    yield from link_insights([link.design for link in network.links if link.design])
     links = (own for kind in network.downlinks.by_group for site in kind for own in site)
     if network.objective != "data_volume" and any(
         own[1:] and network.budget_s[own[0]] for own in links
@@ -59,12 +63,9 @@ def assumptions(network: Network) -> Iterator[Insight]:
         )
     elif bill.has_money and not bill.is_known.all():
         unpriced = [labels[site] for site in np.flatnonzero(~bill.is_known).tolist()]
-        weighed = (
-            " To choose passes, the notional cost gives each the highest price." * is_least_cost
-        )
         yield Insight(
             title=f"{counted(len(unpriced), 'gateway')} without prices",
-            text=f"Costs leave out {listed(unpriced)}.{weighed}",
+            text=f"Costs leave out {listed(unpriced)}.",
             tone="caution",
         )
     if network.continuity.origin_s < network.start_s:
@@ -90,7 +91,7 @@ def plan_warnings(study: Study, plan: Plan) -> list[str]:
             f"No offered window of {listed(closed)} falls in this period, so nothing new is booked "
             "there. Import newer windows, or clear them."
         )
-    warnings += budget_warnings(study.scene, network.links)
+    warnings += budget_warnings(network.links)
     return [*warnings, *_closed_links(plan), *_of_notice(plan), *study.failure_warnings()]
 
 
@@ -131,8 +132,21 @@ def _of_notice(plan: Plan) -> Iterator[str]:
 
 def money(*figures: tuple[str, str, float]) -> tuple[list[Figure], dict[str, JsonValue]]:
     """From keys, labels and amounts: tiles, and empty summary entries for unknown amounts."""
-    tiles = [Figure.of(key, label, x, "", 2) for key, label, x in figures if not math.isnan(x)]
-    return tiles, {key: None for key, _, x in figures if math.isnan(x)}
+    return known_figures(*((key, label, x, "", 2) for key, label, x in figures))
+
+
+def volumes(
+    network: Network, *figures: tuple[str, str, float]
+) -> tuple[list[Figure], dict[str, JsonValue]]:
+    """The same as `money`, for gigabytes."""
+    where = "" if network.downlinks.has_rate.all() else ", where known"
+    return known_figures(*((key, label + where, x, "GB", 1) for key, label, x in figures))
+
+
+def sky_of(network: Network) -> str:
+    """Return the words with which a headline about data names the weather, if any."""
+    weather = weather_text(network.scope.scene, network.links)
+    return weather and f" {weather}"
 
 
 def loose_bound(objective: ObjectiveValue) -> str:

@@ -15,6 +15,9 @@ from subpoint.analysis.corrections import (
     ONE_ENGINE_FOR_PLANS,
     REMOVED_GATEWAYS,
     SEARCHES,
+    STATED_CROSSLINKS,
+    STATED_LINKS,
+    STATED_TERMS,
 )
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.planning.charts import bars
@@ -24,7 +27,7 @@ from subpoint.analysis.planning.parameters import (
     mask_of_the_plan,
 )
 from subpoint.analysis.planning.problem import plan_study
-from subpoint.analysis.planning.remarks import assumptions, plan_warnings
+from subpoint.analysis.planning.remarks import assumptions, plan_warnings, volumes
 from subpoint.analysis.planning.totals import PlanTotals
 from subpoint.analysis.service.parameters import (
     SERVICE_OBJECTIVE,
@@ -90,7 +93,7 @@ async def _resilience(study: Study, parameters: ResilienceParameters, runtime: R
     is_large = estimate_pass_count(study.motion, study.sites, *study.window_s) > MOST_OPTIONS
     replans = 50 if is_large else 3
     first = replans / (replans + sites)
-    base = await plan_study(study, parameters, runtime.part(0, first), "best")
+    base = await plan_study(study, parameters, runtime.part(0, first), "resilience", "best")
     network, labels = base.problem.network, study.gateway_labels
     before, priors = PlanTotals(network, base.contacts), as_prior(network, base.contacts)
     replan: Replan = "best" if fits_the_solver(base.problem.bookable) else "keep"
@@ -111,6 +114,7 @@ async def _resilience(study: Study, parameters: ResilienceParameters, runtime: R
 
     worst, names = losses[0], [labels[loss.site] for loss in losses]
     share = 100 * worst.still_lost_min / before.minutes if before.minutes else 0
+    data, no_data = volumes(network, ("worst_lost_gb", "Data lost with it", worst.still_lost_gb))
     harm = {
         "Plan unchanged": [loss.lost_min for loss in losses],
         "Re-planned": [loss.still_lost_min for loss in losses],
@@ -123,13 +127,13 @@ async def _resilience(study: Study, parameters: ResilienceParameters, runtime: R
             Figure.of("baseline_min", "Contact time", before.minutes, "min", 1),
             Figure.of("worst_lost_min", "Worst loss, re-planned", worst.still_lost_min, "min", 1),
             Figure.of("worst_lost_percent", "Share of the plan", share, "%", 1),
-            Figure.of("worst_lost_gb", "Data lost with it", worst.still_lost_gb, "GB", 1),
+            *data,
         ],
         tables=[_table(losses, names)],
         charts=[bars("Contact time lost", "Gateway", names, "min", harm)],
         insights=[*_insights(losses, names, replan), *assumptions(network)],
         warnings=plan_warnings(study, base),
-        details={"worst_gateway": names[0], "ranked_by": base.objective.what},
+        details={"worst_gateway": names[0], "ranked_by": base.objective.what} | no_data,
     )
 
 
@@ -240,6 +244,9 @@ RESILIENCE = Analysis(
         SEARCHES,
         FASTER_BAND,
         ONE_ENGINE_FOR_PLANS,
+        STATED_LINKS,
+        STATED_TERMS,
+        STATED_CROSSLINKS,
     ),
     defaults=_defaults,
     for_users=("resilience", {"objective": "service"}),

@@ -9,7 +9,14 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from subpoint.analysis.corrections import FASTER_BAND, HORIZON_STEPS, ONE_ENGINE_FOR_PLANS
+from subpoint.analysis.corrections import (
+    FASTER_BAND,
+    HORIZON_STEPS,
+    ONE_ENGINE_FOR_PLANS,
+    STATED_CROSSLINKS,
+    STATED_LINKS,
+    STATED_TERMS,
+)
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.planning.charts import bars, site_columns, sites_map
 from subpoint.analysis.planning.parameters import OBJECTIVES, PlanRules
@@ -24,9 +31,9 @@ from subpoint.analysis.service.parameters import (
 from subpoint.analysis.service.ranking import candidates_by_service
 from subpoint.analysis.study import Study
 from subpoint.core.arguments import argument
-from subpoint.core.errors import InputError, LimitError
+from subpoint.core.errors import InputError, LimitError, MissingInputError, Offer
 from subpoint.core.progress import Progress
-from subpoint.core.values import Frozen
+from subpoint.core.values import Frozen, GatewayName
 from subpoint.core.wording import counted, listed
 from subpoint.formats.gateways import read_gateways
 from subpoint.planning.model.carry_over import as_prior
@@ -37,9 +44,9 @@ from subpoint.planning.solvers.most_time import MostTime
 from subpoint.results import table
 from subpoint.results.chart import Chart
 from subpoint.results.findings import Figure, Findings, Insight
-from subpoint.scene.billing import has_prices
 from subpoint.scene.edits import add_gateways
-from subpoint.scene.gateway import STAND_IN_PRICE_PER_MIN
+from subpoint.scene.gateway import Gateway
+from subpoint.scene.lookup import find_gateway
 from subpoint.scene.scene import Scene
 
 MOST_CANDIDATES = 500
@@ -71,6 +78,11 @@ class _CandidateFields(Frozen):
 class SitingParameters(Users, PlanRules, _CandidateFields):
     objective: Literal["contact_time", "data_volume", "service"] = argument(  # type: ignore[assignment]
         "contact_time", choices=OBJECTIVES | SERVICE_OBJECTIVE
+    )
+    antennas_like: GatewayName | None = argument(
+        None,
+        description="The gateway whose hardware a candidate without any gets.",
+        section="Planning rules",
     )
 
 
@@ -170,6 +182,7 @@ def _with_candidates(
         )
     if len(ids) > MOST_CANDIDATES:
         raise LimitError(f"Siting takes at most {MOST_CANDIDATES} candidates, not {len(ids):,}.")
+    scene = _with_hardware(scene, ids, parameters)
     # A constellation that is limited to certain gateways may use whatever is built for it.
     scene = scene.replace(
         constellations=[
@@ -179,6 +192,32 @@ def _with_candidates(
     )
     study = replace(study, scene=scene, gateway_ids=study.gateway_ids and study.gateway_ids | ids)
     return study, [n for n, each in enumerate(study.gateways) if each.id in ids], warnings
+
+
+def _with_hardware(scene: Scene, ids: set[str], parameters: SitingParameters) -> Scene:
+    """Return the scene in which the candidates without antennas have those of another gateway."""
+    bare = {each.id for each in scene.gateways if each.id in ids and not each.dishes}
+    if parameters.antennas_like:
+        model = find_gateway(scene, parameters.antennas_like)
+        dishes = [each.replace(antenna=None) for each in model.dishes if each.antenna in (None, 1)]
+        return scene.replace(
+            gateways=[g.replace(dishes=dishes) if g.id in bare else g for g in scene.gateways]
+        )
+    models: dict[object, Gateway] = {g.dishes: g for g in reversed(scene.gateways) if g.dishes}
+    profiles = [each.profile for each in scene.constellations] + [
+        own.profile for own in scene.profiles
+    ]
+    has_hardware = any(radio.hardware for each in profiles for radio in each.radios)
+    if bare and models and has_hardware and parameters.objective == "data_volume":
+        raise MissingInputError(
+            "Which antennas would the candidates have? The data that they add depends on it. "
+            "Name a gateway as antennas_like.",
+            [
+                Offer(f"Like those of {each.name}", "site_gateways", {"antennas_like": each.id})
+                for each in [*models.values()][:4]
+            ],
+        )
+    return scene
 
 
 class _Search:
@@ -281,11 +320,8 @@ def _candidates_table(problem: Problem, gains: dict[int, float], unit: str) -> t
     return table.Table("candidates", "All candidates", columns).sorted_by("-gain_alone", "site")
 
 
-def _example_price(scene: Scene, given: Mapping[str, Any], start: datetime) -> dict[str, Any]:
-    """Candidates seldom have prices. Beside gateways that do, they must not look free."""
-    is_priced = any(map(has_prices, scene.gateways))
-    price = {"assumed_price_per_min": STAND_IN_PRICE_PER_MIN} if is_priced else {}
-    return price | by_service(scene, given)
+def _defaults(scene: Scene, given: Mapping[str, Any], start: datetime) -> dict[str, Any]:
+    return by_service(scene, given)
 
 
 SITE_GATEWAYS = Analysis(
@@ -306,7 +342,7 @@ SITE_GATEWAYS = Analysis(
     pins={},
     parameters=SitingParameters,
     run=_site_gateways,
-    defaults=_example_price,
+    defaults=_defaults,
     for_users=("site_gateways", {"objective": "service"}),
     corrections=(
         HORIZON_STEPS,
@@ -314,5 +350,8 @@ SITE_GATEWAYS = Analysis(
         "Candidates of one name are told apart by their providers.",
         FASTER_BAND,
         ONE_ENGINE_FOR_PLANS,
+        STATED_LINKS,
+        STATED_TERMS,
+        STATED_CROSSLINKS,
     ),
 )

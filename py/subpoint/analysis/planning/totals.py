@@ -23,6 +23,8 @@ class PlanTotals:
         self.is_priced = network.bill.is_known[self.spans.site]
         costs = network.cost(self.spans) if self.is_priced.any() else 0.0
         self._costs = np.where(self.is_priced, costs, 0)
+        self.has_rate = network.downlinks.has_rate[self.spans.link]
+        """By contact: whether its volume is known."""
         self.unused_cost = network.bill.unused_cost(self.spans.site, self.spans.seconds)
         """Of committed minutes that the plan leaves unused."""
         total = exact_sum(np.append(self._costs, self.unused_cost))
@@ -41,7 +43,21 @@ class PlanTotals:
 
     @property
     def data_gb(self) -> float:
-        return exact_sum(self.gigabytes)
+        """The total of the contacts whose volume is known, or NaN if there are none such."""
+        rates = self.has_rate if self.contacts else self.network.downlinks.has_rate
+        return exact_sum(self.gigabytes) if rates.any() else math.nan
+
+    def _known_gb(self, owner: Indices, count: int) -> Floats:
+        """Return the volumes by owner. It is NaN for one that has only unknown volumes."""
+        total_gb, known, unknown = (
+            np.bincount(owner, each, count).astype(np.float64)
+            for each in (self.gigabytes, self.has_rate, ~self.has_rate)
+        )
+        return np.where(((unknown > 0) & (known == 0)) | math.isnan(self.data_gb), np.nan, total_gb)
+
+    @cached_property
+    def satellite_gb(self) -> Floats:
+        return self._known_gb(self.spans.satellite, len(self.network.profiles))
 
     def per_satellite(self, values: Floats) -> Floats:
         sums = np.bincount(self.spans.satellite, values, len(self.network.profiles))
@@ -72,8 +88,12 @@ class PlanTotals:
             table.times("end", "End", spans.end_s),
             table.integers("duration_s", "Duration", spans.end_s - spans.start_s, "s"),
             table.categories("band", "Band", spans.link, bands),
-            table.numbers("rate_mbps", "Rate", rate_mbps, "Mbit/s", 3),
-            table.numbers("data_gb", "Data", self.gigabytes, "GB", 3),
+            table.numbers(
+                "rate_mbps", "Rate", np.where(self.has_rate, rate_mbps, np.nan), "Mbit/s", 3
+            ),
+            table.numbers(
+                "data_gb", "Data", np.where(self.has_rate, self.gigabytes, np.nan), "GB", 3
+            ),
             table.numbers("cost", "Cost", np.where(self.is_priced, self._costs, np.nan), "", 2),
             table.texts("status", "Status", held),
             table.texts("contact_id", "Contact", [each.id for each in self.contacts]),
@@ -91,7 +111,7 @@ class PlanTotals:
             table.integers("contacts", "Contacts", counts),
             table.numbers("contact_min", "Contact time", self.satellite_minutes, "min", 1),
             *more,
-            table.numbers("data_gb", "Data", self.per_satellite(self.gigabytes), "GB", 2),
+            table.numbers("data_gb", "Data", self.satellite_gb, "GB", 2),
             table.numbers("cost", "Cost", costs, "", 2),
             table.numbers("longest_gap_min", "Longest gap", gap_s / 60, "min", 1),
             table.times("start", "Gap from", from_s),
@@ -139,7 +159,7 @@ class PlanTotals:
             table.numbers("contact_min", "Contact time", seconds / 60, "min", 1),
             table.numbers("in_contact_percent", "In contact", seconds * to_percent, "%", 1),
             table.numbers("load_percent", "Load, with set-up", busy_s * to_percent, "%", 1),
-            table.numbers("data_gb", "Data", sums(self.gigabytes), "GB", 2),
+            table.numbers("data_gb", "Data", self._known_gb(place, len(listed)), "GB", 2),
             table.numbers("cost", "Cost", costs, "", 2),
         ]
         return table.Table("antennas", "By antenna", columns)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from subpoint.analysis.latency.network import grid_links
+from subpoint.analysis.latency.crosslinks import Crosslinks
 from subpoint.analysis.latency.routing import lines_of_sight
 from subpoint.analysis.service.parameters import Users
 from subpoint.analysis.study import Study
@@ -18,7 +18,7 @@ from subpoint.core.wording import listed
 from subpoint.geometry.sightings import Sightings, sightings
 from subpoint.motion.frames import teme_to_ecef
 from subpoint.planning.model.downlinks import Downlinks
-from subpoint.planning.model.throughput import cn0_at
+from subpoint.planning.model.throughput import cn0_and_spare
 from subpoint.results.findings import Insight
 from subpoint.scene.links import conditions_at
 
@@ -53,12 +53,8 @@ class FleetStates:
 class Feeders:
     def __init__(self, study: Study, users: Users) -> None:
         self.study, self.users, self.downlinks = study, users, Downlinks(study, {}, {})
-        self.linked = [
-            each.name
-            for each in study.constellations
-            if (users.through == "links" if users.through else each.crosslinks)
-        ]
-        self.crosslinks, self._inferences = grid_links(study, self.linked)
+        found = Crosslinks.of(study, users.through)
+        self.linked, self.crosslinks, self._inferences = found.linked, found.links, found.insights
         has_link = np.array(
             [[any(site) for site in kind] for kind in self.downlinks.by_group], bool
         )
@@ -120,8 +116,7 @@ class Feeders:
                     if not len(rows) or 100 * share < self.users.least_rate_percent - 1e-9:
                         continue
                     if design:
-                        cn0_dbhz = cn0_at(design, now, range_km[rows], sine[rows])
-                        rows = rows[design.downlink.modes.at(cn0_dbhz) >= 0]
+                        rows = rows[cn0_and_spare(design, now, range_km[rows], sine[rows])[1] >= 0]
                     closes[rows] = True
         return closes
 
@@ -132,21 +127,10 @@ class Feeders:
             bent
         )
         parts += [f"With +Grid crosslinks: {listed(self.linked)}."] * bool(self.linked)
-        unstated = [each.name for each in held if each.crosslinks is None and not through]
-        if unstated:
-            parts.append(
-                f"That is assumed, as the scene does not say whether {listed(unstated)} has "
-                "crosslinks. State it under Service to users."
-            )
-        else:
-            parts.append("This call says so." if through else "The scene says so.")
+        parts.append("This call says so." if through else "The scene says so.")
         if limited := [each.name for each in held if each.gateways is not None]:
             parts.append(f"Limited to their own gateways: {listed(limited)}.")
-        yield Insight(
-            title="How users are served",
-            text=" ".join(parts),
-            tone="caution" if unstated else "note",
-        )
+        yield Insight(title="How users are served", text=" ".join(parts))
         yield from self._inferences
 
 

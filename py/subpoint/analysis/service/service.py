@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from pydantic import JsonValue
 
+from subpoint.analysis.corrections import STATED_CROSSLINKS, STATED_LINKS
 from subpoint.analysis.coverage.charts import by_latitude, latitude_curve, point_charts
 from subpoint.analysis.coverage.target import RegionText, Target, places_argument, region_argument
 from subpoint.analysis.declaration import Analysis, Runtime
@@ -180,7 +181,7 @@ async def _service(study: Study, p: ServiceParameters, runtime: Runtime) -> Find
             *target.warnings,
             *(study.what_ifs_outside() if p.gateway else ()),
             *_unsampled(study, p.step_s),
-            *budget_warnings(study.scene, now.downlinks.links),
+            *budget_warnings(now.downlinks.links),
             *study.failure_warnings(),
         ],
         details=_details(study, target, p),
@@ -337,4 +338,5 @@ SERVICE = Analysis(
     pins={"gateway": "gateway"},
     parameters=ServiceParameters,
     run=_service,
+    corrections=(STATED_LINKS, STATED_CROSSLINKS),
 )

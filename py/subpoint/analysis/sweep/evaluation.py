@@ -8,7 +8,7 @@ from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.study import Study
 from subpoint.analysis.sweep.designs import Design
 from subpoint.analysis.sweepable import SWEEPABLE
-from subpoint.core.errors import InputError, LimitError
+from subpoint.core.errors import InputError, LimitError, MissingInputError, Offer
 from subpoint.core.times import from_unix
 from subpoint.core.values import validated
 from subpoint.results.chart import WorldMap
@@ -16,6 +16,8 @@ from subpoint.results.findings import Findings
 from subpoint.scene import edits
 from subpoint.scene.lookup import constellation_named, unknown_name
 from subpoint.scene.scene import Scene
+
+_OF_THE_GROUND = ("fill_climate", "set_gateway_climate", "set_gateway_terms", "set_antenna")
 
 
 def analysis_named(name: str) -> Analysis[Any]:
@@ -41,7 +43,11 @@ async def evaluate_design(
         own["satellites"] = [name]
     parameters = validated(analysis.parameters, {**arguments, **own})
     epoch = from_unix(parameters.start.timestamp())
-    scene = edits.add_design(scene, name, design.walker, epoch, injected=False)
+    # The routing grid is the design that a sweep of latency studies.
+    crosslinks = analysis_name == "latency" or None
+    scene = edits.add_design(
+        scene, name, design.walker, epoch, injected=False, crosslinks=crosslinks
+    )
     study = Study.of(scene, parameters, analysis.most_days)
     found = await analysis.run(study, parameters, runtime or Runtime())
     maps = [each for each in found.charts if isinstance(each, WorldMap) and each.heat]
@@ -65,9 +71,24 @@ async def evaluate_designs(
 async def _named_if_refused(scene: Scene, design: Design, *rest: Any) -> Findings:
     try:
         return await evaluate_design(scene, design, *rest)
+    except MissingInputError as question:
+        # A design is in no scene, so only an argument of the call can answer for it.
+        tool, offers = rest[0], question.offers
+        offers = [_in_the_call(each, tool) for each in offers]
+        offers = [each for each in offers if each.tool == tool or each.tool in _OF_THE_GROUND]
+        raise MissingInputError(f"{design.name}: {question}", offers) from None
     except InputError as error:
         kind = LimitError if isinstance(error, LimitError) else InputError
         raise kind(f"{design.name}: {error}") from None
+
+
+def _in_the_call(offer: Offer, tool: str) -> Offer:
+    """Return an offer to state crosslinks as one that gives the call's `through`."""
+    if offer.tool != "set_service":
+        return offer
+    return Offer(
+        offer.label, tool, {"through": "links" if offer.arguments["crosslinks"] else "gateways"}
+    )
 
 
 def _size(design: Design) -> tuple[float, float, float]:

@@ -12,7 +12,7 @@ from subpoint.core.arrays import exact_sum, int64s
 from subpoint.core.constants import Floats, Indices
 from subpoint.planning.model.continuity import Continuity, is_cancelled
 from subpoint.scene import billing
-from subpoint.scene.gateway import STAND_IN_PRICE_PER_MIN, Gateway
+from subpoint.scene.gateway import Gateway
 from subpoint.scene.scope import Scope
 
 
@@ -27,30 +27,30 @@ class Commitment(NamedTuple):
 
 
 class Bill:
-    """A gateway without prices takes `assumed_per_min`. Failing that it has no cost to show, and
-    a search weighs it as the dearest, so that an unknown price never looks like a bargain.
+    """What each site charges. Beside sites with prices, an own antenna is free.
+
+    `assumed_per_min` prices the providers' sites that have no prices or, if there is no such site,
+    the own antennas. Where no site has prices, a search weighs each billed minute as 1.
     """
 
     def __init__(self, scope: Scope, continuity: Continuity, assumed_per_min: float | None) -> None:
-        self.assumed_per_min = assumed_per_min
-        priced = [each for each in scope.gateways if billing.has_prices(each)]
-        names = "price_per_min", "price_per_pass"
-        stand_in = {name: max((getattr(g, name) for g in priced), default=0) for name in names}
-        if assumed_per_min is not None:
-            stand_in = {"price_per_min": assumed_per_min}
-        elif not any(stand_in.values()):
-            stand_in = {"price_per_min": STAND_IN_PRICE_PER_MIN}
+        self.assumed_per_min, gateways = assumed_per_min, scope.gateways
+        unpriced = [each.id for each in gateways if not billing.has_prices(each)]
+        rented = [each.id for each in gateways if each.provider and not billing.has_prices(each)]
+        self.assumed = frozenset(() if assumed_per_min is None else rented or unpriced)
+        """The ids of the gateways that take the assumed price."""
+        self.has_money = bool(self.assumed) or len(unpriced) < len(gateways)
+        per_min = assumed_per_min if self.has_money else 1
+        weighed = self.assumed if self.has_money else frozenset(unpriced)
         self._gateways = [
-            each if billing.has_prices(each) else each.model_copy(update=stand_in)
-            for each in scope.gateways
+            each.model_copy(update={"price_per_min": per_min}) if each.id in weighed else each
+            for each in gateways
         ]
-        self.is_known = np.array(
-            [assumed_per_min is not None or billing.has_prices(each) for each in scope.gateways],
-            bool,
+        self.is_known = self.has_money & np.array(
+            [billing.has_prices(each) or billing.is_own(each) for each in self._gateways], bool
         )
         """By site: whether its prices are money."""
-        self.prices_per_s: Floats = np.array([each.price_per_min / 60 for each in self._gateways])
-        self.has_money = bool(self.is_known.any())
+        self.prices_per_s: Floats = np.array([(g.price_per_min or 0) / 60 for g in self._gateways])
         self.commitments = list(_commitments(scope, continuity))
 
     def price(self, site: int, seconds: float) -> float:
@@ -103,7 +103,7 @@ def _commitments(scope: Scope, continuity: Continuity) -> Iterator[Commitment]:
         minutes = billing.committed_min_per_month(scene.gateways, account)
         owed_s = math.floor(60 * minutes * _months(from_s, until_s) - used_s + 0.5)
         if sites and owed_s > 0:
-            lowest = min(each.price_per_min for each in own.values())
+            lowest = min(each.price_per_min or 0 for each in own.values())
             yield Commitment(example.provider or example.name, sites, owed_s, lowest / 60)
 
 

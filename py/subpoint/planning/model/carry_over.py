@@ -107,7 +107,12 @@ class CarryOver:
         contact, antennas = offer
         link = self._network.links[contact.link]
         overlap_s = min(contact.end_s, prior.end_s) - max(contact.start_s, prior.start_s)
-        return -overlap_s, prior.antenna not in antennas, link.band != prior.band, -link.rate_mbps
+        return (
+            -overlap_s,
+            prior.antenna not in antennas,
+            link.band != prior.band,
+            -(link.rate_mbps or 0),
+        )
 
     def _book_first(self, choices: list[Contact]) -> Contact | None:
         booked = self.schedule.book_first(choices)

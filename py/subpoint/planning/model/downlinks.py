@@ -1,20 +1,31 @@
 """The links between a scope's satellites and antennas, each numbered once."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from subpoint.scene.links import BandLink, links_between, unlike_antennas
+from subpoint.scene.link_questions import asking_about_links
+from subpoint.scene.links import BandLink, UndescribedLinkError, links_between, unlike_antennas
 from subpoint.scene.profile import Radio
 from subpoint.scene.scope import Scope
 
 
 class Downlinks:
     def __init__(
-        self, scope: Scope, given: Mapping[str, Any], by_gateway: Mapping[str, Mapping[str, Any]]
+        self,
+        scope: Scope,
+        given: Mapping[str, Any],
+        by_gateway: Mapping[str, Mapping[str, Any]],
+        needs_rates: bool = False,
+        tool: str = "",
     ) -> None:
-        """Settings that override the scene's: for all links, and by gateway id."""
+        """`given` overrides the scene's settings for all links, and `by_gateway` by gateway id.
+
+        With `needs_rates`, the user is asked about any link whose rate is not known. `tool` names
+        the analysis if its call can state hardware itself.
+        """
         scene, gateways, ids = scope.scene, scope.gateways, scope.fleet.ids.tolist()
         kinds: dict[tuple[tuple[Radio, ...], tuple[str, ...] | None], int] = {}
         keys = ((scene.profile_of(n).radios, scene.constellation_holding(n).gateways) for n in ids)
@@ -24,23 +35,34 @@ class Downlinks:
             [[only is None or each.id in only for each in gateways] for _, only in kinds], bool
         ).reshape(len(kinds), len(gateways))
         self.antenna_groups = [unlike_antennas(each) for each in gateways]
+        first_s, last_s = scope.motion.usable_span_s(*scope.window_s)
+        flies = (
+            np.bincount(self.kind, (last_s > first_s) | (scope.start_s == scope.end_s), len(kinds))
+            > 0
+        )
+        is_used = (self.is_allowed & flies[:, None]).tolist()
         numbers: dict[BandLink, int] = {}
 
-        def numbered(radios: tuple[Radio, ...], site: int, antenna: int) -> list[int]:
+        def numbered(radios: tuple[Radio, ...], site: int, antenna: int, used: bool) -> list[int]:
             own = {**given, **by_gateway.get(gateways[site].id, {})}
-            links = links_between(radios, gateways[site], antenna, own)
-            return [numbers.setdefault(link, len(numbers)) for link in links]
+            # Nothing is asked about a decayed satellite, or a gateway that it may not use.
+            with suppress(*() if used else (UndescribedLinkError,)):
+                links = links_between(radios, gateways[site], antenna, own, needs_rates and used)
+                return [numbers.setdefault(link, len(numbers)) for link in links]
+            return []
 
-        self.by_group = [
-            [
-                [numbered(radios, site, group[0]) for group in groups]
-                for site, groups in enumerate(self.antenna_groups)
+        with asking_about_links(scope, tool, given.get("frequency_ghz")):
+            self.by_group = [
+                [
+                    [numbered(radios, site, group[0], used[site]) for group in groups]
+                    for site, groups in enumerate(self.antenna_groups)
+                ]
+                for (radios, _), used in zip(kinds, is_used, strict=True)
             ]
-            for radios, _ in kinds
-        ]
         """By kind, site and group of antennas, fastest first."""
         self.links = list(numbers)
         self.has_budget = np.array([link.design is not None for link in self.links], bool)
+        self.has_rate = np.array([link.rate_mbps is not None for link in self.links], bool)
 
     def at(self, kind: int, site: int) -> list[int]:
         """On any of the site's antennas."""

@@ -18,11 +18,11 @@ from subpoint.planning.model.recorder import Phase, Recorder
 from subpoint.planning.model.throughput import Stretches, Throughput, rates_along
 from subpoint.scene.bookings import Objective
 from subpoint.scene.gateway import Gateway
+from subpoint.scene.link_questions import asking_about_links
 from subpoint.scene.links import links_between
 from subpoint.scene.scope import Scope
 
 DEFAULT_MIN_CONTACT_S = 60
-DEFAULT_NEED_MIN = 20
 MEGABITS_IN_GB = 8000
 
 _NOWHERE = Gateway(name="Removed", lat_deg=0, lon_deg=0)
@@ -64,12 +64,11 @@ class ContactColumns(NamedTuple):
 
 
 class Network:
-    def __init__(self, scope: Scope, rules: Mapping[str, Any]) -> None:
+    def __init__(self, scope: Scope, rules: Mapping[str, Any], needs_rates: bool = False) -> None:
         """A rule that is missing or None comes from the committed plan, or has its default."""
         self.scope, self._rules = scope, rules
         self.objective: Objective = self._stated("objective", "contact_time")
         self.is_partial: bool = self._stated("partial", False)
-        self.daily_need_min: float = self._stated("daily_need_min", DEFAULT_NEED_MIN)
         self.start_s, self.end_s = math.ceil(scope.start_s), math.floor(scope.end_s)
         self.continuity = Continuity(scope)
         self.bill = Bill(scope, self.continuity, rules.get("assumed_price_per_min"))
@@ -86,14 +85,18 @@ class Network:
         self.satellite_ids: list[int] = scope.fleet.ids.tolist()
         self.profiles = [scope.scene.profile_of(each) for each in self.satellite_ids]
         self.priority = np.array([profile.priority for profile in self.profiles], np.float64)
+        need_min = self._stated("daily_need_min", None)
+        self.daily_needs_min = [each.own_or("daily_need_min", need_min) for each in self.profiles]
+        """By satellite. It is None where nothing states one."""
 
         self.tolerance_s = math.floor(rules.get("tolerance_s") or 0)
-        self.downlinks = Downlinks(scope, {}, {})
+        self.downlinks = Downlinks(scope, {}, {}, needs_rates or self.objective == "data_volume")
         self.links = self.downlinks.links
         self.throughput = Throughput(self.start_s, Stretches.joined([]))
         """Of the links with a budget. `build_problem` fills it, once the passes are known."""
         self._known_megabits: dict[tuple[int, int, int], float] = {}
-        self.rate_mbps = np.array([link.rate_mbps for link in self.links], np.float64)
+        self.rate_mbps = np.array([link.rate_mbps or 0 for link in self.links], np.float64)
+        """By link. It is 0 where `downlinks.has_rate` says that it is not known."""
         self.budget_s = int64s([link.budget_s for link in self.links])
 
     def told_at_s(self, notice_s: int) -> int:
@@ -115,9 +118,10 @@ class Network:
         for contact in self.continuity.past(satellite):
             # A gateway that has left the scene is taken to have had the band.
             gateway = gateways.get(contact.gateway)
-            links = links_between(radios, gateway or _NOWHERE, contact.antenna, {})
+            with asking_about_links(self.scope):
+                links = links_between(radios, gateway or _NOWHERE, contact.antenna, {})
             link = next((each for each in links if each.band == contact.band), None)
-            until_s, rate_mbps = min(contact.end_s, self.start_s), link.rate_mbps if link else 0
+            until_s, rate_mbps = min(contact.end_s, self.start_s), (link and link.rate_mbps) or 0
             if link and link.design and gateway and until_s > contact.start_s:
                 span = np.array([[contact.start_s], [until_s]], np.float64)
                 sent = rates_along(self.scope, gateway, link, np.array([satellite]), *span)
@@ -220,12 +224,17 @@ class Network:
         key = self.throughput_row(contact.link, contact.satellite), *contact[:2]
         if key not in self._known_megabits:
             self._known_megabits[key] = float(self.throughput.megabits(*key))
-        return self._known_megabits[key] / link.rate_mbps
+        return self._known_megabits[key] / self.top_mbps(contact)
+
+    def top_mbps(self, contact: Contact) -> float:
+        """Return the highest rate of its link, or 0 if that is not known."""
+        return self.links[contact.link].rate_mbps or 0.0
 
     def peak_mbps(self, contact: Contact) -> float:
-        link = self.links[contact.link]
+        if not self.links[contact.link].design:
+            return self.top_mbps(contact)
         row = self.throughput_row(contact.link, contact.satellite)
-        return self.throughput.peak_mbps(row, *contact[:2]) if link.design else link.rate_mbps
+        return self.throughput.peak_mbps(row, *contact[:2])
 
     def rates_during(self, contact: Contact) -> Iterator[Phase]:
         """With times in Unix seconds."""
@@ -237,7 +246,7 @@ class Network:
         changes_s = [s for s in (clock[0].tolist() if clock else ()) if contact[0] < s < contact[1]]
         for from_s, to_s in pairwise([contact.start_s, *changes_s, contact.end_s]):
             share = float(self._on_clock_s(contact.site, from_s, to_s)) / (to_s - from_s)
-            yield to_s, link.rate_mbps * share
+            yield to_s, self.top_mbps(contact) * share
 
     def cost(self, spans: ContactColumns) -> Floats:
         """As a search weighs it. It is money only where `bill.is_known`."""

@@ -67,19 +67,28 @@ def rates_along(
             found = _by_budget(scope, gateway, link.design, now, satellite[rows], from_s, to_s)
             parts.append(found._replace(row=rows[found.row], rate_mbps=found.rate_mbps * share))
         else:
-            share = now.fixed_rate_share
-            parts.append(Stretches(rows, from_s, to_s, np.full(len(rows), link.rate_mbps * share)))
+            rate_mbps = (link.rate_mbps or 0) * now.fixed_rate_share
+            parts.append(Stretches(rows, from_s, to_s, np.full(len(rows), rate_mbps)))
     return Stretches.joined(parts)
 
 
-def cn0_at(design: LinkDesign, now: Conditions, range_km: Floats, elevation_sine: Floats) -> Floats:
-    """In dB-Hz, with the atmosphere from a table by elevation."""
-    link = design.downlink
-    reception_db = link.reception_db(design.sky.losses(link.frequency_ghz, _ELEVATIONS_DEG))
-    reception_db -= now.fade_db(design, _ELEVATIONS_DEG)
-    return link.isotropic_dbw(range_km, elevation_sine) + np.interp(
-        elevation_sine, _SINES, reception_db
-    )
+def cn0_and_spare(
+    design: LinkDesign, now: Conditions, range_km: Floats, elevation_sine: Floats
+) -> tuple[Floats, Floats]:
+    """Return the downlink's C/N0 in dB-Hz, and the decibels that the link has to spare.
+
+    The link closes where none are lacking, in the downlink and in any described uplink. The
+    atmosphere comes from a table by elevation.
+    """
+    cn0_dbhz = []
+    for link in design.links:
+        reception_db = link.reception_db(design.sky.losses(link.frequency_ghz, _ELEVATIONS_DEG))
+        reception_db -= now.fade_db(design, link, _ELEVATIONS_DEG)
+        isotropic_dbw = link.isotropic_dbw(range_km, elevation_sine)
+        cn0_dbhz.append(isotropic_dbw + np.interp(elevation_sine, _SINES, reception_db))
+    pairs = zip(design.links, cn0_dbhz, strict=True)
+    spare_db = [each - link.modes.closing_cn0_dbhz[0] for link, each in pairs]
+    return cn0_dbhz[0], np.minimum(spare_db[0], spare_db[-1])
 
 
 def _by_budget(
@@ -100,22 +109,25 @@ def _by_budget(
     local_km = to_local(sites_of([gateway]).axes, teme_to_ecef(teme_km, nodes_s).T)
     east, north, up = np.reshape(local_km, (3, -1, len(_NODES))) @ _WEIGHTS
     range_km = np.sqrt(east * east + north * north + up * up)
-    link, cn0_dbhz = design.downlink, cn0_at(design, now, range_km, up / range_km)
+    levels_db = np.array(cn0_and_spare(design, now, range_km, up / range_km))
 
     # Chords lie inside a curve. This moves them out, so that they have the curve's mean.
-    cn0_dbhz[:, 1:-1] -= np.diff(cn0_dbhz, 2) / 12
-    # Between samples C/N0 is taken to be straight, so each step is cut where the link closes.
-    closing_dbhz, times_s = link.modes.closing_cn0_dbhz[0], from_s + length_s * _STEPS
-    is_closed = cn0_dbhz >= closing_dbhz
-    is_used = is_closed[:, :-1] | is_closed[:, 1:]
-    early, late = cn0_dbhz[:, :-1][is_used], cn0_dbhz[:, 1:][is_used]
-    first_s, last_s = times_s[:, :-1][is_used], times_s[:, 1:][is_used]
-    cut = np.flatnonzero(np.minimum(early, late) < closing_dbhz)
-    share = (closing_dbhz - early[cut]) / (late[cut] - early[cut])
-    crossing_s, rises = first_s[cut] + share * (last_s[cut] - first_s[cut]), late[cut] > early[cut]
-    first_s[cut[rises]], last_s[cut[~rises]] = crossing_s[rises], crossing_s[~rises]
-    rate_mbps = _mean_rate_mbps(link.modes, *np.maximum([early, late], closing_dbhz))
-    return Stretches(row.repeat(is_used.sum(axis=1)), first_s, last_s, rate_mbps)
+    levels_db[..., 1:-1] -= np.diff(levels_db, 2) / 12
+    # Between samples both are taken to be straight, so each step is cut where the link closes.
+    (cn0_dbhz, spare_db), times_s = levels_db, from_s + length_s * _STEPS
+    is_used = (spare_db[:, :-1] >= 0) | (spare_db[:, 1:] >= 0)
+    ends_s, ends_dbhz, (early_db, late_db) = (
+        np.array([each[:, :-1][is_used], each[:, 1:][is_used]])
+        for each in (times_s, cn0_dbhz, spare_db)
+    )
+    cut = np.flatnonzero(np.minimum(early_db, late_db) < 0)
+    share = early_db[cut] / (early_db[cut] - late_db[cut])
+    open_end = (late_db[cut] < 0).astype(np.intp)
+    for ends in (ends_s, ends_dbhz):
+        ends[open_end, cut] = ends[0, cut] + share * (ends[1, cut] - ends[0, cut])
+    modes = design.downlink.modes
+    rate_mbps = _mean_rate_mbps(modes, *np.maximum(ends_dbhz, modes.closing_cn0_dbhz[0]))
+    return Stretches(row.repeat(is_used.sum(axis=1)), ends_s[0], ends_s[1], rate_mbps)
 
 
 def _mean_rate_mbps(modes: Modes, early_dbhz: Floats, late_dbhz: Floats) -> Floats:

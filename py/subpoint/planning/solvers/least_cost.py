@@ -32,7 +32,6 @@ from subpoint.planning.solvers.optimiser import (
     Score,
 )
 from subpoint.planning.solvers.partial import fill_free_time
-from subpoint.scene.gateway import STAND_IN_PRICE_PER_MIN
 
 DAY_S = 86_400
 
@@ -58,10 +57,7 @@ class LeastCost(Optimiser):
         self.days = math.ceil(max(1, network.end_s - self.first_day_s) / DAY_S)
         span_s = max(1, continuity.until_s - self.first_day_s)
         shares = np.minimum(span_s / DAY_S - np.arange(self.days), 1)
-        default = network.daily_need_min
-        daily_min = [
-            default if p.daily_need_min is None else p.daily_need_min for p in network.profiles
-        ]
+        daily_min = [each or 0 for each in network.daily_needs_min]
         need_s = np.rint(np.outer(np.where(network.is_left_out, 0, daily_min), 60 * shares))
         self._all_needs_s = exact_sum(need_s.sum(1) * network.priority)
         for satellite, contacts in continuity.outside.items():
@@ -94,10 +90,8 @@ class LeastCost(Optimiser):
             return ObjectiveValue(what, "min", -score[0] / 60, least_s / 60, self._all_needs_s / 60)
         cost, least = -score[1], max(0, -bound[1])
         if not self._bill.has_money:
-            per_min = STAND_IN_PRICE_PER_MIN
-            return ObjectiveValue("billed time", "min", cost / per_min, least / per_min)
-        what = "cost" if self._bill.is_known.all() else "notional cost"
-        return ObjectiveValue(what, "", cost, least)
+            return ObjectiveValue("billed time", "min", cost, least)
+        return ObjectiveValue("cost", "", cost, least)
 
     def _net_prices(self, options: Options) -> Floats:
         """An existing contact that is kept spares its cancelling fee."""

@@ -35,7 +35,7 @@ def megabits_sent(network: Network, own: Sequence[Contact]) -> list[float]:
     aboard = network.initial_megabits[own[0].satellite] if own else 0.0
     for contact in own:
         profile = network.profiles[contact.satellite]
-        carried = network.full_rate_s(contact) * network.links[contact.link].rate_mbps
+        carried = network.full_rate_s(contact) * network.top_mbps(contact)
         if profile.generation_mbps is not None:
             aboard += profile.generation_mbps * (contact.end_s - time_s)
             aboard = min(aboard, (profile.storage_gb or math.inf) * MEGABITS_IN_GB)

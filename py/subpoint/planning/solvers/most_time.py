@@ -151,7 +151,7 @@ class MostCapacity(MostTime):
         return super().gain_rate(contact) * share
 
     def gain(self, contact: Contact) -> float:
-        share = self.network.links[contact.link].rate_mbps / self.top_rate_mbps
+        share = self.network.top_mbps(contact) / self.top_rate_mbps
         return super().gain_rate(contact) * share * self.network.full_rate_s(contact)
 
     def objective_value(self, score: Score, bound: Score) -> ObjectiveValue:

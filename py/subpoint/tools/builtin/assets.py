@@ -23,6 +23,8 @@ from subpoint.scene import edits
 from subpoint.scene.billing import account_of
 from subpoint.scene.design import Orbit, Walker
 from subpoint.scene.gateway import DEFAULT_MASK_DEG, AntennaCount, Gateway, Horizon
+from subpoint.scene.hardware_edits import has_left_its_climate
+from subpoint.scene.link_questions import climate_offers
 from subpoint.scene.lookup import find_constellation, find_gateway, find_gateways, folded
 from subpoint.tools.cities import find_city, loaded_gazetteer
 from subpoint.tools.context import Context
@@ -159,9 +161,14 @@ async def edit_gateway(context: Context, args: EditGateway) -> Outcome:
     after = before.replace(**changes, preset=False)
     if before.provider and account_of(after) != account_of(before):
         after = after.replace(committed_min_per_month=0)
+    offers = []
+    if after.climate and has_left_its_climate(before, after):
+        after, offers = after.replace(climate=None), climate_offers([after])
+        warnings.append("The climate of its former place no longer holds, and was removed.")
     return Outcome(
         f"Changed {before.name}: {in_a_phrase(EditGateway, changes)}.",
         warnings=warnings,
+        offers=offers,
         scene=edits.replace_gateway(context.scene, after),
     )
 
@@ -238,7 +245,11 @@ class _Designed(Frozen):
 
 
 class AddWalker(_Designed, Walker, _Named):
-    pass
+    crosslinks: bool | None = argument(
+        None,
+        otherwise="asked for when it matters",
+        choices={"true": "Yes, with crosslinks", "false": "No, without crosslinks, bent pipe"},
+    )
 
 
 class AddSatellite(_Designed, Orbit, _Named):
@@ -271,7 +282,10 @@ def _add_design(context: Context, args: AddWalker | AddSatellite) -> Outcome:
     shape = args.model_dump(include=set(Walker.model_fields))
     design = validated(Walker, {"satellites": 1, "planes": 1} | shape)
     epoch = args.epoch or context.clock
-    scene = edits.add_design(context.scene, args.name, design, epoch, injected=not args.baseline)
+    crosslinks = args.crosslinks if isinstance(args, AddWalker) else None
+    scene = edits.add_design(
+        context.scene, args.name, design, epoch, injected=not args.baseline, crosslinks=crosslinks
+    )
     ids = scene.constellations[-1].elements.ids
     return Outcome(
         f"Added {args.name} ({design.describe()}) {_added_as(args.baseline)}.",

@@ -29,9 +29,11 @@ def _settings(row: HardwareRow) -> dict[str, object]:
         raise InputError(
             f"The band “{shortened(row.band, 30)}” is not one of {listed(USUAL_BANDS, 12)}."
         )
-    # A gateway transmits on the uplink alone.
+    # A gateway transmits on the uplink alone, and its gain is for receiving.
     if row.gateway and "eirp_dbw" in settings:
         settings.setdefault("up_eirp_dbw", settings.pop("eirp_dbw"))
+    if row.gateway and "tx_gain_dbi" in settings:
+        settings.setdefault("rx_gain_dbi", settings.pop("tx_gain_dbi"))
     known = (Dish if row.gateway else Transceiver).model_fields
     if strays := [SETTINGS[name][0] for name in settings if name not in known]:
         raise InputError(

@@ -1,4 +1,4 @@
-"""Satellites' radios, gateways' antennas and their climates."""
+"""Satellites' radios and gateways' antennas."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal
@@ -8,15 +8,24 @@ from pydantic import BeforeValidator, Field
 from subpoint.analysis.link.remarks import setting_text
 from subpoint.core.arguments import Declared, argument
 from subpoint.core.errors import Offer
-from subpoint.core.values import Frozen, SatelliteNames
+from subpoint.core.values import Frozen, GatewayNames, SatelliteNames
 from subpoint.core.wording import counted, listed
 from subpoint.formats.bands import usual_band
-from subpoint.radio.climate import CLIMATE_FIELDS, Climate
-from subpoint.radio.hardware import SETTINGS, Dish, Transceiver, stated
+from subpoint.radio.examples import ExampleName
+from subpoint.radio.hardware import (
+    SETTINGS,
+    Dish,
+    PowerW,
+    Transceiver,
+    example_setting,
+    stated,
+    watts_setting,
+    with_power_in_dbw,
+)
 from subpoint.scene.gateway import AntennaCount, Gateway
-from subpoint.scene.hardware_edits import with_climate, with_dish, with_radio
+from subpoint.scene.hardware_edits import with_dish, with_radio
 from subpoint.scene.links import Pairing, dishes_of, pairings
-from subpoint.scene.lookup import constellation_named, find_gateway, find_satellite
+from subpoint.scene.lookup import constellation_named, find_gateway, find_gateways, find_satellite
 from subpoint.scene.profile import Profile, Radio, band_key
 from subpoint.scene.profile_edits import with_profiles
 from subpoint.scene.scene import Scene
@@ -38,7 +47,7 @@ UsualBand = Annotated[
 ]
 
 
-def _unset(model: type[Frozen]) -> Any:
+def unset_argument(model: type[Frozen]) -> Any:
     names = list(model.model_fields)
     return argument(
         (),
@@ -50,40 +59,31 @@ def _unset(model: type[Frozen]) -> Any:
     )
 
 
-def _changes(args: Frozen, model: type[Frozen], unset: Sequence[str]) -> dict[str, Any]:
-    return {n: v for n, v in stated(args).items() if n in model.model_fields} | dict.fromkeys(unset)
+def changes_of(args: Frozen, model: type[Frozen], unset: Sequence[str]) -> dict[str, Any]:
+    given = with_power_in_dbw(stated(args))
+    return {n: v for n, v in given.items() if n in model.model_fields} | dict.fromkeys(unset)
 
 
-def _texts(settings: Mapping[str, Any]) -> str:
+def settings_text(settings: Mapping[str, Any]) -> str:
     return ", ".join(setting_text(name, value) for name, value in settings.items())
-
-
-def _with_examples(own: Mapping[str, Any], pairing: Pairing, model: type[Frozen]) -> str:
-    """What is stated, and the examples that stand in for the rest."""
-    design = pairing.design({})
-    names = {*model.model_fields, *(["rx_gain_dbi"] if model is Dish else [])}
-    examples = {n: v for n, v, origin in design.inputs if origin == "example" and n in names}
-    examples = {n: v for n, v in examples.items() if not n.startswith("up_")}
-    parts = [
-        f"{_texts(own)}." if own else "",
-        f"Examples stand in for: {_texts(examples)}." * bool(examples),
-    ]
-    return " ".join(filter(None, parts))
 
 
 def _radio_line(who: str, radio: Radio) -> str:
     pairing = Pairing(radio, None, None, _ANYWHERE, radio.band)
-    if not radio.hardware:
-        return f"{who}, {radio.band}: a fixed {pairing.fixed_mbps:,g} Mbit/s, with no link budget."
-    return f"{who}, {radio.band}: {_with_examples(stated(radio.hardware), pairing, Transceiver)}"
+    own = settings_text(stated(radio.hardware))
+    if pairing.has_budget:
+        return f"{who}, {radio.band}: {own}."
+    rate = f"a fixed {pairing.fixed_mbps:,g} Mbit/s" if pairing.fixed_mbps else "no stated rate"
+    return f"{who}, {radio.band}: {rate}, with no link budget.{own and f' It has {own}.'}"
 
 
 def _dish_lines(label: str, gateway: Gateway) -> Iterator[str]:
     for each in gateway.dishes:
-        own = dishes_of(gateway, each.antenna or 0)[band_key(each.band)]
-        radio = Radio(band=each.band, hardware=Transceiver())
-        text = _with_examples(own, Pairing(radio, None, own, gateway, each.band), Dish)
-        yield f"{label}{f' antenna {each.antenna}' if each.antenna else ''}, {each.band}: {text}"
+        own = (
+            settings_text(dishes_of(gateway, each.antenna or 0)[band_key(each.band)])
+            or "nothing stated"
+        )
+        yield f"{label}{f' antenna {each.antenna}' if each.antenna else ''}, {each.band}: {own}."
 
 
 def _profile(scene: Scene, reference: str) -> Profile:
@@ -111,22 +111,19 @@ def antenna_settings(scene: Scene, reference: str, band: str = "") -> dict[str, 
     return {"gateway": gateway.id, "band": band} | dishes_of(gateway, 0).get(band_key(band), {})
 
 
-def climate_settings(scene: Scene, reference: str) -> dict[str, Any]:
-    gateway = find_gateway(scene, reference)
-    return {"gateway": gateway.id} | stated(gateway.climate)
-
-
 class _WhichRadio(Frozen):
     satellites: SatelliteNames = Field(
         min_length=1, description="Constellations, numbers or names."
     )
-    band: UsualBand = argument(
-        stand_in="X", hint="Examples for the band stand in for what you leave empty."
-    )
+    band: UsualBand = argument(stand_in="X")
 
 
 class SetRadio(Transceiver, _WhichRadio):
-    unset: tuple[str, ...] = _unset(Transceiver)
+    power_w: PowerW | None = watts_setting("Power in watts")
+    example: ExampleName | None = example_setting(
+        "Fills the frequency, power, gain, rate and uplink."
+    )
+    unset: tuple[str, ...] = unset_argument(Transceiver)
     remove: bool = argument(False, description="Take this radio away.", synonyms="remove radio")
 
 
@@ -138,9 +135,9 @@ async def set_radio(context: Context, args: SetRadio) -> Outcome:
         adaptive coding, ACM, DVB-S2, polarisation, transmit power, radio hardware
     Examples: Give Imager an X band transmitter with 14 dBW EIRP
     """
-    changes = None if args.remove else _changes(args, Transceiver, args.unset)
+    changes = None if args.remove else changes_of(args, Transceiver, args.unset)
     scene = with_profiles(
-        context.scene, args.satellites, lambda p: with_radio(p, args.band, changes)
+        context.scene, args.satellites, lambda p: with_radio(p, args.band, changes, args.example)
     )
     names, first = listed(args.satellites), args.satellites[0]
     now = radio_settings(scene, first, args.band)
@@ -161,14 +158,14 @@ async def set_radio(context: Context, args: SetRadio) -> Outcome:
 
 
 class _WhichAntenna(OfGateways):
-    band: UsualBand = argument(
-        stand_in="X", hint="Examples for the band stand in for what you leave empty."
-    )
+    band: UsualBand = argument(stand_in="X")
     antenna: AntennaCount | None = argument(None, description="Its number.", otherwise="all")
 
 
 class SetAntenna(Dish, _WhichAntenna):
-    unset: tuple[str, ...] = _unset(Dish)
+    example: ExampleName | None = example_setting("Fills the dish or gain, and the uplink EIRP.")
+    also: GatewayNames = argument((), description="Further gateways that get the same.")
+    unset: tuple[str, ...] = unset_argument(Dish)
     remove: bool = argument(False, description="Take this band away.", synonyms="remove band")
 
 
@@ -192,15 +189,16 @@ def band_warnings(before: Scene, after: Scene) -> list[str]:
 
 @tool(GROUP, "A gateway's antenna", edits=True, verb="Save", present=antenna_settings)
 async def set_antenna(context: Context, args: SetAntenna) -> Outcome:
-    """Describe a gateway's antennas, or one of them, in a band: dish or G/T, and uplink EIRP.
+    """Describe a gateway's antennas, or one of them, in a band: dish, gain or G/T, and uplink EIRP.
 
     Synonyms: dish size, dish diameter, antenna diameter, antenna size, G/T, figure of merit,
         metre antenna, m antenna, noise temperature, antenna hardware
     Examples: Svalbard has an X band dish with a diameter of 7.3 m
     """
-    scene, changes = context.scene, None if args.remove else _changes(args, Dish, args.unset)
-    chosen = [with_dish(each, args.band, args.antenna, changes) for each in args.chosen(scene)]
-    labels, after = scene.gateway_labels, _with_gateways(scene, chosen)
+    scene, changes = context.scene, None if args.remove else changes_of(args, Dish, args.unset)
+    named = {each.id: each for each in [*args.chosen(scene), *find_gateways(scene, args.also)]}
+    chosen = [with_dish(g, args.band, args.antenna, changes, args.example) for g in named.values()]
+    labels, after = scene.gateway_labels, with_gateways(scene, chosen)
     names = listed([labels[each.id] for each in chosen]) or "no gateway"
     now = antenna_settings(after, chosen[0].id, args.band) if len(chosen) == 1 else {}
     if after.hash == scene.hash:
@@ -215,45 +213,14 @@ async def set_antenna(context: Context, args: SetAntenna) -> Outcome:
     )
 
 
-def _with_gateways(scene: Scene, changed: Sequence[Gateway]) -> Scene:
+def with_gateways(scene: Scene, changed: Sequence[Gateway]) -> Scene:
     by_id = {each.id: each for each in changed}
     return scene.replace(gateways=[by_id.get(each.id, each) for each in scene.gateways])
 
 
-class GatewayClimate(Climate, OfGateways):
-    unset: tuple[str, ...] = _unset(Climate)
-
-
-@tool(GROUP, "A gateway's climate", edits=True, verb="Save", present=climate_settings)
-async def set_gateway_climate(context: Context, args: GatewayClimate) -> Outcome:
-    """Set a site's climate for ITU-R P.618. Defaults by latitude stand in for what is left out.
-
-    Synonyms: climate, set climate, rain height, rain zone, water vapour, cloud liquid,
-        refractivity, yearly rain rate, rain statistics
-    Examples: Set the climate of Troll to a rain rate of 5 mm/h
-    """
-    scene, changes = context.scene, _changes(args, Climate, args.unset)
-    chosen = [with_climate(each, changes) for each in args.chosen(scene)]
-    names = listed([scene.gateway_labels[each.id] for each in chosen]) or "no gateway"
-    after = _with_gateways(scene, chosen)
-    now = climate_settings(after, chosen[0].id) if len(chosen) == 1 else {}
-    if after.hash == scene.hash:
-        return Outcome(f"Nothing changed in the climate of {names}.", now)
-    own = stated(chosen[0].climate)
-    missing = [SETTINGS[name][0].lower() for name in CLIMATE_FIELDS if name not in own]
-    return Outcome(
-        f"The climate of {names} is now: {_texts(own) or 'by latitude'}.",
-        now,
-        warnings=[f"Defaults by latitude stand in for the {listed(missing, 7)}."]
-        if missing
-        else [],
-        scene=after,
-    )
-
-
 @tool(GROUP, "List radios and antennas")
 async def list_hardware(context: Context, args: NoArguments) -> Outcome:
-    """List the scene's radios, antennas and climates, and the examples that stand in for the rest.
+    """List the scene's radios, antennas and climates.
 
     Synonyms: list hardware, show hardware, which hardware, what hardware, list radio, which radio,
         show radio, what radio
@@ -268,7 +235,7 @@ async def list_hardware(context: Context, args: NoArguments) -> Outcome:
     lines = [_radio_line(*each) for each in radios[:_MOST_LINES]]
     described = [each for each in scene.gateways if each.dishes][:_MOST_LINES]
     lines += [line for each in described for line in _dish_lines(labels[each.id], each)]
-    lines += [f"{label}: {_texts(own)}." for label, own in [*climates.items()][:_MOST_LINES]]
+    lines += [f"{label}: {settings_text(own)}." for label, own in [*climates.items()][:_MOST_LINES]]
     return Outcome(
         f"{counted(len(radios), 'radio')}, {counted(len(dishes), 'antenna band')} and "
         f"{counted(len(climates), 'climate')} are described.",

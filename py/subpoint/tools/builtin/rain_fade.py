@@ -6,7 +6,9 @@ import numpy as np
 
 from subpoint.analysis.link.remarks import refuse_rain_out_of_range
 from subpoint.core.arguments import argument
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, MissingInputError, Offer
+from subpoint.core.wording import shortened
+from subpoint.radio.examples import EXAMPLES, example_for
 from subpoint.radio.hardware import (
     SETTINGS,
     AvailabilityPercent,
@@ -17,6 +19,7 @@ from subpoint.radio.hardware import (
     stated,
 )
 from subpoint.scene.gateway import Gateway
+from subpoint.scene.link_questions import climate_offers
 from subpoint.scene.links import ANY_BAND, Pairing, pairings, unlike_antennas
 from subpoint.scene.lookup import find_gateway
 from subpoint.scene.mutations import Downpour, RainFade
@@ -27,7 +30,6 @@ from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import tool
 
 _LEAST_RATE_PERCENT = 0.001
-_ASSUMED_GHZ = 26
 _MODEL, _FIXED = "Rain model", "For links with a fixed rate"
 
 
@@ -78,6 +80,20 @@ def _pairings_at(scene: Scene, gateway: Gateway) -> list[Pairing]:
     return [each for radios in kinds for n in antennas for each in pairings(radios, gateway, n)]
 
 
+def _fastest_ghz(links: list[Pairing]) -> float:
+    """Return the frequency of the fastest link, and of one with a fixed rate if there is any."""
+    known = [(p, ghz) for p in links if (ghz := p.frequency_ghz)]
+    if not known:
+        raise MissingInputError(
+            "What frequency does the link use? Rain's fade depends on it. Give frequency_ghz.",
+            [
+                Offer(f"{ghz:g} GHz", "rain_fade", {"frequency_ghz": ghz})
+                for ghz in (EXAMPLES[name]["frequency_ghz"] for name in ("S", "X", "Ka"))
+            ],
+        )
+    return max(known, key=lambda k: (not k[0].has_budget, k[0].fixed_mbps or 0, k[1]))[1]
+
+
 @tool(GROUP, "Rain fade", edits=True, verb="Apply", opposite="remove_what_if")
 async def rain_fade(context: Context, args: FadeDuring) -> Outcome:
     """Weaken a gateway's links as rain would: by a fade in dB, or from the site's rain rate.
@@ -92,13 +108,22 @@ async def rain_fade(context: Context, args: FadeDuring) -> Outcome:
     rate_mm_h = args.rain_rate_mm_h or (climate.get("rain_rate_mm_h") if fade_db is None else None)
     if (fade_db is None) == (not rate_mm_h):
         raise InputError("Give either fade_db or rain_rate_mm_h.")
-    warnings = []
     if rate_mm_h:
-        fastest = max(links, key=lambda p: (not p.has_budget, p.link({}).rate_mbps), default=None)
-        frequency_ghz = args.frequency_ghz or (fastest and fastest.frequency_ghz) or _ASSUMED_GHZ
+        height_km = (
+            climate.get("rain_height_km") if args.rain_height_km is None else args.rain_height_km
+        )
+        if height_km is None:
+            raise MissingInputError(
+                f"Rain at {shortened(gateway.name)} needs its rain height. Give rain_height_km, "
+                "or fill its climate.",
+                climate_offers([gateway]),
+            )
+        frequency_ghz = args.frequency_ghz or _fastest_ghz(links)
         given = {name: value for name, value in stated(args).items() if name in SETTINGS}
         given |= {"rain_rate_mm_h": rate_mm_h, "frequency_ghz": frequency_ghz, "rx_line_loss_db": 0}
         refuse_rain_out_of_range(given)
+        # The fade is a difference between two skies, so the example's hardware drops out of it.
+        given["example"] = example_for(frequency_ghz)
         pairing = Pairing(None, None, None, gateway, ANY_BAND)
         wet, dry = pairing.design(given), pairing.design(given | {"rain_rate_mm_h": 0})
         dry_db, wet_db = (
@@ -107,16 +132,8 @@ async def rain_fade(context: Context, args: FadeDuring) -> Outcome:
             )[0]
             for each in (dry, wet)
         )
-        fade_db, path = round(float(dry_db - wet_db), 2), wet.sky.rain
-        height_km = round(path.depth_km + gateway.height_m / 1000, 9)
-        rain = Downpour(
-            rate_mm_h=rate_mm_h, height_km=height_km, exceeded_percent=path.exceeded_percent
-        )
-        if "rain_height_km" in wet.from_("latitude"):
-            warnings = [
-                f"The rain height of {height_km:g} km is a default by latitude. Set the "
-                "gateway's climate."
-            ]
+        fade_db, percent = round(float(dry_db - wet_db), 2), wet.sky.rain.exceeded_percent
+        rain = Downpour(rate_mm_h=rate_mm_h, height_km=height_km, exceeded_percent=percent)
         basis = (
             f"{rate_mm_h:g} mm/h, {frequency_ghz:g} GHz, {args.elevation_deg:g}°, "
             f"{args.availability_percent:g}% availability"
@@ -139,4 +156,4 @@ async def rain_fade(context: Context, args: FadeDuring) -> Outcome:
         "Links with a budget already allow for the weather of their availability, and lose only "
         f"what goes beyond it. Links with a fixed rate keep {rate_percent:g}%."
     ]
-    return replace(outcome, lines=lines if met_budgets else [], warnings=warnings)
+    return replace(outcome, lines=lines if met_budgets else [])

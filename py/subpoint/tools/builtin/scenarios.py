@@ -176,12 +176,14 @@ async def _as_file(context: Context, args: ScenarioOrScene) -> ScenarioFile:
     if args.name is None:
         await context.workbench.saved.follow(context.library)
         name = context.workbench.scenario or "Scene"
-        return ScenarioFile.carrying([context.scene], name=name, state=_state_now(context))
+        return ScenarioFile.carrying(
+            {context.scene.hash: context.scene}, name=name, state=_state_now(context)
+        )
     scenario = await context.library.open(Scenario, args.name)
     state = scenario.state(args.version)
     scene = await context.library.scene(state.scene_hash, context.scene)
     return ScenarioFile.carrying(
-        [scene], name=scenario.name, state=state.replace(scene_hash=scene.hash)
+        {scene.hash: scene}, name=scenario.name, state=state.replace(scene_hash=scene.hash)
     )
 
 

@@ -132,6 +132,7 @@ async def set_satellite_profile(context: Context, args: SatelliteProfile) -> Out
 
     def change(profile: Profile) -> Profile:
         """A band that is listed without a rate keeps its hardware."""
+        profile = profile.replace(from_preset=[n for n in profile.from_preset if n not in changes])
         if "radios" not in changes:
             return profile.replace(**changes)
         had = {band_key(each.band): each for each in profile.radios if each.hardware}
