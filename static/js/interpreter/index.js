@@ -59,7 +59,14 @@ export async function loadPyodide(options) {
     createPyodideModule: (await import(`${indexURL}pyodide.asm.js`)).default,
   });
   console.warn = warn;
-  pyodide._api.on_fatal = report;
+  pyodide._api.on_fatal = (/** @type {unknown} */ error) => {
+    // Pyodide throws the same error again after this call. Left alone, that would reach the page
+    // as an uncaught error, or not, depending on whether the page ends this worker first.
+    for (const type of ["error", "unhandledrejection"]) {
+      addEventListener(type, (event) => event.preventDefault());
+    }
+    report(error);
+  };
   pyodide.unpackArchive = unpackInto(pyodide.FS, pyodide.unpackArchive);
 
   // PyScript logs an exception in the entry script, and carries on as if all were well.

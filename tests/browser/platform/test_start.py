@@ -69,6 +69,17 @@ def test_it_starts_where_the_browser_refuses_storage(parts):
     parts.profile.problems.clear()
 
 
+def test_a_fatal_error_is_reported_once_however_late_the_worker_is_ended(parts):
+    parts.page.evaluate("() => { Worker.prototype.terminate = () => {}; }")
+    parts.start()
+    with pytest.raises(Rejected, match="Python stopped"):
+        parts.python("import os; os.abort()")
+    # An uncaught error of the worker would arrive before this answer from it.
+    [worker] = parts.page.workers
+    worker.evaluate("() => new Promise((resolve) => setTimeout(resolve))")
+    assert parts.profile.problems == []
+
+
 def test_a_dead_worker_is_reported_and_replaced(parts):
     parts.start()
     with pytest.raises(Rejected, match="Python stopped"):
@@ -76,7 +87,6 @@ def test_a_dead_worker_is_reported_and_replaced(parts):
     assert [list(message) for message in parts.page.evaluate("heard")] == [["died"]]
     with pytest.raises(Rejected, match="Python stopped"):
         parts.python("return 1")
-    parts.profile.problems.clear()  # Pyodide also throws its fatal error.
 
     assert parts.start().python("return 2") == 2
     pending = """() => {
