@@ -1,4 +1,4 @@
-// Plays the clock that Python set, and shows it.
+// Plays the clock that Python set, and shows it beside the time that the globe displays.
 import { byId, within } from "./dom.js";
 import { followWheel } from "./plan-view.js";
 
@@ -10,12 +10,13 @@ const AXIS_PX = 11;
 /** @param {import("./dom.js").Act} act */
 export function createClock(act) {
   const started_s = Date.now() / 1000;
+  /** @type {{time_s: number, wall_s: number, playing: boolean, rate: number, display_s?: number}} */
   let state = { time_s: started_s, wall_s: started_s, playing: true, rate: 1 };
   /** @type {HTMLInputElement} */
   const field = byId("time");
   /** @type {HTMLSelectElement} */
   const rate = byId("rate");
-  const [play, cursor] = [byId("play"), byId("cursor")];
+  const play = byId("play");
 
   const now = () =>
     state.time_s + (state.playing ? (Date.now() / 1000 - state.wall_s) * state.rate : 0);
@@ -32,9 +33,15 @@ export function createClock(act) {
     if (byId("console").hidden) return;
     const text = new Date(now() * 1000).toISOString().slice(0, 19).replace("T", " ");
     if (document.activeElement !== field && field.value !== text) field.value = text;
+    place(byId("cursor"), now());
+    place(byId("display-cursor"), state.display_s ?? Number.NaN);
+  }
+
+  /** @param {HTMLElement} cursor @param {number} time_s */
+  function place(cursor, time_s) {
     const lanes = document.querySelector("#timeline .lanes");
     const [start_s, end_s] = spanOf(lanes);
-    const share = (now() - start_s) / (end_s - start_s);
+    const share = (time_s - start_s) / (end_s - start_s);
     cursor.hidden = !(share >= 0 && share <= 1);
     if (!lanes || cursor.hidden) return;
     const { left, width, height } = lanes.getBoundingClientRect();
@@ -64,11 +71,12 @@ export function createClock(act) {
     if (!lanes || within(event, "[data-action]")) return;
     const [start_s, end_s] = spanOf(lanes);
     const { left, width } = lanes.getBoundingClientRect();
-    act("seek", { time_s: start_s + ((event.clientX - left) / width) * (end_s - start_s) });
+    act("show_time", { time_s: start_s + ((event.clientX - left) / width) * (end_s - start_s) });
   });
 
   return {
-    now,
+    /** The time that the globe displays. */
+    shown: () => state.display_s ?? now(),
     toggle,
     /** @param {string} offset such as "+10m" */
     step: (offset) => call("set_clock", { time: offset }),

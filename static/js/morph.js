@@ -21,7 +21,7 @@ export function createMorph(act) {
     function onPick(/** @type {{time_s?: number, bar?: number}} */ { time_s, bar }) {
       const { source } = JSON.parse(element.parentElement?.dataset.bars ?? "{}");
       if (source && bar !== undefined) act("choose_bar", { ...source, bar });
-      else if (time_s) act("seek", { time_s });
+      else if (time_s) act("show_time", { time_s });
     }
     const spec = JSON.parse(element.dataset.chart ?? "{}");
     drawChart(element, spec, element.dataset.chart?.includes('"time_s"') ? { onPick } : {}).catch(

@@ -13,7 +13,7 @@ export function createSceneView(act, clock) {
   /** While Python has yet to hear of a move, the camera that it sends is an older one. */
   let unheardMoves = 0;
   const { tell, show } = createProjections({
-    now: clock.now,
+    now: clock.shown,
     onPick: (kind, id, { shiftKey }) => act("pick", { kind, id, extend: shiftKey }),
     async onCamera(pose) {
       unheardMoves++;
@@ -27,7 +27,7 @@ export function createSceneView(act, clock) {
 
   async function refresh() {
     const isOld =
-      Math.abs(clock.now() - frame_s) > FRAME_EVERY_S && performance.now() > restUntilMs;
+      Math.abs(clock.shown() - frame_s) > FRAME_EVERY_S && performance.now() > restUntilMs;
     const isSeen = !document.hidden && byId("globe").offsetWidth > 0;
     if (isAsking || !revision || !isSeen || (revision === shownRevision && !isOld)) return;
     const [asked, askedMs] = [revision, performance.now()];
@@ -35,7 +35,7 @@ export function createSceneView(act, clock) {
     const frame = await act("frame");
     isAsking = false;
     restUntilMs = performance.now() + Math.min(2000, SPARING * (performance.now() - askedMs));
-    [frame_s, shownRevision] = [frame?.time_s ?? clock.now(), asked];
+    [frame_s, shownRevision] = [frame?.time_s ?? clock.shown(), asked];
     if (frame) tell("frame", (view) => view.setFrame(frame));
   }
   setInterval(refresh, CHECK_MS);
@@ -73,7 +73,7 @@ export function createSceneView(act, clock) {
     },
   };
 
-  loadOpening(clock.now()).then((opening) => {
+  loadOpening(clock.shown()).then((opening) => {
     if (!opening || revision) return;
     if (!unheardMoves) tell("camera", (view) => view.flyTo(opening.camera, true));
     tell("fleet", (view) => view.setFleet(opening.fleet));

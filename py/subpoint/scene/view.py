@@ -1,4 +1,4 @@
-"""Clock, camera and selection: beside the scene, since no number depends on them."""
+"""The clock, and what is being looked at. The scene's hash covers neither."""
 
 import math
 from datetime import datetime
@@ -64,7 +64,19 @@ class Camera(Frozen):
 
 
 class View(Frozen):
+    """Of these, only the clock reaches a result, as the default start of its window."""
+
     clock: Clock
+    display_s: float | None = None
+    """The time that the globe shows while a row or a bar is looked at, in place of the clock."""
     camera: Camera = Field(default_factory=Camera)
     selection: tuple[Subject, ...] = ()
     projection: Projection = "globe"
+
+    def shown_s(self, wall_s: float) -> float:
+        """Return the time that the globe shows."""
+        return self.clock.read_s(wall_s) if self.display_s is None else self.display_s
+
+    def with_clock(self, clock: Clock) -> "View":
+        """Return the view with this clock, which the globe then follows again."""
+        return self.replace(clock=clock, display_s=None)

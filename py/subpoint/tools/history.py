@@ -1,9 +1,10 @@
 """Undo and redo. Scenes are values, so a step is just the one before."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from subpoint.scene.scene import Scene
-from subpoint.scene.view import View
 from subpoint.tools.recording import Recording
 
 DEPTH = 100
@@ -20,8 +21,8 @@ class UndoGroup:
 class Checkpoint:
     label: str
     scene: Scene
-    view: View | None
-    """Only where the step moved the view: undoing an outage leaves the camera alone."""
+    view: Mapping[str, Any]
+    """The fields of the view that the step changed, so that undoing it moves no other."""
     scenario_id: str
     recording: Recording
     group: UndoGroup | None = None
@@ -36,5 +37,5 @@ class History:
         """An edit from outside a group splits it, so that no Undo takes that edit unasked."""
         if checkpoint.group and self.past and self.past[-1].group is checkpoint.group:
             *earlier, first = self.past
-            return History((*earlier, replace(first, view=first.view or checkpoint.view)))
+            return History((*earlier, replace(first, view={**checkpoint.view, **first.view})))
         return History((*self.past, checkpoint)[-DEPTH:])

@@ -69,6 +69,11 @@ class WorkbenchState(ABC):
         return self.view.clock.read(self.host.wall_s())
 
     @property
+    def shown_s(self) -> float:
+        """The time that the globe shows. No result may depend on it."""
+        return self.view.shown_s(self.host.wall_s())
+
+    @property
     def scenario(self) -> str:
         """Its name, or "" once it is deleted."""
         return self.saved.names.get(self.scenario_id, "")

@@ -72,7 +72,7 @@ class Workbench(WorkbenchState):
         if outcome.history:
             self.history = outcome.history
         elif scene is not self.scene or ((caller.model or group) and view != self.view):
-            view_before = self.view if outcome.view else None
+            view_before = {name: old for name, old in self.view if getattr(view, name) != old}
             label = group.label if group else outcome.message
             checkpoint = Checkpoint(
                 label, self.scene, view_before, self.scenario_id, self.recording, group

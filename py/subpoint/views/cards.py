@@ -30,11 +30,16 @@ async def artifact_card(
 
 
 async def run_anew(page: Page, result_id: str) -> Result:
-    """On the live scene. Its window stays while the clock is in it: choosing a row moves that."""
+    """Run a result's call on the live scene, from the clock.
+
+    A clock that has only run on within the old window keeps that window, so that the two compare.
+    """
     old = await page.workbench.results.get(result_id)
     arguments = await arguments_now(page.workbench.library, old)
     start, end = parse_time(old.inputs.start), parse_time(old.inputs.end)
-    if "start" in old.provenance.resolved and start <= page.workbench.clock <= end:
+    clock = page.workbench.view.clock
+    has_only_run = clock.playing and clock.time_s < start.timestamp() + 1
+    if "start" in old.provenance.resolved and has_only_run and start <= page.workbench.clock <= end:
         # Its other times, such as an outage's, were counted from the clock of then.
         fields = page.workbench.tool(old.provenance.tool).fields
         times = [f.name for f in fields if f.kind == "time" and f.name in (*arguments, "start")]

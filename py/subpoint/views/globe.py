@@ -27,8 +27,9 @@ _OUTLOOK_FRESH_S = 120
 async def paint_globe(page: Page) -> None:
     scene, view, send = page.workbench.scene, page.workbench.view, page.screen.send
     system = scene.system
-    if page.is_stale("clock", view.clock):
-        send("clock", view.clock.model_dump())
+    if page.is_stale("clock", view.clock, view.display_s):
+        send("clock", view.clock.model_dump() | {"display_s": view.display_s})
+        page.show("display-time", render("display-time.html", display_s=view.display_s).strip())
     if page.is_stale("camera", view.camera):
         send("camera", view.camera.model_dump())
     if page.is_stale("projection", view.projection):
@@ -70,7 +71,7 @@ def _label(scene: Scene, gateway: Gateway) -> str:
 @action
 async def frame(page: Page) -> dict[str, Any]:
     scene, view = page.workbench.scene, page.workbench.view
-    now = Instant.of(scene, view.clock.read_s(page.workbench.host.wall_s()))
+    now = Instant.of(scene, page.workbench.shown_s)
     _show_metrics(page, now)
     page.in_background(_show_detail(page, now))
     page.touch()
@@ -112,10 +113,7 @@ def _show_metrics(page: Page, now: Instant) -> None:
 @action
 async def toggle_live_service(page: Page) -> None:
     page.held["hides service"] = not page.held.get("hides service")
-    workbench = page.workbench
-    _show_metrics(
-        page, Instant.of(workbench.scene, workbench.view.clock.read_s(workbench.host.wall_s()))
-    )
+    _show_metrics(page, Instant.of(page.workbench.scene, page.workbench.shown_s))
 
 
 def _orbit(now: Instant, satellite_id: int) -> np.typing.NDArray[np.float32]:

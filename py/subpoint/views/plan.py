@@ -7,7 +7,7 @@ import numpy as np
 
 from subpoint.core.intervals import Interval
 from subpoint.core.progress import Progress
-from subpoint.core.times import iso, parse_time
+from subpoint.core.times import parse_time
 from subpoint.views.cards import run_anew
 from subpoint.views.page import FILLING, WIDE, Page, action, painter
 from subpoint.views.plan_drawing import (
@@ -19,7 +19,7 @@ from subpoint.views.plan_drawing import (
     span_showing,
 )
 from subpoint.views.rendering import route_of
-from subpoint.views.selection import choose, linked
+from subpoint.views.selection import choose, linked, show_time
 from subpoint.views.spots import spots_of
 from subpoint.views.tables import keep_view, view_of
 
@@ -58,8 +58,8 @@ async def open_plan(page: Page, result: str) -> None:
     scene = (await results.scenes(found, page.workbench.scene))[-1]
     whole = parse_time(found.inputs.start).timestamp(), parse_time(found.inputs.end).timestamp()
     page.held["plan"] = PlanView(found.id, contacts, scene, whole, whole)
-    if not whole[0] <= _clock_s(page) <= whole[1]:
-        await page.workbench.call("set_clock", {"time": iso(whole[0])})
+    if not whole[0] <= page.workbench.shown_s <= whole[1]:
+        await show_time(page, whole[0])
     page.touch()
 
 
@@ -73,13 +73,13 @@ async def hide_plan(page: Page) -> None:
 async def move_plan(
     page: Page, zoom: float = 1, pan: float = 0, about: float | None = None
 ) -> None:
-    """`pan` and `about` are shares of what is shown. By default it zooms about the clock."""
+    """`pan` and `about` are shares of what is shown. By default it zooms about the time shown."""
     shown: PlanView = page.held["plan"]
-    (start_s, end_s), clock_s = shown.span, _clock_s(page)
+    (start_s, end_s), shown_s = shown.span, page.workbench.shown_s
     length_s = end_s - start_s
     if about is None:
-        is_in_sight = start_s <= clock_s <= end_s
-        about = (clock_s - start_s) / length_s if is_in_sight else 0.5
+        is_in_sight = start_s <= shown_s <= end_s
+        about = (shown_s - start_s) / length_s if is_in_sight else 0.5
     new_length_s = max(length_s / zoom, LEAST_SPAN_S)
     start_s += about * (length_s - new_length_s) + pan * length_s
     _change(page, span=_fitted(shown, start_s, new_length_s))
@@ -102,15 +102,11 @@ async def choose_contact(page: Page, row: int) -> None:
 async def step_contact(page: Page, by: int) -> None:
     """To the next or the previous contact in time, which is the keyboard's way to one."""
     shown: PlanView = page.held["plan"]
-    upcoming = int(np.searchsorted(shown.contacts.column("start").values, _clock_s(page)))
+    upcoming = int(np.searchsorted(shown.contacts.column("start").values, page.workbench.shown_s))
     chosen = chosen_row(shown, linked(page))
     row = upcoming - (by < 0) if chosen is None else chosen + by
     if 0 <= row < len(shown.contacts):
         await choose_contact(page, row)
-
-
-def _clock_s(page: Page) -> float:
-    return page.workbench.view.clock.read_s(page.workbench.host.wall_s())
 
 
 def _change(page: Page, **changes: Any) -> None:
@@ -129,11 +125,11 @@ def _fitted(shown: PlanView, start_s: float, length_s: float) -> Interval:
 async def paint_plan(page: Page) -> None:
     shown: PlanView | None = page.held.get("plan")
     workbench = page.workbench
-    # The clock value changes when it is set, not as it runs: then the view follows it.
-    if page.is_stale("plan clock", workbench.view.clock) and shown:
-        clock_s, (start_s, end_s) = _clock_s(page), shown.span
-        if shown.whole[0] <= clock_s <= shown.whole[1] and not start_s <= clock_s <= end_s:
-            span = _fitted(shown, clock_s - (end_s - start_s) / 2, end_s - start_s)
+    # These change when a time is chosen, and not as the clock runs. The plan then follows.
+    if page.is_stale("plan clock", workbench.view.clock, workbench.view.display_s) and shown:
+        shown_s, (start_s, end_s) = page.workbench.shown_s, shown.span
+        if shown.whole[0] <= shown_s <= shown.whole[1] and not start_s <= shown_s <= end_s:
+            span = _fitted(shown, shown_s - (end_s - start_s) / 2, end_s - start_s)
             shown = page.held["plan"] = replace(shown, span=span)
     if not shown:
         page.is_stale("plan")

@@ -7,7 +7,6 @@ import numpy as np
 
 from subpoint.core.errors import LimitError
 from subpoint.core.progress import Progress
-from subpoint.core.times import iso
 from subpoint.core.values import validated
 from subpoint.core.wording import listed
 from subpoint.results.chart import Plot
@@ -89,10 +88,10 @@ async def pick(
 
 
 async def choose(page: Page, spot: Spot) -> None:
-    """Selects its subjects, and takes the clock and the camera there."""
+    """Selects its subjects, and takes the globe to that time and place."""
     call, subjects = page.workbench.call, linked(page).subjects_of(spot)
     if spot.time_s is not None:
-        await call("set_clock", {"time": iso(spot.time_s // 1)})
+        await show_time(page, spot.time_s)
     named = {"satellite": spot.satellite or spot.satellite_id, "gateway": spot.gateway}
     if any(named.values()):
         await _select(page, subjects)
@@ -131,9 +130,12 @@ async def choose_bar(page: Page, result: str, number: int, bar: int) -> None:
                 if bar in bars_at(chart, spot):
                     await choose(page, spot)
                     return
-    await seek(page, start_s)
+    await show_time(page, start_s)
 
 
 @action
-async def seek(page: Page, time_s: float) -> None:
-    await page.workbench.call("set_clock", {"time": iso(time_s)})
+async def show_time(page: Page, time_s: float | None = None) -> None:
+    """Show this time on the globe or, with none, follow the clock again. The clock stays."""
+    workbench = page.workbench
+    workbench.view = workbench.view.replace(display_s=time_s and time_s // 1)
+    page.touch()

@@ -42,8 +42,9 @@ class Lane:
 async def paint_timeline(page: Page) -> None:
     workbench = page.workbench
     scene, selection = workbench.scene, workbench.view.selection
-    time_s = workbench.view.clock.read_s(workbench.host.wall_s())
-    start_s = (time_s - 3600) // _SHIFT_S * _SHIFT_S
+    start_s = _strip_start_s(workbench.clock.timestamp())
+    if not 0 <= workbench.shown_s - start_s <= _SPAN_S:
+        start_s = _strip_start_s(workbench.shown_s)
     shows_plan = bool(page.held.get("plan"))
     if not page.is_stale("timeline", linked(page).key, start_s, shows_plan) or shows_plan:
         return
@@ -60,6 +61,10 @@ async def paint_timeline(page: Page) -> None:
     if running := page.held.get("timeline"):
         running.cancel()
     page.held["timeline"] = page.in_background(_show(page, study))
+
+
+def _strip_start_s(time_s: float) -> float:
+    return (time_s - 3600) // _SHIFT_S * _SHIFT_S
 
 
 async def _show(page: Page, study: Study) -> None:

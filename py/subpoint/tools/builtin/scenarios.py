@@ -124,7 +124,7 @@ async def load_scenario(context: Context, args: OneVersion) -> Outcome:
         },
         scene.describe_what_ifs(),
         scene=scene,
-        view=context.view.replace(clock=clock, camera=state.camera, selection=state.selection),
+        view=context.view.with_clock(clock).replace(camera=state.camera, selection=state.selection),
         scenario_id=scenario.id,
     )
 

@@ -170,7 +170,7 @@ async def undo(context: Context, args: NoArguments) -> Outcome:
         raise InputError("There is nothing to undo.")
     *past, target = history.past
     future = (*history.future, _here(context, target))
-    return _go_to(target, "Undone", History(tuple(past), future))
+    return _go_to(context, target, "Undone", History(tuple(past), future))
 
 
 @tool(GROUP, "Redo", edits=True, reach="direct")
@@ -184,20 +184,22 @@ async def redo(context: Context, args: NoArguments) -> Outcome:
     if not history.future:
         raise InputError("There is nothing to redo.")
     *future, target = history.future
-    return _go_to(target, "Redone", History((*history.past, _here(context, target)), tuple(future)))
+    return _go_to(
+        context, target, "Redone", History((*history.past, _here(context, target)), tuple(future))
+    )
 
 
 def _here(context: Context, target: Checkpoint) -> Checkpoint:
-    view = context.view if target.view else None
+    view = {name: getattr(context.view, name) for name in target.view}
     workbench = context.workbench
     return Checkpoint(target.label, context.scene, view, workbench.scenario_id, workbench.recording)
 
 
-def _go_to(target: Checkpoint, verb: str, history: History) -> Outcome:
+def _go_to(context: Context, target: Checkpoint, verb: str, history: History) -> Outcome:
     return Outcome(
         f"{verb}: {target.label}",
         scene=target.scene,
-        view=target.view,
+        view=context.view.replace(**target.view) if target.view else None,
         scenario_id=target.scenario_id,
         recording=target.recording,
         history=history,

@@ -47,7 +47,7 @@ async def set_clock(context: Context, args: SetClock) -> Outcome:
     return Outcome(
         f"The clock is paused at {readable(args.time)}.",
         {"time": iso(args.time)},
-        view=context.view.replace(clock=context.view.clock.paused_at(args.time)),
+        view=context.view.with_clock(context.view.clock.paused_at(args.time)),
     )
 
 
@@ -81,7 +81,7 @@ async def play_clock(context: Context, args: PlayClock) -> Outcome:
     clock = Clock(time_s=old.read_s(wall_s), wall_s=wall_s, playing=args.playing, rate=rate)
     state = f"runs at {rate:g}×" if args.playing else f"is paused at {readable(context.clock)}"
     return Outcome(
-        f"The clock {state}.", {"time": iso(context.clock)}, view=context.view.replace(clock=clock)
+        f"The clock {state}.", {"time": iso(context.clock)}, view=context.view.with_clock(clock)
     )
 
 
@@ -171,12 +171,12 @@ async def set_projection(context: Context, args: SetProjection) -> Outcome:
 
 
 def _subpoint(context: Context, typed: str) -> tuple[float, float, float]:
-    fleet, time_s = context.scene.system.fleet, context.clock.timestamp()
+    fleet, time_s = context.scene.system.fleet, context.view.shown_s(context.host.wall_s())
     satellite_id = find_satellite(context.scene, typed)
     alone = motion_of(fleet.take([fleet.index_of[satellite_id]]))
     position_km = alone.positions_teme_km(np.array([time_s]))[0, 0]
     if np.isnan(position_km).any():
         name = satellite_name(context.scene, satellite_id)
-        raise InputError(f"{name} has no valid position at the clock: its elements fail there.")
+        raise InputError(f"{name} has no valid position at that time: its elements fail there.")
     lat_deg, lon_deg, height_km = ecef_to_geodetic(teme_to_ecef(position_km, time_s))
     return round(float(lat_deg), 3), round(float(lon_deg), 3), float(height_km)
