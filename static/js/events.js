@@ -15,6 +15,22 @@ function valuesOf(form) {
   );
 }
 
+/**
+ * @param {HTMLFormElement} form
+ * @param {Record<string, {value: string, placeholder: string}> | null} fresh
+ */
+function fillUntouched(form, fresh) {
+  for (const field of /** @type {HTMLInputElement[]} */ ([...form.elements])) {
+    const shown = fresh?.[field.name];
+    if (!shown) continue;
+    field.placeholder = shown.placeholder;
+    field.querySelector("option[value='']")?.replaceChildren(shown.placeholder);
+    if ("typed" in field.dataset) continue;
+    if (field.type === "checkbox") field.checked = shown.value === "true";
+    else field.value = shown.value;
+  }
+}
+
 /** A double click on a control, or a held Enter, counts as one press. */
 function ignoreRepeats() {
   let beganOnControl = false;
@@ -85,6 +101,20 @@ export function watchEvents(act) {
     if (!(form instanceof HTMLFormElement)) return;
     act("time_form", { tool: form.dataset.timed, values: valuesOf(form) });
   });
+  /** The form's values are not final until this has ended. @type {Promise<unknown>} */
+  let following = Promise.resolve();
+  document.addEventListener("input", (event) => {
+    const form = within(event, "form[data-follows]");
+    if (!(form instanceof HTMLFormElement && event.target instanceof HTMLElement)) return;
+    event.target.dataset.typed = "";
+    // One at a time, since Python compares the values with those that it filled in last.
+    following = following.then(async () => {
+      if (!form.isConnected || within(event, "select[data-action]")) return;
+      const values = valuesOf(form);
+      fillUntouched(form, await act("follow_form", { tool: form.dataset.follows, values }));
+    });
+  });
+
   const dialog = byId("dialog");
   dialog.addEventListener("close", () => {
     if (dialog.querySelector(":scope:not([open]) [data-timed]")) act("stop_timing", {});
@@ -94,6 +124,7 @@ export function watchEvents(act) {
     event.preventDefault();
     const form = within(event, "form[data-action]");
     if (!(form instanceof HTMLFormElement)) return;
+    await following;
     const values = valuesOf(form);
     // A second Enter is ignored, but not a correction that outruns the answer.
     if (underWay.get(form) === JSON.stringify(values)) return;

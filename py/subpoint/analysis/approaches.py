@@ -223,6 +223,7 @@ CLOSE_APPROACHES = Analysis(
     ),
     examples=("Any conjunctions within 5 km?",),
     pins={"satellite": "satellites"},
+    window_covers="burns",
     parameters=ApproachParameters,
     run=_close_approaches,
 )

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, Generic, TypeVar
 
 from subpoint.analysis.study import FleetWindow, Study
+from subpoint.analysis.window_cover import Covers
 from subpoint.core.limits import ANALYSIS_DAYS
 from subpoint.core.progress import Progress
 from subpoint.core.sampling_clock import SamplingClock
@@ -76,6 +77,8 @@ class Analysis(Generic[Parameters]):
     """What each revision after the first corrected. Add one whenever a call's numbers change."""
     defaults: Callable[[Scene, Mapping[str, Any], datetime], Mapping[str, Any]] | None = None
     """Those that depend on the scene, from the given arguments and the window's start."""
+    window_covers: Covers = "what-ifs"
+    """The timed what-ifs that its default window is lengthened to hold."""
 
     @property
     def revision(self) -> int:

@@ -227,6 +227,7 @@ FIND_ECLIPSES = Analysis(
     ),
     examples=("When is Imager in eclipse this week?",),
     pins={"satellite": "satellites"},
+    window_covers="burns",
     parameters=FleetWindow,
     run=_find_eclipses,
     most_days=ECLIPSE_DAYS,

@@ -259,4 +259,5 @@ COMPARE_ORBITS = Analysis(
     parameters=OrbitPair,
     run=_compare_orbits,
     defaults=_defaults,
+    window_covers="burns",
 )

@@ -41,6 +41,10 @@ class FleetWindow(Frozen):
         """The fields for which a tool writes the clock in, if they are left out."""
         return ("start",)
 
+    def usual_hours(self, scene: Scene) -> float:
+        """Return the length of the window where the call gives none, what-ifs aside."""
+        return self.hours
+
     def scene_studied(self, scene: Scene) -> Scene:
         """An empty one, if the arguments hold all that is studied."""
         return scene

@@ -32,7 +32,7 @@ from subpoint.notes.quoting import quoted
 from subpoint.scene.view import Subject
 from subpoint.tools.caller import Caller
 from subpoint.tools.outcome import Outcome
-from subpoint.tools.reader.proposals import LONGEST_REQUEST, propose
+from subpoint.tools.reader.proposals import LONGEST_REQUEST, open_pins, propose
 from subpoint.tools.results import LATEST
 from subpoint.tools.workbench import raise_if_cancelling
 
@@ -49,7 +49,7 @@ class TurnRun:
         attachments: Sequence[Attachment],
         topics: Sequence[str],
     ) -> None:
-        self._topics = topics
+        self._pins, self._topics = pins, topics
         self._shown_notes: set[str] = set()
         self._chat, self._endpoint = chat, chat.endpoint
         self._index, self._turn = len(chat.turns) - 1, chat.turns[-1]
@@ -65,6 +65,9 @@ class TurnRun:
         self.answers: list[Answer] = []
 
     async def run(self, tool_rounds: int = TOOL_ROUNDS) -> None:
+        # A model may leave out the "all" or the name that the operator said, and no pin may fill that.
+        pins = await open_pins(self._chat.workbench.context(self._caller), self._turn.text)
+        self._caller = replace(self._caller, pins=pins)
         for number in range(tool_rounds + 1):
             raise_if_cancelling()
             is_last = number == tool_rounds
@@ -158,7 +161,7 @@ class TurnRun:
         )
         for_scene = budget.snapshot - (len(as_sent(notes)) if notes else 0)
         snapshot = await take_snapshot(
-            chat.workbench, self._caller.pins, for_scene, remarks, is_brief=budget.is_small
+            chat.workbench, self._pins, for_scene, remarks, is_brief=budget.is_small
         )
         hint = self._guidance.hint([(s.tool, s.message) for s in self.steps if s.status == "done"])
         snapshot = replace(snapshot, notes=notes, hint="" if is_last else hint)

@@ -5,7 +5,7 @@ from typing import Any
 
 from subpoint.cli.files import naming, read_text
 from subpoint.library.records import restore
-from subpoint.library.workflow import Workflow
+from subpoint.library.workflow import Parameter, Workflow
 from subpoint.scene.lookup import folded, unknown_name
 from subpoint.tools.registry import TOOLS
 from subpoint.tools.templates import templates
@@ -34,13 +34,15 @@ def entry(what: Tool | Workflow) -> dict[str, Any]:
         usages = {field.name: field.usage for field in what.fields}
         name, group, description = what.name, what.group, what.description
     else:
-        usages = {
-            each.name: each.kind
-            + (", required." if each.default is None else f", default {each.default}.")
-            for each in what.parameters
-        }
+        usages = {each.name: f"{each.kind}, {_need(each)}." for each in what.parameters}
         name, group, description = what.id, "Workflows to start from", what.gist()
     return {"name": name, "group": group, "description": description, "arguments": usages}
+
+
+def _need(parameter: Parameter) -> str:
+    if parameter.default is None:
+        return "required"
+    return "optional" if parameter.default == "" else f"default {parameter.default}"
 
 
 def entries() -> list[dict[str, Any]]:

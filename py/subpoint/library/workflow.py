@@ -20,7 +20,9 @@ _PLACEHOLDER = re.compile(r"\$(\w+(?:\.\w+)*)")
 class Parameter(Frozen):
     name: str = Field(pattern=r"^[a-z][a-z0-9_]*$")
     kind: ParameterKind = "text"
-    default: str | float | bool | None = Field(None, description="Without one, it is required.")
+    default: str | float | bool | None = Field(
+        None, description="Without one, it is required. An empty one leaves the argument out."
+    )
 
 
 def parameter_for(name: str, kind: str, default: str | float | bool | None = None) -> Parameter:

@@ -10,6 +10,7 @@ from subpoint import __version__
 from subpoint.analysis.comparison import compare
 from subpoint.analysis.declaration import Analysis
 from subpoint.analysis.study import Study, Window
+from subpoint.analysis.window_cover import cut_text, timed_what_ifs
 from subpoint.core.errors import InputError
 from subpoint.core.progress import Progress
 from subpoint.core.times import readable
@@ -132,7 +133,8 @@ async def _analyse(
     findings = await analysis.run(study, parameters, host.runtime(progress))
     outside = study.what_ifs_outside()
     warnings = dict.fromkeys([*study.age_warnings(), *findings.warnings, *outside])
-    return study, replace(findings, warnings=list(warnings))
+    cut = cut_text(timed_what_ifs(scene, parameters, analysis.window_covers), study.window_s)
+    return study, replace(findings, headline=findings.headline + cut, warnings=list(warnings))
 
 
 async def _compare(

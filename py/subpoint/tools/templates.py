@@ -12,6 +12,8 @@ from subpoint.tools.registry import TOOLS
 from subpoint.tools.schema import Field, FieldKind
 
 _START = Parameter(name="start", kind="time", default="now")
+_HOURS = Parameter(name="hours", kind="number", default="")
+"""Left empty, the analysis chooses a window that holds the what-ifs."""
 _WINDOW = {"start": "$start", "hours": "$hours"}
 _FIELD_KINDS: dict[str, FieldKind] = {"number": "number", "time": "time", "flag": "flag"}
 _IN_JOBS = ("find_passes", "outage_impact", "site_gateways", "check_plan", "assess_conjunction")
@@ -31,12 +33,11 @@ def _template(
 
 @cache
 def templates() -> list[Workflow]:
-    hours = Parameter(name="hours", kind="number", default=24)
     jobs = [
         _template(
             "Daily pass brief",
             "Every pass of the day, with the load on each gateway.",
-            [_START, hours],
+            [_START, _HOURS],
             WorkflowStep(tool="find_passes", arguments=dict(_WINDOW)),
             WorkflowStep(
                 tool="draw_chart",
@@ -55,7 +56,7 @@ def templates() -> list[Workflow]:
                 Parameter(name="gateway", kind="gateway"),
                 _START,
                 Parameter(name="outage_hours", kind="number", default=6),
-                hours,
+                _HOURS,
             ],
             WorkflowStep(
                 tool="gateway_outage",
@@ -72,7 +73,7 @@ def templates() -> list[Workflow]:
                 Parameter(name="down_from", kind="time", default="+2h"),
                 Parameter(name="down_until", kind="time", default="+8h"),
                 _START,
-                hours,
+                _HOURS,
             ],
             WorkflowStep(
                 tool="outage_impact",
@@ -93,7 +94,7 @@ def templates() -> list[Workflow]:
         _template(
             "Tomorrow's plan",
             "Plan around what is committed, commit the result, and check its gaps.",
-            [_START, hours],
+            [_START, _HOURS],
             WorkflowStep(tool="plan_contacts", arguments=dict(_WINDOW)),
             WorkflowStep(tool="commit_plan", arguments={"result": "$1.id"}),
             WorkflowStep(tool="gaps_and_use", arguments=dict(_WINDOW)),
@@ -125,7 +126,7 @@ def templates() -> list[Workflow]:
         _template(
             "Siting report",
             "The best of the what-if gateways to build.",
-            [Parameter(name="count", kind="number", default=3), _START, hours],
+            [Parameter(name="count", kind="number", default=3), _START, _HOURS],
             WorkflowStep(tool="site_gateways", arguments={"count": "$count"} | _WINDOW),
         ),
         _template(
@@ -143,11 +144,10 @@ def templates() -> list[Workflow]:
 
 def _for_analysis(name: str) -> Workflow:
     analysis = ANALYSES[name]
-    hours = analysis.parameters.model_fields["hours"].default
     required = [
         parameter_for(field.name, field.kind) for field in TOOLS[name].fields if field.required
     ]
-    parameters = [*required, _START, Parameter(name="hours", kind="number", default=hours)]
+    parameters = [*required, _START, _HOURS]
     return _template(
         f"{analysis.title} report",
         analysis.description.partition(". ")[0].rstrip(".") + ".",

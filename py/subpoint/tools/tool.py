@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -14,7 +14,6 @@ from subpoint.core.errors import InputError
 from subpoint.core.refusals import explain
 from subpoint.core.texts import check_text, check_texts
 from subpoint.core.values import Frozen, Validated
-from subpoint.scene.view import Subject
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.schema import Field, fields_of, for_models, phrases, plain_schema
 from subpoint.tools.typed_values import read_field
@@ -60,6 +59,8 @@ class Tool:
     """The argument that a pinned gateway or satellite fills. Default: the first to name one."""
     for_users: tuple[str, Mapping[str, Any]] | None = None
     """The tool and the arguments that ask its question of a fleet that serves users."""
+    defaults: Callable[..., Mapping[str, Any]] | None = None
+    """From a `Context` and the given arguments: the values that the others take in this scene."""
     opposite: str = ""
     """The tool that takes its effect back. Words for that one never ask for this one."""
     present: Present | None = None
@@ -80,22 +81,6 @@ class Tool:
     @cached_property
     def fields(self) -> list[Field]:
         return fields_of(self._declared_schema)
-
-    def pins_for(
-        self, field: Field, pins: Sequence[Subject], given: Mapping[str, Any]
-    ) -> list[Subject]:
-        """Those that stand in for this argument. None does where its kind of subject is given."""
-
-        def fills(pin: Subject) -> bool:
-            kinds = {"gateway", "place"} if pin.kind == "gateway" else {"satellite", pin.kind}
-            takers = [f.name for f in self.fields if f.names in kinds]
-            if pin.kind == "constellation" and field.names == "satellite" and field.kind != "list":
-                return False
-            if self.pins is not None:
-                takers = [self.pins.get("gateway" if pin.kind == "gateway" else "satellite", "")]
-            return takers[:1] == [field.name] and not any(name in given for name in takers)
-
-        return list(filter(fills, pins))
 
     def check_texts(self, given: Mapping[str, Any]) -> None:
         """Refuse texts that could not be stored. Only documents may be longer than a name."""

@@ -154,6 +154,7 @@ ASSESS_CONJUNCTION = Analysis(
     ),
     examples=("What is the collision probability in this CDM?",),
     pins={},
+    window_covers="nothing",
     parameters=ConjunctionParameters,
     run=_assess,
     defaults=from_the_burn,

@@ -222,6 +222,7 @@ ORBIT_LIFETIME = Analysis(
     ),
     examples=("What is the orbit lifetime at 500 km altitude?", "When will Imager decay?"),
     pins={"satellite": "satellites"},
+    window_covers="nothing",
     parameters=LifetimeParameters,
     run=_orbit_lifetime,
     corrections=(

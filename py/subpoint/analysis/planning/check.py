@@ -184,6 +184,7 @@ CHECK_PLAN = Analysis(
     ),
     examples=("Does the committed plan still work?", "Which needs are at risk?"),
     pins={},
+    window_covers="nothing",
     parameters=PlanParameters,
     run=_check_plan,
     defaults=rest_of_the_plan,

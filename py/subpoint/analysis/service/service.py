@@ -335,7 +335,7 @@ SERVICE = Analysis(
         "carried traffic, internet access"
     ),
     examples=("What do our customers lose if Troll is down tonight?",),
-    pins={"gateway": "gateway"},
+    pins={},
     parameters=ServiceParameters,
     run=_service,
     corrections=(STATED_LINKS, STATED_CROSSLINKS),

@@ -1,6 +1,5 @@
 """`sweep`: the trade between designs, and its Pareto front."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,11 +7,11 @@ import numpy as np
 from pydantic import Field, JsonValue
 
 from subpoint.analysis.declaration import Analysis, Runtime
-from subpoint.analysis.phrases import window_text
 from subpoint.analysis.study import Study, Window
 from subpoint.analysis.sweep.constraints import Constraint
 from subpoint.analysis.sweep.designs import Design, DesignRanges, designs_of, starting_point
 from subpoint.analysis.sweep.evaluation import analysis_named, evaluate_designs
+from subpoint.analysis.sweep.window import long_enough_hours, too_short
 from subpoint.analysis.sweepable import SWEEPABLE
 from subpoint.core.arguments import argument
 from subpoint.core.constants import Flags, Floats, Indices
@@ -30,6 +29,7 @@ from subpoint.results.chart import Chart, Plot, Series, WorldMap, on_one_scale
 from subpoint.results.findings import Figure, Findings, Insight
 from subpoint.scene import edits
 from subpoint.scene.lookup import unknown_name
+from subpoint.scene.scene import Scene
 
 _MOST_MAPS = 6
 _MOST_OFFERS = 8
@@ -41,23 +41,6 @@ _USUAL_GOALS = {
     "find_passes": ("max pass_minutes",),
     "plan_contacts": ("max contact_min",),
 }
-LONG_ENOUGH_HOURS = {"revisit": 72} | dict.fromkeys(
-    (
-        "coverage",
-        "service",
-        "latency",
-        "find_passes",
-        "plan_contacts",
-        "gaps_and_use",
-        "data_budget",
-        "data_delivery",
-        "outage_impact",
-        "resilience",
-        "site_gateways",
-    ),
-    24,
-)
-"""Of the analyses whose figures depend on where the Earth has turned to."""
 _COSTS = ("min satellites", "min altitude_km", "max mask_deg")
 
 Goal = tuple[table.Column, int]
@@ -97,7 +80,14 @@ class _SweepOptions(Frozen):
 
 
 class SweepParameters(Window, _SweepOptions, DesignRanges, _SweptAnalysis):
-    hours: Hours = Field(6, gt=0)
+    hours: Hours = Field(24, gt=0, description="Left out, it is long enough for the analysis.")
+
+    def usual_hours(self, scene: Scene) -> float:
+        designs = designs_of(Study.of(scene, self, ECLIPSE_DAYS), self)
+        fewest = min(design.walker.satellites for design in designs)
+        altitude_km = min(design.walker.altitude_km for design in designs)
+        analysis = analysis_named(self.analysis)
+        return max(self.hours, long_enough_hours(analysis, self.arguments, fewest, altitude_km))
 
 
 async def _sweep(study: Study, parameters: SweepParameters, runtime: Runtime) -> Findings:
@@ -174,7 +164,7 @@ async def _sweep(study: Study, parameters: SweepParameters, runtime: Runtime) ->
                 else [Insight(title="Starting point", text=starting_point(study))]
             ),
         ],
-        warnings=[*_too_short(study, analysis.name, columns), *_warnings(designs, found)],
+        warnings=[*too_short(study, analysis.name, columns), *_warnings(designs, found)],
         details={"offers": _offers(study, [*dict.fromkeys([*filter(None, [smallest]), *front])])}
         | ({"smallest": smallest and smallest.name} if constraints else {}),
     )
@@ -191,24 +181,6 @@ def _verdict(constraints: Sequence[Constraint], smallest: Design | None, meets: 
         f"{smallest.name}, with {size}, is the smallest of the {meets.sum()} that "
         f"meet{'s' * int(meets.sum() == 1)} {wanted}. "
     )
-
-
-def _too_short(study: Study, analysis: str, columns: dict[str, table.Column]) -> list[str]:
-    """The Earth must turn under the orbits, and a longest gap must fit in the window thrice."""
-    if analysis not in LONG_ENOUGH_HOURS:
-        return []
-    gap = columns.get("longest_gap_min")
-    gap_h = float(np.nan_to_num(np.fmin.reduce(gap.values))) / 60 if gap else 0
-    # A point that no design ever sees has a gap as long as any window.
-    hours = max(24, 24 * math.ceil(3 * gap_h / 24) if gap_h < study.hours - 0.01 else 0)
-    if study.hours >= hours:
-        return []
-    return [
-        f"The window of {window_text(study)} is too short for these figures: another "
-        "design may win "
-        f"over a longer one. Run it again with {max(hours, LONG_ENOUGH_HOURS[analysis])} "
-        "hours or more."
-    ]
 
 
 def pareto_optimal(scores: Floats) -> Flags:

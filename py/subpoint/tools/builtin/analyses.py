@@ -9,8 +9,8 @@ from pydantic_core import to_jsonable_python
 
 from subpoint.analysis.catalogue import ANALYSES
 from subpoint.analysis.declaration import Analysis
+from subpoint.analysis.planning.parameters import PlanParameters
 from subpoint.analysis.run_time import Work, work_of
-from subpoint.analysis.study import Window
 from subpoint.core.arguments import argument
 from subpoint.core.times import is_dated, parse_time
 from subpoint.core.values import (
@@ -18,63 +18,25 @@ from subpoint.core.values import (
     Name,
     validated,
 )
-from subpoint.core.wording import listed
 from subpoint.gazetteer import CREDIT
 from subpoint.library.scenario import Scenario
 from subpoint.results.findings import PINS_TITLE, PLACES_TITLE, Insight
 from subpoint.scene.lookup import unknown_name
 from subpoint.scene.scene import Scene
+from subpoint.tools.builtin.planning.terms import RULES
 from subpoint.tools.builtin.source import Source
 from subpoint.tools.computing import COMPARISON, compute
 from subpoint.tools.context import Context
 from subpoint.tools.named_places import Reading, with_coordinates
 from subpoint.tools.outcome import Outcome
+from subpoint.tools.pins import with_pins
+from subpoint.tools.resolving import resolve
 from subpoint.tools.result_names import result_name
 from subpoint.tools.schema import phrases
 from subpoint.tools.sides import find_side, reference_to
 from subpoint.tools.tool import DECLARED, Tool, tool
 
 GROUP = "Analyses"
-
-
-def _with_pins(
-    context: Context, tool: Tool, given: Mapping[str, Any]
-) -> tuple[dict[str, Any], list[Insight]]:
-    """Pins stand in for subjects that are left out, and the card says so. [] asks for all."""
-    names = {pin: name for pin in context.caller.pins if (name := pin.name_in(context.scene))}
-    arguments = {name: value for name, value in given.items() if value is not None}
-    sentences = []
-    for field in tool.fields:
-        pins = tool.pins_for(field, list(names), arguments)
-        # One of several pins would be a guess, and a route needs both of its ends.
-        if pins and (
-            len(pins) > 1 if field.names == "place" else field.kind == "list" or len(pins) == 1
-        ):
-            arguments[field.name] = [pin.id for pin in pins] if field.kind == "list" else pins[0].id
-            pinned = listed([names.pop(pin) for pin in pins])
-            sentences.append(f"{pinned} stood in for “{field.label}”.")
-    if names:
-        sentences.append(f"{listed(list(names.values()))} did not narrow this analysis.")
-    return arguments, [Insight(title=PINS_TITLE, text=" ".join(sentences))] if sentences else []
-
-
-def _resolve(context: Context, name: str, given: Mapping[str, Any], scene: Scene) -> dict[str, Any]:
-    """With every default written out, so that none is needed to run it again."""
-    timed = ANALYSES[name].parameters.read_off_the_clock(scene)
-    taken = set(ANALYSES[name].parameters.model_fields)
-    defaults = scene.evaluation.model_dump(include=taken, exclude_defaults=True)
-    defaults |= dict.fromkeys(timed, context.clock)
-    parameters = DECLARED[name].parse(defaults | dict(given), clock=context.clock)
-    if of_the_scene := ANALYSES[name].defaults:
-        defaults |= of_the_scene(scene, given, parameters.start)
-        parameters = DECLARED[name].parse(defaults | dict(given), clock=context.clock)
-    resolved: dict[str, Any] = parameters.model_dump(mode="json")
-    if inner := ANALYSES.get(resolved.get("analysis", "")):
-        # A sweep sets the window and the subjects itself.
-        own = inner.parameters.model_fields.keys() - Window.model_fields.keys()
-        inner_defaults = inner.parameters.model_construct().model_dump(mode="json", include=own)
-        resolved["arguments"] = inner_defaults | resolved["arguments"]
-    return resolved
 
 
 async def _with_places(
@@ -94,7 +56,7 @@ async def _run(
     given: Mapping[str, Any],
     resolved: Mapping[str, Any],
     scenes: Sequence[Scene],
-    about_pins: Sequence[Insight],
+    about_pins: str,
     sides: Sequence[str] | None = None,
 ) -> Outcome:
     resolved, readings = await _with_places(context, name, resolved, scenes[0])
@@ -104,7 +66,9 @@ async def _run(
     arguments = to_jsonable_python(given)
     provenance = result.provenance.replace(arguments=arguments, sides=sides)
     title = await context.results.free_name(result_name(result, scenes[-1]))
-    insights = [*result.insights, *about_pins]
+    insights = list(result.insights)
+    if about_pins:
+        insights.append(Insight(title=PINS_TITLE, text=about_pins))
     if readings:
         said = " ".join([*dict.fromkeys(each.text for each in readings), CREDIT])
         insights.insert(0, Insight(title=PLACES_TITLE, text=said))
@@ -128,17 +92,27 @@ def _note_time(context: Context, given: Mapping[str, Any]) -> None:
 
 def as_tool(analysis: Analysis[Any]) -> Tool:
     async def run(context: Context, _: Any) -> Outcome:
-        given, about_pins = _with_pins(context, DECLARED[analysis.name], context.given)
+        given, about_pins = with_pins(
+            DECLARED[analysis.name], context.given, context.caller.pins, context.scene
+        )
         if attached := given.pop("attachment", None):
             given["text"] = Source(attachment=attached).content(context)
-        resolved = _resolve(context, analysis.name, given, context.scene)
+        resolved = resolve(analysis.name, given, [context.scene], context.clock)
         outcome = await _run(context, analysis.name, given, resolved, [context.scene], about_pins)
         _note_time(context, given)
         return outcome
 
+    def defaults(context: Context, given: Mapping[str, Any]) -> dict[str, Any]:
+        resolved = resolve(analysis.name, given, [context.scene], context.clock)
+        if not (issubclass(analysis.parameters, PlanParameters) and context.scene.plan):
+            return resolved
+        # A rule that a call leaves out is the committed plan's.
+        rules = context.scene.plan.model_dump(include={n for n in RULES if resolved.get(n) is None})
+        return resolved | rules
+
     async def trial(context: Context, given: Mapping[str, Any]) -> Work:
         scene, host = context.scene, context.host
-        resolved = _resolve(context, analysis.name, given, scene)
+        resolved = resolve(analysis.name, given, [scene], context.clock)
         resolved, _ = await _with_places(context, analysis.name, resolved, scene)
         await host.require(*analysis.packages)
         return work_of(analysis, scene, validated(analysis.parameters, resolved), host.runtime)
@@ -153,6 +127,7 @@ def as_tool(analysis: Analysis[Any]) -> Tool:
         synonyms=phrases(analysis.synonyms),
         examples=analysis.examples,
         pins=analysis.pins,
+        defaults=defaults,
         for_users=analysis.for_users,
         trial=trial,
     )
@@ -207,10 +182,12 @@ async def compare_scenarios(context: Context, args: CompareScenarios) -> Outcome
             clocks.append(state.clock)
             keys.append(side.id)
             labels[field] = reference_to(side) if typed == side.id else typed
-    given, about_pins = _with_pins(context, DECLARED[args.analysis], args.arguments)
+    given, about_pins = with_pins(
+        DECLARED[args.analysis], args.arguments, context.caller.pins, context.scene
+    )
     # Two saved scenarios are compared at the first one's clock, where their elements hold.
     start = {"start": clocks[0]} if all(clocks) else {}
-    arguments = _resolve(context, args.analysis, start | given, scenes[0])
+    arguments = resolve(args.analysis, start | given, scenes, context.clock)
     call = args.model_dump()
     resolved = call | labels | {"arguments": arguments}
     outcome = await _run(

@@ -1,9 +1,11 @@
 """The chart library: draw, save, run again, export."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError
+from subpoint.core.times import is_dated, parse_time
 from subpoint.core.values import (
     Frozen,
     Name,
@@ -119,7 +121,7 @@ class OneChart(Frozen):
 
 @tool(GROUP, "Rerun chart")
 async def rerun_chart(context: Context, args: OneChart) -> Outcome:
-    """Run a saved chart's analysis on the current scene, and show then and now side by side.
+    """Run a saved chart's analysis on the current scene from the clock, and show then and now side by side.
 
     Synonyms: rerun chart, refresh chart, update chart, chart again
     Examples: Run that chart again
@@ -137,8 +139,9 @@ async def rerun_chart(context: Context, args: OneChart) -> Outcome:
         references, recipe, remarks = _with_current_scene(sides, recipe)
         arguments |= dict(zip(("first", "second"), references, strict=True))
         warnings += remarks
-    outcome = await context.call(call.tool, arguments, pins=())
+    outcome = await context.call(call.tool, _from_the_clock(arguments, call.resolved), pins=())
     assert outcome.result
+    warnings += [*outcome.result.warnings, *outcome.warnings]
     if sides and name == then.chart.title:
         # The old title names a side that may have been renamed or replaced.
         name = (await _chart_of(context, outcome.result, recipe)).title
@@ -149,6 +152,25 @@ async def rerun_chart(context: Context, args: OneChart) -> Outcome:
         warnings=warnings,
         artifacts=[then.id, now.id],
     )
+
+
+def _from_the_clock(given: Mapping[str, Any], resolved: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the call without its dates, so that it starts at the clock.
+
+    The times of an outage that the call supposes keep their distance from the window's start.
+    """
+    arguments = dict(given)
+    if "first" in resolved and "arguments" in resolved:
+        inner = _from_the_clock(given.get("arguments", {}), resolved["arguments"])
+        return arguments | {"arguments": inner}
+    for name in ("start", "as_of"):
+        if is_dated(str(given.get(name))):
+            del arguments[name]
+    for name in ("down_from", "down_until", "notice"):
+        if is_dated(str(given.get(name))):
+            later = parse_time(resolved[name]) - parse_time(resolved["start"])
+            arguments[name] = f"{later.total_seconds():+.0f}s"
+    return arguments
 
 
 def _with_current_scene(

@@ -206,7 +206,9 @@ def _parameter_values(
         value = parameter.default if value in (None, "") else value
         if value is None:
             raise InputError(f"“{workflow.name}” needs a value for {parameter.name}.")
-        if parameter.kind == "time":
+        if value == "" and parameter.kind != "text":
+            value = None
+        elif parameter.kind == "time":
             value = iso(parse_time(str(value), context.clock))
         elif parameter.kind == "gateway" and isinstance(value, str):
             find_gateway(context.scene, value)

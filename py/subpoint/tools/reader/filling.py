@@ -10,8 +10,10 @@ from subpoint.core.times import iso
 from subpoint.core.units import converted, is_duration
 from subpoint.core.wording import listed
 from subpoint.scene.lookup import find_gateways
+from subpoint.tools.pins import pins_for
 from subpoint.tools.reader.mentions import Mention
 from subpoint.tools.reader.request import Clause
+from subpoint.tools.reader.subjects import points_at_something
 from subpoint.tools.reader.times import Span, span_of
 from subpoint.tools.reader.words import FILLERS, Word, stems_of
 from subpoint.tools.schema import Field
@@ -384,8 +386,14 @@ class Filling:
     def _fill_from_context(self) -> None:
         """Pins, the latest saved work, and stand-ins for what is required and was not said."""
         clause, scene = self.clause, self.clause.scene
+        # A pin never makes a change by itself: the request must point at it, as in "take it down".
+        subjects = clause.pins if not self.tool.edits or points_at_something(clause.rest) else ()
+        said = dict(self.arguments)
+        if self._unread("day", "time", "offset", "number") or points_at_something(clause.rest):
+            # The times are read after the pins, since some need a subject.
+            said |= {f.name: None for f in self.fields if f.needs and f.kind == "time"}
         for field in [f for f in self.fields if f.name not in self.arguments]:
-            pins = self.tool.pins_for(field, clause.pins, self.arguments)
+            pins = pins_for(self.tool, field, subjects, said, scene)
             for pin in pins if field.kind == "list" else pins[:1]:
                 name = pin.name_in(scene) or ""
                 self._put(field, pin.id if pin.kind == "satellite" else name, name)

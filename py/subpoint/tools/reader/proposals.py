@@ -11,6 +11,7 @@ from subpoint.core.errors import InputError
 from subpoint.core.times import iso, parse_time, readable
 from subpoint.core.wording import listed, shortened
 from subpoint.scene.users import seems_to_serve_users, serves_users
+from subpoint.scene.view import Subject
 from subpoint.tools.context import Context
 from subpoint.tools.reader.filling import Filling
 from subpoint.tools.reader.mentions import Mention
@@ -91,15 +92,23 @@ def _for_users(context: Context, proposal: Proposal, text: str) -> Proposal | No
     )
 
 
+async def open_pins(context: Context, text: str) -> Sequence[Subject]:
+    """Return the caller's pins that this message leaves room for."""
+    return (await _read(context, text[:LONGEST_REQUEST]))[1].pins if context.caller.pins else ()
+
+
+async def _read(context: Context, text: str) -> tuple[Ranker, Clause]:
+    tools = context.workbench.tools(context.caller)
+    ranker = ranker_for(tuple(name for name, tool in tools.items() if tool.synonyms))
+    plain = " ".join(text.replace("\0", "").split())
+    return ranker, await read_request(context, plain, ranker.vocabulary)
+
+
 async def propose(context: Context, text: str) -> list[Proposal]:
     """Best first. After one that has problems, none follows that could be run in its place."""
     if len(text) > LONGEST_REQUEST:
         return []
-    tools = context.workbench.tools(context.caller)
-    ranker = ranker_for(tuple(name for name, tool in tools.items() if tool.synonyms))
-    request = await read_request(
-        context, " ".join(text.replace("\0", "").split()), ranker.vocabulary
-    )
+    ranker, request = await _read(context, text)
     readings = _readings(ranker, request)
     found: dict[str, Proposal] = {}
     for_users: list[Proposal] = []
@@ -170,7 +179,7 @@ async def _proposal(context: Context, fillings: list[Filling]) -> Proposal:
             if filling is not fillings[-1] or calls:
                 continue
             problems.append(f"That is so already: {standing}.")
-        arguments = filling.arguments | _window_around(context, filling, spans)
+        arguments = filling.arguments | _start_of_the_window(context, filling, spans)
         calls.append(ProposedCall(tool, arguments, filling.shown))
         for name, value in filling.further_subjects:
             calls.append(
@@ -241,18 +250,16 @@ def _why_unread(mention: Mention, tool: Tool) -> str:
     return f"“{shortened(typed)}” has no place in it."
 
 
-def _window_around(context: Context, filling: Filling, spans: Sequence[Span]) -> dict[str, Any]:
-    """An analysis must reach the outage that it is asked about, or it would find nothing lost."""
+def _start_of_the_window(
+    context: Context, filling: Filling, spans: Sequence[Span]
+) -> dict[str, Any]:
+    """Return a start at the times that a request names, if they are past or far from the clock."""
     if filling.tool.group != "Analyses" or not spans or {"start", "hours"} & set(filling.arguments):
         return {}
     first = min(each.start or context.clock for each in spans)
-    last = max(each.end or (each.start or context.clock) + timedelta(hours=6) for each in spans)
-    if context.clock <= last <= context.clock + timedelta(hours=context.scene.evaluation.hours):
-        return {}
-    is_near = context.clock <= first and last <= context.clock + _NEAR_THE_CLOCK
-    start = context.clock if is_near else first
-    hours = max(24, math.ceil((last - start) / timedelta(hours=1)))
-    return {"hours": hours} | ({} if is_near else {"start": iso(start)})
+    last = max(each.end or each.start or context.clock for each in spans)
+    is_near = context.clock <= last and first <= context.clock + _NEAR_THE_CLOCK
+    return {} if is_near else {"start": iso(first)}
 
 
 async def _refusals(context: Context, calls: Sequence[ProposedCall]) -> list[str]:

@@ -16,6 +16,7 @@ from subpoint.tools.context import Context
 from subpoint.tools.reader.mentions import Mention, Scanner, scan_numbers, scan_points, scan_titles
 from subpoint.tools.reader.names import NamedThing, NameIndex, scan_names, scan_unknown_names
 from subpoint.tools.reader.places import scan_with_places
+from subpoint.tools.reader.subjects import open_subjects
 from subpoint.tools.reader.times import scan_times
 from subpoint.tools.reader.words import Word, respelt, words_of
 from subpoint.tools.templates import templates
@@ -35,7 +36,6 @@ _STATEMENT = re.compile(
     r"[^\w\0]*(?:\w+ ){0,2}\0+(?: \w+)? (?:is|are|has|have|needs?|costs?|can only|went)\b",
     re.IGNORECASE,
 )
-_PRONOUNS = {"it", "its", "this", "that", "them", "thes", "here", "there", "select"}
 _PLANS = ("plan_contacts", "outage_impact")
 
 
@@ -54,7 +54,7 @@ class Clause:
     clock: datetime
     scene: Scene
     pins: Sequence[Subject]
-    """The pins or, for "it" and the like, the selection."""
+    """The pins that the request leaves room for or, for "it" and the like, the selection."""
     latest: dict[str, Entry]
     """The saved work that "the report" or "that" would mean, by kind."""
     columns: Mapping[str, str]
@@ -116,10 +116,10 @@ async def read_request(context: Context, text: str, vocabulary: Collection[str])
     scan_numbers(scanner)
     scan_unknown_names(scanner, vocabulary)
     words = [respelt(each, vocabulary) for each in words_of(scanner.rest) if each.stem != "s"]
-    has_pronoun = any(word.stem in _PRONOUNS for word in words)
-    pins = [each for each in context.caller.pins if each.name_in(scene)]
     mentions = sorted(scanner.mentions, key=lambda each: each.start)
-    subjects = pins or (context.view.selection if has_pronoun else ())
+    subjects = open_subjects(
+        scanner.rest, mentions, context.caller.pins, context.view.selection, scene
+    )
     return Clause(
         text,
         scanner.rest,

@@ -12,7 +12,7 @@ from subpoint.tools.sides import arguments_now
 from subpoint.tools.tool import Tool
 from subpoint.views.captions import in_words
 from subpoint.views.forms.choices import offered_for
-from subpoint.views.forms.layout import control_for, sections_of
+from subpoint.views.forms.layout import Control, control_for, sections_of
 from subpoint.views.forms.refusals import placed
 from subpoint.views.forms.run_time import stop_timing, time_form
 from subpoint.views.forms.texts import as_typed, fields_for, present_values, read_form
@@ -67,11 +67,56 @@ async def run_again(page: Page, result: str) -> None:
 @action
 async def reopen_form(page: Page, tool: str, focus: str, values: dict[str, str]) -> None:
     """After a choice that other fields depend on. What the form itself filled in is read anew."""
-    declared, start = page.workbench.tool(tool), page.held.get("form start", {}).get(tool, {})
-    if declared.present:
-        needed = {field.name for field in declared.fields if field.required}
-        values = {n: text for n, text in values.items() if n in needed or text != start.get(n)}
-    await open_form(page, tool, values, focus, page.held.get("form offered by", 0))
+    chosen = _own_values(page, page.workbench.tool(tool), values)
+    await open_form(page, tool, chosen, focus, page.held.get("form offered by", 0))
+
+
+@action
+async def follow_form(page: Page, tool: str, values: dict[str, str]) -> dict[str, Any]:
+    """Return what the untouched fields must show, now that another has been edited.
+
+    They show the present values of the thing that the form names, and the defaults of its call.
+    """
+    declared = page.workbench.tool(tool)
+    chosen = _own_values(page, declared, values)
+    fields = fields_for(page.workbench, declared, chosen)
+    controls, _ = await _controls(page, fields, chosen, tool)
+    return {
+        control.name: {
+            "value": control.value,
+            "placeholder": dict(control.choices).get("", control.placeholder),
+        }
+        for control in controls
+        if control.name not in chosen
+    }
+
+
+def _own_values(page: Page, tool: Tool, values: Mapping[str, str]) -> dict[str, str]:
+    """Return those that the user gave, as against those that the form filled in."""
+    start = page.held.get("form start", {}).get(tool.name, {})
+    needed = {field.name for field in tool.fields if field.required}
+    return {
+        name: text for name, text in values.items() if name in needed or text != start.get(name)
+    }
+
+
+async def _controls(
+    page: Page, fields: Sequence[Field], values: Mapping[str, Any], tool: str
+) -> tuple[list[Control], dict[str, str]]:
+    """Return the form's controls and their texts, and note what it filled in by itself."""
+    scene = page.workbench.scene
+    present = present_values(scene, TOOLS.get(tool), values)
+    typed = {field.name: as_typed(field, present | dict(values), scene) for field in fields}
+    page.held["form start"] = {tool: {f.name: as_typed(f, present, scene) for f in fields}}
+    controls = []
+    for field in fields:
+        offered = await offered_for(page.workbench, field, typed)
+        options = [value for value, _ in offered.choices] if offered.is_complete else field.choices
+        # A menu shows its first option unless it is told another.
+        if options and not typed[field.name]:
+            typed[field.name] = options[0] if field.required else field.default or ""
+        controls.append(control_for(field, typed[field.name], offered, fields))
+    return controls, typed
 
 
 async def show_form(
@@ -85,18 +130,8 @@ async def show_form(
     **wording: Any,
 ) -> None:
     """`wording` is the `title`, `description`, `verb` and `submit` of the template."""
-    scene, declared = page.workbench.scene, TOOLS.get(tool)
-    present = present_values(scene, declared, values)
-    typed = {field.name: as_typed(field, present | dict(values), scene) for field in fields}
-    page.held["form start"] = {tool: {f.name: as_typed(f, present, scene) for f in fields}}
-    controls = []
-    for field in fields:
-        offered = await offered_for(page.workbench, field, typed)
-        options = [value for value, _ in offered.choices] if offered.is_complete else field.choices
-        # A menu shows its first option unless it is told another.
-        if options and not typed[field.name]:
-            typed[field.name] = options[0] if field.required else field.default or ""
-        controls.append(control_for(field, typed[field.name], offered, fields))
+    declared = TOOLS.get(tool)
+    controls, typed = await _controls(page, fields, values, tool)
     sections = sections_of(controls)
     shown = [each for section in sections for each in section.controls if each.kind != "hidden"]
     # A form that was opened for one gateway or satellite begins after it.
@@ -114,6 +149,7 @@ async def show_form(
         reading=reading,
         has_times=any(each.is_time for each in controls),
         is_timed=is_timed,
+        follows=bool(declared and (declared.present or declared.group == "Analyses")),
         **wording,
     )
     if is_timed:

@@ -6,13 +6,14 @@ names like `arguments.hours`.
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from subpoint.core.errors import InputError
 from subpoint.scene.scene import Scene
+from subpoint.tools.caller import Caller
 from subpoint.tools.commands import read_typed
 from subpoint.tools.schema import Field
 from subpoint.tools.tool import Tool
@@ -27,18 +28,49 @@ def fields_for(workbench: Workbench, tool: Tool, values: Mapping[str, Any]) -> l
     fields = [field for field in tool.fields if field.control != "none"]
     # The choice of table decides which columns the later fields offer.
     fields.sort(key=lambda field: (field.names != "result", field.names != "table"))
+    fields = _with_defaults(workbench, tool, fields, values)
     if inner := _inner_tool(workbench, tool, values):
         taken = {field.name for field in tool.fields}
         its = [f for f in inner.fields if f.name not in taken and f.control != "none"]
+        # A sweep resolves its analysis's arguments itself.
+        if not tool.defaults:
+            typed = {n.removeprefix(_INNER): v for n, v in values.items() if n.startswith(_INNER)}
+            its = _with_defaults(workbench, inner, its, {**values.get("arguments", {}), **typed})
         fields += [replace(field, name=_INNER + field.name) for field in its]
-    if tool.group != "Analyses" or tool.name == "compare_scenarios":
-        return fields
-    # The scene's own defaults show as placeholders, so that an empty field means what it shows.
-    usual = workbench.scene.evaluation.model_dump(exclude_defaults=True)
-    return [
-        replace(f, otherwise=f"{usual[f.name]:g}") if f.name in usual and f.default is None else f
-        for f in fields
-    ]
+    return fields
+
+
+def _defaults(workbench: Workbench, tool: Tool, values: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Return what the tool would take for each argument now, or nothing while one is faulty."""
+    names = {field.name for field in tool.fields}
+    given = {name: value for name, value in values.items() if name in names and value != ""}
+    with suppress(InputError):
+        if tool.defaults:
+            arguments = read_typed(tool, given, workbench.scene)
+            return tool.defaults(workbench.context(Caller()), arguments)
+    return {}
+
+
+def _with_defaults(
+    workbench: Workbench, tool: Tool, fields: Sequence[Field], values: Mapping[str, Any]
+) -> list[Field]:
+    """Return the fields with this scene's defaults, so that each means what it shows."""
+    usual = _defaults(workbench, tool, values)
+
+    def shown(field: Field) -> Field:
+        value = usual.get(field.name)
+        if value is None or values.get(field.name) not in (None, ""):
+            return field
+        if field.kind == "list" and value and field.default is None:
+            return replace(field, otherwise=f"{len(value):,} of them")
+        if field.kind not in ("number", "choice", "flag"):
+            return field
+        if field.default is not None:
+            return replace(field, default=value)
+        text = f"{value:g}" if field.kind == "number" else str(value).lower()
+        return replace(field, otherwise=text)
+
+    return list(map(shown, fields))
 
 
 def present_values(scene: Scene, tool: Tool | None, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -110,11 +142,23 @@ def read_form(
             for name, text in typed.items()
             if name.startswith(_INNER) and text != start.get(name)
         }
+        shown = {name.removeprefix(_INNER): typed[name] for name in typed.keys() - own.keys()}
+        its |= _menus_to_send(workbench, inner, its, shown)
         own["arguments"] = read_typed(inner, its, workbench.scene) or ""
+    own |= _menus_to_send(workbench, tool, own, typed)
     arguments = read_typed(tool, own, workbench.scene)
     if _UNSET in emptied:
         emptied[_UNSET] += arguments.get(_UNSET, [])
     return arguments | emptied
+
+
+def _menus_to_send(
+    workbench: Workbench, tool: Tool, sent: Mapping[str, Any], shown: Mapping[str, str]
+) -> dict[str, str]:
+    """Return the choices that the form shows and that the tool would not take by itself."""
+    usual = _defaults(workbench, tool, sent)
+    menus = (field.name for field in tool.fields if field.kind == "choice" and field.name in usual)
+    return {name: shown[name] for name in menus if shown.get(name) not in (None, "", usual[name])}
 
 
 def _pairs(field: Field, text: str) -> list[tuple[float, float]]:
