@@ -39,6 +39,7 @@ class Instant:
         gateway_is_down = np.array(free) == 0
         site, satellite, elevation_deg = study.sites.in_view(teme_to_ecef(position_km, time_s))
         works = ~gateway_is_down[site] & ~satellite_is_down[satellite]
+        works &= study.may_use(satellite, site)
         site, satellite, elevation_deg = site[works], satellite[works], elevation_deg[works]
         links: dict[int, int] = {}
         unlinked = sum(free)

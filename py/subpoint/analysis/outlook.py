@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from subpoint.analysis.live import Instant
-from subpoint.analysis.passes.usable import cut_by_outages
+from subpoint.analysis.passes.usable import cut_by_outages, permitted
 from subpoint.analysis.study import Study
 from subpoint.core.constants import Floats, Indices
 from subpoint.core.intervals import Interval, without
@@ -59,7 +59,7 @@ async def outlooks(
 
 async def _passes(study: Study, progress: Progress, indices: Indices | None = None) -> Passes:
     search = study.motion, study.sites, study.start_s, study.end_s
-    passes = await search_passes(*search, progress, indices)
+    passes = permitted(study, await search_passes(*search, progress, indices))
     is_hit, remains = await cut_by_outages(study, passes, progress)
     passes = Passes.join([passes.take(~is_hit), remains])
     return passes.take(np.lexsort((passes.site, passes.satellite, passes.aos_s)))

@@ -106,7 +106,13 @@ def as_gateways(scene: Scene, typed: Sequence[str]) -> tuple[Scene, list[str]]:
         except InputError as error:
             new.append(_from_coordinates(text, error))
     known, scene = len(scene.gateways), add_gateways(scene, new) if new else scene
-    return scene, [*ids, *(each.id for each in scene.gateways[known:])]
+    added = [each.id for each in scene.gateways[known:]]
+    # A constellation's limit is among the operator's gateways, and bars it from no other place.
+    opened = [
+        each if each.gateways is None else each.replace(gateways=[*each.gateways, *added])
+        for each in scene.constellations
+    ]
+    return scene.replace(constellations=opened) if added else scene, [*ids, *added]
 
 
 def find_places(study: Study, typed: Sequence[str], mask_deg: float | None = None) -> list[Gateway]:

@@ -69,6 +69,9 @@ def _run(session: Session, what: Tool | Workflow, options: argparse.Namespace) -
         )
     name = what.id
     if what not in templates():
+        # A scene that the command names is the one that is meant, whatever the file brings.
+        if options.scenario or options.preset or options.elements or options.gateways:
+            what = what.replace(scene_hash=None)
         name = session.call("import_workflow", text=what.model_dump_json())["id"]
     if options.batch:
         return session.batch(name, rows)

@@ -5,7 +5,7 @@ from typing import Any
 
 from subpoint.cli.files import naming, read_text
 from subpoint.library.records import restore
-from subpoint.library.workflow import Parameter, Workflow
+from subpoint.library.workflow import Parameter, Workflow, WorkflowFile
 from subpoint.scene.lookup import folded, unknown_name
 from subpoint.tools.registry import TOOLS
 from subpoint.tools.templates import templates
@@ -25,7 +25,7 @@ def find(typed: str) -> Tool | Workflow:
             return template
     if Path(typed).suffix:
         with naming(Path(typed)):
-            return restore(Workflow, read_text(Path(typed)))
+            return restore(WorkflowFile, read_text(Path(typed)))
     raise unknown_name("tool or workflow", typed, [*tools(), *(each.id for each in templates())])
 
 

@@ -10,6 +10,7 @@ from pydantic import Field, JsonValue, model_validator
 from subpoint.core.values import Frozen
 from subpoint.library.artifact import Artifact, Kind
 from subpoint.library.records import MIGRATIONS
+from subpoint.library.scenes import FileWithScenes
 from subpoint.library.stored_calls import lifted_arguments
 
 ParameterKind = Literal["text", "number", "time", "flag", "gateway", "satellite"]
@@ -46,6 +47,8 @@ class Workflow(Artifact):
     format: Literal["subpoint.workflow"] = "subpoint.workflow"
     version: int = 2
     description: str = ""
+    scene_hash: str | None = Field(None, description="Of the scene that a recording began from.")
+    keeps_changes: bool = Field(False, description="A run's changes go to the live scene.")
     parameters: tuple[Parameter, ...] = ()
     steps: tuple[WorkflowStep, ...] = Field(min_length=1, max_length=100)
 
@@ -70,6 +73,16 @@ class Workflow(Artifact):
     def gist(self) -> str:
         return self.description or " → ".join(step.tool for step in self.steps)
 
+    def scene_hashes(self) -> list[str]:
+        return [self.scene_hash] if self.scene_hash else []
+
+
+class WorkflowFile(Workflow, FileWithScenes):
+    """An exported workflow, which brings the scene that it began from."""
+
+    def without_scenes(self) -> Workflow:
+        return Workflow(**{name: getattr(self, name) for name in Workflow.model_fields})
+
 
 def _with_todays_calls(record: dict[str, Any]) -> dict[str, Any]:
     steps = [
@@ -78,7 +91,9 @@ def _with_todays_calls(record: dict[str, Any]) -> dict[str, Any]:
         else step
         for step in record["steps"]
     ]
-    return record | {"steps": steps}
+    # Version 1 ran on the live scene. One that commits a plan would be of no use on a copy.
+    commits = any(isinstance(step, dict) and step.get("tool") == "commit_plan" for step in steps)
+    return record | {"steps": steps, "keeps_changes": commits}
 
 
 MIGRATIONS["subpoint.workflow", 1] = _with_todays_calls

@@ -144,7 +144,17 @@ def next_free_id(scene: Scene) -> int:
     return max([*used, FIRST_DESIGNED_ID - 1]) + 1
 
 
+def twin_of(scene: Scene, mutation: Mutation) -> Mutation | None:
+    """Return the scene's what-if that does just the same, if it has one."""
+    wording = {"id", "label"}
+    wanted = mutation.model_dump(exclude=wording)
+    return next((m for m in scene.mutations if m.model_dump(exclude=wording) == wanted), None)
+
+
 def add_mutation(scene: Scene, mutation: Mutation) -> Scene:
+    """Append it with a new id, unless the scene has the same what-if already."""
+    if twin_of(scene, mutation):
+        return scene
     new_id = _first_free("w", {each.id for each in scene.mutations})
     return scene.replace(mutations=(*scene.mutations, mutation.replace(id=new_id)))
 

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from subpoint.core.constants import DAY_S, Indices
+from subpoint.core.constants import DAY_S, Flags, Indices
 from subpoint.core.intervals import Interval
 from subpoint.core.limits import ANALYSIS_DAYS
 from subpoint.core.progress import Progress
@@ -87,6 +87,16 @@ class Scope:
     @property
     def gateway_labels(self) -> list[str]:
         return [self.scene.gateway_labels[gateway.id] for gateway in self.gateways]
+
+    def may_use(self, satellite: Indices, site: Indices) -> Flags:
+        """Return for each pair whether the satellite's constellation may use that gateway."""
+        limits = [each.gateways for each in self.scene.constellations]
+        if all(only is None for only in limits):
+            return np.ones(len(satellite), bool)
+        allowed = np.array(
+            [[only is None or g.id in only for g in self.gateways] for only in limits], bool
+        )
+        return np.asarray(allowed[self.constellation_of[satellite], site])
 
     @cached_property
     def sites(self) -> Sites:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from subpoint.core.errors import SubpointError
 from subpoint.core.progress import Progress
 from subpoint.scene.view import Subject
-from subpoint.tools.history import UndoGroup
 
 
 class DeclinedError(SubpointError):
@@ -23,7 +22,6 @@ class Caller:
     attachments: Mapping[str, str] = field(default_factory=dict)
     progress: Progress = field(default_factory=Progress)
     in_workflow: bool = False
-    undo_group: UndoGroup | None = None
     by_id: bool = False
     """Of a button, whose ids are not to be taken for names."""
     save: Callable[[str, str, AsyncIterator[str]], Awaitable[None]] | None = None

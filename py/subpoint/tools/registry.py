@@ -42,6 +42,7 @@ _MODULES = (
     "report_files",
     "charts",
     "workflows",
+    "workflow_runs",
     "library_search",
     "library",
     "notes",
@@ -57,6 +58,7 @@ _WITH_ENGINES = (
     "radio_imports",
     "service_terms",
     "workflows",
+    "workflow_runs",
     "interpretation",
 )
 

@@ -19,7 +19,7 @@ _BECOME_PARAMETERS = ("gateway", "satellite", "start", "hours", "mask_deg")
 
 
 def as_workflow(recording: Recording) -> Workflow:
-    """Run with its defaults on the scene that it began from, it gives the same numbers."""
+    """Return a workflow that gives the same numbers when it is run with its defaults."""
     if not recording.calls:
         raise InputError(
             "Nothing has been done to this scene yet to make a workflow of. Run an analysis first."
@@ -28,6 +28,7 @@ def as_workflow(recording: Recording) -> Workflow:
     parameters: dict[str, Parameter] = {}
     links: dict[str, str] = {}
     clock: datetime | None = None
+    start = recording.calls[0].scene
     for call in recording.calls:
         fields = TOOLS[call.tool].fields
         reads_clock = any(each.kind == "time" or each.name == "analysis" for each in fields)
@@ -44,14 +45,21 @@ def as_workflow(recording: Recording) -> Workflow:
         for field in fields:
             value = arguments.get(field.name)
             if field.name in _BECOME_PARAMETERS and isinstance(value, str | int | float):
-                parameter = parameter_for(field.name, field.kind, value)
-                if _holds_from_the_start(parameter, recording.calls[0].scene) and (
-                    parameters.setdefault(field.name, parameter) == parameter
-                ):
-                    arguments[field.name] = f"${field.name}"
+                # An outage's hours and a window's are two things, even where they are equal.
+                names = field.name, f"{call.tool}_{field.name}", f"{field.name}_{len(steps) + 1}"
+                name = next(each for each in names if each not in parameters)
+                parameter = parameter_for(field.name, field.kind, value).replace(name=name)
+                if _holds_from_the_start(parameter, start):
+                    parameters[name], arguments[field.name] = parameter, f"${name}"
         steps.append(WorkflowStep(tool=call.tool, arguments=arguments))
         links |= {key: f"${len(steps)}.{path}" for key, path in call.made.items()}
-    return Workflow(id="", name="My workflow", parameters=(*parameters.values(),), steps=(*steps,))
+    return Workflow(
+        id="",
+        name="My workflow",
+        scene_hash=start.hash,
+        parameters=(*parameters.values(),),
+        steps=(*steps,),
+    )
 
 
 def _linked(value: Any, links: Mapping[str, str]) -> Any:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from subpoint.core.errors import InputError, StorageError, SubpointError
 from subpoint.core.progress import Progress
-from subpoint.library.artifact import kind_of_id
+from subpoint.library.artifact import Entry, kind_of_id
 from subpoint.library.library import Library
 from subpoint.library.records import DamagedError
 from subpoint.library.result import Result, StoredTable
@@ -45,6 +45,8 @@ class Results:
         self._library = library
         self._recent: OrderedDict[str, _InMemory] = OrderedDict()
         self._unsaved: dict[str, _InMemory] = {}
+        self.made_here: list[str] = []
+        """The ids of the results that this tab has computed in this visit, oldest first."""
 
     async def capture(
         self, result: Result, tables: Sequence[Table], scenes: Sequence[Scene], progress: Progress
@@ -52,6 +54,7 @@ class Results:
         """As it is stored, with a warning if it could not be. It can then still be read."""
         held = await _with_every_row(result, tables, scenes, progress)
         self._remember(held)
+        self.made_here.append(result.id)
         try:
             await self._save(held)
         except StorageError as error:
@@ -103,11 +106,21 @@ class Results:
         return result
 
     async def id_if_latest(self, typed: str) -> str:
-        """`latest` stands for the newest result, for a call that is written before it exists."""
+        """Return the id of this tab's newest result for `latest`, and any other name as it is."""
         if typed != LATEST or await self._library.named("result", typed):
             return typed
-        saved = (await self._library.listing("result")).entries
-        return next(reversed(self._unsaved), saved[0].id if saved else typed)
+        saved = {entry.id for entry in await self.own_entries()}
+        for result_id in reversed(self.made_here):
+            if result_id in saved or result_id in self._unsaved:
+                return result_id
+        raise InputError(
+            "There is no result yet in this tab. Run an analysis, or name a saved result by its id."
+        )
+
+    async def own_entries(self) -> list[Entry]:
+        """Return the library's entries of the results that this tab has computed, newest first."""
+        saved = {entry.id: entry for entry in (await self._library.listing("result")).entries}
+        return [saved[each] for each in reversed(self.made_here) if each in saved]
 
     def forget(self, result_id: str | None = None) -> None:
         """After a rename or a delete. With no id, all that are saved."""

@@ -3,9 +3,10 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from copy import copy
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from subpoint.core.errors import InputError
 from subpoint.core.texts import check_texts
@@ -47,6 +48,10 @@ class WorkbenchState(ABC):
         self.analysed_at: datetime | None = None
         """The time that the last analysis used, until the clock is set or paused."""
         self.recording = Recording()
+        self.recorded_from: dict[str, Scene] = {}
+        """By hash, the scenes at which the workflows of this visit's recordings begin."""
+        self.workflow_runs: list[tuple[Scene, Outcome]] = []
+        """For each run of a workflow: the live scene of that time, and the change that keeps it."""
         self.removed_blocks: dict[str, list[RemovedBlock]] = {}
         """By report, for undo. They last for the visit."""
         self.open_artifact: tuple[Kind, str, str] | None = None
@@ -63,6 +68,15 @@ class WorkbenchState(ABC):
         from subpoint.tools.results import Results
 
         return Results(self.host, self.library)
+
+    def copy_with(self, scene: Scene, clock: datetime) -> Self:
+        """Return a workbench with a scene and a paused clock of its own, over the same library."""
+        other = copy(self)
+        other.results, other.scene = self.results, scene
+        other.view = self.view.with_clock(self.view.clock.paused_at(clock))
+        other.history, other.recording, other.analysed_at = History(), Recording(), None
+        other.on_change, other._scene_turn = lambda: None, asyncio.Lock()
+        return other
 
     @property
     def clock(self) -> datetime:

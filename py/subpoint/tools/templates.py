@@ -28,6 +28,7 @@ def _template(
         description=description,
         parameters=tuple(parameters),
         steps=steps,
+        keeps_changes=any(step.tool == "commit_plan" for step in steps),
     )
 
 
@@ -93,7 +94,7 @@ def templates() -> list[Workflow]:
         ),
         _template(
             "Tomorrow's plan",
-            "Plan around what is committed, commit the result, and check its gaps.",
+            "Plan around what is committed, commit the result to the live scene, and check its gaps.",
             [_START, _HOURS],
             WorkflowStep(tool="plan_contacts", arguments=dict(_WINDOW)),
             WorkflowStep(tool="commit_plan", arguments={"result": "$1.id"}),
@@ -101,8 +102,8 @@ def templates() -> list[Workflow]:
         ),
         _template(
             "Morning re-plan",
-            "Take fresh elements, check and extend the committed plan, commit it, and write the "
-            "changes for the providers and the scenario for tomorrow.",
+            "Take fresh elements, check and extend the committed plan, commit it to the live "
+            "scene, and write the changes for the providers and the scenario for tomorrow.",
             [
                 Parameter(name="elements", default=""),
                 _START,

@@ -49,7 +49,8 @@ class Workbench(WorkbenchState):
                 if not tool.edits:
                     break
                 outcome = await tool.run(context, args)
-                lost = self.saved.imports_lost(self.scene, outcome.scene) if caller.model else []
+                is_live = caller.model and not caller.in_workflow
+                lost = self.saved.imports_lost(self.scene, outcome.scene) if is_live else []
                 if approved.issuperset(lost):
                     recording = recorded(self.recording, tool, context, outcome)
                     self._apply(outcome, recording, caller)
@@ -68,14 +69,12 @@ class Workbench(WorkbenchState):
 
     def _apply(self, outcome: Outcome, recording: Recording, caller: Caller) -> None:
         scene, view = outcome.scene or self.scene, outcome.view or self.view
-        group = caller.undo_group
         if outcome.history:
             self.history = outcome.history
-        elif scene is not self.scene or ((caller.model or group) and view != self.view):
+        elif scene is not self.scene or (caller.model and view != self.view):
             view_before = {name: old for name, old in self.view if getattr(view, name) != old}
-            label = group.label if group else outcome.message
             checkpoint = Checkpoint(
-                label, self.scene, view_before, self.scenario_id, self.recording, group
+                outcome.message, self.scene, view_before, self.scenario_id, self.recording
             )
             self.history = self.history.after(checkpoint)
         if outcome.scenario_id is not None:

@@ -67,11 +67,8 @@ async def paint_transcript(page: Page) -> None:
 
 
 def _is_undone_by(entry: TranscriptEntry, checkpoint: Checkpoint) -> bool:
-    if not isinstance(entry, Step):
-        return False
-    # A workflow's message may go on to say what it exported.
-    is_its_run = checkpoint.group and entry.message.startswith(checkpoint.label.removesuffix("."))
-    return bool(is_its_run) or entry.message == checkpoint.label
+    # A workflow's message goes on to say what it exported.
+    return isinstance(entry, Step) and entry.message.startswith(checkpoint.label)
 
 
 def _open_offers(page: Page, entry: TranscriptEntry) -> list[Offer]:

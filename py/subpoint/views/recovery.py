@@ -76,6 +76,8 @@ async def revive(page: Page, kept: dict[str, bytes], reason: str) -> None:
         elif isinstance(entry, Notice):
             entry.offers_scene = False
         chat.transcript.put_back(entry)
+        if isinstance(entry, Step) and entry.result_id and entry.tool != "read_result":
+            workbench.results.made_here.append(entry.result_id)
     notice = Notice(
         text=f"Python stopped ({reason}) and was restarted. Saved work is whole.", tone="bug"
     )

@@ -113,8 +113,6 @@ def _comparable(results: list[Result]) -> list[list[Chart]]:
 @action
 async def open_wide(page: Page, result: str = LATEST, table: str | None = None) -> None:
     """With `table`, as the card shows that."""
-    if result == LATEST and await page.workbench.results.id_if_latest(result) == LATEST:
-        raise InputError("There is no result yet. Choose Analyse, or an example.")
     found = await page.workbench.results.get(result)
     if table:
         as_on_card = replace(view_of(page, found.id, CARD), offset=0, followed=None)

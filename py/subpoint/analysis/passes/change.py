@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from subpoint.analysis.passes.usable import permitted
 from subpoint.analysis.study import Study
 from subpoint.core.arrays import int64s
 from subpoint.core.constants import Flags, Floats, Indices, Int64s
@@ -68,7 +69,8 @@ async def change_from_baseline(
                 np.flatnonzero(satellites),
             )
             site = site_of[sites][found.site]
-            old.append(replace(found, satellite=satellite_of[found.satellite], site=site))
+            found = replace(found, satellite=satellite_of[found.satellite], site=site)
+            old.append(permitted(study, found))
 
     before, after = Passes.join(old), Passes.join([geometric.take(~is_shared & ~is_hit), remains])
     before, after = (each.take(is_listed(each, min_peak_deg)) for each in (before, after))

@@ -29,11 +29,20 @@ async def less_outages(study: Study, passes: Passes, progress: Progress) -> Pass
 
 
 async def geometric_passes(study: Study, progress: Progress) -> Passes:
-    """Outages aside. A search that would pass the row limit is refused before it starts."""
+    """Return the passes over the gateways that each satellite may use, outages aside.
+
+    A search that would pass the row limit is refused before it starts.
+    """
     search = study.motion, study.sites, study.start_s, study.end_s
     await progress.advance(0)
     refuse_past_row_limit(estimate_pass_count(*search), "passes")
-    return await kept_passes(*search, progress)
+    return permitted(study, await kept_passes(*search, progress))
+
+
+def permitted(study: Study, passes: Passes) -> Passes:
+    """Return those over the gateways that their satellites' constellations are limited to."""
+    is_allowed = study.may_use(passes.satellite, passes.site)
+    return passes if is_allowed.all() else passes.take(is_allowed)
 
 
 async def cut_by_outages(study: Study, passes: Passes, progress: Progress) -> tuple[Flags, Passes]:

@@ -103,7 +103,11 @@ async def add_gateway(context: Context, args: AddGateway) -> Outcome:
     elif args.place:
         raise InputError(_CITY_OR_COORDINATES)
     fields["injected"] = not args.baseline
-    scene = edits.add_gateways(context.scene, [validated(Gateway, fields)])
+    wanted = validated(Gateway, fields)
+    if twin := next((g for g in context.scene.gateways if g.replace(id="") == wanted), None):
+        data = twin.model_dump(include={"id", "name", "lat_deg", "lon_deg"})
+        return Outcome(f"{twin.name} is there already, and counts once.", data)
+    scene = edits.add_gateways(context.scene, [wanted])
     added = scene.gateways[-1]
     label = scene.gateway_labels[added.id]
     if label != added.name:

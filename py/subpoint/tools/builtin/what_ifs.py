@@ -53,6 +53,8 @@ from subpoint.tools.tool import NoArguments, tool
 
 GROUP = "What-ifs"
 
+_REPEATED_WITHIN = timedelta(minutes=5)
+
 
 class AtGateway(Frozen):
     gateway: GatewayName
@@ -76,9 +78,32 @@ class During(Frozen):
 def apply_mutation(context: Context, kind: type[Mutation], **fields: Any) -> Outcome:
     if "gateway" in fields:
         fields["gateway"] = find_working_gateway(context.scene, fields["gateway"]).id
-    scene = edits.add_mutation(context.scene, validated(kind, fields))
+    wanted = validated(kind, fields)
+    if twin := edits.twin_of(context.scene, wanted) or _said_a_moment_ago(context, wanted):
+        mutation = _listed(context.scene, twin)
+        message = f"{mutation['description']}. That what-if was active already, and counts once."
+        return Outcome(message, {"mutation": mutation})
+    scene = edits.add_mutation(context.scene, wanted)
     mutation = _listed(scene, scene.mutations[-1])
     return Outcome(f"{mutation['description']}.", {"mutation": mutation}, scene=scene)
+
+
+def _said_a_moment_ago(context: Context, wanted: Mutation) -> Mutation | None:
+    """Return the what-if that the same call made, before a running clock moved its times on."""
+    times = {name: getattr(wanted, name, None) for name in ("start", "end", "time")}
+    counted_from_the_clock = {
+        name: time
+        for name, time in times.items()
+        if time and str(context.given.get(name) or "+").startswith(("+", "-", "now"))
+    }
+    if not (context.view.clock.playing and counted_from_the_clock):
+        return None
+    for earlier in (each for each in context.scene.mutations if each.kind == wanted.kind):
+        then = {name: getattr(earlier, name) for name in counted_from_the_clock}
+        lags = {then[name] and time - then[name] for name, time in counted_from_the_clock.items()}
+        if len(lags) == 1 and (lag := lags.pop()) and timedelta() < lag <= _REPEATED_WITHIN:
+            return edits.twin_of(context.scene, wanted.replace(**then))
+    return None
 
 
 def _listed(scene: Scene, mutation: Mutation) -> dict[str, Any]:

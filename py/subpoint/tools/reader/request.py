@@ -93,6 +93,8 @@ class Clause:
 async def read_request(context: Context, text: str, vocabulary: Collection[str]) -> Clause:
     scene, library = context.scene, context.library
     saved = {kind: (await library.listing(kind)).entries for kind in MODELS if kind != "summary"}
+    # Another tab's result is never what "that" means here.
+    saved["result"] = await context.results.own_entries()
     latest: dict[str, Entry] = {kind: entries[0] for kind, entries in saved.items() if entries}
     if plan := next((each for each in saved["result"] if each.topic in _PLANS), None):
         latest["plan"] = plan

@@ -57,6 +57,10 @@ async def offered_for(workbench: Workbench, field: Field, values: Mapping[str, s
 
 async def _saved(workbench: Workbench, wanted: Names | None, given: str) -> Choices:
     entries = (await workbench.library.listing(BY_ID[wanted])).entries
+    if BY_ID[wanted] == "result":
+        # A menu starts on its first option, which must not be another tab's.
+        own = {each.id: each for each in await workbench.results.own_entries()}
+        entries = [*own.values(), *(each for each in entries if each.id not in own)]
     if wanted == "plan":
         entries = [each for each in entries if each.topic in PLANS]
     names = {

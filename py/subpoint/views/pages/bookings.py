@@ -103,9 +103,11 @@ def _check(page: Page, scene: Scene, now_s: float) -> Check:
 
 
 async def _proposal(page: Page) -> tuple[Result | None, Table | None]:
-    """The newest plan, if it was made for the scene as it is; and what it would change."""
-    results, entries = page.workbench.results, (await page.workbench.library.listing("result"))[0]
-    newest = next((each.id for each in entries if each.topic in _PLANNERS), None)
+    """This tab's newest plan, if it was made for the scene as it is; and what it would change."""
+    results = page.workbench.results
+    newest = next(
+        (each.id for each in await results.own_entries() if each.topic in _PLANNERS), None
+    )
     result = await results.get(newest) if newest else None
     if not result or result.provenance.scene_hash != page.workbench.scene.hash:
         return None, None

@@ -5,7 +5,8 @@ import re
 from subpoint.core.errors import InputError
 from subpoint.core.values import validated
 from subpoint.library.artifact import kind_of_id
-from subpoint.library.workflow import Parameter, WorkflowStep
+from subpoint.library.workflow import Parameter, Workflow, WorkflowStep
+from subpoint.scene.description import contents
 from subpoint.tools.commands import read_arguments, split_command, write_command
 from subpoint.tools.replay import as_workflow
 from subpoint.tools.templates import all_workflows, field_of, find_workflow
@@ -36,10 +37,17 @@ async def open_workflow(page: Page, workflow: str) -> None:
         {},
         tool="run_workflow",
         title=found.name,
-        description=found.gist(),
+        description=f"{found.gist().rstrip('.')}. {_where_it_runs(found)}",
         verb="Run",
         submit={"action": "start_workflow", "arguments": {"workflow": found.id}},
     )
+
+
+def _where_it_runs(workflow: Workflow) -> str:
+    scene = "the scene that it was recorded from" if workflow.scene_hash else "the current scene"
+    if workflow.keeps_changes:
+        return f"It runs on {scene}, and the live scene keeps its changes."
+    return f"It runs on a copy of {scene}."
 
 
 @action
@@ -54,7 +62,12 @@ async def edit_workflow(page: Page, workflow: str = "") -> None:
     """With none named, a new one made of what was just done."""
     library, recording = page.workbench.library, page.workbench.recording
     found = await find_workflow(library, workflow) if workflow else as_workflow(recording)
-    is_saved = kind_of_id(found.id) == "workflow"
+    is_saved, began_with = kind_of_id(found.id) == "workflow", ""
+    if not workflow:
+        page.workbench.recorded_from[recording.calls[0].scene.hash] = recording.calls[0].scene
+    for scene_hash in found.scene_hashes():
+        scene = page.workbench.recorded_from.get(scene_hash) or await library.scene(scene_hash)
+        began_with = contents(scene)
     page.dialog(
         "workflow-editor.html",
         name=found.name if is_saved or not workflow else f"{found.name} (mine)",
@@ -62,16 +75,23 @@ async def edit_workflow(page: Page, workflow: str = "") -> None:
         parameters="\n".join(map(_parameter_line, found.parameters)),
         steps="\n".join(write_command(step.tool, step.arguments) for step in found.steps),
         was=found.revision,
+        scene_hash=found.scene_hash,
+        began_with=began_with,
+        keeps_changes=found.keeps_changes,
     )
 
 
 def _parameter_line(parameter: Parameter) -> str:
-    default = "" if parameter.default is None else f" = {parameter.default}".removesuffix(".0")
+    default = (
+        "" if parameter.default is None else f" = {parameter.default}".removesuffix(".0").rstrip()
+    )
     return f"{parameter.name}: {parameter.kind}{default}"
 
 
 @action
-async def store_workflow(page: Page, was: str, values: dict[str, str]) -> None:
+async def store_workflow(
+    page: Page, was: str, values: dict[str, str], scene_hash: str | None = None
+) -> None:
     async def work() -> None:
         arguments = {
             "name": values["name"],
@@ -81,6 +101,8 @@ async def store_workflow(page: Page, was: str, values: dict[str, str]) -> None:
                 _read_step(page, n, line) for n, line in enumerate(_lines(values["steps"]), 1)
             ],
             "was": was,
+            "keeps_changes": values.get("keeps_changes") == "true",
+            "scene_hash": None if values.get("scene") == "current" else scene_hash,
         }
         page.toast(await page.workbench.call("save_workflow", arguments))
 

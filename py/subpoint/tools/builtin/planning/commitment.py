@@ -1,8 +1,10 @@
 """Commit a plan to the scene, or discard it."""
 
 import math
+from functools import reduce
 from typing import Any
 
+from subpoint.analysis.own_outage import OwnOutage
 from subpoint.analysis.study import Study, Window
 from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError, Offer
@@ -15,11 +17,21 @@ from subpoint.core.values import (
     validated,
 )
 from subpoint.core.wording import counted, listed, shortened
+from subpoint.library.result import Result
 from subpoint.planning.model.continuity import is_cancelled
 from subpoint.scene.bookings import CommittedContact, CommittedPlan, ContactStatus
 from subpoint.scene.commits import PAST_KEPT_S, committed_plan, next_commit
+from subpoint.scene.edits import add_mutation, twin_of
 from subpoint.scene.lookup import find_gateway, find_satellite
+from subpoint.scene.mutations import (
+    AntennaOutage,
+    GatewayOutage,
+    Mutation,
+    OfSatellites,
+    SatelliteOutage,
+)
 from subpoint.scene.plan_inputs import plan_inputs
+from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.planning.terms import RULES
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
@@ -54,6 +66,10 @@ async def commit_plan(context: Context, args: CommitPlan) -> Outcome:
     rows = await context.results.table(result, "contacts", context.progress)
     scene, planned = context.scene, (await context.results.scenes(result, context.scene))[0]
     resolved: dict[str, Any] = result.provenance.resolved
+    outages = _outages_assessed(result, planned)
+    planned = reduce(add_mutation, outages, planned)
+    added = [each for each in outages if not twin_of(scene, each) and _fits(scene, each)]
+    scene = reduce(add_mutation, added, scene)
     study = Study.of(
         planned, validated(Window, {name: resolved.get(name) for name in Window.model_fields})
     )
@@ -97,6 +113,10 @@ async def commit_plan(context: Context, args: CommitPlan) -> Outcome:
     return Outcome(
         f"Committed {counted(len(contacts), 'contact')}."
         + (f" {staying:,} outside this plan stay committed." if staying else "")
+        + "".join(
+            f" {each.describe(scene.gateway_labels)}, and later plans keep to that."
+            for each in added
+        )
         + (f" Against the last commit: {changed or 'no change'}." if scene.plan else ""),
         {"committed": len(contacts), "total": len(contacts) + staying, "commit": plan.number}
         | counts,
@@ -110,6 +130,21 @@ async def commit_plan(context: Context, args: CommitPlan) -> Outcome:
         else hand_over[: bool(changed)],
         scene=scene.replace(plan=plan),
     )
+
+
+def _outages_assessed(result: Result, planned: Scene) -> list[Mutation]:
+    """Return the outages that an outage impact planned around, which go with its commit."""
+    if result.provenance.tool != "outage_impact":
+        return []
+    own = validated(
+        OwnOutage, {n: result.provenance.resolved.get(n) for n in OwnOutage.model_fields}
+    )
+    mutations = own.applied_to(planned).mutations
+    return [m for m in mutations if isinstance(m, GatewayOutage | AntennaOutage | SatelliteOutage)]
+
+
+def _fits(scene: Scene, outage: Mutation) -> bool:
+    return isinstance(outage, OfSatellites) or outage.gateway in scene.gateway_labels
 
 
 def _extent(study: Study, former: CommittedPlan | None, *, is_added_to: bool) -> dict[str, Any]:
