@@ -1,14 +1,17 @@
 """One analysis on two scenes, side by side."""
 
 import math
-from collections.abc import Sequence
 
 from subpoint.core.wording import counted, shortened
-from subpoint.results.chart import Chart, WorldMap, on_one_scale
 from subpoint.results.findings import Figure, Findings, Insight
+from subpoint.results.scales import on_shared_scales
 from subpoint.results.table import Table, numbers, texts
 from subpoint.scene.description import differences
 from subpoint.scene.scene import Scene
+
+CORRECTIONS = (
+    "Changes are computed before rounding, and both sides of a link budget follow one pass.",
+)
 
 
 def compare(
@@ -18,23 +21,28 @@ def compare(
     # Fixed decimals would show a small probability as zero.
     first_figures = {each.key: each for each in found[0].figures if not each.is_scientific}
     pairs = [(first_figures[new.key], new) for new in found[1].figures if new.key in first_figures]
-    old_values = [math.nan if old.value is None else old.value for old, _ in pairs]
-    new_values = [math.nan if new.value is None else new.value for _, new in pairs]
+    old_values = [math.nan if old.exact is None else old.exact for old, _ in pairs]
+    new_values = [math.nan if new.exact is None else new.exact for _, new in pairs]
     changes = [new - old for old, new in zip(old_values, new_values, strict=True)]
     percents = [
         100 * c / abs(o) if o else math.nan for o, c in zip(old_values, changes, strict=True)
     ]
     decimals = max((new.decimals for _, new in pairs), default=0)
+    # The sides are shown as their cards publish them, and only the changes are exact.
+    shown = [
+        [math.nan if each.value is None else each.value for each in side]
+        for side in zip(*pairs, strict=True)
+    ] or [[], []]
     deltas = Table(
         "deltas",
         "Side by side",
         [
             texts("figure", "Figure", [new.label for _, new in pairs]),
             texts("unit", "Unit", [new.unit for _, new in pairs]),
-            numbers("first", first_label, old_values, "", decimals),
-            numbers("second", second_label, new_values, "", decimals),
+            numbers("first", first_label, shown[0], "", decimals),
+            numbers("second", second_label, shown[1], "", decimals),
             numbers("change", "Change", changes, "", decimals),
-            numbers("change_percent", "Change", percents, "%", 1),
+            numbers("change_percent", "Change", percents, "%", 2),
         ],
     )
     differing = differences(*scenes)
@@ -58,7 +66,7 @@ def compare(
             if not math.isnan(change)
         ],
         tables=[deltas, scene_table],
-        charts=_comparable(
+        charts=on_shared_scales(
             [
                 chart.replace(title=f"{label}: {chart.title}")
                 for label, side in zip((first_label, second_label), found, strict=True)
@@ -71,11 +79,3 @@ def compare(
         ],
         warnings=list(dict.fromkeys([*found[0].warnings, *found[1].warnings])),
     )
-
-
-def _comparable(charts: list[Chart]) -> Sequence[Chart]:
-    maps = [each for each in charts if isinstance(each, WorldMap)]
-    heats = [each.heat for each in maps if each.heat]
-    if len(heats) < 2:
-        return charts
-    return on_one_scale(maps, min(h.low for h in heats), max(h.high for h in heats))

@@ -24,3 +24,5 @@ STATED_CROSSLINKS = (
     "Crosslinks are those that the scene states or that are published for the fleet, and are "
     "otherwise asked for."
 )
+DAYLIGHT = "An imager looks only by day, unless it is said to work at night."
+OWN_GATEWAYS = "A constellation that is limited to some gateways has passes over those alone."

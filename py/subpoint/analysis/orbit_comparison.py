@@ -1,5 +1,6 @@
 """Two orbits of one object: how far apart they are, and how far each pass moves."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
@@ -26,6 +27,7 @@ from subpoint.results import table
 from subpoint.results.chart import Plot, Series
 from subpoint.results.findings import Figure, Findings, Insight
 from subpoint.scene.lookup import find_satellites
+from subpoint.scene.mutations import Burn
 from subpoint.scene.orbit_sources import start_in_span, without_burns
 from subpoint.scene.scene import Scene
 
@@ -38,8 +40,8 @@ _CURVED_KM = 100
 class OrbitPair(Window):
     satellites: SatelliteNames | None = argument(
         None,
-        description="Two, the reference first. Or one, to compare with its orbit without what-ifs, "
-        "or else with the one that it replaced.",
+        description="Two, the reference first. Or one, to compare with its orbit without its burns, "
+        "or else without its slip, or else with the one that it replaced.",
         otherwise="the only one that has two orbits",
     )
     step_s: Seconds = argument(60.0, "Step", ge=1, synonyms="step, every")
@@ -54,12 +56,19 @@ def _source(orbit: ElementSets) -> str:
     return "ephemeris" if isinstance(own, Ephemeris) else "state vector" if own else "element set"
 
 
-def _earlier_orbit(scene: Scene, number: int) -> ElementSets | None:
-    """Without what-ifs, or else the one that its own orbit outranks."""
+def _earlier_orbit(scene: Scene, number: int, start_s: float = -math.inf) -> ElementSets | None:
+    """Return a satellite's orbit without one kind of change, so that only its effect shows.
+
+    That is the first that it has of these: the burns from `start_s` on, all burns, a slip of its
+    launch, and an own orbit that outranks another.
+    """
     now, held = _alone(scene.system.fleet, number), [c.elements for c in scene.constellations]
-    unmoved = scene.replace(mutations=()).system.fleet
-    if not now.moves_as(before := _alone(unmoved, number))[0]:
-        return before
+    burns = [each for each in scene.mutations if isinstance(each, Burn)]
+    coming = [each for each in burns if each.time.timestamp() >= start_s]
+    for left_out in (coming, burns, scene.mutations):
+        rest = scene.replace(mutations=[m for m in scene.mutations if m not in left_out])
+        if not now.moves_as(before := _alone(rest.system.fleet, number))[0]:
+            return before
     others = [_alone(each, number) for each in held if number in each.index_of]
     others = [each for each in others if not each.moves_as(now)[0]]
     return ElementSets.join(others).newest() if others else None
@@ -77,12 +86,12 @@ def _chosen(scene: Scene, typed: tuple[str, ...] | None) -> list[int]:
     )
 
 
-def _pair(scene: Scene, parameters: OrbitPair) -> tuple[ElementSets, list[str]]:
+def _pair(scene: Scene, parameters: OrbitPair, start_s: float) -> tuple[ElementSets, list[str]]:
     """The reference and the other, with their labels."""
     ids, fleet = _chosen(scene, parameters.satellites), scene.system.fleet
     if len(ids) == 2 and (parameters.satellites or len(fleet) == 2):
         orbits = [_alone(fleet, n) for n in ids]
-    elif len(ids) == 1 and (earlier := _earlier_orbit(scene, ids[0])):
+    elif len(ids) == 1 and (earlier := _earlier_orbit(scene, ids[0], start_s)):
         orbits = [earlier, _alone(fleet, ids[0])]
     else:
         raise InputError(
@@ -98,7 +107,7 @@ def _pair(scene: Scene, parameters: OrbitPair) -> tuple[ElementSets, list[str]]:
 
 
 async def _compare_orbits(study: Study, parameters: OrbitPair, runtime: Runtime) -> Findings:
-    pair, labels = _pair(study.scene, parameters)
+    pair, labels = _pair(study.scene, parameters, study.start_s)
     motion, progress = motion_of(pair), runtime.progress
     firsts_s, lasts_s = motion.usable_span_s(*study.window_s)
     start_s, end_s = float(firsts_s.max()), float(lasts_s.min())
@@ -260,4 +269,5 @@ COMPARE_ORBITS = Analysis(
     run=_compare_orbits,
     defaults=_defaults,
     window_covers="burns",
+    corrections=("A burn's effect leaves out a slip and earlier burns.",),
 )

@@ -9,7 +9,7 @@ import numpy as np
 from subpoint.core.times import readable
 from subpoint.core.wording import shortened
 from subpoint.documents.drawable import drawable
-from subpoint.results.chart import Chart, Extent, Heat, Plot, Series, SkyPlot, WorldMap
+from subpoint.results.chart import MOST_MARKS, Chart, Extent, Heat, Plot, Series, SkyPlot, WorldMap
 
 Spec = dict[str, Any]
 
@@ -52,7 +52,8 @@ def _title(series: Series | Heat) -> str:
 
 def _values(series: Series) -> list[Any]:
     if series.kind == "text":
-        return _distinct_labels([str(value) for value in series.values])
+        shared = series.domain or []
+        return _distinct_labels([str(value) for value in (*shared, *series.values)])[len(shared) :]
     scale = 1000 if series.kind == "time" else 1
     return [None if value is None else float(value) * scale for value in series.values]
 
@@ -98,7 +99,7 @@ def _plot(plot: Plot) -> Spec:
         encoding["x2"] = {"field": "x2"}
     if plot.color:
         encoding["color"] = _color(plot.color, columns["c"])
-    lanes = len(set(columns["y"]))
+    lanes = len(_lanes(plot.y, columns["y"]))
     mark: Spec = {"aria": False}
     height = 180
     if plot.kind == "bar":
@@ -106,7 +107,8 @@ def _plot(plot: Plot) -> Spec:
         encoding |= {"x": _channel("y", plot.y), "y": _channel("x", plot.x)}
         if plot.color and len(rows) > len(set(columns["x"])):
             encoding["yOffset"] = {"field": "c", "sort": None}
-        height = max(40, len(rows) * (12 if "yOffset" in encoding else 18))
+        bars = len(rows) + len(_lanes(plot.x, columns["x"])) - len(set(columns["x"]))
+        height = max(40, bars * (12 if "yOffset" in encoding else 18))
     elif plot.kind == "histogram":
         mark |= {"type": "bar", "orient": "vertical"}
         encoding["x"]["bin"] = "binned"
@@ -142,6 +144,7 @@ def _plot(plot: Plot) -> Spec:
         if plot.color and plot.color.kind == "text" and len(set(columns["c"])) <= 6:
             # Colour never tells things apart alone.
             encoding["shape" if dots else "strokeDash"] = encoding["color"]
+    _share_scales(plot, encoding)
     if plot.kind == "scatter":
         # The first rows matter most, so they are drawn last.
         rows = [row | {"rank": -rank} for rank, row in enumerate(rows)]
@@ -157,6 +160,28 @@ def _plot(plot: Plot) -> Spec:
         lane_of = dict(zip(plot.y.values, columns["y"], strict=True))
         layers.append(_outage_layer(plot, lane_of, encoding))
     return {"height": height, "layer": layers}
+
+
+def _lanes(series: Series, values: list[Any]) -> set[Any]:
+    return set(series.domain if series.kind == "text" and series.domain else values)
+
+
+def _share_scales(plot: Plot, encoding: Spec) -> None:
+    """Fix the scale of each series that another chart shares."""
+    across, up = (plot.y, plot.x) if plot.kind == "bar" else (plot.x, plot.y)
+    channels = {"x": across, "y": up} | dict.fromkeys(("color", "shape", "strokeDash"), plot.color)
+    for name, series in channels.items():
+        if not (series and series.domain and name in encoding):
+            continue
+        if series.kind != "text" and encoding[name]["type"] == "ordinal":
+            continue
+        domain = _values(series.replace(values=series.domain[:MOST_MARKS], domain=None))
+        # A bar's length is its value, so its axis starts at zero.
+        if plot.kind in ("bar", "histogram") and series is plot.y:
+            domain = [min(0, domain[0]), max(0, domain[-1])]
+        nice = {"nice": True} if series.kind == "number" and name != "color" else {}
+        scale = encoding[name].get("scale", {}) | {"domain": domain} | nice
+        encoding[name] = encoding[name] | {"scale": scale}
 
 
 def _outline_middles(rows: list[Spec]) -> list[Spec]:

@@ -88,6 +88,9 @@ def _judge_figures(claimed: Result, found: Result, verdict: Verdict) -> None:
     figures = {figure.key: figure for figure in found.figures}
     for figure in claimed.figures:
         now = figures.get(figure.key)
+        # A figure that has lost its tile since is still in the summary.
+        if not now and isinstance(value := found.details.get(figure.key), int | float):
+            now = figure.replace(value=value)
         if now and now.value == figure.value:
             continue
         is_near = (

@@ -1,6 +1,6 @@
 """Charts as plain data. They hold no code and no address, so a stored one can fetch nothing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
@@ -22,6 +22,11 @@ class Series(Frozen):
     kind: Literal["number", "time", "text"] = "number"
     unit: str = ""
     values: list[float | str | None] = Field(max_length=MOST_MARKS)
+    domain: list[float | str] | None = Field(
+        None,
+        max_length=2 * MOST_MARKS,
+        description="The two ends or the categories of its scale, where another chart shares that.",
+    )
 
     @model_validator(mode="after")
     def _holds_its_kind(self) -> Self:
@@ -145,14 +150,3 @@ class SkyPlot(Frozen):
 
 
 Chart = Annotated[Plot | WorldMap | SkyPlot, Field(discriminator="kind")]
-
-
-def on_one_scale(maps: Sequence[WorldMap], low: float, high: float) -> list[WorldMap]:
-    """So that one shade means one value in all of them."""
-    return [
-        each.replace(
-            heat=each.heat and each.heat.replace(low=low, high=high),
-            close_up=each.close_up and each.close_up.replace(low=low, high=high),
-        )
-        for each in maps
-    ]

@@ -25,14 +25,17 @@ class Figure(Frozen):
     value: int | float | None
     unit: str = ""
     decimals: int = Field(0, ge=0, le=15)
+    exact: float | None = Field(None, exclude=True)
+    """The value before rounding, from which changes are computed. It is never stored."""
 
     @classmethod
     def of(
         cls, key: str, label: str, value: float | None, unit: str = "", decimals: int = 0
     ) -> "Figure":
-        if value is not None:
-            value = round(float(value), decimals) + 0.0 if decimals else round(float(value))
-        return cls(key=key, label=label, value=value, unit=unit, decimals=decimals)
+        exact = None if value is None else float(value)
+        if exact is not None:
+            value = round(exact, decimals) + 0.0 if decimals else round(exact)
+        return cls(key=key, label=label, value=value, unit=unit, decimals=decimals, exact=exact)
 
     @classmethod
     def scientific(cls, key: str, label: str, share: float) -> "Figure":
@@ -80,3 +83,5 @@ class Findings:
     warnings: Sequence[str] = ()
     details: Mapping[str, JsonValue] = field(default_factory=dict)
     """Further entries of the summary, which get no tile on the card."""
+    statistics: Sequence[Figure] = ()
+    """Numbers that describe a system but cannot rank two. They get no tile, and are not compared."""

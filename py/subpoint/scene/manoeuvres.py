@@ -21,8 +21,7 @@ def manoeuvred(fleet: ElementSets, what_ifs: tuple[Burn | LaunchSlip, ...]) -> E
             if isinstance(each, LaunchSlip):
                 slips_s[index] += each.slip_s
             else:
-                km_s = each.radial_m_s / 1e3, each.along_track_m_s / 1e3, each.cross_track_m_s / 1e3
-                burns[index].append(Impulse(each.time.timestamp(), "rtn", km_s))
+                burns[index].append(impulse_of(each))
     rows, own = fleet.rows.copy(), list(fleet.own or [None] * len(fleet))
     for index, slip_s in slips_s.items():
         rows["epoch_us"][index] += round(slip_s * 1e6)
@@ -36,6 +35,11 @@ def manoeuvred(fleet: ElementSets, what_ifs: tuple[Burn | LaunchSlip, ...]) -> E
         elif not isinstance(orbit, Manoeuvred):
             own[index] = Manoeuvred(orbit, tuple(added))
     return replace(fleet, rows=rows, own=tuple(own))
+
+
+def impulse_of(burn: Burn) -> Impulse:
+    km_s = burn.radial_m_s / 1e3, burn.along_track_m_s / 1e3, burn.cross_track_m_s / 1e3
+    return Impulse(burn.time.timestamp(), "rtn", km_s)
 
 
 def _slipped(orbit: OwnOrbit | None, slip_s: float) -> OwnOrbit | None:

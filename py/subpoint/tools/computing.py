@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from subpoint import __version__
-from subpoint.analysis.comparison import compare
+from subpoint.analysis.comparison import CORRECTIONS, compare
 from subpoint.analysis.declaration import Analysis
 from subpoint.analysis.study import Study, Window
 from subpoint.analysis.window_cover import cut_text, timed_what_ifs
@@ -18,7 +18,7 @@ from subpoint.core.values import validated
 from subpoint.core.wording import counted, listed, shortened
 from subpoint.library.artifact import new_id
 from subpoint.library.result import NOT_USED, Inputs, Provenance, Result, StoredTable
-from subpoint.results.findings import Findings
+from subpoint.results.findings import Findings, Insight
 from subpoint.results.table import Table, digest_of
 from subpoint.scene.orbit_sources import own_sources
 from subpoint.scene.scene import Scene
@@ -63,18 +63,28 @@ def holds_for(call: Provenance, scene: Scene) -> bool:
     return call.tool == "plan_contacts" and scene.replace(plan=None).hash in own
 
 
+def _corrections(tool: str, resolved: Mapping[str, Any]) -> dict[str, tuple[str, Sequence[str]]]:
+    """Return by name the title and the corrections of all that a call runs."""
+    found = {a.name: (a.title, a.corrections) for a in _analyses_run_by(tool, resolved)}
+    return {**found, COMPARISON: ("Comparison", CORRECTIONS)} if tool == COMPARISON else {**found}
+
+
+def _revisions(tool: str, resolved: Mapping[str, Any]) -> dict[str, int]:
+    return {name: 1 + len(texts) for name, (_, texts) in _corrections(tool, resolved).items()}
+
+
 def corrections_since(call: Provenance) -> list[str]:
     return [
-        f"{analysis.title}, revision {revision}: {correction}"
-        for analysis in _analyses_run_by(call.tool, call.resolved)
-        for revision, correction in enumerate(analysis.corrections, 2)
-        if revision > call.revisions.get(analysis.name, 1)
+        f"{title}, revision {revision}: {correction}"
+        for name, (title, corrections) in _corrections(call.tool, call.resolved).items()
+        for revision, correction in enumerate(corrections, 2)
+        if revision > call.revisions.get(name, 1)
     ]
 
 
 def is_from_a_later_revision(call: Provenance) -> bool:
-    ours = _analyses_run_by(call.tool, call.resolved)
-    return any(call.revisions.get(each.name, 1) > each.revision for each in ours)
+    ours = _revisions(call.tool, call.resolved)
+    return any(call.revisions.get(name, 1) > revision for name, revision in ours.items())
 
 
 async def compute(
@@ -104,14 +114,15 @@ async def compute(
             scene_hash=scenes[0].hash,
             compared_scene_hash=scenes[1].hash if scenes[1:] else None,
             engine_version=__version__,
-            revisions={each.name: each.revision for each in _analyses_run_by(tool, resolved)},
+            revisions=_revisions(tool, resolved),
         ),
         digest=digest,
         inputs=inputs[-1],
         first_inputs=inputs[0] if inputs[1:] else None,
         headline=findings.headline,
-        figures=list(findings.figures),
-        details=dict(findings.details),
+        figures=[figure.replace(exact=None) for figure in findings.figures],
+        details={figure.key: figure.value for figure in findings.statistics}
+        | dict(findings.details),
         tables=[StoredTable.of(table) for table in findings.tables],
         charts=list(findings.charts),
         insights=list(findings.insights),
@@ -142,10 +153,31 @@ async def _compare(
 ) -> tuple[str, list[Study], Findings]:
     name, arguments = str(resolved.get("analysis")), resolved.get("arguments", {})
     labels = str(resolved.get("first")), str(resolved.get("second"))
-    first = await _analyse(host, name, arguments, scenes[0], progress.part(0, 0.5, labels[0]))
-    second = await _analyse(host, name, arguments, scenes[1], progress.part(0.5, 1, labels[1]))
+    own, insights = await _like_with_like(name, arguments, scenes, progress.part(0, 0))
+    first = await _analyse(host, name, own[0], scenes[0], progress.part(0, 0.5, labels[0]))
+    second = await _analyse(host, name, own[1], scenes[1], progress.part(0.5, 1, labels[1]))
     findings = compare(labels, (scenes[0], scenes[1]), (first[1], second[1]))
-    return f"{_analyses()[name].title} compared", [first[0], second[0]], findings
+    analysis = _analyses()[name]
+    parameters = validated(analysis.parameters, arguments)
+    timed = [each for s in scenes for each in timed_what_ifs(s, parameters, analysis.window_covers)]
+    headline = findings.headline + cut_text(list(dict.fromkeys(timed)), first[0].window_s)
+    findings = replace(findings, headline=headline, insights=[*insights, *findings.insights])
+    return f"{analysis.title} compared", [first[0], second[0]], findings
+
+
+async def _like_with_like(
+    name: str, arguments: Mapping[str, Any], scenes: Sequence[Scene], progress: Progress
+) -> tuple[list[Mapping[str, Any]], list[Insight]]:
+    """Return each side's arguments. An analysis of one pass takes the same on both sides."""
+    from subpoint.analysis.link.same_pass import same_pass
+
+    without_a_pass = ("elevations_deg", "altitude_km", "range_km", "place")
+    if name not in ("link_budget", "track_pass") or any(map(arguments.get, without_a_pass)):
+        return [arguments, arguments], []
+    parameters = validated(_analyses()[name].parameters, arguments)
+    studies = [Study.of(scene, parameters) for scene in scenes]
+    chosen, insight = await same_pass(studies, parameters.pass_number, progress)
+    return [{**arguments, **each} for each in chosen], [insight]
 
 
 def _inputs(study: Study, findings: Findings) -> Inputs:

@@ -1,11 +1,16 @@
 """A result as a card."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+
 from markupsafe import Markup
 
 from subpoint.core.errors import SubpointError
 from subpoint.core.times import parse_time
 from subpoint.library.artifact import Artifact, kind_of_id
+from subpoint.library.chart import SavedChart
 from subpoint.library.result import Result
+from subpoint.results.scales import on_shared_scales
 from subpoint.tools.sides import arguments_now
 from subpoint.views.page import Page
 from subpoint.views.rendering import render
@@ -27,6 +32,19 @@ async def artifact_card(
     except SubpointError as error:
         return Markup(render("problem.html", message=str(error)))
     return Markup(render("artifact.html", artifact=artifact))
+
+
+async def artifact_cards(page: Page, ids: Sequence[str], *, follows: bool = False) -> list[Markup]:
+    """Return a card for each. A chart and its later run are drawn on the same scales."""
+    if [*map(kind_of_id, ids)] == ["chart", "chart"]:
+        with suppress(SubpointError):
+            saved = [await page.workbench.library.read(SavedChart, each) for each in ids]
+            charts = on_shared_scales([each.chart for each in saved])
+            return [
+                Markup(render("artifact.html", artifact=each.replace(chart=chart)))
+                for each, chart in zip(saved, charts, strict=True)
+            ]
+    return [await artifact_card(page, each, follows=follows) for each in ids]
 
 
 async def run_anew(page: Page, result_id: str) -> Result:

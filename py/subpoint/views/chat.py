@@ -16,7 +16,7 @@ from subpoint.scene.users import serves_users
 from subpoint.tools.history import Checkpoint
 from subpoint.tools.outcome import Download, Outcome
 from subpoint.tools.recording import Recording
-from subpoint.views.cards import artifact_card
+from subpoint.views.cards import artifact_cards
 from subpoint.views.page import Page, action, painter
 from subpoint.views.rendering import render
 from subpoint.views.selection import linked
@@ -96,7 +96,7 @@ async def _entry_html(
     return render(
         f"entry-{type(entry).__name__.lower()}.html",
         entry=entry,
-        cards=[await artifact_card(page, each, follows=True) for each in cards],
+        cards=await artifact_cards(page, cards, follows=True),
         offers=_open_offers(page, entry),
         prose=_prose(entry) if isinstance(entry, Answer) else "",
         **flags,

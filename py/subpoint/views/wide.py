@@ -8,7 +8,8 @@ from subpoint.assistant.transcript import Step, TranscriptEntry
 from subpoint.core.errors import InputError, SubpointError
 from subpoint.library.artifact import kind_of_id
 from subpoint.library.result import Result
-from subpoint.results.chart import Chart, WorldMap, on_one_scale
+from subpoint.results.chart import Chart
+from subpoint.results.scales import on_shared_scales
 from subpoint.tools.computing import holds_for
 from subpoint.tools.results import LATEST
 from subpoint.views.cards import run_anew
@@ -97,16 +98,10 @@ async def _sheets(page: Page, ids: list[str]) -> dict[str, Any]:
 
 
 def _comparable(results: list[Result]) -> list[list[Chart]]:
-    """Side by side, two heat maps of one quantity share their shades."""
+    """Return each result's charts. Side by side, those of one quantity share their scales."""
     charts = [list(result.charts) for result in results]
-    for at, (first, second) in enumerate(
-        zip(charts[0], charts[1], strict=False) if charts[1:] else ()
-    ):
-        if isinstance(first, WorldMap) and isinstance(second, WorldMap):
-            a, b = first.heat, second.heat
-            if a and b and (a.title, a.unit) == (b.title, b.unit):
-                low, high = min(a.low, b.low), max(a.high, b.high)
-                charts[0][at], charts[1][at] = on_one_scale([first, second], low, high)
+    for at in range(min(map(len, charts)) if charts[1:] else 0):
+        charts[0][at], charts[1][at] = on_shared_scales([charts[0][at], charts[1][at]])
     return charts
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from subpoint.analysis.corrections import HORIZON_STEPS, REGION_SIDES
+from subpoint.analysis.corrections import DAYLIGHT, HORIZON_STEPS, REGION_SIDES
 from subpoint.analysis.coverage.charts import by_latitude, latitude_curve, point_charts
 from subpoint.analysis.coverage.gaps import Gaps, effort, find_gaps
 from subpoint.analysis.coverage.remarks import (
@@ -10,6 +10,7 @@ from subpoint.analysis.coverage.remarks import (
     gap_columns,
     gap_figures,
     gap_insights,
+    gap_statistics,
     unseen_insights,
     worst_place,
 )
@@ -114,6 +115,7 @@ async def _coverage(study: Study, parameters: CoverageParameters, runtime: Runti
             Figure.of("fewest_in_view", "Fewest in view", shares.fewest.min()),
             *(gap_figures(target, gaps) if gaps else ()),
         ],
+        statistics=gap_statistics(target, gaps) if gaps else (),
         tables=tables,
         charts=charts,
         insights=[
@@ -182,5 +184,5 @@ COVERAGE = Analysis(
     examples=("How much of the globe does Polar cover?",),
     parameters=CoverageParameters,
     run=_coverage,
-    corrections=(HORIZON_STEPS, REGION_SIDES),
+    corrections=(HORIZON_STEPS, REGION_SIDES, DAYLIGHT),
 )

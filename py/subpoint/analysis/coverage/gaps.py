@@ -8,6 +8,7 @@ import numpy as np
 from subpoint.analysis.coverage.sampled import MOST_FOLDS, CoverageStatistics
 from subpoint.analysis.coverage.target import Target
 from subpoint.analysis.study import Study
+from subpoint.core.arrays import int64s
 from subpoint.core.constants import Flags, Floats, Indices, Int64s
 from subpoint.core.errors import LimitError
 from subpoint.core.intervals import Spans, milliseconds, outside_downtime
@@ -30,9 +31,10 @@ class Gaps:
     def __init__(self, points: int, window_ms: int) -> None:
         self.window_ms = window_ms
         self.visits, self.count, self._seen_ms = np.zeros((3, points), np.int64)
+        self.looks = np.zeros(points, np.int64)
+        """Each satellite's accesses count apart here, whereas those that overlap are one visit."""
         self._total_ms, self._squares_ms2, self._inner_ms, self._edge_ms = np.zeros((4, points))
         self.first_ms = np.full(points, np.inf)
-        self._last_ms = np.zeros(points)
 
     def add(self, visits: Spans) -> None:
         """In order, and later than any before."""
@@ -44,7 +46,6 @@ class Gaps:
         is_new = (start_ms > from_ms) | (from_ms == 0)
         self.visits += np.bincount(point[is_new], minlength=len(self.visits))
         np.minimum.at(self.first_ms, point, start_ms.astype(float))
-        np.maximum.at(self._last_ms, point[is_new], start_ms[is_new].astype(float))
         self._note(point, start_ms - from_ms, from_ms == 0)
         is_last = np.roll(is_first, -1)
         self._seen_ms[point[is_last]] = end_ms[is_last]
@@ -76,13 +77,6 @@ class Gaps:
     @property
     def time_average_min(self) -> Floats:
         return self._squares_ms2 / self.window_ms / 60_000
-
-    @property
-    def interval_min(self) -> Floats:
-        """The mean from one visit's start to the next one's. NaN with fewer than two."""
-        intervals = np.where(self.visits > 1, self.visits - 1, np.nan)
-        mean_ms: Floats = (self._last_ms - self.first_ms) / intervals
-        return mean_ms / 60_000
 
     @property
     def longest_is_at_edge(self) -> Flags:
@@ -122,7 +116,11 @@ async def find_gaps(
         )
         stretches, depth = spans.depths()
         await part.advance(1)
-        gaps.add(stretches.take(np.flatnonzero(depth >= fold)).joined())
+        covered = stretches.take(np.flatnonzero(depth >= fold)).joined()
+        gaps.add(covered)
+        gaps.looks += _count_looks(
+            spans, covered if fold > 1 else None, round(early_s * 1000), points
+        )
         point, count = stretches.unpacked()[0], depth.astype(np.intp)
         length_ms = stretches.length.astype(float)
         any_ms += np.bincount(point, length_ms, points)
@@ -138,6 +136,15 @@ async def find_gaps(
     return gaps, CoverageStatistics(
         gaps.covered, access_ms / window_ms, fewest, most, by_count / window_ms
     )
+
+
+def _count_looks(accesses: Spans, covered: Spans | None, leg_start_ms: int, points: int) -> Int64s:
+    """Count by point the accesses that begin in this leg, and that meet `covered` if it is given."""
+    point, start_ms, _ = accesses.unpacked()
+    counts = (start_ms > leg_start_ms) | (leg_start_ms == 0)
+    if covered is not None:
+        counts &= np.isin(np.arange(len(point)), accesses.intersection(covered)[0])
+    return int64s(np.bincount(point[counts], minlength=points))
 
 
 async def accesses_between(

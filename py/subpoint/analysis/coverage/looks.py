@@ -22,19 +22,15 @@ _SHARE = (5**0.5 - 1) / 2
 
 
 def look_figures(study: Study, target: Target, gaps: Gaps, within_hours: float) -> list[Figure]:
-    twice = gaps.visits > 1
-    between_h = (
-        target.mean(np.where(twice, gaps.interval_min, 0)) / target.mean(twice) / 60
-        if twice.any()
-        else None
-    )
+    """Return the figures of looks. None of them can improve when a satellite is taken away."""
+    between_h = target.mean(study.hours / np.maximum(gaps.looks, 1)) if gaps.looks.any() else None
     seen = 100 * target.mean(gaps.first_ms <= within_hours * 3.6e6)
     # A shorter window tells that share only if all are seen in it.
     is_known = study.hours >= within_hours - 1e-6 or gaps.visits.all()
     return [
         Figure.of("between_looks_h", "Between usable looks", between_h, "h", 2),
         Figure.of(
-            "looks_per_day", "Looks a day", target.mean(gaps.visits * 24 / study.hours), "", 2
+            "looks_per_day", "Looks a day", target.mean(gaps.looks * 24 / study.hours), "", 2
         ),
         Figure.of(
             "seen_within_percent",
@@ -54,11 +50,10 @@ def look_insights(target: Target, gaps: Gaps) -> list[Insight]:
             "their looks."
         )
         found.append(Insight(title="Gaps count the dark", text=text))
-    if gaps.count.any() and (few := target.mean(gaps.visits < 2)):
+    if gaps.count.any() and (few := target.mean(gaps.looks < 2)):
         text = (
-            f"{percent_text(100 * few)} of the targets have fewer than two, and are not "
-            "in the time "
-            "between looks, which is therefore too short. Lengthen the window."
+            f"{percent_text(100 * few)} of the targets have fewer than two looks. Each counts "
+            "with the whole window as its time between looks, and the true one may be longer."
         )
         found.append(Insight(title="Too few looks", text=text, tone="caution"))
     return found

@@ -24,11 +24,15 @@ def gap_figures(target: Target, gaps: Gaps) -> list[Figure]:
     p95_min = target.percentile(gaps.longest_min, 95)
     average_min = target.mean(gaps.time_average_min)
     return [
-        Figure.of("mean_gap_min", "Mean gap", target.mean(gaps.mean_min), "min", 2),
         Figure.of("time_average_gap_min", "Time-average gap", average_min, "min", 2),
         Figure.of("longest_gap_p95_min", "Longest gap, 95th percentile", p95_min, "min", 2),
         Figure.of("longest_gap_min", "Longest gap", gaps.longest_min.max(), "min", 2),
     ]
+
+
+def gap_statistics(target: Target, gaps: Gaps) -> list[Figure]:
+    """Return the mean gap, which cannot rank designs: a lost satellite may open many short gaps."""
+    return [Figure.of("mean_gap_min", "Mean gap", target.mean(gaps.mean_min), "min", 2)]
 
 
 def worst_place(target: Target, point: int) -> Place:

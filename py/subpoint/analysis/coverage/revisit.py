@@ -1,6 +1,6 @@
 """`revisit`: how long each point waits between accesses."""
 
-from subpoint.analysis.corrections import HORIZON_STEPS, REGION_SIDES
+from subpoint.analysis.corrections import DAYLIGHT, HORIZON_STEPS, REGION_SIDES
 from subpoint.analysis.coverage.charts import by_latitude, latitude_curve, point_charts
 from subpoint.analysis.coverage.gaps import find_gaps
 from subpoint.analysis.coverage.looks import MOST_LOOKS, look_figures, look_insights, looks_table
@@ -9,6 +9,7 @@ from subpoint.analysis.coverage.remarks import (
     gap_columns,
     gap_figures,
     gap_insights,
+    gap_statistics,
     unseen_insights,
     worst_place,
 )
@@ -18,6 +19,7 @@ from subpoint.analysis.phrases import fleet_text, minutes_text, percent_text, wi
 from subpoint.analysis.study import Study
 from subpoint.core.arguments import argument
 from subpoint.core.values import Hours
+from subpoint.core.wording import figure
 from subpoint.geometry.accesses import estimate_access_count
 from subpoint.results import table
 from subpoint.results.chart import Chart
@@ -79,9 +81,15 @@ async def _revisit(study: Study, parameters: RevisitParameters, runtime: Runtime
     are_several = len(target.places) > 1
     waits = "have no gap" if are_several else "has no gap"
     if gaps.count.any():
+        looks_per_day = target.mean(gaps.looks * 24 / study.hours)
+        by_day = (
+            "daylight "
+            if target.constraints.min_sun_deg is not None and target.constraints.min_sun_deg >= 0
+            else ""
+        )
         waits = (
-            f"{'wait' if are_several else 'waits'} {minutes_text(target.mean(gaps.mean_min))} "
-            "between accesses on average, and "
+            f"{'get' if are_several else 'gets'} {figure(looks_per_day, 2)} {by_day}looks a day on "
+            f"average, and {'wait' if are_several else 'waits'} "
             f"{minutes_text(gaps.longest_min.max())} at worst"
         )
     if unseen_percent:
@@ -97,6 +105,7 @@ async def _revisit(study: Study, parameters: RevisitParameters, runtime: Runtime
             Figure.of("coverage_percent", "Time covered", 100 * target.mean(gaps.covered), "%", 3),
             *figures,
         ],
+        statistics=gap_statistics(target, gaps),
         tables=tables,
         charts=charts,
         insights=[
@@ -129,5 +138,10 @@ REVISIT = Analysis(
     examples=("What is the revisit time with a 200 km swath?",),
     parameters=RevisitParameters,
     run=_revisit,
-    corrections=(HORIZON_STEPS, REGION_SIDES),
+    corrections=(
+        HORIZON_STEPS,
+        REGION_SIDES,
+        DAYLIGHT,
+        "Each satellite's access is a look, and a place that has under two counts with the whole window.",
+    ),
 )

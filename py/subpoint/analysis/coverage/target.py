@@ -120,7 +120,15 @@ class TargetParameters(Window):
         ge=-90,
         lt=90,
         description="Sun elevation needed.",
+        otherwise="0 with a swath or pointing",
         synonyms="sun, sun above, sun elevation",
+        section="Sensor",
+    )
+    at_night: bool = argument(
+        False,
+        "Works at night",
+        description="The sensor needs no sunlight.",
+        synonyms="SAR, radar, thermal, infrared, day and night, works at night, in the dark",
         section="Sensor",
     )
     min_lat_deg: LatitudeDeg = argument(
@@ -143,6 +151,13 @@ class TargetParameters(Window):
     @property
     def has_band(self) -> bool:
         return (self.min_lat_deg, self.max_lat_deg) != (-90, 90)
+
+    @property
+    def sun_limit_deg(self) -> float | None:
+        """The least elevation of the Sun. A swath or pointing means a camera, which needs light."""
+        if self.min_sun_deg is not None:
+            return self.min_sun_deg if self.min_sun_deg > -90 else None
+        return 0.0 if (self.swath_km or self.off_nadir_deg) and not self.at_night else None
 
     @property
     def sensor(self) -> Sensor | None:
@@ -212,7 +227,7 @@ class Target:
 
 def target_of(study: Study, parameters: TargetParameters, world_deg: float) -> Target:
     """`world_deg` is the default size of a cell for the whole Earth."""
-    sensor, min_sun_deg = parameters.sensor, parameters.min_sun_deg
+    sensor, min_sun_deg = parameters.sensor, parameters.sun_limit_deg
     mask_deg = study.mask_deg
     if mask_deg is None:
         mask_deg = 0.0 if sensor else DEFAULT_MASK_DEG

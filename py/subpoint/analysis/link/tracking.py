@@ -139,6 +139,13 @@ class TrackedPass:
         )
 
 
+async def candidate_passes(study: Study, progress: Progress) -> Passes:
+    """Return the passes in the order that `pass_number` counts them."""
+    passes = await usable_passes(replace(study, start_s=study.start_s - _LOOK_BACK_S), progress)
+    passes = passes.take(passes.los_s > study.start_s)
+    return passes.take(np.lexsort((passes.site, passes.satellite, passes.aos_s.round(1))))
+
+
 async def chosen_pass(
     study: Study, number: int | None, step_s: float, progress: Progress
 ) -> TrackedPass:
@@ -147,9 +154,7 @@ async def chosen_pass(
     study.require_gateways()
     if study.satellite_ids is None:
         study = replace(study, satellite_ids=frozenset(study.fleet.ids[:1].tolist()))
-    passes = await usable_passes(replace(study, start_s=study.start_s - _LOOK_BACK_S), progress)
-    passes = passes.take(passes.los_s > study.start_s)
-    passes = passes.take(np.lexsort((passes.site, passes.satellite, passes.aos_s.round(1))))
+    passes = await candidate_passes(study, progress)
     if len(passes) < (number or 1):
         raise InputError(
             f"That satellite and gateway have {counted(len(passes), 'pass')} in "

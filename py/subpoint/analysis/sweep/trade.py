@@ -25,8 +25,9 @@ from subpoint.core.values import (
 )
 from subpoint.core.wording import counted, figure, listed
 from subpoint.results import table
-from subpoint.results.chart import Chart, Plot, Series, WorldMap, on_one_scale
+from subpoint.results.chart import Chart, Plot, Series, WorldMap
 from subpoint.results.findings import Figure, Findings, Insight
+from subpoint.results.scales import on_one_scale
 from subpoint.scene import edits
 from subpoint.scene.lookup import unknown_name
 from subpoint.scene.scene import Scene
@@ -205,8 +206,9 @@ def _goal(typed: str, columns: dict[str, table.Column]) -> Goal:
 
 
 def _figure_columns(found: Sequence[Findings]) -> list[table.Column]:
-    kinds = {each.key: each for findings in found for each in findings.figures}
-    values = [{each.key: each.value for each in findings.figures} for findings in found]
+    figures = [[*findings.figures, *findings.statistics] for findings in found]
+    kinds = {figure.key: figure for own in figures for figure in own}
+    values = [{figure.key: figure.value for figure in own} for own in figures]
     return [
         table.numbers(
             key, kind.label, np.array([v.get(key) for v in values], float), kind.unit, kind.decimals

@@ -22,7 +22,8 @@ from subpoint.motion.elements import FIRST_DESIGNED_ID, ElementSets
 from subpoint.motion.fleet import motion_of
 from subpoint.scene import edits, renewal
 from subpoint.scene.constellation import Constellation
-from subpoint.scene.lookup import constellation_named, find_satellite
+from subpoint.scene.lookup import constellation_named, find_satellite, satellite_name
+from subpoint.scene.mutations import Burn, LaunchSlip
 from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.source import Source, rejection_lines, with_rejections
 from subpoint.tools.context import Context
@@ -147,6 +148,17 @@ def _elements_outcome(
     data: dict[str, Any],
     lines: list[str],
 ) -> Outcome:
+    if any(isinstance(each, Burn | LaunchSlip) for each in scene.mutations):
+        # Imported late: the page starts without the integrator.
+        from subpoint.scene.retirement import without_flown
+
+        renewed = renewal.changed_ids(context.scene, scene, read.elements)
+        fleet = scene.replace(mutations=()).system.fleet
+        in_use = [
+            n for n in renewed if n in fleet.index_of and fleet.is_element_set[fleet.index_of[n]]
+        ]
+        scene, retired = without_flown(scene, in_use)
+        message += retired
     message = with_rejections(message, read.rejected)
     if read.repaired:
         lines.append(f"{counted(read.repaired, 'set')} repaired.")
@@ -228,6 +240,6 @@ async def renumber_satellite(context: Context, args: RenumberSatellite) -> Outco
     """
     old = find_satellite(context.scene, args.satellite)
     return Outcome(
-        f"Satellite {old} is now {args.number}.",
+        f"{satellite_name(context.scene, old)} now has the number {args.number}.",
         scene=renewal.renumber(context.scene, old, args.number),
     )

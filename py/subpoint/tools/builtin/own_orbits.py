@@ -195,6 +195,8 @@ def _added(
     if replaced:
         names = listed([orbits.names[orbits.index_of[n]] for n in replaced])
         message += f" {names} now {'follow theirs' if replaced[1:] else 'follows it'}."
+        scene, retired = _without_flown(scene, replaced)
+        message += retired
     elif len(orbits) == 1 and (twin := namesake_of(scene, orbits)) is not None:
         other, own = f"{shortened(satellite_name(scene, twin))} ({twin})", str(orbits.ids[0])
         warnings = [
@@ -261,6 +263,13 @@ def _as_flown(scene: Scene, orbits: ElementSets) -> ElementSets:
     return with_drag(orbits, drags_m2_kg)
 
 
+def _without_flown(scene: Scene, renewed_ids: list[int]) -> tuple[Scene, str]:
+    # Imported late: the page starts without the integrator.
+    from subpoint.scene.retirement import without_flown
+
+    return without_flown(scene, renewed_ids)
+
+
 def _span_s(orbits: ElementSets, index: int) -> Interval:
     return own_span_s(orbits.own[index]) or (0, 0)
 
@@ -311,7 +320,7 @@ async def adopt_orbit(context: Context, args: AdoptOrbit) -> Outcome:
     body = body_of(scene.profile_of(given), None)
     scene = put_orbits(scene, holder.name, orbit, injected=holder.injected)
     scene = with_bodies(scene, {kept: body})
+    scene, retired = _without_flown(edits.remove_satellite(scene, given), [kept])
     return Outcome(
-        f"{orbit.names[0]} now follows the orbit in {holder.name}.",
-        scene=edits.remove_satellite(scene, given),
+        f"{orbit.names[0]} now follows the orbit in {holder.name}.{retired}", scene=scene
     )

@@ -2,7 +2,7 @@
 
 from subpoint.library.chart import SavedChart
 from subpoint.tools.sides import sides_of
-from subpoint.views.cards import artifact_card
+from subpoint.views.cards import artifact_card, artifact_cards
 from subpoint.views.page import Page, action, tab
 from subpoint.views.pages.listing import mark_open, shelf
 from subpoint.views.rendering import render
@@ -18,7 +18,7 @@ async def charts(page: Page, rest: str) -> str:
     chart = await page.workbench.library.open(SavedChart, ids[0])
     mark_open(page, chart)
     result = await page.workbench.results.get(chart.result)
-    cards = [await artifact_card(page, each) for each in ids]
+    cards = await artifact_cards(page, ids)
     changes = [side.change for side in await sides_of(page.workbench.library, result)]
     return render("chart.html", chart=chart, result=result, cards=cards, changes=changes)
 
