@@ -93,7 +93,7 @@ def test_every_cell_agrees_with_brute_force(area, sight, monkeypatch):
 )
 def test_gaps_agree_with_dense_sampling(fold, sight, monkeypatch):
     monkeypatch.setattr("subpoint.analysis.coverage.gaps._ACCESSES_PER_LEG", 100)
-    found = Found(REVISIT, MIXED, hours=3, grid_deg=20, fold=fold, **sight)
+    found = Found(REVISIT, MIXED, hours=3, grid_deg=20, fold=fold, at_night=True, **sight)
     lat, lon, longest_min, visits = found.values(
         "points", "lat_deg", "lon_deg", "longest_gap_min", "visits"
     )
@@ -106,7 +106,7 @@ def test_gaps_agree_with_dense_sampling(fold, sight, monkeypatch):
 def test_a_narrow_swath_is_found_between_steps_whatever_they_are():
     scene = holding(orbit(550, 97.6))
     box = {"type": "Polygon", "coordinates": [[[54, 2], [59, 2], [59, 12], [54, 12]]]}
-    given = {"hours": 0.1, "swath_km": 20, "region": box, "grid_deg": 0.25}
+    given = {"hours": 0.1, "swath_km": 20, "region": box, "grid_deg": 0.25, "at_night": True}
     coarse, fine = (Found(COVERAGE, scene, step_s=step_s, **given) for step_s in (600, 1))
     assert coarse.summary == fine.summary
     lat, lon, visits, percent = coarse.values(

@@ -172,7 +172,10 @@ async def test_what_destroys_work_waits_for_the_operator(chat, model, rig, call)
 async def test_a_workflow_is_no_way_round_approval(chat, model, rig):
     await rig.call("import_elements", text=ISS)
     steps = [{"tool": "new_scene"}]
-    model.script = [use("save_workflow", name="W", steps=steps), use("run_workflow", workflow="W")]
+    model.script = [
+        use("save_workflow", name="W", steps=steps),
+        use("run_workflow", workflow="W", keep=True),
+    ]
     turn = asyncio.ensure_future(chat.ask("go"))
     chat.steps.decide((await waiting_step(chat)).id, approved=False)
     await turn

@@ -118,8 +118,8 @@ async def test_a_failed_step_stops_it_and_says_what_was_done(rig):
     with pytest.raises(
         SubpointError, match=r"stopped at step 2.*Atlantis.*Done before.*Troll is down"
     ):
-        await rig.call("run_workflow", workflow="W")
-    assert len(rig.workbench.scene.mutations) == 1
+        await rig.call("run_workflow", workflow="W", keep=True)
+    assert not rig.workbench.scene.mutations
 
 
 @pytest.mark.parametrize(

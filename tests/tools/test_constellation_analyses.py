@@ -13,7 +13,7 @@ from subpoint.documents.vega import vega_lite
 
 QUICK = {
     "coverage": {"hours": 1, "grid_deg": 15},
-    "revisit": {"hours": 1, "grid_deg": 15, "swath_km": 400},
+    "revisit": {"hours": 1, "grid_deg": 15, "swath_km": 400, "at_night": True},
     "latency": {"hours": 0.2},
     "link_budget": {"satellites": ["Polar"], "hours": 1},
     "data_budget": {"hours": 3},
@@ -32,7 +32,7 @@ DIGESTS = {
     "track_pass": "ef269fb99df2407aa2dd798e71a4b96c",
     "find_eclipses": "73fc74de66818d786401a1a5bb0e15be",
     "close_approaches": "22b338646dc4edb043c5472886fe695b",
-    "sweep": "8a241bfc09f74b74b8f4e137a786e473",
+    "sweep": "26691c38522b201e5f71a70b669e3497",
 }
 
 

@@ -7,35 +7,23 @@ import pytest
 from subpoint.core.errors import SubpointError
 
 
-async def test_one_undo_takes_back_a_whole_drill_and_no_more(rig):
-    await rig.call("raise_mask", gateway="Troll", mask_deg=20)
-    before = rig.workbench.scene.hash
-    drill = {"gateway": "Svalbard", "hours": 0.2}
-    await rig.call("run_workflow", workflow="outage-drill", parameters=drill)
-    assert (await rig.call("undo"))["message"] == "Undone: Ran “Outage drill”."
-    assert rig.workbench.scene.hash == before
-    await rig.call("undo")
-    assert not rig.workbench.scene.mutations
-
-
 def outage(gateway):
     return {"tool": "gateway_outage", "arguments": {"gateway": gateway}}
 
 
-async def test_a_workflow_that_stops_is_undone_and_redone_whole_with_its_clock(rig):
+async def test_one_undo_takes_back_a_kept_run_with_its_clock_and_no_more(rig):
+    await rig.call("raise_mask", gateway="Troll", mask_deg=20)
     seek = {"tool": "set_clock", "arguments": {"time": "+6h"}}
-    steps = [outage("Troll"), seek, outage("Awarua"), outage("Nowhere")]
-    await rig.call("save_workflow", name="W", steps=steps)
-    bench, clock = rig.workbench, rig.workbench.clock
-    with pytest.raises(SubpointError, match="step 4"):
-        await rig.call("run_workflow", workflow="W")
-    await rig.call("undo")
-    assert (bench.scene.mutations, bench.clock, bench.history.past) == ((), clock, ())
+    await rig.call("save_workflow", name="W", steps=[outage("Troll"), seek, outage("Awarua")])
+    bench, clock, before = rig.workbench, rig.workbench.clock, rig.workbench.scene.hash
+    await rig.call("run_workflow", workflow="W", keep=True)
+    assert (await rig.call("undo"))["message"].startswith("Undone: Ran “W”.")
+    assert (bench.scene.hash, bench.clock, len(bench.history.past)) == (before, clock, 1)
     await rig.call("redo")
-    assert (len(bench.scene.mutations), (bench.clock - clock).seconds) == (2, 6 * 3600)
+    assert (len(bench.scene.mutations), (bench.clock - clock).seconds) == (3, 6 * 3600)
 
 
-async def test_an_edit_during_a_workflow_keeps_its_own_undo(rig):
+async def test_an_edit_during_a_workflow_is_not_undone_by_keeping_the_run(rig):
     steps = [outage("Troll"), {"tool": "find_passes", "arguments": {"hours": 1}}, outage("Awarua")]
     await rig.call("save_workflow", name="W", steps=steps)
     edits = []
@@ -46,12 +34,10 @@ async def test_an_edit_during_a_workflow_keeps_its_own_undo(rig):
                 asyncio.ensure_future(rig.call("raise_mask", gateway="Troll", mask_deg=20))
             )
 
-    rig.workbench.on_change = edit_once
-    await rig.call("run_workflow", workflow="W")
-    await edits[0]
-    labels = [each.label for each in rig.workbench.history.past]
-    assert sum("20°" in each for each in labels) == 1
-    assert set(labels) - {each for each in labels if "20°" in each} == {"Ran “W”."}
+    rig.workbench.library.on_change = edit_once
+    with pytest.raises(SubpointError, match="has changed since that run began"):
+        await rig.call("run_workflow", workflow="W", keep=True)
+    assert [each.kind for each in rig.workbench.scene.mutations] == ["raised_mask"]
 
 
 @pytest.mark.parametrize(

@@ -98,8 +98,8 @@ async def test_a_name_that_is_another_gateways_id_is_asked_about(rig):
     await rig.call("add_gateway", name="Troll", lat_deg=1, lon_deg=2)
     with pytest.raises(InputError, match=r"id of Queen Maud.*id:troll.*name:troll"):
         await rig.call("gateway_outage", gateway="troll")
-    for typed in ("id:troll", "name:troll", "Troll"):
-        await rig.call("gateway_outage", gateway=typed)
+    for hours, typed in enumerate(("id:troll", "name:troll", "Troll"), 1):
+        await rig.call("gateway_outage", gateway=typed, hours=hours)
     await rig.workbench.call("gateway_outage", {"gateway": "troll"}, Caller(by_id=True))
     down = [each.gateway for each in rig.workbench.scene.mutations]
     assert down == ["troll", "troll-1", "troll-1", "troll"]

@@ -10,7 +10,7 @@ from subpoint.analysis.study import FleetWindow, Study, refuse_past_row_limit
 from subpoint.core.arguments import argument
 from subpoint.core.arrays import dot
 from subpoint.core.constants import Floats, Indices, Int64s
-from subpoint.core.errors import InputError, LimitError
+from subpoint.core.errors import InputError, LimitError, Offer
 from subpoint.core.times import readable
 from subpoint.core.values import (
     SatelliteNames,
@@ -26,6 +26,8 @@ from subpoint.results.findings import Figure, Findings, Insight
 MOST_PAIR_STEPS = 500_000_000
 
 _TOGETHER_KM = 10.0
+_CATALOGUE_OBJECTS = 10_000
+"""A scene with fewer cannot hold all active satellites."""
 _MOST_DOTS = 1_000
 # Seen in crowded low orbits: approaches a day for each pair, for each km² of the threshold.
 _APPROACH_RATE = 1e-5
@@ -75,7 +77,13 @@ async def _close_approaches(
     met = met.sorted_by("miss_km", "tca", "satellite_id", "other_id")
 
     scope = f"within {threshold_km:g} km in {window_text(study)}"
-    screened = f"Screened against {counted(len(fleet) - 1, 'other object')}, {fleet_text(study)}"
+    groups = listed([shortened(each.name, 30) for each in everything.constellations])
+    is_a_catalogue = len(fleet) >= _CATALOGUE_OBJECTS
+    screened = (
+        f"Screened against {'' if is_a_catalogue else 'only '}the scene's "
+        f"{counted(everything.in_orbit - 1, 'other object')} ({groups})"
+        f"{'' if is_a_catalogue else ', and not the catalogue'}, {fleet_text(study)}"
+    )
     verb = "has" if len(study.fleet) == 1 else "have"
     headline, charts = f"{screened} {verb} no approach {scope}.", []
     if len(met):
@@ -101,7 +109,19 @@ async def _close_approaches(
         charts=charts,
         insights=_insights(met, apart),
         warnings=[*everything.age_warnings(), *everything.failure_warnings()],
+        offers=[] if is_a_catalogue else _catalogue_offers(study, parameters),
     )
+
+
+def _catalogue_offers(study: Study, parameters: ApproachParameters) -> list[Offer]:
+    """Return the two ways to a catalogue, and the same screening for when it is in the scene."""
+    again = parameters.model_dump(mode="json")
+    again["satellites"] = again["satellites"] or [each.name for each in study.constellations]
+    return [
+        Offer("Fetch the catalogue", "fetch_celestrak", {"group": "active"}),
+        Offer("Import one…", "import_elements", {"constellation": "Catalogue"}, opens_form=True),
+        Offer("Then screen these again", "close_approaches", again),
+    ]
 
 
 def _refuse_past_limits(study: Study, objects: int, threshold_km: float) -> None:

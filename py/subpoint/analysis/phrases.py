@@ -5,8 +5,9 @@ from subpoint.core.wording import counted, figure, shortened
 
 
 def fleet_text(study: Study) -> str:
+    """Return the one satellite's name, or how many are in orbit at some time in the window."""
     fleet = study.fleet
-    return shortened(fleet.names[0]) if len(fleet) == 1 else counted(len(fleet), "satellite")
+    return shortened(fleet.names[0]) if len(fleet) == 1 else counted(study.in_orbit, "satellite")
 
 
 def window_text(study: Study) -> str:

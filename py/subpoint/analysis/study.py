@@ -1,5 +1,7 @@
 """The window and subjects that every analysis takes, resolved against a scene."""
 
+from functools import cached_property
+
 import numpy as np
 from pydantic import Field
 
@@ -101,6 +103,12 @@ class Study(Scope):
             raise InputError(
                 "There are no gateways to analyse. Import a list, add one, or switch one on."
             )
+
+    @cached_property
+    def in_orbit(self) -> int:
+        """How many satellites can be propagated at some time in the window."""
+        firsts_s, lasts_s = self.motion.usable_span_s(*self.window_s)
+        return int((firsts_s < lasts_s).sum())
 
     def element_ages_days(self) -> Floats:
         """From each imported set's epoch to the window's farther end. Designed orbits don't age."""

@@ -11,7 +11,9 @@ from subpoint.assistant.transcript import Step, Transcript
 from subpoint.core.errors import MissingInputError, Offer, StorageError, SubpointError
 from subpoint.core.progress import Progress, time_left
 from subpoint.tools.caller import Caller
+from subpoint.tools.namesakes import with_satellite_names
 from subpoint.tools.outcome import Outcome
+from subpoint.tools.tool import DECLARED
 from subpoint.tools.workbench import Workbench
 
 _LONG_ARGUMENT = 20_000
@@ -45,6 +47,8 @@ class Steps:
         self._approvals: dict[int, asyncio.Future[bool]] = {}
 
     def begin(self, tool: str, arguments: Any, turn: int | None = None) -> Step:
+        if tool in DECLARED and isinstance(arguments, Mapping):
+            arguments = with_satellite_names(self._workbench.scene, DECLARED[tool], arguments)
         shown = {
             name: f"({size:,} characters)" if (size := len(str(value))) > _LONG_ARGUMENT else value
             for name, value in (arguments.items() if isinstance(arguments, Mapping) else ())

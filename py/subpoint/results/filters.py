@@ -1,7 +1,7 @@
 """Which rows of a table pass what was typed under a column, such as `>30` or `02:00..08:00`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 import numpy as np
@@ -28,6 +28,14 @@ def passing(table: Table, where: Mapping[str, str], start: datetime) -> Flags:
         if typed.strip():
             keep &= _passing(column, typed.strip(), start)
     return keep
+
+
+def among(table: Table, name: str, wanted: Sequence[str]) -> Flags:
+    """Return which rows hold one of these names or whole numbers, exactly, in this column."""
+    column = table.column(name)
+    if column.kind == "text":
+        return np.asarray(np.isin(column.labels, wanted)[column.values])
+    return np.isin(column.values, [int(each) for each in wanted if each.isdecimal()], kind="sort")
 
 
 def _passing(column: Column, typed: str, start: datetime) -> Flags:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
+from subpoint.core.errors import Offer
 from subpoint.core.values import Frozen
 from subpoint.core.wording import figure
 from subpoint.results.chart import Chart
@@ -83,5 +84,7 @@ class Findings:
     warnings: Sequence[str] = ()
     details: Mapping[str, JsonValue] = field(default_factory=dict)
     """Further entries of the summary, which get no tile on the card."""
+    offers: Sequence[Offer] = ()
+    """Next steps, which are shown with a fresh result and are not stored."""
     statistics: Sequence[Figure] = ()
     """Numbers that describe a system but cannot rank two. They get no tile, and are not compared."""

@@ -16,6 +16,8 @@ class Constellation(Frozen):
     name: Name
     elements: Elements
     design: Walker | None = None
+    first_id: int | None = None
+    """The id of the design's first slot, which is kept here once that satellite is removed."""
     profile: Profile = Profile.model_construct()
     gateways: tuple[str, ...] | None = None
     """The ids of the only gateways that its satellites may use."""

@@ -8,6 +8,7 @@ import numpy as np
 from subpoint.core.values import Frozen
 from subpoint.core.wording import counted, shortened
 from subpoint.scene.constellation import Constellation
+from subpoint.scene.lookup import satellite_name
 from subpoint.scene.mutations import (
     AntennaChange,
     AntennaOutage,
@@ -60,7 +61,9 @@ def _asset_differences(first: Scene, second: Scene) -> Iterator[Difference]:
         if old is None or new is None:
             yield name, _presence(old), _presence(new)
             continue
-        yield from _field_differences(name, old, new, skip={"elements", "id", "profile"})
+        yield from _field_differences(
+            name, old, new, skip={"elements", "id", "profile", "first_id", "first_name"}
+        )
         if isinstance(old, Constellation) and isinstance(new, Constellation):
             yield from _field_differences(name, old.profile, new.profile)
         if getattr(old, "elements", None) != getattr(new, "elements", None):
@@ -72,10 +75,12 @@ def _planning_differences(first: Scene, second: Scene) -> Iterator[Difference]:
     before, after = ({each.satellite_id: each.profile for each in s.profiles} for s in scenes)
     for number in sorted(before | after):
         old, new = before.get(number), after.get(number)
+        holder = next((s for s in scenes if number in s.system.fleet.index_of), None)
+        name = satellite_name(holder, number) if holder else f"Satellite {number}"
         if old and new:
-            yield from _field_differences(f"Satellite {number}", old, new)
+            yield from _field_differences(name, old, new)
         else:
-            yield f"Satellite {number}: settings of its own", _presence(old), _presence(new)
+            yield f"{name}: settings of its own", _presence(old), _presence(new)
     for what, noun, (held, now) in (
         ("Windows, locks and bars", "window", [set[Frozen](s.windows) for s in scenes]),
         (

@@ -3,12 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from itertools import count
 from typing import Any
 
+import numpy as np
+
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.limits import FILE_OBJECTS, GATEWAYS
+from subpoint.core.times import from_unix
 from subpoint.core.wording import shortened
 from subpoint.motion.elements import FIRST_DESIGNED_ID
 from subpoint.scene.billing import account_of, with_terms
@@ -100,8 +104,54 @@ def remove_constellation(scene: Scene, constellation: Constellation) -> Scene:
 
 
 def remove_satellite(scene: Scene, satellite_id: int) -> Scene:
-    rests = [(c, c.elements.take(c.elements.ids != satellite_id)) for c in scene.constellations]
-    return _keeping(scene, [each.replace(elements=rest) for each, rest in rests if len(rest)])
+    def without_it(group: Constellation) -> Constellation:
+        ids = group.elements.ids
+        # Planes are counted from a design's first slot.
+        first_id = satellite_id if group.design and satellite_id == ids.min() else None
+        rest = group.elements.take(ids != satellite_id)
+        return group.replace(elements=rest, first_id=group.first_id or first_id)
+
+    left = [c for c in scene.constellations if (c.elements.ids != satellite_id).any()]
+    return _keeping(
+        scene, [without_it(c) if satellite_id in c.elements.index_of else c for c in left]
+    )
+
+
+def rename_constellation(scene: Scene, group: Constellation, name: str) -> Scene:
+    """Rename it. Designed satellites are named after their constellation, and follow."""
+    if constellation_named(scene, name) not in (None, group):
+        raise InputError(f"There is already a constellation “{shortened(name)}”. Use another name.")
+    elements, mutations = group.elements, list(scene.mutations)
+    if group.design:
+        names = tuple(name + own.removeprefix(group.name) for own in elements.names)
+        elements = replace(elements, names=names)
+    for at, mutation in enumerate(mutations):
+        if isinstance(mutation, OfSatellites) and elements.index_of.keys() & {
+            *mutation.satellite_ids
+        }:
+            mutations[at] = mutation.replace(label=mutation.label.replace(group.name, name))
+    renamed = group.replace(name=name, elements=elements)
+    groups = [renamed if each is group else each for each in scene.constellations]
+    return scene.replace(constellations=groups, mutations=mutations)
+
+
+def redesign(scene: Scene, group: Constellation, design: Walker) -> Scene:
+    """Give a designed constellation new orbits at its old epoch. It keeps its own settings.
+
+    While the planes and their slots stay, so do the satellites, with their what-ifs and settings.
+    """
+    assert group.design
+    epoch = from_unix(group.median_epoch_s)
+    if (design.satellites, design.planes) == (group.design.satellites, group.design.planes):
+        elements = design.elements(
+            group.name, epoch, group.first_id or int(group.elements.ids.min())
+        )
+        changed = group.replace(elements=elements.take(np.isin(elements.ids, group.elements.ids)))
+    else:
+        elements = design.elements(group.name, epoch, next_free_id(scene))
+        changed = group.replace(elements=elements, first_id=None)
+    changed = changed.replace(design=design, preset=False)
+    return _keeping(scene, [changed if each is group else each for each in scene.constellations])
 
 
 def _keeping(scene: Scene, kept: Sequence[Constellation]) -> Scene:

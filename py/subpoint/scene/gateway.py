@@ -39,6 +39,9 @@ class AntennaBand(Frozen):
 class Gateway(Frozen):
     id: str = ""
     name: Name
+    first_name: str = Field(
+        "", description="Its name before it was renamed, by which lists know it."
+    )
     lat_deg: LatitudeDeg
     lon_deg: LongitudeDeg
     height_m: HeightM = 0.0

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from subpoint.core.errors import InputError
 from subpoint.core.wording import listed, shortened
-from subpoint.motion.elements import ElementSets
+from subpoint.motion.elements import FIRST_DESIGNED_ID, ElementSets
 from subpoint.scene.constellation import Constellation
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.scene import Scene
@@ -177,6 +177,23 @@ def find_satellites(scene: Scene, typed: Sequence[str]) -> list[int]:
 def satellite_name(scene: Scene, satellite_id: int) -> str:
     fleet = scene.system.fleet
     return fleet.names[fleet.index_of[satellite_id]]
+
+
+def satellite_label(scene: Scene, satellite_id: int) -> str:
+    """Return a satellite's name, with its catalogue number if it has one."""
+    name = shortened(satellite_name(scene, satellite_id))
+    return name if satellite_id >= FIRST_DESIGNED_ID else f"{name} ({satellite_id})"
+
+
+def by_name(scene: Scene, typed: object) -> object:
+    """Return a satellite's name for its number, if that name means it alone, or else `typed`."""
+    fleet, text = scene.system.fleet, str(typed)
+    if not (text.isdecimal() and len(text) <= 10 and int(text) in fleet.index_of):
+        return typed
+    name = satellite_name(scene, int(text))
+    group = constellation_named(scene, name)
+    meant = list(group.elements.index_of) if group else _matching_ids(fleet, name)
+    return name if meant == [int(text)] and not constellation_named(scene, text) else typed
 
 
 def search_satellites(fleet: ElementSets, query: str, most: int) -> tuple[list[int], int]:

@@ -15,6 +15,6 @@ def shells_of(
     design = constellation.design
     if not design or not len(satellites):
         return inferred_shells(motion, satellites, time_s)
-    number = motion.ids[satellites] - constellation.elements.ids.min()
+    number = motion.ids[satellites] - (constellation.first_id or constellation.elements.ids.min())
     plane_of = (number // (design.satellites // design.planes)).astype(np.intp)
     return [designed_shell(motion, satellites, plane_of, time_s)]

@@ -19,7 +19,7 @@ from subpoint.core.wording import counted, listed, shortened
 from subpoint.library.artifact import new_id
 from subpoint.library.result import NOT_USED, Inputs, Provenance, Result, StoredTable
 from subpoint.results.findings import Findings, Insight
-from subpoint.results.table import Table, digest_of
+from subpoint.results.table import digest_of
 from subpoint.scene.orbit_sources import own_sources
 from subpoint.scene.scene import Scene
 from subpoint.tools.host import Host
@@ -89,7 +89,7 @@ def is_from_a_later_revision(call: Provenance) -> bool:
 
 async def compute(
     host: Host, tool: str, resolved: Mapping[str, Any], scenes: Sequence[Scene], progress: Progress
-) -> tuple[Result, Sequence[Table]]:
+) -> tuple[Result, Findings]:
     """From resolved arguments alone, so that it gives the same on any day."""
     working = progress.part(0, 0.95)
     if tool == COMPARISON and len(scenes) == 2:
@@ -128,7 +128,7 @@ async def compute(
         insights=list(findings.insights),
         warnings=list(findings.warnings),
     )
-    return result, findings.tables
+    return result, findings
 
 
 async def _analyse(

@@ -6,7 +6,13 @@ from typing import Any, NamedTuple
 from subpoint.core.errors import InputError
 from subpoint.core.wording import shortened
 from subpoint.library.artifact import kind_of_id
-from subpoint.scene.lookup import constellation_named, folded, satellite_name, satellites_named
+from subpoint.scene.lookup import (
+    by_name,
+    constellation_named,
+    folded,
+    satellite_name,
+    satellites_named,
+)
 from subpoint.scene.scene import Scene
 from subpoint.tools.schema import Field
 from subpoint.tools.state import WorkbenchState
@@ -111,3 +117,15 @@ def _what_ifs(scene: Scene, typed: str) -> Meanings:
         if mutation.id in map(folded, added):
             meanings["name"] = Meaning("an added asset, which its own menu removes", "")
     return meanings
+
+
+def with_satellite_names(scene: Scene, tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the arguments with names for satellites' numbers, as receipts and forms show them."""
+    named = dict(given)
+    for field in tool.fields:
+        if field.names == "satellite" and (value := given.get(field.name)):
+            is_list = isinstance(value, list | tuple)
+            named[field.name] = (
+                [by_name(scene, n) for n in value] if is_list else by_name(scene, value)
+            )
+    return named

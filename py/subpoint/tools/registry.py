@@ -21,6 +21,7 @@ _MODULES = (
     "rain_fade",
     "burns",
     "assets",
+    "constellations",
     "planning",
     "radios",
     "climates",

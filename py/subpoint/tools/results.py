@@ -172,8 +172,8 @@ class Results:
         if not held.why_rows_are_missing:
             try:
                 scenes = await self.scenes(result)
-                _, tables = await compute(self._host, call.tool, call.resolved, scenes, progress)
-                tables = result.own_part_of(tables)
+                _, found = await compute(self._host, call.tool, call.resolved, scenes, progress)
+                tables = result.own_part_of(found.tables)
             except InputError as error:
                 held.why_rows_are_missing = f"The call cannot be run again. {error}"
             else:

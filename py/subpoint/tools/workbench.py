@@ -10,7 +10,7 @@ from subpoint.core.wording import listed
 from subpoint.tools.caller import Caller
 from subpoint.tools.context import Context
 from subpoint.tools.history import Checkpoint
-from subpoint.tools.namesakes import settled
+from subpoint.tools.namesakes import settled, with_satellite_names
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.recorder import recorded
 from subpoint.tools.recording import Recording
@@ -44,6 +44,8 @@ class Workbench(WorkbenchState):
             async with self._scene_turn:
                 is_typed = not (caller.by_id or caller.in_workflow)
                 meant = await settled(self, tool, given) if is_typed else given
+                if tool.edits:
+                    meant = with_satellite_names(self.scene, tool, meant)
                 context = self.context(caller, meant)
                 args = tool.parse(meant, clock=context.clock)
                 if not tool.edits:

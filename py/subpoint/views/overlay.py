@@ -15,6 +15,9 @@ from subpoint.views.page import Page, action, painter
 from subpoint.views.rendering import render
 
 _SPREAD_KM = 3000
+_CLOSEST_KM, _WHOLE_EARTH_KM = 800, 20_000
+_ALTITUDE_PER_REACH = 3.5
+"""The camera's field is 40° wide, so at this ratio a region fills about four fifths of it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +39,7 @@ async def show_on_globe(page: Page, result: str = "", number: int = 0, flat: boo
     page.held["overlay"] = Overlay(found, number, chart)
     await page.workbench.call("set_projection", {"projection": "map" if flat else "globe"})
     page.go_to("#/")
-    if middle := _middle(chart):
-        await page.workbench.call("fly_camera", middle)
+    await page.workbench.call("fly_camera", _camera_over(chart))
 
 
 @action
@@ -88,23 +90,26 @@ async def paint_overlay(page: Page) -> None:
     page.show("overlay", render("overlay.html", shown=shown, is_stale=is_stale))
 
 
-def _middle(chart: WorldMap) -> dict[str, float] | None:
-    """Of what the map shows, unless that is spread over the whole Earth."""
+def _camera_over(chart: WorldMap) -> dict[str, float]:
+    """Return a camera that takes in what the map shows, or the whole Earth if that is spread out."""
     points = [point[:2] for path in chart.paths for point in path]
-    if heat := chart.heat:
+    if heat := chart.close_up or chart.heat:
+        south, north, west, east = heat.extent
         cells = np.flatnonzero([value is not None for value in heat.values])
         rows, columns = np.divmod(cells, heat.columns)
-        lat_deg, lon_deg = (
-            180 * (rows + 0.5) / heat.rows - 90,
-            360 * (columns + 0.5) / heat.columns - 180,
-        )
+        lat_deg = south + (north - south) * (rows + 0.5) / heat.rows
+        lon_deg = west + (east - west) * (columns + 0.5) / heat.columns
         points += zip(lat_deg, lon_deg, strict=True)
     points = points or [(place.lat_deg, place.lon_deg) for place in chart.places]
     if not points:
-        return None
+        return {}
     lats_deg, lons_deg = np.array(points).T
-    mean_km = geodetic_to_ecef_km(lats_deg, lons_deg, 0).mean(axis=0)
+    places_km = geodetic_to_ecef_km(lats_deg, lons_deg, 0)
+    mean_km = places_km.mean(axis=0)
     if np.linalg.norm(mean_km) < _SPREAD_KM:
-        return None
+        return {"altitude_km": _WHOLE_EARTH_KM}
     middle_lat_deg, middle_lon_deg, _ = ecef_to_geodetic(mean_km)
-    return {"lat_deg": float(middle_lat_deg), "lon_deg": float(middle_lon_deg)}
+    reach_km = float(np.linalg.norm(places_km - mean_km, axis=1).max())
+    altitude_km = min(max(_ALTITUDE_PER_REACH * reach_km, _CLOSEST_KM), _WHOLE_EARTH_KM)
+    place = {"lat_deg": float(middle_lat_deg), "lon_deg": float(middle_lon_deg)}
+    return place | {"altitude_km": altitude_km}

@@ -15,6 +15,7 @@ from subpoint.core.values import Frozen
 from subpoint.core.wording import shortened
 from subpoint.motion.elements import FIRST_DESIGNED_ID
 from subpoint.results.chart import Plot
+from subpoint.results.filters import among
 from subpoint.results.table import Table
 from subpoint.scene.bookings import AntennaWindow
 from subpoint.scene.scene import Scene
@@ -158,16 +159,21 @@ class Linked:
     def chosen_rows(self, table: Table) -> Flags:
         return rows_at(table, self.spot) if self.spot else np.zeros(len(table), bool)
 
-    def selected_rows(self, table: Table) -> Flags | None:
-        """None if the table has no column for anything that is selected."""
-        names, found = {column.name for column in table.columns}, []
+    def selected_cells(self, table: Table) -> dict[str, list[str]]:
+        """Return by column what a row must hold to be about the selection."""
+        names, wanted = {column.name for column in table.columns}, {}
         if self.satellites and "satellite_id" in names:
-            found.append(_equal(table, "satellite_id", list(self.satellites)))
+            wanted["satellite_id"] = [str(number) for number in self.satellites]
+            # Another scene gives its designs the same numbers.
             if "satellite" in names and max(self.satellites) >= FIRST_DESIGNED_ID:
-                is_designed = table.column("satellite_id").values >= FIRST_DESIGNED_ID
-                found.append(~is_designed | _equal(table, "satellite", [*self.satellites.values()]))
+                wanted["satellite"] = list(self.satellites.values())
         if self.gateways and "gateway" in names:
-            found.append(_equal(table, "gateway", self.gateways))
+            wanted["gateway"] = self.gateways
+        return wanted
+
+    def selected_rows(self, table: Table) -> Flags | None:
+        """Return which rows are about the selection, or None if no column could say."""
+        found = [among(table, name, cells) for name, cells in self.selected_cells(table).items()]
         return np.logical_and.reduce(found) if found else None
 
     def selected_bars(self, chart: Plot) -> list[int]:

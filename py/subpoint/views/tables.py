@@ -67,7 +67,7 @@ class TablePage:
     selected: list[str]
     """The names that it can be narrowed to."""
     rows_asked_for: dict[str, Any]
-    """The arguments by which an export has the same rows. Empty for all, or if none can say it."""
+    """The arguments by which an export has the same rows. Empty for all."""
 
 
 def view_of(page: Page, result_id: str, pane: int) -> TableView:
@@ -121,13 +121,8 @@ def _as_arguments(
     view: TableView, problems: dict[str, str], table: Table, links: Linked
 ) -> dict[str, Any]:
     where = {name: typed for name, typed in view.where.items() if name not in problems}
-    selected = {"satellite_id": links.satellites, "gateway": links.gateways}
-    for column in table.columns if view.only_selected else ():
-        if names := list(selected.get(column.name, ())):
-            if names[1:] or column.name in where:
-                return {}
-            where[column.name] = f"={names[0]}"
-    asked = {"sort": view.sort, "search": view.search, "where": where}
+    selected = links.selected_cells(table) if view.only_selected else {}
+    asked = {"sort": view.sort, "search": view.search, "where": where, "only": selected}
     return {name: value for name, value in asked.items() if value}
 
 

@@ -14,6 +14,7 @@ from subpoint.tools.computing import holds_for
 from subpoint.tools.results import LATEST
 from subpoint.views.cards import run_anew
 from subpoint.views.page import FILLING, Page, action, painter
+from subpoint.views.pages.listing import ticked_ids
 from subpoint.views.plan import open_plan
 from subpoint.views.rendering import render, route_of
 from subpoint.views.selection import linked
@@ -130,10 +131,11 @@ async def open_beside(page: Page, result: str) -> None:
 
 @action
 async def open_ticked(page: Page, values: dict[str, str]) -> None:
-    ids = [key for key, ticked in values.items() if ticked == "true"]
+    ids = await ticked_ids(page, values)
     if len(ids) != 2 or any(kind_of_id(each) != "result" for each in ids):
         raise InputError("Tick two computed results to see them side by side.")
-    await _open_pair(page, ids[1], await page.workbench.results.get(ids[0]))
+    page.held.pop("ticked", None)
+    await _open_pair(page, ids[0], await page.workbench.results.get(ids[1]))
 
 
 async def _open_pair(page: Page, first_id: str, second: Result) -> None:

@@ -60,7 +60,7 @@ async def _run(
     sides: Sequence[str] | None = None,
 ) -> Outcome:
     resolved, readings = await _with_places(context, name, resolved, scenes[0])
-    result, tables = await compute(
+    result, findings = await compute(
         context.host, name, resolved, scenes, context.progress.part(0, 0.95)
     )
     arguments = to_jsonable_python(given)
@@ -74,9 +74,11 @@ async def _run(
         insights.insert(0, Insight(title=PLACES_TITLE, text=said))
     result = result.replace(name=title, provenance=provenance, insights=insights)
     storing = context.progress.part(0.95, 1, "Saving")
-    result, warnings = await context.results.capture(result, tables, scenes, storing)
+    result, warnings = await context.results.capture(result, findings.tables, scenes, storing)
     doubts = [each.text for each in readings if each.has_namesakes]
-    return Outcome(result.headline, result=result, warnings=[*doubts, *warnings])
+    return Outcome(
+        result.headline, result=result, warnings=[*doubts, *warnings], offers=findings.offers
+    )
 
 
 def _note_time(context: Context, given: Mapping[str, Any]) -> None:

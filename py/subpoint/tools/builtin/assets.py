@@ -1,4 +1,4 @@
-"""Add, change and remove gateways and constellations."""
+"""Add, change and remove gateways, and remove the starter scene."""
 
 from typing import Any
 
@@ -14,18 +14,16 @@ from subpoint.core.values import (
     LatitudeDeg,
     LongitudeDeg,
     MaskDeg,
-    Moment,
     Name,
     validated,
 )
 from subpoint.core.wording import counted, listed, position_text, shortened
 from subpoint.scene import edits
 from subpoint.scene.billing import account_of
-from subpoint.scene.design import Orbit, Walker
 from subpoint.scene.gateway import DEFAULT_MASK_DEG, AntennaCount, Gateway, Horizon
 from subpoint.scene.hardware_edits import has_left_its_climate
 from subpoint.scene.link_questions import climate_offers
-from subpoint.scene.lookup import find_constellation, find_gateway, find_gateways, folded
+from subpoint.scene.lookup import find_gateway, find_gateways, folded
 from subpoint.tools.cities import find_city, loaded_gazetteer
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
@@ -34,7 +32,7 @@ from subpoint.tools.tool import tool
 
 GROUP = "Fleet and gateways"
 
-_BASELINE = argument(
+BASELINE = argument(
     False,
     "Part of the baseline",
     description="Part of the operator's own system, not a what-if.",
@@ -46,7 +44,7 @@ _CITY_OR_COORDINATES = "place: Give a city or coordinates, not both."
 _HORIZON = "[azimuth, elevation] points in degrees."
 
 
-def _added_as(baseline: bool) -> str:
+def added_as(baseline: bool) -> str:
     return "to the baseline" if baseline else "as a what-if"
 
 
@@ -65,7 +63,7 @@ class AddGateway(Frozen):
         hint="Azimuth and elevation in degrees, like 0 5, 90 12, 180 3.",
     )
     provider: Name | None = argument(None, names="provider", synonyms="provider, operated by")
-    baseline: bool = _BASELINE
+    baseline: bool = BASELINE
 
     @model_validator(mode="before")
     @staticmethod
@@ -113,7 +111,7 @@ async def add_gateway(context: Context, args: AddGateway) -> Outcome:
     if label != added.name:
         warnings.append(f"Another gateway has this name. Use the id {added.id}.")
     return Outcome(
-        f"Added {label} {_added_as(args.baseline)}.",
+        f"Added {label} {added_as(args.baseline)}.",
         added.model_dump(include={"id", "name", "lat_deg", "lon_deg"}),
         warnings=warnings,
         scene=scene,
@@ -163,6 +161,9 @@ async def edit_gateway(context: Context, args: EditGateway) -> Outcome:
     if not changes:
         return Outcome(f"Nothing changed at {before.name}.")
     after = before.replace(**changes, preset=False)
+    if "name" in changes:
+        first_name = before.first_name or before.name
+        after = after.replace(first_name="" if first_name == after.name else first_name)
     if before.provider and account_of(after) != account_of(before):
         after = after.replace(committed_min_per_month=0)
     offers = []
@@ -236,117 +237,6 @@ async def toggle_gateways(context: Context, args: ToggleGateways) -> Outcome:
         scene=scene.replace(
             gateways=[g.replace(enabled=enabled) if g.id in ids else g for g in scene.gateways]
         ),
-    )
-
-
-class _Named(Frozen):
-    name: Name = argument(synonyms="name", stand_in="New design")
-
-
-class _Designed(Frozen):
-    epoch: Moment | None = argument(None, otherwise="the clock", section="More of the orbit")
-    baseline: bool = _BASELINE
-
-
-class AddWalker(_Designed, Walker, _Named):
-    crosslinks: bool | None = argument(
-        None,
-        otherwise="asked for when it matters",
-        choices={"true": "Yes, with crosslinks", "false": "No, without crosslinks, bent pipe"},
-    )
-
-
-class AddSatellite(_Designed, Orbit, _Named):
-    pass
-
-
-@tool(GROUP, "Add a Walker constellation", edits=True)
-async def add_walker(context: Context, args: AddWalker) -> Outcome:
-    """Design a synthetic Walker constellation, or add a further shell.
-
-    Synonyms: Walker, add constellation, design constellation, new constellation, shell, create
-        constellation, satellites planes, sun synchronous, SSO
-    Examples: Add a Walker of 24 satellites in 6 planes at 550 km, 53 degrees
-    """
-    return _add_design(context, args)
-
-
-@tool(GROUP, "Add a satellite", edits=True)
-async def add_satellite(context: Context, args: AddSatellite) -> Outcome:
-    """Design a single synthetic satellite.
-
-    Synonyms: add satellite, new satellite, create satellite, design satellite, launch, add cubesat,
-        put satellite, sun synchronous satellite, one satellite, single satellite
-    Examples: Add a sun-synchronous satellite at 600 km
-    """
-    return _add_design(context, args)
-
-
-def _add_design(context: Context, args: AddWalker | AddSatellite) -> Outcome:
-    shape = args.model_dump(include=set(Walker.model_fields))
-    design = validated(Walker, {"satellites": 1, "planes": 1} | shape)
-    epoch = args.epoch or context.clock
-    crosslinks = args.crosslinks if isinstance(args, AddWalker) else None
-    scene = edits.add_design(
-        context.scene, args.name, design, epoch, injected=not args.baseline, crosslinks=crosslinks
-    )
-    ids = scene.constellations[-1].elements.ids
-    return Outcome(
-        f"Added {args.name} ({design.describe()}) {_added_as(args.baseline)}.",
-        {
-            "name": args.name,
-            "satellites": len(ids),
-            "first_id": int(ids[0]),
-            "inclination_deg": round(design.resolved_inclination_deg(), 4),
-            "raan_deg": round(design.resolved_raan_deg(epoch), 4),
-        },
-        scene=scene,
-    )
-
-
-class OneConstellation(Frozen):
-    constellation: Name = argument(names="constellation")
-
-
-class ToggleConstellation(OneConstellation):
-    enabled: bool | None = argument(
-        None,
-        otherwise="the opposite of now",
-        choices={
-            "true": "On, enable, show, back, unhide, activate",
-            "false": "Off, disable, hide, deactivate, exclude",
-        },
-    )
-
-
-@tool(GROUP, "Toggle constellation", edits=True, verb="Switch")
-async def toggle_constellation(context: Context, args: ToggleConstellation) -> Outcome:
-    """Switch a constellation on or off. One that is off is hidden and left out of analyses.
-
-    Synonyms: switch on, switch off, turn on, turn off, hide, enable, disable, toggle, unhide,
-        exclude, leave out, ignore, show again, activate, deactivate, include
-    Examples: Hide Polar
-    """
-    found = find_constellation(context.scene, args.constellation)
-    enabled = not found.enabled if args.enabled is None else args.enabled
-    return Outcome(
-        f"{found.name} is {'on' if enabled else 'off'}.",
-        {"enabled": enabled},
-        scene=edits.put_constellation(context.scene, found.replace(enabled=enabled)),
-    )
-
-
-@tool(GROUP, "Remove constellation", edits=True)
-async def remove_constellation(context: Context, args: OneConstellation) -> Outcome:
-    """Remove a constellation from the scene.
-
-    Synonyms: remove, delete, drop, get rid
-    Examples: Delete the Polar constellation
-    """
-    found = find_constellation(context.scene, args.constellation)
-    return Outcome(
-        f"Removed {found.name} ({counted(len(found.elements), 'satellite')}).",
-        scene=edits.remove_constellation(context.scene, found),
     )
 
 

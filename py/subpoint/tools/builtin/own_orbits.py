@@ -23,7 +23,7 @@ from subpoint.scene.bodies import Body, body_of, with_drag
 from subpoint.scene.lookup import (
     find_satellite,
     folded,
-    satellite_name,
+    satellite_label,
     satellites_named,
     unknown_name,
 )
@@ -198,7 +198,7 @@ def _added(
         scene, retired = _without_flown(scene, replaced)
         message += retired
     elif len(orbits) == 1 and (twin := namesake_of(scene, orbits)) is not None:
-        other, own = f"{shortened(satellite_name(scene, twin))} ({twin})", str(orbits.ids[0])
+        other, own = satellite_label(scene, twin), str(orbits.ids[0])
         warnings = [
             *warnings,
             f"{other} has the same name or id. If it is the same object, it now counts twice.",

@@ -146,8 +146,8 @@ async def _verdict_on(
 ) -> Verdict:
     call, scenes = claimed.provenance, [contents.scenes[each] for each in claimed.scene_hashes()]
     try:
-        found, tables = await compute(context.host, call.tool, call.resolved, scenes, progress)
-        verdict = judge(contents, claimed, found, tables)
+        found, findings = await compute(context.host, call.tool, call.resolved, scenes, progress)
+        verdict = judge(contents, claimed, found, findings.tables)
     except InputError as error:
         verdict = Verdict(departures=[f"It cannot be computed again. {error}"])
     if is_from_a_later_revision(call):

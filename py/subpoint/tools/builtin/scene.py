@@ -14,7 +14,7 @@ from subpoint.core.wording import counted
 from subpoint.motion.fleet import motion_of
 from subpoint.scene.billing import as_given
 from subpoint.scene.description import contents
-from subpoint.scene.lookup import folded, search_satellites
+from subpoint.scene.lookup import folded, satellite_label, search_satellites
 from subpoint.scene.presets import Preset, preset_scene
 from subpoint.scene.scene import Evaluation, Scene
 from subpoint.tools.context import Context
@@ -130,7 +130,7 @@ async def search_scene(context: Context, args: SearchScene) -> Outcome:
             "gateways": [as_given(each) for each in gateways[: args.limit]],
         },
         [
-            *(f"{each['satellite']} ({each['satellite_id']})" for each in satellites),
+            *(satellite_label(context.scene, int(fleet.ids[index])) for index in indices),
             *(f"Gateway {each.name} ({each.id})" for each in gateways[: args.limit]),
         ],
     )

@@ -56,7 +56,16 @@ async def import_gateways(context: Context, args: ImportGateways) -> Outcome:
     """
     read = read_gateways(args.content(context), args.columns)
     held = [each for each in context.scene.gateways if each.injected != args.baseline]
-    twins = _twins(read.gateways, held)
+    names = {folded(each.name) for each in read.gateways}
+    # One that was renamed here is still under its first name in the list that it came from.
+    as_listed = [
+        each.replace(name=each.first_name)
+        if each.first_name and folded(each.name) not in names
+        else each
+        for each in held
+    ]
+    by_id = {each.id: each for each in held}
+    twins = {at: by_id[old.id] for at, old in _twins(read.gateways, as_listed).items()}
     updated = {old.id: _updated(old, read.gateways[at]) for at, old in twins.items()}
     fresh = [
         each.replace(injected=not args.baseline)
@@ -139,6 +148,8 @@ def _identity(gateway: Gateway) -> tuple[str, float, float]:
 def _updated(old: Gateway, new: Gateway) -> Gateway:
     """It keeps what the list does not state, down to a band's rate."""
     stated = new.model_dump(exclude_unset=True)
+    if folded(new.name) == folded(old.first_name):
+        del stated["name"]
     rates = {band_key(band.name): band.rate_mbps for band in old.bands}
     for band in stated.get("bands", ()):
         band["rate_mbps"] = band.get("rate_mbps") or rates.get(band_key(band["name"]))

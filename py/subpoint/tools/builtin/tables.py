@@ -19,7 +19,7 @@ from subpoint.core.wording import counted, megabytes
 from subpoint.documents import table_files
 from subpoint.documents.cells import text_rows
 from subpoint.library.result import Result
-from subpoint.results.filters import passing
+from subpoint.results.filters import among, passing
 from subpoint.results.table import Table
 from subpoint.tools.context import Context
 from subpoint.tools.event_versions import event_versions
@@ -54,8 +54,17 @@ class SomeRows(OneTable):
     where: dict[str, str] | None = argument(
         None, description='By column: a text, or like ">30" or "02:00..08:00".', control="none"
     )
+    only: dict[str, list[str]] | None = argument(
+        None, description="By column: the names or numbers to keep.", control="none"
+    )
+
+    @property
+    def is_narrowed(self) -> bool:
+        return bool(self.search or self.where or self.only)
 
     def of(self, table: Table, result: Result) -> Table:
+        for name, values in (self.only or {}).items():
+            table = table.take(among(table, name, values))
         if self.where:
             table = table.take(passing(table, self.where, parse_time(result.inputs.start)))
         return table.searched(self.search or "").sorted_by(self.sort or "")
@@ -76,7 +85,7 @@ async def read_table(context: Context, args: ReadTable) -> Outcome:
     result = await context.results.get(args.result)
     stored, warnings = result.table(args.table), list[str]()
     table, count = stored.first_rows(), stored.count
-    if args.search or args.sort or args.where or args.offset + args.limit > len(table):
+    if args.is_narrowed or args.sort or args.offset + args.limit > len(table):
         table, warnings = await context.results.rows_at_hand(result, args.table, context.progress)
         table = args.of(table, result)
         count = len(table)
@@ -117,7 +126,7 @@ async def export_table(context: Context, args: ExportTable) -> Outcome:
     stored, save = result.table(args.table), context.caller.save
     pieces = _PIECES.get(args.format)
     # Unpacking millions of rows takes seconds, so an unfiltered table is judged by its first.
-    if pieces and not (save or args.search or args.where) and stored.is_whole:
+    if pieces and not (save or args.is_narrowed) and stored.is_whole:
         await _refuse_past_one_text(pieces, stored.first_rows(), stored.count)
     # Only a table that must be computed again takes long to read.
     read = 0 if stored.is_whole else 0.5

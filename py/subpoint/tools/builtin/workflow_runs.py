@@ -45,7 +45,7 @@ class RunWorkflow(OneWorkflow):
 
 
 @dataclass
-class _Run:
+class _Made:
     """What the steps have made so far."""
 
     lines: list[str] = field(default_factory=list)
@@ -126,8 +126,8 @@ async def _starting_scene(context: Context, workflow: Workflow, typed: str | Non
 
 async def _run_steps(
     context: Context, copy: WorkbenchState, workflow: Workflow, values: dict[str, Any]
-) -> _Run:
-    run, share = _Run(), 1 / len(workflow.steps)
+) -> _Made:
+    run, share = _Made(), 1 / len(workflow.steps)
     for number, step in enumerate(workflow.steps, 1):
         progress = context.progress.part(
             (number - 1) * share, number * share, f"Step {number}: {step.tool}"
@@ -163,7 +163,7 @@ async def _run_steps(
     return run
 
 
-def _account(run: _Run) -> str:
+def _account(run: _Made) -> str:
     if not run.lines:
         return "Nothing was done."
     return f"The live scene is as it was. Done before that, on a copy: {' '.join(run.lines)}"

@@ -6,6 +6,7 @@ from typing import Any
 
 from subpoint.core.errors import InputError, MissingInputError
 from subpoint.formats.delimited import AmbiguousColumnsError
+from subpoint.tools.namesakes import with_satellite_names
 from subpoint.tools.registry import TOOLS
 from subpoint.tools.schema import Field
 from subpoint.tools.sides import arguments_now
@@ -44,7 +45,7 @@ async def open_form(
     values: dict[str, Any] = {"baseline": True}
     if tool == "set_evaluation":
         values = page.workbench.scene.evaluation.model_dump(exclude_defaults=True)
-    values |= arguments or {}
+    values |= with_satellite_names(page.workbench.scene, declared, arguments or {})
     await show_form(
         page,
         fields_for(page.workbench, declared, values),

@@ -88,7 +88,9 @@ def _check(page: Page, scene: Scene, now_s: float) -> Check:
     async def work(call: Mapping[str, Any]) -> None:
         check: Check
         try:
-            check = await compute(page.workbench.host, "check_plan", call, [scene], Progress())
+            host = page.workbench.host
+            result, findings = await compute(host, "check_plan", call, [scene], Progress())
+            check = result, findings.tables
         except SubpointError as error:
             check = str(error)
         page.held[_CHECK] = scene.hash, now_s, check, None

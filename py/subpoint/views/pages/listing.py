@@ -1,5 +1,6 @@
 """A searched and paged list of artifacts, as every tab has one."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from subpoint.library.artifact import Artifact, Entry, Kind, matching
@@ -37,6 +38,14 @@ async def shelf(
         topic=topic,
         damaged=[] if trashed else [damage for listing in listings for damage in listing.damaged],
     )
+
+
+async def ticked_ids(page: Page, values: Mapping[str, str]) -> list[str]:
+    """Return the ticked results and summaries that are still in the library, oldest first."""
+    listings = [await page.workbench.library.listing(kind) for kind in ("result", "summary")]
+    ticked = [e for listing in listings for e in listing.entries if values.get(e.id) == "true"]
+    ticked.sort(key=lambda entry: entry.updated_s, reverse=True)
+    return [entry.id for entry in reversed(ticked)]
 
 
 def mark_open(page: Page, artifact: Artifact) -> None:

@@ -9,7 +9,7 @@ from subpoint.library.report import Report
 from subpoint.views.cards import artifact_card
 from subpoint.views.forms.actions import submit
 from subpoint.views.page import Page, action, tab
-from subpoint.views.pages.listing import mark_open, shelf
+from subpoint.views.pages.listing import mark_open, shelf, ticked_ids
 from subpoint.views.pages.notes import trashed_notes
 from subpoint.views.rendering import render, route_of
 from subpoint.views.shell import run_and_download
@@ -23,6 +23,7 @@ async def reports(page: Page, rest: str) -> str:
             "reports.html",
             reports=await shelf(page, "reports", "report", step=10),
             results=await shelf(page, "results", "result", "summary"),
+            ticked=await ticked_ids(page, dict.fromkeys(page.held.get("ticked", ()), "true")),
         )
     if kind_of_id(rest) != "report":
         artifact = await library.read(Artifact, rest)
@@ -43,11 +44,18 @@ async def trash(page: Page, rest: str) -> str:
 
 
 @action
+async def tick(page: Page, artifact: str = "") -> None:
+    """Tick or untick a result, which then stays so through any search. With none, untick all."""
+    page.held["ticked"] = page.held.get("ticked", set()) ^ {artifact} if artifact else set()
+    page.refresh_tab()
+
+
+@action
 async def choose_report(
     page: Page, artifacts: list[str] | None = None, values: dict[str, Any] | None = None
 ) -> None:
     """For these artifacts, or those that are ticked, oldest first."""
-    chosen = artifacts or [key for key, ticked in (values or {}).items() if ticked == "true"][::-1]
+    chosen = artifacts or await ticked_ids(page, values or {})
     if not chosen:
         raise InputError("Tick the results that the report should show.")
     existing = (await page.workbench.library.listing("report")).entries[:50]
@@ -62,6 +70,7 @@ async def put_in_report(page: Page, artifacts: list[str], values: dict[str, str]
         await page.painted()
         page.go_to(route_of(report))
 
+    page.held["ticked"] = page.held.get("ticked", set()) - set(artifacts)
     if report := values.get("report"):
         await submit(page, add(report))
     else:
