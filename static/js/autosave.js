@@ -9,6 +9,7 @@ const STATES = {
   unkept: "Not kept: there is no storage",
   // Python holds the text, and shows why beside the field.
   refused: "",
+  held: "Not saved",
 };
 
 /**
@@ -119,5 +120,5 @@ export function watchAutosave(act) {
     if (field) noteEdit(field);
   });
   document.addEventListener("focusout", flush);
-  return { isPending: () => edited.size > 0 };
+  return { isPending: () => edited.size > 0, saved: () => edited.size || say(STATES.saved) };
 }

@@ -45,6 +45,7 @@ const handlers = {
   ...sceneView.handlers,
   ...createModel(act),
   busy: composer.setBusy,
+  saved: autosave.saved,
   chartToPng,
   chartToSvg,
   download,

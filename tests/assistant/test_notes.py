@@ -138,11 +138,12 @@ async def test_turning_notes_off_withdraws_what_was_recalled(any_chat, model, ri
     await any_chat.ask("When does the lease end?")
     any_chat.topics = ["budget.md"]
     await rig.workbench.configure({"notes": False})
-    assert (next(any_chat.transcript.latest(Notice)).offers_new_chat, any_chat.topics) == (True, [])
+    assert "will not be sent" in next(any_chat.transcript.latest(Notice)).text
+    assert any_chat.topics == []
     await any_chat.ask("go on")
     sent = model.raw_requests[-1]
     assert not [w for w in (b"Zanzibar", b"euros", b"at night", b"Mombasa", b"_note") if w in sent]
-    assert all(w in sent for w in (b"All is well.", b"When does the lease end?", b"0 what-ifs"))
+    assert b"1 earlier turn withdrawn" in sent
 
 
 async def test_turning_notes_off_ends_a_turn_that_was_built_on_them(chat, model, rig, with_notes):
@@ -157,15 +158,72 @@ async def test_turning_notes_off_ends_a_turn_that_was_built_on_them(chat, model,
     assert b"Zanzibar" not in model.raw_requests[-1]
 
 
-async def test_forgetting_takes_a_restatement_too_and_says_what_stays(chat, model, rig, with_notes):
+async def forget(rig, query):
+    [found, *_] = (await rig.call("search_notes", query=query))["hits"]
+    return await rig.call("forget_notes", ids=[found["id"]])
+
+
+@pytest.mark.parametrize("in_another_tab", [False, True])
+async def test_every_turn_that_had_a_forgotten_note_leaves_the_history(
+    any_chat, model, rig, with_notes, in_another_tab
+):
     await with_notes()
-    model.script = ["In May the lease at Zanzibar ends. All is well."]
-    await chat.ask("lease?")
+    model.script = ["Good morning."]
+    await any_chat.ask("hello")
+    model.script = [use("find_passes", hours=1), "The island contract runs out in spring."]
+    await any_chat.ask("lease?")
+    model.script = ["As I said, the spice isle is ours until then."]
+    await any_chat.ask("say that again")
+    forgetter = rig.next_visit() if in_another_tab else rig
+    await forgetter.workbench.read_settings()
+    forgot = await forget(forgetter, "Zanzibar")
+
+    model.script = [use("search_library", kind="summary"), "Nothing."]
+    await any_chat.ask("go on")
+    backup = (await rig.call("backup_library"))["text"].encode()
+    for sent in (*model.raw_requests[-2:], backup):
+        assert not [word for word in (b"Zanzibar", b"island", b"spice") if word in sent]
+    assert b"Good morning." in model.raw_requests[-1]
+    assert next(any_chat.transcript.latest(Notice)).text.startswith("2 turns above had a note")
+    assert [offer["tool"] for offer in forgot["offers"]] == ["delete_artifact"]
+
+
+async def test_a_summary_without_the_forgotten_note_stays_readable(chat, model, rig, with_notes):
+    await with_notes()
+    model.script = [use("find_passes", hours=1), "Plenty of them."]
+    await chat.ask("hm")
+    assert (await forget(rig, "Zanzibar"))["quoted_in"] == []
+    [summary] = (await rig.call("search_library", kind="summary"))["artifacts"]
+    assert summary["about"] == "Plenty of them."
+
+
+async def test_a_model_that_forgets_is_not_sent_its_own_paraphrase(chat, model, rig, with_notes):
+    await with_notes()
     [found, *_] = (await rig.call("search_notes", query="Zanzibar"))["hits"]
-    await rig.call("forget_notes", ids=[found["id"]])
-    assert next(chat.transcript.latest(Notice)).offers_new_chat
+    model.script = [
+        use("search_notes", query="Zanzibar"),
+        use("forget_notes", ids=[found["id"]]),
+        "Done.",
+    ]
+    turn = asyncio.ensure_future(chat.ask("forget the lease"))
+    while not turn.done():
+        await asyncio.sleep(0.001)
+        for step in chat.transcript.latest(Step):
+            chat.steps.decide(step.id, approved=True)
+    assert (await turn).text == "Done."
     await chat.ask("go on")
-    assert ("assistant", "[forgotten] All is well.") in pieces_of(model.requests[-1])
+    assert not any(b"Zanzibar" in sent for sent in model.raw_requests[-2:])
+
+
+async def test_turning_notes_off_in_another_tab_holds_for_the_next_request(
+    chat, model, rig, with_notes
+):
+    await with_notes()
+    other = rig.next_visit().workbench
+    await other.read_settings()
+    await other.configure({"notes": False})
+    await chat.ask("When does the lease end?")
+    assert not [w for w in (b"Zanzibar", b"at night", b"_note") if w in model.raw_requests[-1]]
 
 
 async def test_a_fact_reaches_the_model_with_its_heading(chat, model, rig, with_notes):

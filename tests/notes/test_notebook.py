@@ -163,12 +163,38 @@ async def test_a_duplicate_is_not_saved_again_and_a_near_one_is_pointed_out(rig)
 @pytest.mark.parametrize(
     "text",
     [
+        "Our token bucket rate is 512kbps.",
+        "The password policy is strict.",
+        "The portal password is rotated.",
+        "The API key rotation period is 90days.",
+        "The secret to a good link is 30deg elevation.",
+        "The password is changed every month",
+    ],
+)
+async def test_an_ordinary_note_about_such_things_is_saved(rig, text):
+    assert (await rig.call("add_note", text=text))["added"]
+
+
+async def test_a_secret_is_left_out_of_a_file_and_the_rest_is_saved(rig):
+    block = "-----BEGIN RSA PRIVATE KEY-----\nMIIEvQIBADANBg\n-----END RSA PRIVATE KEY-----"
+    text = f"- Mask is 10°\n- password: hunter2!\n{block}\n- Two dishes\n"
+    answer = await rig.call("write_note_file", path="log", text=text)
+    assert "Lines 2, 3, 4 and 5 look like a key" in answer["warnings"][0]
+    saved = (await rig.call("read_notes", path="log"))["entries"]
+    assert [entry["text"] for entry in saved] == ["Mask is 10°", "Two dishes"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
         "key sk-abcdefghijklmnop1234",
         "My password is swordfish",
         "The portal password: hunter2!, for now",
         "API key = 9f8e7d6c5b4a",
         "ftp://ops:letmein@example.com",
         "we use plainwordsecret here",
+        "The password for the KSAT portal is tr0ub4dor",
+        "Space-Track token: 9f8e7d6c5b4a3f2e",
     ],
 )
 async def test_a_key_or_password_is_never_saved(rig, text):

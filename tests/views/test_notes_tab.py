@@ -35,6 +35,7 @@ async def test_typing_after_a_refused_save_is_merged_from_where_it_began(console
     await console.workbench.configure({"notes": True})
     refused = "- Mine\n- password: hunter2!\n"
     assert await save_note(console.page, "CORE.md", refused, "") == {"state": "refused"}
+    assert await core(console) == "- Mine\n"
     await console.workbench.call("add_note", {"text": "Theirs", "path": "CORE.md"})
     await save_note(console.page, "CORE.md", "- Mine\n", refused)
-    assert await core(console) == "- Theirs\n- Mine\n"
+    assert await core(console) == "- Mine\n- Theirs\n"

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 from subpoint.assistant.messages import Attachment, Reply, Turn, well_formed
@@ -13,13 +12,15 @@ from subpoint.assistant.transcript import Answer, Message, Notice, Step
 from subpoint.assistant.transport import Transport
 from subpoint.core.errors import InputError, LimitError, StorageError, SubpointError
 from subpoint.core.limits import ATTACHMENT_BYTES, MESSAGE_BYTES
-from subpoint.core.wording import listed, megabytes, shortened
+from subpoint.core.wording import counted, listed, megabytes, shortened
 from subpoint.library.artifact import new_id
+from subpoint.notes.notebook import Files
 from subpoint.scene.view import Subject
 from subpoint.tools.workbench import Workbench
 
 if TYPE_CHECKING:
     from subpoint.assistant.endpoint import Endpoint
+    from subpoint.assistant.forgetting import Eraser
     from subpoint.assistant.turn import TurnRun
 
 _MOST_PINS = 50
@@ -61,6 +62,10 @@ class Conversation(ConversationState):
     @property
     def is_busy(self) -> bool:
         return self._task is not None
+
+    @property
+    def _is_sending(self) -> bool:
+        return self.is_busy and self.turns[-1].has_begun
 
     def pin(self, subject: Subject) -> None:
         if subject not in self.pins:
@@ -182,13 +187,15 @@ class Conversation(ConversationState):
         from subpoint.library.result import ModelSummary
 
         made = [step for step in steps if step.result_id and step.tool != "read_result"]
-        if not made:
+        await self.workbench.follow_other_tabs()
+        if not made or self.turns[-1].is_withdrawn:
             return
         summary = ModelSummary(
             id=new_id("summary"),
             name=f"Summary of {listed([step.tool for step in made])}".replace("_", " "),
             model=answer.model,
             text=answer.text,
+            notes_seen=sorted(self.turns[-1].notes_seen),
             ungrounded=[figure for figure, ground in answer.grounds.items() if ground is None],
             results=[step.result_id for step in made],
         )
@@ -212,36 +219,63 @@ class Conversation(ConversationState):
         )
         return NoModelError(f"{lead}, or use a command: /{', /'.join(commands) or 'help'}.")
 
-    def _forget(self, statements: Sequence[str]) -> None:
-        from subpoint.assistant.forgetting import erase
+    def _forget(self, statements: Sequence[str], files: Files) -> None:
+        """Withdraw what had a forgotten entry. Another tab names none, so the files must tell."""
+        from subpoint.assistant import forgetting
+        from subpoint.notes.quoting import statement_marks
 
-        erase(self, statements)
-        if self.is_busy:
-            # An answer that is on its way may quote them.
-            self._after_turn.append(partial(erase, self, statements))
-        if self.turns:
-            self._say_what_stays("Its wording is gone from this conversation.")
+        present = statement_marks(files)
+        seen = {mark: text for turn in self.turns for mark, text in turn.notes_seen.items()}
+        # An entry that was reworded before it was forgotten has lost its mark too.
+        gone = {mark for mark in seen if mark.partition(" ")[0] not in present}
+        eraser = forgetting.Eraser(statements or [seen[mark] for mark in gone])
+
+        def had_it(turn: Turn) -> bool:
+            said = [turn.text, *(reply.text for reply in turn.replies), *turn.notes_seen.values()]
+            return bool(gone & turn.notes_seen.keys()) or any(eraser.text(t) != t for t in said)
+
+        withdrawn = forgetting.withdraw_from(self, had_it)
+        is_its_own = any(
+            step.tool == "forget_notes" and step.status == "running" and step.turn is not None
+            for step in self.transcript.latest(Step)
+        )
+        if self._is_sending and withdrawn and is_its_own and statements:
+            forgetting.keep_only_the_forgetting(self.turns[-1], eraser)
+        elif self._is_sending and withdrawn:
+            self.cancel()
+        forgetting.erase(self, eraser)
+        self._after_withdrawing(withdrawn, "had a note that is now forgotten", eraser)
 
     def _withdraw_notes(self) -> None:
-        from subpoint.assistant.forgetting import withdraw_notes
+        from subpoint.assistant import forgetting
 
         self.topics, self.last_topics = [], []
-        if self._task:
+        if self._is_sending:
             # The turn was built on the notes and their tools.
-            self._after_turn.append(self._withdraw_notes)
-            self._task.cancel()
-        elif withdraw_notes(self):
-            self._say_what_stays(
-                "Notes are off, and their wording is taken out of the answers that are sent again."
+            self.cancel()
+        withdrawn = forgetting.withdraw_from(self, forgetting.had_notes)
+        self._after_withdrawing(withdrawn, "had notes, which are now off")
+
+    def _after_withdrawing(
+        self, turns: Sequence[Turn], why: str, eraser: "Eraser | None" = None
+    ) -> None:
+        from subpoint.assistant import forgetting
+
+        def finish() -> None:
+            forgetting.empty_withdrawn(self)
+            if eraser:
+                forgetting.erase(self, eraser)
+            self.transcript.add(
+                Notice(
+                    text=f"{counted(len(turns), 'turn')} above {why}, and will not be sent to the "
+                    "model again. What the provider has received cannot be taken back."
+                )
             )
 
-    def _say_what_stays(self, done: str) -> None:
-        stays = (
-            "Your own messages, and answers in other words, may still hold the same. They are sent "
-            "until you start a new conversation. What the provider has received cannot be taken "
-            "back."
-        )
-        self.transcript.add(Notice(text=f"{done} {stays}", offers_new_chat=True))
+        if turns and self._is_sending:
+            self._after_turn.append(finish)
+        elif turns:
+            finish()
 
     def _count_last_reply(self) -> None:
         if self.turns:

@@ -1,136 +1,100 @@
-"""Takes notes back out of the conversation: at a turn's end, when off, and when forgotten."""
+"""Takes notes back out of the conversation: at a turn's end, when off, and when forgotten.
+
+No wording is judged. A model may have put a note in any words, so each turn whose requests held it
+is withdrawn whole. So is each later one, since its requests held that turn.
+"""
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from subpoint.assistant.messages import Call, Reply, Turn, compact
+from subpoint.assistant.messages import Call, Turn, compact
 from subpoint.assistant.state import ConversationState
-from subpoint.notes.entries import without_time
+from subpoint.assistant.transcript import Answer
 from subpoint.tools.tool import DECLARED, NOTES, RECALLING_TOOLS
 
-_WORD = re.compile(r"[^\W\d_]{4,}|\d+")
-_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|$)", re.MULTILINE)
-# A sentence with this share of a note's words, and at least so many, is taken to restate it.
-_RESTATING_SHARE, _RESTATING_WORDS = 0.75, 3
 _RELEASED = compact({"note": "Recalled notes last for one turn. Search again."})
 
 
 def release_recalled(turn: Turn) -> None:
-    """Of what the notes' tools gave, later turns see only what was done."""
+    """Leave later turns only what the notes' tools did, and not the entries that they gave."""
     for call in (call for reply in turn.replies for call in reply.calls):
-        if _uses_notes(call) and not call.failed:
+        if uses_notes(call) and not call.failed:
             result = json.loads(call.result)
-            quoted = [
-                each for key in ("hits", "entries", "similar") for each in result.get(key, ())
-            ]
-            texts = (each["text"] for each in quoted if isinstance(each, dict))
-            turn.notes_seen.update(without_time(text).rstrip("…") for text in texts)
             result.pop("similar", None)
             call.result = _RELEASED if call.name in RECALLING_TOOLS else compact(result)
 
 
-def _uses_notes(call: Call) -> bool:
+def uses_notes(call: Call) -> bool:
     tool = DECLARED.get(call.name)
     return tool is not None and tool.group == NOTES
 
 
-def withdraw_notes(chat: ConversationState) -> bool:
-    """From what is sent again. The operator's own words stay. True if a model had seen any."""
-    seen = {statement for turn in chat.turns for statement in turn.notes_seen}
-    replies = [reply for turn in chat.turns for reply in turn.replies]
-    if not seen and not any(_uses_notes(call) for reply in replies for call in reply.calls):
-        return False
-    # A note of one word, such as a gateway's name, would match all over the conversation.
-    eraser = Eraser([each for each in seen if len(each.split()) > 1], "[a note, withdrawn]")
-    for reply in replies:
-        reply.calls = [call for call in reply.calls if not _uses_notes(call)]
-        eraser.reply(reply)
-    for turn in chat.turns:
-        turn.replies = [reply for reply in turn.replies if reply.calls or reply.text.strip()]
-        turn.notes_seen.clear()
-    chat.endpoint.windower.reconsider()
-    return True
+def had_notes(turn: Turn) -> bool:
+    return bool(turn.notes_seen) or any(uses_notes(c) for r in turn.replies for c in r.calls)
 
 
-def erase(chat: ConversationState, statements: Sequence[str]) -> None:
-    """From what is sent again, the request log and the transcript."""
-    eraser = Eraser(statements, "[forgotten]")
+def withdraw_from(chat: ConversationState, had_it: Callable[[Turn], bool]) -> list[Turn]:
+    """Withdraw the first turn that had a note, and all after it. Return those.
+
+    They are only marked here. `empty_withdrawn` takes their contents once no turn is running.
+    """
+    sent = [turn for turn in chat.turns if turn.has_begun and not turn.is_withdrawn]
+    first = next((at for at, turn in enumerate(sent) if had_it(turn)), len(sent))
+    for turn in sent[first:]:
+        turn.is_withdrawn = True
+    return sent[first:]
+
+
+def empty_withdrawn(chat: ConversationState) -> None:
     for turn in chat.turns:
-        turn.text = eraser.text(turn.text)
-        turn.notes_seen = set(map(eraser.text, turn.notes_seen))
-        for reply in turn.replies:
-            eraser.reply(reply)
+        if turn.is_withdrawn:
+            turn.text, turn.attachment_names, turn.replies, turn.notes_seen = "", (), [], {}
     chat.endpoint.windower.reconsider()
-    messages = {id(m): m for each in chat.requests.values() for m in each.window.messages}
-    eraser.data(list(messages.values()))
-    for key, request in chat.requests.items():
-        snapshot = replace(
-            request.snapshot,
-            hint=eraser.text(request.snapshot.hint),
-            notes=eraser.text(request.snapshot.notes),
-        )
-        instructions = eraser.text(request.instructions)
-        chat.requests[key] = replace(request, instructions=instructions, snapshot=snapshot)
+
+
+def keep_only_the_forgetting(turn: Turn, eraser: "Eraser") -> None:
+    """Cut a turn that is itself forgetting down to that call, so that the model can say it is done."""
+    turn.text = eraser.text(turn.text)
+    last = turn.replies[-1]
+    calls = [call for call in last.calls if call.name == "forget_notes"]
+    turn.replies = [replace(last, text="", calls=calls, extra={})]
+
+
+def erase(chat: ConversationState, eraser: "Eraser") -> None:
+    """Take the statements' own words off the screen, and drop the log of the withdrawn turns."""
     for entry in chat.transcript.entries:
-        shown = {
-            n: getattr(entry, n)
-            for n in ("text", "message", "lines", "arguments", "question")
-            if hasattr(entry, n)
-        }
+        names = ("text", "message", "lines", "arguments", "question")
+        shown = {name: getattr(entry, name) for name in names if hasattr(entry, name)}
         chat.transcript.update(entry, **eraser.data(shown))
-
-
-def _words(text: str) -> set[str]:
-    return {word[:5] for word in _WORD.findall(text.casefold())}
+        if (
+            isinstance(entry, Answer)
+            and entry.turn is not None
+            and chat.turns[entry.turn].is_withdrawn
+        ):
+            chat.requests.pop(entry.id, None)
 
 
 class Eraser:
-    """Takes statements out of any text, in whatever case, and as JSON would spell them."""
+    """Takes statements out of any text, in whatever case and spacing."""
 
-    def __init__(self, statements: Sequence[str], mark: str) -> None:
-        self._mark = mark
-        self._word_sets = [w for each in statements if len(w := _words(each)) >= _RESTATING_WORDS]
+    def __init__(self, statements: Sequence[str]) -> None:
         cores = {each.strip().rstrip(".!;") or each for each in statements}
-        spellings = cores | {compact(each)[1:-1] for each in cores}
-        spellings |= {each.replace("<", "\\u003c") for each in spellings}
         patterns = (
-            r"[*_`]*\s+[*_`]*".join(map(re.escape, spelling.split()))
-            for spelling in sorted(filter(str.strip, spellings), key=len, reverse=True)
+            r"[*_`]*\s+[*_`]*".join(map(re.escape, core.split()))
+            for core in sorted(filter(str.strip, cores), key=len, reverse=True)
         )
         any_of = "|".join(patterns) or "(?!)"
         self._pattern = re.compile(rf"(?<![a-z0-9])(?:{any_of})(?![a-z0-9])", re.IGNORECASE)
 
     def text(self, text: str) -> str:
-        return self._pattern.sub(self._mark, text)
-
-    def prose(self, text: str) -> str:
-        """Also the sentences that say the same in another order, as a model's answers do."""
-
-        def unless_restating(sentence: re.Match[str]) -> str:
-            said = _words(sentence[0])
-            restates = any(len(w & said) >= _RESTATING_SHARE * len(w) for w in self._word_sets)
-            return self._mark if restates else sentence[0]
-
-        return _SENTENCE.sub(unless_restating, self.text(text))
-
-    def reply(self, reply: Reply) -> None:
-        # A finished round's reasoning may quote them, in a form that cannot be edited.
-        reply.text, reply.extra = self.prose(reply.text), {}
-        for call in reply.calls:
-            call.arguments, call.result = map(self.json_text, (call.arguments, call.result))
-
-    def json_text(self, text: str) -> str:
-        return compact(self.data(json.loads(text)))
+        return self._pattern.sub("[forgotten]", text)
 
     def data(self, value: Any) -> Any:
-        """Lists and dicts are changed in place, since requests share them."""
-        if isinstance(value, str):
-            return self.text(value)
         if isinstance(value, list):
-            value[:] = map(self.data, value)
-        elif isinstance(value, dict):
-            value.update({key: self.data(each) for key, each in value.items()})
-        return value
+            return [self.data(each) for each in value]
+        if isinstance(value, dict):
+            return {key: self.data(each) for key, each in value.items()}
+        return self.text(value) if isinstance(value, str) else value

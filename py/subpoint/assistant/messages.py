@@ -71,8 +71,12 @@ class Turn:
     text: str
     attachment_names: tuple[str, ...] = ()
     replies: list[Reply] = field(default_factory=list)
-    notes_seen: set[str] = field(default_factory=set)
-    """Never sent. They are what to take out of its answers if Notes are turned off."""
+    notes_seen: dict[str, str] = field(default_factory=dict)
+    """By mark, the statements of the note entries that its requests held. They are never sent."""
+    has_begun: bool = False
+    """Whether it has read the notes and the history for its first request."""
+    is_withdrawn: bool = False
+    """Whether it had a note that has gone since, and so is sent no more."""
 
     @property
     def message(self) -> str:

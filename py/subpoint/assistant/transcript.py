@@ -74,7 +74,6 @@ class Notice(TranscriptEntry):
     commands: list[str] = field(default_factory=list)
     offers_connection: bool = False
     offers_scene: bool = False
-    offers_new_chat: bool = False
 
 
 E = TypeVar("E", bound=TranscriptEntry)

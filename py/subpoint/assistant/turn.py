@@ -5,11 +5,13 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from subpoint.assistant.attachments import for_model, texts_by_name
 from subpoint.assistant.budget import BYTES_PER_TOKEN, Budget, tokens_at_most
 from subpoint.assistant.calls import tidy
+from subpoint.assistant.forgetting import uses_notes
 from subpoint.assistant.grounding import FigureSource, ground
 from subpoint.assistant.guidance import Guidance
 from subpoint.assistant.instructions import INSTRUCTIONS, SHORT_INSTRUCTIONS
@@ -27,6 +29,7 @@ from subpoint.assistant.trimming import fitted
 from subpoint.core.errors import InputError, MissingInputError, SubpointError
 from subpoint.core.limits import TOOL_ROUNDS
 from subpoint.core.wording import counted, shortened
+from subpoint.notes.entries import NoteEntry
 from subpoint.notes.paths import CORE, SOUL
 from subpoint.notes.quoting import quoted
 from subpoint.scene.view import Subject
@@ -57,16 +60,25 @@ class TurnRun:
         self._caller = Caller(
             model=self._endpoint.settings.model, pins=pins, attachments=texts_by_name(attachments)
         )
-        self._toolbox = Toolbox(chat.workbench.tools(self._caller), self._endpoint.adapter)
         self._guidance = Guidance("", [], ())
         self._has_read_the_message = False
         self._failures: Counter[tuple[str, str, str]] = Counter()
         self.steps: list[Step] = []
         self.answers: list[Answer] = []
 
+    @cached_property
+    def _toolbox(self) -> Toolbox:
+        return Toolbox(self._chat.workbench.tools(self._caller), self._endpoint.adapter)
+
     async def run(self, tool_rounds: int = TOOL_ROUNDS) -> None:
+        workbench = self._chat.workbench
+        await workbench.follow_other_tabs()
+        self._turn.has_begun = True
+        # The history that it is sent may hold what earlier turns made of their notes.
+        for earlier in self._chat.turns:
+            self._turn.notes_seen |= earlier.notes_seen
         # A model may leave out the "all" or the name that the operator said, and no pin may fill that.
-        pins = await open_pins(self._chat.workbench.context(self._caller), self._turn.text)
+        pins = await open_pins(workbench.context(self._caller), self._turn.text)
         self._caller = replace(self._caller, pins=pins)
         for number in range(tool_rounds + 1):
             raise_if_cancelling()
@@ -148,6 +160,8 @@ class TurnRun:
 
     async def _request(self, is_last: bool) -> Request:
         endpoint, chat = self._endpoint, self._chat
+        await chat.workbench.follow_other_tabs()
+        raise_if_cancelling()
         budget = Budget.for_context(endpoint.context_tokens)
         tools = await self._tools(budget.tools)
         remarks: dict[str, Any] = {}
@@ -204,7 +218,7 @@ class TurnRun:
             steps.finish(steps.begin("recall", {}, self._index), recalled)
         files = await workbench.notes.files()
         sent = (*found.entries, *files[CORE].entries, *files[SOUL].entries)
-        self._turn.notes_seen.update(entry.statement for entry in sent)
+        self._turn.notes_seen |= {entry.mark: entry.statement for entry in sent}
         return await instructions_with(instructions, workbench.notes), found.text
 
     def _would_be_truncated(self, request: Request) -> bool:
@@ -304,6 +318,7 @@ class TurnRun:
             step = self._chat.steps.begin(call.name, arguments, self._index)
             self.steps.append(step)
             call.step_id = step.id
+            notes_before = await self._note_entries(call)
             try:
                 outcome = await self._outcome(step, arguments)
             except BugError:
@@ -332,8 +347,20 @@ class TurnRun:
                 said = self._guidance.trimmed(call.name, said) if budget.is_small else said
                 call.result, call.failed = fitted(said, budget.result), False
                 call.result_id = outcome.result.id if outcome.result else ""
+            # The call gave the entries that it names, and wrote those that are new.
+            for entry_id, entry in (await self._note_entries(call)).items():
+                if entry_id in call.result or entry_id not in notes_before:
+                    self._turn.notes_seen[entry.mark] = entry.statement
             # A cancel between two quick calls needs a moment to arrive.
             await asyncio.sleep(0)
+
+    async def _note_entries(self, call: Call) -> dict[str, NoteEntry]:
+        """Return every note entry by its id, if this call can read or write one."""
+        workbench = self._chat.workbench
+        files = (
+            await workbench.notes.files() if workbench.settings.notes and uses_notes(call) else {}
+        )
+        return {entry.id: entry for file in files.values() for entry in file.entries}
 
     def _advice(self, call: Call, error: SubpointError) -> dict[str, Any]:
         if isinstance(error, MissingInputError):

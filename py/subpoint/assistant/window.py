@@ -44,18 +44,21 @@ class Windower:
         used = message_bytes + _size_of(replies)
         kept: list[list[Wire]] = []
         for turn in reversed(earlier):
-            messages, size = self._wire(turn)
+            messages, size = ([], 0) if turn.is_withdrawn else self._wire(turn)
             if used + size > room:
                 break
             used += size
             kept.append(messages)
         dropped = len(earlier) - len(kept)
-        notice = (
-            f"[{counted(dropped, 'earlier turn')} dropped from this conversation to fit the "
-            "history budget. You cannot see them: say so if asked about them.]"
-        )
+        withdrawn = sum(turn.is_withdrawn for turn in earlier[dropped:])
+        gone = {
+            "dropped from this conversation to fit the history budget": dropped,
+            "withdrawn from this conversation by the operator": withdrawn,
+        }
+        said = [f"{counted(count, 'earlier turn')} {why}" for why, count in gone.items() if count]
+        notice = f"[{'; '.join(said)}. You cannot see them: say so if asked about them.]"
         return HistoryWindow(
-            notice=[self._adapter.user(notice)] if dropped else [],
+            notice=[self._adapter.user(notice)] if said else [],
             messages=[
                 *(message for messages in reversed(kept) for message in messages),
                 self._adapter.user(current.message, attachments),

@@ -33,7 +33,7 @@ async def start() -> None:
 
     def another_tab_wrote() -> None:
         for console in consoles:
-            console.page.library_changed()
+            console.another_tab_wrote()
 
     store = await open_store(another_tab_wrote)
     consoles.append(Console(BrowserHost(), store, FetchTransport(), MainThread()))

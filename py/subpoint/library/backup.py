@@ -1,6 +1,7 @@
 """The whole library as one file. Records travel as stored, so damaged ones are kept too."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -20,8 +21,9 @@ from subpoint.library.records import (
     parse_json,
     restore,
 )
-from subpoint.library.result import Result
+from subpoint.library.result import ModelSummary, Result
 from subpoint.library.scenes import CatalogueRecord, SceneRecord, catalogues_needed, has_hash
+from subpoint.library.store import Row
 from subpoint.library.upkeep import NAMED_KINDS, unused_name
 from subpoint.motion.elements import ElementSets
 from subpoint.scene.lookup import folded
@@ -53,7 +55,7 @@ class Merge:
 async def stored_records(library: Library) -> dict[str, str]:
     async def read(_: Writes) -> dict[str, str]:
         scans = [await library.store.scan(prefix) for prefix in BACKED_UP]
-        return {row.key: row.text for rows in scans for row in rows}
+        return {row.key: _as_backed_up(row) for rows in scans for row in rows}
 
     try:
         # As a transaction, it sees no other tab's write by halves.
@@ -61,6 +63,16 @@ async def stored_records(library: Library) -> dict[str, str]:
     except StorageError:
         # A failing disk refuses even that, and is just when a backup is wanted.
         return await read({})
+
+
+def _as_backed_up(row: Row) -> str:
+    """Return a record as it is stored. A withheld summary goes without its text."""
+    if kind_of_id(row.key.removeprefix("artifact/")) == "summary":
+        with suppress(DamagedError):
+            summary = restore(ModelSummary, row.text)
+            if summary.is_withheld:
+                return summary.replace(text="", ungrounded=[]).model_dump_json()
+    return row.text
 
 
 async def merge(
@@ -156,6 +168,8 @@ async def _has_copy(library: Library, artifact: Artifact) -> bool:
         # Two copies of a result from version 1 differ only in whether the rest was computed.
         if isinstance(twin, Result) and isinstance(artifact, Result):
             twin = twin.replace(tables=artifact.tables) if twin.digest == artifact.digest else twin
+        if isinstance(twin, ModelSummary) and twin.is_withheld:
+            return True
         if twin.replace(id=artifact.id, name=artifact.name) == artifact:
             return True
     return False

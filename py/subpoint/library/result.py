@@ -11,7 +11,7 @@ from subpoint.core.progress import Progress
 from subpoint.core.values import Frozen
 from subpoint.library.artifact import Artifact, Kind
 from subpoint.library.columns import ColumnRecord, content_hash
-from subpoint.library.records import MIGRATIONS, DamagedError, restore
+from subpoint.library.records import MIGRATIONS, DamagedError, fields_added, restore
 from subpoint.library.stored_calls import lifted_arguments
 from subpoint.results.chart import Chart
 from subpoint.results.findings import Figure, Insight
@@ -282,14 +282,20 @@ MIGRATIONS["subpoint.result", 1] = _without_means
 MIGRATIONS["subpoint.result", 2] = _with_todays_call
 
 
+WITHHELD = "Withheld: it was written with a note that has been forgotten since."
+
+
 class ModelSummary(Artifact):
     """What a model wrote about results. No engine vouches for it."""
 
     kind: ClassVar[Kind] = "summary"
 
     format: Literal["subpoint.summary"] = "subpoint.summary"
+    version: int = 2
     model: str
     text: str
+    notes_seen: list[str] = Field([], description="A mark of each note entry that its turn had.")
+    is_withheld: bool = Field(False, description="One of those has been forgotten since.")
     results: list[str]
     ungrounded: list[str] = Field([], description="Its figures that matched no computed value.")
 
@@ -299,7 +305,11 @@ class ModelSummary(Artifact):
         return figures and f"These figures match nothing that an engine computed: {figures}."
 
     def gist(self) -> str:
-        return self.text.replace("**", "")
+        """Return what lists, searches and tools give of it. Only its own card has a withheld text."""
+        return WITHHELD if self.is_withheld else self.text.replace("**", "")
 
     def topic(self) -> str:
         return "summary"
+
+
+MIGRATIONS["subpoint.summary", 1] = fields_added

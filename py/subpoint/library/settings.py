@@ -23,11 +23,13 @@ _SUFFIXED = re.compile(r"(\d+(?:[.,]\d+)?)([km])")
 
 class Settings(Record):
     format: Literal["subpoint.settings"] = "subpoint.settings"
-    version: int = 2
+    version: int = 3
     provider: ProviderName = "openai-compatible"
     base_url: str = ""
     model: str = ""
     api_key: str = Field("", repr=False)
+    other_keys: dict[str, str] = Field({}, repr=False)
+    """By origin, the keys that were given for other addresses than the present one."""
     remember_key: bool = False
     context_tokens: int | None = Field(None, ge=2_000, le=100_000_000)
     notes: bool = False
@@ -77,7 +79,7 @@ class Settings(Record):
         return bool(self.base_url and self.model)
 
     def changed(self, changes: dict[str, Any]) -> "Settings":
-        """A key never follows to another server unless it is given again."""
+        """Return the changed settings. A key stays with the address that it was given for."""
         blank = {"api_key": "", "base_url": "", "model": ""}
         new = self.replace(**{k: blank.get(k) if v is None else v for k, v in changes.items()})
         if new.provider == "in-page" and "provider" not in changes and new.base_url != IN_PAGE_URL:
@@ -90,11 +92,20 @@ class Settings(Record):
             new = new.replace(base_url=IN_PAGE_URL, context_tokens=tokens or _IN_PAGE_TOKENS)
         elif new.base_url == IN_PAGE_URL:
             new = new.replace(base_url="")
-        moved = urlsplit(new.base_url)[:2] != urlsplit(self.base_url)[:2] and self.base_url
-        return new.replace(api_key="") if moved and "api_key" not in changes else new
+        old_origin, origin = _origin(self.base_url), _origin(new.base_url)
+        if origin == old_origin:
+            return new
+        # A key that was given before any address is for the first one.
+        keys = self.other_keys | ({old_origin or origin: self.api_key} if self.api_key else {})
+        key = keys.pop(origin, "")
+        return new.replace(api_key=new.api_key if "api_key" in changes else key, other_keys=keys)
 
 
-MIGRATIONS["subpoint.settings", 1] = fields_added
+def _origin(address: str) -> str:
+    return "://".join(urlsplit(address)[:2]) if address else ""
+
+
+MIGRATIONS["subpoint.settings", 1] = MIGRATIONS["subpoint.settings", 2] = fields_added
 
 
 async def load_settings(store: Store) -> tuple[Settings, str]:
@@ -106,20 +117,21 @@ async def load_settings(store: Store) -> tuple[Settings, str]:
         return Settings(), f"The stored settings cannot be opened, so the defaults apply. {error}"
 
 
-async def save_settings(store: Store, old: Settings, new: Settings) -> None:
-    """Writes only what changed, so that another tab's changes stay."""
+async def save_settings(store: Store, old: Settings, new: Settings) -> Settings:
+    """Write only what changed, so that another tab's changes stay. Return what is now stored."""
     stored, damage = await load_settings(store)
     changes = {name: value for name, value in new if value != getattr(old, name)}
     if changes.keys() & {"base_url", "api_key", "remember_key"}:
         # These belong together: a key must never be stored beside another tab's address.
-        together = ("provider", "base_url", "model", "api_key", "remember_key")
+        together = ("provider", "base_url", "model", "api_key", "other_keys", "remember_key")
         changes |= {name: getattr(new, name) for name in together}
     merged = stored.replace(**changes)
-    kept = merged if merged.remember_key else merged.replace(api_key="")
+    kept = merged if merged.remember_key else merged.replace(api_key="", other_keys={})
     writes: dict[str, str | None] = {_KEY: kept.model_dump_json()}
     if damage and (row := (await store.get([_KEY]))[0]):
         writes[f"{_KEY}-unreadable"] = row.text
     await store.commit(writes)
+    return kept
 
 
 async def clear_settings(store: Store) -> None:

@@ -57,6 +57,11 @@ class NoteEntry:
         """Without the time at which it was noted."""
         return without_time(self.text)
 
+    @property
+    def mark(self) -> str:
+        """What a turn or a summary keeps to say that it had this entry, without its words."""
+        return f"{hashlib.sha1(gist_of(self.statement).encode()).hexdigest()[:10]} {self.path}"
+
 
 def without_time(text: str) -> str:
     return _TIME_OF_DAY.sub("", text, 1) if _TIME_OF_DAY.match(text) else text

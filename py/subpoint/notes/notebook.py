@@ -1,6 +1,6 @@
 """The notes in the store. Every change is one transaction on the files as they are then."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -12,7 +12,7 @@ from subpoint.core.errors import InputError, LimitError, StorageError
 from subpoint.core.wording import listed
 from subpoint.library.library import Library, Writes
 from subpoint.library.records import DamagedError, Record, restore
-from subpoint.library.store import Row
+from subpoint.library.store import ABSENT, Row
 from subpoint.notes.entries import NoteEntry, gist_of, merge_edits, read_entries, without
 from subpoint.notes.paths import CAPS, CORE, SOUL, has_expired, kind_of, listing_order
 from subpoint.notes.trash import deletion_number, is_trashed, original_path
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 PREFIX = "note/"
 
 _CALENDAR = "notes-calendar"
+_FORGOTTEN = "notes-forgotten"
+"""An empty record that is written whenever an entry is forgotten, so that other tabs notice."""
 _UNDO_DEPTH = 30
 _LONGEST_STEP_DAYS = 7
 _DAYS_TO_TRUST = 3
@@ -71,7 +73,8 @@ class Notebook:
         self.trash: dict[str, NoteFile] = {}
         """Newest first. Nothing in it is searched or sent."""
         self.damaged: dict[str, str] = {}
-        self.on_forget: Callable[[Sequence[str]], None] = lambda _: None
+        self.on_forget: Callable[[Sequence[str], Files], None] = lambda *_: None
+        """Takes the statements, if this tab forgot them, and the files as they are now."""
         self.on_turned_off: Callable[[], None] = lambda: None
         self._library, self._wall_s = library, wall_s
         self._read: dict[Row, NoteFile] = {}
@@ -80,6 +83,7 @@ class Notebook:
         self._change_ids = count(1)
         self._index: NoteIndex | None = None
         self._swept_on: date | None = None
+        self._forgotten_revision = ABSENT
 
     @property
     def now(self) -> datetime:
@@ -92,6 +96,8 @@ class Notebook:
 
     async def files(self) -> Files:
         """In listing order. Core and soul are always there, if only empty."""
+        if self._swept_on is None:
+            await self._note_forgetting()
         if self._swept_on != self.today:
             await self._sweep()
         as_of = await self._library.revision(), self.today
@@ -214,8 +220,10 @@ class Notebook:
         self._undo = {n: made for n, made in self._undo.items() if not any(map(is_trashed, made))}
         return deleted
 
-    async def forget(self, entries: Sequence[NoteEntry]) -> None:
-        """For good, with every entry that says the same. There is no undo."""
+    async def forget(
+        self, entries: Sequence[NoteEntry], also: Callable[[Writes], Awaitable[None]]
+    ) -> None:
+        """Remove them for good, with every entry that says the same, and do `also` in one write."""
         by_gist: dict[str, list[NoteEntry]] = {}
         for entry in entries:
             by_gist.setdefault(gist_of(entry.statement), []).append(entry)
@@ -233,16 +241,33 @@ class Notebook:
             doomed = filter(says_the_same, read_entries(original_path(path), text or ""))
             return without(text, doomed) if text else text
 
-        await self.change(
-            lambda files: {
-                path: purged(path, f.text) for path, f in self._with_hidden(files).items()
-            }
-        )
+        def purge(files: Files) -> Edits:
+            return {path: purged(path, f.text) for path, f in self._with_hidden(files).items()}
+
+        async def write(writes: Writes) -> None:
+            await also(writes)
+            await self.stage(writes, purge)
+            writes[_FORGOTTEN] = ""
+
+        await self._library.transact(write)
         for made in self._undo.values():
             for path, (before, after) in made.items():
                 made[path] = purged(path, before), purged(path, after)
         self._index, self._files, self._read = None, None, {}
-        self.on_forget([entry.statement for entry in entries])
+        await self._note_forgetting()
+        self.on_forget([entry.statement for entry in entries], await self.files())
+
+    async def follow_forgetting(self) -> None:
+        """Act on it if another tab has forgotten an entry since this was last asked."""
+        if await self._note_forgetting():
+            # This tab's undo could bring the entry back.
+            self._undo, self._index, self._files, self._read = {}, None, None, {}
+            self.on_forget([], await self.files())
+
+    async def _note_forgetting(self) -> bool:
+        [row] = await self._library.store.get([_FORGOTTEN])
+        was, self._forgotten_revision = self._forgotten_revision, row.revision if row else ABSENT
+        return was != self._forgotten_revision
 
 
 def entries_by_id(files: Files, ids: Sequence[str]) -> list[NoteEntry]:

@@ -3,22 +3,24 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from copy import copy
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, StorageError
 from subpoint.core.texts import check_texts
 from subpoint.library.artifact import Kind
 from subpoint.library.library import Library
-from subpoint.library.settings import Settings, save_settings
+from subpoint.library.settings import Settings, load_settings, save_settings
 from subpoint.library.store import Store
 from subpoint.notes.notebook import Notebook
 from subpoint.scene.lookup import unknown_name
 from subpoint.scene.scene import Scene
 from subpoint.scene.view import Clock, View
 from subpoint.tools.caller import Caller
+from subpoint.tools.drafts import Drafts
 from subpoint.tools.history import History
 from subpoint.tools.host import Host
 from subpoint.tools.outcome import Outcome
@@ -37,7 +39,8 @@ class WorkbenchState(ABC):
         self.host = host
         self.library = Library(store, host.wall_s)
         self.notes = Notebook(self.library, host.wall_s)
-        self.settings = Settings()
+        self.settings = self._stored_settings = Settings()
+        self._settings_turn = asyncio.Lock()
         self.scene = scene or Scene()
         now_s = host.wall_s()
         self.view = View(clock=Clock(time_s=now_s, wall_s=now_s, playing=True))
@@ -52,6 +55,7 @@ class WorkbenchState(ABC):
         """By hash, the scenes at which the workflows of this visit's recordings begin."""
         self.workflow_runs: list[tuple[Scene, Outcome]] = []
         """For each run of a workflow: the live scene of that time, and the change that keeps it."""
+        self.drafts = Drafts()
         self.removed_blocks: dict[str, list[RemovedBlock]] = {}
         """By report, for undo. They last for the visit."""
         self.open_artifact: tuple[Kind, str, str] | None = None
@@ -116,11 +120,35 @@ class WorkbenchState(ABC):
         self, name: str, arguments: Mapping[str, Any] | None = None, caller: Caller | None = None
     ) -> Outcome: ...
 
+    async def read_settings(self) -> str:
+        """Take the stored settings. Return why they could not be opened, if so."""
+        self.settings, damage = await load_settings(self.library.store)
+        self._stored_settings = self.settings
+        return damage
+
     async def configure(self, changes: dict[str, Any]) -> None:
-        """They apply to this visit even if they cannot be stored."""
+        """Change settings. They apply to this visit even if they cannot be stored."""
         check_texts(changes, "A setting")
+        old = self.settings
+        self._change_settings(changes)
+        new = self.settings
+        async with self._settings_turn:
+            self._stored_settings = await save_settings(self.library.store, old, new)
+
+    async def follow_other_tabs(self) -> None:
+        """Take in what another tab has withdrawn: Notes, the keeping of the key, or an entry."""
+        with suppress(StorageError):
+            async with self._settings_turn:
+                was, (now, damage) = self._stored_settings, await load_settings(self.library.store)
+                self._stored_settings = was if damage else now
+            names = () if damage else ("notes", "remember_key")
+            if off := [name for name in names if getattr(was, name) and not getattr(now, name)]:
+                self._change_settings(dict.fromkeys(off, False))
+            if self.settings.notes:
+                await self.notes.follow_forgetting()
+
+    def _change_settings(self, changes: dict[str, Any]) -> None:
         old, self.settings = self.settings, self.settings.changed(changes)
         if old.notes and not self.settings.notes:
             self.notes.on_turned_off()
         self.on_change()
-        await save_settings(self.library.store, old, self.settings)

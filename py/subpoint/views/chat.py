@@ -143,7 +143,9 @@ async def decide(page: Page, entry: int, approved: bool) -> None:
 async def show_request(page: Page, entry: int) -> None:
     request = page.chat.requests.get(entry)
     if request is None:
-        raise InputError("That request was lost when Python restarted.")
+        raise InputError(
+            "That request is no longer held: it had a forgotten note, or Python has restarted."
+        )
     parts = [
         (
             title,

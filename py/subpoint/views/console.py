@@ -11,7 +11,7 @@ from subpoint.assistant.transcript import Notice
 from subpoint.assistant.transport import Transport
 from subpoint.core.errors import InputError, StorageError
 from subpoint.core.times import from_unix
-from subpoint.library.settings import Settings, load_settings
+from subpoint.library.settings import Settings
 from subpoint.library.store import Store
 from subpoint.scene.presets import preset_scene
 from subpoint.tools.host import Host
@@ -20,7 +20,7 @@ from subpoint.tools.workbench import Workbench
 from subpoint.views.loading import FIRST_VIEWS, OTHER_VIEWS, Loader
 from subpoint.views.page import ACTIONS, Page, Screen
 
-_CONFIGURABLE = set(Settings.model_fields) - {"format", "version", "last_backup"}
+_CONFIGURABLE = set(Settings.model_fields) - {"format", "version", "last_backup", "other_keys"}
 
 
 class Console:
@@ -33,13 +33,17 @@ class Console:
         self._event_queue = asyncio.Lock()
         self._loader = Loader()
 
+    def another_tab_wrote(self) -> None:
+        self.page.library_changed()
+        self.page.in_background(self.workbench.follow_other_tabs())
+
     def _show_activity(self, activity: Activity | None) -> None:
         self.page.held["model activity"] = activity
         self.page.touch()
 
     async def start(self) -> None:
         try:
-            self.workbench.settings, damage = await load_settings(self.workbench.library.store)
+            damage = await self.workbench.read_settings()
         except StorageError as error:
             damage = str(error)
         if damage:

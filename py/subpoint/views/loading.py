@@ -30,6 +30,7 @@ OTHER_VIEWS = (
     "pages.workflows",
     "pages.notes",
     "pages.settings",
+    "drafts",
 )
 ORDER = Path(__file__).with_name("import_order.json")
 """The modules of the views and then of the tools, each after those that it imports.

@@ -26,6 +26,7 @@ def _parts(page: Page) -> Iterator[tuple[str, Hashable, Any]]:
         scene, view = offered.scene, offered.view
     yield "scene", scene.hash, SceneRecord(scene=scene)
     yield "view", view, view
+    yield "drafts", tuple(workbench.drafts.refused), workbench.drafts
     yield "settings", workbench.settings, workbench.settings
     yield from ((f"catalogue {key}", key, each) for key, each in scene.catalogues.items())
     for entry in chat.transcript.entries:
@@ -36,7 +37,14 @@ def _parts(page: Page) -> Iterator[tuple[str, Hashable, Any]]:
             is_running = chat.is_busy and turn is chat.turns[-1]
             yield (
                 f"turn {entry.turn}",
-                (entry.id, entry.revision, len(turn.replies), len(turn.notes_seen), is_running),
+                (
+                    entry.id,
+                    entry.revision,
+                    len(turn.replies),
+                    len(turn.notes_seen),
+                    turn.is_withdrawn,
+                    is_running,
+                ),
                 turn,
             )
 
@@ -66,6 +74,7 @@ async def revive(page: Page, kept: dict[str, bytes], reason: str) -> None:
     chat, workbench = page.chat, page.workbench
     page.held["recovery copy"] = dict.fromkeys(kept, ())
     workbench.settings = values.get("settings", workbench.settings)
+    workbench.drafts = values.get("drafts", workbench.drafts)
     chat.turns = [turn for _, turn in sorted(all_of("turn").items(), key=lambda pair: int(pair[0]))]
     chat.call_ids = {c.id for turn in chat.turns for reply in turn.replies for c in reply.calls}
     for entry in sorted(all_of("entry").values(), key=lambda entry: entry.id):

@@ -18,7 +18,7 @@ async def paint_header(page: Page) -> None:
     if page.is_stale("scenario names", page.library_revision):
         await workbench.saved.follow(workbench.library)
     is_saved = workbench.saved.holds(workbench.scene)
-    would_lose = not is_saved or bool(page.held.get("note drafts"))
+    would_lose = not is_saved or bool(workbench.drafts.refused)
     if page.is_stale("leaving", would_lose, workbench.settings.theme):
         page.screen.send("shell", {"unsaved": would_lose, "theme": workbench.settings.theme})
     flags = {"is_saved": is_saved, "may_be_evicted": page.held.get("may be evicted")}

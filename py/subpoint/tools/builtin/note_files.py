@@ -23,7 +23,7 @@ from subpoint.notes.paths import (
     resolved_path,
     same_name,
 )
-from subpoint.notes.secrets import refuse_secret
+from subpoint.notes.secrets import without_secrets
 from subpoint.notes.trash import original_path, trash_path
 from subpoint.scene.lookup import unknown_name
 from subpoint.tools.builtin.notes import changed, writable_path
@@ -50,19 +50,25 @@ async def write_note_file(context: Context, args: WriteNoteFile) -> Outcome:
     Synonyms: new note file, create topic
     Examples: Create a topic
     """
-    new_lines = set(args.text.splitlines()) - set(args.was.splitlines())
-    refuse_secret("\n".join(new_lines), context.workbench.settings.api_key)
-    path, saved = await writable_path(context, args.path), args.text
+    text, secret_lines = without_secrets(args.text, context.workbench.settings.api_key, args.was)
+    left_out = (
+        f"{'Lines' if secret_lines[1:] else 'Line'} {listed([str(n) for n in secret_lines])} "
+        f"{'look' if secret_lines[1:] else 'looks'} like a key or a password, and notes never hold those."
+    )
+    if secret_lines and not text.strip():
+        raise InputError(left_out)
+    path, saved = await writable_path(context, args.path), text
 
     def write(files: Files) -> Edits:
         nonlocal saved
         held = files[path].text if path in files else ""
         # A text box knows only one kind of line end.
-        saved = merge_edits(args.was, args.text, held.replace("\r\n", "\n"))
+        saved = merge_edits(args.was, text, held.replace("\r\n", "\n"))
         return {path: saved.replace("\n", "\r\n") if "\r\n" in held else saved}
 
     change = await context.notes.change(write)
-    return changed(f"Saved {path}.", change, path=path, merged=saved != args.text)
+    outcome = changed(f"Saved {path}.", change, path=path, merged=saved != text, text=text)
+    return replace(outcome, warnings=[f"{left_out} The rest is saved."] if secret_lines else [])
 
 
 def _existing(context: Context, files: Files, typed: str) -> str:

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from pydantic import Field
@@ -13,11 +14,11 @@ from subpoint.core.values import (
     Name,
     References,
 )
-from subpoint.core.wording import counted, listed, shortened
+from subpoint.core.wording import counted, shortened
 from subpoint.notes.entries import NoteEntry, appended_apart, as_item, gist_of, sections_of, without
 from subpoint.notes.notebook import Edits, Files, entries_by_id
 from subpoint.notes.paths import CAPS, CORE, SOUL, days_left, has_expired, kind_of, resolved_path
-from subpoint.notes.quoting import hit, quoted, summaries_quoting, with_heading
+from subpoint.notes.quoting import hit, quoted, summaries_resting_on, with_heading, withhold
 from subpoint.notes.secrets import refuse_secret
 from subpoint.scene.lookup import unknown_name
 from subpoint.tools.context import Context
@@ -26,6 +27,7 @@ from subpoint.tools.tool import NOTES, NoArguments, tool
 
 _PATH = 'CORE.md, SOUL.md, "today", "yesterday", a date, or a topic\'s name.'
 _GROWN_ENTRIES = 150
+_MOST_OFFERED = 20
 
 
 def changed(message: str, change: int | None, lines: Sequence[str] = (), **data: Any) -> Outcome:
@@ -257,16 +259,28 @@ async def forget_notes(context: Context, args: SomeNotes) -> Outcome:
     Examples: Forget a note
     """
     entries = entries_by_id(await context.notes.files(), args.ids)
-    quoting = await summaries_quoting(context.library, entries)
+    summaries = await summaries_resting_on(context.notes, context.library, entries)
     warnings = []
-    if quoting:
-        names = listed([f"{shortened(each['name'], 30)} ({each['id']})" for each in quoting], 20)
-        warnings.append(f"Captured summaries quote it, and stay until you delete them: {names}.")
+    if summaries:
+        warnings.append(
+            f"{counted(len(summaries), 'captured summary', 'captured summaries')} from turns that "
+            "had it will be withheld from models, searches and backups, until you delete them."
+        )
     question = f"Forget for good: “{'”, “'.join(quoted(entries))}”? {''.join(warnings)}"
     await context.caller.require_approval(question)
-    await context.notes.forget(entries)
+    await context.notes.forget(entries, partial(withhold, context.library, summaries))
+    listed_ids = {entry.id for entry in (await context.library.listing("summary")).entries}
     return Outcome(
         f"Forgot {counted(len(entries), 'note')}.",
-        {"forgotten": len(entries), "quoted_in": quoting},
+        {"forgotten": len(entries), "quoted_in": [{"id": s.id, "name": s.name} for s in summaries]},
         warnings=warnings,
+        offers=[
+            Offer(
+                f"Delete “{shortened(summary.name, 40)}”",
+                "delete_artifact",
+                {"artifact": summary.id},
+            )
+            for summary in summaries[:_MOST_OFFERED]
+            if summary.id in listed_ids
+        ],
     )

@@ -32,7 +32,7 @@ from subpoint.tools.tool import tool
 async def _contents(context: Context, typed: str, most_rows: float) -> ReportContents:
     """With its tables whole, shortest first, up to `most_rows`, and the others as digests."""
     library = context.library
-    report = await library.open(Report, typed)
+    report = context.workbench.drafts.laid_over(await library.open(Report, typed))
     artifacts: dict[str, Artifact] = {}
     scenes: dict[str, Scene] = {}
     wanted, at_hand = report.artifact_ids(), context.scene

@@ -1,38 +1,26 @@
 """The Notes tab, and the commands /remember, /recall and /forget."""
 
 import asyncio
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import quote
 
 from subpoint.assistant.transcript import Notice
-from subpoint.core.errors import InputError, SubpointError
+from subpoint.core.errors import InputError, StorageError, SubpointError
 from subpoint.notes.entries import NoteEntry
 from subpoint.notes.exchange import notes_in
 from subpoint.notes.notebook import Edits, Files, NoteFile, entries_by_id
 from subpoint.notes.paths import CAPS, CORE, archive_path, days_left, kind_of
-from subpoint.notes.quoting import summaries_quoting
+from subpoint.notes.quoting import summaries_resting_on
 from subpoint.notes.secrets import refuse_secret
 from subpoint.notes.set_up import NAME, ZONE, with_fact, with_preferences
 from subpoint.notes.trash import original_path
+from subpoint.tools.drafts import Draft
 from subpoint.tools.files import require_decoder
 from subpoint.views.forms.actions import submit
 from subpoint.views.page import Page, action, tab
 from subpoint.views.rendering import render
 
 _PREVIEW_CHARACTERS = 30_000
-
-
-class Draft(NamedTuple):
-    """Typing whose save was refused. It stays in the editor until it is mended or discarded."""
-
-    text: str
-    was: str
-    reason: str
-
-
-def _drafts(page: Page) -> dict[str, Draft]:
-    drafts: dict[str, Draft] = page.held.setdefault("note drafts", {})
-    return drafts
 
 
 @tab("notes")
@@ -47,7 +35,7 @@ async def notes(page: Page, rest: str) -> str:
         notebook=notebook,
         files={path: days_left(path, notebook.today) for path in files},
         file=file,
-        drafts=_drafts(page),
+        drafts=page.workbench.drafts.notes,
         kind=kind_of(file.path),
         cap=CAPS[kind_of(file.path)],
         preview=file.text[:_PREVIEW_CHARACTERS],
@@ -81,14 +69,18 @@ async def turn_notes_on(page: Page, values: dict[str, str]) -> None:
 
 @action
 async def save_note(page: Page, path: str, value: str, was: str) -> dict[str, str]:
-    drafts = _drafts(page)
+    drafts = page.workbench.drafts.notes
     was = drafts[path].was if path in drafts else was
     try:
         outcome = await page.workbench.call(
             "write_note_file", {"path": path, "text": value, "was": was}
         )
     except SubpointError as error:
-        drafts[path] = Draft(value, was, str(error))
+        drafts[path] = Draft(value, was, str(error), may_pass=isinstance(error, StorageError))
+        page.refresh_tab()
+        return {"state": "refused"}
+    if outcome.warnings:
+        drafts[path] = Draft(value, outcome.data["text"], outcome.warnings[0])
         page.refresh_tab()
         return {"state": "refused"}
     if drafts.pop(path, None):
@@ -101,10 +93,10 @@ async def save_note(page: Page, path: str, value: str, was: str) -> dict[str, st
 
 @action
 async def settle_draft(page: Page, path: str, save: bool) -> None:
-    if save and (draft := _drafts(page).get(path)):
+    if save and (draft := page.workbench.drafts.notes.get(path)):
         await save_note(page, path, draft.text, draft.was)
     else:
-        _drafts(page).pop(path, None)
+        page.workbench.drafts.notes.pop(path, None)
         page.refresh_tab()
 
 
@@ -119,8 +111,8 @@ async def name_note(page: Page, path: str = "", values: dict[str, str] | None = 
         call = page.workbench.call
         if path:
             outcome = await call("rename_note_file", {"path": path, "new_path": name})
-            if draft := _drafts(page).pop(path, None):
-                _drafts(page)[outcome.data["path"]] = draft
+            if draft := page.workbench.drafts.notes.pop(path, None):
+                page.workbench.drafts.notes[outcome.data["path"]] = draft
         else:
             outcome = await call("write_note_file", {"path": name})
         page.go_to(f"#/notes/{quote(outcome.data['path'])}")
@@ -151,8 +143,10 @@ async def ask_to_forget(page: Page, id: str) -> None:
 
 
 async def _show_forgetting(page: Page, entries: list[NoteEntry]) -> None:
-    library = page.workbench.library
-    quoting = {entry.id: await summaries_quoting(library, [entry]) for entry in entries}
+    notebook, library = page.workbench.notes, page.workbench.library
+    quoting = {
+        entry.id: await summaries_resting_on(notebook, library, [entry]) for entry in entries
+    }
     page.dialog("forget.html", entries=entries, quoting=quoting)
 
 

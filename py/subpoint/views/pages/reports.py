@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, SubpointError
 from subpoint.library.artifact import Artifact, kind_of_id
 from subpoint.library.models import MODELS
 from subpoint.library.report import Report
+from subpoint.tools.drafts import Draft
 from subpoint.views.cards import artifact_card
 from subpoint.views.forms.actions import submit
 from subpoint.views.page import Page, action, tab
@@ -21,6 +22,7 @@ async def reports(page: Page, rest: str) -> str:
     if not rest:
         return render(
             "reports.html",
+            drafts=page.workbench.drafts,
             reports=await shelf(page, "reports", "report", step=10),
             results=await shelf(page, "results", "result", "summary"),
             ticked=await ticked_ids(page, dict.fromkeys(page.held.get("ticked", ()), "true")),
@@ -30,11 +32,15 @@ async def reports(page: Page, rest: str) -> str:
         mark_open(page, artifact)
         card = await artifact_card(page, rest, is_wide=True)
         return render("result.html", artifact=artifact, card=card)
-    report = await library.open(Report, rest)
+    drafts = page.workbench.drafts
+    try:
+        report = drafts.laid_over(await library.open(Report, rest))
+    except InputError as error:
+        return render("problem.html", message=str(error)) + render("drafts.html", drafts=drafts)
     mark_open(page, report)
     cards = {each: await artifact_card(page, each, is_wide=True) for each in report.artifact_ids()}
     removed = page.workbench.removed_blocks.get(report.id, [])
-    return render("report-editor.html", report=report, cards=cards, removed=removed)
+    return render("report-editor.html", report=report, cards=cards, removed=removed, drafts=drafts)
 
 
 @tab("trash")
@@ -108,10 +114,25 @@ def _field_id(report: str, block: int) -> str:
 
 @action
 async def save_block(page: Page, report: str, block: int, value: str, was: str) -> dict[str, str]:
-    """What to tell the editor, once the write is safe."""
-    library = page.workbench.library
-    edit = {"report": report, "block": block, "text": value, "was": was}
-    outcome = await page.workbench.call("edit_report", edit)
+    """Save a block's text, or else hold it. Return what to tell the editor."""
+    library, drafts, key = page.workbench.library, page.workbench.drafts.blocks, (report, block)
+    held = drafts.get(key) or Draft(value, was, "")
+    draft = drafts[key] = held._replace(text=value)
+    edit = {"report": report, "block": block, "text": value, "was": draft.was}
+    try:
+        outcome = await page.workbench.call("edit_report", edit)
+    except SubpointError as error:
+        if drafts.get(key) is draft and draft.reason != str(error):
+            drafts[key] = draft._replace(reason=str(error), may_pass=True)
+            page.refresh_tab()
+        return {"state": "held"}
+    if drafts.get(key) is draft:
+        del drafts[key]
+    elif key in drafts:
+        drafts[key] = drafts[key]._replace(was=value)
+    if draft.reason:
+        page.screen.send("saved")
+        page.refresh_tab()
     if not outcome.warnings:
         return {"state": "saved" if library.store.durable else "unkept"}
     page.toast(outcome)
