@@ -173,3 +173,10 @@ async def test_the_meter_follows_the_context_and_shows_when_it_is_full(connect):
     assert (chat.current_meter.budget_bytes < 30_000, chat.current_meter.is_full) == (True, False)
     await chat.ask("x" * 30_000)
     assert chat.current_meter.is_full
+
+
+async def test_a_pin_does_not_fill_in_for_an_all_that_the_model_left_out(chat, model, rig):
+    chat.pin(Subject.gateway(rig.workbench.scene, "Troll"))
+    model.script = [use("find_passes", hours=0.5)]
+    await chat.ask("passes over all gateways")
+    assert results_of(model.requests[-1])[0]["inputs"]["gateways"].startswith("8: ")

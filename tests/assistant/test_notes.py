@@ -175,7 +175,7 @@ async def test_every_turn_that_had_a_forgotten_note_leaves_the_history(
     model.script = ["As I said, the spice isle is ours until then."]
     await any_chat.ask("say that again")
     forgetter = rig.next_visit() if in_another_tab else rig
-    await forgetter.workbench.read_settings()
+    await forgetter.workbench.configure({"notes": True})
     forgot = await forget(forgetter, "Zanzibar")
 
     model.script = [use("search_library", kind="summary"), "Nothing."]

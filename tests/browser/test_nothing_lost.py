@@ -199,3 +199,20 @@ def test_a_form_refuses_beside_the_field_and_then_sends_only_the_change(console)
     storage.press("Enter")
     expect(last_step(page)).to_contain_text("Set the profile of Imager: storage 1,500 GB.")
     assert console.call("set_satellite_profile", satellites=[1_000_000_001])["priority"] == 5
+
+
+def test_text_typed_into_a_report_that_another_tab_deleted_is_held_and_then_saved(console):
+    page = console.page
+    report = console.call("create_report", title="Shift", text="First.")["id"]
+    page.evaluate("(id) => location.assign(`#/reports/${id}`)", report)
+    editor = page.get_by_label("Text, in Markdown")
+    editor.click()
+    other = console.second_tab()
+    other.call("delete_artifact", artifact=report)
+    expect(page.locator("#tab")).to_contain_text("is in the trash")
+    editor.fill("First. And second.")
+    page.get_by_role("link", name="Console").click()
+    expect(page.locator("#not-saved")).to_be_visible()
+    other.call("restore_artifact", artifact=report)
+    expect(page.locator("#not-saved")).to_have_count(0)
+    assert other.call("open_report", report=report)["blocks"][0]["text"] == "First. And second."

@@ -38,19 +38,19 @@ async def same_pass(
 ) -> tuple[list[dict[str, Any]], Insight]:
     """Return for each side the arguments that choose a pass that both have, and what to say.
 
-    That is the highest such pass, or else the first side's pass of this number.
+    That is the highest such pass, or else the first such from the first side's pass of this number.
     """
     satellite_ids = studies[0].satellite_ids or frozenset(studies[0].fleet.ids[:1].tolist())
     first, second = [
         await _candidates(replace(study, satellite_ids=satellite_ids), progress)
         for study in studies
     ]
-    wanted = first[number - 1 : number] if number else sorted(first, key=lambda p: -p.peak_deg)
+    wanted = first[number - 1 :] if number else sorted(first, key=lambda p: -p.peak_deg)
     for own in wanted:
         if twin := next(filter(own.is_same_as, second), None):
             text = f"Both sides follow the same pass, {_when(studies[0], own)}."
             if own is not wanted[0]:
-                text += f" The second lacks all or part of a higher one, {_when(studies[0], wanted[0])}."
+                text += f" The second lacks all or part of the first's own choice, {_when(studies[0], wanted[0])}."
             return [own.as_arguments(), twin.as_arguments()], Insight(title=_TITLE, text=text)
     text = "The two scenes have no such pass in common, so each side follows its own."
     return [{}, {}], Insight(title=_TITLE, text=text, tone="caution")
