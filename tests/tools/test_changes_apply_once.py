@@ -50,7 +50,9 @@ async def test_a_recorded_workflow_gives_every_analysis_as_it_was_seen_however_o
     await rig.call("change_antennas", gateway="Troll", change=1)
     await rig.call("reduce_capacity", gateway="Svalbard", rate_percent=50, hours=1)
     await rig.call("add_burn", satellite=FEW[0], along_track_m_s=1)
-    seen = [plan["digest"]] + [(await rig.call(name, **QUICK[name]))["digest"] for name in ANALYSES]
+    # A call that reads a file is not recorded.
+    recorded = [name for name in ANALYSES if "text" not in QUICK[name]]
+    seen = [plan["digest"]] + [(await rig.call(name, **QUICK[name]))["digest"] for name in recorded]
     await save_recording(rig)
     live = rig.workbench.scene, rig.workbench.view
     for visit in (rig, rig.next_visit()):

@@ -246,4 +246,5 @@ CLOSE_APPROACHES = Analysis(
     window_covers="burns",
     parameters=ApproachParameters,
     run=_close_approaches,
+    corrections=("Objects that have decayed are not counted among those screened.",),
 )

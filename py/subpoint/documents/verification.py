@@ -185,6 +185,9 @@ def _judge_wording(claimed: Result, found: Result, verdict: Verdict) -> None:
         ]
         for result in (claimed, found)
     )
+    if not is_same_version:
+        # Earlier versions counted every satellite of the inputs, and this one counts those in orbit.
+        true.append(found.inputs.satellites)
     if untrue := _numbers(told) - _numbers(true):
         is_near = verdict.tolerated and all(_is_near_any(each, _numbers(true)) for each in untrue)
         kind = verdict.tolerated if is_near else verdict.departures

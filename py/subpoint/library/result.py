@@ -242,10 +242,10 @@ class Result(Artifact):
         raise unknown_name("table", name or "", (table.name for table in self.tables))
 
     def own_part_of(self, computed: Sequence[Table]) -> list[Table]:
-        """Without the tables and columns that a later version has added."""
+        """Return the computed tables without what a later version added, down to extra digits."""
         by_name = {table.name: table for table in computed}
         return [
-            by_name[stored.name].with_only([column.name for column in stored.columns])
+            by_name[stored.name].with_only({each.name: each.decimals for each in stored.columns})
             for stored in self.tables
             if stored.name in by_name
         ]

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -41,6 +41,11 @@ class Column:
 
     def cell(self, row: int) -> Cell:
         return replace(self, values=self.values[row : row + 1]).cells()[0]
+
+    def rounded(self, decimals: int) -> "Column":
+        if decimals >= self.decimals:
+            return self
+        return replace(self, values=np.round(self.values, decimals) + 0.0, decimals=decimals)
 
     def to_numpy(self) -> NDArray[Any]:
         values: NDArray[Any] = self.values
@@ -132,10 +137,11 @@ class Table:
     def take(self, rows: slice | NDArray[Any]) -> "Table":
         return replace(self, columns=[replace(c, values=c.values[rows]) for c in self.columns])
 
-    def with_only(self, names: Sequence[str]) -> "Table":
-        """Those of these columns that it has, in this order."""
+    def with_only(self, decimals: Mapping[str, int]) -> "Table":
+        """Return the table with the named columns alone, in that order, each to its decimals."""
         by_name = {column.name: column for column in self.columns}
-        return replace(self, columns=[by_name[name] for name in names if name in by_name])
+        kept = [by_name[name].rounded(most) for name, most in decimals.items() if name in by_name]
+        return replace(self, columns=kept)
 
     def searched(self, query: str) -> "Table":
         return self.take(self.holds(query)) if query.strip() else self

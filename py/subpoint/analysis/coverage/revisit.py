@@ -142,6 +142,7 @@ REVISIT = Analysis(
         HORIZON_STEPS,
         REGION_SIDES,
         DAYLIGHT,
-        "Each satellite's access is a look, and a place that has under two counts with the whole window.",
+        "Each satellite's access is a look, and a place with under two looks waits the whole "
+        "window.",
     ),
 )
