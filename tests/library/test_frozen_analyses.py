@@ -29,6 +29,8 @@ _WITH_DATA = (
 CORRECTED = {
     **{(release, label): _NO_RADIO for release in RELEASED_CALLS for label in _WITH_DATA},
     **{(release, "plan_contacts, least cost"): _NO_NEED for release in RELEASED_CALLS},
+    **{(release, "revisit"): "looks only by day" for release in RELEASED_CALLS},
+    **{(release, "compare_scenarios"): "before rounding" for release in RELEASED_CALLS},
     ("1.1", "plan_contacts, worst gap"): _NO_RADIO,
     ("1.1", "orbit_lifetime"): "follows the solar cycle",
     ("1.0", "latency"): "Crosslinks are those",
