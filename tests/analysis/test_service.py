@@ -295,7 +295,7 @@ def test_looks_are_counted_and_listed_as_sampling_finds_them():
             (row, s) for row, s in zip(looks.rows(), times_s, strict=True) if row["place"] == name
         ]
         firsts_h.append((own[0][1] - START.timestamp()) / 3600)
-        between_h += [(own[-1][1] - own[0][1]) / 3600 / (len(own) - 1)] if own[1:] else []
+        between_h.append(48 / len(own))
         for row, time_s in own:
             around_s = time_s + np.arange(-1, 2) * 2.0
             index = study.fleet.index_of[row["satellite_id"]]

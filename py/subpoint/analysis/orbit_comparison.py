@@ -40,7 +40,7 @@ _CURVED_KM = 100
 class OrbitPair(Window):
     satellites: SatelliteNames | None = argument(
         None,
-        description="Two, the reference first. Or one, to compare with its orbit without its burns, "
+        description="Two, the reference first. Or one, to set against its orbit without burns, "
         "or else without its slip, or else with the one that it replaced.",
         otherwise="the only one that has two orbits",
     )

@@ -56,7 +56,7 @@ def empty_withdrawn(chat: ConversationState) -> None:
 
 
 def keep_only_the_forgetting(turn: Turn, eraser: "Eraser") -> None:
-    """Cut a turn that is itself forgetting down to that call, so that the model can say it is done."""
+    """Cut a turn that forgets down to that call, so that the model can say that it is done."""
     turn.text = eraser.text(turn.text)
     last = turn.replies[-1]
     calls = [call for call in last.calls if call.name == "forget_notes"]

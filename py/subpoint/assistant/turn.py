@@ -77,7 +77,7 @@ class TurnRun:
         # The history that it is sent may hold what earlier turns made of their notes.
         for earlier in self._chat.turns:
             self._turn.notes_seen |= earlier.notes_seen
-        # A model may leave out the "all" or the name that the operator said, and no pin may fill that.
+        # A model may leave out the "all" or the name that the operator said. No pin fills that.
         pins = await open_pins(workbench.context(self._caller), self._turn.text)
         self._caller = replace(self._caller, pins=pins)
         for number in range(tool_rounds + 1):

@@ -186,7 +186,7 @@ def _judge_wording(claimed: Result, found: Result, verdict: Verdict) -> None:
         for result in (claimed, found)
     )
     if not is_same_version:
-        # Earlier versions counted every satellite of the inputs, and this one counts those in orbit.
+        # Earlier versions counted every satellite of the inputs, even a decayed one.
         true.append(found.inputs.satellites)
     if untrue := _numbers(told) - _numbers(true):
         is_near = verdict.tolerated and all(_is_near_any(each, _numbers(true)) for each in untrue)

@@ -305,7 +305,7 @@ class ModelSummary(Artifact):
         return figures and f"These figures match nothing that an engine computed: {figures}."
 
     def gist(self) -> str:
-        """Return what lists, searches and tools give of it. Only its own card has a withheld text."""
+        """Return what lists, searches and tools give of it. Only its card has a withheld text."""
         return WITHHELD if self.is_withheld else self.text.replace("**", "")
 
     def topic(self) -> str:

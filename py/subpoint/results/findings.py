@@ -87,4 +87,4 @@ class Findings:
     offers: Sequence[Offer] = ()
     """Next steps, which are shown with a fresh result and are not stored."""
     statistics: Sequence[Figure] = ()
-    """Numbers that describe a system but cannot rank two. They get no tile, and are not compared."""
+    """Numbers that describe a system but cannot rank two. They get no tile or comparison."""

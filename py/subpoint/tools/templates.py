@@ -94,7 +94,7 @@ def templates() -> list[Workflow]:
         ),
         _template(
             "Tomorrow's plan",
-            "Plan around what is committed, commit the result to the live scene, and check its gaps.",
+            "Plan around what is committed, commit the result to the live scene, and check gaps.",
             [_START, _HOURS],
             WorkflowStep(tool="plan_contacts", arguments=dict(_WINDOW)),
             WorkflowStep(tool="commit_plan", arguments={"result": "$1.id"}),

@@ -91,7 +91,7 @@ async def paint_overlay(page: Page) -> None:
 
 
 def _camera_over(chart: WorldMap) -> dict[str, float]:
-    """Return a camera that takes in what the map shows, or the whole Earth if that is spread out."""
+    """Return a camera that takes in what the map shows, or the whole Earth if it is wide."""
     points = [point[:2] for path in chart.paths for point in path]
     if heat := chart.close_up or chart.heat:
         south, north, west, east = heat.extent

@@ -8,7 +8,6 @@ import numpy as np
 from subpoint.analysis.coverage.sampled import MOST_FOLDS, CoverageStatistics
 from subpoint.analysis.coverage.target import Target
 from subpoint.analysis.study import Study
-from subpoint.core.arrays import int64s
 from subpoint.core.constants import Flags, Floats, Indices, Int64s
 from subpoint.core.errors import LimitError
 from subpoint.core.intervals import Spans, milliseconds, outside_downtime
@@ -111,16 +110,17 @@ async def find_gaps(
     edges_s = [*np.arange(0, seconds - 1e-3, leg_s).tolist(), seconds]
     for early_s, late_s in pairwise(edges_s):
         part = progress.part(early_s / seconds, late_s / seconds)
-        spans, _ = await accesses_between(
+        spans, satellite = await accesses_between(
             study, target, study.start_s + early_s, study.start_s + late_s, part
         )
         stretches, depth = spans.depths()
         await part.advance(1)
         covered = stretches.take(np.flatnonzero(depth >= fold)).joined()
         gaps.add(covered)
-        gaps.looks += _count_looks(
-            spans, covered if fold > 1 else None, round(early_s * 1000), points
-        )
+        is_look = _begin_a_look(spans, satellite, round(early_s * 1000))
+        if fold > 1:
+            is_look &= spans.meets(covered)
+        gaps.looks += np.bincount(spans.unpacked()[0][is_look], minlength=points)
         point, count = stretches.unpacked()[0], depth.astype(np.intp)
         length_ms = stretches.length.astype(float)
         any_ms += np.bincount(point, length_ms, points)
@@ -138,13 +138,17 @@ async def find_gaps(
     )
 
 
-def _count_looks(accesses: Spans, covered: Spans | None, leg_start_ms: int, points: int) -> Int64s:
-    """Count by point the accesses that begin in this leg, and that meet `covered` if it is given."""
-    point, start_ms, _ = accesses.unpacked()
-    counts = (start_ms > leg_start_ms) | (leg_start_ms == 0)
-    if covered is not None:
-        counts &= np.isin(np.arange(len(point)), accesses.intersection(covered)[0])
-    return int64s(np.bincount(point[counts], minlength=points))
+def _begin_a_look(pieces: Spans, satellite: Indices, leg_start_ms: int) -> Flags:
+    """Tell which pieces of accesses do not continue an earlier piece, of this leg or the last."""
+    begins: Flags = (pieces.unpacked()[1] > leg_start_ms) | (leg_start_ms == 0)
+    # Two sorts are faster than `lexsort`, because a stable sort of small integers is a radix sort.
+    order = np.argsort(pieces.start)
+    owner = satellite[order].astype(np.min_scalar_type(satellite.max(initial=0)))
+    order = order[np.argsort(owner, kind="stable")]
+    before, after = order[:-1], order[1:]
+    touches = pieces.start[after] <= pieces.end[before]
+    begins[after[touches & (satellite[after] == satellite[before])]] = False
+    return begins
 
 
 async def accesses_between(

@@ -50,7 +50,8 @@ async def same_pass(
         if twin := next(filter(own.is_same_as, second), None):
             text = f"Both sides follow the same pass, {_when(studies[0], own)}."
             if own is not wanted[0]:
-                text += f" The second lacks all or part of the first's own choice, {_when(studies[0], wanted[0])}."
+                first_choice = _when(studies[0], wanted[0])
+                text += f" The second lacks all or part of the first's own choice, {first_choice}."
             return [own.as_arguments(), twin.as_arguments()], Insight(title=_TITLE, text=text)
     text = "The two scenes have no such pass in common, so each side follows its own."
     return [{}, {}], Insight(title=_TITLE, text=text, tone="caution")

@@ -121,7 +121,7 @@ class OneChart(Frozen):
 
 @tool(GROUP, "Rerun chart")
 async def rerun_chart(context: Context, args: OneChart) -> Outcome:
-    """Run a saved chart's analysis on the current scene from the clock, and show then and now side by side.
+    """Run a saved chart's analysis on the current scene from the clock; show then and now.
 
     Synonyms: rerun chart, refresh chart, update chart, chart again
     Examples: Run that chart again

@@ -53,7 +53,8 @@ async def write_note_file(context: Context, args: WriteNoteFile) -> Outcome:
     text, secret_lines = without_secrets(args.text, context.workbench.settings.api_key, args.was)
     left_out = (
         f"{'Lines' if secret_lines[1:] else 'Line'} {listed([str(n) for n in secret_lines])} "
-        f"{'look' if secret_lines[1:] else 'looks'} like a key or a password, and notes never hold those."
+        f"{'look' if secret_lines[1:] else 'looks'} like a key or a password, and notes "
+        "never hold those."
     )
     if secret_lines and not text.strip():
         raise InputError(left_out)
