@@ -140,7 +140,9 @@ async def export_workflow(context: Context, args: OneWorkflow) -> Outcome:
     Examples: Export the outage drill workflow
     """
     workflow = await find_workflow(context.library, args.workflow)
-    scenes = [await context.library.scene(each, context.scene) for each in workflow.scene_hashes()]
+    scenes = {
+        key: await context.library.scene(key, context.scene) for key in workflow.scene_hashes()
+    }
     file = WorkflowFile.carrying(scenes, **dict(workflow))
     download = Download(
         workflow.name, "workflow.json", file.model_dump_json(indent=None if scenes else 2)
