@@ -1,5 +1,6 @@
 """What earlier releases stored and exported. These files never change; later ones join them."""
 
+import hashlib
 import json
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from subpoint.core.errors import MissingInputError
 from subpoint.library.artifact import Artifact
 from subpoint.library.packing import unpack
 from subpoint.library.records import Record, restore
+from subpoint.library.scenes import SceneRecord, has_hash
 from subpoint.library.settings import load_settings
 from subpoint.notes.notebook import Calendar
 from subpoint.tools.builtin.celestrak import CachedDownload
@@ -121,3 +123,25 @@ async def test_a_scene_with_own_orbits_opens_whole(rig):
     await rig.call("import_scenario", text=text, load=True)
     assert rig.workbench.scene.hash == json.loads(text)["state"]["scene_hash"]
     assert (await rig.call("find_passes", hours=12))["digest"] == "4feaafa2bcc8eeb4aca3f4602cd17510"
+
+
+@pytest.mark.parametrize(
+    ("stored", "price"),
+    [
+        ({}, None),
+        ({"is_priced": True}, 3),
+        ({"price_per_pass": 5.0}, 3),
+        ({"price_per_min": 4.0}, 4),
+    ],
+)
+def test_a_released_gateway_keeps_its_price_and_the_hash_that_results_name(stored, price):
+    site = {"id": "a", "name": "A", "lat_deg": 1.0, "lon_deg": 2.0}
+    released = hashlib.sha256(
+        json.dumps([{"gateways": [site | stored]}, []], sort_keys=True).encode()
+    ).hexdigest()[:32]
+    gateway = site | {"price_per_min": 3.0, "is_priced": False} | stored
+    record = {"format": "subpoint.scene", "version": 2, "scene": {"gateways": [gateway]}}
+    scene = restore(SceneRecord, record).scene
+    assert scene.gateways[0].price_per_min == price
+    assert has_hash(scene, released)
+    assert not has_hash(scene.replace(gateways=[site | {"price_per_min": 9}]), released)

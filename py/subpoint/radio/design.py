@@ -11,7 +11,7 @@ from subpoint.radio.climate import CLIMATE_FIELDS, reference_air
 from subpoint.radio.examples import usual_settings
 from subpoint.radio.hardware import SETTINGS
 from subpoint.radio.link import HEMISPHERE_DBI, Link, dish_gain_dbi, nadir_pattern
-from subpoint.radio.rain import LOWEST_GHZ, Rain
+from subpoint.radio.rain import HIGHEST_GHZ, LOWEST_GHZ, Rain
 
 Origin = Literal["given", "satellite", "gateway", "example", "usual"]
 Layer = tuple[Origin, Mapping[str, Any]]
@@ -78,6 +78,8 @@ class LinkDesign:
         if self.sky.zenith_db is not None:
             stated = f"with a stated loss of {self.sky.zenith_db:g} dB at the zenith"
             return f"{stated} and {rain}" if self.sky.rain.rate_mm_h else stated
+        if not LOWEST_GHZ <= self.downlink.frequency_ghz <= HIGHEST_GHZ:
+            return "without rain or scintillation"
         unknown = [part for part, name in _WEATHER.items() if not self.origin_of(name)]
         if self.has_climate:
             return f"at {percent} availability"

@@ -7,8 +7,8 @@ from subpoint.core.intervals import Interval
 from subpoint.core.values import Frozen, Name
 from subpoint.motion.own import Ephemeris
 from subpoint.scene.catalogue import Elements
-from subpoint.scene.crosslinks import published_crosslinks
 from subpoint.scene.design import Walker
+from subpoint.scene.known_fleets import published_crosslinks
 from subpoint.scene.profile import Profile
 
 

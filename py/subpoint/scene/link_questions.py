@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from subpoint.core.errors import MissingInputError, Offer
 from subpoint.core.wording import listed, shortened
 from subpoint.radio.design import LinkPart
-from subpoint.radio.examples import EXAMPLES, ExampleName, example_for
+from subpoint.radio.examples import ExampleName, example_for
 from subpoint.radio.hardware import USUAL_GHZ
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.links import Pairing, UndescribedLinkError, pairings
@@ -85,7 +85,7 @@ class _Gap:
     @property
     def _examples(self) -> list[ExampleName]:
         ghz = self.frequency_ghz or (self.pairing.frequency_ghz if self.pairing.radio else None)
-        return [example_for(ghz)] if ghz else list(EXAMPLES)
+        return [example_for(ghz)] if ghz else ["X", "S", "Ka", "UHF"]
 
     @property
     def _owners(self) -> list[str]:

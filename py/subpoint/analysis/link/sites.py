@@ -8,6 +8,7 @@ import numpy as np
 from subpoint.core.constants import EARTH_RADIUS_KM, Floats
 from subpoint.radio.design import LinkDesign
 from subpoint.radio.link import Link, overhead_pass
+from subpoint.radio.rain import HIGHEST_GHZ, LOWEST_GHZ
 from subpoint.results import table
 from subpoint.results.chart import Plot, Series
 from subpoint.scene.gateway import Gateway
@@ -45,10 +46,10 @@ def reached_availability_percent(
 ) -> float:
     """Return the availability at one elevation, up to 99.999%, where the rain method ends.
 
-    It is NaN under 95%, and without a whole climate.
+    It is NaN under 95%, without a whole climate, and at frequencies beyond the rain method's.
     """
     link, sky = design.downlink, design.sky
-    if not design.has_climate:
+    if not (design.has_climate and LOWEST_GHZ <= link.frequency_ghz <= HIGHEST_GHZ):
         return math.nan
     power_dbw = link.isotropic_dbw(range_km, np.sin(np.radians(elevation_deg)))
 

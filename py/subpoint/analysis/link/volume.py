@@ -153,11 +153,13 @@ async def _data_budget(study: Study, parameters: VolumeParameters, runtime: Runt
     typical_gb, least_gb = float(np.nan_to_num(_mean(mean_gb))), float(np.fmin.reduce(worst_gb))
     has_worst = span_days >= 1 and not math.isnan(least_gb)
     worst = f", and {figure(least_gb, 1)} GB on the worst day" if has_worst else ""
-    short = "The window is under a day, so the mean is scaled up and there is no worst day."
+    amount = f"{figure(typical_gb, 1)} GB a day"
+    if span_days < 1:
+        amount = f"{figure(float(np.nan_to_num(_mean(mean_gb * usable_days))), 1)} GB in that time"
+    short = "The window is under a day, so the mean day is scaled up and there is no worst day."
     return Findings(
         headline=f"{_terms(study, links)} over {window_text(study)}, "
-        f"{who} can{each} send down {figure(typical_gb, 1)} GB a day on "
-        f"average{worst}.",
+        f"{who} can{each} send down {amount} on average{worst}.",
         figures=[
             Figure.of("mean_day_gb", "Mean day, a satellite", typical_gb, "GB", 2),
             Figure.of("worst_day_gb", "Worst day", least_gb if worst else None, "GB", 2),

@@ -8,6 +8,7 @@ from subpoint.analysis.service.parameters import Users
 from subpoint.analysis.study import Study
 from subpoint.core.constants import Floats
 from subpoint.geometry.runs import counts_in_row, footprints
+from subpoint.scene.known_fleets import published_user_mask_deg
 from subpoint.scene.scene import Scene
 
 CELL_DEG = 3
@@ -20,7 +21,6 @@ _kept: dict[tuple[str, float], tuple[Feeders, Target]] = {}
 
 
 def _network(scene: Scene, time_s: float) -> tuple[Feeders, Target]:
-    users = Users()
     serving = (each for each in scene.constellations if each.enabled and each.serves_users)
     study = Study(
         scene,
@@ -29,6 +29,8 @@ def _network(scene: Scene, time_s: float) -> tuple[Feeders, Target]:
         None,
         frozenset(n for each in serving for n in each.elements.index_of),
     )
+    mask_deg = published_user_mask_deg(study.fleet.names)
+    users = Users() if mask_deg is None else Users(user_mask_deg=mask_deg)
     return Feeders(study, users), users.target(study, CELL_DEG)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import datetime
 from typing import Any, Literal
 
 from subpoint.analysis.coverage.target import (
@@ -14,13 +15,15 @@ from subpoint.analysis.coverage.target import (
     target_of,
 )
 from subpoint.analysis.places import Places
-from subpoint.analysis.study import Study
+from subpoint.analysis.study import FleetWindow, Study
 from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError
 from subpoint.core.values import Frozen, MaskDeg, Seconds, validated
 from subpoint.geometry.accesses import Points
 from subpoint.geometry.footprint import AccessConstraints
 from subpoint.scene.gateway import Gateway, sites_of
+from subpoint.scene.known_fleets import published_user_mask_deg
+from subpoint.scene.lookup import find_satellites
 from subpoint.scene.scene import Scene
 from subpoint.scene.users import serves_users
 
@@ -50,6 +53,7 @@ class Users(Frozen):
     user_mask_deg: MaskDeg = argument(
         25,
         "Users' mask",
+        description="Left out, it is the published one of a known fleet.",
         synonyms="user mask, terminal mask, user elevation",
         section=SERVICE_SECTION,
     )
@@ -98,4 +102,16 @@ def by_service(scene: Scene, given: Mapping[str, Any]) -> dict[str, Any]:
         is_meant = given["objective"] == "service"
     else:
         is_meant = bool(given.get("places") or given.get("region") or serves_users(scene))
-    return {"objective": "service"} if is_meant else {}
+    return {"objective": "service"} | mask_of_the_fleet(scene, given) if is_meant else {}
+
+
+def mask_of_the_fleet(
+    scene: Scene, given: Mapping[str, Any], start: datetime | None = None
+) -> dict[str, Any]:
+    """Return the users' mask as an argument, if one is published for the chosen satellites."""
+    typed = validated(FleetWindow, {"satellites": given.get("satellites")}).satellites
+    chosen = Study(
+        scene, 0, 0, satellite_ids=frozenset(find_satellites(scene, typed or ())) or None
+    )
+    mask_deg = published_user_mask_deg(chosen.fleet.names)
+    return {} if mask_deg is None else {"user_mask_deg": mask_deg}

@@ -17,7 +17,7 @@ from subpoint.analysis.places import Places, find_places
 from subpoint.analysis.service.audience import refuse_past_work_limit
 from subpoint.analysis.service.capacity import carried_traffic
 from subpoint.analysis.service.feeders import Feeders
-from subpoint.analysis.service.parameters import Through, Users, through_argument
+from subpoint.analysis.service.parameters import Through, Users, mask_of_the_fleet, through_argument
 from subpoint.analysis.service.tally import Tally, tally_service
 from subpoint.analysis.study import Study, Window
 from subpoint.core.arguments import argument
@@ -338,5 +338,6 @@ SERVICE = Analysis(
     pins={},
     parameters=ServiceParameters,
     run=_service,
+    defaults=mask_of_the_fleet,
     corrections=(STATED_LINKS, STATED_CROSSLINKS),
 )

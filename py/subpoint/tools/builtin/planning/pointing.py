@@ -30,7 +30,7 @@ from subpoint.formats.booking_table import guarded_csv
 from subpoint.formats.tables_out import Row
 from subpoint.geometry.look import Looks, looks_from
 from subpoint.geometry.rotator import Commands, Rotator, commands_for
-from subpoint.radio.hardware import USUAL_GHZ, FrequencyGhz
+from subpoint.radio.hardware import FrequencyGhz
 from subpoint.radio.link import doppler_khz
 from subpoint.scene.bookings import CommittedContact
 from subpoint.scene.commits import changes_between, committed_plan
@@ -115,7 +115,7 @@ class ExportPointing(Frozen):
         "Frequency",
         "GHz",
         description="For the Doppler shift.",
-        otherwise="a usual one of each contact's band",
+        otherwise="each radio's",
         synonyms="frequency, downlink",
     )
 
@@ -134,7 +134,6 @@ async def export_pointing(context: Context, args: ExportPointing) -> Outcome:
     study = Study(scene, *span_s, None, frozenset(each.contact.satellite_id for each in bookings))
     site_of = {gateway.id: site for site, gateway in enumerate(study.gateways)}
     index: list[Row] = [(*_INDEX, *_INDEX_DETAILS)]
-    assumed_ghz: set[float] = set()
     faults, out = defaultdict(list), io.BytesIO()
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for done, booking in enumerate(bookings):
@@ -154,12 +153,11 @@ async def export_pointing(context: Context, args: ExportPointing) -> Outcome:
             commands = commands_for(rotator or _UNLIMITED, times_s, *looks[:2])
             frequency_ghz = args.frequency_ghz or _stated_ghz(scene, contact)
             if not frequency_ghz:
-                frequency_ghz = USUAL_GHZ.get(band_key(contact.band), USUAL_GHZ["x"])
-                assumed_ghz.add(frequency_ghz)
+                faults["untuned"].append(booking)
             name = re.sub(r"[^\w-]", "_", contact.contact_id) + ".csv"
             archive.writestr(name, _pointing_csv(times_s, looks, commands, frequency_ghz))
             who = contact.contact_id, booking.provider, booking.gateway, contact.antenna
-            when = iso(contact.start_s), iso(contact.end_s), frequency_ghz
+            when = iso(contact.start_s), iso(contact.end_s), frequency_ghz or ""
             flags = str(commands.is_flipped).lower(), str(commands.swings).lower()
             what = contact.satellite_id, booking.satellite
             index.append((name, *who, *what, *when, *flags, round(commands.error_deg, 2)))
@@ -170,9 +168,6 @@ async def export_pointing(context: Context, args: ExportPointing) -> Outcome:
         raise InputError(_FAULTS["missing"].format(counted(len(bookings), "contact")))
     warnings = [*doubts(scene), *study.age_warnings()]
     warnings += [text.format(_named(faults[key])) for key, text in _FAULTS.items() if faults[key]]
-    if assumed_ghz:
-        used = listed([f"{ghz} GHz" for ghz in sorted(assumed_ghz)])
-        warnings.append(f"No frequency was given, so the Doppler shift is for {used}. Give yours.")
     flipped = f" {len(faults['flipped']):,} are flipped." if faults["flipped"] else ""
     return Outcome(
         f"Exported the pointing of {counted(len(index) - 1, 'contact')}, with an index.{flipped}",
@@ -186,6 +181,7 @@ _UNLIMITED = Rotator(elevation_min_deg=-10)
 _FAULTS = {
     "missing": "No file was written for {}: the satellite or gateway is gone or switched off, or "
     "the orbit cannot be propagated that far.",
+    "untuned": "No frequency is stated for {}, so the Doppler cells are empty. Give frequency_ghz.",
     "hidden": "With today's elements, the satellite is below the horizon for part of {}.",
     "swings": "The rotator meets its azimuth stop and swings round, losing the satellite, in {}.",
     "lags": f"The rotator's limits leave it over {_NOTABLE_ERROR_DEG}° off the satellite in {{}}. "
@@ -255,9 +251,13 @@ def _named(bookings: list[Booking]) -> str:
     return f"{counted(len(bookings), 'contact')} ({'first ' if bookings[1:] else ''}{example})"
 
 
-def _pointing_csv(times_s: Floats, looks: Looks, commands: Commands, frequency_ghz: float) -> str:
+def _pointing_csv(
+    times_s: Floats, looks: Looks, commands: Commands, frequency_ghz: float | None
+) -> str:
     stamps = np.datetime_as_string(times_s.astype(np.int64).astype("datetime64[s]"))
-    shift_khz = doppler_khz(looks.range_rate_km_s, frequency_ghz)
+    shift_khz = doppler_khz(looks.range_rate_km_s, frequency_ghz or 0)
     columns = stamps, *commands[:2], looks.range_km, looks.range_rate_km_s, shift_khz
-    line = "{}Z,{:.3f},{:.3f},{:.3f},{:.4f},{:.3f}\r\n".format
+    line = (
+        "{}Z,{:.3f},{:.3f},{:.3f},{:.4f}," + ("{:.3f}" if frequency_ghz else "") + "\r\n"
+    ).format
     return _HEADER + "".join(map(line, *(each.tolist() for each in columns)))
