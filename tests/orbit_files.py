@@ -1,14 +1,28 @@
 """Made-up ephemerides of an orbit that Skyfield propagates and turns into each frame."""
 
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
+import astropy_iers_data
 import numpy as np
 from skyfield import framelib, sgp4lib
-from skyfield.api import EarthSatellite, load
+from skyfield.api import EarthSatellite, Timescale
+from skyfield.data import iers
 
 from rig import ISS, NOON
 
-SCALE = load.timescale()
+
+def _timescale():
+    """Skyfield's own reading of the IERS's daily file, with polar motion."""
+    with Path(astropy_iers_data.IERS_A_FILE).open("rb") as file:
+        finals = iers.parse_x_y_dut1_from_finals_all(file)
+    tt, delta_t, *leaps = iers.build_timescale_arrays(finals["utc_mjd"], finals["dut1"])
+    scale = Timescale((tt, delta_t), *leaps)
+    iers.install_polar_motion_table(scale, finals)
+    return scale
+
+
+SCALE = _timescale()
 FRAMES = {
     "GCRF": framelib.ICRS,
     "ITRF2014": framelib.itrs,

@@ -68,8 +68,7 @@ async def test_a_precise_state_gives_the_precise_orbit_for_a_day(folder):
         is_jason = case["epoch"] < "2009"
         await drop(rig, folder / ("jason2-2008-08.sp3" if is_jason else "ajisai-2021-12.sp3"))
         compared = await rig.call("compare_orbits", start=case["epoch"], hours=case["hours"])
-        # Without polar motion, an Earth-fixed velocity is up to 1 mm/s off.
-        assert compared["summary"]["max_distance_km"] < (0.25 if case["frame"] == "ITRF" else 0.03)
+        assert compared["summary"]["max_distance_km"] < (0.08 if is_jason else 0.015)
         assert compared["summary"]["max_pass_shift_s"] <= 0.1
 
 

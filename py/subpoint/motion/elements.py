@@ -126,6 +126,8 @@ class ElementSets:
         labels += repr(self.own).encode() if self.own else b""
         masses = [each.mass_kg for each in self.own if isinstance(each, StateVector)]
         labels += repr(masses).encode() if any(masses) else b""
+        poles = [each.pole_rad for each in self.own if isinstance(each, StateVector)]
+        labels += repr(poles).encode() if any(poles) else b""
         labels += f"decays {self.decays_s}".encode() if self.decays_s else b""
         return hashlib.sha256(self.rows.tobytes() + labels).hexdigest()[:32]
 

@@ -12,6 +12,7 @@ from subpoint.core.constants import DAY_S, WGS84_RADIUS_KM, Floats
 from subpoint.core.limits import ANALYSIS_DAYS
 from subpoint.motion.decay import DragOrbits, time_to_lead_s
 from subpoint.motion.forces import Forces, height_km, main_gravity
+from subpoint.motion.frames import with_polar_motion
 from subpoint.motion.osculating import GM_KM3_S2, conic_of, length, orbit_axes
 from subpoint.motion.own import Impulse, StateVector, Thrust
 
@@ -144,7 +145,8 @@ class Flight:
             series = np.array([self._series[arc] for arc in used])[which]
             terms = np.cos(angles[block, None] * np.arange(_DEGREE + 1))
             states[block] = np.einsum("nk,nkj->nj", terms, series)
-        return states
+        pole_rad = self._orbit.pole_rad
+        return with_polar_motion(states, times_s, pole_rad) if pole_rad else states
 
 
 @lru_cache(maxsize=128)

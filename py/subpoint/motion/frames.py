@@ -1,9 +1,20 @@
-"""TEME, Earth-fixed and geodetic coordinates. UT1 is taken as UTC, and the pole as fixed."""
+"""TEME, Earth-fixed and geodetic coordinates.
+
+The engines' TEME is the Earth-fixed frame turned back by the sidereal time of UTC. Own orbits are
+brought into it with the Earth's true turn and pole, so that they lie over the right ground.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from subpoint.core.constants import DAY_S, J2000_S, WGS84_E2, WGS84_RADIUS_KM, Floats
+from subpoint.core.constants import (
+    DAY_S,
+    EARTH_RATE_RAD_S,
+    J2000_S,
+    WGS84_E2,
+    WGS84_RADIUS_KM,
+    Floats,
+)
 
 
 def gmst_rad(time_s: ArrayLike) -> Floats:
@@ -34,6 +45,20 @@ def turned_east(vectors: ArrayLike, angle_rad: ArrayLike) -> Floats:
     x, y, z = np.moveaxis(np.asarray(vectors, float), -1, 0)
     sine, cosine = np.sin(angle_rad), np.cos(angle_rad)
     return np.stack(np.broadcast_arrays(cosine * x - sine * y, cosine * y + sine * x, z), axis=-1)
+
+
+def with_polar_motion(states: Floats, times_s: Floats, pole_rad: ArrayLike) -> Floats:
+    """Tilt states (N, 3 or 6) from axes about the axis of spin to the engines' TEME.
+
+    `pole_rad` is polar motion's x and y, as (2,) or (2, N), and its negative tilts them back. The
+    tilt is a small rotation that turns with the Earth, which adds to velocities too.
+    """
+    x, y = np.asarray(pole_rad, float)
+    tilt = turned_east(np.stack(np.broadcast_arrays(y, x, 0.0), axis=-1), gmst_rad(times_s))
+    vectors = states.reshape(len(states), -1, 3)
+    tilted = vectors + np.cross(tilt[:, None], vectors)
+    tilted[:, 1:] += np.cross(np.cross([0, 0, EARTH_RATE_RAD_S], tilt), vectors[:, 0])[:, None]
+    return tilted.reshape(states.shape)
 
 
 def geodetic_to_ecef_km(lat_deg: ArrayLike, lon_deg: ArrayLike, height_m: ArrayLike) -> Floats:

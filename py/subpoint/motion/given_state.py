@@ -7,8 +7,10 @@ import numpy as np
 
 from subpoint.core.constants import WGS84_RADIUS_KM
 from subpoint.core.errors import InputError
+from subpoint.motion.earth_orientation import pole_rad
 from subpoint.motion.flight import REENTRY_KM
 from subpoint.motion.forces import height_km
+from subpoint.motion.frames import with_polar_motion
 from subpoint.motion.named_frames import NamedFrame
 from subpoint.motion.osculating import FARTHEST_KM, conic_of, length
 from subpoint.motion.own import Impulse, StateVector, Thrust
@@ -29,7 +31,8 @@ class GivenState:
         """Return the orbit and any warnings. Its drag comes later, from the satellite's profile."""
         epoch_s, given = np.array([self.epoch_s]), np.array([self.state], float)
         refuse_impossible_places(epoch_s, given[:, :3])
-        state = self.frame.to_teme(epoch_s, given)[0]
+        x, y = map(float, pole_rad(self.epoch_s))
+        state = with_polar_motion(self.frame.to_teme(epoch_s, given), epoch_s, (-x, -y))[0]
         if (height := height_km(state[:3])) < REENTRY_KM:
             raise InputError(
                 f"The state is {height:.0f} km up, in the atmosphere. Propagation starts above "
@@ -50,5 +53,7 @@ class GivenState:
                 "Check the frame: an Earth-fixed velocity lacks the Earth's turning."
             )
         f107 = float(self.f107 or expected_f107(self.epoch_s))
-        orbit = StateVector(float(self.epoch_s), tuple(state.tolist()), 0.0, f107, self.burns)
+        orbit = StateVector(
+            float(self.epoch_s), tuple(state.tolist()), 0.0, f107, self.burns, pole_rad=(x, y)
+        )
         return orbit, warnings

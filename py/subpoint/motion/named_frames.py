@@ -1,7 +1,7 @@
 """Files' frames, to and from the engines' TEME. Call `host.require("skyfield")` first.
 
-The engines take UT1 as UTC. So a vector goes to Earth-fixed axes by the Earth's true turn, and
-back by `gmst_rad`: it is then over the right ground.
+A vector goes to Earth-fixed axes by the Earth's true turn and pole, and back by `gmst_rad`. It is
+then over the right ground.
 """
 
 import re
@@ -14,7 +14,8 @@ import numpy as np
 from subpoint.core.constants import DAY_S, EARTH_RATE_RAD_S, Floats
 from subpoint.core.errors import InputError
 from subpoint.core.wording import shortened
-from subpoint.motion.frames import gmst_rad, turned_east
+from subpoint.motion.earth_orientation import pole_rad
+from subpoint.motion.frames import gmst_rad, turned_east, with_polar_motion
 from subpoint.motion.time_scales import skyfield_time, tai_lead_s
 
 _SPELLINGS = {
@@ -54,20 +55,24 @@ class NamedFrame:
     def to_teme(self, times_s: Floats, states: Floats, lead_s: float | None = None) -> Floats:
         """Positions (N, 3), or with velocities (N, 6). `lead_s` is TAI's over these times."""
         vectors = states.reshape(len(states), -1, 3)
-        if self.kind == "ITRF":
-            turned = turned_east(vectors, gmst_rad(times_s)[:, None])
-            turned[:, 1:] += np.cross(_SPIN_RAD_S, turned[:, :1])
-        else:
+        if self.kind != "ITRF":
             turned = vectors @ self._matrices(times_s, lead_s, over_ground=True).swapaxes(1, 2)
+            return with_polar_motion(turned.reshape(states.shape), times_s, pole_rad(times_s))
+        turned = turned_east(vectors, gmst_rad(times_s)[:, None])
+        turned[:, 1:] += np.cross(_SPIN_RAD_S, turned[:, :1])
         return turned.reshape(states.shape)
 
     def from_teme(self, times_s: Floats, states: Floats, *, is_sgp4: bool) -> Floats:
-        """States (N, 6). Those of SGP4 are in the true TEME."""
-        vectors = states.reshape(-1, 2, 3).copy()
+        """Return states (N, 6) in this frame. Those of SGP4 are in the true TEME."""
         if self.kind == "ITRF":
+            states = NamedFrame("TEME").to_teme(times_s, states) if is_sgp4 else states.copy()
+            vectors = states.reshape(-1, 2, 3)
             vectors[:, 1] -= np.cross(_SPIN_RAD_S, vectors[:, 0])
             return turned_east(vectors, -gmst_rad(times_s)[:, None]).reshape(-1, 6)
-        return (vectors @ self._matrices(times_s, None, over_ground=not is_sgp4)).reshape(-1, 6)
+        if not is_sgp4:
+            states = with_polar_motion(states, times_s, np.negative(pole_rad(times_s)))
+        matrices = self._matrices(times_s, None, over_ground=not is_sgp4)
+        return (states.reshape(-1, 2, 3) @ matrices).reshape(-1, 6)
 
     def _matrices(self, times_s: Floats, lead_s: float | None, *, over_ground: bool) -> Floats:
         lead_s = float(tai_lead_s(times_s[0])) if lead_s is None else lead_s
@@ -80,7 +85,7 @@ class NamedFrame:
 
 
 def _from_gcrf(kind: str, time: Any) -> Floats:
-    """(N, 3, 3), or one matrix for all times."""
+    """Return (N, 3, 3), or one matrix for all times. ITRF is without polar motion here."""
     from skyfield import framelib, sgp4lib
 
     if kind in ("GCRF", "EME2000"):

@@ -74,6 +74,8 @@ class StateVector:
     burns: tuple[Impulse | Thrust, ...] = ()
     mass_kg: float | None = field(default=None, repr=False)
     """For propellant. The motion depends on `drag_m2_kg` alone."""
+    pole_rad: tuple[float, float] | None = field(default=None, repr=False)
+    """Polar motion at the epoch. The state is about the axis of spin, and tilted after flight."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Files' time scales, from Skyfield's tables. Call `host.require("skyfield")` first.
+"""Files' time scales, from Skyfield and the IERS. Call `host.require("skyfield")` first.
 
 A *reading* counts seconds from 1970 on a scale's own calendar, at 86,400 to the day.
 """
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from subpoint.core.constants import DAY_S, Floats
 from subpoint.core.errors import InputError
 from subpoint.core.wording import listed, shortened
+from subpoint.motion.earth_orientation import known_span_s, tai_minus_ut1_s
 
 _UNIX_JD = 2_440_587.5
 _TT_AHEAD_OF_TAI_S = 32.184
@@ -25,9 +26,18 @@ _SCALES = ("UTC", "UT1", "TDB", *_BEHIND_TAI_S)
 
 @cache
 def _timescale() -> Any:
+    """Return Skyfield's time scale with its own leap seconds, and the IERS's turn of the Earth."""
     from skyfield.api import load
+    from skyfield.timelib import Timescale
 
-    return load.timescale(builtin=True)
+    builtin = load.timescale(builtin=True)
+
+    def delta_t_s(tt_jd: Floats) -> Floats:
+        times_s = (tt_jd - _UNIX_JD) * DAY_S
+        known_s = _TT_AHEAD_OF_TAI_S + tai_minus_ut1_s(times_s)
+        return np.where(times_s < known_span_s()[0], builtin.delta_t_function(tt_jd), known_s)
+
+    return Timescale(delta_t_s, builtin.leap_dates, builtin.leap_offsets)
 
 
 @cache

@@ -11,6 +11,7 @@ from subpoint.core.values import Frozen
 from subpoint.motion.own import WINDOW, BurnAxes, Ephemeris, Impulse, OwnOrbit, StateVector, Thrust
 
 _Time = Annotated[float, Field(gt=-4e9, lt=8e9)]
+_Tilt = Annotated[float, Field(gt=-1e-4, lt=1e-4)]
 _Change = tuple[float, float, float]
 
 
@@ -52,11 +53,12 @@ class StoredStateVector(Frozen):
         | tuple[_Time, BurnAxes, _Change, Annotated[float, Field(gt=0)]]
     ] = Field(description="A time, the axes, the change in km/s, and for a long burn its seconds.")
     mass_kg: float | None = Field(None, gt=0)
+    pole_rad: tuple[_Tilt, _Tilt] | None = Field(None, description="Polar motion at the epoch.")
 
     def to_orbit(self) -> StateVector:
         burns = tuple(Impulse(*each) if len(each) == 3 else Thrust(*each) for each in self.burns)
         return StateVector(
-            self.epoch_s, self.state, self.drag_m2_kg, self.f107, burns, self.mass_kg
+            self.epoch_s, self.state, self.drag_m2_kg, self.f107, burns, self.mass_kg, self.pole_rad
         )
 
 
