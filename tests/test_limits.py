@@ -148,6 +148,7 @@ ATTEMPTS = {
     "gzip of 10 GB": ("100 MB", dropped(lambda: gzipped_mb(10_000))),
     "a small .Z file": ("100 MB", dropped(lambda: compressed_run(32_000))),
     "empty lines": ("5,000,000", dropped(lambda: gzip.compress(b"\n" * 1_000_000) * 95)),
+    "cells in a row": ("500 columns", gateways(lambda: "name,lat,lon\n" + "1," * 20_000_000)),
     "burns": ("500 burns", text_to("import_ephemeris", lambda: many_burns(5_000))),
     "a typed name": (
         "10,000",

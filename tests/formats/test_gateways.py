@@ -206,3 +206,11 @@ def test_a_track_is_not_a_list_of_gateways(header, row):
 def test_sites_may_have_a_time_of_their_last_update():
     rows = "".join(f"Site {n},2027-01-01 0{n}:00,5{n},3\n" for n in range(5))
     assert len(read_gateways(f"name,timestamp,lat,lon\n{rows}").gateways) == 5
+
+
+def test_a_long_run_of_empty_rows_keeps_the_line_numbers():
+    found = read_gateways("name,lat,lon\nA,1,2\n" + ",,\n" * 1_000_000 + "B,x,2\nC,3,4")
+    assert ([each.name for each in found.gateways], found.rejected[0].line) == (
+        ["A", "C"],
+        1_000_003,
+    )

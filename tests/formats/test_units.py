@@ -67,7 +67,7 @@ def test_an_amount_is_converted(text, wanted, value):
     ("text", "wanted", "cause"),
     [
         ("2 furlongs", "m", "not a known unit"),
-        ("2 MW", "dBW", "not a known unit"),
+        ("2 MW", "dBW", "ambiguous in capitals"),
         ("2 GB", "Mbit/s", "must be in Mbit/s"),
         ("0 W", "dBW", "cannot be given in dBW"),
         ("50%", "money/pass", "an amount of money"),
@@ -97,6 +97,7 @@ def test_a_demand_is_read_in_its_unit(name, mbps):
     ("header", "mbps"),
     [
         ("demand", 2),
+        ("demand\n-,-,-,-", 2),
         ("Peak demand 2030", 2),
         ("Busy-hour traffic [Gbit/s]", 2000),
         ("demand_gbps_2030", 2000),

@@ -8,7 +8,15 @@ from typing import Literal
 
 from subpoint.core.errors import InputError
 from subpoint.core.times import parse_duration_s
-from subpoint.core.units import FRACTION, MONEY, converted, is_duration, known_unit, unit_for
+from subpoint.core.units import (
+    FRACTION,
+    MONEY,
+    converted,
+    is_ambiguous,
+    is_duration,
+    known_unit,
+    unit_for,
+)
 from subpoint.core.wording import shortened
 
 DecimalMark = Literal["point", "comma", "presumed point", "unknown"]
@@ -127,6 +135,7 @@ def unit_refusal(spelling: str, wanted: str) -> str:
     """Return the end of a sentence that says why a value in this unit cannot be used."""
     needed = "an amount of money" if wanted.startswith(MONEY) else _UNIT_NAMES.get(wanted)
     unknown = "" if known_unit(spelling) else ", which is not a known unit"
+    unknown = ", which is ambiguous in capitals" if is_ambiguous(spelling) else unknown
     return f"must be {needed or f'in {wanted}'}, not in “{shortened(spelling, 30)}”{unknown}."
 
 

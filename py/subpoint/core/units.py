@@ -148,6 +148,11 @@ def known_unit(spelling: str) -> str | None:
     return None
 
 
+def is_ambiguous(spelling: str) -> bool:
+    """Return whether capitals hide which unit is meant, as in GB/S for bits or for bytes."""
+    return bool(_AMBIGUOUS.fullmatch(spelling.replace(" ", "")))
+
+
 def unit_named(spelling: str) -> str:
     """Return the symbol of a spelling that `UNIT_PATTERN` matched."""
     return known_unit(spelling) or spelling

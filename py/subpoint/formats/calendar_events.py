@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any
 
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, LimitError
 from subpoint.core.wording import shortened
 from subpoint.formats.calendar import OWN_PREFIX, refuse_past_event_limit
 from subpoint.formats.remarks import RecordError, Remarks
@@ -18,6 +18,7 @@ _RAW_DURATION = "X-RAW-DURATION"
 _DURATION = re.compile(
     r"\+?P(?:(\d{1,4})W)?(?:(\d{1,5})D)?(?:T(?:(\d{1,6})H)?(?:(\d{1,8})M)?(?:(\d{1,9})S)?)?"
 )
+_LINES_BESIDE_EVENTS, _LINES_AN_EVENT = 20_000, 500
 _READ = ("UID", "DTSTAMP", "DTSTART", "DTEND", "SEQUENCE", "STATUS", "LOCATION", _RAW_DURATION)
 
 
@@ -30,6 +31,8 @@ def calendar_records(text: str, remarks: Remarks) -> list[tuple[int, dict[str, o
     if not lines:
         raise InputError("The calendar has no events.")
     refuse_past_event_limit(len(lines))
+    if text.count("\n") > (most := _LINES_BESIDE_EVENTS + _LINES_AN_EVENT * len(lines)):
+        raise LimitError(f"The calendar has over {most:,} lines, the limit for so few events.")
     events = _events(text)
     if len(events) != len(lines):
         raise InputError("The calendar is damaged or cut off: an event does not end.")

@@ -26,7 +26,9 @@ _HEAD_CHARACTERS = 65_536
 MOST_COLUMNS = 500
 TOTAL_LABEL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)
 _PREVIEW_ROWS = 5
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+# A long run of empty rows is taken in one step.
+_LINE = re.compile(r"([ \t,;|\n]{200,}\n)|[^\n]*\n|[^\n]+")
+_MOST_CELLS = 100_000
 
 
 class AmbiguousColumnsError(InputError):
@@ -64,7 +66,7 @@ class Sheet:
         """Return the cells just above the header, and the first row below it."""
         above: list[str] = []
         for line, cells in _rows(self.text, self.delimiter):
-            if any(cells) and line > self.header_line:
+            if not _is_empty(cells) and line > self.header_line:
                 return above, (line, cells)
             if any(cells) and line < self.header_line:
                 above = cells
@@ -79,7 +81,7 @@ class Sheet:
                 "not needed."
             )
         for line, cells in _rows(self.text, self.delimiter):
-            if line <= self.header_line or not any(cells) or cells[:width] == self.headers:
+            if line <= self.header_line or _is_empty(cells) or cells[:width] == self.headers:
                 continue
             if self._is_comment(cells):
                 text = shortened(self.delimiter.join(filter(None, cells)), 40)
@@ -186,6 +188,11 @@ def ranked_spellings(tiers_by_field: Mapping[str, Sequence[str]]) -> dict[str, d
     }
 
 
+def _is_empty(cells: Sequence[str]) -> bool:
+    """A row of dashes is a rule under the header, or a row of units that names none."""
+    return not "".join(cells).strip("-: ")
+
+
 def _told_apart(headers: Sequence[str]) -> list[str]:
     """Empty and repeated headers get their column's number."""
     seen, distinct = {""}, []
@@ -203,12 +210,26 @@ def header_words(header: str) -> list[str]:
 
 
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
-    lines = (match[0] for match in _LINE.finditer(text))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    line = 1
+    line, skipped = 1, 0
+
+    def lines() -> Iterator[str]:
+        nonlocal skipped
+        for match in _LINE.finditer(text):
+            if match.lastindex:
+                skipped += text.count("\n", *match.span()) - 1
+                yield "\n"
+            elif (
+                match.end() - match.start() > _MOST_CELLS
+                and text.count(delimiter, *match.span()) > _MOST_CELLS
+            ):
+                raise LimitError(f"Line {line} is far over the limit of {MOST_COLUMNS} columns.")
+            else:
+                yield match[0]
+
+    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
             yield line, [cell.strip() for cell in cells]
-            line = reader.line_num + 1
+            line = reader.line_num + skipped + 1
     except csv.Error:
         raise InputError(f"Line {line}: a cell is too long. Is a quote not closed?") from None

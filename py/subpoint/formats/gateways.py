@@ -211,8 +211,6 @@ def _rows(sheet: Sheet, chosen: dict[str, str] | None, remarks: Remarks) -> Iter
     read = {*columns.values(), *parts["lat_deg"].values(), *parts["lon_deg"].values()}
     remarks.leave_unread(sheet.others(read))
     for line, cells in sheet.rows(remarks):
-        if re.fullmatch(r"[-: ]+", "".join(cells)):
-            continue
         fields = {field: plain_text(cells[index]) for field, index in columns.items()}
         for field, its in parts.items():
             if its and fields[field]:

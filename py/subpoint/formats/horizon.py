@@ -27,8 +27,8 @@ _RANKS = ranked_spellings(
     }
 )
 _ASIDES = frozenset({"angle", "true"})
-_STK_MASK = re.compile(r"^\s*BEGIN\s+AzElMask", re.IGNORECASE | re.MULTILINE)
-_STK_COUNT = re.compile(r"^\s*NumberOfPoints\s+(\d{1,9})", re.IGNORECASE | re.MULTILINE)
+_STK_MASK = re.compile(r"^[^\S\n]*BEGIN\s+AzElMask", re.IGNORECASE | re.MULTILINE)
+_STK_COUNT = re.compile(r"^[^\S\n]*NumberOfPoints\s+(\d{1,9})", re.IGNORECASE | re.MULTILINE)
 _STK_FRAME = re.compile(r"stk\.v\.|(BEGIN|END)\s|NumberOfPoints\s", re.IGNORECASE)
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])|;(?!\d)|//|%")
 _LOWEST_DEG, _HIGHEST_DEG = -5.0, 89.99
