@@ -12,6 +12,11 @@ from builder.wheels import metadata
 from builder.workspace import ROOT
 
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
+_DATA_CREDITS = """Solar activity and Earth orientation
+
+Monthly means of the solar flux F10.7 and of Ap were computed from CelesTrak's space weather file
+(celestrak.org). Ap is from GFZ Potsdam, under CC BY 4.0. UT1 and polar motion are from the
+International Earth Rotation and Reference Systems Service, through astropy-iers-data."""
 
 
 def notices(npm_packages: Iterable[Path], wheels: Iterable[Path]) -> bytes:
@@ -19,6 +24,7 @@ def notices(npm_packages: Iterable[Path], wheels: Iterable[Path]) -> bytes:
         f"Subpoint\n\n{_text(ROOT / 'LICENSE')}",
         _text(ROOT / "builder/runtime-notice.txt"),
         _text(CREDITS),
+        _DATA_CREDITS,
         *sorted(set(map(_of_npm_package, npm_packages))),
         *sorted(map(_of_wheel, wheels)),
     ]

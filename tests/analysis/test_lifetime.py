@@ -236,3 +236,20 @@ async def test_a_state_vector_without_a_mass_is_used_while_drag_cannot_matter(ri
     await rig.call("set_satellite_profile", satellites="Cube", mass_kg=100, area_m2=1)
     assert np.isfinite(with_km := positions_km()).all()
     assert 1 < np.linalg.norm(with_km[0] - without_km[0]) / velocity_km_s[2] < 5
+
+
+@native
+async def test_a_coming_burn_counts_unless_the_start_is_given(rig):
+    before = await summary(rig, satellites="Imager 1-01")
+    await rig.call("add_burn", satellite="Imager 1-01", time="+5h", along_track_m_s=-60)
+    assert (await summary(rig, satellites="Imager 1-01"))["lifetime_days"] < before[
+        "lifetime_days"
+    ] / 2
+    given = await summary(rig, satellites="Imager 1-01", start="now")
+    assert given["lifetime_days"] == pytest.approx(before["lifetime_days"], rel=0.02)
+
+
+@native
+async def test_an_orbit_that_the_sun_and_moon_sway_gets_no_verdict(rig):
+    found = await summary(rig, altitude_km=18_000, eccentricity=0.727, inclination_deg=7)
+    assert found["meets_5_year_rule"] is found["meets_25_year_rule"] is None

@@ -214,3 +214,9 @@ def test_a_long_run_of_empty_rows_keeps_the_line_numbers():
         ["A", "C"],
         1_000_003,
     )
+
+
+def test_a_term_in_a_wrong_unit_rejects_its_row_and_words_leave_it_unstated():
+    found = read_gateways("name,lat,lon,setup\nA,1,2,5 passes\nB,3,4,on request")
+    assert [each.name for each in found.gateways] == ["B"]
+    assert "must be in s" in found.rejected[0].reason and "on request" in found.warnings[0]

@@ -143,3 +143,16 @@ async def test_an_omm_s_own_units_are_converted_or_refused():
     assert rig.workbench.scene.system.fleet.rows["inclination_deg"][0] == pytest.approx(usual)
     with pytest.raises(InputError, match="must be in °"):
         await rig_with(f'{start}<INCLINATION units="km">1{end}')
+
+
+@pytest.mark.parametrize(
+    ("name", "clock", "course"),
+    [
+        ("geo.tle", "00:00", "is in view throughout the 24.0 h from 2026-03-18 00:00 UTC"),
+        ("under-way.tle", "04:00", "rises at 2026-03-18 00:49:39 UTC"),
+    ],
+)
+async def test_a_tracked_pass_claims_only_a_true_rise(name, clock, course):
+    rig = await rig_with(case(name))
+    await rig.call("add_gateway", name="Site", lat_deg=48, lon_deg=11, mask_deg=5)
+    assert course in (await rig.call("track_pass", start=f"2026-03-18 {clock}"))["message"]

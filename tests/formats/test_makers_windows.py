@@ -99,3 +99,12 @@ async def test_a_calendar_of_changes_cancels_the_events_of_the_first_plan():
     gone = [uid for uid, event in second.items() if event.get("status") == "CANCELLED"]
     assert (len(gone), set(second)) == (3, set(first))
     assert all(second[uid]["sequence"] > first[uid]["sequence"] for uid in gone)
+
+
+async def test_each_block_of_an_access_report_goes_to_the_gateway_in_its_title():
+    rig, report = await rig_with(sample("sites.csv")), sample("bookings-stk-report.txt")
+    blocks = [report.replace("Ohio_1-To-DEMO-C", t) for t in ("DEMO-C-To-Stockholm_1", "Mars-To-C")]
+    answer = await rig.call("import_windows", text="".join([report, *blocks]), kind="offered")
+    sites = sorted(each.gateway for each in rig.workbench.scene.windows)
+    assert sites == ["ohio-1", "ohio-1", "stockholm-1", "stockholm-1"]
+    assert ["Mars-To-C" in each["reason"] for each in answer["rejected"]] == [True, True]

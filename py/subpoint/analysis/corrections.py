@@ -26,3 +26,7 @@ STATED_CROSSLINKS = (
 )
 DAYLIGHT = "An imager looks only by day, unless it is said to work at night."
 OWN_GATEWAYS = "A constellation that is limited to some gateways has passes over those alone."
+TRUE_RISE = (
+    "A pass that is under way is followed from its true rise, or from the start if it has none "
+    "within a day."
+)

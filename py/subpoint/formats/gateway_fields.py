@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from subpoint.core.errors import InputError
-from subpoint.core.quantities import DecimalMark, decimal_mark_of, read_quantity
+from subpoint.core.quantities import DecimalMark, decimal_mark_of, read_quantity, split_amount
 from subpoint.core.refusals import explain
 from subpoint.core.values import validated
 from subpoint.core.wording import shortened
@@ -111,6 +111,9 @@ def gateway_from(
         try:
             terms[field] = term_from(field, given[field], headers.get(field, ""), decimal_mark)
         except InputError as error:
+            # Words such as "on request" state no term. A number must not give way to a default.
+            if split_amount(given[field]):
+                raise
             remarks.warn("terms were not read", f"{values['name']}: {error} It was not read.")
     try:
         gateway = with_terms(Gateway(**values), terms)

@@ -2,8 +2,6 @@
 
 import re
 
-from subpoint.core.wording import listed
-from subpoint.formats.remarks import Remarks
 from subpoint.formats.text import opening
 
 _HEADER = re.compile(r"Start Time \(\w+\).*Stop Time \(\w+\)")
@@ -15,25 +13,25 @@ def is_access_report(text: str) -> bool:
     return bool(_HEADER.search(opening(text)[:8000]))
 
 
-def access_table(text: str, remarks: Remarks) -> str:
-    """Every line keeps its number. The statistics repeat the shortest and the longest access."""
-    lines, pairs, is_in_table, is_printed = [], [], False, False
+def access_table(text: str) -> str:
+    """Return the table, with each block's title in a first column. Every line keeps its number.
+
+    The statistics are left out, as they repeat the shortest and the longest access.
+    """
+    lines, title, is_in_table, delimiter = [], "", False, ""
     for whole in text.split("\n"):
-        line = whole.strip()
+        line, first = whole.strip(), title
         if _HEADER.search(line):
-            is_in_table, is_printed = True, not re.search(r"[,;\t]", line)
+            is_in_table, first = True, "Access block"
+            delimiter = next((each for each in "\t;," if each in line), "")
         elif _STATISTICS.match(line):
             is_in_table = False
         elif pair := _PAIR.fullmatch(line):
-            pairs.append(pair[1])
-            line = ""
-        if not is_in_table or not line.strip("- "):
-            line = ""
-        lines.append(re.sub(r"\s{2,}", "\t", line) if is_printed else line and whole)
-    if len(set(pairs)) > 1:
-        warning = (
-            f"The report has the blocks {listed(pairs)}. Their titles were not read, so all of "
-            "them went to the same gateway."
-        )
-        remarks.warn("", warning)
+            title, line = pair[1], ""
+        if not is_in_table or not line.strip("- ,;"):
+            lines.append("")
+        elif delimiter:
+            lines.append(f"{first}{delimiter}{whole}")
+        else:
+            lines.append("\t".join([first, *re.split(r"\s{2,}", line)]))
     return "\n".join(lines)

@@ -50,11 +50,19 @@ _SPELLINGS = {
     "contact_id": ("contactid tagscontactid",),
     "provider_id": ("providerid bookingid reservationid",),
     "satellite_alias": ("satellitearn",),
+    "access_block": ("accessblock",),
     "event_uid": ("eventuid",),
     "event_sequence": ("eventsequence",),
 }
 _EDGES = ("start", "end")
-_ID_FIELDS = ("provider", "contact_id", "provider_id", "satellite_alias", "event_uid")
+_ID_FIELDS = (
+    "provider",
+    "contact_id",
+    "provider_id",
+    "satellite_alias",
+    "event_uid",
+    "access_block",
+)
 _RANKS = ranked_spellings(_SPELLINGS)
 _ASIDES = frozenset(
     {
@@ -117,6 +125,8 @@ class ListedWindow:
     satellite_alias: str = ""
     event_uid: str = ""
     event_sequence: int = 0
+    access_block: str = ""
+    """The title of its block in an STK report, such as `Svalbard-To-Imager`."""
 
 
 @dataclass(frozen=True)
@@ -233,7 +243,7 @@ def _table(text: str, remarks: Remarks) -> tuple[Sheet, Iterable[Row]]:
         return _table_of(calendar_records(text, remarks), remarks)
     if is_simple_schedule(text):
         return _table_of(schedule_records(text, remarks), remarks)
-    sheet = find_sheet(access_table(text, remarks) if is_access_report(text) else text, _ranks)
+    sheet = find_sheet(access_table(text) if is_access_report(text) else text, _ranks)
     if sheet is None:
         raise InputError(
             "This is not a table of windows. It needs the columns gateway, start, end and kind."

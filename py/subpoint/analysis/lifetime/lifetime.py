@@ -11,9 +11,10 @@ from subpoint.analysis.lifetime import manoeuvres, remarks
 from subpoint.analysis.lifetime.costs import costs_of
 from subpoint.analysis.lifetime.manoeuvres import RULES_YEARS, YEAR_DAYS
 from subpoint.analysis.lifetime.remarks import LifetimeRange
-from subpoint.analysis.lifetime.subjects import LifetimeParameters, subjects_of
+from subpoint.analysis.lifetime.subjects import LifetimeParameters, after_the_burns, subjects_of
 from subpoint.analysis.study import Study, satellite_columns
 from subpoint.core.constants import DAY_S, Floats
+from subpoint.core.errors import Offer
 from subpoint.core.progress import Progress
 from subpoint.core.times import iso
 from subpoint.core.wording import counted, shortened
@@ -25,6 +26,7 @@ from subpoint.results.chart import Plot, Series
 from subpoint.results.findings import Figure, Findings
 
 _ACTIVITIES = {LOW_F107: "Low", MEAN_F107: "Mean", HIGH_F107: "High"}
+_THRUSTERS_S = {"cold gas": 60, "hydrazine": 220, "a Hall thruster": 1500}
 _CHUNK = 128
 
 
@@ -79,15 +81,18 @@ async def _orbit_lifetime(study: Study, given: LifetimeParameters, runtime: Runt
         figures.append(_days_figure("shortest_lifetime_days", "Shortest-lived", all_days.min()))
     if given.mass_kg and given.area_m2:
         subject += f", {given.mass_kg:,g} kg, {given.area_m2:,g} m²"
+    is_judged = is_low and not remarks.is_swayed(orbit)
     details: dict[str, JsonValue] = {
-        f"meets_{years}_year_rule": days.expected <= _allowed_days(given, years) if is_low else None
+        f"meets_{years}_year_rule": days.expected <= _allowed_days(given, years)
+        if is_judged
+        else None
         for years in RULES_YEARS
     }
     is_dated = not given.f107 and days.expected < 100 * YEAR_DAYS
     details["reentry"] = iso(study.start_s + days.expected * DAY_S)[:10] if is_dated else None
     decay = [_decay_table(descents)] if is_low else []
     return Findings(
-        headline=remarks.finding_text(who, days, given, study.start_s),
+        headline=remarks.finding_text(who, orbit, days, given, study.start_s),
         figures=figures,
         tables=[*tables, *decay],
         charts=[_chart(each) for each in decay],
@@ -98,7 +103,16 @@ async def _orbit_lifetime(study: Study, given: LifetimeParameters, runtime: Runt
         ],
         warnings=[*remarks.doubts(orbit, days.expected), *warnings],
         details=details | {"f107": given.f107, "subject": subject},
+        offers=_thruster_offers(given) if body.mass_kg and not given.isp_s else [],
     )
+
+
+def _thruster_offers(given: LifetimeParameters) -> list[Offer]:
+    call = given.model_dump(mode="json", exclude_defaults=True)
+    return [
+        Offer(f"Propellant with {kind} ({isp_s} s)", "orbit_lifetime", call | {"isp_s": isp_s})
+        for kind, isp_s in _THRUSTERS_S.items()
+    ]
 
 
 def _suns(given: LifetimeParameters, start_s: float) -> tuple[Sun, Sun, Sun]:
@@ -225,8 +239,10 @@ ORBIT_LIFETIME = Analysis(
     window_covers="nothing",
     parameters=LifetimeParameters,
     run=_orbit_lifetime,
+    defaults=after_the_burns,
     corrections=(
         "The air follows the solar cycle from the start, unless a flux is given. Mass, area and "
-        "specific impulse are never taken from an example.",
+        "specific impulse are never taken from an example, and an orbit that the Sun and Moon "
+        "sway gets no verdict.",
     ),
 )

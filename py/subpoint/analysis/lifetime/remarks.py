@@ -57,7 +57,14 @@ def _rules_text(days: LifetimeRange, given: LifetimeParameters) -> str:
     return f"{lead} 5-year rule is {five}. The 25-year rule is {twenty_five}."
 
 
-def finding_text(who: str, days: LifetimeRange, given: LifetimeParameters, start_s: float) -> str:
+def is_swayed(orbit: DragOrbits) -> bool:
+    """Return whether the Sun and Moon, which the model leaves out, move the perigee much."""
+    return bool(orbit.apogee_km[0] > _SWAYED_APOGEE_KM)
+
+
+def finding_text(
+    who: str, orbit: DragOrbits, days: LifetimeRange, given: LifetimeParameters, start_s: float
+) -> str:
     if math.isinf(days.expected):
         return (
             f"{who} stays above {HIGHEST_PERIGEE_KM:,.0f} km, where drag does not bring it down. "
@@ -76,6 +83,11 @@ def finding_text(who: str, days: LifetimeRange, given: LifetimeParameters, start
         text += (
             f" from {iso(start_s)[:10]}, through the solar cycle: {strong} if the coming cycles "
             f"are strong, and {weak} if they are weak."
+        )
+    if is_swayed(orbit):
+        return (
+            f"{text} That is by drag alone. The Sun and Moon may change it many times over, so the "
+            "disposal rules are not judged."
         )
     if days.expected < given.mission_years * YEAR_DAYS:
         text += " Without thrust, it comes down before its mission ends."
@@ -125,12 +137,7 @@ def doubts(orbit: DragOrbits, days: float) -> Iterator[str]:
         if orbit.apogee_km[0] - orbit.perigee_km[0] > _SWAYED_APOGEE_KM:
             yield "The Sun and Moon, which are left out, may lower so eccentric an orbit's perigee."
         return
-    if orbit.apogee_km[0] > _SWAYED_APOGEE_KM:
-        yield (
-            "The Sun and Moon move the perigee of so eccentric an orbit, and are left out. The "
-            "lifetime may be wrong many times over, and so may the verdict on the rules."
-        )
-    elif days > 100 * YEAR_DAYS:
+    if days > 100 * YEAR_DAYS:
         yield "A lifetime of over a century is only an order of magnitude."
     if orbit.drag_m2_kg[0] > _SUNLIT_M2_KG:
         yield "Sunlight's pressure is left out, and may outweigh drag on so light an object."

@@ -1,6 +1,9 @@
 """The orbits and the spacecraft that a lifetime is asked for."""
 
-from typing import NamedTuple
+import math
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import AliasChoices
@@ -18,12 +21,15 @@ from subpoint.core.constants import (
 )
 from subpoint.core.errors import InputError, MissingInputError, Offer
 from subpoint.core.progress import Progress
-from subpoint.core.values import Hours, SatelliteNames
+from subpoint.core.times import from_unix
+from subpoint.core.values import Hours, Moment, SatelliteNames, validated
 from subpoint.core.wording import counted, listed
 from subpoint.motion.atmosphere import LEAST_F107, MOST_F107
 from subpoint.motion.decay import HIGHEST_PERIGEE_KM, REENTRY_KM, DragOrbits
 from subpoint.motion.elements import ElementSets
+from subpoint.motion.own import Manoeuvred, StateVector, Thrust
 from subpoint.scene.bodies import Body
+from subpoint.scene.lookup import find_satellites
 from subpoint.scene.mutations import Burn
 from subpoint.scene.scene import Scene
 
@@ -33,6 +39,7 @@ _SAMPLES, _CHUNK = 48, 256
 
 
 class LifetimeParameters(FleetWindow):
+    start: Moment | None = argument(None, otherwise="the clock, or just after the last burn")
     hours: Hours = argument(24.0, description="No effect here.", control="none", gt=0)
     satellites: SatelliteNames | None = argument(
         None,
@@ -108,6 +115,24 @@ class LifetimeParameters(FleetWindow):
 
     def scene_studied(self, scene: Scene) -> Scene:
         return scene if self.altitude_km is None else Scene()
+
+
+def after_the_burns(scene: Scene, given: Mapping[str, Any], start: datetime) -> dict[str, Any]:
+    """Return a default start just after these satellites' last burn, so that every burn counts."""
+    parameters = {key: given[key] for key in ("satellites", "satellite") if given.get(key)}
+    typed = validated(LifetimeParameters, parameters).satellites or ()
+    fleet = scene.system.fleet
+    chosen = [fleet.index_of[number] for number in find_satellites(scene, typed)]
+    orbits = [fleet.own_orbit(index) for index in chosen] if chosen else fleet.own
+    ends_s = [
+        burn.time_s + (burn.duration_s if isinstance(burn, Thrust) else 0)
+        for orbit in orbits
+        if isinstance(orbit, StateVector | Manoeuvred)
+        for burn in orbit.burns
+    ]
+    if given.get("altitude_km") or max(ends_s, default=0) < start.timestamp():
+        return {}
+    return {"start": from_unix(math.ceil(max(ends_s)) + 1)}
 
 
 class LifetimeSubjects(NamedTuple):

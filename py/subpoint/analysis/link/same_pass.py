@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from subpoint.analysis.link.tracking import candidate_passes
+from subpoint.analysis.link.pass_course import candidate_passes
 from subpoint.analysis.study import Study
 from subpoint.core.progress import Progress
 from subpoint.core.times import readable

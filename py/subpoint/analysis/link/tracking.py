@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from subpoint.analysis.corrections import HORIZON_STEPS, STATED_LINKS
+from subpoint.analysis.corrections import HORIZON_STEPS, STATED_LINKS, TRUE_RISE
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.link import remarks
 from subpoint.analysis.link.choice import best_pairing
-from subpoint.analysis.passes.usable import usable_passes
-from subpoint.analysis.phrases import minutes_text, window_text
+from subpoint.analysis.link.pass_course import candidate_passes, course_text, from_its_rise
+from subpoint.analysis.phrases import window_text
 from subpoint.analysis.places import labelled
 from subpoint.analysis.study import Study, Window
 from subpoint.core.arguments import argument
@@ -24,7 +24,7 @@ from subpoint.core.values import (
     SatelliteNames,
     Seconds,
 )
-from subpoint.core.wording import counted, figure, shortened
+from subpoint.core.wording import counted, shortened
 from subpoint.geometry.look import looks_from
 from subpoint.geometry.pass_columns import Passes
 from subpoint.planning.model.network import MEGABITS_IN_GB
@@ -42,7 +42,6 @@ from subpoint.scene.profile import Radio
 
 MOST_ROWS = 200_000
 
-_LOOK_BACK_S = 1800
 _MOST_POINTS = 400
 _KEYHOLE_DEG_S = 3
 
@@ -139,13 +138,6 @@ class TrackedPass:
         )
 
 
-async def candidate_passes(study: Study, progress: Progress) -> Passes:
-    """Return the passes in the order that `pass_number` counts them."""
-    passes = await usable_passes(replace(study, start_s=study.start_s - _LOOK_BACK_S), progress)
-    passes = passes.take(passes.los_s > study.start_s)
-    return passes.take(np.lexsort((passes.site, passes.satellite, passes.aos_s.round(1))))
-
-
 async def chosen_pass(
     study: Study, number: int | None, step_s: float, progress: Progress
 ) -> TrackedPass:
@@ -162,7 +154,7 @@ async def chosen_pass(
             f"{' '.join(study.failure_warnings())}".strip()
         )
     row = number - 1 if number else int(passes.max_elevation_deg.round(2).argmax())
-    found = passes.take(slice(row, row + 1))
+    found = await from_its_rise(study, passes.take(slice(row, row + 1)), progress.part(1, 1))
     aos_s, peak_s, los_s = np.round([found.aos_s[0], found.peak_s[0], found.los_s[0]], 1)
     if (steps := np.ceil((los_s - aos_s) / step_s)) > MOST_ROWS:
         raise LimitError(
@@ -313,9 +305,7 @@ async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtim
         text = "The window or an outage cuts this pass short."
         insights.append(Insight(title="Part of a pass", text=text))
     return Findings(
-        headline=f"{tracked.title} rises at {readable(found.aos_s[0])} at azimuth "
-        f"{figure(found.aos_azimuth_deg[0])}°, peaks at {figure(found.max_elevation_deg[0], 1)}° "
-        f"and sets {minutes_text(minutes)} later at {figure(found.los_azimuth_deg[0])}°.",
+        headline=f"{tracked.title} {course_text(found)}",
         figures=[
             Figure.of("max_elevation_deg", "Peak elevation", found.max_elevation_deg[0], "°", 1),
             Figure.of("duration_min", "Duration", minutes, "min", 1),
@@ -345,5 +335,5 @@ TRACK_PASS = Analysis(
     examples=("Pointing angles for the next pass over Troll",),
     parameters=TrackParameters,
     run=_track_pass,
-    corrections=(HORIZON_STEPS, STATED_LINKS, "No frequency gives no Doppler shift."),
+    corrections=(HORIZON_STEPS, STATED_LINKS, "No frequency gives no Doppler shift.", TRUE_RISE),
 )

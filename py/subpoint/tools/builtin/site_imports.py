@@ -204,19 +204,22 @@ async def import_horizon(context: Context, args: ImportHorizon) -> Outcome:
         refuse_other_kinds(text, "horizon")
         raise
     low_deg, high_deg = (f(elevation for _, elevation in read.points) for f in (min, max))
-    warnings = [*read.warnings, *not_read(read.unread)]
+    warnings, offers = [*read.warnings, *not_read(read.unread)], []
     if gateway.horizon:
         warnings.append(f"It replaces a horizon of {counted(len(gateway.horizon), 'point')}.")
     if gateway.mask_deg > low_deg:
         warnings.append(
             f"{gateway.name}'s mask of {gateway.mask_deg:g}° still applies where the horizon is "
-            "lower. Edit the gateway to lower it."
+            "lower."
         )
+        lowered = {"gateway": gateway.id, "mask_deg": low_deg}
+        offers.append(Offer(f"Lower the mask to {low_deg:g}°", "edit_gateway", lowered))
     return Outcome(
         f"{gateway.name} has a horizon of {counted(len(read.points), 'point')}, "
         f"from {low_deg:g}° to {high_deg:g}°.",
         {"imported": len(read.points), "unread": read.unread},
         warnings=warnings,
+        offers=offers,
         scene=edits.replace_gateway(
             context.scene, gateway.replace(horizon=read.points, preset=False)
         ),

@@ -1,21 +1,49 @@
 """Which of the scene's gateways and satellites a row of a provider's list means."""
 
 import re
+from collections.abc import Collection
 
 from subpoint.core.errors import InputError
 from subpoint.formats.remarks import RecordError, Remarks
 from subpoint.formats.windows import ListedWindow
 from subpoint.scene.gateway import Gateway
-from subpoint.scene.lookup import find_gateway, find_satellite, folded
+from subpoint.scene.lookup import find_gateway, find_satellite, folded, satellites_named
 from subpoint.scene.scene import Scene
 
 OWN_ID = re.compile(r"(?P<satellite>\d{1,10})-(?P<gateway>.+)-\d{8}T\d{6}b*")
 
 
+def _sites_of_blocks(scene: Scene, blocks: Collection[str], default: str) -> dict[str, str]:
+    """Return the gateway that each title names, on either side of its "-To-".
+
+    The default serves a single block, or blocks whose titles differ only in a known satellite. Any
+    other title stands for itself, and is refused as an unknown gateway.
+    """
+    names = [*(g.name for g in scene.gateways), *(a.name for a in scene.aliases if a.gateway)]
+    known = {folded(name).replace(" ", "_"): name for name in names}
+    sides = {title: title.split("-To-") for title in blocks}
+    others = {
+        side
+        for pair in sides.values()
+        for side in pair
+        if not (satellites_named(scene, side) or satellites_named(scene, side.replace("_", " ")))
+    }
+    if default and (len(sides) == 1 or len(others) == 1):
+        return {}
+    return {
+        title: next((known[folded(side)] for side in pair if folded(side) in known), title)
+        for title, pair in sides.items()
+    }
+
+
 class ListedNames:
     """Namesakes are told apart by the row's provider, or by our own contact id."""
 
-    def __init__(self, scene: Scene, default_gateway: str, remarks: Remarks) -> None:
+    def __init__(
+        self, scene: Scene, default_gateway: str, remarks: Remarks, blocks: Collection[str]
+    ) -> None:
+        """`blocks` has the titles of an STK report's blocks."""
+        self._site_of_block = _sites_of_blocks(scene, blocks, default_gateway)
         self._scene, self._default, self._remarks = scene, default_gateway, remarks
         self._gateways: dict[tuple[str, str, str], Gateway | InputError] = {}
         self._satellites: dict[tuple[str, str], int | InputError] = {}
@@ -23,7 +51,8 @@ class ListedNames:
     def gateway(self, row: ListedWindow) -> Gateway | InputError:
         own = OWN_ID.fullmatch(row.contact_id)
         provider = row.provider or ("aws" if row.satellite_alias.startswith("arn:aws") else "")
-        key = row.gateway or self._default, folded(provider), own["gateway"] if own else ""
+        typed = row.gateway or self._site_of_block.get(row.access_block, self._default)
+        key = typed, folded(provider), own["gateway"] if own else ""
         if key not in self._gateways:
             try:
                 self._gateways[key] = self._find_gateway(*key)

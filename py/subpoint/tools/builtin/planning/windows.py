@@ -63,7 +63,8 @@ async def import_windows(context: Context, args: ImportWindows) -> Outcome:
     read, remarks = read_windows(text, args.kind, args.columns), Remarks()
     remarks.rejected += read.rejected
     read = _without_outdated_events(scene, read, remarks)
-    names, known = ListedNames(scene, args.gateway or "", remarks), Reconciliation(scene)
+    blocks = {row.access_block for row in read.windows} - {""}
+    names, known = ListedNames(scene, args.gateway or "", remarks, blocks), Reconciliation(scene)
     placed = await _placed(read, names, known, remarks, context.progress.part(0, 0.5))
     replaced = {gateway.id for _, gateway, _ in placed if args.replace}
     kept = [w for w in scene.windows if w.gateway not in replaced or w.kind in ("locked", "barred")]
