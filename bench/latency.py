@@ -20,7 +20,12 @@ PLACES = {"London": (51.5, -0.1), "New York": (40.7, -74.0)}
 
 
 def run(bench: Bench) -> None:
-    shell = {"satellites": PLANES * PER_PLANE, "planes": PLANES, "phasing": PHASING}
+    shell = {
+        "satellites": PLANES * PER_PLANE,
+        "planes": PLANES,
+        "phasing": PHASING,
+        "crosslinks": True,
+    }
     given = {"hours": STEPS * STEP_S / 3600, "step_s": STEP_S, "mask_deg": MASK_DEG}
     given["places"] = [f"{name} {lat} {lon}" for name, (lat, lon) in PLACES.items()]
     with bench.browser() as tab:

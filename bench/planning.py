@@ -146,10 +146,13 @@ def _adaptive_rates(bench: Bench) -> None:
     with bench.browser() as tab:
         _open(tab, PLANET)
         tab.call("set_antenna", gateway="all", band="X", dish_m=5.4)
+        tab.call("set_gateway_climate", gateway="all", rain_rate_mm_h=34, rain_height_km=3.7)
         for _ in range(ROUNDS):
             tab.call("set_satellite_profile", satellites="Imported", radios=["X 300"])
             fixed_s.append(_plan(tab, objective="data_volume")[1])
-            tab.call("set_radio", satellites="Imported", band="X", symbol_rate_mbaud=150)
+            tab.call(
+                "set_radio", satellites="Imported", band="X", symbol_rate_mbaud=150, eirp_dbw=14
+            )
             adaptive_s.append(_plan(tab, objective="data_volume")[1])
     bench.row(
         "Planning: Planet's day for the most data, with DVB-S2 through the ITU's atmosphere",
@@ -178,7 +181,7 @@ def _no_news(bench: Bench) -> None:
     with bench.browser() as tab:
         _open(tab, PLANET)
         _plan(tab, hours=1)
-        first, first_s = _plan(tab, hours=168, objective="least_cost")
+        first, first_s = _plan(tab, hours=168, objective="least_cost", daily_need_min=20)
         tab.call("commit_plan", result=first["id"])
         morning = (EPOCH + timedelta(hours=30)).isoformat()
         tab.call("set_clock", time=morning)
@@ -206,7 +209,7 @@ def _other_objectives(bench: Bench) -> None:
 
 
 def _against_target(bench: Bench, tab: Tab, case: str, objective: str, target: float) -> None:
-    result, seconds = _plan(tab, objective=objective)
+    result, seconds = _plan(tab, objective=objective, daily_need_min=20)
     summary = result["summary"]
     bench.note(
         f"{case}: {seconds:.1f} s; {summary['objective_value']:,.1f} against "

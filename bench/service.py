@@ -19,7 +19,10 @@ def run(bench: Bench) -> None:
 
 
 def _compare(bench: Bench, fleet: str, sites: str, given: dict) -> None:
-    calls = [("coverage", {"mask_deg": 25}), ("service", {}), ("service", {"through": "links"})]
+    calls = [
+        ("coverage", {"mask_deg": 25}),
+        *(("service", {"through": each, "user_mask_deg": 25}) for each in ("gateways", "links")),
+    ]
     with bench.browser() as tab:
         tab.start()
         tab.call("new_scene")

@@ -30,7 +30,7 @@ def test_a_radio_is_edited_band_by_band_and_its_budget_follows(console):
 
     press(last_step(page), "Link budget")
     expect(last_step(page)).to_contain_text("the downlink carries")
-    [x_band, _] = console.call("list_hardware")["radios"]
+    [x_band, *_] = console.call("list_hardware")["radios"]
     assert x_band["hardware"].items() >= {"symbol_rate_mbaud": 200, "eirp_dbw": 17}.items()
     assert not x_band["hardware"].keys() & {"rate_mbps", "power_dbw", "tx_gain_pattern"}
 

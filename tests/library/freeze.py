@@ -70,7 +70,10 @@ _WITH_WHAT_IFS = {
         "latency",
         {"places": ["Svalbard", "Singapore"], "satellites": ["Relay"], "hours": 1, "step_s": 10},
     ),
-    "link_budget": ("link_budget", {"satellites": ["90001"], "step_s": 1, "rain_rate_mm_h": 20}),
+    "link_budget": (
+        "link_budget",
+        {"satellites": ["90001"], "step_s": 1, "rain_rate_mm_h": 20, "rain_height_km": 2},
+    ),
     "data_budget": ("data_budget", {"hours": 48}),
     "track_pass": ("track_pass", {"satellites": ["90002"], "step_s": 1}),
     "find_eclipses": ("find_eclipses", {"hours": 12}),
@@ -114,6 +117,8 @@ async def _build_baseline(call):
     await call("add_walker", name="Relay", pattern="star", phasing=2, baseline=True, **walker)
     await call("set_gateway_terms", gateway="all", price_per_min=4, bands=["X 300", "S 2"])
     await call("set_gateway_terms", gateway="Troll", price_per_min=9, setup_s=90)
+    usual = {"radios": ["X 100"], "daily_need_min": 20, "generation_mbps": 1, "storage_gb": 32}
+    await call("set_satellite_profile", satellites=["Seeded", "Relay"], **usual)
     await call("set_satellite_profile", satellites=_FEW, priority=2, radios=["X 200 12"])
     await call("lock_contact", satellite="90003", gateway="Svalbard", start="2026-07-24T13:00Z")
     busy = "gateway,start,end,kind\nAwarua,2026-07-24T14:00Z,2026-07-24T15:00Z,busy\n"
@@ -122,11 +127,14 @@ async def _build_baseline(call):
     await call("set_provider_terms", provider="KSAT", round_up=True, minimum_min=3, notice_s=3600)
     radio = {"band": "X", "frequency_ghz": 8.2, "eirp_dbw": 14, "symbol_rate_mbaud": 100}
     await call("set_radio", satellites=_FEW[:2], **radio)
+    await call("set_antenna", gateway="all", band="X", dish_m=5.4)
     await call("set_antenna", gateway="Svalbard", band="X", dish_m=7.3)
     await call("set_gateway_climate", gateway="Singapore", rain_rate_mm_h=110, rain_height_km=5)
     service = {"serves_users": True, "crosslinks": True, "capacity_mbps": 600}
     await call("set_service", constellation="Relay", **service)
+    await call("set_service", constellation="Seeded", crosslinks=False)
     await _add_own_orbits(call)
+    await call("set_satellite_profile", satellites="Cubesat", **usual)
 
 
 async def _add_own_orbits(call):

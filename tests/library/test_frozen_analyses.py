@@ -27,8 +27,8 @@ _WITH_DATA = (
 )
 # The released calls whose numbers have been corrected since, each with words of that correction.
 CORRECTED = {
-    **{(release, label): _NO_RADIO for release in RELEASED_CALLS for label in _WITH_DATA},
-    **{(release, "plan_contacts, least cost"): _NO_NEED for release in RELEASED_CALLS},
+    **{(release, label): _NO_RADIO for release in ("1.0", "1.1") for label in _WITH_DATA},
+    **{(release, "plan_contacts, least cost"): _NO_NEED for release in ("1.0", "1.1")},
     **{(release, "revisit"): "looks only by day" for release in RELEASED_CALLS},
     **{(release, "compare_scenarios"): "before rounding" for release in RELEASED_CALLS},
     ("1.1", "plan_contacts, worst gap"): _NO_RADIO,

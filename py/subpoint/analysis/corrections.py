@@ -6,9 +6,9 @@ REMOVED_GATEWAYS = "A removed gateway's coming contacts no longer take their sat
 FEES = "least_cost weighs cancelling fees, and a gateway's own outage brings none."
 SEARCHES = "Large least_cost and worst_gap plans are searched further, and bounded more tightly."
 ONE_ENGINE_FOR_PLANS = (
-    "A satellite that cannot be propagated has no need or gap, a gateway without prices has no "
-    "cost, a committed contact stays as booked within the tolerance, and least_cost also seeks a "
-    "lower bill where needs fall short."
+    "A satellite that cannot be propagated has no need, gap or row, a gateway without prices "
+    "has no cost, a committed contact stays as booked within the tolerance, and least_cost also "
+    "seeks a lower bill where needs fall short."
 )
 FASTER_BAND = "Of two bands, a pass takes the one that moves more data, whatever the objective."
 STATED_LINKS = (

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from subpoint.analysis.corrections import OWN_GATEWAYS
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.passes.change import is_listed
 from subpoint.analysis.passes.charts import timeline
@@ -143,4 +144,5 @@ LAUNCH_TIMELINE = Analysis(
     parameters=LaunchWindow,
     run=_launch_timeline,
     defaults=_defaults,
+    corrections=(OWN_GATEWAYS,),
 )

@@ -242,6 +242,11 @@ async def test_a_decayed_satellite_counts_in_no_figure():
         constellation="Gone",
     )
     assert [(await rig.call(tool, **more))["summary"] for tool, more in calls] == before
+    plan = await rig.call("plan_contacts")
+    assert plan["tables"]["satellites"]["count"] == 1
+    assert "without a contact" not in str(plan["insights"])
+    states = await rows(rig, await rig.call("outage_impact", gateway="Perth"), "states")
+    assert states[0]["worst_gap_min"] == before[2]["worst_gap_min"]
 
 
 HARDWARE = """\

@@ -103,7 +103,7 @@ async def _plan_contacts(study: Study, parameters: ContactParameters, runtime: R
         tables.append(changed.changes_table(study.scene, changes))
     tables += [unbooked, totals.satellites_table(), totals.antennas_table()]
     kinds = {change.contact.id: change.kind for change in changes}
-    spread = satellites_by("Contact time", "min", totals.satellite_minutes)
+    spread = satellites_by("Contact time", "min", totals.satellite_minutes[~network.is_left_out])
     return Findings(
         headline=_headline(plan, totals, changes, shortfalls),
         figures=figures,
@@ -239,7 +239,7 @@ def _insights(
             text=f"The cancelled contacts cost {figure(fees, 2)} in fees.",
             tone="caution",
         )
-    unserved = np.flatnonzero(totals.satellite_minutes == 0).tolist()
+    unserved = np.flatnonzero((totals.satellite_minutes == 0) & ~network.is_left_out).tolist()
     if unserved and shortfalls is None:
         names = listed([network.scope.fleet.names[each] for each in unserved])
         hint = "The objectives “Least cost” and “Worst gap” spread the time over the satellites."

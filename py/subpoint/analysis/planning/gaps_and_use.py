@@ -34,7 +34,7 @@ async def _gaps_and_use(study: Study, parameters: PlanParameters, runtime: Runti
     network = plan.problem.network
     totals = PlanTotals(network, plan.contacts)
     is_counted = ~network.is_left_out | network.is_left_out.all()
-    gap_min = totals.longest_gap_min * is_counted
+    gap_min = totals.longest_gap_min
     floor_min = longest_gaps(network, plan.problem.bookable.columns)[0] / 60
     floor = table.numbers("unavoidable_gap_min", "Gap with every pass booked", floor_min, "min", 1)
     satellites = totals.satellites_table(floor).sorted_by("-longest_gap_min", "satellite_id")

@@ -31,7 +31,7 @@ async def problem_of(
     study.require_satellites()
     await progress.advance(0)
     refuse_past_pass_limit(study, MOST_PASSES, "A plan")
-    network = Network(study, dict(parameters), parameters.needs_rates)
+    network = Network(study, dict(parameters), parameters.needs_rates, is_solved=bool(tool))
     if tool:
         require_needs_and_prices(network, tool)
     found = await geometric_passes(study, progress.part(0, 0.855))

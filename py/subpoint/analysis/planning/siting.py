@@ -100,7 +100,7 @@ async def _site_gateways(study: Study, parameters: SitingParameters, runtime: Ru
         return replace(found, warnings=[*warnings, *found.warnings])
     parameters.refuse_places()
     problem = await problem_of(
-        study, parameters, runtime.progress.part(0, 0.15, "Searching for passes")
+        study, parameters, runtime.progress.part(0, 0.15, "Searching for passes"), "site_gateways"
     )
     search = _Search(problem, candidates)
     base = await search.plan((), None, runtime.part(0.15, 0.2, "Planning"))

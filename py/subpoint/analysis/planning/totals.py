@@ -69,7 +69,8 @@ class PlanTotals:
 
     @cached_property
     def longest_gap_min(self) -> Floats:
-        return longest_gaps(self.network, self.spans)[0] / 60
+        """By satellite. One that cannot be propagated has none."""
+        return longest_gaps(self.network, self.spans)[0] / 60 * ~self.network.is_left_out
 
     def contacts_table(self) -> table.Table:
         study, spans = self.network.scope, self.spans
@@ -117,7 +118,8 @@ class PlanTotals:
             table.times("start", "Gap from", from_s),
             table.times("end", "Gap to", from_s + gap_s),
         ]
-        return table.Table("satellites", "By satellite", columns)
+        in_orbit = np.flatnonzero(~self.network.is_left_out)
+        return table.Table("satellites", "By satellite", columns).take(in_orbit)
 
     @cached_property
     def antennas(self) -> tuple[list[tuple[int, int]], Indices]:

@@ -12,7 +12,7 @@ from subpoint.core.errors import InputError, LimitError, MissingInputError, Offe
 from subpoint.core.times import from_unix
 from subpoint.core.values import validated
 from subpoint.results.chart import WorldMap
-from subpoint.results.findings import Findings
+from subpoint.results.findings import Findings, Insight
 from subpoint.scene import edits
 from subpoint.scene.lookup import constellation_named, unknown_name
 from subpoint.scene.scene import Scene
@@ -52,6 +52,14 @@ async def evaluate_design(
     found = await analysis.run(study, parameters, runtime or Runtime())
     maps = [each for each in found.charts if isinstance(each, WorldMap) and each.heat]
     return replace(found, tables=(), charts=maps)
+
+
+def crosslinks_of_designs(analysis_name: str, arguments: Mapping[str, Any]) -> list[Insight]:
+    """Return the insight that a sweep of latency gives its designs crosslinks, if it does."""
+    if analysis_name != "latency" or arguments.get("through") == "gateways":
+        return []
+    text = "Each design has +Grid crosslinks. For bent pipes, set through to gateways."
+    return [Insight(title="Crosslinks", text=text)]
 
 
 async def evaluate_designs(

@@ -10,7 +10,11 @@ from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.study import Study, Window
 from subpoint.analysis.sweep.constraints import Constraint
 from subpoint.analysis.sweep.designs import Design, DesignRanges, designs_of, starting_point
-from subpoint.analysis.sweep.evaluation import analysis_named, evaluate_designs
+from subpoint.analysis.sweep.evaluation import (
+    analysis_named,
+    crosslinks_of_designs,
+    evaluate_designs,
+)
 from subpoint.analysis.sweep.window import long_enough_hours, too_short
 from subpoint.analysis.sweepable import SWEEPABLE
 from subpoint.core.arguments import argument
@@ -164,6 +168,7 @@ async def _sweep(study: Study, parameters: SweepParameters, runtime: Runtime) ->
                 if parameters.designs
                 else [Insight(title="Starting point", text=starting_point(study))]
             ),
+            *crosslinks_of_designs(analysis.name, arguments),
         ],
         warnings=[*too_short(study, analysis.name, columns), *_warnings(designs, found)],
         details={"offers": _offers(study, [*dict.fromkeys([*filter(None, [smallest]), *front])])}

@@ -64,8 +64,18 @@ class ContactColumns(NamedTuple):
 
 
 class Network:
-    def __init__(self, scope: Scope, rules: Mapping[str, Any], needs_rates: bool = False) -> None:
-        """A rule that is missing or None comes from the committed plan, or has its default."""
+    def __init__(
+        self,
+        scope: Scope,
+        rules: Mapping[str, Any],
+        needs_rates: bool = False,
+        is_solved: bool = False,
+    ) -> None:
+        """A rule that is missing or None comes from the committed plan, or has its default.
+
+        A link of unknown rate is asked about with `needs_rates`, and in a plan of data that is to
+        be solved.
+        """
         self.scope, self._rules = scope, rules
         self.objective: Objective = self._stated("objective", "contact_time")
         self.is_partial: bool = self._stated("partial", False)
@@ -90,7 +100,8 @@ class Network:
         """By satellite. It is None where nothing states one."""
 
         self.tolerance_s = math.floor(rules.get("tolerance_s") or 0)
-        self.downlinks = Downlinks(scope, {}, {}, needs_rates or self.objective == "data_volume")
+        needs_rates |= is_solved and self.objective == "data_volume"
+        self.downlinks = Downlinks(scope, {}, {}, needs_rates)
         self.links = self.downlinks.links
         self.throughput = Throughput(self.start_s, Stretches.joined([]))
         """Of the links with a budget. `build_problem` fills it, once the passes are known."""
