@@ -141,4 +141,4 @@ async def test_a_stored_sweep_holds_the_defaults_of_the_analysis_that_it_ran(rig
         swept["provenance"]["resolved"]["arguments"].items()
         >= {"grid_deg": 30, "step_s": 60}.items()
     )
-    assert swept["provenance"]["revisions"] == {"sweep": 1, "coverage": COVERAGE.revision}
+    assert swept["provenance"]["revisions"] == {"sweep": 2, "coverage": COVERAGE.revision}

@@ -21,7 +21,7 @@ LinkPart = Literal[
 
 # A setting, those that it replaces, and those that replace it from a higher layer.
 _ALTERNATIVES = (
-    ("tx_gain_pattern", ("tx_gain_dbi", "tx_pointing"), ("tx_gain_dbi", "eirp_dbw", "tx_pointing")),
+    ("tx_gain_pattern", ("tx_gain_dbi",), ("tx_gain_dbi", "eirp_dbw")),
     ("eirp_dbw", ("power_dbw", "tx_line_loss_db"), ("power_dbw", "tx_gain_dbi")),
     ("g_over_t_db", ("rx_gain_dbi",), ("rx_gain_dbi", "dish_m")),
     ("rx_gain_dbi", (), ("dish_m",)),
@@ -152,9 +152,14 @@ def _transmitter(settings: _Settings) -> dict[str, Any]:
     settings.require("rate", "rate_mbps", "symbol_rate_mbaud")
     if "symbol_rate_mbaud" not in settings:
         settings.drop("modem_loss_db")
-    if "tx_gain_pattern" in settings:
-        return {"tx_gain_dbi": max(gain for _, gain in settings["tx_gain_pattern"])}
     rank = settings.rank
+    if "tx_gain_pattern" in settings:
+        peak = {"tx_gain_dbi": max(gain for _, gain in settings["tx_gain_pattern"])}
+        is_said = rank.get("tx_pointing", math.inf) <= rank["tx_gain_pattern"]
+        if is_said and settings["tx_pointing"] == "steered":
+            return peak | {"tx_gain_pattern": ()}
+        settings.drop("tx_pointing")
+        return peak
     if "eirp_dbw" in settings and not (
         rank.get("tx_pointing", math.inf) <= rank["eirp_dbw"] and settings["tx_pointing"] == "nadir"
     ):

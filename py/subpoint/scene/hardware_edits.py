@@ -26,7 +26,7 @@ _EITHER = (
 _OUTDATES = {
     "tx_gain_dbi": ("eirp_dbw",),
     "eirp_dbw": ("tx_gain_pattern", "tx_pointing"),
-    "tx_pointing": ("tx_gain_pattern",),
+    "tx_gain_pattern": ("tx_pointing",),
     "dish_m": ("g_over_t_db", "rx_gain_dbi"),
     "rx_gain_dbi": ("g_over_t_db", "dish_m"),
 }

@@ -20,8 +20,12 @@ _LACKS: dict[LinkPart, tuple[str, str]] = {
     "transmitter": ("transmit power and gain", "eirp_dbw, or power_w and tx_gain_dbi"),
     "rate": ("data rate", "rate_mbps or symbol_rate_mbaud"),
     "antenna": ("ground antenna", "dish_m, rx_gain_dbi or g_over_t_db"),
-    "uplink": ("whole uplink", "up_frequency_ghz, up_rate_mbps, up_eirp_dbw and up_g_over_t_db"),
+    "uplink": (
+        "whole uplink",
+        "up_frequency_ghz, up_rate_mbps, up_g_over_t_db and up_eirp_dbw (or power and gain)",
+    ),
 }
+_PLACE = {"name", "lat_deg", "lon_deg", "height_m"}
 _OF_THE_SCENE = ("frequency", "transmitter", "rate", "uplink")
 
 
@@ -60,16 +64,16 @@ class _Gap:
             return self._of_the_pointing()
         if part == "antenna" and self._is_in_the_scene and self.pairing.radio:
             return self._of_the_antenna()
-        if part in _OF_THE_SCENE and self._owners and not self._is_of_the_call:
+        if part in _OF_THE_SCENE and self._owners and not self._is_of_the_call(part):
             return self._of_the_radio(part)
         what, arguments = _LACKS[part]
         offers = [
             Offer(f"Use the {name} band example", self.tool, {"example": name})
-            for name in self._examples
+            for name in (self._examples if part != "uplink" else ())
         ]
         return MissingInputError(
-            f"Nothing states this link's {what}. Give {arguments}, describe the hardware in the "
-            "scene, or pick an example.",
+            f"Nothing states this link's {what}. Give {arguments}"
+            + (", describe the hardware in the scene, or pick an example." if offers else "."),
             [*offers, Offer("Enter it…", self.tool, opens_form=True)] if self.tool else [],
         )
 
@@ -77,10 +81,15 @@ class _Gap:
     def _is_in_the_scene(self) -> bool:
         return self.pairing.gateway.id in self.scope.scene.gateway_labels
 
-    @property
-    def _is_of_the_call(self) -> bool:
-        """Whether the call asks about a link for which the satellite has no radio."""
-        return bool(self.frequency_ghz and not self.pairing.radio)
+    def _is_of_the_call(self, part: LinkPart) -> bool:
+        """Return whether the call's arguments leave the part open, and not the scene's radio."""
+        if not self.pairing.radio:
+            return bool(self.frequency_ghz)
+        try:
+            self.pairing.design({})
+        except UndescribedLinkError as error:
+            return error.part != part and self.pairing.has_budget
+        return True
 
     @property
     def _examples(self) -> list[ExampleName]:
@@ -170,5 +179,8 @@ class _Gap:
         return MissingInputError(
             f"{text} Give rain_rate_mm_h and rain_height_km, or add it as a gateway and fill its "
             "climate.",
-            [Offer("Enter it…", self.tool, opens_form=True)],
+            [
+                Offer("Add it as a gateway", "add_gateway", site.model_dump(include=_PLACE)),
+                Offer("Enter it…", self.tool, opens_form=True),
+            ],
         )

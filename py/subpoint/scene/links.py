@@ -203,6 +203,9 @@ def links_between(
     are not known, the one in the highest band comes first.
     """
     found = pairings(radios, gateway, antenna, asked_ghz(given))
+    if radios and given.keys().isdisjoint({*_ASK_FOR_A_BUDGET, "rate_mbps"}):
+        # A frequency alone chooses among the satellite's radios, and stands in for none.
+        found = [each for each in found if each.radio]
     ranked = sorted(
         ((each.link(given, needs_rates), each) for each in found),
         key=lambda both: (

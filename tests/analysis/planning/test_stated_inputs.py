@@ -218,3 +218,54 @@ async def test_on_the_starter_replanning_wins_back_most_of_the_readmes_outage(ri
     answer = await rig.call(call["tool"], **call["arguments"])
     assert answer["summary"]["won_back_min"] > answer["summary"]["lost_min"] / 2 > 30
     assert answer["warnings"] == []
+
+
+async def test_a_frequency_alone_chooses_among_the_radios(rig):
+    both, alone = [
+        await rig.call("data_budget", satellites=each, hours=3, frequency_ghz=8.2)
+        for each in (["Imager 1-01", "Polar 1-01"], ["Imager 1-01"])
+    ]
+    assert both["summary"]["link_min"] == pytest.approx(alone["summary"]["link_min"] / 2, abs=0.1)
+
+
+async def test_a_pattern_stays_fixed_to_nadir_and_a_steered_one_holds_its_peak(rig):
+    async def eirps_dbw(**given):
+        found = await rig.call("link_budget", elevations_deg=[90], **given)
+        return next(r["downlink_best"] for r in await rows(rig, found) if r["item"] == "EIRP")
+
+    assert await eirps_dbw() == await eirps_dbw(tx_pointing="nadir") == 10 - 1 - 2
+    await rig.call("set_radio", satellites="Imager", band="X", tx_pointing="steered")
+    assert await eirps_dbw() == 10 - 1 + 6
+
+
+async def test_a_city_is_offered_a_way_to_a_climate(rig):
+    given = {"place": "Oslo 59.9 10.7", "altitude_km": 600, "example": "X"}
+    for tool in ("add_gateway", "fill_climate"):
+        with pytest.raises(MissingInputError, match="Oslo has no climate") as asked:
+            await rig.call("link_budget", availability_percent=99, **given)
+        offer = asked.value.offers[0]
+        assert offer.tool == tool
+        if tool == "add_gateway":
+            await rig.call(tool, **offer.arguments)
+
+
+async def test_a_swept_design_has_the_profile_of_the_constellation_that_it_varies(rig):
+    sweep = {"analysis": "data_budget", "hours": 24, "per_plane": [1], "goals": ["max link_min"]}
+    [varied] = await rows(rig, await rig.call("sweep", designs=["Imager"], **sweep))
+    # Two minutes in each of about fifteen orbits.
+    assert varied["link_min"] == pytest.approx(31, abs=2)
+    _, [question] = await settled(rig, "sweep", designs=["New 80:2/2/1 600"], **sweep)
+    assert "No radio is described for New" in question
+
+
+@pytest.mark.parametrize(
+    ("text", "arguments"),
+    [
+        ("Polar has no crosslinks", {"constellation": "Polar", "crosslinks": False}),
+        ("Imager has crosslinks", {"constellation": "Imager", "crosslinks": True}),
+        ("Troll has a 3.7 m X band dish", {"gateway": "Troll", "dish_m": 3.7, "band": "X"}),
+    ],
+)
+async def test_plain_words_state_what_was_said_and_pick_no_example(rig, text, arguments):
+    read = await rig.call("interpret", text=text)
+    assert read["proposals"][0]["calls"][0]["arguments"] == arguments

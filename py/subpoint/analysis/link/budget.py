@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from subpoint.analysis.corrections import HORIZON_STEPS, STATED_LINKS, TRUE_RISE, OWN_GATEWAYS
+from subpoint.analysis.corrections import HORIZON_STEPS, OWN_GATEWAYS, STATED_LINKS, TRUE_RISE
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.link import remarks
 from subpoint.analysis.link.budget_tables import (
@@ -307,6 +307,7 @@ LINK_BUDGET = Analysis(
         HORIZON_STEPS,
         "The elevation from which a link closes is solved for.",
         STATED_LINKS,
-        TRUE_RISE, OWN_GATEWAYS,
+        TRUE_RISE,
+        OWN_GATEWAYS,
     ),
 )

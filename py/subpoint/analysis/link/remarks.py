@@ -68,7 +68,7 @@ def link_insights(designs: Sequence[LinkDesign]) -> Iterator[Insight]:
 
 def _pointing_text(design: LinkDesign) -> str:
     link = design.downlink
-    if design.origin_of("tx_gain_pattern"):
+    if link.tx_gain_pattern and design.origin_of("tx_gain_pattern"):
         return "Its gain follows the stated pattern off nadir."
     if link.tx_gain_pattern:
         return (

@@ -134,11 +134,17 @@ async def situation_of(study: Study, p: LinkParameters, progress: Progress) -> S
     return Situation(tracked.title, tracked.gateway, tracked.radios, altitude_km, *looks, tracked)
 
 
+def _position(site: Gateway) -> tuple[float, float, float]:
+    return site.lat_deg, site.lon_deg, site.height_m
+
+
 def _at_elevations(
     study: Study, parameters: LinkParameters, radios: tuple[Radio, ...]
 ) -> Situation:
     sites = find_places(study, [parameters.place]) if parameters.place else []
-    sites = sites or labelled(study, study.gateways[:1])
+    # A place at which a gateway stands has that gateway's climate and antennas.
+    there = [g for g in study.gateways for place in sites if _position(g) == _position(place)]
+    sites = labelled(study, there) or sites or labelled(study, study.gateways[:1])
     if not sites and parameters.rain_rate_mm_h:
         raise InputError("Rain needs a site. Give place, like “London 51.5 -0.14 31 m”.")
     site = sites[0] if sites else Gateway(name="sea level", lat_deg=40, lon_deg=0)

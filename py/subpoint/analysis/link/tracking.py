@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from subpoint.analysis.corrections import HORIZON_STEPS, STATED_LINKS, TRUE_RISE, OWN_GATEWAYS
+from subpoint.analysis.corrections import HORIZON_STEPS, OWN_GATEWAYS, STATED_LINKS, TRUE_RISE
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.link import remarks
 from subpoint.analysis.link.choice import best_pairing
@@ -335,5 +335,11 @@ TRACK_PASS = Analysis(
     examples=("Pointing angles for the next pass over Troll",),
     parameters=TrackParameters,
     run=_track_pass,
-    corrections=(HORIZON_STEPS, STATED_LINKS, "No frequency gives no Doppler shift.", TRUE_RISE, OWN_GATEWAYS),
+    corrections=(
+        HORIZON_STEPS,
+        STATED_LINKS,
+        "No frequency gives no Doppler shift.",
+        TRUE_RISE,
+        OWN_GATEWAYS,
+    ),
 )

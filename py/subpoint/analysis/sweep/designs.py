@@ -17,8 +17,10 @@ from subpoint.core.values import (
     validated,
 )
 from subpoint.core.wording import shortened
+from subpoint.scene.constellation import Constellation
 from subpoint.scene.design import AltitudeKm, Walker
 from subpoint.scene.lookup import constellation_named, find_constellation
+from subpoint.scene.profile import Profile
 
 MOST_DESIGNS = 100
 DESIGN_EXAMPLE = "Broad 53:1584/72/39 550"
@@ -55,6 +57,19 @@ class Design(Frozen):
     name: Name
     walker: Walker
     mask_deg: MaskDeg | None = None
+    profile: Profile = Profile.model_construct()
+    crosslinks: bool | None = None
+    """A design that varies one of the scene's constellations has its profile and crosslinks."""
+
+    @classmethod
+    def of(cls, constellation: Constellation) -> "Design":
+        assert constellation.design
+        return cls(
+            name=shortened(constellation.name, 40),
+            walker=constellation.design,
+            profile=constellation.profile,
+            crosslinks=constellation.crosslinks,
+        )
 
 
 class DesignRanges(Frozen):
@@ -138,7 +153,7 @@ def _varied(
             if value is not None
         ),
     ]
-    return Design(
+    return base.replace(
         name=" ".join(filter(None, [base.name, *parts])), walker=walker, mask_deg=mask_deg
     )
 
@@ -148,7 +163,7 @@ def _in_scene(study: Study) -> Design:
     chosen = study.satellite_ids
     for each in reversed(study.scene.constellations):
         if each.design and each.enabled and (not chosen or chosen & each.elements.index_of.keys()):
-            return Design(name=shortened(each.name, 40), walker=each.design)
+            return Design.of(each)
     return Design(name="Walker", walker=_FALLBACK)
 
 
@@ -176,4 +191,4 @@ def _named(study: Study, typed: str) -> Design:
         raise InputError(f"{error} {hint}") from None
     if not found.design:
         raise InputError(f"{shortened(found.name)} was imported, so it has no design. {hint}")
-    return Design(name=shortened(found.name, 40), walker=found.design)
+    return Design.of(found)

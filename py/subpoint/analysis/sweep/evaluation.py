@@ -11,12 +11,14 @@ from subpoint.analysis.sweepable import SWEEPABLE
 from subpoint.core.errors import InputError, LimitError, MissingInputError, Offer
 from subpoint.core.times import from_unix
 from subpoint.core.values import validated
+from subpoint.core.wording import listed
 from subpoint.results.chart import WorldMap
 from subpoint.results.findings import Findings, Insight
 from subpoint.scene import edits
 from subpoint.scene.lookup import constellation_named, unknown_name
 from subpoint.scene.scene import Scene
 
+_WITH_EXAMPLES = ("link_budget", "data_budget")
 _OF_THE_GROUND = ("fill_climate", "set_gateway_climate", "set_gateway_terms", "set_antenna")
 
 
@@ -43,22 +45,27 @@ async def evaluate_design(
         own["satellites"] = [name]
     parameters = validated(analysis.parameters, {**arguments, **own})
     epoch = from_unix(parameters.start.timestamp())
-    # The routing grid is the design that a sweep of latency studies.
-    crosslinks = analysis_name == "latency" or None
+    # A sweep of latency studies the routing grid, unless its design is known to have none.
+    has_grid = analysis_name == "latency" and design.crosslinks is None
+    crosslinks = has_grid or design.crosslinks
     scene = edits.add_design(
         scene, name, design.walker, epoch, injected=False, crosslinks=crosslinks
     )
+    scene = edits.put_constellation(scene, scene.constellations[-1].replace(profile=design.profile))
     study = Study.of(scene, parameters, analysis.most_days)
     found = await analysis.run(study, parameters, runtime or Runtime())
     maps = [each for each in found.charts if isinstance(each, WorldMap) and each.heat]
     return replace(found, tables=(), charts=maps)
 
 
-def crosslinks_of_designs(analysis_name: str, arguments: Mapping[str, Any]) -> list[Insight]:
+def crosslinks_of_designs(
+    designs: Sequence[Design], analysis_name: str, arguments: Mapping[str, Any]
+) -> list[Insight]:
     """Return the insight that a sweep of latency gives its designs crosslinks, if it does."""
-    if analysis_name != "latency" or arguments.get("through") == "gateways":
+    names = [each.name for each in designs if each.crosslinks is None]
+    if not names or analysis_name != "latency" or arguments.get("through") == "gateways":
         return []
-    text = "Each design has +Grid crosslinks. For bent pipes, set through to gateways."
+    text = f"These have +Grid crosslinks: {listed(names)}. For bent pipes, set through to gateways."
     return [Insight(title="Crosslinks", text=text)]
 
 
@@ -91,7 +98,9 @@ async def _named_if_refused(scene: Scene, design: Design, *rest: Any) -> Finding
 
 
 def _in_the_call(offer: Offer, tool: str) -> Offer:
-    """Return an offer to state crosslinks as one that gives the call's `through`."""
+    """Return an offer that edits a constellation as one that gives the call an argument."""
+    if offer.tool == "set_radio" and tool in _WITH_EXAMPLES and "example" in offer.arguments:
+        return Offer(offer.label, tool, {"example": offer.arguments["example"]})
     if offer.tool != "set_service":
         return offer
     return Offer(

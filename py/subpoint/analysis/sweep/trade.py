@@ -168,7 +168,7 @@ async def _sweep(study: Study, parameters: SweepParameters, runtime: Runtime) ->
                 if parameters.designs
                 else [Insight(title="Starting point", text=starting_point(study))]
             ),
-            *crosslinks_of_designs(analysis.name, arguments),
+            *crosslinks_of_designs(designs, analysis.name, arguments),
         ],
         warnings=[*too_short(study, analysis.name, columns), *_warnings(designs, found)],
         details={"offers": _offers(study, [*dict.fromkeys([*filter(None, [smallest]), *front])])}
@@ -316,4 +316,5 @@ SWEEP = Analysis(
     run=_sweep,
     most_days=ECLIPSE_DAYS,
     packages=("rustworkx",),
+    corrections=("A design has the profile and crosslinks of the constellation that it varies.",),
 )

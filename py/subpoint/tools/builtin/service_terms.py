@@ -22,13 +22,16 @@ class ServiceTerms(Frozen):
     serves_users: bool | None = argument(
         None,
         description="An outage is then judged by the service lost.",
-        choices={"true": "Yes, serves users, serves customers", "false": "No, no users"},
+        choices={
+            "true": "Yes, serves users, serves customers",
+            "false": "No, serves no users, no users",
+        },
     )
     crosslinks: bool | None = argument(
         None,
         choices={
             "true": "Yes, has crosslinks, with crosslinks",
-            "false": "No, no crosslinks, bent pipe",
+            "false": "No, has no crosslinks, no crosslinks, without crosslinks, bent pipe",
         },
     )
     gateways: GatewayNames | None = argument(
