@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from subpoint.analysis.corrections import DRAGLESS_STATES
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.phrases import fleet_text, window_text
 from subpoint.analysis.study import FleetWindow, Study, refuse_past_row_limit
@@ -246,5 +247,8 @@ CLOSE_APPROACHES = Analysis(
     window_covers="burns",
     parameters=ApproachParameters,
     run=_close_approaches,
-    corrections=("Objects that have decayed are not counted among those screened.",),
+    corrections=(
+        "Objects that have decayed are not counted among those screened.",
+        DRAGLESS_STATES,
+    ),
 )

@@ -30,3 +30,7 @@ TRUE_RISE = (
     "A pass that is under way is followed from its true rise, or from the start if it has none "
     "within a day."
 )
+DRAGLESS_STATES = (
+    "A state vector takes its drag from its profile. Without a mass and an area, it is used only "
+    "while drag cannot move a rise by 5 s."
+)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from subpoint.analysis.corrections import DRAGLESS_STATES
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.phrases import fleet_text, minutes_text, percent_text, window_text
 from subpoint.analysis.study import FleetWindow, Study, refuse_past_row_limit, satellite_columns
@@ -231,4 +232,5 @@ FIND_ECLIPSES = Analysis(
     parameters=FleetWindow,
     run=_find_eclipses,
     most_days=ECLIPSE_DAYS,
+    corrections=(DRAGLESS_STATES,),
 )

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from subpoint.analysis.corrections import OWN_GATEWAYS
+from subpoint.analysis.corrections import DRAGLESS_STATES, OWN_GATEWAYS
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.passes.change import is_listed
 from subpoint.analysis.passes.charts import timeline
@@ -144,5 +144,8 @@ LAUNCH_TIMELINE = Analysis(
     parameters=LaunchWindow,
     run=_launch_timeline,
     defaults=_defaults,
-    corrections=(OWN_GATEWAYS,),
+    corrections=(
+        OWN_GATEWAYS,
+        DRAGLESS_STATES,
+    ),
 )

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from subpoint.analysis.corrections import DRAGLESS_STATES
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.study import STALE_DAYS, Study, Window, refuse_past_row_limit
 from subpoint.core.arguments import argument
@@ -269,5 +270,8 @@ COMPARE_ORBITS = Analysis(
     run=_compare_orbits,
     defaults=_defaults,
     window_covers="burns",
-    corrections=("A burn's effect leaves out a slip and earlier burns.",),
+    corrections=(
+        "A burn's effect leaves out a slip and earlier burns.",
+        DRAGLESS_STATES,
+    ),
 )

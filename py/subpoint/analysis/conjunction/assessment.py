@@ -12,6 +12,7 @@ from subpoint.analysis.conjunction.contacts import effect_on_contacts
 from subpoint.analysis.conjunction.odds import Odds, probability_text
 from subpoint.analysis.conjunction.parameters import ConjunctionParameters, from_the_burn
 from subpoint.analysis.conjunction.trial_burn import try_burn
+from subpoint.analysis.corrections import DRAGLESS_STATES
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.study import Study
 from subpoint.core.errors import InputError, MissingInputError, Offer
@@ -161,5 +162,6 @@ ASSESS_CONJUNCTION = Analysis(
     corrections=(
         "The 2D method is no longer called valid for objects that stay near each other, or whose "
         "relative velocity is itself uncertain.",
+        DRAGLESS_STATES,
     ),
 )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from subpoint.analysis.corrections import DAYLIGHT, HORIZON_STEPS, REGION_SIDES
+from subpoint.analysis.corrections import DAYLIGHT, DRAGLESS_STATES, HORIZON_STEPS, REGION_SIDES
 from subpoint.analysis.coverage.charts import by_latitude, latitude_curve, point_charts
 from subpoint.analysis.coverage.gaps import Gaps, effort, find_gaps
 from subpoint.analysis.coverage.remarks import (
@@ -184,5 +184,5 @@ COVERAGE = Analysis(
     examples=("How much of the globe does Polar cover?",),
     parameters=CoverageParameters,
     run=_coverage,
-    corrections=(HORIZON_STEPS, REGION_SIDES, DAYLIGHT),
+    corrections=(HORIZON_STEPS, REGION_SIDES, DAYLIGHT, DRAGLESS_STATES),
 )

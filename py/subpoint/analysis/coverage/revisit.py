@@ -1,6 +1,6 @@
 """`revisit`: how long each point waits between accesses."""
 
-from subpoint.analysis.corrections import DAYLIGHT, HORIZON_STEPS, REGION_SIDES
+from subpoint.analysis.corrections import DAYLIGHT, DRAGLESS_STATES, HORIZON_STEPS, REGION_SIDES
 from subpoint.analysis.coverage.charts import by_latitude, latitude_curve, point_charts
 from subpoint.analysis.coverage.gaps import find_gaps
 from subpoint.analysis.coverage.looks import MOST_LOOKS, look_figures, look_insights, looks_table
@@ -144,5 +144,6 @@ REVISIT = Analysis(
         DAYLIGHT,
         "Each satellite's access is a look, and a place with under two looks waits the whole "
         "window.",
+        DRAGLESS_STATES,
     ),
 )

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from subpoint.analysis.corrections import HORIZON_STEPS, STATED_CROSSLINKS
+from subpoint.analysis.corrections import DRAGLESS_STATES, HORIZON_STEPS, STATED_CROSSLINKS
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.latency.crosslinks import Crosslinks
 from subpoint.analysis.latency.network import RelayNetwork
@@ -314,6 +314,7 @@ LATENCY = Analysis(
         HORIZON_STEPS,
         "A constellation is relayed only by the gateways that it may use.",
         STATED_CROSSLINKS,
+        DRAGLESS_STATES,
     ),
     packages=("rustworkx",),
 )

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 from pydantic import JsonValue
 
+from subpoint.analysis.corrections import DRAGLESS_STATES
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.lifetime import manoeuvres, remarks
 from subpoint.analysis.lifetime.costs import costs_of
@@ -244,5 +245,6 @@ ORBIT_LIFETIME = Analysis(
         "The air follows the solar cycle from the start, unless a flux is given. Mass, area and "
         "specific impulse are never taken from an example, and an orbit that the Sun and Moon "
         "sway gets no verdict.",
+        DRAGLESS_STATES,
     ),
 )

@@ -6,7 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from subpoint.analysis.corrections import HORIZON_STEPS, OWN_GATEWAYS, STATED_LINKS, TRUE_RISE
+from subpoint.analysis.corrections import (
+    DRAGLESS_STATES,
+    HORIZON_STEPS,
+    OWN_GATEWAYS,
+    STATED_LINKS,
+    TRUE_RISE,
+)
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.link import remarks
 from subpoint.analysis.link.budget_tables import (
@@ -309,5 +315,6 @@ LINK_BUDGET = Analysis(
         STATED_LINKS,
         TRUE_RISE,
         OWN_GATEWAYS,
+        DRAGLESS_STATES,
     ),
 )

@@ -5,7 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from subpoint.analysis.corrections import HORIZON_STEPS, OWN_GATEWAYS, STATED_LINKS, TRUE_RISE
+from subpoint.analysis.corrections import (
+    DRAGLESS_STATES,
+    HORIZON_STEPS,
+    OWN_GATEWAYS,
+    STATED_LINKS,
+    TRUE_RISE,
+)
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.link import remarks
 from subpoint.analysis.link.choice import best_pairing
@@ -341,5 +347,6 @@ TRACK_PASS = Analysis(
         "No frequency gives no Doppler shift.",
         TRUE_RISE,
         OWN_GATEWAYS,
+        DRAGLESS_STATES,
     ),
 )

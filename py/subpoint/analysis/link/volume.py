@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from subpoint.analysis.corrections import HORIZON_STEPS, OWN_GATEWAYS, STATED_LINKS
+from subpoint.analysis.corrections import DRAGLESS_STATES, HORIZON_STEPS, OWN_GATEWAYS, STATED_LINKS
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.link import remarks
 from subpoint.analysis.link.daily import daily_volumes
@@ -271,5 +271,5 @@ DATA_BUDGET = Analysis(
     examples=("How much data can we downlink per day?",),
     parameters=VolumeParameters,
     run=_data_budget,
-    corrections=(HORIZON_STEPS, STATED_LINKS, OWN_GATEWAYS),
+    corrections=(HORIZON_STEPS, STATED_LINKS, OWN_GATEWAYS, DRAGLESS_STATES),
 )

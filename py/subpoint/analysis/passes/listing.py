@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import JsonValue
 
-from subpoint.analysis.corrections import HORIZON_STEPS, OWN_GATEWAYS
+from subpoint.analysis.corrections import DRAGLESS_STATES, HORIZON_STEPS, OWN_GATEWAYS
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.passes.change import PassChange, change_from_baseline, is_listed, tenths
 from subpoint.analysis.passes.charts import peak_histogram, timeline
@@ -146,5 +146,5 @@ FIND_PASSES = Analysis(
     examples=("When is the next pass over Troll?", "List AOS and LOS at Svalbard for the next 4 h"),
     parameters=PassParameters,
     run=_find_passes,
-    corrections=(HORIZON_STEPS, OWN_GATEWAYS),
+    corrections=(HORIZON_STEPS, OWN_GATEWAYS, DRAGLESS_STATES),
 )

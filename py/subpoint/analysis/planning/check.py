@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from pydantic import JsonValue
 
+from subpoint.analysis.corrections import DRAGLESS_STATES
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.planning.parameters import PlanParameters, rest_of_the_plan
 from subpoint.analysis.planning.problem import problem_of
@@ -188,4 +189,5 @@ CHECK_PLAN = Analysis(
     parameters=PlanParameters,
     run=_check_plan,
     defaults=rest_of_the_plan,
+    corrections=(DRAGLESS_STATES,),
 )

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import JsonValue
 
 from subpoint.analysis.corrections import (
+    DRAGLESS_STATES,
     FASTER_BAND,
     FEES,
     HORIZON_STEPS,
@@ -309,6 +310,7 @@ PLAN_CONTACTS = Analysis(
         ONE_ENGINE_FOR_PLANS,
         STATED_LINKS,
         STATED_TERMS,
+        DRAGLESS_STATES,
     ),
     defaults=mask_of_the_plan,
 )

@@ -7,6 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from subpoint.analysis.corrections import (
+    DRAGLESS_STATES,
     FASTER_BAND,
     HORIZON_STEPS,
     ONE_ENGINE_FOR_PLANS,
@@ -295,6 +296,7 @@ DATA_DELIVERY = Analysis(
         STATED_LINKS,
         STATED_TERMS,
         "Generation and storage are asked for if nothing states them.",
+        DRAGLESS_STATES,
     ),
     defaults=mask_of_the_plan,
 )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from subpoint.analysis.corrections import (
+    DRAGLESS_STATES,
     FASTER_BAND,
     HORIZON_STEPS,
     ONE_ENGINE_FOR_PLANS,
@@ -119,6 +120,7 @@ GAPS_AND_USE = Analysis(
         ONE_ENGINE_FOR_PLANS,
         STATED_LINKS,
         STATED_TERMS,
+        DRAGLESS_STATES,
     ),
     defaults=mask_of_the_plan,
 )

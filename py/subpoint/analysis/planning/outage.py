@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from subpoint.analysis.corrections import (
+    DRAGLESS_STATES,
     FASTER_BAND,
     FEES,
     HORIZON_STEPS,
@@ -342,6 +343,7 @@ OUTAGE_IMPACT = Analysis(
         ONE_ENGINE_FOR_PLANS,
         STATED_LINKS,
         STATED_TERMS,
+        DRAGLESS_STATES,
     ),
     defaults=rest_of_the_plan,
 )

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from subpoint.analysis.corrections import (
+    DRAGLESS_STATES,
     FASTER_BAND,
     FEES,
     HORIZON_STEPS,
@@ -247,6 +248,7 @@ RESILIENCE = Analysis(
         STATED_LINKS,
         STATED_TERMS,
         STATED_CROSSLINKS,
+        DRAGLESS_STATES,
     ),
     defaults=_defaults,
     for_users=("resilience", {"objective": "service"}),

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from subpoint.analysis.corrections import (
+    DRAGLESS_STATES,
     FASTER_BAND,
     HORIZON_STEPS,
     ONE_ENGINE_FOR_PLANS,
@@ -353,5 +354,6 @@ SITE_GATEWAYS = Analysis(
         STATED_LINKS,
         STATED_TERMS,
         STATED_CROSSLINKS,
+        DRAGLESS_STATES,
     ),
 )

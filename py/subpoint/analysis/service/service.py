@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from pydantic import JsonValue
 
-from subpoint.analysis.corrections import STATED_CROSSLINKS, STATED_LINKS
+from subpoint.analysis.corrections import DRAGLESS_STATES, STATED_CROSSLINKS, STATED_LINKS
 from subpoint.analysis.coverage.charts import by_latitude, latitude_curve, point_charts
 from subpoint.analysis.coverage.target import RegionText, Target, places_argument, region_argument
 from subpoint.analysis.declaration import Analysis, Runtime
@@ -339,5 +339,5 @@ SERVICE = Analysis(
     parameters=ServiceParameters,
     run=_service,
     defaults=mask_of_the_fleet,
-    corrections=(STATED_LINKS, STATED_CROSSLINKS),
+    corrections=(STATED_LINKS, STATED_CROSSLINKS, DRAGLESS_STATES),
 )
