@@ -60,9 +60,9 @@ def test_the_timeline_zooms_follows_a_contact_and_locks_it(console):
     page.get_by_role("button", name="Show on the timeline").click()
     plan = page.locator("#plan")
     expect(plan.locator("rect.contact")).to_have_count(first["count"])
-    # Svalbard and Troll each have two antennas, and so two lanes.
+    # Svalbard has two antennas, and so two lanes.
     expect(plan.locator(".mark.down")).to_have_count(2)
-    expect(plan.locator(".changes")).to_have_text(["mask 25°"] * 2)
+    expect(plan.locator(".changes")).to_have_text("mask 25°")
     plan.get_by_role("button", name="Zoom in").click()
     expect(plan.locator(".lanes")).to_have_attribute(
         "aria-label", re.compile("to 2026-07-24 02:00")
