@@ -253,3 +253,16 @@ async def test_a_coming_burn_counts_unless_the_start_is_given(rig):
 async def test_an_orbit_that_the_sun_and_moon_sway_gets_no_verdict(rig):
     found = await summary(rig, altitude_km=18_000, eccentricity=0.727, inclination_deg=7)
     assert found["meets_5_year_rule"] is found["meets_25_year_rule"] is None
+
+
+@native
+async def test_a_what_if_state_vector_leaves_the_baseline_s_profile_alone(rig):
+    await rig.call("import_elements", text=ISS)
+    before = rig.workbench.scene.hash
+    state = {"position_km": [6800, 0, 0], "velocity_km_s": [0, 0, 7.66], "frame": "TEME"}
+    given = {"name": "Trial", "epoch": "now", "replaces": "25544", "baseline": False}
+    await rig.call("add_state_vector", **given, **state, **CUBESAT)
+    own = (await rig.call("orbit_lifetime", satellites="25544"))["summary"]
+    assert own["lifetime_days"] == (await summary(rig, satellites="25544"))["lifetime_days"]
+    await rig.call("reset_scenario")
+    assert rig.workbench.scene.hash == before

@@ -36,6 +36,7 @@ def test_real_lists_import_whole(shared_data, name, count):
     "text",
     [
         "name,lat,lon,alt_m\nBoulder,40.25,-105.2,1524",
+        "Heights in ft\nname,Latitude (y),Longitude (EPSG:4326),alt\nBoulder,N 40 15,W 105 12,5000",
         'name,lat,lon,elevation m\nBoulder,40.25,-105.2,"1,524"',
         "\ufeffOur sites, 2026\r\n\r\nDescription,LATITUDE,Lng,Height (km)\r\n"
         ",,,\r\nBoulder,40.25,254.8,1.524\r\n",

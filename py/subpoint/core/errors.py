@@ -14,6 +14,8 @@ class Offer:
     arguments: Mapping[str, Any] = field(default_factory=dict)
     opens_form: bool = False
     """Whether the press opens the tool's form with these arguments, for the user to complete."""
+    focus: str = ""
+    """The field at which that form opens."""
 
     def as_json(self) -> dict[str, Any]:
         call = {"label": self.label, "tool": self.tool, "arguments": dict(self.arguments)}

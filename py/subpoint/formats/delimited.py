@@ -62,15 +62,12 @@ class Sheet:
         """The decimal mark to presume where no number shows it. Only commas suggest a point."""
         return "presumed point" if self.delimiter == "," else "unknown"
 
-    def neighbours(self) -> tuple[list[str], Row]:
-        """Return the cells just above the header, and the first row below it."""
-        above: list[str] = []
-        for line, cells in _rows(self.text, self.delimiter):
-            if not _is_empty(cells) and line > self.header_line:
-                return above, (line, cells)
-            if any(cells) and line < self.header_line:
-                above = cells
-        return above, (0, [])
+    def rows_around_header(self, most: int) -> tuple[list[list[str]], list[Row]]:
+        """Return the rows above the header and those below it, of the first `most` rows."""
+        first = islice(_rows(self.text, self.delimiter), most)
+        rows = [(line, cells[:MOST_COLUMNS]) for line, cells in first if not _is_empty(cells)]
+        above = [cells for line, cells in rows if line < self.header_line]
+        return above, [(line, cells) for line, cells in rows if line > self.header_line]
 
     def rows(self, remarks: Remarks) -> Iterator[Row]:
         """The rows below the header, each as long as it. Empty rows and repeated headers go."""

@@ -77,12 +77,16 @@ def _demand_unit(header: str) -> str:
         return re.split(r"demand|traffic|offered", " ".join(heading.words))[-1].strip()
 
     stated = [each for each in ways if each.units]
-    if whole := [each for each in stated if not rest(each)]:
+    if whole := [each for each in stated if not rest(each) and "per" not in each.words]:
         return column_unit(text, "Mbit/s", whole.__contains__, _QUALIFIERS)
-    # Beside a unit in brackets other words are harmless, but for "per user" and its like.
-    if "per" not in ways[0].words and stated and re.search(r"[(\[]", text):
+    # Beside a unit in brackets other words are harmless, but for those such as "per user".
+    if (
+        not re.search(r"\bper\b|000|thousand|illion|\bx ?\d", " ".join(ways[0].words))
+        and stated
+        and re.search(r"[(\[]", text)
+    ):
         return stated[-1].units[-1]
-    return rest(ways[0])
+    return rest(ways[0]) or (text if stated else "")
 
 
 def _without_totals(rows: Iterator[Row], name_column: int, remarks: Remarks) -> Iterator[Row]:
@@ -101,7 +105,9 @@ def read_demand(text: str, remarks: Remarks) -> list[Demand]:
             "demand: this needs a table with the columns name, lat and lon, and demand_mbps or a "
             "weight such as subscribers."
         )
-    sheet = with_units(sheet, _ranks, (*_PLACE[1:], *_AMOUNTS))
+    sheet = with_units(
+        sheet, _ranks, gateway_headers.UNITS | {"demand_mbps": "Mbit/s", "weight": ""}
+    )
     columns = sheet.columns(_ranks, (*_PLACE, *_AMOUNTS), ())
     remarks.leave_unread(sheet.others(columns.values()))
     listed_rows = _without_totals(sheet.rows(remarks), columns.get("name", 0), remarks)

@@ -1,5 +1,6 @@
 """Which field of a gateway a column's header or a feature's property stands for."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
@@ -7,7 +8,7 @@ from subpoint.core.units import MONEY, known_unit
 from subpoint.formats.coordinates import HEMISPHERES
 from subpoint.formats.delimited import Ranks, header_words, ranked_spellings
 from subpoint.formats.headings import Heading, column_unit, headings
-from subpoint.formats.settings_cells import setting_ranks
+from subpoint.formats.settings_cells import MEASURED_SETTINGS, setting_ranks
 from subpoint.radio.climate import CLIMATE_FIELDS
 
 # For each field, its spellings without spaces, from the surest to the least sure.
@@ -43,7 +44,7 @@ _SPELLINGS = {
     "price_per_min": (
         "pricepermin priceperminute costpermin costperminute "
         "ratepermin rateperminute perminute permin pricemin priceminute",
-        "price cost",
+        "price cost rate",
     ),
     "price_per_pass": (
         "priceperpass costperpass pricepercontact costpercontact perpass percontact",
@@ -76,12 +77,14 @@ UNITS = {
     "committed_min_per_month": "min/months",
 }
 """The unit of each field that holds a number."""
-MEASURED = frozenset({*UNITS, *CLIMATE_FIELDS})
+MEASURED = UNITS | {field: MEASURED_SETTINGS[field] for field in CLIMATE_FIELDS}
 _ANGLE_FORMS = frozenset({"dd", "dms", "decimal", "dec", "grad"})
-_DATUMS = frozenset({"wgs84", "wgs", "84", "geodetic", "gps", "msl", "amsl", "asl", "ellipsoid"})
+_DATUMS = frozenset(
+    {"wgs84", "wgs", "84", "epsg", "4326", "geodetic", "gps", "msl", "amsl", "asl", "ellipsoid"}
+)
 _PLACE_ASIDES = _ANGLE_FORMS | _DATUMS | {"above", "mean", "sea", "level", "the", "positive"}
 _COORDINATE_ASIDES = _PLACE_ASIDES | frozenset(HEMISPHERES)
-_VAGUE = frozenset({"x", "y", "el", "price", "cost"})
+_VAGUE = frozenset({"x", "y", "el", "price", "cost", "rate"})
 _UNFIT_RANK = 5
 _OWNERS = frozenset({"site", "station", "gateway", "ground", "gs", "gw", "location", "facility"})
 _COORDINATE_PARTS = {
@@ -118,6 +121,7 @@ def ranks(header: str) -> Ranks:
 
 def unit_in(header: str, field: str) -> str:
     """Return the unit that a field's header states, as it is spelt, or nothing."""
+    header = re.sub(r"(?i)\([xyz]\)", "", header)
     return column_unit(header, UNITS[field], lambda e: _key(e) in _RANKS[field], _asides(field))
 
 
@@ -130,7 +134,7 @@ def _key(heading: Heading) -> str:
 
 
 def _fits(field: str, heading: Heading) -> bool:
-    if _key(heading) in ("price", "cost"):
+    if _key(heading) in ("price", "cost", "rate"):
         # Only the unit says what such a price is for.
         is_whole = any("/" in (known_unit(each) or "") for each in heading.units)
         return is_whole and heading.fits(UNITS[field])

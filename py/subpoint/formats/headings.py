@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from subpoint.core.errors import InputError
 from subpoint.core.quantities import DecimalMark, decimal_mark_of
 from subpoint.core.units import known_unit, unit_for
 from subpoint.core.wording import shortened
@@ -19,10 +20,15 @@ _TOKEN = re.compile(r"[^\W_]+|[°%$€£¥/]")
 _YEAR_OR_RANGE = re.compile(
     r"(?<![^\W_])(FY ?)?(19|20)\d\d(?![^\W_])|[-+±]?\d+ ?(to|-|–|\.\.+) ?[-+]?\d+|\^|\*\*"
 )
-_ASIDES = frozenset({"in", "approx", "approximate", "estimated", "nominal", "optional", "required"})
+_ASIDES = frozenset(
+    {"in", "approx", "approximate", "estimated", "nominal", "typical", "default", "optional"}
+    | {"required", "number", "excl", "ex", "incl", "excluding", "including", "vat", "tax", "net"}
+)
 _WORDLIKE = re.compile(r"(min|[a-z]|pass|contact)(/|$)", re.IGNORECASE)
 _LONGEST_UNIT = 4
 _MOST_TOKENS = 24
+_ROWS_SEARCHED = 10_000
+_IN_TITLE = re.compile(r"(?:\bin|\bunits?:|\bunits? are)\s+([\w/°]{2,}|[ms]\b)", re.IGNORECASE)
 _UNITS_LABEL = re.compile(r"\W*(units?|uom|text|string)?\W*", re.IGNORECASE)
 
 
@@ -50,6 +56,7 @@ def headings(header: str, asides: frozenset[str] = frozenset()) -> tuple[Heading
     """
     text = re.sub(r" #\d+$", "", header[:200]).replace("º", "°").replace("#", " number ")
     text = _YEAR_OR_RANGE.sub("", unicodedata.normalize("NFKC", text))
+    text = re.sub(r"(?<=[(\[])in(?=[)\]])", "inch", text)
     groups = [_tokens(each, asides | _ASIDES) for each in _BRACKETS.findall(text)]
     bracketed = tuple(_unit_of(each) or " ".join(each) for each in groups if each)
     whole = _tokens(text, asides | {"in"})
@@ -68,13 +75,13 @@ def _tokens(text: str, asides: Collection[str]) -> list[str]:
 
 def _unit_of(tokens: list[str]) -> str | None:
     """Return the spelling of the unit that these words make. In `mbit_s` the stroke is implied."""
-    if not tokens or "/" in (tokens[0], tokens[-1]):
+    if not tokens or {tokens[0].casefold(), tokens[-1].casefold()} & {"/", "per"}:
         return None
     words = [each for each in tokens if each.casefold() not in ("/", "per")]
     if len(words) == 2 and words[0].casefold() in ("°", "deg", "degrees"):
         words = [f"°{words[1]}"] if words[1].casefold() in ("c", "f") else words
     spelling = "/".join(words)
-    return spelling if tokens[0].casefold() != "per" and known_unit(spelling) else None
+    return spelling if known_unit(spelling) else None
 
 
 def _partings(tokens: list[str]) -> Iterator[Heading]:
@@ -120,37 +127,51 @@ def column_unit(
     return units[0] if units else ""
 
 
-def with_units(sheet: Sheet, ranks: Callable[[str], Ranks], measured: Collection[str]) -> Sheet:
-    """Join a row of units to the headers, and each column of units to its values.
+def with_units(sheet: Sheet, ranks: Callable[[str], Ranks], units: Mapping[str, str]) -> Sheet:
+    """Join the units that stand elsewhere in a table to its headers and its values.
 
-    `measured` names the fields that hold numbers. The row may stand above or below the header.
+    `units` has the unit of each field that holds numbers. A table may state its own in a row above
+    or below the header, in a title such as "Rates in kbps", or in columns.
     """
 
     def is_measured(header: str) -> bool:
-        return not ranks(header).keys().isdisjoint(measured)
+        return not ranks(header).keys().isdisjoint(units)
 
     def joined(cells: list[str]) -> list[str] | None:
-        pairs = [
-            (header, "" if plain(cell).lower() in NO_VALUE else cell.strip("#%()[] ") or cell)
-            for header, cell in zip(
-                sheet.headers, [*cells, *[""] * len(sheet.headers)], strict=False
-            )
-        ]
-        stated = [cell for head, cell in pairs if cell and is_measured(f"{head} [{cell}]")]
-        if not stated or any(re.match(r"\W*\d", cell) for _, cell in pairs):
+        """Return the headers with these cells, if they are a row of units."""
+        if any(re.search(r"(?<![\w^*])\d", cell) for cell in cells):
             return None
+        texts = ["" if plain(c).lower() in NO_VALUE else c.strip("#()[] ") for c in cells]
+        pairs = list(zip(sheet.headers, texts + [""] * len(sheet.headers), strict=False))
+        stated = [cell for head, cell in pairs if cell and is_measured(f"{head} [{cell}]")]
         others = [cell for head, cell in pairs if ranks(head) and not is_measured(head)]
         is_known = any(known_unit(word) for cell in stated for word in _TOKEN.findall(cell)[:1])
-        if not (is_known or all(map(_UNITS_LABEL.fullmatch, others))):
+        if not (is_known or (stated and all(map(_UNITS_LABEL.fullmatch, others)))):
             return None
         return [f"{h} [{c}]" if c and is_measured(f"{h} [{c}]") else h for h, c in pairs]
 
-    above, (line, below) = sheet.neighbours()
-    if headers := joined(below):
-        sheet = replace(sheet, header_line=line, headers=headers)
-    elif any(map(known_unit, above)) and (headers := joined(above)):
-        sheet = replace(sheet, headers=headers)
-    return replace(sheet, unit_columns=_unit_columns(sheet.headers, is_measured, ranks))
+    above, below = sheet.rows_around_header(_ROWS_SEARCHED)
+    headers, last_line, has_values = sheet.headers, sheet.header_line, False
+    for line, cells in below:
+        if (found := joined(cells)) and not has_values and headers is sheet.headers:
+            headers, last_line = found, line
+        elif found and found != headers and any(map(known_unit, cells)) and cells != sheet.headers:
+            raise InputError(
+                f"Line {line} gives other units. Keep one row of them, below the header."
+            )
+        has_values = has_values or (not found and bool(re.search(r"\d", "".join(cells))))
+    if headers is sheet.headers and above and any(map(known_unit, above[-1])):
+        headers = joined(above[-1]) or headers
+    for spelling in _IN_TITLE.findall(" ; ".join(" ".join(cells) for cells in above)):
+        headers = [
+            f"{each} [{spelling}]"
+            if any(unit_for(spelling, units[field]) for field in ranks(each).keys() & units)
+            and not any(way.units and ranks(" ".join(way.words)) for way in headings(each))
+            else each
+            for each in headers
+        ]
+    columns = _unit_columns(headers, is_measured, ranks)
+    return replace(sheet, header_line=last_line, headers=headers, unit_columns=columns)
 
 
 def _unit_columns(

@@ -153,7 +153,7 @@ def _rows(text: str, remarks: Remarks) -> Iterator[tuple[int, str, str, list[str
     is_stk = bool(_STK_MASK.search(opening(text)))
     sheet = None if is_stk else find_sheet(text, _ranks)
     if sheet and len(_fields(sheet.headers)) == 2:
-        sheet = with_units(sheet, _ranks, _RANKS)
+        sheet = with_units(sheet, _ranks, dict.fromkeys(_RANKS, "°"))
         columns = sheet.columns(_ranks, list(_RANKS), list(_RANKS))
         remarks.leave_unread(sheet.others(columns.values()))
         units = [_unit(sheet.headers[columns[field]], field) for field in _RANKS]

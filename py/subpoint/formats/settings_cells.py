@@ -23,7 +23,7 @@ _SPELLINGS = {
     "up_rate_mbps": "rateuplink uplinkdatarate datarateuplink",
     "power_dbw": "txpower transmitpower transmitterpower",
     "tx_gain_dbi": "gain antennagain",
-    "tx_pointing": "antennapointing steering",
+    "tx_pointing": "pointing antennapointing steering",
     "polarisation": "polarization pol",
     "dish_m": "diameter dishdiameter dishsize antennadiameter antennasize",
     "g_over_t_db": "figureofmerit",
@@ -38,7 +38,8 @@ _SPELLINGS = {
 _POINTINGS = {"steered": r"^(steer|track|gimbal)", "nadir": r"nadir|fixed|^unsteered"}
 _POLARISATIONS = {"r": "rhcp", "l": "lhcp", "h": "horizontal", "v": "vertical"}
 
-MEASURED_SETTINGS = frozenset(n for n, each in SETTINGS.items() if each[1]) | {"efficiency"}
+MEASURED_SETTINGS = {name: unit for name, (_, unit, _) in SETTINGS.items() if unit}
+MEASURED_SETTINGS["efficiency"] = FRACTION
 
 
 def _unit(name: str) -> str:

@@ -68,7 +68,8 @@ class StateVector:
     drag_m2_kg: float
     """The drag coefficient times the area over the mass, or 0 if they are not known.
 
-    A scene fills it in from the satellite's profile. Versions 1.0 and 1.1 stored it here.
+    A scene fills it in from the satellite's profile. It is stored here only by versions 1.0 and
+    1.1, and for a what-if that replaces an orbit of the baseline.
     """
     f107: float
     burns: tuple[Impulse | Thrust, ...] = ()

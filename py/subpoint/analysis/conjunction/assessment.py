@@ -100,7 +100,14 @@ def _radius_m(messages: Sequence[ConjunctionMessage], given: ConjunctionParamete
     radii_m = [given.hard_body_radius_m, *(each.radius_m for each in reversed(messages))]
     if radius_m := next(filter(None, radii_m), None):
         return radius_m
-    offers, hint = [Offer("Enter a radius", "assess_conjunction", opens_form=True)], ""
+    offers, hint = (
+        [
+            Offer(
+                "Enter a radius", "assess_conjunction", opens_form=True, focus="hard_body_radius_m"
+            )
+        ],
+        "",
+    )
     if own_m := next(filter(None, (each.exclusion_radii_m for each in reversed(messages))), None):
         total_m = round(sum(own_m), 6)
         label = f"Use {total_m:g} m, the sum of its exclusion volume radii"

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from pydantic import JsonValue
 
 from subpoint.analysis.lifetime import manoeuvres
 from subpoint.analysis.lifetime.manoeuvres import YEAR_DAYS
@@ -11,7 +12,7 @@ from subpoint.core.constants import DAY_S
 from subpoint.core.wording import figure
 from subpoint.motion.decay import Descent, DragOrbits
 from subpoint.motion.space_weather import Sun
-from subpoint.results.findings import Figure, Insight
+from subpoint.results.findings import Figure, Insight, known_figures
 from subpoint.results.table import Table, numbers, texts
 
 
@@ -19,6 +20,8 @@ class Costs(NamedTuple):
     table: Table
     figures: list[Figure]
     insight: Insight
+    unknown: dict[str, JsonValue]
+    """The summary's entries for figures that lack an input, which get no tile."""
 
 
 def costs_of(
@@ -60,11 +63,15 @@ def costs_of(
         ),
     ]
     five, down_m_s = for_rules.get(5), direct.delta_v_m_s
+    propellant, unknown = known_figures(
+        ("hold_propellant_kg_per_year", "Propellant a year", burnt_kg(hold_m_s), "kg", 3),
+        ("deorbit_propellant_kg", "Propellant for that", burnt_kg(down_m_s), "kg", 3),
+    )
     figures = [
         Figure.of("hold_delta_v_m_s_per_year", "To hold, a year", hold_m_s, "m/s", 2),
-        Figure.of("hold_propellant_kg_per_year", "Propellant a year", burnt_kg(hold_m_s), "kg", 3),
+        *propellant[:1],
         Figure.of("deorbit_delta_v_m_s", "To come down at once", down_m_s, "m/s", 1),
-        Figure.of("deorbit_propellant_kg", "Propellant for that", burnt_kg(down_m_s), "kg", 3),
+        *propellant[1:],
         Figure.of("five_year_delta_v_m_s", "To be down in 5 years", five and five[1], "m/s", 1),
     ]
     text = (
@@ -78,7 +85,7 @@ def costs_of(
     if burnt_kg(0) is None:
         text += " For the propellant, give the mass and the thruster's specific impulse."
     costs = Table("manoeuvres", "Delta-v and propellant", columns)
-    return Costs(costs, figures, Insight(title="Delta-v", text=text))
+    return Costs(costs, figures, Insight(title="Delta-v", text=text), unknown)
 
 
 def _orbit_after(orbit: DragOrbits, descent: Descent | None, elapsed_s: float) -> DragOrbits:

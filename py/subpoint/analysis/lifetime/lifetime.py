@@ -103,7 +103,7 @@ async def _orbit_lifetime(study: Study, given: LifetimeParameters, runtime: Runt
             *([remarks.basis_insight(given, body)] if is_low else []),
         ],
         warnings=[*remarks.doubts(orbit, days.expected), *warnings],
-        details=details | {"f107": given.f107, "subject": subject},
+        details=details | costs.unknown | {"f107": given.f107, "subject": subject},
         offers=_thruster_offers(given) if body.mass_kg and not given.isp_s else [],
     )
 

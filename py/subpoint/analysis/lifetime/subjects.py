@@ -167,12 +167,14 @@ async def subjects_of(
 
 def _question(study: Study, satellites: Indices | None, is_unknown: Flags) -> MissingInputError:
     why = "A lifetime is in proportion to mass over area."
-    offers = [Offer("Enter them for this run", "orbit_lifetime", opens_form=True)]
+    offers = [Offer("Enter them for this run", "orbit_lifetime", opens_form=True, focus="mass_kg")]
     if satellites is None:
         return MissingInputError(f"mass_kg: give both mass_kg and area_m2. {why}", offers)
     unknown, known = (study.fleet.take(satellites[rows]) for rows in (is_unknown, ~is_unknown))
     names = {"satellites": _as_names(study, unknown)}
-    offers.insert(0, Offer("Enter them in the profile", "set_satellite_profile", names, True))
+    offers.insert(
+        0, Offer("Enter them in the profile", "set_satellite_profile", names, True, "mass_kg")
+    )
     if len(known):
         label = f"Only the {counted(len(known), 'other satellite')}"
         offers.append(Offer(label, "orbit_lifetime", {"satellites": _as_names(study, known)}))

@@ -183,6 +183,10 @@ def _added(
             ]
     else:
         orbits = numbered(old, name, orbits)
+    if args.replaces and not args.baseline and isinstance(state := orbits.own[0], StateVector):
+        # A what-if must leave the baseline's profile as it is, so it holds its own drag.
+        state = replace(state, drag_m2_kg=bodies[0].drag_m2_kg or 0.0, mass_kg=bodies[0].mass_kg)
+        orbits, bodies = replace(orbits, own=(state,)), [Body()]
     scene = put_orbits(old, name, orbits, injected=not args.baseline)
     scene = with_bodies(scene, dict(zip(orbits.index_of, bodies, strict=True)))
     orbits = _as_flown(scene, orbits)
@@ -232,7 +236,7 @@ def _added(
             f"used only to {readable(min(spans_s[each][1] for each in brief))}, as drag is unknown."
         )
         ids = {"satellites": [str(orbits.ids[each]) for each in brief]}
-        offers.append(Offer("Give mass and area", "set_satellite_profile", ids, opens_form=True))
+        offers.append(Offer("Give mass and area", "set_satellite_profile", ids, True, "mass_kg"))
     if is_state and len(orbits) == 1:
         offers.append(
             Offer("Launch timeline", "launch_timeline", {"satellites": [str(orbits.ids[0])]})
