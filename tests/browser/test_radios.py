@@ -64,6 +64,9 @@ def test_one_press_or_one_drop_fills_a_climate(console):
     assert console.profile.problems.pop().endswith("/itur/")
 
     console.call("add_gateway", name="Quito", lat_deg=0, lon_deg=-78)
+    say(page, "/link_budget gateways=Quito example=X availability_percent=99.6")
+    expect(last_step(page)).to_contain_text("Quito has no climate")
     dropped = {"name": WHEEL_NAME, "mimeType": "application/zip", "buffer": wheel}
     page.locator("#picker").set_input_files(dropped)
-    expect(last_step(page)).to_contain_text("Quito: rain rate 50 mm/h")
+    expect(last_step(page)).to_contain_text("at 99.6% availability")
+    assert console.call("list_hardware")["climates"]["Quito"]["rain_rate_mm_h"] == 50

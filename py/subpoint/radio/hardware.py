@@ -102,8 +102,9 @@ def example_setting(about: str, section: str | None = None) -> Any:
     return argument(None, description=about, choices=choices, section=section)
 
 
-def watts_setting(label: str, section: str | None = None) -> Any:
-    return argument(None, label, "W", description="In place of dBW.", section=section)
+def watts_setting(label: str) -> Any:
+    """Declare a power in watts. A form needs none, since its field in dBW reads “2 W” too."""
+    return argument(None, label, "W", description="In place of dBW.", control="none")
 
 
 def with_power_in_dbw(settings: dict[str, Any]) -> dict[str, Any]:
@@ -125,7 +126,7 @@ class Transceiver(Frozen):
     symbol_rate_mbaud: RateMbps | None = setting(
         "symbol_rate_mbaud", about="For DVB-S2 with adaptive coding, in place of a rate."
     )
-    power_dbw: Decibels | None = setting("power_dbw")
+    power_dbw: Decibels | None = setting("power_dbw", hint="Or in watts, like 2 W.")
     tx_gain_dbi: Decibels | None = setting("tx_gain_dbi")
     tx_pointing: TxPointing | None = pointing_setting()
     eirp_dbw: Decibels | None = setting(

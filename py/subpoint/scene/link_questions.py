@@ -151,7 +151,7 @@ class _Gap:
             if each.id == own.id or any(p.dish is None for p in pairings([radio], each, 1))
         ]
         names = listed([self.scope.scene.gateway_labels[each] for each in bare])
-        which = {"gateway": bare[0], "also": bare[1:], "band": radio.band}
+        which = {"gateway": bare[0], "band": radio.band} | ({"also": bare[1:]} if bare[1:] else {})
         name = self._examples[0]
         return MissingInputError(
             f"No {shortened(radio.band)} band antenna is described at {names}, so the link's rate "
@@ -173,7 +173,7 @@ class _Gap:
         )
         if self._is_in_the_scene:
             return MissingInputError(
-                f"{text} Fill the climate from the ITU's maps with fill_climate, or enter it.",
+                f"{text} Enter the climate, or fill it with fill_climate.",
                 climate_offers([site]),
             )
         return MissingInputError(

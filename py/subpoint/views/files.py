@@ -4,7 +4,7 @@ import io
 from contextlib import suppress
 from typing import Any
 
-from subpoint.assistant.transcript import Notice
+from subpoint.assistant.transcript import Notice, Step
 from subpoint.core.errors import SubpointError
 from subpoint.core.wording import shortened
 from subpoint.documents.report_file import refuse_other_exports
@@ -16,6 +16,7 @@ from subpoint.notes.exchange import notes_in
 from subpoint.tools.files import FORMS_BY_KIND, call_for, open_file, require_decoder
 from subpoint.views.forms.actions import ask_for_columns, open_form
 from subpoint.views.page import Page, action
+from subpoint.views.shell import ask_again
 
 
 @action
@@ -71,6 +72,9 @@ async def _take_climate_maps(page: Page, wheel: bytes) -> None:
     # The step shows any refusal.
     with suppress(SubpointError):
         await page.run("fill_climate", {})
+        steps = [each for each in page.chat.transcript.entries if isinstance(each, Step)]
+        for step in [s for s in steps if any(o.tool == "fill_climate" for o in s.offers)][-1:]:
+            await ask_again(page, step.id, "fill_climate")
 
 
 @action

@@ -40,7 +40,7 @@ class Downlink(Frozen):
     rate_mbps: RateMbps | None = setting("rate_mbps", _RADIO)
     symbol_rate_mbaud: RateMbps | None = setting("symbol_rate_mbaud", _RADIO, "For DVB-S2.")
     power_dbw: Decibels | None = setting("power_dbw", _RADIO)
-    power_w: PowerW | None = watts_setting("Power in watts", _RADIO)
+    power_w: PowerW | None = watts_setting("Power in watts")
     tx_gain_dbi: Decibels | None = setting("tx_gain_dbi", _RADIO)
     tx_pointing: TxPointing | None = pointing_setting(_RADIO)
     eirp_dbw: Decibels | None = setting(
@@ -88,7 +88,7 @@ class Uplink(Frozen):
     up_frequency_ghz: FrequencyGhz | None = setting("up_frequency_ghz", _UPLINK)
     up_rate_mbps: RateMbps | None = setting("up_rate_mbps", _UPLINK)
     up_power_dbw: Decibels | None = setting("up_power_dbw", _UPLINK)
-    up_power_w: PowerW | None = watts_setting("Uplink power in watts", _UPLINK)
+    up_power_w: PowerW | None = watts_setting("Uplink power in watts")
     up_tx_gain_dbi: Decibels | None = setting("up_tx_gain_dbi", _UPLINK)
     up_rx_gain_dbi: Decibels | None = setting("up_rx_gain_dbi", _UPLINK)
     up_noise_temperature_k: NoiseK | None = setting("up_noise_temperature_k", _UPLINK)
