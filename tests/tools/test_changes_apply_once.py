@@ -47,6 +47,7 @@ async def test_a_recorded_workflow_gives_every_analysis_as_it_was_seen_however_o
     await rig.call("commit_plan", result=plan["id"])
     await rig.call("add_gateway", name="Kiruna", lat_deg=67.9, lon_deg=21, baseline=True)
     await rig.call("add_gateway", name="Inuvik", lat_deg=68.3, lon_deg=-133.5)
+    await rig.call("set_antenna", gateway="Kiruna", also=["Inuvik"], band="X", dish_m=5)
     await rig.call("change_antennas", gateway="Troll", change=1)
     await rig.call("reduce_capacity", gateway="Svalbard", rate_percent=50, hours=1)
     await rig.call("add_burn", satellite=FEW[0], along_track_m_s=1)
