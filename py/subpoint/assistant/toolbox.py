@@ -20,6 +20,12 @@ _SHORT_FIELDS = 5
 _LOADED_AT_ONCE = 3
 # OpenAI refuses a request with more.
 _MOST_TOOLS = 128
+_RAREST = (
+    *("set_rotator", "set_provider_names", "import_terms", "duplicate_scenario", "mark_hand_over"),
+    *("keep_workflow_changes", "import_workflow", "export_workflow", "set_projection", "redo"),
+    *("share_scenario", "remove_preset", "adopt_orbit", "remove_satellite", "keep_asset"),
+    *("list_windows", "export_pointing", "export_ephemeris", "set_evaluation", "export_statement"),
+)
 
 
 class FindTools(Frozen):
@@ -75,9 +81,12 @@ class Toolbox:
         }
 
     async def all_that_fit(self, most_bytes: int | None) -> list[Wire] | None:
-        """Every tool, or None if there is no room for them."""
-        wires, progress = [], Progress()
-        for tool in self._tools.values():
+        """Return every tool, or None if there is no room. The rarest give way to the finder."""
+        wires, progress, tools = [], Progress(), [*self._tools.values()]
+        if (excess := len(tools) - _MOST_TOOLS) > 0:
+            rare = [name for name in _RAREST if name in self._tools and name not in self._loaded]
+            tools = [*(tool for tool in tools if tool.name not in rare[: excess + 1]), self.finder]
+        for tool in tools:
             wires.append(self._adapter.tool(tool))
             # Schemas are built on first use, which takes a while.
             await progress.advance(0)
