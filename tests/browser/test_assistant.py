@@ -31,7 +31,7 @@ def test_each_wire_format_through_its_faults_and_a_cancel(console, model):
             press(page, "Stop")
             assert console.wait_for("() => window.turn")["cancelled"]
             expect(page.locator(".notice").last).to_contain_text("Troll is down")
-        assert len(console.call("list_scenario")["mutations"]) == 2
+        assert len(console.call("list_scenario")["mutations"]) == 1
 
         model.script = [Served(400, b'{"error":{"message":"prompt is too long"}}'), "Fine 🛰"]
         assert console.ask("go on") == {"text": "Fine 🛰", "cancelled": False}

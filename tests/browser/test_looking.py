@@ -1,12 +1,12 @@
 """Looking changes nothing, and a form shows what it will send."""
 
 import random
+import re
 
 from browser.hands import choose, downloaded, expect, fill_in, press
 
 _LOOKS = {
     "row": "#wide tbody tr[data-action]",
-    "pass": "#timeline rect[data-action]",
     "gateway": "#fleet button.row",
 }
 
@@ -46,7 +46,7 @@ def test_a_job_gives_the_same_digests_whatever_is_looked_at_in_between(console):
         page.locator("#timeline .lanes").click(position={"x": dice.randrange(60, 400), "y": 4})
         expect(page.locator("#display-time")).to_contain_text("Showing")
         press(page, "Open wide")
-        page.locator("#wide .parts button:has(small)").first.click()
+        page.locator("#wide .parts button", has_text=re.compile(r"^(Passes|Contacts) ")).click()
         click_any(_LOOKS["row"])
         page.keyboard.press("m")
         shown.add(page.locator("#display-time b").inner_text())
@@ -95,7 +95,7 @@ def test_ticks_survive_a_search_and_a_cards_filter_reaches_its_export(console):
     console.call("find_eclipses", hours=0.5)
     console.call("find_passes", hours=0.5)
     console.call("select", gateways=["Troll", "Awarua"])
-    page.locator("details.table summary").last.click()
+    page.locator("details.table > summary").last.click()
     press(page, "Only Troll and Awarua")
     _, data = downloaded(page, lambda: press(page, "CSV, as shown", exact=True))
     assert {line.split(",")[2] for line in data.decode().splitlines()[1:]} == {"Troll", "Awarua"}

@@ -107,7 +107,7 @@ def test_the_job_by_keyboard_with_no_model_and_a_colleagues_check(console, new_p
     expect(card.locator("tbody tr").first).to_contain_text("Troll")
     peak = card.locator("tbody tr td").nth(7).inner_text()
     card.locator("tbody tr").first.press("Enter")
-    expect(page.locator("#time")).to_have_value(peak[:19])
+    expect(page.locator("#display-time")).to_contain_text(peak[:19])
     _, data = downloaded(page, lambda: card.get_by_role("button", name="CSV").press("Enter"))
     shown = int(card.locator("[data-figure=passes] dd").inner_text().replace(",", ""))
     assert len(list(csv.DictReader(io.StringIO(data.decode())))) == shown

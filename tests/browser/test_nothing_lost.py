@@ -166,7 +166,7 @@ def test_a_workflow_and_a_chart_are_made_from_what_was_done_and_run_again(consol
     press(page, "Make one from what was just done")
     expect(page.locator("[name=steps]")).to_have_value(
         "/set_clock time=$clock\n/gateway_outage gateway=$gateway hours=$hours\n"
-        "/find_passes hours=$hours\n/save_chart result=$3.id number=1"
+        "/find_passes hours=$find_passes_hours\n/save_chart result=$3.id number=1"
     )
     fill_in(page, name="Mine")
     press(page.locator("#tab li", has_text="Mine"), "Run")

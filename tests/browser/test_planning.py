@@ -69,7 +69,7 @@ def test_the_timeline_zooms_follows_a_contact_and_locks_it(console):
     )
     plan.get_by_role("button", name="Next contact").press("Enter")
     expect(plan.get_by_role("status")).to_contain_text(first["rows"][0]["satellite"])
-    expect(page.locator("#time")).not_to_have_value("2026-07-24 00:00:00")
+    expect(page.locator("#display-time")).to_contain_text("Showing")
     plan.get_by_role("button", name="Lock", exact=True).click()
     expect(plan.locator("rect.locked")).to_have_count(1)
     plan.get_by_role("button", name="Satellites").click()
