@@ -1,6 +1,6 @@
 """A rig for planning, in which every plan is checked against the rules."""
 
-from plan_rules import Rules, with_seconds
+from plan_rules import Rules, seconds, with_seconds
 from rig import Rig
 from subpoint.core.progress import Progress
 
@@ -12,6 +12,7 @@ class Desk(Rig):
     @classmethod
     async def with_fleet(cls, satellites=12, planes=2, sites=SITES, antennas=1, **orbit):
         desk = cls()
+        desk.host.now_s = seconds(START)
         await desk.call("new_scene")
         await desk.call("set_clock", time=START)
         design = {"altitude_km": 900, "inclination_deg": 88, "phasing": 0} | orbit
@@ -51,7 +52,7 @@ class Desk(Rig):
     async def rules(self, **given):
         window = {name: given[name] for name in ("start", "hours", "mask_deg") if name in given}
         passes = await self.rows(await self.call("find_passes", **window), "passes")
-        return Rules(self.scene, passes, **given)
+        return Rules(self.scene, passes, now_s=self.workbench.now_s, **given)
 
     async def plan(self, tool="plan_contacts", **given):
         """The answer, with all of its checked rows under `contacts`."""

@@ -98,7 +98,8 @@ class Rules:
         spans = self.passes[number, row["gateway"]]
         committed = {c.contact_id for c in self.scene.plan.contacts} if self.scene.plan else ()
         slack = 0.051 + (self.given.get("tolerance_s", 0) if row["contact_id"] in committed else 0)
-        if row["contact_id"] in committed and start < self.open_from(gateway):
+        is_too_late = gateway.provider == "AWS" and start < self.given.get("now_s", 0) + 900
+        if row["contact_id"] in committed and (start < self.open_from(gateway) or is_too_late):
             slack += end - start
         if not any(aos - slack <= start and end <= los + slack for aos, los in spans):
             yield "out of view"

@@ -23,10 +23,10 @@ from subpoint.analysis.catalogue import ANALYSES
 from subpoint.assistant.attachments import attach
 from subpoint.assistant.conversation import Conversation
 from subpoint.core.errors import InputError, LimitError
+from subpoint.core.packing import pack
+from subpoint.core.packing import unpack as unpack_link
 from subpoint.core.progress import time_left
 from subpoint.core.wording import times_over
-from subpoint.library.packing import pack
-from subpoint.library.packing import unpack as unpack_link
 from subpoint.notes.exchange import notes_in
 from subpoint.tools.files import call_for, open_file
 from subpoint.tools.registry import TOOLS

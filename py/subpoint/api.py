@@ -34,19 +34,22 @@ __all__ = ["Result", "Session", "SubpointError"]
 class Session:
     """An empty scene, and a library that lasts as long as this object.
 
-    `scheduler` is the address of a Dask scheduler, for sweeps and batches. `progress` is called
-    with the share done and a label. A refusal raises `SubpointError`, and changes nothing.
+    `author` signs commits and marks. `scheduler` is the address of a Dask scheduler, for sweeps
+    and batches. `progress` is called with the share done and a label. A refusal raises
+    `SubpointError`, and changes nothing.
     """
 
     def __init__(
         self,
         *,
+        author: str = "",
         scheduler: str | None = None,
         progress: Callable[[float, str], None] | None = None,
     ) -> None:
         host = ClusterHost(scheduler) if scheduler else NativeHost()
         self._workbench = Workbench(host, MemoryStore())
         self._progress = progress
+        wait(self._workbench.configure({"author": author}))
         self.call("play_clock", playing=False)
 
     def call(self, tool: str, /, **arguments: Any) -> dict[str, Any]:

@@ -16,6 +16,7 @@ import { readAhead } from "./read-ahead.js";
 import { createRegions } from "./regions.js";
 import { navigate, watchRoute } from "./route.js";
 import { createSceneView } from "./scene-view.js";
+import { createSharedFiles } from "./shared-files.js";
 import { watchShortcuts } from "./shortcuts.js";
 import { startPython } from "./worker.js";
 
@@ -44,6 +45,7 @@ const handlers = {
   ...regions,
   ...sceneView.handlers,
   ...createModel(act),
+  ...createSharedFiles(act),
   busy: composer.setBusy,
   saved: autosave.saved,
   chartToPng,

@@ -11,9 +11,9 @@ from markdown_it import MarkdownIt
 
 from rig import ISS, Rig
 from subpoint.core.errors import InputError
+from subpoint.core.packing import pack, unpack
 from subpoint.documents.markdown import inert_markdown
 from subpoint.documents.report_file import refuse_other_exports
-from subpoint.library.packing import pack, unpack
 
 MARKDOWN_PIECES = [
     "`",

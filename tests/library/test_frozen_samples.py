@@ -8,8 +8,8 @@ import pytest
 
 from rig import Rig
 from subpoint.core.errors import MissingInputError
+from subpoint.core.packing import unpack
 from subpoint.library.artifact import Artifact
-from subpoint.library.packing import unpack
 from subpoint.library.records import Record, restore
 from subpoint.library.scenes import SceneRecord, has_hash
 from subpoint.library.settings import load_settings
@@ -145,3 +145,18 @@ def test_a_released_gateway_keeps_its_price_and_the_hash_that_results_name(store
     assert scene.gateways[0].price_per_min == price
     assert has_hash(scene, released)
     assert not has_hash(scene.replace(gateways=[site | {"price_per_min": 9}]), released)
+
+
+@pytest.mark.native
+@pytest.mark.parametrize(
+    ("tool", "name"),
+    [("import_scenario", "operations.json"), ("restore_library", "operations-backup.json")],
+)
+async def test_an_operations_record_opens_with_its_archive(rig, tool, name):
+    await rig.call(tool, text=read(FROZEN / "1.2", name))
+    assert (await rig.call("resume_operations"))["commit"] == 2
+    july = await rig.call("export_statement", month="2026-07")
+    assert (july["outcomes"], july["total"]) == ({"flown": 3, "refused": 1}, 350)
+    commits = (await rig.call("compare_commits"))["commits"]
+    assert [(each["author"], each["note"]) for each in commits] == [("Night shift", "Routine.")] * 2
+    assert len(rig.workbench.scene.outages) == 1

@@ -7,9 +7,9 @@ from unittest.mock import AsyncMock
 import pytest
 
 from rig import ISS, Rig
-from subpoint.core.errors import StorageError, StorageFullError, SubpointError
+from subpoint.core.errors import DamagedError, StorageError, StorageFullError, SubpointError
 from subpoint.library import records
-from subpoint.library.records import DamagedError, Record, restore
+from subpoint.library.records import Record, restore
 from subpoint.library.settings import load_settings
 from subpoint.library.store import MemoryStore
 

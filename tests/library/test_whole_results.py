@@ -10,9 +10,8 @@ from changed_engine import change_passes, in_rows
 from library.release import CALLS, with_the_released_store
 from rig import Rig
 from subpoint.analysis.coverage.coverage import COVERAGE
-from subpoint.core.errors import SubpointError
+from subpoint.core.errors import DamagedError, SubpointError
 from subpoint.core.progress import Progress, finish
-from subpoint.library.records import DamagedError
 from subpoint.library.result import FIRST_ROWS, StoredTable
 from subpoint.library.usage import usage
 from subpoint.results import table

@@ -4,7 +4,7 @@ import pytest
 
 from rig import ISS, Rig
 from subpoint.core.errors import InputError, LimitError
-from subpoint.library.packing import unpack
+from subpoint.core.packing import unpack
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ async def test_a_large_scenario_is_no_link(rig):
     ("spoil", "cause"),
     [
         (lambda text: text[:-50], "cut off"),
-        (lambda text: text.replace('"version":1', '"version":99', 1), "newer Subpoint"),
+        (lambda text: text.replace('"version":2', '"version":99', 1), "newer Subpoint"),
         (lambda text: text.replace('"lat_deg":78.23', '"lat_deg":178.23'), "lat_deg"),
         (lambda text: text.replace('"gateway":"svalbard"', '"gateway":"gone"'), "not there"),
         (lambda text: "[" * 100_000, "nested too deeply|not valid JSON"),

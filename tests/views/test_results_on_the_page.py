@@ -136,7 +136,7 @@ async def test_an_overlay_and_a_plan_are_stale_over_any_other_scene(desk, change
     await desk.call("commit_plan", result=plan["id"])
     assert not any(marks())
     await desk.call("undo")
-    await desk.call(change, **{"name": "Before"} if change == "load_scenario" else {})
+    await desk.call(change, **{"name": "Before", "version": 1} if change == "load_scenario" else {})
     assert all(marks())
     await desk.call("redo" if change == "undo" else "undo")
     assert not any(marks())

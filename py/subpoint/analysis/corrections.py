@@ -10,6 +10,10 @@ ONE_ENGINE_FOR_PLANS = (
     "has no cost, a committed contact stays as booked within the tolerance, and least_cost also "
     "seeks a lower bill where needs fall short."
 )
+PROVIDERS_LIMITS = (
+    "A plan obeys providers' limits, with AWS's defaults. A re-plan changes nothing before as_of, "
+    "leaves a booked contact that is under way whole, and makes up lost contacts on the next day."
+)
 FASTER_BAND = "Of two bands, a pass takes the one that moves more data, whatever the objective."
 STATED_LINKS = (
     "A link rests only on stated hardware and climate: no radio gives no data volume, no climate "

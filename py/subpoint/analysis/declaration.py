@@ -62,6 +62,8 @@ class Analysis(Generic[Parameters]):
     most_days: int = ANALYSIS_DAYS
     packages: tuple[str, ...] = ()
     """Wheels that the page loads on first use, before `run` imports them."""
+    is_operational: bool = False
+    """Whether it acts on the committed plan, so that "now" may be the present and not the clock."""
     caption: str = ""
     """Of its form, where that is not its results' `title`."""
     synonyms: str = ""

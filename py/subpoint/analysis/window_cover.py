@@ -26,6 +26,9 @@ def timed_what_ifs(scene: Scene, parameters: FleetWindow, covers: Covers) -> Tim
     """Return those that have a start or an end, with the outage that the call itself supposes."""
     if isinstance(parameters, OwnOutage):
         scene = parameters.applied_to(scene)
+        # With no what-if, the question is about the real outages.
+        if not scene.has_what_ifs:
+            return [(each.describe(scene.gateway_labels), each.interval) for each in scene.outages]
     return [
         (mutation.describe(scene.gateway_labels), interval)
         for mutation in scene.mutations

@@ -74,6 +74,7 @@ async def take_snapshot(
         **remarks,
         "metrics": now.metrics(),
         "what_ifs": _what_ifs(scene),
+        **({"real_outages": outages} if (outages := _outages(scene, clock.timestamp())) else {}),
         "summarised": summarised,
         "constellations": _constellations(scene, clock.timestamp(), name_satellites=not pinned),
         "gateways": gateways,
@@ -98,6 +99,10 @@ def _what_ifs(scene: Scene) -> list[str]:
     ids = [f"{mutation.id}: " for mutation in scene.mutations]
     described = scene.describe_what_ifs()
     return [(ids[at] if at < len(ids) else "") + text for at, text in enumerate(described)]
+
+
+def _outages(scene: Scene, time_s: float) -> list[str]:
+    return [f"{o.id}: {o.describe(scene.gateway_labels)}" for o in scene.outages_during(time_s)]
 
 
 def _constellations(scene: Scene, time_s: float, *, name_satellites: bool) -> list[dict[str, Any]]:

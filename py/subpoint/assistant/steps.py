@@ -8,7 +8,13 @@ from dataclasses import replace
 from typing import Any
 
 from subpoint.assistant.transcript import Step, Transcript
-from subpoint.core.errors import MissingInputError, Offer, StorageError, SubpointError
+from subpoint.core.errors import (
+    DivergedError,
+    MissingInputError,
+    Offer,
+    StorageError,
+    SubpointError,
+)
 from subpoint.core.progress import Progress, time_left
 from subpoint.tools.caller import Caller
 from subpoint.tools.namesakes import with_satellite_names
@@ -81,7 +87,8 @@ class Steps:
             raise
         except MissingInputError as question:
             asked = {"offers": question.offers, "asked_with": dict(arguments)}
-            update(step, status="asking", message=str(question), **asked)
+            status = "failed" if isinstance(question, DivergedError) else "asking"
+            update(step, status=status, message=str(question), **asked)
             raise
         except SubpointError as error:
             offers = _INSTEAD.get(step.tool, []) if isinstance(error, StorageError) else []
@@ -99,8 +106,9 @@ class Steps:
 
     def finish(self, step: Step, outcome: Outcome) -> None:
         offers, lines = list(outcome.offers), list(outcome.lines[:_MOST_LINES])
-        if outcome.download:
-            offers.append(Offer(f"Download {outcome.download.filename}", step.tool, step.arguments))
+        # A tool that would write another file the second time makes this offer itself.
+        if outcome.download and outcome.download.label not in (each.label for each in offers):
+            offers.append(Offer(outcome.download.label, step.tool, step.arguments))
         if len(outcome.lines) > _MOST_LINES:
             lines.append(f"… and {len(outcome.lines) - _MOST_LINES:,} more.")
         self._transcript.update(

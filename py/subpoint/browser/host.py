@@ -5,15 +5,36 @@ from typing import TYPE_CHECKING, Any
 
 from subpoint.browser import bridge, wheels
 from subpoint.browser.transport import FetchTransport
+from subpoint.core.errors import StorageError, UnavailableError
 from subpoint.core.progress import Progress
+from subpoint.tools.host import SharedFiles
 
 if TYPE_CHECKING:
     from subpoint.analysis.declaration import Runtime
     from subpoint.documents.vega import Spec
 
 
+class _SharedFiles:
+    async def read(self, record_id: str) -> str | None:
+        text: str | None = await self._ask("readSharedFile", record_id)
+        return text
+
+    async def write(self, record_id: str, text: str) -> None:
+        await self._ask("writeSharedFile", {"id": record_id, "text": text})
+
+    async def _ask(self, name: str, payload: Any) -> Any:
+        try:
+            return await bridge.ask(name, payload)
+        except UnavailableError as error:
+            raise StorageError(
+                f"The shared file cannot be reached. {error} Try again from Bookings, or stop "
+                "sharing there."
+            ) from None
+
+
 class BrowserHost:
     def __init__(self) -> None:
+        self.shared_files: SharedFiles | None = _SharedFiles()
         self.site_url = bridge.site_url()
 
     def wall_s(self) -> float:

@@ -73,6 +73,7 @@ def make_parser() -> argparse.ArgumentParser:
     start("--preset", metavar="NAME", help="or from starter, polar_star, broadband or bent_pipe")
     add("--elements", type=Path, action="append", default=[], metavar="FILE", help="TLE or OMM")
     add("--gateways", type=Path, action="append", default=[], metavar="FILE", help="a site list")
+    add("--author", metavar="NAME", default="", help="who commits, marks or hands over")
     add("--clock", metavar="TIME", help="default: the scenario's, or the present")
     add(
         "--before",

@@ -35,8 +35,8 @@ def main(options: argparse.Namespace) -> int:
     if options.scheduler and not options.batch and _is_one_job(what):
         print(f"warning: {what.name} runs here. Only sweeps and batches spread.", file=sys.stderr)
     with progress_bar() as progress:
-        session = Session(scheduler=options.scheduler, progress=progress)
-        prepared = _prepare(session, options)
+        session = Session(author=options.author, scheduler=options.scheduler, progress=progress)
+        prepared = _prepare(session, what, options)
         answers = _run(session, what, options)
         for answer in answers:
             if "steps" in answer:
@@ -130,12 +130,15 @@ def _check_out(what: Tool | Workflow, options: argparse.Namespace) -> None:
         raise InputError(f"--out must end in one of: .{', .'.join(allowed)}.")
 
 
-def _prepare(session: Session, options: argparse.Namespace) -> list[Answer]:
+def _prepare(session: Session, what: Tool | Workflow, options: argparse.Namespace) -> list[Answer]:
     done = []
     if options.scenario:
         with naming(options.scenario):
             text = read_text(options.scenario)
             done.append(session.call("import_scenario", text=text, load=True))
+        if done[0]["has_record"] and _operates(what):
+            session.call("resume_operations", name=done[0]["id"])
+            session.call("play_clock", playing=False)
     if options.clock:
         session.call("set_clock", time=options.clock)
     if options.preset:
@@ -150,6 +153,12 @@ def _prepare(session: Session, options: argparse.Namespace) -> list[Answer]:
             raise unknown_name("tool", name, runnable.tools())
         done.append(session.call(name, **read_arguments(TOOLS[name], rest)))
     return done
+
+
+def _operates(what: Tool | Workflow) -> bool:
+    """Return whether it acts on the committed plan, and so does not return to the saved moment."""
+    names = [what.name] if isinstance(what, Tool) else [step.tool for step in what.steps]
+    return not {"commit_plan", "export_bookings", "export_statement"}.isdisjoint(names)
 
 
 def _name_and_value(typed: str) -> tuple[str, str]:

@@ -30,6 +30,10 @@ class InputError(SubpointError):
     """A file, name or argument is wrong. Nothing has changed."""
 
 
+class DamagedError(InputError):
+    """A record or file cannot be opened. It is kept as it is."""
+
+
 class MissingInputError(InputError):
     """A figure needs an input that neither the user, the scene nor real data gives.
 
@@ -40,6 +44,13 @@ class MissingInputError(InputError):
     def __init__(self, message: str, offers: Sequence[Offer] = ()) -> None:
         super().__init__(message)
         self.offers = list(offers)
+
+
+class DivergedError(MissingInputError):
+    """Two copies of one operations record have gone separate ways, and a person must choose.
+
+    The refused call is not run again afterwards.
+    """
 
 
 class LimitError(InputError):

@@ -8,6 +8,7 @@ from datetime import datetime
 
 from markupsafe import Markup
 
+from subpoint.core.packing import pack
 from subpoint.core.times import readable
 from subpoint.core.wording import shortened, visible
 from subpoint.documents.cells import text_rows
@@ -17,7 +18,6 @@ from subpoint.documents.templating import render_document
 from subpoint.documents.vega import Spec, vega_lite
 from subpoint.library.artifact import Artifact
 from subpoint.library.chart import SavedChart
-from subpoint.library.packing import pack
 from subpoint.library.report import Report, ReportFile
 from subpoint.library.result import ModelSummary, Result, StoredTable
 from subpoint.results.chart import Chart

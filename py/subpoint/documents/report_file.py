@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from subpoint.core.errors import InputError
+from subpoint.core.errors import DamagedError, InputError
+from subpoint.core.packing import unpack
 from subpoint.core.wording import counted, shortened, visible
 from subpoint.documents.cells import text_rows
 from subpoint.documents.report import MARKDOWN_MARK, ONLY_HTML_VERIFIES, ReportContents, shown_rows
@@ -11,8 +12,7 @@ from subpoint.documents.shown import Shown, plain, read_shown
 from subpoint.formats.archives import ZIP_MARKS
 from subpoint.library.artifact import kind_of_id
 from subpoint.library.models import MODELS
-from subpoint.library.packing import unpack
-from subpoint.library.records import DamagedError, restore
+from subpoint.library.records import restore
 from subpoint.library.report import Report, ReportFile
 from subpoint.library.result import Result
 from subpoint.library.scenes import has_hash

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-from subpoint.library.records import DamagedError
+from subpoint.core.errors import DamagedError
 
 PAYLOAD_ID = "subpoint-report"
 

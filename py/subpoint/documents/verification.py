@@ -4,13 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Literal
 
 import numpy as np
 
+from subpoint.core.errors import DamagedError
 from subpoint.core.wording import counted, listed, shortened
 from subpoint.documents.report import ReportContents
-from subpoint.library.records import DamagedError
 from subpoint.library.result import NOT_USED, Result, StoredTable
 from subpoint.results.findings import PINS_TITLE, PLACES_TITLE
 from subpoint.results.table import BLOCK_ROWS, Column, Table, block_digests, digest_of
@@ -166,7 +167,7 @@ def _judge_wording(claimed: Result, found: Result, verdict: Verdict) -> None:
         (was, now)
         for old, new in sides
         if old and new
-        for was, now in zip(old.in_words().values(), new.in_words().values(), strict=True)
+        for was, now in zip_longest(old.in_words().values(), new.in_words().values(), fillvalue="")
         if is_same_version or now != NOT_USED
     ]
     stated, actual = [was for was, _ in pairs], [now for _, now in pairs]

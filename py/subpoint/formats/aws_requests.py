@@ -5,16 +5,11 @@ import re
 from collections.abc import Sequence
 
 from subpoint.core.times import iso
+from subpoint.formats.booking import Booking
 from subpoint.scene.bookings import CommittedContact
-from subpoint.scene.hand_over import Booking
 
 _UNKNOWN_ID = "FILL IN: AWS's id of the contact tagged "
 _CANCELLATIONS = re.compile(r'"CancelContact"\s*:\s*\[([^\]]*)\]')
-
-
-def is_moved_in_time(booking: Booking) -> bool:
-    """AWS chooses the antenna, so another antenna or band is no change to it."""
-    return booking.before is None or booking.before.slot[:3] != booking.contact.slot[:3]
 
 
 def write_aws_requests(reserved: Sequence[Booking], cancelled: Sequence[CommittedContact]) -> str:

@@ -10,10 +10,10 @@ from xml.parsers import expat
 from subpoint.core.errors import InputError
 from subpoint.core.times import from_unix
 from subpoint.core.wording import visible
+from subpoint.formats.booking import Booking
 from subpoint.formats.nested import entities_refused
 from subpoint.formats.remarks import Remarks
 from subpoint.formats.text import opening
-from subpoint.scene.hand_over import Booking
 
 _NAMESPACE = "urn:ccsds:schema:cssm:1.0.0"
 _ROOT = re.compile(r"<(\w+:)?simpleSchedule\b")
@@ -25,6 +25,17 @@ _COLUMNS = {
     "beginningOfTrack": "start",
     "endOfTrack": "end",
 }
+
+# The schema's names. It tells the near-Earth parts of three bands from those for deep space.
+_BANDS = {
+    **{name.casefold(): name for name in ("HF", "VHF", "UHF", "L", "C", "Ku", "K", "V", "W")},
+    **{name.casefold(): f"{name}-NE" for name in ("S", "X", "Ka")},
+    **dict.fromkeys(("", "any"), "N/A"),
+}
+# What a schedule gives as the user of time that belongs to no satellite.
+_NO_USER = re.compile(
+    r"(?i)\s*(un(allocated|assigned|used)|provider-csss|none|n/?a|available|free|any|tbd|-)?\s*"
+)
 
 
 def _time(time: datetime | int) -> str:
@@ -60,13 +71,13 @@ def write_simple_schedule(
                 contact.contact_id,
                 "COMMITTED" if is_confirmed else "TENTATIVE",
                 visible(each.gateway_alias or each.gateway),
-                f"A{contact.antenna}",
+                visible(each.antenna_alias) or f"A{contact.antenna}",
                 _time(contact.start_s),
                 _time(contact.end_s),
             )
             attributes = dict(zip(_COLUMNS, values, strict=True))
             activity = ElementTree.SubElement(package, "scheduledActivity", attributes)
-            band = "N/A" if contact.band in ("", "any") else visible(contact.band)
+            band = _BANDS.get(contact.band.casefold(), "OTHER")
             service = {"serviceType": "TELEMETRY", "frequencyBand": band}
             ElementTree.SubElement(activity, "serviceInfo", service)
     ElementTree.indent(root)
@@ -89,8 +100,11 @@ def schedule_records(text: str, remarks: Remarks) -> list[tuple[int, dict[str, o
         name = name.rpartition(":")[2]
         if name == "scheduledPackage":
             user = attributes.pop("user", "")
+            user = "" if _NO_USER.fullmatch(user) else user
         elif name == "scheduledActivity":
             record = {column: attributes.pop(key, "") for key, column in _COLUMNS.items()}
+            # An aperture's name is any text, and a number in it need not count the site's antennas.
+            record["antenna_name"] = record.pop("antenna")
             records.append((parser.CurrentLineNumber + skipped, {**record, "satellite": user}))
         if name != "simpleSchedule":
             remarks.leave_unread(f"{name}.{key}" for key in attributes)

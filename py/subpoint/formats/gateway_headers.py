@@ -61,6 +61,11 @@ _SPELLINGS = {
         "committedpermonth committedamonth committedmonth committedmonthly monthlycommitment "
         "commitmentpermonth committed commitment monthlycommitted",
     ),
+    "max_ahead_s": ("maxahead maximumahead bookinghorizon maxleadtime maximumleadtime",),
+    "max_contact_min": ("maxcontact maximumcontact longestcontact maxcontactduration",),
+    "max_contacts": ("maxcontacts maximumcontacts contactquota contactlimit",),
+    "max_booked_min": ("maxbooked maximumbooked maxscheduled maximumscheduled",),
+    "cancel_until_s": ("canceluntil cancellationdeadline canceldeadline",),
 }
 FIELDS = (*_SPELLINGS, *CLIMATE_FIELDS)
 TERMS = FIELDS[FIELDS.index("setup_s") : len(_SPELLINGS)]
@@ -73,7 +78,9 @@ UNITS = {
     "price_per_min": f"{MONEY}/min",
     "price_per_pass": f"{MONEY}/pass",
     "price_to_cancel": f"{MONEY}/pass",
-    "minimum_min": "min",
+    **dict.fromkeys(("minimum_min", "max_contact_min", "max_booked_min"), "min"),
+    **dict.fromkeys(("max_ahead_s", "cancel_until_s"), "s"),
+    "max_contacts": "",
     "committed_min_per_month": "min/months",
 }
 """The unit of each field that holds a number."""

@@ -11,7 +11,7 @@ from subpoint.formats.text import plain
 _ROUNDS_UP = re.compile(r"yes|y|true|1|x|up|round(ed)? up|(per |by the |whole )?min(ute)?s?")
 _EXACT = re.compile(r"no|n|false|0|exact|(per |by the )?sec(ond)?s?")
 # A bare notice of 24 may be hours or minutes, so these need a unit.
-_PERIODS = ("notice_s", "cancel_period_s")
+_PERIODS = ("notice_s", "cancel_period_s", "max_ahead_s", "cancel_until_s")
 
 
 def term_from(field: str, cell: str, header: str, mark: DecimalMark) -> float:

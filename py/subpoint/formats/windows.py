@@ -37,6 +37,7 @@ from subpoint.scene.bookings import MOST_WINDOWS, ContactStatus, WindowKind
 _SPELLINGS = {
     "gateway": ("gateway groundstation station site gs facility teleport", "location name"),
     "antenna": ("antenna dish aperture tagsantenna",),
+    "antenna_name": ("apertureref",),
     "satellite": (
         "norad noradcat catalog catalogue satelliteid",
         "satellite sat spacecraft",
@@ -56,6 +57,7 @@ _SPELLINGS = {
 }
 _EDGES = ("start", "end")
 _ID_FIELDS = (
+    "antenna_name",
     "provider",
     "contact_id",
     "provider_id",
@@ -123,6 +125,7 @@ class ListedWindow:
     contact_id: str = ""
     provider_id: str = ""
     satellite_alias: str = ""
+    antenna_name: str = ""
     event_uid: str = ""
     event_sequence: int = 0
     access_block: str = ""
@@ -272,7 +275,7 @@ def _json_table(text: str, remarks: Remarks) -> tuple[Sheet, list[Row]]:
         remarks.unread.pop("CancelContact.contactId", None)
         if not records:
             return Sheet("", ",", 0, list(_EDGES)), []
-    if {"nextToken", "next"} & remarks.unread.keys():
+    if {"nextToken", "NextToken", "next"} & remarks.unread.keys():
         remarks.warn("", "This is one page of a longer list. Import the other pages too.")
     return _table_of(records, remarks)
 
@@ -295,6 +298,8 @@ def _ranks(header: str) -> Ranks:
     # AWS's own id. Ours comes back among its tags.
     if header == "contactId":
         return {"provider_id": 0}
+    if header == "antenna_name":
+        return {"antenna_name": 0}
     words, zone = header_words(header), zone_in_header(header)
     asides = _ASIDES | set(header_words(zone))
     keys = "".join(words), "".join(word for word in words if word not in asides)

@@ -45,6 +45,13 @@ class Artifact(Record):
     def scene_hashes(self) -> list[str]:
         return []
 
+    def record_hashes(self) -> list[str]:
+        return []
+
+    def record_state(self) -> tuple[str, str]:
+        """Return the id and the last event of the operations record that it holds, if any."""
+        return "", ""
+
     def column_hashes(self) -> list[str]:
         return []
 
@@ -57,7 +64,7 @@ class Entry(Record):
     """Lists read these alone, so that a large library opens as fast as a small one."""
 
     format: Literal["subpoint.entry"] = "subpoint.entry"
-    version: int = 2
+    version: int = 3
     kind: Kind
     id: str
     name: str
@@ -68,6 +75,8 @@ class Entry(Record):
     scene_hashes: tuple[str, ...] = ()
     artifact_ids: tuple[str, ...] = ()
     column_hashes: tuple[str, ...] = ()
+    record_hashes: tuple[str, ...] = ()
+    record_state: tuple[str, str] = ("", "")
 
     @classmethod
     def of(cls, artifact: Artifact, updated_s: float) -> "Entry":
@@ -81,10 +90,17 @@ class Entry(Record):
             scene_hashes=tuple(artifact.scene_hashes()),
             artifact_ids=tuple(artifact.artifact_ids()),
             column_hashes=tuple(artifact.column_hashes()),
+            record_hashes=tuple(artifact.record_hashes()),
+            record_state=artifact.record_state(),
         )
 
+    @property
+    def has_operations(self) -> bool:
+        """Whether it can be resumed. Of a scenario of an earlier release, only the gist tells."""
+        return bool(self.record_state[0]) or (self.kind == "scenario" and "committed" in self.gist)
 
-MIGRATIONS["subpoint.entry", 1] = fields_added
+
+MIGRATIONS["subpoint.entry", 1] = MIGRATIONS["subpoint.entry", 2] = fields_added
 
 
 def matching(entries: list[Entry], query: str) -> list[Entry]:

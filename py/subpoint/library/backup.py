@@ -7,20 +7,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from subpoint.core.errors import StorageError
+from subpoint.bookings.record import short_hash
+from subpoint.core.errors import DamagedError, StorageError
 from subpoint.core.values import Moment
 from subpoint.library.artifact import Artifact, Entry, kind_of_id, new_id
 from subpoint.library.columns import content_hash
 from subpoint.library.library import BY_CONTENT, Library, Writes, artifact_key, entry_key
 from subpoint.library.models import MODELS
-from subpoint.library.records import (
-    MIGRATIONS,
-    DamagedError,
-    Record,
-    fields_added,
-    parse_json,
-    restore,
-)
+from subpoint.library.records import MIGRATIONS, Record, fields_added, parse_json, restore
 from subpoint.library.result import ModelSummary, Result
 from subpoint.library.scenes import CatalogueRecord, SceneRecord, catalogues_needed, has_hash
 from subpoint.library.store import Row
@@ -34,13 +28,13 @@ BACKED_UP = ("entry/", "artifact/", *BY_CONTENT)
 
 class Backup(Record):
     format: Literal["subpoint.backup"] = "subpoint.backup"
-    version: int = 2
+    version: int = 3
     created: Moment
     records: dict[str, str]
     notes: dict[str, str] = Field({}, description="Markdown by path, if Notes were on.")
 
 
-MIGRATIONS["subpoint.backup", 1] = fields_added
+MIGRATIONS["subpoint.backup", 1] = MIGRATIONS["subpoint.backup", 2] = fields_added
 
 
 @dataclass
@@ -144,6 +138,8 @@ def _is_sound(key: str, text: str, records: dict[str, str]) -> bool:
             return entry_key(restore(Entry, text).id) == key
         if shelf == "column":
             return content_hash(text) == name
+        if shelf == "record":
+            return short_hash(text) == name
         if shelf == "catalogue":
             return elements(text).content_hash == name
         content = parse_json(text)

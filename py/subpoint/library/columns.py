@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from subpoint.core.errors import DamagedError
 from subpoint.core.limits import TABLE_ROWS
-from subpoint.library.records import DamagedError, Record
+from subpoint.library.records import Record
 from subpoint.results.table import Column
 
 _SAMPLE_BYTES = 4096

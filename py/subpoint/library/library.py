@@ -11,10 +11,10 @@ from contextlib import contextmanager, suppress
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from subpoint.core.errors import InputError, StorageError, StorageFullError
+from subpoint.core.errors import DamagedError, InputError, StorageError, StorageFullError
 from subpoint.core.wording import listed, shortened
 from subpoint.library.artifact import ID_PREFIXES, Artifact, Entry, Kind, kind_of_id
-from subpoint.library.records import DamagedError, parse_json, restore
+from subpoint.library.records import parse_json, restore
 from subpoint.library.store import ABSENT, ConflictError, Row, Store
 from subpoint.motion.elements import ElementSets
 from subpoint.scene.lookup import folded, unknown_name
@@ -34,7 +34,7 @@ ReadAhead = Callable[[], Awaitable[tuple[int, list[Row]] | None]]
 _GUARD = "guard"
 _ATTEMPTS = 500
 
-BY_CONTENT = ("scene/", "catalogue/", "column/")
+BY_CONTENT = ("scene/", "catalogue/", "column/", "record/")
 """Records under these are named by a hash of their content, and shared among artifacts."""
 
 

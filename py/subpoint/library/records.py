@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from subpoint.core.errors import InputError
+from subpoint.core.errors import DamagedError
 from subpoint.core.limits import FILE_BYTES
 from subpoint.core.refusals import explain
 from subpoint.core.values import Frozen
@@ -22,10 +22,6 @@ MIGRATIONS: dict[tuple[str, int], Migration] = {}
 """By format and version: what lifts a record from that version to the next."""
 
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]|[\ud800-\udfff]")
-
-
-class DamagedError(InputError):
-    """A record or file cannot be opened. It is kept as it is."""
 
 
 class Record(Frozen):

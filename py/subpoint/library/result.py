@@ -6,12 +6,13 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, JsonValue, model_validator
 
+from subpoint.core.errors import DamagedError
 from subpoint.core.limits import FIRST_ROWS
 from subpoint.core.progress import Progress
 from subpoint.core.values import Frozen
 from subpoint.library.artifact import Artifact, Kind
 from subpoint.library.columns import ColumnRecord, content_hash
-from subpoint.library.records import MIGRATIONS, DamagedError, fields_added, restore
+from subpoint.library.records import MIGRATIONS, fields_added, restore
 from subpoint.library.stored_calls import lifted_arguments
 from subpoint.results.chart import Chart
 from subpoint.results.findings import Figure, Insight
@@ -152,6 +153,7 @@ class Inputs(Frozen):
     gateways: str
     element_ages: str
     what_ifs: list[str]
+    real_outages: list[str] = Field([], description="Those that meet the window.")
 
     def in_words(self) -> dict[str, str]:
         return {
@@ -161,7 +163,7 @@ class Inputs(Frozen):
             "mask": self.mask,
             "element ages": self.element_ages,
             "what-ifs": "; ".join(self.what_ifs) or "none",
-        }
+        } | ({"real outages": "; ".join(self.real_outages)} if self.real_outages else {})
 
 
 class Provenance(Frozen):

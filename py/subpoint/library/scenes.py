@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
-from subpoint.library.records import MIGRATIONS, DamagedError, Record, fields_added, restore
+from subpoint.core.errors import DamagedError
+from subpoint.library.records import MIGRATIONS, Record, fields_added, restore
 from subpoint.motion.elements import ElementSets
 from subpoint.scene.catalogue import Catalogue
 from subpoint.scene.scene import Scene

@@ -6,8 +6,9 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 
+from subpoint.core.errors import DamagedError
 from subpoint.core.values import Moment
-from subpoint.library.records import MIGRATIONS, DamagedError, Record, fields_added, restore
+from subpoint.library.records import MIGRATIONS, Record, fields_added, restore
 from subpoint.library.store import Store
 
 ProviderName = Literal["openai-compatible", "openai-responses", "anthropic", "in-page"]
@@ -33,6 +34,8 @@ class Settings(Record):
     remember_key: bool = False
     context_tokens: int | None = Field(None, ge=2_000, le=100_000_000)
     notes: bool = False
+    author: str = Field("", max_length=80)
+    """The name under which this operator's commits, marks and hand-overs are recorded."""
     theme: Literal["system", "dark", "light"] = "system"
     last_backup: Moment | None = None
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import count
 from typing import NamedTuple
 
-from subpoint.core.errors import InputError, StorageFullError
+from subpoint.core.errors import DamagedError, InputError, StorageFullError
 from subpoint.core.wording import shortened
 from subpoint.library.artifact import Artifact, Entry, Kind
 from subpoint.library.library import (
@@ -16,7 +16,8 @@ from subpoint.library.library import (
     entry_key,
 )
 from subpoint.library.models import MODELS
-from subpoint.library.records import DamagedError, parse_json
+from subpoint.library.operations import record_key, volumes_needed
+from subpoint.library.records import parse_json
 from subpoint.library.scenes import catalogues_needed
 from subpoint.scene.lookup import folded
 
@@ -121,5 +122,11 @@ async def _unused_keys(library: Library, kept: list[Entry]) -> set[str]:
             needed.update(f"catalogue/{each}" for each in catalogues_needed(parse_json(row.text)))
     except DamagedError:
         needed.update(await store.keys("scene/"), await store.keys("catalogue/"))
+    records = {record_key(each) for entry in kept for each in entry.record_hashes}
+    try:
+        for row in filter(None, await store.get(sorted(records))):
+            needed.update([row.key, *volumes_needed(row.text)])
+    except DamagedError:
+        needed.update(await store.keys(record_key("")))
     needed.update(column_key(each) for entry in kept for each in entry.column_hashes)
     return {key for prefix in BY_CONTENT for key in await store.keys(prefix)} - needed

@@ -21,6 +21,7 @@ _KINDS = {
 _OTHERS = {
     "scene/": "Scenes and element sets",
     "catalogue/": "Scenes and element sets",
+    "record/": "Operations records",
     DOWNLOADS: "Downloads",
     "note/": "Notes",
 }

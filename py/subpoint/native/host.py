@@ -16,11 +16,13 @@ from subpoint.native.solver import solve
 from subpoint.radio.climate_maps import MAP_FILES
 from subpoint.radio.itur_wheel import PACKAGE
 from subpoint.serve import DEFAULT_PORT, SITE
+from subpoint.tools.host import SharedFiles
 
 _LAND = SITE / "land.json"
 
 
 class NativeHost:
+    shared_files: SharedFiles | None = None
     site_url = f"http://127.0.0.1:{DEFAULT_PORT}/"
 
     def wall_s(self) -> float:

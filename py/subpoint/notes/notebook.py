@@ -8,10 +8,10 @@ from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Literal
 
-from subpoint.core.errors import InputError, LimitError, StorageError
+from subpoint.core.errors import DamagedError, InputError, LimitError, StorageError
 from subpoint.core.wording import listed
 from subpoint.library.library import Library, Writes
-from subpoint.library.records import DamagedError, Record, restore
+from subpoint.library.records import Record, restore
 from subpoint.library.store import ABSENT, Row
 from subpoint.notes.entries import NoteEntry, gist_of, merge_edits, read_entries, without
 from subpoint.notes.paths import CAPS, CORE, SOUL, has_expired, kind_of, listing_order

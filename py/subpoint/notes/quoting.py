@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
+from subpoint.core.errors import DamagedError
 from subpoint.library.artifact import Entry
 from subpoint.library.library import Library, Writes, artifact_key, entry_key
-from subpoint.library.records import DamagedError, restore
+from subpoint.library.records import restore
 from subpoint.library.result import WITHHELD, ModelSummary
 from subpoint.notes.entries import NoteEntry, gist_of
 from subpoint.notes.notebook import Files, Notebook

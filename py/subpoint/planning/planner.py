@@ -1,15 +1,23 @@
 """From a problem, and the plan that stood before, to a plan with its bound."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from subpoint.core.constants import Int64s
+from subpoint.core.constants import Floats, Int64s
 from subpoint.core.progress import Progress
-from subpoint.planning.model.carry_over import CarryOver, PriorContact, committed, with_ids
+from subpoint.planning.model.carry_over import (
+    CarryOver,
+    PriorContact,
+    as_prior,
+    committed,
+    with_ids,
+)
+from subpoint.planning.model.limits import most_within_quotas, past_quotas
 from subpoint.planning.model.network import Contact, Network
-from subpoint.planning.model.notice import fees_to_cancel, frozen_until_s
+from subpoint.planning.model.notice import fees_to_cancel, frozen_until_s, held_until_s
 from subpoint.planning.model.options import Options
 from subpoint.planning.model.problem import Problem
 from subpoint.planning.model.schedule import Schedule
@@ -18,6 +26,7 @@ from subpoint.planning.solvers.least_cost import LeastCost
 from subpoint.planning.solvers.most_data import MostData
 from subpoint.planning.solvers.most_time import MostCapacity, MostTime
 from subpoint.planning.solvers.optimiser import (
+    BoundBy,
     BoundedPlan,
     ObjectiveValue,
     Optimiser,
@@ -25,8 +34,11 @@ from subpoint.planning.solvers.optimiser import (
     Score,
 )
 from subpoint.planning.solvers.shortest_gap import ShortestGap
+from subpoint.scene.billing import account_of
 
-_FASTER = "faster"
+# Why a search may not move a contact that an earlier search of the same plan has booked.
+_FASTER, _QUOTA = "faster", "quota"
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 @dataclass(frozen=True)
@@ -44,6 +56,8 @@ class Plan:
     warnings: list[str]
     frozen_until_s: Int64s
     """By site: the end of its provider's notice period."""
+    full_sites: tuple[int, ...] = ()
+    """The sites at which a provider's quota left no room for more."""
 
     @property
     def objective(self) -> ObjectiveValue:
@@ -54,7 +68,9 @@ class Plan:
         return self.optimiser.objective_value(score, max(bound or score, score))
 
 
-def _optimiser_for(problem: Problem, fees: Mapping[str, float]) -> Optimiser:
+def _optimiser_for(
+    problem: Problem, fees: Mapping[str, float], passed_on_s: Floats | None
+) -> Optimiser:
     network = problem.network
     match network.objective:
         case "contact_time":
@@ -63,7 +79,7 @@ def _optimiser_for(problem: Problem, fees: Mapping[str, float]) -> Optimiser:
             is_limited = any(each.generation_mbps is not None for each in network.profiles)
             return MostData(network) if is_limited else MostCapacity(network)
         case "least_cost":
-            return LeastCost(network, fees)
+            return LeastCost(network, fees, passed_on_s)
         case "worst_gap":
             return ShortestGap(network, problem.bookable.satellite)
 
@@ -95,8 +111,9 @@ class Standing:
     ) -> "Standing":
         network = problem.network
         notice_s = network.start_s if notice_s is None else notice_s
-        frozen_s = frozen_until_s(network, network.told_at_s(notice_s))
-        carry_over = CarryOver(problem, frozen_s.tolist())
+        told_s = network.told_at_s(notice_s)
+        frozen_s = frozen_until_s(network, told_s)
+        carry_over = CarryOver(problem, held_until_s(network, told_s).tolist())
         carry_over.hold_locks()
         locks = carry_over.schedule.contacts
         disrupted = carry_over.keep_in_place(priors, notice_s)
@@ -137,11 +154,91 @@ async def make_plan(
 async def plan_around(
     problem: Problem, standing: Standing, runtime: SolverRuntime, is_quick: bool
 ) -> Plan:
+    """Return the best plan around what stands. Lost time that today cannot make up moves on."""
+    plan = await _within_quotas(problem, standing, runtime, is_quick, None)
+    if isinstance(plan.optimiser, LeastCost):
+        left_s = plan.optimiser.left_to_make_up_s(plan.contacts)
+        if left_s.any():
+            return await _within_quotas(problem, standing, runtime.part(1, 1), is_quick, left_s)
+    return plan
+
+
+async def _within_quotas(
+    problem: Problem,
+    standing: Standing,
+    runtime: SolverRuntime,
+    is_quick: bool,
+    passed_on_s: Floats | None,
+) -> Plan:
+    """Plan without quotas, hold what fits a quota that is exceeded, and plan the other sites anew.
+
+    A quota can only make a plan worse, so the first plan's bound holds. Where gains add up, so does
+    the sum of the most that the quotas allow and the bound of the other sites alone.
+    """
+    network, later = problem.network, runtime.part(1, 1)
+    free = plan = await _search(problem, standing, runtime, is_quick, passed_on_s)
+    accounts = [account_of(each) for each in network.scope.gateways]
+    is_full = np.zeros(len(accounts), bool)
+    while past := set(past_quotas(network, plan.contacts, _quota_rank(plan))):
+        exceeded = {accounts[each.site] for each in past}
+        is_full |= [each in exceeded for each in accounts]
+        kept = [
+            each._replace(held=each.held or _QUOTA) if is_full[each.site] else each
+            for each in plan.contacts
+            if each not in past
+        ]
+        rest = replace(standing, existing=kept, unchanged=kept, priors=as_prior(network, kept))
+        plan = await _search(problem.only_at(~is_full), rest, later, is_quick, passed_on_s)
+    if is_full.any():
+        released = [c._replace(held="") if c.held == _QUOTA else c for c in plan.contacts]
+        whole = replace(free.whole, contacts=plan.whole.contacts)
+        full_sites = tuple(np.flatnonzero(is_full).tolist())
+        plan = replace(free, contacts=released, whole=whole, full_sites=full_sites)
+    if is_full.any() and isinstance(plan.optimiser, MostTime) and not is_quick:
+        others = [each for each in standing.existing if not is_full[each.site]]
+        alone = replace(standing, existing=others, unchanged=others)
+        bound = (await _search(problem.only_at(~is_full), alone, later, True, None)).bound[0]
+        options = problem.bookable if network.is_partial else problem.bookable.within_budgets()
+        options = options.including(standing.existing)
+        bound += most_within_quotas(options, plan.optimiser.gains(options.columns), is_full)
+        if not standing.locks and bound < plan.bound[0]:
+            plan = replace(plan, bound=(bound,), bound_by=BoundBy.QUOTAS)
+    past = set(past_quotas(network, plan.first_come, lambda contact: contact.start_s))
+    return replace(
+        plan,
+        contacts=with_ids(network, plan.contacts, standing.priors),
+        first_come=[each for each in plan.first_come if each not in past],
+    )
+
+
+def _quota_rank(plan: Plan) -> Callable[[Contact], float]:
+    """Return the order in which new contacts get a quota's room."""
+    optimiser = plan.optimiser
+    if isinstance(optimiser, MostTime):
+        return lambda contact: -optimiser.gain(contact)
+    if isinstance(optimiser, LeastCost):
+        # A quota comes free as contacts end, so a later day's needs can be booked later.
+        return lambda contact: contact.start_s
+    # Multiples of the golden ratio spread any share of a satellite's contacts evenly over time.
+    seen, ranks = Counter[int](), {}
+    for contact in plan.contacts:
+        seen[contact.satellite] += 1
+        ranks[contact] = seen[contact.satellite] * _GOLDEN_RATIO % 1
+    return ranks.__getitem__
+
+
+async def _search(
+    problem: Problem,
+    standing: Standing,
+    runtime: SolverRuntime,
+    is_quick: bool,
+    passed_on_s: Floats | None,
+) -> Plan:
     network, progress = problem.network, runtime.progress
     priors, notice_s, frozen_s = standing.priors, standing.notice_s, standing.frozen_until_s
     locks, unchanged, existing = standing.locks, standing.unchanged, standing.existing
     told_s = network.told_at_s(notice_s)
-    optimiser = _optimiser_for(problem, _fees_at_stake(network, existing, told_s))
+    optimiser = _optimiser_for(problem, _fees_at_stake(network, existing, told_s), passed_on_s)
     bookable = problem.bookable.outside_notice(frozen_s)
     is_best, is_spare = bookable.by_band()
     if network.objective == "data_volume":
@@ -170,11 +267,10 @@ async def plan_around(
         booked = [c._replace(held="") if c.held == _FASTER else c for c in filled.contacts]
         whole = replace(loose[0], contacts=whole.contacts if network.is_partial else booked)
         found = replace(loose[1], contacts=booked)
-    contacts = with_ids(network, found.contacts, priors)
     return Plan(
         problem,
         optimiser,
-        contacts,
+        found.contacts,
         found.bound,
         found.bound_by,
         whole,

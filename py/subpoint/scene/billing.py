@@ -4,8 +4,10 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from subpoint.core.intervals import Interval
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.lookup import folded
+from subpoint.scene.scene import Scene
 
 
 def has_prices(gateway: Gateway) -> bool:
@@ -56,3 +58,19 @@ def cancelling_fee(gateway: Gateway, seconds: float, lead_s: float) -> float:
     """`lead_s` before its start. Inside the cancelling period a contact is billed in full."""
     is_late = max(lead_s, 0) < gateway.cancel_period_s and has_prices(gateway)
     return max(gateway.price_to_cancel, contact_price(gateway, seconds) if is_late else 0.0)
+
+
+def is_fee_waived(scene: Scene, gateway_id: str, antenna: int, span_s: Interval) -> bool:
+    """Return whether the provider's own outage meets the contact, so that cancelling it is free."""
+    down = scene.system.antenna_downtime(gateway_id, antenna)
+    return any(start_s < span_s[1] and end_s > span_s[0] for start_s, end_s in down)
+
+
+def fee_to_cancel(
+    scene: Scene, gateway_id: str, antenna: int, span_s: Interval, told_s: float
+) -> float:
+    """Return what cancelling a contact costs, if its provider is told at `told_s`."""
+    gateway = next((each for each in scene.gateways if each.id == gateway_id), None)
+    if not gateway or is_fee_waived(scene, gateway_id, antenna, span_s):
+        return 0.0
+    return cancelling_fee(gateway, span_s[1] - span_s[0], span_s[0] - told_s)

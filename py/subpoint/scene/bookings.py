@@ -76,12 +76,24 @@ class CommittedContact(_Span):
     sequence: int = Field(0, ge=0, description="As in a calendar: it rises with every change.")
     was_lost: bool = False
     provider_id: str = Field("", description="From the provider's own list.")
+    reason: str = Field("", description="Why it has its status.")
+    marked_in: int | None = Field(None, description="The commit that stood when it was marked.")
+    is_fee_waived: bool = Field(False, description="The provider's own outage cancelled it.")
+    fee: float = Field(0.0, description="What cancelling it cost at the time of that commit.")
 
-    def marked(self, status: ContactStatus) -> Self:
+    def marked(self, status: ContactStatus, commit: int, reason: str = "") -> Self:
         is_flipped = (status in _LOST) != self.is_lost
         return self.replace(
-            status=status, sequence=self.sequence + is_flipped, was_lost=self.was_lost or is_flipped
+            status=status,
+            reason=reason or (self.reason if status == self.status else ""),
+            marked_in=commit if is_flipped else self.marked_in,
+            sequence=self.sequence + is_flipped,
+            was_lost=self.was_lost or is_flipped,
         )
+
+    @property
+    def span_s(self) -> tuple[int, int]:
+        return self.start_s, self.end_s
 
     @property
     def slot(self) -> tuple[int, int, str, int, str]:
@@ -121,7 +133,9 @@ class Commit(Frozen):
     """The counts are of what it did to the commit before."""
 
     number: int = Field(ge=1)
-    time_s: int = Field(gt=-(2**29), lt=2**33, description="By the scene's clock.")
+    time_s: int = Field(gt=-(2**29), lt=2**33, description="The clock or, if later, the present.")
+    hash: str = Field("", description="Of its contacts, its time and its parent.")
+    parent: str = Field("", description="The hash of the commit before.")
     contacts: int = 0
     new: int = 0
     shifted: int = 0
@@ -147,6 +161,7 @@ class CommittedPlan(Frozen):
     replaced: tuple[CommittedContact, ...] = Field((), description="As earlier commits had them.")
     gateways: tuple[BookedGateway, ...] = ()
     inputs: tuple[tuple[str, str], ...] = Field((), description="What it was made of, by hash.")
+    series: str = Field("", description="The hash of its first commit, which tells plans apart.")
 
     @property
     def number(self) -> int:
@@ -156,6 +171,17 @@ class CommittedPlan(Frozen):
     def booked(self) -> list[CommittedContact]:
         return [each for each in self.contacts if not each.is_lost]
 
+    def with_scope(self) -> Self:
+        """Return the plan with a span and subjects, inferred where version 1.0 stored none."""
+        if self.end_s is not None or not self.contacts:
+            return self
+        return self.replace(
+            satellite_ids=sorted({each.satellite_id for each in self.contacts}),
+            gateway_ids=sorted({each.gateway for each in self.contacts}),
+            start_s=min(each.start_s for each in self.contacts),
+            end_s=max(each.end_s for each in self.contacts),
+        )
+
     def continued_at(self, time_s: float) -> tuple[int, int] | None:
         """Its span, if a plan that starts then goes on from it. Version 1.0 stored no span."""
         if self.start_s is None or self.end_s is None or not self.start_s <= time_s <= self.end_s:
@@ -164,10 +190,15 @@ class CommittedPlan(Frozen):
 
 
 class ProviderAlias(Frozen):
-    """What a provider calls a satellite or a gateway, and the mission profile to book it under."""
+    """What a provider calls a satellite, a gateway or an antenna, and its mission profile."""
 
     provider: str
     satellite_id: int | None = None
     gateway: str | None = None
+    antenna: int | None = Field(None, ge=1, description="With a gateway: one of its antennas.")
     name: str = ""
     mission_profile: str = ""
+
+    @property
+    def key(self) -> tuple[str, int | None, str | None, int | None]:
+        return self.provider.casefold(), self.satellite_id, self.gateway, self.antenna

@@ -37,7 +37,7 @@ def contents(scene: Scene) -> str:
 def differences(first: Scene, second: Scene) -> list[Difference]:
     found = list(_asset_differences(first, second))
     before, after = (
-        [each.describe(scene.gateway_labels) for each in scene.mutations]
+        [each.describe(scene.gateway_labels) for each in (*scene.outages, *scene.mutations)]
         for scene in (first, second)
     )
     found += [(each, "yes", "no") for each in before if each not in after]
@@ -45,7 +45,7 @@ def differences(first: Scene, second: Scene) -> list[Difference]:
     found += _field_differences("Evaluation", first.evaluation, second.evaluation)
     found += _planning_differences(first, second)
     listed = {"constellations", "gateways", "mutations", "evaluation"}
-    listed |= {"profiles", "windows", "plan"}
+    listed |= {"profiles", "windows", "plan", "outages"}
     found += _field_differences("Scene", first, second, skip=listed)
     return found
 

@@ -20,7 +20,7 @@ from subpoint.scene.constellation import Constellation
 from subpoint.scene.design import Walker
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.lookup import constellation_named, folded
-from subpoint.scene.mutations import Mutation, OfSatellites
+from subpoint.scene.mutations import Mutation, OfSatellites, Outage
 from subpoint.scene.scene import Scene
 
 
@@ -195,10 +195,29 @@ def next_free_id(scene: Scene) -> int:
 
 
 def twin_of(scene: Scene, mutation: Mutation) -> Mutation | None:
-    """Return the scene's what-if that does just the same, if it has one."""
+    """Return the scene's real outage or what-if that does just the same, if it has one."""
     wording = {"id", "label"}
-    wanted = mutation.model_dump(exclude=wording)
-    return next((m for m in scene.mutations if m.model_dump(exclude=wording) == wanted), None)
+    wanted, held = mutation.model_dump(exclude=wording), (*scene.outages, *scene.mutations)
+    return next((each for each in held if each.model_dump(exclude=wording) == wanted), None)
+
+
+def add_outage(scene: Scene, outage: Outage) -> Scene:
+    """Append a real outage with a new id. It takes the place of a what-if that is the same."""
+    twin = twin_of(scene, outage)
+    if twin in scene.outages:
+        return scene
+    new_id = _first_free("r", {each.id for each in scene.outages})
+    return scene.replace(
+        mutations=[each for each in scene.mutations if each is not twin],
+        outages=(*scene.outages, outage.replace(id=new_id)),
+    )
+
+
+def can_take(scene: Scene, mutation: Mutation) -> bool:
+    """Return whether the scene has what the mutation is about."""
+    if isinstance(mutation, OfSatellites):
+        return any(each in scene.system.fleet.index_of for each in mutation.satellite_ids)
+    return mutation.gateway in scene.gateway_labels
 
 
 def add_mutation(scene: Scene, mutation: Mutation) -> Scene:

@@ -19,6 +19,8 @@ AntennaCount = Annotated[int, Field(ge=1, le=200)]
 TurnaroundS = Annotated[Seconds, Field(ge=0, le=86_400)]
 Price = Annotated[float, Field(ge=0, le=1e7)]
 PeriodS = Annotated[Seconds, Field(ge=0, le=31 * 86_400)]
+AheadS = Annotated[Seconds, Field(ge=0, le=366 * 86_400)]
+ContactCount = Annotated[int, Field(ge=0, le=10**7)]
 MinimumMin = Annotated[float, Field(ge=0, le=1440)]
 MonthlyMin = Annotated[float, Field(ge=0, le=1e8)]
 Horizon = tuple[tuple[Annotated[float, Field(ge=0, le=360)], MaskDeg], ...]
@@ -61,6 +63,11 @@ class Gateway(Frozen):
     committed_min_per_month: MonthlyMin = Field(
         0.0, description="Paid for even if unused. A provider's gateways share them."
     )
+    max_ahead_s: AheadS | None = Field(None, description="How far ahead a contact may be booked.")
+    max_contact_min: MinimumMin | None = Field(None, description="The longest contact.")
+    max_contacts: ContactCount | None = Field(None, description="Booked at once, by the provider.")
+    max_booked_min: MonthlyMin | None = Field(None, description="Booked at once, by the provider.")
+    cancel_until_s: PeriodS | None = Field(None, description="Nothing is cancelled with less lead.")
     provider: str = ""
     enabled: bool = Field(True, description="If not, analyses leave it out.")
     preset: bool = False

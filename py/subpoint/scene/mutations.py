@@ -169,6 +169,9 @@ class LaunchSlip(Frozen):
 OfSatellites = SatelliteOutage | Burn | LaunchSlip
 """All others are at a gateway."""
 
+Outage = GatewayOutage | AntennaOutage | SatelliteOutage
+"""Unlike other what-ifs, each of these may also be real."""
+
 Mutation = Annotated[
     GatewayOutage
     | AntennaOutage

@@ -9,7 +9,7 @@ import numpy as np
 from subpoint.core.errors import InputError
 from subpoint.motion.elements import ElementSets
 from subpoint.scene.bookings import AntennaWindow, CommittedContact, ProviderAlias
-from subpoint.scene.mutations import OfSatellites
+from subpoint.scene.mutations import Mutation, OfSatellites
 from subpoint.scene.profile import OwnProfile
 from subpoint.scene.scene import Scene
 
@@ -67,6 +67,12 @@ def renumber(scene: Scene, old_id: int, new_id: int) -> Scene:
     def moved(items: Sequence[Numbered]) -> list[Numbered]:
         return [i.replace(satellite_id=new_id) if i.satellite_id == old_id else i for i in items]
 
+    def following(change: Mutation) -> Mutation:
+        if not isinstance(change, OfSatellites):
+            return change
+        ids = [new_id if each == old_id else each for each in change.satellite_ids]
+        return change.replace(satellite_ids=ids)
+
     # Of two that become one, the settings of the one that is renumbered win.
     profiles = moved(sorted(scene.profiles, key=lambda each: each.satellite_id == old_id))
     by_id = {each.satellite_id: each for each in profiles}
@@ -82,10 +88,6 @@ def renumber(scene: Scene, old_id: int, new_id: int) -> Scene:
         plan=plan,
         aliases=moved(scene.aliases),
         constellations=[c.replace(elements=renumbered(c.elements)) for c in scene.constellations],
-        mutations=[
-            each.replace(satellite_ids=[new_id if i == old_id else i for i in each.satellite_ids])
-            if isinstance(each, OfSatellites)
-            else each
-            for each in scene.mutations
-        ],
+        mutations=[*map(following, scene.mutations)],
+        outages=[*map(following, scene.outages)],
     )

@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
@@ -15,7 +16,7 @@ from subpoint.motion.elements import ElementSets
 from subpoint.scene.bookings import MOST_WINDOWS, AntennaWindow, CommittedPlan, ProviderAlias
 from subpoint.scene.constellation import Constellation
 from subpoint.scene.gateway import Gateway
-from subpoint.scene.mutations import Mutation, OfSatellites
+from subpoint.scene.mutations import Mutation, OfSatellites, Outage
 from subpoint.scene.profile import OwnProfile, Profile
 from subpoint.scene.system import System
 
@@ -36,13 +37,16 @@ class Scene(Frozen):
     windows: tuple[AntennaWindow, ...] = Field((), max_length=MOST_WINDOWS)
     plan: CommittedPlan | None = None
     aliases: tuple[ProviderAlias, ...] = ()
+    outages: tuple[Annotated[Outage, Field(discriminator="kind")], ...] = Field(
+        (), description="Real outages and maintenance. They are part of the baseline."
+    )
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         ids = {gateway.id for gateway in self.gateways}
         if len(ids) < len(self.gateways) or "" in ids:
             raise ValueError("each gateway needs an id of its own")
-        for mutation in self.mutations:
+        for mutation in (*self.mutations, *self.outages):
             if not isinstance(mutation, OfSatellites) and mutation.gateway not in ids:
                 raise ValueError(f"what-if {mutation.id} names a gateway that is not there")
         if any(window.gateway not in ids for window in self.windows):
@@ -63,7 +67,8 @@ class Scene(Frozen):
     @cached_property
     def system(self) -> System:
         """The assets that analyses see: toggles and what-ifs applied."""
-        return System(self.constellations, self.gateways, self.mutations, self._own_profiles)
+        changes = (*self.outages, *self.mutations)
+        return System(self.constellations, self.gateways, changes, self._own_profiles)
 
     @cached_property
     def has_what_ifs(self) -> bool:
@@ -106,6 +111,15 @@ class Scene(Frozen):
             ],
             gateways=gateways,
             mutations=mutations,
+            outages=[
+                each
+                for each in self.outages
+                if (
+                    any(map(remains, each.satellite_ids))
+                    if isinstance(each, OfSatellites)
+                    else each.gateway in ids
+                )
+            ],
             profiles=[each for each in self.profiles if remains(each.satellite_id)],
             # An offer stays: were a gateway's last one to go, all of its time would be free.
             windows=[
@@ -153,6 +167,13 @@ class Scene(Frozen):
     @property
     def catalogues(self) -> dict[str, ElementSets]:
         return {each.elements.content_hash: each.elements for each in self.constellations}
+
+    def outages_during(self, start_s: float, end_s: float = math.inf) -> list[Outage]:
+        """Return the real outages that meet this span. One that is past is of no more interest."""
+        return [o for o in self.outages if o.interval[1] > start_s and o.interval[0] < end_s]
+
+    def describe_outages(self, start_s: float, end_s: float = math.inf) -> list[str]:
+        return [each.describe(self.gateway_labels) for each in self.outages_during(start_s, end_s)]
 
     def describe_what_ifs(self) -> list[str]:
         return [

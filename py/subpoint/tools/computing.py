@@ -211,4 +211,5 @@ def _inputs(study: Study, findings: Findings) -> Inputs:
         element_ages="; ".join(filter(None, (ages or "", own_sources(fleet))))
         or "designed orbits only",
         what_ifs=scene.describe_what_ifs(),
+        real_outages=scene.describe_outages(*study.window_s),
     )

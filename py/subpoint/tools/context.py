@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+from subpoint.bookings.present import end_of, now_for
+from subpoint.bookings.record import OperationsRecord
 from subpoint.core.progress import Progress
 from subpoint.core.times import from_unix
 from subpoint.library.library import Library
@@ -54,6 +56,19 @@ class Context:
     @property
     def wall_time(self) -> datetime:
         return from_unix(int(self.host.wall_s()))
+
+    @property
+    def now_s(self) -> float:
+        """What "now" is for the committed plan: see `now_for`."""
+        return now_for(end_of(self.scene.plan), self.clock.timestamp(), self.host.wall_s())
+
+    @property
+    def record(self) -> OperationsRecord:
+        """The operations record. A scene that has none yet gets the one that its plan implies."""
+        # Imported late: the page starts without it.
+        from subpoint.bookings.owed import adopted
+
+        return self.workbench.record or adopted(self.scene)
 
     async def call(self, name: str, arguments: Mapping[str, Any], **caller: Any) -> Outcome:
         """Another tool, with this caller's rights."""

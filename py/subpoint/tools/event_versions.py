@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 from itertools import pairwise
 
+from subpoint.bookings.commits import next_sequence
 from subpoint.core.errors import SubpointError
 from subpoint.core.intervals import Interval
 from subpoint.documents.table_files import Version
 from subpoint.formats.calendar import MOST_EVENTS
 from subpoint.library.result import Result
 from subpoint.results.table import Table
-from subpoint.scene.commits import next_sequence
 from subpoint.tools.context import Context
 
 _EARLIER_RESULTS = 50

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from subpoint.bookings.record import OperationsRecord
 from subpoint.scene.scene import Scene
 from subpoint.tools.recording import Recording
 
@@ -18,6 +19,9 @@ class Checkpoint:
     """The fields of the view that the step changed, so that undoing it moves no other."""
     scenario_id: str
     recording: Recording
+    record: OperationsRecord | None
+    opened_a_scene: bool
+    """Only such a step is undone with its operations record. After any other the record goes on."""
 
 
 @dataclass(frozen=True)

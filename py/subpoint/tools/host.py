@@ -9,7 +9,17 @@ if TYPE_CHECKING:
     from subpoint.documents.vega import Spec
 
 
+class SharedFiles(Protocol):
+    """The files in shared folders to which operations records are tied, by the record's id."""
+
+    async def read(self, record_id: str) -> str | None:
+        """Return the file's text, or None if the record is tied to no file."""
+
+    async def write(self, record_id: str, text: str) -> None: ...
+
+
 class Host(Protocol):
+    shared_files: SharedFiles | None
     site_url: str
     """Where the page is, for links to it."""
 

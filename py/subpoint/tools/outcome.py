@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from subpoint.bookings.record import Deed, OperationsRecord
 from subpoint.core.errors import Offer
 from subpoint.core.limits import FIRST_ROWS
 from subpoint.scene.scene import Scene
@@ -48,6 +49,10 @@ class Download:
         return f"{stem or 'subpoint'}.{self.extension}"
 
     @property
+    def label(self) -> str:
+        return f"Download {self.filename}"
+
+    @property
     def media_type(self) -> str:
         return _MEDIA_TYPES[self.extension.rpartition(".")[2]]
 
@@ -73,6 +78,12 @@ class Outcome:
     """Given by undo and redo alone, so that what is undone is not replayed."""
     scenario_id: str | None = None
     """Given with a wholly new scene: the id of the scenario that it is, or "" for none."""
+    record: OperationsRecord | None = None
+    """The operations record, if it has changed, or if it comes with a wholly new scene."""
+    deed: Deed | None = None
+    """What the record's log is to say. The record is then saved at once, or the call fails."""
+    then: Offer | None = None
+    """A call that follows at once, when this edit has been made."""
     result: "Result | None" = None
     artifacts: Sequence[str] = ()
     """The ids of other artifacts to show."""

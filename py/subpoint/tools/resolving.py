@@ -1,16 +1,46 @@
 """From the arguments that were given to a complete call, which needs no default to run again."""
 
+import math
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from subpoint.analysis.catalogue import ANALYSES
 from subpoint.analysis.own_outage import OwnOutage
 from subpoint.analysis.study import Window
 from subpoint.analysis.window_cover import hours_to_cover, start_within_reach, timed_what_ifs
-from subpoint.core.times import from_unix
+from subpoint.bookings.present import end_of
+from subpoint.core.times import from_unix, is_dated, parse_time
 from subpoint.scene.scene import Scene
 from subpoint.tools.tool import DECLARED
+
+
+def resolve_at_present(
+    name: str, given: Mapping[str, Any], scene: Scene, clock: datetime, present_s: float
+) -> dict[str, Any]:
+    """Resolve a call. One about a plan that reaches into the real future takes the present in.
+
+    A re-plan then counts its times from the later of the clock and the present. A first plan keeps
+    to the clock, so that it gives the same numbers again, except for providers' notice periods.
+    """
+    resolved = resolve(name, given, [scene], clock)
+    if not ANALYSES[name].is_operational:
+        return resolved
+    start, now = parse_time(resolved["start"]), max(clock, from_unix(math.ceil(present_s)))
+    is_fixed = is_dated(str(given.get("start", "now"))) and abs(start - clock) >= timedelta(
+        seconds=1
+    )
+    end_s = start.timestamp() + 3600 * resolved["hours"]
+    if (end_s if is_fixed else max(end_s, end_of(scene.plan))) <= present_s:
+        return resolved
+    if not scene.plan:
+        return (
+            resolve(name, {"as_of": now, **given}, [scene], clock)
+            if resolved["as_of"]
+            else resolved
+        )
+    moved = {"start": now} if "start" in given and abs(start - clock) < timedelta(seconds=1) else {}
+    return resolve(name, {"as_of": now, **given, **moved}, [scene], now)
 
 
 def resolve(

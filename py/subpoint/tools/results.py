@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from subpoint.core.errors import InputError, StorageError, SubpointError
+from subpoint.core.errors import DamagedError, InputError, StorageError, SubpointError
 from subpoint.core.progress import Progress
 from subpoint.library.artifact import Entry, kind_of_id
 from subpoint.library.library import Library
-from subpoint.library.records import DamagedError
 from subpoint.library.result import Result, StoredTable
 from subpoint.library.upkeep import unused_name
 from subpoint.results.table import Table, digest_of

@@ -9,6 +9,8 @@ from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+from subpoint.bookings.present import end_of, now_for
+from subpoint.bookings.record import OperationsRecord
 from subpoint.core.errors import InputError, StorageError
 from subpoint.core.texts import check_texts
 from subpoint.library.artifact import Kind
@@ -48,13 +50,18 @@ class WorkbenchState(ABC):
         self.saved = SavedWork(self.scene)
         self.scenario_id = ""
         """Of the scenario that was loaded or saved in this visit, if one was."""
+        self.record: OperationsRecord | None = None
+        """The operations record that goes with the scene, once there is one."""
+        self.is_copy = False
+        """A workflow's copy saves nothing by itself."""
+        self.began_s = now_s
         self.analysed_at: datetime | None = None
         """The time that the last analysis used, until the clock is set or paused."""
         self.recording = Recording()
         self.recorded_from: dict[str, Scene] = {}
         """By hash, the scenes at which the workflows of this visit's recordings begin."""
-        self.workflow_runs: list[tuple[Scene, Outcome]] = []
-        """For each run of a workflow: the live scene of that time, and the change that keeps it."""
+        self.workflow_runs: list[tuple[Scene, OperationsRecord | None, Outcome]] = []
+        """For each run: the live scene and record of that time, and the change that keeps it."""
         self.drafts = Drafts()
         self.removed_blocks: dict[str, list[RemovedBlock]] = {}
         """By report, for undo. They last for the visit."""
@@ -76,7 +83,7 @@ class WorkbenchState(ABC):
     def copy_with(self, scene: Scene, clock: datetime) -> Self:
         """Return a workbench with a scene and a paused clock of its own, over the same library."""
         other = copy(self)
-        other.results, other.scene = self.results, scene
+        other.results, other.scene, other.is_copy = self.results, scene, True
         other.view = self.view.with_clock(self.view.clock.paused_at(clock))
         other.history, other.recording, other.analysed_at = History(), Recording(), None
         other.on_change, other._scene_turn = lambda: None, asyncio.Lock()
@@ -85,6 +92,11 @@ class WorkbenchState(ABC):
     @property
     def clock(self) -> datetime:
         return self.view.clock.read(self.host.wall_s())
+
+    @property
+    def now_s(self) -> float:
+        """What "now" is for the committed plan: see `now_for`."""
+        return now_for(end_of(self.scene.plan), self.clock.timestamp(), self.host.wall_s())
 
     @property
     def shown_s(self) -> float:

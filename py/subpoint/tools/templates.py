@@ -3,9 +3,9 @@
 from functools import cache
 
 from subpoint.analysis.catalogue import ANALYSES
+from subpoint.core.errors import DamagedError
 from subpoint.library.artifact import kind_of_id
 from subpoint.library.library import Library
-from subpoint.library.records import DamagedError
 from subpoint.library.workflow import Parameter, Workflow, WorkflowStep, parameter_for
 from subpoint.scene.lookup import folded, unknown_name
 from subpoint.tools.registry import TOOLS

@@ -16,6 +16,7 @@ from subpoint.scene.lookup import (
     find_satellite,
     providers,
 )
+from subpoint.scene.provider_limits import stated_limits
 from subpoint.scene.scene import Scene
 from subpoint.tools.schema import fields_of, plain_schema
 
@@ -72,6 +73,7 @@ def _shared_terms(scene: Scene, gateways: Sequence[Gateway]) -> dict[str, Any]:
             for name, value in as_given(each).items()
             if name in (*TERMS, "antenna_mbps")
         }
+        | stated_limits(each)
         for each in gateways
     )
     shared = {n: value for n, value in first.items() if all(each[n] == value for each in others)}

@@ -33,10 +33,14 @@ class Workbench(WorkbenchState):
             raise InputError(f"The arguments of {name} must be an object of names and values.")
         tool.check_texts(given)
         try:
-            return await self._run(tool, given, caller)
+            outcome = await self._run(tool, given, caller)
         except MissingInputError as question:
             question.offers = [_completed(offer, name, given) for offer in question.offers]
             raise
+        if outcome.then:
+            last = await self.call(outcome.then.tool, outcome.then.arguments, caller)
+            return replace(last, message=f"{outcome.message} {last.message}")
+        return outcome
 
     async def _run(self, tool: Tool, given: Mapping[str, Any], caller: Caller) -> Outcome:
         approved: set[str] = set()
@@ -55,7 +59,8 @@ class Workbench(WorkbenchState):
                 lost = self.saved.imports_lost(self.scene, outcome.scene) if is_live else []
                 if approved.issuperset(lost):
                     recording = recorded(self.recording, tool, context, outcome)
-                    self._apply(outcome, recording, caller)
+                    outcome, scenario_id = await self._with_record_kept(context, outcome)
+                    self._apply(outcome, recording, caller, scenario_id)
                     return outcome
             # The operator may edit while deciding, so the tool runs again afterwards.
             await caller.require_approval(f"Discard what is not saved: {listed(lost)}?")
@@ -64,25 +69,46 @@ class Workbench(WorkbenchState):
         self.recording = recorded(self.recording, tool, context, outcome)
         return outcome
 
+    async def _with_record_kept(self, context: Context, outcome: Outcome) -> tuple[Outcome, str]:
+        """Return the outcome with its record, and the id of the scenario that saved it, if any."""
+        scene = outcome.scene or self.scene
+        if not (outcome.deed or self.record or scene.plan or self.scene.plan):
+            return outcome, ""
+        # Imported late: the page starts without it.
+        from subpoint.tools.record_keeping import kept
+
+        return await kept(context, outcome)
+
     async def apply(self, outcome: Outcome) -> None:
         """A change that no tool made. It can be undone like any other."""
         async with self._scene_turn:
             self._apply(outcome, Recording(), Caller())
 
-    def _apply(self, outcome: Outcome, recording: Recording, caller: Caller) -> None:
+    def _apply(
+        self, outcome: Outcome, recording: Recording, caller: Caller, saved_in: str = ""
+    ) -> None:
         scene, view = outcome.scene or self.scene, outcome.view or self.view
+        opens = outcome.scenario_id is not None
         if outcome.history:
             self.history = outcome.history
         elif scene is not self.scene or (caller.model and view != self.view):
             view_before = {name: old for name, old in self.view if getattr(view, name) != old}
             checkpoint = Checkpoint(
-                outcome.message, self.scene, view_before, self.scenario_id, self.recording
+                outcome.message,
+                self.scene,
+                view_before,
+                self.scenario_id,
+                self.recording,
+                self.record,
+                opens,
             )
             self.history = self.history.after(checkpoint)
         if outcome.scenario_id is not None:
             self.scenario_id = outcome.scenario_id
+        self.scenario_id = saved_in or self.scenario_id
+        self.record = outcome.record if opens else outcome.record or self.record
         is_paused_anew = view.clock != self.view.clock and not view.clock.playing
-        if is_paused_anew or (outcome.scenario_id is not None and not outcome.history):
+        if is_paused_anew or (opens and not outcome.history):
             self.analysed_at = None
         self.scene, self.recording = scene, recording
         self.view = view.replace(selection=[each for each in view.selection if each.name_in(scene)])

@@ -35,8 +35,11 @@ async def paint_fleet(page: Page) -> None:
     time_s, limit = workbench.view.clock.read_s(workbench.host.wall_s()), page.limit("fleet", _PAGE)
     sides = [edge_s <= time_s for each in scene.constellations for edge_s in each.own_span_s or ()]
     key = scene.hash, workbench.view.selection, query, limit, time_s // 3600, *sides
-    if not page.is_stale("fleet", *key):
+    outages = scene.outages_during(workbench.now_s)
+    if not page.is_stale("fleet", *key, len(outages)):
         return
+    # A real outage falls silent once it is past.
+    current = scene if len(outages) == len(scene.outages) else scene.replace(outages=outages)
     wanted, fleet = folded(query), scene.system.fleet
     indices, matches = search_satellites(fleet, query, limit) if wanted else ([], 0)
     off = (each for each in scene.gateways if not each.enabled)
@@ -53,6 +56,8 @@ async def paint_fleet(page: Page) -> None:
         render(
             "fleet.html",
             scene=scene,
+            outages=outages,
+            is_down=current.system.gateway_downtime,
             links=linked(page),
             held=[(spot_of_window(scene, each), each.kind) for each in own[:_BOOKINGS]],
             query=query,

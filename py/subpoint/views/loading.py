@@ -24,6 +24,7 @@ OTHER_VIEWS = (
     "overlay",
     "wide",
     "pages.bookings",
+    "pages.shared_record",
     "pages.reports",
     "pages.charts",
     "pages.scenarios",

@@ -215,7 +215,7 @@ def _satellite_lanes(
     ids, fleet = shown.contacts.column("satellite_id").values, shown.scene.system.fleet
     marked = {
         n
-        for each in scene.mutations
+        for each in (*scene.outages, *scene.mutations)
         if isinstance(each, SatelliteOutage)
         for n in each.satellite_ids
     }

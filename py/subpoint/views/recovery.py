@@ -22,10 +22,17 @@ def _parts(page: Page) -> Iterator[tuple[str, Hashable, Any]]:
     chat, workbench = page.chat, page.workbench
     scene, view, offered = workbench.scene, workbench.view, page.held.get(_OFFERED)
     # Until the operator has answered, or moved on, the old scene must survive another death.
+    scenario_id, record = workbench.scenario_id, workbench.record
     if offered and not workbench.history.past:
-        scene, view = offered.scene, offered.view
+        scene, view, scenario_id, record = (
+            offered.scene,
+            offered.view,
+            offered.scenario_id,
+            offered.record,
+        )
     yield "scene", scene.hash, SceneRecord(scene=scene)
     yield "view", view, view
+    yield "record", (scenario_id, record and record.head), (scenario_id, record)
     yield "drafts", tuple(workbench.drafts.refused), workbench.drafts
     yield "settings", workbench.settings, workbench.settings
     yield from ((f"catalogue {key}", key, each) for key, each in scene.catalogues.items())
@@ -92,7 +99,14 @@ async def revive(page: Page, kept: dict[str, bytes], reason: str) -> None:
     )
     if "scene" in values:
         scene = restore(SceneRecord, values["scene"], catalogues=all_of("catalogue")).scene
-        page.held[_OFFERED] = Outcome("The scene is back.", scene=scene, view=values["view"])
+        scenario_id, record = values.get("record", ("", None))
+        page.held[_OFFERED] = Outcome(
+            "The scene is back.",
+            scene=scene,
+            view=values["view"],
+            scenario_id=scenario_id,
+            record=record,
+        )
         notice.text += f" The scene held {contents(scene)}."
         notice.offers_scene = True
     chat.transcript.add(notice)
@@ -102,5 +116,7 @@ async def revive(page: Page, kept: dict[str, bytes], reason: str) -> None:
 async def take_scene_back(page: Page, entry: int) -> None:
     if offered := page.held.pop(_OFFERED, None):
         await page.workbench.apply(offered)
+        page.workbench.saved.names.setdefault(offered.scenario_id, "")
+        await page.workbench.saved.follow(page.workbench.library)
     if notice := page.chat.transcript.find(Notice, entry):
         page.chat.transcript.update(notice, offers_scene=False)

@@ -1,15 +1,18 @@
 """The frame of the page: its header, its tabs, and calls made by a button."""
 
+from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
 
 from subpoint.assistant.transcript import Step
-from subpoint.core.errors import InputError, SubpointError
+from subpoint.core.errors import InputError, StorageError, SubpointError
 from subpoint.tools.caller import Caller
 from subpoint.tools.outcome import Outcome
 from subpoint.views.page import TABS, Page, action, painter
 from subpoint.views.rendering import render, route_of
 from subpoint.views.selection import linked
+
+_LAST_RECORD = "last operations record"
 
 
 @painter
@@ -17,12 +20,16 @@ async def paint_header(page: Page) -> None:
     workbench = page.workbench
     if page.is_stale("scenario names", page.library_revision):
         await workbench.saved.follow(workbench.library)
+        with suppress(StorageError):
+            entries = (await workbench.library.listing("scenario")).entries
+            page.held[_LAST_RECORD] = next((each for each in entries if each.has_operations), None)
     is_saved = workbench.saved.holds(workbench.scene)
     would_lose = not is_saved or bool(workbench.drafts.refused)
     if page.is_stale("leaving", would_lose, workbench.settings.theme):
         page.screen.send("shell", {"unsaved": would_lose, "theme": workbench.settings.theme})
     flags = {"is_saved": is_saved, "may_be_evicted": page.held.get("may be evicted")}
-    page.show("status", render("status.html", workbench=workbench, **flags))
+    to_resume = None if workbench.record or workbench.scene.plan else page.held.get(_LAST_RECORD)
+    page.show("status", render("status.html", workbench=workbench, to_resume=to_resume, **flags))
 
 
 @painter
@@ -30,7 +37,11 @@ async def paint_tab(page: Page) -> None:
     name, _, rest = page.route.partition("/")
     workbench, route = page.workbench, page.route
     key = route, page.library_revision, workbench.settings, linked(page).key, workbench.scenario
-    of_the_plan = (workbench.view.clock, workbench.saved.holds(workbench.scene))
+    of_the_plan = (
+        workbench.view.clock,
+        workbench.saved.holds(workbench.scene),
+        workbench.record and workbench.record.head,
+    )
     if not page.is_stale("tab", *key, str(page.filters), name == "bookings" and of_the_plan):
         return
     if not page.is_wide:

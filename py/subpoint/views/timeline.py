@@ -49,7 +49,9 @@ async def paint_timeline(page: Page) -> None:
     if not page.is_stale("timeline", linked(page).key, start_s, shows_plan) or shows_plan:
         return
     first = [each.id for each in selection if each.kind == "gateway"]
-    first += [getattr(each, "gateway", "") for each in scene.mutations]
+    first += [
+        getattr(each, "gateway", "") for each in (*scene.outages_during(start_s), *scene.mutations)
+    ]
     ranked = sorted(scene.system.gateways(), key=lambda gateway: gateway.id not in first)
     study = Study(
         scene,

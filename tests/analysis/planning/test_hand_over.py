@@ -210,21 +210,24 @@ async def test_a_provider_whose_gateway_is_gone_still_gets_its_cancellations():
     ]
 
 
-async def test_two_commits_in_one_morning_are_not_handed_over_as_one_in_silence():
+async def test_the_changes_are_all_that_was_not_handed_over_and_a_repeat_is_the_same_file():
     desk = await committed()
-    await desk.call("set_clock", time="+7h")
+    await desk.call("export_bookings")
     await second_morning(desk)
     await commit(desk, 30)
-    last = await desk.call("export_bookings", changes_only=True)
-    [offer] = last["offers"]
-    both, compared = (
-        await desk.call(offer["tool"], **offer["arguments"]),
-        await desk.call("compare_commits", first=1),
-    )
-    assert (last["contacts"], compared["commits"][1]["cancelled"]) == (0, both["cancelled"])
+    both = await desk.call("export_bookings", changes_only=True)
+    compared = await desk.call("compare_commits", first=1)
+    assert [each["cancelled"] for each in compared["commits"]] == [0, both["cancelled"], 0]
     assert [r["contact_id"] for r in rows_of(both)][:100] == [
         r["contact_id"] for r in compared["changes"]
     ]
+    desk.host.now_s += 60
+    assert (await desk.call("export_bookings", changes_only=True))["text"] == both["text"]
+    await commit(desk, 30)
+    assert (await desk.call("export_bookings", changes_only=True))["contacts"] == 0
+    assert (await desk.call("export_bookings", again=2))["text"] == both["text"]
+    await desk.call("mark_hand_over", hand_over=2)
+    assert (await desk.call("export_bookings", changes_only=True))["new"] == both["new"] > 0
 
 
 @pytest.mark.parametrize(

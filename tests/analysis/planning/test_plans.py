@@ -102,6 +102,11 @@ async def test_real_fleet_is_proved_best_and_parts_only_add(shared_data):
         "import_elements", text=(shared_data / "elements/planet-2026-07-24.tle").read_text()
     )
     await desk.call("import_gateways", text=(shared_data / "gateways/aws.geojson").read_text())
+    limited = await desk.plan(start=START, as_of=START)
+    assert len(limited["contacts"]) <= 100
+    assert 950 < limited["summary"]["contact_min"] <= 1000 or len(limited["contacts"]) == 100
+    assert limited["summary"]["gap_percent"] < 10
+    await desk.call("set_provider_terms", provider="AWS", max_contacts=0, max_booked_min=0)
     whole = (await desk.plan(start=START))["summary"]
     parts = (await desk.plan(start=START, partial=True))["summary"]
     assert whole["gap_percent"] == 0

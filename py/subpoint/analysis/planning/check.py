@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from pydantic import JsonValue
 
-from subpoint.analysis.corrections import DRAGLESS_STATES
+from subpoint.analysis.corrections import DRAGLESS_STATES, PROVIDERS_LIMITS
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.planning.parameters import PlanParameters, rest_of_the_plan
 from subpoint.analysis.planning.problem import problem_of
 from subpoint.analysis.study import Study, satellite_columns
+from subpoint.bookings.inputs import changes_since_commit
 from subpoint.core.constants import DAY_S
 from subpoint.core.times import iso, readable
 from subpoint.core.wording import counted, figure
@@ -19,7 +20,6 @@ from subpoint.planning.solvers.least_cost import LeastCost
 from subpoint.results import table
 from subpoint.results.findings import Figure, Findings, Insight
 from subpoint.scene.bookings import CommittedPlan
-from subpoint.scene.plan_inputs import changes_since_commit
 
 
 async def _check_plan(study: Study, parameters: PlanParameters, runtime: Runtime) -> Findings:
@@ -32,7 +32,7 @@ async def _check_plan(study: Study, parameters: PlanParameters, runtime: Runtime
         working, warnings = carry_over.schedule.contacts, carry_over.warnings
     at_risk = _at_risk(study, priors, working)
     needs = _needs_at_risk(network, working) if plan else None
-    changes = changes_since_commit(study.scene)
+    changes = changes_since_commit(study.scene, study.start_s)
     lost_min = at_risk.column("lost_s").values.sum() / 60
     figures = [
         Figure.of("contacts", "Contacts to come", len(priors)),
@@ -144,6 +144,7 @@ def _headline(
 ) -> str:
     if not plan:
         return "No plan is committed, so there is nothing to check."
+    lost = [each for each in plan.contacts if each.is_lost and each.marked_in == plan.number]
     until = f"{counted(contacts, 'committed contact')} until {readable(study.end_s)}"
     if not contacts:
         finding = f"No committed contact lies between {readable(study.start_s)} and "
@@ -151,10 +152,18 @@ def _headline(
     elif len(at_risk):
         minutes = figure(at_risk.column("lost_s").values.sum() / 60, 1)
         finding = f"{len(at_risk):,} of {until} would lose {minutes} minutes"
+    elif needs or lost:
+        finding = f"The {until} still work{'s' * (contacts == 1)}"
     else:
         finding = f"Nothing is at risk among the {until}"
-    short = f" {counted(len(needs), 'daily need')} would not be met." if needs else ""
-    return f"{finding}.{short}"
+    if lost:
+        minutes = figure(sum(each.end_s - each.start_s for each in lost) / 60, 1)
+        finding += ". Failed or refused since the commit: "
+        finding += f"{counted(len(lost), 'contact')}, of {minutes} minutes"
+    if needs:
+        minutes = figure(needs.column("shortfall_min").values.sum(), 1)
+        finding += f". {counted(len(needs), 'daily need')} would not be met, by {minutes} minutes"
+    return f"{finding}."
 
 
 def _insights(
@@ -188,6 +197,7 @@ CHECK_PLAN = Analysis(
     window_covers="nothing",
     parameters=PlanParameters,
     run=_check_plan,
+    is_operational=True,
     defaults=rest_of_the_plan,
-    corrections=(DRAGLESS_STATES,),
+    corrections=(DRAGLESS_STATES, PROVIDERS_LIMITS),
 )

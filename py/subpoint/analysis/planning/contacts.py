@@ -11,6 +11,7 @@ from subpoint.analysis.corrections import (
     FEES,
     HORIZON_STEPS,
     ONE_ENGINE_FOR_PLANS,
+    PROVIDERS_LIMITS,
     REMOVED_GATEWAYS,
     SEARCHES,
     STATED_LINKS,
@@ -311,6 +312,8 @@ PLAN_CONTACTS = Analysis(
         STATED_LINKS,
         STATED_TERMS,
         DRAGLESS_STATES,
+        PROVIDERS_LIMITS,
     ),
+    is_operational=True,
     defaults=mask_of_the_plan,
 )

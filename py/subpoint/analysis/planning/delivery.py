@@ -11,6 +11,7 @@ from subpoint.analysis.corrections import (
     FASTER_BAND,
     HORIZON_STEPS,
     ONE_ENGINE_FOR_PLANS,
+    PROVIDERS_LIMITS,
     REMOVED_GATEWAYS,
     SEARCHES,
     STATED_LINKS,
@@ -297,6 +298,7 @@ DATA_DELIVERY = Analysis(
         STATED_TERMS,
         "Generation and storage are asked for if nothing states them.",
         DRAGLESS_STATES,
+        PROVIDERS_LIMITS,
     ),
     defaults=mask_of_the_plan,
 )

@@ -7,6 +7,7 @@ from subpoint.analysis.corrections import (
     FASTER_BAND,
     HORIZON_STEPS,
     ONE_ENGINE_FOR_PLANS,
+    PROVIDERS_LIMITS,
     REMOVED_GATEWAYS,
     SEARCHES,
     STATED_LINKS,
@@ -121,6 +122,7 @@ GAPS_AND_USE = Analysis(
         STATED_LINKS,
         STATED_TERMS,
         DRAGLESS_STATES,
+        PROVIDERS_LIMITS,
     ),
     defaults=mask_of_the_plan,
 )

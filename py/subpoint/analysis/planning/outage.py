@@ -1,7 +1,7 @@
 """`outage_impact`: what the what-ifs cost a plan, and what re-planning wins back."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from subpoint.analysis.corrections import (
     FEES,
     HORIZON_STEPS,
     ONE_ENGINE_FOR_PLANS,
+    PROVIDERS_LIMITS,
     REMOVED_GATEWAYS,
     SEARCHES,
     STATED_LINKS,
@@ -50,6 +51,7 @@ from subpoint.planning.planner import Plan, make_plan
 from subpoint.planning.solvers.optimiser import Replan
 from subpoint.results import table
 from subpoint.results.findings import Figure, Findings, Insight
+from subpoint.scene.mutations import Mutation
 from subpoint.scene.scene import Scene
 
 _NOTABLE_SLACK = 0.05
@@ -76,12 +78,13 @@ class OutageParameters(PlanParameters, OwnOutage):
 
 
 async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Runtime) -> Findings:
-    study = study.on(_with_outage(study.scene, parameters))
+    study = study.on(parameters.applied_to(study.scene))
+    without, assessed = _what_is_assessed(study)
     baseline = await plan_study(
-        study.on(study.scene.baseline), parameters, runtime.part(0, 0.5), "outage_impact"
+        study.on(without), parameters, runtime.part(0, 0.5), "outage_impact"
     )
     priors = as_prior(baseline.problem.network, baseline.contacts)
-    notice_s = _notice_s(study, parameters)
+    notice_s = _notice_s(study, parameters, assessed)
     problem = await problem_of(
         study, parameters, runtime.progress.part(0.5, 0.6, "Searching for passes"), "outage_impact"
     )
@@ -95,11 +98,12 @@ async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Ru
     left, after = PlanTotals(network, plan.unchanged), PlanTotals(network, plan.contacts)
     states = before, left, after
     changes = changed.changes_between(priors, as_prior(network, plan.contacts))
-    # A provider does not charge for what its own outage cancels.
+    # A provider waives the fee for its own outage, but not for a satellite's.
     survived = {contact.id for contact in plan.unchanged}
     chosen = [each for each in changes if each.contact.id in survived]
-    fees = changed.cancelling_fees(study.scene, chosen, network.told_at_s(notice_s))
-    spent = after.cost - left.cost + fees
+    told_s = network.told_at_s(notice_s)
+    spent = after.cost - left.cost + changed.cancelling_fees(study.scene, chosen, told_s)
+    fees = changed.cancelling_fees(study.scene, changes, told_s)
     costs, unknown = money(
         ("lost_value", "No longer billed", before.cost - left.cost),
         ("won_back_value", "Spent on re-planning", spent),
@@ -183,17 +187,20 @@ def _slack_warnings(baseline: Plan, plan: Plan, replan: Replan) -> Iterator[str]
         )
 
 
-def _with_outage(scene: Scene, parameters: OutageParameters) -> Scene:
-    scene = parameters.applied_to(scene)
-    if not scene.has_what_ifs:
+def _what_is_assessed(study: Study) -> tuple[Scene, Sequence[Mutation]]:
+    """Return the scene without its what-ifs, or else without its coming outages; and those."""
+    scene = study.scene
+    if scene.has_what_ifs:
+        return scene.baseline, scene.mutations
+    if not (coming := scene.outages_during(study.start_s)):
         raise InputError("There is no outage to assess. Name a gateway, or add a what-if first.")
-    return scene
+    return scene.replace(outages=[each for each in scene.outages if each not in coming]), coming
 
 
-def _notice_s(study: Study, parameters: OutageParameters) -> int:
+def _notice_s(study: Study, parameters: OutageParameters, assessed: Sequence[Mutation]) -> int:
     if parameters.notice:
         return math.floor(max(parameters.notice.timestamp(), study.start_s))
-    intervals = [getattr(each, "interval", (-math.inf, math.inf)) for each in study.scene.mutations]
+    intervals = [getattr(each, "interval", (-math.inf, math.inf)) for each in assessed]
     starts_s = [start_s for start_s, end_s in intervals if end_s > study.start_s]
     return math.floor(max(min(starts_s, default=study.start_s), study.start_s))
 
@@ -284,6 +291,7 @@ def _insights(
     fees: float,
 ) -> Iterator[Insight]:
     objective, scene = plan.objective, plan.problem.network.scope.scene
+    causes = scene.describe_what_ifs() or scene.describe_outages(plan.problem.network.start_s)
     side_by_side = (
         f"{name}: {counted(len(each.contacts), 'contact')}, {figure(each.minutes)} min"
         + ("." if math.isnan(each.data_gb) else f", {figure(each.data_gb)} GB.")
@@ -291,7 +299,7 @@ def _insights(
     )
     yield Insight(
         title="Side by side",
-        text=f"{'; '.join(scene.describe_what_ifs()[:5])}. {' '.join(side_by_side)}",
+        text=f"{'; '.join(causes[:5])}. {' '.join(side_by_side)}",
     )
     worst = [
         row for row in satellites.take(slice(3)).rows() if float(row["still_lost_min"] or 0) > 0
@@ -317,8 +325,8 @@ OUTAGE_IMPACT = Analysis(
     description=(
         "Find what an outage costs the contact plan, and what re-planning wins back. Compares the "
         "baseline, the active what-ifs with the plan unchanged, and re-planned: minutes, data, "
-        "money, worst-hit satellites and changed contacts. By default it covers the rest of a "
-        "committed plan."
+        "money, worst-hit satellites and changed contacts. With no what-if, it assesses the real "
+        "outages to come. By default it covers the rest of a committed plan."
     ),
     synonyms=(
         "what lose, impact, outage cost, what happen, affected, effect, win back, recover, how "
@@ -344,6 +352,9 @@ OUTAGE_IMPACT = Analysis(
         STATED_LINKS,
         STATED_TERMS,
         DRAGLESS_STATES,
+        PROVIDERS_LIMITS,
+        "The change in the bill has the fees for the contacts that a satellite's outage cancels.",
     ),
+    is_operational=True,
     defaults=rest_of_the_plan,
 )

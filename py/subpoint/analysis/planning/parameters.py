@@ -1,18 +1,19 @@
 """The arguments that every analysis of a plan takes."""
 
-import math
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, ClassVar
 
 from subpoint.analysis.study import Window
 from subpoint.core.arguments import argument
+from subpoint.core.errors import InputError
 from subpoint.core.limits import ANALYSIS_DAYS
 from subpoint.core.times import from_unix
 from subpoint.core.values import Moment, Seconds
 from subpoint.planning.solvers.optimiser import WORTH_A_CHANGE_S
 from subpoint.scene.bookings import Objective
 from subpoint.scene.gateway import Price, TurnaroundS
+from subpoint.scene.provider_limits import NO_LIMITS, limits_of
 from subpoint.scene.scene import Scene
 
 REPLAN = (
@@ -82,14 +83,17 @@ class PlanRules(Window):
     )
     as_of: Moment | None = argument(
         None,
-        description="Providers' notice periods count from it.",
-        otherwise="the clock",
+        description="Notice periods and limits count from it. A re-plan changes nothing before it.",
+        otherwise="now",
         section="Planning rules",
     )
 
     @classmethod
     def read_off_the_clock(cls, scene: Scene) -> tuple[str, ...]:
-        has_periods = any(each.notice_s or each.cancel_period_s for each in scene.gateways)
+        has_periods = any(
+            each.notice_s or each.cancel_period_s or limits_of(each) != NO_LIMITS
+            for each in scene.gateways
+        )
         return ("start", "as_of") if has_periods else ("start",)
 
 
@@ -123,22 +127,19 @@ def mask_of_the_plan(scene: Scene, given: Mapping[str, Any], start: datetime) ->
 
 
 def rest_of_the_plan(scene: Scene, given: Mapping[str, Any], start: datetime) -> dict[str, Any]:
-    """Its remaining time, its subjects and its mask, as arguments."""
-    plan = scene.plan
-    if not plan:
+    """Return the committed plan's subjects and mask as arguments, and what is left of its time."""
+    if not scene.plan:
         return {}
-    from_s = start.timestamp() if "start" in given else max(start.timestamp(), plan.start_s or 0)
-    last_s = max((each.end_s for each in plan.contacts), default=0)
-    hours = ((plan.end_s or last_s) - from_s) / 3600
-    if hours <= 0:
-        return {}
-    # Where the plan's own end is not stored, its last contact only shows how long it is at least.
-    hours = hours if plan.end_s else max(math.ceil(hours), scene.evaluation.hours)
+    plan = scene.plan.with_scope()
     satellites = [n for n in plan.satellite_ids or () if n in scene.system.fleet.index_of]
     gateways = [each for each in plan.gateway_ids or () if each in scene.working_gateway_ids]
-    return mask_of_the_plan(scene, given, start) | {
-        "start": from_unix(from_s),
-        "hours": min(hours, ANALYSIS_DAYS * 24),
-        "satellites": satellites or None,
-        "gateways": gateways or None,
-    }
+    if plan.satellite_ids and not satellites and "satellites" not in given:
+        raise InputError(
+            "None of the committed plan's satellites is in the scene and switched on. Name the "
+            "satellites to plan, or discard the plan."
+        )
+    subjects = {"satellites": satellites or None, "gateways": gateways or None}
+    from_s = start.timestamp() if "start" in given else max(start.timestamp(), plan.start_s or 0)
+    hours = min(((plan.end_s or 0) - from_s) / 3600, ANALYSIS_DAYS * 24)
+    window = {"start": from_unix(from_s), "hours": hours} if hours > 0 else {}
+    return mask_of_the_plan(scene, given, start) | subjects | window

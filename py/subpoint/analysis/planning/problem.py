@@ -15,7 +15,7 @@ from subpoint.core.progress import Progress
 from subpoint.geometry.pass_columns import Passes
 from subpoint.planning.model.carry_over import committed
 from subpoint.planning.model.network import Network
-from subpoint.planning.model.notice import frozen_until_s
+from subpoint.planning.model.notice import held_until_s
 from subpoint.planning.model.problem import Problem, build_problem
 from subpoint.planning.planner import Plan, make_plan
 from subpoint.planning.solvers.optimiser import Replan
@@ -48,7 +48,7 @@ def _covering_bookings(network: Network, passes: Passes, tolerance_s: float) -> 
     """
     scope, sites = network.scope, len(network.site_of)
     masked = {each.gateway for each in scope.scene.mutations if isinstance(each, RaisedMask)}
-    frozen_s = frozen_until_s(network, network.told_s)
+    frozen_s = held_until_s(network, network.told_s)
     is_wanted = len(passes) and (tolerance_s or (frozen_s > network.start_s).any())
     booked = [
         (scope.fleet.index_of[c.satellite_id] * sites + network.site_of[c.gateway], *c[:2])

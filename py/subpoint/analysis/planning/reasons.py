@@ -25,6 +25,8 @@ _REASONS = (
     "Cut by the window's edge or by a committed contact",
     "Inside the provider's notice period",
     "The link does not close for long enough",
+    "Further ahead than the provider books",
+    "The provider's quota is full",
 )
 
 
@@ -71,6 +73,9 @@ def unbooked_table(plan: Plan) -> table.Table:
     reason[(reason == 4) & usable] = len(causes) + 1
     if downlinks.has_budget.any():
         reason[(reason == 4) & _stays_open(plan)] = len(causes) + 3
+    is_too_far = np.isin(everything, plan.problem.bookable_without_limits.source)
+    reason[is_too_far & ~np.isin(everything, options.source)] = len(causes) + 4
+    reason[(reason == len(causes)) & np.isin(passes.site, plan.full_sites)] = len(causes) + 5
     is_frozen = passes.start_s < plan.frozen_until_s[passes.site]
     reason[is_frozen & np.isin(everything, options.source)] = len(causes) + 2
     lost_to = np.select([reason == 5, reason == 6, reason == 7], [own, clash, near_clash], -1)

@@ -1,5 +1,6 @@
 """The assumptions and warnings that every analysis of a plan reports."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -92,7 +93,26 @@ def plan_warnings(study: Study, plan: Plan) -> list[str]:
             "there. Import newer windows, or clear them."
         )
     warnings += budget_warnings(network.links)
+    warnings += _of_limits(plan)
     return [*warnings, *_closed_links(plan), *_of_notice(plan), *study.failure_warnings()]
+
+
+def _of_limits(plan: Plan) -> list[str]:
+    network, sentences = plan.problem.network, []
+    for site, (gateway, limits) in enumerate(
+        zip(network.scope.gateways, network.limits, strict=True)
+    ):
+        name, last_s = gateway.provider or gateway.name, network.told_s + limits.ahead_s
+        if site in plan.full_sites:
+            amounts = (limits.contacts, "contacts"), (limits.booked_s / 60, "minutes")
+            quota = " and ".join(f"{most:,.0f} {noun}" for most, noun in amounts if most < math.inf)
+            sentences.append(
+                f"{name} books at most {quota} at once, and the plan has filled that. "
+                "If your quota is higher, set it in the provider's terms."
+            )
+        elif last_s < network.end_s:
+            sentences.append(f"{name} takes no booking past {readable(last_s)}.")
+    return [*dict.fromkeys(sentences)][:_NAMED]
 
 
 def _closed_links(plan: Plan) -> Iterator[str]:

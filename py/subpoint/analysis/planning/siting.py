@@ -184,6 +184,9 @@ def _with_candidates(
     if len(ids) > MOST_CANDIDATES:
         raise LimitError(f"Siting takes at most {MOST_CANDIDATES} candidates, not {len(ids):,}.")
     scene = _with_hardware(scene, ids, parameters)
+    # An account's quota says nothing of a site's worth.
+    lifted = {"max_contacts": 0, "max_booked_min": 0, "max_ahead_s": 0}
+    scene = scene.replace(gateways=[each.replace(**lifted) for each in scene.gateways])
     # A constellation that is limited to certain gateways may use whatever is built for it.
     scene = scene.replace(
         constellations=[

@@ -13,7 +13,7 @@ from subpoint.core.constants import Indices, Int64s
 from subpoint.core.errors import InputError
 from subpoint.core.times import readable
 from subpoint.planning.model.network import Contact, Network
-from subpoint.planning.model.problem import Problem, is_in_scope
+from subpoint.planning.model.problem import Problem
 from subpoint.planning.model.schedule import Schedule
 from subpoint.scene.bookings import AntennaWindow
 
@@ -54,7 +54,7 @@ def committed(network: Network) -> list[PriorContact]:
     return sorted(
         PriorContact(c.start_s, c.end_s, c.satellite_id, c.gateway, c.antenna, c.band, c.contact_id)
         for c in (plan.booked if plan else ())
-        if is_in_scope(network, c)
+        if network.covers(c)
     )
 
 
@@ -123,7 +123,7 @@ class CarryOver:
         """Books the locks. One cut by an outage or the mask gets a warning; a clash is refused."""
         network = self._network
         for window in network.scope.scene.windows:
-            if not (window.is_contact and is_in_scope(network, window)):
+            if not (window.is_contact and network.covers(window)):
                 continue
             start_s, end_s = max(window.start_s, network.start_s), min(window.end_s, network.end_s)
             if start_s >= end_s:
@@ -176,10 +176,15 @@ class CarryOver:
         for prior, offers in zip(priors, self._offers(priors, 0), strict=True):
             is_fixed = prior.start_s < self._open_from_s(prior, notice_s)
             left = _what_is_left(prior, offers, "begun" if is_fixed else "kept")
+            left = left if is_fixed else [*map(self._not_too_long, left)]
             booked = self._book_first([c for c in left if c.end_s - c.start_s >= least_s])
             if not booked or booked[:2] != prior[:2]:
                 disrupted.append(prior)
         return disrupted
+
+    def _not_too_long(self, contact: Contact) -> Contact:
+        latest_s = contact.start_s + self._network.limits[contact.site].contact_s
+        return contact._replace(end_s=int(latest_s)) if contact.end_s > latest_s else contact
 
     def shift(self, disrupted: Sequence[PriorContact], notice_s: int) -> None:
         """Moves each within its pass, to regain as much of its length as it can."""
@@ -213,7 +218,9 @@ class CarryOver:
                     length_s = min(to_s - from_s, max(prior.end_s - prior.start_s, least_s))
                     start_s = min(max(prior.start_s, from_s), to_s - length_s)
                     if length_s >= least_s:
-                        yield kept._replace(start_s=start_s, end_s=start_s + length_s)
+                        yield self._not_too_long(
+                            kept._replace(start_s=start_s, end_s=start_s + length_s)
+                        )
 
 
 def _what_is_left(prior: PriorContact, offers: list[_Offer], held: str) -> list[Contact]:

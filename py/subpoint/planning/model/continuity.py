@@ -31,11 +31,17 @@ class Continuity:
         self.until_s = max(end_s, self.committed_until_s)
         self.outside: dict[int, list[CommittedContact]] = defaultdict(list)
         """By satellite, in order: the contacts that take place, and that this plan cannot move."""
+        self.lost: dict[int, list[CommittedContact]] = defaultdict(list)
+        """By satellite: the contacts that failed, were refused, or met an outage in the past."""
         covered = scope.start_s, scope.end_s, scope.satellite_ids, scope.gateway_ids
         for contact in plan.contacts if plan and span else ():
             satellite = scope.fleet.index_of.get(contact.satellite_id)
-            if satellite is not None and not contact.is_within(*covered) and self._works(contact):
+            if satellite is None or (contact.is_within(*covered) and not contact.is_lost):
+                continue
+            if self._works(contact):
                 self.outside[satellite].append(contact)
+            elif contact.is_lost or contact.start_s < scope.start_s:
+                self.lost[satellite].append(contact)
         self.served_until_s: Int64s = np.full(len(scope.fleet), self.origin_s, np.int64)
         """Where each satellite's first gap begins."""
         for satellite in self.outside:

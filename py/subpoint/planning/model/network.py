@@ -12,14 +12,15 @@ import numpy as np
 from subpoint.core.arrays import exact_sum, int64s
 from subpoint.core.constants import Flags, Floats, Indices, Int64s
 from subpoint.planning.model.bill import Bill
-from subpoint.planning.model.continuity import Continuity
+from subpoint.planning.model.continuity import Continuity, is_cancelled
 from subpoint.planning.model.downlinks import Downlinks
 from subpoint.planning.model.recorder import Phase, Recorder
 from subpoint.planning.model.throughput import Stretches, Throughput, rates_along
-from subpoint.scene.bookings import Objective
+from subpoint.scene.bookings import AntennaWindow, CommittedContact, Objective
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.link_questions import asking_about_links
 from subpoint.scene.links import links_between
+from subpoint.scene.provider_limits import limits_of
 from subpoint.scene.scope import Scope
 
 DEFAULT_MIN_CONTACT_S = 60
@@ -88,6 +89,7 @@ class Network:
         """When providers learn of this plan. Their notice and cancelling periods count from it."""
         gateways = scope.gateways
         self.site_of = {gateway.id: site for site, gateway in enumerate(gateways)}
+        self.limits = [limits_of(each) for each in gateways]
         self.setup_s = [self._rule("setup_s", each.setup_s) for each in gateways]
         self.teardown_s = [self._rule("teardown_s", each.teardown_s) for each in gateways]
         self.turnaround_s = [a + b for a, b in zip(self.setup_s, self.teardown_s, strict=True)]
@@ -113,6 +115,41 @@ class Network:
     def told_at_s(self, notice_s: int) -> int:
         """Where the news itself comes only at `notice_s`, no provider can be told sooner."""
         return max(self.told_s, notice_s) if notice_s > self.start_s else self.told_s
+
+    def covers(self, contact: CommittedContact | AntennaWindow) -> bool:
+        """Return whether this plan decides the contact. It cancels one whose asset is gone."""
+        scope = self.scope
+        if isinstance(contact, CommittedContact):
+            return contact.is_within(*scope.window_s, scope.satellite_ids, scope.gateway_ids)
+        # A plan that took the part within its window would shift a contact that is booked whole.
+        is_cut = contact.start_s < self.start_s or contact.end_s > self.end_s
+        is_under_way = self.continuity.is_continued and contact.start_s < self.start_s
+        if is_under_way or (is_cut and contact.contact_id in self._committed_outside):
+            return False
+        return contact.satellite_id in scope.fleet.index_of and contact.gateway in self.site_of
+
+    @cached_property
+    def _committed_outside(self) -> set[str]:
+        plan = self.scope.scene.plan
+        return {each.contact_id for each in (plan.booked if plan else ()) if not self.covers(each)}
+
+    @cached_property
+    def others_contacts(self) -> list[CommittedContact | AntennaWindow]:
+        """The contacts outside this plan's window or subjects, which still take their time."""
+        scene = self.scope.scene
+        contacts: list[CommittedContact | AntennaWindow]
+        contacts = [each for each in scene.windows if each.is_contact]
+        locked = {each.contact_id for each in contacts}
+        contacts += [
+            each
+            for each in (scene.plan.contacts if scene.plan else ())
+            if each.contact_id not in locked and not is_cancelled(self.scope, each)
+        ]
+        return [
+            each
+            for each in contacts
+            if not self.covers(each) or each.end_s <= self.start_s or each.start_s >= self.end_s
+        ]
 
     def _stated(self, name: str, default: Any) -> Any:
         stated = self._rules.get(name), getattr(self.scope.scene.plan, name, None)
@@ -183,9 +220,7 @@ class Network:
         locks = {
             each.contact_id
             for each in self.scope.scene.windows
-            if each.gateway in self.site_of
-            and each.start_s < self.end_s
-            and each.end_s > self.start_s
+            if self.covers(each) and each.start_s < self.end_s and each.end_s > self.start_s
         }
         for satellite, contacts in self.continuity.outside.items() if self.budget_s.any() else ():
             for each in (c for c in contacts if c.contact_id not in locks):

@@ -6,23 +6,27 @@ from subpoint.core.arrays import int64s
 from subpoint.core.constants import Int64s
 from subpoint.planning.model.carry_over import PriorContact
 from subpoint.planning.model.network import Network
-from subpoint.scene.billing import cancelling_fee
+from subpoint.scene.billing import fee_to_cancel
 from subpoint.scene.scene import Scene
 
 
 def frozen_until_s(network: Network, told_s: int) -> Int64s:
-    """By site: until when nothing is booked or moved there, if its provider is told then."""
+    """Return by site until when nothing is booked or moved, if its provider is told at `told_s`."""
     notice_s = int64s(np.ceil([each.notice_s for each in network.scope.gateways]))
-    return np.where(notice_s > 0, np.maximum(told_s + notice_s, network.start_s), network.start_s)
+    # A re-plan changes nothing in the past, even at a gateway that needs no notice.
+    at_once_s = network.told_s if network.scope.scene.plan else network.start_s
+    open_s = np.where(notice_s > 0, told_s + notice_s, at_once_s)
+    return np.maximum(open_s, network.start_s)
+
+
+def held_until_s(network: Network, told_s: int) -> Int64s:
+    """Return by site until when no prior contact is given up: the notice, or a later deadline."""
+    deadline_s = int64s([each.cancel_until_s for each in network.limits])
+    return np.maximum(frozen_until_s(network, told_s), (deadline_s > 0) * (told_s + deadline_s))
 
 
 def fees_to_cancel(scene: Scene, contacts: list[PriorContact], told_s: float) -> list[float]:
-    """A provider does not charge for what its own outage cancels."""
-    gateways, fees = {each.id: each for each in scene.gateways}, []
-    for each in contacts:
-        down = scene.system.antenna_downtime(each.gateway, each.antenna)
-        is_down = any(a < each.end_s and b > each.start_s for a, b in down)
-        gateway, seconds = gateways.get(each.gateway), each.end_s - each.start_s
-        lead_s = each.start_s - told_s
-        fees.append(cancelling_fee(gateway, seconds, lead_s) if gateway and not is_down else 0.0)
-    return fees
+    return [
+        fee_to_cancel(scene, each.gateway, each.antenna, (each.start_s, each.end_s), told_s)
+        for each in contacts
+    ]

@@ -14,7 +14,7 @@ from subpoint.core.errors import LimitError
 from subpoint.core.intervals import FAR, Interval, Spans, merged, without
 from subpoint.core.progress import Progress
 from subpoint.geometry.pass_columns import Passes
-from subpoint.planning.model.continuity import is_cancelled
+from subpoint.planning.model.limits import within_limits
 from subpoint.planning.model.network import Network
 from subpoint.planning.model.options import Options, Pool
 from subpoint.planning.model.throughput import Stretches, Throughput, rates_along
@@ -48,6 +48,10 @@ class Problem:
 
     @cached_property
     def bookable(self) -> Options:
+        return within_limits(self.bookable_without_limits)
+
+    @cached_property
+    def bookable_without_limits(self) -> Options:
         options = self.opportunities.long_enough()
         if self.network.is_partial or not self.network.continuity.is_continued:
             return options
@@ -134,33 +138,6 @@ def _while_links_close(options: Options) -> Options:
     )
 
 
-def is_in_scope(network: Network, contact: CommittedContact | AntennaWindow) -> bool:
-    """Whether this plan covers it. One whose asset has left the scene is covered, and cancelled."""
-    scope, number = network.scope, contact.satellite_id
-    if isinstance(contact, AntennaWindow):
-        return number in scope.fleet.index_of and contact.gateway in network.site_of
-    return contact.is_within(scope.start_s, scope.end_s, scope.satellite_ids, scope.gateway_ids)
-
-
-def _others_contacts(network: Network) -> list[CommittedContact | AntennaWindow]:
-    """Contacts outside this plan's window or subjects, which still take their time."""
-    scene = network.scope.scene
-    contacts: list[CommittedContact | AntennaWindow] = [w for w in scene.windows if w.is_contact]
-    locked = {each.contact_id for each in contacts}
-    contacts += [
-        each
-        for each in (scene.plan.contacts if scene.plan else ())
-        if each.contact_id not in locked and not is_cancelled(network.scope, each)
-    ]
-    return [
-        each
-        for each in contacts
-        if not is_in_scope(network, each)
-        or each.end_s <= network.start_s
-        or each.start_s >= network.end_s
-    ]
-
-
 def _is_a_leftover(network: Network, options: Options) -> Flags:
     """Cut by this window's edge inside the committed plan, or by that plan's other contacts.
 
@@ -174,7 +151,7 @@ def _is_a_leftover(network: Network, options: Options) -> Flags:
     if network.end_s < continuity.committed_until_s:
         is_cut |= options.end_s == network.end_s
     edges = []
-    for each in _others_contacts(network):
+    for each in network.others_contacts:
         if isinstance(each, CommittedContact):
             if (site := network.site_of.get(each.gateway)) is not None:
                 margin_s = network.turnaround_s[site]
@@ -216,7 +193,7 @@ async def _opportunities(
     windows, taken, elsewhere = defaultdict(list), defaultdict(list), defaultdict(list)
     for window in scope.scene.windows:
         windows[window.gateway].append(window)
-    for contact in _others_contacts(network):
+    for contact in network.others_contacts:
         taken[contact.gateway, contact.antenna].append((contact.start_s, contact.end_s))
         if contact.satellite_id in scope.fleet.index_of:
             satellite = scope.fleet.index_of[contact.satellite_id]

@@ -1,6 +1,7 @@
 """The least shortfall against each satellite's daily need, and then the least cost."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
 
@@ -44,8 +45,13 @@ _MOST_FOR_THE_RELAXATION = 12_000
 class LeastCost(Optimiser):
     """A need is of one satellite on one day. A contact counts for the day on which it starts."""
 
-    def __init__(self, network: Network, fees: Mapping[str, float] | None = None) -> None:
-        """`fees` are what it costs to give up existing contacts, by id."""
+    def __init__(
+        self,
+        network: Network,
+        fees: Mapping[str, float] | None = None,
+        passed_on_s: Floats | None = None,
+    ) -> None:
+        """Take what giving up each existing contact costs, and what the first day passes on."""
         super().__init__(network)
         self._bill, self._fees = network.bill, fees or {}
         self._all_fees = exact_sum(self._fees.values())
@@ -59,6 +65,13 @@ class LeastCost(Optimiser):
         shares = np.minimum(span_s / DAY_S - np.arange(self.days), 1)
         daily_min = [each or 0 for each in network.daily_needs_min]
         need_s = np.rint(np.outer(np.where(network.is_left_out, 0, daily_min), 60 * shares))
+        self._to_make_up_s = np.zeros(len(need_s))
+        for satellite in continuity.lost:
+            carried_s, lost_today_s = self._carried_s(satellite, need_s[satellite, 0] > 0)
+            need_s[satellite, 0] += carried_s
+            self._to_make_up_s[satellite] = carried_s + lost_today_s
+        if passed_on_s is not None:
+            need_s[:, 1] += passed_on_s
         self._all_needs_s = exact_sum(need_s.sum(1) * network.priority)
         for satellite, contacts in continuity.outside.items():
             for each in contacts:
@@ -67,6 +80,27 @@ class LeastCost(Optimiser):
         self.need_s: Floats = np.maximum(need_s, 0).ravel()
         """What the committed contacts outside this plan leave of each need."""
         self._weight = np.repeat(network.priority, self.days)
+
+    def _carried_s(self, satellite: int, has_need: bool) -> tuple[int, int]:
+        """Return the shortfall that earlier days carry into the first, and what that day has lost.
+
+        A day carries on only what lost contacts took from it, and not what it never could have had.
+        """
+        continuity = self.network.continuity
+        daily_s = round(60 * (self.network.daily_needs_min[satellite] or 0)) if has_need else 0
+        flown_s, lost_s = Counter[int](), Counter[int]()
+        for totals_s, contacts in ((flown_s, continuity.outside), (lost_s, continuity.lost)):
+            for each in contacts.get(satellite, ()):
+                totals_s[(each.start_s - self.first_day_s) // DAY_S] += each.end_s - each.start_s
+        carried_s = 0
+        for day in range((continuity.origin_s - self.first_day_s) // DAY_S, 0):
+            carried_s = max(0, carried_s + min(daily_s - flown_s[day], lost_s[day]))
+        return carried_s, lost_s[0]
+
+    def left_to_make_up_s(self, contacts: Sequence[Contact]) -> Floats:
+        """Return by satellite the lost time that the first day cannot make up, for the second."""
+        short_s = self.shortfall_s(ContactColumns.of(contacts))[:: self.days]
+        return np.minimum(short_s, self._to_make_up_s) * (self.days > 1)
 
     def _need_of(self, spans: ContactColumns) -> Indices:
         day = (spans.start_s - self.first_day_s) // DAY_S

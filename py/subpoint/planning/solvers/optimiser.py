@@ -24,6 +24,7 @@ class BoundBy(StrEnum):
     LP = "linear relaxation"
     LAGRANGIAN = "Lagrangian relaxation"
     EACH_ASSET = "each antenna and satellite alone"
+    QUOTAS = "the providers' quotas"
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ from subpoint.tools.context import Context
 from subpoint.tools.named_places import Reading, with_coordinates
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.pins import with_pins
-from subpoint.tools.resolving import resolve
+from subpoint.tools.resolving import resolve, resolve_at_present
 from subpoint.tools.result_names import result_name
 from subpoint.tools.schema import phrases
 from subpoint.tools.sides import find_side, reference_to
@@ -92,6 +92,10 @@ def _note_time(context: Context, given: Mapping[str, Any]) -> None:
     )
 
 
+def _resolved(context: Context, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    return resolve_at_present(name, given, context.scene, context.clock, context.host.wall_s())
+
+
 def as_tool(analysis: Analysis[Any]) -> Tool:
     async def run(context: Context, _: Any) -> Outcome:
         given, about_pins = with_pins(
@@ -99,13 +103,13 @@ def as_tool(analysis: Analysis[Any]) -> Tool:
         )
         if attached := given.pop("attachment", None):
             given["text"] = Source(attachment=attached).content(context)
-        resolved = resolve(analysis.name, given, [context.scene], context.clock)
+        resolved = _resolved(context, analysis.name, given)
         outcome = await _run(context, analysis.name, given, resolved, [context.scene], about_pins)
         _note_time(context, given)
         return outcome
 
     def defaults(context: Context, given: Mapping[str, Any]) -> dict[str, Any]:
-        resolved = resolve(analysis.name, given, [context.scene], context.clock)
+        resolved = _resolved(context, analysis.name, given)
         if not (issubclass(analysis.parameters, PlanParameters) and context.scene.plan):
             return resolved
         # A rule that a call leaves out is the committed plan's.
@@ -114,7 +118,7 @@ def as_tool(analysis: Analysis[Any]) -> Tool:
 
     async def trial(context: Context, given: Mapping[str, Any]) -> Work:
         scene, host = context.scene, context.host
-        resolved = resolve(analysis.name, given, [scene], context.clock)
+        resolved = _resolved(context, analysis.name, given)
         resolved, _ = await _with_places(context, analysis.name, resolved, scene)
         await host.require(*analysis.packages)
         return work_of(analysis, scene, validated(analysis.parameters, resolved), host.runtime)

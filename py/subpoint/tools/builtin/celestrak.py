@@ -6,7 +6,7 @@ from typing import Literal
 from urllib.parse import urlencode
 
 from subpoint.core.arguments import argument
-from subpoint.core.errors import StorageError, SubpointError
+from subpoint.core.errors import DamagedError, StorageError, SubpointError
 from subpoint.core.times import readable
 from subpoint.core.values import (
     Frozen,
@@ -14,7 +14,7 @@ from subpoint.core.values import (
 )
 from subpoint.core.wording import shortened
 from subpoint.formats.kinds import kind_of
-from subpoint.library.records import MIGRATIONS, DamagedError, Record, fields_added, restore
+from subpoint.library.records import MIGRATIONS, Record, fields_added, restore
 from subpoint.library.store import DOWNLOADS
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome

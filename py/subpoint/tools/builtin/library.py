@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from subpoint.core.arguments import argument
-from subpoint.core.errors import Offer, StorageError
+from subpoint.core.errors import DamagedError, Offer, StorageError
 from subpoint.core.limits import BACKUP_BYTES
 from subpoint.core.values import (
     Frozen,
@@ -19,7 +19,7 @@ from subpoint.library.artifact import Entry
 from subpoint.library.backup import Backup, merge, stored_records
 from subpoint.library.library import Writes, entry_key
 from subpoint.library.models import MODELS
-from subpoint.library.records import DamagedError, restore
+from subpoint.library.records import restore
 from subpoint.notes.exchange import NoteImport
 from subpoint.notes.paths import file_name, has_expired
 from subpoint.tools.builtin.library_search import GROUP

@@ -1,43 +1,40 @@
 """Save a scene under a name, get it back, and hand it on."""
 
+from typing import Literal
+
+from subpoint.bookings.owed import adopted
+from subpoint.bookings.present import end_of
+from subpoint.bookings.record import OperationsRecord
 from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError, LimitError, Offer
-from subpoint.core.times import from_unix, iso, readable
+from subpoint.core.packing import pack
+from subpoint.core.times import iso, readable
 from subpoint.core.values import (
     Frozen,
     Name,
     Reference,
 )
 from subpoint.core.wording import counted, shortened
-from subpoint.library.artifact import new_id
 from subpoint.library.library import Writes
-from subpoint.library.packing import pack
 from subpoint.library.records import restore
 from subpoint.library.scenario import LINK_CHARACTERS, SavedState, Scenario, ScenarioFile
 from subpoint.library.upkeep import free_name
+from subpoint.library.versions import stage_version
 from subpoint.scene.description import contents
 from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.listing import kept_note, list_kind
 from subpoint.tools.builtin.source import Source
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Download, Outcome
+from subpoint.tools.record_intake import take_in
+from subpoint.tools.record_keeping import as_file, note_saved, record_of, require_descent, state_now
 from subpoint.tools.tool import NoArguments, tool
 
 GROUP = "Scenarios"
 
 
-def _state_now(context: Context) -> SavedState:
-    """A running clock has moved on from the numbers that were seen, so their time is kept."""
-    clock = context.view.clock
-    shown = context.clock if clock.playing else from_unix(clock.time_s)
-    return SavedState(
-        scene_hash=context.scene.hash,
-        clock=context.workbench.analysed_at or shown,
-        camera=context.view.camera,
-        selection=context.view.selection,
-        saved=context.wall_time,
-        contents=contents(context.scene),
-    )
+def _live_record(context: Context) -> OperationsRecord | None:
+    return context.record if context.scene.plan else context.workbench.record
 
 
 def _which_time(context: Context, state: SavedState) -> str:
@@ -57,30 +54,31 @@ async def save_scenario(context: Context, args: SaveScenario) -> Outcome:
         bookmark, checkpoint
     Examples: Save this as Winter plan
     """
-    workbench, library, state = context.workbench, context.library, _state_now(context)
-    when = _which_time(context, state)
+    workbench, library, state = (
+        context.workbench,
+        context.library,
+        state_now(context, context.scene),
+    )
+    when, record = _which_time(context, state), _live_record(context)
     overwrites = bool(await library.named("scenario", args.name))
     if overwrites:
         await context.caller.require_approval(f"Overwrite the scenario “{shortened(args.name)}”?")
 
     async def save(writes: Writes) -> Scenario:
-        scenario = Scenario(id=new_id("scenario"), name=args.name, states=(state,))
+        target: Scenario | str = args.name
         for entry in (await library.named("scenario", args.name))[:1]:
             if context.caller.model and not overwrites:
                 raise InputError("Another tab has just saved under that name. Try again.")
-            old = await library.read(Scenario, entry.id)
-            scenario = old.replace(states=(*old.states, state))
-        await library.stage(writes, scenario, [context.scene])
-        return scenario
+            target = await library.read(Scenario, entry.id)
+            await require_descent(library, target, record)
+        return await stage_version(library, writes, target, state, context.scene, record)
 
     scenario = await library.transact(save)
-    workbench.saved.names[scenario.id] = scenario.name
-    if library.store.durable:
-        workbench.saved.add(context.scene, scenario.id)
+    note_saved(context, scenario, context.scene)
     if workbench.scene is context.scene:
         workbench.scenario_id = scenario.id
         workbench.on_change()
-    version = len(scenario.states)
+    version = scenario.last_version
     return Outcome(
         f"Saved “{scenario.name}”: {state.contents}, at {when}.",
         {
@@ -121,11 +119,16 @@ async def load_scenario(context: Context, args: OneVersion) -> Outcome:
             "name": scenario.name,
             "scene_hash": scene.hash,
             "time": iso(state.clock),
+            "has_record": bool(state.record_hash or scene.plan),
         },
         scene.describe_what_ifs(),
         scene=scene,
         view=context.view.with_clock(clock).replace(camera=state.camera, selection=state.selection),
         scenario_id=scenario.id,
+        record=await record_of(context.library, state, scene),
+        offers=[Offer("Resume at the present", "resume_operations", {"name": scenario.id})]
+        if state.clock.timestamp() + 60 < context.host.wall_s() < end_of(scene.plan)
+        else [],
     )
 
 
@@ -153,16 +156,21 @@ async def duplicate_scenario(context: Context, args: DuplicateScenario) -> Outco
     Examples: Duplicate a scenario
     """
     original = await context.library.open(Scenario, args.name)
-    copy = await _add(context, args.new_name or f"{original.name} copy", original.state(), [])
+    scene = await context.library.scene(original.state().scene_hash, context.scene)
+    record = await record_of(context.library, original.state(), scene)
+    copy = await _add(
+        context, args.new_name or f"{original.name} copy", original.state(), scene, record
+    )
     return Outcome(f"Copied to “{copy.name}”.", {"id": copy.id, "name": copy.name})
 
 
-async def _add(context: Context, name: str, state: SavedState, scenes: list[Scene]) -> Scenario:
+async def _add(
+    context: Context, name: str, state: SavedState, scene: Scene, record: OperationsRecord | None
+) -> Scenario:
     async def add(writes: Writes) -> Scenario:
         unused = await free_name(context.library, "scenario", name)
-        scenario = Scenario(id=new_id("scenario"), name=unused, states=(state,))
-        await context.library.stage(writes, scenario, scenes)
-        return scenario
+        own = state.replace(scene_hash=scene.hash, is_automatic=False)
+        return await stage_version(context.library, writes, unused, own, scene, record)
 
     return await context.library.transact(add)
 
@@ -176,15 +184,13 @@ async def _as_file(context: Context, args: ScenarioOrScene) -> ScenarioFile:
     if args.name is None:
         await context.workbench.saved.follow(context.library)
         name = context.workbench.scenario or "Scene"
-        return ScenarioFile.carrying(
-            {context.scene.hash: context.scene}, name=name, state=_state_now(context)
+        return as_file(
+            name, state_now(context, context.scene), context.scene, _live_record(context)
         )
     scenario = await context.library.open(Scenario, args.name)
     state = scenario.state(args.version)
     scene = await context.library.scene(state.scene_hash, context.scene)
-    return ScenarioFile.carrying(
-        {scene.hash: scene}, name=scenario.name, state=state.replace(scene_hash=scene.hash)
-    )
+    return as_file(scenario.name, state, scene, await record_of(context.library, state, scene))
 
 
 @tool(GROUP, "Export scenario")
@@ -209,7 +215,8 @@ async def share_scenario(context: Context, args: ScenarioOrScene) -> Outcome:
     Synonyms: share, link scenario, URL, send colleague, permalink
     Examples: Give me a link to share this scene
     """
-    file = await _as_file(context, args)
+    # A link shows a scene to anyone, so it names no operator and carries no account.
+    file = (await _as_file(context, args)).replace(record=None)
     packed = pack(file.model_dump_json())
     if len(packed) > LINK_CHARACTERS:
         raise LimitError(
@@ -224,11 +231,19 @@ async def share_scenario(context: Context, args: ScenarioOrScene) -> Outcome:
 
 class ImportScenario(Source):
     load: bool = argument(False, description="Also make it the live scene.", synonyms="load, open")
+    if_diverged: Literal["replan", "separate"] | None = argument(
+        None,
+        description="If the library's copy of its operations record has changes that it lacks: "
+        "re-plan on top of the file, or keep the file as a separate scenario.",
+        otherwise="stop",
+        control="none",
+    )
 
 
 @tool(GROUP, "Import scenario")
 async def import_scenario(context: Context, args: ImportScenario) -> Outcome:
-    """Add an exported scenario file to the library. It never replaces one of the same name.
+    """Add an exported scenario file to the library. It never replaces one of the same name,
+    but one that carries on a saved operations record becomes that scenario's next version.
 
     Synonyms: import scenario, upload scenario
     Examples: Import a scenario file
@@ -236,14 +251,24 @@ async def import_scenario(context: Context, args: ImportScenario) -> Outcome:
     file = restore(ScenarioFile, args.content(context))
     scene = file.open_scene()
     state = file.state.replace(scene_hash=scene.hash, contents=contents(scene))
-    scenario = await _add(context, file.name, state, [scene])
+    record = file.record or (adopted(scene) if scene.plan else None)
+    continued = None
+    if record and args.if_diverged != "separate":
+        continued = await take_in(context, file.name, state, scene, record, bool(args.if_diverged))
+    if continued and args.if_diverged:
+        return await context.call("resume_operations", {"name": continued.id, "replan": True})
+    scenario = continued or await _add(context, file.name, state, scene, record)
     if args.load:
         loaded = await context.call("load_scenario", {"name": scenario.id})
         return Outcome(loaded.message, loaded.data, loaded.lines)
+    offers = [Offer("Load it", "load_scenario", {"name": scenario.id})]
+    if record:
+        offers.insert(0, Offer("Resume operations", "resume_operations", {"name": scenario.id}))
+    added = f"version {scenario.last_version} of" if continued else "the scenario"
     return Outcome(
-        f"Added the scenario “{scenario.name}”: {state.contents}, at {readable(state.clock)}.",
+        f"Added {added} “{scenario.name}”: {state.contents}, at {readable(state.clock)}.",
         {"id": scenario.id, "name": scenario.name},
         scene.describe_what_ifs(),
         kept_note(context),
-        [Offer("Load it", "load_scenario", {"name": scenario.id})],
+        offers,
     )

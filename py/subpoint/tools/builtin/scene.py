@@ -1,5 +1,7 @@
 """The scene as a whole: start one, read it, set its defaults, undo."""
 
+from dataclasses import replace
+
 from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError
 from subpoint.core.limits import ANALYSIS_DAYS
@@ -83,6 +85,7 @@ async def describe_scene(context: Context, args: NoArguments) -> Outcome:
         "constellations": constellations,
         "gateways": [as_given(gateway) for gateway in scene.gateways],
         "what_ifs": scene.describe_what_ifs(),
+        "real_outages": scene.describe_outages(context.now_s),
         "evaluation": scene.evaluation.model_dump(),
         **view.model_dump(mode="json", include={"camera", "selection"}),
     }
@@ -192,15 +195,24 @@ async def redo(context: Context, args: NoArguments) -> Outcome:
 def _here(context: Context, target: Checkpoint) -> Checkpoint:
     view = {name: getattr(context.view, name) for name in target.view}
     workbench = context.workbench
-    return Checkpoint(target.label, context.scene, view, workbench.scenario_id, workbench.recording)
+    return replace(
+        target,
+        scene=context.scene,
+        view=view,
+        scenario_id=workbench.scenario_id,
+        recording=workbench.recording,
+        record=workbench.record,
+    )
 
 
 def _go_to(context: Context, target: Checkpoint, verb: str, history: History) -> Outcome:
+    goes_on = context.workbench.record and not target.opened_a_scene
     return Outcome(
         f"{verb}: {target.label}",
         scene=target.scene,
         view=context.view.replace(**target.view) if target.view else None,
-        scenario_id=target.scenario_id,
+        scenario_id=None if goes_on else target.scenario_id,
+        record=None if goes_on else target.record,
         recording=target.recording,
         history=history,
     )

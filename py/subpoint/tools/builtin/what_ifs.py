@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+from subpoint.bookings.record import Deed
 from subpoint.core.arguments import argument
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, Offer
+from subpoint.core.times import from_unix
 from subpoint.core.values import (
     Frozen,
     GatewayName,
@@ -42,6 +44,7 @@ from subpoint.scene.mutations import (
     AntennaOutage,
     GatewayOutage,
     Mutation,
+    Outage,
     RaisedMask,
     ReducedCapacity,
     SatelliteOutage,
@@ -49,7 +52,7 @@ from subpoint.scene.mutations import (
 from subpoint.scene.scene import Scene
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
-from subpoint.tools.tool import NoArguments, tool
+from subpoint.tools.tool import DECLARED, NoArguments, tool
 
 GROUP = "What-ifs"
 
@@ -116,8 +119,51 @@ class GatewayDuring(During, AtGateway):
     pass
 
 
+class _MayBeReal(Frozen):
+    baseline: bool = argument(
+        False,
+        "It is real",
+        description="A real outage or maintenance, kept in the operations record. Not a what-if.",
+        synonyms="for real, real, really, actually",
+        hint="A real outage is saved in the operations record, and a reset leaves it.",
+    )
+
+
+class GatewayDown(_MayBeReal, GatewayDuring):
+    pass
+
+
+def _apply_outage(
+    context: Context, kind: type[Outage], args: "GatewayDown | SatellitesDuring", **fields: Any
+) -> Outcome:
+    if not args.baseline:
+        return apply_mutation(context, kind, **fields, **args.window(context.clock))
+    scene, now = context.scene, from_unix(int(context.now_s))
+    # Times such as "+2h" count from the present, which a stale clock is not.
+    tool = DECLARED[kind.model_fields["kind"].default]
+    window = tool.parse(context.given, clock=now).window(now)
+    if "gateway" in fields:
+        fields["gateway"] = find_working_gateway(scene, fields["gateway"]).id
+    wanted = validated(kind, fields | window | {"start": window["start"] or now})
+    after = edits.add_outage(scene, wanted)
+    twin = edits.twin_of(after, wanted)
+    outage = _listed(after, twin or wanted)
+    if after is scene:
+        return Outcome(
+            f"{outage['description']}. The record has that already.", {"mutation": outage}
+        )
+    text = f"{outage['description']}."
+    return Outcome(
+        f"{text} That is real, and a reset leaves it.",
+        {"mutation": outage},
+        offers=[Offer("Impact on the plan", "outage_impact")] if scene.plan else [],
+        scene=after,
+        deed=Deed("outage", text),
+    )
+
+
 @tool(GROUP, "Gateway outage", edits=True, verb="Apply", opposite="remove_what_if")
-async def gateway_outage(context: Context, args: GatewayDuring) -> Outcome:
+async def gateway_outage(context: Context, args: GatewayDown) -> Outcome:
     """Take a gateway (ground station) down for a while or, with no times, altogether.
     An analysis then says what is lost.
 
@@ -125,12 +171,10 @@ async def gateway_outage(context: Context, args: GatewayDuring) -> Outcome:
         switch off, kill, knock out, drop, downtime, closed, cut, take out, take down
     Examples: Take Troll down from 02:00 to 08:00
     """
-    return apply_mutation(
-        context, GatewayOutage, gateway=args.gateway, **args.window(context.clock)
-    )
+    return _apply_outage(context, GatewayOutage, args, gateway=args.gateway)
 
 
-class AntennaDuring(GatewayDuring):
+class AntennaDuring(GatewayDown):
     antenna: int = argument(1, ge=1, description="Counted from 1.", synonyms="antenna, dish")
 
 
@@ -146,10 +190,7 @@ async def antenna_outage(context: Context, args: AntennaDuring) -> Outcome:
     antennas = _antennas(context.scene, args.gateway)
     if args.antenna > antennas:
         raise InputError(f"{shortened(args.gateway)} has only {counted(antennas, 'antenna')}.")
-    window = args.window(context.clock)
-    return apply_mutation(
-        context, AntennaOutage, gateway=args.gateway, antenna=args.antenna, **window
-    )
+    return _apply_outage(context, AntennaOutage, args, gateway=args.gateway, antenna=args.antenna)
 
 
 def _antennas(scene: Scene, typed: str) -> int:
@@ -157,10 +198,14 @@ def _antennas(scene: Scene, typed: str) -> int:
     return next(each.antennas for each in scene.system.gateways() if each.id == gateway_id)
 
 
-class SatellitesDuring(During):
+class _SomeSatellites(During):
     satellites: SatelliteNames = Field(
         min_length=1, description="Numbers, names or constellations."
     )
+
+
+class SatellitesDuring(_MayBeReal, _SomeSatellites):
+    pass
 
 
 @tool(GROUP, "Satellite outage", edits=True, verb="Apply", opposite="remove_what_if")
@@ -178,13 +223,8 @@ async def satellite_outage(context: Context, args: SatellitesDuring) -> Outcome:
         else satellite_name(scene, find_satellites(scene, [typed])[0])
         for typed in args.satellites
     ]
-    return apply_mutation(
-        context,
-        SatelliteOutage,
-        satellite_ids=find_satellites(scene, args.satellites),
-        label=listed(names, 3),
-        **args.window(context.clock),
-    )
+    ids = find_satellites(scene, args.satellites)
+    return _apply_outage(context, SatelliteOutage, args, satellite_ids=ids, label=listed(names, 3))
 
 
 class _WhichPlane(Frozen):
@@ -382,7 +422,13 @@ async def list_scenario(context: Context, args: NoArguments) -> Outcome:
     Examples: Which what-ifs are active?
     """
     lines = context.scene.describe_what_ifs()
-    return Outcome(f"{counted(len(lines), 'what-if')} active.", _what_ifs(context.scene), lines)
+    real = [_listed(context.scene, each) for each in context.scene.outages_during(context.now_s)]
+    return Outcome(
+        f"{counted(len(lines), 'what-if')} active."
+        + (f" The record has {counted(len(real), 'real outage')} to come." if real else ""),
+        _what_ifs(context.scene) | {"real_outages": real},
+        [*lines, *(f"Real: {each['description']}" for each in real)],
+    )
 
 
 @tool(GROUP, "Reset all what-ifs", edits=True)
@@ -410,7 +456,7 @@ class WhatIf(Frozen):
 
 @tool(GROUP, "Remove a what-if", edits=True, verb="Apply")
 async def remove_what_if(context: Context, args: WhatIf) -> Outcome:
-    """Remove one what-if and leave the others.
+    """Remove one what-if and leave the others, or end a real outage.
 
     Synonyms: remove whatif, cancel outage, remove outage, back up, back online, bring back, end
         outage, lift, drop whatif, delete whatif, delete outage, drop outage, is back, fixed,
@@ -425,10 +471,28 @@ async def remove_what_if(context: Context, args: WhatIf) -> Outcome:
             kept = [each for each in scene.mutations if each is not mutation]
             described = mutation.describe(scene.gateway_labels)
             return Outcome(f"Removed: {described}.", scene=scene.replace(mutations=kept))
+    for outage in scene.outages:
+        if outage.id == folded(args.id):
+            return _ended(context, outage)
     asset = _injected(scene, args.id)
     if isinstance(asset, Gateway):
         return Outcome(f"Removed {asset.name}.", scene=edits.remove_gateways(scene, {asset.id}))
     return Outcome(f"Removed {asset.name}.", scene=edits.remove_constellation(scene, asset))
+
+
+def _ended(context: Context, outage: Outage) -> Outcome:
+    """Take a real outage away. One that is under way ends now, since its past did happen."""
+    scene, now_s = context.scene, int(context.now_s)
+    left = (
+        [outage.replace(end=from_unix(now_s))]
+        if outage.interval[0] < now_s < outage.interval[1]
+        else []
+    )
+    text = (
+        f"{'Ended' if left else 'Removed'}: {(left or [outage])[0].describe(scene.gateway_labels)}."
+    )
+    kept = [*(each for each in scene.outages if each is not outage), *left]
+    return Outcome(text, scene=scene.replace(outages=kept), deed=Deed("outage", text))
 
 
 class InjectedAsset(Frozen):

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import Field
 
+from subpoint.bookings.record import Deed, OperationsRecord
 from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError, MissingInputError, Offer, SubpointError
 from subpoint.core.times import iso, parse_time, readable
@@ -21,6 +22,7 @@ from subpoint.tools.builtin.workflows import GROUP, OneWorkflow, check_steps
 from subpoint.tools.commands import read_typed
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Download, Outcome
+from subpoint.tools.record_keeping import record_of
 from subpoint.tools.recorder import ARTIFACT_FIELDS
 from subpoint.tools.sides import find_side
 from subpoint.tools.state import WorkbenchState
@@ -64,10 +66,10 @@ async def run_workflow(context: Context, args: RunWorkflow) -> Outcome:
     """
     workflow = await find_workflow(context.library, args.workflow)
     check_steps(context, workflow)
-    start = await _starting_scene(context, workflow, args.scene)
+    start, scenario_id, record = await _starting_point(context, workflow, args.scene)
     values = _parameter_values(workflow, args.parameters, start, context.clock)
     copy = context.workbench.copy_with(start, context.clock)
-    view = copy.view
+    view, copy.scenario_id, copy.record = copy.view, scenario_id, record
     run = await _run_steps(context, copy, workflow, values)
     if run.artifact_ids and not run.reports:
         title = args.title or f"{workflow.name}, {readable(copy.clock)}"
@@ -77,16 +79,24 @@ async def run_workflow(context: Context, args: RunWorkflow) -> Outcome:
     is_recorded = args.scene is None and start.hash != context.scene.hash
     message = f"Ran “{workflow.name}”{' on the scene that it was recorded from' * is_recorded}."
     moved = {name: value for name, value in copy.view if value != getattr(view, name)}
+    opens = (
+        copy.scenario_id != context.workbench.scenario_id or record is not context.workbench.record
+    )
+    has_logged = bool(copy.record) and copy.record is not record
     change = Outcome(
         message,
         scene=copy.scene,
         view=context.view.replace(**moved) if moved else None,
-        scenario_id=None if copy.scenario_id == context.workbench.scenario_id else copy.scenario_id,
+        scenario_id=copy.scenario_id if opens else None,
+        record=copy.record,
+        deed=Deed("change", message) if has_logged else None,
     )
     runs, offers = context.workbench.workflow_runs, []
-    runs.append((context.scene, change))
+    runs.append((context.scene, context.workbench.record, change))
     keeps = workflow.keeps_changes if args.keep is None else args.keep
-    if keeps:
+    # A file for a provider has left the run whether or not anything else of it is kept.
+    only_logged = has_logged and not opens and copy.scene.hash == context.scene.hash
+    if keeps or (only_logged and args.keep is None):
         message = (await context.call("keep_workflow_changes", {"run": len(runs)})).message
     elif copy.scene.hash not in (start.hash, context.scene.hash):
         message += " It worked on a copy, so the live scene is as it was."
@@ -114,14 +124,23 @@ async def run_workflow(context: Context, args: RunWorkflow) -> Outcome:
     )
 
 
-async def _starting_scene(context: Context, workflow: Workflow, typed: str | None) -> Scene:
-    library, live = context.library, context.scene
+async def _starting_point(
+    context: Context, workflow: Workflow, typed: str | None
+) -> tuple[Scene, str, OperationsRecord | None]:
+    """Return the scene to run on, with the id of its scenario and its operations record."""
+    library, live, workbench = context.library, context.scene, context.workbench
     if typed is None:
-        return await library.scene(workflow.scene_hash, live) if workflow.scene_hash else live
+        scene = await library.scene(workflow.scene_hash, live) if workflow.scene_hash else live
+        # The live record is of another plan than the one that the recording began with.
+        if workbench.record and scene is not live:
+            return scene, "", None
+        return scene, workbench.scenario_id, workbench.record
     side = await find_side(library, typed)
     if isinstance(side, str):
-        return live if side == "current" else live.baseline
-    return await library.scene((await library.read(Scenario, side.id)).state().scene_hash, live)
+        return live if side == "current" else live.baseline, workbench.scenario_id, workbench.record
+    state = (await library.read(Scenario, side.id)).state()
+    scene = await library.scene(state.scene_hash, live)
+    return scene, side.id, await record_of(library, state, scene)
 
 
 async def _run_steps(
@@ -229,8 +248,8 @@ async def keep_workflow_changes(context: Context, args: KeepWorkflowChanges) -> 
     runs = context.workbench.workflow_runs
     if not 0 < (number := args.run or len(runs)) <= len(runs):
         raise InputError("No such run of a workflow was made in this visit.")
-    live, change = runs[number - 1]
-    if live.hash != context.scene.hash:
+    live, record, change = runs[number - 1]
+    if live.hash != context.scene.hash or record is not context.workbench.record:
         raise InputError(
             "The scene has changed since that run began, and keeping the run would undo that. "
             "Run the workflow again."

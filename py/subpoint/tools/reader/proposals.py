@@ -203,7 +203,7 @@ def _already_so(context: Context, filling: Filling) -> str:
     return next(
         (
             each.describe(scene.gateway_labels)
-            for each in scene.mutations
+            for each in (*scene.outages, *scene.mutations)
             if each.kind == filling.tool.name
             and scene.gateway_labels.get(getattr(each, "gateway", "")) == arguments["gateway"]
             and getattr(each, "interval", (0, math.inf))[1] > context.clock.timestamp()

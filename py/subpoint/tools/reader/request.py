@@ -104,7 +104,7 @@ async def read_request(context: Context, text: str, vocabulary: Collection[str])
         table = (await context.results.get(latest["result"].id)).table(None)
         columns = {column.name: column.title for column in table.columns}
     scanner = Scanner(text)
-    things = NameIndex([*_in_scene(scene), *_in_library(by_name)])
+    things = NameIndex([*_in_scene(scene, context.now_s), *_in_library(by_name)])
     scan_titles(scanner)
     # A title that names something is that thing too, as in: load "Winter plan".
     for title in scanner.mentions:
@@ -137,7 +137,7 @@ async def read_request(context: Context, text: str, vocabulary: Collection[str])
     )
 
 
-def _in_scene(scene: Scene) -> Iterator[NamedThing]:
+def _in_scene(scene: Scene, now_s: float) -> Iterator[NamedThing]:
     labels = scene.gateway_labels
     for gateway in scene.gateways:
         yield NamedThing("gateway", labels[gateway.id], gateway.name, gateway.provider)
@@ -149,7 +149,7 @@ def _in_scene(scene: Scene) -> Iterator[NamedThing]:
     for group in scene.constellations:
         kinds = ("constellation", "injected", "what_if") if group.injected else ("constellation",)
         yield from (NamedThing(kind, group.name, group.name) for kind in kinds)
-    for mutation in scene.mutations:
+    for mutation in (*scene.mutations, *scene.outages_during(now_s)):
         yield NamedThing("what_if", mutation.id, mutation.id)
         if hit := next(
             (g for g in scene.gateways if g.id == getattr(mutation, "gateway", "")), None

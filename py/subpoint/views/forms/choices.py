@@ -81,7 +81,8 @@ async def _scenarios(workbench: Workbench) -> list[str]:
 
 def _what_ifs(workbench: Workbench, *, with_mutations: bool) -> Choices:
     scene = workbench.scene
-    found = [(each.id, each.describe(scene.gateway_labels)) for each in scene.mutations]
+    changes = (*scene.mutations, *scene.outages_during(workbench.now_s))
+    found = [(each.id, each.describe(scene.gateway_labels)) for each in changes]
     found = found if with_mutations else []
     found += [(each.name, each.name) for each in scene.constellations if each.injected]
     return found + [(each.id, each.name) for each in scene.gateways if each.injected]

@@ -1,68 +1,108 @@
 """The morning's screen: the committed plan's state, and refresh, re-plan and hand over."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+import asyncio
+import math
+import time
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from pydantic_core import to_jsonable_python
 
+from subpoint.bookings.archive import commit_events, descends_from, plan_since
+from subpoint.bookings.commits import changes_between
+from subpoint.bookings.merging import since_last_shift
+from subpoint.bookings.names import bookings_of
+from subpoint.bookings.owed import adopted, changes_text, owed_by_provider
+from subpoint.bookings.present import end_of, now_for
+from subpoint.bookings.record import OperationsRecord
 from subpoint.core.errors import SubpointError
+from subpoint.core.limits import ANALYSIS_DAYS
 from subpoint.core.progress import Progress
-from subpoint.core.times import iso
+from subpoint.core.times import from_unix, iso, parse_time
+from subpoint.formats.booking import Booking
 from subpoint.library.result import Result
 from subpoint.results.table import Table
-from subpoint.scene.commits import changes_between
-from subpoint.scene.hand_over import Booking, bookings_of
+from subpoint.scene.bookings import CommittedPlan
 from subpoint.scene.lookup import folded
 from subpoint.scene.scene import Scene
 from subpoint.tools.computing import compute
 from subpoint.views.forms.actions import open_form
 from subpoint.views.page import Page, action, tab
 from subpoint.views.rendering import render
-from subpoint.views.shell import do
+from subpoint.views.shell import do, run
 
 _ROWS = 8
 _CHECK_FRESH_S = 600
-_CHECK = "plan check"
+_FIRST_PLAN_FRESH_S = 600
+"""A whole new plan has a contact that is about to begin at any time, and must still be read."""
+_CHECK, _WITHDRAWAL = "plan check", "withdrawal of the proposal"
 _PLANNERS = ("plan_contacts", "outage_impact")
 
 Check = tuple[Result, Sequence[Table]] | str | None
 """Or why it failed, or None while it runs."""
 
 
+class ProposedPlan(NamedTuple):
+    result: Result
+    changes: Table | None
+    overtaken_at_s: float | None
+    """The time at which it was withdrawn, if it was."""
+
+
 @tab("bookings")
 async def bookings(page: Page, rest: str) -> str:
-    workbench, filters = page.workbench, page.filters
-    scene, now_s = workbench.scene, workbench.clock.timestamp()
-    proposal, changes = await _proposal(page)
-    values: dict[str, Any] = {"plan": scene.plan, "proposal": proposal, "proposed": changes}
-    if plan := scene.plan:
-        # A choice of commits holds until the next commit.
-        names = {name: f"{name} {plan.number}" for name in ("since", "first", "second")}
-        chosen = {
-            name: int(filters.get(key, plan.number - (name != "second")))
-            for name, key in names.items()
-        }
-        compared = changes_between(plan, chosen["first"], chosen["second"])
-        values |= {
-            "check": _check(page, scene, now_s),
-            "names": names,
-            "chosen": chosen,
-            "providers": _by_provider(scene, chosen["since"]),
-            "compared": bookings_of(scene, [each for each in compared if each.kind != "kept"]),
-            "contacts": _contacts(scene, folded(filters.get("contacts", "")), now_s),
-            "query": filters.get("contacts", ""),
-        }
+    workbench = page.workbench
+    scene, now_s = workbench.scene, workbench.now_s
+    record = workbench.record or adopted(scene)
+    entries = [e for e in (await workbench.library.listing("scenario")).entries if e.has_operations]
+    own = next((each for each in entries if each.id == workbench.scenario_id), None)
+    is_behind = own and own.record_state[1] and not descends_from(record, own.record_state[1])
+    values = _of_the_plan(page, scene.plan, record, now_s) if scene.plan else {}
     return render(
         "bookings.html",
+        plan=scene.plan,
+        record=record,
+        others=[each for each in entries if each is not own],
+        newer=own if is_behind else None,
+        shared_file=workbench.record and await page.screen.ask("sharedFileName", record.id),
+        shift=since_last_shift(record, workbench.settings.author.strip(), workbench.began_s)[::-1],
+        author=workbench.settings.author,
+        owed=owed_by_provider(scene, record, now_s),
+        hand_overs=[h for h in reversed(record.hand_overs) if h.format != "list"],
+        outages=scene.describe_outages(now_s),
+        proposal=await _proposal(page),
         now_s=now_s,
+        is_clock_behind=now_s > workbench.clock.timestamp() + 60,
+        is_study=end_of(scene.plan) <= workbench.host.wall_s(),
+        month=time.strftime("%Y-%m", time.gmtime(now_s)),
         excerpt=_excerpt,
+        changes_text=changes_text,
         limit=lambda name: page.limit(name, _ROWS),
         scenario=workbench.scenario,
         is_saved=workbench.saved.holds(scene),
         **values,
     )
+
+
+def _of_the_plan(
+    page: Page, plan: CommittedPlan, record: OperationsRecord, now_s: float
+) -> dict[str, Any]:
+    scene, filters = page.workbench.scene, page.filters
+    # A choice of commits holds until the next commit.
+    names = {name: f"{name} {plan.number}" for name in ("first", "second")}
+    chosen = {n: int(filters.get(key, plan.number - (n == "first"))) for n, key in names.items()}
+    compared = changes_between(plan_since(plan, record, min(chosen.values())), *chosen.values())
+    return {
+        "check": _check(page, scene, now_s),
+        "names": names,
+        "chosen": chosen,
+        "commit_events": commit_events(record, plan.commits[-page.limit("commits", _ROWS) :]),
+        "compared": bookings_of(scene, record, [each for each in compared if each.kind != "kept"]),
+        "contacts": _contacts(scene, folded(filters.get("contacts", "")), now_s),
+        "query": filters.get("contacts", ""),
+    }
 
 
 def _excerpt(table: Table, names: Sequence[str], rows: int) -> Table:
@@ -73,8 +113,8 @@ def _rest_of_the_plan(page: Page) -> dict[str, Any]:
     # Imported late: the page starts without the engines.
     from subpoint.analysis.planning.parameters import rest_of_the_plan
 
-    scene, clock = page.workbench.scene, page.workbench.clock
-    rest = {"start": clock, "hours": scene.evaluation.hours} | rest_of_the_plan(scene, {}, clock)
+    scene, now = page.workbench.scene, from_unix(math.ceil(page.workbench.now_s))
+    rest = {"start": now} | rest_of_the_plan(scene, {}, now)
     return {name: value for name, value in to_jsonable_python(rest).items() if value is not None}
 
 
@@ -85,10 +125,11 @@ def _check(page: Page, scene: Scene, now_s: float) -> Check:
         check: Check = found
         return check
 
-    async def work(call: Mapping[str, Any]) -> None:
+    async def work() -> None:
         check: Check
         try:
-            host = page.workbench.host
+            host, tool = page.workbench.host, page.workbench.tool("check_plan")
+            call = tool.parse(_rest_of_the_plan(page)).model_dump(mode="json")
             result, findings = await compute(host, "check_plan", call, [scene], Progress())
             check = result, findings.tables
         except SubpointError as error:
@@ -98,46 +139,58 @@ def _check(page: Page, scene: Scene, now_s: float) -> Check:
 
     if task:
         task.cancel()
-    parameters = page.workbench.tool("check_plan").parse(_rest_of_the_plan(page))
-    task = page.in_background(work(parameters.model_dump(mode="json")))
+    task = page.in_background(work())
     page.held[_CHECK] = scene.hash, now_s, None, task
     return None
 
 
-async def _proposal(page: Page) -> tuple[Result | None, Table | None]:
-    """This tab's newest plan, if it was made for the scene as it is; and what it would change."""
-    results = page.workbench.results
-    newest = next(
-        (each.id for each in await results.own_entries() if each.topic in _PLANNERS), None
-    )
+async def _proposal(page: Page) -> ProposedPlan | None:
+    """Return this tab's newest plan, if it was made for the scene as it is."""
+    workbench, results = page.workbench, page.workbench.results
+    newest = next((e.id for e in await results.own_entries() if e.topic in _PLANNERS), None)
     result = await results.get(newest) if newest else None
-    if not result or result.provenance.scene_hash != page.workbench.scene.hash:
-        return None, None
-    if all(each.name != "changes" for each in result.tables):
-        return result, None
-    changes = await results.table(result, "changes", Progress())
-    kinds = changes.column("change")
-    return result, changes.take(~(kinds.values == [*kinds.labels, "kept"].index("kept")))
+    if not result or result.provenance.scene_hash != workbench.scene.hash:
+        return None
+    call: dict[str, Any] = result.provenance.resolved
+    start_s, present_s = parse_time(call["start"]).timestamp(), workbench.host.wall_s()
+    end_s = start_s + 3600 * call["hours"]
+    changes, first_s = None, start_s + _FIRST_PLAN_FRESH_S
+    if workbench.scene.plan and any(each.name == "changes" for each in result.tables):
+        changes = await results.table(result, "changes", Progress())
+        kinds = changes.column("change")
+        changes = changes.take(~(kinds.values == [*kinds.labels, "kept"].index("kept")))
+        starts_s = [changes.column(name).values for name in ("start", "former_start")]
+        first_s = np.fmin.reduce(np.concatenate(starts_s), initial=math.inf)
+    clock_s = workbench.clock.timestamp()
+    now_s = now_for(max(end_s, end_of(workbench.scene.plan)), clock_s, present_s)
+    # A first plan that began before it was made is overtaken only by the time since it was made.
+    if not workbench.scene.plan:
+        entry = next(each for each in await results.own_entries() if each.id == result.id)
+        first_s = (
+            max(first_s, entry.updated_s + _FIRST_PLAN_FRESH_S)
+            if end_s > entry.updated_s
+            else math.inf
+        )
+    if first_s < now_s:
+        return ProposedPlan(result, None, first_s)
+    if end_s > present_s and math.isfinite(first_s):
+        _refresh_in(page, first_s - present_s + 1)
+    return ProposedPlan(result, changes, None)
 
 
-def _by_provider(scene: Scene, since: int) -> dict[str, Counter[str]]:
-    """With all of them under "", where there are several or some gateways have none."""
-    assert scene.plan
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    spellings: dict[str, str] = {}
-    for each in bookings_of(scene, changes_between(scene.plan, since, scene.plan.number)):
-        provider = spellings.setdefault(folded(each.provider), each.provider)
-        for name in {provider, ""}:
-            counts[name][each.change] += not each.contact.is_lost
-    if len(spellings) == 1 and "" not in spellings:
-        del counts[""]
-    return dict(sorted(counts.items()))
+def _refresh_in(page: Page, seconds: float) -> None:
+    if waiting := page.held.get(_WITHDRAWAL):
+        waiting.cancel()
+    # A browser's timer overflows after 24 days.
+    page.held[_WITHDRAWAL] = asyncio.get_running_loop().call_later(
+        min(seconds, 86_400), page.refresh_tab
+    )
 
 
 def _contacts(scene: Scene, wanted: str, now_s: float) -> list[Booking]:
     """Those that have begun, the latest first, and then those to come."""
     assert scene.plan
-    held = bookings_of(scene, changes_between(scene.plan, 0, scene.plan.number))
+    held = bookings_of(scene, None, changes_between(scene.plan, 0, scene.plan.number))
     found = [
         each
         for each in held
@@ -150,7 +203,14 @@ def _contacts(scene: Scene, wanted: str, now_s: float) -> list[Booking]:
 @action
 async def replan(page: Page, more_hours: float = 0) -> None:
     call = _rest_of_the_plan(page)
-    page.in_background(page.run("plan_contacts", call | {"hours": call["hours"] + more_hours}))
+    # Of a plan that has ended, nothing is left but its subjects.
+    hours = min(call.get("hours", 0) + more_hours, ANALYSIS_DAYS * 24) or 24
+    page.in_background(page.run("plan_contacts", call | {"hours": hours}))
+
+
+@action
+async def accept_plan(page: Page, result: str, values: dict[str, str]) -> None:
+    await run(page, "commit_plan", {"result": result, "note": values["note"].strip() or None})
 
 
 @action

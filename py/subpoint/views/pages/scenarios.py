@@ -1,7 +1,8 @@
 """Saved scenarios, and one that arrives in a link."""
 
-from subpoint.library.packing import unpack
-from subpoint.library.records import DamagedError, restore
+from subpoint.core.errors import DamagedError
+from subpoint.core.packing import unpack
+from subpoint.library.records import restore
 from subpoint.library.scenario import Scenario, ScenarioFile
 from subpoint.scene.description import contents
 from subpoint.tools.sides import reference_to

@@ -142,6 +142,14 @@ async def change_setting(page: Page, name: str, value: Any) -> None:
 
 
 @action
+async def set_author(page: Page, values: dict[str, str]) -> None:
+    await _configure(page, {"author": values["author"].strip()})
+    page.toast(
+        Outcome("Your name is saved." if page.workbench.settings.author else "No name is set.")
+    )
+
+
+@action
 async def toggle_keeping_key(page: Page) -> None:
     """At once, and not with the next Connect: a key that is to go must not wait for that."""
     was = page.workbench.settings

@@ -8,6 +8,8 @@ from subpoint.tools.builtin.planning import (
     pointing,
     profiles,
     provider_names,
+    resuming,
+    statement,
     terms,
     windows,
 )
@@ -20,6 +22,8 @@ __all__ = [
     "pointing",
     "profiles",
     "provider_names",
+    "resuming",
+    "statement",
     "terms",
     "windows",
 ]

@@ -1,13 +1,28 @@
-"""Commit a plan to the scene, or discard it."""
+"""Commit a plan, mark its contacts, or discard it."""
 
 import math
-from functools import reduce
+from collections.abc import Sequence
 from typing import Any
 
 from subpoint.analysis.own_outage import OwnOutage
 from subpoint.analysis.study import Study, Window
+from subpoint.bookings.archive import amended, archived, past_contacts
+from subpoint.bookings.commits import (
+    PAST_IN_SCENE_S,
+    cancelled,
+    committed_plan,
+    next_commit,
+    without_the_past,
+)
+from subpoint.bookings.inputs import plan_inputs
+from subpoint.bookings.names import satellite_names
+from subpoint.bookings.overtaken import without_overtaken
+from subpoint.bookings.owed import owed_by_provider
+from subpoint.bookings.present import end_of, now_for
+from subpoint.bookings.record import Deed, OperationsRecord
 from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError, Offer
+from subpoint.core.times import from_unix, parse_time, readable
 from subpoint.core.values import (
     Frozen,
     GatewayName,
@@ -19,18 +34,13 @@ from subpoint.core.values import (
 from subpoint.core.wording import counted, listed, shortened
 from subpoint.library.result import Result
 from subpoint.planning.model.continuity import is_cancelled
+from subpoint.results.table import Table
 from subpoint.scene.bookings import CommittedContact, CommittedPlan, ContactStatus
-from subpoint.scene.commits import PAST_KEPT_S, committed_plan, next_commit
-from subpoint.scene.edits import add_mutation, twin_of
+from subpoint.scene.edits import add_mutation, add_outage, can_take
 from subpoint.scene.lookup import find_gateway, find_satellite
 from subpoint.scene.mutations import (
-    AntennaOutage,
-    GatewayOutage,
-    Mutation,
-    OfSatellites,
-    SatelliteOutage,
+    Outage,
 )
-from subpoint.scene.plan_inputs import plan_inputs
 from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.planning.terms import RULES
 from subpoint.tools.context import Context
@@ -47,11 +57,14 @@ class CommitPlan(Frozen):
     result: Name = argument(
         description="The id of a contact plan or an outage impact.", names="plan"
     )
+    note: str | None = argument(
+        None, max_length=2000, description="For the next shift.", synonyms="note, because"
+    )
 
 
 @tool(GROUP, "Commit a plan", edits=True)
 async def commit_plan(context: Context, args: CommitPlan) -> Outcome:
-    """Commit a plan, to be saved with the scene. Later plans move as little as they can.
+    """Commit a plan, and save the operations record. Later plans move as little as they can.
 
     Synonyms: commit, accept plan, approve plan, adopt plan, finalise plan, go with plan, freeze
         plan, freeze schedule, accept schedule, approve schedule, lock in plan, lock in schedule,
@@ -63,63 +76,59 @@ async def commit_plan(context: Context, args: CommitPlan) -> Outcome:
         raise InputError(
             f"{shortened(result.name)} is not a contact plan. Run plan_contacts first."
         )
-    rows = await context.results.table(result, "contacts", context.progress)
-    scene, planned = context.scene, (await context.results.scenes(result, context.scene))[0]
+    table = await context.results.table(result, "contacts", context.progress)
+    planned = (await context.results.scenes(result, context.scene))[0]
     resolved: dict[str, Any] = result.provenance.resolved
-    outages = _outages_assessed(result, planned)
-    planned = reduce(add_mutation, outages, planned)
-    added = [each for each in outages if not twin_of(scene, each) and _fits(scene, each)]
-    scene = reduce(add_mutation, added, scene)
-    study = Study.of(
-        planned, validated(Window, {name: resolved.get(name) for name in Window.model_fields})
-    )
-    id_of = {label: gateway for gateway, label in planned.gateway_labels.items()}
-    cells = [
-        rows.column(name).cells()
-        for name in ("contact_id", "satellite_id", "gateway", "antenna", "band")
-    ]
-    times_s = [rows.column(name).values.astype("int64").tolist() for name in ("start", "end")]
-    fields = ("contact_id", "satellite_id", "gateway", "antenna", "band", "start_s", "end_s")
-    contacts = [
-        validated(
-            CommittedContact, dict(zip(fields, row, strict=True)) | {"gateway": id_of[row[2]]}
-        )
-        for row in zip(*cells, *times_s, strict=True)
-    ]
-    former = {each.contact_id: each for each in (scene.plan.contacts if scene.plan else ())}
-    ids = {each.contact_id for each in contacts}
-    covered = study.start_s, study.end_s, study.satellite_ids, study.gateway_ids
-    others = [
-        each
-        for each in former.values()
-        if (each.is_lost or not (each.is_within(*covered) or is_cancelled(study.on(scene), each)))
-        and each.end_s > study.start_s - PAST_KEPT_S
-        and each.contact_id not in ids
-    ]
-    staying = sum(not each.is_lost for each in others)
+    study = Study.of(planned, validated(Window, {n: resolved.get(n) for n in Window.model_fields}))
+    scene, planned, outages = _with_its_outages(result, context.scene, planned, study.start_s)
+    former = scene.plan and scene.plan.with_scope()
     rules = {
         n: getattr(planned.plan, n, None) if resolved.get(n) is None else resolved[n] for n in RULES
     }
-    rules |= _extent(study, scene.plan, is_added_to=bool(staying))
-    rules["inputs"] = list(plan_inputs(planned).items())
-    time_s = int(context.clock.timestamp())
-    plan = next_commit(scene, [*others, *contacts], time_s, study.start_s - PAST_KEPT_S, rules)
-    commit = plan.commits[-1]
-    counts = commit.model_dump(include={"new", "shifted", "cancelled"})
-    changed = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
-    hand_over = [Offer("Hand over as CSV", "export_bookings", {"changes_only": True})]
+    present_s, end_s = context.host.wall_s(), max(study.end_s, end_of(former))
+    now_s = now_for(end_s, context.clock.timestamp(), present_s)
+    past_until_s = min(study.start_s, now_s) - PAST_IN_SCENE_S
+
+    own = _contacts_in(table, planned)
+    others = _staying(study.on(scene), {each.contact_id for each in own})
+    contacts, left_out = [*others, *own], 0
+    # The first commit of a study, or one of a window that is over, asks nothing of anyone.
+    if end_s > present_s or (former and now_s < study.end_s):
+        told_s = parse_time(resolved["as_of"]).timestamp() if resolved.get("as_of") else now_s
+        turnarounds_s = _turnarounds_s(scene, rules)
+        contacts, left_out = without_overtaken(scene, contacts, told_s, now_s, turnarounds_s)
+    contacts = [each for each in contacts if each.end_s > past_until_s]
+    staying = sum(not each.is_lost and each.end_s > past_until_s for each in others)
     is_stale = scene.replace(plan=None).hash != planned.replace(plan=None).hash
-    again = {n: value for n, value in resolved.items() if value is not None}
+    rules |= _extent(study, former, past_until_s, is_added_to=bool(staying))
+    rules["inputs"] = list(plan_inputs(without_the_past(planned, past_until_s)).items())
+    plan = next_commit(scene, contacts, int(now_s), past_until_s, rules)
+    versions = (*former.replaced, *former.contacts) if former else ()
+    over = [each for each in versions if each.end_s <= past_until_s]
+    record = archived(context.record, scene, over, past_until_s)
+    after = without_the_past(scene, past_until_s).replace(plan=plan)
+
+    commit, slots = plan.commits[-1], {(each.contact_id, each.slot) for each in contacts}
+    committed = sum((each.contact_id, each.slot) in slots for each in own)
+    counts = commit.model_dump(include={"new", "shifted", "cancelled"})
+    changed = (
+        ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count) or "no change"
+    )
+    sentences = [
+        f"Committed {counted(committed, 'contact')}.",
+        f"{staying:,} outside this plan stay committed." if staying else "",
+        *(f"{each}, and later plans keep to that." for each in outages),
+        f"Against the last commit: {changed}." if former else "",
+        f"Left out: {counted(left_out, 'change')} that it is too late for, at {readable(now_s)}."
+        if left_out
+        else "",
+    ]
+    again = {n: v for n, v in result.provenance.arguments.items() if n != "as_of"}
     return Outcome(
-        f"Committed {counted(len(contacts), 'contact')}."
-        + (f" {staying:,} outside this plan stay committed." if staying else "")
-        + "".join(
-            f" {each.describe(scene.gateway_labels)}, and later plans keep to that."
-            for each in added
-        )
-        + (f" Against the last commit: {changed or 'no change'}." if scene.plan else ""),
-        {"committed": len(contacts), "total": len(contacts) + staying, "commit": plan.number}
-        | counts,
+        " ".join(filter(None, sentences)),
+        {"committed": committed, "total": commit.contacts, "commit": plan.number, **counts}
+        | {"left_out": left_out, "hash": commit.hash, "parent": commit.parent}
+        | {"author": context.workbench.settings.author, "note": args.note or ""},
         warnings=[
             "The scene has changed since this plan was made. Plan again to see what still holds."
         ]
@@ -127,32 +136,101 @@ async def commit_plan(context: Context, args: CommitPlan) -> Outcome:
         else [],
         offers=[Offer("Plan again", result.provenance.tool, again)]
         if is_stale
-        else hand_over[: bool(changed)],
-        scene=scene.replace(plan=plan),
+        else hand_over_offers(after, record, now_s),
+        scene=after,
+        record=record,
+        deed=Deed("commit", f"Commit {plan.number}: {changed}.", args.note or "", commit),
     )
 
 
-def _outages_assessed(result: Result, planned: Scene) -> list[Mutation]:
-    """Return the outages that an outage impact planned around, which go with its commit."""
+def hand_over_offers(scene: Scene, record: OperationsRecord, now_s: float) -> list[Offer]:
+    """Return a hand-over for each provider that is owed one, or else one for all gateways."""
+    owed = {
+        name: each for name, each in owed_by_provider(scene, record, now_s).items() if each.kinds
+    }
+    offers = [
+        Offer(
+            f"Hand over to {shortened(name, 30)}",
+            "export_bookings",
+            {"provider": name, "format": each.format, "changes_only": True},
+        )
+        for name, each in owed.items()
+        if name
+    ]
+    return offers[:6] or [
+        Offer("Hand over as CSV", "export_bookings", {"changes_only": True})
+    ] * bool(owed)
+
+
+def _contacts_in(table: Table, planned: Scene) -> list[CommittedContact]:
+    id_of = {label: gateway for gateway, label in planned.gateway_labels.items()}
+    names = ("contact_id", "satellite_id", "gateway", "antenna", "band")
+    cells = [table.column(name).cells() for name in names]
+    times_s = [table.column(name).values.astype("int64").tolist() for name in ("start", "end")]
+    fields = (*names, "start_s", "end_s")
+    return [
+        validated(
+            CommittedContact, dict(zip(fields, row, strict=True)) | {"gateway": id_of[row[2]]}
+        )
+        for row in zip(*cells, *times_s, strict=True)
+    ]
+
+
+def _staying(study: Study, planned_ids: set[str]) -> list[CommittedContact]:
+    """Return the committed contacts that the new plan does not decide, and the lost ones."""
+    covered = study.start_s, study.end_s, study.satellite_ids, study.gateway_ids
+    return [
+        each
+        for each in (study.scene.plan.contacts if study.scene.plan else ())
+        if (each.is_lost or not (each.is_within(*covered) or is_cancelled(study, each)))
+        and each.contact_id not in planned_ids
+    ]
+
+
+def _turnarounds_s(scene: Scene, rules: dict[str, Any]) -> dict[str, float]:
+    return {
+        each.id: sum(
+            getattr(each, n) if rules[n] is None else rules[n] for n in ("setup_s", "teardown_s")
+        )
+        for each in scene.gateways
+    }
+
+
+def _with_its_outages(
+    result: Result, live: Scene, planned: Scene, start_s: float
+) -> tuple[Scene, Scene, list[str]]:
+    """Return both scenes with the outages that an outage impact planned around, and the new ones.
+
+    To commit the answer to "Svalbard is down tonight" is to say that it really is.
+    """
     if result.provenance.tool != "outage_impact":
-        return []
+        return live, planned, []
     own = validated(
         OwnOutage, {n: result.provenance.resolved.get(n) for n in OwnOutage.model_fields}
     )
-    mutations = own.applied_to(planned).mutations
-    return [m for m in mutations if isinstance(m, GatewayOutage | AntennaOutage | SatelliteOutage)]
+    supposed, before = own.applied_to(planned).mutations, live
+    for each in supposed:
+        if not isinstance(each, Outage) or not can_take(live, each):
+            continue
+        if each in planned.mutations:
+            live = add_mutation(live, each)
+        else:
+            real = each.replace(start=each.start or from_unix(start_s))
+            live, planned = add_outage(live, real), add_outage(planned, real)
+    added = [
+        m for m in (*live.outages, *live.mutations) if m not in (*before.outages, *before.mutations)
+    ]
+    return live, planned, [each.describe(live.gateway_labels) for each in added]
 
 
-def _fits(scene: Scene, outage: Mutation) -> bool:
-    return isinstance(outage, OfSatellites) or outage.gateway in scene.gateway_labels
-
-
-def _extent(study: Study, former: CommittedPlan | None, *, is_added_to: bool) -> dict[str, Any]:
+def _extent(
+    study: Study, former: CommittedPlan | None, past_until_s: float, *, is_added_to: bool
+) -> dict[str, Any]:
     """The span and the subjects of the new plan, with those of the part that stays."""
     start_s, end_s = math.ceil(study.start_s), math.floor(study.end_s)
     if former and (span := former.continued_at(start_s)):
         # Old contacts are dropped, so the start moves on too, by whole days.
-        skipped_days = max(0, math.ceil((start_s - PAST_KEPT_S - span[0]) / _DAY_S))
+        skipped_days = max(0, math.ceil((past_until_s - span[0]) / _DAY_S))
         start_s = span[0] + skipped_days * _DAY_S
     if former and is_added_to:
         end_s = max(end_s, former.end_s or 0, *(each.end_s for each in former.contacts))
@@ -176,6 +254,7 @@ class MarkContact(Frozen):
     gateway: GatewayName | None = None
     time: Moment | None = argument(None, description="In the contact, or up to 10 minutes before.")
     contact: Name | None = argument(None, "Contact id", description="In place of the other three.")
+    reason: str | None = argument(None, max_length=500, synonyms="because, reason")
 
 
 @tool(GROUP, "Mark a contact", edits=True)
@@ -194,14 +273,22 @@ async def mark_contact(context: Context, args: MarkContact) -> Outcome:
     number = args.satellite and find_satellite(scene, args.satellite)
     gateway = args.gateway and find_gateway(scene, args.gateway).id
     time_s = args.time.timestamp() if args.time else None
-    found = [
-        each
-        for each in plan.contacts
-        if args.contact in (None, each.contact_id)
-        and number in (None, each.satellite_id)
-        and gateway in (None, each.gateway)
-        and (time_s is None or each.start_s - _LEAD_S <= time_s < each.end_s)
-    ]
+
+    def matching(contacts: Sequence[CommittedContact]) -> list[CommittedContact]:
+        return [
+            each
+            for each in contacts
+            if args.contact in (None, each.contact_id)
+            and number in (None, each.satellite_id)
+            and gateway in (None, each.gateway)
+            and (time_s is None or each.start_s - _LEAD_S <= time_s < each.end_s)
+            and not each.replaced_in
+        ]
+
+    found, record = matching(plan.contacts), context.record
+    if is_archived := not found:
+        span_s = (-math.inf, math.inf) if time_s is None else (time_s - _DAY_S, time_s + _DAY_S)
+        found = matching(past_contacts(record, *span_s))
     if len(found) != 1:
         when = listed([each.when for each in found], 3)
         raise InputError(
@@ -210,16 +297,22 @@ async def mark_contact(context: Context, args: MarkContact) -> Outcome:
             if found
             else "No committed contact matches. For one in the past, give its date too."
         )
-    marked = found[0].marked(args.status)
+    marked = found[0].marked(args.status, plan.number, args.reason or "")
     contacts = [marked if each is found[0] else each for each in plan.contacts]
     # A lock would hold a contact that no longer takes place.
     windows = [w for w in scene.windows if not marked.is_lost or w.contact_id != marked.contact_id]
     where = scene.gateway_labels.get(marked.gateway, marked.gateway)
+    who = satellite_names(scene).get(marked.satellite_id, marked.satellite_id)
+    text = f"Marked the contact of {who} at {where}, {marked.when}, as {args.status}."
+    after = scene.replace(plan=plan.replace(contacts=contacts), windows=windows)
+    is_to_cancel = args.status == "failed" and marked.start_s > context.now_s
     return Outcome(
-        f"Marked the contact at {where}, {marked.when}, as {args.status}."
-        + (" Its lock is released." if len(windows) < len(scene.windows) else ""),
-        {"contact_id": marked.contact_id, "status": args.status},
-        scene=scene.replace(plan=plan.replace(contacts=contacts), windows=windows),
+        text + (" Its lock is released." if len(windows) < len(scene.windows) else ""),
+        {"contact_id": marked.contact_id, "status": args.status, "reason": marked.reason},
+        offers=hand_over_offers(after, record, context.now_s) if is_to_cancel else [],
+        scene=None if is_archived else after,
+        record=amended(record, {marked.contact_id: marked}) if is_archived else record,
+        deed=Deed("mark", text, args.reason or ""),
     )
 
 
@@ -232,9 +325,24 @@ async def discard_plan(context: Context, args: NoArguments) -> Outcome:
         committed, cancel plan
     Examples: Discard the committed plan
     """
-    discarded = counted(len(committed_plan(context.scene).booked), "committed contact")
-    warning = (
-        "Its history goes with it, so no later hand-over cancels what providers or calendars "
-        "already have. To keep track of that, undo this, and plan again with replan=best."
+    scene, plan, now_s = context.scene, committed_plan(context.scene), context.now_s
+    ended = [
+        each
+        if each.start_s < now_s or each.is_lost
+        else cancelled(scene, each, plan.number + 1, now_s)
+        for each in plan.contacts
+    ]
+    record = archived(context.record, scene, [*plan.replaced, *ended], -math.inf)
+    after, text = (
+        scene.replace(plan=None),
+        f"Discarded {counted(len(plan.booked), 'committed contact')}.",
     )
-    return Outcome(f"Discarded {discarded}.", {}, [warning], scene=context.scene.replace(plan=None))
+    offers = hand_over_offers(after, record, now_s)
+    owed = " What was handed over stays booked until its cancellations are handed over too."
+    return Outcome(
+        text + owed * bool(offers),
+        offers=offers,
+        scene=after,
+        record=record,
+        deed=Deed("change", text),
+    )

@@ -2,18 +2,22 @@
 
 from collections import Counter
 
+from subpoint.bookings.archive import commit_events, plan_since
+from subpoint.bookings.commits import changes_between, committed_plan
+from subpoint.bookings.names import bookings_of
+from subpoint.bookings.record import Event
 from subpoint.core.arguments import argument
 from subpoint.core.times import iso, readable
 from subpoint.core.values import Frozen
 from subpoint.core.wording import listed
-from subpoint.scene.commits import changes_between, committed_plan
-from subpoint.scene.hand_over import Booking, bookings_of
+from subpoint.formats.booking import Booking
 from subpoint.tools.builtin.planning.commitment import GROUP
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import tool
 
 _LISTED = 100
+_EVENTS_LISTED = 30
 
 
 class CompareCommits(Frozen):
@@ -41,9 +45,13 @@ async def compare_commits(context: Context, args: CompareCommits) -> Outcome:
     plan = committed_plan(context.scene)
     second = args.second or plan.number
     first = second - 1 if args.first is None else args.first
-    changes = changes_between(plan, first, second)
+    record = context.record
+    changes = changes_between(plan_since(plan, record, min(first, second)), first, second)
+    events = commit_events(record, plan.commits)
     counts = Counter(each.kind for each in changes)
-    shown = bookings_of(context.scene, [each for each in changes if each.kind != "kept"][:_LISTED])
+    shown = bookings_of(
+        context.scene, record, [each for each in changes if each.kind != "kept"][:_LISTED]
+    )
     kinds = {kind: counts[kind] for kind in ("kept", "shifted", "cancelled", "new")}
     tally = listed([f"{count:,} {kind}" for kind, count in kinds.items()])
     more = len(changes) - counts["kept"] > _LISTED
@@ -54,13 +62,24 @@ async def compare_commits(context: Context, args: CompareCommits) -> Outcome:
             **kinds,
             "changes": [_row(each) for each in shown],
             "commits": [
-                each.model_dump(exclude={"time_s"}) | {"time": iso(each.time_s)}
+                each.model_dump(exclude={"time_s"})
+                | {"time": iso(each.time_s)}
+                | _signed(events.get(each.hash))
                 for each in plan.commits
+            ],
+            "log": [*map(event_row, record.log[-_EVENTS_LISTED:])],
+            "hand_overs": [
+                each.model_dump(
+                    include={"number", "provider", "format", "commit", "is_sent", "author"}
+                )
+                | {"time": iso(each.time_s), "contacts": len(each.changes)}
+                for each in record.hand_overs
             ],
         },
         [
             *(
                 f"Commit {each.number}, {readable(each.time_s)}: {each.contacts:,} contacts"
+                + "".join(f", {text}" for text in _signed(events.get(each.hash)).values() if text)
                 for each in plan.commits[::-1]
             ),
             *(
@@ -69,6 +88,14 @@ async def compare_commits(context: Context, args: CompareCommits) -> Outcome:
             ),
         ],
     )
+
+
+def _signed(event: Event | None) -> dict[str, str]:
+    return {"author": event.author if event else "", "note": event.note if event else ""}
+
+
+def event_row(event: Event) -> dict[str, str]:
+    return {"time": iso(event.time_s), "kind": event.kind, "text": event.text} | _signed(event)
 
 
 def _row(booking: Booking) -> dict[str, str | int]:

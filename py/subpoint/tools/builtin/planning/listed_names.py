@@ -4,13 +4,16 @@ import re
 from collections.abc import Collection
 
 from subpoint.core.errors import InputError
+from subpoint.core.wording import counted, shortened
 from subpoint.formats.remarks import RecordError, Remarks
 from subpoint.formats.windows import ListedWindow
+from subpoint.scene.bookings import ProviderAlias
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.lookup import find_gateway, find_satellite, folded, satellites_named
 from subpoint.scene.scene import Scene
 
 OWN_ID = re.compile(r"(?P<satellite>\d{1,10})-(?P<gateway>.+)-\d{8}T\d{6}b*")
+_OWN_ANTENNA = re.compile(r"(?i)(?:a|ant|antenna|dish)?[ #_-]*(\d{1,3})")
 
 
 def _sites_of_blocks(scene: Scene, blocks: Collection[str], default: str) -> dict[str, str]:
@@ -46,6 +49,8 @@ class ListedNames:
         self._site_of_block = _sites_of_blocks(scene, blocks, default_gateway)
         self._scene, self._default, self._remarks = scene, default_gateway, remarks
         self._gateways: dict[tuple[str, str, str], Gateway | InputError] = {}
+        self.aliases = list(scene.aliases)
+        """The scene's, and the names of antennas that this list has taught."""
         self._satellites: dict[tuple[str, str], int | InputError] = {}
 
     def gateway(self, row: ListedWindow) -> Gateway | InputError:
@@ -64,7 +69,7 @@ class ListedNames:
         if not typed:
             raise RecordError("It names no gateway.")
         scene, wanted = self._scene, folded(typed)
-        aliased = {each.gateway for each in scene.aliases if folded(each.name) == wanted}
+        aliased = {a.gateway for a in scene.aliases if folded(a.name) == wanted and not a.antenna}
         found = [g for g in scene.gateways if g.id in aliased or folded(g.name) == wanted]
         # AWS numbers its stations, and most lists of its sites do not.
         if not found and provider == "aws":
@@ -77,6 +82,33 @@ class ListedNames:
         found = [each for each in found if provider and folded(each.provider) == provider] or found
         found = [each for each in found if each.id == own_id] or found
         return found[0] if len(found) == 1 else find_gateway(scene, typed)
+
+    def antenna(self, row: ListedWindow, gateway: Gateway) -> int | None:
+        """Return the antenna's number. A new name takes the first antenna that has none."""
+        if row.antenna or folded(row.antenna_name) in ("", "any", "all", "n/a", "-"):
+            return row.antenna
+        named = {
+            folded(a.name): a.antenna for a in self.aliases if a.antenna and a.gateway == gateway.id
+        }
+        if number := named.get(folded(row.antenna_name)):
+            return number
+        own = _OWN_ANTENNA.fullmatch(row.antenna_name)
+        if own and 0 < int(own[1]) <= gateway.antennas:
+            return int(own[1])
+        free = [n for n in range(1, gateway.antennas + 1) if n not in named.values()]
+        if not free:
+            raise RecordError(
+                f"The antenna “{shortened(row.antenna_name, 30)}” is one more than the "
+                f"{counted(gateway.antennas, 'antenna')} of {gateway.name}. Give it another."
+            )
+        alias = ProviderAlias(
+            provider=gateway.provider, gateway=gateway.id, antenna=free[0], name=row.antenna_name
+        )
+        self.aliases.append(alias)
+        if gateway.antennas > 1:
+            text = f"“{shortened(alias.name, 30)}” now names antenna {free[0]} at {gateway.name}."
+            self._remarks.warn("antennas were named", text)
+        return free[0]
 
     def satellite(self, row: ListedWindow) -> int | InputError | None:
         """None if the row names none, or only by a provider's name that we were not given."""

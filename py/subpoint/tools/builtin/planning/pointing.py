@@ -11,10 +11,12 @@ from typing import Any
 import numpy as np
 
 from subpoint.analysis.study import Study
+from subpoint.bookings.commits import changes_between, committed_plan
+from subpoint.bookings.names import bookings_of, find_booked_provider
 from subpoint.core.arguments import argument
 from subpoint.core.constants import Floats
 from subpoint.core.errors import InputError, LimitError
-from subpoint.core.times import iso
+from subpoint.core.times import from_unix, iso
 from subpoint.core.values import (
     Frozen,
     GatewayNames,
@@ -26,6 +28,7 @@ from subpoint.core.values import (
     validated,
 )
 from subpoint.core.wording import counted, listed
+from subpoint.formats.booking import Booking
 from subpoint.formats.booking_table import guarded_csv
 from subpoint.formats.tables_out import Row
 from subpoint.geometry.look import Looks, looks_from
@@ -33,13 +36,11 @@ from subpoint.geometry.rotator import Commands, Rotator, commands_for
 from subpoint.radio.hardware import FrequencyGhz
 from subpoint.radio.link import doppler_khz
 from subpoint.scene.bookings import CommittedContact
-from subpoint.scene.commits import changes_between, committed_plan
-from subpoint.scene.hand_over import Booking, bookings_of
 from subpoint.scene.lookup import find_gateway, find_satellites, folded
 from subpoint.scene.profile import band_key
 from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.planning.commitment import GROUP
-from subpoint.tools.builtin.planning.hand_over import doubts, provider_of_plan
+from subpoint.tools.builtin.planning.hand_over import doubts
 from subpoint.tools.builtin.planning.terms import OfGateways
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Download, Outcome
@@ -166,7 +167,7 @@ async def export_pointing(context: Context, args: ExportPointing) -> Outcome:
         archive.writestr("index.csv", guarded_csv(index))
     if len(index) == 1:
         raise InputError(_FAULTS["missing"].format(counted(len(bookings), "contact")))
-    warnings = [*doubts(scene), *study.age_warnings()]
+    warnings = [*doubts(scene, context.now_s), *study.age_warnings()]
     warnings += [text.format(_named(faults[key])) for key, text in _FAULTS.items() if faults[key]]
     flipped = f" {len(faults['flipped']):,} are flipped." if faults["flipped"] else ""
     return Outcome(
@@ -193,15 +194,15 @@ _FAULTS = {
 
 def _chosen(context: Context, args: ExportPointing) -> list[Booking]:
     scene, plan = context.scene, committed_plan(context.scene)
-    provider = provider_of_plan(scene, args.provider)
+    provider = find_booked_provider(scene, context.record, args.provider)
     gateways = {find_gateway(scene, each).id for each in args.gateways or ()}
     satellites = set(find_satellites(scene, args.satellites or ()))
-    start = args.start or (context.clock if args.hours else None)
+    start = args.start or (from_unix(context.now_s) if args.hours else None)
     from_s = start.timestamp() if start else -np.inf
     to_s = from_s + args.hours * 3600 if args.hours else np.inf
     bookings = [
         each
-        for each in bookings_of(scene, changes_between(plan, 0, plan.number))
+        for each in bookings_of(scene, None, changes_between(plan, 0, plan.number))
         if not each.is_withdrawn
         and (provider is None or folded(each.provider) == folded(provider))
         and (not gateways or each.contact.gateway in gateways)

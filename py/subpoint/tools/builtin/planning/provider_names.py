@@ -21,6 +21,7 @@ _RANKS = ranked_spellings(
     {
         "satellite": ("satelliteid norad noradid", "satellite sat spacecraft"),
         "gateway": ("gateway station site",),
+        "antenna": ("antenna dish",),
         "name": ("name alias providername theirname", "satellitearn arn groundstation"),
         "mission_profile": ("missionprofile missionprofilearn profile",),
     }
@@ -32,6 +33,7 @@ class ProviderNames(Source):
     provider: ProviderName
     satellite: SatelliteName | None = None
     gateway: GatewayName | None = None
+    antenna: int | None = argument(None, ge=1, description="Of that gateway.", needs="gateway")
     name: str | None = argument(
         None,
         "Their name",
@@ -47,7 +49,7 @@ class ProviderNames(Source):
 
 @tool(GROUP, "A provider's names", edits=True, verb="Save")
 async def set_provider_names(context: Context, args: ProviderNames) -> Outcome:
-    """Say what a provider calls a satellite or a gateway, for hand-overs and for reading its lists.
+    """Say what a provider calls a satellite, a gateway or an antenna, for hand-overs and its lists.
     For many, give a table with the columns satellite, gateway, name and mission_profile.
 
     Synonyms: ARN, mission profile, provider name, provider calls, alias, satellite ARN
@@ -55,11 +57,11 @@ async def set_provider_names(context: Context, args: ProviderNames) -> Outcome:
     """
     scene, remarks = context.scene, Remarks()
     provider = find_provider(scene, args.provider)
-    aliases = {(folded(a.provider), a.satellite_id, a.gateway): a for a in scene.aliases}
+    aliases = {each.key: each for each in scene.aliases}
 
     def enter(row: dict[str, str]) -> None:
         subject = _subject(scene, provider, row)
-        key = folded(provider), subject.satellite_id, subject.gateway
+        key = subject.key
         given = {n: row[n].strip() for n in ("name", "mission_profile") if row.get(n)}
         if not given:
             raise InputError("Give the provider's name for it, or a mission profile.")
@@ -99,7 +101,11 @@ def _subject(scene: Scene, provider: str, row: dict[str, str]) -> ProviderAlias:
     site = named[0] if len(named) == 1 else find_gateway(scene, gateway) if gateway else None
     if site and site not in own:
         raise InputError(f"{site.name} is not one of {provider}'s gateways.")
+    antenna = str(row.get("antenna") or "")
+    if antenna and not (site and antenna.isdecimal() and 0 < int(antenna) <= site.antennas):
+        raise InputError("An antenna is a number, of one that its gateway has.")
     return ProviderAlias(
+        antenna=int(antenna) if antenna else None,
         provider=provider,
         satellite_id=find_satellite(scene, satellite) if satellite else None,
         gateway=site.id if site else None,
@@ -109,6 +115,7 @@ def _subject(scene: Scene, provider: str, row: dict[str, str]) -> ProviderAlias:
 def _described(scene: Scene, alias: ProviderAlias) -> str:
     subjects = alias.satellite_id, scene.gateway_labels.get(alias.gateway or "", alias.gateway)
     subject = " at ".join(str(each) for each in subjects if each) or "Every contact"
+    subject += f", antenna {alias.antenna}" if alias.antenna else ""
     return f"{subject}: {', under '.join(filter(None, (alias.name, alias.mission_profile)))}"
 
 

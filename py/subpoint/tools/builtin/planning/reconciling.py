@@ -3,12 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from subpoint.bookings.owed import SAME_TIME_S
 from subpoint.formats.windows import ListedWindow
 from subpoint.scene.bookings import AntennaWindow, CommittedContact, CommittedPlan
 from subpoint.scene.scene import Scene
-
-# A provider may trim a request to its own prediction of the pass.
-_SAME_TIME_S = 30
 
 
 def _is_at(row: ListedWindow, held: CommittedContact | AntennaWindow, within_s: int) -> bool:
@@ -42,7 +40,7 @@ class Reconciliation:
         found = [
             each
             for each in near
-            if number in (None, each.satellite_id) and _is_at(row, each, _SAME_TIME_S)
+            if number in (None, each.satellite_id) and _is_at(row, each, SAME_TIME_S)
         ]
         return found[0] if len(found) == 1 else None
 
@@ -90,7 +88,7 @@ class Reconciliation:
             each
             for each in self._held_at[gateway]
             if (number == each.satellite_id or (contact and contact.contact_id == each.contact_id))
-            and _is_at(row, each, 0 if is_forerunner else _SAME_TIME_S)
+            and _is_at(row, each, 0 if is_forerunner else SAME_TIME_S)
         )
 
     def cancel(self, ids: Iterable[str]) -> None:
@@ -106,7 +104,10 @@ class Reconciliation:
         status = contact.status if keep_status else row.status
         self.marks[status] += status != contact.status
         provider_id = row.provider_id or contact.provider_id
-        self._contacts[contact.contact_id] = contact.marked(status).replace(provider_id=provider_id)
+        reason = "The provider's list says so." if status not in (contact.status, "planned") else ""
+        self._contacts[contact.contact_id] = contact.marked(
+            status, self._plan.number, reason
+        ).replace(provider_id=provider_id)
 
     @property
     def plan(self) -> CommittedPlan:

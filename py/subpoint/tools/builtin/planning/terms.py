@@ -14,7 +14,9 @@ from subpoint.formats.terms import TermsRow, read_terms
 from subpoint.scene import edits
 from subpoint.scene.billing import has_prices
 from subpoint.scene.gateway import (
+    AheadS,
     Band,
+    ContactCount,
     Gateway,
     MinimumMin,
     MonthlyMin,
@@ -34,6 +36,7 @@ GROUP = "Planning"
 
 RULES = ("objective", "partial", "setup_s", "teardown_s", "min_contact_s", "daily_need_min")
 _CONTRACT = "Billing and notice"
+_LIMITS = "The provider's limits"
 
 
 def is_all(typed: tuple[str, ...]) -> bool:
@@ -97,6 +100,33 @@ class _Terms(Frozen):
         synonyms="committed, commitment, a month, per month, monthly",
         emptied=0,
         section=_CONTRACT,
+    )
+    max_ahead_s: AheadS | None = argument(
+        None,
+        "Books ahead",
+        description="At most this far. 0 lifts a limit. AWS's defaults are built in.",
+        hint="Like 7d. 0 lifts a limit.",
+        synonyms="booking horizon",
+        emptied=0,
+        section=_LIMITS,
+    )
+    max_contact_min: MinimumMin | None = argument(
+        None, "Longest contact", "min", synonyms="longest contact", emptied=0, section=_LIMITS
+    )
+    max_contacts: ContactCount | None = argument(
+        None, "Contacts booked at once", synonyms="quota", emptied=0, section=_LIMITS
+    )
+    max_booked_min: MonthlyMin | None = argument(
+        None, "Time booked at once", "min", emptied=0, section=_LIMITS
+    )
+    cancel_until_s: PeriodS | None = argument(
+        None,
+        "Cancelling deadline",
+        description="Nothing is cancelled or moved with less lead.",
+        hint="Like 15m. Nothing is cancelled or moved with less lead.",
+        synonyms="cancelling deadline",
+        emptied=0,
+        section=_LIMITS,
     )
     antenna_mbps: float | None = argument(
         None,

@@ -7,6 +7,8 @@ from datetime import datetime
 
 from pydantic import Field
 
+from subpoint.bookings.owed import with_list
+from subpoint.bookings.record import Deed
 from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError
 from subpoint.core.progress import Progress
@@ -74,7 +76,9 @@ async def import_windows(context: Context, args: ImportWindows) -> Outcome:
     revised = {row.event_uid for row, _, _ in placed if row.event_uid}
     withdrawn = {w for w in scene.windows if w.event_uid in read.cancelled_events} - known.released
     kept = [w for w in kept if w.event_uid not in revised and w not in withdrawn]
-    editor = WindowEditor(scene.replace(plan=scene.plan and known.plan), kept)
+    editor = WindowEditor(
+        scene.replace(plan=scene.plan and known.plan, aliases=names.aliases), kept
+    )
     kinds: Counter[str] = Counter()
     for done, (row, gateway, number) in enumerate(sorted(placed, key=lambda each: each[0].start_s)):
         kind = "busy" if row.kind == "booked" and number is None else row.kind
@@ -98,17 +102,24 @@ async def import_windows(context: Context, args: ImportWindows) -> Outcome:
         raise InputError("Every row of the list is cancelled or failed, so it books nothing.")
     rejected = [{"line": each.line, "reason": each.reason} for each in remarks.rejected]
     offering = sorted({gateway.name for row, gateway, _ in placed if row.kind == "offered"})
-    return Outcome(
+    message = (
         f"Imported {counted(kinds.total(), 'window')}{': ' + _tally(kinds) if kinds else ''}."
         + (f" Committed contacts marked: {_tally(marks)}." if marks else "")
         + (f" Released {counted(released, 'booking')}." if released else "")
-        + (f" {len(rejected):,} rejected." if rejected else ""),
+        + (f" {len(rejected):,} rejected." if rejected else "")
+    )
+    record = with_list(context.record, scene, new_scene, context.now_s, context.host.wall_s())
+    is_of_the_plan = bool(scene.plan) and (marks or record != context.record)
+    return Outcome(
+        message,
         {"imported": kinds.total(), "rejected": rejected, "unread": read.unread}
         | {"marked": dict(marks), "released": released},
         ([f"At {listed(offering)}, only offered time can now be booked."] if offering else [])
         + [f"Rejected, line {each.line}: {each.reason}" for each in remarks.rejected],
         [*remarks.warnings, *read.warnings],
         scene=new_scene,
+        record=record if is_of_the_plan else None,
+        deed=Deed("mark", f"A provider's list. {message}") if is_of_the_plan else None,
     )
 
 
@@ -139,12 +150,14 @@ async def _placed(
 ) -> list[tuple[ListedWindow, Gateway, int | None]]:
     """The rows that become windows, each with its gateway and its satellite's number."""
     placed: list[tuple[ListedWindow, Gateway, int | None]] = []
-    for done, row in enumerate(read.windows):
+    for done, listed_row in enumerate(read.windows):
         await progress.advance(done / len(read.windows))
         try:
-            gateway, number = _resolved(row, names.gateway(row), names.satellite(row), remarks)
+            subjects = names.gateway(listed_row), names.satellite(listed_row)
+            gateway, number = _resolved(listed_row, *subjects, remarks)
+            row = replace(listed_row, antenna=names.antenna(listed_row, gateway))
         except InputError as error:
-            remarks.reject(row.line, error)
+            remarks.reject(listed_row.line, error)
             continue
         contact = known.stands(row, gateway.id, number) if row.kind == "booked" else None
         if contact:

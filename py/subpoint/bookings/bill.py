@@ -5,17 +5,15 @@ from collections.abc import Sequence
 
 from subpoint.core.arrays import exact_sum
 from subpoint.core.wording import counted, listed
-from subpoint.scene.billing import cancelling_fee, contact_price, has_prices, is_own
+from subpoint.formats.booking import Booking
+from subpoint.scene.billing import contact_price, has_prices, is_own
 from subpoint.scene.gateway import Gateway
-from subpoint.scene.hand_over import Booking
 from subpoint.scene.scene import Scene
 
 
 class Estimate:
     def __init__(self, scene: Scene, bookings: Sequence[Booking]) -> None:
         priced = {each.id: each for each in scene.gateways if has_prices(each)}
-        commits = scene.plan.commits if scene.plan else ()
-        self._time_s = commits[-1].time_s if commits else 0
         self._bookings = bookings
         own = {each.id for each in scene.gateways if is_own(each)}
         self.prices = [
@@ -47,7 +45,7 @@ class Estimate:
         seconds = contact.end_s - contact.start_s
         refund = contact_price(gateway, before.end_s - before.start_s) if before else 0.0
         if booking.change == "cancelled":
-            return cancelling_fee(gateway, seconds, contact.start_s - self._time_s) - refund
+            return booking.fee - refund
         return contact_price(gateway, seconds) - refund
 
     def by_gateway(self) -> list[tuple[str, str, int, float, float]]:

@@ -1,6 +1,7 @@
 """What a plan is made of, by hash, so as to say later what has changed since its commit."""
 
 import hashlib
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -8,7 +9,7 @@ from subpoint.core.values import Frozen
 from subpoint.core.wording import listed
 from subpoint.scene.scene import Scene
 
-_WHAT_IF = "What-if"
+_WHAT_IF, _OUTAGE = "What-if", "Outage"
 
 
 def _hash(models: Iterable[Frozen], *left_out: str) -> str:
@@ -17,7 +18,7 @@ def _hash(models: Iterable[Frozen], *left_out: str) -> str:
 
 
 def plan_inputs(scene: Scene) -> dict[str, str]:
-    """Keys are a kind and a name, as in `Gateway: Troll`."""
+    """Return a hash of each input, by its kind and name, as in `Gateway: Troll`."""
     labels = scene.gateway_labels
     inputs = {
         f"Gateway: {labels[g.id]}": _hash([g], "preset", "injected", "rotator")
@@ -29,19 +30,22 @@ def plan_inputs(scene: Scene) -> dict[str, str]:
             inputs[f"Element sets: {each.name}"] = each.elements.content_hash[:12]
             inputs[f"Settings: {each.name}"] = _hash([each, *own], "elements", "preset", "injected")
     inputs |= {f"{_WHAT_IF}: {each.describe(labels)}": "" for each in scene.mutations}
+    inputs |= {f"{_OUTAGE}: {each.describe(labels)}": "" for each in scene.outages}
     windows = defaultdict(list)
     for window in scene.windows:
         windows[f"Antenna windows: {window.kind}"].append(window)
     return inputs | {key: _hash(each) for key, each in windows.items()}
 
 
-def changes_since_commit(scene: Scene) -> list[str] | None:
-    """In sentences. None for a plan that version 1.0 committed, which stored no inputs."""
+def changes_since_commit(scene: Scene, now_s: float) -> list[str] | None:
+    """Return sentences, or None for a plan that version 1.0 committed, which stored no inputs."""
     if not (scene.plan and scene.plan.inputs):
         return None
     then, now = dict(scene.plan.inputs), plan_inputs(scene)
     names = defaultdict(list)
-    for key in then | now:
+    past = {f"{_OUTAGE}: {each}" for each in scene.describe_outages(-math.inf)}
+    past -= {f"{_OUTAGE}: {each}" for each in scene.describe_outages(now_s)}
+    for key in (each for each in then | now if each not in past):
         kind, _, name = key.partition(": ")
         verb = "added" if key not in then else "removed" if key not in now else "changed"
         # A constellation that comes or goes is named once, by its element sets.
@@ -50,5 +54,5 @@ def changes_since_commit(scene: Scene) -> list[str] | None:
     return [
         f"{kind} {verb}: {each}."
         for (kind, verb), own in names.items()
-        for each in (own if kind == _WHAT_IF else [listed(own, 8)])
+        for each in (own if kind in (_WHAT_IF, _OUTAGE) else [listed(own, 8)])
     ]

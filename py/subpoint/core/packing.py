@@ -3,9 +3,8 @@
 import base64
 import zlib
 
-from subpoint.core.errors import LimitError
+from subpoint.core.errors import DamagedError, LimitError
 from subpoint.core.limits import FILE_BYTES
-from subpoint.library.records import DamagedError
 
 
 def pack(text: str) -> str:

@@ -1,0 +1,1 @@
+"""The operations record: commits, marks, hand-overs and the bill."""

@@ -1,0 +1,184 @@
+"""The record's past, in packed volumes, so that a commit costs no more as the record ages."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
+
+from pydantic import Field, ValidationError
+
+from subpoint.bookings.commits import PAST_IN_SCENE_S
+from subpoint.bookings.names import satellite_names
+from subpoint.bookings.record import Event, HandOver, OperationsRecord, Volume, short_hash
+from subpoint.core.errors import DamagedError
+from subpoint.core.packing import pack, unpack
+from subpoint.core.values import Frozen
+from subpoint.scene.bookings import Commit, CommittedContact, CommittedPlan
+from subpoint.scene.mutations import AntennaOutage, SatelliteOutage
+from subpoint.scene.scene import Scene
+
+_VOLUME_S = 7 * 86_400
+_EVENTS_AT_HAND = 100
+
+
+class Past(Frozen):
+    """What a volume holds. Of two versions of one contact and commit, the later holds."""
+
+    contacts: tuple[CommittedContact, ...] = ()
+    hand_overs: tuple[HandOver, ...] = ()
+    log: tuple[Event, ...] = ()
+    satellites: dict[int, str] = Field({}, description="Their names at the time.")
+
+
+@lru_cache(maxsize=12)
+def opened(volume: Volume) -> Past:
+    try:
+        return Past.model_validate_json(unpack(volume.packed))
+    except (DamagedError, ValidationError):
+        raise DamagedError(
+            "An earlier part of the operations record is missing or damaged. Restoring a backup "
+            "mends it."
+        ) from None
+
+
+def volumes_during(record: OperationsRecord, from_s: float, until_s: float) -> list[Volume]:
+    return [each for each in record.volumes if each.first_s < until_s and each.last_s > from_s]
+
+
+def newest_first(record: OperationsRecord) -> Iterator[Event]:
+    yield from reversed(record.log)
+    for volume in reversed(record.volumes):
+        yield from reversed(opened(volume).log)
+
+
+def descends_from(record: OperationsRecord, event_hash: str) -> bool:
+    return any(each.hash == event_hash for each in newest_first(record))
+
+
+def met_by_outage(scene: Scene, contact: CommittedContact) -> CommittedContact:
+    """Return the contact as failed if it is unmarked, and a real outage meets it."""
+    if contact.status != "planned" or contact.replaced_in:
+        return contact
+    for outage in scene.outages_during(*contact.span_s):
+        if isinstance(outage, SatelliteOutage):
+            is_met = contact.satellite_id in outage.satellite_ids
+        else:
+            is_other = isinstance(outage, AntennaOutage) and outage.antenna != contact.antenna
+            is_met = outage.gateway == contact.gateway and not is_other
+        if is_met:
+            return contact.replace(status="failed", reason=outage.describe(scene.gateway_labels))
+    return contact
+
+
+def archived(
+    record: OperationsRecord, scene: Scene, contacts: Sequence[CommittedContact], until_s: float
+) -> OperationsRecord:
+    """Return the record with these contacts in a volume, and the hand-overs that are over."""
+    over = [
+        each
+        for each in record.hand_overs
+        if all(change.contact.end_s <= until_s for change in each.changes)
+    ]
+    if not (contacts or over):
+        return record
+    names, numbers = satellite_names(scene), {each.number for each in over}
+    past = Past(
+        contacts=tuple(met_by_outage(scene, each) for each in contacts),
+        hand_overs=tuple(over),
+        log=record.log[:-_EVENTS_AT_HAND],
+        satellites={
+            c.satellite_id: names[c.satellite_id] for c in contacts if c.satellite_id in names
+        },
+    )
+    return record.replace(
+        log=record.log[-_EVENTS_AT_HAND:],
+        hand_overs=[each for each in record.hand_overs if each.number not in numbers],
+        volumes=_with_more(record.volumes, past, scene.plan.series if scene.plan else ""),
+    )
+
+
+def amended(record: OperationsRecord, changed: Mapping[str, CommittedContact]) -> OperationsRecord:
+    """Return the record in whose volumes these contacts, by id, have their new marks."""
+    volumes = []
+    for volume in record.volumes:
+        if any(volume.first_s <= each.start_s < volume.last_s for each in changed.values()):
+            past = opened(volume)
+            contacts = [c if c.replaced_in else changed.get(c.contact_id, c) for c in past.contacts]
+            volumes.append(_packed(past.replace(contacts=contacts), volume.series))
+        else:
+            volumes.append(volume)
+    return record.replace(volumes=volumes)
+
+
+def _with_more(volumes: Sequence[Volume], more: Past, series: str) -> list[Volume]:
+    last = volumes[-1] if volumes else None
+    if not (last and last.packed and last.series == series) or _is_full(opened(last)):
+        return [*volumes, _packed(more, series)]
+    past = opened(last)
+    both = Past(
+        contacts=past.contacts + more.contacts,
+        hand_overs=past.hand_overs + more.hand_overs,
+        log=past.log + more.log,
+        satellites=past.satellites | more.satellites,
+    )
+    return [*volumes[:-1], _packed(both, series)]
+
+
+def _is_full(past: Past) -> bool:
+    starts_s = [each.start_s for each in past.contacts]
+    return max(starts_s, default=0) - min(starts_s, default=0) >= _VOLUME_S
+
+
+def _packed(past: Past, series: str) -> Volume:
+    named = [*past.contacts, *(c.contact for each in past.hand_overs for c in each.changes)]
+    packed = pack(past.model_dump_json(exclude_defaults=True))
+    return Volume(
+        hash=short_hash(packed),
+        series=series,
+        first_s=min((each.start_s for each in named), default=0),
+        last_s=max((each.end_s for each in named), default=0),
+        packed=packed,
+    )
+
+
+def past_contacts(
+    record: OperationsRecord, from_s: float, until_s: float = math.inf, series: str | None = None
+) -> list[CommittedContact]:
+    """Return every version of the archived contacts that meet a span, oldest first."""
+    versions = {
+        (volume.series, each.contact_id, each.commit): each
+        for volume in volumes_during(record, from_s, until_s)
+        if series in (None, volume.series)
+        for each in opened(volume).contacts
+        if each.end_s > from_s and each.start_s < until_s
+    }
+    return [*versions.values()]
+
+
+def commit_events(record: OperationsRecord, commits: Sequence[Commit]) -> dict[str, Event]:
+    """Return the event of each of these commits that has one, by the commit's hash."""
+    wanted, found = {each.hash for each in commits} - {""}, {}
+    for event in newest_first(record) if wanted else ():
+        if event.commit and event.commit.hash in wanted:
+            found[event.commit.hash] = event
+            if len(found) == len(wanted):
+                break
+    return found
+
+
+def plan_since(plan: CommittedPlan, record: OperationsRecord, number: int) -> CommittedPlan:
+    """Return the plan with every contact that it has had since a commit, from the archive too."""
+    commits = chain(reversed(plan.commits), (e.commit for e in newest_first(record) if e.commit))
+    time_s = (
+        next((each.time_s for each in commits if each.number == number), -math.inf)
+        if number
+        else -math.inf
+    )
+    held = [*plan.replaced, *plan.contacts]
+    keys = {(each.contact_id, each.commit) for each in held}
+    past = past_contacts(record, time_s - PAST_IN_SCENE_S, series=plan.series)
+    every = [*(each for each in past if (each.contact_id, each.commit) not in keys), *held]
+    return plan.replace(
+        contacts=[each for each in every if not each.replaced_in],
+        replaced=[each for each in every if each.replaced_in],
+    )

@@ -1,0 +1,144 @@
+"""Which changes go into one file for a provider, and how the record notes it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from subpoint.bookings.commits import cancellation_of, change_to, changes_between, in_order
+from subpoint.bookings.names import gateway_ids_of
+from subpoint.bookings.owed import Book, book_of, completed, held_in, is_same, owed, within_limits
+from subpoint.bookings.record import (
+    BookingChange,
+    FileFormat,
+    HandOver,
+    OperationsRecord,
+    channel_of,
+)
+from subpoint.scene.bookings import CommittedPlan
+from subpoint.scene.lookup import folded
+from subpoint.scene.scene import Scene
+
+
+class Chosen(NamedTuple):
+    changes: list[BookingChange]
+    held_back: int = 0
+    """How many changes the provider's limits keep out of this file."""
+
+
+@dataclass(frozen=True)
+class Recipient:
+    """One provider, or all, as the reader of one kind of file."""
+
+    scene: Scene
+    record: OperationsRecord
+    provider: str | None
+    format: FileFormat
+    now_s: float
+
+    @cached_property
+    def plan(self) -> CommittedPlan:
+        return self.scene.plan or CommittedPlan(contacts=())
+
+    @cached_property
+    def book(self) -> Book:
+        return book_of(self.record.hand_overs, channel_of(self.format))
+
+    def own(self, changes: Iterable[BookingChange]) -> list[BookingChange]:
+        ids = gateway_ids_of(self.scene, self.record, self.provider)
+        return [each for each in changes if each.contact.gateway in ids]
+
+    @cached_property
+    def owed(self) -> list[BookingChange]:
+        return self.own(owed(self.scene, self.book, channel_of(self.format), self.now_s))
+
+    def whole(self) -> Chosen:
+        """Return every contact to come. A calendar also has the past, and what was cancelled."""
+        if self.format == "ics":
+            gone = {each.contact_id: cancellation_of(each) for each in self.plan.replaced}
+            gone |= {each.contact.contact_id: each for each in self.owed}
+            every = gone | {each.contact_id: change_to(each, None) for each in self.plan.contacts}
+            return self._chosen(
+                [
+                    cancellation_of(c.contact).replace(sequence=c.sequence)
+                    if c.contact.is_lost
+                    else c
+                    for c in every.values()
+                ]
+            )
+        coming = {
+            c.contact_id: change_to(c, None) for c in self.plan.booked if c.start_s >= self.now_s
+        }
+        # A table of the whole plan has no place for a cancellation, which therefore stays owed.
+        if self.format in ("aws", "ccsds"):
+            coming |= {each.contact.contact_id: each for each in self.owed if each.former}
+        return self._chosen([*coming.values()])
+
+    def since(self, commit: int) -> Chosen:
+        """Return the changes since a commit, whatever was handed over."""
+        changes = changes_between(self.plan, commit, self.plan.number)
+        is_calendar = self.format == "ics"
+        wanted = [
+            each
+            for each in changes
+            if each.kind != "kept" and not each.contact.is_lost
+            if is_calendar or (each.former or each.contact).start_s >= self.now_s
+            if self.format != "aws"
+            or not each.before
+            or not is_same(each.before, each.contact, "aws")
+        ]
+        lost = [each for each in self.owed if each.contact.is_lost]
+        return self._chosen([*wanted, *lost])
+
+    def changes(self) -> Chosen:
+        return self._chosen(self.owed)
+
+    def _chosen(self, changes: list[BookingChange]) -> Chosen:
+        wanted = completed(self.scene, self.book, in_order(self.own(changes)), self.now_s)
+        if self.format == "ics":
+            return Chosen(wanted)
+        accepted = within_limits(self.scene, self.book, wanted, self.now_s)
+        return Chosen(accepted, len(wanted) - len(accepted))
+
+    def last_changes(self) -> HandOver | None:
+        """Return this provider's last file of changes, if no commit has come since."""
+        commit_hash = self.plan.commits[-1].hash if self.plan.commits else ""
+        for each in reversed(self.record.hand_overs):
+            is_theirs = each.provider is None or folded(each.provider) == folded(
+                self.provider or ""
+            )
+            if is_theirs and each.reaches(channel_of(self.format)) and each.format != "list":
+                is_current = (each.commit, each.commit_hash) == (self.plan.number, commit_hash)
+                if each.is_whole or not is_current:
+                    return None
+                if self.own(each.changes):
+                    return each
+        return None
+
+    def is_news(self, change: BookingChange) -> bool:
+        held = held_in(self.book, change.contact.contact_id)
+        if change.kind == "cancelled":
+            return held is not None
+        return not held or not is_same(held, change.contact, channel_of(self.format))
+
+    def restated(self, changes: list[BookingChange]) -> list[BookingChange]:
+        """Return the changes with the other contacts of their span, for a file that replaces it."""
+        start_s, end_s = span_of(changes, self.now_s)
+        named = {each.contact.contact_id for each in changes}
+        others = [
+            change_to(each, each)
+            for each in self.plan.booked
+            if start_s <= each.start_s < end_s and each.contact_id not in named
+        ]
+        return in_order([*changes, *self.own(others)])
+
+
+def span_of(changes: Iterable[BookingChange], now_s: float) -> tuple[int, int]:
+    """Return the span that the changes touch. Kept contacts do not widen it."""
+    touched = [
+        c for each in changes if each.kind != "kept" for c in (each.contact, each.before) if c
+    ]
+    return (
+        min((each.start_s for each in touched), default=int(now_s)),
+        max((each.end_s for each in touched), default=int(now_s)),
+    )

@@ -1,0 +1,43 @@
+"""The prices that were in force at each time, so that a new rate card changes no past bill."""
+
+from collections import defaultdict
+
+from subpoint.bookings.record import OperationsRecord, TermsChange
+from subpoint.scene.billing import account_of, committed_min_per_month, has_prices
+from subpoint.scene.gateway import Gateway
+from subpoint.scene.scene import Scene
+
+_BILLING = {
+    *("id", "name", "provider", "price_per_min", "price_per_pass", "price_to_cancel"),
+    *("round_up", "minimum_min", "cancel_period_s"),
+}
+
+
+def with_terms_noted(record: OperationsRecord, scene: Scene, now_s: float) -> OperationsRecord:
+    """Return the record in which the scene's terms hold from now, at the gateways that matter."""
+    history = terms_by_gateway(record)
+    used = {*history, *(each.gateway for each in (scene.plan.contacts if scene.plan else ()))}
+    for gateway in scene.gateways:
+        if gateway.id not in used and not gateway.committed_min_per_month:
+            continue
+        minutes = committed_min_per_month(scene.gateways, account_of(gateway))
+        own = gateway.model_dump(include=_BILLING) | {"committed_min_per_month": minutes}
+        terms, earlier = Gateway(lat_deg=0, lon_deg=0, **own), history[gateway.id]
+        if not earlier or earlier[-1].gateway != terms:
+            # The first prices that are given also hold for the contacts before them.
+            kept = [each for each in earlier if each.from_s < int(now_s)]
+            kept = kept if any(has_prices(each.gateway) for each in kept) else []
+            history[gateway.id] = [*kept, TermsChange(from_s=int(now_s), gateway=terms)]
+    noted = tuple(each for own in history.values() for each in own)
+    return record if noted == record.terms else record.replace(terms=noted)
+
+
+def terms_by_gateway(record: OperationsRecord) -> dict[str, list[TermsChange]]:
+    history = defaultdict(list)
+    for each in record.terms:
+        history[each.gateway.id].append(each)
+    return history
+
+
+def terms_at(history: list[TermsChange], time_s: float) -> Gateway:
+    return next((each for each in reversed(history) if each.from_s <= time_s), history[0]).gateway

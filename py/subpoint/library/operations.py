@@ -1,0 +1,53 @@
+"""Operations records in the store. Each volume is kept once, however many versions hold it."""
+
+from typing import Literal
+
+from subpoint.bookings.record import OperationsRecord, short_hash
+from subpoint.core.errors import DamagedError
+from subpoint.library.library import Library, Writes
+from subpoint.library.records import Record, restore
+
+
+class StoredOperations(Record):
+    """Its volumes are empty. Each one's packed text is stored under its own hash."""
+
+    format: Literal["subpoint.operations"] = "subpoint.operations"
+    record: OperationsRecord
+
+
+def record_key(content_hash: str) -> str:
+    return f"record/{content_hash}"
+
+
+async def stage_record(library: Library, writes: Writes, record: OperationsRecord) -> str:
+    """Add the record to a transaction, and return its hash."""
+    stored = set(await library.store.keys(record_key("")))
+    for volume in record.volumes:
+        if volume.packed and record_key(volume.hash) not in stored:
+            writes[record_key(volume.hash)] = volume.packed
+    bare = record.replace(volumes=[each.replace(packed="") for each in record.volumes])
+    text = StoredOperations(record=bare).model_dump_json()
+    writes[record_key(short_hash(text))] = text
+    return short_hash(text)
+
+
+async def read_record(library: Library, content_hash: str) -> OperationsRecord:
+    """Return a stored record. A missing volume fails only the questions about its time."""
+    [row] = await library.store.get([record_key(content_hash)])
+    try:
+        if row is None:
+            raise DamagedError("It is not in the library.")
+        record = restore(StoredOperations, row.text).record
+    except DamagedError as error:
+        raise DamagedError(
+            f"The operations record cannot be opened, and is kept as it is. {error}"
+        ) from None
+    rows = await library.store.get([record_key(each.hash) for each in record.volumes])
+    volumes = zip(record.volumes, rows, strict=True)
+    return record.replace(
+        volumes=[each.replace(packed=row.text) if row else each for each, row in volumes]
+    )
+
+
+def volumes_needed(text: str) -> list[str]:
+    return [record_key(each.hash) for each in restore(StoredOperations, text).record.volumes]
