@@ -4,8 +4,8 @@ import random
 
 from bench.harness.catalogues import EPOCH, twelve_sites
 from bench.harness.session import Bench
-from subpoint.formats.element_record import ALPHA5_LETTERS
-from subpoint.formats.tle import checksum
+from subpoint.formats.elements.record import ALPHA5_LETTERS
+from subpoint.formats.elements.tle import checksum
 
 USUAL, TIMES = 10_000, 10
 HOURS = 2

@@ -6,7 +6,7 @@ import numpy as np
 from sgp4.api import WGS72, Satrec, accelerated
 
 from subpoint.core.progress import Progress, finish
-from subpoint.formats.elements import read_elements
+from subpoint.formats.elements.reading import read_elements
 from subpoint.geometry.sites import Sites
 from subpoint.motion.design import designed_elements
 from subpoint.motion.frames import teme_to_ecef

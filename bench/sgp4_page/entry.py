@@ -2,7 +2,7 @@ import time
 
 from subpoint.browser.bridge import serve
 from subpoint.core.progress import Progress
-from subpoint.formats.elements import read_elements
+from subpoint.formats.elements.reading import read_elements
 from subpoint.motion.sgp4.propagator import Propagator
 
 held = {}

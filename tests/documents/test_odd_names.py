@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import pytest
 
 from rig import Rig, StillHost
-from subpoint.formats.gateways import read_gateways
+from subpoint.formats.sites.gateways import read_gateways
 from subpoint.native.host import NativeHost
 
 pytestmark = pytest.mark.native

@@ -1,9 +1,9 @@
 import pytest
 
 from subpoint.core.errors import InputError, LimitError
-from subpoint.formats.demand import read_demand
 from subpoint.formats.kinds import kind_of
 from subpoint.formats.remarks import Remarks
+from subpoint.formats.sites.demand import read_demand
 
 HEAD = "name,lat,lon,demand\n"
 ROWS = "Lagos,6.5,3.4,3000\nAbuja,9.1,7.5,1000.5\n"

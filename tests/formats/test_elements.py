@@ -12,10 +12,10 @@ from sgp4.api import Satrec
 from orbit_reference import elements_of, orbit, unix
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.progress import Progress, finish
-from subpoint.formats.elements import read_elements
-from subpoint.formats.elements_out import write_omm, write_tle
+from subpoint.formats.elements.reading import read_elements
+from subpoint.formats.elements.tle import checksum
+from subpoint.formats.elements.writing import write_omm, write_tle
 from subpoint.formats.intake import unpack
-from subpoint.formats.tle import checksum
 from subpoint.motion.elements import ELEMENT_DTYPE, FIRST_DESIGNED_ID, ElementSets
 from subpoint.motion.sgp4.propagator import Propagator
 

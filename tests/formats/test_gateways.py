@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from subpoint.core.errors import InputError, LimitError
-from subpoint.formats.delimited import AmbiguousColumnsError
-from subpoint.formats.gateways import read_gateways
-from subpoint.formats.gateways_out import write_gateways_csv, write_gateways_geojson
 from subpoint.formats.intake import unpack
+from subpoint.formats.sites.gateways import read_gateways
+from subpoint.formats.sites.gateways_out import write_gateways_csv, write_gateways_geojson
+from subpoint.formats.tables.delimited import AmbiguousColumnsError
 from subpoint.scene.gateway import Band, Gateway
 
 BOULDER = Gateway(name="Boulder", lat_deg=40.25, lon_deg=-105.2, height_m=1524)

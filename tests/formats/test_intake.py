@@ -6,9 +6,9 @@ import pytest
 
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.limits import FILE_BYTES
-from subpoint.formats.gateways import read_gateways
 from subpoint.formats.intake import Incoming, is_workbook, kind_of, unpack
-from subpoint.formats.region import read_region
+from subpoint.formats.sites.gateways import read_gateways
+from subpoint.formats.sites.region import read_region
 from subpoint.notes.exchange import notes_in
 
 SITES = "name,lat,lon\nTromsø,69.66,18.94\n"

@@ -6,10 +6,10 @@ import pytest
 
 from formats.desk import drop, rig_with, sample
 from subpoint.core.errors import InputError
-from subpoint.formats.gateways import read_gateways
-from subpoint.formats.gateways_out import write_gateways_csv, write_gateways_geojson
-from subpoint.formats.horizon import read_horizon
 from subpoint.formats.intake import kind_of
+from subpoint.formats.sites.gateways import read_gateways
+from subpoint.formats.sites.gateways_out import write_gateways_csv, write_gateways_geojson
+from subpoint.formats.sites.horizon import read_horizon
 from subpoint.scene.gateway import Band, Gateway
 
 HILLTOP = Gateway(name="Hilltop", lat_deg=47.07, lon_deg=15.44, height_m=490, mask_deg=7)

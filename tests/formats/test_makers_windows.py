@@ -5,7 +5,7 @@ import pytest
 from formats.desk import drop, rig_with, sample
 from subpoint.core.errors import InputError
 from subpoint.core.times import iso
-from subpoint.formats.windows import read_windows
+from subpoint.formats.bookings.windows import read_windows
 
 TIMES = "24 Jul 2026 19:11:27.000,24 Jul 2026 19:19:08.000"
 LOCAL = TIMES.replace(" 19", " 15")

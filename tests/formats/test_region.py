@@ -5,7 +5,7 @@ import json
 import pytest
 
 from subpoint.analysis.coverage.cells import grid_over
-from subpoint.formats.region import read_region
+from subpoint.formats.sites.region import read_region
 
 BOTH_POLES = [[20, -70], [20, 70], [100, 70], [170, 70], [-170, 70], [-100, 70], [-20, 70]]
 BOTH_POLES += [[-20, -70], [-100, -70], [-170, -70], [170, -70], [100, -70]]

@@ -8,14 +8,14 @@ import pytest
 from formats.desk import case, drop, rig_with
 from subpoint.core.errors import InputError
 from subpoint.core.quantities import read_quantity
-from subpoint.formats.bands import read_link
-from subpoint.formats.demand import read_demand
-from subpoint.formats.gateways import read_gateways
-from subpoint.formats.hardware import hardware_sheet, read_hardware
-from subpoint.formats.horizon import read_horizon
 from subpoint.formats.intake import unpack
 from subpoint.formats.remarks import Remarks
-from subpoint.formats.terms import read_terms
+from subpoint.formats.sites.bands import read_link
+from subpoint.formats.sites.demand import read_demand
+from subpoint.formats.sites.gateways import read_gateways
+from subpoint.formats.sites.hardware import hardware_sheet, read_hardware
+from subpoint.formats.sites.horizon import read_horizon
+from subpoint.formats.sites.terms import read_terms
 
 
 def only(rows, remarks):

@@ -9,7 +9,7 @@ from reader.grading import proposals_for
 from rig import Rig, StillHost
 from subpoint.analysis.coverage.cells import grid_over
 from subpoint.core.errors import InputError, UnavailableError
-from subpoint.formats.region import read_region
+from subpoint.formats.sites.region import read_region
 from subpoint.gazetteer import PACKAGE
 
 

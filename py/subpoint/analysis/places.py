@@ -12,10 +12,10 @@ from subpoint.core.errors import InputError, LimitError
 from subpoint.core.limits import GATEWAYS
 from subpoint.core.values import Name, validated
 from subpoint.core.wording import shortened
-from subpoint.formats.coordinates import coordinate_deg
-from subpoint.formats.gateways import read_gateways
 from subpoint.formats.kinds import kind_of
 from subpoint.formats.remarks import RecordError
+from subpoint.formats.sites.coordinates import coordinate_deg
+from subpoint.formats.sites.gateways import read_gateways
 from subpoint.formats.text import plain
 from subpoint.results.chart import Place
 from subpoint.scene.edits import add_gateways

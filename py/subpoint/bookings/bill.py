@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from subpoint.core.arrays import exact_sum
 from subpoint.core.wording import counted, listed
-from subpoint.formats.booking import Booking
+from subpoint.formats.bookings.booking import Booking
 from subpoint.scene.billing import contact_price, has_prices, is_own
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.scene import Scene

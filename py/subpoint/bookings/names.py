@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from subpoint.bookings.record import BookingChange, OperationsRecord
-from subpoint.formats.booking import Booking
+from subpoint.formats.bookings.booking import Booking
 from subpoint.scene.bookings import BookedGateway, ProviderAlias
 from subpoint.scene.lookup import folded, unknown_name
 from subpoint.scene.scene import Scene

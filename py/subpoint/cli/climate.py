@@ -6,8 +6,8 @@ import sys
 from subpoint.cli.files import naming, read_text, write_download
 from subpoint.cli.terminal import printable
 from subpoint.core.errors import InputError
-from subpoint.formats.gateways import read_gateways
-from subpoint.formats.gateways_out import write_gateways_csv
+from subpoint.formats.sites.gateways import read_gateways
+from subpoint.formats.sites.gateways_out import write_gateways_csv
 from subpoint.native.host import installed_maps
 from subpoint.scene.hardware_edits import with_mapped_climates
 

@@ -8,8 +8,12 @@ from datetime import datetime
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.progress import Progress
 from subpoint.documents.cells import cell_text
-from subpoint.formats.calendar import CalendarEvent, refuse_past_event_limit, write_calendar
-from subpoint.formats.tables_out import XLSX_ROWS, Workbook, csv_lines, spreadsheet_text
+from subpoint.formats.bookings.calendar import (
+    CalendarEvent,
+    refuse_past_event_limit,
+    write_calendar,
+)
+from subpoint.formats.tables.writing import XLSX_ROWS, Workbook, csv_lines, spreadsheet_text
 from subpoint.results.table import Cell, Column, Table
 
 Version = tuple[str, int]

@@ -18,8 +18,8 @@ from subpoint.formats.archives import (
 )
 from subpoint.formats.kinds import Kind, kind_of
 from subpoint.formats.nested import entities_refused
+from subpoint.formats.tables.workbook import sheets_as_csv
 from subpoint.formats.text import decoded, refuse_past_size
-from subpoint.formats.workbook import sheets_as_csv
 
 _MOST_FILES = 1_000
 _MOST_NESTING = 3

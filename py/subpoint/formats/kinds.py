@@ -4,24 +4,24 @@ import re
 from typing import Literal
 
 from subpoint.core.errors import InputError
-from subpoint.formats import gateway_headers
-from subpoint.formats.aws_requests import is_aws_requests
-from subpoint.formats.calendar import is_calendar
-from subpoint.formats.ccsds_schedule import is_simple_schedule
-from subpoint.formats.delimited import Ranks, find_sheet, header_words
-from subpoint.formats.demand import is_demand_table
-from subpoint.formats.hardware import hardware_sheet
-from subpoint.formats.horizon import is_horizon
-from subpoint.formats.kml import is_kml
+from subpoint.formats.bookings.aws_requests import is_aws_requests
+from subpoint.formats.bookings.calendar import is_calendar
+from subpoint.formats.bookings.ccsds_schedule import is_simple_schedule
+from subpoint.formats.bookings.stk_report import is_access_report
+from subpoint.formats.elements.omm import encoding_of
+from subpoint.formats.elements.tle import has_tle
 from subpoint.formats.nested import is_json
-from subpoint.formats.omm import encoding_of
 from subpoint.formats.orbits.signatures import orbit_format
-from subpoint.formats.qth import is_qth
 from subpoint.formats.shallow_json import json_depths
-from subpoint.formats.stk_report import is_access_report
+from subpoint.formats.sites import gateway_headers
+from subpoint.formats.sites.demand import is_demand_table
+from subpoint.formats.sites.hardware import hardware_sheet
+from subpoint.formats.sites.horizon import is_horizon
+from subpoint.formats.sites.kml import is_kml
+from subpoint.formats.sites.qth import is_qth
 from subpoint.formats.strays import known_stray, stray
+from subpoint.formats.tables.delimited import Ranks, find_sheet, header_words
 from subpoint.formats.text import is_html, opening, tidied
-from subpoint.formats.tle import has_tle
 
 Kind = Literal[
     "elements",

@@ -3,8 +3,8 @@
 import re
 
 from subpoint.core.wording import listed, shortened
-from subpoint.formats.delimited import find_sheet
 from subpoint.formats.nested import is_json
+from subpoint.formats.tables.delimited import find_sheet
 from subpoint.formats.text import is_html, label, opening, xml_root
 
 _NEEDS_ELEMENTS = "Ask its source for an OEM, an OMM or a TLE."

@@ -8,7 +8,7 @@ from subpoint.bookings.commits import next_sequence
 from subpoint.core.errors import SubpointError
 from subpoint.core.intervals import Interval
 from subpoint.documents.table_files import Version
-from subpoint.formats.calendar import MOST_EVENTS
+from subpoint.formats.bookings.calendar import MOST_EVENTS
 from subpoint.library.result import Result
 from subpoint.results.table import Table
 from subpoint.tools.context import Context

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from subpoint.analysis.places import as_places, has_coordinates
 from subpoint.core.errors import InputError
 from subpoint.core.wording import counted, listed, position_text, shortened
-from subpoint.formats.tables_out import csv_lines
+from subpoint.formats.tables.writing import csv_lines
 from subpoint.gazetteer.places import Gazetteer, NamedPlace, key_of
 from subpoint.scene.lookup import folded, unknown_name
 from subpoint.scene.scene import Scene

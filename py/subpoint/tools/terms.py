@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from subpoint.core.wording import counted, listed, shortened
-from subpoint.formats.gateway_headers import TERMS
+from subpoint.formats.sites.gateway_headers import TERMS
 from subpoint.scene.billing import account_of, as_given, committed_min_per_month
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.lookup import (

@@ -60,7 +60,7 @@ def read_number(field: Field, typed: str) -> float | str:
     try:
         # The S of 60 S is no second.
         if field.axis and not (digits and (not unit or unit_for(unit, field.unit))):
-            from subpoint.formats.coordinates import coordinate_deg
+            from subpoint.formats.sites.coordinates import coordinate_deg
 
             return coordinate_deg(text, field.axis)
         is_in_parts = is_duration(field.unit) and _IN_PARTS.fullmatch(text)

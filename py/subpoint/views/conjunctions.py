@@ -6,8 +6,8 @@ from contextlib import suppress
 from subpoint.assistant.transcript import Notice
 from subpoint.core.errors import InputError, SubpointError
 from subpoint.core.wording import shortened
-from subpoint.formats.cdm import ConjunctionMessage, by_event, read_cdms
 from subpoint.formats.intake import Incoming
+from subpoint.formats.orbits.cdm import ConjunctionMessage, by_event, read_cdms
 from subpoint.views.page import Page
 
 _TOOL = "assess_conjunction"

@@ -8,10 +8,10 @@ from subpoint.assistant.transcript import Notice, Step
 from subpoint.core.errors import SubpointError
 from subpoint.core.wording import shortened
 from subpoint.documents.report_file import refuse_other_exports
-from subpoint.formats.delimited import AmbiguousColumnsError
+from subpoint.formats.bookings.windows import UnstatedKindError
 from subpoint.formats.intake import Incoming
 from subpoint.formats.kinds import BELONGS
-from subpoint.formats.windows import UnstatedKindError
+from subpoint.formats.tables.delimited import AmbiguousColumnsError
 from subpoint.notes.exchange import notes_in
 from subpoint.tools.files import FORMS_BY_KIND, call_for, open_file, require_decoder
 from subpoint.views.forms.actions import ask_for_columns, open_form

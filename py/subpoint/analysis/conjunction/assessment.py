@@ -18,7 +18,7 @@ from subpoint.analysis.study import Study
 from subpoint.core.errors import InputError, MissingInputError, Offer
 from subpoint.core.times import iso
 from subpoint.core.wording import counted, figure
-from subpoint.formats.cdm import ConjunctionMessage, by_event, read_cdms
+from subpoint.formats.orbits.cdm import ConjunctionMessage, by_event, read_cdms
 from subpoint.motion.equinoctial import rtn_rows
 from subpoint.results import table
 from subpoint.results.findings import Figure, Findings

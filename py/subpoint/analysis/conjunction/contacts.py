@@ -13,7 +13,7 @@ from subpoint.analysis.study import Study
 from subpoint.core.errors import InputError
 from subpoint.core.times import from_unix, iso
 from subpoint.core.wording import counted, figure, shortened
-from subpoint.formats.cdm import ConjunctionObject
+from subpoint.formats.orbits.cdm import ConjunctionObject
 from subpoint.geometry.pass_columns import Passes
 from subpoint.geometry.passes import search_passes
 from subpoint.results import table

@@ -6,7 +6,7 @@ from typing import Literal
 from subpoint.analysis.conjunction.odds import Odds, probability_text
 from subpoint.core.times import readable
 from subpoint.core.wording import counted, figure, shortened
-from subpoint.formats.cdm import ConjunctionMessage
+from subpoint.formats.orbits.cdm import ConjunctionMessage
 from subpoint.results.findings import Insight
 
 _USUAL_THRESHOLD = 1e-4

@@ -9,7 +9,7 @@ from subpoint.core.errors import InputError, LimitError
 from subpoint.core.progress import Progress
 from subpoint.core.times import readable
 from subpoint.core.wording import figure, shortened
-from subpoint.formats.cdm import ConjunctionMessage
+from subpoint.formats.orbits.cdm import ConjunctionMessage
 from subpoint.geometry.avoidance import at_closest, displaced
 from subpoint.motion.decay import REENTRY_KM
 from subpoint.motion.osculating import FARTHEST_KM, conic_of

@@ -7,8 +7,8 @@ import numpy as np
 from subpoint.core.arrays import ranges
 from subpoint.core.constants import Flags, Floats
 from subpoint.core.errors import InputError, LimitError
-from subpoint.formats.region import Region
-from subpoint.formats.rings import Ring
+from subpoint.formats.sites.region import Region
+from subpoint.formats.sites.rings import Ring
 from subpoint.geometry.grid import Grid
 
 MOST_CELLS = 1_100_000

@@ -22,7 +22,7 @@ from subpoint.core.values import (
     MaskDeg,
 )
 from subpoint.core.wording import counted, position_text, shortened
-from subpoint.formats.region import read_region
+from subpoint.formats.sites.region import read_region
 from subpoint.geometry.accesses import Points
 from subpoint.geometry.footprint import AccessConstraints, Sensor
 from subpoint.geometry.sites import Sites

@@ -36,7 +36,7 @@ from subpoint.core.errors import InputError, LimitError, MissingInputError, Offe
 from subpoint.core.progress import Progress
 from subpoint.core.values import Frozen, GatewayName
 from subpoint.core.wording import counted, listed
-from subpoint.formats.gateways import read_gateways
+from subpoint.formats.sites.gateways import read_gateways
 from subpoint.planning.model.carry_over import as_prior
 from subpoint.planning.model.problem import Problem
 from subpoint.planning.planner import Plan, make_plan

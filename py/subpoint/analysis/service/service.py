@@ -25,8 +25,8 @@ from subpoint.core.constants import Floats
 from subpoint.core.errors import InputError
 from subpoint.core.values import GatewayNames, MaskDeg
 from subpoint.core.wording import counted, figure, listed, shortened
-from subpoint.formats.demand import read_demand
 from subpoint.formats.remarks import Remarks, not_read
+from subpoint.formats.sites.demand import read_demand
 from subpoint.results import table
 from subpoint.results.chart import Chart, Plot, Series
 from subpoint.results.findings import Figure, Findings, Insight

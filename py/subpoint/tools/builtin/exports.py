@@ -18,9 +18,9 @@ from subpoint.core.values import (
     Seconds,
 )
 from subpoint.core.wording import counted, listed
-from subpoint.formats.elements_out import write_omm, write_tle
-from subpoint.formats.gateways_out import write_gateways_csv, write_gateways_geojson
-from subpoint.formats.tracks import track_feature
+from subpoint.formats.elements.writing import write_omm, write_tle
+from subpoint.formats.orbits.tracks import track_feature
+from subpoint.formats.sites.gateways_out import write_gateways_csv, write_gateways_geojson
 from subpoint.motion.frames import ecef_to_geodetic, teme_to_ecef
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Download, Outcome

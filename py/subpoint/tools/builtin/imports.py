@@ -16,8 +16,8 @@ from subpoint.core.values import (
     SatelliteName,
 )
 from subpoint.core.wording import counted, listed, shortened
-from subpoint.formats.elements import ElementImport, read_elements
-from subpoint.formats.omm import is_bookkeeping
+from subpoint.formats.elements.omm import is_bookkeeping
+from subpoint.formats.elements.reading import ElementImport, read_elements
 from subpoint.motion.elements import FIRST_DESIGNED_ID, ElementSets
 from subpoint.motion.fleet import motion_of
 from subpoint.scene import edits, renewal

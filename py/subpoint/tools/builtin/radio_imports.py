@@ -4,10 +4,10 @@ from dataclasses import asdict
 
 from subpoint.core.errors import InputError, Offer
 from subpoint.core.wording import counted, listed, shortened
-from subpoint.formats.bands import USUAL_BANDS
-from subpoint.formats.hardware import HardwareRow, hardware_sheet, read_hardware
 from subpoint.formats.kinds import refuse_other_kinds
 from subpoint.formats.remarks import Remarks, not_read
+from subpoint.formats.sites.bands import USUAL_BANDS
+from subpoint.formats.sites.hardware import HardwareRow, hardware_sheet, read_hardware
 from subpoint.formats.text import tidied
 from subpoint.radio.hardware import SETTINGS, Dish, Transceiver
 from subpoint.scene.gateway import Gateway

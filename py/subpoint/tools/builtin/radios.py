@@ -10,7 +10,7 @@ from subpoint.core.arguments import Declared, argument
 from subpoint.core.errors import Offer
 from subpoint.core.values import Frozen, GatewayNames, SatelliteNames
 from subpoint.core.wording import counted, listed
-from subpoint.formats.bands import usual_band
+from subpoint.formats.sites.bands import usual_band
 from subpoint.radio.examples import ExampleName
 from subpoint.radio.hardware import (
     SETTINGS,

@@ -8,10 +8,10 @@ from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError, Offer
 from subpoint.core.values import GatewayName
 from subpoint.core.wording import counted, listed
-from subpoint.formats.gateways import read_gateways
-from subpoint.formats.horizon import read_horizon
 from subpoint.formats.kinds import refuse_other_kinds
 from subpoint.formats.remarks import not_read
+from subpoint.formats.sites.gateways import read_gateways
+from subpoint.formats.sites.horizon import read_horizon
 from subpoint.scene import edits
 from subpoint.scene.billing import as_given, with_terms
 from subpoint.scene.gateway import Gateway

@@ -5,7 +5,7 @@ from collections.abc import Coroutine, Mapping, Sequence
 from typing import Any
 
 from subpoint.core.errors import InputError, MissingInputError
-from subpoint.formats.delimited import AmbiguousColumnsError
+from subpoint.formats.tables.delimited import AmbiguousColumnsError
 from subpoint.tools.namesakes import with_satellite_names
 from subpoint.tools.registry import TOOLS
 from subpoint.tools.schema import Field

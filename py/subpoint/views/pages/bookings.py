@@ -21,7 +21,7 @@ from subpoint.core.errors import SubpointError
 from subpoint.core.limits import ANALYSIS_DAYS
 from subpoint.core.progress import Progress
 from subpoint.core.times import from_unix, iso, parse_time
-from subpoint.formats.booking import Booking
+from subpoint.formats.bookings.booking import Booking
 from subpoint.library.result import Result
 from subpoint.results.table import Table
 from subpoint.scene.bookings import CommittedPlan

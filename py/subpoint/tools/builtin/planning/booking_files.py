@@ -12,12 +12,12 @@ from subpoint.bookings.owed import with_providers_ids
 from subpoint.bookings.record import FileFormat, HandOver
 from subpoint.core.times import from_unix, readable
 from subpoint.core.wording import counted, listed
-from subpoint.formats.aws_requests import write_aws_requests
-from subpoint.formats.booking import Booking
-from subpoint.formats.booking_table import booking_rows, guarded_csv
-from subpoint.formats.calendar import CalendarEvent, write_calendar
-from subpoint.formats.ccsds_schedule import write_simple_schedule
-from subpoint.formats.tables_out import Workbook
+from subpoint.formats.bookings.aws_requests import write_aws_requests
+from subpoint.formats.bookings.booking import Booking
+from subpoint.formats.bookings.booking_table import booking_rows, guarded_csv
+from subpoint.formats.bookings.calendar import CalendarEvent, write_calendar
+from subpoint.formats.bookings.ccsds_schedule import write_simple_schedule
+from subpoint.formats.tables.writing import Workbook
 from subpoint.scene.lookup import folded, unknown_name
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Download

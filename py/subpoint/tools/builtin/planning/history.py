@@ -10,7 +10,7 @@ from subpoint.core.arguments import argument
 from subpoint.core.times import iso, readable
 from subpoint.core.values import Frozen
 from subpoint.core.wording import listed
-from subpoint.formats.booking import Booking
+from subpoint.formats.bookings.booking import Booking
 from subpoint.tools.builtin.planning.commitment import GROUP
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome

@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 from subpoint.core.errors import InputError
 from subpoint.core.wording import counted, shortened
+from subpoint.formats.bookings.windows import ListedWindow
 from subpoint.formats.remarks import RecordError, Remarks
-from subpoint.formats.windows import ListedWindow
 from subpoint.scene.bookings import ProviderAlias
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.lookup import find_gateway, find_satellite, folded, satellites_named

@@ -28,9 +28,9 @@ from subpoint.core.values import (
     validated,
 )
 from subpoint.core.wording import counted, listed
-from subpoint.formats.booking import Booking
-from subpoint.formats.booking_table import guarded_csv
-from subpoint.formats.tables_out import Row
+from subpoint.formats.bookings.booking import Booking
+from subpoint.formats.bookings.booking_table import guarded_csv
+from subpoint.formats.tables.writing import Row
 from subpoint.geometry.look import Looks, looks_from
 from subpoint.geometry.rotator import Commands, Rotator, commands_for
 from subpoint.radio.hardware import FrequencyGhz

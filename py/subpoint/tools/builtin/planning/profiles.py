@@ -14,7 +14,7 @@ from subpoint.core.values import (
     validated,
 )
 from subpoint.core.wording import counted, listed
-from subpoint.formats.bands import read_link
+from subpoint.formats.sites.bands import read_link
 from subpoint.scene import edits
 from subpoint.scene.lookup import (
     constellation_named,

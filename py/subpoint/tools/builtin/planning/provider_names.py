@@ -4,9 +4,9 @@ from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError
 from subpoint.core.values import GatewayName, ProviderName, SatelliteName
 from subpoint.core.wording import counted
-from subpoint.formats.delimited import Ranks, find_sheet, header_words, ranked_spellings
 from subpoint.formats.remarks import Remarks, not_read
-from subpoint.formats.tables_out import plain_text
+from subpoint.formats.tables.delimited import Ranks, find_sheet, header_words, ranked_spellings
+from subpoint.formats.tables.writing import plain_text
 from subpoint.formats.text import tidied
 from subpoint.scene.bookings import ProviderAlias
 from subpoint.scene.lookup import find_gateway, find_provider, find_satellite, folded

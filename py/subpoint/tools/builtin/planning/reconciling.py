@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from subpoint.bookings.owed import SAME_TIME_S
-from subpoint.formats.windows import ListedWindow
+from subpoint.formats.bookings.windows import ListedWindow
 from subpoint.scene.bookings import AntennaWindow, CommittedContact, CommittedPlan
 from subpoint.scene.scene import Scene
 

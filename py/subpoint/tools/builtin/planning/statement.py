@@ -15,8 +15,8 @@ from subpoint.core.errors import InputError
 from subpoint.core.times import from_unix, iso
 from subpoint.core.values import Frozen, Name, ProviderName
 from subpoint.core.wording import counted, figure, listed, shortened
-from subpoint.formats.booking_table import guarded_csv
-from subpoint.formats.tables_out import Row, Workbook
+from subpoint.formats.bookings.booking_table import guarded_csv
+from subpoint.formats.tables.writing import Row, Workbook
 from subpoint.scene.billing import has_prices
 from subpoint.tools.builtin.planning.commitment import GROUP
 from subpoint.tools.context import Context

@@ -8,9 +8,9 @@ from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError
 from subpoint.core.values import Frozen, GatewayName, ProviderName, References, validated
 from subpoint.core.wording import counted, listed
-from subpoint.formats.bands import read_link
 from subpoint.formats.remarks import Remarks, not_read
-from subpoint.formats.terms import TermsRow, read_terms
+from subpoint.formats.sites.bands import read_link
+from subpoint.formats.sites.terms import TermsRow, read_terms
 from subpoint.scene import edits
 from subpoint.scene.billing import has_prices
 from subpoint.scene.gateway import (

@@ -20,9 +20,9 @@ from subpoint.core.values import (
     read_as_span,
 )
 from subpoint.core.wording import counted, listed
-from subpoint.formats.calendar import is_calendar
+from subpoint.formats.bookings.calendar import is_calendar
+from subpoint.formats.bookings.windows import ListedWindow, WindowImport, read_windows
 from subpoint.formats.remarks import RecordError, Remarks
-from subpoint.formats.windows import ListedWindow, WindowImport, read_windows
 from subpoint.scene.bookings import AntennaWindow, WindowKind
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.lookup import find_gateway, find_satellite

@@ -12,14 +12,14 @@ from subpoint.core.refusals import explain
 from subpoint.core.values import validated
 from subpoint.core.wording import shortened
 from subpoint.formats import shallow_json
-from subpoint.formats.bands import USUAL_BANDS, read_link
-from subpoint.formats.coordinates import SwappedError, angle_deg, coordinate_deg, height_m
-from subpoint.formats.delimited import header_words
-from subpoint.formats.gateway_headers import TERMS, unit_in
-from subpoint.formats.horizon import in_range, points_of
 from subpoint.formats.remarks import RecordError, Remarks
-from subpoint.formats.settings_cells import setting_from
-from subpoint.formats.term_cells import term_from
+from subpoint.formats.sites.bands import USUAL_BANDS, read_link
+from subpoint.formats.sites.coordinates import SwappedError, angle_deg, coordinate_deg, height_m
+from subpoint.formats.sites.gateway_headers import TERMS, unit_in
+from subpoint.formats.sites.horizon import in_range, points_of
+from subpoint.formats.sites.settings_cells import setting_from
+from subpoint.formats.sites.term_cells import term_from
+from subpoint.formats.tables.delimited import header_words
 from subpoint.formats.text import NO_VALUE, label, plain
 from subpoint.radio.climate import CLIMATE_FIELDS, Climate
 from subpoint.radio.hardware import stated

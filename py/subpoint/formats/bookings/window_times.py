@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from subpoint.core.times import YEAR_LAST, in_utc, parse_time
-from subpoint.formats.delimited import header_words
 from subpoint.formats.remarks import RecordError
+from subpoint.formats.tables.delimited import header_words
 from subpoint.formats.text import number, plain
 
 _DAY_ZERO_OF_SPREADSHEETS = datetime(1899, 12, 30)

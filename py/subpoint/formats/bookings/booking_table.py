@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime, tzinfo
 
 from subpoint.core.times import from_unix, iso
-from subpoint.formats.booking import Booking
-from subpoint.formats.tables_out import Row, csv_lines, spreadsheet_text
+from subpoint.formats.bookings.booking import Booking
+from subpoint.formats.tables.writing import Row, csv_lines, spreadsheet_text
 
 Cell = str | int | float | datetime | None
 

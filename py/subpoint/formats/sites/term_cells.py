@@ -4,8 +4,8 @@ import re
 
 from subpoint.core.quantities import DecimalMark, read_quantity, split_amount
 from subpoint.core.wording import shortened
-from subpoint.formats.gateway_headers import UNITS, unit_in
 from subpoint.formats.remarks import RecordError
+from subpoint.formats.sites.gateway_headers import UNITS, unit_in
 from subpoint.formats.text import plain
 
 _ROUNDS_UP = re.compile(r"yes|y|true|1|x|up|round(ed)? up|(per |by the |whole )?min(ute)?s?")

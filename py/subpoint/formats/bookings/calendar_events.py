@@ -7,7 +7,7 @@ from typing import Any
 
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.wording import shortened
-from subpoint.formats.calendar import OWN_PREFIX, refuse_past_event_limit
+from subpoint.formats.bookings.calendar import OWN_PREFIX, refuse_past_event_limit
 from subpoint.formats.remarks import RecordError, Remarks
 
 # Before a folded line, a space is part of the value.

@@ -11,8 +11,8 @@ from subpoint.core.errors import InputError
 from subpoint.core.quantities import DecimalMark, decimal_mark_of
 from subpoint.core.units import known_unit, unit_for
 from subpoint.core.wording import shortened
-from subpoint.formats.delimited import Ranks, Sheet, header_words
 from subpoint.formats.remarks import RecordError
+from subpoint.formats.tables.delimited import Ranks, Sheet, header_words
 from subpoint.formats.text import NO_VALUE, plain
 
 _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from subpoint.core.wording import shortened
-from subpoint.formats.element_record import (
+from subpoint.formats.elements.record import (
     DAY_US,
     ElementRecord,
     catalogue_number,

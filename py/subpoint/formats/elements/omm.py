@@ -9,8 +9,8 @@ from subpoint.core.errors import InputError
 from subpoint.core.quantities import read_quantity
 from subpoint.core.times import parse_time
 from subpoint.core.wording import listed, shortened
-from subpoint.formats.delimited import Ranks, find_sheet, header_words
-from subpoint.formats.element_record import ElementRecord, catalogue_number, checked, day_start_us
+from subpoint.formats.elements.record import ElementRecord, catalogue_number, checked, day_start_us
+from subpoint.formats.elements.tle import read_set
 from subpoint.formats.nested import (
     Record,
     is_json,
@@ -20,9 +20,9 @@ from subpoint.formats.nested import (
     xml_records,
 )
 from subpoint.formats.remarks import RecordError, Remarks
-from subpoint.formats.tables_out import plain_text
+from subpoint.formats.tables.delimited import Ranks, find_sheet, header_words
+from subpoint.formats.tables.writing import plain_text
 from subpoint.formats.text import NO_VALUE, label, number, opening, plain
-from subpoint.formats.tle import read_set
 
 ORBIT_KEYS = (
     "MEAN_MOTION",

@@ -8,9 +8,9 @@ from subpoint.core.quantities import DecimalMark, read_quantity
 from subpoint.core.units import FRACTION
 from subpoint.core.values import validated
 from subpoint.core.wording import shortened
-from subpoint.formats.delimited import Ranks
-from subpoint.formats.headings import column_unit, headings
 from subpoint.formats.remarks import RecordError
+from subpoint.formats.tables.delimited import Ranks
+from subpoint.formats.tables.headings import column_unit, headings
 from subpoint.formats.text import plain
 from subpoint.radio.climate import Climate
 from subpoint.radio.hardware import SETTINGS, Dish, Transceiver

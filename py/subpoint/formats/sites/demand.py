@@ -11,11 +11,11 @@ from subpoint.core.limits import GATEWAYS
 from subpoint.core.quantities import DecimalMark, decimal_mark_of, read_quantity
 from subpoint.core.units import known_unit, unit_for
 from subpoint.core.wording import listed, shortened
-from subpoint.formats import gateway_headers
-from subpoint.formats.delimited import TOTAL_LABEL, Ranks, Row, find_sheet, header_words
-from subpoint.formats.gateway_fields import decimal_mark_in, gateway_from
-from subpoint.formats.headings import Heading, column_unit, headings, with_units
 from subpoint.formats.remarks import RecordError, Remarks
+from subpoint.formats.sites import gateway_headers
+from subpoint.formats.sites.gateway_fields import decimal_mark_in, gateway_from
+from subpoint.formats.tables.delimited import TOTAL_LABEL, Ranks, Row, find_sheet, header_words
+from subpoint.formats.tables.headings import Heading, column_unit, headings, with_units
 from subpoint.formats.text import label, tidied
 from subpoint.scene.gateway import Gateway
 

@@ -10,7 +10,7 @@ from typing import Any
 from subpoint.core.errors import InputError, LimitError, SubpointError
 from subpoint.core.quantities import readings, split_amount
 from subpoint.core.units import known_unit
-from subpoint.formats.delimited import MOST_COLUMNS
+from subpoint.formats.tables.delimited import MOST_COLUMNS
 from subpoint.formats.text import refuse_past_size
 
 _MOST_ROWS = 1_048_576

@@ -11,10 +11,10 @@ import numpy as np
 from subpoint.core.errors import InputError
 from subpoint.core.progress import Progress
 from subpoint.core.wording import shortened, visible
-from subpoint.formats.element_record import ALPHA5_LETTERS, DAY_US
-from subpoint.formats.omm import ORBIT_KEYS
-from subpoint.formats.tables_out import csv_lines, spreadsheet_text
-from subpoint.formats.tle import checksum
+from subpoint.formats.elements.omm import ORBIT_KEYS
+from subpoint.formats.elements.record import ALPHA5_LETTERS, DAY_US
+from subpoint.formats.elements.tle import checksum
+from subpoint.formats.tables.writing import csv_lines, spreadsheet_text
 from subpoint.motion.elements import FIRST_DESIGNED_ID, ElementSets
 
 # The highest number that Alpha-5, and so a TLE and the `sgp4` package, can hold.

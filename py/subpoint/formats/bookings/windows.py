@@ -10,12 +10,22 @@ from typing import Any
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.times import readable
 from subpoint.core.wording import shortened
-from subpoint.formats import window_times
-from subpoint.formats.aws_requests import cancelled_ids, is_aws_requests
-from subpoint.formats.calendar import is_calendar
-from subpoint.formats.calendar_events import calendar_records
-from subpoint.formats.ccsds_schedule import is_simple_schedule, schedule_records
-from subpoint.formats.delimited import (
+from subpoint.formats.bookings import window_times
+from subpoint.formats.bookings.aws_requests import cancelled_ids, is_aws_requests
+from subpoint.formats.bookings.calendar import is_calendar
+from subpoint.formats.bookings.calendar_events import calendar_records
+from subpoint.formats.bookings.ccsds_schedule import is_simple_schedule, schedule_records
+from subpoint.formats.bookings.stk_report import access_table, is_access_report
+from subpoint.formats.bookings.window_zones import (
+    has_own_zone,
+    is_utc,
+    zone_in_header,
+    zone_in_title,
+)
+from subpoint.formats.kinds import refuse_other_kinds
+from subpoint.formats.nested import Record, is_json, json_records
+from subpoint.formats.remarks import RecordError, Rejection, Remarks, not_read
+from subpoint.formats.tables.delimited import (
     MOST_COLUMNS,
     Ranks,
     Row,
@@ -24,13 +34,8 @@ from subpoint.formats.delimited import (
     header_words,
     ranked_spellings,
 )
-from subpoint.formats.kinds import refuse_other_kinds
-from subpoint.formats.nested import Record, is_json, json_records
-from subpoint.formats.remarks import RecordError, Rejection, Remarks, not_read
-from subpoint.formats.stk_report import access_table, is_access_report
-from subpoint.formats.tables_out import plain_text
+from subpoint.formats.tables.writing import plain_text
 from subpoint.formats.text import label, plain, tidied
-from subpoint.formats.window_zones import has_own_zone, is_utc, zone_in_header, zone_in_title
 from subpoint.scene.bookings import MOST_WINDOWS, ContactStatus, WindowKind
 
 # For each field, its spellings without spaces, from the surest to the least sure.

@@ -11,12 +11,12 @@ import numpy as np
 from subpoint.core.constants import Floats
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.wording import megabytes, shortened
-from subpoint.formats.coordinates import is_wgs84
 from subpoint.formats.kinds import refuse_other_kinds
-from subpoint.formats.kml import is_kml, kml_features
 from subpoint.formats.remarks import Remarks
-from subpoint.formats.rings import Ring, rings_of
 from subpoint.formats.shallow_json import MOST_DEPTH, is_shallow, strict_json
+from subpoint.formats.sites.coordinates import is_wgs84
+from subpoint.formats.sites.kml import is_kml, kml_features
+from subpoint.formats.sites.rings import Ring, rings_of
 from subpoint.formats.text import plain, tidied
 
 MOST_BYTES = 5_000_000

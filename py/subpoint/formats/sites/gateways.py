@@ -11,18 +11,18 @@ from subpoint.core.limits import GATEWAYS
 from subpoint.core.quantities import DecimalMark, readings, split_amount
 from subpoint.core.units import unit_for
 from subpoint.core.wording import counted, listed, shortened, visible
-from subpoint.formats.coordinates import HEMISPHERES, SwappedError
-from subpoint.formats.delimited import TOTAL_LABEL, Sheet, find_sheet, header_words
-from subpoint.formats.gateway_fields import decimal_mark_in, gateway_from
-from subpoint.formats.gateway_headers import FIELDS, MEASURED, coordinate_parts, ranks
-from subpoint.formats.gateway_records import Entry, entries_of, json_entries
-from subpoint.formats.headings import with_units
 from subpoint.formats.kinds import refuse_other_kinds
-from subpoint.formats.kml import is_kml, kml_features
 from subpoint.formats.nested import is_json
-from subpoint.formats.qth import is_qth, qth_record
 from subpoint.formats.remarks import Rejection, Remarks, not_read
-from subpoint.formats.tables_out import plain_text
+from subpoint.formats.sites.coordinates import HEMISPHERES, SwappedError
+from subpoint.formats.sites.gateway_fields import decimal_mark_in, gateway_from
+from subpoint.formats.sites.gateway_headers import FIELDS, MEASURED, coordinate_parts, ranks
+from subpoint.formats.sites.gateway_records import Entry, entries_of, json_entries
+from subpoint.formats.sites.kml import is_kml, kml_features
+from subpoint.formats.sites.qth import is_qth, qth_record
+from subpoint.formats.tables.delimited import TOTAL_LABEL, Sheet, find_sheet, header_words
+from subpoint.formats.tables.headings import with_units
+from subpoint.formats.tables.writing import plain_text
 from subpoint.formats.text import label, opening, plain, tidied
 from subpoint.scene.gateway import Gateway
 

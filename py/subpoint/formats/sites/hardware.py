@@ -6,12 +6,12 @@ from itertools import islice
 
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.limits import GATEWAYS
-from subpoint.formats.bands import usual_band
-from subpoint.formats.delimited import Ranks, Sheet, find_sheet, header_words
-from subpoint.formats.headings import decimal_mark, with_units
 from subpoint.formats.remarks import RecordError, Remarks
-from subpoint.formats.settings_cells import MEASURED_SETTINGS, setting_from, setting_ranks
-from subpoint.formats.tables_out import plain_text
+from subpoint.formats.sites.bands import usual_band
+from subpoint.formats.sites.settings_cells import MEASURED_SETTINGS, setting_from, setting_ranks
+from subpoint.formats.tables.delimited import Ranks, Sheet, find_sheet, header_words
+from subpoint.formats.tables.headings import decimal_mark, with_units
+from subpoint.formats.tables.writing import plain_text
 from subpoint.formats.text import NO_VALUE, label, number, plain
 from subpoint.radio.hardware import Dish, Transceiver
 

@@ -8,13 +8,13 @@ import numpy as np
 from subpoint.core.errors import LimitError
 from subpoint.core.limits import FILE_OBJECTS
 from subpoint.core.progress import Progress
-from subpoint.formats.element_record import ElementRecord
+from subpoint.formats.elements.omm import encoding_of, is_bookkeeping, omm_records
+from subpoint.formats.elements.placeholders import told_apart
+from subpoint.formats.elements.record import ElementRecord
+from subpoint.formats.elements.tle import tle_records
 from subpoint.formats.kinds import refuse_other_kinds
-from subpoint.formats.omm import encoding_of, is_bookkeeping, omm_records
-from subpoint.formats.placeholders import told_apart
 from subpoint.formats.remarks import Rejection, Remarks, not_read
 from subpoint.formats.text import is_html, tidied
-from subpoint.formats.tle import tle_records
 from subpoint.motion.elements import ELEMENT_DTYPE, ElementSets
 
 _ROW_WITH_TIME = re.compile(r":\d\d:\d\d.*")

@@ -9,11 +9,11 @@ from typing import Any
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.units import unit_for
 from subpoint.core.wording import counted, shortened
-from subpoint.formats import gateway_headers
-from subpoint.formats.coordinates import angle_deg
-from subpoint.formats.delimited import Ranks, find_sheet, ranked_spellings
-from subpoint.formats.headings import column_unit, headings, with_units
 from subpoint.formats.remarks import RecordError, Remarks
+from subpoint.formats.sites import gateway_headers
+from subpoint.formats.sites.coordinates import angle_deg
+from subpoint.formats.tables.delimited import Ranks, find_sheet, ranked_spellings
+from subpoint.formats.tables.headings import column_unit, headings, with_units
 from subpoint.formats.text import opening, plain, tidied
 
 MOST_POINTS = 10_000

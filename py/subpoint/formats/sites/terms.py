@@ -9,13 +9,13 @@ from subpoint.core.errors import InputError, LimitError
 from subpoint.core.limits import GATEWAYS
 from subpoint.core.units import CURRENCY_CODES
 from subpoint.core.wording import listed
-from subpoint.formats.delimited import find_sheet, header_words
-from subpoint.formats.gateway_headers import MEASURED, TERMS, ranks
-from subpoint.formats.headings import decimal_mark, with_units
 from subpoint.formats.kinds import kind_of, refuse_other_kinds
 from subpoint.formats.remarks import Remarks
-from subpoint.formats.tables_out import plain_text
-from subpoint.formats.term_cells import term_from
+from subpoint.formats.sites.gateway_headers import MEASURED, TERMS, ranks
+from subpoint.formats.sites.term_cells import term_from
+from subpoint.formats.tables.delimited import find_sheet, header_words
+from subpoint.formats.tables.headings import decimal_mark, with_units
+from subpoint.formats.tables.writing import plain_text
 from subpoint.formats.text import NO_VALUE, label, plain, tidied
 
 _MOST_ROWS = 2 * GATEWAYS

@@ -10,7 +10,7 @@ from xml.parsers import expat
 from subpoint.core.errors import InputError
 from subpoint.core.times import from_unix
 from subpoint.core.wording import visible
-from subpoint.formats.booking import Booking
+from subpoint.formats.bookings.booking import Booking
 from subpoint.formats.nested import entities_refused
 from subpoint.formats.remarks import Remarks
 from subpoint.formats.text import opening

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from subpoint.core.units import MONEY, known_unit
-from subpoint.formats.coordinates import HEMISPHERES
-from subpoint.formats.delimited import Ranks, header_words, ranked_spellings
-from subpoint.formats.headings import Heading, column_unit, headings
-from subpoint.formats.settings_cells import MEASURED_SETTINGS, setting_ranks
+from subpoint.formats.sites.coordinates import HEMISPHERES
+from subpoint.formats.sites.settings_cells import MEASURED_SETTINGS, setting_ranks
+from subpoint.formats.tables.delimited import Ranks, header_words, ranked_spellings
+from subpoint.formats.tables.headings import Heading, column_unit, headings
 from subpoint.radio.climate import CLIMATE_FIELDS
 
 # For each field, its spellings without spaces, from the surest to the least sure.

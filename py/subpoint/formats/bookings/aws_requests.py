@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from subpoint.core.times import iso
-from subpoint.formats.booking import Booking
+from subpoint.formats.bookings.booking import Booking
 from subpoint.scene.bookings import CommittedContact
 
 _UNKNOWN_ID = "FILL IN: AWS's id of the contact tagged "

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from subpoint.core.errors import InputError
 from subpoint.core.wording import shortened
-from subpoint.formats.coordinates import is_wgs84
-from subpoint.formats.delimited import Ranks, header_words
-from subpoint.formats.gateway_headers import FIELDS, ranks
 from subpoint.formats.nested import Record, json_records, key_paths
 from subpoint.formats.remarks import RecordError, Remarks
+from subpoint.formats.sites.coordinates import is_wgs84
+from subpoint.formats.sites.gateway_headers import FIELDS, ranks
+from subpoint.formats.tables.delimited import Ranks, header_words
 
 Entry = tuple[int, dict[str, str], dict[str, str]]
 """A line number, and by field its text and its header."""

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Sequence
 
-from subpoint.formats.bands import USUAL_BANDS
-from subpoint.formats.gateway_headers import TERMS
-from subpoint.formats.tables_out import Row, csv_lines, spreadsheet_text
+from subpoint.formats.sites.bands import USUAL_BANDS
+from subpoint.formats.sites.gateway_headers import TERMS
+from subpoint.formats.tables.writing import Row, csv_lines, spreadsheet_text
 from subpoint.radio.climate import CLIMATE_FIELDS
 from subpoint.radio.hardware import stated
 from subpoint.scene.billing import has_prices

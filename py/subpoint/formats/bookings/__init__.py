@@ -1,0 +1,1 @@
+"""Antenna time is read and written here, in the formats of providers and calendars."""

@@ -1,0 +1,1 @@
+"""Element sets are read and written here, as TLE and as OMM."""

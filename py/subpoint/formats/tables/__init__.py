@@ -1,0 +1,1 @@
+"""Delimited text and workbooks are read and written here, whatever their columns mean."""
