@@ -6,7 +6,7 @@ from bench.harness.catalogues import catalogue
 from bench.harness.session import Bench, Tab
 from builder.workspace import ROOT
 
-_REQUESTS = ROOT / "tests/reader/requests_set_aside.txt"
+_REQUESTS = ROOT / "tests/language/requests_set_aside.txt"
 
 
 def run(bench: Bench) -> None:

@@ -47,7 +47,7 @@ def _pyodide(arguments: Sequence[str]) -> list[Check]:
     # Pyodide can neither duplicate a file descriptor for capture nor catch a signal.
     options = ["--capture=sys", "-p", "no:faulthandler", "-o", "cache_dir=.cache/pytest-wasm"]
     # These hold no numerics, so CPython and the browser tests say all that Pyodide could.
-    options += [f"--ignore=tests/{each}" for each in ("browser", "assistant", "reader", "views")]
+    options += [f"--ignore=tests/{each}" for each in ("browser", "assistant", "language", "views")]
     job = in_pyodide.job(["-m", "pytest", "-q", *options, *arguments])
     return [Check("unit tests in Pyodide", node_python.command(), job)]
 

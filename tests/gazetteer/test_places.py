@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from reader.grading import proposals_for
+from language.grading import proposals_for
 from rig import Rig, StillHost
 from subpoint.analysis.coverage.cells import grid_over
 from subpoint.core.errors import InputError, UnavailableError

@@ -29,13 +29,13 @@ from subpoint.assistant.trimming import fitted
 from subpoint.core.errors import InputError, MissingInputError, SubpointError
 from subpoint.core.limits import TOOL_ROUNDS
 from subpoint.core.wording import counted, shortened
+from subpoint.language.proposals import LONGEST_REQUEST, open_pins, propose
 from subpoint.notes.entries import NoteEntry
 from subpoint.notes.paths import CORE, SOUL
 from subpoint.notes.quoting import quoted
 from subpoint.scene.view import Subject
 from subpoint.tools.caller import Caller
 from subpoint.tools.outcome import Outcome
-from subpoint.tools.reader.proposals import LONGEST_REQUEST, open_pins, propose
 from subpoint.tools.results import LATEST
 from subpoint.tools.workbench import raise_if_cancelling
 

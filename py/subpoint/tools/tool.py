@@ -123,7 +123,7 @@ def _as_said(field: Field, given: Any, clock: datetime | None) -> Any:
     if not isinstance(given, str):
         return given
     if field.kind == "time" and clock:
-        from subpoint.tools.reader.times import moment_in_words
+        from subpoint.language.times import moment_in_words
 
         return moment_in_words(given, clock, is_end=bool(field.ends)) or given
     return read_field(field, given) if field.is_numeric or field.choice_words else given

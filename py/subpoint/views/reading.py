@@ -22,7 +22,7 @@ _NOTHING_FITS = (
 async def read_words(page: Page, text: str, is_new: bool = True) -> None:
     """A new message goes into the transcript and takes the pins. An old one had its own."""
     # Imported late: the reader needs every tool, and the page starts without them.
-    from subpoint.tools.reader.proposals import propose
+    from subpoint.language.proposals import propose
 
     chat, workbench = page.chat, page.workbench
     asked = (each for each in chat.transcript.latest(Message) if each.text.startswith(text))

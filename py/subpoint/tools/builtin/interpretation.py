@@ -2,9 +2,9 @@
 
 from subpoint.core.arguments import argument
 from subpoint.core.values import Frozen
+from subpoint.language.proposals import propose
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
-from subpoint.tools.reader.proposals import propose
 from subpoint.tools.tool import tool
 
 

@@ -9,13 +9,13 @@ from typing import Any
 from subpoint.core.times import iso
 from subpoint.core.units import converted, is_duration
 from subpoint.core.wording import listed
+from subpoint.language.mentions import Mention
+from subpoint.language.request import Clause
+from subpoint.language.subjects import points_at_something
+from subpoint.language.times import Span, span_of
+from subpoint.language.words import FILLERS, Word, stems_of
 from subpoint.scene.lookup import find_gateways
 from subpoint.tools.pins import pins_for
-from subpoint.tools.reader.mentions import Mention
-from subpoint.tools.reader.request import Clause
-from subpoint.tools.reader.subjects import points_at_something
-from subpoint.tools.reader.times import Span, span_of
-from subpoint.tools.reader.words import FILLERS, Word, stems_of
 from subpoint.tools.schema import Field
 from subpoint.tools.templates import field_of, templates
 from subpoint.tools.tool import Tool

@@ -1,4 +1,4 @@
-"""Grades the reader on labelled requests: `PYTHONPATH=tests python tests/reader/grading.py FILE`.
+"""Grades the reader on labelled requests: `PYTHONPATH=tests python tests/language/grading.py FILE`.
 
 A line is `[pin] request => /tool name=value ; /next_tool … || another right answer`. With nothing
 after the arrow, nothing may be proposed. `*` takes any value or none. Names, times and numbers are

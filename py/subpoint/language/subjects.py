@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from subpoint.language.mentions import Mention
 from subpoint.scene.scene import Scene
 from subpoint.scene.view import Subject
-from subpoint.tools.reader.mentions import Mention
 
 _SITES = r"(?:ground )?(?:gateways?|sites?|stations?|antennas?|dish(?:es)?|places?|locations?)"
 _CRAFT = r"(?:satellites?|sats?|spacecraft|birds?|objects?|constellations?|fleets?|planes?)"

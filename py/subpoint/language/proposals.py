@@ -10,15 +10,15 @@ from typing import Any
 from subpoint.core.errors import InputError
 from subpoint.core.times import iso, parse_time, readable
 from subpoint.core.wording import listed, shortened
+from subpoint.language.filling import Filling
+from subpoint.language.mentions import Mention
+from subpoint.language.ranking import Match, Ranker, ranker_for
+from subpoint.language.request import Clause, read_request
+from subpoint.language.times import Span
+from subpoint.language.words import BEYOND_THE_CONSOLE, FILLERS, stems_of
 from subpoint.scene.users import seems_to_serve_users, serves_users
 from subpoint.scene.view import Subject
 from subpoint.tools.context import Context
-from subpoint.tools.reader.filling import Filling
-from subpoint.tools.reader.mentions import Mention
-from subpoint.tools.reader.ranking import Match, Ranker, ranker_for
-from subpoint.tools.reader.request import Clause, read_request
-from subpoint.tools.reader.times import Span
-from subpoint.tools.reader.words import BEYOND_THE_CONSOLE, FILLERS, stems_of
 from subpoint.tools.results import LATEST
 from subpoint.tools.schema import Field
 from subpoint.tools.tool import Tool

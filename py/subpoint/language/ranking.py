@@ -9,9 +9,9 @@ from functools import lru_cache
 from itertools import pairwise
 
 from subpoint.core.units import is_duration
-from subpoint.tools.reader.filling import Filling, words_matching
-from subpoint.tools.reader.request import Clause
-from subpoint.tools.reader.words import (
+from subpoint.language.filling import Filling, words_matching
+from subpoint.language.request import Clause
+from subpoint.language.words import (
     BEYOND_THE_CONSOLE,
     FILLERS,
     SHARED_NOUNS,

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from subpoint.core.errors import UnavailableError
 from subpoint.gazetteer.places import Gazetteer
+from subpoint.language.mentions import MentionedPlace, Scanner
+from subpoint.language.names import NameIndex, is_excluded, scan_names
+from subpoint.language.words import stems_of
 from subpoint.motion.elements import ElementSets
 from subpoint.scene.lookup import folded
 from subpoint.tools.cities import loaded_gazetteer
 from subpoint.tools.host import Host
-from subpoint.tools.reader.mentions import MentionedPlace, Scanner
-from subpoint.tools.reader.names import NameIndex, is_excluded, scan_names
-from subpoint.tools.reader.words import stems_of
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’.][^\W\d_]+)*")
 _GAP = re.compile(r"\.?,? |-|,")

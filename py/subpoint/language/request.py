@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from subpoint.core.errors import InputError
+from subpoint.language.mentions import Mention, Scanner, scan_numbers, scan_points, scan_titles
+from subpoint.language.names import NamedThing, NameIndex, scan_names, scan_unknown_names
+from subpoint.language.places import scan_with_places
+from subpoint.language.subjects import open_subjects
+from subpoint.language.times import scan_times
+from subpoint.language.words import Word, respelt, words_of
 from subpoint.library.artifact import Entry
 from subpoint.library.models import MODELS
 from subpoint.scene.lookup import providers
 from subpoint.scene.scene import Scene
 from subpoint.scene.view import Subject
 from subpoint.tools.context import Context
-from subpoint.tools.reader.mentions import Mention, Scanner, scan_numbers, scan_points, scan_titles
-from subpoint.tools.reader.names import NamedThing, NameIndex, scan_names, scan_unknown_names
-from subpoint.tools.reader.places import scan_with_places
-from subpoint.tools.reader.subjects import open_subjects
-from subpoint.tools.reader.times import scan_times
-from subpoint.tools.reader.words import Word, respelt, words_of
 from subpoint.tools.templates import templates
 
 _BREAK = re.compile(

@@ -9,10 +9,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from subpoint.core.wording import listed
+from subpoint.language.mentions import Scanner
+from subpoint.language.words import FILLERS, SHARED_NOUNS, Word, respelt, stems_of, words_of
 from subpoint.motion.elements import ElementSets
 from subpoint.scene.lookup import folded
-from subpoint.tools.reader.mentions import Scanner
-from subpoint.tools.reader.words import FILLERS, SHARED_NOUNS, Word, respelt, stems_of, words_of
 
 Key = tuple[str, ...]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from subpoint.core.times import readable
 from subpoint.core.units import UNIT_PATTERN, converted, unit_named
-from subpoint.tools.reader.mentions import Kind, Mention, Scanner, number_of
+from subpoint.language.mentions import Kind, Mention, Scanner, number_of
 
 _DAY = timedelta(days=1)
 _WEEKDAYS = ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reader.grading import furnished, labelled, misread, proposals_for
+from language.grading import furnished, labelled, misread, proposals_for
 from rig import Rig
 from subpoint.core.progress import finish
+from subpoint.language.proposals import propose
 from subpoint.tools.caller import Caller
-from subpoint.tools.reader.proposals import propose
 from subpoint.tools.registry import TOOLS
 
 HERE = Path(__file__).parent
