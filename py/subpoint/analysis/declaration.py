@@ -69,6 +69,8 @@ class Analysis(Generic[Parameters]):
     synonyms: str = ""
     """The field's words for it, between commas."""
     examples: tuple[str, ...] = ()
+    listed_under: str = ""
+    """The commoner tool that stands for this one in a model's list, and names it there."""
     pins: Mapping[str, str] = field(
         default_factory=lambda: {"gateway": "gateways", "satellite": "satellites"}
     )

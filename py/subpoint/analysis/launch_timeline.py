@@ -137,6 +137,7 @@ def _defaults(scene: Scene, given: Mapping[str, Any], start: datetime) -> dict[s
 
 LAUNCH_TIMELINE = Analysis(
     name="launch_timeline",
+    listed_under="find_passes",
     title="Launch timeline",
     description="Give a launch's timeline, with each satellite's passes counted from separation.",
     synonyms="LEOP, launch timeline, separation, after separation, after launch, early orbit",

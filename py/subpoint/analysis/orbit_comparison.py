@@ -259,6 +259,7 @@ def _defaults(scene: Scene, given: Mapping[str, Any], start: datetime) -> dict[s
 
 COMPARE_ORBITS = Analysis(
     name="compare_orbits",
+    listed_under="compare_scenarios",
     title="Orbits compared",
     caption="Compare two orbits",
     description="Compare two orbits of one object: radial, along-track and cross-track "

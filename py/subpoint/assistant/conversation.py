@@ -299,6 +299,9 @@ class Conversation(ConversationState):
         self.transcript.keep(lambda each: each.turn is None or each.turn < first)
         for entry in gone:
             self.requests.pop(entry.id, None)
+        unseen = {entry.result_id for entry in gone if isinstance(entry, Step)} - {""}
+        for asked in [asked for asked in self.workbench.dialogue if asked.result_id in unseen]:
+            self.workbench.dialogue.remove(asked)
         self.meter = Meter(first_turn=min(first, self.meter.first_turn))
         if account := _account(
             [each for each in gone if isinstance(each, Step) and each.changed_scene]
@@ -312,6 +315,7 @@ class Conversation(ConversationState):
         self.turns, self.requests, self.call_ids = [], {}, set()
         self.pins, self.last_pins, self.attachments, self._sent_files = [], [], [], {}
         self.meter, self.topics, self.last_topics = Meter(), [], []
+        self.workbench.dialogue.clear()
         self.endpoint.windower.reconsider()
         self.transcript.keep(lambda each: isinstance(each, Step) and each.status == "running")
 

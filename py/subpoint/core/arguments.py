@@ -40,6 +40,7 @@ def argument(
     suggestions: tuple[str, ...] | None = None,
     stand_in: str | int | None = None,
     negated_by: str | None = None,
+    named_values: Mapping[str, float] | None = None,
     ends: str | None = None,
     needs: str | None = None,
     otherwise: str | None = None,
@@ -59,11 +60,12 @@ def argument(
     For plain words: `stand_in` is proposed for a required value that was not said, `negated_by` has
     the words that turn a number round, a time `ends` the span that another begins, and it `needs`
     another argument to mean anything. A free text is what follows one of its `synonyms`.
+    `named_values` has the phrases that stand for a number, as "daylight" does for a Sun at 0°.
     """
     facts = Declared(label=label, unit=unit, names=names, synonyms=synonyms, choices=choices).keys
     facts |= Declared(otherwise=otherwise, hint=hint, section=section, control=control).keys
     facts |= Declared(suggestions=suggestions, stand_in=stand_in, negated_by=negated_by).keys
-    facts |= Declared(ends=ends, needs=needs, emptied=emptied).keys
+    facts |= Declared(ends=ends, needs=needs, emptied=emptied, named_values=named_values).keys
     more = field.pop("json_schema_extra", {})
 
     def extend(schema: dict[str, Any]) -> None:

@@ -104,6 +104,7 @@ class Field:
     suggestions: Sequence[str] = ()
     stand_in: Any = None
     negated_by: tuple[str, ...] = ()
+    named_values: Mapping[str, float] = field(default_factory=dict)
     ends: str = ""
     needs: str = ""
     otherwise: str = ""

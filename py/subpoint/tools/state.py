@@ -2,6 +2,7 @@
 
 import asyncio
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from copy import copy
@@ -22,6 +23,7 @@ from subpoint.scene.lookup import unknown_name
 from subpoint.scene.scene import Scene
 from subpoint.scene.view import Clock, View
 from subpoint.tools.caller import Caller
+from subpoint.tools.dialogue import MOST_ASKED, Asked
 from subpoint.tools.drafts import Drafts
 from subpoint.tools.history import History
 from subpoint.tools.host import Host
@@ -62,6 +64,8 @@ class WorkbenchState(ABC):
         """By hash, the scenes at which the workflows of this visit's recordings begin."""
         self.workflow_runs: list[tuple[Scene, OperationsRecord | None, Outcome]] = []
         """For each run: the live scene and record of that time, and the change that keeps it."""
+        self.dialogue = deque[Asked](maxlen=MOST_ASKED)
+        """What this conversation has asked, oldest first. It goes when the conversation does."""
         self.drafts = Drafts()
         self.removed_blocks: dict[str, list[RemovedBlock]] = {}
         """By report, for undo. They last for the visit."""

@@ -23,6 +23,9 @@ Function = TypeVar("Function", bound=Callable[..., Awaitable[Outcome]])
 Reach = Literal["all", "direct", "operator"]
 """Who may call: everyone, all but workflows, or the operator alone."""
 
+Effect = Literal["reads", "exports", "changes", "destroys"]
+"""What a call does: it only reads or computes, gives a file, changes something, or may lose it."""
+
 Present = Callable[..., dict[str, Any]]
 """From the scene, the tool's first argument and its band, if it has one: the present settings."""
 
@@ -54,6 +57,9 @@ class Tool:
     """Requests in plain words that it answers."""
     edits: bool = False
     """Whether it returns a scene or a view. Such tools take turns, and must not call others."""
+    effect: Effect = "changes"
+    listed_under: str = ""
+    """The commoner tool that stands for this one in a model's list, and names it there."""
     reach: Reach = "all"
     pins: Mapping[str, str] | None = None
     """The argument that a pinned gateway or satellite fills. Default: the first to name one."""
@@ -67,6 +73,11 @@ class Tool:
     """Of a tool that changes only what it is given: the values that its form starts from."""
     trial: Callable[..., Awaitable[Any]] | None = None
     """From a `Context` and the given arguments: its work, for `analysis/run_time.py` to time."""
+
+    @property
+    def reads(self) -> bool:
+        """Whether it leaves the scene and the saved work as they are, but for a new result."""
+        return self.effect in ("reads", "exports")
 
     @cached_property
     def _declared_schema(self) -> dict[str, Any]:
@@ -135,6 +146,8 @@ def tool(
     *,
     verb: str = "",
     edits: bool = False,
+    effect: Effect = "changes",
+    listed_under: str = "",
     reach: Reach = "all",
     opposite: str = "",
     present: Present | None = None,
@@ -158,6 +171,8 @@ def tool(
             synonyms=phrases(synonyms),
             examples=tuple(examples.split(" | ")),
             edits=edits,
+            effect=effect,
+            listed_under=listed_under,
             reach=reach,
             opposite=opposite,
             present=present,

@@ -9,6 +9,7 @@ from subpoint.core.errors import InputError, MissingInputError, Offer
 from subpoint.core.wording import listed
 from subpoint.tools.caller import Caller
 from subpoint.tools.context import Context
+from subpoint.tools.dialogue import Asked
 from subpoint.tools.history import Checkpoint
 from subpoint.tools.namesakes import settled, with_satellite_names
 from subpoint.tools.outcome import Outcome
@@ -67,7 +68,17 @@ class Workbench(WorkbenchState):
             approved.update(lost)
         outcome = await tool.run(context, args)
         self.recording = recorded(self.recording, tool, context, outcome)
+        if not caller.in_workflow:
+            self._remember(tool, meant, outcome)
         return outcome
+
+    def _remember(self, tool: Tool, given: Mapping[str, Any], outcome: Outcome) -> None:
+        """Add a call to the dialogue, if a follow-up could refer to it."""
+        if result := outcome.result:
+            call = result.provenance
+            self.dialogue.append(Asked(call.tool, call.arguments, result.id))
+        elif tool.effect == "reads" and tool.group in ("Results", "Scene") and tool.reach == "all":
+            self.dialogue.append(Asked(tool.name, given, str(outcome.data.get("result", ""))))
 
     async def _with_record_kept(self, context: Context, outcome: Outcome) -> tuple[Outcome, str]:
         """Return the outcome with its record, and the id of the scenario that saved it, if any."""

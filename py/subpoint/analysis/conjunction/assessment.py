@@ -149,6 +149,7 @@ def _message_table(messages: Sequence[ConjunctionMessage], found: Sequence[Odds]
 
 ASSESS_CONJUNCTION = Analysis(
     name="assess_conjunction",
+    listed_under="close_approaches",
     title="Conjunction",
     description=(
         "Give the probability of collision from a conjunction data message (CDM), whether the 2D "

@@ -126,6 +126,7 @@ async def _revisit(study: Study, parameters: RevisitParameters, runtime: Runtime
 
 REVISIT = Analysis(
     name="revisit",
+    listed_under="coverage",
     title="Revisit",
     description=(
         "Find how long the Earth, a region or places wait between accesses: the mean, longest and "

@@ -122,6 +122,7 @@ class TargetParameters(Window):
         description="Sun elevation needed.",
         otherwise="0 with a swath or pointing",
         synonyms="sun, sun above, sun elevation",
+        named_values={"daylight": 0, "daytime": 0},
         section="Sensor",
     )
     at_night: bool = argument(

@@ -223,6 +223,7 @@ def _chart(decay: table.Table) -> Plot:
 
 ORBIT_LIFETIME = Analysis(
     name="orbit_lifetime",
+    listed_under="close_approaches",
     title="Orbit lifetime",
     description=(
         "Give the time until drag brings a satellite or an orbit down, through the solar cycle. "

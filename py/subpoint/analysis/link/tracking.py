@@ -328,6 +328,7 @@ async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtim
 
 TRACK_PASS = Analysis(
     name="track_pass",
+    listed_under="find_passes",
     title="Pass track",
     description=(
         "Follow one pass of a satellite over a gateway, as a sky plot and a pointing table. "

@@ -258,6 +258,7 @@ def _insights(
 
 DATA_BUDGET = Analysis(
     name="data_budget",
+    listed_under="link_budget",
     title="Data budget",
     description=(
         "Find how much each satellite can send down on the mean day and the worst, counting only "

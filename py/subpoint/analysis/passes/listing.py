@@ -35,7 +35,8 @@ class PassParameters(Window):
         ge=-5,
         le=90,
         description="Leave out passes that peak below this elevation.",
-        synonyms="peak, peak above, culminate, maximum elevation, high",
+        synonyms="peak, peak above, culminate, maximum elevation, high, only above, only over, "
+        "one above, go above, reach",
     )
     next_pass: bool = argument(
         False, "Lead with the next pass", synonyms="next pass, when, next contact, long until"

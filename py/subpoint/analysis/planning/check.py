@@ -182,6 +182,7 @@ def _insights(
 
 CHECK_PLAN = Analysis(
     name="check_plan",
+    listed_under="plan_contacts",
     title="Plan check",
     description=(
         "Check the rest of the committed plan against the scene as it is now, moving nothing. "

@@ -271,6 +271,7 @@ def _insights(network: Network, dropped_gb: Floats) -> Iterator[Insight]:
 
 DATA_DELIVERY = Analysis(
     name="data_delivery",
+    listed_under="plan_contacts",
     title="Data delivery",
     description=(
         "Follow each satellite's data through the contact plan. Gives storage over time, data "

@@ -100,6 +100,7 @@ async def _gaps_and_use(study: Study, parameters: PlanParameters, runtime: Runti
 
 GAPS_AND_USE = Analysis(
     name="gaps_and_use",
+    listed_under="plan_contacts",
     title="Gaps and use",
     description="Find each satellite's longest gap under the plan, and each antenna's load.",
     caption="Gaps and antenna use",

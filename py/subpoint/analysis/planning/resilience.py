@@ -223,6 +223,7 @@ def _insights(losses: list[_Loss], names: list[str], replan: Replan) -> list[Ins
 
 RESILIENCE = Analysis(
     name="resilience",
+    listed_under="outage_impact",
     title="Resilience",
     description=(
         "Lose every gateway in turn, and rank them by the harm that is left after re-planning, "

@@ -330,6 +330,7 @@ def _defaults(scene: Scene, given: Mapping[str, Any], start: datetime) -> dict[s
 
 SITE_GATEWAYS = Analysis(
     name="site_gateways",
+    listed_under="outage_impact",
     title="Siting",
     description=(
         "Choose the best gateways to add from a list of candidates. Gives each one's gain after "

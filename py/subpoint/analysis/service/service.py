@@ -322,6 +322,7 @@ def _insights(
 
 SERVICE = Analysis(
     name="service",
+    listed_under="coverage",
     title="Service",
     description=(
         "Find the share of places and time in which users reach a gateway through a satellite, and "

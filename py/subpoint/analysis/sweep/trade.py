@@ -301,6 +301,7 @@ def _offers(study: Study, front: Sequence[Design]) -> list[JsonValue]:
 
 SWEEP = Analysis(
     name="sweep",
+    listed_under="compare_scenarios",
     title="Design sweep",
     description=(
         "Run an analysis on every combination of planes, altitudes, inclinations and masks, or on "

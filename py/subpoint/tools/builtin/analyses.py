@@ -132,6 +132,8 @@ def as_tool(analysis: Analysis[Any]) -> Tool:
         caption=analysis.caption or analysis.title,
         synonyms=phrases(analysis.synonyms),
         examples=analysis.examples,
+        effect="reads",
+        listed_under=analysis.listed_under,
         pins=analysis.pins,
         defaults=defaults,
         for_users=analysis.for_users,
@@ -155,7 +157,7 @@ class CompareScenarios(Frozen):
     )
 
 
-@tool(GROUP, "Compare scenarios", verb="Run")
+@tool(GROUP, "Compare scenarios", verb="Run", effect="reads")
 async def compare_scenarios(context: Context, args: CompareScenarios) -> Outcome:
     """Run one analysis on two scenes over the same window, and give the deltas and what differs.
     By default: the baseline against the current what-ifs.

@@ -182,7 +182,7 @@ class OneGateway(Frozen):
     gateway: GatewayName
 
 
-@tool(GROUP, "Remove gateway", edits=True)
+@tool(GROUP, "Remove gateway", edits=True, effect="destroys")
 async def remove_gateway(context: Context, args: OneGateway) -> Outcome:
     """Remove a gateway from the scene for good. To see what it is worth, use gateway_outage.
 
@@ -207,7 +207,7 @@ class ToggleGateways(Frozen):
     )
 
 
-@tool(GROUP, "Switch gateways on or off", edits=True, verb="Switch")
+@tool(GROUP, "Switch gateways on or off", edits=True, verb="Switch", listed_under="edit_gateway")
 async def toggle_gateways(context: Context, args: ToggleGateways) -> Outcome:
     """Switch gateways on or off, such as planned sites. One that is off is left out of analyses.
     For a failure, use gateway_outage.
@@ -254,7 +254,9 @@ class RemovePreset(Frozen):
     gateways: bool = _is_removed(("gateway", "site"), ("satellite", "fleet"))
 
 
-@tool(GROUP, "Remove the starter scene", edits=True)
+@tool(
+    GROUP, "Remove the starter scene", edits=True, effect="destroys", listed_under="remove_gateway"
+)
 async def remove_preset(context: Context, args: RemovePreset) -> Outcome:
     """Remove what came with the starter scene, and keep the operator's own assets.
 

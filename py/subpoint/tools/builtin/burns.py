@@ -55,7 +55,14 @@ class AddBurn(Frozen):
     )
 
 
-@tool(GROUP, "Burn", edits=True, verb="Apply", opposite="remove_what_if")
+@tool(
+    GROUP,
+    "Burn",
+    edits=True,
+    verb="Apply",
+    opposite="remove_what_if",
+    listed_under="close_approaches",
+)
 async def add_burn(context: Context, args: AddBurn) -> Outcome:
     """Give any satellite an impulse at a time. Passes and the plan's check then show its effect.
 
@@ -110,7 +117,14 @@ class SlipLaunch(Frozen):
     )
 
 
-@tool(GROUP, "Slip a launch", edits=True, verb="Apply", opposite="remove_what_if")
+@tool(
+    GROUP,
+    "Slip a launch",
+    edits=True,
+    verb="Apply",
+    opposite="remove_what_if",
+    listed_under="satellite_outage",
+)
 async def slip_launch(context: Context, args: SlipLaunch) -> Outcome:
     """Move a launch in time. Its orbits turn with the Earth, and keep their path over the ground.
 

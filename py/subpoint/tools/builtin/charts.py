@@ -94,7 +94,7 @@ class SaveChart(OneResult):
     name: Name | None = argument(None, synonyms="as")
 
 
-@tool(GROUP, "Save chart")
+@tool(GROUP, "Save chart", listed_under="draw_chart")
 async def save_chart(context: Context, args: SaveChart) -> Outcome:
     """Keep one of a result's own charts in the chart library.
 
@@ -105,7 +105,7 @@ async def save_chart(context: Context, args: SaveChart) -> Outcome:
     return _saved_outcome(context, await _save(context, result, args.number, args.name))
 
 
-@tool(GROUP, "List charts")
+@tool(GROUP, "List charts", effect="reads", listed_under="draw_chart")
 async def list_charts(context: Context, args: NoArguments) -> Outcome:
     """List the saved charts.
 
@@ -119,7 +119,7 @@ class OneChart(Frozen):
     chart: Reference = argument(description="A saved chart's id or name.", names="chart")
 
 
-@tool(GROUP, "Rerun chart")
+@tool(GROUP, "Rerun chart", listed_under="draw_chart")
 async def rerun_chart(context: Context, args: OneChart) -> Outcome:
     """Run a saved chart's analysis on the current scene from the clock; show then and now.
 
@@ -225,7 +225,7 @@ class ExportChart(Frozen):
     format: Literal["svg", "png"] = argument("svg", choices={"svg": "SVG", "png": "PNG"})
 
 
-@tool(GROUP, "Export chart")
+@tool(GROUP, "Export chart", effect="exports", listed_under="draw_chart")
 async def export_chart(context: Context, args: ExportChart) -> Outcome:
     """Write a chart as a picture.
 

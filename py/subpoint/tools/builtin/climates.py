@@ -36,7 +36,14 @@ class GatewayClimate(Climate, OfGateways):
     unset: tuple[str, ...] = unset_argument(Climate)
 
 
-@tool(GROUP, "A gateway's climate", edits=True, verb="Save", present=climate_settings)
+@tool(
+    GROUP,
+    "A gateway's climate",
+    edits=True,
+    verb="Save",
+    present=climate_settings,
+    listed_under="link_budget",
+)
 async def set_gateway_climate(context: Context, args: GatewayClimate) -> Outcome:
     """Set a site's climate for ITU-R P.618. Without one, its links are for a clear sky.
 

@@ -51,7 +51,7 @@ async def add_walker(context: Context, args: AddWalker) -> Outcome:
     return _add_design(context, args)
 
 
-@tool(GROUP, "Add a satellite", edits=True)
+@tool(GROUP, "Add a satellite", edits=True, listed_under="add_walker")
 async def add_satellite(context: Context, args: AddSatellite) -> Outcome:
     """Design a single synthetic satellite.
 
@@ -116,7 +116,7 @@ async def toggle_constellation(context: Context, args: ToggleConstellation) -> O
     )
 
 
-@tool(GROUP, "Remove constellation", edits=True)
+@tool(GROUP, "Remove constellation", edits=True, effect="destroys", listed_under="remove_gateway")
 async def remove_constellation(context: Context, args: OneConstellation) -> Outcome:
     """Remove a constellation from the scene.
 
@@ -154,7 +154,14 @@ def _design_of(scene: Scene, reference: str) -> dict[str, Any]:
     return {"name": group.name} | (group.design.model_dump() if group.design else {})
 
 
-@tool(GROUP, "Rename or redesign a constellation", edits=True, verb="Save", present=_design_of)
+@tool(
+    GROUP,
+    "Rename or redesign a constellation",
+    edits=True,
+    verb="Save",
+    present=_design_of,
+    listed_under="add_walker",
+)
 async def edit_constellation(context: Context, args: EditConstellation) -> Outcome:
     """Rename a constellation, or change a designed one's orbits. What is left out stays.
 
@@ -189,7 +196,7 @@ class OneSatellite(Frozen):
     satellite: SatelliteName
 
 
-@tool(GROUP, "Remove satellite", edits=True)
+@tool(GROUP, "Remove satellite", edits=True, effect="destroys", listed_under="remove_gateway")
 async def remove_satellite(context: Context, args: OneSatellite) -> Outcome:
     """Remove one satellite from the scene for good. To see what it is worth, use satellite_outage.
 

@@ -40,7 +40,7 @@ class ExportEphemeris(SomeSatellites):
     )
 
 
-@tool(GROUP, "Export an ephemeris")
+@tool(GROUP, "Export an ephemeris", effect="exports", listed_under="export_table")
 async def export_ephemeris(context: Context, args: ExportEphemeris) -> Outcome:
     """Write a satellite's orbit, with its burns, as a CCSDS OEM. Several give a zip of them.
 

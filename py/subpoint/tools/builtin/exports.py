@@ -43,7 +43,7 @@ class ExportElements(SomeSatellites):
     )
 
 
-@tool(GROUP, "Export elements")
+@tool(GROUP, "Export elements", effect="exports", listed_under="export_table")
 async def export_elements(context: Context, args: ExportElements) -> Outcome:
     """Write element sets as TLE or OMM.
 
@@ -79,7 +79,7 @@ class ExportGateways(Frozen):
     )
 
 
-@tool(GROUP, "Export gateways")
+@tool(GROUP, "Export gateways", effect="exports", listed_under="export_table")
 async def export_gateways(context: Context, args: ExportGateways) -> Outcome:
     """Write the gateways as CSV or GeoJSON.
 
@@ -100,7 +100,7 @@ class ExportGroundTracks(SomeSatellites):
     step_s: Seconds = argument(30, "Step", ge=1, synonyms="step, every, sample")
 
 
-@tool(GROUP, "Export ground tracks")
+@tool(GROUP, "Export ground tracks", effect="exports", listed_under="export_table")
 async def export_ground_tracks(context: Context, args: ExportGroundTracks) -> Outcome:
     """Write satellites' ground tracks as GeoJSON.
 

@@ -100,7 +100,7 @@ class UpdateFleet(Source):
     force: bool = _FORCE
 
 
-@tool(GROUP, "Update fleet", edits=True)
+@tool(GROUP, "Update fleet", edits=True, listed_under="import_elements")
 async def update_fleet(context: Context, args: UpdateFleet) -> Outcome:
     """Take fresh element sets for the satellites already in the scene, and add no others.
 
@@ -230,7 +230,7 @@ class RenumberSatellite(Frozen):
     )
 
 
-@tool(GROUP, "Renumber satellite", edits=True)
+@tool(GROUP, "Renumber satellite", edits=True, listed_under="import_elements")
 async def renumber_satellite(context: Context, args: RenumberSatellite) -> Outcome:
     """Give a satellite the catalogue number that replaced its temporary one.
     Its settings and what-ifs follow.

@@ -12,7 +12,7 @@ class Interpret(Frozen):
     text: str = argument(..., "Request", description="In plain words.")
 
 
-@tool("Scene", "Read plain words", verb="Read", reach="operator")
+@tool("Scene", "Read plain words", verb="Read", reach="operator", effect="reads")
 async def interpret(context: Context, args: Interpret) -> Outcome:
     """Read a request in plain words as calls of other tools, best first. It runs none of them.
 

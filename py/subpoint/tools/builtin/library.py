@@ -42,7 +42,7 @@ class RenameArtifact(OneArtifact):
     name: Name = argument(synonyms="to, as")
 
 
-@tool(GROUP, "Rename saved work", reach="direct")
+@tool(GROUP, "Rename saved work", reach="direct", effect="destroys", listed_under="search_library")
 async def rename_artifact(context: Context, args: RenameArtifact) -> Outcome:
     """Rename a saved scenario, report, result, chart or workflow.
 
@@ -58,7 +58,7 @@ async def rename_artifact(context: Context, args: RenameArtifact) -> Outcome:
     return Outcome(f"Renamed {change}.", {"id": entry.id})
 
 
-@tool(GROUP, "Delete saved work", reach="direct")
+@tool(GROUP, "Delete saved work", reach="direct", effect="destroys", listed_under="search_library")
 async def delete_artifact(context: Context, args: OneArtifact) -> Outcome:
     """Move a saved scenario, report, result, chart or workflow to the trash.
 
@@ -79,7 +79,7 @@ async def delete_artifact(context: Context, args: OneArtifact) -> Outcome:
     )
 
 
-@tool(GROUP, "Restore from the trash")
+@tool(GROUP, "Restore from the trash", listed_under="search_library")
 async def restore_artifact(context: Context, args: OneArtifact) -> Outcome:
     """Take something back out of the trash.
 
@@ -90,7 +90,7 @@ async def restore_artifact(context: Context, args: OneArtifact) -> Outcome:
     return Outcome(f"Restored “{name}”.", {"name": name})
 
 
-@tool(GROUP, "Empty trash", reach="operator")
+@tool(GROUP, "Empty trash", reach="operator", effect="destroys")
 async def empty_trash(context: Context, args: NoArguments) -> Outcome:
     """Delete what is in the trash for good, and free its space.
 
@@ -110,7 +110,7 @@ class ClearResults(Frozen):
     )
 
 
-@tool(GROUP, "Clear results", reach="operator")
+@tool(GROUP, "Clear results", reach="operator", effect="destroys")
 async def clear_results(context: Context, args: ClearResults) -> Outcome:
     """Delete results for good, without the trash, unless a report or a chart uses them.
 
@@ -166,7 +166,7 @@ async def backup_library(context: Context, args: NoArguments) -> Outcome:
     )
 
 
-@tool(GROUP, "Restore library", reach="operator")
+@tool(GROUP, "Restore library", reach="operator", effect="destroys")
 async def restore_library(context: Context, args: Source) -> Outcome:
     """Merge a backup into the library, all or nothing. Nothing here is overwritten.
 

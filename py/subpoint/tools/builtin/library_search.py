@@ -20,7 +20,7 @@ class SearchLibrary(Frozen):
     limit: int = argument(20, ge=1, le=10_000, synonyms="first, top, row")
 
 
-@tool(GROUP, "Search library")
+@tool(GROUP, "Search library", effect="reads")
 async def search_library(context: Context, args: SearchLibrary) -> Outcome:
     """Find captured results and other saved artifacts, newest first.
 

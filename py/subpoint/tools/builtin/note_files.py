@@ -104,7 +104,7 @@ async def rename_note_file(context: Context, args: RenameNoteFile) -> Outcome:
     return changed(f"Renamed to {target}.", await context.notes.change(rename), path=target)
 
 
-@tool(NOTES, "Delete note file", reach="operator")
+@tool(NOTES, "Delete note file", reach="operator", effect="destroys")
 async def delete_note_file(context: Context, args: OneFile) -> Outcome:
     """Move a topic or a daily note to the trash.
 
@@ -197,7 +197,7 @@ async def import_notes(context: Context, args: ImportNotes) -> Outcome:
     return replace(outcome, warnings=[past, *incoming.warnings], offers=[keep, *outcome.offers])
 
 
-@tool(NOTES, "Export notes", reach="operator")
+@tool(NOTES, "Export notes", reach="operator", effect="exports")
 async def export_notes(context: Context, args: NoArguments) -> Outcome:
     """Write all notes as a zip of Markdown files.
 

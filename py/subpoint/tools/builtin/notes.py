@@ -48,7 +48,7 @@ async def _approve_lasting(context: Context, paths: Iterable[str], question: str
         await context.caller.require_approval(question)
 
 
-@tool(NOTES, "List notes", reach="direct")
+@tool(NOTES, "List notes", reach="direct", effect="reads")
 async def list_notes(context: Context, args: NoArguments) -> Outcome:
     """List the note files.
 
@@ -73,7 +73,7 @@ class ReadNotes(Frozen):
     offset: int = Field(0, ge=0, description="Entries to skip.")
 
 
-@tool(NOTES, "Read notes", reach="direct")
+@tool(NOTES, "Read notes", reach="direct", effect="reads")
 async def read_notes(context: Context, args: ReadNotes) -> Outcome:
     """Read one note file: its entries, with their ids.
 
@@ -98,7 +98,7 @@ class SearchNotes(Frozen):
     limit: int = argument(10, ge=1, le=1000, synonyms="first, top, row")
 
 
-@tool(NOTES, "Search notes", reach="direct")
+@tool(NOTES, "Search notes", reach="direct", effect="reads")
 async def search_notes(context: Context, args: SearchNotes) -> Outcome:
     """Recall: search the notes for entries, best first.
 
@@ -185,7 +185,7 @@ class ReplaceNotes(SomeNotes):
     text: Name = argument(control="lines")
 
 
-@tool(NOTES, "Replace notes", reach="direct")
+@tool(NOTES, "Replace notes", reach="direct", effect="destroys")
 async def replace_notes(context: Context, args: ReplaceNotes) -> Outcome:
     """Update an entry, or compact several into one, which takes the place of the first.
 
@@ -251,7 +251,7 @@ async def move_notes(context: Context, args: MoveNotes) -> Outcome:
     return changed(f"Moved to {target}.", await context.notes.change(move), quoted(old))
 
 
-@tool(NOTES, "Forget notes", reach="direct")
+@tool(NOTES, "Forget notes", reach="direct", effect="destroys")
 async def forget_notes(context: Context, args: SomeNotes) -> Outcome:
     """Forget entries for good: from the files, from undo, and from this conversation.
 

@@ -78,7 +78,7 @@ class ImportEphemeris(_OwnOrbit, _EphemerisFile):
     pass
 
 
-@tool(GROUP, "Import an ephemeris", edits=True)
+@tool(GROUP, "Import an ephemeris", edits=True, listed_under="import_elements")
 async def import_ephemeris(context: Context, args: ImportEphemeris) -> Outcome:
     """Import ephemerides (CCSDS OEM, SP3, STK .e) or a state vector (OPM) into a constellation.
     One that it already has of the same object is replaced.
@@ -138,7 +138,7 @@ class AddStateVector(_OwnOrbit, _State):
     pass
 
 
-@tool(GROUP, "Add a state vector", edits=True)
+@tool(GROUP, "Add a state vector", edits=True, listed_under="add_walker")
 async def add_state_vector(context: Context, args: AddStateVector) -> Outcome:
     """Add a satellite by a position and a velocity, such as a launch provider's at separation.
     It is propagated forwards for 31 days, with gravity to 20x20, the Sun, the Moon and drag.
@@ -303,7 +303,13 @@ class AdoptOrbit(Frozen):
     )
 
 
-@tool(GROUP, "Use an ephemeris for a satellite", edits=True, verb="Apply")
+@tool(
+    GROUP,
+    "Use an ephemeris for a satellite",
+    edits=True,
+    verb="Apply",
+    listed_under="import_elements",
+)
 async def adopt_orbit(context: Context, args: AdoptOrbit) -> Outcome:
     """Make two satellites one: the first follows the second's ephemeris or state vector.
     It keeps its own number, name, profile and bookings.

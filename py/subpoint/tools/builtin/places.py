@@ -15,7 +15,7 @@ class FindPlace(Frozen):
     text: Name = argument(..., "Name", description='Like "London" or "Perth, UK".', names="city")
 
 
-@tool("View", "Find a place")
+@tool("View", "Find a place", effect="reads", listed_under="search_scene")
 async def find_place(context: Context, args: FindPlace) -> Outcome:
     """Look up a city or a country by name, with its namesakes, the largest first.
 

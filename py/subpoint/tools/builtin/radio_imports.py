@@ -47,7 +47,7 @@ def _with_radio(scene: Scene, row: HardwareRow) -> Scene:
     return with_profiles(scene, [row.satellite], lambda own: with_radio(own, row.band, settings))
 
 
-@tool(GROUP, "Import radios and antennas", edits=True)
+@tool(GROUP, "Import radios and antennas", edits=True, listed_under="link_budget")
 async def import_hardware(context: Context, args: ImportTerms) -> Outcome:
     """Import a table of hardware, with a row for each band of a satellite or a gateway.
 

@@ -127,7 +127,14 @@ class SetRadio(Transceiver, _WhichRadio):
     remove: bool = argument(False, description="Take this radio away.", synonyms="remove radio")
 
 
-@tool(GROUP, "A satellite's radio", edits=True, verb="Save", present=radio_settings)
+@tool(
+    GROUP,
+    "A satellite's radio",
+    edits=True,
+    verb="Save",
+    present=radio_settings,
+    listed_under="link_budget",
+)
 async def set_radio(context: Context, args: SetRadio) -> Outcome:
     """Describe satellites' radio in one band, so that a link budget sets its rate.
 
@@ -187,7 +194,14 @@ def band_warnings(before: Scene, after: Scene) -> list[str]:
     return warnings
 
 
-@tool(GROUP, "A gateway's antenna", edits=True, verb="Save", present=antenna_settings)
+@tool(
+    GROUP,
+    "A gateway's antenna",
+    edits=True,
+    verb="Save",
+    present=antenna_settings,
+    listed_under="link_budget",
+)
 async def set_antenna(context: Context, args: SetAntenna) -> Outcome:
     """Describe a gateway's antennas, or one of them, in a band: dish, gain or G/T, and uplink EIRP.
 
@@ -218,7 +232,7 @@ def with_gateways(scene: Scene, changed: Sequence[Gateway]) -> Scene:
     return scene.replace(gateways=[by_id.get(each.id, each) for each in scene.gateways])
 
 
-@tool(GROUP, "List radios and antennas")
+@tool(GROUP, "List radios and antennas", effect="reads", listed_under="link_budget")
 async def list_hardware(context: Context, args: NoArguments) -> Outcome:
     """List the scene's radios, antennas and climates.
 

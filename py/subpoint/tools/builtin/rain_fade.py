@@ -94,7 +94,14 @@ def _fastest_ghz(links: list[Pairing]) -> float:
     return max(known, key=lambda k: (not k[0].has_budget, k[0].fixed_mbps or 0, k[1]))[1]
 
 
-@tool(GROUP, "Rain fade", edits=True, verb="Apply", opposite="remove_what_if")
+@tool(
+    GROUP,
+    "Rain fade",
+    edits=True,
+    verb="Apply",
+    opposite="remove_what_if",
+    listed_under="gateway_outage",
+)
 async def rain_fade(context: Context, args: FadeDuring) -> Outcome:
     """Weaken a gateway's links as rain would: by a fade in dB, or from the site's rain rate.
 

@@ -64,7 +64,7 @@ class ExportReport(OneReport):
     )
 
 
-@tool(GROUP, "Export report")
+@tool(GROUP, "Export report", effect="exports")
 async def export_report(context: Context, args: ExportReport) -> Outcome:
     """Write a report as one self-contained HTML file that anyone can verify, or as Markdown.
 
@@ -101,7 +101,7 @@ class VerifyReport(Source):
     )
 
 
-@tool(GROUP, "Verify report")
+@tool(GROUP, "Verify report", effect="reads")
 async def verify_report(context: Context, args: VerifyReport) -> Outcome:
     """Compute every result of a saved or exported report again, and say whether it agrees.
     The live scene and the library are left alone.

@@ -91,7 +91,7 @@ class AddToReport(OneReport):
     results: References = _RESULTS
 
 
-@tool(GROUP, "Add to report")
+@tool(GROUP, "Add to report", listed_under="create_report")
 async def add_to_report(context: Context, args: AddToReport) -> Outcome:
     """Append a section heading, text or results to a report.
 
@@ -123,7 +123,7 @@ class EditReport(OneReport):
     restore: bool = Field(False, description="Put back a block that was removed in this visit.")
 
 
-@tool(GROUP, "Edit report", verb="Save")
+@tool(GROUP, "Edit report", verb="Save", effect="destroys", listed_under="create_report")
 async def edit_report(context: Context, args: EditReport) -> Outcome:
     """Rewrite, move or remove one block of a report, or put a removed one back.
 
@@ -188,7 +188,7 @@ async def _restore_block(
     return Outcome(f"Put the block back in “{report.name}”.", {"id": report.id, "block": block.id})
 
 
-@tool(GROUP, "List reports")
+@tool(GROUP, "List reports", effect="reads")
 async def list_reports(context: Context, args: NoArguments) -> Outcome:
     """List the saved reports.
 
@@ -198,7 +198,7 @@ async def list_reports(context: Context, args: NoArguments) -> Outcome:
     return await list_kind(context, "report", "reports")
 
 
-@tool(GROUP, "Open report")
+@tool(GROUP, "Open report", effect="reads")
 async def open_report(context: Context, args: OneReport) -> Outcome:
     """Read a report: its blocks in order, with each result's finding.
 

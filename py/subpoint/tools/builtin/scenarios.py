@@ -46,7 +46,7 @@ class SaveScenario(Frozen):
     name: Reference = argument(names="scenario", synonyms="as, under, scenario, scene")
 
 
-@tool(GROUP, "Save scenario")
+@tool(GROUP, "Save scenario", effect="destroys")
 async def save_scenario(context: Context, args: SaveScenario) -> Outcome:
     """Save the scene with its what-ifs and clock. Saving over a name keeps the earlier version.
 
@@ -98,7 +98,7 @@ class OneVersion(Frozen):
     version: int | None = argument(None, ge=1, otherwise="the newest", synonyms="version")
 
 
-@tool(GROUP, "Load scenario", edits=True)
+@tool(GROUP, "Load scenario", edits=True, effect="destroys")
 async def load_scenario(context: Context, args: OneVersion) -> Outcome:
     """Replace the scene by a saved scenario, and pause the clock at its epoch.
 
@@ -132,7 +132,7 @@ async def load_scenario(context: Context, args: OneVersion) -> Outcome:
     )
 
 
-@tool(GROUP, "List scenarios")
+@tool(GROUP, "List scenarios", effect="reads")
 async def list_scenarios(context: Context, args: NoArguments) -> Outcome:
     """List the saved scenarios.
 
@@ -148,7 +148,7 @@ class DuplicateScenario(Frozen):
     new_name: Name | None = argument(None, synonyms="as, to")
 
 
-@tool(GROUP, "Duplicate scenario")
+@tool(GROUP, "Duplicate scenario", listed_under="save_scenario")
 async def duplicate_scenario(context: Context, args: DuplicateScenario) -> Outcome:
     """Copy a saved scenario under another name.
 
@@ -193,7 +193,7 @@ async def _as_file(context: Context, args: ScenarioOrScene) -> ScenarioFile:
     return as_file(scenario.name, state, scene, await record_of(context.library, state, scene))
 
 
-@tool(GROUP, "Export scenario")
+@tool(GROUP, "Export scenario", effect="exports", listed_under="save_scenario")
 async def export_scenario(context: Context, args: ScenarioOrScene) -> Outcome:
     """Write a scenario as one JSON file that holds all its numbers depend on.
 
@@ -208,7 +208,7 @@ async def export_scenario(context: Context, args: ScenarioOrScene) -> Outcome:
     )
 
 
-@tool(GROUP, "Share scenario")
+@tool(GROUP, "Share scenario", effect="exports", listed_under="save_scenario")
 async def share_scenario(context: Context, args: ScenarioOrScene) -> Outcome:
     """Make a link that carries a small scenario in its fragment. No server sees it.
 
@@ -240,7 +240,7 @@ class ImportScenario(Source):
     )
 
 
-@tool(GROUP, "Import scenario")
+@tool(GROUP, "Import scenario", effect="destroys", listed_under="load_scenario")
 async def import_scenario(context: Context, args: ImportScenario) -> Outcome:
     """Add an exported scenario file to the library. It never replaces one of the same name,
     but one that carries on a saved operations record becomes that scenario's next version.

@@ -41,7 +41,7 @@ class NewScene(Frozen):
     )
 
 
-@tool(GROUP, "New scene", edits=True, verb="Replace the scene")
+@tool(GROUP, "New scene", edits=True, verb="Replace the scene", effect="destroys")
 async def new_scene(context: Context, args: NewScene) -> Outcome:
     """Replace the whole scene by an empty one or a preset.
 
@@ -54,7 +54,7 @@ async def new_scene(context: Context, args: NewScene) -> Outcome:
     return Outcome(f"A new scene: {contents(scene)}.", scene=scene, scenario_id="")
 
 
-@tool(GROUP, "Describe scene")
+@tool(GROUP, "Describe scene", effect="reads")
 async def describe_scene(context: Context, args: NoArguments) -> Outcome:
     """List the constellations and gateways, with the clock, the view and the scene's hash.
 
@@ -101,7 +101,7 @@ class SearchScene(Frozen):
     limit: int = argument(20, ge=1, le=1000, synonyms="first, top, row")
 
 
-@tool(GROUP, "Search scene")
+@tool(GROUP, "Search scene", effect="reads")
 async def search_scene(context: Context, args: SearchScene) -> Outcome:
     """Find satellites and gateways by name or number, with their orbits and positions.
 
@@ -144,7 +144,7 @@ class SetEvaluation(Frozen):
     mask_deg: MaskDeg | None = argument(None, otherwise="each gateway's own")
 
 
-@tool(GROUP, "Analysis defaults", edits=True, verb="Save")
+@tool(GROUP, "Analysis defaults", edits=True, verb="Save", listed_under="set_clock")
 async def set_evaluation(context: Context, args: SetEvaluation) -> Outcome:
     """Set the window length and the mask that analyses use unless they are told otherwise.
 
@@ -176,7 +176,7 @@ async def undo(context: Context, args: NoArguments) -> Outcome:
     return _go_to(context, target, "Undone", History(tuple(past), future))
 
 
-@tool(GROUP, "Redo", edits=True, reach="direct")
+@tool(GROUP, "Redo", edits=True, reach="direct", listed_under="undo")
 async def redo(context: Context, args: NoArguments) -> Outcome:
     """Make an undone change again.
 

@@ -190,7 +190,7 @@ class ImportHorizon(Source):
     gateway: GatewayName
 
 
-@tool(GROUP, "Import a horizon", edits=True)
+@tool(GROUP, "Import a horizon", edits=True, listed_under="import_gateways")
 async def import_horizon(context: Context, args: ImportHorizon) -> Outcome:
     """Give a gateway the horizon in a mask file: STK's .aem, or a table of azimuth and elevation.
 

@@ -37,7 +37,7 @@ class OneTable(OneResult):
     table: str | None = argument(None, otherwise="the main table", names="table")
 
 
-@tool(GROUP, "Read result")
+@tool(GROUP, "Read result", effect="reads")
 async def read_result(context: Context, args: OneResult) -> Outcome:
     """Read a captured result again: its finding, summary and first rows.
 
@@ -75,7 +75,7 @@ class ReadTable(SomeRows):
     limit: int = argument(20, ge=1, le=10_000, synonyms="first, top, row")
 
 
-@tool(GROUP, "Read table")
+@tool(GROUP, "Read table", effect="reads")
 async def read_table(context: Context, args: ReadTable) -> Outcome:
     """Read a page of a result's table, sorted and searched if wanted.
 
@@ -115,7 +115,7 @@ class ExportTable(SomeRows):
     )
 
 
-@tool(GROUP, "Export table")
+@tool(GROUP, "Export table", effect="exports")
 async def export_table(context: Context, args: ExportTable) -> Outcome:
     """Write every row of a result's table as a file. ICS is a calendar of passes or contacts.
 

@@ -68,7 +68,7 @@ class PlayClock(Frozen):
     )
 
 
-@tool(GROUP, "Play or pause the clock", verb="Apply", edits=True)
+@tool(GROUP, "Play or pause the clock", verb="Apply", edits=True, listed_under="set_clock")
 async def play_clock(context: Context, args: PlayClock) -> Outcome:
     """Play or pause the clock, and set its speed.
 
@@ -157,7 +157,7 @@ class SetProjection(Frozen):
     )
 
 
-@tool(GROUP, "Globe or flat map", edits=True, verb="Show")
+@tool(GROUP, "Globe or flat map", edits=True, verb="Show", listed_under="fly_camera")
 async def set_projection(context: Context, args: SetProjection) -> Outcome:
     """Show the scene on the globe, or on a flat map with ground tracks and footprints.
 

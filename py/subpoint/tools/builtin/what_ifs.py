@@ -178,7 +178,14 @@ class AntennaDuring(GatewayDown):
     antenna: int = argument(1, ge=1, description="Counted from 1.", synonyms="antenna, dish")
 
 
-@tool(GROUP, "Antenna outage", edits=True, verb="Apply", opposite="remove_what_if")
+@tool(
+    GROUP,
+    "Antenna outage",
+    edits=True,
+    verb="Apply",
+    opposite="remove_what_if",
+    listed_under="gateway_outage",
+)
 async def antenna_outage(context: Context, args: AntennaDuring) -> Outcome:
     """Take one antenna of a gateway down.
 
@@ -238,7 +245,14 @@ class LosePlane(During, _WhichPlane):
     pass
 
 
-@tool(GROUP, "Lose an orbital plane", edits=True, verb="Apply", opposite="remove_what_if")
+@tool(
+    GROUP,
+    "Lose an orbital plane",
+    edits=True,
+    verb="Apply",
+    opposite="remove_what_if",
+    listed_under="satellite_outage",
+)
 async def lose_plane(context: Context, args: LosePlane) -> Outcome:
     """Take a whole orbital plane of a constellation out of service.
 
@@ -286,7 +300,7 @@ class LoseRandomShare(During, _WhichShare):
     pass
 
 
-@tool(GROUP, "Lose a random share", edits=True, verb="Apply")
+@tool(GROUP, "Lose a random share", edits=True, verb="Apply", listed_under="satellite_outage")
 async def lose_random_share(context: Context, args: LoseRandomShare) -> Outcome:
     """Take a random share of the satellites out of service.
 
@@ -353,7 +367,14 @@ class ReduceCapacity(GatewayDuring):
     )
 
 
-@tool(GROUP, "Reduce capacity", edits=True, verb="Apply", opposite="remove_what_if")
+@tool(
+    GROUP,
+    "Reduce capacity",
+    edits=True,
+    verb="Apply",
+    opposite="remove_what_if",
+    listed_under="gateway_outage",
+)
 async def reduce_capacity(context: Context, args: ReduceCapacity) -> Outcome:
     """Lower a gateway's data rate.
 
@@ -379,7 +400,7 @@ class ChangeAntennas(AtGateway):
     )
 
 
-@tool(GROUP, "Change antennas", edits=True, verb="Apply")
+@tool(GROUP, "Change antennas", edits=True, verb="Apply", listed_under="raise_mask")
 async def change_antennas(context: Context, args: ChangeAntennas) -> Outcome:
     """Add antennas to a gateway, or remove some, as a what-if.
 
@@ -412,7 +433,7 @@ def _what_ifs(scene: Scene) -> dict[str, Any]:
     }
 
 
-@tool(GROUP, "List the what-ifs")
+@tool(GROUP, "List the what-ifs", effect="reads")
 async def list_scenario(context: Context, args: NoArguments) -> Outcome:
     """List the active what-ifs: mutations and injected assets.
 
@@ -431,7 +452,7 @@ async def list_scenario(context: Context, args: NoArguments) -> Outcome:
     )
 
 
-@tool(GROUP, "Reset all what-ifs", edits=True)
+@tool(GROUP, "Reset all what-ifs", edits=True, effect="destroys")
 async def reset_scenario(context: Context, args: NoArguments) -> Outcome:
     """Remove every what-if, back to the baseline.
 
@@ -454,7 +475,7 @@ class WhatIf(Frozen):
     )
 
 
-@tool(GROUP, "Remove a what-if", edits=True, verb="Apply")
+@tool(GROUP, "Remove a what-if", edits=True, verb="Apply", effect="destroys")
 async def remove_what_if(context: Context, args: WhatIf) -> Outcome:
     """Remove one what-if and leave the others, or end a real outage.
 
@@ -499,7 +520,7 @@ class InjectedAsset(Frozen):
     id: Reference = argument(..., "Which", names="injected", description="Its id or name.")
 
 
-@tool(GROUP, "Keep a what-if asset", edits=True, verb="Apply")
+@tool(GROUP, "Keep a what-if asset", edits=True, verb="Apply", listed_under="remove_what_if")
 async def keep_asset(context: Context, args: InjectedAsset) -> Outcome:
     """Make an injected gateway or constellation part of the baseline.
 

@@ -238,7 +238,7 @@ class KeepWorkflowChanges(Frozen):
     )
 
 
-@tool(GROUP, "Keep a workflow's changes", edits=True, reach="direct")
+@tool(GROUP, "Keep a workflow's changes", edits=True, reach="direct", listed_under="run_workflow")
 async def keep_workflow_changes(context: Context, args: KeepWorkflowChanges) -> Outcome:
     """Make the scene that a workflow's run ended with the live one.
 

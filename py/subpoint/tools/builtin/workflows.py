@@ -31,7 +31,7 @@ from subpoint.tools.tool import NoArguments, tool
 GROUP = "Workflows"
 
 
-@tool(GROUP, "List workflows")
+@tool(GROUP, "List workflows", effect="reads", listed_under="run_workflow")
 async def list_workflows(context: Context, args: NoArguments) -> Outcome:
     """List the saved workflows and the built-in templates, with their parameters.
 
@@ -76,7 +76,7 @@ class SaveWorkflow(Frozen):
     )
 
 
-@tool(GROUP, "Save workflow", reach="direct")
+@tool(GROUP, "Save workflow", reach="direct", effect="destroys", listed_under="run_workflow")
 async def save_workflow(context: Context, args: SaveWorkflow) -> Outcome:
     """Save a list of tool calls under a name, to run again with other parameters.
 
@@ -132,7 +132,7 @@ class OneWorkflow(Frozen):
     workflow: Reference = argument(description="Its id or name.", names="workflow")
 
 
-@tool(GROUP, "Export workflow")
+@tool(GROUP, "Export workflow", effect="exports", listed_under="run_workflow")
 async def export_workflow(context: Context, args: OneWorkflow) -> Outcome:
     """Write a workflow as a JSON file, with the scene that its recording began from.
 
@@ -151,7 +151,7 @@ async def export_workflow(context: Context, args: OneWorkflow) -> Outcome:
     return Outcome(f"Exported “{workflow.name}”{more}.", download=download)
 
 
-@tool(GROUP, "Import workflow", reach="direct")
+@tool(GROUP, "Import workflow", reach="direct", listed_under="run_workflow")
 async def import_workflow(context: Context, args: Source) -> Outcome:
     """Add an exported workflow to the library, without running it.
 

@@ -257,7 +257,7 @@ class MarkContact(Frozen):
     reason: str | None = argument(None, max_length=500, synonyms="because, reason")
 
 
-@tool(GROUP, "Mark a contact", edits=True)
+@tool(GROUP, "Mark a contact", edits=True, listed_under="commit_plan")
 async def mark_contact(context: Context, args: MarkContact) -> Outcome:
     """Mark a committed contact as flown, failed or refused by the provider. The next plan makes up
     for a failed or refused one, and does not book its pass again.
@@ -316,7 +316,9 @@ async def mark_contact(context: Context, args: MarkContact) -> Outcome:
     )
 
 
-@tool(GROUP, "Discard the committed plan", edits=True)
+@tool(
+    GROUP, "Discard the committed plan", edits=True, effect="destroys", listed_under="commit_plan"
+)
 async def discard_plan(context: Context, args: NoArguments) -> Outcome:
     """Remove the committed plan, so that the next plan starts afresh.
 

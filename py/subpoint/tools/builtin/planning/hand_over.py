@@ -241,7 +241,9 @@ class MarkHandOver(Frozen):
     sent: bool = argument(False, choices={"true": "Sent after all", "false": "Not sent, unsent"})
 
 
-@tool(GROUP, "Mark a hand-over as not sent", edits=True, verb="Mark")
+@tool(
+    GROUP, "Mark a hand-over as not sent", edits=True, verb="Mark", listed_under="export_bookings"
+)
 async def mark_hand_over(context: Context, args: MarkHandOver) -> Outcome:
     """Say that a hand-over never reached its provider, so that its changes are owed again.
 

@@ -34,7 +34,7 @@ class CompareCommits(Frozen):
     )
 
 
-@tool(GROUP, "Compare commits")
+@tool(GROUP, "Compare commits", effect="reads", listed_under="commit_plan")
 async def compare_commits(context: Context, args: CompareCommits) -> Outcome:
     """List the plan's commits, and the contacts shifted, cancelled and added between two of them.
 

@@ -116,7 +116,7 @@ async def lock_contact(context: Context, args: LockContact) -> Outcome:
     )
 
 
-@tool(GROUP, "Bar a contact", edits=True)
+@tool(GROUP, "Bar a contact", edits=True, listed_under="lock_contact")
 async def bar_contact(context: Context, args: OneContact) -> Outcome:
     """Keep a satellite's pass at a gateway, or all of them from start to end, out of plans.
 

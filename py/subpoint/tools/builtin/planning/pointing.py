@@ -83,7 +83,14 @@ def _present(scene: Scene, reference: str) -> dict[str, Any]:
     return {"gateway": gateway.id} | (gateway.rotator or Rotator()).model_dump(exclude_none=True)
 
 
-@tool(GROUP, "A gateway's rotator", edits=True, verb="Save", present=_present)
+@tool(
+    GROUP,
+    "A gateway's rotator",
+    edits=True,
+    verb="Save",
+    present=_present,
+    listed_under="edit_gateway",
+)
 async def set_rotator(context: Context, args: SetRotator) -> Outcome:
     """Set the travel and the rates of a gateway's rotator, which pointing files then keep to.
 
@@ -121,7 +128,7 @@ class ExportPointing(Frozen):
     )
 
 
-@tool(GROUP, "Export pointing files")
+@tool(GROUP, "Export pointing files", effect="exports", listed_under="export_bookings")
 async def export_pointing(context: Context, args: ExportPointing) -> Outcome:
     """Write azimuth, elevation, range and Doppler for every committed contact, as a zip of CSV
     files, within the limits of each gateway's rotator.

@@ -83,7 +83,12 @@ class SatelliteProfile(Frozen):
 
 
 @tool(
-    GROUP, "Satellite priority, data and radios", edits=True, verb="Save", present=satellite_profile
+    GROUP,
+    "Satellite priority, data and radios",
+    edits=True,
+    verb="Save",
+    present=satellite_profile,
+    listed_under="set_gateway_terms",
 )
 async def set_satellite_profile(context: Context, args: SatelliteProfile) -> Outcome:
     """Set satellites' priority, data rate, storage, daily need, radios, mass and area.

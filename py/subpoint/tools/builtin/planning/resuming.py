@@ -37,7 +37,15 @@ class ResumeOperations(Frozen):
     )
 
 
-@tool(GROUP, "Resume operations", edits=True, verb="Resume", reach="direct")
+@tool(
+    GROUP,
+    "Resume operations",
+    edits=True,
+    verb="Resume",
+    reach="direct",
+    effect="destroys",
+    listed_under="commit_plan",
+)
 async def resume_operations(context: Context, args: ResumeOperations) -> Outcome:
     """Take up a saved operations record at the present time. Gives what was done since the
     operator's last shift, and what each provider is still owed.

@@ -180,7 +180,14 @@ async def set_gateway_terms(context: Context, args: GatewayTerms) -> Outcome:
     return Outcome(message, terms, warnings=warnings, scene=None if after == scene else after)
 
 
-@tool(GROUP, "A provider's terms", edits=True, verb="Save", present=provider_terms)
+@tool(
+    GROUP,
+    "A provider's terms",
+    edits=True,
+    verb="Save",
+    present=provider_terms,
+    listed_under="set_gateway_terms",
+)
 async def set_provider_terms(context: Context, args: ProviderTerms) -> Outcome:
     """Set prices, billing, notice and committed minutes at all of a provider's gateways.
 
@@ -246,7 +253,7 @@ class ImportTerms(Source):
     )
 
 
-@tool(GROUP, "Import providers' terms", edits=True)
+@tool(GROUP, "Import providers' terms", edits=True, listed_under="set_gateway_terms")
 async def import_terms(context: Context, args: ImportTerms) -> Outcome:
     """Import a table of prices and other terms, with a row for each provider or gateway.
 

@@ -50,7 +50,7 @@ class ImportWindows(Source):
     )
 
 
-@tool(GROUP, "Import antenna windows", edits=True)
+@tool(GROUP, "Import antenna windows", edits=True, listed_under="lock_contact")
 async def import_windows(context: Context, args: ImportWindows) -> Outcome:
     """Import offered, busy and booked antenna time from CSV: gateway, start, end, kind, and
     optionally antenna and satellite. Plans keep to it. A provider's list also marks committed
@@ -225,7 +225,7 @@ def _matching(scene: Scene, args: WhichWindows) -> list[AntennaWindow]:
     ]
 
 
-@tool(GROUP, "List antenna windows")
+@tool(GROUP, "List antenna windows", effect="reads", listed_under="lock_contact")
 async def list_windows(context: Context, args: WhichWindows) -> Outcome:
     """List offered, busy and booked windows, locks and bars.
 
@@ -243,7 +243,7 @@ async def list_windows(context: Context, args: WhichWindows) -> Outcome:
     )
 
 
-@tool(GROUP, "Remove antenna windows", edits=True)
+@tool(GROUP, "Remove antenna windows", edits=True, effect="destroys", listed_under="lock_contact")
 async def remove_windows(context: Context, args: WhichWindows) -> Outcome:
     """Remove windows, locks or bars: all that match.
 
