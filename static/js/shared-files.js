@@ -28,7 +28,8 @@ async function withHandles(mode, use) {
 /** @param {string} id */
 async function handleOf(id) {
   if (!pickers.showSaveFilePicker) return null;
-  const databases = await indexedDB.databases();
+  // A browser that refuses storage holds no handle, and must still be able to commit.
+  const databases = await (async () => indexedDB.databases())().catch(() => []);
   if (!databases.some(({ name }) => name === DATABASE)) return null;
   return (await withHandles("readonly", (handles) => handles.get(id))) ?? null;
 }

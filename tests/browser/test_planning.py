@@ -86,6 +86,8 @@ def test_a_morning_goes_from_an_outage_to_the_providers_changes(console):
     page.get_by_role("button", name="Accept and commit").click()
     state = page.locator("#plan-state")
     expect(state).to_contain_text("Nothing is at risk")
+    for format in ("csv", "ics"):
+        console.call("export_bookings", format=format)
     console.call("gateway_outage", gateway="Svalbard", start="01:00", end="02:00")
     expect(state).to_contain_text("What-if added: Svalbard is down")
     expect(state.get_by_role("cell", name="The antenna is down").first).to_be_visible()
@@ -102,4 +104,4 @@ def test_a_morning_goes_from_an_outage_to_the_providers_changes(console):
     assert console.call("export_pointing")["contacts"] > plan["summary"]["contacts"] / 2
     page.get_by_text("Mark contacts as").click()
     page.locator("#marks select").first.select_option("failed")
-    assert console.call("export_bookings", format="ics", since=2)["cancelled"] == 1
+    assert console.call("export_bookings", format="ics", changes_only=True)["cancelled"] == 1

@@ -9,7 +9,7 @@ from subpoint.bookings.record import BookingChange, ChangeKind, short_hash
 from subpoint.core.errors import InputError
 from subpoint.core.values import validated
 from subpoint.scene.billing import fee_to_cancel, is_fee_waived
-from subpoint.scene.bookings import Commit, CommittedContact, CommittedPlan
+from subpoint.scene.bookings import AntennaWindow, Commit, CommittedContact, CommittedPlan
 from subpoint.scene.scene import Scene
 
 PAST_IN_SCENE_S = 7 * 86_400
@@ -145,3 +145,19 @@ def without_the_past(scene: Scene, until_s: float) -> Scene:
         windows=[each for each in scene.windows if each.end_s > until_s or each in last_offers],
         outages=scene.outages_during(until_s),
     )
+
+
+def with_plan(scene: Scene, plan: CommittedPlan) -> Scene:
+    """Return the scene with its next commit, and without the confirmations that it gives up.
+
+    One that stayed would hold its contact again, after the provider has cancelled it.
+    """
+    standing = {each.contact_id: each for each in plan.contacts}
+    given_up = {each.contact_id for each in plan.replaced if each.replaced_in == plan.number}
+
+    def stands(window: AntennaWindow) -> bool:
+        contact = standing.get(window.contact_id)
+        return window.contact_id not in given_up or bool(contact and contact.is_near(window))
+
+    windows = [each for each in scene.windows if each.kind != "booked" or stands(each)]
+    return scene.replace(plan=plan, windows=windows)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from subpoint.core.values import Frozen
 from subpoint.core.wording import listed
+from subpoint.scene.bookings import CommittedPlan
 from subpoint.scene.scene import Scene
 
 _WHAT_IF, _OUTAGE = "What-if", "Outage"
@@ -32,8 +33,12 @@ def plan_inputs(scene: Scene) -> dict[str, str]:
     inputs |= {f"{_WHAT_IF}: {each.describe(labels)}": "" for each in scene.mutations}
     inputs |= {f"{_OUTAGE}: {each.describe(labels)}": "" for each in scene.outages}
     windows = defaultdict(list)
+    plan = scene.plan or CommittedPlan(contacts=())
+    own = {each.contact_id for each in (*plan.contacts, *plan.replaced)}
     for window in scene.windows:
-        windows[f"Antenna windows: {window.kind}"].append(window)
+        # A provider's confirmation of the plan is no change to it.
+        if window.kind != "booked" or window.contact_id not in own:
+            windows[f"Antenna windows: {window.kind}"].append(window)
     return inputs | {key: _hash(each) for key, each in windows.items()}
 
 

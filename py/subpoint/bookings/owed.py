@@ -23,9 +23,6 @@ from subpoint.scene.lookup import folded
 from subpoint.scene.provider_limits import NO_LIMITS, is_aws, limits_of
 from subpoint.scene.scene import Scene
 
-SAME_TIME_S = 30
-"""A provider may trim a request by this much, to its own prediction of the pass."""
-
 Book = dict[str, BookingChange]
 """By contact id, the last that a provider was told of each contact."""
 
@@ -93,11 +90,7 @@ def owed(scene: Scene, book: Book, channel: Channel, now_s: float) -> list[Booki
             # A provider need not hear of what it has refused itself.
             if held and is_open and (is_calendar or contact.status == "failed"):
                 changes.append(cancellation_of(held.replace(status=contact.status)))
-        elif (
-            window
-            and max(abs(window.start_s - contact.start_s), abs(window.end_s - contact.end_s))
-            <= SAME_TIME_S
-        ):
+        elif window and window.is_near(contact):
             continue
         elif not held:
             changes += [change_to(contact, None)] if contact.start_s >= now_s else []

@@ -9,6 +9,8 @@ from subpoint.core.times import readable
 from subpoint.core.values import Frozen, MaskDeg
 
 MOST_WINDOWS = 50_000
+SAME_TIME_S = 30
+"""A provider may trim a request by this much, to its own prediction of the pass."""
 
 Objective = Literal["contact_time", "data_volume", "least_cost", "worst_gap"]
 ContactStatus = Literal["planned", "flown", "failed", "refused"]
@@ -29,6 +31,10 @@ class _Span(Frozen):
                 f"({readable(self.start_s)})"
             )
         return self
+
+    def is_near(self, other: "_Span") -> bool:
+        """Return whether the two are one booking, as far as their times tell."""
+        return max(abs(self.start_s - other.start_s), abs(self.end_s - other.end_s)) <= SAME_TIME_S
 
     @property
     def when(self) -> str:

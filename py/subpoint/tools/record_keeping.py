@@ -90,7 +90,7 @@ async def require_descent(
 
 async def read_shared_file(context: Context, record_id: str) -> tuple[str, ScenarioFile] | None:
     """Return the text and the content of the file that the record is tied to, if there is one."""
-    files = context.host.shared_files if context.library.store.durable else None
+    files = context.host.shared_files
     text = await files.read(record_id) if files and record_id else None
     if text is None:
         return None

@@ -151,12 +151,15 @@ def _is_a_leftover(network: Network, options: Options) -> Flags:
     if network.end_s < continuity.committed_until_s:
         is_cut |= options.end_s == network.end_s
     edges = []
-    for each in network.others_contacts:
-        if isinstance(each, CommittedContact):
+    # A provider's confirmation of a committed contact is no news either.
+    committed = {each.contact_id for each in (scope.scene.plan.booked if scope.scene.plan else ())}
+    confirmed = [w for w in scope.scene.windows if w.kind == "booked" and w.contact_id in committed]
+    for each in (*network.others_contacts, *confirmed):
+        if each.contact_id in committed:
             if (site := network.site_of.get(each.gateway)) is not None:
                 margin_s = network.turnaround_s[site]
                 edges.append((-1 - site, each.start_s - margin_s, each.end_s + margin_s))
-            if (satellite := scope.fleet.index_of.get(each.satellite_id)) is not None:
+            if (satellite := scope.fleet.index_of.get(each.satellite_id or 0)) is not None:
                 edges.append((satellite, each.start_s, each.end_s))
     owner, from_s, to_s = int64s(edges).reshape(-1, 3).T
     taken = Spans.of(owner + len(network.site_of), from_s, to_s)

@@ -12,6 +12,7 @@ from subpoint.bookings.commits import (
     cancelled,
     committed_plan,
     next_commit,
+    with_plan,
     without_the_past,
 )
 from subpoint.bookings.inputs import plan_inputs
@@ -101,12 +102,13 @@ async def commit_plan(context: Context, args: CommitPlan) -> Outcome:
     staying = sum(not each.is_lost and each.end_s > past_until_s for each in others)
     is_stale = scene.replace(plan=None).hash != planned.replace(plan=None).hash
     rules |= _extent(study, former, past_until_s, is_added_to=bool(staying))
-    rules["inputs"] = list(plan_inputs(without_the_past(planned, past_until_s)).items())
     plan = next_commit(scene, contacts, int(now_s), past_until_s, rules)
+    inputs = plan_inputs(without_the_past(planned, past_until_s).replace(plan=plan))
+    plan = plan.replace(inputs=[*inputs.items()])
     versions = (*former.replaced, *former.contacts) if former else ()
     over = [each for each in versions if each.end_s <= past_until_s]
     record = archived(context.record, scene, over, past_until_s)
-    after = without_the_past(scene, past_until_s).replace(plan=plan)
+    after = with_plan(without_the_past(scene, past_until_s), plan)
 
     commit, slots = plan.commits[-1], {(each.contact_id, each.slot) for each in contacts}
     committed = sum((each.contact_id, each.slot) in slots for each in own)

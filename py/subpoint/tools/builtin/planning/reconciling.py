@@ -3,9 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from subpoint.bookings.owed import SAME_TIME_S
 from subpoint.formats.bookings.windows import ListedWindow
-from subpoint.scene.bookings import AntennaWindow, CommittedContact, CommittedPlan
+from subpoint.scene.bookings import SAME_TIME_S, AntennaWindow, CommittedContact, CommittedPlan
 from subpoint.scene.scene import Scene
 
 
