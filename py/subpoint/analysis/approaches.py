@@ -66,19 +66,22 @@ async def _close_approaches(
         runtime.progress.part(0, 0.97, "Screening"),
     )
     own_km, other_km = (
-        everything.motion.paired_positions_teme_km(found.time_s, each) for each in found[:2]
+        everything.motion.paired_positions_teme_km(found.time_s, satellites)
+        for satellites in found[:2]
     )
     miss_km = np.linalg.norm(other_km - own_km, axis=1)
     pair, paired = (
-        each.primary.astype(np.int64) * len(fleet) + each.other for each in (found, formations)
+        pairs.primary.astype(np.int64) * len(fleet) + pairs.other for pairs in (found, formations)
     )
     apart = _apart_table(fleet, formations, paired, pair, miss_km)
     is_listed = (miss_km <= threshold_km) & ~np.isin(pair, paired)
-    met = _approach_table(everything, Approaches._make(each[is_listed] for each in found))
+    met = _approach_table(everything, Approaches._make(column[is_listed] for column in found))
     met = met.sorted_by("miss_km", "tca", "satellite_id", "other_id")
 
     scope = f"within {threshold_km:g} km in {window_text(study)}"
-    groups = listed([shortened(each.name, 30) for each in everything.constellations])
+    groups = listed(
+        [shortened(constellation.name, 30) for constellation in everything.constellations]
+    )
     is_a_catalogue = len(fleet) >= _CATALOGUE_OBJECTS
     screened = (
         f"Screened against {'' if is_a_catalogue else 'only '}the scene's "
@@ -117,7 +120,9 @@ async def _close_approaches(
 def _catalogue_offers(study: Study, parameters: ApproachParameters) -> list[Offer]:
     """Return the two ways to a catalogue, and the same screening for when it is in the scene."""
     again = parameters.model_dump(mode="json")
-    again["satellites"] = again["satellites"] or [each.name for each in study.constellations]
+    again["satellites"] = again["satellites"] or [
+        constellation.name for constellation in study.constellations
+    ]
     return [
         Offer("Fetch the catalogue", "fetch_celestrak", {"group": "active"}),
         Offer("Import one…", "import_elements", {"constellation": "Catalogue"}, opens_form=True),
@@ -151,11 +156,12 @@ def _pair_columns(fleet: ElementSets, primary: Indices, other: Indices) -> list[
 def _approach_table(study: Study, found: Approaches) -> table.Table:
     fleet, time_s = study.fleet, found.time_s
     (own_km, own_km_s), (other_km, other_km_s) = (
-        study.motion.paired_states_teme(time_s, each) for each in (found.primary, found.other)
+        study.motion.paired_states_teme(time_s, satellites)
+        for satellites in (found.primary, found.other)
     )
     offset_km, closing_km_s = (other_km - own_km).T, (other_km_s - own_km_s).T
     normal = np.cross(own_km, own_km_s).T
-    radial, across = (each / np.sqrt(dot(each, each)) for each in (own_km.T, normal))
+    radial, across = (vector / np.sqrt(dot(vector, vector)) for vector in (own_km.T, normal))
     along = np.cross(across, radial, axis=0)
     miss_km = np.sqrt(dot(offset_km, offset_km))
     lat_deg, lon_deg, height_km = ecef_to_geodetic(teme_to_ecef(own_km, time_s))

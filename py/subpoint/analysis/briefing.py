@@ -52,7 +52,9 @@ def _gateway(now: Instant, gateway_id: str) -> dict[str, Any]:
     return study.gateways[index].model_dump(include=shown) | {
         "down": bool(now.gateway_is_down[index]),
         "in_view": int((now.in_view[0] == index).sum()),
-        "linked_to": [study.fleet.names[each] for site, each in now.links if site == index],
+        "linked_to": [
+            study.fleet.names[satellite] for site, satellite in now.links if site == index
+        ],
     }
 
 
@@ -71,8 +73,12 @@ def _predictions(outlook: Outlook, subject: Subject) -> dict[str, Any]:
         ]
 
     contacts = [
-        {"with": each.other, "start": iso(each.start_s), "end": each.end_s and iso(each.end_s)}
-        for each in outlook.contacts
+        {
+            "with": contact.other,
+            "start": iso(contact.start_s),
+            "end": contact.end_s and iso(contact.end_s),
+        }
+        for contact in outlook.contacts
     ]
     eclipses = {"eclipses": spans(outlook.eclipses)} if subject.kind == "satellite" else {}
     return {"next_contacts": contacts, "gaps": spans(outlook.gaps)} | eclipses

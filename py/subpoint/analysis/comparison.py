@@ -19,7 +19,7 @@ def compare(
 ) -> Findings:
     first_label, second_label = (shortened(label, 40) for label in labels)
     # Fixed decimals would show a small probability as zero.
-    first_figures = {each.key: each for each in found[0].figures if not each.is_scientific}
+    first_figures = {figure.key: figure for figure in found[0].figures if not figure.is_scientific}
     pairs = [(first_figures[new.key], new) for new in found[1].figures if new.key in first_figures]
     old_values = [math.nan if old.exact is None else old.exact for old, _ in pairs]
     new_values = [math.nan if new.exact is None else new.exact for _, new in pairs]
@@ -30,7 +30,7 @@ def compare(
     decimals = max((new.decimals for _, new in pairs), default=0)
     # The sides are shown as their cards publish them, and only the changes are exact.
     shown = [
-        [math.nan if each.value is None else each.value for each in side]
+        [math.nan if key_figure.value is None else key_figure.value for key_figure in side]
         for side in zip(*pairs, strict=True)
     ] or [[], []]
     deltas = Table(

@@ -208,7 +208,7 @@ def _insights(study: Study, eclipses: Eclipses, sunlit_percent: Floats) -> list[
                 f"{readable(ends_s[spells_s.argmax()])}."
             )
             found.append(Insight(title="Longest time without an eclipse", text=text, tone="good"))
-    if lit := [names[each] for each in np.flatnonzero(sunlit_percent == 100)]:
+    if lit := [names[satellite] for satellite in np.flatnonzero(sunlit_percent == 100)]:
         text = f"No eclipse for {listed(lit, 3)}."
         found.append(Insight(title="Always sunlit", text=text, tone="good"))
     return found

@@ -43,7 +43,7 @@ async def _launch_timeline(study: Study, _: LaunchWindow, runtime: Runtime) -> F
     passes = passes.take(is_listed(passes, None))
     passes = passes.take(np.lexsort((passes.site, passes.satellite, passes.aos_s.round(1))))
     spans_s = [own_span_s(fleet.own_orbit(index)) for index in range(len(fleet))]
-    separation_s = np.array([(each or study.window_s)[0] for each in spans_s])
+    separation_s = np.array([(span_s or study.window_s)[0] for span_s in spans_s])
     # A silence runs from the last set at any gateway.
     heard_s, silence_min = np.maximum(separation_s, study.start_s), np.zeros(len(passes))
     for row, satellite in enumerate(passes.satellite.tolist()):

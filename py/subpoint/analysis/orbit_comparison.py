@@ -64,20 +64,20 @@ def _earlier_orbit(scene: Scene, number: int, start_s: float = -math.inf) -> Ele
     launch, and an own orbit that outranks another.
     """
     now, held = _alone(scene.system.fleet, number), [c.elements for c in scene.constellations]
-    burns = [each for each in scene.mutations if isinstance(each, Burn)]
-    coming = [each for each in burns if each.time.timestamp() >= start_s]
+    burns = [mutation for mutation in scene.mutations if isinstance(mutation, Burn)]
+    coming = [burn for burn in burns if burn.time.timestamp() >= start_s]
     for left_out in (coming, burns, scene.mutations):
         rest = scene.replace(mutations=[m for m in scene.mutations if m not in left_out])
         if not now.moves_as(before := _alone(rest.system.fleet, number))[0]:
             return before
-    others = [_alone(each, number) for each in held if number in each.index_of]
-    others = [each for each in others if not each.moves_as(now)[0]]
+    others = [_alone(elements, number) for elements in held if number in elements.index_of]
+    others = [other for other in others if not other.moves_as(now)[0]]
     return ElementSets.join(others).newest() if others else None
 
 
 def _chosen(scene: Scene, typed: tuple[str, ...] | None) -> list[int]:
     if typed:
-        return [*dict.fromkeys(n for each in typed for n in find_satellites(scene, [each]))]
+        return [*dict.fromkeys(n for text in typed for n in find_satellites(scene, [text]))]
     fleet = scene.system.fleet
     own = [n for n, orbit in zip(fleet.index_of, fleet.own, strict=False) if orbit]
     return (
@@ -99,7 +99,7 @@ def _pair(scene: Scene, parameters: OrbitPair, start_s: float) -> tuple[ElementS
             "Name two satellites, or one that has a burn or whose ephemeris replaces an "
             "element set."
         )
-    labels = [f"the {_source(each)} of {shortened(each.names[0])}" for each in orbits]
+    labels = [f"the {_source(orbit)} of {shortened(orbit.names[0])}" for orbit in orbits]
     if labels[0] == labels[1] and len(ids) == 2:
         labels = [f"{label} ({number})" for label, number in zip(labels, ids, strict=True)]
     elif labels[0] == labels[1]:
@@ -113,8 +113,9 @@ async def _compare_orbits(study: Study, parameters: OrbitPair, runtime: Runtime)
     firsts_s, lasts_s = motion.usable_span_s(*study.window_s)
     start_s, end_s = float(firsts_s.max()), float(lasts_s.min())
     reasons = [
-        f"The comparison leaves out the times that {labels[each.satellite]} lacks: {each.reason}."
-        for each in motion.failures(*study.window_s)
+        f"The comparison leaves out the times that {labels[failure.satellite]} lacks: "
+        f"{failure.reason}."
+        for failure in motion.failures(*study.window_s)
     ]
     times_s = (
         np.arange(start_s, end_s + 1e-3, parameters.step_s).clip(None, end_s)
@@ -138,7 +139,7 @@ async def _compare_orbits(study: Study, parameters: OrbitPair, runtime: Runtime)
     moves = _pass_moves(study, passes, motion)
     shifts_s = abs(np.r_[moves.column("aos_shift_s").values, moves.column("los_shift_s").values])
     most_s = None if np.isnan(shifts_s).all() else float(np.nanmax(shifts_s))
-    lost, gained = (moves.column("change").cells().count(each) for each in ("lost", "gained"))
+    lost, gained = (moves.column("change").cells().count(change) for change in ("lost", "gained"))
 
     columns = [
         table.times("time", "Time", times_s, 1),
@@ -200,15 +201,15 @@ def _pass_moves(study: Study, passes: Passes, motion: Motion) -> table.Table:
             near = apart_s[row].argmin()
             if apart_s[:, near].argmin() == row and apart_s[row, near] < period_s / 2:
                 same[old[row]] = new[near]
-        pairs += [(each, same.get(each, -1)) for each in old]
-        pairs += [(-1, each) for each in np.setdiff1d(new, [*same.values()])]
+        pairs += [(old_row, same.get(old_row, -1)) for old_row in old]
+        pairs += [(-1, new_row) for new_row in np.setdiff1d(new, [*same.values()])]
     # At the window's edge or at a gap, a pass without a partner may well have one.
     is_blind = (
         passes.cut_start
         | passes.cut_end
         | motion.is_in_gap(1 - passes.satellite, middle_s[:, None])[:, 0]
     )
-    pairs = [each for each in pairs if min(each) >= 0 or not is_blind[max(each)]]
+    pairs = [pair for pair in pairs if min(pair) >= 0 or not is_blind[max(pair)]]
     before, after = np.array(pairs, np.intp).reshape(-1, 2).T
 
     def of_both(values: Floats) -> Floats:

@@ -63,7 +63,7 @@ def _drift_warnings(scope: Scope) -> Iterator[str]:
 
 def _burn_warnings(scope: Scope) -> Iterator[str]:
     fleet = scope.fleet
-    for burn in (each for each in scope.scene.mutations if isinstance(each, Burn)):
+    for burn in (mutation for mutation in scope.scene.mutations if isinstance(mutation, Burn)):
         for index in (fleet.index_of[n] for n in burn.satellite_ids if n in fleet.index_of):
             time_s = burn.time.timestamp()
             which = f"The burn of {shortened(fleet.names[index])} at {readable(time_s)}"

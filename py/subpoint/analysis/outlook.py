@@ -47,12 +47,12 @@ async def outlooks(
     now: Instant, subjects: Sequence[Subject], progress: Progress
 ) -> dict[Subject, Outlook]:
     """For the first `MOST_SUBJECTS` satellites and gateways among `subjects`."""
-    chosen = [each for each in subjects if each.kind != "constellation"][:MOST_SUBJECTS]
+    chosen = [subject for subject in subjects if subject.kind != "constellation"][:MOST_SUBJECTS]
     ahead = replace(now.study, end_s=now.time_s + AHEAD_S)
     found: dict[Subject, Outlook] = {}
-    if ids := frozenset(int(each.id) for each in chosen if each.kind == "satellite"):
+    if ids := frozenset(int(subject.id) for subject in chosen if subject.kind == "satellite"):
         found |= await _of_satellites(replace(ahead, satellite_ids=ids), progress)
-    if names := frozenset(each.id for each in chosen if each.kind == "gateway"):
+    if names := frozenset(subject.id for subject in chosen if subject.kind == "gateway"):
         found |= await _of_gateways(replace(ahead, gateway_ids=names), now, progress)
     return found
 

@@ -41,16 +41,16 @@ def as_places(value: Any) -> Any:
             return [value]
         return _in_lines(value) if "\n" in value.strip() else value.split(";")
     places: list[Any] = []
-    for each in value:
-        if isinstance(each, dict) and {"lat_deg", "lon_deg"} <= each.keys():
+    for item in value:
+        if isinstance(item, dict) and {"lat_deg", "lon_deg"} <= item.keys():
             place = "{name} {lat_deg} {lon_deg} {height_m} m"
-            places.append(place.format_map({"name": "", "height_m": 0} | each))
-        elif isinstance(each, str) and "\n" in each.strip():
-            places += _in_lines(each)
-        elif places and _goes_on(str(places[-1]), str(each).strip()):
-            places[-1] = f"{places[-1]} {each}"
+            places.append(place.format_map({"name": "", "height_m": 0} | item))
+        elif isinstance(item, str) and "\n" in item.strip():
+            places += _in_lines(item)
+        elif places and _goes_on(str(places[-1]), str(item).strip()):
+            places[-1] = f"{places[-1]} {item}"
         else:
-            places.append(each)
+            places.append(item)
     return places
 
 
@@ -72,8 +72,8 @@ def _in_lines(text: str) -> list[str]:
     if read.rejected:
         raise InputError(f"places: line {read.rejected[0].line}: {read.rejected[0].reason}")
     return [
-        f'"{each.name}" {each.lat_deg:.7f} {each.lon_deg:.7f} {each.height_m:.2f} m'
-        for each in read.gateways
+        f'"{gateway.name}" {gateway.lat_deg:.7f} {gateway.lon_deg:.7f} {gateway.height_m:.2f} m'
+        for gateway in read.gateways
     ]
 
 
@@ -106,11 +106,13 @@ def as_gateways(scene: Scene, typed: Sequence[str]) -> tuple[Scene, list[str]]:
         except InputError as error:
             new.append(_from_coordinates(text, error))
     known, scene = len(scene.gateways), add_gateways(scene, new) if new else scene
-    added = [each.id for each in scene.gateways[known:]]
+    added = [gateway.id for gateway in scene.gateways[known:]]
     # A constellation's limit is among the operator's gateways, and bars it from no other place.
     opened = [
-        each if each.gateways is None else each.replace(gateways=[*each.gateways, *added])
-        for each in scene.constellations
+        constellation
+        if constellation.gateways is None
+        else constellation.replace(gateways=[*constellation.gateways, *added])
+        for constellation in scene.constellations
     ]
     return scene.replace(constellations=opened) if added else scene, [*ids, *added]
 
@@ -118,7 +120,7 @@ def as_gateways(scene: Scene, typed: Sequence[str]) -> tuple[Scene, list[str]]:
 def find_places(study: Study, typed: Sequence[str], mask_deg: float | None = None) -> list[Gateway]:
     """Each named by its label. One that is no gateway has no id, and takes `mask_deg`."""
     scene = study.scene
-    in_force = {each.id: each for each in scene.system.gateways(study.mask_deg)}
+    in_force = {gateway.id: gateway for gateway in scene.system.gateways(study.mask_deg)}
     places: dict[tuple[str, float, float], Gateway] = {}
     for text in typed:
         try:
@@ -126,7 +128,9 @@ def find_places(study: Study, typed: Sequence[str], mask_deg: float | None = Non
         except InputError as error:
             place = _from_coordinates(text, error)
             masks_deg = (study.mask_deg, mask_deg, DEFAULT_MASK_DEG)
-            place = place.replace(mask_deg=next(each for each in masks_deg if each is not None))
+            place = place.replace(
+                mask_deg=next(mask_deg for mask_deg in masks_deg if mask_deg is not None)
+            )
         places[place.name, place.lat_deg, place.lon_deg] = place
     return list(places.values())
 
@@ -150,7 +154,7 @@ def _from_coordinates(text: str, unknown: InputError) -> Gateway:
 
 def labelled(study: Study, gateways: Sequence[Gateway]) -> list[Gateway]:
     labels = study.scene.gateway_labels
-    return [each.model_copy(update={"name": labels[each.id]}) for each in gateways]
+    return [gateway.model_copy(update={"name": labels[gateway.id]}) for gateway in gateways]
 
 
 def on_map(place: Gateway, group: str = "") -> Place:

@@ -62,7 +62,9 @@ class Window(FleetWindow):
 
     def sites_in(self, scene: Scene) -> tuple[Scene, list[str]]:
         """The ids of the gateways that are asked for, and a scene that has them."""
-        return scene, [each.id for each in find_gateways(scene, self.gateways or (), working=True)]
+        return scene, [
+            gateway.id for gateway in find_gateways(scene, self.gateways or (), working=True)
+        ]
 
 
 class Study(Scope):
@@ -131,12 +133,12 @@ class Study(Scope):
     def what_ifs_outside(self) -> list[str]:
         """Every result gets these too: a what-if at another time has no effect to show."""
         outside = [
-            each.describe(self.scene.gateway_labels)
-            for each in self.scene.mutations
-            for start_s, end_s in [getattr(each, "interval", self.window_s)]
+            mutation.describe(self.scene.gateway_labels)
+            for mutation in self.scene.mutations
+            for start_s, end_s in [getattr(mutation, "interval", self.window_s)]
             if start_s >= self.end_s or end_s <= self.start_s
         ]
-        warnings = [f"Outside this window, and so without effect here: {each}." for each in outside]
+        warnings = [f"Outside this window, and so without effect here: {text}." for text in outside]
         if rest := len(outside[_NAMED:]):
             warnings[_NAMED:] = [f"Also outside this window: {counted(rest, 'further what-if')}."]
         return warnings
@@ -144,7 +146,7 @@ class Study(Scope):
     def failure_warnings(self) -> list[str]:
         """Says which objects cannot be propagated through the whole window."""
         failures = self.motion.failures(self.start_s, self.end_s)
-        failures = [each for each in failures if self.fleet.is_element_set[each.satellite]]
+        failures = [failure for failure in failures if self.fleet.is_element_set[failure.satellite]]
         if not failures:
             return span_warnings(self)
         named = []

@@ -28,7 +28,9 @@ def timed_what_ifs(scene: Scene, parameters: FleetWindow, covers: Covers) -> Tim
         scene = parameters.applied_to(scene)
         # With no what-if, the question is about the real outages.
         if not scene.has_what_ifs:
-            return [(each.describe(scene.gateway_labels), each.interval) for each in scene.outages]
+            return [
+                (outage.describe(scene.gateway_labels), outage.interval) for outage in scene.outages
+            ]
     return [
         (mutation.describe(scene.gateway_labels), interval)
         for mutation in scene.mutations

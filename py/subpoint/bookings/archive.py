@@ -42,7 +42,9 @@ def opened(volume: Volume) -> Past:
 
 
 def volumes_during(record: OperationsRecord, from_s: float, until_s: float) -> list[Volume]:
-    return [each for each in record.volumes if each.first_s < until_s and each.last_s > from_s]
+    return [
+        volume for volume in record.volumes if volume.first_s < until_s and volume.last_s > from_s
+    ]
 
 
 def newest_first(record: OperationsRecord) -> Iterator[Event]:
@@ -52,7 +54,7 @@ def newest_first(record: OperationsRecord) -> Iterator[Event]:
 
 
 def descends_from(record: OperationsRecord, event_hash: str) -> bool:
-    return any(each.hash == event_hash for each in newest_first(record))
+    return any(event.hash == event_hash for event in newest_first(record))
 
 
 def met_by_outage(scene: Scene, contact: CommittedContact) -> CommittedContact:
@@ -75,15 +77,15 @@ def archived(
 ) -> OperationsRecord:
     """Return the record with these contacts in a volume, and the hand-overs that are over."""
     over = [
-        each
-        for each in record.hand_overs
-        if all(change.contact.end_s <= until_s for change in each.changes)
+        hand_over
+        for hand_over in record.hand_overs
+        if all(change.contact.end_s <= until_s for change in hand_over.changes)
     ]
     if not (contacts or over):
         return record
-    names, numbers = satellite_names(scene), {each.number for each in over}
+    names, numbers = satellite_names(scene), {hand_over.number for hand_over in over}
     past = Past(
-        contacts=tuple(met_by_outage(scene, each) for each in contacts),
+        contacts=tuple(met_by_outage(scene, contact) for contact in contacts),
         hand_overs=tuple(over),
         log=record.log[:-_EVENTS_AT_HAND],
         satellites={
@@ -92,7 +94,9 @@ def archived(
     )
     return record.replace(
         log=record.log[-_EVENTS_AT_HAND:],
-        hand_overs=[each for each in record.hand_overs if each.number not in numbers],
+        hand_overs=[
+            hand_over for hand_over in record.hand_overs if hand_over.number not in numbers
+        ],
         volumes=_with_more(record.volumes, past, scene.plan.series if scene.plan else ""),
     )
 
@@ -101,7 +105,7 @@ def amended(record: OperationsRecord, changed: Mapping[str, CommittedContact]) -
     """Return the record in whose volumes these contacts, by id, have their new marks."""
     volumes = []
     for volume in record.volumes:
-        if any(volume.first_s <= each.start_s < volume.last_s for each in changed.values()):
+        if any(volume.first_s <= contact.start_s < volume.last_s for contact in changed.values()):
             past = opened(volume)
             contacts = [c if c.replaced_in else changed.get(c.contact_id, c) for c in past.contacts]
             volumes.append(_packed(past.replace(contacts=contacts), volume.series))
@@ -125,18 +129,21 @@ def _with_more(volumes: Sequence[Volume], more: Past, series: str) -> list[Volum
 
 
 def _is_full(past: Past) -> bool:
-    starts_s = [each.start_s for each in past.contacts]
+    starts_s = [contact.start_s for contact in past.contacts]
     return max(starts_s, default=0) - min(starts_s, default=0) >= _VOLUME_S
 
 
 def _packed(past: Past, series: str) -> Volume:
-    named = [*past.contacts, *(c.contact for each in past.hand_overs for c in each.changes)]
+    named = [
+        *past.contacts,
+        *(c.contact for hand_over in past.hand_overs for c in hand_over.changes),
+    ]
     packed = pack(past.model_dump_json(exclude_defaults=True))
     return Volume(
         hash=short_hash(packed),
         series=series,
-        first_s=min((each.start_s for each in named), default=0),
-        last_s=max((each.end_s for each in named), default=0),
+        first_s=min((contact.start_s for contact in named), default=0),
+        last_s=max((contact.end_s for contact in named), default=0),
         packed=packed,
     )
 
@@ -146,18 +153,18 @@ def past_contacts(
 ) -> list[CommittedContact]:
     """Return every version of the archived contacts that meet a span, oldest first."""
     versions = {
-        (volume.series, each.contact_id, each.commit): each
+        (volume.series, contact.contact_id, contact.commit): contact
         for volume in volumes_during(record, from_s, until_s)
         if series in (None, volume.series)
-        for each in opened(volume).contacts
-        if each.end_s > from_s and each.start_s < until_s
+        for contact in opened(volume).contacts
+        if contact.end_s > from_s and contact.start_s < until_s
     }
     return [*versions.values()]
 
 
 def commit_events(record: OperationsRecord, commits: Sequence[Commit]) -> dict[str, Event]:
     """Return the event of each of these commits that has one, by the commit's hash."""
-    wanted, found = {each.hash for each in commits} - {""}, {}
+    wanted, found = {commit.hash for commit in commits} - {""}, {}
     for event in newest_first(record) if wanted else ():
         if event.commit and event.commit.hash in wanted:
             found[event.commit.hash] = event
@@ -170,15 +177,18 @@ def plan_since(plan: CommittedPlan, record: OperationsRecord, number: int) -> Co
     """Return the plan with every contact that it has had since a commit, from the archive too."""
     commits = chain(reversed(plan.commits), (e.commit for e in newest_first(record) if e.commit))
     time_s = (
-        next((each.time_s for each in commits if each.number == number), -math.inf)
+        next((commit.time_s for commit in commits if commit.number == number), -math.inf)
         if number
         else -math.inf
     )
     held = [*plan.replaced, *plan.contacts]
-    keys = {(each.contact_id, each.commit) for each in held}
+    keys = {(contact.contact_id, contact.commit) for contact in held}
     past = past_contacts(record, time_s - PAST_IN_SCENE_S, series=plan.series)
-    every = [*(each for each in past if (each.contact_id, each.commit) not in keys), *held]
+    every = [
+        *(contact for contact in past if (contact.contact_id, contact.commit) not in keys),
+        *held,
+    ]
     return plan.replace(
-        contacts=[each for each in every if not each.replaced_in],
-        replaced=[each for each in every if each.replaced_in],
+        contacts=[contact for contact in every if not contact.replaced_in],
+        replaced=[contact for contact in every if contact.replaced_in],
     )

@@ -13,20 +13,20 @@ from subpoint.scene.scene import Scene
 
 class Estimate:
     def __init__(self, scene: Scene, bookings: Sequence[Booking]) -> None:
-        priced = {each.id: each for each in scene.gateways if has_prices(each)}
+        priced = {gateway.id: gateway for gateway in scene.gateways if has_prices(gateway)}
         self._bookings = bookings
-        own = {each.id for each in scene.gateways if is_own(each)}
+        own = {gateway.id for gateway in scene.gateways if is_own(gateway)}
         self.prices = [
-            self._price(priced[each.contact.gateway], each)
-            if each.contact.gateway in priced
+            self._price(priced[booking.contact.gateway], booking)
+            if booking.contact.gateway in priced
             else None
-            for each in bookings
+            for booking in bookings
         ]
         """None at a gateway without prices. A cancellation takes its price off, less its fee."""
-        known = [each for each in self.prices if each is not None]
+        known = [price for price in self.prices if price is not None]
         self.total = round(exact_sum(known), 2) if known else None
         unpriced = sorted({b.gateway for b in bookings if b.contact.gateway not in {*priced, *own}})
-        used = (priced.get(each.contact.gateway) for each in bookings)
+        used = (priced.get(booking.contact.gateway) for booking in bookings)
         prepaid = sorted({g.provider or g.name for g in used if g and g.committed_min_per_month})
         self.remarks = []
         if known and unpriced:
@@ -51,10 +51,10 @@ class Estimate:
     def by_gateway(self) -> list[tuple[str, str, int, float, float]]:
         """Provider, gateway, contacts, their minutes, and their price."""
         groups = defaultdict(list)
-        for each, price in zip(self._bookings, self.prices, strict=True):
+        for booking, price in zip(self._bookings, self.prices, strict=True):
             if price is not None:
-                minutes = (each.contact.end_s - each.contact.start_s) / 60
-                groups[each.provider, each.gateway].append((minutes, price))
+                minutes = (booking.contact.end_s - booking.contact.start_s) / 60
+                groups[booking.provider, booking.gateway].append((minutes, price))
         return [
             (*key, len(own), round(sum(m for m, _ in own), 1), round(sum(p for _, p in own), 2))
             for key, own in sorted(groups.items())

@@ -29,9 +29,9 @@ def contacts_of(plan: CommittedPlan, number: int) -> dict[str, CommittedContact]
     if not 0 <= number <= plan.number:
         raise InputError(f"There is no commit {number}. The latest is {plan.number}.")
     return {
-        each.contact_id: each
-        for each in (*plan.replaced, *plan.contacts)
-        if each.commit <= number < (each.replaced_in or number + 1)
+        contact.contact_id: contact
+        for contact in (*plan.replaced, *plan.contacts)
+        if contact.commit <= number < (contact.replaced_in or number + 1)
     }
 
 
@@ -54,7 +54,7 @@ def cancellation_of(contact: CommittedContact) -> BookingChange:
 
 
 def in_order(changes: list[BookingChange]) -> list[BookingChange]:
-    return sorted(changes, key=lambda each: (each.contact.start_s, each.contact.contact_id))
+    return sorted(changes, key=lambda change: (change.contact.start_s, change.contact.contact_id))
 
 
 def _kind(before: CommittedContact | None, contact: CommittedContact) -> ChangeKind:
@@ -66,8 +66,8 @@ def next_sequence(plan: CommittedPlan | None) -> dict[str, int]:
     if not plan:
         return {}
     # A cancellation has taken one number already.
-    gone = {each.contact_id: each.sequence + 2 for each in plan.replaced}
-    return gone | {each.contact_id: each.sequence + 1 for each in plan.contacts}
+    gone = {contact.contact_id: contact.sequence + 2 for contact in plan.replaced}
+    return gone | {contact.contact_id: contact.sequence + 1 for contact in plan.contacts}
 
 
 def cancelled(
@@ -95,8 +95,10 @@ def next_commit(
     """
     plan = scene.plan or CommittedPlan(contacts=())
     number, sequences = plan.number + 1 if scene.plan else 1, next_sequence(plan)
-    former = {each.contact_id: each for each in plan.contacts if each.end_s > past_until_s}
-    replaced = [each for each in plan.replaced if each.end_s > past_until_s]
+    former = {
+        contact.contact_id: contact for contact in plan.contacts if contact.end_s > past_until_s
+    }
+    replaced = [contact for contact in plan.replaced if contact.end_s > past_until_s]
     confirmed = {(w.contact_id, w.start_s, w.end_s) for w in scene.windows if w.kind == "booked"}
     held, counts = [], Counter[str]()
     for contact in contacts:
@@ -113,25 +115,25 @@ def next_commit(
             marks["provider_id"] = before.provider_id
         held.append(contact.replace(commit=number, sequence=sequence, **marks))
         replaced += [before.replace(replaced_in=number)] if before else []
-    replaced += [cancelled(scene, each, number, time_s) for each in former.values()]
-    held.sort(key=lambda each: (each.start_s, each.contact_id))
+    replaced += [cancelled(scene, contact, number, time_s) for contact in former.values()]
+    held.sort(key=lambda contact: (contact.start_s, contact.contact_id))
     parent = plan.commits[-1].hash if plan.commits else ""
     commit = Commit(
         number=number,
         time_s=time_s,
         hash=short_hash(parent, number, time_s, [(c.contact_id, c.slot) for c in held]),
         parent=parent,
-        contacts=sum(not each.is_lost for each in held),
+        contacts=sum(not contact.is_lost for contact in held),
         new=counts["new"],
         shifted=counts["shifted"],
         cancelled=len(former),
     )
-    used = {each.gateway for each in (*held, *replaced)}
+    used = {contact.gateway for contact in (*held, *replaced)}
     history = {
         "contacts": held,
         "replaced": replaced,
         "commits": [*plan.commits, commit][-_COMMITS_IN_SCENE:],
-        "gateways": [each for each in booked_gateways(scene).values() if each.id in used],
+        "gateways": [gateway for gateway in booked_gateways(scene).values() if gateway.id in used],
         "series": plan.series if scene.plan else commit.hash,
     }
     return validated(CommittedPlan, fields | history)
@@ -142,7 +144,9 @@ def without_the_past(scene: Scene, until_s: float) -> Scene:
     # Were a gateway's last offer to go, all of its time would be free.
     last_offers = set({w.gateway: w for w in scene.windows if w.kind == "offered"}.values())
     return scene.replace(
-        windows=[each for each in scene.windows if each.end_s > until_s or each in last_offers],
+        windows=[
+            window for window in scene.windows if window.end_s > until_s or window in last_offers
+        ],
         outages=scene.outages_during(until_s),
     )
 
@@ -152,12 +156,14 @@ def with_plan(scene: Scene, plan: CommittedPlan) -> Scene:
 
     One that stayed would hold its contact again, after the provider has cancelled it.
     """
-    standing = {each.contact_id: each for each in plan.contacts}
-    given_up = {each.contact_id for each in plan.replaced if each.replaced_in == plan.number}
+    standing = {contact.contact_id: contact for contact in plan.contacts}
+    given_up = {
+        contact.contact_id for contact in plan.replaced if contact.replaced_in == plan.number
+    }
 
     def stands(window: AntennaWindow) -> bool:
         contact = standing.get(window.contact_id)
         return window.contact_id not in given_up or bool(contact and contact.is_near(window))
 
-    windows = [each for each in scene.windows if each.kind != "booked" or stands(each)]
+    windows = [window for window in scene.windows if window.kind != "booked" or stands(window)]
     return scene.replace(plan=plan, windows=windows)

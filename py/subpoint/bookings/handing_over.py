@@ -46,7 +46,7 @@ class Recipient:
 
     def own(self, changes: Iterable[BookingChange]) -> list[BookingChange]:
         ids = gateway_ids_of(self.scene, self.record, self.provider)
-        return [each for each in changes if each.contact.gateway in ids]
+        return [change for change in changes if change.contact.gateway in ids]
 
     @cached_property
     def owed(self) -> list[BookingChange]:
@@ -55,9 +55,11 @@ class Recipient:
     def whole(self) -> Chosen:
         """Return every contact to come. A calendar also has the past, and what was cancelled."""
         if self.format == "ics":
-            gone = {each.contact_id: cancellation_of(each) for each in self.plan.replaced}
-            gone |= {each.contact.contact_id: each for each in self.owed}
-            every = gone | {each.contact_id: change_to(each, None) for each in self.plan.contacts}
+            gone = {contact.contact_id: cancellation_of(contact) for contact in self.plan.replaced}
+            gone |= {change.contact.contact_id: change for change in self.owed}
+            every = gone | {
+                contact.contact_id: change_to(contact, None) for contact in self.plan.contacts
+            }
             return self._chosen(
                 [
                     cancellation_of(c.contact).replace(sequence=c.sequence)
@@ -71,7 +73,7 @@ class Recipient:
         }
         # A table of the whole plan has no place for a cancellation, which therefore stays owed.
         if self.format in ("aws", "ccsds"):
-            coming |= {each.contact.contact_id: each for each in self.owed if each.former}
+            coming |= {change.contact.contact_id: change for change in self.owed if change.former}
         return self._chosen([*coming.values()])
 
     def since(self, commit: int) -> Chosen:
@@ -79,15 +81,15 @@ class Recipient:
         changes = changes_between(self.plan, commit, self.plan.number)
         is_calendar = self.format == "ics"
         wanted = [
-            each
-            for each in changes
-            if each.kind != "kept" and not each.contact.is_lost
-            if is_calendar or (each.former or each.contact).start_s >= self.now_s
+            change
+            for change in changes
+            if change.kind != "kept" and not change.contact.is_lost
+            if is_calendar or (change.former or change.contact).start_s >= self.now_s
             if self.format != "aws"
-            or not each.before
-            or not is_same(each.before, each.contact, "aws")
+            or not change.before
+            or not is_same(change.before, change.contact, "aws")
         ]
-        lost = [each for each in self.owed if each.contact.is_lost]
+        lost = [change for change in self.owed if change.contact.is_lost]
         return self._chosen([*wanted, *lost])
 
     def changes(self) -> Chosen:
@@ -103,16 +105,23 @@ class Recipient:
     def last_changes(self) -> HandOver | None:
         """Return this provider's last file of changes, if no commit has come since."""
         commit_hash = self.plan.commits[-1].hash if self.plan.commits else ""
-        for each in reversed(self.record.hand_overs):
-            is_theirs = each.provider is None or folded(each.provider) == folded(
+        for hand_over in reversed(self.record.hand_overs):
+            is_theirs = hand_over.provider is None or folded(hand_over.provider) == folded(
                 self.provider or ""
             )
-            if is_theirs and each.reaches(channel_of(self.format)) and each.format != "list":
-                is_current = (each.commit, each.commit_hash) == (self.plan.number, commit_hash)
-                if each.is_whole or not is_current:
+            if (
+                is_theirs
+                and hand_over.reaches(channel_of(self.format))
+                and hand_over.format != "list"
+            ):
+                is_current = (hand_over.commit, hand_over.commit_hash) == (
+                    self.plan.number,
+                    commit_hash,
+                )
+                if hand_over.is_whole or not is_current:
                     return None
-                if self.own(each.changes):
-                    return each
+                if self.own(hand_over.changes):
+                    return hand_over
         return None
 
     def is_news(self, change: BookingChange) -> bool:
@@ -124,11 +133,11 @@ class Recipient:
     def restated(self, changes: list[BookingChange]) -> list[BookingChange]:
         """Return the changes with the other contacts of their span, for a file that replaces it."""
         start_s, end_s = span_of(changes, self.now_s)
-        named = {each.contact.contact_id for each in changes}
+        named = {change.contact.contact_id for change in changes}
         others = [
-            change_to(each, each)
-            for each in self.plan.booked
-            if start_s <= each.start_s < end_s and each.contact_id not in named
+            change_to(contact, contact)
+            for contact in self.plan.booked
+            if start_s <= contact.start_s < end_s and contact.contact_id not in named
         ]
         return in_order([*changes, *self.own(others)])
 
@@ -136,9 +145,13 @@ class Recipient:
 def span_of(changes: Iterable[BookingChange], now_s: float) -> tuple[int, int]:
     """Return the span that the changes touch. Kept contacts do not widen it."""
     touched = [
-        c for each in changes if each.kind != "kept" for c in (each.contact, each.before) if c
+        c
+        for change in changes
+        if change.kind != "kept"
+        for c in (change.contact, change.before)
+        if c
     ]
     return (
-        min((each.start_s for each in touched), default=int(now_s)),
-        max((each.end_s for each in touched), default=int(now_s)),
+        min((contact.start_s for contact in touched), default=int(now_s)),
+        max((contact.end_s for contact in touched), default=int(now_s)),
     )

@@ -14,7 +14,7 @@ _WHAT_IF, _OUTAGE = "What-if", "Outage"
 
 
 def _hash(models: Iterable[Frozen], *left_out: str) -> str:
-    texts = (each.model_dump_json(exclude_defaults=True, exclude={*left_out}) for each in models)
+    texts = (model.model_dump_json(exclude_defaults=True, exclude={*left_out}) for model in models)
     return hashlib.sha256("".join(texts).encode()).hexdigest()[:12]
 
 
@@ -25,21 +25,23 @@ def plan_inputs(scene: Scene) -> dict[str, str]:
         f"Gateway: {labels[g.id]}": _hash([g], "preset", "injected", "rotator")
         for g in scene.gateways
     }
-    for each in scene.constellations:
-        if each.enabled:
-            own = [p for p in scene.profiles if p.satellite_id in each.elements.index_of]
-            inputs[f"Element sets: {each.name}"] = each.elements.content_hash[:12]
-            inputs[f"Settings: {each.name}"] = _hash([each, *own], "elements", "preset", "injected")
-    inputs |= {f"{_WHAT_IF}: {each.describe(labels)}": "" for each in scene.mutations}
-    inputs |= {f"{_OUTAGE}: {each.describe(labels)}": "" for each in scene.outages}
+    for constellation in scene.constellations:
+        if constellation.enabled:
+            own = [p for p in scene.profiles if p.satellite_id in constellation.elements.index_of]
+            inputs[f"Element sets: {constellation.name}"] = constellation.elements.content_hash[:12]
+            inputs[f"Settings: {constellation.name}"] = _hash(
+                [constellation, *own], "elements", "preset", "injected"
+            )
+    inputs |= {f"{_WHAT_IF}: {mutation.describe(labels)}": "" for mutation in scene.mutations}
+    inputs |= {f"{_OUTAGE}: {outage.describe(labels)}": "" for outage in scene.outages}
     windows = defaultdict(list)
     plan = scene.plan or CommittedPlan(contacts=())
-    own = {each.contact_id for each in (*plan.contacts, *plan.replaced)}
+    committed = {contact.contact_id for contact in (*plan.contacts, *plan.replaced)}
     for window in scene.windows:
         # A provider's confirmation of the plan is no change to it.
-        if window.kind != "booked" or window.contact_id not in own:
+        if window.kind != "booked" or window.contact_id not in committed:
             windows[f"Antenna windows: {window.kind}"].append(window)
-    return inputs | {key: _hash(each) for key, each in windows.items()}
+    return inputs | {key: _hash(own_windows) for key, own_windows in windows.items()}
 
 
 def changes_since_commit(scene: Scene, now_s: float) -> list[str] | None:
@@ -48,16 +50,16 @@ def changes_since_commit(scene: Scene, now_s: float) -> list[str] | None:
         return None
     then, now = dict(scene.plan.inputs), plan_inputs(scene)
     names = defaultdict(list)
-    past = {f"{_OUTAGE}: {each}" for each in scene.describe_outages(-math.inf)}
-    past -= {f"{_OUTAGE}: {each}" for each in scene.describe_outages(now_s)}
-    for key in (each for each in then | now if each not in past):
+    past = {f"{_OUTAGE}: {text}" for text in scene.describe_outages(-math.inf)}
+    past -= {f"{_OUTAGE}: {text}" for text in scene.describe_outages(now_s)}
+    for key in (key for key in then | now if key not in past):
         kind, _, name = key.partition(": ")
         verb = "added" if key not in then else "removed" if key not in now else "changed"
         # A constellation that comes or goes is named once, by its element sets.
         if then.get(key) != now.get(key) and (kind != "Settings" or verb == "changed"):
             names[kind, verb].append(name)
     return [
-        f"{kind} {verb}: {each}."
+        f"{kind} {verb}: {text}."
         for (kind, verb), own in names.items()
-        for each in (own if kind in (_WHAT_IF, _OUTAGE) else [listed(own, 8)])
+        for text in (own if kind in (_WHAT_IF, _OUTAGE) else [listed(own, 8)])
     ]

@@ -17,8 +17,8 @@ _NAMED = 3
 
 def only_in(record: OperationsRecord, other: OperationsRecord) -> list[Event]:
     """Return the events that the other copy lacks, oldest first."""
-    known = {each.hash for each in newest_first(other)}
-    return [each for each in newest_first(record) if each.hash not in known][::-1]
+    known = {event.hash for event in newest_first(other)}
+    return [event for event in newest_first(record) if event.hash not in known][::-1]
 
 
 def event_text(event: Event) -> str:
@@ -44,17 +44,19 @@ def scene_on_top(theirs: Scene, mine: Scene, *, with_facts: bool) -> Scene:
         scene = reduce(add_outage, (o for o in mine.outages if can_take(theirs, o)), scene)
     if not (with_facts and scene.plan and mine.plan):
         return scene
-    marked = {each.contact_id: each for each in mine.plan.contacts if each.status != "planned"}
+    marked = {
+        contact.contact_id: contact for contact in mine.plan.contacts if contact.status != "planned"
+    }
     contacts = [
-        each.marked(own.status, scene.plan.number, own.reason)
-        if each.status == "planned" and (own := marked.get(each.contact_id))
-        else each
-        for each in scene.plan.contacts
+        contact.marked(own.status, scene.plan.number, own.reason)
+        if contact.status == "planned" and (own := marked.get(contact.contact_id))
+        else contact
+        for contact in scene.plan.contacts
     ]
-    lost = {each.contact_id for each in contacts if each.is_lost}
+    lost = {contact.contact_id for contact in contacts if contact.is_lost}
     return scene.replace(
         plan=scene.plan.replace(contacts=contacts),
-        windows=[each for each in scene.windows if each.contact_id not in lost],
+        windows=[window for window in scene.windows if window.contact_id not in lost],
     )
 
 
@@ -71,16 +73,21 @@ def record_on_top(theirs: OperationsRecord, mine: OperationsRecord) -> Operation
         )
 
     news = only_in(mine, theirs)
-    since_s = min((each.wall_s for each in news), default=math.inf)
+    since_s = min((event.wall_s for event in news), default=math.inf)
     known = {*map(identity, theirs.hand_overs)}
     own = [h for h in mine.hand_overs if h.wall_s >= since_s - 1 and identity(h) not in known]
     # A provider took the files in the order in which they were written.
-    ordered = sorted([*theirs.hand_overs, *own], key=lambda each: each.wall_s)
+    ordered = sorted([*theirs.hand_overs, *own], key=lambda hand_over: hand_over.wall_s)
     last = theirs.last_hand_over + len(own)
-    numbers = [*(each.number for each in theirs.hand_overs), *range(last - len(own) + 1, last + 1)]
+    numbers = [
+        *(hand_over.number for hand_over in theirs.hand_overs),
+        *range(last - len(own) + 1, last + 1),
+    ]
     return theirs.replace(
         log=(*theirs.log, *news),
-        hand_overs=[each.replace(number=n) for each, n in zip(ordered, numbers, strict=True)],
+        hand_overs=[
+            hand_over.replace(number=n) for hand_over, n in zip(ordered, numbers, strict=True)
+        ],
         last_hand_over=last,
     )
 
@@ -92,6 +99,6 @@ def since_last_shift(record: OperationsRecord, author: str, visit_began_s: float
     """
     events = [e for e in record.log if not (e.author == author and e.wall_s > visit_began_s)]
     if not author:
-        return [each for each in events if each.time_s >= events[-1].time_s - 86_400]
-    own = [at for at, each in enumerate(events) if each.author == author]
+        return [event for event in events if event.time_s >= events[-1].time_s - 86_400]
+    own = [at for at, event in enumerate(events) if event.author == author]
     return events[own[-1] + 1 :] if own else events

@@ -11,7 +11,7 @@ from subpoint.scene.scene import Scene
 
 class Aliases:
     def __init__(self, aliases: Iterable[ProviderAlias]) -> None:
-        self._by_key = {each.key: each for each in aliases}
+        self._by_key = {alias.key: alias for alias in aliases}
 
     def name(
         self,
@@ -36,12 +36,12 @@ def booked_gateways(
 ) -> dict[str, BookedGateway]:
     """Return by id the scene's gateways, and those that the plan or the record has outlived."""
     plan = scene.plan
-    ids = {each.gateway for each in (plan.contacts if plan else ())}
-    earlier = [each.gateway for each in (record.terms if record else ())]
+    ids = {contact.gateway for contact in (plan.contacts if plan else ())}
+    earlier = [change.gateway for change in (record.terms if record else ())]
     return (
-        {each: BookedGateway(id=each, name=each) for each in sorted(ids)}
+        {gateway_id: BookedGateway(id=gateway_id, name=gateway_id) for gateway_id in sorted(ids)}
         | {g.id: BookedGateway(id=g.id, name=g.name, provider=g.provider) for g in earlier}
-        | {each.id: each for each in (plan.gateways if plan else ())}
+        | {gateway.id: gateway for gateway in (plan.gateways if plan else ())}
         | {g.id: BookedGateway(id=g.id, name=g.name, provider=g.provider) for g in scene.gateways}
     )
 
@@ -49,7 +49,7 @@ def booked_gateways(
 def providers_of(scene: Scene, record: OperationsRecord | None = None) -> dict[str, str]:
     """Return each provider's name by its folded name."""
     gateways = booked_gateways(scene, record).values()
-    return {folded(each.provider): each.provider for each in gateways if each.provider}
+    return {folded(gateway.provider): gateway.provider for gateway in gateways if gateway.provider}
 
 
 def find_booked_provider(scene: Scene, record: OperationsRecord, typed: str | None) -> str | None:
@@ -67,9 +67,9 @@ def gateway_ids_of(scene: Scene, record: OperationsRecord, provider: str | None)
 
 def satellite_names(scene: Scene) -> dict[int, str]:
     return {
-        number: each.elements.names[index]
-        for each in reversed(scene.constellations)
-        for number, index in each.elements.index_of.items()
+        number: constellation.elements.names[index]
+        for constellation in reversed(scene.constellations)
+        for number, index in constellation.elements.index_of.items()
     }
 
 

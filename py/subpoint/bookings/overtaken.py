@@ -21,15 +21,15 @@ def without_overtaken(
     begun, or has entered a notice period since. The contact then stays as it was, and so does any
     whose change needed the room.
     """
-    old = {each.contact_id: each for each in (scene.plan.contacts if scene.plan else ())}
-    new = {each.contact_id: each for each in proposed}
+    old = {contact.contact_id: contact for contact in (scene.plan.contacts if scene.plan else ())}
+    new = {contact.contact_id: contact for contact in proposed}
     changed = {
         name
         for name in old.keys() | new.keys()
         if name not in old or name not in new or old[name].slot != new[name].slot
     }
-    gateways = {each.id: each for each in scene.gateways}
-    booked = {each.contact_id for each in scene.windows if each.kind == "booked"}
+    gateways = {site.id: site for site in scene.gateways}
+    booked = {window.contact_id for window in scene.windows if window.kind == "booked"}
 
     def is_too_late(contact: CommittedContact | None, *, gives_up: bool) -> bool:
         if contact is None:
@@ -51,7 +51,7 @@ def without_overtaken(
         waiting = [new[name] for name in (changed - late) & new.keys()]
         restored = _clashing(waiting, [old[n] for n in restored if n in old], turnarounds_s)
         late = late | restored
-    staying = [each for each in proposed if each.contact_id not in late]
+    staying = [contact for contact in proposed if contact.contact_id not in late]
     return [*staying, *(old[name] for name in sorted(late) if name in old)], len(late)
 
 
@@ -62,13 +62,18 @@ def _clashing(
 ) -> set[str]:
     """Return the ids of the contacts that need a satellite or an antenna of the fixed ones."""
     taken: dict[object, list[tuple[float, float]]] = defaultdict(list)
-    for each in fixed:
-        margin_s = turnarounds_s.get(each.gateway, 0)
-        taken[each.satellite_id].append(each.span_s)
-        taken[each.gateway, each.antenna].append((each.start_s - margin_s, each.end_s + margin_s))
+    for contact in fixed:
+        margin_s = turnarounds_s.get(contact.gateway, 0)
+        taken[contact.satellite_id].append(contact.span_s)
+        taken[contact.gateway, contact.antenna].append(
+            (contact.start_s - margin_s, contact.end_s + margin_s)
+        )
     return {
-        each.contact_id
-        for each in contacts
-        for start_s, end_s in (*taken[each.satellite_id], *taken[each.gateway, each.antenna])
-        if start_s < each.end_s and end_s > each.start_s
+        contact.contact_id
+        for contact in contacts
+        for start_s, end_s in (
+            *taken[contact.satellite_id],
+            *taken[contact.gateway, contact.antenna],
+        )
+        if start_s < contact.end_s and end_s > contact.start_s
     }

@@ -33,9 +33,14 @@ class Owed(NamedTuple):
 
 
 def book_of(hand_overs: Iterable[HandOver], channel: Channel) -> Book:
-    ordered = sorted(hand_overs, key=lambda each: each.number)
-    changes = (change for each in ordered if each.reaches(channel) for change in each.changes)
-    return {each.contact.contact_id: each for each in changes}
+    ordered = sorted(hand_overs, key=lambda hand_over: hand_over.number)
+    changes = (
+        change
+        for hand_over in ordered
+        if hand_over.reaches(channel)
+        for change in hand_over.changes
+    )
+    return {change.contact.contact_id: change for change in changes}
 
 
 def held_in(book: Book, contact_id: str) -> CommittedContact | None:
@@ -58,7 +63,9 @@ def adopted(scene: Scene) -> OperationsRecord:
         return record
     time_s = plan.commits[-1].time_s if plan.commits else 0
     for first, second in ((0, plan.number - 1), (plan.number - 1, plan.number)):
-        changes = [each for each in changes_between(plan, first, second) if each.kind != "kept"]
+        changes = [
+            change for change in changes_between(plan, first, second) if change.kind != "kept"
+        ]
         if changes:
             hand_over = HandOver(
                 number=record.last_hand_over + 1,
@@ -97,8 +104,8 @@ def owed(scene: Scene, book: Book, channel: Channel, now_s: float) -> list[Booki
         elif is_open and not is_same(held, contact, channel):
             is_coming = is_calendar or contact.start_s >= now_s
             changes.append(change_to(contact, held) if is_coming else cancellation_of(held))
-    standing = {each.contact_id for each in plan.contacts}
-    ended = {each.contact_id for each in plan.replaced} if is_calendar else set()
+    standing = {contact.contact_id for contact in plan.contacts}
+    ended = {contact.contact_id for contact in plan.replaced} if is_calendar else set()
     changes += [
         cancellation_of(held)
         for name in book.keys() - standing
@@ -111,7 +118,9 @@ def completed(
     scene: Scene, book: Book, changes: Iterable[BookingChange], now_s: float
 ) -> list[BookingChange]:
     """Return the changes with their fees, and with sequences above any that was handed over."""
-    last_versions = {each.contact_id: each for each in (scene.plan.replaced if scene.plan else ())}
+    last_versions = {
+        contact.contact_id: contact for contact in (scene.plan.replaced if scene.plan else ())
+    }
     done = []
     for change in changes:
         contact, told = change.contact, book.get(change.contact.contact_id)
@@ -147,7 +156,9 @@ def within_limits(
         tally(held_in(book, name), 1)
     accepted = []
     # Cancellations and shifts go first, since they make room.
-    for change in sorted(changes, key=lambda each: (each.kind != "cancelled", not each.former)):
+    for change in sorted(
+        changes, key=lambda change: (change.kind != "cancelled", not change.former)
+    ):
         contact, held = change.contact, held_in(book, change.contact.contact_id)
         if contact.gateway not in limited:
             accepted.append(change)
@@ -178,8 +189,8 @@ def within_limits(
 def with_providers_ids(scene: Scene, changes: Iterable[BookingChange]) -> Iterator[BookingChange]:
     """Yield the changes with the ids that providers' lists have given their contacts since."""
     plan = scene.plan or CommittedPlan(contacts=())
-    known = [each for each in (*plan.replaced, *plan.contacts) if each.provider_id]
-    ids = {(each.contact_id, each.span_s): each.provider_id for each in known}
+    known = [contact for contact in (*plan.replaced, *plan.contacts) if contact.provider_id]
+    ids = {(contact.contact_id, contact.span_s): contact.provider_id for contact in known}
 
     def with_id(contact: CommittedContact) -> CommittedContact:
         found = ids.get((contact.contact_id, contact.span_s))
@@ -196,7 +207,10 @@ def with_list(
     """Return the record with what a provider's list says that it holds. The list made `after`."""
     if not (before.plan and after.plan):
         return record
-    old, seen = {each.contact_id: each for each in before.plan.contacts}, set(before.windows)
+    old, seen = (
+        {contact.contact_id: contact for contact in before.plan.contacts},
+        set(before.windows),
+    )
     confirmed = {w.contact_id: w for w in after.windows if w.kind == "booked" and w not in seen}
     changes = []
     for contact in after.plan.contacts:
@@ -233,16 +247,16 @@ def owed_by_provider(scene: Scene, record: OperationsRecord, now_s: float) -> di
         return spellings[folded(gateway.provider if gateway else "")]
 
     formats: dict[str, FileFormat] = {}
-    for each in record.hand_overs:
-        if each.is_sent and each.format not in ("list", "assumed", "ics"):
-            for name in {*map(provider, each.changes)}:
+    for hand_over in record.hand_overs:
+        if hand_over.is_sent and hand_over.format not in ("list", "assumed", "ics"):
+            for name in {*map(provider, hand_over.changes)}:
                 if formats.get(name) != "aws":
-                    formats[name] = each.format
+                    formats[name] = hand_over.format
     channels: tuple[Channel, ...] = ("schedule", "aws")
     due = {c: owed(scene, book_of(record.hand_overs, c), c, now_s) for c in channels}
     used = {provider(change_to(c, None)) for c in (scene.plan.contacts if scene.plan else ())}
     found = {}
-    for name in sorted({*used, *(provider(each) for own in due.values() for each in own)}):
+    for name in sorted({*used, *(provider(change) for own in due.values() for change in own)}):
         format = formats.get(name, "aws" if is_aws(name) else "csv")
         kinds = Counter[str](c.kind for c in due[channel_of(format)] if provider(c) == name)
         if kinds or name in used:
@@ -252,6 +266,6 @@ def owed_by_provider(scene: Scene, record: OperationsRecord, now_s: float) -> di
 
 def changes_text(kinds: Mapping[str, int]) -> str:
     named = [
-        f"{kinds[each]:,} {each}" for each in ("new", "shifted", "cancelled") if kinds.get(each)
+        f"{kinds[kind]:,} {kind}" for kind in ("new", "shifted", "cancelled") if kinds.get(kind)
     ]
     return listed(named) or "nothing"

@@ -18,5 +18,5 @@ def now_for(end_s: float, clock_s: float, present_s: float) -> float:
 
 def was_real(record: OperationsRecord | None, plan: CommittedPlan | None) -> bool:
     """Return whether the plan reached into the real future when it was last committed."""
-    commits = [each for each in (record.log if record else ()) if each.commit]
+    commits = [event for event in (record.log if record else ()) if event.commit]
     return bool(commits) and commits[-1].wall_s < end_of(plan)

@@ -86,8 +86,11 @@ class Statement:
         self._gateways = booked_gateways(scene, record)
         # A shift may have carried a contact across the month's edge.
         near_s = month_s[0] - 86_400, month_s[1] + 86_400
-        pasts = [opened(each) for each in volumes_during(record, *near_s)]
-        hand_overs = [*(each for past in pasts for each in past.hand_overs), *record.hand_overs]
+        pasts = [opened(volume) for volume in volumes_during(record, *near_s)]
+        hand_overs = [
+            *(hand_over for past in pasts for hand_over in past.hand_overs),
+            *record.hand_overs,
+        ]
         self._names = {n: name for past in pasts for n, name in past.satellites.items()}
         self._names |= satellite_names(scene)
         self._told, self._handed_s = self._what_was_told(hand_overs)
@@ -95,12 +98,12 @@ class Statement:
         if plan := scene.plan:
             versions += [*plan.replaced, *plan.contacts]
         # A contact that only a provider knows of belongs to a commit that was undone.
-        last = {name: each.contact.replace(replaced_in=2) for name, each in self._told.items()}
-        last |= {each.contact_id: each for each in versions}
-        lines = (self._line(each) for each in last.values() if each.gateway in gateway_ids)
+        last = {name: change.contact.replace(replaced_in=2) for name, change in self._told.items()}
+        last |= {version.contact_id: version for version in versions}
+        lines = (self._line(contact) for contact in last.values() if contact.gateway in gateway_ids)
         self.lines = sorted(
-            (each for each in lines if month_s[0] <= each.contact.start_s < month_s[1]),
-            key=lambda each: (each.contact.start_s, each.contact.contact_id),
+            (line for line in lines if month_s[0] <= line.contact.start_s < month_s[1]),
+            key=lambda line: (line.contact.start_s, line.contact.contact_id),
         )
         in_force = [terms_at(own, month_s[1] - 1) for own in self._terms.values() if own]
         self.commitments = list(self._commitments([g for g in in_force if g.id in gateway_ids]))
@@ -119,10 +122,10 @@ class Statement:
         # Where AWS's requests were written, they count, and not any table of the same contacts.
         for channel in ("schedule", "aws"):
             times_s = defaultdict(list)
-            for each in hand_overs:
-                if each.reaches(channel) and each.format not in ("list", "assumed"):
-                    for provider in {self._provider(c.contact) for c in each.changes} - {""}:
-                        times_s[provider].append(each.time_s)
+            for hand_over in hand_overs:
+                if hand_over.reaches(channel) and hand_over.format not in ("list", "assumed"):
+                    for provider in {self._provider(c.contact) for c in hand_over.changes} - {""}:
+                        times_s[provider].append(hand_over.time_s)
             handed_s |= {provider: (min(own), max(own)) for provider, own in times_s.items()}
             book = book_of(hand_overs, channel)
             told = {n: c for n, c in told.items() if self._provider(c.contact) not in times_s}
@@ -167,12 +170,14 @@ class Statement:
 
     def _commitments(self, gateways: Sequence[Gateway]) -> Iterator[CommittedUse]:
         accounts = defaultdict(list)
-        for each in filter(has_prices, gateways):
-            accounts[account_of(each)].append(each)
+        for gateway in filter(has_prices, gateways):
+            accounts[account_of(gateway)].append(gateway)
         for account, own in accounts.items():
-            if minutes := max(each.committed_min_per_month for each in own):
+            if minutes := max(gateway.committed_min_per_month for gateway in own):
                 used = exact_sum(n.billed_min for n in self.lines if account_of(n.terms) == account)
-                unused_cost = max(0, minutes - used) * min(each.price_per_min or 0 for each in own)
+                unused_cost = max(0, minutes - used) * min(
+                    gateway.price_per_min or 0 for gateway in own
+                )
                 name = own[0].provider or own[0].name
                 yield CommittedUse(name, minutes, round(used, 2), round(unused_cost, 2))
 

@@ -16,7 +16,7 @@ _BILLING = {
 def with_terms_noted(record: OperationsRecord, scene: Scene, now_s: float) -> OperationsRecord:
     """Return the record in which the scene's terms hold from now, at the gateways that matter."""
     history = terms_by_gateway(record)
-    used = {*history, *(each.gateway for each in (scene.plan.contacts if scene.plan else ()))}
+    used = {*history, *(contact.gateway for contact in (scene.plan.contacts if scene.plan else ()))}
     for gateway in scene.gateways:
         if gateway.id not in used and not gateway.committed_min_per_month:
             continue
@@ -25,19 +25,21 @@ def with_terms_noted(record: OperationsRecord, scene: Scene, now_s: float) -> Op
         terms, earlier = Gateway(lat_deg=0, lon_deg=0, **own), history[gateway.id]
         if not earlier or earlier[-1].gateway != terms:
             # The first prices that are given also hold for the contacts before them.
-            kept = [each for each in earlier if each.from_s < int(now_s)]
-            kept = kept if any(has_prices(each.gateway) for each in kept) else []
+            kept = [change for change in earlier if change.from_s < int(now_s)]
+            kept = kept if any(has_prices(change.gateway) for change in kept) else []
             history[gateway.id] = [*kept, TermsChange(from_s=int(now_s), gateway=terms)]
-    noted = tuple(each for own in history.values() for each in own)
+    noted = tuple(change for own in history.values() for change in own)
     return record if noted == record.terms else record.replace(terms=noted)
 
 
 def terms_by_gateway(record: OperationsRecord) -> dict[str, list[TermsChange]]:
     history = defaultdict(list)
-    for each in record.terms:
-        history[each.gateway.id].append(each)
+    for change in record.terms:
+        history[change.gateway.id].append(change)
     return history
 
 
 def terms_at(history: list[TermsChange], time_s: float) -> Gateway:
-    return next((each for each in reversed(history) if each.from_s <= time_s), history[0]).gateway
+    return next(
+        (change for change in reversed(history) if change.from_s <= time_s), history[0]
+    ).gateway

@@ -147,7 +147,7 @@ def outages(*owners: tuple[Indices, Downtime]) -> Iterator[tuple[Interval, Flags
             for interval in intervals:
                 down[interval][kind].append(index)
     for interval in sorted(down):
-        by_kind = [np.isin(owners[kind][0], each) for kind, each in down[interval].items()]
+        by_kind = [np.isin(owners[kind][0], owned) for kind, owned in down[interval].items()]
         yield interval, np.logical_or.reduce(by_kind)
 
 

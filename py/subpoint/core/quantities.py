@@ -52,7 +52,7 @@ def readings(digits: str) -> list[float]:
         found.append(float(f"{whole}.{(grouped['rest'] or '')[1:]}"))
     if _PLAIN.fullmatch(digits):
         found.append(float(digits.replace(",", ".")))
-    return [each for each in found if math.isfinite(each)]
+    return [number for number in found if math.isfinite(number)]
 
 
 def split_amount(text: str) -> tuple[str, str] | None:
@@ -73,7 +73,7 @@ def split_amount(text: str) -> tuple[str, str] | None:
 def decimal_mark_of(cells: Iterable[str], otherwise: DecimalMark = "unknown") -> DecimalMark:
     """Return the decimal mark that a table's unambiguous numbers show, if they agree."""
     shown: set[DecimalMark] = set()
-    for cell in {each for each in cells if "." in each or "," in each}:
+    for cell in {cell for cell in cells if "." in cell or "," in cell}:
         digits = (split_amount(cell) or ("", ""))[0]
         marks = re.findall(r"[.,]", digits)
         if marks and len(readings(digits)) == 1 and "e" not in digits.lower():
@@ -117,11 +117,13 @@ def read_quantity(
         numbers = (
             numbers[1:] if is_decimal else numbers if mark == "presumed point" else numbers[:1]
         )
-    results = [each if symbol == wanted else converted(each, symbol, wanted) for each in numbers]
-    values = [each for each in results if each is not None and math.isfinite(each)]
+    results = [
+        number if symbol == wanted else converted(number, symbol, wanted) for number in numbers
+    ]
+    values = [number for number in results if number is not None and math.isfinite(number)]
     if not values:
         raise InputError(f"{quoted} cannot be given in {wanted}.")
-    fitting = [each for each in values if allows(each)] if values[1:] else values
+    fitting = [number for number in values if allows(number)] if values[1:] else values
     if fitting[1:]:
         whole, decimal = re.sub(r"[.,]", "", digits), digits.replace(",", ".")
         raise InputError(

@@ -26,12 +26,12 @@ def check_texts(value: object, what: str, *, is_name: bool = True) -> None:
     """Check every text within lists and mappings. A mapping's keys always count as names."""
     waiting = [value]
     while waiting:
-        each = waiting.pop()
-        if isinstance(each, str):
-            check_text(each, what, is_name=is_name)
-        elif isinstance(each, Mapping):
-            for key in each:
+        item = waiting.pop()
+        if isinstance(item, str):
+            check_text(item, what, is_name=is_name)
+        elif isinstance(item, Mapping):
+            for key in item:
                 check_text(str(key), what)
-            waiting += each.values()
-        elif isinstance(each, list | tuple):
-            waiting += each
+            waiting += item.values()
+        elif isinstance(item, list | tuple):
+            waiting += item

@@ -30,7 +30,7 @@ def parse_duration_s(text: str) -> float:
 
     typed = " ".join(text.lower().split())
     # An amount at a time, each with its unit: the library would take 02:00 for two minutes.
-    amounts_s = [pytimeparse2.parse(each) for each in _AMOUNT.findall(typed)]
+    amounts_s = [pytimeparse2.parse(amount) for amount in _AMOUNT.findall(typed)]
     if not typed or _AMOUNT.sub("", typed) or None in amounts_s:
         raise InputError(f"“{text}” is not a duration. Write it like 90m, 6h or 2 days.")
     return float(sum(amounts_s))

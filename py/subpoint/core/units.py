@@ -170,7 +170,9 @@ def unit_for(spelling: str, wanted: str) -> str | None:
     # Under "price per minute" a currency is enough, and so are hours under "minutes per month".
     if above == MONEY or is_duration(above):
         meanings.append(f"{unit}/{below}")
-    return next((each for each in meanings if converted(1, each, wanted) is not None), None)
+    return next(
+        (meaning for meaning in meanings if converted(1, meaning, wanted) is not None), None
+    )
 
 
 def is_duration(unit: str) -> bool:

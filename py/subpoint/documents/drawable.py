@@ -18,4 +18,4 @@ def drawable(spec: Any) -> Any:
         return spec + _NO_BREAK_SPACE if _INHERITED.fullmatch(spec) else visible(spec)
     if isinstance(spec, dict):
         return {key: drawable(value) for key, value in spec.items()}
-    return [drawable(each) for each in spec] if isinstance(spec, list) else spec
+    return [drawable(item) for item in spec] if isinstance(spec, list) else spec

@@ -62,7 +62,7 @@ def inert_markdown(text: str) -> str:
     reader = MarkdownIt("commonmark").enable("table")
     lines = re.split(r"\r\n?|\n", text)
     blocks = _parser().parse(f"{text}\n\nThe next block.")
-    code = [range(*each.map) for each in blocks if each.type in _CODE_BLOCKS and each.map]
+    code = [range(*block.map) for block in blocks if block.type in _CODE_BLOCKS and block.map]
     runs = groupby(enumerate(lines), lambda line: any(line[0] in rows for rows in code))
     pieces = [(is_code, "\n".join(line for _, line in run)) for is_code, run in runs]
     inert = "\n".join(
@@ -71,8 +71,8 @@ def inert_markdown(text: str) -> str:
     # A fence left open would take in the rest of the report.
     if blocks[-1].type == "fence":
         inert += f"\n{blocks[-1].markup}"
-    tokens = [each for block in reader.parse(inert) for each in (block, *(block.children or ()))]
-    if any(each.type in ("html_block", "html_inline", "image") for each in tokens):
+    tokens = [token for block in reader.parse(inert) for token in (block, *(block.children or ()))]
+    if any(token.type in ("html_block", "html_inline", "image") for token in tokens):
         inert = inert.replace("<", "&lt;").replace("![", "&#33;[")
     # An empty link definition ends the block before, in whose list this would be no code.
     return f"[//]: #\n\n{inert}" if inert.lstrip("\n")[:1].isspace() else inert

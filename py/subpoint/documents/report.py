@@ -60,7 +60,7 @@ class ReportContents:
 
     @property
     def results(self) -> list[Result]:
-        return [each for each in self.artifacts.values() if isinstance(each, Result)]
+        return [artifact for artifact in self.artifacts.values() if isinstance(artifact, Result)]
 
     def charts(self) -> Iterator[Chart]:
         for artifact_id in self.report.artifact_ids():
@@ -99,7 +99,9 @@ async def report_html(contents: ReportContents, to_svg: SvgRenderer, exported: d
     carried = ReportFile.carrying(
         contents.scenes,
         report=contents.report.model_dump(mode="json"),
-        artifacts={key: each.model_dump(mode="json") for key, each in contents.artifacts.items()},
+        artifacts={
+            key: artifact.model_dump(mode="json") for key, artifact in contents.artifacts.items()
+        },
         text_digest=shown.text_digest,
         shapes_digest=shown.shapes_digest,
         columns=contents.columns,
@@ -171,7 +173,7 @@ def _markdown_result(result: Result, images: Sequence[str]) -> Iterator[str]:
     )
     yield from _markdown_warnings(result)
     yield from images
-    yield from (f"> **{text(each.title)}** {text(each.text)}" for each in result.insights)
+    yield from (f"> **{text(insight.title)}** {text(insight.text)}" for insight in result.insights)
     for table in filter(lambda table: table.count, result.tables):
         rows = text_rows(shown_rows(table))
         yield f"#### {text(table.title)} ({len(rows)} of {table.count:,} rows)"
@@ -192,7 +194,7 @@ def _markdown_inputs(result: Result) -> Iterator[str]:
         for side, inputs in result.labelled_inputs
         for what, text in inputs.in_words().items()
     ]
-    rows += [("For this analysis alone", each) for each in result.own_what_ifs]
+    rows += [("For this analysis alone", text) for text in result.own_what_ifs]
     arguments = (f"{k}={shortened(str(v), 200)}" for k, v in call.resolved.items() if v is not None)
     rows += [
         ("Call", " ".join([call.tool, *arguments])),

@@ -47,8 +47,12 @@ def open_exported(html: str) -> tuple[ReportContents, list[str]]:
         report, scenes = restore(Report, carried.report), carried.open_scenes()
     except DamagedError as error:
         raise DamagedError(f"The report cannot be read. {error}") from None
-    needed = [each for a in (report, *artifacts.values()) for each in a.artifact_ids()]
-    needed += [each for artifact in artifacts.values() for each in artifact.scene_hashes()]
+    needed = [
+        artifact_id for a in (report, *artifacts.values()) for artifact_id in a.artifact_ids()
+    ]
+    needed += [
+        scene_hash for artifact in artifacts.values() for scene_hash in artifact.scene_hashes()
+    ]
     if not set(needed) <= {*artifacts, *scenes}:
         raise DamagedError("The report cannot be read. Part of what it carried is missing.")
     contents = ReportContents(report, artifacts, scenes, carried.columns, carried.block_digests)
@@ -89,7 +93,7 @@ def _marks(result: Result) -> Iterator[tuple[str, str]]:
         unit = "" if figure.value is None else figure.unit
         yield f"figure {figure.key}", f"{figure.text} {unit}"
     yield from ((f"warning {n}", text) for n, text in enumerate(result.warnings, 1))
-    yield from ((f"insight {n}", each.text) for n, each in enumerate(result.insights, 1))
+    yield from ((f"insight {n}", insight.text) for n, insight in enumerate(result.insights, 1))
     for table in filter(lambda table: table.count, result.tables):
         yield f"table {table.name}, count", counted(table.count, "row")
         for number, row in enumerate(text_rows(shown_rows(table)), 1):

@@ -37,7 +37,7 @@ class _Reader(HTMLParser):
             self._open.append((tag, dict(attrs), len(self.texts)))
 
     def handle_endtag(self, tag: str) -> None:
-        while any(each[0] == tag for each in self._open):
+        while any(element[0] == tag for element in self._open):
             closed, attrs, first_text = self._open.pop()
             result = next((a["data-result"] for _, a, _ in self._open if "data-result" in a), None)
             if result and (what := attrs.get("data-check")):

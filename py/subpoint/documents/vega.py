@@ -79,15 +79,15 @@ def _channel(field: str, series: Series, **more: Any) -> Spec:
 
 def _plot(plot: Plot) -> Spec:
     given = {"x": plot.x, "x2": plot.x_end, "y": plot.y, "c": plot.color, "label": plot.label}
-    series = {field: each for field, each in given.items() if each}
-    columns = {field: _values(each) for field, each in series.items()}
+    series = {field: series for field, series in given.items() if series}
+    columns = {field: _values(other) for field, other in series.items()}
     tooltip = []
-    for field, each in series.items():
-        title = _title(each) + (", end" if field == "x2" else "")
-        if each.kind == "time":
-            columns[f"{field}_text"] = [v and readable(float(v)) for v in each.values]
-        shown = {"field": f"{field}_text" if each.kind == "time" else field, "title": title}
-        tooltip.append(shown | ({"format": ",.6~r"} if each.kind == "number" else {}))
+    for field, other in series.items():
+        title = _title(other) + (", end" if field == "x2" else "")
+        if other.kind == "time":
+            columns[f"{field}_text"] = [v and readable(float(v)) for v in other.values]
+        shown = {"field": f"{field}_text" if other.kind == "time" else field, "title": title}
+        tooltip.append(shown | ({"format": ",.6~r"} if other.kind == "number" else {}))
     if plot.x.kind == "time":
         columns["time_s"] = plot.x.values
     if plot.kind == "timeline":
@@ -135,8 +135,8 @@ def _plot(plot: Plot) -> Spec:
             else {"type": "line"}
         )
         mark |= {} if dots else {"point": len(rows) <= 60, "strokeWidth": 1.5}
-        for axis, each in (("x", plot.x), ("y", plot.y)):
-            if each.kind == "number":
+        for axis, other in (("x", plot.x), ("y", plot.y)):
+            if other.kind == "number":
                 is_level = len(set(columns[axis])) == 1
                 encoding[axis]["scale"] = {"zero": is_level} | ({"padding": 10} if dots else {})
                 is_whole = all(value is None or value % 1 == 0 for value in columns[axis])
@@ -245,7 +245,7 @@ def _world_map(chart: WorldMap) -> Spec:
     middle_lat, middle_lon = (south + north) / 2, (west + east) / 2
 
     def degrees(field: str, low: float, high: float, label: str) -> Spec:
-        step = next(each for each in _TICKS_DEG if (high - low) / each <= 6)
+        step = next(tick_deg for tick_deg in _TICKS_DEG if (high - low) / tick_deg <= 6)
         ticks = [step * n for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
         return {
             "field": field,
@@ -304,7 +304,7 @@ def _world_map(chart: WorldMap) -> Spec:
         for p in chart.places
         if (lon := (p.lon_deg - west) % 360 + west) <= east and south <= p.lat_deg <= north
     ]
-    groups = [str(each["c"]) for each in places]
+    groups = [str(place["c"]) for place in places]
     color = _color(Series(title="", kind="text", values=[]), groups)
     grouped = {"color": color, "shape": color} if len(set(groups)) > 1 else {}
     dot = {"type": "point", "filled": True, "size": 55, "opacity": 1, "stroke": "#ffffff"}
@@ -385,8 +385,8 @@ def _sky_plot(chart: SkyPlot) -> Spec:
         for name, track in chart.tracks.items()
         for order, (azimuth_deg, elevation_deg) in enumerate(track)
     ]
-    limit = [point(*each, c="limit", order=order) for order, each in enumerate(chart.limit)]
-    rises = [each for each in tracks if not each["order"]]
+    limit = [point(*corner, c="limit", order=order) for order, corner in enumerate(chart.limit)]
+    rises = [track for track in tracks if not track["order"]]
     color = {"color": _color(Series(title="", kind="text", values=[]), list(chart.tracks))}
     layers: list[tuple[list[Spec], Spec, Spec]] = [
         (rings, {"type": "line", "color": _INK, "strokeWidth": 0.6}, line),

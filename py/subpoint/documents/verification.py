@@ -44,7 +44,7 @@ class Verdict:
 
     def take_in(self, part: "Verdict", name: str) -> None:
         for kind in ("edits", "departures", "tolerated", "notes"):
-            getattr(self, kind).extend(f"{name}: {each}" for each in getattr(part, kind))
+            getattr(self, kind).extend(f"{name}: {sentence}" for sentence in getattr(part, kind))
 
 
 def judge(
@@ -179,9 +179,9 @@ def _judge_wording(claimed: Result, found: Result, verdict: Verdict) -> None:
         [
             result.headline,
             *(
-                each.text
-                for each in result.insights
-                if each.title not in (PINS_TITLE, PLACES_TITLE)
+                insight.text
+                for insight in result.insights
+                if insight.title not in (PINS_TITLE, PLACES_TITLE)
             ),
         ]
         for result in (claimed, found)
@@ -190,7 +190,9 @@ def _judge_wording(claimed: Result, found: Result, verdict: Verdict) -> None:
         # Earlier versions counted every satellite of the inputs, even a decayed one.
         true.append(found.inputs.satellites)
     if untrue := _numbers(told) - _numbers(true):
-        is_near = verdict.tolerated and all(_is_near_any(each, _numbers(true)) for each in untrue)
+        is_near = verdict.tolerated and all(
+            _is_near_any(number, _numbers(true)) for number in untrue
+        )
         kind = verdict.tolerated if is_near else verdict.departures
         kind.append(f"A number in the finding or an insight is not today's: {found.headline}")
     known = [_numbers([warning]) for warning in claimed.warnings]
@@ -202,10 +204,10 @@ def _judge_wording(claimed: Result, found: Result, verdict: Verdict) -> None:
 
 
 def _numbers(texts: Iterable[str]) -> Counter[str]:
-    return Counter(each.rstrip(",") for each in _NUMBER.findall(" ".join(texts)))
+    return Counter(number.rstrip(",") for number in _NUMBER.findall(" ".join(texts)))
 
 
 def _is_near_any(number: str, others: Iterable[str]) -> bool:
     step = _LAST_DIGIT * 10 ** -len(number.partition(".")[2])
     value = float(number.replace(",", ""))
-    return any(abs(value - float(each.replace(",", ""))) <= step for each in others)
+    return any(abs(value - float(other.replace(",", ""))) <= step for other in others)

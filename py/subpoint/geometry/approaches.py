@@ -99,7 +99,7 @@ async def find_approaches(
                 np.array([np.full_like(row, primary), others[rows[row]], step, *ends_km])
             )
             is_last = others[-1] == len(motion) - 1 and done == len(primaries) - 1
-            if is_last or sum(each.shape[1] for each in waiting) >= _STEPS_AT_ONCE:
+            if is_last or sum(batch.shape[1] for batch in waiting) >= _STEPS_AT_ONCE:
                 batch, waiting = np.concatenate(waiting, axis=1), []
                 found += await _narrowed(motion, batch, times_s, edges_s, threshold_km, part)
             await part.advance(done / len(primaries))
@@ -152,8 +152,8 @@ async def _narrowed(
             width /= 2
             middle_s = times_s[0] + (batch[2] + width) * step_s
             own_km, other_km = (
-                motion.paired_positions_teme_km(middle_s, each.astype(np.intp)).T
-                for each in batch[:2]
+                motion.paired_positions_teme_km(middle_s, satellites.astype(np.intp)).T
+                for satellites in batch[:2]
             )
             early, late = batch.copy(), batch.copy()
             early[6:] = late[3:6] = other_km - own_km
@@ -161,7 +161,7 @@ async def _narrowed(
             batch = np.concatenate([early, late], axis=1)
             kept = _may_meet(batch[3:6], batch[6:], width * step_s, threshold_km)
             if edges_s.size:
-                from_s, to_s = (times_s[0] + (batch[2] + each) * step_s for each in (0, width))
+                from_s, to_s = (times_s[0] + (batch[2] + offset) * step_s for offset in (0, width))
                 kept |= _holds_edge(edges_s[batch[:2].astype(np.intp)], from_s, to_s).any(axis=0)
             pending.append((columns(batch, np.flatnonzero(kept)), width))
     return found
@@ -173,8 +173,8 @@ def _minima(
     def range_rate(pairs: Floats, elapsed_s: Floats) -> Floats:
         """Range times its rate."""
         own, other = (
-            motion.paired_states_teme(times_s[0] + elapsed_s, each.astype(np.intp))
-            for each in pairs
+            motion.paired_states_teme(times_s[0] + elapsed_s, pair.astype(np.intp))
+            for pair in pairs
         )
         return dot((other[0] - own[0]).T, (other[1] - own[1]).T)
 

@@ -51,7 +51,7 @@ async def displaced(state: Floats, lead_s: float, rtn_km_s: Floats, progress: Pr
 
 def at_closest(pair: Pair) -> tuple[float, Pair]:
     """The time of least distance within a quarter of an orbit, and both objects then."""
-    first, second = (KeplerOrbit.through(each.state) for each in pair)
+    first, second = (KeplerOrbit.through(state.state) for state in pair)
     reach_s = min(first.period_s, second.period_s) / 4
     times_s = np.linspace(-reach_s, reach_s, 101)
     for _ in range(_ZOOMS):

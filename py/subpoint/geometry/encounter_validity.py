@@ -35,21 +35,21 @@ def violation(pair: Pair, radius_m: float) -> Violation | None:
 
     The straight encounter is compared with the one about the likeliest point of collision.
     """
-    for each in pair:
-        least, _, most = np.linalg.eigvalsh(each.covariance_rtn[:3, :3])
+    for state in pair:
+        least, _, most = np.linalg.eigvalsh(state.covariance_rtn[:3, :3])
         if least < -1e-14 * most:
             return "impossible_covariance"
-    orbits = [KeplerOrbit.through(each.state) for each in pair]
+    orbits = [KeplerOrbit.through(state.state) for state in pair]
     covariances = []
-    for orbit, each in zip(orbits, pair, strict=True):
+    for orbit, state in zip(orbits, pair, strict=True):
         inverse = np.linalg.inv(orbit.linearised(orbit.elements, 0)[1])
-        covariances.append(inverse @ _completed(each).covariance @ inverse.T)
-    first = last = _crossing(orbits, covariances, [each.elements for each in orbits], 0)
+        covariances.append(inverse @ _completed(state).covariance @ inverse.T)
+    first = last = _crossing(orbits, covariances, [orbit.elements for orbit in orbits], 0)
     if first is None:
         return "impossible_covariance"
     speed_m_s = 1000 * np.linalg.norm((pair[1].state - pair[0].state)[3:])
     duration_s = 2 * (3 * first.spread_s + radius_m / speed_m_s)
-    if duration_s > _MOST_SHARE_OF_ORBIT * min(each.period_s for each in orbits):
+    if duration_s > _MOST_SHARE_OF_ORBIT * min(orbit.period_s for orbit in orbits):
         return "slow"
     if _is_velocity_uncertain(pair) or _meets_again(orbits, covariances, radius_m):
         return "slow"
@@ -65,7 +65,7 @@ def violation(pair: Pair, radius_m: float) -> Violation | None:
 
 def _is_velocity_uncertain(pair: Pair) -> bool:
     """The 2D method takes the relative velocity, and so the encounter plane, as exactly known."""
-    summed = sum(_completed(each).covariance[3:, 3:] for each in pair)
+    summed = sum(_completed(state).covariance[3:, 3:] for state in pair)
     speed_km_s = np.linalg.norm((pair[1].state - pair[0].state)[3:])
     return bool(np.trace(summed) > (_MOST_VELOCITY_ERROR * speed_km_s) ** 2)
 
@@ -84,7 +84,7 @@ def _meets_again(orbits: list[KeplerOrbit], covariances: list[Floats], radius_m:
             summed += jacobian[:3] @ covariance @ jacobian[:3].T
         return float(offset @ np.linalg.solve(summed, offset))
 
-    period_s = min(each.period_s for each in orbits)
+    period_s = min(orbit.period_s for orbit in orbits)
     speed_km_s = np.linalg.norm(np.subtract(*(o.states(np.zeros(1))[0, 3:] for o in orbits)))
     if speed_km_s > _FAST_KM_S:
         return False

@@ -53,13 +53,13 @@ async def kept_passes(
     """As `search_passes`, which runs only for the sites that no kept search has. Read-only."""
     columns = (sites.lat_deg, sites.lon_deg, sites.height_m, sites.mask_deg)
     wanted: list[Hashable] = list(
-        zip(*(each.tolist() for each in columns), sites.horizons, strict=True)
+        zip(*(column.tolist() for column in columns), sites.horizons, strict=True)
     )
     missing, parts = dict(enumerate(wanted)), []
     for search in [
-        each
-        for each in reversed(_kept)
-        if each.motion is motion and each.window_s == (start_s, end_s)
+        search
+        for search in reversed(_kept)
+        if search.motion is motion and search.window_s == (start_s, end_s)
     ]:
         # Two sites may be alike. A kept one then serves the first, and the other is searched.
         site_of = {key: site for site, key in reversed(missing.items())}
@@ -96,5 +96,5 @@ def _keep(search: _KeptSearch) -> None:
     for column in fields(Passes):
         getattr(search.passes, column.name).flags.writeable = False
     _kept.append(search)
-    while len(_kept) > MOST_SEARCHES or sum(len(each.passes) for each in _kept) > MOST_PASSES:
+    while len(_kept) > MOST_SEARCHES or sum(len(search.passes) for search in _kept) > MOST_PASSES:
         del _kept[0]

@@ -24,7 +24,7 @@ def looks_from(sites: Sites, site: int, motion: Motion, satellite: int, times_s:
     # Rounding may take the first or the last time just outside the usable span.
     usable_s = motion.clamped_s(times_s, np.full(len(times_s), satellite, np.intp))
     teme = motion.states_teme(usable_s, np.array([satellite], np.intp))
-    position_km, velocity_km_s = (teme_to_ecef(each[0], times_s).T for each in teme)
+    position_km, velocity_km_s = (teme_to_ecef(vectors[0], times_s).T for vectors in teme)
     velocity_km_s[:2] += EARTH_RATE_RAD_S * np.array([position_km[1], -position_km[0]])
     axes = sites.axes[..., [site]]
     local_km = to_local(axes, position_km)

@@ -43,7 +43,7 @@ def _node_gap_deg(count: int) -> float:
 
 def designed_shell(motion: Motion, satellites: Indices, plane_of: Indices, time_s: float) -> Shell:
     angles_deg = _angles_deg(motion, satellites, time_s)
-    members = (np.flatnonzero(plane_of == each) for each in np.unique(plane_of))
+    members = (np.flatnonzero(plane_of == plane) for plane in np.unique(plane_of))
     return [_plane(satellites[rows], *angles_deg[:, rows]) for rows in members]
 
 
@@ -63,11 +63,11 @@ def inferred_shells(motion: Motion, satellites: Indices, time_s: float) -> list[
         settled = alike[high - low >= _CROWD_SHARE * len(alike)]
         for level in _runs(altitude_km[settled], ALTITUDE_GAP_KM):
             rows = settled[level]
-            planes = [rows[each] for each in _by_node(angles_deg[0, rows])]
+            planes = [rows[members] for members in _by_node(angles_deg[0, rows])]
             shell = [
-                _plane(satellites[each], *angles_deg[:, each])
-                for each in planes
-                if len(each) >= LEAST_IN_PLANE
+                _plane(satellites[plane], *angles_deg[:, plane])
+                for plane in planes
+                if len(plane) >= LEAST_IN_PLANE
             ]
             shells.append(sorted(shell, key=lambda plane: round(plane.node_deg + 0.01, 6) % 360))
     return sorted(filter(None, shells), key=lambda s: -sum(len(plane.satellites) for plane in s))
@@ -112,7 +112,7 @@ def plus_grid(shells: list[Shell]) -> Indices:
     """
     links = [np.zeros((2, 0), np.intp)]
     for shell in shells:
-        links += [np.array([each.satellites, np.roll(each.satellites, -1)]) for each in shell]
+        links += [np.array([plane.satellites, np.roll(plane.satellites, -1)]) for plane in shell]
         pairs = list(itertools.pairwise([*shell, shell[0]]))
         gaps_deg = [(east.node_deg - west.node_deg) % 360 for west, east in pairs]
         usual_deg = sorted(gaps_deg)[(len(gaps_deg) - 1) // 2]

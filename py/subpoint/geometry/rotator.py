@@ -47,8 +47,8 @@ def commands_for(
     """Return the commands for one pass, over the top if that follows it more closely."""
     best = _in_one_attitude(rotator, times_s, azimuth_deg, elevation_deg)
     if best.error_deg > _CLOSE_ENOUGH_DEG and rotator.elevation_max_deg > 90:
-        for each in _over_the_top(rotator, times_s, azimuth_deg, elevation_deg):
-            best = each if each.error_deg < best.error_deg - _CLOSE_ENOUGH_DEG else best
+        for commands in _over_the_top(rotator, times_s, azimuth_deg, elevation_deg):
+            best = commands if commands.error_deg < best.error_deg - _CLOSE_ENOUGH_DEG else best
     return best
 
 

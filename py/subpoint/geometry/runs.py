@@ -50,8 +50,8 @@ def footprints(
     # A few high satellites must not widen the search for many low ones.
     kind = np.frexp(radius_km - 6350)[1]
     groups = []
-    for each in np.flatnonzero(np.bincount(kind)).tolist():
-        alike = np.flatnonzero(kind == each)
+    for one_kind in np.flatnonzero(np.bincount(kind)).tolist():
+        alike = np.flatnonzero(kind == one_kind)
         # Sixteen bits are sorted by counting, which is far quicker.
         rank = np.floor(lat_rad[alike] * 10_000).astype(np.int16)
         order = np.argsort(rank, kind="stable")

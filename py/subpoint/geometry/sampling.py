@@ -30,11 +30,11 @@ async def positions_ecef_km(motion: Motion, times_s: Floats, progress: Progress)
             powers = np.vander(steps - arc, 6, increasing=True)
             first_nodes = np.arange(len(track.satellites)) * track.length
             block = np.empty((len(times_s), 3 * len(first_nodes)))
-            for each in np.unique(arc).tolist():
-                rows = slice(*arc.searchsorted([each, each + 1]))
-                arcs = track.arcs(first_nodes + each).reshape(6, -1)
+            for arc_number in np.unique(arc).tolist():
+                rows = slice(*arc.searchsorted([arc_number, arc_number + 1]))
+                arcs = track.arcs(first_nodes + arc_number).reshape(6, -1)
                 np.einsum("tp,pn->tn", powers[rows], arcs, out=block[rows])
-                await part.advance(each / track.length)
+                await part.advance(arc_number / track.length)
             low, high = track.satellites[[0, -1]].tolist()
             is_run = high - low + 1 == len(first_nodes)
             columns = slice(low, high + 1) if is_run else track.satellites

@@ -137,7 +137,7 @@ async def sampled_tracks(
     """Tracks that together cover each satellite's usable time once, each with its `Progress`."""
     await progress.advance(0)
     batches = list(_batches(motion, np.unique(satellites), start_s, end_s))
-    nodes = np.cumsum([0.0, *(len(each.satellites) * each.length for each in batches)])
+    nodes = np.cumsum([0.0, *(len(batch.satellites) * batch.length for batch in batches)])
     for batch, shares in zip(batches, pairwise((nodes / max(nodes[-1], 1)).tolist()), strict=True):
         part = progress.part(*shares)
         yield Track(*batch[:4], await _taylor(motion, batch, earth_fixed, part)), part

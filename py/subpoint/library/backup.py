@@ -144,8 +144,8 @@ def _is_sound(key: str, text: str, records: dict[str, str]) -> bool:
             return elements(text).content_hash == name
         content = parse_json(text)
         catalogues = {
-            each: elements(records.get(f"catalogue/{each}", ""))
-            for each in catalogues_needed(content)
+            content_hash: elements(records.get(f"catalogue/{content_hash}", ""))
+            for content_hash in catalogues_needed(content)
         }
         return has_hash(restore(SceneRecord, content, catalogues=catalogues).scene, name)
     except DamagedError:
@@ -155,7 +155,9 @@ def _is_sound(key: str, text: str, records: dict[str, str]) -> bool:
 async def _has_copy(library: Library, artifact: Artifact) -> bool:
     """Whether it differs only in name from its twin here, or from a copy restored before."""
     copies = await library.named(artifact.kind, f"{artifact.name} (from backup)")
-    keys = [artifact_key(each) for each in (artifact.id, *(entry.id for entry in copies))]
+    keys = [
+        artifact_key(artifact_id) for artifact_id in (artifact.id, *(entry.id for entry in copies))
+    ]
     for row in filter(None, await library.store.get(keys)):
         try:
             twin = restore(type(artifact), row.text)

@@ -172,7 +172,7 @@ class Library:
         shelf, revision = self._shelves.setdefault(kind, _Shelf()), await self.revision()
         if revision == ABSENT or revision != shelf.revision:
             shelf.refill(await self._entry_rows(kind, revision), revision)
-        entries = [each for each in shelf.entries if each.trashed == trashed]
+        entries = [entry for entry in shelf.entries if entry.trashed == trashed]
         return Listing(await self._unlisted(kind) + entries if trashed else entries, shelf.damaged)
 
     async def _entry_rows(self, kind: Kind, revision: int) -> list[Row]:
@@ -195,7 +195,9 @@ class Library:
 
     async def named(self, kind: Kind, name: str) -> list[Entry]:
         wanted = folded(name)
-        return [each for each in (await self.listing(kind)).entries if folded(each.name) == wanted]
+        return [
+            entry for entry in (await self.listing(kind)).entries if folded(entry.name) == wanted
+        ]
 
     async def find(self, kinds: Iterable[Kind], typed: str, *, trashed: bool = False) -> Entry:
         """By id or by an unambiguous name."""
@@ -221,7 +223,9 @@ class Library:
     async def _entry(self, kind: Kind, artifact_id: str) -> Entry | None:
         if row := (await self.store.get([entry_key(artifact_id)]))[0]:
             return restore(Entry, row.text)
-        return next((each for each in await self._unlisted(kind) if each.id == artifact_id), None)
+        return next(
+            (entry for entry in await self._unlisted(kind) if entry.id == artifact_id), None
+        )
 
     async def open(self, model: type[A], typed: str) -> A:
         return await self.read(model, (await self.find([model.kind], typed)).id)
@@ -266,8 +270,10 @@ class Library:
     async def columns(self, table: "StoredTable") -> dict[str, str]:
         """The records of those that are here, by hash."""
         hashes = [column.content_hash for column in table.columns if column.content_hash]
-        rows = await self.store.get([column_key(each) for each in hashes])
-        return {each: row.text for each, row in zip(hashes, rows, strict=True) if row}
+        rows = await self.store.get([column_key(content_hash) for content_hash in hashes])
+        return {
+            content_hash: row.text for content_hash, row in zip(hashes, rows, strict=True) if row
+        }
 
     def distrust_stored(self) -> None:
         """After damage was found: the next save writes all that it needs anew."""
@@ -293,9 +299,9 @@ class _Shelf:
         rows.sort(key=attrgetter("revision"), reverse=True)
         with _without_collections():
             self._read = {row: self._read.get(row) or _read(row) for row in rows}
-        entries = [each for each in self._read.values() if type(each) is Entry]
+        entries = [entry for entry in self._read.values() if type(entry) is Entry]
         self.entries = sorted(entries, key=attrgetter("updated_s"), reverse=True)
-        self.damaged = [each for each in self._read.values() if type(each) is Damage]
+        self.damaged = [entry for entry in self._read.values() if type(entry) is Damage]
         self.revision = revision
 
 

@@ -25,7 +25,7 @@ async def stage_record(library: Library, writes: Writes, record: OperationsRecor
     for volume in record.volumes:
         if volume.packed and record_key(volume.hash) not in stored:
             writes[record_key(volume.hash)] = volume.packed
-    bare = record.replace(volumes=[each.replace(packed="") for each in record.volumes])
+    bare = record.replace(volumes=[volume.replace(packed="") for volume in record.volumes])
     text = StoredOperations(record=bare).model_dump_json()
     writes[record_key(short_hash(text))] = text
     return short_hash(text)
@@ -42,12 +42,12 @@ async def read_record(library: Library, content_hash: str) -> OperationsRecord:
         raise DamagedError(
             f"The operations record cannot be opened, and is kept as it is. {error}"
         ) from None
-    rows = await library.store.get([record_key(each.hash) for each in record.volumes])
+    rows = await library.store.get([record_key(volume.hash) for volume in record.volumes])
     volumes = zip(record.volumes, rows, strict=True)
     return record.replace(
-        volumes=[each.replace(packed=row.text) if row else each for each, row in volumes]
+        volumes=[volume.replace(packed=row.text) if row else volume for volume, row in volumes]
     )
 
 
 def volumes_needed(text: str) -> list[str]:
-    return [record_key(each.hash) for each in restore(StoredOperations, text).record.volumes]
+    return [record_key(volume.hash) for volume in restore(StoredOperations, text).record.volumes]

@@ -50,7 +50,7 @@ class Report(Artifact):
     def with_restored(self, removed: RemovedBlock) -> "Report":
         """Under its old id, unless a newer block has taken that."""
         block, position = removed
-        if any(each.id == block.id for each in self.blocks):
+        if any(other.id == block.id for other in self.blocks):
             return self.with_block(position, **block.model_dump(exclude={"id"}))
         return self.replace(blocks=[*self.blocks[:position], block, *self.blocks[position:]])
 

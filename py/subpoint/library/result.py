@@ -198,7 +198,7 @@ class Result(Artifact):
 
     def __repr__(self) -> str:
         """Short, since a notebook shows it."""
-        tables = ", ".join(f"{each.name} ({each.count:,})" for each in self.tables)
+        tables = ", ".join(f"{table.name} ({table.count:,})" for table in self.tables)
         return f"<Result {self.id}: {self.headline} Tables: {tables}>"
 
     def __str__(self) -> str:
@@ -234,7 +234,7 @@ class Result(Artifact):
         applied = self.details.get("what_ifs")
         if not isinstance(applied, list):
             return []
-        return [str(each) for each in applied if each not in self.inputs.what_ifs]
+        return [str(text) for text in applied if text not in self.inputs.what_ifs]
 
     def table(self, name: str | None) -> StoredTable:
         """The main table, where no name is given."""
@@ -247,7 +247,9 @@ class Result(Artifact):
         """Return the computed tables without what a later version added, down to extra digits."""
         by_name = {table.name: table for table in computed}
         return [
-            by_name[stored.name].with_only({each.name: each.decimals for each in stored.columns})
+            by_name[stored.name].with_only(
+                {column.name: column.decimals for column in stored.columns}
+            )
             for stored in self.tables
             if stored.name in by_name
         ]

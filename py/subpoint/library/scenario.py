@@ -39,7 +39,7 @@ class Scenario(Artifact):
 
     @property
     def versions(self) -> dict[int, SavedState]:
-        return {each.number or place: each for place, each in enumerate(self.states, 1)}
+        return {state.number or place: state for place, state in enumerate(self.states, 1)}
 
     @property
     def last_version(self) -> int:

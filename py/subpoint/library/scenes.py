@@ -65,7 +65,10 @@ def has_hash(scene: Scene, stated: str) -> bool:
 
 def catalogues_needed(scene_record: dict[str, Any]) -> list[str]:
     try:
-        return [str(each["elements"]) for each in scene_record["scene"].get("constellations", ())]
+        return [
+            str(constellation["elements"])
+            for constellation in scene_record["scene"].get("constellations", ())
+        ]
     except (KeyError, TypeError, AttributeError):
         raise DamagedError("Its scene is damaged.") from None
 

@@ -28,17 +28,19 @@ NAMED_KINDS: tuple[Kind, ...] = ("scenario", "workflow")
 def unused_name(name: str, taken: set[str]) -> str:
     """`taken` holds folded names."""
     candidates = (name if number == 1 else f"{name} ({number})" for number in count(1))
-    return next(each for each in candidates if folded(each) not in taken)
+    return next(candidate for candidate in candidates if folded(candidate) not in taken)
 
 
 async def free_name(library: Library, kind: Kind, name: str) -> str:
-    return unused_name(name, {folded(each.name) for each in (await library.listing(kind)).entries})
+    return unused_name(
+        name, {folded(entry.name) for entry in (await library.listing(kind)).entries}
+    )
 
 
 async def rename(library: Library, entry: Entry, name: str) -> None:
     async def change(writes: Writes) -> None:
         namesakes = await library.named(entry.kind, name) if entry.kind in NAMED_KINDS else []
-        if any(each.id != entry.id for each in namesakes):
+        if any(namesake.id != entry.id for namesake in namesakes):
             raise InputError(f"There is already a {entry.kind} “{shortened(name)}”.")
         await library.stage(writes, (await library.read(Artifact, entry.id)).replace(name=name))
 
@@ -89,7 +91,9 @@ class Inventory(NamedTuple):
 
 
 async def inventory(library: Library) -> Inventory:
-    listings = [await library.listing(k, trashed=each) for k in MODELS for each in (False, True)]
+    listings = [
+        await library.listing(k, trashed=is_trashed) for k in MODELS for is_trashed in (False, True)
+    ]
     entries = [entry for listing in listings for entry in listing.entries]
     return Inventory(entries, any(listing.damaged for listing in listings))
 
@@ -103,7 +107,9 @@ async def delete_for_good(library: Library, chosen: Callable[[Entry], bool]) -> 
         asked = len(going)
         kept = [entry for entry in entries if entry.id not in going]
         for entry in kept:
-            kept.extend(going.pop(each) for each in entry.artifact_ids if each in going)
+            kept.extend(
+                going.pop(artifact_id) for artifact_id in entry.artifact_ids if artifact_id in going
+            )
         for artifact_id in going:
             writes[entry_key(artifact_id)] = writes[artifact_key(artifact_id)] = None
         # What a damaged record needs is unknown, so then nothing that is shared may go.
@@ -119,14 +125,19 @@ async def _unused_keys(library: Library, kept: list[Entry]) -> set[str]:
     needed = {f"scene/{scene_hash}" for entry in kept for scene_hash in entry.scene_hashes}
     try:
         for row in filter(None, await store.get(sorted(needed))):
-            needed.update(f"catalogue/{each}" for each in catalogues_needed(parse_json(row.text)))
+            needed.update(
+                f"catalogue/{content_hash}"
+                for content_hash in catalogues_needed(parse_json(row.text))
+            )
     except DamagedError:
         needed.update(await store.keys("scene/"), await store.keys("catalogue/"))
-    records = {record_key(each) for entry in kept for each in entry.record_hashes}
+    records = {record_key(content_hash) for entry in kept for content_hash in entry.record_hashes}
     try:
         for row in filter(None, await store.get(sorted(records))):
             needed.update([row.key, *volumes_needed(row.text)])
     except DamagedError:
         needed.update(await store.keys(record_key("")))
-    needed.update(column_key(each) for entry in kept for each in entry.column_hashes)
+    needed.update(
+        column_key(content_hash) for entry in kept for content_hash in entry.column_hashes
+    )
     return {key for prefix in BY_CONTENT for key in await store.keys(prefix)} - needed

@@ -39,7 +39,7 @@ async def usage(library: Library) -> Usage:
     entries, sizes = (await inventory(library)).entries, await library.store.sizes()
     parts, counted_keys = Counter[str](), set[str]()
     # A report in the trash can be restored, and so still uses its results.
-    used = {each for entry in entries for each in entry.artifact_ids}
+    used = {artifact_id for entry in entries for artifact_id in entry.artifact_ids}
     clearable = []
     for entry in sorted(entries, key=lambda entry: entry.trashed):
         keys = {artifact_key(entry.id), *map(column_key, entry.column_hashes)}

@@ -40,15 +40,15 @@ async def _thinned(library: Library, writes: Writes, scenario: Scenario) -> list
 
     Each holds a fortnight of contacts, so a year of them would take hundreds of megabytes.
     """
-    automatic = [number for number, each in scenario.versions.items() if each.is_automatic]
+    automatic = [number for number, state in scenario.versions.items() if state.is_automatic]
     if len(automatic) < _THINNED_AT:
         return [*scenario.states]
     going = set(automatic[:-AUTOMATIC_VERSIONS_KEPT])
-    kept = [each.replace(number=n) for n, each in scenario.versions.items() if n not in going]
+    kept = [state.replace(number=n) for n, state in scenario.versions.items() if n not in going]
     entries, has_damage = await inventory(library)
-    others = [each for each in entries if each.id != scenario.id]
-    needed = {name for each in others for name in (*each.scene_hashes, *each.record_hashes)}
-    needed |= {name for each in kept for name in (each.scene_hash, each.record_hash)}
+    others = [entry for entry in entries if entry.id != scenario.id]
+    needed = {name for other in others for name in (*other.scene_hashes, *other.record_hashes)}
+    needed |= {name for state in kept for name in (state.scene_hash, state.record_hash)}
     # What a damaged record needs is unknown, so then nothing that is shared may go.
     for state in () if has_damage else (scenario.versions[number] for number in going):
         if state.scene_hash not in needed:

@@ -102,9 +102,9 @@ MIGRATIONS["subpoint.workflow", 1] = _with_todays_calls
 def filled(value: Any, look_up: Callable[[list[str]], Any]) -> Any:
     """With each value that is a placeholder, whole, replaced. `$$` stands for a leading `$`."""
     if isinstance(value, dict):
-        return {key: filled(each, look_up) for key, each in value.items()}
+        return {key: filled(item, look_up) for key, item in value.items()}
     if isinstance(value, list):
-        return [filled(each, look_up) for each in value]
+        return [filled(item, look_up) for item in value]
     if isinstance(value, str) and (match := _PLACEHOLDER.fullmatch(value)):
         return look_up(match[1].split("."))
     return value[1:] if isinstance(value, str) and value.startswith("$$") else value

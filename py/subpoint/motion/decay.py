@@ -29,7 +29,7 @@ class DragOrbits(NamedTuple):
     """The drag coefficient times the area, over the mass."""
 
     def take(self, rows: slice | list[int]) -> "DragOrbits":
-        return DragOrbits._make(each[rows] for each in self)
+        return DragOrbits._make(column[rows] for column in self)
 
 
 class Descent(NamedTuple):

@@ -33,5 +33,7 @@ def tai_minus_ut1_s(times_s: ArrayLike) -> Floats:
 
 def pole_rad(times_s: ArrayLike) -> tuple[Floats, Floats]:
     """Return polar motion: the axis of spin is x towards Greenwich and y towards 90° west."""
-    x, y = (np.interp(np.asarray(times_s, float), _table()[0], each) for each in _table()[1][1:])
+    x, y = (
+        np.interp(np.asarray(times_s, float), _table()[0], column) for column in _table()[1][1:]
+    )
     return np.asarray(x), np.asarray(y)

@@ -118,15 +118,17 @@ class ElementSets:
     @cached_property
     def ends_s(self) -> Floats:
         """The time of each satellite's recorded re-entry, or infinity."""
-        return np.array([each or np.inf for each in self.decays_s or [None] * len(self)], float)
+        return np.array(
+            [decay_s or np.inf for decay_s in self.decays_s or [None] * len(self)], float
+        )
 
     @cached_property
     def content_hash(self) -> str:
         labels = json.dumps([self.names, self.designators]).encode()
         labels += repr(self.own).encode() if self.own else b""
-        masses = [each.mass_kg for each in self.own if isinstance(each, StateVector)]
+        masses = [orbit.mass_kg for orbit in self.own if isinstance(orbit, StateVector)]
         labels += repr(masses).encode() if any(masses) else b""
-        poles = [each.pole_rad for each in self.own if isinstance(each, StateVector)]
+        poles = [orbit.pole_rad for orbit in self.own if isinstance(orbit, StateVector)]
         labels += repr(poles).encode() if any(poles) else b""
         labels += f"decays {self.decays_s}".encode() if self.decays_s else b""
         return hashlib.sha256(self.rows.tobytes() + labels).hexdigest()[:32]

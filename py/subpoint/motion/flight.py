@@ -70,8 +70,8 @@ def _arc(
             is_resolved = abs(series[-3:] @ path_km).max() < _TAIL_KM
             return np.hstack([path_km, velocities_km_s]) if is_resolved else None
         small = forces.on(path_km, velocities_km_s) - main_gravity(path_km)
-        for each in thrusts:
-            small += _change_km_s(each, np.hstack([path_km, velocities_km_s])) / each.duration_s
+        for thrust in thrusts:
+            small += _change_km_s(thrust, np.hstack([path_km, velocities_km_s])) / thrust.duration_s
     return None
 
 
@@ -93,11 +93,11 @@ class Flight:
         self.end_s = self.limit_s
         """Comes forward when the integration meets a re-entry."""
         self.has_reentered = False
-        burns = sorted(each for each in orbit.burns if each.time_s >= orbit.epoch_s)
-        self._impulses = [each for each in burns if isinstance(each, Impulse)]
-        self._thrusts = [each for each in burns if isinstance(each, Thrust)]
-        cutoffs_s = [each.time_s + each.duration_s for each in self._thrusts]
-        self.breaks_s = np.unique([*(each.time_s for each in burns), *cutoffs_s])
+        burns = sorted(burn for burn in orbit.burns if burn.time_s >= orbit.epoch_s)
+        self._impulses = [burn for burn in burns if isinstance(burn, Impulse)]
+        self._thrusts = [burn for burn in burns if isinstance(burn, Thrust)]
+        cutoffs_s = [thrust.time_s + thrust.duration_s for thrust in self._thrusts]
+        self.breaks_s = np.unique([*(burn.time_s for burn in burns), *cutoffs_s])
         self._state, self._edges_s = np.array(orbit.state), [orbit.epoch_s]
         self._series: list[Floats] = []
 

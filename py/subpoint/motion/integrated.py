@@ -54,7 +54,7 @@ def _limit_text(flight: Flight) -> str:
 class Integrated(SampledMotion):
     def __init__(self, fleet: ElementSets, orbits: Sequence[StateVector]) -> None:
         super().__init__(fleet)
-        self._flights = [flight_of(each, usable_s(each)) for each in orbits]
+        self._flights = [flight_of(orbit, usable_s(orbit)) for orbit in orbits]
 
     def raw_states_teme(self, satellites: Indices, times_s: Floats, with_velocity: bool) -> Floats:
         times_s = np.broadcast_to(times_s, (len(satellites), times_s.shape[1]))
@@ -108,7 +108,7 @@ class Burnt(SampledMotion):
         self._base, self.has_gaps = base, base.has_gaps
         self._flights: dict[int, tuple[Flight, Flight]] = {}
         for satellite, own in enumerate(burns):
-            times_s = sorted(each.time_s for each in own)
+            times_s = sorted(impulse.time_s for impulse in own)
             states = np.concatenate(base.states_teme(times_s, [satellite]), axis=-1)[0]
             for first in np.flatnonzero(~np.isnan(states[:, 0]))[:1].tolist():
                 drag_m2_kg = max(float(fleet.rows["bstar"][satellite]), 0) * _DRAG_M2_KG_PER_BSTAR
@@ -155,10 +155,10 @@ class Burnt(SampledMotion):
         return padded_breaks_s(each_s, start_s, end_s)
 
     def failures(self, start_s: float, end_s: float) -> list[Failure]:
-        failures = {each.satellite: each for each in self._base.failures(start_s, end_s)}
+        failures = {failure.satellite: failure for failure in self._base.failures(start_s, end_s)}
         last_s = self._base.usable_span_s(start_s, end_s)[1]
         for satellite, flights in self._flights.items():
-            endings = (_ending(each, start_s, float(last_s[satellite])) for each in flights)
+            endings = (_ending(flight, start_s, float(last_s[satellite])) for flight in flights)
             if ending := min(filter(None, endings), default=None):
                 reason = f"it is followed from its burn {ending[1]}"
                 failures[satellite] = Failure(satellite, ending[0], False, reason)

@@ -24,15 +24,15 @@ def mixed_motion(fleet: ElementSets) -> Motion:
     for index, orbit in enumerate(fleet.own):
         by_kind[type(orbit)].append(index)
     if len(by_kind) > 1:
-        members = [np.array(each, np.intp) for each in by_kind.values()]
-        return Mixed(fleet, [mixed_motion(fleet.take(each)) for each in members], members)
-    if ephemerides := [each for each in fleet.own if isinstance(each, Ephemeris)]:
+        members = [np.array(indices, np.intp) for indices in by_kind.values()]
+        return Mixed(fleet, [mixed_motion(fleet.take(member)) for member in members], members)
+    if ephemerides := [orbit for orbit in fleet.own if isinstance(orbit, Ephemeris)]:
         return Tabulated(fleet, ephemerides)
-    if states := [each for each in fleet.own if isinstance(each, StateVector)]:
+    if states := [orbit for orbit in fleet.own if isinstance(orbit, StateVector)]:
         return Integrated(fleet, states)
-    burnt = [each for each in fleet.own if isinstance(each, Manoeuvred)]
-    base = mixed_motion(replace(fleet, own=tuple(each.base for each in burnt)))
-    return Burnt(fleet, base, [each.burns for each in burnt])
+    burnt = [orbit for orbit in fleet.own if isinstance(orbit, Manoeuvred)]
+    base = mixed_motion(replace(fleet, own=tuple(manoeuvred.base for manoeuvred in burnt)))
+    return Burnt(fleet, base, [manoeuvred.burns for manoeuvred in burnt])
 
 
 def _of_rows(values: Any, rows: Indices) -> Any:
@@ -104,9 +104,9 @@ class Mixed(Motion):
 
     def failures(self, start_s: float, end_s: float) -> list[Failure]:
         return sorted(
-            each._replace(satellite=int(own[each.satellite]))
+            failure._replace(satellite=int(own[failure.satellite]))
             for part, own in zip(self._parts, self._members, strict=True)
-            for each in part.failures(start_s, end_s)
+            for failure in part.failures(start_s, end_s)
         )
 
     def mean_orbits(self, indices: Selection = None) -> MeanOrbits:
@@ -128,9 +128,11 @@ class Mixed(Motion):
         found = [
             (rows, p.breaks_s(start_s, end_s, own)) for p, own, rows in self._split(satellites)
         ]
-        breaks_s = np.full((len(satellites), max(each.shape[1] for _, each in found)), np.inf)
-        for rows, each in found:
-            breaks_s[rows, : each.shape[1]] = each
+        breaks_s = np.full(
+            (len(satellites), max(breaks_s.shape[1] for _, breaks_s in found)), np.inf
+        )
+        for rows, own_s in found:
+            breaks_s[rows, : own_s.shape[1]] = own_s
         return breaks_s
 
     def is_in_gap(self, satellites: Indices, times_s: Floats) -> Flags:

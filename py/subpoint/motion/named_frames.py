@@ -78,7 +78,7 @@ class NamedFrame:
         lead_s = float(tai_lead_s(times_s[0])) if lead_s is None else lead_s
         knots, shares = np.divmod(times_s / _KNOT_S, 1)
         blocks, which = np.unique(knots // _KNOTS, return_inverse=True)
-        known = np.array([_at_knots(self, each, lead_s, over_ground) for each in blocks.tolist()])
+        known = np.array([_at_knots(self, block, lead_s, over_ground) for block in blocks.tolist()])
         place = (knots % _KNOTS).astype(np.intp)
         early, late = known[which, place], known[which, place + 1]
         return np.asarray(early + (late - early) * shares[:, None, None])

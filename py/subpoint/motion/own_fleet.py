@@ -18,9 +18,9 @@ def own_fleet(
     """Their ids are yet to be given."""
     labels = tuple(names), tuple(designators)
     epochs_s = np.array([o.span_s[0] if isinstance(o, Ephemeris) else o.epoch_s for o in orbits])
-    if tables := [each for each in orbits if isinstance(each, Ephemeris)]:
+    if tables := [orbit for orbit in orbits if isinstance(orbit, Ephemeris)]:
         motion = Tabulated(ElementSets(np.zeros(len(tables), ELEMENT_DTYPE), *labels), tables)
         states = np.hstack(motion.paired_states_teme(epochs_s, None))
     else:
-        states = np.array([each.state for each in orbits if isinstance(each, StateVector)])
+        states = np.array([orbit.state for orbit in orbits if isinstance(orbit, StateVector)])
     return ElementSets(summary_rows(epochs_s, states[:, :3], states[:, 3:]), *labels, tuple(orbits))

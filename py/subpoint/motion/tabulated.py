@@ -50,12 +50,12 @@ def _denominators(nodes_s: Floats) -> Floats:
 class Tabulated(SampledMotion):
     def __init__(self, fleet: ElementSets, ephemerides: Sequence[Ephemeris]) -> None:
         super().__init__(fleet)
-        self._columns = np.concatenate([each.nodes.T for each in ephemerides], axis=1)
+        self._columns = np.concatenate([ephemeris.nodes.T for ephemeris in ephemerides], axis=1)
         counts, self._from_s, self._to_s = np.concatenate([e.pieces for e in ephemerides]).T
         sizes = counts.astype(np.intp)
         self._end_node = np.cumsum(sizes)
         self._first_node = self._end_node - sizes
-        pieces = np.array([len(each.pieces) for each in ephemerides], np.intp)
+        pieces = np.array([len(ephemeris.pieces) for ephemeris in ephemerides], np.intp)
         self._last_piece = np.cumsum(pieces) - 1
         self._first_piece = self._last_piece - pieces + 1
         self._piece_keys = _keys(np.repeat(np.arange(len(pieces)), pieces), self._from_s)
@@ -63,7 +63,7 @@ class Tabulated(SampledMotion):
         first_s, last_s = self._columns[0, self._first_node], self._columns[0, self._end_node - 1]
         self._shift_s = np.cumsum(last_s - first_s + 1) - last_s
         self._line_s = self._columns[0] + np.repeat(self._shift_s, sizes)
-        self._breaks_s = [np.unique(each.pieces[:, 1:])[1:-1] for each in ephemerides]
+        self._breaks_s = [np.unique(ephemeris.pieces[:, 1:])[1:-1] for ephemeris in ephemerides]
         self.has_gaps = any((e.pieces[1:, 1] > e.pieces[:-1, 2]).any() for e in ephemerides)
 
     def _piece_at(self, satellites: Indices, times_s: Floats | float) -> Indices:
@@ -101,8 +101,8 @@ class Tabulated(SampledMotion):
             weights.append((ahead - behind) / (denominators * 2 * reach_s))
         for axis in range(3):
             values_km = self._columns[1 + axis].take(window)
-            for order, each in enumerate(weights):
-                out[3 * order + axis] = (each * values_km).sum(axis=0)
+            for order, weight in enumerate(weights):
+                out[3 * order + axis] = (weight * values_km).sum(axis=0)
 
     def usable_span_s(
         self, start_s: Floats | float, end_s: Floats | float, indices: Selection = None
@@ -121,7 +121,9 @@ class Tabulated(SampledMotion):
     def breaks_s(self, start_s: float, end_s: float, satellites: Indices) -> Floats:
         if len(self._from_s) == len(self):
             return np.zeros((len(satellites), 0))
-        return padded_breaks_s([self._breaks_s[each] for each in satellites], start_s, end_s)
+        return padded_breaks_s(
+            [self._breaks_s[satellite] for satellite in satellites], start_s, end_s
+        )
 
     def failures(self, start_s: float, end_s: float) -> list[Failure]:
         failures = []

@@ -138,7 +138,7 @@ def _between_leap_seconds(segment: FileSegment) -> Iterator[tuple[float, slice, 
     for era in range(first, last + 1):
         lead_s, (from_s, to_s) = float(leads_s[era]), edges_s[era : era + 2]
         low, high = segment.tai_s.searchsorted([from_s + lead_s, to_s + lead_s])
-        start_s, end_s = (each - lead_s for each in segment.usable_tai_s)
+        start_s, end_s = (tai_s - lead_s for tai_s in segment.usable_tai_s)
         rows = slice(max(low - WINDOW, 0), high + WINDOW)
         yield lead_s, rows, max(start_s, from_s), min(end_s, to_s)
 

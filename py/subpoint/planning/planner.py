@@ -76,7 +76,7 @@ def _optimiser_for(
         case "contact_time":
             return MostTime(network)
         case "data_volume":
-            is_limited = any(each.generation_mbps is not None for each in network.profiles)
+            is_limited = any(profile.generation_mbps is not None for profile in network.profiles)
             return MostData(network) if is_limited else MostCapacity(network)
         case "least_cost":
             return LeastCost(network, fees, passed_on_s)
@@ -177,15 +177,15 @@ async def _within_quotas(
     """
     network, later = problem.network, runtime.part(1, 1)
     free = plan = await _search(problem, standing, runtime, is_quick, passed_on_s)
-    accounts = [account_of(each) for each in network.scope.gateways]
+    accounts = [account_of(gateway) for gateway in network.scope.gateways]
     is_full = np.zeros(len(accounts), bool)
     while past := set(past_quotas(network, plan.contacts, _quota_rank(plan))):
-        exceeded = {accounts[each.site] for each in past}
-        is_full |= [each in exceeded for each in accounts]
+        exceeded = {accounts[contact.site] for contact in past}
+        is_full |= [account in exceeded for account in accounts]
         kept = [
-            each._replace(held=each.held or _QUOTA) if is_full[each.site] else each
-            for each in plan.contacts
-            if each not in past
+            contact._replace(held=contact.held or _QUOTA) if is_full[contact.site] else contact
+            for contact in plan.contacts
+            if contact not in past
         ]
         rest = replace(standing, existing=kept, unchanged=kept, priors=as_prior(network, kept))
         plan = await _search(problem.only_at(~is_full), rest, later, is_quick, passed_on_s)
@@ -195,7 +195,7 @@ async def _within_quotas(
         full_sites = tuple(np.flatnonzero(is_full).tolist())
         plan = replace(free, contacts=released, whole=whole, full_sites=full_sites)
     if is_full.any() and isinstance(plan.optimiser, MostTime) and not is_quick:
-        others = [each for each in standing.existing if not is_full[each.site]]
+        others = [contact for contact in standing.existing if not is_full[contact.site]]
         alone = replace(standing, existing=others, unchanged=others)
         bound = (await _search(problem.only_at(~is_full), alone, later, True, None)).bound[0]
         options = problem.bookable if network.is_partial else problem.bookable.within_budgets()
@@ -207,7 +207,7 @@ async def _within_quotas(
     return replace(
         plan,
         contacts=with_ids(network, plan.contacts, standing.priors),
-        first_come=[each for each in plan.first_come if each not in past],
+        first_come=[contact for contact in plan.first_come if contact not in past],
     )
 
 
@@ -258,7 +258,7 @@ async def _search(
     if is_spare.any():
         # Slower bands take what the faster leave. The bound is of all plans, whatever their bands.
         spare = bookable.take(is_spare).not_before(notice_s)
-        held = [each._replace(held=each.held or _FASTER) for each in found.contacts]
+        held = [contact._replace(held=contact.held or _FASTER) for contact in found.contacts]
         _, filled = await search.around(spare, [held], [], runtime.part(share, 0.7))
         every = bookable.take(is_best | is_spare).not_before(notice_s)
         loose = await replace(search, is_quick=True).around(
@@ -309,7 +309,7 @@ class _PlanSearch:
         if not is_partial:
             return whole, whole
         progress = runtime.progress.part(0.5, 1, "Booking parts of passes")
-        held = [each for each in existing if each.held]
+        held = [contact for contact in existing if contact.held]
         parts = await optimiser.with_parts(opportunities.including(held), whole.contacts, progress)
         return whole, replace(
             parts, contacts=max(whole.contacts, parts.contacts, key=optimiser.score)
@@ -318,14 +318,16 @@ class _PlanSearch:
 
 def _fees_at_stake(network: Network, existing: list[Contact], told_s: int) -> dict[str, float]:
     """By id, for the committed contacts that this plan is free to give up."""
-    free = {each.id for each in existing if not each.held}
-    booked = [each for each in committed(network) if each.id in free] if free else []
+    free = {contact.id for contact in existing if not contact.held}
+    booked = [prior for prior in committed(network) if prior.id in free] if free else []
     fees = fees_to_cancel(network.scope.scene, booked, told_s)
-    return {each.id: fee for each, fee in zip(booked, fees, strict=True) if fee}
+    return {prior.id: fee for prior, fee in zip(booked, fees, strict=True) if fee}
 
 
 def _released(contacts: list[Contact]) -> list[Contact]:
-    return [each._replace(held="") if each.held == "kept" else each for each in contacts]
+    return [
+        contact._replace(held="") if contact.held == "kept" else contact for contact in contacts
+    ]
 
 
 async def _first_come(

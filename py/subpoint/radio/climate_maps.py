@@ -73,8 +73,8 @@ _DENSITY, _TOTAL_VAPOUR, _SCALE_HEIGHT = (
 _TERRAIN = _Map("836/v6_topo_0dot5", 90.5, -0.5, 0.5)
 
 MAP_FILES = tuple(
-    each.file
-    for each in (
+    other.file
+    for other in (
         *(_RAIN_RATE, _FREEZING_HEIGHT, _CLOUD, _REFRACTIVITY, _TEMPERATURE),
         *(_DENSITY, _TOTAL_VAPOUR, _SCALE_HEIGHT, _TERRAIN),
     )
@@ -106,7 +106,7 @@ def _vapour(
     grid: _Map, files: Mapping[str, bytes], lat_deg: Floats, lon_deg: Floats, height_km: Floats
 ) -> Floats:
     """Scale each node's value to the site's height, and then interpolate, as P.836-6 says."""
-    values, scale_km, terrain_km = (each.read(files) for each in (grid, _SCALE_HEIGHT, _TERRAIN))
+    values, scale_km, terrain_km = (other.read(files) for other in (grid, _SCALE_HEIGHT, _TERRAIN))
     total = np.zeros(len(lat_deg))
     for row, column, weight in grid.corners(lat_deg, lon_deg):
         node = _TERRAIN.place(90 - row * grid.step_deg, column * grid.step_deg)

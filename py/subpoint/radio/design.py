@@ -30,7 +30,7 @@ _ALTERNATIVES = (
     ("up_eirp_dbw", ("up_power_dbw", "up_tx_gain_dbi"), ("up_power_dbw", "up_tx_gain_dbi")),
     ("up_g_over_t_db", ("up_rx_gain_dbi",), ("up_rx_gain_dbi",)),
 )
-_LINK_FIELDS = {each.name for each in fields(Link)}
+_LINK_FIELDS = {attribute.name for attribute in fields(Link)}
 _SHARED_WITH_THE_UPLINK = {n for n in _LINK_FIELDS if n.endswith(("_loss_db", "margin_db"))}
 _WEATHER = {"cloud": "cloud_liquid_kg_m2", "scintillation": "wet_refractivity_n"}
 
@@ -94,7 +94,7 @@ class _Settings:
         stated = {name: at for at, (_, own) in reversed([*enumerate(layers)]) for name in own}
         self.rank = dict(stated)
         for name, replaced, rivals in _ALTERNATIVES:
-            if name in self and any(stated.get(each, math.inf) < stated[name] for each in rivals):
+            if name in self and any(stated.get(rival, math.inf) < stated[name] for rival in rivals):
                 self.drop(name)
             elif name in self:
                 self.drop(*replaced)

@@ -42,10 +42,10 @@ MODCODS = (
 )
 
 USEFUL_MODCODS = tuple(
-    each
-    for each in sorted(MODCODS, key=lambda each: each.esn0_db)
+    modcod
+    for modcod in sorted(MODCODS, key=lambda other: other.esn0_db)
     if not any(
-        o.esn0_db < each.esn0_db and o.bits_per_symbol > each.bits_per_symbol for o in MODCODS
+        o.esn0_db < modcod.esn0_db and o.bits_per_symbol > modcod.bits_per_symbol for o in MODCODS
     )
 )
 """From the sturdiest to the fastest, without those that lose to one that needs less."""

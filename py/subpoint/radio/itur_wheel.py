@@ -25,7 +25,7 @@ def maps_in(wheel: IO[bytes]) -> dict[str, bytes]:
     """Return the maps' files by their paths."""
     with _opened(wheel) as archive:
         try:
-            return {each.filename: archive.read(each) for each in _members(archive)}
+            return {member.filename: archive.read(member) for member in _members(archive)}
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
             raise InputError(f"The wheel of itur is damaged: {error}. Get it again.") from None
 
@@ -39,10 +39,10 @@ async def maps_by_ranges(read: ReadRange, size: int, progress: Progress) -> dict
     wheel = _PartialFile(size, {start: tail})
     with _opened(wheel) as archive:
         members = _members(archive)
-    for done, each in enumerate(members):
+    for done, member in enumerate(members):
         await progress.advance(done / len(members))
-        end = min(each.header_offset + _LOCAL_HEADER_BYTES + each.compress_size, size)
-        wheel.pieces[each.header_offset] = await read(each.header_offset, end)
+        end = min(member.header_offset + _LOCAL_HEADER_BYTES + member.compress_size, size)
+        wheel.pieces[member.header_offset] = await read(member.header_offset, end)
     return maps_in(wheel)
 
 
@@ -56,7 +56,7 @@ def _opened(wheel: IO[bytes]) -> zipfile.ZipFile:
 
 
 def _members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
-    found = {each.filename: each for each in archive.infolist()}
+    found = {member.filename: member for member in archive.infolist()}
     members = [found[name] for name in MAP_FILES if name in found]
     if len(members) < len(MAP_FILES) or any(m.file_size > _LARGEST_MAP_BYTES for m in members):
         raise InputError(f"This wheel does not hold the ITU's maps. They are in {WHEEL_NAME}.")

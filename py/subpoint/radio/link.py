@@ -82,7 +82,7 @@ class Link:
                 )
                 for name, bits, db in USEFUL_MODCODS
             ]
-        taken = [each for each in rows if each[1] <= self.most_mbps]
+        taken = [row for row in rows if row[1] <= self.most_mbps]
         names, *columns = zip(*taken or [(rows[0][0], self.most_mbps, rows[0][2])], strict=True)
         rate_mbps, ebn0_db = np.array(columns)
         closing_dbhz = 10 * np.log10(rate_mbps * 1e6) + ebn0_db + self.required_margin_db

@@ -35,7 +35,7 @@ def among(table: Table, name: str, wanted: Sequence[str]) -> Flags:
     column = table.column(name)
     if column.kind == "text":
         return np.asarray(np.isin(column.labels, wanted)[column.values])
-    return np.isin(column.values, [int(each) for each in wanted if each.isdecimal()], kind="sort")
+    return np.isin(column.values, [int(text) for text in wanted if text.isdecimal()], kind="sort")
 
 
 def _passing(column: Column, typed: str, start: datetime) -> Flags:
@@ -43,7 +43,7 @@ def _passing(column: Column, typed: str, start: datetime) -> Flags:
     if column.kind == "text":
         wanted = folded(typed.removeprefix("=").strip())
         labels = map(folded, column.labels)
-        found = [wanted == each if typed[0] == "=" else wanted in each for each in labels]
+        found = [wanted == label if typed[0] == "=" else wanted in label for label in labels]
         return np.asarray(np.array(found, bool)[values])
     if column.kind == "flag":
         if typed.lower() not in _FLAGS:

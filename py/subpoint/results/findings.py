@@ -61,8 +61,10 @@ def known_figures(
 
     A figure is given as the arguments of `Figure.of`. An unknown value is None or NaN.
     """
-    known = [each for each in figures if each[2] is not None and not math.isnan(each[2])]
-    return [Figure.of(*each) for each in known], {f[0]: None for f in figures if f not in known}
+    known = [figure for figure in figures if figure[2] is not None and not math.isnan(figure[2])]
+    return [Figure.of(*known_figure) for known_figure in known], {
+        f[0]: None for f in figures if f not in known
+    }
 
 
 class Insight(Frozen):

@@ -21,18 +21,18 @@ def on_shared_scales(charts: Sequence[Chart]) -> list[Chart]:
 def on_one_scale(maps: Sequence[WorldMap], low: float, high: float) -> list[WorldMap]:
     """Return the maps with their shades running from `low` to `high`."""
     return [
-        each.replace(
-            heat=each.heat and each.heat.replace(low=low, high=high),
-            close_up=each.close_up and each.close_up.replace(low=low, high=high),
+        world_map.replace(
+            heat=world_map.heat and world_map.heat.replace(low=low, high=high),
+            close_up=world_map.close_up and world_map.close_up.replace(low=low, high=high),
         )
-        for each in maps
+        for world_map in maps
     ]
 
 
 def _plots_on_shared_scales(plots: list[Plot]) -> list[Plot]:
     for channel in ("x", "y", "color"):
         series: list[Series] = [each for plot in plots if (each := getattr(plot, channel))]
-        if len(series) < 2 or len({(each.title, each.kind, each.unit) for each in series}) > 1:
+        if len(series) < 2 or len({(side.title, side.kind, side.unit) for side in series}) > 1:
             continue
         ends = [plot.x_end if channel == "x" else None for plot in plots]
         values = [

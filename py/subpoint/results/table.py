@@ -154,7 +154,9 @@ class Table:
         keep = np.zeros(len(self), bool)
         for column in self.columns:
             if column.kind == "text":
-                keep |= np.array([wanted in folded(each) for each in column.labels])[column.values]
+                keep |= np.array([wanted in folded(label) for label in column.labels])[
+                    column.values
+                ]
             elif column.kind == "id" and wanted.isdecimal() and len(wanted) < 12:
                 keep |= column.values == int(wanted)
         return keep
@@ -188,7 +190,9 @@ def block_digests(table: Table) -> list[str]:
     for column in table.columns:
         values = column.values
         if column.kind == "text":
-            hashed = b"".join(hashlib.sha256(each.encode()).digest()[:8] for each in column.labels)
+            hashed = b"".join(
+                hashlib.sha256(label.encode()).digest()[:8] for label in column.labels
+            )
             values = np.frombuffer(hashed, "<i8")[values]
         elif column.kind in ("time", "number"):
             values = np.nan_to_num(np.rint(values * 10.0**column.decimals), nan=-(2.0**62))

@@ -41,7 +41,7 @@ def account_of(gateway: Gateway) -> tuple[str, str]:
 
 def committed_min_per_month(gateways: Iterable[Gateway], account: tuple[str, str]) -> float:
     """A gateway that came later may not state them."""
-    stated = (each for each in gateways if each.committed_min_per_month)
+    stated = (gateway for gateway in gateways if gateway.committed_min_per_month)
     return max((g.committed_min_per_month for g in stated if account_of(g) == account), default=0)
 
 
@@ -70,7 +70,7 @@ def fee_to_cancel(
     scene: Scene, gateway_id: str, antenna: int, span_s: Interval, told_s: float
 ) -> float:
     """Return what cancelling a contact costs, if its provider is told at `told_s`."""
-    gateway = next((each for each in scene.gateways if each.id == gateway_id), None)
+    gateway = next((gateway for gateway in scene.gateways if gateway.id == gateway_id), None)
     if not gateway or is_fee_waived(scene, gateway_id, antenna, span_s):
         return 0.0
     return cancelling_fee(gateway, span_s[1] - span_s[0], span_s[0] - told_s)

@@ -175,17 +175,17 @@ class CommittedPlan(Frozen):
 
     @property
     def booked(self) -> list[CommittedContact]:
-        return [each for each in self.contacts if not each.is_lost]
+        return [contact for contact in self.contacts if not contact.is_lost]
 
     def with_scope(self) -> Self:
         """Return the plan with a span and subjects, inferred where version 1.0 stored none."""
         if self.end_s is not None or not self.contacts:
             return self
         return self.replace(
-            satellite_ids=sorted({each.satellite_id for each in self.contacts}),
-            gateway_ids=sorted({each.gateway for each in self.contacts}),
-            start_s=min(each.start_s for each in self.contacts),
-            end_s=max(each.end_s for each in self.contacts),
+            satellite_ids=sorted({contact.satellite_id for contact in self.contacts}),
+            gateway_ids=sorted({contact.gateway for contact in self.contacts}),
+            start_s=min(contact.start_s for contact in self.contacts),
+            end_s=max(contact.end_s for contact in self.contacts),
         )
 
     def continued_at(self, time_s: float) -> tuple[int, int] | None:

@@ -58,7 +58,7 @@ class Catalogue(Frozen):
         return cls.model_construct(
             name=list(elements.names),
             designator=list(elements.designators),
-            own=[stored_orbit(each) if each else None for each in elements.own],
+            own=[stored_orbit(orbit) if orbit else None for orbit in elements.own],
             decay_s=list(elements.decays_s),
             **columns,
         )
@@ -67,7 +67,7 @@ class Catalogue(Frozen):
         rows = np.zeros(len(self.id), ELEMENT_DTYPE)
         for field in ELEMENT_DTYPE.names or ():
             rows[field] = getattr(self, field)
-        own = tuple(each.to_orbit() if each else None for each in self.own)
+        own = tuple(orbit.to_orbit() if orbit else None for orbit in self.own)
         return ElementSets(rows, tuple(self.name), tuple(self.designator), own, tuple(self.decay_s))
 
 

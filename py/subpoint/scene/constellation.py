@@ -43,7 +43,7 @@ class Constellation(Frozen):
     @property
     def own_span_s(self) -> Interval | None:
         """From the first to the last time of its ephemerides, if it holds nothing else."""
-        spans_s = [each.span_s for each in self.elements.own if isinstance(each, Ephemeris)]
+        spans_s = [orbit.span_s for orbit in self.elements.own if isinstance(orbit, Ephemeris)]
         if not spans_s or len(spans_s) < len(self.elements):
             return None
         return min(spans_s)[0], max(end_s for _, end_s in spans_s)

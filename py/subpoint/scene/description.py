@@ -37,11 +37,11 @@ def contents(scene: Scene) -> str:
 def differences(first: Scene, second: Scene) -> list[Difference]:
     found = list(_asset_differences(first, second))
     before, after = (
-        [each.describe(scene.gateway_labels) for each in (*scene.outages, *scene.mutations)]
+        [mutation.describe(scene.gateway_labels) for mutation in (*scene.outages, *scene.mutations)]
         for scene in (first, second)
     )
-    found += [(each, "yes", "no") for each in before if each not in after]
-    found += [(each, "no", "yes") for each in after if each not in before]
+    found += [(text, "yes", "no") for text in before if text not in after]
+    found += [(text, "no", "yes") for text in after if text not in before]
     found += _field_differences("Evaluation", first.evaluation, second.evaluation)
     found += _planning_differences(first, second)
     listed = {"constellations", "gateways", "mutations", "evaluation"}
@@ -52,8 +52,11 @@ def differences(first: Scene, second: Scene) -> list[Difference]:
 
 def _asset_differences(first: Scene, second: Scene) -> Iterator[Difference]:
     before, after = (
-        {f"Constellation {each.name}": each for each in scene.constellations}
-        | {f"Gateway {scene.gateway_labels[each.id]}": each for each in scene.gateways}
+        {
+            f"Constellation {constellation.name}": constellation
+            for constellation in scene.constellations
+        }
+        | {f"Gateway {scene.gateway_labels[gateway.id]}": gateway for gateway in scene.gateways}
         for scene in (first, second)
     )
     for name in before | after:
@@ -72,7 +75,9 @@ def _asset_differences(first: Scene, second: Scene) -> Iterator[Difference]:
 
 def _planning_differences(first: Scene, second: Scene) -> Iterator[Difference]:
     scenes = first, second
-    before, after = ({each.satellite_id: each.profile for each in s.profiles} for s in scenes)
+    before, after = (
+        {profile.satellite_id: profile.profile for profile in s.profiles} for s in scenes
+    )
     for number in sorted(before | after):
         old, new = before.get(number), after.get(number)
         holder = next((s for s in scenes if number in s.system.fleet.index_of), None)
@@ -104,7 +109,7 @@ def _presence(asset: Frozen | None) -> str:
 def _field_differences(
     what: str, old: Frozen, new: Frozen, skip: set[str] | None = None
 ) -> Iterator[Difference]:
-    before, after = (each.model_dump(mode="json", exclude=skip) for each in (old, new))
+    before, after = (model.model_dump(mode="json", exclude=skip) for model in (old, new))
     for field in before:
         yield from _within(f"{what}: {field}", before[field], after[field])
 
@@ -113,12 +118,12 @@ def _within(what: str, old: Any, new: Any) -> Iterator[Difference]:
     """Hardware is too long to show whole, so its values are compared one by one."""
     if isinstance(old, list) and isinstance(new, list) and any(map(_is_hardware, old + new)):
         old, new = (
-            {f"{each['band']} {each.get('antenna') or ''}".strip(): each for each in own}
+            {f"{item['band']} {item.get('antenna') or ''}".strip(): item for item in own}
             for own in (old, new)
         )
     if old != new and isinstance(old or new, dict):
         old, new = old or {}, new or {}
-        for key in (each for each in old | new if each not in ("band", "antenna")):
+        for key in (key for key in old | new if key not in ("band", "antenna")):
             named = what if key in ("hardware", "dish") else f"{what}, {key}"
             yield from _within(named, old.get(key), new.get(key))
     elif old != new:
@@ -132,15 +137,15 @@ def _is_hardware(value: object) -> bool:
 def gateway_changes(scene: Scene, gateway_id: str) -> str:
     """Its what-ifs other than an outage of the whole site, short enough for a label."""
     tags = []
-    for each in scene.system.mutations_at(gateway_id):
-        if isinstance(each, RaisedMask):
-            tags.append(f"mask {each.mask_deg:g}°")
-        elif isinstance(each, AntennaChange):
-            tags.append(f"antennas {each.change:+}")
-        elif isinstance(each, AntennaOutage):
-            tags.append(f"antenna {each.antenna} outage")
-        elif isinstance(each, RainFade) and each.met_budgets:
-            tags.append(f"fade {each.fade_db:.0f} dB")
-        elif isinstance(each, ReducedCapacity | RainFade):
-            tags.append(f"rate {each.rate_percent:.0f}%")
+    for mutation in scene.system.mutations_at(gateway_id):
+        if isinstance(mutation, RaisedMask):
+            tags.append(f"mask {mutation.mask_deg:g}°")
+        elif isinstance(mutation, AntennaChange):
+            tags.append(f"antennas {mutation.change:+}")
+        elif isinstance(mutation, AntennaOutage):
+            tags.append(f"antenna {mutation.antenna} outage")
+        elif isinstance(mutation, RainFade) and mutation.met_budgets:
+            tags.append(f"fade {mutation.fade_db:.0f} dB")
+        elif isinstance(mutation, ReducedCapacity | RainFade):
+            tags.append(f"rate {mutation.rate_percent:.0f}%")
     return shortened(", ".join(tags), 40)

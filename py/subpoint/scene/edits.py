@@ -55,14 +55,18 @@ def _slug(name: str) -> str:
 def set_terms(scene: Scene, terms: Mapping[str, Mapping[str, Any]]) -> Scene:
     """By gateway id. Committed minutes are the provider's, so all of its gateways get them."""
     shared = {
-        account_of(each): {"committed_min_per_month": terms[each.id]["committed_min_per_month"]}
-        for each in scene.gateways
-        if "committed_min_per_month" in terms.get(each.id, ())
+        account_of(gateway): {
+            "committed_min_per_month": terms[gateway.id]["committed_min_per_month"]
+        }
+        for gateway in scene.gateways
+        if "committed_min_per_month" in terms.get(gateway.id, ())
     }
     return scene.replace(
         gateways=[
-            with_terms(each, {**terms.get(each.id, {}), **shared.get(account_of(each), {})})
-            for each in scene.gateways
+            with_terms(
+                gateway, {**terms.get(gateway.id, {}), **shared.get(account_of(gateway), {})}
+            )
+            for gateway in scene.gateways
         ]
     )
 
@@ -78,9 +82,9 @@ def remove_gateways(scene: Scene, ids: Collection[str]) -> Scene:
         scene.constellations,
         gateways=[gateway for gateway in scene.gateways if gateway.id not in ids],
         mutations=[
-            each
-            for each in scene.mutations
-            if isinstance(each, OfSatellites) or each.gateway not in ids
+            mutation
+            for mutation in scene.mutations
+            if isinstance(mutation, OfSatellites) or mutation.gateway not in ids
         ],
     )
 
@@ -95,12 +99,12 @@ def put_constellation(scene: Scene, constellation: Constellation) -> Scene:
     old = constellation_named(scene, constellation.name)
     if not old and constellation.has_crosslinks != constellation.crosslinks:
         constellation = constellation.replace(crosslinks=constellation.has_crosslinks)
-    kept = [constellation if each is old else each for each in scene.constellations]
+    kept = [constellation if group is old else group for group in scene.constellations]
     return scene.replace(constellations=kept if old else [*kept, constellation])
 
 
 def remove_constellation(scene: Scene, constellation: Constellation) -> Scene:
-    return _keeping(scene, [each for each in scene.constellations if each is not constellation])
+    return _keeping(scene, [group for group in scene.constellations if group is not constellation])
 
 
 def remove_satellite(scene: Scene, satellite_id: int) -> Scene:
@@ -131,7 +135,10 @@ def rename_constellation(scene: Scene, group: Constellation, name: str) -> Scene
         }:
             mutations[at] = mutation.replace(label=mutation.label.replace(group.name, name))
     renamed = group.replace(name=name, elements=elements)
-    groups = [renamed if each is group else each for each in scene.constellations]
+    groups = [
+        renamed if constellation is group else constellation
+        for constellation in scene.constellations
+    ]
     return scene.replace(constellations=groups, mutations=mutations)
 
 
@@ -151,14 +158,20 @@ def redesign(scene: Scene, group: Constellation, design: Walker) -> Scene:
         elements = design.elements(group.name, epoch, next_free_id(scene))
         changed = group.replace(elements=elements, first_id=None)
     changed = changed.replace(design=design, preset=False)
-    return _keeping(scene, [changed if each is group else each for each in scene.constellations])
+    return _keeping(
+        scene,
+        [
+            changed if constellation is group else constellation
+            for constellation in scene.constellations
+        ],
+    )
 
 
 def _keeping(scene: Scene, kept: Sequence[Constellation]) -> Scene:
     def still_applies(mutation: Mutation) -> bool:
         return not isinstance(mutation, OfSatellites) or any(
-            satellite_id in each.elements.index_of
-            for each in kept
+            satellite_id in constellation.elements.index_of
+            for constellation in kept
             for satellite_id in mutation.satellite_ids
         )
 
@@ -187,9 +200,14 @@ def add_design(
 
 def next_free_id(scene: Scene) -> int:
     """For a satellite without a catalogue number. No what-if names it yet."""
-    used = [int(each.elements.ids.max(initial=0)) for each in scene.constellations]
+    used = [
+        int(constellation.elements.ids.max(initial=0)) for constellation in scene.constellations
+    ]
     used += [
-        n for each in scene.mutations if isinstance(each, OfSatellites) for n in each.satellite_ids
+        n
+        for mutation in scene.mutations
+        if isinstance(mutation, OfSatellites)
+        for n in mutation.satellite_ids
     ]
     return max([*used, FIRST_DESIGNED_ID - 1]) + 1
 
@@ -198,7 +216,9 @@ def twin_of(scene: Scene, mutation: Mutation) -> Mutation | None:
     """Return the scene's real outage or what-if that does just the same, if it has one."""
     wording = {"id", "label"}
     wanted, held = mutation.model_dump(exclude=wording), (*scene.outages, *scene.mutations)
-    return next((each for each in held if each.model_dump(exclude=wording) == wanted), None)
+    return next(
+        (mutation for mutation in held if mutation.model_dump(exclude=wording) == wanted), None
+    )
 
 
 def add_outage(scene: Scene, outage: Outage) -> Scene:
@@ -206,9 +226,9 @@ def add_outage(scene: Scene, outage: Outage) -> Scene:
     twin = twin_of(scene, outage)
     if twin in scene.outages:
         return scene
-    new_id = _first_free("r", {each.id for each in scene.outages})
+    new_id = _first_free("r", {outage.id for outage in scene.outages})
     return scene.replace(
-        mutations=[each for each in scene.mutations if each is not twin],
+        mutations=[mutation for mutation in scene.mutations if mutation is not twin],
         outages=(*scene.outages, outage.replace(id=new_id)),
     )
 
@@ -216,7 +236,9 @@ def add_outage(scene: Scene, outage: Outage) -> Scene:
 def can_take(scene: Scene, mutation: Mutation) -> bool:
     """Return whether the scene has what the mutation is about."""
     if isinstance(mutation, OfSatellites):
-        return any(each in scene.system.fleet.index_of for each in mutation.satellite_ids)
+        return any(
+            satellite_id in scene.system.fleet.index_of for satellite_id in mutation.satellite_ids
+        )
     return mutation.gateway in scene.gateway_labels
 
 
@@ -224,7 +246,7 @@ def add_mutation(scene: Scene, mutation: Mutation) -> Scene:
     """Append it with a new id, unless the scene has the same what-if already."""
     if twin_of(scene, mutation):
         return scene
-    new_id = _first_free("w", {each.id for each in scene.mutations})
+    new_id = _first_free("w", {mutation.id for mutation in scene.mutations})
     return scene.replace(mutations=(*scene.mutations, mutation.replace(id=new_id)))
 
 

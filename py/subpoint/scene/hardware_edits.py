@@ -71,9 +71,9 @@ def with_radio(
 ) -> Profile:
     """Without changes, the radio goes. One that had a fixed rate keeps it."""
     key = band_key(band)
-    radios = {band_key(each.band): each for each in profile.radios}
+    radios = {band_key(radio.band): radio for radio in profile.radios}
     if changes is None:
-        return profile.replace(radios=[each for own, each in radios.items() if own != key])
+        return profile.replace(radios=[radio for own, radio in radios.items() if own != key])
     old = radios.get(key) or Radio(band=band)
     settings = _changed(stated(old.hardware) or {"rate_mbps": old.rate_mbps}, changes)
     hardware = validated(Transceiver, _filled(settings, example, Transceiver))
@@ -100,7 +100,7 @@ def with_dish(
             f"antenna: {shortened(gateway.name)} has {counted(gateway.antennas, 'antenna')}."
         )
     key = band_key(band)
-    dishes = {(band_key(each.band), each.antenna): each for each in gateway.dishes}
+    dishes = {(band_key(dish.band), dish.antenna): dish for dish in gateway.dishes}
     if changes is None:
         if antenna and (key, antenna) not in dishes and (key, None) in dishes:
             raise InputError(
@@ -109,7 +109,7 @@ def with_dish(
                 "Remove it from all, and describe it for those that have it."
             )
         dishes = {
-            at: each for at, each in dishes.items() if at[0] != key or antenna not in (None, at[1])
+            at: dish for at, dish in dishes.items() if at[0] != key or antenna not in (None, at[1])
         }
     else:
         old = dishes.get((key, antenna))
@@ -126,7 +126,9 @@ def with_climate(gateway: Gateway, changes: Mapping[str, Any]) -> Gateway:
 def with_mapped_climates(gateways: Sequence[Gateway], maps: Mapping[str, bytes]) -> list[Gateway]:
     """Return the gateways with the ITU's values for all that their climates leave out."""
     lat_deg, lon_deg, height_km = (
-        np.array([(each.lat_deg, each.lon_deg, each.height_m / 1000) for each in gateways])
+        np.array(
+            [(gateway.lat_deg, gateway.lon_deg, gateway.height_m / 1000) for gateway in gateways]
+        )
         .reshape(-1, 3)
         .T
     )

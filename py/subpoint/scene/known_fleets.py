@@ -35,5 +35,5 @@ def _published(by_fleet: Mapping[str, T], names: Sequence[str]) -> T | None:
     """Return the fact, if nearly all of these satellites are of fleets that share it."""
     sample = names[:: len(names) // 200 + 1]
     fleets = [found[1].upper() for found in map(_FLEET.match, sample) if found]
-    facts = [by_fleet[each] for each in fleets if each in by_fleet]
+    facts = [by_fleet[fleet] for fleet in fleets if fleet in by_fleet]
     return facts[0] if len(set(facts)) == 1 and len(facts) >= _LEAST_SHARE * len(sample) else None

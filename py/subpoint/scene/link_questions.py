@@ -146,11 +146,11 @@ class _Gap:
         radio, own = self.pairing.radio, self.pairing.gateway
         assert radio
         bare = [
-            each.id
-            for each in self.scope.gateways
-            if each.id == own.id or any(p.dish is None for p in pairings([radio], each, 1))
+            gateway.id
+            for gateway in self.scope.gateways
+            if gateway.id == own.id or any(p.dish is None for p in pairings([radio], gateway, 1))
         ]
-        names = listed([self.scope.scene.gateway_labels[each] for each in bare])
+        names = listed([self.scope.scene.gateway_labels[gateway_id] for gateway_id in bare])
         which = {"gateway": bare[0], "band": radio.band} | ({"also": bare[1:]} if bare[1:] else {})
         name = self._examples[0]
         return MissingInputError(

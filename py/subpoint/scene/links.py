@@ -109,10 +109,10 @@ class Pairing(NamedTuple):
             ground["most_mbps"] = band.rate_mbps
         example = EXAMPLES[given["example"]] if "example" in given else {}
         if up_ghz := {**example, **aboard, **given}.get("up_frequency_ghz"):
-            for each in gateway.dishes:
-                is_in_band = band_key(each.band) == band_key(band_at(up_ghz))
-                if is_in_band and each.dish.up_eirp_dbw is not None:
-                    ground.setdefault("up_eirp_dbw", each.dish.up_eirp_dbw)
+            for dish in gateway.dishes:
+                is_in_band = band_key(dish.band) == band_key(band_at(up_ghz))
+                if is_in_band and dish.dish.up_eirp_dbw is not None:
+                    ground.setdefault("up_eirp_dbw", dish.dish.up_eirp_dbw)
         layers: list[Layer] = [
             ("given", given),
             ("satellite", aboard),
@@ -143,9 +143,9 @@ def asked_ghz(given: Mapping[str, Any]) -> float | None:
 def dishes_of(gateway: Gateway, antenna: int) -> dict[str, dict[str, Any]]:
     """By band: the settings for all of a gateway's antennas, under this one's own."""
     found: dict[str, dict[str, Any]] = {}
-    for each in sorted(gateway.dishes, key=lambda each: each.antenna or 0):
-        if each.antenna in (None, antenna):
-            settings, own = found.setdefault(band_key(each.band), {}), stated(each.dish)
+    for dish in sorted(gateway.dishes, key=lambda antenna_band: antenna_band.antenna or 0):
+        if dish.antenna in (None, antenna):
+            settings, own = found.setdefault(band_key(dish.band), {}), stated(dish.dish)
             for name in _RECEIVING if own.keys() & _RECEIVING else ():
                 settings.pop(name, None)
             settings.update(own)
@@ -156,7 +156,7 @@ def unlike_antennas(gateway: Gateway) -> list[list[int]]:
     """Its antennas, in groups that have the same hardware."""
     groups: dict[object, list[int]] = {}
     for antenna in range(1, max(gateway.antennas, 1) + 1):
-        own = tuple((each.band, each.dish) for each in gateway.dishes if each.antenna == antenna)
+        own = tuple((dish.band, dish.dish) for dish in gateway.dishes if dish.antenna == antenna)
         groups.setdefault(own, []).append(antenna)
     return list(groups.values())
 
@@ -169,7 +169,7 @@ def pairings(
     With a frequency, those of its band. If the satellite has no radio in it, one without a radio.
     """
     dishes, listed = dishes_of(gateway, antenna), {band_key(b.name): b for b in gateway.bands}
-    described = {band_key(each.band): each.band for each in gateway.dishes}
+    described = {band_key(dish.band): dish.band for dish in gateway.dishes}
     names = {key: band.name for key, band in listed.items() if key not in described}
     names |= {key: described[key] for key in dishes}
     if radios:
@@ -184,8 +184,10 @@ def pairings(
     if frequency_ghz is None:
         return found
     wanted = band_at(frequency_ghz)
-    found = [each for each in found if band_at(each.frequency_ghz or frequency_ghz) == wanted]
-    if found or any(band_key(each.band) == band_key(wanted) for each in radios):
+    found = [
+        pairing for pairing in found if band_at(pairing.frequency_ghz or frequency_ghz) == wanted
+    ]
+    if found or any(band_key(radio.band) == band_key(wanted) for radio in radios):
         return found
     return [Pairing(None, None, dishes.get(band_key(wanted)), gateway, ANY_BAND)]
 
@@ -205,9 +207,9 @@ def links_between(
     found = pairings(radios, gateway, antenna, asked_ghz(given))
     if radios and given.keys().isdisjoint({*_ASK_FOR_A_BUDGET, "rate_mbps"}):
         # A frequency alone chooses among the satellite's radios, and stands in for none.
-        found = [each for each in found if each.radio]
+        found = [pairing for pairing in found if pairing.radio]
     ranked = sorted(
-        ((each.link(given, needs_rates), each) for each in found),
+        ((pairing.link(given, needs_rates), pairing) for pairing in found),
         key=lambda both: (
             -(both[0].rate_mbps or 0),
             both[0].budget_s,
@@ -229,7 +231,7 @@ class Conditions(NamedTuple):
     @property
     def fixed_rate_share(self) -> float:
         """For a link without a budget, whose rate a fade scales."""
-        return self.rate_share * math.prod(each.rate_percent / 100 for each in self.fades)
+        return self.rate_share * math.prod(fade.rate_percent / 100 for fade in self.fades)
 
     def fade_db(self, design: LinkDesign, link: Link, elevation_deg: Floats) -> Floats:
         """How far they take C/N0 below the weather that the budget allows for already."""
@@ -237,15 +239,15 @@ class Conditions(NamedTuple):
         if not self.fades:
             return np.zeros(len(elevation_deg))
         skies = [sky, sky.clear()]
-        for rain in (each.rain for each in self.fades if each.rain):
+        for rain in (fade.rain for fade in self.fades if fade.rain):
             wet = replace(
                 sky.rain, rate_mm_h=rain.rate_mm_h, depth_km=rain.height_km - sky.height_km
             )
             skies.append(replace(sky, rain=wet).exceeded_for(rain.exceeded_percent))
         allowed_db, *others_db = (
-            link.reception_db(each.losses(link.frequency_ghz, elevation_deg)) for each in skies
+            link.reception_db(sky.losses(link.frequency_ghz, elevation_deg)) for sky in skies
         )
-        stated_db = sum(each.fade_db or 0 for each in self.fades if not each.rain)
+        stated_db = sum(fade.fade_db or 0 for fade in self.fades if not fade.rain)
         beyond_db: Floats = np.maximum(allowed_db - np.min(others_db, axis=0) + stated_db, 0)
         return beyond_db
 
@@ -254,7 +256,7 @@ def conditions_at(system: System, gateway_id: str) -> Iterator[Conditions]:
     """They cover all time, in order."""
     cuts = [m for m in system.mutations_at(gateway_id) if isinstance(m, ReducedCapacity | RainFade)]
     for piece in pairwise(sorted({-math.inf, math.inf, *(s for m in cuts for s in m.interval)})):
-        now = [each for each in cuts if is_within([each.interval], piece[0])]
+        now = [cut for cut in cuts if is_within([cut.interval], piece[0])]
         fades = tuple(m for m in now if isinstance(m, RainFade) and m.fade_db is not None)
-        share = math.prod(each.rate_percent / 100 for each in now if each not in fades)
+        share = math.prod(mutation.rate_percent / 100 for mutation in now if mutation not in fades)
         yield Conditions(piece, share, fades)

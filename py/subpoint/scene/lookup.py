@@ -42,7 +42,10 @@ def unknown_name(kind: str, typed: str, names: Iterable[str]) -> InputError:
 def is_a_name(scene: Scene, typed: str) -> bool:
     """Of a gateway, a constellation or a satellite."""
     wanted = folded(typed)
-    names = (*scene.gateway_labels.values(), *(each.name for each in scene.constellations))
+    names = (
+        *scene.gateway_labels.values(),
+        *(constellation.name for constellation in scene.constellations),
+    )
     return wanted in _by_name(scene.system.fleet) or wanted in map(folded, names)
 
 
@@ -56,10 +59,10 @@ def find_gateway(scene: Scene, typed: str, among: Sequence[Gateway] | None = Non
     labels, gateways = scene.gateway_labels, scene.gateways if among is None else among
     matches = _matching_gateways(labels, gateways, typed)
     if not matches:
-        raise unknown_name("gateway", typed, (labels[each.id] for each in gateways))
+        raise unknown_name("gateway", typed, (labels[gateway.id] for gateway in gateways))
     if len(matches) > 1:
-        ids = f"an id: {listed([each.id for each in matches])}"
-        if len({folded(each.provider) for each in matches} - {""}) == len(matches):
+        ids = f"an id: {listed([match.id for match in matches])}"
+        if len({folded(match.provider) for match in matches} - {""}) == len(matches):
             ids = f"its provider too: {listed([f'{g.provider} {g.name}' for g in matches])}"
         raise InputError(
             f"“{shortened(typed)}” is ambiguous: {len(matches)} gateways have that name. Use {ids}."
@@ -72,10 +75,10 @@ def _matching_gateways(
 ) -> list[Gateway]:
     wanted, words = folded(typed), _words(typed)
     return (
-        [each for each in gateways if typed == each.id]
-        or [each for each in gateways if typed == labels[each.id]]
-        or [each for each in gateways if wanted == folded(each.name)]
-        or [each for each in gateways if wanted in (each.id, folded(labels[each.id]))]
+        [gateway for gateway in gateways if typed == gateway.id]
+        or [gateway for gateway in gateways if typed == labels[gateway.id]]
+        or [gateway for gateway in gateways if wanted == folded(gateway.name)]
+        or [gateway for gateway in gateways if wanted in (gateway.id, folded(labels[gateway.id]))]
         or [
             g
             for g in gateways
@@ -100,10 +103,10 @@ def find_gateways(scene: Scene, typed: Sequence[str], *, working: bool = False) 
     """A provider's name stands for its gateways. With `working`, all are switched on."""
     by_provider = {folded(name): own for name, own in providers(scene).items()} if typed else {}
     found = []
-    for each in typed:
-        own = by_provider.get(folded(each))
-        if not own or _matching_gateways(scene.gateway_labels, scene.gateways, each):
-            own = [find_gateway(scene, each)]
+    for text in typed:
+        own = by_provider.get(folded(text))
+        if not own or _matching_gateways(scene.gateway_labels, scene.gateways, text):
+            own = [find_gateway(scene, text)]
         usable = [gateway for gateway in own if gateway.enabled or not working]
         found += usable or _refuse_switched_off(own[0])
     return found
@@ -135,12 +138,21 @@ def find_provider(scene: Scene, typed: str) -> str:
 def find_constellation(scene: Scene, typed: str) -> Constellation:
     found = constellation_named(scene, typed)
     if not found:
-        raise unknown_name("constellation", typed, (each.name for each in scene.constellations))
+        raise unknown_name(
+            "constellation", typed, (constellation.name for constellation in scene.constellations)
+        )
     return found
 
 
 def constellation_named(scene: Scene, typed: str) -> Constellation | None:
-    return next((each for each in scene.constellations if folded(each.name) == folded(typed)), None)
+    return next(
+        (
+            constellation
+            for constellation in scene.constellations
+            if folded(constellation.name) == folded(typed)
+        ),
+        None,
+    )
 
 
 def find_satellite(scene: Scene, typed: str) -> int:
@@ -149,28 +161,31 @@ def find_satellite(scene: Scene, typed: str) -> int:
     if len(matches) > 1:
         raise InputError(
             f"“{shortened(typed)}” is ambiguous: {len(matches)} satellites have that name. "
-            f"Use a number: {listed([str(each) for each in matches])}."
+            f"Use a number: {listed([str(match) for match in matches])}."
         )
     if matches:
         return matches[0]
     for constellation in scene.constellations:
         if _matching_ids(constellation.elements, typed):
             _refuse_switched_off(constellation)
-    names = [*(each.name for each in scene.constellations), *scene.system.fleet.names]
+    names = [
+        *(constellation.name for constellation in scene.constellations),
+        *scene.system.fleet.names,
+    ]
     raise unknown_name("satellite", typed, names)
 
 
 def find_satellites(scene: Scene, typed: Sequence[str]) -> list[int]:
     """Ids in order. A constellation's name stands for all of its satellites."""
     ids: set[int] = set()
-    for each in typed:
-        constellation = constellation_named(scene, each)
+    for text in typed:
+        constellation = constellation_named(scene, text)
         if constellation and not constellation.enabled:
             _refuse_switched_off(constellation)
         if constellation:
             ids.update(constellation.elements.index_of)
         else:
-            ids.add(find_satellite(scene, each))
+            ids.add(find_satellite(scene, text))
     return sorted(ids)
 
 
@@ -199,7 +214,7 @@ def by_name(scene: Scene, typed: object) -> object:
 def search_satellites(fleet: ElementSets, query: str, most: int) -> tuple[list[int], int]:
     """Indices of the best matches by name or number, and how many match in all."""
     wanted = folded(query)
-    exact = [fleet.index_of[each] for each in _matching_ids(fleet, query)]
+    exact = [fleet.index_of[satellite_id] for satellite_id in _matching_ids(fleet, query)]
     partial = (
         index for name, indices in _by_name(fleet).items() if wanted in name for index in indices
     )

@@ -16,12 +16,12 @@ from subpoint.scene.mutations import Burn, LaunchSlip
 @lru_cache(maxsize=4)
 def manoeuvred(fleet: ElementSets, what_ifs: tuple[Burn | LaunchSlip, ...]) -> ElementSets:
     slips_s, burns = defaultdict[int, float](float), defaultdict[int, list[Impulse]](list)
-    for each in what_ifs:
-        for index in (fleet.index_of[n] for n in each.satellite_ids if n in fleet.index_of):
-            if isinstance(each, LaunchSlip):
-                slips_s[index] += each.slip_s
+    for mutation in what_ifs:
+        for index in (fleet.index_of[n] for n in mutation.satellite_ids if n in fleet.index_of):
+            if isinstance(mutation, LaunchSlip):
+                slips_s[index] += mutation.slip_s
             else:
-                burns[index].append(impulse_of(each))
+                burns[index].append(impulse_of(mutation))
     rows, own = fleet.rows.copy(), list(fleet.own or [None] * len(fleet))
     for index, slip_s in slips_s.items():
         rows["epoch_us"][index] += round(slip_s * 1e6)
@@ -53,13 +53,13 @@ def _slipped(orbit: OwnOrbit | None, slip_s: float) -> OwnOrbit | None:
     if isinstance(orbit, StateVector):
         state = turned_east(np.reshape(orbit.state, (2, 3)), turn_rad).ravel().tolist()
         burns = tuple(
-            each._replace(
-                time_s=each.time_s + slip_s,
+            burn._replace(
+                time_s=burn.time_s + slip_s,
                 change_km_s=tuple(
-                    turned_east(each.change_km_s, turn_rad * (each.axes == "teme")).tolist()
+                    turned_east(burn.change_km_s, turn_rad * (burn.axes == "teme")).tolist()
                 ),
             )
-            for each in orbit.burns
+            for burn in orbit.burns
         )
         return replace(orbit, epoch_s=orbit.epoch_s + slip_s, state=tuple(state), burns=burns)
     return orbit

@@ -32,8 +32,8 @@ def is_same_object(held: ElementSets, new: ElementSets, stand_in_name: str) -> b
     Ids of one kind that differ settle it. Where only the id or only a stand-in name agrees, the
     orbits must agree too, since satellites of one launch may share a provisional id.
     """
-    ids = [stated_id(each.designators[0]) for each in (held, new)]
-    names = [folded(each.names[0]) for each in (held, new)]
+    ids = [stated_id(elements.designators[0]) for elements in (held, new)]
+    names = [folded(elements.names[0]) for elements in (held, new)]
     if ids[1].isdecimal() and int(ids[1][:12]) == held.ids[0]:
         return True
     if all(ids) and ids[0] != ids[1] and _kind(ids[0]) == _kind(ids[1]):
@@ -55,7 +55,7 @@ def _kind(designator: str) -> tuple[bool, bool]:
 
 def _are_siblings(first: str, second: str) -> bool:
     """Return whether two names differ only in a closing letter or number, as TERN A and TERN B."""
-    stems = {re.sub(r"(\W+[a-z]|\W*\d+[a-z]?)$", " ", each) for each in (first, second)}
+    stems = {re.sub(r"(\W+[a-z]|\W*\d+[a-z]?)$", " ", name) for name in (first, second)}
     return len(stems) == 1 and re.sub(r"\W", "", first) != re.sub(r"\W", "", second)
 
 

@@ -29,7 +29,7 @@ def own_span_s(orbit: OwnOrbit | None) -> Interval | None:
 
 def own_sources(fleet: ElementSets) -> str:
     """`2 ephemerides and 1 state vector`, or nothing."""
-    kinds = [type(without_burns(each)) for each in fleet.own]
+    kinds = [type(without_burns(orbit)) for orbit in fleet.own]
     nouns = {Ephemeris: ("ephemeris", "ephemerides"), StateVector: ("state vector", "")}
     return listed([counted(n, *noun) for kind, noun in nouns.items() if (n := kinds.count(kind))])
 
@@ -38,7 +38,7 @@ def own_spans_s(scene: Scene, ids: Sequence[int]) -> list[Interval]:
     """Of these satellites, or of all, where they have one."""
     fleet = scene.system.fleet
     orbits = [fleet.own_orbit(fleet.index_of[n]) for n in ids] if ids else fleet.own
-    return [span_s for each in orbits if (span_s := own_span_s(each))]
+    return [span_s for orbit in orbits if (span_s := own_span_s(orbit))]
 
 
 def start_in_span(scene: Scene, ids: Sequence[int], clock: datetime) -> datetime:

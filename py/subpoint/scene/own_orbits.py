@@ -63,7 +63,7 @@ def put_orbits(scene: Scene, name: str, orbits: ElementSets, *, injected: bool) 
     target = old or Constellation(name=name, elements=merged, injected=injected)
     scene = edits.put_constellation(scene, target.replace(elements=merged))
     # Of two own orbits the later constellation's holds, so one there would hide the new one.
-    names = [each.name for each in scene.constellations]
+    names = [constellation.name for constellation in scene.constellations]
     for later in scene.constellations[names.index(target.name) + 1 :]:
         held = later.elements
         if hiding := [n for n in held.ids[~held.is_element_set].tolist() if n in orbits.index_of]:
@@ -77,7 +77,7 @@ def put_orbits(scene: Scene, name: str, orbits: ElementSets, *, injected: bool) 
 
 def with_bodies(scene: Scene, bodies: Mapping[int, Body]) -> Scene:
     """Put each stated mass, area and drag coefficient into the profile of the satellite's id."""
-    profiles = {each.satellite_id: each.profile for each in scene.profiles}
+    profiles = {profile.satellite_id: profile.profile for profile in scene.profiles}
     stated = {
         n: body for n, body in bodies.items() if any(body) and n in scene.system.fleet.index_of
     }

@@ -148,8 +148,8 @@ def _with_fleets(scene: Scene, names: Sequence[str], epoch: datetime, **facts: A
         scene = add_design(scene, name, design, epoch, injected=False, crosslinks=has_links)
     return scene.replace(
         constellations=[
-            each.replace(preset=True, profile=_profile(each.name), **facts)
-            for each in scene.constellations
+            constellation.replace(preset=True, profile=_profile(constellation.name), **facts)
+            for constellation in scene.constellations
         ]
     )
 

@@ -20,9 +20,9 @@ def with_profiles(
         for group in groups
         if group.enabled
         for number in group.elements.ids[~group.elements.is_element_set].tolist()
-        if not any(scene.constellation_holding(number) is each for each in groups)
+        if not any(scene.constellation_holding(number) is constellation for constellation in groups)
     ]
-    own = {each.satellite_id: each.profile for each in scene.profiles}
+    own = {profile.satellite_id: profile.profile for profile in scene.profiles}
     own |= {number: scene.profile_of(number) for number in singles}
     for number, profile in own.items():
         if number in singles or any(number in group.elements.index_of for group in groups):

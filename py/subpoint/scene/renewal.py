@@ -30,10 +30,10 @@ def renew(scene: Scene, fresh: ElementSets, *, force: bool, spare_baseline: bool
 
     return scene.replace(
         constellations=[
-            each
-            if spare_baseline and not each.injected
-            else each.replace(elements=renewed(each.elements))
-            for each in scene.constellations
+            constellation
+            if spare_baseline and not constellation.injected
+            else constellation.replace(elements=renewed(constellation.elements))
+            for constellation in scene.constellations
         ]
     )
 
@@ -43,7 +43,7 @@ def changed_ids(old: Scene, new: Scene, among: ElementSets) -> list[int]:
     before, after = imported_sets(old), imported_sets(new)
     ids, in_before, in_after = np.intersect1d(before.ids, after.ids, return_indices=True)
     changed = before.rows[in_before] != after.rows[in_after]
-    return [int(each) for each in ids[changed & np.isin(ids, among.ids)]]
+    return [int(satellite_id) for satellite_id in ids[changed & np.isin(ids, among.ids)]]
 
 
 def older_than_scene(scene: Scene, offered: ElementSets) -> int:
@@ -54,7 +54,10 @@ def older_than_scene(scene: Scene, offered: ElementSets) -> int:
 
 def renumber(scene: Scene, old_id: int, new_id: int) -> Scene:
     """Where the new number is already there, the two become one, by the newer set."""
-    if any(each.synthetic and old_id in each.elements.index_of for each in scene.constellations):
+    if any(
+        constellation.synthetic and old_id in constellation.elements.index_of
+        for constellation in scene.constellations
+    ):
         raise InputError("A designed satellite never takes a catalogue number.")
 
     def renumbered(held: ElementSets) -> ElementSets:
@@ -70,12 +73,15 @@ def renumber(scene: Scene, old_id: int, new_id: int) -> Scene:
     def following(change: Mutation) -> Mutation:
         if not isinstance(change, OfSatellites):
             return change
-        ids = [new_id if each == old_id else each for each in change.satellite_ids]
+        ids = [
+            new_id if satellite_id == old_id else satellite_id
+            for satellite_id in change.satellite_ids
+        ]
         return change.replace(satellite_ids=ids)
 
     # Of two that become one, the settings of the one that is renumbered win.
-    profiles = moved(sorted(scene.profiles, key=lambda each: each.satellite_id == old_id))
-    by_id = {each.satellite_id: each for each in profiles}
+    profiles = moved(sorted(scene.profiles, key=lambda profile: profile.satellite_id == old_id))
+    by_id = {profile.satellite_id: profile for profile in profiles}
     plan = scene.plan and scene.plan.replace(
         contacts=moved(scene.plan.contacts),
         replaced=moved(scene.plan.replaced),

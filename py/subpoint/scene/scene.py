@@ -83,8 +83,8 @@ class Scene(Frozen):
     @cached_property
     def _without_what_ifs(self) -> "Scene":
         return self.left_with(
-            [each for each in self.constellations if not each.injected],
-            [each for each in self.gateways if not each.injected],
+            [constellation for constellation in self.constellations if not constellation.injected],
+            [gateway for gateway in self.gateways if not gateway.injected],
             mutations=(),
         )
 
@@ -99,33 +99,34 @@ class Scene(Frozen):
 
         def remains(satellite_id: int | None) -> bool:
             return satellite_id is None or any(
-                satellite_id in each.elements.index_of for each in constellations
+                satellite_id in constellation.elements.index_of for constellation in constellations
             )
 
         return self.replace(
             constellations=[
-                each.replace(gateways=[g for g in each.gateways if g in ids])
-                if each.gateways
-                else each
-                for each in constellations
+                constellation.replace(gateways=[g for g in constellation.gateways if g in ids])
+                if constellation.gateways
+                else constellation
+                for constellation in constellations
             ],
             gateways=gateways,
             mutations=mutations,
             outages=[
-                each
-                for each in self.outages
+                outage
+                for outage in self.outages
                 if (
-                    any(map(remains, each.satellite_ids))
-                    if isinstance(each, OfSatellites)
-                    else each.gateway in ids
+                    any(map(remains, outage.satellite_ids))
+                    if isinstance(outage, OfSatellites)
+                    else outage.gateway in ids
                 )
             ],
-            profiles=[each for each in self.profiles if remains(each.satellite_id)],
+            profiles=[profile for profile in self.profiles if remains(profile.satellite_id)],
             # An offer stays: were a gateway's last one to go, all of its time would be free.
             windows=[
-                each
-                for each in self.windows
-                if each.gateway in ids and (each.kind == "offered" or remains(each.satellite_id))
+                window
+                for window in self.windows
+                if window.gateway in ids
+                and (window.kind == "offered" or remains(window.satellite_id))
             ],
         )
 
@@ -140,7 +141,7 @@ class Scene(Frozen):
 
     @cached_property
     def _own_profiles(self) -> dict[int, Profile]:
-        return {each.satellite_id: each.profile for each in self.profiles}
+        return {profile.satellite_id: profile.profile for profile in self.profiles}
 
     @cached_property
     def gateway_labels(self) -> dict[str, str]:
@@ -151,33 +152,42 @@ class Scene(Frozen):
         labels = {}
         for group in namesakes.values():
             # Numbered ones keep the labels that stored results have.
-            by_provider = len({each.provider.casefold() for each in group}) == len(
+            by_provider = len({gateway.provider.casefold() for gateway in group}) == len(
                 group
-            ) and not any(each.id.rpartition("-")[2].isdecimal() for each in group)
-            for each in group:
-                mark = (by_provider and each.provider) or each.id
-                labels[each.id] = f"{each.name} ({mark})" if group[1:] else each.name
-        return {each.id: labels[each.id] for each in self.gateways}
+            ) and not any(gateway.id.rpartition("-")[2].isdecimal() for gateway in group)
+            for site in group:
+                mark = (by_provider and site.provider) or site.id
+                labels[site.id] = f"{site.name} ({mark})" if group[1:] else site.name
+        return {gateway.id: labels[gateway.id] for gateway in self.gateways}
 
     @cached_property
     def working_gateway_ids(self) -> frozenset[str]:
         """Of those that are switched on."""
-        return frozenset(each.id for each in self.gateways if each.enabled)
+        return frozenset(gateway.id for gateway in self.gateways if gateway.enabled)
 
     @property
     def catalogues(self) -> dict[str, ElementSets]:
-        return {each.elements.content_hash: each.elements for each in self.constellations}
+        return {
+            constellation.elements.content_hash: constellation.elements
+            for constellation in self.constellations
+        }
 
     def outages_during(self, start_s: float, end_s: float = math.inf) -> list[Outage]:
         """Return the real outages that meet this span. One that is past is of no more interest."""
         return [o for o in self.outages if o.interval[1] > start_s and o.interval[0] < end_s]
 
     def describe_outages(self, start_s: float, end_s: float = math.inf) -> list[str]:
-        return [each.describe(self.gateway_labels) for each in self.outages_during(start_s, end_s)]
+        return [
+            outage.describe(self.gateway_labels) for outage in self.outages_during(start_s, end_s)
+        ]
 
     def describe_what_ifs(self) -> list[str]:
         return [
             *(mutation.describe(self.gateway_labels) for mutation in self.mutations),
-            *(f"{each.name} is added" for each in self.constellations if each.injected),
-            *(f"Gateway {each.name} is added" for each in self.gateways if each.injected),
+            *(
+                f"{constellation.name} is added"
+                for constellation in self.constellations
+                if constellation.injected
+            ),
+            *(f"Gateway {gateway.name} is added" for gateway in self.gateways if gateway.injected),
         ]

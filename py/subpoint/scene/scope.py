@@ -66,12 +66,12 @@ class Scope:
     @property
     def constellations(self) -> list[Constellation]:
         return [
-            self.scene.constellations[each] for each in np.unique(self.constellation_of).tolist()
+            self.scene.constellations[index] for index in np.unique(self.constellation_of).tolist()
         ]
 
     def profile_names(self, satellite_ids: Iterable[int]) -> list[str]:
         """Return what holds each one's profile: its constellation by name, or else its number."""
-        apart = {each.satellite_id for each in self.scene.profiles}
+        apart = {profile.satellite_id for profile in self.scene.profiles}
         names = (
             str(number) if number in apart else self.scene.constellation_holding(number).name
             for number in satellite_ids
@@ -90,7 +90,7 @@ class Scope:
 
     def may_use(self, satellite: Indices, site: Indices) -> Flags:
         """Return for each pair whether the satellite's constellation may use that gateway."""
-        limits = [each.gateways for each in self.scene.constellations]
+        limits = [constellation.gateways for constellation in self.scene.constellations]
         if all(only is None for only in limits):
             return np.ones(len(satellite), bool)
         allowed = np.array(

@@ -56,7 +56,7 @@ class StoredStateVector(Frozen):
     pole_rad: tuple[_Tilt, _Tilt] | None = Field(None, description="Polar motion at the epoch.")
 
     def to_orbit(self) -> StateVector:
-        burns = tuple(Impulse(*each) if len(each) == 3 else Thrust(*each) for each in self.burns)
+        burns = tuple(Impulse(*burn) if len(burn) == 3 else Thrust(*burn) for burn in self.burns)
         return StateVector(
             self.epoch_s, self.state, self.drag_m2_kg, self.f107, burns, self.mass_kg, self.pole_rad
         )

@@ -43,9 +43,13 @@ class System:
     ) -> None:
         self._profiles = profiles
         self._constellations = constellations
-        self._gateways = [each for each in gateways if each.enabled]
-        self._satellite_outages = [each for each in mutations if isinstance(each, SatelliteOutage)]
-        self._manoeuvres = tuple(each for each in mutations if isinstance(each, Burn | LaunchSlip))
+        self._gateways = [gateway for gateway in gateways if gateway.enabled]
+        self._satellite_outages = [
+            mutation for mutation in mutations if isinstance(mutation, SatelliteOutage)
+        ]
+        self._manoeuvres = tuple(
+            mutation for mutation in mutations if isinstance(mutation, Burn | LaunchSlip)
+        )
         self._mutations_at: dict[str, list[Mutation]] = defaultdict(list)
         for mutation in mutations:
             if not isinstance(mutation, OfSatellites):
@@ -64,7 +68,13 @@ class System:
 
     @property
     def _stored_fleet(self) -> ElementSets:
-        return _fleet_of(tuple(each.elements for each in self._constellations if each.enabled))
+        return _fleet_of(
+            tuple(
+                constellation.elements
+                for constellation in self._constellations
+                if constellation.enabled
+            )
+        )
 
     @cached_property
     def _drags(self) -> tuple[tuple[int, float], ...]:
@@ -104,8 +114,12 @@ class System:
         mutations = self.mutations_at(gateway.id)
         if mask_deg is None and not mutations:
             return gateway
-        raised_deg = [each.mask_deg for each in mutations if isinstance(each, RaisedMask)]
-        gained = sum(each.change for each in mutations if isinstance(each, AntennaChange))
+        raised_deg = [
+            mutation.mask_deg for mutation in mutations if isinstance(mutation, RaisedMask)
+        ]
+        gained = sum(
+            mutation.change for mutation in mutations if isinstance(mutation, AntennaChange)
+        )
         # Unvalidated, since a what-if may leave a gateway with no antenna.
         return gateway.model_copy(
             update={
@@ -120,10 +134,10 @@ class System:
     def antenna_downtime(self, gateway_id: str, antenna: int) -> list[Interval]:
         """When this antenna (counted from 1) cannot be used, for its own or its gateway's sake."""
         return merged(
-            each.interval
-            for each in self.mutations_at(gateway_id)
-            if isinstance(each, GatewayOutage)
-            or (isinstance(each, AntennaOutage) and each.antenna == antenna)
+            mutation.interval
+            for mutation in self.mutations_at(gateway_id)
+            if isinstance(mutation, GatewayOutage)
+            or (isinstance(mutation, AntennaOutage) and mutation.antenna == antenna)
         )
 
     def gateway_downtime(self, gateway: Gateway) -> list[Interval]:
@@ -141,9 +155,9 @@ class System:
         The intervals are in order and never overlap. What-ifs that do overlap multiply.
         """
         cuts = [
-            (each.interval, each.rate_percent / 100)
-            for each in self.mutations_at(gateway_id)
-            if isinstance(each, ReducedCapacity | RainFade)
+            (mutation.interval, mutation.rate_percent / 100)
+            for mutation in self.mutations_at(gateway_id)
+            if isinstance(mutation, ReducedCapacity | RainFade)
         ]
         edges_s = sorted({edge_s for interval, _ in cuts for edge_s in interval})
         pieces = [
@@ -159,7 +173,9 @@ class System:
         for outage in self._satellite_outages:
             for satellite_id in outage.satellite_ids:
                 intervals[satellite_id].append(outage.interval)
-        return {satellite_id: merged(each) for satellite_id, each in intervals.items()}
+        return {
+            satellite_id: merged(own_intervals) for satellite_id, own_intervals in intervals.items()
+        }
 
 
 @lru_cache(maxsize=4)

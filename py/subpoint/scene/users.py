@@ -10,12 +10,16 @@ _COMMUNICATIONS_FLEETS = re.compile(r"STARLINK|ONEWEB|KUIPER|IRIDIUM|GLOBALSTAR|
 
 def serves_users(scene: Scene) -> bool:
     """As the user has stated it of a constellation that is switched on."""
-    return any(each.serves_users for each in scene.constellations if each.enabled)
+    return any(
+        constellation.serves_users
+        for constellation in scene.constellations
+        if constellation.enabled
+    )
 
 
 def seems_to_serve_users(scene: Scene) -> bool:
     """Also by the names of well-known fleets, if nothing is stated. Only a proposal may guess."""
-    working = [each for each in scene.constellations if each.enabled]
+    working = [constellation for constellation in scene.constellations if constellation.enabled]
     return serves_users(scene) or (bool(working) and all(map(_is_well_known, working)))
 
 

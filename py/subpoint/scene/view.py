@@ -32,7 +32,10 @@ class Subject(Frozen):
         if self.kind == "gateway":
             return scene.gateway_labels[self.id] if self.id in scene.working_gateway_ids else None
         if self.kind == "constellation":
-            on = any(each.name == self.id and each.enabled for each in scene.constellations)
+            on = any(
+                constellation.name == self.id and constellation.enabled
+                for constellation in scene.constellations
+            )
             return self.id if on else None
         present = self.id.isdecimal() and int(self.id) in scene.system.fleet.index_of
         return satellite_name(scene, int(self.id)) if present else None

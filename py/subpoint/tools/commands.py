@@ -39,7 +39,7 @@ def read_arguments(tool: Tool, text: str, scene: Scene | None = None) -> dict[st
     free = [field for field in tool.fields if field.name not in named]
     wanted = max(1, sum(field.required for field in free))
     # Coordinates are not required where a city would do, but they still follow the name.
-    if [each.name for each in free[wanted : wanted + 2]] == ["lat_deg", "lon_deg"]:
+    if [field.name for field in free[wanted : wanted + 2]] == ["lat_deg", "lon_deg"]:
         has_angles = leading[2:] and all(re.match(r"[-+−NSEW]?\.?\d", v) for v in leading[-2:])
         wanted += 2 if has_angles else 0
     if leading and not free:

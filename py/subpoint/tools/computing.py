@@ -50,7 +50,7 @@ def uses_bookings(call: Provenance) -> bool:
     from subpoint.analysis.planning.parameters import PlanRules
 
     ours = _analyses_run_by(call.tool, call.resolved)
-    return not ours or any(issubclass(each.parameters, PlanRules) for each in ours)
+    return not ours or any(issubclass(analysis.parameters, PlanRules) for analysis in ours)
 
 
 def holds_for(call: Provenance, scene: Scene) -> bool:
@@ -103,7 +103,7 @@ async def compute(
     is_from_the_ground = issubclass(_analyses_run_by(tool, resolved)[-1].parameters, Window)
     inputs = [_inputs(study, findings) for study in studies]
     if not is_from_the_ground:
-        inputs = [each.replace(mask=NOT_USED, gateways=NOT_USED) for each in inputs]
+        inputs = [other.replace(mask=NOT_USED, gateways=NOT_USED) for other in inputs]
     result = Result(
         id=new_id("result"),
         name=name,
@@ -159,7 +159,9 @@ async def _compare(
     findings = compare(labels, (scenes[0], scenes[1]), (first[1], second[1]))
     analysis = _analyses()[name]
     parameters = validated(analysis.parameters, arguments)
-    timed = [each for s in scenes for each in timed_what_ifs(s, parameters, analysis.window_covers)]
+    timed = [
+        what_if for s in scenes for what_if in timed_what_ifs(s, parameters, analysis.window_covers)
+    ]
     headline = findings.headline + cut_text(list(dict.fromkeys(timed)), first[0].window_s)
     findings = replace(findings, headline=headline, insights=[*insights, *findings.insights])
     return f"{analysis.title} compared", [first[0], second[0]], findings
@@ -177,15 +179,15 @@ async def _like_with_like(
     parameters = validated(_analyses()[name].parameters, arguments)
     studies = [Study.of(scene, parameters) for scene in scenes]
     chosen, insight = await same_pass(studies, parameters.pass_number, progress)
-    return [{**arguments, **each} for each in chosen], [insight]
+    return [{**arguments, **own_choice} for own_choice in chosen], [insight]
 
 
 def _inputs(study: Study, findings: Findings) -> Inputs:
     scene, fleet = study.scene, study.fleet
     named = [
-        each.name + (" (synthetic)" if each.synthetic else "")
-        for each in scene.constellations
-        if each.enabled
+        constellation.name + (" (synthetic)" if constellation.synthetic else "")
+        for constellation in scene.constellations
+        if constellation.enabled
     ]
     if study.satellite_ids is not None:
         named = list(fleet.names)

@@ -58,12 +58,12 @@ def _passes(table: Table) -> list[tuple[str, Interval]]:
 async def _of_passes(context: Context, result: Result, table: Table) -> list[Version]:
     """A pass has no id, so it is named for the time that the earliest stored result gave it."""
     entries = (await context.library.listing("result")).entries
-    ids = [each.id for each in entries if each.topic == result.provenance.tool]
+    ids = [entry.id for entry in entries if entry.topic == result.provenance.tool]
     earlier = ids[ids.index(result.id) + 1 :] if result.id in ids else ids
     history: list[dict[str, list[Interval]]] = []
-    for each in reversed(earlier[:_EARLIER_RESULTS]):
+    for result_id in reversed(earlier[:_EARLIER_RESULTS]):
         with suppress(SubpointError):
-            old = await context.results.get(each)
+            old = await context.results.get(result_id)
             stored = old.table(table.name)
             is_near = old.inputs.start < result.inputs.end and old.inputs.end > result.inputs.start
             if is_near and stored.is_whole and stored.count <= 10 * MOST_EVENTS:

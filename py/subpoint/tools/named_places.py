@@ -32,11 +32,13 @@ async def with_coordinates(
 ) -> tuple[dict[str, Any], list[Reading]]:
     """A stored call then needs no gazetteer, and keeps its meaning if that changes."""
     resolved, readings = dict(arguments), list[Reading]()
-    for field in [each for each in fields if arguments.get(each.name)]:
+    for field in [field for field in fields if arguments.get(field.name)]:
         value = arguments[field.name]
         if field.names == "place":
-            typed = [str(each) for each in (as_places(value) if field.kind == "list" else [value])]
-            if not all(_is_known(scene, each) for each in typed):
+            typed = [
+                str(place) for place in (as_places(value) if field.kind == "list" else [value])
+            ]
+            if not all(_is_known(scene, place) for place in typed):
                 places = _places(await loaded_gazetteer(host), scene, typed, readings)
                 resolved[field.name] = places if field.kind == "list" else places[0]
         elif field.names in ("region", "sites") and _NAMES_ONLY.fullmatch(str(value).strip()):
@@ -48,7 +50,11 @@ async def with_coordinates(
 def _is_known(scene: Scene, typed: str) -> bool:
     """A gateway comes before a city of its name."""
     labels = scene.gateway_labels
-    names = (name for each in scene.gateways for name in (each.id, each.name, labels[each.id]))
+    names = (
+        name
+        for gateway in scene.gateways
+        for name in (gateway.id, gateway.name, labels[gateway.id])
+    )
     return has_coordinates(typed) or folded(typed) in map(folded, names)
 
 
@@ -89,11 +95,11 @@ def _rejoined(gazetteer: Gazetteer, scene: Scene, typed: Sequence[str]) -> list[
     joined: list[str] = []
     for text in typed:
         is_whole = _is_known(scene, text) or gazetteer.find(text) or re.search(r"\d", text)
-        parts = [text] if is_whole else [each.strip() for each in text.split(",")]
+        parts = [text] if is_whole else [part.strip() for part in text.split(",")]
         for at, part in enumerate(parts):
             both = f"{joined[-1]}, {part}" if joined else ""
             is_a_place = _is_known(scene, part) or any(
-                each.population > _LARGE_CITY for each in gazetteer.cities(part)
+                place.population > _LARGE_CITY for place in gazetteer.cities(part)
             )
             if both and not is_a_place and gazetteer.find(both):
                 joined[-1] = both
@@ -146,7 +152,7 @@ def _country_names(gazetteer: Gazetteer, text: str) -> list[str]:
 
 def _countries(gazetteer: Gazetteer, typed: str) -> list[NamedPlace]:
     found = gazetteer.find(typed)
-    if countries := [each for each in found if each.is_country]:
+    if countries := [place for place in found if place.is_country]:
         return countries
     if found:
         raise InputError(

@@ -40,7 +40,7 @@ async def settled(state: WorkbenchState, tool: Tool, given: Mapping[str, Any]) -
             continue
         if field := next((f for f in tool.fields if f.name == name and f.names), None):
             values = [value] if isinstance(value, str) else value
-            chosen = [await _chosen(state, field, each) for each in values]
+            chosen = [await _chosen(state, field, value) for value in values]
             arguments[name] = chosen[0] if isinstance(value, str) else chosen
     return arguments
 
@@ -57,7 +57,9 @@ async def _chosen(state: WorkbenchState, field: Field, typed: Any) -> Any:
     if len(meanings) < 2:
         return typed
     text = shortened(typed)
-    ways = (f"{key}:{text} for {each.description}" for key, each in meanings.items() if each[1])
+    ways = (
+        f"{key}:{text} for {meaning.description}" for key, meaning in meanings.items() if meaning[1]
+    )
     raise InputError(
         f"{field.name}: “{text}” is ambiguous: it is the id of {meanings['id'].description}, and "
         f"the name of {meanings['name'].description}. Write {', or '.join(ways)}."
@@ -74,23 +76,24 @@ async def _meanings(state: WorkbenchState, field: Field, typed: str) -> Meanings
     if field.names not in _SAVED or not (kind := kind_of_id(typed)):
         return {}
     return {
-        "id" if each.id == typed else "name": Meaning(
-            f"“{shortened(each.name)}”" if each.id == typed else f"the {kind} {each.id}", each.id
+        "id" if entry.id == typed else "name": Meaning(
+            f"“{shortened(entry.name)}”" if entry.id == typed else f"the {kind} {entry.id}",
+            entry.id,
         )
-        for each in (await state.library.listing(kind)).entries
-        if typed in (each.id, each.name.lower())
+        for entry in (await state.library.listing(kind)).entries
+        if typed in (entry.id, entry.name.lower())
     }
 
 
 def _gateways(scene: Scene, typed: str) -> Meanings:
     meanings: Meanings = {}
-    if owner := next((each for each in scene.gateways if each.id == typed), None):
+    if owner := next((gateway for gateway in scene.gateways if gateway.id == typed), None):
         meanings["id"] = Meaning(shortened(owner.name), owner.id)
     # Gateways of one name are told apart by their ids, so there the id must win.
     if owner and folded(owner.name) != folded(typed):
-        for each in scene.gateways:
-            if folded(each.name) == folded(typed):
-                meanings["name"] = Meaning(f"the gateway {each.id}", each.id)
+        for gateway in scene.gateways:
+            if folded(gateway.name) == folded(typed):
+                meanings["name"] = Meaning(f"the gateway {gateway.id}", gateway.id)
     return meanings
 
 
@@ -103,17 +106,23 @@ def _satellites(scene: Scene, typed: str, *, takes_groups: bool) -> Meanings:
     meanings = {"id": Meaning(shortened(satellite_name(scene, number)), "0" * bool(group) + typed)}
     if group and list(group.elements.index_of) != [number]:
         meanings["name"] = Meaning("a constellation", typed)
-    elif others := [each for each in satellites_named(scene, typed) if each != number]:
+    elif others := [
+        satellite_id for satellite_id in satellites_named(scene, typed) if satellite_id != number
+    ]:
         meanings["name"] = Meaning(f"the satellite {others[0]}", str(others[0]))
     return meanings
 
 
 def _what_ifs(scene: Scene, typed: str) -> Meanings:
     meanings: Meanings = {}
-    if mutation := next((each for each in scene.mutations if each.id == folded(typed)), None):
+    if mutation := next(
+        (what_if for what_if in scene.mutations if what_if.id == folded(typed)), None
+    ):
         meanings["id"] = Meaning(f"“{mutation.describe(scene.gateway_labels)}”", mutation.id)
-        added = [each.name for each in scene.gateways if each.injected]
-        added += [each.name for each in scene.constellations if each.injected]
+        added = [gateway.name for gateway in scene.gateways if gateway.injected]
+        added += [
+            constellation.name for constellation in scene.constellations if constellation.injected
+        ]
         if mutation.id in map(folded, added):
             meanings["name"] = Meaning("an added asset, which its own menu removes", "")
     return meanings

@@ -96,7 +96,7 @@ class Outcome:
         if self.download:
             content |= self.download.as_json()
         if self.files:
-            content["files"] = [each.as_json() for each in self.files]
+            content["files"] = [file.as_json() for file in self.files]
         if result := self.result:
             content["provenance"] = result.provenance.model_dump(mode="json")
             content["charts"] = [{"kind": c.kind, "title": c.title} for c in result.charts]
@@ -124,7 +124,7 @@ class Outcome:
                 "summary": result.summary,
                 "inputs": result.inputs.model_dump(),
                 "warnings": [*result.warnings, *self.warnings],
-                "insights": [f"{each.title}: {each.text}" for each in result.insights],
+                "insights": [f"{insight.title}: {insight.text}" for insight in result.insights],
                 "tables": {table.name: _first(table, first_rows) for table in result.tables},
             }
         return content

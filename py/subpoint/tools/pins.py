@@ -33,15 +33,15 @@ def pins_for(
     def fills(pin: Subject) -> bool:
         is_gateway = pin.kind == "gateway"
         kinds = {"gateway", "place"} if is_gateway else {"satellite", pin.kind}
-        taker = next((each.name for each in tool.fields if each.names in kinds), "")
+        taker = next((field.name for field in tool.fields if field.names in kinds), "")
         if tool.pins is not None:
             taker = tool.pins.get("gateway" if is_gateway else "satellite", "")
         if pin.kind == "constellation" and field.names == "satellite" and field.kind != "list":
             return False
         return taker == field.name and not any(
-            each.names in _WHERE or each.name in _AREA if is_gateway else each.names in _WHO
-            for each in tool.fields
-            if each.name in given and (each.name == taker or not tool.edits)
+            field.names in _WHERE or field.name in _AREA if is_gateway else field.names in _WHO
+            for field in tool.fields
+            if field.name in given and (field.name == taker or not tool.edits)
         )
 
     chosen = list(filter(fills, pins))

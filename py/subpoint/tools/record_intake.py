@@ -38,7 +38,7 @@ async def take_in(
 
     async def add(writes: Writes) -> Scenario | None:
         entries = (await library.listing("scenario")).entries
-        same = [each for each in entries if each.record_state[0] == record.id]
+        same = [entry for entry in entries if entry.record_state[0] == record.id]
         if not same:
             return None
         stored = await library.read(

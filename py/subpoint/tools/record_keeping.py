@@ -154,7 +154,7 @@ async def _save(
 
     async def stored() -> Scenario | None:
         entries = (await library.listing("scenario")).entries
-        if all(each.id != scenario_id for each in entries):
+        if all(entry.id != scenario_id for entry in entries):
             return None
         scenario = await library.read(Scenario, scenario_id)
         await require_descent(library, scenario, record)

@@ -54,7 +54,7 @@ def _within(recording: Recording, given: Mapping[str, Any]) -> dict[str, Any] | 
     for name in ARTIFACT_FIELDS:
         if value := arguments.get(name):
             is_list = isinstance(value, list | tuple)
-            own = [each for each in (value if is_list else [value]) if folded(str(each)) in made]
+            own = [item for item in (value if is_list else [value]) if folded(str(item)) in made]
             if not own:
                 return None
             arguments[name] = own if is_list else value

@@ -30,7 +30,11 @@ class Recording:
     def after(self, call: RecordedCall, live: Scene) -> "Recording":
         """An analysis that ends after an edit goes before it, beside the scene that it saw."""
         calls = list(self.calls)
-        later = [at for at, each in enumerate(calls) if each.edits and each.scene is call.scene]
+        later = [
+            at
+            for at, recorded_call in enumerate(calls)
+            if recorded_call.edits and recorded_call.scene is call.scene
+        ]
         if call.scene is live:
             calls.append(call)
         elif later:

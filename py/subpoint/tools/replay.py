@@ -31,7 +31,7 @@ def as_workflow(recording: Recording) -> Workflow:
     start = recording.calls[0].scene
     for call in recording.calls:
         fields = TOOLS[call.tool].fields
-        reads_clock = any(each.kind == "time" or each.name == "analysis" for each in fields)
+        reads_clock = any(field.kind == "time" or field.name == "analysis" for field in fields)
         if reads_clock and call.clock != clock:
             time = f"{(call.clock - clock).total_seconds():+.0f}s" if clock else "$clock"
             parameter = Parameter(name="clock", kind="time", default=iso(call.clock))
@@ -47,7 +47,7 @@ def as_workflow(recording: Recording) -> Workflow:
             if field.name in _BECOME_PARAMETERS and isinstance(value, str | int | float):
                 # An outage's hours and a window's are two things, even where they are equal.
                 names = field.name, f"{call.tool}_{field.name}", f"{field.name}_{len(steps) + 1}"
-                name = next(each for each in names if each not in parameters)
+                name = next(name for name in names if name not in parameters)
                 parameter = parameter_for(field.name, field.kind, value).replace(name=name)
                 if _holds_from_the_start(parameter, start):
                     parameters[name], arguments[field.name] = parameter, f"${name}"
@@ -64,9 +64,9 @@ def as_workflow(recording: Recording) -> Workflow:
 
 def _linked(value: Any, links: Mapping[str, str]) -> Any:
     if isinstance(value, list):
-        return [_linked(each, links) for each in value]
+        return [_linked(item, links) for item in value]
     if isinstance(value, dict):
-        return {key: _linked(each, links) for key, each in value.items()}
+        return {key: _linked(item, links) for key, item in value.items()}
     if isinstance(value, str):
         return links.get(folded(value), "$" + value if value.startswith("$") else value)
     return value

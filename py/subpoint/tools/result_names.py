@@ -28,33 +28,35 @@ def result_name(result: Result, scene: Scene) -> str:
         return f"{result.name}: {subject}"
     tool, arguments = result.provenance.tool, result.provenance.resolved
     what_ifs = [*result.own_what_ifs, *result.inputs.what_ifs]
-    sides = [" against ".join(shortened(each, 30) for each in result.side_labels)]
+    sides = [" against ".join(shortened(label, 30) for label in result.side_labels)]
     if tool == COMPARISON and isinstance(inner := arguments["arguments"], dict):
         tool, arguments, what_ifs = str(arguments["analysis"]), inner, what_ifs[:_MOST_NAMED]
-    fields = [each for each in DECLARED[tool].fields if each.name not in _SAID_ELSEWHERE]
+    fields = [field for field in DECLARED[tool].fields if field.name not in _SAID_ELSEWHERE]
     if result.own_what_ifs:
         # The outage that these describe is named among the what-ifs.
-        fields = [each for each in fields if each.kind != "time" and each.name != "gateway"]
+        fields = [field for field in fields if field.kind != "time" and field.name != "gateway"]
     places = [text for f in fields if f.names for text in _setting(f, arguments, scene)]
     settings = [text for f in fields if not f.names for text in _setting(f, arguments, scene)]
     subjects = [*sides, _subject(arguments, scene), *places]
     parts = [*subjects, _window(result), *settings[:_MOST_SETTINGS]]
     if uses_bookings(result.provenance):
-        kinds = Counter(each.kind for each in scene.windows)
+        kinds = Counter(window.kind for window in scene.windows)
         parts += [counted(kinds[kind], noun) for kind, noun in _HELD.items() if kinds[kind]]
     name = f"{result.name}: {', '.join(filter(None, parts))}"
     day = f"{result.inputs.start[:10]} "
-    supposed = [each.replace(day, "").replace(" UTC", "") for each in what_ifs]
+    supposed = [text.replace(day, "").replace(" UTC", "") for text in what_ifs]
     return f"{name}; {listed(supposed, _MOST_NAMED)}" if supposed else name
 
 
 def _subject(arguments: Mapping[str, Any], scene: Scene) -> str:
-    satellites = [_named("satellite", each, scene) for each in arguments.get("satellites") or ()]
-    gateways = [_named("gateway", each, scene) for each in arguments.get("gateways") or ()]
+    satellites = [
+        _named("satellite", satellite, scene) for satellite in arguments.get("satellites") or ()
+    ]
+    gateways = [_named("gateway", gateway, scene) for gateway in arguments.get("gateways") or ()]
     # A sweep, which runs another analysis, brings fleets of its own.
     whole = [] if "analysis" in arguments else [c for c in scene.constellations if c.enabled]
-    fleet = satellites or [shortened(each.name, 30) for each in whole]
-    return " at ".join(filter(None, (listed(each, _MOST_NAMED) for each in (fleet, gateways))))
+    fleet = satellites or [shortened(constellation.name, 30) for constellation in whole]
+    return " at ".join(filter(None, (listed(names, _MOST_NAMED) for names in (fleet, gateways))))
 
 
 def _window(result: Result) -> str:
@@ -83,7 +85,7 @@ def _setting(field: Field, arguments: Mapping[str, Any], scene: Scene) -> Iterat
     elif words := field.choice_words.get(str(value)):
         yield f"{label}: {words[0].lower()}"
     else:
-        names = [_named(field.names, each, scene) for each in _as_list(value)]
+        names = [_named(field.names, item, scene) for item in _as_list(value)]
         text = listed(names, _MOST_NAMED)
         yield text if field.names else f"{label} {text}"
 
@@ -95,7 +97,7 @@ def _as_list(value: Any) -> list[Any]:
 def _named(kind: str | None, typed: Any, scene: Scene) -> str:
     """An id or a number as the name that it stands for. A constellation's name stays."""
     if isinstance(typed, dict):
-        typed = typed.get("name") or " ".join(str(each) for each in typed.values() if each)
+        typed = typed.get("name") or " ".join(str(value) for value in typed.values() if value)
     text = f"{typed:g}" if isinstance(typed, float) else str(typed)
     try:
         if kind in ("gateway", "place"):

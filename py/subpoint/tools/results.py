@@ -68,7 +68,7 @@ class Results:
         names = [held.result.name for held in self._unsaved.values()]
         with suppress(StorageError):
             names += [entry.name for entry in (await self._library.listing("result")).entries]
-        return unused_name(name, {folded(each) for each in names if each.startswith(name)})
+        return unused_name(name, {folded(taken) for taken in names if taken.startswith(name)})
 
     async def _save(self, held: _InMemory) -> None:
         await self._library.add(held.result, held.scenes, held.columns)
@@ -119,12 +119,12 @@ class Results:
     async def own_entries(self) -> list[Entry]:
         """Return the library's entries of the results that this tab has computed, newest first."""
         saved = {entry.id: entry for entry in (await self._library.listing("result")).entries}
-        return [saved[each] for each in reversed(self.made_here) if each in saved]
+        return [saved[result_id] for result_id in reversed(self.made_here) if result_id in saved]
 
     def forget(self, result_id: str | None = None) -> None:
         """After a rename or a delete. With no id, all that are saved."""
-        for each in [result_id] if result_id else list(self._recent):
-            self._recent.pop(each, None)
+        for dropped in [result_id] if result_id else list(self._recent):
+            self._recent.pop(dropped, None)
 
     def discard_unsaved(self, typed: str) -> Result | None:
         held = self._unsaved.pop(typed, None)
@@ -134,7 +134,9 @@ class Results:
     async def scenes(self, result: Result, at_hand: Scene | None = None) -> Sequence[Scene]:
         if (held := self._held(result.id)) and held.scenes:
             return held.scenes
-        return [await self._library.scene(each, at_hand) for each in result.scene_hashes()]
+        return [
+            await self._library.scene(scene_hash, at_hand) for scene_hash in result.scene_hashes()
+        ]
 
     async def table(self, result: Result, name: str | None, progress: Progress) -> Table:
         """Every row. Only a result from format version 1 computes anything, and only once."""

@@ -19,7 +19,7 @@ _BOUNDS = {"ge": "minimum", "le": "maximum", "gt": "exclusiveMinimum", "lt": "ex
 def with_standard_bounds(node: Any) -> Any:
     """Behind a validator, pydantic writes bounds under its own names, which are no JSON Schema."""
     if isinstance(node, list):
-        return [with_standard_bounds(each) for each in node]
+        return [with_standard_bounds(item) for item in node]
     if not isinstance(node, dict):
         return node
     return {
@@ -53,7 +53,7 @@ def _plain(node: dict[str, Any], definitions: dict[str, Any], within: tuple[str,
         node["items"] = _plain(node["items"], definitions, within)
     if "properties" in node:
         node["properties"] = {
-            name: _plain(each, definitions, within) for name, each in node["properties"].items()
+            name: _plain(child, definitions, within) for name, child in node["properties"].items()
         }
     if node.get("default", 0) in (None, [], {}, ""):
         del node["default"]
@@ -63,7 +63,7 @@ def _plain(node: dict[str, Any], definitions: dict[str, Any], within: tuple[str,
 def for_models(node: Any) -> Any:
     """Without our own keys. What a model needs of them is in the description."""
     if not isinstance(node, dict):
-        return [for_models(each) for each in node] if isinstance(node, list) else node
+        return [for_models(item) for item in node] if isinstance(node, list) else node
     plain = {k: for_models(v) for k, v in node.items() if not k.startswith(PREFIX)}
     if isinstance(node.get("type"), str):
         # Gemini refuses exclusive bounds. The tool itself still refuses the bound's own value.
@@ -82,7 +82,7 @@ def _described(description: str, otherwise: str) -> str:
 
 
 def phrases(text: str) -> tuple[str, ...]:
-    return tuple(filter(None, (each.strip() for each in text.split(","))))
+    return tuple(filter(None, (phrase.strip() for phrase in text.split(","))))
 
 
 @dataclass(frozen=True)
@@ -142,24 +142,28 @@ def fields_of(schema: dict[str, Any]) -> list[Field]:
     """Required ones first."""
     required = schema.get("required", ())
     fields = [_field(n, node, n in required) for n, node in schema.get("properties", {}).items()]
-    return sorted(fields, key=lambda each: not each.required)
+    return sorted(fields, key=lambda field: not field.required)
 
 
 def _field(name: str, node: dict[str, Any], required: bool) -> Field:
     facts = {k.removeprefix(PREFIX): v for k, v in node.items() if k.startswith(PREFIX)}
     choices, kind = tuple(map(str, node.get("enum", ()))), _kind(node)
     value = node.get("items", node)
-    words = {str(each): str(each).replace("_", " ").capitalize() for each in value.get("enum", ())}
+    words = {
+        str(choice): str(choice).replace("_", " ").capitalize() for choice in value.get("enum", ())
+    }
     words |= {"true": "Yes", "false": "No"} if kind == "flag" else {}
     given = facts.pop("choices", {})
     description = node.get("description", "")
     facts = {"label": name.replace("_", " ").capitalize(), "hint": description} | facts
-    facts |= {each: phrases(facts.get(each, "")) for each in ("synonyms", "negated_by")}
+    facts |= {key: phrases(facts.get(key, "")) for key in ("synonyms", "negated_by")}
     facts["is_numeric"] = _kind(value) == "number"
     facts["is_whole"] = value.get("type") == "integer"
     facts["least"] = value.get("minimum", value.get("exclusiveMinimum", -math.inf))
     facts["most"] = value.get("maximum", value.get("exclusiveMaximum", math.inf))
-    facts["choice_words"] = {each: phrases(given.get(each, text)) for each, text in words.items()}
+    facts["choice_words"] = {
+        choice: phrases(given.get(choice, text)) for choice, text in words.items()
+    }
     return Field(name, kind, required, node.get("default"), description, choices, **facts)
 
 

@@ -69,10 +69,10 @@ async def sides_of(library: Library, result: Result) -> list[Side]:
         result.side_labels, call.sides or ("", ""), result.scene_hashes(), strict=True
     ):
         # A result without `sides`, or from another library, knows only a name and a scene.
-        holders = [each for each in saved if scene_hash in each.scene_hashes]
-        named = [each for each in saved if folded(label) in (each.id, folded(each.name))]
-        found = [each for each in saved if each.id == key]
-        found += [each for each in holders if each in named]
+        holders = [entry for entry in saved if scene_hash in entry.scene_hashes]
+        named = [entry for entry in saved if folded(label) in (entry.id, folded(entry.name))]
+        found = [entry for entry in saved if entry.id == key]
+        found += [holder for holder in holders if holder in named]
         if key in LIVE_SIDES or (not key and not found and folded(label) in LIVE_SIDES):
             sides.append(Side(label, is_live=True))
         else:

@@ -153,7 +153,9 @@ def _for_analysis(name: str) -> Workflow:
         f"{analysis.title} report",
         analysis.description.partition(". ")[0].rstrip(".") + ".",
         parameters,
-        WorkflowStep(tool=name, arguments={each.name: f"${each.name}" for each in parameters}),
+        WorkflowStep(
+            tool=name, arguments={parameter.name: f"${parameter.name}" for parameter in parameters}
+        ),
     )
 
 
@@ -171,7 +173,7 @@ async def find_workflow(library: Library, typed: str) -> Workflow:
 async def all_workflows(library: Library) -> tuple[list[Workflow], list[str]]:
     """The saved ones and then the templates, and a warning for each that cannot be opened."""
     entries, damaged = await library.listing("workflow")
-    saved, warnings = [], [f"{each.key}: {each.reason}" for each in damaged]
+    saved, warnings = [], [f"{damage.key}: {damage.reason}" for damage in damaged]
     for entry in entries:
         try:
             saved.append(await library.read(Workflow, entry.id))

@@ -67,16 +67,16 @@ def provider_terms(scene: Scene, reference: str) -> dict[str, Any]:
 
 def _shared_terms(scene: Scene, gateways: Sequence[Gateway]) -> dict[str, Any]:
     first, *others = (
-        {"bands": [_written(b.name, b.rate_mbps) for b in each.bands] or ["any"]}
+        {"bands": [_written(b.name, b.rate_mbps) for b in gateway.bands] or ["any"]}
         | {
             name: value
-            for name, value in as_given(each).items()
+            for name, value in as_given(gateway).items()
             if name in (*TERMS, "antenna_mbps")
         }
-        | stated_limits(each)
-        for each in gateways
+        | stated_limits(gateway)
+        for gateway in gateways
     )
-    shared = {n: value for n, value in first.items() if all(each[n] == value for each in others)}
+    shared = {n: value for n, value in first.items() if all(other[n] == value for other in others)}
     minutes = committed_min_per_month(scene.gateways, account_of(gateways[0]))
     return shared | {"committed_min_per_month": minutes}
 
@@ -91,9 +91,9 @@ def satellite_profile(scene: Scene, reference: str) -> dict[str, Any]:
         "radios": radios or ["any"],
     }
     if group:
-        values["gateways"] = [scene.gateway_labels[each] for each in group.gateways or ()] or [
-            "all"
-        ]
+        values["gateways"] = [
+            scene.gateway_labels[gateway] for gateway in group.gateways or ()
+        ] or ["all"]
         if group.gateways == ():
             del values["gateways"]
     return values

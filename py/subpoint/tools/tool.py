@@ -96,11 +96,11 @@ class Tool:
     def check_texts(self, given: Mapping[str, Any]) -> None:
         """Refuse texts that could not be stored. Only documents may be longer than a name."""
         documents = {
-            each.name
-            for each in self.fields
-            if each.control in ("file", "lines")
-            or each.kind == "json"
-            or each.name in ("text", "places")
+            field.name
+            for field in self.fields
+            if field.control in ("file", "lines")
+            or field.kind == "json"
+            or field.name in ("text", "places")
         }
         for name, value in given.items():
             check_text(str(name), "An argument's name")
@@ -130,7 +130,7 @@ def _as_said(field: Field, given: Any, clock: datetime | None) -> Any:
         if not (field.is_numeric or field.choice_words):
             return given
         one = replace(field, kind="number" if field.is_numeric else "choice")
-        return [_as_said(one, each, clock) for each in given]
+        return [_as_said(one, item, clock) for item in given]
     if not isinstance(given, str):
         return given
     if field.kind == "time" and clock:

@@ -94,8 +94,8 @@ def _numbers_in(field: Field, typed: str) -> list[str]:
 
 
 def _is_no_list(field: Field, values: Sequence[str]) -> bool:
-    numbers = [found[0] for each in values if (found := re.match(r"-?\d+(\.\d+)?", each))]
-    return any(re.match(r"0\d", each) or not field.allows(float(each)) for each in numbers)
+    numbers = [found[0] for text in values if (found := re.match(r"-?\d+(\.\d+)?", text))]
+    return any(re.match(r"0\d", number) or not field.allows(float(number)) for number in numbers)
 
 
 def _names_in(typed: str, is_name: Callable[[str], bool] | None) -> list[str]:
@@ -121,7 +121,7 @@ def _stripped(parts: Collection[str]) -> list[str]:
 
 def as_a_list(values: Collection[Any]) -> str:
     """What `read_field` reads back."""
-    texts = (str(each).removesuffix(".0") if type(each) is float else str(each) for each in values)
+    texts = (str(text).removesuffix(".0") if type(text) is float else str(text) for text in values)
     return ", ".join(
         '"' + text.replace('"', '""') + '"' if re.search(r'[,;"]|^\[', text) else text
         for text in texts

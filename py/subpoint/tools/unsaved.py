@@ -20,7 +20,7 @@ class SavedWork:
         if self.names or len(self._parts) > 1:
             entries = (await library.listing("scenario")).entries
             known = {*self.names, *self._parts}
-            self.names = {each.id: each.name for each in entries if each.id in known}
+            self.names = {entry.id: entry.name for entry in entries if entry.id in known}
 
     def _recoverable(self) -> set[object]:
         return {part for owner in ("", *self.names) for part in self._parts.get(owner, ())}
@@ -32,24 +32,26 @@ class SavedWork:
         """Names of the operator's own unsaved assets that `old` has and `new` has not."""
         if new is None:
             return []
-        kept_ids = {i for each in new.constellations for i in each.elements.index_of}
+        kept_ids = {
+            i for constellation in new.constellations for i in constellation.elements.index_of
+        }
         kept = {*self._recoverable(), *_imports(new)}
         kept.update(
-            each.elements.content_hash
-            for each in old.constellations
-            if kept_ids.issuperset(each.elements.index_of) and not each.synthetic
+            constellation.elements.content_hash
+            for constellation in old.constellations
+            if kept_ids.issuperset(constellation.elements.index_of) and not constellation.synthetic
         )
         return [name for identity, name in _imports(old).items() if identity not in kept]
 
 
 def _imports(scene: Scene) -> dict[object, str]:
     own: dict[object, str] = {
-        each.elements.content_hash: each.name
-        for each in scene.constellations
-        if not (each.preset or each.injected)
+        constellation.elements.content_hash: constellation.name
+        for constellation in scene.constellations
+        if not (constellation.preset or constellation.injected)
     }
     return own | {
-        (each.id, each.lat_deg, each.lon_deg): each.name
-        for each in scene.gateways
-        if not (each.preset or each.injected)
+        (gateway.id, gateway.lat_deg, gateway.lon_deg): gateway.name
+        for gateway in scene.gateways
+        if not (gateway.preset or gateway.injected)
     }

@@ -122,7 +122,9 @@ class Workbench(WorkbenchState):
         if is_paused_anew or (opens and not outcome.history):
             self.analysed_at = None
         self.scene, self.recording = scene, recording
-        self.view = view.replace(selection=[each for each in view.selection if each.name_in(scene)])
+        self.view = view.replace(
+            selection=[subject for subject in view.selection if subject.name_in(scene)]
+        )
         self.on_change()
 
 

@@ -30,8 +30,8 @@ async def _assess(study: Study, given: ConjunctionParameters, runtime: Runtime) 
     messages = _one_event(given.text)
     message, radius_m = messages[-1], _radius_m(messages, given)
     found = []
-    for each in messages:
-        found.append(Odds.of(each.pair, radius_m))
+    for conjunction_message in messages:
+        found.append(Odds.of(conjunction_message.pair, radius_m))
         await runtime.progress.advance(0.2 * len(found) / len(messages))
     odds, listing = found[-1], _message_table(messages, found)
 
@@ -87,7 +87,7 @@ def _one_event(text: str | None) -> list[ConjunctionMessage]:
         raise InputError("text is required: the content of a conjunction data message (CDM).")
     events = by_event(read_cdms(text))
     if events[1:]:
-        named = "; ".join(each[-1].event_text for each in events[:3])
+        named = "; ".join(event[-1].event_text for event in events[:3])
         raise InputError(
             f"These messages are of {counted(len(events), 'different event')}"
             f"{', such as' if events[3:] else ':'} {named}. Give one event's at a time."
@@ -97,7 +97,7 @@ def _one_event(text: str | None) -> list[ConjunctionMessage]:
 
 def _radius_m(messages: Sequence[ConjunctionMessage], given: ConjunctionParameters) -> float:
     """One for all the messages, so that their trend is that of the orbits alone."""
-    radii_m = [given.hard_body_radius_m, *(each.radius_m for each in reversed(messages))]
+    radii_m = [given.hard_body_radius_m, *(message.radius_m for message in reversed(messages))]
     if radius_m := next(filter(None, radii_m), None):
         return radius_m
     offers, hint = (
@@ -108,7 +108,9 @@ def _radius_m(messages: Sequence[ConjunctionMessage], given: ConjunctionParamete
         ],
         "",
     )
-    if own_m := next(filter(None, (each.exclusion_radii_m for each in reversed(messages))), None):
+    if own_m := next(
+        filter(None, (message.exclusion_radii_m for message in reversed(messages))), None
+    ):
         total_m = round(sum(own_m), 6)
         label = f"Use {total_m:g} m, the sum of its exclusion volume radii"
         offers.insert(0, Offer(label, "assess_conjunction", {"hard_body_radius_m": total_m}))
@@ -122,17 +124,17 @@ def _radius_m(messages: Sequence[ConjunctionMessage], given: ConjunctionParamete
 
 
 def _message_table(messages: Sequence[ConjunctionMessage], found: Sequence[Odds]) -> table.Table:
-    states = [(each.pair[0].state, each.pair[1].state) for each in messages]
+    states = [(message.pair[0].state, message.pair[1].state) for message in messages]
     misses_m = [rtn_rows(own) @ (other - own)[:3] * 1000 for own, other in states]
-    exponents = [math.log10(each.probability) if each.probability else math.nan for each in found]
+    exponents = [math.log10(odds.probability) if odds.probability else math.nan for odds in found]
     columns = [
-        table.times("created", "Created", [each.created_s for each in messages]),
+        table.times("created", "Created", [message.created_s for message in messages]),
         table.texts("probability", "Probability", [probability_text(o.probability) for o in found]),
-        table.flags("method_valid", "2D method holds", [each.is_valid for each in found]),
-        table.numbers("miss_distance_m", "Miss", [each.miss_m for each in found], "m", 1),
-        table.times("tca", "Closest at", [each.tca_s for each in messages], 3),
+        table.flags("method_valid", "2D method holds", [odds.is_valid for odds in found]),
+        table.numbers("miss_distance_m", "Miss", [odds.miss_m for odds in found], "m", 1),
+        table.times("tca", "Closest at", [message.tca_s for message in messages], 3),
         *(
-            table.numbers(f"{name}_m", title, [each[axis] for each in misses_m], "m", 1)
+            table.numbers(f"{name}_m", title, [vector_m[axis] for vector_m in misses_m], "m", 1)
             for axis, (name, title) in enumerate(_MISS_AXES.items())
         ),
         *(
@@ -142,7 +144,7 @@ def _message_table(messages: Sequence[ConjunctionMessage], found: Sequence[Odds]
             for i, n in enumerate(("major", "minor"))
         ),
         table.numbers("log10_probability", "Probability, as a power of ten", exponents, "", 3),
-        table.texts("message_id", "Message", [each.id for each in messages]),
+        table.texts("message_id", "Message", [message.id for message in messages]),
     ]
     return table.Table("messages", "Messages", columns)
 

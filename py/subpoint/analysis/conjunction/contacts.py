@@ -53,9 +53,9 @@ async def effect_on_contacts(
     after = before.on(edits.add_mutation(study.scene, burn))
     old, new = [
         await search_passes(
-            each.motion, each.sites, *each.window_s, runtime.progress.part(at, at + 0.1)
+            study.motion, study.sites, *study.window_s, runtime.progress.part(at, at + 0.1)
         )
-        for each, at in ((before, 0), (after, 0.1))
+        for study, at in ((before, 0), (after, 0.1))
     ]
     moved = _moved_passes(before, old, new)
     shifts_s = np.abs([moved.column(key).values for key in ("aos_shift_s", "los_shift_s")])
@@ -134,6 +134,7 @@ async def _contacts_hit(
         lost_s.get(n, 0) for n in new.column("contact_id").cells()
     ]
     columns = [
-        replace(each, values=more_s) if each.name == "lost_s" else each for each in new.columns
+        replace(column, values=more_s) if column.name == "lost_s" else column
+        for column in new.columns
     ]
     return replace(new, columns=columns).take(more_s > 0)

@@ -78,7 +78,7 @@ class ConjunctionParameters(Window, _Messages):
     @property
     def burn_rtn_m_s(self) -> Floats:
         parts = self.burn_radial_m_s, self.burn_along_track_m_s, self.burn_cross_track_m_s
-        return np.array([each or 0.0 for each in parts])
+        return np.array([part or 0.0 for part in parts])
 
     def scene_studied(self, scene: Scene) -> Scene:
         return scene if self.burn_time else Scene()

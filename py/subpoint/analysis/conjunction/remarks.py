@@ -50,10 +50,10 @@ def trend(messages: Sequence[ConjunctionMessage], found: Sequence[Odds]) -> Insi
         f"probability went from {probability_text(first.probability)} to "
         f"{probability_text(last.probability)}, and the miss from {figure(first.miss_m)} to "
         f"{figure(last.miss_m)} m. The highest was "
-        f"{probability_text(max(each.probability for each in found))}. The figures above are the "
+        f"{probability_text(max(odds.probability for odds in found))}. The figures above are the "
         "newest message's, and the next one may differ again."
     )
-    if invalid := sum(not each.is_valid for each in found):
+    if invalid := sum(not odds.is_valid for odds in found):
         text += f" The 2D method does not hold for {counted(invalid, 'message')}."
     title = f"Trend over {len(found)} messages"
     is_rising = last.probability > found[-2].probability
@@ -85,16 +85,16 @@ def doubts(message: ConjunctionMessage, odds: Odds, radius_m: float) -> Iterator
             f"The message's own hard-body radius is {message.radius_m:g} m. The smaller one that "
             "was given lowers the probability."
         )
-    for each in message.objects:
-        if not each.orbit.covariance_rtn.any():
-            yield f"{shortened(each.name)} has a covariance of zero, so its error is left out."
-        elif not each.orbit.covariance_rtn[3:].any():
+    for body in message.objects:
+        if not body.orbit.covariance_rtn.any():
+            yield f"{shortened(body.name)} has a covariance of zero, so its error is left out."
+        elif not body.orbit.covariance_rtn[3:].any():
             yield (
-                f"{shortened(each.name)} has no velocity covariance. The check of the 2D method "
+                f"{shortened(body.name)} has no velocity covariance. The check of the 2D method "
                 "assumed a usual one, and is less sure."
             )
-        if each.has_default_covariance:
+        if body.has_default_covariance:
             yield (
-                f"{shortened(each.name)} has a default covariance, not one from tracking, so the "
+                f"{shortened(body.name)} has a default covariance, not one from tracking, so the "
                 "probability says little."
             )

@@ -92,12 +92,12 @@ def _inside(rings: list[Ring], box: Grid) -> Flags:
     share = (box.row_lat_deg[row] - lat0[edge]) / (lat1 - lat0)[edge]
     lon_deg = lon0[edge] + share * (lon1 - lon0)[edge]
     column = np.ceil((lon_deg + 180) / box.cell_deg - 0.5).astype(np.intp) - box.first_column
-    ring = np.repeat(np.arange(len(rings)), [len(each.lon_deg) - 1 for each in rings])[edge]
+    ring = np.repeat(np.arange(len(rings)), [len(ring.lon_deg) - 1 for ring in rings])[edge]
     order = np.lexsort((column, row, ring))
     enters, leaves = order[::2], order[1::2]
 
     turn, width = 2 * box.world_rows, box.inside.shape[1]
-    sign = np.array([-1 if each.is_hole else 1 for each in rings])[ring[enters]]
+    sign = np.array([-1 if ring.is_hole else 1 for ring in rings])[ring[enters]]
     start = column[enters] % turn
     end = start + np.minimum(column[leaves] - column[enters], turn)
     steps = np.zeros((len(box.inside), width + 1), np.intp)

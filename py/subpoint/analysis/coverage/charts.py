@@ -21,7 +21,7 @@ def point_charts(target: Target, column: table.Column, marks: Sequence[Place] = 
     grid = target.points.grid
     if not grid:
         shown = slice(_MOST_BARS)
-        names = [each.name for each in target.places]
+        names = [place.name for place in target.places]
         scope = f" (the first {_MOST_BARS})" if len(names) > _MOST_BARS else ""
         bars = Plot(
             kind="bar",
@@ -29,7 +29,7 @@ def point_charts(target: Target, column: table.Column, marks: Sequence[Place] = 
             x=Series.texts("Place", names[shown]),
             y=Series(title=column.title, unit=column.unit, values=column.values[shown].tolist()),
         )
-        return [bars, WorldMap(title="Places", places=[on_map(each) for each in target.places])]
+        return [bars, WorldMap(title="Places", places=[on_map(place) for place in target.places])]
 
     def heat(extent: Extent, rows: int, columns: int) -> Heat:
         low, high = float(column.values.min()), float(column.values.max())
@@ -66,7 +66,7 @@ def _binned(
         means = np.bincount(cell, column.values, rows * columns) / np.bincount(
             cell, None, rows * columns
         )
-    return [None if math.isnan(each) else each for each in means.round(column.decimals).tolist()]
+    return [None if math.isnan(mean) else mean for mean in means.round(column.decimals).tolist()]
 
 
 def by_latitude(grid: Grid, columns: Sequence[table.Column]) -> table.Table:
@@ -97,7 +97,9 @@ def by_latitude(grid: Grid, columns: Sequence[table.Column]) -> table.Table:
 def latitude_curve(latitudes: table.Table, title: str, y_title: str, *names: str) -> Plot:
     shown = latitudes.take(slice(None, None, len(latitudes) // 400 + 1))
     columns = [shown.column(name) for name in names]
-    labels: list[float | str | None] = [each.title for each in columns for _ in range(len(shown))]
+    labels: list[float | str | None] = [
+        column.title for column in columns for _ in range(len(shown))
+    ]
     return Plot(
         kind="line",
         title=title,
@@ -105,7 +107,7 @@ def latitude_curve(latitudes: table.Table, title: str, y_title: str, *names: str
         y=Series(
             title=y_title,
             unit=columns[0].unit,
-            values=[value for each in columns for value in each.values.tolist()],
+            values=[value for column in columns for value in column.values.tolist()],
         ),
         color=Series(title="Measure", kind="text", values=labels) if names[1:] else None,
     )

@@ -81,12 +81,12 @@ async def _coverage(study: Study, parameters: CoverageParameters, runtime: Runti
     charts = [*in_view, *charts] if is_whole else [*charts, *in_view]
     if target.points.grid:
         tables.insert(1, by_latitude(target.points.grid, columns))
-        counts = (each.name for each in columns[1:4])
+        counts = (column.name for column in columns[1:4])
         charts += [
             latitude_curve(tables[1], "Coverage by latitude", "Time covered", "coverage_percent"),
             latitude_curve(tables[1], "Satellites in view by latitude", "Satellites", *counts),
         ]
-    x, y = (Series.of(each) for each in folds.columns)
+    x, y = (Series.of(column) for column in folds.columns)
     charts.append(Plot(kind="line", title="Coverage by fold", x=x, y=y))
     if gaps and gaps.count.any():
         charts += point_charts(target, columns[4])[:1]

@@ -165,14 +165,14 @@ async def accesses_between(
         (accesses.satellite, study.satellite_downtime),
         (accesses.point, study.downtime_of(target.places)),
     )
-    times_ms = [milliseconds(each, study.start_s) for each in times_s]
+    times_ms = [milliseconds(time_s, study.start_s) for time_s in times_s]
     point, count = accesses.point[row].astype(np.int64), len(study.fleet)
     if not (target.places and sites.horizon_profiles):
         return Spans.of(point, *times_ms), accesses.satellite[row]
     passes = await search_passes(study.motion, sites, start_s, end_s, progress.part(1, 1))
     clear = Spans.of(
         passes.site.astype(np.int64) * count + passes.satellite,
-        *(milliseconds(each, study.start_s) for each in (passes.aos_s, passes.los_s)),
+        *(milliseconds(times_s, study.start_s) for times_s in (passes.aos_s, passes.los_s)),
     )
     seen = Spans.of(point * count + accesses.satellite[row], *times_ms)
     pair, *shared_ms = seen.intersection(clear.take(np.argsort(clear.start)))[1].unpacked()

@@ -97,7 +97,7 @@ async def looks_table(study: Study, target: Target, progress: Progress) -> table
     )
     columns = [
         table.times("time", "Time", times_s, 1),
-        table.categories("place", "Place", place, [each.name for each in target.places]),
+        table.categories("place", "Place", place, [place.name for place in target.places]),
         *satellite_columns(study, satellite),
         table.numbers("off_nadir_deg", "Off nadir", off_nadir_deg(times_s), "°", 1),
         table.numbers("sun_elevation_deg", "Sun elevation", sun_deg, "°", 1),

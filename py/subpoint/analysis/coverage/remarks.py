@@ -37,7 +37,9 @@ def gap_statistics(target: Target, gaps: Gaps) -> list[Figure]:
 
 def worst_place(target: Target, point: int) -> Place:
     sites = target.points.sites
-    lat_deg, lon_deg = (round(float(each[point]), 4) for each in (sites.lat_deg, sites.lon_deg))
+    lat_deg, lon_deg = (
+        round(float(angles_deg[point]), 4) for angles_deg in (sites.lat_deg, sites.lon_deg)
+    )
     return Place(name=f"Worst: {target.point_name(point)}", lat_deg=lat_deg, lon_deg=lon_deg)
 
 

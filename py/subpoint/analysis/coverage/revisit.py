@@ -54,7 +54,7 @@ async def _revisit(study: Study, parameters: RevisitParameters, runtime: Runtime
     charts: list[Chart] = point_charts(target, columns[0], marks)
     if target.points.grid:
         tables.append(by_latitude(target.points.grid, columns))
-        names = (each.name for each in columns[:3])
+        names = (column.name for column in columns[:3])
         charts.append(latitude_curve(tables[-1], "Gaps by latitude", "Gap", *names))
         charts += point_charts(target, columns[1])
 

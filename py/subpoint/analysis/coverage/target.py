@@ -31,7 +31,7 @@ from subpoint.scene.gateway import DEFAULT_MASK_DEG, Gateway, sites_of
 
 
 def _as_text(value: Any) -> Any:
-    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return "; ".join(value)
     return json.dumps(value) if isinstance(value, dict | list) else value
 
@@ -196,7 +196,7 @@ class Target:
         return position_text(self.points.sites.lat_deg[point], self.points.sites.lon_deg[point])
 
     def leading_columns(self) -> list[table.Column]:
-        sites, names = self.points.sites, [each.name for each in self.places]
+        sites, names = self.points.sites, [place.name for place in self.places]
         return [
             *([table.texts("place", "Place", names)] if names else []),
             table.numbers("lat_deg", "Latitude", sites.lat_deg, "°", 4),

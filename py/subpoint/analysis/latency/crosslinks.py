@@ -24,7 +24,10 @@ class Crosslinks:
         A call that asks for links gets them in each constellation that is not known to have none,
         or in all if each is known to have none.
         """
-        facts = {each.name: each.has_crosslinks for each in study.constellations}
+        facts = {
+            constellation.name: constellation.has_crosslinks
+            for constellation in study.constellations
+        }
         if through is None:
             _require_facts(study, [name for name, fact in facts.items() if fact is None])
             linked = [name for name, fact in facts.items() if fact]

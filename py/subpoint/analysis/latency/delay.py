@@ -74,7 +74,7 @@ def _ends_and_relays(
     everywhere = labelled(study, study.scene.system.gateways(study.mask_deg))
     places, relays = find_places(study, parameters.places or ()), labelled(study, study.gateways)
     if not places and study.gateway_ids:
-        others = [each for each in everywhere if each.id not in study.gateway_ids]
+        others = [gateway for gateway in everywhere if gateway.id not in study.gateway_ids]
         places, relays = (
             (relays + others[:1] if len(relays) == 1 else relays)[:MOST_PLACES],
             everywhere,
@@ -107,7 +107,7 @@ async def _latency(study: Study, parameters: LatencyParameters, runtime: Runtime
     may_relay = np.ones((len(study.fleet), len(relays)), bool)
     for row, number in enumerate(study.fleet.ids.tolist()):
         if (only := study.scene.constellation_holding(number).gateways) is not None:
-            may_relay[row] = [each.id in only for each in relays]
+            may_relay[row] = [relay.id in only for relay in relays]
     network = RelayNetwork(study, links, relays, places, parameters.max_range_km, may_relay)
     times_s = study.start_s + parameters.step_s * np.arange(steps)
     routes = await network.routes(pairs, times_s, runtime.progress.part(0, 0.97, "Finding paths"))
@@ -155,7 +155,7 @@ Ends = list[tuple[Gateway, Gateway]]
 
 
 def _label(ends: tuple[Gateway, Gateway]) -> str:
-    return " to ".join(shortened(each.name, 30) for each in ends)
+    return " to ".join(shortened(end.name, 30) for end in ends)
 
 
 def _end_columns(ends: Ends, repeats: int) -> list[table.Column]:
@@ -169,7 +169,7 @@ def _end_columns(ends: Ends, repeats: int) -> list[table.Column]:
 def _series_table(
     network: RelayNetwork, ends: Ends, times_s: Floats, routes: list[list[Route]]
 ) -> table.Table:
-    flat, names = [route for each in routes for route in each], network.names
+    flat, names = [route for over_time in routes for route in over_time], network.names
     codes: dict[tuple[int, ...], int] = {}
     path = np.array([codes.setdefault(route.nodes, len(codes)) for route in flat])
     short = {node: shortened(names[node], 40) for node in set().union(*codes)}
@@ -177,8 +177,8 @@ def _series_table(
     rtt_ms = np.array([route.length_km for route in flat]) * 2000 / LIGHT_KM_S
     changed = [
         bool(before.nodes and now.nodes) and before.nodes != now.nodes
-        for each in routes
-        for before, now in pairwise([each[0], *each])
+        for over_time in routes
+        for before, now in pairwise([over_time[0], *over_time])
     ]
     decimals = 3 if (times_s % 1).any() else 0
     columns = [
@@ -247,23 +247,29 @@ def _curves(ends: Ends, series: table.Table, fibre_ms: Floats) -> list[Chart]:
 
 def _paths_map(network: RelayNetwork, times_s: Floats, routes: list[list[Route]]) -> WorldMap:
     """At the first time at which the most pairs have one."""
-    step = int(np.sum([[bool(route.nodes) for route in each] for each in routes], axis=0).argmax())
+    step = int(
+        np.sum(
+            [[bool(route.nodes) for route in over_time] for over_time in routes], axis=0
+        ).argmax()
+    )
     time_s, ground = times_s[step], [*network.relays, *network.places]
     satellites_km = teme_to_ecef(network.study.motion.positions_teme_km([time_s])[:, 0], time_s)
     nodes_km = np.concatenate([satellites_km, sites_of(ground).ecef_km])
     paths = []
-    for nodes in filter(None, (each[step].nodes for each in routes[:45])):
+    for nodes in filter(None, (route[step].nodes for route in routes[:45])):
         # A straight link is curved on a flat map, so it gets points along the way.
         legs = [np.linspace(a, b, 6, endpoint=False) for a, b in pairwise(nodes_km[list(nodes)])]
         points = np.array(ecef_to_geodetic(np.vstack([*legs, nodes_km[nodes[-1]]]))).T.round(2)
-        paths.append([tuple(each) for each in points.tolist()])
-    used = {node - len(satellites_km) for each in routes for node in each[step].nodes[1:-1]}
+        paths.append([tuple(point) for point in points.tolist()])
+    used = {
+        node - len(satellites_km) for over_time in routes for node in over_time[step].nodes[1:-1]
+    }
     return WorldMap(
         title=f"{'Paths' if len(routes) > 1 else 'Path'} at {readable(time_s)}",
         paths=paths,
         places=[
-            *(on_map(each, "Place") for each in network.places),
-            *(on_map(each, "Relay") for at, each in enumerate(network.relays) if at in used),
+            *(on_map(place, "Place") for place in network.places),
+            *(on_map(relay, "Relay") for at, relay in enumerate(network.relays) if at in used),
         ],
     )
 

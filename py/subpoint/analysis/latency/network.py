@@ -60,7 +60,10 @@ class RelayNetwork:
 
     @property
     def names(self) -> list[str]:
-        return [*self.study.fleet.names, *(each.name for each in (*self.relays, *self.places))]
+        return [
+            *self.study.fleet.names,
+            *(gateway.name for gateway in (*self.relays, *self.places)),
+        ]
 
     async def routes(
         self, pairs: Sequence[tuple[int, int]], times_s: Floats, progress: Progress
@@ -70,7 +73,7 @@ class RelayNetwork:
         sites, count = sites_of(ground), len(study.fleet)
         first_place = count + len(self.relays)
         downtime = study.satellite_downtime | {
-            count + index: each for index, each in study.downtime_of(ground).items()
+            count + index: intervals for index, intervals in study.downtime_of(ground).items()
         }
         routes: list[list[Route]] = [[] for _ in pairs]
         at_once = max(1, _STATES_AT_ONCE // (count + len(ground)))

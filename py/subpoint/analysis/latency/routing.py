@@ -63,8 +63,8 @@ class Graph:
         import rustworkx
 
         in_space, to_ground = (
-            each.compress(allowed.take(each[0]) & allowed.take(each[1]), axis=1)
-            for each in (self.links, self.ground_links)
+            links.compress(allowed.take(links[0]) & allowed.take(links[1]), axis=1)
+            for links in (self.links, self.ground_links)
         )
         edges = np.concatenate([in_space, to_ground], axis=1)
         length2_km2, is_clear = lines_of_sight(self.positions_km, edges)

@@ -50,7 +50,7 @@ def costs_of(
     for_rules = manoeuvres.lowerings_for_rules(last, suns[0].after(mission_s))
     rows = {
         "Hold the orbit for a year": (float(orbit.perigee_km[0]), hold_m_s),
-        **{f"Come down within {years} years": each for years, each in for_rules.items()},
+        **{f"Come down within {years} years": lowering for years, lowering in for_rules.items()},
         "Come down at once": direct,
     }
     perigees_km, deltas_m_s = zip(*rows.values(), strict=True)
@@ -91,6 +91,6 @@ def costs_of(
 def _orbit_after(orbit: DragOrbits, descent: Descent | None, elapsed_s: float) -> DragOrbits:
     if descent is None or not elapsed_s:
         return orbit
-    times_s, *heights_km = (each[:, 0] for each in descent)
-    low_km, high_km = (np.interp([elapsed_s], times_s, each) for each in heights_km)
+    times_s, *heights_km = (values[:, 0] for values in descent)
+    low_km, high_km = (np.interp([elapsed_s], times_s, height_km) for height_km in heights_km)
     return orbit._replace(perigee_km=low_km, apogee_km=high_km)

@@ -96,7 +96,7 @@ async def _orbit_lifetime(study: Study, given: LifetimeParameters, runtime: Runt
         headline=remarks.finding_text(who, orbit, days, given, study.start_s),
         figures=figures,
         tables=[*tables, *decay],
-        charts=[_chart(each) for each in decay],
+        charts=[_chart(table) for table in decay],
         insights=[
             *([remarks.sun_insight(days, given)] if is_low else []),
             costs.insight,
@@ -175,7 +175,10 @@ def _activity_table(
     orbit: DragOrbits, days: Mapping[Sun, float], given: LifetimeParameters
 ) -> table.Table:
     holding = [manoeuvres.holding_m_s_per_year(orbit, s, given.mission_years or 1) for s in days]
-    fluxes = [sun.mean_f107(min(each, 1000 * YEAR_DAYS) * DAY_S) for sun, each in days.items()]
+    fluxes = [
+        sun.mean_f107(min(elapsed_days, 1000 * YEAR_DAYS) * DAY_S)
+        for sun, elapsed_days in days.items()
+    ]
     columns = [
         table.texts("activity", "Solar activity", [*map(_activity, days)]),
         table.numbers("f107", "Mean F10.7", fluxes, "sfu", 1),
@@ -197,7 +200,7 @@ def _fleet_columns(
 
 def _decay_table(descents: Mapping[Sun, Descent]) -> table.Table:
     elapsed_s, perigee_km, apogee_km = np.concatenate([*descents.values()], axis=1)[..., 0]
-    names = [_activity(sun) for sun, each in descents.items() for _ in each.elapsed_s]
+    names = [_activity(sun) for sun, descent in descents.items() for _ in descent.elapsed_s]
     columns = [
         table.texts("activity", "Solar activity", names),
         table.numbers("elapsed_days", "Time", elapsed_s / DAY_S, "days", 2),

@@ -37,13 +37,13 @@ def span_text(days: float) -> str:
 
 
 def orbit_text(orbit: DragOrbits) -> str:
-    heights = dict.fromkeys(f"{each[0]:,.0f}" for each in orbit[:2])
+    heights = dict.fromkeys(f"{height_km[0]:,.0f}" for height_km in orbit[:2])
     return f"{' × '.join(heights)} km, {round(float(orbit.inclination_deg[0]), 1):g}°"
 
 
 def _rules_text(days: LifetimeRange, given: LifetimeParameters) -> str:
     def verdict(years: int) -> str:
-        is_met = [each <= (given.mission_years + years) * YEAR_DAYS for each in days]
+        is_met = [day <= (given.mission_years + years) * YEAR_DAYS for day in days]
         if len(set(is_met)) == 1:
             return f"{'met' if is_met[0] else 'missed'} in all these cases"
         if is_met[0]:
@@ -104,7 +104,7 @@ def sun_insight(days: LifetimeRange, given: LifetimeParameters) -> Insight:
         )
     else:
         observed, forecast = (
-            iso(each - 15 * DAY_S)[:7] for each in (observed_until_s(), forecast_until_s())
+            iso(time_s - 15 * DAY_S)[:7] for time_s in (observed_until_s(), forecast_until_s())
         )
         text = (
             f"The flux and Ap are as observed to {observed}, and the flux as forecast to "

@@ -158,7 +158,7 @@ async def subjects_of(
         system, ids = study.scene.system, study.fleet.ids[satellites].tolist()
         places = system.fleet.index_of
         bodies = [stated.over(system.body(places[number])) for number in ids]
-    drag_m2_kg = np.array([each.drag_m2_kg or 0.0 for each in bodies])
+    drag_m2_kg = np.array([body.drag_m2_kg or 0.0 for body in bodies])
     is_unknown = (drag_m2_kg == 0) & (shapes[0] <= HIGHEST_PERIGEE_KM)
     if is_unknown.any():
         raise _question(study, satellites, is_unknown)
@@ -188,10 +188,14 @@ def _question(study: Study, satellites: Indices | None, is_unknown: Flags) -> Mi
 def _as_names(study: Study, some: ElementSets) -> list[str]:
     """Return the constellations that are wholly among these satellites, and the others' ids."""
     left, names = set(some.index_of), []
-    for each in study.scene.constellations:
-        if each.enabled and len(each.elements) > 1 and left.issuperset(each.elements.index_of):
-            names.append(each.name)
-            left -= each.elements.index_of.keys()
+    for constellation in study.scene.constellations:
+        if (
+            constellation.enabled
+            and len(constellation.elements) > 1
+            and left.issuperset(constellation.elements.index_of)
+        ):
+            names.append(constellation.name)
+            left -= constellation.elements.index_of.keys()
     return [*names, *map(str, sorted(left))]
 
 
@@ -220,16 +224,16 @@ async def _of_the_fleet(study: Study, progress: Progress) -> tuple[Floats, Indic
         shapes[:, satellites] = _flown(study, satellites)
         await progress.advance(first / len(study.fleet))
     is_known = np.isfinite(shapes).all(axis=0) & (shapes[0] > 0)
-    lost = [study.fleet.names[each] for each in np.flatnonzero(~is_known)]
+    lost = [study.fleet.names[satellite] for satellite in np.flatnonzero(~is_known)]
     unknown = f"No whole orbit is known from the start for {listed(lost, 3)}."
     if not is_known.any():
         raise InputError(" ".join([unknown, *study.failure_warnings()]))
     warnings = [f"{unknown} That leaves out {counted(len(lost), 'satellite')}."] if lost else []
     if any(
-        isinstance(each, Burn)
-        and each.time.timestamp() > study.start_s
-        and not study.fleet.index_of.keys().isdisjoint(each.satellite_ids)
-        for each in study.scene.mutations
+        isinstance(mutation, Burn)
+        and mutation.time.timestamp() > study.start_s
+        and not study.fleet.index_of.keys().isdisjoint(mutation.satellite_ids)
+        for mutation in study.scene.mutations
     ):
         warnings.append("A burn after the start is not counted. Set the start after it.")
     return shapes[:, is_known].round(2), np.flatnonzero(is_known), warnings
@@ -246,17 +250,23 @@ def _flown(study: Study, satellites: Indices) -> Floats:
     first_s = np.clip(first_s, *study.window_s)
     turn_s = np.nan_to_num(mean.period_s)[:, None] * np.arange(_SAMPLES) / _SAMPLES
     states = motion.paired_states_teme(first_s[:, None] + turn_s, satellites.repeat(_SAMPLES))
-    at_km, speed_km_s = (each.reshape(count, _SAMPLES, 3) for each in states)
+    at_km, speed_km_s = (state.reshape(count, _SAMPLES, 3) for state in states)
     radius_km = np.linalg.norm(at_km, axis=2, keepdims=True)
     towards_perigee = np.cross(speed_km_s, np.cross(at_km, speed_km_s)) / MU_KM3_S2
     e = np.linalg.norm((towards_perigee - at_km / radius_km).mean(axis=1), axis=1)
     axis_km = radius_km.mean(axis=(1, 2)) / (1 + e * e / 2)
     # A design's altitude counts as if it had been typed here.
-    designs = [each.elements.ids for each in study.scene.constellations if each.design]
+    designs = [
+        constellation.elements.ids
+        for constellation in study.scene.constellations
+        if constellation.design
+    ]
     is_designed = np.isin(
         study.fleet.ids[satellites], np.concatenate([np.zeros(0, np.int64), *designs])
     )
-    is_as_designed = is_designed & [study.fleet.own_orbit(each) is None for each in satellites]
+    is_as_designed = is_designed & [
+        study.fleet.own_orbit(satellite) is None for satellite in satellites
+    ]
     # After a burn it is measured, less what the Earth's bulge adds to a design's mean radius.
     cos2 = np.cos(np.radians(mean.inclination_deg)) ** 2
     axis_km += is_designed * 0.75 * J2 * EARTH_RADIUS_KM**2 / axis_km * (3 * cos2 - 1)

@@ -104,7 +104,7 @@ async def _link_budget(study: Study, p: LinkParameters, runtime: Runtime) -> Fin
     subject = where.tracked.own_study if where.tracked else first
     with asking_about_links(subject, "link_budget", p.frequency_ghz):
         design, warnings = _design(where, p)
-    path, fine = (_Path.of(each, design) for each in (where, where.finely()))
+    path, fine = (_Path.of(situation, design) for situation in (where, where.finely()))
     link, down = path.budgets[0]
     quality_db = down["cn0" if link.symbol_rate_mbaud else "margin"].values.round(4)
     worst, best = int(quality_db.argmin()), int(quality_db.argmax())
@@ -237,7 +237,7 @@ async def _at_each_site(
     frequency_ghz = design.downlink.frequency_ghz
     band = band_at(frequency_ghz)
     designs = [(where.site, band, design)]
-    others = [each for each in labelled(study, study.gateways) if each.id != where.site.id]
+    others = [gateway for gateway in labelled(study, study.gateways) if gateway.id != where.site.id]
     radios = tuple(
         r
         for r in where.radios

@@ -75,11 +75,11 @@ def path_charts(
     if len(series) < 2:
         return
     shown = series.take(where.tracked.charted) if where.tracked else series
-    x, names = Series.of(shown.columns[0]), {each.name for each in shown.columns}
+    x, names = Series.of(shown.columns[0]), {column.name for column in shown.columns}
 
     def against(title: str, lines: dict[str, str], level: str, at: float) -> Plot:
         columns = [shown.column(name) for name in lines.values()]
-        values = np.concatenate([*(each.values for each in columns), [at, at]])
+        values = np.concatenate([*(column.values for column in columns), [at, at]])
         return Plot(
             kind="line",
             title=title,

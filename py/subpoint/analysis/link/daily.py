@@ -55,7 +55,7 @@ async def daily_volumes(
         some = passes.take(block == number)
         sent, link = _in_best_bands(study, downlinks, some)
         site_s += np.bincount(some.site[sent.row], sent.end_s - sent.start_s, len(site_s))
-        edges_ms = (milliseconds(each, study.start_s) for each in (sent.start_s, sent.end_s))
+        edges_ms = (milliseconds(times_s, study.start_s) for times_s in (sent.start_s, sent.end_s))
         rows, spans = _fastest(Spans.of(some.satellite[sent.row], *edges_ms), sent.rate_mbps)
         kept, spans = _within_transmit_time(
             study, downlinks, spans, link[rows], sent.rate_mbps[rows]
@@ -70,7 +70,7 @@ def _offers(study: Study, downlinks: Downlinks, passes: Passes) -> Iterator[tupl
     """Each link in the passes that can use it, while one of its antennas works."""
     sites, system = len(study.gateways), study.scene.system
     pair = downlinks.kind[passes.satellite] * sites + passes.site
-    for kind, site in (divmod(each, sites) for each in np.unique(pair).tolist()):
+    for kind, site in (divmod(key, sites) for key in np.unique(pair).tolist()):
         own, gateway = np.flatnonzero(pair == kind * sites + site), study.gateways[site]
         for link in downlinks.at(kind, site) if downlinks.is_allowed[kind, site] else ():
             antennas = downlinks.antennas_with(kind, site, link)
@@ -111,7 +111,7 @@ def _within_transmit_time(
     study: Study, downlinks: Downlinks, spans: Spans, link: Indices, rate_mbps: Floats
 ) -> tuple[Indices, Spans]:
     """A radio with a limit spends it on the fastest seconds of each orbit, counted as plans do."""
-    budget_ms = 1000 * int64s([each.budget_s for each in downlinks.links])[link]
+    budget_ms = 1000 * int64s([link.budget_s for link in downlinks.links])[link]
     free, own = np.flatnonzero(budget_ms == 0), np.flatnonzero(budget_ms)
     if not len(own):
         return free, spans
@@ -122,7 +122,7 @@ def _within_transmit_time(
     row, orbit = ranges((start_ms - epoch_ms) // period_ms, -((epoch_ms - end_ms) // period_ms))
     from_ms = np.maximum(start_ms[row], epoch_ms[row] + orbit * period_ms[row])
     length_ms = np.minimum(end_ms[row], epoch_ms[row] + (orbit + 1) * period_ms[row]) - from_ms
-    band = np.unique([each.band for each in downlinks.links], return_inverse=True)[1][
+    band = np.unique([link.band for link in downlinks.links], return_inverse=True)[1][
         link[own[row]]
     ]
     group = np.unique([satellite[row], band, orbit], axis=1, return_inverse=True)[1].ravel()

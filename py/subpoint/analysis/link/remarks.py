@@ -148,4 +148,4 @@ def _limits(design: LinkDesign) -> Iterator[str]:
 
 
 def budget_warnings(links: Iterable[BandLink]) -> list[str]:
-    return design_warnings(each.design for each in links if each.design)
+    return design_warnings(link.design for link in links if link.design)

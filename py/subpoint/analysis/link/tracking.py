@@ -133,14 +133,14 @@ class TrackedPass:
 
     def sky_plot(self) -> SkyPlot:
         points = np.array([self.azimuth_deg, self.elevation_deg]).T.round(2)
-        track = [tuple(each) for each in np.vstack([points[self.charted], points[-1]]).tolist()]
+        track = [tuple(point) for point in np.vstack([points[self.charted], points[-1]]).tolist()]
         sites, site = self.study.sites, int(self.found.site[0])
         around_deg = np.arange(0, 361, 3.0)
         limit = np.array([around_deg, sites.limit_deg(site, around_deg).round(2)]).T.tolist()
         return SkyPlot(
             title=f"{self.title}, {readable(self.times_s[0])}",
             tracks={self.satellite: track},
-            limit=[tuple(each) for each in limit],
+            limit=[tuple(point) for point in limit],
         )
 
 
@@ -295,8 +295,8 @@ async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtim
     )
     shown = pointing.take(tracked.charted)
     curves = [
-        Plot(kind="line", title=each.title, x=Series.of(shown.columns[0]), y=Series.of(each))
-        for each in map(
+        Plot(kind="line", title=column.title, x=Series.of(shown.columns[0]), y=Series.of(column))
+        for column in map(
             shown.column, ("elevation_deg", *(c.name for c in [*doppler, *carried.columns[1:]]))
         )
     ]

@@ -109,7 +109,7 @@ async def _data_budget(study: Study, parameters: VolumeParameters, runtime: Runt
     fleet, sites = study.fleet, len(study.gateways)
     daily = await daily_volumes(study, downlinks, passes, days, closing)
     usable_s, links = study.motion.usable_span_s(*study.window_s), downlinks.links
-    first_day, last_day = ((each - study.start_s) / DAY_S for each in usable_s)
+    first_day, last_day = ((times_s - study.start_s) / DAY_S for times_s in usable_s)
 
     # A satellite counts only on the days on which it can be propagated.
     usable_days, day = (
@@ -205,7 +205,7 @@ def _terms(study: Study, links: Sequence[BandLink]) -> str:
 
 def _daily_chart(by_day: list[table.Column], satellites: int) -> Plot:
     shown = by_day[1:] if satellites > 1 else by_day[1:2]
-    x, names = Series.of(by_day[0]), [each.title for each in shown for _ in each.values]
+    x, names = Series.of(by_day[0]), [column.title for column in shown for _ in column.values]
     return Plot(
         kind="line",
         title="Volume by day",
@@ -235,10 +235,10 @@ def _insights(
             "A lower rate closes for longer, and may carry more."
         )
         yield Insight(title="Pass time left unused", text=text)
-    if mute := [study.fleet.names[each] for each in np.flatnonzero(mean_gb == 0)]:
+    if mute := [study.fleet.names[satellite] for satellite in np.flatnonzero(mean_gb == 0)]:
         title, text = f"{counted(len(mute), 'satellite')} with no link time", f"{listed(mute, 3)}."
         yield Insight(title=title, text=text, tone="caution")
-    profiles = [study.scene.profile_of(each) for each in study.fleet.ids.tolist()]
+    profiles = [study.scene.profile_of(satellite_id) for satellite_id in study.fleet.ids.tolist()]
     if len(profiles) > 1 or profiles[0].generation_mbps is not None:
         text = (
             "Each satellite is taken to have data, and to find a free antenna. A contact "

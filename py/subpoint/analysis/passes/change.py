@@ -73,7 +73,7 @@ async def change_from_baseline(
             old.append(permitted(study, found))
 
     before, after = Passes.join(old), Passes.join([geometric.take(~is_shared & ~is_hit), remains])
-    before, after = (each.take(is_listed(each, min_peak_deg)) for each in (before, after))
+    before, after = (passes.take(is_listed(passes, min_peak_deg)) for passes in (before, after))
     await progress.advance(1)
     unchanged = is_shared & ~is_hit & is_listed(geometric, min_peak_deg)
     old_spans, new_spans = _spans(study, before), _spans(study, after)

@@ -27,13 +27,13 @@ def changes_between(
     old: Sequence[PriorContact], new: Sequence[PriorContact]
 ) -> list[ContactChange]:
     """By kind, then by start. A contact on another antenna or band has shifted too."""
-    priors = {each.id: each for each in old}
+    priors = {prior.id: prior for prior in old}
     changes = []
     for contact in new:
         before = priors.pop(contact.id, None)
         kind = "new" if before is None else "kept" if before == contact else "shifted"
         changes.append(ContactChange(kind, contact, before))
-    changes += [ContactChange("cancelled", each, each) for each in priors.values()]
+    changes += [ContactChange("cancelled", prior, prior) for prior in priors.values()]
     return sorted(changes, key=lambda change: (KINDS.index(change.kind), change.contact))
 
 
@@ -55,7 +55,7 @@ def change_figures(changes: Sequence[ContactChange]) -> list[Figure]:
 
 
 def cancelling_fees(scene: Scene, changes: Sequence[ContactChange], told_s: float) -> float:
-    cancelled = [each.contact for each in changes if each.kind == "cancelled"]
+    cancelled = [change.contact for change in changes if change.kind == "cancelled"]
     return exact_sum(fees_to_cancel(scene, cancelled, told_s))
 
 
@@ -63,8 +63,8 @@ def changes_table(scene: Scene, changes: Sequence[ContactChange]) -> table.Table
     fleet, labels = scene.system.fleet, scene.gateway_labels
     now = [change.contact for change in changes]
     names = [
-        fleet.names[fleet.index_of[n]] if (n := each.satellite_id) in fleet.index_of else str(n)
-        for each in now
+        fleet.names[fleet.index_of[n]] if (n := prior.satellite_id) in fleet.index_of else str(n)
+        for prior in now
     ]
     before = np.array(
         [(*c.before[:2], c.before.antenna) if c.before else (np.nan,) * 3 for c in changes],
@@ -72,15 +72,17 @@ def changes_table(scene: Scene, changes: Sequence[ContactChange]) -> table.Table
     ).reshape(-1, 3)
     columns = [
         table.texts("change", "Change", [change.kind for change in changes]),
-        table.ids("satellite_id", "Number", [each.satellite_id for each in now]),
+        table.ids("satellite_id", "Number", [prior.satellite_id for prior in now]),
         table.texts("satellite", "Satellite", names),
-        table.texts("gateway", "Gateway", [labels.get(each.gateway, each.gateway) for each in now]),
-        table.ids("antenna", "Antenna", [each.antenna for each in now]),
-        table.times("start", "Start", [each.start_s for each in now]),
-        table.times("end", "End", [each.end_s for each in now]),
+        table.texts(
+            "gateway", "Gateway", [labels.get(prior.gateway, prior.gateway) for prior in now]
+        ),
+        table.ids("antenna", "Antenna", [prior.antenna for prior in now]),
+        table.times("start", "Start", [prior.start_s for prior in now]),
+        table.times("end", "End", [prior.end_s for prior in now]),
         table.times("former_start", "Former start", before[:, 0]),
         table.times("former_end", "Former end", before[:, 1]),
         table.numbers("former_antenna", "Former antenna", before[:, 2], "", 0),
-        table.texts("contact_id", "Contact", [each.id for each in now]),
+        table.texts("contact_id", "Contact", [prior.id for prior in now]),
     ]
     return table.Table("changes", "Changes", columns)

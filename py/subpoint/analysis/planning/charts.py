@@ -24,7 +24,9 @@ def contacts_timeline(totals: PlanTotals, kinds: Mapping[str, str] | None = None
     study, (antennas, place), names = network.scope, totals.antennas, totals.antenna_names
     downtime = [study.scene.system.antenna_downtime(study.gateways[s].id, n) for s, n in antennas]
     counts = np.bincount(place, minlength=len(antennas))
-    lanes = np.sort(np.lexsort((-counts, np.array([not each for each in downtime])))[:_MOST_LANES])
+    lanes = np.sort(
+        np.lexsort((-counts, np.array([not intervals for intervals in downtime])))[:_MOST_LANES]
+    )
     rows = np.flatnonzero(np.isin(place, lanes))
     scope = [f"{len(lanes)} of {len(antennas):,} antennas"] if len(lanes) < len(antennas) else []
     end_s = network.end_s
@@ -45,7 +47,7 @@ def contacts_timeline(totals: PlanTotals, kinds: Mapping[str, str] | None = None
         title="Contacts by antenna" + (f" ({', '.join(scope)})" if scope else ""),
         x=Series.times("Start", [c.start_s for c in shown]),
         x_end=Series.times("End", [c.end_s for c in shown]),
-        y=Series.texts("Antenna", [names[each] for each in place[rows].tolist()]),
+        y=Series.texts("Antenna", [names[antenna] for antenna in place[rows].tolist()]),
         color=Series.texts("Change", [kinds[c.id] for c in shown]) if kinds else None,
         label=Series.texts("Satellite", [shortened(study.fleet.names[c.satellite]) for c in shown]),
         outages=[
@@ -67,7 +69,9 @@ def bars(
     shown = [shortened(name, 40) for name in names[:MOST_BARS]]
     shown = [f"{name} ({n + 1})" if name in shown[:n] else name for n, name in enumerate(shown)]
     scope = f" ({len(shown)} of {len(names):,})" if len(shown) < len(names) else ""
-    values = [round(float(each[n]), 2) + 0.0 for n in range(len(shown)) for each in groups.values()]
+    values = [
+        round(float(group[n]), 2) + 0.0 for n in range(len(shown)) for group in groups.values()
+    ]
     is_grouped = len(groups) > 1
     return Plot(
         kind="bar",
@@ -82,7 +86,7 @@ def satellites_by(what: str, unit: str, values: Floats) -> Plot:
     """A histogram, with bins of a round width."""
     top = max(float(values.max(initial=0)), 1e-9)
     widths = (size * 10.0**power for power in range(-1, 7) for size in (1, 2, 5))
-    width = next(each for each in widths if top / each < 24)
+    width = next(width for width in widths if top / width < 24)
     counts = np.bincount((values / width).astype(np.intp), minlength=1)
     edges = (width * np.arange(len(counts) + 1)).round(1).tolist()
     return Plot(
@@ -98,9 +102,9 @@ def site_columns(study: Scope, sites: list[int]) -> list[table.Column]:
     gateways, labels = [study.gateways[site] for site in sites], study.gateway_labels
     return [
         table.texts("site", "Site", [labels[site] for site in sites]),
-        table.texts("provider", "Provider", [each.provider for each in gateways]),
-        table.numbers("lat_deg", "Latitude", [each.lat_deg for each in gateways], "°", 4),
-        table.numbers("lon_deg", "Longitude", [each.lon_deg for each in gateways], "°", 4),
+        table.texts("provider", "Provider", [gateway.provider for gateway in gateways]),
+        table.numbers("lat_deg", "Latitude", [gateway.lat_deg for gateway in gateways], "°", 4),
+        table.numbers("lon_deg", "Longitude", [gateway.lon_deg for gateway in gateways], "°", 4),
     ]
 
 
@@ -109,11 +113,13 @@ def sites_map(study: Scope, candidates: list[int], chosen: list[int]) -> WorldMa
     places = [
         Place(
             name=shortened(label),
-            lat_deg=each.lat_deg,
-            lon_deg=each.lon_deg,
+            lat_deg=gateway.lat_deg,
+            lon_deg=gateway.lon_deg,
             group=groups.get(site, "In the network"),
         )
-        for site, (label, each) in enumerate(zip(study.gateway_labels, study.gateways, strict=True))
+        for site, (label, gateway) in enumerate(
+            zip(study.gateway_labels, study.gateways, strict=True)
+        )
     ]
     order = ["Candidate", "In the network", "Chosen"]
     return WorldMap(title="Sites to add", places=sorted(places, key=lambda p: order.index(p.group)))

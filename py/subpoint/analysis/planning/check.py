@@ -71,24 +71,26 @@ async def _check_plan(study: Study, parameters: PlanParameters, runtime: Runtime
 
 def _at_risk(study: Study, priors: list[PriorContact], working: list[Contact]) -> table.Table:
     """A lock or a provider's booking may have trimmed a contact, and that counts too."""
-    left_s = {each.id: each.end_s - each.start_s for each in working}
-    hit = [each for each in priors if left_s.get(each.id, 0) < each.end_s - each.start_s]
+    left_s = {contact.id: contact.end_s - contact.start_s for contact in working}
+    hit = [prior for prior in priors if left_s.get(prior.id, 0) < prior.end_s - prior.start_s]
     fleet, labels = study.scene.system.fleet, study.scene.gateway_labels
     names = [
-        fleet.names[fleet.index_of[n]] if (n := each.satellite_id) in fleet.index_of else str(n)
-        for each in hit
+        fleet.names[fleet.index_of[n]] if (n := prior.satellite_id) in fleet.index_of else str(n)
+        for prior in hit
     ]
-    lost_s = [each.end_s - each.start_s - left_s.get(each.id, 0) for each in hit]
+    lost_s = [prior.end_s - prior.start_s - left_s.get(prior.id, 0) for prior in hit]
     columns = [
-        table.ids("satellite_id", "Number", [each.satellite_id for each in hit]),
+        table.ids("satellite_id", "Number", [prior.satellite_id for prior in hit]),
         table.texts("satellite", "Satellite", names),
-        table.texts("gateway", "Gateway", [labels.get(each.gateway, each.gateway) for each in hit]),
-        table.ids("antenna", "Antenna", [each.antenna for each in hit]),
-        table.times("start", "Start", [each.start_s for each in hit]),
-        table.times("end", "End", [each.end_s for each in hit]),
+        table.texts(
+            "gateway", "Gateway", [labels.get(prior.gateway, prior.gateway) for prior in hit]
+        ),
+        table.ids("antenna", "Antenna", [prior.antenna for prior in hit]),
+        table.times("start", "Start", [prior.start_s for prior in hit]),
+        table.times("end", "End", [prior.end_s for prior in hit]),
         table.numbers("lost_s", "Lost", lost_s, "s", 0),
-        table.texts("cause", "Cause", [_cause(study, each) for each in hit]),
-        table.texts("contact_id", "Contact", [each.id for each in hit]),
+        table.texts("cause", "Cause", [_cause(study, prior) for prior in hit]),
+        table.texts("contact_id", "Contact", [prior.id for prior in hit]),
     ]
     return table.Table("at_risk", "Contacts at risk", columns)
 
@@ -105,12 +107,12 @@ def _cause(study: Study, contact: PriorContact) -> str:
         "The antenna is down": system.antenna_downtime(contact.gateway, contact.antenna),
         "The satellite is down": system.satellite_downtime.get(contact.satellite_id, ()),
         "The antenna is busy, or the pass is barred": [
-            (each.start_s, each.end_s)
-            for each in scene.windows
-            if each.gateway == contact.gateway
-            and each.kind in ("busy", "barred")
-            and each.antenna in (None, contact.antenna)
-            and each.satellite_id in (None, contact.satellite_id)
+            (window.start_s, window.end_s)
+            for window in scene.windows
+            if window.gateway == contact.gateway
+            and window.kind in ("busy", "barred")
+            and window.antenna in (None, contact.antenna)
+            and window.satellite_id in (None, contact.satellite_id)
         ],
     }
     for cause, spans in causes.items():
@@ -144,7 +146,9 @@ def _headline(
 ) -> str:
     if not plan:
         return "No plan is committed, so there is nothing to check."
-    lost = [each for each in plan.contacts if each.is_lost and each.marked_in == plan.number]
+    lost = [
+        contact for contact in plan.contacts if contact.is_lost and contact.marked_in == plan.number
+    ]
     until = f"{counted(contacts, 'committed contact')} until {readable(study.end_s)}"
     if not contacts:
         finding = f"No committed contact lies between {readable(study.start_s)} and "
@@ -157,7 +161,7 @@ def _headline(
     else:
         finding = f"Nothing is at risk among the {until}"
     if lost:
-        minutes = figure(sum(each.end_s - each.start_s for each in lost) / 60, 1)
+        minutes = figure(sum(contact.end_s - contact.start_s for contact in lost) / 60, 1)
         finding += ". Failed or refused since the commit: "
         finding += f"{counted(len(lost), 'contact')}, of {minutes} minutes"
     if needs:

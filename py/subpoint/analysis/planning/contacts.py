@@ -228,9 +228,9 @@ def _insights(
     if network.bill.commitments:
         unused_s = network.bill.unused_s(totals.spans.site, totals.spans.seconds)
         text = " ".join(
-            f"{each.name}: {figure((each.owed_s - left_s) / 60)} minutes are billed, against this "
-            f"plan's share of {figure(each.owed_s / 60)}."
-            for each, left_s in zip(network.bill.commitments[:8], unused_s, strict=False)
+            f"{due.name}: {figure((due.owed_s - left_s) / 60)} minutes are billed, against this "
+            f"plan's share of {figure(due.owed_s / 60)}."
+            for due, left_s in zip(network.bill.commitments[:8], unused_s, strict=False)
         )
         yield Insight(
             title="Committed minutes", text=text, tone="caution" if totals.unused_cost else "note"
@@ -243,7 +243,7 @@ def _insights(
         )
     unserved = np.flatnonzero((totals.satellite_minutes == 0) & ~network.is_left_out).tolist()
     if unserved and shortfalls is None:
-        names = listed([network.scope.fleet.names[each] for each in unserved])
+        names = listed([network.scope.fleet.names[satellite] for satellite in unserved])
         hint = "The objectives “Least cost” and “Worst gap” spread the time over the satellites."
         if network.objective == "worst_gap":
             hint = "Those that no gateway can serve are left out of the worst gap."
@@ -256,7 +256,7 @@ def _insights(
         reasons = unbooked.column("reason")
         counts = np.bincount(reasons.values)
         commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
-        text = " ".join(f"{reasons.labels[each]}: {counts[each]:,}." for each in commonest)
+        text = " ".join(f"{reasons.labels[code]}: {counts[code]:,}." for code in commonest)
         yield Insight(title=f"{counted(len(unbooked), 'pass')} not booked", text=text)
     yield from assumptions(network)
 

@@ -92,7 +92,7 @@ def _recorders(study: Study, parameters: DeliveryParameters) -> tuple[list[float
     """Return each satellite's generation and storage, and ask for any that nothing states."""
     network = Network(study, dict(parameters), needs_rates=True)
     generation_mbps, storage_gb = (
-        [each.own_or(name, getattr(parameters, name)) for each in network.profiles]
+        [profile.own_or(name, getattr(parameters, name)) for profile in network.profiles]
         for name in ("generation_mbps", "storage_gb")
     )
     unstated = {"generation_mbps": generation_mbps, "storage_gb": storage_gb}
@@ -109,7 +109,9 @@ def _recorders(study: Study, parameters: DeliveryParameters) -> tuple[list[float
                 Offer(f"Use an example: {shown}", "data_delivery", example),
             ],
         )
-    return [each or 0 for each in generation_mbps], [each or math.inf for each in storage_gb]
+    return [rate_mbps or 0 for rate_mbps in generation_mbps], [
+        size_gb or math.inf for size_gb in storage_gb
+    ]
 
 
 async def _data_delivery(
@@ -121,8 +123,8 @@ async def _data_delivery(
     network, own = plan.problem.network, by_satellite(plan.contacts)
     profiles, span_s = network.profiles, network.end_s - network.start_s
     first_s, last_s = (
-        np.clip(each - network.start_s, 0, span_s)
-        for each in study.motion.usable_span_s(*study.window_s)
+        np.clip(times_s - network.start_s, 0, span_s)
+        for times_s in study.motion.usable_span_s(*study.window_s)
     )
     is_counted = last_s > first_s
     recorders, ages, own_percentiles_s, carried_gb = [], [], [], 0.0
@@ -254,7 +256,7 @@ def _storage_chart(network: Network, times_s: Floats, levels_gb: Floats, mean_gb
 def _insights(network: Network, dropped_gb: Floats) -> Iterator[Insight]:
     order = np.argsort(-dropped_gb.round(3), kind="stable")[: np.count_nonzero(dropped_gb.round(3))]
     if len(order):
-        names = listed([network.scope.fleet.names[each] for each in order.tolist()])
+        names = listed([network.scope.fleet.names[satellite] for satellite in order.tolist()])
         text = f"{names}. More storage, or the objective “Worst gap”, would drop less."
         yield Insight(
             title=f"Storage fills up on {counted(len(order), 'satellite')}",

@@ -43,7 +43,7 @@ async def _gaps_and_use(study: Study, parameters: PlanParameters, runtime: Runti
     antennas, names = totals.antennas_table(), totals.antenna_names
     load = antennas.column("load_percent").values
     busiest = np.argsort(-load, kind="stable")
-    by_load = [names[each] for each in busiest.tolist()]
+    by_load = [names[antenna] for antenna in busiest.tolist()]
     worst = int(gap_min.argmax())
     name = shortened(study.fleet.names[worst])
     headline = f"The longest gap is {figure(gap_min[worst])} minutes, for {name}."
@@ -65,7 +65,9 @@ async def _gaps_and_use(study: Study, parameters: PlanParameters, runtime: Runti
     else:
         text = "No plan shortens it. A gateway in another place would."
         insights.append(Insight(title="Geometry sets the worst gap", text=text))
-    if full := [names[each] for each in busiest.tolist() if load[each] >= _SATURATED_PERCENT]:
+    if full := [
+        names[antenna] for antenna in busiest.tolist() if load[antenna] >= _SATURATED_PERCENT
+    ]:
         title = f"{counted(len(full), 'antenna')} at {_SATURATED_PERCENT}% or more"
         insights.append(Insight(title=title, text=f"{listed(full)}.", tone="caution"))
     if idle := [name for name, share in zip(names, load, strict=True) if not share]:

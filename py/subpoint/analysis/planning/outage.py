@@ -100,7 +100,7 @@ async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Ru
     changes = changed.changes_between(priors, as_prior(network, plan.contacts))
     # A provider waives the fee for its own outage, but not for a satellite's.
     survived = {contact.id for contact in plan.unchanged}
-    chosen = [each for each in changes if each.contact.id in survived]
+    chosen = [change for change in changes if change.contact.id in survived]
     told_s = network.told_at_s(notice_s)
     spent = after.cost - left.cost + changed.cancelling_fees(study.scene, chosen, told_s)
     fees = changed.cancelling_fees(study.scene, changes, told_s)
@@ -122,10 +122,10 @@ async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Ru
     }
     names = [str(name) for name in satellites.column("satellite").cells()]
     hit = names[: int((satellites.column("still_lost_min").values > 0).sum())] or names
-    lost = {"Contact time lost": [before.minutes - each.minutes for each in states[1:]]}
+    lost = {"Contact time lost": [before.minutes - state.minutes for state in states[1:]]}
     charts = [
         bars("Contact time lost against the baseline", "Plan", _STATES[1:], "min", lost),
-        contacts_timeline(after, {each.contact.id: each.kind for each in changes}),
+        contacts_timeline(after, {change.contact.id: change.kind for change in changes}),
     ]
     if hit:
         charts.append(bars("Contact time lost", "Satellite", hit[:10], "min", by_satellite))
@@ -139,7 +139,9 @@ async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Ru
         ],
         tables=[
             _states_table(states, fees),
-            changed.changes_table(study.scene, [each for each in changes if each.kind != "kept"]),
+            changed.changes_table(
+                study.scene, [change for change in changes if change.kind != "kept"]
+            ),
             satellites,
             after.contacts_table(),
         ],
@@ -194,13 +196,15 @@ def _what_is_assessed(study: Study) -> tuple[Scene, Sequence[Mutation]]:
         return scene.baseline, scene.mutations
     if not (coming := scene.outages_during(study.start_s)):
         raise InputError("There is no outage to assess. Name a gateway, or add a what-if first.")
-    return scene.replace(outages=[each for each in scene.outages if each not in coming]), coming
+    return scene.replace(
+        outages=[outage for outage in scene.outages if outage not in coming]
+    ), coming
 
 
 def _notice_s(study: Study, parameters: OutageParameters, assessed: Sequence[Mutation]) -> int:
     if parameters.notice:
         return math.floor(max(parameters.notice.timestamp(), study.start_s))
-    intervals = [getattr(each, "interval", (-math.inf, math.inf)) for each in assessed]
+    intervals = [getattr(mutation, "interval", (-math.inf, math.inf)) for mutation in assessed]
     starts_s = [start_s for start_s, end_s in intervals if end_s > study.start_s]
     return math.floor(max(min(starts_s, default=study.start_s), study.start_s))
 
@@ -209,10 +213,10 @@ def _states_table(states: tuple[PlanTotals, ...], fees: float) -> table.Table:
     paid = [0, 0, fees] if fees or states[2].network.bill.has_money else [math.nan] * 3
     columns = [
         table.texts("state", "State", _STATES),
-        table.integers("contacts", "Contacts", [len(each.contacts) for each in states]),
-        table.numbers("contact_min", "Contact time", [each.minutes for each in states], "min", 1),
-        table.numbers("data_gb", "Data", [each.data_gb for each in states], "GB", 1),
-        table.numbers("cost", "Cost", [each.cost for each in states], "", 2),
+        table.integers("contacts", "Contacts", [len(state.contacts) for state in states]),
+        table.numbers("contact_min", "Contact time", [state.minutes for state in states], "min", 1),
+        table.numbers("data_gb", "Data", [state.data_gb for state in states], "GB", 1),
+        table.numbers("cost", "Cost", [state.cost for state in states], "", 2),
         table.numbers("cancelling_fees", "Cancelling fees", paid, "", 2),
         table.numbers(
             "worst_gap_min", "Worst gap", [s.longest_gap_min.max() for s in states], "min", 1
@@ -223,7 +227,7 @@ def _states_table(states: tuple[PlanTotals, ...], fees: float) -> table.Table:
 
 def _satellites_table(states: tuple[PlanTotals, ...]) -> table.Table:
     """Those whose time changes, the worst hit first."""
-    fleets = [each.network.scope.fleet for each in states]
+    fleets = [state.network.scope.fleet for state in states]
     names = {
         int(n): name for fleet in fleets for n, name in zip(fleet.ids, fleet.names, strict=True)
     }
@@ -234,12 +238,14 @@ def _satellites_table(states: tuple[PlanTotals, ...]) -> table.Table:
         full[np.searchsorted(ids, fleets[state].ids)] = values
         return full
 
-    before, left, after = (spread(n, each.satellite_minutes) for n, each in enumerate(states))
-    gaps = [spread(n, each.longest_gap_min) for n, each in enumerate(states)]
-    data = [spread(n, each.satellite_gb) for n, each in enumerate(states)]
+    before, left, after = (spread(n, state.satellite_minutes) for n, state in enumerate(states))
+    gaps = [spread(n, state.longest_gap_min) for n, state in enumerate(states)]
+    data = [spread(n, state.satellite_gb) for n, state in enumerate(states)]
     columns = [
         table.ids("satellite_id", "Number", ids),
-        table.texts("satellite", "Satellite", [names[each] for each in ids.tolist()]),
+        table.texts(
+            "satellite", "Satellite", [names[satellite_id] for satellite_id in ids.tolist()]
+        ),
         table.numbers("baseline_min", "Baseline", before, "min", 1),
         table.numbers("lost_min", "Lost, plan unchanged", before - left, "min", 1),
         table.numbers("still_lost_min", "Lost, re-planned", before - after, "min", 1),
@@ -257,7 +263,7 @@ def _satellites_table(states: tuple[PlanTotals, ...]) -> table.Table:
 def _headline(study: Study, states: tuple[PlanTotals, ...]) -> str:
     before, left, after = states
     moves = changed.changes_between(*(as_prior(s.network, s.contacts) for s in (left, after)))
-    moved = counted(sum(each.kind != "kept" for each in moves), "change")
+    moved = counted(sum(move.kind != "kept" for move in moves), "change")
     if left.minutes < before.minutes:
         lost, won = before.minutes - left.minutes, after.minutes - left.minutes
         return (
@@ -293,9 +299,9 @@ def _insights(
     objective, scene = plan.objective, plan.problem.network.scope.scene
     causes = scene.describe_what_ifs() or scene.describe_outages(plan.problem.network.start_s)
     side_by_side = (
-        f"{name}: {counted(len(each.contacts), 'contact')}, {figure(each.minutes)} min"
-        + ("." if math.isnan(each.data_gb) else f", {figure(each.data_gb)} GB.")
-        for name, each in zip(_STATES, states, strict=True)
+        f"{name}: {counted(len(totals.contacts), 'contact')}, {figure(totals.minutes)} min"
+        + ("." if math.isnan(totals.data_gb) else f", {figure(totals.data_gb)} GB.")
+        for name, totals in zip(_STATES, states, strict=True)
     )
     yield Insight(
         title="Side by side",

@@ -91,8 +91,8 @@ class PlanRules(Window):
     @classmethod
     def read_off_the_clock(cls, scene: Scene) -> tuple[str, ...]:
         has_periods = any(
-            each.notice_s or each.cancel_period_s or limits_of(each) != NO_LIMITS
-            for each in scene.gateways
+            gateway.notice_s or gateway.cancel_period_s or limits_of(gateway) != NO_LIMITS
+            for gateway in scene.gateways
         )
         return ("start", "as_of") if has_periods else ("start",)
 
@@ -132,7 +132,11 @@ def rest_of_the_plan(scene: Scene, given: Mapping[str, Any], start: datetime) ->
         return {}
     plan = scene.plan.with_scope()
     satellites = [n for n in plan.satellite_ids or () if n in scene.system.fleet.index_of]
-    gateways = [each for each in plan.gateway_ids or () if each in scene.working_gateway_ids]
+    gateways = [
+        gateway_id
+        for gateway_id in plan.gateway_ids or ()
+        if gateway_id in scene.working_gateway_ids
+    ]
     if plan.satellite_ids and not satellites and "satellites" not in given:
         raise InputError(
             "None of the committed plan's satellites is in the scene and switched on. Name the "

@@ -47,7 +47,9 @@ def _covering_bookings(network: Network, passes: Passes, tolerance_s: float) -> 
     a notice period cannot move, so it is covered however far it overruns; those are counted.
     """
     scope, sites = network.scope, len(network.site_of)
-    masked = {each.gateway for each in scope.scene.mutations if isinstance(each, RaisedMask)}
+    masked = {
+        mutation.gateway for mutation in scope.scene.mutations if isinstance(mutation, RaisedMask)
+    }
     frozen_s = held_until_s(network, network.told_s)
     is_wanted = len(passes) and (tolerance_s or (frozen_s > network.start_s).any())
     booked = [

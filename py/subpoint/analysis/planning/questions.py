@@ -32,15 +32,15 @@ def _require_prices(network: Network, tool: str) -> None:
     unpriced = [g for n, g in enumerate(scope.gateways) if is_usable[n] and not bill.is_known[n]]
     if not (bill.has_money and unpriced):
         return
-    others = [each for each in scope.gateways if each not in unpriced]
+    others = [gateway for gateway in scope.gateways if gateway not in unpriced]
     offers = [
         Offer("Enter the price…", "set_gateway_terms", {"gateway": unpriced[0].id}, True),
-        Offer("Plan without them", tool, {"gateways": [each.id for each in others]}),
+        Offer("Plan without them", tool, {"gateways": [other.id for other in others]}),
     ]
     if highest := max((g.price_per_min or 0 for g in others if not is_own(g)), default=0):
         label = f"Assume {figure(highest, 2)} a minute"
         offers.append(Offer(label, tool, {"assumed_price_per_min": highest}))
-    names = listed([scope.scene.gateway_labels[each.id] for each in unpriced])
+    names = listed([scope.scene.gateway_labels[gateway.id] for gateway in unpriced])
     raise MissingInputError(
         f"What does the provider charge at {names}? Other gateways have prices, so the least cost "
         "depends on it. Set its terms, or give assumed_price_per_min.",

@@ -144,9 +144,9 @@ def _stays_open(plan: Plan) -> Flags:
     closed = closed.take(closed.length >= network.min_contact_s)
     pair = network.downlinks.kind[passes.satellite] * len(network.site_of) + passes.site
     is_open = np.ones(len(pair), bool)
-    for each in np.unique(pair).tolist():
-        own = np.flatnonzero(pair == each)
-        for link in network.downlinks.at(*divmod(each, len(network.site_of))):
+    for key in np.unique(pair).tolist():
+        own = np.flatnonzero(pair == key)
+        for link in network.downlinks.at(*divmod(key, len(network.site_of))):
             rows = network.throughput_row(link, passes.satellite[own])
             closes = Spans.of(rows, passes.start_s[own], passes.end_s[own]).overlaps(closed) > 0
             is_open[own] &= ~closes & network.downlinks.has_budget[link]

@@ -29,7 +29,9 @@ def assumptions(network: Network) -> Iterator[Insight]:
     """Say what the plan's volumes and costs rest on, and which of them are left out."""
     bill, labels = network.bill, network.scope.gateway_labels
     if bill.assumed:
-        names = listed([network.scope.scene.gateway_labels[each] for each in sorted(bill.assumed)])
+        names = listed(
+            [network.scope.scene.gateway_labels[gateway_id] for gateway_id in sorted(bill.assumed)]
+        )
         text = f"As this call says, a minute is taken to cost {bill.assumed_per_min:g} at {names}."
         yield Insight(title="An assumed price", text=text)
     own = [

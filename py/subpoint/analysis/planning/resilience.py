@@ -106,7 +106,7 @@ async def _resilience(study: Study, parameters: ResilienceParameters, runtime: R
     for site in runtime.rounds(sites):
         plan = replace(base, unchanged=base.contacts)
         if (before.spans.site == site).any():
-            shares = (first + (1 - first) * each / sites for each in (site, site + 1))
+            shares = (first + (1 - first) * done / sites for done in (site, site + 1))
             step = runtime.part(next(shares), next(shares), f"Without {labels[site]}")
             problem = base.problem.only_at(np.arange(sites) != site)
             left = await standing.without(site, problem, step.progress)
@@ -144,7 +144,7 @@ def _loss(site: int, base: Plan, before: PlanTotals, plan: Plan) -> _Loss:
     return _Loss(
         base.optimiser.score(plan.contacts),
         site,
-        before.minutes - sum(each.end_s - each.start_s for each in plan.unchanged) / 60,
+        before.minutes - sum(contact.end_s - contact.start_s for contact in plan.unchanged) / 60,
         before.minutes - after.minutes,
         before.data_gb - after.data_gb,
         after.cost - before.cost,
@@ -173,7 +173,7 @@ def _harm(loss: _Loss, objective: str, share: float) -> str:
 
 def _table(losses: list[_Loss], names: list[str]) -> table.Table:
     def column(name: str, title: str, unit: str, decimals: int) -> table.Column:
-        return table.numbers(name, title, [getattr(each, name) for each in losses], unit, decimals)
+        return table.numbers(name, title, [getattr(loss, name) for loss in losses], unit, decimals)
 
     columns = [
         table.integers("rank", "Rank", np.arange(len(losses)) + 1),
@@ -186,7 +186,7 @@ def _table(losses: list[_Loss], names: list[str]) -> table.Table:
         column("still_lost_gb", "Data lost, re-planned", "GB", 1),
         column("extra_cost", "Change in cost", "", 2),
         table.integers(
-            "silenced", "Satellites left without a contact", [each.silenced for each in losses]
+            "silenced", "Satellites left without a contact", [loss.silenced for loss in losses]
         ),
         column("worst_gap_min", "Worst gap", "min", 1),
         column("gap_percent", "Optimality gap", "%", 2),
@@ -204,7 +204,7 @@ def _insights(losses: list[_Loss], names: list[str], replan: Replan) -> list[Ins
         insights.append(
             Insight(title="Satellites left without a contact", text=text, tone="caution")
         )
-    name, best = max(named, key=lambda each: each[1].lost_min - each[1].still_lost_min)
+    name, best = max(named, key=lambda pair: pair[1].lost_min - pair[1].still_lost_min)
     if best.lost_min > best.still_lost_min:
         won_min = figure(best.lost_min - best.still_lost_min, 1)
         text = f"Without {name}, it wins back {won_min} of {figure(best.lost_min)} minutes."

@@ -166,17 +166,18 @@ def _with_candidates(
     scene, warnings = study.scene, []
     if scene.plan:
         scene = scene.replace(plan=scene.plan.replace(contacts=(), start_s=None))
-    ids = {each.id for each in scene.gateways if each.injected and each.enabled}
+    ids = {gateway.id for gateway in scene.gateways if gateway.injected and gateway.enabled}
     if parameters.text and parameters.text.strip():
         read = read_gateways(parameters.text)
         warnings = [
-            f"Candidate on line {each.line} left out: {each.reason}" for each in read.rejected[:5]
+            f"Candidate on line {rejection.line} left out: {rejection.reason}"
+            for rejection in read.rejected[:5]
         ]
         if len(read.rejected) > 5:
             warnings.append(f"{len(read.rejected) - 5:,} more candidates were left out.")
         warnings += read.warnings
-        scene = add_gateways(scene, [each.replace(enabled=True) for each in read.gateways])
-        ids = {each.id for each in scene.gateways[-len(read.gateways) :]}
+        scene = add_gateways(scene, [gateway.replace(enabled=True) for gateway in read.gateways])
+        ids = {gateway.id for gateway in scene.gateways[-len(read.gateways) :]}
     if not ids:
         raise InputError(
             "There are no candidates. Give a gateway list as text, or add gateways as what-ifs."
@@ -186,39 +187,43 @@ def _with_candidates(
     scene = _with_hardware(scene, ids, parameters)
     # An account's quota says nothing of a site's worth.
     lifted = {"max_contacts": 0, "max_booked_min": 0, "max_ahead_s": 0}
-    scene = scene.replace(gateways=[each.replace(**lifted) for each in scene.gateways])
+    scene = scene.replace(gateways=[gateway.replace(**lifted) for gateway in scene.gateways])
     # A constellation that is limited to certain gateways may use whatever is built for it.
     scene = scene.replace(
         constellations=[
-            each if each.gateways is None else each.replace(gateways=sorted({*each.gateways, *ids}))
-            for each in scene.constellations
+            constellation
+            if constellation.gateways is None
+            else constellation.replace(gateways=sorted({*constellation.gateways, *ids}))
+            for constellation in scene.constellations
         ]
     )
     study = replace(study, scene=scene, gateway_ids=study.gateway_ids and study.gateway_ids | ids)
-    return study, [n for n, each in enumerate(study.gateways) if each.id in ids], warnings
+    return study, [n for n, gateway in enumerate(study.gateways) if gateway.id in ids], warnings
 
 
 def _with_hardware(scene: Scene, ids: set[str], parameters: SitingParameters) -> Scene:
     """Return the scene in which the candidates without antennas have those of another gateway."""
-    bare = {each.id for each in scene.gateways if each.id in ids and not each.dishes}
+    bare = {gateway.id for gateway in scene.gateways if gateway.id in ids and not gateway.dishes}
     if parameters.antennas_like:
         model = find_gateway(scene, parameters.antennas_like)
-        dishes = [each.replace(antenna=None) for each in model.dishes if each.antenna in (None, 1)]
+        dishes = [dish.replace(antenna=None) for dish in model.dishes if dish.antenna in (None, 1)]
         return scene.replace(
             gateways=[g.replace(dishes=dishes) if g.id in bare else g for g in scene.gateways]
         )
     models: dict[object, Gateway] = {g.dishes: g for g in reversed(scene.gateways) if g.dishes}
-    profiles = [each.profile for each in scene.constellations] + [
+    profiles = [constellation.profile for constellation in scene.constellations] + [
         own.profile for own in scene.profiles
     ]
-    has_hardware = any(radio.hardware for each in profiles for radio in each.radios)
+    has_hardware = any(radio.hardware for profile in profiles for radio in profile.radios)
     if bare and models and has_hardware and parameters.objective == "data_volume":
         raise MissingInputError(
             "Which antennas would the candidates have? The data that they add depends on it. "
             "Name a gateway as antennas_like.",
             [
-                Offer(f"Like those of {each.name}", "site_gateways", {"antennas_like": each.id})
-                for each in [*models.values()][:4]
+                Offer(
+                    f"Like those of {gateway.name}", "site_gateways", {"antennas_like": gateway.id}
+                )
+                for gateway in [*models.values()][:4]
             ],
         )
     return scene
@@ -281,7 +286,7 @@ class _Search:
             if turn and len(left) > tries:
                 gains = await self.estimates(plan, left, choosing.progress.part(0, 0.3))
             tried = []
-            for done, site in enumerate(sorted(left, key=lambda each: -gains[each])[:tries]):
+            for done, site in enumerate(sorted(left, key=lambda site: -gains[site])[:tries]):
                 trying = choosing.part(0.3 + 0.7 * done / tries, 0.3 + 0.7 * (done + 1) / tries)
                 tried.append(_Step(site, await self.plan([*built, site], plan, trying)))
             best = max(tried, key=lambda step: step.plan.objective.value)

@@ -34,12 +34,12 @@ class PlanTotals:
     @cached_property
     def gigabytes(self) -> Floats:
         """By contact. A satellite with a stated generation rate sends only what it has aboard."""
-        if all(each.generation_mbps is None for each in self.network.profiles):
+        if all(profile.generation_mbps is None for profile in self.network.profiles):
             return self.network.megabits(self.spans) / MEGABITS_IN_GB
         sent: dict[Contact, float] = {}
         for own in by_satellite(self.contacts).values():
             sent.update(zip(own, megabits_sent(self.network, own), strict=True))
-        return np.array([sent[each] for each in self.contacts], np.float64) / MEGABITS_IN_GB
+        return np.array([sent[contact] for contact in self.contacts], np.float64) / MEGABITS_IN_GB
 
     @property
     def data_gb(self) -> float:
@@ -50,8 +50,8 @@ class PlanTotals:
     def _known_gb(self, owner: Indices, count: int) -> Floats:
         """Return the volumes by owner. It is NaN for one that has only unknown volumes."""
         total_gb, known, unknown = (
-            np.bincount(owner, each, count).astype(np.float64)
-            for each in (self.gigabytes, self.has_rate, ~self.has_rate)
+            np.bincount(owner, values, count).astype(np.float64)
+            for values in (self.gigabytes, self.has_rate, ~self.has_rate)
         )
         return np.where(((unknown > 0) & (known == 0)) | math.isnan(self.data_gb), np.nan, total_gb)
 
@@ -79,7 +79,8 @@ class PlanTotals:
         has_budget = self.network.downlinks.has_budget[spans.link]
         rate_mbps = np.where(has_budget, mean_mbps, self.network.rate_mbps[spans.link])
         held = [
-            each.held if each.held in ("locked", "booked") else "planned" for each in self.contacts
+            contact.held if contact.held in ("locked", "booked") else "planned"
+            for contact in self.contacts
         ]
         columns = [
             *satellite_columns(study, spans.satellite),
@@ -97,7 +98,7 @@ class PlanTotals:
             ),
             table.numbers("cost", "Cost", np.where(self.is_priced, self._costs, np.nan), "", 2),
             table.texts("status", "Status", held),
-            table.texts("contact_id", "Contact", [each.id for each in self.contacts]),
+            table.texts("contact_id", "Contact", [contact.id for contact in self.contacts]),
         ]
         return table.Table("contacts", "Contacts", columns)
 

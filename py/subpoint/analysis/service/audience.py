@@ -73,8 +73,8 @@ class Audience:
         used = np.flatnonzero(weights)
         states = steps.teme_km.take(used, axis=1), used % len(steps), steps.times_s
         groups = footprints(*states, target.constraints, grid, weights[used])
-        south = min((each.lat_rad[0] - each.reach_rad for each in groups), default=0)
-        north = max((each.lat_rad[-1] + each.reach_rad for each in groups), default=0)
+        south = min((group.lat_rad[0] - group.reach_rad for group in groups), default=0)
+        north = max((group.lat_rad[-1] + group.reach_rad for group in groups), default=0)
         by_row = np.zeros((len(steps), *grid.inside.shape))
         for row in range(*grid.row_geocentric_rad.searchsorted([south, north])):
             by_row[:, row] = counts_in_row(groups, target.constraints, grid, row, len(steps))

@@ -41,13 +41,18 @@ def flow_at(
             f"{is_used.sum():,}. Merge some places."
         )
     capacities = [
-        given_mbps[0] or each.capacity_mbps or np.inf for each in study.scene.constellations
+        given_mbps[0] or constellation.capacity_mbps or np.inf
+        for constellation in study.scene.constellations
     ]
     antennas, antenna_mbps = np.zeros((2, len(study.gateways)))
     for site, gateway in enumerate(study.gateways):
         downtime = (system.antenna_downtime(gateway.id, n + 1) for n in range(gateway.antennas))
-        antennas[site] = sum(not is_within(each, time_s) for each in downtime)
-        now = next(each for each in conditions_at(system, gateway.id) if time_s < each.interval[1])
+        antennas[site] = sum(not is_within(intervals, time_s) for intervals in downtime)
+        now = next(
+            conditions
+            for conditions in conditions_at(system, gateway.id)
+            if time_s < conditions.interval[1]
+        )
         antenna_mbps[site] = (
             given_mbps[1] or gateway.antenna_mbps or np.inf
         ) * now.fixed_rate_share
@@ -155,7 +160,7 @@ async def carried_traffic(
                     unit="Mbit/s",
                     values=np.ravel([c.values for c in shown]).tolist(),
                 ),
-                color=Series.texts("Of", [each.title for each in shown for _ in x.values]),
+                color=Series.texts("Of", [column.title for column in shown for _ in x.values]),
             )
         ],
         insights=insights,
@@ -179,13 +184,15 @@ def _upper_bound(
     parts += ["At this size, an antenna may feed parts of several satellites."] * (not is_exact)
     parts += ["Crosslinks have no limit."] * bool(feeders.linked)
     unlimited = [
-        each.name for each in study.constellations if not (given_mbps[0] or each.capacity_mbps)
+        constellation.name
+        for constellation in study.constellations
+        if not (given_mbps[0] or constellation.capacity_mbps)
     ]
     labelled = list(zip(study.gateway_labels, study.gateways, strict=True))
-    unlimited += [name for name, each in labelled if not (given_mbps[1] or each.antenna_mbps)]
+    unlimited += [name for name, gateway in labelled if not (given_mbps[1] or gateway.antenna_mbps)]
     if unlimited:
         parts.append(f"No capacity is stated, and so none limits: {listed(unlimited)}.")
-    if single := [name for name, each in labelled if each.antennas == 1]:
+    if single := [name for name, gateway in labelled if gateway.antennas == 1]:
         parts.append(f"With one antenna, which is also the default: {listed(single)}.")
     return Insight(
         title="Carried traffic is an upper bound",

@@ -36,7 +36,7 @@ class FleetStates:
     def of(cls, study: Study, times_s: Floats) -> "FleetStates":
         teme_km = study.motion.positions_teme_km(times_s)
         both = teme_km, teme_to_ecef(teme_km, times_s)
-        return cls(times_s, *(np.moveaxis(each, -1, 0).reshape(3, -1) for each in both))
+        return cls(times_s, *(np.moveaxis(vectors, -1, 0).reshape(3, -1) for vectors in both))
 
     def __len__(self) -> int:
         return len(self.times_s)
@@ -62,8 +62,8 @@ class Feeders:
             self.downlinks.is_allowed.shape
         )
         self._is_plain = [
-            not (study.scene.system.mutations_at(each.id) or self.downlinks.has_budget.any())
-            for each in study.gateways
+            not (study.scene.system.mutations_at(gateway.id) or self.downlinks.has_budget.any())
+            for gateway in study.gateways
         ]
 
     @cached_property
@@ -72,8 +72,8 @@ class Feeders:
         to, source = np.concatenate([self.crosslinks, self.crosslinks[::-1]], axis=1)
         order = np.argsort(to, kind="stable")
         turn = np.arange(len(to)) - to[order].searchsorted(to[order])
-        sets = (order[turn == each] for each in range(turn.max(initial=-1) + 1))
-        return [(to[each], source[each], each % self.crosslinks.shape[1]) for each in sets]
+        sets = (order[turn == turn_number] for turn_number in range(turn.max(initial=-1) + 1))
+        return [(to[rows], source[rows], rows % self.crosslinks.shape[1]) for rows in sets]
 
     def at(self, steps: FleetStates, seen: Sightings | None = None) -> "Feeds":
         """`seen` are the gateways' sightings, if they are known already."""
@@ -122,13 +122,17 @@ class Feeders:
 
     def insights(self) -> Iterator[Insight]:
         held, through = self.study.constellations, self.users.through
-        bent = [each.name for each in held if each.name not in self.linked]
+        bent = [
+            constellation.name for constellation in held if constellation.name not in self.linked
+        ]
         parts = [f"Bent pipe, with a gateway in the satellite's own view: {listed(bent)}."] * bool(
             bent
         )
         parts += [f"With +Grid crosslinks: {listed(self.linked)}."] * bool(self.linked)
         parts.append("This call says so." if through else "The scene says so.")
-        if limited := [each.name for each in held if each.gateways is not None]:
+        if limited := [
+            constellation.name for constellation in held if constellation.gateways is not None
+        ]:
             parts.append(f"Limited to their own gateways: {listed(limited)}.")
         yield Insight(title="How users are served", text=" ".join(parts))
         yield from self._inferences

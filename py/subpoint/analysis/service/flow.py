@@ -66,7 +66,7 @@ class Flow:
         is_useful = np.isin(self.cluster_of[self.fed], cluster)
         pairs = self.cluster_of[self.fed[is_useful]].astype(np.int64) * sites + self.site[is_useful]
         pairs, in_view = np.unique(pairs, return_counts=True)
-        source, site = (each.astype(np.intp) for each in np.divmod(pairs, sites))
+        source, site = (indices.astype(np.intp) for indices in np.divmod(pairs, sites))
         user = np.arange(len(self.place))
         down = len(user) + np.arange(len(pairs))
         antennas = down + len(pairs)
@@ -83,12 +83,14 @@ class Flow:
                 )
             limits.append(limit[used])
 
-        none, each = np.zeros(len(self.cluster_of) + len(pairs) + 1), np.arange(len(pairs))
+        none, pair_row = np.zeros(len(self.cluster_of) + len(pairs) + 1), np.arange(len(pairs))
         at_most(self.demand_mbps / unit, (self.place, user, 1))
         at_most(np.minimum(self.satellite_mbps / unit, 1), (self.satellite, user, 1))
         at_most(none, (cluster, user, 1), (source, down, -1))
         at_most(
-            none, (each, down, 1), (each, antennas, -np.minimum(self.antenna_mbps[site] / unit, 1))
+            none,
+            (pair_row, down, 1),
+            (pair_row, antennas, -np.minimum(self.antenna_mbps[site] / unit, 1)),
         )
         at_most(np.minimum(self.antennas, len(self.fed)), (site, antennas, 1))
         row, column, factor = concatenated(entries)

@@ -21,13 +21,17 @@ _kept: dict[tuple[str, float], tuple[Feeders, Target]] = {}
 
 
 def _network(scene: Scene, time_s: float) -> tuple[Feeders, Target]:
-    serving = (each for each in scene.constellations if each.enabled and each.serves_users)
+    serving = (
+        constellation
+        for constellation in scene.constellations
+        if constellation.enabled and constellation.serves_users
+    )
     study = Study(
         scene,
         time_s,
         time_s,
         None,
-        frozenset(n for each in serving for n in each.elements.index_of),
+        frozenset(n for constellation in serving for n in constellation.elements.index_of),
     )
     mask_deg = published_user_mask_deg(study.fleet.names)
     users = Users() if mask_deg is None else Users(user_mask_deg=mask_deg)

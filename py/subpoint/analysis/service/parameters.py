@@ -87,8 +87,8 @@ class Users(Frozen):
 
     def at(self, places: list[Gateway], name: str) -> Target:
         users = [
-            each.model_copy(update={"mask_deg": self.user_mask_deg, "horizon": ()})
-            for each in places
+            place.model_copy(update={"mask_deg": self.user_mask_deg, "horizon": ()})
+            for place in places
         ]
         return Target(name, Points(sites_of(users)), AccessConstraints(self.user_mask_deg), users)
 

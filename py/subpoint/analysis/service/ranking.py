@@ -56,7 +56,7 @@ async def gateways_by_service(study: Study, users: Users, progress: Progress) ->
         )
         keys, which = np.unique(np.append(keys, more[0]), return_inverse=True)
         counts = np.bincount(which, np.append(counts, more[1]), len(keys)).astype(np.float64)
-    site, point = (each.astype(np.intp) for each in np.divmod(keys, points))
+    site, point = (indices.astype(np.intp) for indices in np.divmod(keys, points))
 
     def by_site(values: NDArray[np.float64] | NDArray[np.bool_]) -> NDArray[np.float64]:
         return (
@@ -72,7 +72,7 @@ async def gateways_by_service(study: Study, users: Users, progress: Progress) ->
     )
     np.maximum.at(worst_point, site, 100 * counts / steps)
     order = np.argsort(-lost, kind="stable")
-    names = [study.gateway_labels[each] for each in order.tolist()]
+    names = [study.gateway_labels[site] for site in order.tolist()]
     columns = [
         table.integers("rank", "Rank", np.arange(sites) + 1),
         table.texts("gateway", "Gateway", names),
@@ -83,7 +83,7 @@ async def gateways_by_service(study: Study, users: Users, progress: Progress) ->
             "cut_off_percent", "Left with none", by_site(counts == served[point])[order], "%", 3
         ),
     ]
-    spare = [name for name, each in zip(names, lost[order], strict=True) if not each]
+    spare = [name for name, loss in zip(names, lost[order], strict=True) if not loss]
     insights = [
         Insight(title="Each can be lost alone", text=f"Others stand in for {listed(spare)}.")
     ] * bool(spare)
@@ -148,7 +148,7 @@ async def candidates_by_service(
     is_exhaustive = math.comb(len(left), min(count, len(left))) <= _MOST_SETS
     if is_exhaustive and len(left) > count:
         sets = {
-            sites: await percent(np.bitwise_or.reduce([through[each] for each in sites]) & ~served)
+            sites: await percent(np.bitwise_or.reduce([through[site] for site in sites]) & ~served)
             for sites in combinations(left, count)
         }
         left = {site: left[site] for site in max(sets, key=sets.__getitem__)}

@@ -104,19 +104,19 @@ def _customers(study: Study, p: ServiceParameters) -> _Customers:
         raise InputError("Give a table of demand or a region, not both.")
     remarks, named = (
         Remarks(),
-        {folded(each.name): each for each in find_places(study, p.places or ())},
+        {folded(gateway.name): gateway for gateway in find_places(study, p.places or ())},
     )
     rows = read_demand(p.demand, remarks)
-    if lost := [each.name for each in rows if not (each.place or folded(each.name) in named)]:
+    if lost := [row.name for row in rows if not (row.place or folded(row.name) in named)]:
         raise InputError(
             f"demand: {listed(lost)} has no coordinates. Add lat and lon, or name it in places too."
         )
-    if extra := named.keys() - {folded(each.name) for each in rows}:
+    if extra := named.keys() - {folded(row.name) for row in rows}:
         raise InputError(
             "places: the table of demand has no row for "
             f"{listed([named[n].name for n in sorted(extra)])}."
         )
-    places = [each.place or named[folded(each.name)] for each in rows]
+    places = [row.place or named[folded(row.name)] for row in rows]
     target = p.at(
         places, shortened(places[0].name) if len(places) == 1 else counted(len(places), "place")
     )
@@ -124,8 +124,8 @@ def _customers(study: Study, p: ServiceParameters) -> _Customers:
     demand, weights = (
         None if own[0] is None else np.array(own, np.float64)
         for own in (
-            [p.demand_mbps or each.demand_mbps for each in rows],
-            [each.weight for each in rows],
+            [p.demand_mbps or row.demand_mbps for row in rows],
+            [row.weight for row in rows],
         )
     )
     return _Customers(target, demand, demand if weights is None else weights)
@@ -144,7 +144,7 @@ async def _service(study: Study, p: ServiceParameters, runtime: Runtime) -> Find
         now, before, target, runtime.progress.part(0, share, "Finding who is served")
     )
     served, baseline, in_view = (
-        100 * each / tally.steps for each in (tally.served, tally.baseline, tally.in_view)
+        100 * steps / tally.steps for steps in (tally.served, tally.baseline, tally.in_view)
     )
     outage_min = np.minimum(tally.longest_outage * p.step_s / 60, study.hours * 60)
     columns = [
@@ -164,9 +164,9 @@ async def _service(study: Study, p: ServiceParameters, runtime: Runtime) -> Find
     if (weights := customers.weights) is not None and weights.sum():
         figures += [
             Figure.of(
-                f"{key}weighted_service_percent", label, np.average(each, weights=weights), "%", 3
+                f"{key}weighted_service_percent", label, np.average(share, weights=weights), "%", 3
             )
-            for key, label, each in (
+            for key, label, share in (
                 ("", "Weighted service", served),
                 ("baseline_", "Weighted, baseline", baseline),
             )
@@ -214,12 +214,12 @@ def _details(study: Study, target: Target, p: ServiceParameters) -> dict[str, Js
 
 
 def _unsampled(study: Study, step_s: float) -> Iterator[str]:
-    for each in study.scene.mutations:
-        start_s, end_s = getattr(each, "interval", study.window_s)
+    for mutation in study.scene.mutations:
+        start_s, end_s = getattr(mutation, "interval", study.window_s)
         if end_s - start_s < 2 * step_s < study.end_s - study.start_s:
             yield (
                 "Shorter than two steps, so its effect may be missed: "
-                f"{each.describe(study.scene.gateway_labels)}. Lower step_s."
+                f"{mutation.describe(study.scene.gateway_labels)}. Lower step_s."
             )
 
 
@@ -268,7 +268,7 @@ def _charts(
 ) -> Iterator[Chart]:
     target, (served, _, lost, unfed, _) = tally.target, columns
     shown = [*[lost] * bool(lost.values.any()), served, *[unfed] * bool(unfed.values.any())]
-    yield from (point_charts(target, each)[0] for each in shown)
+    yield from (point_charts(target, column)[0] for column in shown)
     by_step = np.concatenate(tally.by_step)
     # The least of each group of steps, so that no dip is lost.
     firsts = np.arange(0, len(by_step), len(by_step) // _MOST_CHARTED_STEPS + 1)
@@ -293,7 +293,7 @@ def _insights(
 ) -> Iterator[Insight]:
     target, (served, baseline, lost, unfed, outage_min) = (
         tally.target,
-        (each.values for each in columns),
+        (column.values for column in columns),
     )
     whole = "the places" if target.places else "the area"
     if lost.max() > 0:

@@ -43,7 +43,9 @@ class Constraint:
                 "“service over 99%”."
             )
         holds = next(
-            each for words, each in _RELATIONS.items() if re.fullmatch(words, match[2].lower())
+            relation
+            for words, relation in _RELATIONS.items()
+            if re.fullmatch(words, match[2].lower())
         )
         return cls(
             text,
@@ -57,8 +59,8 @@ class Constraint:
         """By its name, its title, or its name without the unit."""
         key = self.figure.replace(" ", "_")
         fitting = [columns[key]] if key in columns else []
-        fitting += [each for each in columns.values() if each.title.lower() == self.figure]
-        fitting += [each for name, each in columns.items() if name.rpartition("_")[0] == key]
+        fitting += [column for column in columns.values() if column.title.lower() == self.figure]
+        fitting += [column for name, column in columns.items() if name.rpartition("_")[0] == key]
         if not fitting:
             raise unknown_name("figure", self.figure, columns)
         return fitting[0]

@@ -38,9 +38,9 @@ _FALLBACK = Walker(satellites=60, planes=6, phasing=1, altitude_km=800, inclinat
 def _written_out(value: Any) -> Any:
     """`500 to 800 by 100` stands for its four values."""
     values = []
-    for each in value if isinstance(value, list | tuple) else [value]:
-        if not (match := _RANGE.fullmatch(str(each)[:100].strip())):
-            values.append(each)
+    for item in value if isinstance(value, list | tuple) else [value]:
+        if not (match := _RANGE.fullmatch(str(item)[:100].strip())):
+            values.append(item)
             continue
         first, last, step = map(float, match.groups("1"))
         count = math.floor((last - first) / step + 1e-9) + 1 if step else 0
@@ -108,7 +108,9 @@ def designs_of(study: Study, ranges: DesignRanges) -> list[Design]:
     if len(bases) == 1 and all(axis == [None] for axis in axes):
         base = bases[0].walker
         step = max(1, base.planes // 4)
-        axes[0] = [each for each in range(base.planes - step, base.planes + step + 1, step) if each]
+        axes[0] = [
+            planes for planes in range(base.planes - step, base.planes + step + 1, step) if planes
+        ]
         axes[2] = [round(base.altitude_km * share) for share in (1, 1.25, 1.5)]
     designs = {}
     for base_design, values in product(bases, product(*axes)):
@@ -161,9 +163,13 @@ def _varied(
 def _in_scene(study: Study) -> Design:
     """The last designed constellation that is switched on and holds a chosen satellite."""
     chosen = study.satellite_ids
-    for each in reversed(study.scene.constellations):
-        if each.design and each.enabled and (not chosen or chosen & each.elements.index_of.keys()):
-            return Design.of(each)
+    for constellation in reversed(study.scene.constellations):
+        if (
+            constellation.design
+            and constellation.enabled
+            and (not chosen or chosen & constellation.elements.index_of.keys())
+        ):
+            return Design.of(constellation)
     return Design(name="Walker", walker=_FALLBACK)
 
 

@@ -54,7 +54,7 @@ async def evaluate_design(
     scene = edits.put_constellation(scene, scene.constellations[-1].replace(profile=design.profile))
     study = Study.of(scene, parameters, analysis.most_days)
     found = await analysis.run(study, parameters, runtime or Runtime())
-    maps = [each for each in found.charts if isinstance(each, WorldMap) and each.heat]
+    maps = [chart for chart in found.charts if isinstance(chart, WorldMap) and chart.heat]
     return replace(found, tables=(), charts=maps)
 
 
@@ -62,7 +62,7 @@ def crosslinks_of_designs(
     designs: Sequence[Design], analysis_name: str, arguments: Mapping[str, Any]
 ) -> list[Insight]:
     """Return the insight that a sweep of latency gives its designs crosslinks, if it does."""
-    names = [each.name for each in designs if each.crosslinks is None]
+    names = [design.name for design in designs if design.crosslinks is None]
     if not names or analysis_name != "latency" or arguments.get("through") == "gateways":
         return []
     text = f"These have +Grid crosslinks: {listed(names)}. For bent pipes, set through to gateways."
@@ -89,8 +89,8 @@ async def _named_if_refused(scene: Scene, design: Design, *rest: Any) -> Finding
     except MissingInputError as question:
         # A design is in no scene, so only an argument of the call can answer for it.
         tool, offers = rest[0], question.offers
-        offers = [_in_the_call(each, tool) for each in offers]
-        offers = [each for each in offers if each.tool == tool or each.tool in _OF_THE_GROUND]
+        offers = [_in_the_call(offer, tool) for offer in offers]
+        offers = [offer for offer in offers if offer.tool == tool or offer.tool in _OF_THE_GROUND]
         raise MissingInputError(f"{design.name}: {question}", offers) from None
     except InputError as error:
         kind = LimitError if isinstance(error, LimitError) else InputError

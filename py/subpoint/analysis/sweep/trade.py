@@ -99,7 +99,7 @@ async def _sweep(study: Study, parameters: SweepParameters, runtime: Runtime) ->
     analysis, designs = analysis_named(parameters.analysis), designs_of(study, parameters)
     for goal in parameters.goals:
         _sense(goal)
-    constraints = [Constraint.of(each) for each in parameters.constraints]
+    constraints = [Constraint.of(constraint) for constraint in parameters.constraints]
     scene = study.scene
     if not (parameters.keep_fleet or analysis.name == "close_approaches"):
         for constellation in scene.constellations:
@@ -113,27 +113,27 @@ async def _sweep(study: Study, parameters: SweepParameters, runtime: Runtime) ->
 
     measured = _figure_columns(found)
     shapes = _design_columns(designs)
-    taken = {each.name for each in shapes}
-    columns = {each.name: each for each in [*measured, *shapes]}
+    taken = {shape.name for shape in shapes}
+    columns = {column.name: column for column in [*measured, *shapes]}
     usual = _USUAL_GOALS.get(analysis.name, (f"max {measured[0].name}",))
     goals = [_goal(typed, columns) for typed in parameters.goals or (*usual, *_COSTS)]
     goals = goals[:1] + [goal for goal in goals[1:] if len(set(goal[0].cells())) > 1]
     scores = np.nan_to_num([sign * column.values for column, sign in goals], nan=-np.inf).T
-    meets = np.logical_and.reduce([each.met_by(columns) for each in constraints])
+    meets = np.logical_and.reduce([constraint.met_by(columns) for constraint in constraints])
     # A design that fails a constraint wins nothing, unless all do.
     competes = np.broadcast_to(meets | ~meets.any(), len(designs))
     is_optimal = competes & pareto_optimal(np.where(competes[:, None], scores, -np.inf))
     ranked = np.lexsort([*-scores.T[::-1], ~is_optimal])
-    front, best = [designs[each] for each in ranked if is_optimal[each]], int(ranked[0])
+    front, best = [designs[index] for index in ranked if is_optimal[index]], int(ranked[0])
     if constraints:
         sizes = [columns[name].values for name in ("altitude_km", "satellites")]
-        ranked = np.lexsort([np.argsort(ranked), *(each * meets for each in sizes), ~meets])
+        ranked = np.lexsort([np.argsort(ranked), *(size * meets for size in sizes), ~meets])
     smallest = designs[ranked[0]] if constraints and meets.any() else None
 
-    names = table.texts("design", "Design", [each.name for each in designs])
+    names = table.texts("design", "Design", [design.name for design in designs])
     flags = table.flags("unbeaten", "Pareto-optimal", is_optimal)
     lead = goals[0][0]
-    rest = [each for each in measured if each is not lead and each.name not in taken]
+    rest = [column for column in measured if column is not lead and column.name not in taken]
     leading = [] if lead.name in taken else [lead]
     met = [table.flags("meets", "Meets the constraints", meets)] if constraints else []
     listing = table.Table("designs", "Designs", [names, *met, flags, *leading, *shapes, *rest])
@@ -154,12 +154,12 @@ async def _sweep(study: Study, parameters: SweepParameters, runtime: Runtime) ->
         tables=[listing.take(ranked)],
         charts=[
             _trade_chart(goals, shapes, names, is_optimal, ranked),
-            *_maps([(designs[each], found[each]) for each in ranked], lead.title),
+            *_maps([(designs[index], found[index]) for index in ranked], lead.title),
         ],
         insights=[
             Insight(
                 title="Pareto-optimal designs",
-                text=f"{listed([each.name for each in front], 4)}. No other is as good in every "
+                text=f"{listed([design.name for design in front], 4)}. No other is as good in every "
                 f"way and better in one, where better is {judged}.",
                 tone="good",
             ),
@@ -179,7 +179,7 @@ async def _sweep(study: Study, parameters: SweepParameters, runtime: Runtime) ->
 def _verdict(constraints: Sequence[Constraint], smallest: Design | None, meets: Flags) -> str:
     if not constraints:
         return ""
-    wanted = listed([f"“{each.text}”" for each in constraints], 9)
+    wanted = listed([f"“{constraint.text}”" for constraint in constraints], 9)
     if not smallest:
         return f"No design meets {wanted}. "
     size = counted(smallest.walker.satellites, "satellite")
@@ -223,13 +223,15 @@ def _figure_columns(found: Sequence[Findings]) -> list[table.Column]:
 
 
 def _design_columns(designs: Sequence[Design]) -> list[table.Column]:
-    walkers = [each.walker for each in designs]
-    inclinations_deg = [each.resolved_inclination_deg() for each in walkers]
+    walkers = [design.walker for design in designs]
+    inclinations_deg = [walker.resolved_inclination_deg() for walker in walkers]
     return [
-        table.integers("satellites", "Satellites", [each.satellites for each in walkers]),
-        table.integers("planes", "Planes", [each.planes for each in walkers]),
-        table.integers("phasing", "Phasing", [each.phasing for each in walkers]),
-        table.numbers("altitude_km", "Altitude", [each.altitude_km for each in walkers], "km", 1),
+        table.integers("satellites", "Satellites", [walker.satellites for walker in walkers]),
+        table.integers("planes", "Planes", [walker.planes for walker in walkers]),
+        table.integers("phasing", "Phasing", [walker.phasing for walker in walkers]),
+        table.numbers(
+            "altitude_km", "Altitude", [walker.altitude_km for walker in walkers], "km", 1
+        ),
         table.numbers("inclination_deg", "Inclination", inclinations_deg, "°", 2),
         table.numbers("mask_deg", "Mask", np.array([d.mask_deg for d in designs], float), "°", 1),
     ]
@@ -243,7 +245,7 @@ def _trade_chart(
     order: Indices,
 ) -> Plot:
     lead = goals[0][0]
-    varied = [each for each in shapes if each is not lead and len(set(each.cells())) > 1]
+    varied = [shape for shape in shapes if shape is not lead and len(set(shape.cells())) > 1]
     against = next(iter([*varied, *(column for column, _ in goals[1:]), shapes[0]]))
     status = table.categories("status", "Trade-off", is_optimal, ("Dominated", "Pareto-optimal"))
     rows = table.Table("", "", [against, lead, status, names]).take(order)
@@ -255,16 +257,21 @@ def _trade_chart(
 def _maps(ranked: list[tuple[Design, Findings]], title: str) -> list[Chart]:
     """Of the best designs, on the colour scale of them all."""
     maps = {
-        design.name: [each for each in found.charts if isinstance(each, WorldMap) and each.heat]
+        design.name: [chart for chart in found.charts if isinstance(chart, WorldMap) and chart.heat]
         for design, found in ranked
     }
-    titles = [each.title for charts in maps.values() for each in charts]
+    titles = [chart.title for charts in maps.values() for chart in charts]
     if not titles:
         return []
     title = "Time covered" if title == "Coverage" else title
     wanted = title if title in titles else titles[0]
-    chosen = [(name, each) for name, all_ in maps.items() for each in all_ if each.title == wanted]
-    heats = [each.heat for _, each in chosen if each.heat]
+    chosen = [
+        (name, world_map)
+        for name, own_maps in maps.items()
+        for world_map in own_maps
+        if world_map.title == wanted
+    ]
+    heats = [world_map.heat for _, world_map in chosen if world_map.heat]
     values = np.array([value for heat in heats for value in heat.values], float)
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     shown = [
@@ -280,13 +287,13 @@ def _warnings(designs: Sequence[Design], found: Sequence[Findings]) -> list[str]
         for warning in findings.warnings:
             kinds.setdefault(warning[:40], []).append((design.name, warning))
     return [
-        f"{each[0][0]}{f' (and {len(each) - 1} more)' if each[1:] else ''}: {each[0][1]}"
-        for each in list(kinds.values())[:5]
+        f"{kind[0][0]}{f' (and {len(kind) - 1} more)' if kind[1:] else ''}: {kind[0][1]}"
+        for kind in list(kinds.values())[:5]
     ]
 
 
 def _offers(study: Study, front: Sequence[Design]) -> list[JsonValue]:
-    taken = {each.name for each in study.scene.constellations}
+    taken = {constellation.name for constellation in study.scene.constellations}
     return [
         {
             "label": f"Load {design.name}",

@@ -35,19 +35,26 @@ class Bill:
 
     def __init__(self, scope: Scope, continuity: Continuity, assumed_per_min: float | None) -> None:
         self.assumed_per_min, gateways = assumed_per_min, scope.gateways
-        unpriced = [each.id for each in gateways if not billing.has_prices(each)]
-        rented = [each.id for each in gateways if each.provider and not billing.has_prices(each)]
+        unpriced = [gateway.id for gateway in gateways if not billing.has_prices(gateway)]
+        rented = [
+            gateway.id
+            for gateway in gateways
+            if gateway.provider and not billing.has_prices(gateway)
+        ]
         self.assumed = frozenset(() if assumed_per_min is None else rented or unpriced)
         """The ids of the gateways that take the assumed price."""
         self.has_money = bool(self.assumed) or len(unpriced) < len(gateways)
         per_min = assumed_per_min if self.has_money else 1
         weighed = self.assumed if self.has_money else frozenset(unpriced)
         self._gateways = [
-            each.model_copy(update={"price_per_min": per_min}) if each.id in weighed else each
-            for each in gateways
+            gateway.model_copy(update={"price_per_min": per_min})
+            if gateway.id in weighed
+            else gateway
+            for gateway in gateways
         ]
         self.is_known = self.has_money & np.array(
-            [billing.has_prices(each) or billing.is_own(each) for each in self._gateways], bool
+            [billing.has_prices(gateway) or billing.is_own(gateway) for gateway in self._gateways],
+            bool,
         )
         """By site: whether its prices are money."""
         self.prices_per_s: Floats = np.array([(g.price_per_min or 0) / 60 for g in self._gateways])
@@ -61,11 +68,11 @@ class Bill:
 
     def prices(self, site: Indices, seconds: Floats) -> Floats:
         pairs, place = self._distinct(site, seconds)
-        return np.array([self.price(*each) for each in pairs], np.float64)[place]
+        return np.array([self.price(*pair) for pair in pairs], np.float64)[place]
 
     def all_billed_s(self, site: Indices, seconds: Floats) -> Floats:
         pairs, place = self._distinct(site, seconds)
-        return np.array([self.billed_s(*each) for each in pairs], np.float64)[place]
+        return np.array([self.billed_s(*pair) for pair in pairs], np.float64)[place]
 
     def _distinct(self, site: Indices, seconds: Floats) -> tuple[list[tuple[int, int]], Indices]:
         keys, place = np.unique(int64s(site) << 32 | int64s(seconds), return_inverse=True)
@@ -78,7 +85,9 @@ class Bill:
 
     def unused_cost(self, site: Indices, seconds: Floats) -> float:
         pairs = zip(self.commitments, self.unused_s(site, seconds), strict=True)
-        return exact_sum(each.price_per_s * max(0, unused_s) for each, unused_s in pairs)
+        return exact_sum(
+            commitment.price_per_s * max(0, unused_s) for commitment, unused_s in pairs
+        )
 
 
 def _commitments(scope: Scope, continuity: Continuity) -> Iterator[Commitment]:
@@ -88,22 +97,22 @@ def _commitments(scope: Scope, continuity: Continuity) -> Iterator[Commitment]:
     accounts = {billing.account_of(g): g for g in scene.gateways if g.committed_min_per_month}
     for account, example in accounts.items():
         own: dict[str, Gateway] = {
-            each.id: each
-            for each in scene.gateways
-            if billing.has_prices(each) and billing.account_of(each) == account
+            gateway.id: gateway
+            for gateway in scene.gateways
+            if billing.has_prices(gateway) and billing.account_of(gateway) == account
         }
-        sites = [site for site, each in enumerate(scope.gateways) if each.id in own]
+        sites = [site for site, gateway in enumerate(scope.gateways) if gateway.id in own]
         used_s = exact_sum(
-            billing.billed_s(own[each.gateway], each.end_s - each.start_s)
-            for each in (scene.plan.contacts if scene.plan else ())
-            if each.gateway in own
-            and from_s <= each.start_s < until_s
-            and not (each.is_within(*covered) or is_cancelled(scope, each))
+            billing.billed_s(own[contact.gateway], contact.end_s - contact.start_s)
+            for contact in (scene.plan.contacts if scene.plan else ())
+            if contact.gateway in own
+            and from_s <= contact.start_s < until_s
+            and not (contact.is_within(*covered) or is_cancelled(scope, contact))
         )
         minutes = billing.committed_min_per_month(scene.gateways, account)
         owed_s = math.floor(60 * minutes * _months(from_s, until_s) - used_s + 0.5)
         if sites and owed_s > 0:
-            lowest = min(each.price_per_min or 0 for each in own.values())
+            lowest = min(gateway.price_per_min or 0 for gateway in own.values())
             yield Commitment(example.provider or example.name, sites, owed_s, lowest / 60)
 
 

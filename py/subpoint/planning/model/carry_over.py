@@ -84,9 +84,9 @@ class CarryOver:
         network, opportunities = self._network, self._opportunities
         index_of, site_of = network.scope.fleet.index_of, network.site_of
         sought = [
-            (at, index_of[each.satellite_id] * len(site_of) + site_of[each.gateway], *each[:2])
-            for at, each in enumerate(priors)
-            if each.satellite_id in index_of and each.gateway in site_of
+            (at, index_of[prior.satellite_id] * len(site_of) + site_of[prior.gateway], *prior[:2])
+            for at, prior in enumerate(priors)
+            if prior.satellite_id in index_of and prior.gateway in site_of
         ]
         if not sought:
             return offers
@@ -171,7 +171,7 @@ class CarryOver:
     def keep_in_place(self, priors: Sequence[PriorContact], notice_s: int) -> list[PriorContact]:
         """Books what is left of each, where it was. Returns those that did not stay whole."""
         locked = {contact.id for contact in self.schedule.contacts}
-        priors, disrupted = [each for each in priors if each.id not in locked], []
+        priors, disrupted = [prior for prior in priors if prior.id not in locked], []
         least_s = self._network.min_contact_s
         for prior, offers in zip(priors, self._offers(priors, 0), strict=True):
             is_fixed = prior.start_s < self._open_from_s(prior, notice_s)
@@ -242,7 +242,7 @@ def with_ids(
         if prior.id not in used:
             vacant[prior.satellite_id, prior.gateway].append(prior)
     plan = network.scope.scene.plan
-    used |= {each.id for each in priors} | {c.contact_id for c in (plan.contacts if plan else ())}
+    used |= {prior.id for prior in priors} | {c.contact_id for c in (plan.contacts if plan else ())}
     named = []
     for contact in contacts:
         if contact.id:

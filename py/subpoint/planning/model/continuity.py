@@ -45,12 +45,14 @@ class Continuity:
         self.served_until_s: Int64s = np.full(len(scope.fleet), self.origin_s, np.int64)
         """Where each satellite's first gap begins."""
         for satellite in self.outside:
-            ends_s = (each.end_s for each in self.past(satellite))
+            ends_s = (contact.end_s for contact in self.past(satellite))
             self.served_until_s[satellite] = min(max(ends_s, default=self.origin_s), end_s)
 
     def past(self, satellite: int) -> list[CommittedContact]:
         own = self.outside.get(satellite, ())
-        return [each for each in own if self.origin_s <= each.start_s < self._scope.start_s]
+        return [
+            contact for contact in own if self.origin_s <= contact.start_s < self._scope.start_s
+        ]
 
     def _works(self, contact: CommittedContact) -> bool:
         """Unless it is marked, a contact is taken as flown if nothing was down."""

@@ -32,9 +32,10 @@ class Downlinks:
         self.kind = np.array([kinds.setdefault(key, len(kinds)) for key in keys], np.intp)
         """By satellite. Those of one kind have the same links at every site."""
         self.is_allowed = np.array(
-            [[only is None or each.id in only for each in gateways] for _, only in kinds], bool
+            [[only is None or gateway.id in only for gateway in gateways] for _, only in kinds],
+            bool,
         ).reshape(len(kinds), len(gateways))
-        self.antenna_groups = [unlike_antennas(each) for each in gateways]
+        self.antenna_groups = [unlike_antennas(gateway) for gateway in gateways]
         first_s, last_s = scope.motion.usable_span_s(*scope.window_s)
         flies = (
             np.bincount(self.kind, (last_s > first_s) | (scope.start_s == scope.end_s), len(kinds))

@@ -20,16 +20,18 @@ _FIXED = ("locked", "booked", "begun")
 def within_limits(options: Options) -> Options:
     """Cut long options into contacts of the greatest length, and drop those too far ahead."""
     network = options.network
-    if all(math.isinf(min(each.ahead_s, each.contact_s)) for each in network.limits):
+    if all(math.isinf(min(limits.ahead_s, limits.contact_s)) for limits in network.limits):
         return options
-    longest_s = int64s([max(1, min(each.contact_s, FAR)) for each in network.limits])[options.site]
+    longest_s = int64s([max(1, min(limits.contact_s, FAR)) for limits in network.limits])[
+        options.site
+    ]
     stride_s = longest_s + np.maximum(int64s(network.turnaround_s), 1)[options.site]
     count = (options.end_s - options.start_s - 1) // stride_s + 1
     rows, piece = ranges(np.zeros_like(count), count)
     start_s = options.start_s[rows] + piece * stride_s[rows]
     end_s = np.minimum(options.end_s[rows], start_s + longest_s[rows])
     pieces = replace(options.take(rows), start_s=start_s, end_s=end_s).long_enough()
-    ahead_s = np.array([each.ahead_s for each in network.limits])[pieces.site]
+    ahead_s = np.array([limits.ahead_s for limits in network.limits])[pieces.site]
     pieces = pieces.take(pieces.end_s <= network.told_s + ahead_s)
     return pieces.take(np.lexsort((pieces.source, pieces.start_s)))
 
@@ -41,19 +43,19 @@ def past_quotas(
 
     Contacts that cannot move stay first, then prior ones, and then those of the lowest `rank`.
     """
-    if not any(each.has_quota for each in network.limits):
+    if not any(limits.has_quota for limits in network.limits):
         return []
     scope = network.scope
-    accounts = {each.id: account_of(each) for each in scope.scene.gateways}
+    accounts = {gateway.id: account_of(gateway) for gateway in scope.scene.gateways}
     count, booked_s = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     for other in network.others_contacts:
         if other.end_s > network.told_s and other.gateway in accounts:
             count[accounts[other.gateway]] += 1
             booked_s[accounts[other.gateway]] += other.end_s - other.start_s
     limited = [
-        each
-        for each in contacts
-        if network.limits[each.site].has_quota and each.end_s > network.told_s
+        contact
+        for contact in contacts
+        if network.limits[contact.site].has_quota and contact.end_s > network.told_s
     ]
     past = []
     for contact in sorted(limited, key=lambda c: (c.held not in _FIXED, not c.id, rank(c), c)):
@@ -73,9 +75,9 @@ def most_within_quotas(options: Options, gains: Floats, is_full: Flags) -> float
     the best rate. Clashes are ignored, which only loosens the bound.
     """
     network, total = options.network, 0.0
-    accounts = [account_of(each) for each in network.scope.gateways]
+    accounts = [account_of(gateway) for gateway in network.scope.gateways]
     for account in {accounts[site] for site in np.flatnonzero(is_full).tolist()}:
-        sites = [site for site, each in enumerate(accounts) if each == account]
+        sites = [site for site, site_account in enumerate(accounts) if site_account == account]
         rows = np.flatnonzero(np.isin(options.site, sites))
         # The antennas of one site that differ offer the same span more than once.
         spans = np.stack([options.source[rows], options.start_s[rows], options.end_s[rows]])

@@ -89,16 +89,20 @@ class Network:
         """When providers learn of this plan. Their notice and cancelling periods count from it."""
         gateways = scope.gateways
         self.site_of = {gateway.id: site for site, gateway in enumerate(gateways)}
-        self.limits = [limits_of(each) for each in gateways]
-        self.setup_s = [self._rule("setup_s", each.setup_s) for each in gateways]
-        self.teardown_s = [self._rule("teardown_s", each.teardown_s) for each in gateways]
+        self.limits = [limits_of(gateway) for gateway in gateways]
+        self.setup_s = [self._rule("setup_s", gateway.setup_s) for gateway in gateways]
+        self.teardown_s = [self._rule("teardown_s", gateway.teardown_s) for gateway in gateways]
         self.turnaround_s = [a + b for a, b in zip(self.setup_s, self.teardown_s, strict=True)]
         self.min_contact_s = max(1, self._rule("min_contact_s", DEFAULT_MIN_CONTACT_S))
         self.satellite_ids: list[int] = scope.fleet.ids.tolist()
-        self.profiles = [scope.scene.profile_of(each) for each in self.satellite_ids]
+        self.profiles = [
+            scope.scene.profile_of(satellite_id) for satellite_id in self.satellite_ids
+        ]
         self.priority = np.array([profile.priority for profile in self.profiles], np.float64)
         need_min = self._stated("daily_need_min", None)
-        self.daily_needs_min = [each.own_or("daily_need_min", need_min) for each in self.profiles]
+        self.daily_needs_min = [
+            profile.own_or("daily_need_min", need_min) for profile in self.profiles
+        ]
         """By satellite. It is None where nothing states one."""
 
         self.tolerance_s = math.floor(rules.get("tolerance_s") or 0)
@@ -131,24 +135,30 @@ class Network:
     @cached_property
     def _committed_outside(self) -> set[str]:
         plan = self.scope.scene.plan
-        return {each.contact_id for each in (plan.booked if plan else ()) if not self.covers(each)}
+        return {
+            contact.contact_id
+            for contact in (plan.booked if plan else ())
+            if not self.covers(contact)
+        }
 
     @cached_property
     def others_contacts(self) -> list[CommittedContact | AntennaWindow]:
         """The contacts outside this plan's window or subjects, which still take their time."""
         scene = self.scope.scene
         contacts: list[CommittedContact | AntennaWindow]
-        contacts = [each for each in scene.windows if each.is_contact]
-        locked = {each.contact_id for each in contacts}
+        contacts = [window for window in scene.windows if window.is_contact]
+        locked = {contact.contact_id for contact in contacts}
         contacts += [
-            each
-            for each in (scene.plan.contacts if scene.plan else ())
-            if each.contact_id not in locked and not is_cancelled(self.scope, each)
+            contact
+            for contact in (scene.plan.contacts if scene.plan else ())
+            if contact.contact_id not in locked and not is_cancelled(self.scope, contact)
         ]
         return [
-            each
-            for each in contacts
-            if not self.covers(each) or each.end_s <= self.start_s or each.start_s >= self.end_s
+            contact
+            for contact in contacts
+            if not self.covers(contact)
+            or contact.end_s <= self.start_s
+            or contact.start_s >= self.end_s
         ]
 
     def _stated(self, name: str, default: Any) -> Any:
@@ -168,7 +178,7 @@ class Network:
             gateway = gateways.get(contact.gateway)
             with asking_about_links(self.scope):
                 links = links_between(radios, gateway or _NOWHERE, contact.antenna, {})
-            link = next((each for each in links if each.band == contact.band), None)
+            link = next((link for link in links if link.band == contact.band), None)
             until_s, rate_mbps = min(contact.end_s, self.start_s), (link and link.rate_mbps) or 0
             if link and link.design and gateway and until_s > contact.start_s:
                 span = np.array([[contact.start_s], [until_s]], np.float64)
@@ -199,7 +209,7 @@ class Network:
         """Each satellite's epoch and period. Its orbits are counted from that epoch."""
         mean = self.scope.motion.mean_orbits()
         epochs_s, periods_s = (
-            int64s(np.rint(each)).tolist() for each in (mean.epoch_s, mean.period_s)
+            int64s(np.rint(values_s)).tolist() for values_s in (mean.epoch_s, mean.period_s)
         )
         return list(zip(epochs_s, periods_s, strict=True))
 
@@ -218,14 +228,14 @@ class Network:
         sent_s: Counter[tuple[int, str, int]] = Counter()
         # What the window holds of a lock is booked anew.
         locks = {
-            each.contact_id
-            for each in self.scope.scene.windows
-            if self.covers(each) and each.start_s < self.end_s and each.end_s > self.start_s
+            window.contact_id
+            for window in self.scope.scene.windows
+            if self.covers(window) and window.start_s < self.end_s and window.end_s > self.start_s
         }
         for satellite, contacts in self.continuity.outside.items() if self.budget_s.any() else ():
-            for each in (c for c in contacts if c.contact_id not in locks):
-                for orbit, seconds in self.by_orbit(satellite, each.start_s, each.end_s):
-                    sent_s[satellite, each.band, orbit] += seconds
+            for contact in (c for c in contacts if c.contact_id not in locks):
+                for orbit, seconds in self.by_orbit(satellite, contact.start_s, contact.end_s):
+                    sent_s[satellite, contact.band, orbit] += seconds
         return sent_s
 
     @cached_property

@@ -12,7 +12,7 @@ from subpoint.scene.scene import Scene
 
 def frozen_until_s(network: Network, told_s: int) -> Int64s:
     """Return by site until when nothing is booked or moved, if its provider is told at `told_s`."""
-    notice_s = int64s(np.ceil([each.notice_s for each in network.scope.gateways]))
+    notice_s = int64s(np.ceil([gateway.notice_s for gateway in network.scope.gateways]))
     # A re-plan changes nothing in the past, even at a gateway that needs no notice.
     at_once_s = network.told_s if network.scope.scene.plan else network.start_s
     open_s = np.where(notice_s > 0, told_s + notice_s, at_once_s)
@@ -21,12 +21,14 @@ def frozen_until_s(network: Network, told_s: int) -> Int64s:
 
 def held_until_s(network: Network, told_s: int) -> Int64s:
     """Return by site until when no prior contact is given up: the notice, or a later deadline."""
-    deadline_s = int64s([each.cancel_until_s for each in network.limits])
+    deadline_s = int64s([limits.cancel_until_s for limits in network.limits])
     return np.maximum(frozen_until_s(network, told_s), (deadline_s > 0) * (told_s + deadline_s))
 
 
 def fees_to_cancel(scene: Scene, contacts: list[PriorContact], told_s: float) -> list[float]:
     return [
-        fee_to_cancel(scene, each.gateway, each.antenna, (each.start_s, each.end_s), told_s)
-        for each in contacts
+        fee_to_cancel(
+            scene, contact.gateway, contact.antenna, (contact.start_s, contact.end_s), told_s
+        )
+        for contact in contacts
     ]

@@ -42,7 +42,7 @@ class Options:
 
     def take(self, rows: NDArray[Any]) -> "Options":
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows
-        arrays = (each.name for each in fields(self))
+        arrays = (attribute.name for attribute in fields(self))
         taken: dict[str, Any] = {
             n: a[rows] for n in arrays if isinstance(a := getattr(self, n), np.ndarray)
         }
@@ -58,7 +58,7 @@ class Options:
 
     @cached_property
     def is_held(self) -> Flags:
-        held = np.array([*(bool(each.held) for each in self.existing), False])
+        held = np.array([*(bool(contact.held) for contact in self.existing), False])
         return held[np.where(self.source < 0, ~self.source, -1)]
 
     @property
@@ -165,11 +165,11 @@ class Options:
         """With these contacts as options too, and without what the held ones rule out."""
         if not existing:
             return self
-        held = [each for each in existing if each.held]
+        held = [contact for contact in existing if contact.held]
         # Antennas are assigned in order of start. So a held contact needs its antenna set apart
         # from the pool only if an option could start before it.
         first_s = int(self.start_s.min(initial=self.network.end_s))
-        pinned = {(each.site, each.antenna) for each in held if each.start_s >= first_s}
+        pinned = {(contact.site, contact.antenna) for contact in held if contact.start_s >= first_s}
         options = self._set_apart(pinned).including(existing)
         if not held:
             return options
@@ -180,12 +180,12 @@ class Options:
 
     def by_antenna(self) -> tuple[Indices, "Options"]:
         """With a pool for each antenna, and the row that each came from. The order stays."""
-        pools = [Pool(site, (each,)) for site, members in self.pools for each in members]
-        firsts = np.cumsum([0, *(len(each.antennas) for each in self.pools)])
+        pools = [Pool(site, (member,)) for site, members in self.pools for member in members]
+        firsts = np.cumsum([0, *(len(pool.antennas) for pool in self.pools)])
         rows, pool = ranges(firsts[self.pool], firsts[self.pool + 1])
-        own = np.array([*(each.antenna for each in self.existing), 0])
+        own = np.array([*(contact.antenna for contact in self.existing), 0])
         wanted = own[np.where(self.source < 0, ~self.source, -1)][rows]
-        fits = (wanted == 0) | (wanted == np.array([each.antennas[0] for each in pools])[pool])
+        fits = (wanted == 0) | (wanted == np.array([pool.antennas[0] for pool in pools])[pool])
         return rows[fits], replace(self.take(rows[fits]), pools=pools, pool=pool[fits])
 
     def _set_apart(self, antennas: set[tuple[int, int]]) -> "Options":
@@ -205,7 +205,7 @@ class Options:
     def including(self, existing: Sequence[Contact]) -> "Options":
         pool_of = {(site, a): n for n, (site, members) in enumerate(self.pools) for a in members}
         added = ContactColumns.of(existing)
-        pool = np.array([pool_of[each.site, each.antenna] for each in existing], np.intp)
+        pool = np.array([pool_of[contact.site, contact.antenna] for contact in existing], np.intp)
         return replace(
             self,
             existing=existing,

@@ -152,15 +152,17 @@ def _is_a_leftover(network: Network, options: Options) -> Flags:
         is_cut |= options.end_s == network.end_s
     edges = []
     # A provider's confirmation of a committed contact is no news either.
-    committed = {each.contact_id for each in (scope.scene.plan.booked if scope.scene.plan else ())}
+    committed = {
+        contact.contact_id for contact in (scope.scene.plan.booked if scope.scene.plan else ())
+    }
     confirmed = [w for w in scope.scene.windows if w.kind == "booked" and w.contact_id in committed]
-    for each in (*network.others_contacts, *confirmed):
-        if each.contact_id in committed:
-            if (site := network.site_of.get(each.gateway)) is not None:
+    for contact in (*network.others_contacts, *confirmed):
+        if contact.contact_id in committed:
+            if (site := network.site_of.get(contact.gateway)) is not None:
                 margin_s = network.turnaround_s[site]
-                edges.append((-1 - site, each.start_s - margin_s, each.end_s + margin_s))
-            if (satellite := scope.fleet.index_of.get(each.satellite_id or 0)) is not None:
-                edges.append((satellite, each.start_s, each.end_s))
+                edges.append((-1 - site, contact.start_s - margin_s, contact.end_s + margin_s))
+            if (satellite := scope.fleet.index_of.get(contact.satellite_id or 0)) is not None:
+                edges.append((satellite, contact.start_s, contact.end_s))
     owner, from_s, to_s = int64s(edges).reshape(-1, 3).T
     taken = Spans.of(owner + len(network.site_of), from_s, to_s)
     for own in (-1 - options.site, options.satellite):
@@ -175,15 +177,17 @@ def _barred(network: Network, passes: PassTimes) -> Flags:
     closed: list[CommittedContact | AntennaWindow] = [
         w for w in scene.windows if w.kind == "barred"
     ]
-    closed += [each for each in (scene.plan.contacts if scene.plan else ()) if each.is_lost]
+    closed += [
+        contact for contact in (scene.plan.contacts if scene.plan else ()) if contact.is_lost
+    ]
     bars = [
         (
-            index_of[each.satellite_id] * sites + network.site_of[each.gateway],
-            each.start_s,
-            each.end_s,
+            index_of[span.satellite_id] * sites + network.site_of[span.gateway],
+            span.start_s,
+            span.end_s,
         )
-        for each in closed
-        if each.satellite_id in index_of and each.gateway in network.site_of
+        for span in closed
+        if span.satellite_id in index_of and span.gateway in network.site_of
     ]
     spans = Spans.of(int64s(passes.satellite) * sites + passes.site, passes.start_s, passes.end_s)
     return spans.meets(Spans.of(*int64s(bars).reshape(-1, 3).T))
@@ -251,7 +255,7 @@ def _calendar(
 ) -> Calendar:
     scope = network.scope
     setup_s, teardown_s = network.setup_s[site], network.teardown_s[site]
-    own = [each for each in windows if each.antenna in (None, antenna)]
+    own = [window for window in windows if window.antenna in (None, antenna)]
     closed = [
         *map(_outwards, scope.scene.system.antenna_downtime(scope.gateways[site].id, antenna))
     ]
@@ -261,22 +265,26 @@ def _calendar(
     own = [
         w for w in own if w.start_s < network.end_s + 86_400 and w.end_s > network.start_s - 86_400
     ]
-    booked = [each for each in own if each.kind == "booked"]
+    booked = [window for window in own if window.kind == "booked"]
     offers: dict[int | None, list[Span]] = defaultdict(list)
-    for each in own:
-        if each.kind in ("offered", "booked"):
-            offers[each.satellite_id].append((each.start_s, each.end_s))
+    for window in own:
+        if window.kind in ("offered", "booked"):
+            offers[window.satellite_id].append((window.start_s, window.end_s))
     # An open offer must hold the set-up and tear-down too. One to a satellite is all contact time.
     for_any = [(a + setup_s, b - teardown_s) for a, b in merged(offers.pop(None, []))]
-    if not any(each.kind == "offered" for each in windows):
+    if not any(window.kind == "offered" for window in windows):
         for_any = [(network.start_s, network.end_s)]
     # A booking takes its whole window, even where our own mask makes the contact shorter.
     margin_s = setup_s + teardown_s
-    around_bookings = merged((each.start_s - margin_s, each.end_s + margin_s) for each in booked)
+    around_bookings = merged(
+        (window.start_s - margin_s, window.end_s + margin_s) for window in booked
+    )
     free = {-1: without(without(for_any, closed), around_bookings)}
     for number, spans in offers.items():
         if number in scope.fleet.index_of:
-            its = [(each.start_s, each.end_s) for each in booked if each.satellite_id == number]
+            its = [
+                (window.start_s, window.end_s) for window in booked if window.satellite_id == number
+            ]
             usable = [*without(merged(spans), around_bookings), *its]
             free[scope.fleet.index_of[number]] = merged(free[-1] + without(usable, closed))
     return tuple((satellite, tuple(spans)) for satellite, spans in sorted(free.items()))
@@ -290,8 +298,10 @@ def _free_parts(
     satellite: Indices, start_s: Int64s, end_s: Int64s, calendar: Calendar
 ) -> tuple[Indices, Int64s, Int64s]:
     """The parts of these intervals that the calendar has free, and the row of each."""
-    group = np.where(np.isin(satellite, [each for each, _ in calendar]), satellite, -1)
-    free = int64s([(each, *span) for each, spans in calendar for span in spans]).reshape(-1, 3)
+    group = np.where(np.isin(satellite, [satellite for satellite, _ in calendar]), satellite, -1)
+    free = int64s([(satellite, *span) for satellite, spans in calendar for span in spans]).reshape(
+        -1, 3
+    )
     rows, parts = Spans.of(group, start_s, end_s).intersection(Spans.of(*free.T))
     return rows, *parts.unpacked()[1:]
 

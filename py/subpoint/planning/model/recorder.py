@@ -90,7 +90,7 @@ class Recorder:
 def _split(phases: Iterable[Phase], times_s: Sequence[float]) -> Iterator[Phase]:
     from_s = 0.0
     for until_s, rate_mbps in phases:
-        yield from ((each, rate_mbps) for each in times_s if from_s < each < until_s)
+        yield from ((time_s, rate_mbps) for time_s in times_s if from_s < time_s < until_s)
         yield until_s, rate_mbps
         from_s = until_s
 
@@ -107,6 +107,6 @@ def age_percentiles_s(ages: Floats, never: float, percents: Sequence[float]) -> 
     arriving = exact_sum(megabits)
     wanted = [(arriving + never) * percent / 100 for percent in percents]
     return [
-        float(np.interp(each, younger, edges_s)) if arriving and each <= arriving else math.nan
-        for each in wanted
+        float(np.interp(level, younger, edges_s)) if arriving and level <= arriving else math.nan
+        for level in wanted
     ]

@@ -58,11 +58,11 @@ class Schedule(Occupancy):
 
     @classmethod
     def holding(cls, options: Options) -> "Schedule":
-        return cls(options.network, (each for each in options.existing if each.held))
+        return cls(options.network, (contact for contact in options.existing if contact.held))
 
     @property
     def contacts(self) -> list[Contact]:
-        return sorted(each for own in self.of_satellite.values() for each in own)
+        return sorted(contact for own in self.of_satellite.values() for contact in own)
 
     def add(self, contact: Contact) -> None:
         super().add(contact)
@@ -126,7 +126,7 @@ class Schedule(Occupancy):
             (c.start_s - margin_s, c.end_s + margin_s)
             for c in self.on_antenna_during(contact, antenna)
         ]
-        holes += [each[:2] for each in self.on_satellite_during(contact)]
+        holes += [other[:2] for other in self.on_satellite_during(contact)]
         parts = without([contact[:2]], sorted(holes))
         return [(a, b) for a, b in parts if b - a >= self.network.min_contact_s]
 
@@ -171,7 +171,7 @@ def with_antennas(options: Options, rows: Indices) -> list[Contact]:
     ]
     pooled = rows[options.capacity[rows] > 1]
     if options.is_held[pooled].all():
-        return sorted([*contacts, *(each for each in options.existing if each.held)])
+        return sorted([*contacts, *(contact for contact in options.existing if contact.held)])
     return sorted([*contacts, *assign_antennas(options, pooled).contacts])
 
 

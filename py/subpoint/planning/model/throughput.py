@@ -87,7 +87,7 @@ def cn0_and_spare(
         isotropic_dbw = link.isotropic_dbw(range_km, elevation_sine)
         cn0_dbhz.append(isotropic_dbw + np.interp(elevation_sine, _SINES, reception_db))
     pairs = zip(design.links, cn0_dbhz, strict=True)
-    spare_db = [each - link.modes.closing_cn0_dbhz[0] for link, each in pairs]
+    spare_db = [cn0_dbhz - link.modes.closing_cn0_dbhz[0] for link, cn0_dbhz in pairs]
     return cn0_dbhz[0], np.minimum(spare_db[0], spare_db[-1])
 
 
@@ -117,8 +117,8 @@ def _by_budget(
     (cn0_dbhz, spare_db), times_s = levels_db, from_s + length_s * _STEPS
     is_used = (spare_db[:, :-1] >= 0) | (spare_db[:, 1:] >= 0)
     ends_s, ends_dbhz, (early_db, late_db) = (
-        np.array([each[:, :-1][is_used], each[:, 1:][is_used]])
-        for each in (times_s, cn0_dbhz, spare_db)
+        np.array([values[:, :-1][is_used], values[:, 1:][is_used]])
+        for values in (times_s, cn0_dbhz, spare_db)
     )
     cut = np.flatnonzero(np.minimum(early_db, late_db) < 0)
     share = early_db[cut] / (early_db[cut] - late_db[cut])
@@ -158,12 +158,14 @@ class Throughput:
         self._bits_before = np.append(0, np.cumsum(bits))
 
     def _spans(self, row: Any, start_s: Any, end_s: Any) -> Spans:
-        return Spans.of(row, *(milliseconds(each, self._origin_s) for each in (start_s, end_s)))
+        return Spans.of(
+            row, *(milliseconds(times_s, self._origin_s) for times_s in (start_s, end_s))
+        )
 
     def closed_s(self) -> Spans:
         """By row: the whole seconds in which the link closes."""
         row, start_ms, end_ms = self._steps.joined().unpacked()
-        start_s, end_s = (self._origin_s + each / 1000 for each in (start_ms, end_ms))
+        start_s, end_s = (self._origin_s + times_ms / 1000 for times_ms in (start_ms, end_ms))
         spans = Spans.of(row, np.ceil(start_s), np.floor(end_s))
         return spans.take(spans.length > 0)
 

@@ -104,7 +104,7 @@ class Ejection:
             )
             for place in choose(group, own):
                 ejected = self._take(first + place)
-                queue.extend(each for each in ejected if each not in waiting)
+                queue.extend(index for index in ejected if index not in waiting)
                 waiting.update(ejected)
             self.work += max(end - first, _LEAST_WORK)
             await progress.advance(share)

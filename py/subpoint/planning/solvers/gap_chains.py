@@ -57,7 +57,7 @@ class _Chains:
         """As places among its own rows. Empty if it has none."""
         first, end = self.starts[satellite : satellite + 2].tolist()
         opens = self.opens[first:end].tolist()
-        lows, highs = ((each[first:end] - first).tolist() for each in (self.low, self.high))
+        lows, highs = ((edges[first:end] - first).tolist() for edges in (self.low, self.high))
         least: list[float] = []
         for cost, is_first, low, high in zip(costs.tolist(), opens, lows, highs, strict=True):
             least.append(cost if is_first else cost + min(least[low:high], default=math.inf))

@@ -56,14 +56,16 @@ class LeastCost(Optimiser):
         self._bill, self._fees = network.bill, fees or {}
         self._all_fees = exact_sum(self._fees.values())
         self._commitment_at = {
-            site: n for n, each in enumerate(self._bill.commitments) for site in each.sites
+            site: n
+            for n, commitment in enumerate(self._bill.commitments)
+            for site in commitment.sites
         }
         continuity = network.continuity
         self.first_day_s = continuity.first_day_s
         self.days = math.ceil(max(1, network.end_s - self.first_day_s) / DAY_S)
         span_s = max(1, continuity.until_s - self.first_day_s)
         shares = np.minimum(span_s / DAY_S - np.arange(self.days), 1)
-        daily_min = [each or 0 for each in network.daily_needs_min]
+        daily_min = [need_min or 0 for need_min in network.daily_needs_min]
         need_s = np.rint(np.outer(np.where(network.is_left_out, 0, daily_min), 60 * shares))
         self._to_make_up_s = np.zeros(len(need_s))
         for satellite in continuity.lost:
@@ -74,9 +76,9 @@ class LeastCost(Optimiser):
             need_s[:, 1] += passed_on_s
         self._all_needs_s = exact_sum(need_s.sum(1) * network.priority)
         for satellite, contacts in continuity.outside.items():
-            for each in contacts:
-                if 0 <= (day := (each.start_s - self.first_day_s) // DAY_S) < self.days:
-                    need_s[satellite, day] -= each.end_s - each.start_s
+            for contact in contacts:
+                if 0 <= (day := (contact.start_s - self.first_day_s) // DAY_S) < self.days:
+                    need_s[satellite, day] -= contact.end_s - contact.start_s
         self.need_s: Floats = np.maximum(need_s, 0).ravel()
         """What the committed contacts outside this plan leave of each need."""
         self._weight = np.repeat(network.priority, self.days)
@@ -90,8 +92,10 @@ class LeastCost(Optimiser):
         daily_s = round(60 * (self.network.daily_needs_min[satellite] or 0)) if has_need else 0
         flown_s, lost_s = Counter[int](), Counter[int]()
         for totals_s, contacts in ((flown_s, continuity.outside), (lost_s, continuity.lost)):
-            for each in contacts.get(satellite, ()):
-                totals_s[(each.start_s - self.first_day_s) // DAY_S] += each.end_s - each.start_s
+            for contact in contacts.get(satellite, ()):
+                totals_s[(contact.start_s - self.first_day_s) // DAY_S] += (
+                    contact.end_s - contact.start_s
+                )
         carried_s = 0
         for day in range((continuity.origin_s - self.first_day_s) // DAY_S, 0):
             carried_s = max(0, carried_s + min(daily_s - flown_s[day], lost_s[day]))
@@ -112,7 +116,7 @@ class LeastCost(Optimiser):
 
     def score(self, contacts: Sequence[Contact]) -> Score:
         spans = ContactColumns.of(contacts)
-        spared = (-self._fees.get(each.id, 0) for each in contacts) if self._fees else ()
+        spared = (-self._fees.get(contact.id, 0) for contact in contacts) if self._fees else ()
         unused = self._bill.unused_cost(spans.site, spans.seconds)
         cost = exact_sum([*self.network.cost(spans), unused, self._all_fees, *spared])
         return -exact_sum(self.shortfall_s(spans) * self._weight), -cost
@@ -129,7 +133,7 @@ class LeastCost(Optimiser):
 
     def _net_prices(self, options: Options) -> Floats:
         """An existing contact that is kept spares its cancelling fee."""
-        fees = np.array([*(self._fees.get(each.id, 0.0) for each in options.existing), 0.0])
+        fees = np.array([*(self._fees.get(contact.id, 0.0) for contact in options.existing), 0.0])
         spared: Floats = fees[np.where(options.source < 0, ~options.source, -1)]
         return self.network.cost(options.columns) - spared
 
@@ -171,7 +175,7 @@ class LeastCost(Optimiser):
             at_most_s = packed.bound[0] * float(self.network.priority.min())
             bound = min(bound[0], at_most_s - exact_sum(self.need_s * self._weight)), bound[1]
         found = BoundedPlan(contacts, bound, bound_by)
-        short, cost = (-each for each in self.score(contacts))
+        short, cost = (-term for term in self.score(contacts))
         is_open = cost + bound[1] > _CLOSE * cost or (bound[0] + short > 0 and not bound[0])
         if is_open and not is_quick and 0 < options.capacity.sum() <= MOST_OPTIONS:
             return await self._by_tolls(options, found, progress.part(0.7, 1))
@@ -183,7 +187,7 @@ class LeastCost(Optimiser):
         """A cheaper plan, and a tighter bound on the cost."""
         options = options.take(np.lexsort((options.end_s, self._need_of(options.columns))))
         spans, is_free = options.columns, ~options.is_held
-        held = ContactColumns.of([each for each in options.existing if each.held])
+        held = ContactColumns.of([contact for contact in options.existing if contact.held])
         wanted_s, could_meet_all = self.shortfall_s(held), not found.bound[0]
         if not could_meet_all:
             wanted_s -= self.shortfall_s(ContactColumns.of(found.contacts))
@@ -193,17 +197,17 @@ class LeastCost(Optimiser):
         )
         prepaid = [
             (
-                each.price_per_s * billed_s * np.isin(spans.site, each.sites),
-                each.price_per_s * left_s,
+                commitment.price_per_s * billed_s * np.isin(spans.site, commitment.sites),
+                commitment.price_per_s * left_s,
             )
-            for each, left_s in unused
-            if left_s * each.price_per_s > 0
+            for commitment, left_s in unused
+            if left_s * commitment.price_per_s > 0
         ]
         prices = self._net_prices(options) * is_free
         search = CoverSearch(options, self._need_of(spans), wanted_s, prices, prepaid)
         sunk = exact_sum(self.network.cost(held)) + self._all_fees
         least, contacts = sunk + await search.bound(progress.part(0, 0.05)), found.contacts
-        short, cost = (-each for each in self.score(contacts))
+        short, cost = (-term for term in self.score(contacts))
         if short or cost - least > _CLOSE * cost:
             await search.find_tolls(progress.part(0.05, 0.45))
             least = max(least, sunk + await search.bound(progress.part(0.45, 0.5)))
@@ -234,13 +238,15 @@ class LeastCost(Optimiser):
                 -np.inf, most_short + 0.002, (np.zeros_like(needs), short, self._weight)
             )
             billed_s = self._bill.all_billed_s(spans.site, spans.seconds)
-            for each in self._bill.commitments:
+            for commitment in self._bill.commitments:
                 unused = formulation.add_columns(
-                    np.array([-_CENTS * each.price_per_s]), each.owed_s
+                    np.array([-_CENTS * commitment.price_per_s]), commitment.owed_s
                 )
-                own = np.flatnonzero(np.isin(spans.site, each.sites))
+                own = np.flatnonzero(np.isin(spans.site, commitment.sites))
                 used = np.zeros_like(own), own, billed_s[own]
-                formulation.add_rows(each.owed_s, np.inf, used, (np.zeros_like(unused), unused, 1))
+                formulation.add_rows(
+                    commitment.owed_s, np.inf, used, (np.zeros_like(unused), unused, 1)
+                )
         return formulation
 
     def _bound_apart(self, options: Options, *, by_parts: bool = False) -> Score:
@@ -260,9 +266,14 @@ class LeastCost(Optimiser):
             billed_s = spans.seconds
         paid = 0.0 if by_parts else self._all_fees
         short, least = self._filled(spans, prices, by_parts)
-        for each in self._bill.commitments:
-            lower = prices - each.price_per_s * billed_s * np.isin(spans.site, each.sites)
-            rest, owed = self._filled(spans, lower, by_parts)[1], each.price_per_s * each.owed_s
+        for commitment in self._bill.commitments:
+            lower = prices - commitment.price_per_s * billed_s * np.isin(
+                spans.site, commitment.sites
+            )
+            rest, owed = (
+                self._filled(spans, lower, by_parts)[1],
+                commitment.price_per_s * commitment.owed_s,
+            )
             if rest - owed < least:
                 prices, least, paid = lower, rest, paid + owed
         return short, round(least - paid, 6)
@@ -292,11 +303,11 @@ class LeastCost(Optimiser):
         for sweep in range(3):
             for done, (need, rows) in enumerate(needs.items()):
                 own = self._contacts_for(schedule, need)
-                best = [each for each in own if not each.held]
+                best = [contact for contact in own if not contact.held]
                 wanted_s = self.need_s[need] - sum(c.end_s - c.start_s for c in own if c.held)
                 schedule.exchange(best, ())
                 unused_s = self._left_after(unused_s, best, -1)
-                free = [each for each in options.contacts(rows) if schedule.free_antenna(*each)]
+                free = [offer for offer in options.contacts(rows) if schedule.free_antenna(*offer)]
                 merit = partial(self._shortfall_and_cost, wanted_s=wanted_s, unused_s=unused_s)
                 for prepaid_s in ([], unused_s) if any(s > 0 for s in unused_s) else ([],):
                     new = self._cover(schedule, free, int(wanted_s), prepaid_s)
@@ -315,15 +326,15 @@ class LeastCost(Optimiser):
     ) -> list[Contact]:
         """Books one. A commitment that has `prepaid_s` left makes its minutes all but free."""
         offers = [contact for contact, _ in free]
-        prices = [self._price(each) for each in offers]
-        for at, each in enumerate(offers if prepaid_s else ()):
-            if (n := self._commitment_at.get(each.site)) is not None and prepaid_s[n] > 0:
-                billed_s = min(prepaid_s[n], self._billed_s(each))
+        prices = [self._price(offer) for offer in offers]
+        for at, other in enumerate(offers if prepaid_s else ()):
+            if (n := self._commitment_at.get(other.site)) is not None and prepaid_s[n] > 0:
+                billed_s = min(prepaid_s[n], self._billed_s(other))
                 prices[at] -= 0.999 * self._bill.commitments[n].price_per_s * billed_s
         cover = cheapest_cover(*ContactColumns.of(offers)[:2], np.array(prices), wanted_s)[0]
         new = [booked for n in cover if (booked := schedule.book(*free[n]))]
         # Two of a cover may still clash, over a turnaround or a radio's time.
-        for offer in sorted(free, key=lambda each: each[0].start_s - each[0].end_s):
+        for offer in sorted(free, key=lambda offer: offer[0].start_s - offer[0].end_s):
             if sum(c.end_s - c.start_s for c in new) >= wanted_s:
                 break
             new += filter(None, [schedule.book(*offer)])
@@ -331,19 +342,21 @@ class LeastCost(Optimiser):
 
     def _left_after(self, unused_s: list[float], contacts: list[Contact], sign: int) -> list[float]:
         left_s = list(unused_s)
-        for each in contacts:
-            if (n := self._commitment_at.get(each.site)) is not None:
-                left_s[n] -= sign * self._billed_s(each)
+        for contact in contacts:
+            if (n := self._commitment_at.get(contact.site)) is not None:
+                left_s[n] -= sign * self._billed_s(contact)
         return left_s
 
     def _contacts_for(self, schedule: Schedule, need: int) -> list[Contact]:
         satellite, day = divmod(need, self.days)
         own = schedule.of_satellite[satellite]
-        return [each for each in own if (each.start_s - self.first_day_s) // DAY_S == day]
+        return [contact for contact in own if (contact.start_s - self.first_day_s) // DAY_S == day]
 
     def still_wanted_s(self, schedule: Schedule, offer: Contact) -> int:
         need = offer.satellite * self.days + (offer.start_s - self.first_day_s) // DAY_S
-        met_s = sum(each.end_s - each.start_s for each in self._contacts_for(schedule, need))
+        met_s = sum(
+            contact.end_s - contact.start_s for contact in self._contacts_for(schedule, need)
+        )
         return max(0, int(self.need_s[need]) - met_s)
 
     def _price(self, contact: Contact) -> float:
@@ -356,9 +369,9 @@ class LeastCost(Optimiser):
     def _shortfall_and_cost(
         self, contacts: list[Contact], wanted_s: float, unused_s: list[float]
     ) -> tuple[float, float]:
-        met_s = sum(each.end_s - each.start_s for each in contacts)
+        met_s = sum(contact.end_s - contact.start_s for contact in contacts)
         left = zip(self._bill.commitments, self._left_after(unused_s, contacts, 1), strict=True)
-        unused = (each.price_per_s * max(0, left_s) for each, left_s in left)
+        unused = (commitment.price_per_s * max(0, left_s) for commitment, left_s in left)
         return max(0, wanted_s - met_s), exact_sum([*map(self._price, contacts), *unused])
 
     async def with_parts(

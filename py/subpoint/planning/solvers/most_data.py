@@ -137,8 +137,8 @@ class MostData(MostCapacity):
         )
         rows = np.lexsort((options.end_s, options.satellite))
         rows = rows[is_limited[rows]]
-        satellite, end_s, each = options.satellite[rows], options.end_s[rows], np.arange(len(rows))
-        follows = each[1:][satellite[1:] == satellite[:-1]]
+        satellite, end_s, place = options.satellite[rows], options.end_s[rows], np.arange(len(rows))
+        follows = place[1:][satellite[1:] == satellite[:-1]]
         since_s = np.full(len(rows), network.start_s, np.int64)
         since_s[follows] = end_s[follows - 1]
         can_carry = network.megabits(options.columns)[rows]
@@ -148,9 +148,9 @@ class MostData(MostCapacity):
         initial[follows] = 0
         sent = formulation.add_columns(self.weight[satellite], np.inf)
         left = formulation.add_columns(np.zeros(len(rows)), np.inf)
-        aboard = (each, sent, 1), (each, left, 1)
+        aboard = (place, sent, 1), (place, left, 1)
         formulation.add_rows(
-            -np.inf, np.zeros(len(rows)), (each, sent, 1), (each, rows, -can_carry / unit)
+            -np.inf, np.zeros(len(rows)), (place, sent, 1), (place, rows, -can_carry / unit)
         )
         formulation.add_rows(-np.inf, room[satellite] / unit, *aboard)
         formulation.add_rows(
@@ -174,7 +174,10 @@ class MostData(MostCapacity):
         by_capacity = await super().with_parts(opportunities, start, progress.part(0.2, 0.8))
         alone = (await bound_with_parts(opportunities, self.gain_rate, progress.part(0.8, 1)))[1]
         made = self._at_most(opportunities)
-        bound = min(by_capacity.bound[0], exact_sum(min(made[each], alone[each]) for each in made))
+        bound = min(
+            by_capacity.bound[0],
+            exact_sum(min(made[satellite], alone[satellite]) for satellite in made),
+        )
         return BoundedPlan(
             max(schedule.contacts, by_capacity.contacts, key=self.score),
             (bound,),

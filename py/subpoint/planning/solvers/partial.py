@@ -34,7 +34,9 @@ async def improve_antennas(
             site, antennas = opportunities.pools[pool]
             offers = sorted(contact for contact, _ in opportunities.contacts(rows))
             for antenna in antennas:
-                old = [each for each in schedule.on_antenna[site, antenna] if not each.held]
+                old = [
+                    contact for contact in schedule.on_antenna[site, antenna] if not contact.held
+                ]
                 schedule.exchange(old, ())
                 free = _free_parts(schedule, offers, antenna, gain_rate)
                 schedule.exchange((), old)
@@ -74,9 +76,11 @@ def best_parts(
     starts with its own. So only those times are tried.
     """
     offered = _undominated(offers, gain_rate)
-    edges = {each.end_s for each, _ in offered} | {each.start_s - margin_s for each, _ in offered}
+    edges = {contact.end_s for contact, _ in offered} | {
+        contact.start_s - margin_s for contact, _ in offered
+    }
     if len({rate for _, rate in offered}) > 1 and least_s:
-        edges |= {each.start_s + least_s for each, _ in offered}
+        edges |= {contact.start_s + least_s for contact, _ in offered}
     ends_s = sorted(edges)
     starting: dict[int, list[tuple[Contact, float]]] = {}
     for offer, rate in offered:
@@ -128,7 +132,7 @@ def _undominated(offers: Sequence[Contact], gain_rate: GainRate) -> list[tuple[C
     """The offers and their rates, without those that lie inside one of at least that rate."""
     kept = []
     reach_s: dict[float, int] = {}
-    for offer in sorted(offers, key=lambda each: (each.start_s, -each.end_s, each[2:])):
+    for offer in sorted(offers, key=lambda offer: (offer.start_s, -offer.end_s, offer[2:])):
         rate = gain_rate(offer)
         if not any(other >= rate and end_s >= offer.end_s for other, end_s in reach_s.items()):
             reach_s = {other: end_s for other, end_s in reach_s.items() if end_s > offer.start_s}
@@ -143,7 +147,9 @@ def _stretches(
     """Cuts two schedules where both are idle, so that each stretch can be exchanged alone."""
     stretch: tuple[list[Contact], list[Contact]] = [], []
     busy_until_s = None
-    for contact, side in sorted([*((each, 0) for each in old), *((each, 1) for each in new)]):
+    for contact, side in sorted(
+        [*((contact, 0) for contact in old), *((contact, 1) for contact in new)]
+    ):
         if busy_until_s is not None and contact.start_s >= busy_until_s:
             yield stretch
             stretch = [], []

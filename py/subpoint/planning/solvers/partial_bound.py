@@ -43,9 +43,9 @@ async def bound_with_parts(
 def _in_view(offers: list[Contact], gain_rate: GainRate, at_once: int) -> float:
     """The gain of always taking the best few in view, with no time lost between them."""
     events = sorted(
-        (time_s, is_start, gain_rate(each))
-        for each in offers
-        for is_start, time_s in enumerate(each[1::-1])
+        (time_s, is_start, gain_rate(offer))
+        for offer in offers
+        for is_start, time_s in enumerate(offer[1::-1])
     )
     rates: list[float] = []
     gained = 0.0
@@ -60,7 +60,7 @@ def _in_view(offers: list[Contact], gain_rate: GainRate, at_once: int) -> float:
 
 def _within_budgets(opportunities: Options, offers: list[Contact], gain_rate: GainRate) -> float:
     network = opportunities.network
-    if not all(network.links[each.link].budget_s for each in offers):
+    if not all(network.links[offer.link].budget_s for offer in offers):
         return float("inf")
     seen: dict[tuple[str, int, int], tuple[int, float]] = {}
     for offer in offers:

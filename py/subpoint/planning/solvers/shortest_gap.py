@@ -202,8 +202,8 @@ class _Deadlines:
             if due_s >= network.end_s:
                 continue
             offers = self._offers[satellite][: bisect_right(self._starts_s[satellite], due_s)]
-            timely = [each for each in offers[:-200:-1] if each[0].end_s > served_s]
-            if not any(schedule.book(*each) for each in timely):
+            timely = [offer for offer in offers[:-200:-1] if offer[0].end_s > served_s]
+            if not any(schedule.book(*offer) for offer in timely):
                 evicted = (
                     self._evict(schedule, timely[:_LATEST_OFFERS], evictions) if evictions else None
                 )

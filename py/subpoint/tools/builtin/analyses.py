@@ -70,12 +70,12 @@ async def _run(
     if about_pins:
         insights.append(Insight(title=PINS_TITLE, text=about_pins))
     if readings:
-        said = " ".join([*dict.fromkeys(each.text for each in readings), CREDIT])
+        said = " ".join([*dict.fromkeys(reading.text for reading in readings), CREDIT])
         insights.insert(0, Insight(title=PLACES_TITLE, text=said))
     result = result.replace(name=title, provenance=provenance, insights=insights)
     storing = context.progress.part(0.95, 1, "Saving")
     result, warnings = await context.results.capture(result, findings.tables, scenes, storing)
-    doubts = [each.text for each in readings if each.has_namesakes]
+    doubts = [reading.text for reading in readings if reading.has_namesakes]
     return Outcome(
         result.headline, result=result, warnings=[*doubts, *warnings], offers=findings.offers
     )
@@ -179,10 +179,10 @@ async def compare_scenarios(context: Context, args: CompareScenarios) -> Outcome
             clocks.append(None)
             keys.append(side)
             warnings += [
-                f"“{side}” means the live scene's. For the saved scenario “{each.name}”, "
-                f"give {reference_to(each)}."
-                for each in await library.named("scenario", side)
-                if each.name == side
+                f"“{side}” means the live scene's. For the saved scenario “{entry.name}”, "
+                f"give {reference_to(entry)}."
+                for entry in await library.named("scenario", side)
+                if entry.name == side
             ]
         else:
             state = (await library.read(Scenario, side.id)).state()

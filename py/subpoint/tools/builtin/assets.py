@@ -219,14 +219,19 @@ async def toggle_gateways(context: Context, args: ToggleGateways) -> Outcome:
     scene = context.scene
     is_every = [*map(folded, args.gateways)] == ["all"] and "all" not in scene.gateway_labels
     chosen = scene.gateways if is_every else find_gateways(scene, args.gateways)
-    enabled = not all(each.enabled for each in chosen) if args.enabled is None else args.enabled
-    ids, state = {each.id for each in chosen if each.enabled != enabled}, "on" if enabled else "off"
+    enabled = (
+        not all(gateway.enabled for gateway in chosen) if args.enabled is None else args.enabled
+    )
+    ids, state = (
+        {gateway.id for gateway in chosen if gateway.enabled != enabled},
+        "on" if enabled else "off",
+    )
     if not ids:
         return Outcome(f"Nothing changed: all are {state}.", {"enabled": enabled, "switched": 0})
     names = listed([label for key, label in scene.gateway_labels.items() if key in ids])
     booked = sum(
-        each.gateway in ids and each.start_s >= context.clock.timestamp()
-        for each in (scene.plan.booked if scene.plan and not enabled else ())
+        contact.gateway in ids and contact.start_s >= context.clock.timestamp()
+        for contact in (scene.plan.booked if scene.plan and not enabled else ())
     )
     return Outcome(
         f"Switched {state} {names}.",
@@ -243,8 +248,8 @@ async def toggle_gateways(context: Context, args: ToggleGateways) -> Outcome:
 def _is_removed(own: tuple[str, ...], other: tuple[str, ...]) -> Any:
     """In words as on the buttons, "the starter fleet" leaves the sites, and the other way round."""
     both = [f"{a} {b}, {b} {a}" for a in own for b in other]
-    yes = ["Yes", *both, *(f"keep {each}" for each in other)]
-    no = ["No", *(f"keep {each}" for each in own), *(f"only {b}, starter {b}" for b in other)]
+    yes = ["Yes", *both, *(f"keep {word}" for word in other)]
+    no = ["No", *(f"keep {word}" for word in own), *(f"only {b}, starter {b}" for b in other)]
     no += [f"{b} keep {a}" for a in own for b in other]
     return argument(True, choices={"true": ", ".join(yes), "false": ", ".join(no)})
 

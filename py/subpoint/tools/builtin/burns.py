@@ -77,7 +77,7 @@ async def add_burn(context: Context, args: AddBurn) -> Outcome:
         raise InputError("A burn needs a size: along_track_m_s, radial_m_s or cross_track_m_s.")
     motion = motion_of(alone)
     if np.isnan(motion.positions_teme_km([time_s])).any():
-        reasons = [f", as {each.reason}" for each in motion.failures(time_s - 1, time_s + 1)]
+        reasons = [f", as {failure.reason}" for failure in motion.failures(time_s - 1, time_s + 1)]
         raise InputError(
             f"{shortened(alone.names[0])} has no state at {readable(time)}{''.join(reasons)}."
         )

@@ -52,8 +52,8 @@ async def set_gateway_climate(context: Context, args: GatewayClimate) -> Outcome
     Examples: Set the climate of Troll to a rain rate of 5 mm/h
     """
     scene, changes = context.scene, changes_of(args, Climate, args.unset)
-    chosen = [with_climate(each, changes) for each in args.chosen(scene)]
-    names = listed([scene.gateway_labels[each.id] for each in chosen]) or "no gateway"
+    chosen = [with_climate(gateway, changes) for gateway in args.chosen(scene)]
+    names = listed([scene.gateway_labels[gateway.id] for gateway in chosen]) or "no gateway"
     after = with_gateways(scene, chosen)
     now = climate_settings(after, chosen[0].id) if len(chosen) == 1 else {}
     if after.hash == scene.hash:
@@ -92,8 +92,8 @@ async def fill_climate(context: Context, args: FillClimate) -> Outcome:
     maps = workbench.climate_maps or await context.host.climate_maps(context.progress)
     filled, labels = with_mapped_climates(lacking, maps), scene.gateway_labels
     workbench.climate_maps = maps
-    gaps = [labels[each.id] for each in filled if _lacks_values(each)]
-    climates = {labels[each.id]: stated(each.climate) for each in filled}
+    gaps = [labels[gateway.id] for gateway in filled if _lacks_values(gateway)]
+    climates = {labels[gateway.id]: stated(gateway.climate) for gateway in filled}
     return Outcome(
         f"Filled the climate of {counted(len(filled), 'gateway')} from the ITU's maps.",
         {"filled": len(filled), "climates": climates},

@@ -68,9 +68,9 @@ async def export_ephemeris(context: Context, args: ExportEphemeris) -> Outcome:
             fleet.is_element_set[index]
         )
         comments += [
-            f"What-if: {each.describe({})}"
-            for each in scene.mutations
-            if isinstance(each, Burn | LaunchSlip) and number in each.satellite_ids
+            f"What-if: {mutation.describe({})}"
+            for mutation in scene.mutations
+            if isinstance(mutation, Burn | LaunchSlip) and number in mutation.satellite_ids
         ]
         part = context.progress.part(index / len(fleet), (index + 1) / len(fleet))
         text = await write_oem(

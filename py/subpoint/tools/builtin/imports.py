@@ -148,7 +148,7 @@ def _elements_outcome(
     data: dict[str, Any],
     lines: list[str],
 ) -> Outcome:
-    if any(isinstance(each, Burn | LaunchSlip) for each in scene.mutations):
+    if any(isinstance(mutation, Burn | LaunchSlip) for mutation in scene.mutations):
         # Imported late: the page starts without the integrator.
         from subpoint.scene.retirement import without_flown
 
@@ -192,7 +192,7 @@ def _elements_outcome(
             f"{away_s / 86_400:,.0f} days from the clock."
         )
         offers.append(Offer(f"Move the clock to {day[:10]}", "set_clock", {"time": day}))
-    if any(each.preset for each in scene.constellations):
+    if any(constellation.preset for constellation in scene.constellations):
         offers.append(Offer("Remove the starter fleet", "remove_preset", {"gateways": False}))
     counts = {"repaired": read.repaired, "superseded": read.superseded, "far_from_clock": far}
     return Outcome(

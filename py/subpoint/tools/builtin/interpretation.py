@@ -20,12 +20,12 @@ async def interpret(context: Context, args: Interpret) -> Outcome:
     Examples: Interpret a request
     """
     found = await propose(context, args.text)
-    runnable = [each for each in found if not each.problems]
+    runnable = [proposal for proposal in found if not proposal.problems]
     return Outcome(
         found[0].sentence if found else "Nothing that the console can do fits those words.",
         {
-            "proposals": [each.as_data() for each in runnable],
-            "incomplete": [each.as_data() for each in found if each.problems],
+            "proposals": [proposal.as_data() for proposal in runnable],
+            "incomplete": [proposal.as_data() for proposal in found if proposal.problems],
         },
         [*found[0].readings, *found[0].problems] if found else [],
     )

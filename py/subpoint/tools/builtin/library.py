@@ -117,7 +117,7 @@ async def clear_results(context: Context, args: ClearResults) -> Outcome:
     Synonyms: clear large result, free space
     Examples: Clear large results
     """
-    ids = {(await context.results.get(each)).id for each in args.results}
+    ids = {(await context.results.get(result_id)).id for result_id in args.results}
     return await _delete_for_good(context, lambda entry: entry.id in ids, "result")
 
 
@@ -189,7 +189,7 @@ async def restore_library(context: Context, args: Source) -> Outcome:
         f"Restored {counted(merged.added, 'artifact')}; {merged.unchanged:,} were already here.",
         {"added": merged.added, "unchanged": merged.unchanged, "kept_both": merged.kept_both},
         [line for line, count in ((both, merged.kept_both), (mended, merged.mended)) if count],
-        [*warnings, *(f"Cannot be opened: {each}" for each in merged.unreadable)],
+        [*warnings, *(f"Cannot be opened: {reason}" for reason in merged.unreadable)],
     )
 
 

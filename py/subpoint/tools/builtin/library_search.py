@@ -29,7 +29,7 @@ async def search_library(context: Context, args: SearchLibrary) -> Outcome:
     """
     kinds = [args.kind] if args.kind else list(ID_PREFIXES)
     listings = [await context.library.listing(kind, trashed=args.trashed) for kind in kinds]
-    entries = matching([entry for each in listings for entry in each.entries], args.query)
+    entries = matching([entry for listing in listings for entry in listing.entries], args.query)
     entries = sorted(entries, key=lambda entry: entry.updated_s, reverse=True)
-    damaged = [damage for each in listings for damage in each.damaged]
+    damaged = [damage for listing in listings for damage in listing.damaged]
     return listed_entries(entries, damaged, "artifact", "artifacts", args.limit)

@@ -20,7 +20,10 @@ def listed_entries(
         f"{counted(len(entries), noun)}.",
         {"count": len(entries), key: rows},
         [f"{entry.name}: {entry.gist}" for entry in shown],
-        [f"{each.key} cannot be listed, and is kept as it is. {each.reason}" for each in damaged],
+        [
+            f"{damage.key} cannot be listed, and is kept as it is. {damage.reason}"
+            for damage in damaged
+        ],
     )
 
 

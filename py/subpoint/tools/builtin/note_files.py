@@ -137,7 +137,7 @@ async def restore_note_file(context: Context, args: OneFile) -> Outcome:
 
     def restore(files: Files) -> Edits:
         nonlocal path
-        newest = {original_path(each): each for each in reversed(notebook.trash)}
+        newest = {original_path(trashed): trashed for trashed in reversed(notebook.trash)}
         trashed = args.path
         if trashed not in notebook.trash:
             trashed = newest.get(resolved_path(args.path, newest, notebook.today), "")

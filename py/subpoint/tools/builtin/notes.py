@@ -88,8 +88,8 @@ async def read_notes(context: Context, args: ReadNotes) -> Outcome:
     shown = entries[args.offset :]
     return Outcome(
         f"{path} has {counted(len(entries), 'entry', 'entries')}.",
-        {"path": path, "entries": [{"id": each.id, **with_heading(each)} for each in shown]},
-        [each.text for each in shown],
+        {"path": path, "entries": [{"id": entry.id, **with_heading(entry)} for entry in shown]},
+        [entry.text for entry in shown],
     )
 
 

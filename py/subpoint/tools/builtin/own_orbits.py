@@ -213,7 +213,7 @@ def _added(
         offers.append(
             Offer("Compare the two orbits", "compare_orbits", {"satellites": [own, str(twin)]})
         )
-    elif twins := [each for each in orbits.names if len(satellites_named(scene, each)) > 1]:
+    elif twins := [name for name in orbits.names if len(satellites_named(scene, name)) > 1]:
         warnings = [
             *warnings,
             f"The scene has {listed(twins)} already, and now counts each twice. To replace them, "
@@ -232,10 +232,10 @@ def _added(
         if is_state and end_s < start_s + ANALYSIS_DAYS * DAY_S
     ]:
         message += (
-            f" Without a mass and an area, {listed([orbits.names[each] for each in brief])} can be "
-            f"used only to {readable(min(spans_s[each][1] for each in brief))}, as drag is unknown."
+            f" Without a mass and an area, {listed([orbits.names[index] for index in brief])} can be "
+            f"used only to {readable(min(spans_s[index][1] for index in brief))}, as drag is unknown."
         )
-        ids = {"satellites": [str(orbits.ids[each]) for each in brief]}
+        ids = {"satellites": [str(orbits.ids[index]) for index in brief]}
         offers.append(Offer("Give mass and area", "set_satellite_profile", ids, True, "mass_kg"))
     if is_state and len(orbits) == 1:
         offers.append(
@@ -318,7 +318,7 @@ async def adopt_orbit(context: Context, args: AdoptOrbit) -> Outcome:
     Examples: Use an ephemeris for a satellite
     """
     scene = context.scene
-    kept, given = (find_satellite(scene, each) for each in (args.satellite, args.orbit_of))
+    kept, given = (find_satellite(scene, typed) for typed in (args.satellite, args.orbit_of))
     holder = scene.constellation_holding(given)
     held, index = holder.elements, holder.elements.index_of[given]
     if kept == given or held.is_element_set[index]:

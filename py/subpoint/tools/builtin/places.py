@@ -35,14 +35,14 @@ async def find_place(context: Context, args: FindPlace) -> Outcome:
         )
     places = [
         {
-            "name": each.name,
-            "country": each.country,
-            "lat_deg": each.lat_deg,
-            "lon_deg": each.lon_deg,
-            "kind": "country" if each.is_country else "city",
-            "label": gazetteer.label(each),
+            "name": place.name,
+            "country": place.country,
+            "lat_deg": place.lat_deg,
+            "lon_deg": place.lon_deg,
+            "kind": "country" if place.is_country else "city",
+            "label": gazetteer.label(place),
         }
-        for each in found
+        for place in found
     ]
     best = {"place": places[0]["label"]}
     offers = [Offer("Show it", "fly_camera", best)]

@@ -63,7 +63,7 @@ async def import_hardware(context: Context, args: ImportTerms) -> Outcome:
             "“band”, and settings such as eirp_dbw or dish_m."
         )
     rows, imported = read_hardware(sheet, args.columns, remarks), 0
-    gateways: dict[str, Gateway] = {each.id: each for each in scene.gateways}
+    gateways: dict[str, Gateway] = {gateway.id: gateway for gateway in scene.gateways}
     lines: dict[object, int] = {}
     for done, row in enumerate(rows):
         await context.progress.advance(done / len(rows))
@@ -72,8 +72,10 @@ async def import_hardware(context: Context, args: ImportTerms) -> Outcome:
                 scene = _with_radio(scene, row)
             else:
                 gateways |= {
-                    each.id: with_dish(gateways[each.id], row.band, row.antenna, _settings(row))
-                    for each in find_gateways(scene, [row.gateway])
+                    gateway.id: with_dish(
+                        gateways[gateway.id], row.band, row.antenna, _settings(row)
+                    )
+                    for gateway in find_gateways(scene, [row.gateway])
                 }
         except InputError as error:
             remarks.reject(row.line, error)
@@ -83,7 +85,7 @@ async def import_hardware(context: Context, args: ImportTerms) -> Outcome:
         ) != row.line:
             remarks.warn("rows repeat others", f"Line {row.line} overrides line {first}.")
         imported += 1
-    remarks.rejected.sort(key=lambda each: each.line)
+    remarks.rejected.sort(key=lambda rejection: rejection.line)
     if not imported:
         raise remarks.nothing_read("row of hardware")
     scene, unread = scene.replace(gateways=list(gateways.values())), [*remarks.unread]

@@ -78,12 +78,12 @@ def _radio_line(who: str, radio: Radio) -> str:
 
 
 def _dish_lines(label: str, gateway: Gateway) -> Iterator[str]:
-    for each in gateway.dishes:
+    for dish in gateway.dishes:
         own = (
-            settings_text(dishes_of(gateway, each.antenna or 0)[band_key(each.band)])
+            settings_text(dishes_of(gateway, dish.antenna or 0)[band_key(dish.band)])
             or "nothing stated"
         )
-        yield f"{label}{f' antenna {each.antenna}' if each.antenna else ''}, {each.band}: {own}."
+        yield f"{label}{f' antenna {dish.antenna}' if dish.antenna else ''}, {dish.band}: {own}."
 
 
 def _profile(scene: Scene, reference: str) -> Profile:
@@ -96,7 +96,7 @@ def radio_settings(scene: Scene, reference: str, band: str = "") -> dict[str, An
     radios = _profile(scene, reference).radios
     band = band or next((b for r in radios for b in _BANDS if band_key(r.band) == b.lower()), "X")
     radio = next(
-        (each for each in radios if band_key(each.band) == band_key(band)), Radio(band=band)
+        (radio for radio in radios if band_key(radio.band) == band_key(band)), Radio(band=band)
     )
     own = radio.hardware or Transceiver(rate_mbps=radio.rate_mbps)
     return {"satellites": [reference], "band": band} | own.model_dump(
@@ -107,7 +107,7 @@ def radio_settings(scene: Scene, reference: str, band: str = "") -> dict[str, An
 def antenna_settings(scene: Scene, reference: str, band: str = "") -> dict[str, Any]:
     """As the arguments of `set_antenna`: those for all of a gateway's antennas."""
     gateway = find_gateway(scene, reference)
-    band = band or next((each.band for each in gateway.dishes), "X")
+    band = band or next((dish.band for dish in gateway.dishes), "X")
     return {"gateway": gateway.id, "band": band} | dishes_of(gateway, 0).get(band_key(band), {})
 
 
@@ -152,12 +152,14 @@ async def set_radio(context: Context, args: SetRadio) -> Outcome:
         return Outcome(f"Nothing changed in the radios of {names}.", now)
     radios = _profile(scene, first).radios
     unheard = radios and not any(
-        pairings(radios, each, n + 1) for each in scene.gateways for n in range(each.antennas)
+        pairings(radios, gateway, n + 1)
+        for gateway in scene.gateways
+        for n in range(gateway.antennas)
     )
     return Outcome(
         f"{'Removed' if args.remove else 'Set'} the {args.band} band radio of {names}.",
         now,
-        [_radio_line(first, each) for each in radios],
+        [_radio_line(first, radio) for radio in radios],
         ["No gateway has any of these bands."] if unheard and scene.gateways else [],
         [] if args.remove else [Offer("Link budget", "link_budget", {"satellites": [first]})],
         scene=scene,
@@ -178,8 +180,10 @@ class SetAntenna(Dish, _WhichAntenna):
 
 def band_warnings(before: Scene, after: Scene) -> list[str]:
     """Describing a first antenna ends a gateway's taking any band, which must not go unsaid."""
-    was = {each.id: each for each in before.gateways}
-    changed = [each for each in after.gateways if each.dishes and each != was[each.id]]
+    was = {gateway.id: gateway for gateway in before.gateways}
+    changed = [
+        gateway for gateway in after.gateways if gateway.dishes and gateway != was[gateway.id]
+    ]
     narrowed = [g for g in changed if not (was[g.id].dishes or g.bands)]
     idle = [
         f"{after.gateway_labels[g.id]} antenna {n}"
@@ -189,7 +193,7 @@ def band_warnings(before: Scene, after: Scene) -> list[str]:
     ]
     warnings = [f"Without a band, and so unused until described: {listed(idle)}."] if idle else []
     if narrowed:
-        names = listed([after.gateway_labels[each.id] for each in narrowed])
+        names = listed([after.gateway_labels[gateway.id] for gateway in narrowed])
         warnings.append(f"Only the described bands now work at {names}, where any band did before.")
     return warnings
 
@@ -210,10 +214,12 @@ async def set_antenna(context: Context, args: SetAntenna) -> Outcome:
     Examples: Svalbard has an X band dish with a diameter of 7.3 m
     """
     scene, changes = context.scene, None if args.remove else changes_of(args, Dish, args.unset)
-    named = {each.id: each for each in [*args.chosen(scene), *find_gateways(scene, args.also)]}
+    named = {
+        gateway.id: gateway for gateway in [*args.chosen(scene), *find_gateways(scene, args.also)]
+    }
     chosen = [with_dish(g, args.band, args.antenna, changes, args.example) for g in named.values()]
     labels, after = scene.gateway_labels, with_gateways(scene, chosen)
-    names = listed([labels[each.id] for each in chosen]) or "no gateway"
+    names = listed([labels[gateway.id] for gateway in chosen]) or "no gateway"
     now = antenna_settings(after, chosen[0].id, args.band) if len(chosen) == 1 else {}
     if after.hash == scene.hash:
         return Outcome(f"Nothing changed in the antennas of {names}.", now)
@@ -228,8 +234,8 @@ async def set_antenna(context: Context, args: SetAntenna) -> Outcome:
 
 
 def with_gateways(scene: Scene, changed: Sequence[Gateway]) -> Scene:
-    by_id = {each.id: each for each in changed}
-    return scene.replace(gateways=[by_id.get(each.id, each) for each in scene.gateways])
+    by_id = {gateway.id: gateway for gateway in changed}
+    return scene.replace(gateways=[by_id.get(gateway.id, gateway) for gateway in scene.gateways])
 
 
 @tool(GROUP, "List radios and antennas", effect="reads", listed_under="link_budget")
@@ -241,14 +247,16 @@ async def list_hardware(context: Context, args: NoArguments) -> Outcome:
     Examples: Which hardware is described?
     """
     scene, labels = context.scene, context.scene.gateway_labels
-    profiles = [(each.name, each.profile) for each in scene.constellations]
-    profiles += [(str(each.satellite_id), each.profile) for each in scene.profiles]
+    profiles = [
+        (constellation.name, constellation.profile) for constellation in scene.constellations
+    ]
+    profiles += [(str(profile.satellite_id), profile.profile) for profile in scene.profiles]
     radios = [(who, radio) for who, profile in profiles for radio in profile.radios]
-    dishes = [(labels[g.id], each) for g in scene.gateways for each in g.dishes]
+    dishes = [(labels[g.id], dish) for g in scene.gateways for dish in g.dishes]
     climates = {labels[g.id]: stated(g.climate) for g in scene.gateways if g.climate}
-    lines = [_radio_line(*each) for each in radios[:_MOST_LINES]]
-    described = [each for each in scene.gateways if each.dishes][:_MOST_LINES]
-    lines += [line for each in described for line in _dish_lines(labels[each.id], each)]
+    lines = [_radio_line(*radio) for radio in radios[:_MOST_LINES]]
+    described = [gateway for gateway in scene.gateways if gateway.dishes][:_MOST_LINES]
+    lines += [line for gateway in described for line in _dish_lines(labels[gateway.id], gateway)]
     lines += [f"{label}: {settings_text(own)}." for label, own in [*climates.items()][:_MOST_LINES]]
     return Outcome(
         f"{counted(len(radios), 'radio')}, {counted(len(dishes), 'antenna band')} and "

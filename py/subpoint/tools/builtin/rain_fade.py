@@ -74,10 +74,14 @@ class FadeDuring(During, _Fade):
 
 
 def _pairings_at(scene: Scene, gateway: Gateway) -> list[Pairing]:
-    profiles = [each.profile for each in scene.constellations if each.enabled]
+    profiles = [
+        constellation.profile for constellation in scene.constellations if constellation.enabled
+    ]
     kinds = dict.fromkeys(p.radios for p in (*profiles, *(own.profile for own in scene.profiles)))
     antennas = [group[0] for group in unlike_antennas(gateway)]
-    return [each for radios in kinds for n in antennas for each in pairings(radios, gateway, n)]
+    return [
+        pairing for radios in kinds for n in antennas for pairing in pairings(radios, gateway, n)
+    ]
 
 
 def _fastest_ghz(links: list[Pairing]) -> float:
@@ -134,10 +138,10 @@ async def rain_fade(context: Context, args: FadeDuring) -> Outcome:
         pairing = Pairing(None, None, None, gateway, ANY_BAND)
         wet, dry = pairing.design(given), pairing.design(given | {"rain_rate_mm_h": 0})
         dry_db, wet_db = (
-            each.downlink.reception_db(
-                each.sky.losses(frequency_ghz, np.array([args.elevation_deg]))
+            design.downlink.reception_db(
+                design.sky.losses(frequency_ghz, np.array([args.elevation_deg]))
             )[0]
-            for each in (dry, wet)
+            for design in (dry, wet)
         )
         fade_db, percent = round(float(dry_db - wet_db), 2), wet.sky.rain.exceeded_percent
         rain = Downpour(rate_mm_h=rate_mm_h, height_km=height_km, exceeded_percent=percent)
@@ -147,7 +151,7 @@ async def rain_fade(context: Context, args: FadeDuring) -> Outcome:
         )
     rate_percent = 100 * 10 ** (-max((fade_db or 0) - args.margin_db, 0) / 10)
     rate_percent = max(float(f"{rate_percent:.3g}"), _LEAST_RATE_PERCENT)
-    met_budgets = any(each.has_budget for each in links)
+    met_budgets = any(link.has_budget for link in links)
     outcome = apply_mutation(
         context,
         RainFade,

@@ -38,13 +38,15 @@ async def _contents(context: Context, typed: str, most_rows: float) -> ReportCon
     wanted, at_hand = report.artifact_ids(), context.scene
     for artifact_id in wanted:
         artifact = artifacts[artifact_id] = await library.read(Artifact, artifact_id)
-        wanted.extend(each for each in artifact.artifact_ids() if each not in wanted)
+        wanted.extend(
+            artifact_id for artifact_id in artifact.artifact_ids() if artifact_id not in wanted
+        )
         for scene_hash in artifact.scene_hashes():
             if scene_hash not in scenes:
                 at_hand = scenes[scene_hash] = await library.scene(scene_hash, at_hand)
     columns: dict[str, str] = {}
     blocks: dict[str, dict[str, list[str]]] = {}
-    results = [each for each in artifacts.values() if isinstance(each, Result)]
+    results = [artifact for artifact in artifacts.values() if isinstance(artifact, Result)]
     tables = [(r, t) for r in results for t in r.tables if t.is_whole and not t.is_inline]
     for result, table in sorted(tables, key=lambda pair: pair[1].count) if most_rows else ():
         most_rows -= table.count
@@ -78,9 +80,9 @@ async def export_report(context: Context, args: ExportReport) -> Outcome:
         return Outcome(f"Exported “{name}”.", download=Download(name, "zip", archive))
     warnings = []
     for result in contents.results:
-        for table in [each for each in result.tables if not each.is_whole][:1]:
+        for table in [table for table in result.tables if not table.is_whole][:1]:
             _, missing = await context.results.rows_at_hand(result, table.name, context.progress)
-            warnings += [f"{shortened(result.name)}: {each}" for each in missing]
+            warnings += [f"{shortened(result.name)}: {text}" for text in missing]
     contents = await _contents(context, args.report, CARRIED_ROWS)
     digested = sum(map(len, contents.block_digests.values()))
     beyond = (
@@ -121,12 +123,12 @@ async def verify_report(context: Context, args: VerifyReport) -> Outcome:
         progress = context.progress.part(at / len(claims), (at + 1) / len(claims), claimed.name)
         verdict = await _verdict_on(context, contents, claimed, progress)
         since = corrections_since(claimed.provenance)
-        corrections += [each for each in since if each not in corrections]
+        corrections += [correction for correction in since if correction not in corrections]
         is_explained &= bool(since) or not verdict.departures
         overall.take_in(verdict, shortened(claimed.name))
         checked.append({"id": claimed.id, "name": claimed.name, **verdict.as_data()})
     differences = [*overall.edits, *overall.departures]
-    corrected = [f"Corrected since the report was made. {each}" for each in corrections]
+    corrected = [f"Corrected since the report was made. {correction}" for correction in corrections]
     return Outcome(
         f"“{shortened(contents.report.name)}”. {_in_words(overall, len(claims), is_explained)}",
         {
@@ -144,7 +146,10 @@ async def verify_report(context: Context, args: VerifyReport) -> Outcome:
 async def _verdict_on(
     context: Context, contents: ReportContents, claimed: Result, progress: Progress
 ) -> Verdict:
-    call, scenes = claimed.provenance, [contents.scenes[each] for each in claimed.scene_hashes()]
+    call, scenes = (
+        claimed.provenance,
+        [contents.scenes[scene_hash] for scene_hash in claimed.scene_hashes()],
+    )
     try:
         found, findings = await compute(context.host, call.tool, call.resolved, scenes, progress)
         verdict = judge(contents, claimed, found, findings.tables)

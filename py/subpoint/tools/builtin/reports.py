@@ -29,9 +29,9 @@ _RESULTS = argument(
 
 
 async def _artifact_ids(context: Context, typed: Sequence[str]) -> list[str]:
-    typed = [await context.results.id_if_latest(each) for each in typed]
-    for each in typed:
-        await context.results.require_saved(each)
+    typed = [await context.results.id_if_latest(text) for text in typed]
+    for text in typed:
+        await context.results.require_saved(text)
     return [(await context.library.find(["result", "chart", "summary"], t)).id for t in typed]
 
 
@@ -145,7 +145,7 @@ async def edit_report(context: Context, args: EditReport) -> Outcome:
         nonlocal warnings, written_to, taken_out
         warnings, written_to, blocks = [], args.block, list(report.blocks)
         # A block's id may have gone to a result since, so that counts as removed too.
-        is_gone = not any(each.id == args.block and not each.artifact for each in blocks)
+        is_gone = not any(block.id == args.block and not block.artifact for block in blocks)
         if args.text is not None and args.was is not None and is_gone:
             warnings = ["Another tab removed this text meanwhile. Yours is kept, at the end."]
             longer = report.with_block(kind="text", text=args.text, model=context.caller.model)
@@ -177,7 +177,7 @@ async def edit_report(context: Context, args: EditReport) -> Outcome:
 async def _restore_block(
     context: Context, report_id: str, block_id: int, removed: list[RemovedBlock]
 ) -> Outcome:
-    found = next((each for each in reversed(removed) if each.block.id == block_id), None)
+    found = next((block for block in reversed(removed) if block.block.id == block_id), None)
     if found is None:
         raise InputError(f"Block {block_id} is back already, or was not removed in this visit.")
     if found.block.artifact:

@@ -66,13 +66,13 @@ async def describe_scene(context: Context, args: NoArguments) -> Outcome:
     scene, view = context.scene, context.view
     constellations = [
         {
-            "name": each.name,
-            "satellites": len(each.elements),
-            "median_epoch": iso(each.median_epoch_s),
-            **each.model_dump(mode="json", exclude={"name", "elements"}),
-            "synthetic": each.synthetic,
+            "name": constellation.name,
+            "satellites": len(constellation.elements),
+            "median_epoch": iso(constellation.median_epoch_s),
+            **constellation.model_dump(mode="json", exclude={"name", "elements"}),
+            "synthetic": constellation.synthetic,
         }
-        for each in scene.constellations
+        for constellation in scene.constellations
     ]
     data = {
         "scene_hash": scene.hash,
@@ -124,17 +124,19 @@ async def search_scene(context: Context, args: SearchScene) -> Outcome:
         for row, index in enumerate(indices)
     ]
     gateways = [
-        each for each in context.scene.gateways if wanted in folded(f"{each.provider} {each.name}")
+        gateway
+        for gateway in context.scene.gateways
+        if wanted in folded(f"{gateway.provider} {gateway.name}")
     ]
     return Outcome(
         f"{counted(total, 'satellite')} and {counted(len(gateways), 'gateway')} match.",
         {
             "satellites": satellites,
-            "gateways": [as_given(each) for each in gateways[: args.limit]],
+            "gateways": [as_given(gateway) for gateway in gateways[: args.limit]],
         },
         [
             *(satellite_label(context.scene, int(fleet.ids[index])) for index in indices),
-            *(f"Gateway {each.name} ({each.id})" for each in gateways[: args.limit]),
+            *(f"Gateway {gateway.name} ({gateway.id})" for gateway in gateways[: args.limit]),
         ],
     )
 

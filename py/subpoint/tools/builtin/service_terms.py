@@ -55,7 +55,9 @@ def service_terms(scene: Scene, reference: str) -> dict[str, Any]:
         include={"serves_users", "crosslinks", "capacity_mbps"}, exclude_none=True
     )
     gateways = (
-        ["all"] if own.gateways is None else [scene.gateway_labels[each] for each in own.gateways]
+        ["all"]
+        if own.gateways is None
+        else [scene.gateway_labels[gateway] for gateway in own.gateways]
     )
     return {"constellation": own.name, "gateways": gateways} | stated
 
@@ -79,7 +81,7 @@ async def set_service(context: Context, args: ServiceTerms) -> Outcome:
     changes = {name: value for name, value in given.items() if name != "constellation"}
     if args.gateways is not None:
         chosen = None if is_all(args.gateways) else find_gateways(scene, args.gateways)
-        changes["gateways"] = chosen and sorted({each.id for each in chosen})
+        changes["gateways"] = chosen and sorted({gateway.id for gateway in chosen})
     if args.capacity_mbps == 0:
         changes["capacity_mbps"] = None
     after = edits.put_constellation(scene, old.replace(**changes))

@@ -55,21 +55,21 @@ async def import_gateways(context: Context, args: ImportGateways) -> Outcome:
     Examples: Import a list of ground stations
     """
     read = read_gateways(args.content(context), args.columns)
-    held = [each for each in context.scene.gateways if each.injected != args.baseline]
-    names = {folded(each.name) for each in read.gateways}
+    held = [gateway for gateway in context.scene.gateways if gateway.injected != args.baseline]
+    names = {folded(gateway.name) for gateway in read.gateways}
     # One that was renamed here is still under its first name in the list that it came from.
     as_listed = [
-        each.replace(name=each.first_name)
-        if each.first_name and folded(each.name) not in names
-        else each
-        for each in held
+        gateway.replace(name=gateway.first_name)
+        if gateway.first_name and folded(gateway.name) not in names
+        else gateway
+        for gateway in held
     ]
-    by_id = {each.id: each for each in held}
+    by_id = {gateway.id: gateway for gateway in held}
     twins = {at: by_id[old.id] for at, old in _twins(read.gateways, as_listed).items()}
     updated = {old.id: _updated(old, read.gateways[at]) for at, old in twins.items()}
     fresh = [
-        each.replace(injected=not args.baseline)
-        for at, each in enumerate(read.gateways)
+        gateway.replace(injected=not args.baseline)
+        for at, gateway in enumerate(read.gateways)
         if at not in twins
     ]
     scene = context.scene.replace(gateways=[updated.get(g.id, g) for g in context.scene.gateways])
@@ -81,18 +81,22 @@ async def import_gateways(context: Context, args: ImportGateways) -> Outcome:
     if changes[_MOST_LINES:]:
         lines.append(f"{counted(len(changes) - _MOST_LINES, 'other gateway')} changed too.")
     before = Counter(folded(gateway.name) for gateway in context.scene.gateways)
-    if namesakes := sorted({each.name for each in fresh if before[folded(each.name)]}):
+    if namesakes := sorted({gateway.name for gateway in fresh if before[folded(gateway.name)]}):
         lines.append(f"Kept apart from others of the same name: {listed(namesakes)}.")
     imported = [*updated.values(), *scene.gateways[len(context.scene.gateways) :]]
-    off, warnings, offers = [each for each in imported if not each.enabled], read.warnings, []
+    off, warnings, offers = (
+        [gateway for gateway in imported if not gateway.enabled],
+        read.warnings,
+        [],
+    )
     if off:
         warnings = [
             f"Switched off, as planned or not in service: {counted(len(off), 'gateway')} "
-            f"({listed([each.name for each in off])}). Analyses leave them out until they are "
+            f"({listed([gateway.name for gateway in off])}). Analyses leave them out until they are "
             "switched on.",
             *warnings,
         ]
-        arguments = {"gateways": [each.id for each in off], "enabled": True}
+        arguments = {"gateways": [gateway.id for gateway in off], "enabled": True}
         offers.append(Offer("Switch them on", "toggle_gateways", arguments))
     if any(gateway.preset for gateway in scene.gateways):
         offers.append(Offer("Remove the starter sites", "remove_preset", {"satellites": False}))
@@ -179,7 +183,7 @@ def _shown(gateway: Gateway, field: str) -> str:
             f"{b.name} {b.rate_mbps:g}" if b.rate_mbps else b.name for b in gateway.bands
         )
     elif field == "climate" and gateway.climate:
-        value = "/".join(f"{each:g}" for _, each in gateway.climate if each is not None)
+        value = "/".join(f"{value:g}" for _, value in gateway.climate if value is not None)
     elif field == "horizon":
         value = counted(len(gateway.horizon), "point")
     unit = {"deg": "°", "m": " m", "s": " s"}.get(field.rpartition("_")[2], "")

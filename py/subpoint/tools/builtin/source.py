@@ -38,4 +38,4 @@ def with_rejections(message: str, rejected: Sequence[Rejection]) -> str:
 
 
 def rejection_lines(rejected: Sequence[Rejection]) -> list[str]:
-    return [f"Rejected, line {each.line}: {each.reason}" for each in rejected]
+    return [f"Rejected, line {rejection.line}: {rejection.reason}" for rejection in rejected]

@@ -145,7 +145,7 @@ async def export_table(context: Context, args: ExportTable) -> Outcome:
         return Outcome(f"Exported {rows}.", {"filename": file.filename}, warnings=warnings)
     if pieces:
         await _refuse_past_one_text(pieces, table, len(table))
-        content = "".join([each async for each in pieces(table, progress)])
+        content = "".join([piece async for piece in pieces(table, progress)])
     elif args.format == "xlsx":
         await context.host.require("openpyxl")
         content = await table_files.table_xlsx(table, progress)
@@ -161,7 +161,9 @@ async def _refuse_past_one_text(pieces: _Pieces, some: Table, rows: int) -> None
     if rows <= _ROWS_IN_ONE_PIECE:
         return
     sample = some.take(slice(None, None, max(1, len(some) // 1000)))
-    characters = sum([len(each) async for each in pieces(sample, Progress())]) * rows // len(sample)
+    characters = (
+        sum([len(piece) async for piece in pieces(sample, Progress())]) * rows // len(sample)
+    )
     if characters > LONGEST_TEXT:
         raise LimitError(
             f"That file would have about {megabytes(characters)}, and a call can return "

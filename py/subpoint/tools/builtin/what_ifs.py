@@ -101,7 +101,9 @@ def _said_a_moment_ago(context: Context, wanted: Mutation) -> Mutation | None:
     }
     if not (context.view.clock.playing and counted_from_the_clock):
         return None
-    for earlier in (each for each in context.scene.mutations if each.kind == wanted.kind):
+    for earlier in (
+        mutation for mutation in context.scene.mutations if mutation.kind == wanted.kind
+    ):
         then = {name: getattr(earlier, name) for name in counted_from_the_clock}
         lags = {then[name] and time - then[name] for name, time in counted_from_the_clock.items()}
         if len(lags) == 1 and (lag := lags.pop()) and timedelta() < lag <= _REPEATED_WITHIN:
@@ -202,7 +204,7 @@ async def antenna_outage(context: Context, args: AntennaDuring) -> Outcome:
 
 def _antennas(scene: Scene, typed: str) -> int:
     gateway_id = find_working_gateway(scene, typed).id
-    return next(each.antennas for each in scene.system.gateways() if each.id == gateway_id)
+    return next(gateway.antennas for gateway in scene.system.gateways() if gateway.id == gateway_id)
 
 
 class _SomeSatellites(During):
@@ -319,7 +321,10 @@ async def lose_random_share(context: Context, args: LoseRandomShare) -> Outcome:
             f"{args.percent:g}% of {counted(len(ids), 'satellite')} is none. Raise the percentage."
         )
     # A hash gives the same draw on every platform, and a larger share holds a smaller one.
-    drawn = sorted(ids, key=lambda each: hashlib.sha256(f"{args.seed} {each}".encode()).digest())
+    drawn = sorted(
+        ids,
+        key=lambda satellite_id: hashlib.sha256(f"{args.seed} {satellite_id}".encode()).digest(),
+    )
     return apply_mutation(
         context,
         SatelliteOutage,
@@ -443,12 +448,14 @@ async def list_scenario(context: Context, args: NoArguments) -> Outcome:
     Examples: Which what-ifs are active?
     """
     lines = context.scene.describe_what_ifs()
-    real = [_listed(context.scene, each) for each in context.scene.outages_during(context.now_s)]
+    real = [
+        _listed(context.scene, outage) for outage in context.scene.outages_during(context.now_s)
+    ]
     return Outcome(
         f"{counted(len(lines), 'what-if')} active."
         + (f" The record has {counted(len(real), 'real outage')} to come." if real else ""),
         _what_ifs(context.scene) | {"real_outages": real},
-        [*lines, *(f"Real: {each['description']}" for each in real)],
+        [*lines, *(f"Real: {outage['description']}" for outage in real)],
     )
 
 
@@ -489,7 +496,7 @@ async def remove_what_if(context: Context, args: WhatIf) -> Outcome:
     scene = context.scene
     for mutation in scene.mutations:
         if mutation.id == folded(args.id):
-            kept = [each for each in scene.mutations if each is not mutation]
+            kept = [what_if for what_if in scene.mutations if what_if is not mutation]
             described = mutation.describe(scene.gateway_labels)
             return Outcome(f"Removed: {described}.", scene=scene.replace(mutations=kept))
     for outage in scene.outages:
@@ -512,7 +519,7 @@ def _ended(context: Context, outage: Outage) -> Outcome:
     text = (
         f"{'Ended' if left else 'Removed'}: {(left or [outage])[0].describe(scene.gateway_labels)}."
     )
-    kept = [*(each for each in scene.outages if each is not outage), *left]
+    kept = [*(mutation for mutation in scene.outages if mutation is not outage), *left]
     return Outcome(text, scene=scene.replace(outages=kept), deed=Deed("outage", text))
 
 
@@ -537,12 +544,22 @@ async def keep_asset(context: Context, args: InjectedAsset) -> Outcome:
 
 def _injected(scene: Scene, typed: str) -> Gateway | Constellation:
     assets: dict[str, Gateway | Constellation] = {
-        **{folded(each.name): each for each in scene.constellations if each.injected},
-        **{folded(scene.gateway_labels[each.id]): each for each in scene.gateways if each.injected},
-        **{each.id: each for each in scene.gateways if each.injected},
+        **{
+            folded(constellation.name): constellation
+            for constellation in scene.constellations
+            if constellation.injected
+        },
+        **{
+            folded(scene.gateway_labels[gateway.id]): gateway
+            for gateway in scene.gateways
+            if gateway.injected
+        },
+        **{gateway.id: gateway for gateway in scene.gateways if gateway.injected},
     }
     exact = next((c for c in scene.constellations if c.injected and c.name == typed), None)
     found = exact or assets.get(folded(typed))
     if not found:
-        raise unknown_name("what-if", typed, [*(each.id for each in scene.mutations), *assets])
+        raise unknown_name(
+            "what-if", typed, [*(mutation.id for mutation in scene.mutations), *assets]
+        )
     return found

@@ -103,7 +103,7 @@ async def run_workflow(context: Context, args: RunWorkflow) -> Outcome:
         label = "Keep its changes" if start.hash == context.scene.hash else "Load its last scene"
         offers.append(Offer(label, "keep_workflow_changes", {"run": len(runs)}))
     if run.files:
-        message += f" It exported {listed([each.filename for each in run.files])}."
+        message += f" It exported {listed([file.filename for file in run.files])}."
     if is_recorded:
         today = {"clock": "now"} if "clock" in values else {}
         again = {"workflow": workflow.id, "parameters": args.parameters | today, "scene": "current"}
@@ -165,7 +165,7 @@ async def _run_steps(
         except SubpointError as error:
             text = f"“{workflow.name}” stopped at step {number} ({step.tool}): {error} "
             if isinstance(error, MissingInputError):
-                offers = [each for each in error.offers if each.tool != step.tool]
+                offers = [offer for offer in error.offers if offer.tool != step.tool]
                 raise MissingInputError(text + _account(run), offers) from None
             raise SubpointError(text + _account(run)) from None
         except asyncio.CancelledError:

@@ -42,8 +42,8 @@ async def list_workflows(context: Context, args: NoArguments) -> Outcome:
     shown = {"id", "name", "description", "parameters", "keeps_changes"}
     return Outcome(
         f"{counted(len(workflows), 'workflow')}.",
-        {"workflows": [each.model_dump(mode="json", include=shown) for each in workflows]},
-        [f"{each.name}: {each.gist()}" for each in workflows],
+        {"workflows": [workflow.model_dump(mode="json", include=shown) for workflow in workflows]},
+        [f"{workflow.name}: {workflow.gist()}" for workflow in workflows],
         warnings,
     )
 
@@ -90,9 +90,9 @@ async def save_workflow(context: Context, args: SaveWorkflow) -> Outcome:
     if replaces:
         await context.caller.require_approval(f"Overwrite the workflow “{shortened(args.name)}”?")
     scenes = [
-        context.workbench.recorded_from.get(each)
-        or await context.library.scene(each, context.scene)
-        for each in workflow.scene_hashes()
+        context.workbench.recorded_from.get(scene_hash)
+        or await context.library.scene(scene_hash, context.scene)
+        for scene_hash in workflow.scene_hashes()
     ]
     return await _store(context, workflow, scenes, replace=replaces, was=args.was)
 

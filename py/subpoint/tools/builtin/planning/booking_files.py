@@ -37,19 +37,19 @@ async def written(context: Context, hand_over: HandOver, format: FileFormat) -> 
     """Write the file. Its stamp is the hand-over's, so that a repeat gives the same file."""
     scene, stamp, bill = context.scene, from_unix(int(hand_over.wall_s or hand_over.time_s)), None
     every = bookings_of(scene, context.record, with_providers_ids(scene, hand_over.changes))
-    bookings = [each for each in every if each.change != "kept"]
+    bookings = [booking for booking in every if booking.change != "kept"]
     zone = await _zone(context, hand_over.time_zone) if hand_over.time_zone else None
     content: str | bytes
     warnings: list[str] = []
     if format == "ics":
         await context.host.require("icalendar", "tzdata")
-        events = [_event(each, hand_over.time_s) for each in bookings]
+        events = [_event(booking, hand_over.time_s) for booking in bookings]
         content = await write_calendar(events, stamp, context.progress)
     elif format == "aws":
         bookings, content = _aws(bookings, warnings)
     elif format == "ccsds":
         span_s = span_of(hand_over.changes, hand_over.time_s)
-        within = [each for each in every if not each.is_withdrawn]
+        within = [booking for booking in every if not booking.is_withdrawn]
         content = write_simple_schedule(within, span_s, hand_over.commit, stamp)
         if bookings and not hand_over.is_whole:
             warnings.append(
@@ -129,7 +129,7 @@ async def _table(
     if format == "csv":
         return guarded_csv([header, *rows])
     await context.host.require("openpyxl")
-    book = Workbook("Bookings", [str(each) for each in header])
+    book = Workbook("Bookings", [str(cell) for cell in header])
     for first in range(0, len(rows), 50):
         book.append(rows[first : first + 50])
         await context.progress.advance(first / len(rows))
@@ -143,11 +143,11 @@ async def _table(
 def _aws(bookings: Sequence[Booking], warnings: list[str]) -> tuple[list[Booking], str]:
     # A request has no retry token, so a second one would be a second contact.
     reserved = [b for b in bookings if b.change != "cancelled" and not b.contact.provider_id]
-    cancelled = [each.before for each in bookings if each.before]
-    unnamed = sorted({each.gateway for each in reserved if not each.gateway_alias})
-    lacking = sum(not (each.satellite_alias and each.mission_profile) for each in reserved)
-    unknown = sum(not each.provider_id for each in cancelled)
-    held = sum(each.change != "cancelled" for each in bookings) - len(reserved)
+    cancelled = [booking.before for booking in bookings if booking.before]
+    unnamed = sorted({booking.gateway for booking in reserved if not booking.gateway_alias})
+    lacking = sum(not (booking.satellite_alias and booking.mission_profile) for booking in reserved)
+    unknown = sum(not contact.provider_id for contact in cancelled)
+    held = sum(booking.change != "cancelled" for booking in bookings) - len(reserved)
     remarks = {
         f"Left out, as AWS already lists them: {held:,}.": held,
         f"{counted(lacking, 'request')} cannot be sent yet: “FILL IN” stands for an ARN. Give the "
@@ -159,5 +159,5 @@ def _aws(bookings: Sequence[Booking], warnings: list[str]) -> tuple[list[Booking
         "Send the cancellations first, and no request twice.": cancelled and reserved,
     }
     warnings += [text for text, applies in remarks.items() if applies]
-    sent = [each for each in bookings if each.before or not each.contact.provider_id]
+    sent = [booking for booking in bookings if booking.before or not booking.contact.provider_id]
     return sent, write_aws_requests(reserved, cancelled)

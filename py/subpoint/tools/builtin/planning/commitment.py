@@ -91,27 +91,27 @@ async def commit_plan(context: Context, args: CommitPlan) -> Outcome:
     past_until_s = min(study.start_s, now_s) - PAST_IN_SCENE_S
 
     own = _contacts_in(table, planned)
-    others = _staying(study.on(scene), {each.contact_id for each in own})
+    others = _staying(study.on(scene), {contact.contact_id for contact in own})
     contacts, left_out = [*others, *own], 0
     # The first commit of a study, or one of a window that is over, asks nothing of anyone.
     if end_s > present_s or (former and now_s < study.end_s):
         told_s = parse_time(resolved["as_of"]).timestamp() if resolved.get("as_of") else now_s
         turnarounds_s = _turnarounds_s(scene, rules)
         contacts, left_out = without_overtaken(scene, contacts, told_s, now_s, turnarounds_s)
-    contacts = [each for each in contacts if each.end_s > past_until_s]
-    staying = sum(not each.is_lost and each.end_s > past_until_s for each in others)
+    contacts = [contact for contact in contacts if contact.end_s > past_until_s]
+    staying = sum(not other.is_lost and other.end_s > past_until_s for other in others)
     is_stale = scene.replace(plan=None).hash != planned.replace(plan=None).hash
     rules |= _extent(study, former, past_until_s, is_added_to=bool(staying))
     plan = next_commit(scene, contacts, int(now_s), past_until_s, rules)
     inputs = plan_inputs(without_the_past(planned, past_until_s).replace(plan=plan))
     plan = plan.replace(inputs=[*inputs.items()])
     versions = (*former.replaced, *former.contacts) if former else ()
-    over = [each for each in versions if each.end_s <= past_until_s]
+    over = [version for version in versions if version.end_s <= past_until_s]
     record = archived(context.record, scene, over, past_until_s)
     after = with_plan(without_the_past(scene, past_until_s), plan)
 
-    commit, slots = plan.commits[-1], {(each.contact_id, each.slot) for each in contacts}
-    committed = sum((each.contact_id, each.slot) in slots for each in own)
+    commit, slots = plan.commits[-1], {(contact.contact_id, contact.slot) for contact in contacts}
+    committed = sum((contact.contact_id, contact.slot) in slots for contact in own)
     counts = commit.model_dump(include={"new", "shifted", "cancelled"})
     changed = (
         ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count) or "no change"
@@ -119,7 +119,7 @@ async def commit_plan(context: Context, args: CommitPlan) -> Outcome:
     sentences = [
         f"Committed {counted(committed, 'contact')}.",
         f"{staying:,} outside this plan stay committed." if staying else "",
-        *(f"{each}, and later plans keep to that." for each in outages),
+        *(f"{outage}, and later plans keep to that." for outage in outages),
         f"Against the last commit: {changed}." if former else "",
         f"Left out: {counted(left_out, 'change')} that it is too late for, at {readable(now_s)}."
         if left_out
@@ -148,15 +148,15 @@ async def commit_plan(context: Context, args: CommitPlan) -> Outcome:
 def hand_over_offers(scene: Scene, record: OperationsRecord, now_s: float) -> list[Offer]:
     """Return a hand-over for each provider that is owed one, or else one for all gateways."""
     owed = {
-        name: each for name, each in owed_by_provider(scene, record, now_s).items() if each.kinds
+        name: owed for name, owed in owed_by_provider(scene, record, now_s).items() if owed.kinds
     }
     offers = [
         Offer(
             f"Hand over to {shortened(name, 30)}",
             "export_bookings",
-            {"provider": name, "format": each.format, "changes_only": True},
+            {"provider": name, "format": other.format, "changes_only": True},
         )
-        for name, each in owed.items()
+        for name, other in owed.items()
         if name
     ]
     return offers[:6] or [
@@ -182,19 +182,19 @@ def _staying(study: Study, planned_ids: set[str]) -> list[CommittedContact]:
     """Return the committed contacts that the new plan does not decide, and the lost ones."""
     covered = study.start_s, study.end_s, study.satellite_ids, study.gateway_ids
     return [
-        each
-        for each in (study.scene.plan.contacts if study.scene.plan else ())
-        if (each.is_lost or not (each.is_within(*covered) or is_cancelled(study, each)))
-        and each.contact_id not in planned_ids
+        contact
+        for contact in (study.scene.plan.contacts if study.scene.plan else ())
+        if (contact.is_lost or not (contact.is_within(*covered) or is_cancelled(study, contact)))
+        and contact.contact_id not in planned_ids
     ]
 
 
 def _turnarounds_s(scene: Scene, rules: dict[str, Any]) -> dict[str, float]:
     return {
-        each.id: sum(
-            getattr(each, n) if rules[n] is None else rules[n] for n in ("setup_s", "teardown_s")
+        gateway.id: sum(
+            getattr(gateway, n) if rules[n] is None else rules[n] for n in ("setup_s", "teardown_s")
         )
-        for each in scene.gateways
+        for gateway in scene.gateways
     }
 
 
@@ -211,18 +211,18 @@ def _with_its_outages(
         OwnOutage, {n: result.provenance.resolved.get(n) for n in OwnOutage.model_fields}
     )
     supposed, before = own.applied_to(planned).mutations, live
-    for each in supposed:
-        if not isinstance(each, Outage) or not can_take(live, each):
+    for mutation in supposed:
+        if not isinstance(mutation, Outage) or not can_take(live, mutation):
             continue
-        if each in planned.mutations:
-            live = add_mutation(live, each)
+        if mutation in planned.mutations:
+            live = add_mutation(live, mutation)
         else:
-            real = each.replace(start=each.start or from_unix(start_s))
+            real = mutation.replace(start=mutation.start or from_unix(start_s))
             live, planned = add_outage(live, real), add_outage(planned, real)
     added = [
         m for m in (*live.outages, *live.mutations) if m not in (*before.outages, *before.mutations)
     ]
-    return live, planned, [each.describe(live.gateway_labels) for each in added]
+    return live, planned, [mutation.describe(live.gateway_labels) for mutation in added]
 
 
 def _extent(
@@ -235,7 +235,7 @@ def _extent(
         skipped_days = max(0, math.ceil((past_until_s - span[0]) / _DAY_S))
         start_s = span[0] + skipped_days * _DAY_S
     if former and is_added_to:
-        end_s = max(end_s, former.end_s or 0, *(each.end_s for each in former.contacts))
+        end_s = max(end_s, former.end_s or 0, *(contact.end_s for contact in former.contacts))
     extent: dict[str, Any] = {"start_s": start_s, "end_s": end_s, "mask_deg": study.mask_deg}
     for name in ("satellite_ids", "gateway_ids"):
         own, earlier = getattr(study, name), getattr(former, name) if is_added_to else ()
@@ -278,13 +278,13 @@ async def mark_contact(context: Context, args: MarkContact) -> Outcome:
 
     def matching(contacts: Sequence[CommittedContact]) -> list[CommittedContact]:
         return [
-            each
-            for each in contacts
-            if args.contact in (None, each.contact_id)
-            and number in (None, each.satellite_id)
-            and gateway in (None, each.gateway)
-            and (time_s is None or each.start_s - _LEAD_S <= time_s < each.end_s)
-            and not each.replaced_in
+            contact
+            for contact in contacts
+            if args.contact in (None, contact.contact_id)
+            and number in (None, contact.satellite_id)
+            and gateway in (None, contact.gateway)
+            and (time_s is None or contact.start_s - _LEAD_S <= time_s < contact.end_s)
+            and not contact.replaced_in
         ]
 
     found, record = matching(plan.contacts), context.record
@@ -292,7 +292,7 @@ async def mark_contact(context: Context, args: MarkContact) -> Outcome:
         span_s = (-math.inf, math.inf) if time_s is None else (time_s - _DAY_S, time_s + _DAY_S)
         found = matching(past_contacts(record, *span_s))
     if len(found) != 1:
-        when = listed([each.when for each in found], 3)
+        when = listed([contact.when for contact in found], 3)
         raise InputError(
             f"{len(found):,} committed contacts match: {when}. Give more of its satellite, gateway "
             "and time."
@@ -300,7 +300,7 @@ async def mark_contact(context: Context, args: MarkContact) -> Outcome:
             else "No committed contact matches. For one in the past, give its date too."
         )
     marked = found[0].marked(args.status, plan.number, args.reason or "")
-    contacts = [marked if each is found[0] else each for each in plan.contacts]
+    contacts = [marked if contact is found[0] else contact for contact in plan.contacts]
     # A lock would hold a contact that no longer takes place.
     windows = [w for w in scene.windows if not marked.is_lost or w.contact_id != marked.contact_id]
     where = scene.gateway_labels.get(marked.gateway, marked.gateway)
@@ -331,10 +331,10 @@ async def discard_plan(context: Context, args: NoArguments) -> Outcome:
     """
     scene, plan, now_s = context.scene, committed_plan(context.scene), context.now_s
     ended = [
-        each
-        if each.start_s < now_s or each.is_lost
-        else cancelled(scene, each, plan.number + 1, now_s)
-        for each in plan.contacts
+        contact
+        if contact.start_s < now_s or contact.is_lost
+        else cancelled(scene, contact, plan.number + 1, now_s)
+        for contact in plan.contacts
     ]
     record = archived(context.record, scene, [*plan.replaced, *ended], -math.inf)
     after, text = (

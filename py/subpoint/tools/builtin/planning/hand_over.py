@@ -135,15 +135,17 @@ def _cut_off_s(context: Context) -> float:
     """Return now, except for a study that was committed after its end: nothing in it is past."""
     plan = context.scene.plan
     if plan and plan.end_s and plan.commits and plan.commits[-1].time_s >= plan.end_s:
-        return min((each.start_s for each in plan.contacts), default=context.now_s)
+        return min((contact.start_s for contact in plan.contacts), default=context.now_s)
     return context.now_s
 
 
 def _find(record: OperationsRecord, number: int) -> HandOver:
-    archived = (each for volume in reversed(record.volumes) for each in opened(volume).hand_overs)
-    for each in chain(record.hand_overs, archived if number <= record.last_hand_over else ()):
-        if each.number == number:
-            return each
+    archived = (
+        hand_over for volume in reversed(record.volumes) for hand_over in opened(volume).hand_overs
+    )
+    for hand_over in chain(record.hand_overs, archived if number <= record.last_hand_over else ()):
+        if hand_over.number == number:
+            return hand_over
     raise InputError(f"There is no hand-over {number}. The last is {record.last_hand_over}.")
 
 
@@ -181,7 +183,7 @@ def _left_out(to: Recipient, file: Written, is_whole: bool, held_back: int) -> I
         default=-math.inf,
     )
     begun = [change_to(c, None) for c in to.plan.booked if last_s <= c.start_s < to.now_s]
-    if missed := sum(not held_in(to.book, each.contact.contact_id) for each in to.own(begun)):
+    if missed := sum(not held_in(to.book, change.contact.contact_id) for change in to.own(begun)):
         yield f"Left out: {counted(missed, 'contact')} that began before being handed over."
     if (
         is_whole
@@ -199,7 +201,9 @@ def _left_out(to: Recipient, file: Written, is_whole: bool, held_back: int) -> I
 
 
 def _kinds(file: Written) -> Counter[str]:
-    return Counter("cancelled" if each.is_withdrawn else each.change for each in file.bookings)
+    return Counter(
+        "cancelled" if booking.is_withdrawn else booking.change for booking in file.bookings
+    )
 
 
 def _outcome(
@@ -251,14 +255,15 @@ async def mark_hand_over(context: Context, args: MarkHandOver) -> Outcome:
     Examples: Mark the last handover as not sent
     """
     record = context.record
-    files = [each for each in record.hand_overs if each.format != "list"]
+    files = [hand_over for hand_over in record.hand_overs if hand_over.format != "list"]
     if not files:
         raise InputError("Nothing has been handed over that could still be changed.")
     found = _find(record, args.hand_over) if args.hand_over else files[-1]
     if found not in record.hand_overs:
         raise InputError(f"Hand-over {found.number} is long over. Mark its contacts instead.")
     marked = [
-        each.replace(is_sent=args.sent) if each is found else each for each in record.hand_overs
+        hand_over.replace(is_sent=args.sent) if hand_over is found else hand_over
+        for hand_over in record.hand_overs
     ]
     record = record.replace(hand_overs=marked)
     text = f"Hand-over {found.number} was {'sent' if args.sent else 'not sent'}."

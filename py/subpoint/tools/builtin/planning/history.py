@@ -48,9 +48,9 @@ async def compare_commits(context: Context, args: CompareCommits) -> Outcome:
     record = context.record
     changes = changes_between(plan_since(plan, record, min(first, second)), first, second)
     events = commit_events(record, plan.commits)
-    counts = Counter(each.kind for each in changes)
+    counts = Counter(change.kind for change in changes)
     shown = bookings_of(
-        context.scene, record, [each for each in changes if each.kind != "kept"][:_LISTED]
+        context.scene, record, [change for change in changes if change.kind != "kept"][:_LISTED]
     )
     kinds = {kind: counts[kind] for kind in ("kept", "shifted", "cancelled", "new")}
     tally = listed([f"{count:,} {kind}" for kind, count in kinds.items()])
@@ -60,27 +60,27 @@ async def compare_commits(context: Context, args: CompareCommits) -> Outcome:
         + (f" The first {_LISTED} changes are listed." if more else ""),
         {
             **kinds,
-            "changes": [_row(each) for each in shown],
+            "changes": [_row(booking) for booking in shown],
             "commits": [
-                each.model_dump(exclude={"time_s"})
-                | {"time": iso(each.time_s)}
-                | _signed(events.get(each.hash))
-                for each in plan.commits
+                commit.model_dump(exclude={"time_s"})
+                | {"time": iso(commit.time_s)}
+                | _signed(events.get(commit.hash))
+                for commit in plan.commits
             ],
             "log": [*map(event_row, record.log[-_EVENTS_LISTED:])],
             "hand_overs": [
-                each.model_dump(
+                hand_over.model_dump(
                     include={"number", "provider", "format", "commit", "is_sent", "author"}
                 )
-                | {"time": iso(each.time_s), "contacts": len(each.changes)}
-                for each in record.hand_overs
+                | {"time": iso(hand_over.time_s), "contacts": len(hand_over.changes)}
+                for hand_over in record.hand_overs
             ],
         },
         [
             *(
-                f"Commit {each.number}, {readable(each.time_s)}: {each.contacts:,} contacts"
-                + "".join(f", {text}" for text in _signed(events.get(each.hash)).values() if text)
-                for each in plan.commits[::-1]
+                f"Commit {commit.number}, {readable(commit.time_s)}: {commit.contacts:,} contacts"
+                + "".join(f", {text}" for text in _signed(events.get(commit.hash)).values() if text)
+                for commit in plan.commits[::-1]
             ),
             *(
                 f"{b.change.capitalize()}: {b.satellite} at {b.gateway}, {b.contact.when}"

@@ -77,10 +77,12 @@ class ListedNames:
             found = [
                 g for g in scene.gateways if (folded(g.name), folded(g.provider)) == (place, "aws")
             ]
-            for each in found[:1]:
-                self._remarks.warn("were renamed", f"“{typed}” is taken to be {each.name}.")
-        found = [each for each in found if provider and folded(each.provider) == provider] or found
-        found = [each for each in found if each.id == own_id] or found
+            for gateway in found[:1]:
+                self._remarks.warn("were renamed", f"“{typed}” is taken to be {gateway.name}.")
+        found = [
+            gateway for gateway in found if provider and folded(gateway.provider) == provider
+        ] or found
+        found = [gateway for gateway in found if gateway.id == own_id] or found
         return found[0] if len(found) == 1 else find_gateway(scene, typed)
 
     def antenna(self, row: ListedWindow, gateway: Gateway) -> int | None:
@@ -121,9 +123,9 @@ class ListedNames:
 
     def _find_satellite(self, typed: str, own_number: str) -> int | InputError:
         aliased = [
-            str(each.satellite_id)
-            for each in self._scene.aliases
-            if each.satellite_id and typed and folded(each.name) == folded(typed)
+            str(alias.satellite_id)
+            for alias in self._scene.aliases
+            if alias.satellite_id and typed and folded(alias.name) == folded(typed)
         ]
         errors = []
         for name in filter(None, (*aliased, typed, own_number)):

@@ -56,7 +56,7 @@ async def _span_s(
     passes = await geometric_passes(
         Study(scene, time_s - _NEAR_S, time_s + 86_400, *subjects), progress
     )
-    later = [each for each in zip(passes.aos_s, passes.los_s, strict=True) if each[1] > time_s]
+    later = [span for span in zip(passes.aos_s, passes.los_s, strict=True) if span[1] > time_s]
     if not later:
         raise InputError(
             f"{satellite_name(scene, number)} has no pass over {gateway.name} "
@@ -95,7 +95,9 @@ async def lock_contact(context: Context, args: LockContact) -> Outcome:
     study = Study(unplanned, from_s, to_s, scene.evaluation.mask_deg, frozenset(near))
     carry_over = CarryOver(await problem_of(study, PlanParameters(), context.progress))
     carry_over.hold_locks()
-    held = next((each for each in carry_over.schedule.contacts if each.id == lock.contact_id), None)
+    held = next(
+        (contact for contact in carry_over.schedule.contacts if contact.id == lock.contact_id), None
+    )
     if not held:
         raise InputError(
             f"{satellite_name(scene, number)} cannot be reached from {gateway.name}, "

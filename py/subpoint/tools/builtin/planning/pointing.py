@@ -103,9 +103,11 @@ async def set_rotator(context: Context, args: SetRotator) -> Outcome:
     changed = {g.id: g.replace(rotator=args.applied_to(g.rotator) or Rotator()) for g in chosen}
     given = in_a_phrase(SetRotator, args.model_dump(exclude={"gateway"}, exclude_none=True))
     return Outcome(
-        f"Set the rotator of {listed([each.name for each in chosen]) or 'no gateway'}: "
+        f"Set the rotator of {listed([gateway.name for gateway in chosen]) or 'no gateway'}: "
         f"{given or 'what it had, or else 0° to 360° and 0° to 90°'}.",
-        scene=scene.replace(gateways=[changed.get(each.id, each) for each in scene.gateways]),
+        scene=scene.replace(
+            gateways=[changed.get(gateway.id, gateway) for gateway in scene.gateways]
+        ),
     )
 
 
@@ -138,8 +140,10 @@ async def export_pointing(context: Context, args: ExportPointing) -> Outcome:
     Examples: Export the pointing files for the committed contacts
     """
     scene, bookings = context.scene, _chosen(context, args)
-    span_s = bookings[0].contact.start_s, max(each.contact.end_s for each in bookings)
-    study = Study(scene, *span_s, None, frozenset(each.contact.satellite_id for each in bookings))
+    span_s = bookings[0].contact.start_s, max(booking.contact.end_s for booking in bookings)
+    study = Study(
+        scene, *span_s, None, frozenset(booking.contact.satellite_id for booking in bookings)
+    )
     site_of = {gateway.id: site for site, gateway in enumerate(study.gateways)}
     index: list[Row] = [(*_INDEX, *_INDEX_DETAILS)]
     faults, out = defaultdict(list), io.BytesIO()
@@ -202,24 +206,24 @@ _FAULTS = {
 def _chosen(context: Context, args: ExportPointing) -> list[Booking]:
     scene, plan = context.scene, committed_plan(context.scene)
     provider = find_booked_provider(scene, context.record, args.provider)
-    gateways = {find_gateway(scene, each).id for each in args.gateways or ()}
+    gateways = {find_gateway(scene, gateway).id for gateway in args.gateways or ()}
     satellites = set(find_satellites(scene, args.satellites or ()))
     start = args.start or (from_unix(context.now_s) if args.hours else None)
     from_s = start.timestamp() if start else -np.inf
     to_s = from_s + args.hours * 3600 if args.hours else np.inf
     bookings = [
-        each
-        for each in bookings_of(scene, None, changes_between(plan, 0, plan.number))
-        if not each.is_withdrawn
-        and (provider is None or folded(each.provider) == folded(provider))
-        and (not gateways or each.contact.gateway in gateways)
-        and (not satellites or each.contact.satellite_id in satellites)
-        and each.contact.end_s > from_s
-        and each.contact.start_s < to_s
+        booking
+        for booking in bookings_of(scene, None, changes_between(plan, 0, plan.number))
+        if not booking.is_withdrawn
+        and (provider is None or folded(booking.provider) == folded(provider))
+        and (not gateways or booking.contact.gateway in gateways)
+        and (not satellites or booking.contact.satellite_id in satellites)
+        and booking.contact.end_s > from_s
+        and booking.contact.start_s < to_s
     ]
     if not bookings:
         raise InputError("No committed contact matches.")
-    seconds = sum(each.contact.end_s - each.contact.start_s for each in bookings)
+    seconds = sum(booking.contact.end_s - booking.contact.start_s for booking in bookings)
     rows = math.ceil(seconds / args.step_s)
     if rows > _MOST_ROWS:
         raise LimitError(
@@ -232,7 +236,7 @@ def _chosen(context: Context, args: ExportPointing) -> list[Booking]:
 def _stated_ghz(scene: Scene, contact: CommittedContact) -> float | None:
     radios = scene.profile_of(contact.satellite_id).radios
     own = (r.hardware for r in radios if r.hardware and band_key(r.band) == band_key(contact.band))
-    return next((each.frequency_ghz for each in own), None)
+    return next((transceiver.frequency_ghz for transceiver in own), None)
 
 
 def _can_propagate(study: Study, satellite: int, times_s: Floats) -> bool:
@@ -268,4 +272,4 @@ def _pointing_csv(
     line = (
         "{}Z,{:.3f},{:.3f},{:.3f},{:.4f}," + ("{:.3f}" if frequency_ghz else "") + "\r\n"
     ).format
-    return _HEADER + "".join(map(line, *(each.tolist() for each in columns)))
+    return _HEADER + "".join(map(line, *(column.tolist() for column in columns)))

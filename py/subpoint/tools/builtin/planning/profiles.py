@@ -104,7 +104,7 @@ async def set_satellite_profile(context: Context, args: SatelliteProfile) -> Out
     )
     changes |= dict.fromkeys(args.unset)
     if args.radios is not None:
-        links = [] if is_all(args.radios) else [read_link(each) for each in args.radios]
+        links = [] if is_all(args.radios) else [read_link(radio) for radio in args.radios]
         changes["radios"] = [
             validated(Radio, dict(zip(Radio.model_fields, link, strict=False))) for link in links
         ]
@@ -119,11 +119,11 @@ async def set_satellite_profile(context: Context, args: SatelliteProfile) -> Out
         ids = (
             None
             if is_all(args.gateways)
-            else sorted({each.id for each in find_gateways(scene, args.gateways)})
+            else sorted({gateway.id for gateway in find_gateways(scene, args.gateways)})
         )
         limit = {"gateways": ids}
 
-    own = {each.satellite_id: each.profile for each in scene.profiles}
+    own = {profile.satellite_id: profile.profile for profile in scene.profiles}
     replaced = [
         satellite_id
         for group in groups
@@ -140,14 +140,14 @@ async def set_satellite_profile(context: Context, args: SatelliteProfile) -> Out
         profile = profile.replace(from_preset=[n for n in profile.from_preset if n not in changes])
         if "radios" not in changes:
             return profile.replace(**changes)
-        had = {band_key(each.band): each for each in profile.radios if each.hardware}
+        had = {band_key(radio.band): radio for radio in profile.radios if radio.hardware}
         radios = [
-            each.replace(hardware=had.pop(band_key(each.band)).hardware)
-            if band_key(each.band) in had and not each.rate_mbps
-            else each
-            for each in changes["radios"]
+            radio.replace(hardware=had.pop(band_key(radio.band)).hardware)
+            if band_key(radio.band) in had and not radio.rate_mbps
+            else radio
+            for radio in changes["radios"]
         ]
-        lost.update(dict.fromkeys(each.band for each in had.values()))
+        lost.update(dict.fromkeys(radio.band for radio in had.values()))
         return profile.replace(**changes | {"radios": radios})
 
     scene = with_profiles(scene, args.satellites, change)

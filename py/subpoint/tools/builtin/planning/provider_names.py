@@ -57,7 +57,7 @@ async def set_provider_names(context: Context, args: ProviderNames) -> Outcome:
     """
     scene, remarks = context.scene, Remarks()
     provider = find_provider(scene, args.provider)
-    aliases = {each.key: each for each in scene.aliases}
+    aliases = {alias.key: alias for alias in scene.aliases}
 
     def enter(row: dict[str, str]) -> None:
         subject = _subject(scene, provider, row)
@@ -80,13 +80,13 @@ async def set_provider_names(context: Context, args: ProviderNames) -> Outcome:
         enter(args.model_dump(exclude_none=True))
     elif not entered:
         raise remarks.nothing_read("name")
-    kept = [each for each in aliases.values() if each.name or each.mission_profile]
-    own = [each for each in kept if folded(each.provider) == folded(provider)]
+    kept = [alias for alias in aliases.values() if alias.name or alias.mission_profile]
+    own = [alias for alias in kept if folded(alias.provider) == folded(provider)]
     message = f"{provider} has {counted(len(own), 'entry', 'entries')} of names and profiles."
     return Outcome(
         with_rejections(message, remarks.rejected),
-        {"names": [each.model_dump(exclude_defaults=True) for each in own]},
-        [*rejection_lines(remarks.rejected), *(_described(scene, each) for each in own)],
+        {"names": [alias.model_dump(exclude_defaults=True) for alias in own]},
+        [*rejection_lines(remarks.rejected), *(_described(scene, alias) for alias in own)],
         [*remarks.warnings, *not_read([*remarks.unread])],
         scene=scene.replace(aliases=kept),
     )
@@ -97,7 +97,7 @@ def _subject(scene: Scene, provider: str, row: dict[str, str]) -> ProviderAlias:
     if row.get("name") and bool(satellite) == bool(gateway):
         raise InputError("A name is for one satellite or for one gateway. Say which.")
     own = [g for g in scene.gateways if folded(g.provider) == folded(provider)]
-    named = [each for each in own if gateway and folded(each.name) == folded(gateway)]
+    named = [site for site in own if gateway and folded(site.name) == folded(gateway)]
     site = named[0] if len(named) == 1 else find_gateway(scene, gateway) if gateway else None
     if site and site not in own:
         raise InputError(f"{site.name} is not one of {provider}'s gateways.")
@@ -114,7 +114,7 @@ def _subject(scene: Scene, provider: str, row: dict[str, str]) -> ProviderAlias:
 
 def _described(scene: Scene, alias: ProviderAlias) -> str:
     subjects = alias.satellite_id, scene.gateway_labels.get(alias.gateway or "", alias.gateway)
-    subject = " at ".join(str(each) for each in subjects if each) or "Every contact"
+    subject = " at ".join(str(subject) for subject in subjects if subject) or "Every contact"
     subject += f", antenna {alias.antenna}" if alias.antenna else ""
     return f"{subject}: {', under '.join(filter(None, (alias.name, alias.mission_profile)))}"
 

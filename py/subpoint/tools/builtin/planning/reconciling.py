@@ -17,7 +17,7 @@ class Reconciliation:
 
     def __init__(self, scene: Scene) -> None:
         self._plan = scene.plan or CommittedPlan(contacts=())
-        self._contacts = {each.contact_id: each for each in self._plan.contacts}
+        self._contacts = {contact.contact_id: contact for contact in self._plan.contacts}
         self._ids_at, self._held_at = defaultdict(list), defaultdict(list)
         for contact in self._plan.contacts:
             self._ids_at[contact.gateway].append(contact.contact_id)
@@ -37,9 +37,9 @@ class Reconciliation:
         named = self._contacts.get(row.contact_id)
         near = [named] if named else map(self._contacts.__getitem__, self._ids_at[gateway])
         found = [
-            each
-            for each in near
-            if number in (None, each.satellite_id) and _is_at(row, each, SAME_TIME_S)
+            contact
+            for contact in near
+            if number in (None, contact.satellite_id) and _is_at(row, contact, SAME_TIME_S)
         ]
         return found[0] if len(found) == 1 else None
 
@@ -48,8 +48,8 @@ class Reconciliation:
         return next(
             (
                 place
-                for place, each in enumerate(self._replaced if row.contact_id else ())
-                if each.contact_id == row.contact_id and _is_at(row, each, 0)
+                for place, contact in enumerate(self._replaced if row.contact_id else ())
+                if contact.contact_id == row.contact_id and _is_at(row, contact, 0)
             ),
             None,
         )
@@ -84,18 +84,25 @@ class Reconciliation:
         if contact and not is_forerunner:
             self._mark(contact, row)
         self.released.update(
-            each
-            for each in self._held_at[gateway]
-            if (number == each.satellite_id or (contact and contact.contact_id == each.contact_id))
-            and _is_at(row, each, 0 if is_forerunner else SAME_TIME_S)
+            window
+            for window in self._held_at[gateway]
+            if (
+                number == window.satellite_id
+                or (contact and contact.contact_id == window.contact_id)
+            )
+            and _is_at(row, window, 0 if is_forerunner else SAME_TIME_S)
         )
 
     def cancel(self, ids: Iterable[str]) -> None:
         """By our ids or the provider's. These are requests, so nothing is marked."""
         wanted = set(ids)
-        wanted |= {each.contact_id for each in self._replaced if each.provider_id in wanted}
-        held = (each for own in self._held_at.values() for each in own if each.kind == "booked")
-        self.released.update(each for each in held if each.contact_id in wanted)
+        wanted |= {
+            contact.contact_id for contact in self._replaced if contact.provider_id in wanted
+        }
+        held = (
+            window for own in self._held_at.values() for window in own if window.kind == "booked"
+        )
+        self.released.update(window for window in held if window.contact_id in wanted)
 
     def _mark(
         self, contact: CommittedContact, row: ListedWindow, *, keep_status: bool = False

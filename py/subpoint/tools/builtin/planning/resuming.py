@@ -77,9 +77,9 @@ async def resume_operations(context: Context, args: ResumeOperations) -> Outcome
     events = since_last_shift(record, workbench.settings.author.strip(), workbench.began_s)
     owed = owed_by_provider(scene, record, clock.time_s)
     debts = [
-        f"Owed to {name or 'gateways without a provider'}: {changes_text(each.kinds)}."
-        for name, each in owed.items()
-        if each.kinds
+        f"Owed to {name or 'gateways without a provider'}: {changes_text(other.kinds)}."
+        for name, other in owed.items()
+        if other.kinds
     ]
     commit = f" at commit {scene.plan.number}" if scene.plan else ""
     return Outcome(
@@ -91,7 +91,7 @@ async def resume_operations(context: Context, args: ResumeOperations) -> Outcome
             "scene_hash": scene.hash,
             "time": iso(clock.time_s),
             "since_your_last_shift": [*map(event_row, events[-_EVENTS_LISTED:])],
-            "owed": {name: dict(each.kinds) for name, each in owed.items()},
+            "owed": {name: dict(other.kinds) for name, other in owed.items()},
         },
         [*debts, *map(event_text, events[-_EVENTS_LISTED:]), *scene.describe_what_ifs()],
         offers=[Offer("Check the plan", "check_plan")] if scene.plan else [],

@@ -59,10 +59,10 @@ async def export_statement(context: Context, args: ExportStatement) -> Outcome:
     gateway_ids = gateway_ids_of(scene, record, provider)
     statement = Statement(scene, record, month_s, gateway_ids, context.now_s)
     lines, name = statement.lines, f"{year}-{month:02}"
-    totals, outcomes = _totals(statement), Counter(each.outcome for each in lines)
+    totals, outcomes = _totals(statement), Counter(line.outcome for line in lines)
     content: str | bytes
     if args.format == "csv":
-        content = guarded_csv([_HEADER, *(_row(each, iso) for each in lines)])
+        content = guarded_csv([_HEADER, *(_row(line, iso) for line in lines)])
     else:
         await context.host.require("openpyxl")
         content = await _workbook(context, statement, totals)
@@ -73,24 +73,24 @@ async def export_statement(context: Context, args: ExportStatement) -> Outcome:
     if totals["total"] is not None:
         message += f", for {figure(totals['total'], 2)} in all"
         message += f", of which {figure(totals['fees'], 2)} are fees" if totals["fees"] else ""
-    unpriced = sorted({each.terms.name for each in lines if each.price is None})
+    unpriced = sorted({line.terms.name for line in lines if line.price is None})
     return Outcome(
         f"{message}.",
         {"month": name, "provider": provider, "contacts": len(lines), "outcomes": dict(outcomes)}
         | totals
-        | {"commitments": [each._asdict() for each in statement.commitments]}
-        | {"sites": [each._asdict() for each in statement.sites]},
+        | {"commitments": [use._asdict() for use in statement.commitments]}
+        | {"sites": [site._asdict() for site in statement.sites]},
         [
             *(
-                f"{each.provider}: {figure(each.used_min, 1)} of {figure(each.committed_min)} "
-                f"committed minutes are used. The rest cost {figure(each.unused_cost, 2)}."
-                for each in statement.commitments
+                f"{use.provider}: {figure(use.used_min, 1)} of {figure(use.committed_min)} "
+                f"committed minutes are used. The rest cost {figure(use.unused_cost, 2)}."
+                for use in statement.commitments
             ),
             *(
-                f"{each.gateway}: {each.success_percent:g}% succeeded, {each.flown:,} of "
-                f"{counted(each.flown + each.failed, 'contact')}."
-                for each in statement.sites
-                if each.success_percent is not None
+                f"{site.gateway}: {site.success_percent:g}% succeeded, {site.flown:,} of "
+                f"{counted(site.flown + site.failed, 'contact')}."
+                for site in statement.sites
+                if site.success_percent is not None
             ),
         ],
         [f"The total leaves out the gateways without prices: {listed(unpriced)}."]
@@ -110,18 +110,18 @@ def _month(typed: str) -> tuple[int, int]:
 def _totals(statement: Statement) -> dict[str, Any]:
     lines = statement.lines
     price, fees = (
-        exact_sum(each.price or 0 for each in lines),
-        exact_sum(each.fee for each in lines),
+        exact_sum(line.price or 0 for line in lines),
+        exact_sum(line.fee for line in lines),
     )
-    unused = exact_sum(each.unused_cost for each in statement.commitments)
-    has_money = fees or statement.commitments or any(has_prices(each.terms) for each in lines)
+    unused = exact_sum(use.unused_cost for use in statement.commitments)
+    has_money = fees or statement.commitments or any(has_prices(line.terms) for line in lines)
     money = {
         "price": price,
         "fees": fees,
         "unused_commitment_cost": unused,
         "total": price + fees + unused,
     }
-    return {"billed_min": round(exact_sum(each.billed_min for each in lines), 2)} | {
+    return {"billed_min": round(exact_sum(line.billed_min for line in lines), 2)} | {
         key: round(value, 2) if has_money else None for key, value in money.items()
     }
 
@@ -140,7 +140,7 @@ async def _workbook(context: Context, statement: Statement, totals: dict[str, An
     book = Workbook("Contacts", [f"{n} (UTC)" if n in ("start", "end") else n for n in _HEADER])
     for first in range(0, len(statement.lines), 50):
         lines = statement.lines[first : first + 50]
-        book.append(_row(each, lambda s: from_unix(s).replace(tzinfo=None)) for each in lines)
+        book.append(_row(line, lambda s: from_unix(s).replace(tzinfo=None)) for line in lines)
         await context.progress.advance(first / len(statement.lines))
     book.begin_sheet("Totals", [*totals])
     book.append([[*totals.values()]])

@@ -40,7 +40,7 @@ _LIMITS = "The provider's limits"
 
 
 def is_all(typed: tuple[str, ...]) -> bool:
-    return [folded(each) for each in typed] in ([], ["any"], ["all"], ["none"])
+    return [folded(text) for text in typed] in ([], ["any"], ["all"], ["none"])
 
 
 class _Terms(Frozen):
@@ -174,7 +174,7 @@ async def set_gateway_terms(context: Context, args: GatewayTerms) -> Outcome:
     """
     scene = context.scene
     chosen = args.chosen(scene)
-    names = listed([scene.gateway_labels[each.id] for each in chosen]) or "no gateway"
+    names = listed([scene.gateway_labels[gateway.id] for gateway in chosen]) or "no gateway"
     after, message, warnings = _set(scene, chosen, names, args)
     terms = gateway_terms(after, chosen[0].id) if len(chosen) == 1 else {}
     return Outcome(message, terms, warnings=warnings, scene=None if after == scene else after)
@@ -210,7 +210,7 @@ def _set(
     given = args.model_dump(include=set(_Terms.model_fields) - {"clear_prices"}, exclude_none=True)
     changes: dict[str, Any] = dict(given)
     if args.bands is not None:
-        links = [] if is_all(args.bands) else [read_link(each) for each in args.bands]
+        links = [] if is_all(args.bands) else [read_link(band) for band in args.bands]
         if any(minutes is not None for _, _, minutes in links):
             raise InputError("A gateway's band has a rate alone, like X 300.")
         changes["bands"] = [
@@ -221,10 +221,10 @@ def _set(
     if args.clear_prices:
         cleared = dict.fromkeys(("price_per_min", "price_per_pass", "price_to_cancel"))
         changes, given = changes | cleared, given | cleared
-    after = edits.set_terms(scene, {each.id: changes for each in chosen})
+    after = edits.set_terms(scene, {gateway.id: changes for gateway in chosen})
     if after.gateways == scene.gateways:
         return scene, f"Nothing changed in the terms of {names}.", []
-    warnings = _idle_terms(after, {each.id for each in chosen})
+    warnings = _idle_terms(after, {gateway.id for gateway in chosen})
     if overridden := [n for n in RULES if n in given and getattr(scene.plan, n, None) is not None]:
         warnings.append(
             f"The committed plan has its own {listed(overridden)}, "
@@ -235,11 +235,11 @@ def _set(
 
 def _idle_terms(scene: Scene, ids: set[str]) -> list[str]:
     idle = [
-        scene.gateway_labels[each.id]
-        for each in scene.gateways
-        if each.id in ids
-        and (each.cancel_period_s or each.committed_min_per_month)
-        and not has_prices(each)
+        scene.gateway_labels[gateway.id]
+        for gateway in scene.gateways
+        if gateway.id in ids
+        and (gateway.cancel_period_s or gateway.committed_min_per_month)
+        and not has_prices(gateway)
     ]
     text = f"Committed minutes and a cancelling period need a price, which {listed(idle)} lack"
     return [text + ("s." if len(idle) == 1 else ".")] if idle else []
@@ -280,7 +280,7 @@ async def import_terms(context: Context, args: ImportTerms) -> Outcome:
         for gateway in chosen:
             terms.setdefault(gateway.id, {}).update(row.terms)
         imported += 1
-    remarks.rejected.sort(key=lambda each: each.line)
+    remarks.rejected.sort(key=lambda rejection: rejection.line)
     if not imported:
         raise remarks.nothing_read("row of terms")
     scene, unread = edits.set_terms(scene, terms), [*remarks.unread]

@@ -26,8 +26,8 @@ class WindowEditor:
         self._occupancy = Occupancy([math.ceil(g.setup_s + g.teardown_s) for g in scene.gateways])
         self._window_of: dict[Contact, AntennaWindow] = {}
         self._committed = defaultdict(list)
-        for each in scene.plan.booked if scene.plan else ():
-            self._committed[each.satellite_id, each.gateway].append(each)
+        for contact in scene.plan.booked if scene.plan else ():
+            self._committed[contact.satellite_id, contact.gateway].append(contact)
         for window in windows:
             self._add(window)
 
@@ -91,9 +91,11 @@ class WindowEditor:
         for other in self._occupancy.on_antenna_during(new, antenna):
             if _between_s(new, other) < 0:
                 raise self._clash(other, "an antenna serves one satellite at a time")
-        taken = {each.id for each in self._occupancy.of_satellite[number]}
+        taken = {contact.id for contact in self._occupancy.of_satellite[number]}
         names = (
-            each for each in (planned.contact_id if planned else "", name) if each not in taken
+            candidate
+            for candidate in (planned.contact_id if planned else "", name)
+            if candidate not in taken
         )
         name = next(filter(None, names), contact_id(number, gateway.id, start_s))
         return self._add(

@@ -80,7 +80,9 @@ async def import_windows(context: Context, args: ImportWindows) -> Outcome:
         scene.replace(plan=scene.plan and known.plan, aliases=names.aliases), kept
     )
     kinds: Counter[str] = Counter()
-    for done, (row, gateway, number) in enumerate(sorted(placed, key=lambda each: each[0].start_s)):
+    for done, (row, gateway, number) in enumerate(
+        sorted(placed, key=lambda entry: entry[0].start_s)
+    ):
         kind = "busy" if row.kind == "booked" and number is None else row.kind
         name = row.contact_id if OWN_ID.fullmatch(row.contact_id) else ""
         try:
@@ -90,17 +92,19 @@ async def import_windows(context: Context, args: ImportWindows) -> Outcome:
         except InputError as error:
             remarks.reject(row.line, error)
         await context.progress.advance(0.5 + 0.5 * done / len(placed))
-    remarks.rejected.sort(key=lambda each: each.line)
+    remarks.rejected.sort(key=lambda rejection: rejection.line)
     new_scene, marks = editor.scene(), +known.marks
-    held = {each.contact_id for each in new_scene.windows}
-    released = sum(each.contact_id not in held for each in known.released) + len(withdrawn)
+    held = {window.contact_id for window in new_scene.windows}
+    released = sum(window.contact_id not in held for window in known.released) + len(withdrawn)
     if not (kinds or marks or released or known.not_cancelled):
         if remarks.rejected:
             raise remarks.nothing_read("window")
         if remarks.warnings:
             raise InputError(f"The list changes nothing. {remarks.warnings[0]}")
         raise InputError("Every row of the list is cancelled or failed, so it books nothing.")
-    rejected = [{"line": each.line, "reason": each.reason} for each in remarks.rejected]
+    rejected = [
+        {"line": rejection.line, "reason": rejection.reason} for rejection in remarks.rejected
+    ]
     offering = sorted({gateway.name for row, gateway, _ in placed if row.kind == "offered"})
     message = (
         f"Imported {counted(kinds.total(), 'window')}{': ' + _tally(kinds) if kinds else ''}."
@@ -115,7 +119,9 @@ async def import_windows(context: Context, args: ImportWindows) -> Outcome:
         {"imported": kinds.total(), "rejected": rejected, "unread": read.unread}
         | {"marked": dict(marks), "released": released},
         ([f"At {listed(offering)}, only offered time can now be booked."] if offering else [])
-        + [f"Rejected, line {each.line}: {each.reason}" for each in remarks.rejected],
+        + [
+            f"Rejected, line {rejection.line}: {rejection.reason}" for rejection in remarks.rejected
+        ],
         [*remarks.warnings, *read.warnings],
         scene=new_scene,
         record=record if is_of_the_plan else None,
@@ -125,7 +131,7 @@ async def import_windows(context: Context, args: ImportWindows) -> Outcome:
 
 def _without_outdated_events(scene: Scene, read: WindowImport, remarks: Remarks) -> WindowImport:
     """Leave out calendar events of which the scene already has a later revision."""
-    held = {each.event_uid: each.event_sequence for each in scene.windows if each.event_uid}
+    held = {window.event_uid: window.event_sequence for window in scene.windows if window.event_uid}
     current = []
     for row in read.windows:
         if row.event_sequence < held.get(row.event_uid, 0):
@@ -215,13 +221,13 @@ def _matching(scene: Scene, args: WhichWindows) -> list[AntennaWindow]:
     number = args.satellite and find_satellite(scene, args.satellite)
     from_s, to_s = seconds(args.start, -math.inf), seconds(args.end, math.inf)
     return [
-        each
-        for each in scene.windows
-        if args.kind in (None, each.kind)
-        and gateway in (None, each.gateway)
-        and number in (None, each.satellite_id)
-        and each.end_s > from_s
-        and each.start_s < to_s
+        window
+        for window in scene.windows
+        if args.kind in (None, window.kind)
+        and gateway in (None, window.gateway)
+        and number in (None, window.satellite_id)
+        and window.end_s > from_s
+        and window.start_s < to_s
     ]
 
 
@@ -234,7 +240,7 @@ async def list_windows(context: Context, args: WhichWindows) -> Outcome:
     Examples: List the locked contacts
     """
     found = _matching(context.scene, args)
-    lines = [described(context.scene, each).removeprefix("the ") for each in found[:_LISTED]]
+    lines = [described(context.scene, window).removeprefix("the ") for window in found[:_LISTED]]
     return Outcome(
         counted(len(found), "window")
         + (f", of which the first {_LISTED}." if found[_LISTED:] else "."),
@@ -253,7 +259,7 @@ async def remove_windows(context: Context, args: WhichWindows) -> Outcome:
     found = set(_matching(context.scene, args))
     if not found:
         raise InputError("No window, lock or bar matches.")
-    kept = [each for each in context.scene.windows if each not in found]
+    kept = [window for window in context.scene.windows if window not in found]
     what = counted(len(found), "window") if len(found) > 1 else described(context.scene, *found)
     return Outcome(
         f"Removed {what}.",
