@@ -13,8 +13,8 @@ _LOOKS = {
 
 def job(console, look):
     """Prices an outage, plans around it and hands over. `look` is called between the steps."""
-    console.call("new_scene", preset="starter")
     console.call("set_clock", time="2026-07-24T00:00Z")
+    console.call("new_scene", preset="starter")
     scope = {"satellites": ["Imager"], "hours": 2}
     digests = [console.call("find_passes", **scope)["digest"]]
     for tool, arguments in (
@@ -27,7 +27,9 @@ def job(console, look):
     ):
         look()
         answer = console.call(tool, **arguments)
-        digests.append(answer.get("digest") or answer.get("text") or answer["message"])
+        digests.append(
+            next(answer[k] for k in ("digest", "text", "hash", "message") if k in answer)
+        )
     return digests
 
 

@@ -159,7 +159,7 @@ async def _sweep(study: Study, parameters: SweepParameters, runtime: Runtime) ->
         insights=[
             Insight(
                 title="Pareto-optimal designs",
-                text=f"{listed([design.name for design in front], 4)}. No other is as good in every "
+                text=f"{listed([best.name for best in front], 4)}. No other is as good in every "
                 f"way and better in one, where better is {judged}.",
                 tone="good",
             ),

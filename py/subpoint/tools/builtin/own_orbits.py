@@ -232,10 +232,10 @@ def _added(
         if is_state and end_s < start_s + ANALYSIS_DAYS * DAY_S
     ]:
         message += (
-            f" Without a mass and an area, {listed([orbits.names[index] for index in brief])} can be "
-            f"used only to {readable(min(spans_s[index][1] for index in brief))}, as drag is unknown."
+            f" Without a mass and an area, {listed([orbits.names[at] for at in brief])} can be "
+            f"used only to {readable(min(spans_s[at][1] for at in brief))}, as drag is unknown."
         )
-        ids = {"satellites": [str(orbits.ids[index]) for index in brief]}
+        ids = {"satellites": [str(orbits.ids[at]) for at in brief]}
         offers.append(Offer("Give mass and area", "set_satellite_profile", ids, True, "mass_kg"))
     if is_state and len(orbits) == 1:
         offers.append(

@@ -92,11 +92,11 @@ async def import_gateways(context: Context, args: ImportGateways) -> Outcome:
     if off:
         warnings = [
             f"Switched off, as planned or not in service: {counted(len(off), 'gateway')} "
-            f"({listed([gateway.name for gateway in off])}). Analyses leave them out until they are "
+            f"({listed([site.name for site in off])}). Analyses leave them out until they are "
             "switched on.",
             *warnings,
         ]
-        arguments = {"gateways": [gateway.id for gateway in off], "enabled": True}
+        arguments = {"gateways": [site.id for site in off], "enabled": True}
         offers.append(Offer("Switch them on", "toggle_gateways", arguments))
     if any(gateway.preset for gateway in scene.gateways):
         offers.append(Offer("Remove the starter sites", "remove_preset", {"satellites": False}))
