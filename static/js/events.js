@@ -96,11 +96,6 @@ export function watchEvents(act) {
     typing.set(search, window.setTimeout(forward, TYPING_PAUSE_MS, search, { value }));
   });
 
-  document.addEventListener("input", (event) => {
-    const form = within(event, "form[data-timed]");
-    if (!(form instanceof HTMLFormElement)) return;
-    act("time_form", { tool: form.dataset.timed, values: valuesOf(form) });
-  });
   /** The form's values are not final until this has ended. @type {Promise<unknown>} */
   let following = Promise.resolve();
   document.addEventListener("input", (event) => {
@@ -113,11 +108,6 @@ export function watchEvents(act) {
       const values = valuesOf(form);
       fillUntouched(form, await act("follow_form", { tool: form.dataset.follows, values }));
     });
-  });
-
-  const dialog = byId("dialog");
-  dialog.addEventListener("close", () => {
-    if (dialog.querySelector(":scope:not([open]) [data-timed]")) act("stop_timing", {});
   });
 
   document.addEventListener("submit", async (event) => {

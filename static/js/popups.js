@@ -47,9 +47,6 @@ export function createPopups(morph) {
       blamed?.parentElement?.scrollIntoView({ block: "nearest" });
     },
 
-    /** @param {string} text how long the form's analysis will take, if that is long */
-    runTime: (text) => dialog.querySelector(".run-time")?.replaceChildren(text),
-
     /** @param {string} html */
     toast(html) {
       toasts.replaceChildren();

@@ -1,6 +1,6 @@
 """How an analysis declares itself. Its tool, form, card and reference entry all follow."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Generic, TypeVar
@@ -9,7 +9,6 @@ from subpoint.analysis.study import FleetWindow, Study
 from subpoint.analysis.window_cover import Covers
 from subpoint.core.limits import ANALYSIS_DAYS
 from subpoint.core.progress import Progress
-from subpoint.core.sampling_clock import SamplingClock
 from subpoint.planning.solvers.interface import SolverRuntime
 from subpoint.results.findings import Findings
 from subpoint.scene.scene import Scene
@@ -29,12 +28,6 @@ class Runtime(SolverRuntime):
 
     spread: Spread | None = None
     """Does what `map` does, on other machines."""
-    sampling: SamplingClock | None = None
-    """Of a trial, which is only timed. What it finds is not to be used."""
-
-    def rounds(self, count: int) -> Iterable[int]:
-        """Of a long loop: all of them, or in a trial a few."""
-        return self.sampling.sample(count) if self.sampling else range(count)
 
     async def map(
         self, work: Callable[..., Awaitable[T]], shared: Any, jobs: Sequence[Sequence[Any]]
@@ -43,7 +36,7 @@ class Runtime(SolverRuntime):
         if self.spread:
             return await self.spread(work, shared, jobs, self.progress)
         done: list[T] = []
-        for at in self.rounds(len(jobs)):
+        for at in range(len(jobs)):
             progress = self.progress.part(
                 at / len(jobs), (at + 1) / len(jobs), f"{at + 1} of {len(jobs)}"
             )

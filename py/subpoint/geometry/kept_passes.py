@@ -1,8 +1,6 @@
 """The latest pass searches, so that another question about the same window repeats none of them."""
 
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Hashable
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -30,21 +28,10 @@ class _KeptSearch:
 
 _kept: list[_KeptSearch] = []
 """The most recently used is last."""
-_is_keeping = ContextVar("is_keeping", default=True)
 
 
 def forget_passes() -> None:
     _kept.clear()
-
-
-@contextmanager
-def keeping_none() -> Iterator[None]:
-    """For trials, whose searches must not push out the operator's. Other tasks still keep."""
-    token = _is_keeping.set(False)
-    try:
-        yield
-    finally:
-        _is_keeping.reset(token)
 
 
 async def kept_passes(
@@ -91,7 +78,7 @@ def _renumbered(passes: Passes, site_of: Indices) -> Passes:
 
 
 def _keep(search: _KeptSearch) -> None:
-    if len(search.passes) > MOST_PASSES or not _is_keeping.get():
+    if len(search.passes) > MOST_PASSES:
         return
     for column in fields(Passes):
         getattr(search.passes, column.name).flags.writeable = False

@@ -71,8 +71,6 @@ class Tool:
     """The tool that takes its effect back. Words for that one never ask for this one."""
     present: Present | None = None
     """Of a tool that changes only what it is given: the values that its form starts from."""
-    trial: Callable[..., Awaitable[Any]] | None = None
-    """From a `Context` and the given arguments: its work, for `analysis/run_time.py` to time."""
 
     @property
     def reads(self) -> bool:

@@ -103,7 +103,7 @@ async def _resilience(study: Study, parameters: ResilienceParameters, runtime: R
         base.problem, priors, replan, None, runtime.progress.part(first, first)
     )
     losses = []
-    for site in runtime.rounds(sites):
+    for site in range(sites):
         plan = replace(base, unchanged=base.contacts)
         if (before.spans.site == site).any():
             shares = (first + (1 - first) * done / sites for done in (site, site + 1))

@@ -10,13 +10,11 @@ from pydantic_core import to_jsonable_python
 from subpoint.analysis.catalogue import ANALYSES
 from subpoint.analysis.declaration import Analysis
 from subpoint.analysis.planning.parameters import PlanParameters
-from subpoint.analysis.run_time import Work, work_of
 from subpoint.core.arguments import argument
 from subpoint.core.times import is_dated, parse_time
 from subpoint.core.values import (
     Frozen,
     Name,
-    validated,
 )
 from subpoint.gazetteer import CREDIT
 from subpoint.library.scenario import Scenario
@@ -116,13 +114,6 @@ def as_tool(analysis: Analysis[Any]) -> Tool:
         rules = context.scene.plan.model_dump(include={n for n in RULES if resolved.get(n) is None})
         return resolved | rules
 
-    async def trial(context: Context, given: Mapping[str, Any]) -> Work:
-        scene, host = context.scene, context.host
-        resolved = _resolved(context, analysis.name, given)
-        resolved, _ = await _with_places(context, analysis.name, resolved, scene)
-        await host.require(*analysis.packages)
-        return work_of(analysis, scene, validated(analysis.parameters, resolved), host.runtime)
-
     return Tool(
         analysis.name,
         GROUP,
@@ -137,7 +128,6 @@ def as_tool(analysis: Analysis[Any]) -> Tool:
         pins=analysis.pins,
         defaults=defaults,
         for_users=analysis.for_users,
-        trial=trial,
     )
 
 

@@ -15,7 +15,6 @@ from subpoint.views.captions import in_words
 from subpoint.views.forms.choices import offered_for
 from subpoint.views.forms.layout import Control, control_for, sections_of
 from subpoint.views.forms.refusals import placed
-from subpoint.views.forms.run_time import stop_timing, time_form
 from subpoint.views.forms.texts import as_typed, fields_for, present_values, read_form
 from subpoint.views.page import Page, action
 from subpoint.views.shell import ask_again, run, run_and_download
@@ -81,7 +80,7 @@ async def follow_form(page: Page, tool: str, values: dict[str, str]) -> dict[str
     declared = page.workbench.tool(tool)
     chosen = _own_values(page, declared, values)
     fields = fields_for(page.workbench, declared, chosen)
-    controls, _ = await _controls(page, fields, chosen, tool)
+    controls = await _controls(page, fields, chosen, tool)
     return {
         control.name: {
             "value": control.value,
@@ -103,8 +102,8 @@ def _own_values(page: Page, tool: Tool, values: Mapping[str, str]) -> dict[str, 
 
 async def _controls(
     page: Page, fields: Sequence[Field], values: Mapping[str, Any], tool: str
-) -> tuple[list[Control], dict[str, str]]:
-    """Return the form's controls and their texts, and note what it filled in by itself."""
+) -> list[Control]:
+    """Return the form's controls, and note what it filled in by itself."""
     scene = page.workbench.scene
     present = present_values(scene, TOOLS.get(tool), values)
     typed = {field.name: as_typed(field, present | dict(values), scene) for field in fields}
@@ -117,7 +116,7 @@ async def _controls(
         if options and not typed[field.name]:
             typed[field.name] = options[0] if field.required else field.default or ""
         controls.append(control_for(field, typed[field.name], offered, fields))
-    return controls, typed
+    return controls
 
 
 async def show_form(
@@ -132,16 +131,13 @@ async def show_form(
 ) -> None:
     """`wording` is the `title`, `description`, `verb` and `submit` of the template."""
     declared = TOOLS.get(tool)
-    controls, typed = await _controls(page, fields, values, tool)
+    controls = await _controls(page, fields, values, tool)
     sections = sections_of(controls)
     shown = [each for section in sections for each in section.controls if each.kind != "hidden"]
     # A form that was opened for one gateway or satellite begins after it.
     wanted = (c for c in shown if not (c.value and c.name in ("gateway", "satellites")))
     missing = (each for each in shown if each.required and not each.value)
     page.held["form fields"] = fields
-    # The calls before a reading's last one would change the scene that is timed.
-    is_timed = declared and declared.trial and not (reading and reading["earlier"])
-    await stop_timing(page)
     page.dialog(
         "form.html",
         tool=tool,
@@ -149,12 +145,9 @@ async def show_form(
         focus=focus or next((each.name for each in (missing if reading else wanted)), ""),
         reading=reading,
         has_times=any(each.is_time for each in controls),
-        is_timed=is_timed,
         follows=bool(declared and (declared.present or declared.group == "Analyses")),
         **wording,
     )
-    if is_timed:
-        await time_form(page, tool, typed)
 
 
 @action
@@ -185,7 +178,6 @@ async def submit(
     typed: Mapping[str, str] | None = None,
 ) -> None:
     """A quick refusal is shown in the form, which stays as it was filled in."""
-    await stop_timing(page)
     entries = page.chat.transcript.entries
     before = entries[-1].id if entries else 0
     task = page.in_background(work)
