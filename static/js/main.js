@@ -12,7 +12,6 @@ import { watchMenus } from "./menus.js";
 import { createModel } from "./model/index.js";
 import { watchOffline } from "./offline.js";
 import { watchPalette } from "./palette.js";
-import { readAhead } from "./read-ahead.js";
 import { createRegions } from "./regions.js";
 import { navigate, watchRoute } from "./route.js";
 import { createSceneView } from "./scene-view.js";
@@ -57,7 +56,6 @@ const handlers = {
   navigate,
   copy: (text) => navigator.clipboard.writeText(text),
   ping() {},
-  takeReadAhead: readAhead(),
   timeZone: () => Intl.DateTimeFormat().resolvedOptions().timeZone,
   persist: async () => (await navigator.storage?.persist()) ?? false,
   async storage() {

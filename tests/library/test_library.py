@@ -2,7 +2,6 @@ import asyncio
 import json
 import re
 from typing import Literal
-from unittest.mock import AsyncMock
 
 import pytest
 
@@ -266,16 +265,3 @@ async def test_the_key_is_stored_only_while_its_box_is_ticked(rig):
         await rig.workbench.configure(change)
         stored.append((await load_settings(rig.store))[0].api_key)
     assert stored == ["", "sk-1", ""]
-
-
-@pytest.mark.parametrize("is_outdated", [False, True])
-async def test_rows_that_were_read_ahead_count_only_while_nothing_is_written(rig, is_outdated):
-    await rig.call("find_passes", hours=0.1)
-    early = await rig.workbench.library.revision(), await rig.store.scan("entry/result/")
-    if is_outdated:
-        await rig.call("find_passes", hours=0.2)
-    library = rig.next_visit().workbench.library
-    library.read_ahead = AsyncMock(return_value=early)
-    rig.store.scan = AsyncMock(wraps=rig.store.scan)
-    assert len((await library.listing("result")).entries) == 1 + is_outdated
-    assert rig.store.scan.called == is_outdated

@@ -25,7 +25,7 @@ async def start() -> None:
     gc.disable()
     from subpoint.browser.bridge import serve
     from subpoint.browser.host import BrowserHost, MainThread
-    from subpoint.browser.store import open_store, results_read_ahead
+    from subpoint.browser.store import open_store
     from subpoint.browser.transport import FetchTransport
     from subpoint.views.console import Console
 
@@ -37,7 +37,6 @@ async def start() -> None:
 
     store = await open_store(another_tab_wrote)
     consoles.append(Console(BrowserHost(), store, FetchTransport(), MainThread()))
-    consoles[0].workbench.library.read_ahead = results_read_ahead
     gc.freeze()
     gc.enable()
     await consoles[0].start()

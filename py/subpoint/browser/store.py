@@ -13,7 +13,6 @@ import js
 import subpoint_page
 from pyodide.ffi import JsException, create_proxy, to_js
 
-from subpoint.browser import bridge
 from subpoint.core.errors import StorageError, StorageFullError
 from subpoint.library.store import ABSENT, ConflictError, MemoryStore, Row, Store
 
@@ -43,14 +42,6 @@ async def open_store(on_change: Callable[[], None]) -> Store:
     except StorageError:
         pass  # A library exists. Each use says why it cannot be read, so it is not taken as empty.
     return store
-
-
-async def results_read_ahead() -> tuple[int, list[Row]] | None:
-    """What static/js/read-ahead.js has read."""
-    if not (data := await bridge.ask("takeReadAhead")):
-        return None
-    revision, rows = json.loads(data)
-    return revision, list(map(Row._make, rows))
 
 
 class _RefusedError(StorageError):

@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 A = TypeVar("A", bound=Artifact)
 Writes = dict[str, str | None]
-ReadAhead = Callable[[], Awaitable[tuple[int, list[Row]] | None]]
-"""Gives rows, after the library's revision at which they were read."""
 
 # Every transaction writes this key and expects the revision that it began with,
 # so transactions of all tabs take effect one after another.
@@ -65,8 +63,6 @@ class Library:
     def __init__(self, store: Store, wall_s: Callable[[], float] = time.time) -> None:
         self.store = store
         self.on_change: Callable[[], None] = lambda: None
-        self.read_ahead: ReadAhead | None = None
-        """The results' entries, where the host has read them while Python started."""
         self.has_written = False
         """Whether this visit has saved anything."""
         self._wall_s = wall_s
@@ -171,16 +167,9 @@ class Library:
     async def listing(self, kind: Kind, *, trashed: bool = False) -> Listing:
         shelf, revision = self._shelves.setdefault(kind, _Shelf()), await self.revision()
         if revision == ABSENT or revision != shelf.revision:
-            shelf.refill(await self._entry_rows(kind, revision), revision)
+            shelf.refill(await self.store.scan(f"entry/{kind}/"), revision)
         entries = [entry for entry in shelf.entries if entry.trashed == trashed]
         return Listing(await self._unlisted(kind) + entries if trashed else entries, shelf.damaged)
-
-    async def _entry_rows(self, kind: Kind, revision: int) -> list[Row]:
-        if kind == "result" and self.read_ahead:
-            take, self.read_ahead = self.read_ahead, None
-            if (early := await take()) and early[0] == revision != ABSENT:
-                return early[1]
-        return await self.store.scan(f"entry/{kind}/")
 
     async def _unlisted(self, kind: Kind) -> list[Entry]:
         """An artifact without an entry is in the trash: so a full store moves it there."""
