@@ -62,7 +62,7 @@ def run(bench: Bench) -> None:
     seconds = {(page, kind): [] for page in (CONSOLE, EMPTY) for kind in kinds}
     milestones = {
         "the fleet is listed and typing is taken (target 1 s)": _TAKES_TYPING,
-        "the globe has its satellites (target 1 s)": "globeShown",
+        "the globe has its satellites": "globeShown",
         "the live figures are shown": "sceneShown",
     }
     reached_s = {(what, kind): [] for what in milestones for kind in kinds}

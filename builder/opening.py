@@ -12,17 +12,14 @@ from builder.bytecode import packages_zip, page_stdlib, zipped
 from builder.workspace import CACHE, ROOT, BuildError, announce, cached, digest, files_under, run
 
 _REHEARSAL = ROOT / "builder/rehearsal.py"
-_STARTING_SCENE = ROOT / "builder/starting_scene.py"
 
 
 @dataclass(frozen=True)
 class Opening:
     regions: dict[str, str] = field(default_factory=dict)
     """The starting scene's HTML, by the id of the element that holds it."""
-    globe: bytes = b""
-    """For static/js/opening.js."""
     files: dict[str, bytes] = field(default_factory=dict)
-    """To add to the application: compiled templates, the index of tools, the order of imports."""
+    """The compiled templates and the index of tools, which join the application."""
 
     def fill(self, html: str) -> str:
         for region, content in self.regions.items():
@@ -41,17 +38,12 @@ def opening(application: dict[str, bytes], wheels: Iterable[Path]) -> Opening:
             archive = Path(temporary) / "subpoint.zip"
             archive.write_bytes(zipped(application))
             argv = [node_python.inside(_REHEARSAL), node_python.inside(folder)]
-            job = node_python.job(
-                argv, stdlib=page_stdlib(), archives=[packages, archive], path=[ROOT]
-            )
+            job = node_python.job(argv, stdlib=page_stdlib(), archives=[packages, archive])
             run(*node_python.command(), stdin=job, doing="draw the starting scene")
 
-    key = digest(
-        _REHEARSAL, _STARTING_SCENE, packages.parent.name, *application, *application.values()
-    )
+    key = digest(_REHEARSAL, packages.parent.name, *application, *application.values())
     folder = cached("opening", key, make)
     return Opening(
         json.loads((folder / "regions.json").read_bytes()),
-        (folder / "globe.json").read_bytes(),
         {name: path.read_bytes() for name, path in files_under(folder / "files").items()},
     )

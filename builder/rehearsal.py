@@ -1,4 +1,4 @@
-"""Run inside Pyodide: loads the console as a page does, and writes what builder/opening.py reads.
+"""This script runs the console once in Pyodide, and writes what builder/opening.py reads.
 
 Its argument is the folder to write to.
 """
@@ -6,52 +6,61 @@ Its argument is the folder to write to.
 import json
 import shutil
 import sys
-from importlib import import_module
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, cast
 
-import numpy as np
-
-import subpoint.views.console
+import subpoint
+from subpoint.assistant.conversation import Conversation
+from subpoint.core.progress import finish
+from subpoint.documents.templating import COMPILED
+from subpoint.library.store import MemoryStore
+from subpoint.scene.presets import preset_scene
 from subpoint.tools import registry
-from subpoint.views import loading
+from subpoint.tools.workbench import Workbench
+from subpoint.views import chat, composer, fleet
+from subpoint.views.page import Page
+from subpoint.views.rendering import compile_templates
+
+# Any day would do. A fixed one makes every build the same.
+_MIDNIGHT = datetime(2026, 1, 1, tzinfo=UTC)
+# None of these depends on the hour or on the visitor's settings.
+_REGIONS = ("launch", "fleet", "transcript-top", "examples")
 
 
-def _import_order() -> list[str]:
-    at_the_start = set(sys.modules)
-    for name in (*loading.FIRST_VIEWS, *loading.OTHER_VIEWS):
-        import_module(f"subpoint.views.{name}")
-    for _ in registry.load_tools():
-        pass
-    # A module moves to the end of `sys.modules` when it has run.
-    return [
-        name for name in sys.modules if name.startswith("subpoint.") and name not in at_the_start
-    ]
+def _first_regions() -> dict[str, str]:
+    """Return the HTML that the page shows before Python is up, by the id of its element."""
+    sent: list[tuple[str, Any]] = []
+    host: Any = SimpleNamespace(wall_s=_MIDNIGHT.timestamp)
+    screen: Any = SimpleNamespace(send=lambda *message: sent.append(message))
+    workbench = Workbench(host, MemoryStore(), preset_scene("starter", _MIDNIGHT))
+    page = Page(Conversation(workbench, cast(Any, None)), screen, has_tools=True)
+    for paint in (
+        fleet.paint_menus,
+        fleet.paint_fleet,
+        chat.paint_transcript,
+        composer.paint_composer,
+    ):
+        finish(cast(Any, paint(page)))
+    shown = {payload["id"]: payload["html"] for name, payload in sent if name == "region"}
+    return {region: shown[region] for region in _REGIONS}
 
 
 def _write(file: Path, content: Any) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(json.dumps(content, default=np.ndarray.tolist, separators=(",", ":")))
+    file.write_text(json.dumps(content, separators=(",", ":")))
 
 
 def rehearse(folder: Path) -> None:
     def shipped(path: Path) -> Path:
         return folder / "files" / path.relative_to(Path(subpoint.__file__).parent.parent)
 
-    _write(shipped(loading.ORDER), _import_order())
     _write(shipped(registry.INDEX), {name: registry.module_of(name) for name in registry.TOOLS})
-
-    # Only now, as they would have changed the order.
-    from builder.starting_scene import starting_scene
-    from subpoint.documents.templating import COMPILED
-    from subpoint.views.rendering import compile_templates
-
     COMPILED.mkdir()
     compile_templates()
     shutil.copytree(COMPILED, shipped(COMPILED), copy_function=shutil.copyfile)
-    regions, globe = starting_scene()
-    _write(folder / "regions.json", regions)
-    _write(folder / "globe.json", globe)
+    _write(folder / "regions.json", _first_regions())
 
 
 if __name__ == "__main__":

@@ -116,8 +116,6 @@ def _assemble(page: Page) -> _Site:
         "mapWorker": scripts.entries[_FLAT_MAP],
         "land": site.add_file("static/media/land.txt", (land / "land.txt").read_bytes()),
     }
-    if first.globe:
-        addresses["opening"] = site.add_file("static/media/opening.json", first.globe)
     site.update({f"python/{wheel.name}": wheel.read_bytes() for wheel in late.values()})
     site.update({name: path.read_bytes() for name, path in files_under(_STATIC / "root").items()})
     site["land.json"] = (land / "land.json").read_bytes()

@@ -1,6 +1,5 @@
 // Keeps the globe supplied: asks Python for a frame when the scene or the clock has moved on.
 import { byId } from "./dom.js";
-import { loadOpening } from "./opening.js";
 import { createProjections } from "./projections.js";
 
 const CHECK_MS = 250;
@@ -73,12 +72,5 @@ export function createSceneView(act, clock) {
     },
   };
 
-  loadOpening(clock.shown()).then((opening) => {
-    if (!opening || revision) return;
-    if (!unheardMoves) tell("camera", (view) => view.flyTo(opening.camera, true));
-    tell("fleet", (view) => view.setFleet(opening.fleet));
-    tell("gateways", (view) => view.setGateways(opening.gateways));
-    tell("frame", (view) => view.setFrame(opening.frame));
-  });
   return { handlers, refreshTheme: () => tell("theme", (view) => view.refreshTheme()) };
 }

@@ -12,7 +12,6 @@
  *   globeWorker: string,
  *   mapWorker: string,
  *   land: string,
- *   opening: string,
  * }}
  */
 export const siteFiles = JSON.parse(document.getElementById("site-files")?.textContent ?? "null");

@@ -1,12 +1,7 @@
 """The page before Python is up."""
 
-import numpy as np
-
 from browser.driver import Console
 from browser.hands import expect, press, say
-from subpoint.analysis.live import Instant
-from subpoint.core.times import from_unix
-from subpoint.scene.presets import preset_scene
 
 # The page checks that it can fetch the entry script before it starts Python.
 _HOLD_PYTHON = """{
@@ -17,29 +12,16 @@ _HOLD_PYTHON = """{
     return fetch(url, ...rest);
   };
 }"""
-_WATCH_GLOBE = """window.firstFrame = new Promise((resolve) => {
-  const { postMessage } = Worker.prototype;
-  Worker.prototype.postMessage = function (message, ...rest) {
-    const { time_s, states } = message?.body?.frame ?? {};
-    if (time_s) resolve([time_s, [...states]]);
-    postMessage.call(this, message, ...rest);
-  };
-})"""
 
 
 def test_the_scene_is_shown_and_what_is_typed_runs_in_order(new_profile, site_url):
     console = Console(new_profile(site_url, service_workers="block"))
     page = console.page
     page.add_init_script(_HOLD_PYTHON)
-    page.add_init_script(_WATCH_GLOBE)
     page.goto(site_url)
     waiting, box = page.locator("#outbox li"), page.get_by_role("textbox", name="Message")
     expect(page.locator("#fleet")).to_contain_text("Hartebeesthoek")
-    expect(page.locator("#globe")).to_contain_text("Hartebeesthoek")
     expect(page.locator("#metrics")).to_be_empty()
-    time_s, states = console.wait_for("() => firstFrame")
-    true_km = Instant.of(preset_scene("starter", from_unix(time_s)), time_s).position_teme_km
-    assert np.abs(6378.137 * np.reshape(states, (-1, 6))[:, :3] - true_km).max() < 5
 
     say(page, "/raise_mask Troll 30")
     press(waiting, "Edit")
@@ -56,6 +38,7 @@ def test_the_scene_is_shown_and_what_is_typed_runs_in_order(new_profile, site_ur
     expect(waiting).to_have_count(5)
 
     page.evaluate("letPythonStart()")
+    expect(page.locator("#globe")).to_contain_text("Hartebeesthoek")
     form = page.locator("dialog[open]")
     expect(form.locator("[name=gateway]")).to_have_value("Svalbard")
     expect(waiting).to_have_count(3)

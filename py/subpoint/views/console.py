@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from functools import cached_property
+from importlib import import_module
 from typing import Any
 
 from subpoint.assistant.conversation import Conversation
@@ -10,6 +11,7 @@ from subpoint.assistant.in_page import Activity, InPageTransport
 from subpoint.assistant.transcript import Notice
 from subpoint.assistant.transport import Transport
 from subpoint.core.errors import InputError, StorageError
+from subpoint.core.progress import Progress
 from subpoint.core.times import from_unix
 from subpoint.library.settings import Settings
 from subpoint.library.store import Store
@@ -17,10 +19,31 @@ from subpoint.scene.presets import preset_scene
 from subpoint.tools.host import Host
 from subpoint.tools.registry import load_tools
 from subpoint.tools.workbench import Workbench
-from subpoint.views.loading import FIRST_VIEWS, OTHER_VIEWS, Loader
 from subpoint.views.page import ACTIONS, Page, Screen
 
 _CONFIGURABLE = set(Settings.model_fields) - {"format", "version", "last_backup", "other_keys"}
+# Each view adds its painters, actions and tabs when imported. The first show the scene.
+_FIRST_VIEWS = ("globe", "shell", "fleet", "chat")
+_OTHER_VIEWS = (
+    "timeline",
+    "cards",
+    "forms.actions",
+    "composer",
+    "files",
+    "recovery",
+    "plan",
+    "overlay",
+    "wide",
+    "pages.bookings",
+    "pages.shared_record",
+    "pages.reports",
+    "pages.charts",
+    "pages.scenarios",
+    "pages.workflows",
+    "pages.notes",
+    "pages.settings",
+    "drafts",
+)
 
 
 class Console:
@@ -31,7 +54,6 @@ class Console:
         self.chat = Conversation(self.workbench, models)
         self.page = Page(self.chat, screen)
         self._event_queue = asyncio.Lock()
-        self._loader = Loader()
 
     def another_tab_wrote(self) -> None:
         self.page.library_changed()
@@ -60,15 +82,17 @@ class Console:
     async def _load_views(self) -> None:
         # The answer comes after the calls that were waiting for Python, so they go first.
         await self.page.screen.ask("ping")
-        for views in (FIRST_VIEWS, OTHER_VIEWS):
-            await self._loader.load_views(views)
+        for views in (_FIRST_VIEWS, _OTHER_VIEWS):
+            for name in views:
+                await Progress.yield_control()
+                import_module(f"subpoint.views.{name}")
             await self.page.painted()
 
     async def _load_the_rest(self) -> None:
+        """Import the views and then the tools, and let the page's requests in between them."""
         await self._views
-        await self._loader.load_the_rest()
         for _ in load_tools():
-            await self._loader.give_way()
+            await Progress.yield_control()
         self.page.has_tools = True
         await self.page.painted()
         # Thousands of results take a moment to list, which is better spent while nobody waits.
@@ -76,8 +100,7 @@ class Console:
 
     async def handle(self, method: str, payload: dict[str, Any]) -> Any:
         if method == "call":
-            with self._loader.held_back():
-                outcome = await self.page.run(str(payload["name"]), payload["arguments"])
+            outcome = await self.page.run(str(payload["name"]), payload["arguments"])
             return outcome.for_caller()
         if method == "ask":
             ending = await self.chat.ask(str(payload["text"]))

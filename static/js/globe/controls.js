@@ -90,7 +90,7 @@ export function createControls(element, view, { onMove, onSettle }) {
     dragged: () => dragged,
 
     /** @param {Pose} to */
-    flyTo(to, atOnce = false) {
+    flyTo(to) {
       if (pointers.size && dragged) return;
       const { lat_deg, lon_deg, altitude_km } = view.pose;
       const away = Math.hypot(
@@ -99,7 +99,7 @@ export function createControls(element, view, { onMove, onSettle }) {
         to.altitude_km - altitude_km,
       );
       const instant =
-        atOnce || away < 1e-6 || matchMedia("(prefers-reduced-motion: reduce)").matches;
+        away < 1e-6 || matchMedia("(prefers-reduced-motion: reduce)").matches;
       flight = { from: view.pose, to, start: instant ? -Infinity : performance.now() };
     },
 
