@@ -1,5 +1,5 @@
 // Forwards clicks, changes and submitted forms to the action that `data-action` names.
-import { argumentsOf, byId, within } from "./dom.js";
+import { argumentsOf, within } from "./dom.js";
 
 const TYPING_PAUSE_MS = 120;
 const CONTROLS =

@@ -1,5 +1,12 @@
-"""The script that PyScript runs. It is compiled on every visit, so it holds nothing else."""
+"""PyScript runs this script. It is compiled on every visit, so it holds nothing else."""
 
-from subpoint.browser.start import start
+import subpoint_page
 
-await start()
+try:
+    from subpoint.browser.start import start
+
+    await start()
+except Exception as error:
+    # PyScript would only log it, and leave the page waiting.
+    subpoint_page.report(f"{type(error).__name__}: {error}")
+    raise

@@ -98,8 +98,7 @@ export function createControls(element, view, { onMove, onSettle }) {
         to.lon_deg - lon_deg,
         to.altitude_km - altitude_km,
       );
-      const instant =
-        away < 1e-6 || matchMedia("(prefers-reduced-motion: reduce)").matches;
+      const instant = away < 1e-6 || matchMedia("(prefers-reduced-motion: reduce)").matches;
       flight = { from: view.pose, to, start: instant ? -Infinity : performance.now() };
     },
 

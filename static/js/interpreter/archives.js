@@ -1,4 +1,5 @@
-// Unpacks the start's .tgz archives. Pyodide would do it in Python, and take many times as long.
+// Unpacks the start's .tgz archives. Pyodide would do it in Python, which takes 0.4 s longer even
+// from a zip. That is over a tenth of the start.
 
 const BLOCK_BYTES = 512;
 /** Offset and length in a ustar header. */

@@ -3,8 +3,9 @@ import { inflated } from "./archives.js";
 const PROGRESS_STEP_BYTES = 32_768;
 
 /**
- * Starts all downloads at once, and hands each to the first `fetch` that asks for it. Left alone,
- * PyScript would ask for the packages only after Pyodide had started.
+ * Starts all downloads at once, and hands each to the first `fetch` that asks for it. Pyodide
+ * cannot start without this on a host that serves WebAssembly under another type, and it would
+ * wait for ever on a download that fails.
  * @param {string[]} urls
  * @param {{onProgress(bytes: number): void, onFailure(error: Error): void}} listeners
  */
@@ -12,10 +13,13 @@ export function prefetch(urls, { onProgress, onFailure }) {
   const plainFetch = globalThis.fetch;
   let [received, reported] = [0, 0];
 
-  /** @param {ReadableStream<Uint8Array>} body */
-  async function count(body) {
+  /** @param {string} url @param {ReadableStream<Uint8Array>} body */
+  async function count(url, body) {
     const reader = body.getReader();
-    for (let part = await reader.read(); !part.done; part = await reader.read()) {
+    let part = await reader.read();
+    // WebAssembly begins with a zero byte, and a network's sign-in page does not.
+    if (url.endsWith(".wasm") && part.value?.[0] !== 0) throw new Error("it is not WebAssembly");
+    for (; !part.done; part = await reader.read()) {
       received += part.value.length;
       if (received - reported < PROGRESS_STEP_BYTES) continue;
       reported = received;
@@ -30,7 +34,7 @@ export function prefetch(urls, { onProgress, onFailure }) {
         .then((response) => {
           if (!response.ok) throw new Error(`status ${response.status}`);
           const { body } = response.clone();
-          return Promise.all([body && count(body), prepared(url, response).then(resolve)]);
+          return Promise.all([body && count(url, body), prepared(url, response).then(resolve)]);
         })
         .catch(({ message }) =>
           onFailure(

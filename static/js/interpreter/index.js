@@ -1,5 +1,7 @@
 // What PyScript loads in the worker as its interpreter: Pyodide, with its downloads started early,
 // its failures reported, and a channel to the page for subpoint.browser.bridge.
+// Three things are patched, and each file gives its reason: `fetch` in downloads.js, `indexedDB` in
+// package-cache.js, and Pyodide's `unpackArchive` in archives.js.
 import { loadPyodide as loadStockPyodide } from "pyodide";
 import { messageOf, openChannel, pack } from "../channel.js";
 import { unpackInto } from "./archives.js";
@@ -46,19 +48,13 @@ export async function loadPyodide(options) {
     onProgress: (bytes) => channel.tell("downloaded", bytes),
     onFailure: report,
   });
-  // Pyodide only warns of WebAssembly that will not start, and then waits for ever.
-  const { warn } = console;
-  console.warn = (...parts) => {
-    warn(...parts);
-    if (parts[0] instanceof Error) report(parts[0]);
-  };
   pyodide = await loadStockPyodide({
     ...options,
     indexURL,
     packageBaseUrl: `${site}python/`,
     createPyodideModule: (await import(`${indexURL}pyodide.asm.js`)).default,
   });
-  console.warn = warn;
+  // This hook is Pyodide's only word of a crash, without which the page could not restart Python.
   pyodide._api.on_fatal = (/** @type {unknown} */ error) => {
     // Pyodide throws the same error again after this call. Left alone, that would reach the page
     // as an uncaught error, or not, depending on whether the page ends this worker first.
@@ -69,17 +65,10 @@ export async function loadPyodide(options) {
   };
   pyodide.unpackArchive = unpackInto(pyodide.FS, pyodide.unpackArchive);
 
-  // PyScript logs an exception in the entry script, and carries on as if all were well.
-  const { runPythonAsync } = pyodide;
-  pyodide.runPythonAsync = (/** @type {unknown[]} */ ...code) =>
-    runPythonAsync(...code).catch((/** @type {unknown} */ error) => {
-      report(error);
-      throw error;
-    });
-
   pyodide.registerJsModule("subpoint_page", {
     site,
     solver,
+    report,
     /** @param {unknown} value */
     jsonBytes: (value) => new TextEncoder().encode(JSON.stringify(value)),
     /** @param {typeof answerInPython} answer */

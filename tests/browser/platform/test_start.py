@@ -1,14 +1,13 @@
 """A start that fails says why, and a worker that dies can be replaced."""
 
-import dataclasses
 import shutil
 
 import pytest
 
 from browser.driver import Rejected
-from browser.platform.parts import PAGE, Parts
+from browser.platform.parts import Parts
 from builder.browser import hosted
-from builder.site import build_site
+from builder.site import Page
 
 
 @pytest.fixture
@@ -54,11 +53,12 @@ def test_a_damaged_file_ends_the_start(new_profile, copy, pattern, cause):
             tab.start()
 
 
-def test_an_exception_at_start_is_reported(new_profile, tmp_path):
-    entry = tmp_path / "entry.py"
-    entry.write_text("raise ValueError('no Earth')")
-    site = build_site(tmp_path / "site", dataclasses.replace(PAGE, entry=entry))
-    with hosted(site) as server, pytest.raises(Rejected, match="ValueError: no Earth"):
+def test_an_exception_at_start_is_reported(new_profile, copy):
+    (entry,) = copy.glob("python/entry-*.py")
+    entry.write_text(
+        Page.entry.read_text().replace("await start()", "raise ValueError('no Earth')")
+    )
+    with hosted(copy) as server, pytest.raises(Rejected, match="ValueError: no Earth"):
         Parts(new_profile(server.url)).open().start()
 
 
