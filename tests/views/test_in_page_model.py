@@ -66,11 +66,11 @@ async def test_reading_shows_progress_and_stop_ends_the_completion():
     console = await connected(engine)
     asking = asyncio.ensure_future(console.chat.ask("Hi"))
     await engine.is_waiting.wait()
-    assert console.page.held["model activity"].share == 0.25
+    assert console.page.model_activity.share == 0.25
     console.chat.cancel()
     assert (await asking).cancelled
     assert engine.sent["endCompletion"] == engine.sent["startCompletion"]["id"]
-    assert console.page.held["model activity"] is None
+    assert console.page.model_activity is None
 
 
 async def test_a_picture_is_refused_before_the_model_loads():

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Hashable
+from dataclasses import dataclass, field
 from typing import Any
 
 from markupsafe import Markup, escape
@@ -28,11 +29,17 @@ _LONGEST_MARKDOWN = 50_000
 _LONGEST_PART = 200_000
 
 
+@dataclass
+class _TranscriptState:
+    painted: dict[int, Hashable] = field(default_factory=dict)
+    """This is the key with which each entry was last sent, by the entry's id."""
+
+
 @painter
 async def paint_transcript(page: Page) -> None:
     entries = page.chat.transcript.entries
     shown = entries[-page.limit("transcript", _PAGE) :]
-    painted: dict[int, Hashable] = page.held.get("entries", {})
+    painted = page.state(_TranscriptState).painted
     with_cards = [each.id for each in shown if isinstance(each, Step) and _cards_of(each)]
     past = page.workbench.history.past
     undoable = next((e.id for e in shown[::-1] if past and _is_undone_by(e, past[-1])), 0)
@@ -48,7 +55,7 @@ async def paint_transcript(page: Page) -> None:
         keys[entry.id] = (entry.revision, *flags.values(), *tables, links, offers)
         if painted.get(entry.id) != keys[entry.id]:
             fragments[entry.id] = await _entry_html(page, entry, cards, flags)
-    page.held["entries"] = keys
+    page.state(_TranscriptState).painted = keys
     if fragments or list(keys) != list(painted):
         page.screen.send("entries", {"order": list(keys), "fragments": fragments})
     hidden = len(entries) - len(shown)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 from subpoint.assistant.transcript import Notice
 from subpoint.core.errors import InputError, SubpointError
@@ -11,13 +12,17 @@ from subpoint.formats.orbits.cdm import ConjunctionMessage, by_event, read_cdms
 from subpoint.views.page import Page
 
 _TOOL = "assess_conjunction"
-_HELD = "conjunction messages"
+
+
+@dataclass
+class _ConjunctionsState:
+    dropped: list[ConjunctionMessage] = field(default_factory=list)
 
 
 async def assess_dropped(page: Page, files: Sequence[Incoming]) -> None:
     """Each event with its messages of earlier drops, since files arrive one at a time."""
     names: dict[str, str] = {}
-    held: list[ConjunctionMessage] = page.held.setdefault(_HELD, [])
+    held = page.state(_ConjunctionsState).dropped
     for file in files:
         try:
             messages = read_cdms(file.text)

@@ -60,7 +60,7 @@ class Console:
         self.page.in_background(self.workbench.follow_other_tabs())
 
     def _show_activity(self, activity: Activity | None) -> None:
-        self.page.held["model activity"] = activity
+        self.page.model_activity = activity
         self.page.touch()
 
     async def start(self) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 from subpoint.tools.outcome import Download
 from subpoint.views.page import Page, action, painter
@@ -13,18 +14,25 @@ _RETRY_EVERY_S = 3
 """No event says that the disk has room again."""
 
 
+@dataclass
+class _DraftsState:
+    is_retrying: bool = False
+    library_changed: asyncio.Event = field(default_factory=asyncio.Event)
+
+
 @painter
 async def retry_drafts(page: Page) -> None:
     if any(draft.may_pass for draft in page.workbench.drafts.refused):
-        if "saving drafts" not in page.held:
-            page.held["saving drafts"] = asyncio.Event()
+        state = page.state(_DraftsState)
+        if not state.is_retrying:
+            state.is_retrying = True
             page.in_background(_keep_trying(page))
         if page.is_stale("drafts", page.library_revision):
-            page.held["saving drafts"].set()
+            state.library_changed.set()
 
 
 async def _keep_trying(page: Page) -> None:
-    drafts, library_changed = page.workbench.drafts, page.held["saving drafts"]
+    drafts, library_changed = page.workbench.drafts, page.state(_DraftsState).library_changed
     try:
         while any(draft.may_pass for draft in drafts.refused):
             with suppress(TimeoutError):
@@ -37,7 +45,7 @@ async def _keep_trying(page: Page) -> None:
                 if (draft := drafts.notes.get(path)) and draft.may_pass:
                     await save_note(page, path, draft.text, draft.was)
     finally:
-        del page.held["saving drafts"]
+        page.state(_DraftsState).is_retrying = False
 
 
 @action

@@ -8,6 +8,7 @@ import numpy as np
 from subpoint.analysis.live import Instant
 from subpoint.motion.frames import teme_to_ecef
 from subpoint.scene.gateway import Gateway
+from subpoint.views.layers import LayersState
 from subpoint.views.page import Page
 from subpoint.views.rendering import render
 
@@ -23,8 +24,9 @@ def ground_layers(page: Page, now: Instant) -> dict[str, Any]:
     sites = [at for at, g in enumerate(study.gateways) if any(s.id == g.id for s in selection)]
     indices = [study.fleet.index_of[int(s.id)] for s in selection if s.kind == "satellite"]
     which, is_whole = "selected", True
+    has_overlay = page.state(LayersState).overlay is not None
     # Over a result's map, only what the operator has asked for is drawn.
-    is_free = not indices and "overlay" not in page.held
+    is_free = not indices and not has_overlay
     if is_free and sites:
         in_view = now.in_view[1][np.isin(now.in_view[0], sites)]
         indices, which, is_whole = np.unique(in_view).tolist(), "in view", False
@@ -53,7 +55,7 @@ def ground_layers(page: Page, now: Instant) -> dict[str, Any]:
         drawn=len(drawn),
         is_part=len(drawn) < len(indices),
         which=which,
-        has_overlay="overlay" in page.held,
+        has_overlay=has_overlay,
         mask_deg=mask_deg,
         length="one orbit" if is_whole else f"{_SHORT_TRACK_S // 60} min",
     )

@@ -1,13 +1,15 @@
 """What the globe draws: the fleet, gateways and marks, and a frame of positions when asked."""
 
 import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from subpoint.analysis.briefing import briefing
 from subpoint.analysis.live import Instant
-from subpoint.analysis.outlook import outlooks
+from subpoint.analysis.outlook import Outlook, outlooks
 from subpoint.core.progress import Progress
 from subpoint.core.values import validated
 from subpoint.core.wording import shortened
@@ -15,12 +17,19 @@ from subpoint.scene.description import gateway_changes
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.scene import Scene
 from subpoint.scene.view import Camera, Subject, SubjectKind
+from subpoint.views.layers import LayersState
 from subpoint.views.page import Page, action, painter
+from subpoint.views.plan_drawing import PlanState
 from subpoint.views.rendering import render
 from subpoint.views.selection import is_kept_pinned, linked, release_clicked_pins
 
 _ORBITS_DRAWN = 10
 _OUTLOOK_FRESH_S = 120
+
+
+@dataclass
+class _DetailState:
+    outlooks: Mapping[Subject, Outlook] = field(default_factory=dict)
 
 
 @painter
@@ -94,9 +103,10 @@ async def frame(page: Page) -> dict[str, Any]:
 
 def _show_metrics(page: Page, now: Instant) -> None:
     """The gaps in service are laid over the globe while no result's map is."""
-    is_shown = not page.held.get("hides service")
+    layers = page.state(LayersState)
+    is_shown = layers.wants_service
     page.show("metrics", render("metrics.html", metrics=now.metrics(), is_shown=is_shown))
-    if page.held.get("overlay"):
+    if layers.overlay:
         return
     if is_shown and now.service:
         values = now.service[1].astype(np.float32)
@@ -104,15 +114,16 @@ def _show_metrics(page: Page, now: Instant) -> None:
         heat = {"rows": rows, "columns": 2 * rows, "values": values, "low": 0, "high": 1}
         page.screen.send("layers", {"heat": heat})
         page.show("overlay", render("live_service.html"))
-        page.held["shows service"] = True
-    elif page.held.pop("shows service", False):
+        layers.shows_service = True
+    elif layers.shows_service:
+        layers.shows_service = False
         page.screen.send("layers", None)
         page.show("overlay", "")
 
 
 @action
 async def toggle_live_service(page: Page) -> None:
-    page.held["hides service"] = not page.held.get("hides service")
+    page.state(LayersState).wants_service ^= True
     _show_metrics(page, Instant.of(page.workbench.scene, page.workbench.shown_s))
 
 
@@ -133,14 +144,14 @@ async def _show_detail(page: Page, now: Instant) -> None:
     subject, scene = selection[0], now.study.scene
     key = scene.hash, subject, now.time_s // _OUTLOOK_FRESH_S
     if page.is_stale("outlook", *key):
-        page.held["outlook"] = await outlooks(now, [subject], Progress())
+        page.state(_DetailState).outlooks = await outlooks(now, [subject], Progress())
     if page.workbench.view.selection == selection and page.workbench.scene is scene:
-        facts = briefing(now, subject, page.held.get("outlook", {}).get(subject))
+        facts = briefing(now, subject, page.state(_DetailState).outlooks.get(subject))
         gateway = next((each for each in scene.gateways if each.id == subject.id), None)
         values = {"subject": subject, "facts": facts, "gateway": gateway}
         more = {"is_pinned": is_kept_pinned(page, subject), "others": len(selection) - 1}
         # A plan on the timeline has the contact's buttons already.
-        links = None if page.held.get("plan") else linked(page)
+        links = None if page.state(PlanState).shown else linked(page)
         page.show("detail", render("detail.html", links=links, **values, **more))
 
 

@@ -1,16 +1,15 @@
 """A result's map, laid over the globe."""
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from subpoint.library.result import Result
 from subpoint.motion.frames import ecef_to_geodetic, geodetic_to_ecef_km
 from subpoint.results.chart import WorldMap
 from subpoint.tools.computing import holds_for
 from subpoint.views.cards import run_anew
+from subpoint.views.layers import LayersState, Overlay
 from subpoint.views.page import Page, action, painter
 from subpoint.views.rendering import render
 
@@ -20,13 +19,6 @@ _ALTITUDE_PER_REACH = 3.5
 """The camera's field is 40° wide, so at this ratio a region fills about four fifths of it."""
 
 
-@dataclass(frozen=True, eq=False)
-class Overlay:
-    result: Result
-    number: int
-    chart: WorldMap
-
-
 @action
 async def show_on_globe(page: Page, result: str = "", number: int = 0, flat: bool = False) -> None:
     """With no result, clears what was shown."""
@@ -34,9 +26,9 @@ async def show_on_globe(page: Page, result: str = "", number: int = 0, flat: boo
     chart = found and found.charts[number - 1]
     page.touch()
     if not (found and isinstance(chart, WorldMap)):
-        page.held.pop("overlay", None)
+        page.state(LayersState).overlay = None
         return
-    page.held["overlay"] = Overlay(found, number, chart)
+    page.state(LayersState).overlay = Overlay(found, number, chart)
     await page.workbench.call("set_projection", {"projection": "map" if flat else "globe"})
     page.go_to("#/")
     await page.workbench.call("fly_camera", _camera_over(chart))
@@ -44,13 +36,14 @@ async def show_on_globe(page: Page, result: str = "", number: int = 0, flat: boo
 
 @action
 async def renew_overlay(page: Page) -> None:
-    old: Overlay = page.held["overlay"]
+    if not (old := page.state(LayersState).overlay):
+        return
 
     async def work() -> None:
         fresh = await run_anew(page, old.result.id)
         chart = next(iter(fresh.charts[old.number - 1 :]), None)
-        if page.held.get("overlay") is old and isinstance(chart, WorldMap):
-            page.held["overlay"] = Overlay(fresh, old.number, chart)
+        if page.state(LayersState).overlay is old and isinstance(chart, WorldMap):
+            page.state(LayersState).overlay = Overlay(fresh, old.number, chart)
             page.touch()
 
     page.in_background(work())
@@ -59,7 +52,7 @@ async def renew_overlay(page: Page) -> None:
 @painter
 async def paint_overlay(page: Page) -> None:
     """It belongs to the scene that it was computed for, and over any other it is grey."""
-    shown: Overlay | None = page.held.get("overlay")
+    shown = page.state(LayersState).overlay
     scene = page.workbench.scene
     if not page.is_stale("overlay", shown, shown and scene.hash):
         return

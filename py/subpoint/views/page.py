@@ -4,9 +4,10 @@ import asyncio
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from subpoint.assistant.conversation import Conversation
+from subpoint.assistant.in_page import Activity
 from subpoint.assistant.steps import BugError
 from subpoint.core.errors import SubpointError
 from subpoint.tools.caller import Caller
@@ -14,11 +15,10 @@ from subpoint.tools.outcome import Download, Outcome
 
 WIDE = "results"
 """The route of the wide view, which stands in the console and not in a tab."""
-FILLING = "fills the window since"
-"""Held while the wide view hides all else: the id of the transcript's last entry before that."""
 
 _PAINT_DELAY_S = 0.025
 
+State = TypeVar("State")
 Action = Callable[..., Awaitable[Any]]
 Painter = Callable[["Page"], Awaitable[None]]
 Tab = Callable[["Page", str], Awaitable[str]]
@@ -65,8 +65,11 @@ class Page:
     route: str = ""
     filters: dict[str, str] = field(default_factory=dict)
     """Searches, filters and page lengths, by the name of their list."""
-    held: dict[str, Any] = field(default_factory=dict)
-    """What a view keeps between events, such as an open table's page."""
+    filling_since: int | None = None
+    """While the wide view hides all else, this is the id of the last transcript entry before it."""
+    may_be_evicted: bool = False
+    """The browser has refused to make the library's storage persistent."""
+    model_activity: Activity | None = None
     library_revision: int = 0
     has_tools: bool = False
     """Whether all are imported. The scene is shown before that."""
@@ -75,12 +78,20 @@ class Page:
         self.workbench = self.chat.workbench
         self._keys: dict[str, Hashable] = {}
         self._sent: dict[str, str] = {}
+        self._states: dict[type, Any] = {}
         self._is_dirty = False
         self._painting: asyncio.Task[None] | None = None
         self._next_pass: asyncio.Event | None = None
         self._background: set[asyncio.Task[Any]] = set()
         self.workbench.on_change = self.chat.transcript.on_change = self.touch
         self.workbench.library.on_change = self.library_changed
+
+    def state(self, kind: type[State]) -> State:
+        """Return what a view keeps between events. Its class gives the state of a new page."""
+        if kind not in self._states:
+            self._states[kind] = kind()
+        state: State = self._states[kind]
+        return state
 
     def library_changed(self) -> None:
         self.library_revision += 1

@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from subpoint.core.errors import InputError
 from subpoint.core.intervals import Interval
 from subpoint.core.progress import Progress
 from subpoint.core.times import parse_time
 from subpoint.views.cards import run_anew
-from subpoint.views.page import FILLING, WIDE, Page, action, painter
+from subpoint.views.page import WIDE, Page, action, painter
 from subpoint.views.plan_drawing import (
     LEAST_SPAN_S,
+    PlanState,
     PlanView,
     chosen_row,
     lanes_showing,
@@ -27,20 +29,20 @@ from subpoint.views.tables import keep_view, view_of
 @action
 async def show_plan(page: Page, result: str) -> None:
     await open_plan(page, result)
-    page.held.pop(FILLING, None)
+    page.filling_since = None
     page.show_globe()
 
 
 @action
 async def renew_plan(page: Page) -> None:
-    old: PlanView = page.held["plan"]
+    old = _shown(page)
 
     async def work() -> None:
         fresh = await run_anew(page, old.result)
-        if getattr(page.held.get("plan"), "result", None) != old.result:
+        if page.state(PlanState).result != old.result:
             return
         await open_plan(page, fresh.id)
-        if page.held["plan"].whole == old.whole:
+        if _shown(page).whole == old.whole:
             _change(page, span=old.span, by_satellite=old.by_satellite, on_top=old.on_top)
         if page.route == f"{WIDE}/{old.result}":
             keep_view(page, fresh.id, 1, view_of(page, old.result, 1))
@@ -50,14 +52,14 @@ async def renew_plan(page: Page) -> None:
 
 
 async def open_plan(page: Page, result: str) -> None:
-    if getattr(page.held.get("plan"), "result", None) == result:
+    if page.state(PlanState).result == result:
         return
     results = page.workbench.results
     found = await results.get(result)
     contacts = await results.table(found, "contacts", Progress())
     scene = (await results.scenes(found, page.workbench.scene))[-1]
     whole = parse_time(found.inputs.start).timestamp(), parse_time(found.inputs.end).timestamp()
-    page.held["plan"] = PlanView(found.id, contacts, scene, whole, whole)
+    page.state(PlanState).shown = PlanView(found.id, contacts, scene, whole, whole)
     if not whole[0] <= page.workbench.shown_s <= whole[1]:
         await show_time(page, whole[0])
     page.touch()
@@ -65,7 +67,7 @@ async def open_plan(page: Page, result: str) -> None:
 
 @action
 async def hide_plan(page: Page) -> None:
-    page.held.pop("plan", None)
+    page.state(PlanState).shown = None
     page.touch()
 
 
@@ -74,7 +76,7 @@ async def move_plan(
     page: Page, zoom: float = 1, pan: float = 0, about: float | None = None
 ) -> None:
     """`pan` and `about` are shares of what is shown. By default it zooms about the time shown."""
-    shown: PlanView = page.held["plan"]
+    shown = _shown(page)
     (start_s, end_s), shown_s = shown.span, page.workbench.shown_s
     length_s = end_s - start_s
     if about is None:
@@ -94,14 +96,14 @@ async def set_plan_lanes(page: Page, by_satellite: bool, first_lane: int = 0) ->
 
 @action
 async def choose_contact(page: Page, row: int) -> None:
-    shown: PlanView = page.held["plan"]
+    shown = _shown(page)
     await choose(page, spots_of(shown.contacts.take(slice(row, row + 1)))[0])
 
 
 @action
 async def step_contact(page: Page, by: int) -> None:
     """To the next or the previous contact in time, which is the keyboard's way to one."""
-    shown: PlanView = page.held["plan"]
+    shown = _shown(page)
     upcoming = int(np.searchsorted(shown.contacts.column("start").values, page.workbench.shown_s))
     chosen = chosen_row(shown, linked(page))
     row = upcoming - (by < 0) if chosen is None else chosen + by
@@ -109,8 +111,14 @@ async def step_contact(page: Page, by: int) -> None:
         await choose_contact(page, row)
 
 
+def _shown(page: Page) -> PlanView:
+    if not (shown := page.state(PlanState).shown):
+        raise InputError("No plan is on the timeline. Show one from its result.")
+    return shown
+
+
 def _change(page: Page, **changes: Any) -> None:
-    page.held["plan"] = replace(page.held["plan"], **changes)
+    page.state(PlanState).shown = replace(_shown(page), **changes)
     page.touch()
 
 
@@ -123,14 +131,14 @@ def _fitted(shown: PlanView, start_s: float, length_s: float) -> Interval:
 
 @painter
 async def paint_plan(page: Page) -> None:
-    shown: PlanView | None = page.held.get("plan")
+    shown = page.state(PlanState).shown
     workbench = page.workbench
     # These change when a time is chosen, and not as the clock runs. The plan then follows.
     if page.is_stale("plan clock", workbench.view.clock, workbench.view.display_s) and shown:
         shown_s, (start_s, end_s) = page.workbench.shown_s, shown.span
         if shown.whole[0] <= shown_s <= shown.whole[1] and not start_s <= shown_s <= end_s:
             span = _fitted(shown, shown_s - (end_s - start_s) / 2, end_s - start_s)
-            shown = page.held["plan"] = replace(shown, span=span)
+            shown = page.state(PlanState).shown = replace(shown, span=span)
     if not shown:
         page.is_stale("plan")
         return
@@ -139,7 +147,7 @@ async def paint_plan(page: Page) -> None:
         from_s, to_s = span_showing(shown, links)
         span = shown.span if (from_s, to_s) == shown.span else _fitted(shown, from_s, to_s - from_s)
         shown = replace(shown, first_lane=lanes_showing(shown, links), span=span)
-        page.held["plan"] = shown
+        page.state(PlanState).shown = shown
     is_roomy = page.route == f"{WIDE}/{shown.result}"
     is_roomy &= view_of(page, shown.result, 1).part == "timeline"
     if page.is_stale("plan", shown, links.key, is_roomy):

@@ -42,6 +42,16 @@ class PlanView:
 
 
 @dataclass
+class PlanState:
+    shown: PlanView | None = None
+    """This plan stands under the globe, in place of the strip of passes."""
+
+    @property
+    def result(self) -> str | None:
+        return self.shown.result if self.shown else None
+
+
+@dataclass
 class PlanLane:
     name: str
     rows: Indices

@@ -1,21 +1,32 @@
 """With no model connected, typed words become a filled form. It is the console's reading."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from subpoint.assistant.transcript import Message, Notice
 from subpoint.core.errors import InputError
 from subpoint.tools.caller import Caller
 from subpoint.views.captions import in_words
-from subpoint.views.forms.actions import sent_by_form, show_form, submit
+from subpoint.views.forms.actions import FormState, sent_by_form, show_form, submit
 from subpoint.views.forms.texts import fields_for
 from subpoint.views.page import Page, action
 from subpoint.views.shell import run_and_download
+
+if TYPE_CHECKING:
+    from subpoint.language.proposals import Proposal
 
 _NOTHING_FITS = (
     "The console found nothing that it can do in those words. Try something like “next pass over "
     "Troll” with your own names, or type / for all commands."
 )
+
+
+@dataclass
+class _ReadingState:
+    text: str = ""
+    proposals: "Sequence[Proposal]" = ()
 
 
 @action
@@ -33,7 +44,8 @@ async def read_words(page: Page, text: str, is_new: bool = True) -> None:
         chat.transcript.add(Message(text=text, pins=named))
         chat.pins, chat.last_pins = [], pins or chat.last_pins
     if proposals:
-        page.held["reading"] = text, proposals
+        state = page.state(_ReadingState)
+        state.text, state.proposals = text, proposals
         await show_reading(page)
     else:
         chat.transcript.add(Notice(text=_NOTHING_FITS, offers_connection=is_new))
@@ -42,7 +54,8 @@ async def read_words(page: Page, text: str, is_new: bool = True) -> None:
 @action
 async def show_reading(page: Page, number: int = 0) -> None:
     """The last call's form. Any calls before it are named, and run first."""
-    text, proposals = page.held["reading"]
+    state = page.state(_ReadingState)
+    text, proposals = state.text, state.proposals
     *earlier, last = proposals[number].calls
     await show_form(
         page,
@@ -59,10 +72,10 @@ async def show_reading(page: Page, number: int = 0) -> None:
 
 @action
 async def run_reading(page: Page, number: int, values: dict[str, str]) -> None:
-    *earlier, last = page.held["reading"][1][number].calls
+    *earlier, last = page.state(_ReadingState).proposals[number].calls
 
     async def work() -> None:
-        shown = {field.name for field in page.held["form fields"]}
+        shown = {field.name for field in page.state(FormState).fields}
         arguments: dict[str, Any] = {k: v for k, v in last.arguments.items() if k not in shown}
         arguments |= sent_by_form(page, last.tool, values)
         # A slip in the form must not leave the earlier calls made.
@@ -73,7 +86,7 @@ async def run_reading(page: Page, number: int, values: dict[str, str]) -> None:
             await run_and_download(page, last.tool.name, arguments)
         except InputError:
             # They stay made, so sending the form again must not repeat them.
-            page.held["reading"][1][number].calls[:-1] = []
+            page.state(_ReadingState).proposals[number].calls[:-1] = []
             raise
 
-    await submit(page, work(), page.held["form fields"], values)
+    await submit(page, work(), page.state(FormState).fields, values)

@@ -5,6 +5,7 @@ It is pickled: it stays in this tab's memory, and only this same build ever read
 
 import pickle
 from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 from subpoint.assistant.transcript import Answer, Message, Notice, Step
@@ -14,22 +15,24 @@ from subpoint.scene.description import contents
 from subpoint.tools.outcome import Outcome
 from subpoint.views.page import Page, action, painter
 
-_OFFERED = "offered scene"
+
+@dataclass
+class _RecoveryState:
+    sent: dict[str, Hashable] = field(default_factory=dict)
+    """This is the key of each part that the main thread holds, by the part's name."""
+    offered: Outcome | None = None
+    """Applying this brings back the scene that a dead worker had."""
 
 
 def _parts(page: Page) -> Iterator[tuple[str, Hashable, Any]]:
     """Name, what changes whenever it does, and value."""
     chat, workbench = page.chat, page.workbench
-    scene, view, offered = workbench.scene, workbench.view, page.held.get(_OFFERED)
+    scene, view, offered = workbench.scene, workbench.view, page.state(_RecoveryState).offered
     # Until the operator has answered, or moved on, the old scene must survive another death.
     scenario_id, record = workbench.scenario_id, workbench.record
     if offered and not workbench.history.past:
-        scene, view, scenario_id, record = (
-            offered.scene,
-            offered.view,
-            offered.scenario_id,
-            offered.record,
-        )
+        scene, view = offered.scene or scene, offered.view or view
+        scenario_id, record = offered.scenario_id or "", offered.record
     yield "scene", scene.hash, SceneRecord(scene=scene)
     yield "view", view, view
     yield "record", (scenario_id, record and record.head), (scenario_id, record)
@@ -58,14 +61,14 @@ def _parts(page: Page) -> Iterator[tuple[str, Hashable, Any]]:
 
 @painter
 async def paint_recovery_copy(page: Page) -> None:
-    sent: dict[str, Hashable] = page.held.get("recovery copy", {})
+    sent = page.state(_RecoveryState).sent
     now, changes = {}, dict[str, bytes | None]()
     for name, key, value in _parts(page):
         now[name] = key
         if name not in sent or sent[name] != key:
             changes[name] = pickle.dumps(value.model_dump_json() if name == "scene" else value)
     changes |= dict.fromkeys(sent.keys() - now.keys())
-    page.held["recovery copy"] = now
+    page.state(_RecoveryState).sent = now
     if changes:
         page.screen.send("keep", changes)
 
@@ -79,7 +82,7 @@ async def revive(page: Page, kept: dict[str, bytes], reason: str) -> None:
         return {name.split()[1]: v for name, v in values.items() if name.startswith(f"{kind} ")}
 
     chat, workbench = page.chat, page.workbench
-    page.held["recovery copy"] = dict.fromkeys(kept, ())
+    page.state(_RecoveryState).sent = dict.fromkeys(kept, ())
     workbench.settings = values.get("settings", workbench.settings)
     workbench.drafts = values.get("drafts", workbench.drafts)
     chat.turns = [turn for _, turn in sorted(all_of("turn").items(), key=lambda pair: int(pair[0]))]
@@ -100,7 +103,7 @@ async def revive(page: Page, kept: dict[str, bytes], reason: str) -> None:
     if "scene" in values:
         scene = restore(SceneRecord, values["scene"], catalogues=all_of("catalogue")).scene
         scenario_id, record = values.get("record", ("", None))
-        page.held[_OFFERED] = Outcome(
+        page.state(_RecoveryState).offered = Outcome(
             "The scene is back.",
             scene=scene,
             view=values["view"],
@@ -114,9 +117,10 @@ async def revive(page: Page, kept: dict[str, bytes], reason: str) -> None:
 
 @action
 async def take_scene_back(page: Page, entry: int) -> None:
-    if offered := page.held.pop(_OFFERED, None):
+    if offered := page.state(_RecoveryState).offered:
+        page.state(_RecoveryState).offered = None
         await page.workbench.apply(offered)
-        page.workbench.saved.names.setdefault(offered.scenario_id, "")
+        page.workbench.saved.names.setdefault(offered.scenario_id or "", "")
         await page.workbench.saved.follow(page.workbench.library)
     if notice := page.chat.transcript.find(Notice, entry):
         page.chat.transcript.update(notice, offers_scene=False)

@@ -1,6 +1,7 @@
 """Choosing a thing on the globe, a row or a bar. Each shows in the others."""
 
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -17,19 +18,26 @@ from subpoint.views.page import Page, action
 from subpoint.views.spots import Linked, Spot, bars_at, span_columns, spots_of
 
 _BY_ID = Caller(by_id=True)
-_SPOT = "chosen spot"
-_CLICKED = "pinned by a click"
+
+
+@dataclass
+class _SelectionState:
+    spot: Spot | None = None
+    spot_selection: tuple[Subject, ...] = ()
+    """Choosing the spot made this selection."""
+    linked: Linked | None = None
+    clicked: set[Subject] = field(default_factory=set)
+    """A click pinned these subjects, so their pins end with their selection."""
 
 
 def linked(page: Page) -> Linked:
     """A spot stays chosen for as long as the selection that it made."""
     scene, selection = page.workbench.scene, page.workbench.view.selection
-    spot, its_selection = page.held.get(_SPOT, (None, ()))
-    fresh = Linked(scene, selection, spot if its_selection == selection else None)
-    if (old := page.held.get("linked")) is None or old.key != fresh.key:
-        page.held["linked"] = fresh
-    kept: Linked = page.held["linked"]
-    return kept
+    state = page.state(_SelectionState)
+    fresh = Linked(scene, selection, state.spot if state.spot_selection == selection else None)
+    if state.linked is None or state.linked.key != fresh.key:
+        state.linked = fresh
+    return state.linked
 
 
 async def _select(page: Page, subjects: list[Subject]) -> None:
@@ -43,13 +51,13 @@ async def _select(page: Page, subjects: list[Subject]) -> None:
 def release_clicked_pins(page: Page) -> None:
     """A click pins its subject only while that stays selected, so clicks never pile up."""
     chat, selection = page.chat, page.workbench.view.selection
-    clicked = page.held.get(_CLICKED, set()).intersection(chat.pins)
+    clicked = page.state(_SelectionState).clicked.intersection(chat.pins)
     chat.pins = [each for each in chat.pins if each not in clicked or each in selection]
-    page.held[_CLICKED] = clicked.intersection(selection)
+    page.state(_SelectionState).clicked = clicked.intersection(selection)
 
 
 def is_kept_pinned(page: Page, subject: Subject) -> bool:
-    return subject in page.chat.pins and subject not in page.held.get(_CLICKED, ())
+    return subject in page.chat.pins and subject not in page.state(_SelectionState).clicked
 
 
 @action
@@ -59,7 +67,7 @@ async def pin(page: Page, kind: str, id: str) -> None:
     # One that has left the scene has no chip, and must not use up the limit unseen.
     chat.pins = [each for each in chat.pins if each.name_in(page.workbench.scene)]
     chat.pin(subject)
-    page.held.get(_CLICKED, set()).discard(subject)
+    page.state(_SelectionState).clicked.discard(subject)
     page.touch()
 
 
@@ -73,14 +81,14 @@ async def pick(
     if kind == "constellation":
         await pin(page, kind, subject.id)
         return
-    page.held.pop(_SPOT, None)
+    page.state(_SelectionState).spot = None
     leaves = extend and subject in selection
     others = [each for each in selection if extend and each != subject]
     await _select(page, others if leaves else [*others, subject])
     if not leaves and subject not in page.chat.pins:
         with suppress(LimitError):
             page.chat.pin(subject)
-            page.held[_CLICKED].add(subject)
+            page.state(_SelectionState).clicked.add(subject)
     if fly and not extend:
         await page.workbench.call("fly_camera", {kind: subject.id}, _BY_ID)
         page.show_globe()
@@ -95,7 +103,8 @@ async def choose(page: Page, spot: Spot) -> None:
     named = {"satellite": spot.satellite or spot.satellite_id, "gateway": spot.gateway}
     if any(named.values()):
         await _select(page, subjects)
-    page.held[_SPOT] = spot, page.workbench.view.selection
+    state = page.state(_SelectionState)
+    state.spot, state.spot_selection = spot, page.workbench.view.selection
     page.touch()
     found = {each.kind for each in subjects}
     if gone := [str(name) for kind, name in named.items() if name and kind not in found]:

@@ -1,34 +1,40 @@
 """The frame of the page: its header, its tabs, and calls made by a button."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
 from subpoint.assistant.transcript import Step
 from subpoint.core.errors import InputError, StorageError, SubpointError
+from subpoint.library.artifact import Entry
 from subpoint.tools.caller import Caller
 from subpoint.tools.outcome import Outcome
 from subpoint.views.page import TABS, Page, action, painter
 from subpoint.views.rendering import render, route_of
 from subpoint.views.selection import linked
 
-_LAST_RECORD = "last operations record"
+
+@dataclass
+class _HeaderState:
+    last_record: Entry | None = None
+    """This is the newest scenario with an operations record, which the header offers to resume."""
 
 
 @painter
 async def paint_header(page: Page) -> None:
-    workbench = page.workbench
+    workbench, state = page.workbench, page.state(_HeaderState)
     if page.is_stale("scenario names", page.library_revision):
         await workbench.saved.follow(workbench.library)
         with suppress(StorageError):
             entries = (await workbench.library.listing("scenario")).entries
-            page.held[_LAST_RECORD] = next((each for each in entries if each.has_operations), None)
+            state.last_record = next((each for each in entries if each.has_operations), None)
     is_saved = workbench.saved.holds(workbench.scene)
     would_lose = not is_saved or bool(workbench.drafts.refused)
     if page.is_stale("leaving", would_lose, workbench.settings.theme):
         page.screen.send("shell", {"unsaved": would_lose, "theme": workbench.settings.theme})
-    flags = {"is_saved": is_saved, "may_be_evicted": page.held.get("may be evicted")}
-    to_resume = None if workbench.record or workbench.scene.plan else page.held.get(_LAST_RECORD)
+    flags = {"is_saved": is_saved, "may_be_evicted": page.may_be_evicted}
+    to_resume = None if workbench.record or workbench.scene.plan else state.last_record
     page.show("status", render("status.html", workbench=workbench, to_resume=to_resume, **flags))
 
 

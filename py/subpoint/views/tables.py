@@ -1,6 +1,6 @@
 """A result's tables on the page: searched, filtered, sorted, paged, and following the selection."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -70,13 +70,19 @@ class TablePage:
     """The arguments by which an export has the same rows. Empty for all."""
 
 
+@dataclass
+class TablesState:
+    views: dict[tuple[str, int], TableView] = field(default_factory=dict)
+    """These are the latest views, by result and pane."""
+    orders: dict[Hashable, tuple[Indices, dict[str, str]]] = field(default_factory=dict)
+
+
 def view_of(page: Page, result_id: str, pane: int) -> TableView:
-    view: TableView = page.held.get("tables", {}).get((result_id, pane), TableView())
-    return view
+    return page.state(TablesState).views.get((result_id, pane), TableView())
 
 
 def keep_view(page: Page, result_id: str, pane: int, view: TableView) -> None:
-    _keep_latest(page.held.setdefault("tables", {}), (result_id, pane), view, _VIEWS_KEPT)
+    _keep_latest(page.state(TablesState).views, (result_id, pane), view, _VIEWS_KEPT)
 
 
 def _keep_latest(kept: dict[Any, Any], key: Any, value: Any, most: int) -> None:
@@ -130,7 +136,7 @@ def _order(
     page: Page, result: Result, table: Table, view: TableView, links: Linked
 ) -> tuple[Indices, dict[str, str]]:
     """Kept, so that turning a page does not sort half a million rows again."""
-    orders: dict[Any, tuple[Indices, dict[str, str]]] = page.held.setdefault("row orders", {})
+    orders = page.state(TablesState).orders
     asked = view.search, view.sort, *view.where.items(), view.only_selected and links.key[:2]
     key = result.id, table.name, len(table), asked
     if key not in orders:

@@ -1,5 +1,6 @@
 """The strip under the globe: how many satellites each gateway has in view, and when it is down."""
 
+import asyncio
 import math
 from dataclasses import dataclass, field, replace
 
@@ -13,6 +14,7 @@ from subpoint.core.times import iso
 from subpoint.geometry.pass_columns import Passes
 from subpoint.scene.description import gateway_changes
 from subpoint.views.page import Page, painter
+from subpoint.views.plan_drawing import PlanState
 from subpoint.views.rendering import render
 from subpoint.views.selection import linked
 from subpoint.views.spots import Spot
@@ -38,6 +40,11 @@ class Lane:
     """Of the selected satellites, each with its place."""
 
 
+@dataclass
+class _TimelineState:
+    drawing: "asyncio.Task[None] | None" = None
+
+
 @painter
 async def paint_timeline(page: Page) -> None:
     workbench = page.workbench
@@ -45,7 +52,7 @@ async def paint_timeline(page: Page) -> None:
     start_s = _strip_start_s(workbench.clock.timestamp())
     if not 0 <= workbench.shown_s - start_s <= _SPAN_S:
         start_s = _strip_start_s(workbench.shown_s)
-    shows_plan = bool(page.held.get("plan"))
+    shows_plan = bool(page.state(PlanState).shown)
     if not page.is_stale("timeline", linked(page).key, start_s, shows_plan) or shows_plan:
         return
     first = [each.id for each in selection if each.kind == "gateway"]
@@ -60,9 +67,9 @@ async def paint_timeline(page: Page) -> None:
         satellite_ids=frozenset(int(s.id) for s in selection if s.kind == "satellite") or None,
         gateway_ids=frozenset(gateway.id for gateway in ranked[:_LANES]),
     )
-    if running := page.held.get("timeline"):
+    if running := page.state(_TimelineState).drawing:
         running.cancel()
-    page.held["timeline"] = page.in_background(_show(page, study))
+    page.state(_TimelineState).drawing = page.in_background(_show(page, study))
 
 
 def _strip_start_s(time_s: float) -> float:
@@ -101,7 +108,7 @@ async def _show(page: Page, study: Study) -> None:
     chosen = percents([links.spot.span]) if links.spot and links.spot.span else []
     values = {"study": study, "lanes": lanes, "ticks": ticks, "links": links, "chosen": chosen}
     html = render("timeline.html", columns=_COLUMNS, stride=stride, **values)
-    if not page.held.get("plan"):
+    if not page.state(PlanState).shown:
         page.show("timeline", html)
 
 

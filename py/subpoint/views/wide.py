@@ -13,12 +13,21 @@ from subpoint.results.scales import on_shared_scales
 from subpoint.tools.computing import holds_for
 from subpoint.tools.results import LATEST
 from subpoint.views.cards import run_anew
-from subpoint.views.page import FILLING, Page, action, painter
-from subpoint.views.pages.listing import ticked_ids
+from subpoint.views.page import Page, action, painter
+from subpoint.views.pages.listing import ListingState, ticked_ids
 from subpoint.views.plan import open_plan
+from subpoint.views.plan_drawing import PlanState
 from subpoint.views.rendering import render, route_of
 from subpoint.views.selection import linked
-from subpoint.views.tables import CARD, TablePage, TableView, keep_view, table_page, view_of
+from subpoint.views.tables import (
+    CARD,
+    TablePage,
+    TablesState,
+    TableView,
+    keep_view,
+    table_page,
+    view_of,
+)
 
 _OFFERED = 20
 
@@ -44,18 +53,18 @@ def _fills_window(page: Page) -> bool:
     def is_download(entry: TranscriptEntry) -> bool:
         return isinstance(entry, Step) and "export" in entry.tool and entry.status != "failed"
 
-    since = page.held.get(FILLING)
+    since = page.filling_since
     entries = page.chat.transcript.entries[-10:]
     if since is not None and not all(is_download(e) for e in entries if e.id > since):
-        del page.held[FILLING]
-    return FILLING in page.held
+        page.filling_since = None
+    return page.filling_since is not None
 
 
 @painter
 async def paint_wide(page: Page) -> None:
     route, ids = page.route, _open_ids(page)
-    views = [(key, view) for key, view in page.held.get("tables", {}).items() if key[1] != CARD]
-    plan = getattr(page.held.get("plan"), "result", None)
+    views = [(key, view) for key, view in page.state(TablesState).views.items() if key[1] != CARD]
+    plan = page.state(PlanState).result
     key = route, page.library_revision, str(views), plan, _fills_window(page)
     if not page.is_stale("wide", *key, page.is_wide and linked(page).key):
         return
@@ -81,7 +90,7 @@ async def _sheets(page: Page, ids: list[str]) -> dict[str, Any]:
     sheets = []
     for pane, (result, charts) in enumerate(zip(results, _comparable(results), strict=True), 1):
         part = view_of(page, result.id, pane).part
-        is_on_timeline = getattr(page.held.get("plan"), "result", None) == result.id
+        is_on_timeline = page.state(PlanState).result == result.id
         if part == "timeline" and (len(results) > 1 or not is_on_timeline):
             part = "findings"
         shown = await table_page(page, result, pane, follows=True) if part == "table" else None
@@ -134,7 +143,7 @@ async def open_ticked(page: Page, values: dict[str, str]) -> None:
     ids = await ticked_ids(page, values)
     if len(ids) != 2 or any(kind_of_id(each) != "result" for each in ids):
         raise InputError("Tick two computed results to see them side by side.")
-    page.held.pop("ticked", None)
+    page.state(ListingState).ticked.clear()
     await _open_pair(page, ids[0], await page.workbench.results.get(ids[1]))
 
 
@@ -146,9 +155,9 @@ async def _open_pair(page: Page, first_id: str, second: Result) -> None:
 
 @action
 async def fill_window(page: Page, fills: bool) -> None:
-    page.held.pop(FILLING, None)
+    page.filling_since = None
     if fills:
-        page.held[FILLING] = max((each.id for each in page.chat.transcript.entries), default=0)
+        page.filling_since = max((each.id for each in page.chat.transcript.entries), default=0)
     page.touch()
 
 

@@ -1,6 +1,7 @@
 """Opening a form, and sending it."""
 
 import asyncio
+import dataclasses
 from collections.abc import Coroutine, Mapping, Sequence
 from typing import Any
 
@@ -24,6 +25,19 @@ _REFUSALS_WITHIN_S = 0.25
 _ON_TABS = {"run_workflow": "workflows", "save_workflow": "workflows", "import_notes": "notes"}
 
 
+@dataclasses.dataclass
+class FormState:
+    """This describes the form that is open, or was open last."""
+
+    fields: Sequence[Field] = ()
+    filled_in: dict[str, dict[str, str]] = dataclasses.field(default_factory=dict)
+    """The form put these texts in by itself. They stand under its tool's name."""
+    offered_by: int = 0
+    """This is the id of the step whose question the form answers, or 0."""
+    ambiguous_call: tuple[str, dict[str, Any], str] = ("", {}, "")
+    """This tool, its arguments and its file's name wait for a choice of columns."""
+
+
 @action
 async def open_form(
     page: Page,
@@ -33,7 +47,7 @@ async def open_form(
     offered_by: int = 0,
 ) -> None:
     declared = page.workbench.tool(tool)
-    page.held["form offered by"] = offered_by
+    page.state(FormState).offered_by = offered_by
     if not declared.fields or tool in _ON_TABS:
         page.close_dialog()
         if declared.fields:
@@ -68,7 +82,7 @@ async def run_again(page: Page, result: str) -> None:
 async def reopen_form(page: Page, tool: str, focus: str, values: dict[str, str]) -> None:
     """After a choice that other fields depend on. What the form itself filled in is read anew."""
     chosen = _own_values(page, page.workbench.tool(tool), values)
-    await open_form(page, tool, chosen, focus, page.held.get("form offered by", 0))
+    await open_form(page, tool, chosen, focus, page.state(FormState).offered_by)
 
 
 @action
@@ -93,7 +107,7 @@ async def follow_form(page: Page, tool: str, values: dict[str, str]) -> dict[str
 
 def _own_values(page: Page, tool: Tool, values: Mapping[str, str]) -> dict[str, str]:
     """Return those that the user gave, as against those that the form filled in."""
-    start = page.held.get("form start", {}).get(tool.name, {})
+    start = page.state(FormState).filled_in.get(tool.name, {})
     needed = {field.name for field in tool.fields if field.required}
     return {
         name: text for name, text in values.items() if name in needed or text != start.get(name)
@@ -107,7 +121,7 @@ async def _controls(
     scene = page.workbench.scene
     present = present_values(scene, TOOLS.get(tool), values)
     typed = {field.name: as_typed(field, present | dict(values), scene) for field in fields}
-    page.held["form start"] = {tool: {f.name: as_typed(f, present, scene) for f in fields}}
+    page.state(FormState).filled_in = {tool: {f.name: as_typed(f, present, scene) for f in fields}}
     controls = []
     for field in fields:
         offered = await offered_for(page.workbench, field, typed)
@@ -137,7 +151,7 @@ async def show_form(
     # A form that was opened for one gateway or satellite begins after it.
     wanted = (c for c in shown if not (c.value and c.name in ("gateway", "satellites")))
     missing = (each for each in shown if each.required and not each.value)
-    page.held["form fields"] = fields
+    page.state(FormState).fields = fields
     page.dialog(
         "form.html",
         tool=tool,
@@ -152,7 +166,7 @@ async def show_form(
 
 @action
 async def submit_form(page: Page, tool: str, values: dict[str, str]) -> None:
-    offered_by = page.held.get("form offered by", 0)
+    offered_by = page.state(FormState).offered_by
 
     async def work() -> None:
         arguments = sent_by_form(page, page.workbench.tool(tool), values)
@@ -163,11 +177,11 @@ async def submit_form(page: Page, tool: str, values: dict[str, str]) -> None:
             raise
         page.in_background(ask_again(page, offered_by, tool))
 
-    await submit(page, work(), page.held.get("form fields", ()), values)
+    await submit(page, work(), page.state(FormState).fields, values)
 
 
 def sent_by_form(page: Page, tool: Tool, typed: Mapping[str, str]) -> dict[str, Any]:
-    start = page.held.get("form start", {}).get(tool.name, {})
+    start = page.state(FormState).filled_in.get(tool.name, {})
     return read_form(page.workbench, tool, typed, start)
 
 
@@ -202,13 +216,13 @@ def ask_for_columns(
     arguments: dict[str, Any],
     filename: str = "",
 ) -> None:
-    page.held["ambiguous"] = tool, arguments, filename
+    page.state(FormState).ambiguous_call = tool, arguments, filename
     page.dialog("columns.html", name=filename or "this list", ambiguity=ambiguity)
 
 
 @action
 async def choose_columns(page: Page, values: dict[str, str]) -> None:
-    tool, arguments, filename = page.held["ambiguous"]
+    tool, arguments, filename = page.state(FormState).ambiguous_call
     await submit(page, page.run(tool, arguments | {"columns": values}, filename=filename))
 
 

@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,7 +37,6 @@ _ROWS = 8
 _CHECK_FRESH_S = 600
 _FIRST_PLAN_FRESH_S = 600
 """A whole new plan has a contact that is about to begin at any time, and must still be read."""
-_CHECK, _WITHDRAWAL = "plan check", "withdrawal of the proposal"
 _PLANNERS = ("plan_contacts", "outage_impact")
 
 Check = tuple[Result, Sequence[Table]] | str | None
@@ -49,6 +48,16 @@ class ProposedPlan(NamedTuple):
     changes: Table | None
     overtaken_at_s: float | None
     """The time at which it was withdrawn, if it was."""
+
+
+@dataclass
+class _BookingsState:
+    checked_hash: str = ""
+    checked_at_s: float = 0
+    check: "Check" = None
+    checking: "asyncio.Task[None] | None" = None
+    withdrawal: asyncio.TimerHandle | None = None
+    """This repaints the tab when the proposed plan's first change can no longer be made."""
 
 
 @tab("bookings")
@@ -120,10 +129,9 @@ def _rest_of_the_plan(page: Page) -> dict[str, Any]:
 
 def _check(page: Page, scene: Scene, now_s: float) -> Check:
     """`check_plan`, run beside the painting, and not stored."""
-    key, at_s, found, task = page.held.get(_CHECK, (None, 0, None, None))
-    if key == scene.hash and 0 <= now_s - at_s < _CHECK_FRESH_S:
-        check: Check = found
-        return check
+    state = page.state(_BookingsState)
+    if state.checked_hash == scene.hash and 0 <= now_s - state.checked_at_s < _CHECK_FRESH_S:
+        return state.check
 
     async def work() -> None:
         check: Check
@@ -134,13 +142,13 @@ def _check(page: Page, scene: Scene, now_s: float) -> Check:
             check = result, findings.tables
         except SubpointError as error:
             check = str(error)
-        page.held[_CHECK] = scene.hash, now_s, check, None
+        state.check, state.checking = check, None
         page.refresh_tab()
 
-    if task:
-        task.cancel()
-    task = page.in_background(work())
-    page.held[_CHECK] = scene.hash, now_s, None, task
+    if state.checking:
+        state.checking.cancel()
+    state.checked_hash, state.checked_at_s, state.check = scene.hash, now_s, None
+    state.checking = page.in_background(work())
     return None
 
 
@@ -179,10 +187,10 @@ async def _proposal(page: Page) -> ProposedPlan | None:
 
 
 def _refresh_in(page: Page, seconds: float) -> None:
-    if waiting := page.held.get(_WITHDRAWAL):
+    if waiting := page.state(_BookingsState).withdrawal:
         waiting.cancel()
     # A browser's timer overflows after 24 days.
-    page.held[_WITHDRAWAL] = asyncio.get_running_loop().call_later(
+    page.state(_BookingsState).withdrawal = asyncio.get_running_loop().call_later(
         min(seconds, 86_400), page.refresh_tab
     )
 

@@ -3,13 +3,16 @@
 import asyncio
 import re
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from subpoint.assistant.in_page import Activity, load
+from subpoint.assistant.in_page import load
 from subpoint.core.errors import InputError, SubpointError, UnavailableError
 from subpoint.tools.outcome import Outcome
 from subpoint.views.page import Page, action, painter
 from subpoint.views.rendering import render, size_text
+
+if TYPE_CHECKING:
+    from subpoint.assistant.connection import Diagnosis
 
 _LARGEST_BYTES = 2**31
 _SPLIT = re.compile(r"-\d{5}-of-\d{5}\.gguf$")
@@ -53,19 +56,30 @@ class _Arrival:
     task: "asyncio.Task[None] | None" = None
 
 
+@dataclass
+class ModelState:
+    """This is the state of the part of Settings that chooses and connects a model."""
+
+    preset: str | None = None
+    """This provider is chosen in the form but not yet connected. Empty means another address."""
+    connecting: "asyncio.Task[None] | None" = None
+    diagnosis: "Diagnosis | None" = None
+    arrival: _Arrival | None = None
+
+
 async def in_page_section(page: Page, *, is_shown: bool) -> dict[str, Any]:
     """For the templates. Kept files show under Storage, whatever the provider."""
     return {
         "files": await page.screen.ask("modelFiles") or [],
         "browser": await page.screen.ask("modelAbilities") if is_shown else None,
         "offered": OFFERED,
-        "arrival": page.held.get("model arrival"),
+        "arrival": page.state(ModelState).arrival,
     }
 
 
 @painter
 async def model_activity(page: Page) -> None:
-    activity: Activity | None = page.held.get("model activity")
+    activity = page.model_activity
     if page.is_stale("model activity", activity):
         page.show("model-activity", render("model-activity.html", activity=activity))
     settings = page.workbench.settings
@@ -76,7 +90,7 @@ async def model_activity(page: Page) -> None:
 
 @action
 async def download_model(page: Page) -> None:
-    arrival = page.held.get("model arrival")
+    arrival = page.state(ModelState).arrival
     if not (arrival and arrival.task and arrival.url):
         await _begin(page, _Arrival(OFFERED.name, OFFERED.size, OFFERED.url))
 
@@ -105,7 +119,7 @@ async def _begin(page: Page, arrival: _Arrival) -> None:
             f"{arrival.name} needs {size_text(arrival.size)}, and this browser gives the page "
             f"{size_text(free)} more. Free some disk space, or leave a private window."
         )
-    page.held["model arrival"] = arrival
+    page.state(ModelState).arrival = arrival
     arrival.task = page.in_background(_arrive(page, arrival))
     page.refresh_tab()
 
@@ -122,7 +136,7 @@ async def _arrive(page: Page, arrival: _Arrival) -> None:
         await page.screen.ask("unloadModel", "")
         await load(page.screen, page.workbench.settings.changed(changes))
         if page.workbench.settings.base_url == address:
-            page.held.pop("preset", None)
+            page.state(ModelState).preset = None
             await page.workbench.configure(changes)
         else:
             page.screen.send("unloadModel", "")
@@ -133,13 +147,13 @@ async def _arrive(page: Page, arrival: _Arrival) -> None:
     except SubpointError as error:
         arrival.problem = str(error)
     arrival.task = None
-    page.held.pop("diagnosis", None)
+    page.state(ModelState).diagnosis = None
     page.refresh_tab()
 
 
 @action
 async def model_file_progress(page: Page, done: int) -> None:
-    if arrival := page.held.get("model arrival"):
+    if arrival := page.state(ModelState).arrival:
         arrival.done = done
         page.refresh_tab()
 
@@ -151,7 +165,8 @@ async def cancel_model(page: Page) -> None:
 
 
 def _end_arrival(page: Page) -> None:
-    arrival: _Arrival | None = page.held.pop("model arrival", None)
+    state = page.state(ModelState)
+    arrival, state.arrival = state.arrival, None
     if arrival and arrival.task:
         arrival.task.cancel()
         page.screen.send("stopKeepingModel")
@@ -162,7 +177,7 @@ def _end_arrival(page: Page) -> None:
 
 @action
 async def remove_model(page: Page, name: str) -> None:
-    arrival, settings = page.held.get("model arrival"), page.workbench.settings
+    arrival, settings = page.state(ModelState).arrival, page.workbench.settings
     if arrival and arrival.name == name:
         _end_arrival(page)
     await page.screen.ask("removeModel", name)

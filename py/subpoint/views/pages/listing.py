@@ -1,7 +1,7 @@
 """A searched and paged list of artifacts, as every tab has one."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from subpoint.library.artifact import Artifact, Entry, Kind, matching
 from subpoint.library.library import Damage
@@ -18,6 +18,12 @@ class Shelf:
     topics: list[str]
     topic: str
     damaged: list[Damage]
+
+
+@dataclass
+class ListingState:
+    ticked: set[str] = field(default_factory=set)
+    """These results stay ticked through any search."""
 
 
 async def shelf(

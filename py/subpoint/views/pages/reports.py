@@ -10,7 +10,7 @@ from subpoint.tools.drafts import Draft
 from subpoint.views.cards import artifact_card
 from subpoint.views.forms.actions import submit
 from subpoint.views.page import Page, action, tab
-from subpoint.views.pages.listing import mark_open, shelf, ticked_ids
+from subpoint.views.pages.listing import ListingState, mark_open, shelf, ticked_ids
 from subpoint.views.pages.notes import trashed_notes
 from subpoint.views.rendering import render, route_of
 from subpoint.views.shell import run_and_download
@@ -25,7 +25,7 @@ async def reports(page: Page, rest: str) -> str:
             drafts=page.workbench.drafts,
             reports=await shelf(page, "reports", "report", step=10),
             results=await shelf(page, "results", "result", "summary"),
-            ticked=await ticked_ids(page, dict.fromkeys(page.held.get("ticked", ()), "true")),
+            ticked=await ticked_ids(page, dict.fromkeys(page.state(ListingState).ticked, "true")),
         )
     if kind_of_id(rest) != "report":
         artifact = await library.read(Artifact, rest)
@@ -52,7 +52,8 @@ async def trash(page: Page, rest: str) -> str:
 @action
 async def tick(page: Page, artifact: str = "") -> None:
     """Tick or untick a result, which then stays so through any search. With none, untick all."""
-    page.held["ticked"] = page.held.get("ticked", set()) ^ {artifact} if artifact else set()
+    state = page.state(ListingState)
+    state.ticked = state.ticked ^ {artifact} if artifact else set()
     page.refresh_tab()
 
 
@@ -76,7 +77,7 @@ async def put_in_report(page: Page, artifacts: list[str], values: dict[str, str]
         await page.painted()
         page.go_to(route_of(report))
 
-    page.held["ticked"] = page.held.get("ticked", set()) - set(artifacts)
+    page.state(ListingState).ticked -= set(artifacts)
     if report := values.get("report"):
         await submit(page, add(report))
     else:

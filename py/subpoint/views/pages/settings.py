@@ -1,6 +1,7 @@
 """Settings: the model, the theme, and all that is kept in this browser."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from subpoint import __version__
@@ -12,8 +13,13 @@ from subpoint.library.store import DOWNLOADS
 from subpoint.library.usage import LARGE_BYTES, Usage, usage
 from subpoint.tools.outcome import Outcome
 from subpoint.views.page import Page, action, painter, tab
-from subpoint.views.pages.in_page import in_page_section
+from subpoint.views.pages.in_page import ModelState, in_page_section
 from subpoint.views.rendering import render, size_text
+
+
+@dataclass
+class _StorageState:
+    usage: Usage | None = None
 
 
 @tab("settings")
@@ -25,8 +31,8 @@ async def settings(page: Page, rest: str) -> str:
         is_chosen_only=current is not page.workbench.settings,
         presets=PRESETS,
         preset=next((p for p in PRESETS.values() if p.base_url == current.base_url), None),
-        diagnosis=page.held.get("diagnosis"),
-        is_connecting="connecting" in page.held,
+        diagnosis=page.state(ModelState).diagnosis,
+        is_connecting=page.state(ModelState).connecting is not None,
         in_page=await in_page_section(page, is_shown=current.provider == "in-page"),
         durable=store.durable,
         storage=await page.screen.ask("storage"),
@@ -39,8 +45,9 @@ async def settings(page: Page, rest: str) -> str:
 
 def _in_form(page: Page) -> Settings:
     """A provider that is only chosen fills the form. The connection stays until Connect."""
-    current, preset = page.workbench.settings, PRESETS.get(page.held.get("preset", ""))
-    if page.held.get("preset") == "" and current.provider == "in-page":
+    current, chosen = page.workbench.settings, page.state(ModelState).preset
+    preset = PRESETS.get(chosen or "")
+    if chosen == "" and current.provider == "in-page":
         return current.changed({"base_url": "", "model": "", "context_tokens": None})
     if preset is None or preset.base_url == current.base_url:
         return current
@@ -52,13 +59,12 @@ def _usage(page: Page) -> Usage | None:
     """As last measured. A large library takes a moment, which the rest of the tab need not wait."""
 
     async def measure() -> None:
-        page.held["usage"] = await usage(page.workbench.library)
+        page.state(_StorageState).usage = await usage(page.workbench.library)
         page.refresh_tab()
 
     if page.is_stale("usage", page.library_revision):
         page.in_background(measure())
-    measured: Usage | None = page.held.get("usage")
-    return measured
+    return page.state(_StorageState).usage
 
 
 @painter
@@ -66,7 +72,7 @@ async def ask_to_persist(page: Page) -> None:
     """Once a visit, at its first save. Firefox asks the operator, so nothing waits for it."""
 
     async def ask() -> None:
-        page.held["may be evicted"] = not await page.screen.ask("persist")
+        page.may_be_evicted = not await page.screen.ask("persist")
         page.refresh_tab()
 
     library = page.workbench.library
@@ -77,7 +83,8 @@ async def ask_to_persist(page: Page) -> None:
 @action
 async def clear_results(page: Page, values: dict[str, str]) -> None:
     """Asks first, since these do not go to the trash."""
-    sizes = {entry.id: size for entry, size in page.held["usage"].clearable}
+    measured = page.state(_StorageState).usage
+    sizes = {entry.id: size for entry, size in measured.clearable} if measured else {}
     ids = [key for key, ticked in values.items() if ticked == "true" and key in sizes]
     if not ids:
         raise InputError("Tick the results to clear.")
@@ -95,7 +102,7 @@ async def _configure(page: Page, changes: dict[str, Any]) -> None:
 
 @action
 async def choose_preset(page: Page, value: str) -> None:
-    page.held["preset"] = value
+    page.state(ModelState).preset = value
     await stop_connecting(page)
 
 
@@ -108,11 +115,11 @@ async def connect(page: Page, values: dict[str, str]) -> None:
     if not changes["api_key"]:
         del changes["api_key"]
     await _configure(page, changes)
-    page.held.pop("preset", None)
+    page.state(ModelState).preset = None
     # Left in the field, it would go to the next provider that is chosen.
     page.screen.send("fill", {"field": "api-key", "text": ""})
     await stop_connecting(page)
-    page.held["connecting"] = page.in_background(_diagnose(page))
+    page.state(ModelState).connecting = page.in_background(_diagnose(page))
     page.refresh_tab()
 
 
@@ -123,16 +130,17 @@ async def _diagnose(page: Page) -> None:
     found = await diagnose(page.chat.endpoint, page.workbench.host)
     if found.context_tokens and not page.workbench.settings.context_tokens:
         await _configure(page, {"context_tokens": max(2000, found.context_tokens)})
-    page.held["diagnosis"] = found
-    del page.held["connecting"]
+    page.state(ModelState).diagnosis = found
+    page.state(ModelState).connecting = None
     page.refresh_tab()
 
 
 @action
 async def stop_connecting(page: Page) -> None:
-    page.held.pop("diagnosis", None)
-    if task := page.held.pop("connecting", None):
-        task.cancel()
+    state = page.state(ModelState)
+    if state.connecting:
+        state.connecting.cancel()
+    state.connecting = state.diagnosis = None
     page.refresh_tab()
 
 
@@ -165,7 +173,7 @@ async def forget_settings(page: Page) -> None:
         await page.workbench.configure({"notes": False})
     await clear_settings(page.workbench.library.store)
     page.workbench.settings = Settings()
-    page.held.pop("preset", None)
+    page.state(ModelState).preset = None
     page.screen.send("fill", {"field": "api-key", "text": ""})
     await stop_connecting(page)
     off = "Notes are now off too. Their files are kept: turn them on again in the Notes tab."
@@ -184,7 +192,7 @@ async def clear_downloads(page: Page) -> None:
 @action
 async def ask_persistence(page: Page) -> None:
     granted = await page.screen.ask("persist")
-    page.held["may be evicted"] = not granted
+    page.may_be_evicted = not granted
     page.toast(Outcome("Granted." if granted else "The browser said no. Keep a backup."))
     page.refresh_tab()
 
