@@ -97,7 +97,7 @@ def test_ticks_survive_a_search_and_a_cards_filter_reaches_its_export(console):
     console.call("find_eclipses", hours=0.5)
     console.call("find_passes", hours=0.5)
     console.call("select", gateways=["Troll", "Awarua"])
-    page.locator("details.table > summary").last.click()
+    page.locator(".step", has_text="Passes").locator("details.table > summary").last.click()
     press(page, "Only Troll and Awarua")
     _, data = downloaded(page, lambda: press(page, "CSV, as shown", exact=True))
     assert {line.split(",")[2] for line in data.decode().splitlines()[1:]} == {"Troll", "Awarua"}
