@@ -1,4 +1,4 @@
-"""`run.py test`: every check, side by side."""
+"""`run.py test` runs these checks."""
 
 import os
 import subprocess
@@ -18,6 +18,18 @@ _ENVIRONMENT = {
     # The checks already fill the cores, and idle BLAS threads spin.
     "OPENBLAS_NUM_THREADS": "1",
 }
+# The page has its own numpy with 32-bit integers, its kernels, its HiGHS and a shallow stack.
+_DIFFERENT_IN_PYODIDE = (
+    "analysis",
+    "formats/test_intake.py",
+    "geometry",
+    "library",
+    "motion",
+    "planning",
+    "radio",
+    "results",
+    "test_event_loop.py",
+)
 
 
 class Check(NamedTuple):
@@ -38,38 +50,28 @@ def _lint(arguments: Sequence[str]) -> list[Check]:
     ]
 
 
+def _pytest(name: str, options: Sequence[str], arguments: Sequence[str]) -> list[Check]:
+    # A file's tests stay in one process, since they share what they have computed or started.
+    shared_out = [] if arguments else ["--numprocesses=logical", "--dist=loadfile"]
+    pytest = ["-m", "pytest", "-q", *shared_out, *options, *arguments]
+    return [Check(name, [development_python(), *pytest])]
+
+
 def _unit(arguments: Sequence[str]) -> list[Check]:
-    pytest = ["-m", "pytest", "-q", "--ignore=tests/browser", *arguments]
-    return [Check("unit tests", [development_python(), *pytest])]
+    return _pytest("unit tests", ["--ignore=tests/browser"], arguments)
 
 
 def _pyodide(arguments: Sequence[str]) -> list[Check]:
     # Pyodide can neither duplicate a file descriptor for capture nor catch a signal.
     options = ["--capture=sys", "-p", "no:faulthandler", "-o", "cache_dir=.cache/pytest-wasm"]
-    # These hold no numerics, so CPython and the browser tests say all that Pyodide could.
-    options += [f"--ignore=tests/{each}" for each in ("browser", "assistant", "language", "views")]
+    options += ["-o", "testpaths=" + " ".join(f"tests/{path}" for path in _DIFFERENT_IN_PYODIDE)]
     job = in_pyodide.job(["-m", "pytest", "-q", *options, *arguments])
     return [Check("unit tests in Pyodide", node_python.command(), job)]
 
 
-def _browser(arguments: Sequence[str], name: str = "browser tests") -> list[Check]:
+def _browser(arguments: Sequence[str]) -> list[Check]:
     chromium()
-    pytest = ["-m", "pytest", "-q", "-o", "testpaths=tests/browser", *arguments]
-    return [Check(name, [development_python(), *pytest])]
-
-
-def _browser_parts() -> list[Check]:
-    """Of about equal length, so that no core is idle at the end."""
-    platform = "tests/browser/platform"
-    stored = ("notes", "nothing_lost", "offline_console", "own_work", "storage")
-    work = [f"tests/browser/test_{name}.py" for name in stored]
-    others = [f"--ignore={each}" for each in (platform, *work)]
-    return [
-        *_browser([*others, "-m", "not own_page"], "browser tests, console"),
-        *_browser([*work, "-m", "not own_page"], "browser tests, stored work"),
-        *_browser([platform], "browser tests, platform"),
-        *_browser([f"--ignore={platform}", "-m", "own_page"], "browser tests, own pages"),
-    ]
+    return _pytest("browser tests", ["-o", "testpaths=tests/browser"], arguments)
 
 
 STAGES: dict[str, Callable[[Sequence[str]], list[Check]]] = {
@@ -81,16 +83,14 @@ STAGES: dict[str, Callable[[Sequence[str]], list[Check]]] = {
 
 
 def run_checks(stage: str | None, arguments: Sequence[str]) -> bool:
-    """Runs one stage or all, to the end even after a failure. True if all passed."""
+    """Run one stage or all, to the end even after a failure, and return whether all passed."""
     if stage:
         checks = STAGES[stage](arguments)
         outcomes = [_run(check, live=True) for check in checks]
     else:
-        # The longest go first, so that the short ones fill the gaps at the end.
-        checks = [*_browser_parts(), *_unit([]), *_lint([])]
-        checks[2:2] = _pyodide([])
-        # One more than the cores, since a browser test spends part of its time waiting.
-        with ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
+        checks = [*_browser([]), *_pyodide([]), *_lint([]), *_unit([])]
+        # The others run one after another, and use the time that the browser tests spend waiting.
+        with ThreadPoolExecutor(2) as pool:
             outcomes = list(pool.map(_run, checks))
     failed = [check.name for check, done in zip(checks, outcomes, strict=True) if done.returncode]
     # What failed is printed last, where a reader and a cut log both look.

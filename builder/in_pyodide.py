@@ -26,6 +26,7 @@ def job(argv: Sequence[str]) -> str:
         mounts=mounts,
         archives=[packages_zip(wheels("page-start").values()), kernels_zip()],
         path=[ROOT / "py", _unpacked("page-later"), _unpacked("page-tests")],
+        has_solver=True,
     )
 
 

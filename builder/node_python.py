@@ -24,6 +24,7 @@ def job(
     mounts: Sequence[Path] = (),
     archives: Sequence[Path] = (),
     path: Sequence[Path] = (),
+    has_solver: bool = False,
 ) -> str:
     """The project is always mounted, and is the working directory."""
     folders = {ROOT, *(folder for folder in mounts if folder.is_dir())}
@@ -35,6 +36,7 @@ def job(
             "mounts": [{"outside": str(folder), "inside": inside(folder)} for folder in outermost],
             "archives": [str(archive) for archive in archives],
             "path": [inside(folder) for folder in path],
+            "hasSolver": has_solver,
             "cwd": inside(ROOT),
         }
     )

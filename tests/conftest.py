@@ -23,6 +23,17 @@ settings.register_profile(
 )
 settings.load_profile("repeatable")
 
+if IN_PYODIDE:
+    import subpoint_page
+
+    import subpoint.native.solver
+    from subpoint.browser.solver import request_for, solution_of
+
+    async def solve_as_the_page_does(program):
+        return solution_of(subpoint_page.solve(request_for(program)))
+
+    subpoint.native.solver.solve = solve_as_the_page_does
+
 
 @pytest.fixture(scope="session")
 def shared_data():

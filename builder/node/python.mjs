@@ -1,7 +1,9 @@
 // Runs Python in Pyodide under Node. The job comes as JSON on standard input:
-// {stdlib, mounts, archives, path, cwd, argv}. Folders are mounted at their own paths.
+// {stdlib, mounts, archives, path, cwd, argv, hasSolver}. Folders are mounted at their own paths.
 import { readFileSync, writeSync } from "node:fs";
+import loadHighs from "highs";
 import { loadPyodide } from "pyodide";
+import { solveWith } from "../../static/js/solver.js";
 
 const job = JSON.parse(readFileSync(0, "utf8"));
 const pyodide = await loadPyodide({ stdLibURL: job.stdlib ?? undefined });
@@ -14,6 +16,10 @@ for (const folder of job.mounts) {
 const sitePackages = pyodide.runPython("import site; site.getsitepackages()[0]");
 for (const archive of job.archives) {
   pyodide.unpackArchive(new Uint8Array(readFileSync(archive)), "zip", { extractDir: sitePackages });
+}
+if (job.hasSolver) {
+  const highs = await loadHighs();
+  pyodide.registerJsModule("subpoint_page", { solve: (program) => solveWith(highs, program) });
 }
 
 const status = pyodide.runPython(

@@ -1,58 +1,12 @@
 // Solves one program at a time for subpoint.browser.solver, which ends this worker to cancel.
 import loadHighs from "highs";
-
-const FEASIBLE = 2;
+import { solveWith } from "./solver.js";
 
 /** @type {ReturnType<typeof loadHighs> | undefined} */
 let loading;
 
-/** @param {any} program the fields of subpoint.planning.solvers.interface.Program */
-async function solve(program) {
-  loading ??= loadHighs({ locateFile: (name) => program.folder + name });
-  const highs = await loading;
-  const size = { numCols: program.gain.length, numRows: program.row_lower.length };
-  const isMixed = program.is_integer.includes(1);
-  const model = highs.createModel({
-    ...size,
-    sense: highs.constants.objectiveSense.maximize,
-    colCost: program.gain,
-    colLower: program.lower,
-    colUpper: program.upper,
-    rowLower: program.row_lower,
-    rowUpper: program.row_upper,
-    matrix: {
-      ...size,
-      format: "csr",
-      starts: program.starts,
-      indices: program.columns,
-      values: program.entries,
-    },
-    integrality: isMixed ? program.is_integer : undefined,
-  });
-  try {
-    model.options.set(program.options);
-    if (program.basis) {
-      const colStatus = program.basis.slice(0, size.numCols);
-      model.setBasis({ colStatus, rowStatus: program.basis.slice(size.numCols) });
-    }
-    model.run();
-    const status = model.getModelStatus();
-    const { optimal, infeasible } = highs.constants.modelStatus;
-    const isFound = model.info.get("primal_solution_status") === FEASIBLE;
-    const basis = isFound && program.wants_basis && model.getBasis();
-    return {
-      error: "",
-      isFound,
-      x: isFound ? model.getSolution().colValue : null,
-      basis: basis && Int32Array.from([...basis.colStatus, ...basis.rowStatus]),
-      bound: model.info.get(isMixed ? "mip_dual_bound" : "objective_function_value"),
-      isProved: status === optimal || status === infeasible,
-    };
-  } finally {
-    model.dispose();
-  }
-}
-
 addEventListener("message", async ({ data }) => {
-  postMessage(await solve(data).catch((error) => ({ error: String(error?.message ?? error) })));
+  loading ??= loadHighs({ locateFile: (name) => data.folder + name });
+  const solving = loading.then((highs) => solveWith(highs, data));
+  postMessage(await solving.catch((error) => ({ error: String(error?.message ?? error) })));
 });

@@ -1,6 +1,7 @@
 """The built site, under a sub-path, in the system's Chromium."""
 
 import contextlib
+import os
 import shutil
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from playwright.sync_api import sync_playwright
 from browser.driver import Console, Profile
 from browser.shared_page import SharedPage
 from builder.browser import hosted
-from builder.site import build_site
+from builder.site import Page, build_site
+from builder.workspace import lock
 from scripted.server import model_server
 
 
@@ -21,8 +23,25 @@ def playwright():
 
 
 @pytest.fixture(scope="session")
-def site(tmp_path_factory):
-    return build_site(tmp_path_factory.mktemp("site"))
+def built_once(tmp_path_factory):
+    """Give a function that builds a named site once for all of a run's processes."""
+    run_folder = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        run_folder = run_folder.parent
+
+    def build(name, page):
+        with lock(f"test-site-{name}"):
+            folder = run_folder / name
+            return folder if (folder / "index.html").exists() else build_site(folder, page)
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def site(built_once):
+    """Give the site that SUBPOINT_SITE names, or else a new build."""
+    named = os.environ.get("SUBPOINT_SITE")
+    return Path(named).resolve() if named else built_once("site", Page())
 
 
 @pytest.fixture(scope="session")

@@ -9,16 +9,10 @@ from library.release import CALLS, RELEASED_CALLS, frozen, with_the_released_sto
 from subpoint.analysis.catalogue import ANALYSES
 from subpoint.core.errors import InputError, MissingInputError
 from subpoint.core.progress import Progress
+from subpoint.core.values import validated
+from subpoint.tools import computing
 from subpoint.tools.computing import corrections_since
 
-NEED_THE_SOLVER = {
-    "plan_contacts",
-    "outage_impact",
-    "resilience",
-    "site_gateways",
-    "data_delivery",
-    "gaps_and_use",
-}
 _NO_RADIO, _NO_NEED = "no radio gives no data volume", "asks for a daily need"
 _WITH_DATA = (
     *("plan_contacts", "plan_contacts, data", "plan_contacts, parts", "plan_contacts, again"),
@@ -53,16 +47,26 @@ ASKING = {
 }
 
 
-def calls_of(*releases):
-    def marks(call):
-        solves = call["tool"] in NEED_THE_SOLVER or "demand" in call["arguments"]
-        return [pytest.mark.native] * solves
+_FOUND = {}
 
-    cases = [
-        pytest.param(release, label, marks=marks(call))
-        for release in releases
-        for label, call in RELEASED_CALLS[release].items()
-    ]
+
+@pytest.fixture(autouse=True)
+def each_call_computed_once(monkeypatch):
+    """Keep each analysis's findings, since several tests here make the same call on one scene."""
+    analyse = computing._analyse
+
+    async def analyse_once(host, name, resolved, scene, progress):
+        parameters = validated(ANALYSES[name].parameters, resolved)
+        key = name, parameters.model_dump_json(), scene.hash
+        if key not in _FOUND:
+            _FOUND[key] = await analyse(host, name, resolved, scene, progress)
+        return _FOUND[key]
+
+    monkeypatch.setattr(computing, "_analyse", analyse_once)
+
+
+def calls_of(*releases):
+    cases = [(release, label) for release in releases for label in RELEASED_CALLS[release]]
     return pytest.mark.parametrize(("release", "label"), cases)
 
 

@@ -12,8 +12,6 @@ from subpoint.planning.model.network import Contact
 from subpoint.planning.solvers import formulation, least_cost, most_data, most_time, shortest_gap
 from subpoint.planning.solvers.partial import best_parts
 
-pytestmark = pytest.mark.native
-
 HOURS = 2.2
 NEED_MIN = 130
 OBJECTIVES = ("contact_time", "data_volume", "least_cost", "worst_gap")

@@ -43,7 +43,6 @@ def test_ages_and_losses_match_a_queue_of_single_megabits(seed):
         assert high_s == math.inf if math.isnan(age_s) else low_s <= age_s <= high_s
 
 
-@pytest.mark.native
 async def test_data_is_conserved_and_never_more_than_the_links_carry():
     desk = await Desk.with_fleet()
     await desk.call("reduce_capacity", gateway="South", rate_percent=10, start="01:03", end="04:00")
@@ -62,7 +61,6 @@ async def test_data_is_conserved_and_never_more_than_the_links_carry():
     assert found["summary"]["age_p95_min"] is None
 
 
-@pytest.mark.native
 async def test_gaps_count_the_windows_edges_and_load_counts_set_up():
     desk = await Desk.with_fleet()
     contacts = (await desk.plan(hours=5))["contacts"]

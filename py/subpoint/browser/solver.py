@@ -26,12 +26,9 @@ async def solve(program: Program) -> Solution:
             answered.set_result(getattr(event, "data", None))
 
     worker.onmessage = worker.onerror = settle
-    arrays = {name: each for name, each in vars(program).items() if isinstance(each, np.ndarray)}
-    settings = {"options": program.options, "wants_basis": program.wants_basis}
-    request = arrays | settings | {"folder": subpoint_page.solver.folder}
     is_reusable = False
     try:
-        worker.postMessage(to_js(request, dict_converter=js.Object.fromEntries))
+        worker.postMessage(request_for(program, folder=subpoint_page.solver.folder))
         answer = await answered
         if answer is None or answer.error:
             raise UnavailableError(
@@ -39,14 +36,25 @@ async def solve(program: Program) -> Solution:
                 f"{f' ({answer.error})' if answer else ''}. Check the connection and try again."
             )
         is_reusable = not _idle and len(program.entries) <= _MOST_ENTRIES_KEPT
-        values = np.array(answer.x.to_py(), np.float64) if answer.isFound else None
-        basis = np.array(answer.basis.to_py(), np.int32) if answer.basis else None
-        return Solution(values, float(answer.bound), bool(answer.isProved), basis)
+        return solution_of(answer)
     finally:
         if is_reusable:
             _idle.append(worker)
         else:
             worker.terminate()
+
+
+def request_for(program: Program, **more: str) -> Any:
+    """Return the program as the JavaScript object that static/js/solver.js takes."""
+    arrays = {name: part for name, part in vars(program).items() if isinstance(part, np.ndarray)}
+    settings = {"options": program.options, "wants_basis": program.wants_basis}
+    return to_js(arrays | settings | more, dict_converter=js.Object.fromEntries)
+
+
+def solution_of(answer: Any) -> Solution:
+    values = np.array(answer.x.to_py(), np.float64) if answer.isFound else None
+    basis = np.array(answer.basis.to_py(), np.int32) if answer.basis else None
+    return Solution(values, float(answer.bound), bool(answer.isProved), basis)
 
 
 def _start() -> Any:

@@ -10,8 +10,6 @@ from plan_rules import seconds
 from subpoint.core.errors import InputError
 from subpoint.planning.solvers import formulation
 
-pytestmark = pytest.mark.native
-
 OBJECTIVES = ("contact_time", "data_volume", "least_cost", "worst_gap")
 
 
@@ -95,6 +93,7 @@ async def test_every_rule_at_once_holds_for_the_solver_and_the_heuristics(
         assert len(found["contacts"]) > 20
 
 
+@pytest.mark.native
 async def test_real_fleet_is_proved_best_and_parts_only_add(shared_data):
     desk = Desk()
     await desk.call("new_scene")

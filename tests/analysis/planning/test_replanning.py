@@ -13,8 +13,6 @@ from subpoint.native import host
 from subpoint.planning.solvers import formulation
 from subpoint.planning.solvers.warm_start import WarmStart
 
-pytestmark = pytest.mark.native
-
 
 def drift(desk, later_s):
     """As fresh elements would: every satellite runs a little late."""
@@ -227,6 +225,7 @@ async def test_a_report_of_every_planning_analysis_verifies():
     assert (await Desk().call("verify_report", text=exported["text"]))["status"] == "identical"
 
 
+@pytest.mark.native
 async def test_a_baseline_not_proved_best_casts_doubt_on_what_is_won_back(rig, shared_data):
     async def doubts(**arguments):
         outage = {"gateway": "Svalbard", "down_until": "+2h", "hours": 24}

@@ -9,8 +9,6 @@ from plan_desk import START, Desk
 from plan_rules import seconds
 from subpoint.core.errors import MissingInputError
 
-pytestmark = pytest.mark.native
-
 DAY = {"hours": 12, "objective": "least_cost", "daily_need_min": 60}
 
 

@@ -188,7 +188,6 @@ DEMAND = (
 )
 
 
-@pytest.mark.native
 @pytest.mark.parametrize(
     ("antennas", "capacities", "carried_mbps", "bottleneck"),
     [
@@ -214,7 +213,6 @@ async def test_carried_traffic_meets_its_bottleneck(
     assert (found["service_percent"], found["weighted_service_percent"]) == (66.667, 80)
 
 
-@pytest.mark.native
 @pytest.mark.parametrize("through", ["gateways", "links"])
 async def test_traffic_is_the_maximum_flow_where_antennas_are_to_spare(rig, through):
     await rig.call("new_scene", preset="bent_pipe")
@@ -252,7 +250,6 @@ async def test_traffic_is_the_maximum_flow_where_antennas_are_to_spare(rig, thro
     )
 
 
-@pytest.mark.native
 async def test_a_stated_fleet_decides_latency_resilience_and_the_live_figure(rig):
     await rig.call("new_scene", preset="bent_pipe")
     short = {"hours": 0.05}

@@ -3,12 +3,11 @@ import pytest
 from browser.driver import Profile
 from browser.platform.parts import PAGE, Parts
 from builder.browser import hosted
-from builder.site import build_site
 
 
 @pytest.fixture(scope="session")
-def parts_site(tmp_path_factory):
-    return build_site(tmp_path_factory.mktemp("parts"), PAGE)
+def parts_site(built_once):
+    return built_once("parts", PAGE)
 
 
 @pytest.fixture(scope="session")

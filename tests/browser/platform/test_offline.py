@@ -1,10 +1,10 @@
 import dataclasses
+import shutil
 
 import pytest
 
 from browser.platform.parts import PAGE, Parts
 from builder.browser import hosted
-from builder.site import build_site
 
 WATCH = """() => new Promise((onReady) =>
     watchOffline({onReady, onUpdate: (apply) => { window.applyUpdate = apply; }}))"""
@@ -16,17 +16,21 @@ CHECK_FOR_UPDATE = """async () => {
 
 
 @pytest.fixture
-def publish(tmp_path):
-    def build(edition):
-        entry = tmp_path / "entry.py"
-        entry.write_text(f"{PAGE.entry.read_text()}\nnamespace['edition'] = {edition}\n")
-        return build_site(tmp_path / "site", dataclasses.replace(PAGE, entry=entry))
+def publish(tmp_path, parts_site, built_once):
+    """Give a function that puts the first or the second edition in place of the other."""
+    entry = tmp_path / "entry.py"
+    entry.write_text(f"{PAGE.entry.read_text()}\nnamespace['edition'] = 2\n")
+    editions = {1: parts_site, 2: built_once("second", dataclasses.replace(PAGE, entry=entry))}
 
-    return build
+    def replace_site(edition):
+        shutil.rmtree(tmp_path / "site", ignore_errors=True)
+        return shutil.copytree(editions[edition], tmp_path / "site")
+
+    return replace_site
 
 
 def edition(tab):
-    return tab.start().python("return edition")
+    return tab.start().python("return globals().get('edition', 1)")
 
 
 def test_once_cached_it_starts_with_no_server(new_profile, parts_site):
