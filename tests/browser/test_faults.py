@@ -129,7 +129,7 @@ def test_celestrak_is_asked_on_a_click_once_and_a_refusal_offers_the_link(consol
 
 
 def test_a_russian_list_and_a_written_date_load_their_libraries(console):
-    text = "name,lat,lon\nДубна,56.7,37.2\n".encode("cp1251")
+    text = "name,lat,lon\nМосква,55.7,37.6\nДубна,56.7,37.2\n".encode("cp1251")
     console.page.locator("#picker").set_input_files(
         {"name": "s.csv", "mimeType": "text/csv", "buffer": text}
     )

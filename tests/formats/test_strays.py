@@ -3,8 +3,10 @@
 import pytest
 
 from formats.desk import drop, sample
+from manual import ROOT
 from subpoint.core.errors import InputError
 
+ICON = (ROOT / "static/root/icon.png").read_bytes()
 BOX = '{"type": "Polygon", "coordinates": [[[5, 45], [15, 45], [15, 55], [5, 45]]]}'
 
 
@@ -25,7 +27,8 @@ BOX = '{"type": "Polygon", "coordinates": [[[5, 45], [15, 45], [15, 55], [5, 45]
         ('{"colour": "red"}', "keys colour"),
         ("part,cost\nbolt,2", "columns part and cost"),
         ("<svg></svg>", "root “svg”"),
-        (b"\x89PNG\r\n\x1a\n\0\0", "picture"),
+        ("name,lat,lon\nTromsø,1,2\n".encode("utf-16")[:-1], "ends within a character"),
+        pytest.param(ICON, "picture", id="png"),
     ],
 )
 async def test_a_stray_file_is_told_what_it_is(rig, text, what):

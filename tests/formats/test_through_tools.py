@@ -20,21 +20,24 @@ SITE = "name,lat,lon\nTromsø,69.66,18.94\n"
         ("utf-16-le", "latin-1"),
         ("utf-16-be", "cp1252"),
         ("utf-8-sig", "cp1252"),
-        ("utf-8-sig", "utf-8"),
+        ("utf-16", "utf-8"),
     ],
 )
-async def test_a_wrongly_decoded_string_gives_the_clean_result(written, read):
-    clean, rig = await rig_with(), await rig_with()
+async def test_a_wrongly_decoded_string_is_refused_with_its_cause(rig, written, read):
     for tool, text in (("import_elements", ISS), ("import_gateways", SITE)):
-        await clean.call(tool, text=text)
-        await rig.call(tool, text=text.encode(written).decode(read))
-    assert rig.workbench.scene.hash == clean.workbench.scene.hash
+        with pytest.raises(InputError, match="wrong encoding"):
+            await rig.call(tool, text=text.encode(written).decode(read, "replace"))
 
 
-@pytest.mark.parametrize("written", ["utf-16", "cp1252"])
-async def test_letters_that_were_lost_before_the_import_get_a_warning(written):
+async def test_a_string_may_keep_its_byte_order_mark():
     rig = await rig_with()
-    answer = await rig.call("import_gateways", text=SITE.encode(written).decode(errors="replace"))
+    await rig.call("import_gateways", text=SITE.encode("utf-8-sig").decode())
+    assert rig.workbench.scene.gateways[0].name == "Tromsø"
+
+
+async def test_letters_that_were_lost_before_the_import_get_a_warning():
+    rig = await rig_with()
+    answer = await rig.call("import_gateways", text=SITE.encode("cp1252").decode(errors="replace"))
     assert rig.workbench.scene.gateways[0].lat_deg == 69.66
     assert "Letters were lost" in answer["warnings"][0]
 

@@ -19,11 +19,13 @@ from subpoint.formats.archives import (
 from subpoint.formats.kinds import Kind, kind_of
 from subpoint.formats.nested import entities_refused
 from subpoint.formats.tables.workbook import sheets_as_csv
-from subpoint.formats.text import decoded, refuse_past_size
+from subpoint.formats.text import decoded, is_utf8, refuse_past_size
 
 _MOST_FILES = 1_000
 _MOST_NESTING = 3
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+# A word of another script looks like this in Windows-1252.
+_GARBLED = re.compile(r"[¿-ÿ]{3,20}")
 _KMZ_PICTURE = re.compile(r"\.(png|jpe?g|gif|bmp)$", re.IGNORECASE)
 
 
@@ -63,7 +65,13 @@ def _files(name: str, data: bytes, allowance: Allowance, depth: int) -> Iterator
         )
     if not data.startswith((*ZIP_MARKS, GZIP_MARK, COMPRESS_MARK)):
         text = decoded(data)
-        yield Incoming(name, kind_of(text), text)
+        kind = kind_of(text)
+        if kind != "unknown" and not is_utf8(data) and (garbled := _GARBLED.search(text)):
+            raise InputError(
+                f"“{shortened(name)}” is in an encoding that cannot be told, so a word of it reads "
+                f"“{garbled[0]}”. Save it again as UTF-8."
+            )
+        yield Incoming(name, kind, text)
         return
     if depth == _MOST_NESTING:
         raise LimitError(f"Archives are nested more than {_MOST_NESTING} deep. Unpack them.")

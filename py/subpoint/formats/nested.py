@@ -1,4 +1,4 @@
-"""Records out of JSON and XML, with their lines. A file that is cut off gives those before it."""
+"""Records are read out of JSON and XML here, each with its line."""
 
 import json
 import re
@@ -10,14 +10,12 @@ from xml.parsers import expat
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.wording import listed
 from subpoint.formats.remarks import Remarks
-from subpoint.formats.shallow_json import MOST_DEPTH, is_shallow, json_depths, strict_json
+from subpoint.formats.shallow_json import MOST_DEPTH, is_shallow, strict_json
 from subpoint.formats.text import opening
 
 Record = dict[str, Any]
 
-_MOST_JSON_FAULTS = 200
 _XML_CHUNK = 65_536
-_XML_UNIT = re.compile(r"""<([\w:]+)\s+units\s*=\s*["']([^"'<>]*)["']\s*>([^<]*)""")
 _MARKS = re.compile(r"[\s,:]+")
 _JSON_START = re.compile(
     r"""(?://[^\n]*\n\s*|/\*(?s:.*?)\*/\s*)*+(?:\{\s*["'}/]|\[\s*[\[\]{/]|[\[{]\s*$)"""
@@ -31,55 +29,52 @@ def is_json(text: str) -> bool:
 def json_records(
     text: str, is_record: Callable[[Record], bool], remarks: Remarks
 ) -> Iterator[tuple[int, Record, str]]:
-    """The objects that `is_record` accepts: in a list, in a wrapper, or one to a line.
+    """Yield the objects that `is_record` accepts: in a list, in a wrapper, or one to a line.
 
     Each comes with its line and the key that it stands under. A wrapper's other keys go unread.
     """
-    text = strict_json(text)
+    text, counted_to, line = strict_json(text), 0, 1
+    for at in _sound_values(text, remarks):
+        value = json.JSONDecoder(strict=False).raw_decode(text, at)[0] if text[at] == "{" else None
+        found: Iterable[tuple[int, Record, str]] = _unwrapped(text, at, "", is_record, remarks)
+        if value is not None and (
+            is_record(value) or not (_holds(value, is_record) or [] in value.values())
+        ):
+            found = [(at, value, "")]
+        for start, record, key in found:
+            line += text.count("\n", counted_to, start)
+            counted_to = start
+            yield line, record, key
+
+
+def _sound_values(text: str, remarks: Remarks) -> list[int]:
+    """Return where each outermost object or list starts, or refuse the text if it is broken."""
     if not is_shallow(text):
         raise _too_deep()
     repeated: set[str] = set()
 
-    def as_record(pairs: list[tuple[str, Any]]) -> Record:
-        if len(record := dict(pairs)) < len(pairs):
+    def note_repeats(pairs: list[tuple[str, Any]]) -> None:
+        if len(dict(pairs)) < len(pairs):
             repeated.update(key for key, n in Counter(key for key, _ in pairs).items() if n > 1)
-        return record
 
-    decoder = json.JSONDecoder(strict=False, object_pairs_hook=as_record)
-    at, counted_to, line, faults = 0, 0, 1, set[int]()
-    while (at := text.find("{", at)) >= 0:
-        try:
-            value, end = decoder.raw_decode(text, at)
-        except RecursionError:
-            raise _too_deep() from None
-        except json.JSONDecodeError as error:
-            if error.pos not in faults:
-                faults.add(error.pos)
-                cause = error.msg.removesuffix(" at").removesuffix(" starting")
-                where = f"column {error.colno:,}: {cause}"
-                remarks.reject(error.lineno, f"The JSON is broken or cut off here ({where}).")
-            if len(faults) > _MOST_JSON_FAULTS:
-                raise remarks.nothing_read("more of this JSON") from None
-            at += 1
-        except ValueError:
-            line += text.count("\n", counted_to, at)
-            raise InputError(f"Line {line}: the JSON holds a number too long to read.") from None
-        else:
-            found: Iterable[tuple[int, Record, str]] = [(at, value, "")]
-            if not is_record(value) and (_holds(value, is_record) or [] in value.values()):
-                found = _unwrapped(text, at, "", is_record, remarks)
-            for start, record, key in found:
-                line += text.count("\n", counted_to, start)
-                counted_to = start
-                yield line, record, key
-            at = end
+    decoder = json.JSONDecoder(strict=False, object_pairs_hook=note_repeats)
+    starts, at = [], 0
+    try:
+        while (at := _past_marks(text, at)) < len(text):
+            starts += [at] if text[at] in "[{" else []
+            at = decoder.raw_decode(text, at)[1]
+    except json.JSONDecodeError as error:
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        raise InputError(
+            f"Line {error.lineno}: the JSON is broken or cut off here (column {error.colno:,}: "
+            f"{cause}). Mend it, or get a whole copy."
+        ) from None
+    except ValueError:
+        raise InputError("The JSON holds a number too long to read.") from None
     if repeated:
         keys = listed([f"“{key}”" for key in sorted(repeated)])
-        remarks.warn(
-            "", f"An object has {keys} more than once, and only the last may have counted."
-        )
-    if not faults and json_depths(text)[-1:].sum() > 0:
-        remarks.warn("", "The JSON does not close, so the file may have been cut off.")
+        remarks.warn("", f"An object has {keys} more than once, and only the last has counted.")
+    return starts
 
 
 def key_paths(value: Any, path: str) -> Iterator[str]:
@@ -130,71 +125,99 @@ def _past_marks(text: str, at: int) -> int:
     return marks.end() if marks else at
 
 
-def with_units_as_text(xml: str) -> str:
-    """Move each `units` attribute behind its value, in brackets, as CCSDS's KVN has it."""
-    return _XML_UNIT.sub(r"<\1>\3 [\2]", xml)
+class BrokenXmlError(InputError):
+    def __init__(self, line: int, cause: str) -> None:
+        self.line, self.reason = line, f"The XML is broken or cut off here ({cause})."
+        super().__init__(f"Line {line}: {self.reason}")
+
+
+class XmlReader:
+    """This streams XML through expat, and refuses entities and deep nesting."""
+
+    def __init__(self, text: str) -> None:
+        self._parser, self._body = expat.ParserCreate(), text.lstrip()
+        self._skipped_lines = text.count("\n", 0, len(text) - len(self._body))
+
+    @property
+    def line(self) -> int:
+        return self._parser.CurrentLineNumber + self._skipped_lines
+
+    def read(
+        self, on_start: Callable[[str, dict[str, str]], None], on_end: Callable[[str, str], None]
+    ) -> Iterator[float]:
+        """Report each element's name with its attributes, and at its end with its text.
+
+        After each block, and before a fault is raised, yield the share that has been read.
+        """
+        parser, body, pieces, depth = self._parser, self._body, list[str](), 0
+
+        def start(name: str, attributes: dict[str, str]) -> None:
+            nonlocal depth
+            if (depth := depth + 1) > MOST_DEPTH:
+                raise _too_deep()
+            pieces.clear()
+            on_start(name.rpartition(":")[2], attributes)
+
+        def end(name: str) -> None:
+            nonlocal depth
+            depth -= 1
+            on_end(name.rpartition(":")[2], "".join(pieces).strip())
+            pieces.clear()
+
+        def refuse_entity(*_declaration: object) -> None:
+            raise entities_refused()
+
+        parser.buffer_text = True
+        parser.StartElementHandler, parser.EndElementHandler = start, end
+        parser.CharacterDataHandler, parser.EntityDeclHandler = pieces.append, refuse_entity
+        for first in range(0, len(body), _XML_CHUNK):
+            last = min(first + _XML_CHUNK, len(body))
+            try:
+                parser.Parse(body[first:last].encode(errors="replace").decode(), last == len(body))
+            except expat.ExpatError as error:
+                yield last / len(body)
+                line = error.lineno + self._skipped_lines
+                raise BrokenXmlError(line, expat.errors.messages[error.code]) from None
+            yield last / len(body)
 
 
 def xml_records(
     text: str, tag: str, remarks: Remarks
 ) -> Iterator[tuple[int, list[tuple[str, str]]]]:
-    """For each element called `tag`: its attributes and the texts within it, by path, in order.
+    """Yield for each element called `tag` its attributes and the texts within it, by path.
 
     An element that is named by an attribute is `Data[mask]`. Texts outside them go unread.
     """
-    parser = expat.ParserCreate()
-    parser.buffer_text = True
-    body = text.lstrip()
-    skipped = text.count("\n", 0, len(text) - len(body))
+    reader = XmlReader(text)
     ready: list[tuple[int, list[tuple[str, str]]]] = []
     leaves: list[tuple[str, str]] = []
     path: list[str] = []
-    pieces: list[str] = []
     record_depth = line = 0
 
     def start(name: str, attributes: dict[str, str]) -> None:
         nonlocal record_depth, line, leaves
-        name = name.rpartition(":")[2]
-        own = attributes.get("name") or attributes.get("parameter")
-        path.append(f"{name}[{own}]" if own else name)
-        if len(path) > MOST_DEPTH:
-            raise _too_deep()
+        path.append(f"{name}[{attributes['name']}]" if attributes.get("name") else name)
         if name.lower() == tag.lower():
-            record_depth, line = len(path), parser.CurrentLineNumber + skipped
-            leaves = [*attributes.items()]
-        pieces.clear()
+            record_depth, line, leaves = len(path), reader.line, [*attributes.items()]
 
-    def end(_name: str) -> None:
+    def end(_name: str, content: str) -> None:
         nonlocal record_depth
         if len(path) == record_depth:
             ready.append((line, leaves))
             record_depth = 0
-        elif content := "".join(pieces).strip():
-            if record_depth:
-                leaves.append(("/".join(path[record_depth:]), content))
-            else:
-                is_style = any(each.startswith("Style") for each in path)
-                remarks.leave_unread(["Style" if is_style else ".".join(path[-2:])])
+        elif content and record_depth:
+            leaves.append(("/".join(path[record_depth:]), content))
+        elif content:
+            is_style = any(element.startswith("Style") for element in path)
+            remarks.leave_unread(["Style" if is_style else ".".join(path[-2:])])
         path.pop()
-        pieces.clear()
 
-    def refuse_entity(*_declaration: object) -> None:
-        raise entities_refused()
-
-    parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.CharacterDataHandler, parser.EntityDeclHandler = pieces.append, refuse_entity
-    for first in range(0, len(body), _XML_CHUNK):
-        chunk = body[first : first + _XML_CHUNK].encode(errors="replace").decode()
-        try:
-            parser.Parse(chunk, first + _XML_CHUNK >= len(body))
-        except expat.ExpatError as error:
+    try:
+        for _ in reader.read(start, end):
             yield from ready
-            cause = expat.ErrorString(error.code)
-            reason = f"The XML is broken or cut off here ({cause}), so the rest was not read."
-            remarks.reject(error.lineno + skipped, reason)
-            return
-        yield from ready
-        ready.clear()
+            ready.clear()
+    except BrokenXmlError as error:
+        remarks.reject(error.line, f"{error.reason} The rest was not read.")
 
 
 def entities_refused() -> InputError:

@@ -1,10 +1,8 @@
 """From bytes to clean text, and from a cell of text to a name or a number."""
 
-import codecs
 import re
 import unicodedata
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Iterator
 
 from subpoint.core.errors import LimitError
 from subpoint.core.limits import FILE_BYTES, FILE_LINES
@@ -18,9 +16,8 @@ NO_VALUE = frozenset(
 )
 """What people write in a cell, in lower case, when they have no value for it."""
 
-_UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_ACCENTED_WORD = re.compile(rb"\w{0,20}+[\x80-\xff][\w\x80-\xff]*")
-_CYRILLIC_WORD = re.compile(rb"[\xb3\xb8\xba\xbf-\xff]{3}")
+_BLOCK_CHARACTERS = 200_000
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
 _OPENING_FENCE = re.compile(r"\A(\s*)```[\w-]*[ \t]*(?=\n)")
 _ROOT = re.compile(r"(?:(?:<\?.*?\?>|<!--.*?-->|<!(?!--)[^>]*>)\s*)*+<(?:\w+:)?(\w+)", re.DOTALL)
 _HTML_TAG = re.compile(r"html|head|body|title|meta|script|pre|h\d|div|p|br|b|center|table", re.I)
@@ -39,57 +36,30 @@ def refuse_past_size(size: int, what: str = "The file") -> None:
 
 
 def is_utf8(data: bytes) -> bool:
-    """Whether `decoded` can do without charset_normalizer, which the page loads on first use."""
+    """Return whether `decoded` can do without charset-normalizer, which the page loads late."""
     try:
         data.decode()
     except UnicodeDecodeError as error:
         # A download may stop within a character. In plain ASCII that is a Windows accent.
         return error.reason == "unexpected end of data" and not data[: error.start].isascii()
-    return not _is_wide(data[:2000].decode("latin-1"))
-
-
-def _is_wide(text: str) -> bool:
-    return text.count("\0", 0, 2000) > min(len(text), 2000) / 4
+    # ASCII that is saved as UTF-16 is valid UTF-8 too, with a zero in every other byte.
+    return b"\0" not in data[:2]
 
 
 def decoded(data: bytes) -> str:
-    """UTF-8, UTF-16, UTF-32, Windows-1252 or Windows-1251."""
-    data = data.removeprefix(codecs.BOM_UTF8)
+    """Return the text of a file in UTF-8, UTF-16, UTF-32, Windows-1252 or Windows-1251."""
     if is_utf8(data):
-        return data.decode(errors="replace")
+        return data.decode("utf-8-sig", "replace")
     from charset_normalizer import from_bytes
 
-    if b"\0" in data[:2000].rstrip(b"\0"):
-        sample, encodings = data[: min(len(data), 2000) // 4 * 4], _UNICODE
-    else:
-        # Among rows of numbers a few names weigh nothing, so it is shown those alone. It cannot
-        # tell one accent from one Cyrillic letter, so Windows-1251 needs a word of such letters.
-        sample = b" ".join(match[0] for match in islice(_ACCENTED_WORD.finditer(data), 500))
-        encodings = ["cp1251", "cp1252"] if _CYRILLIC_WORD.search(sample) else ["cp1252"]
-    best = from_bytes(sample, cp_isolation=encodings, threshold=10).best()
-    return data.decode(best.encoding if best else "cp1252", "replace")
-
-
-def redecoded(text: str) -> str:
-    """Undoes the wrong decoding of a file that a script read by itself, where it shows."""
-    if text.startswith("ï»¿"):
-        meant = "utf-8-sig"
-    elif not _is_wide(text):
-        return text
-    else:
-        even, odd = (text[first:2000:2].count("\0") for first in (0, 1))
-        meant = "utf-16-be" if even > odd else "utf-16-le"
-    for used in ("latin-1", "cp1252"):
-        with suppress(UnicodeEncodeError):
-            return text.encode(used).decode(meant, "replace").lstrip("\ufeff").replace("\0", "")
-    # UTF-16 that was read as UTF-8 has lost its mark and its accents, but not its ASCII.
-    return text.lstrip("\ufffd").replace("\0", "").removeprefix("ï»¿")
+    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best()
+    return str(best) if best else data.decode("utf-8-sig", "replace")
 
 
 def tidied(text: str) -> str:
     """With plain line ends, and without marks and a code fence. Every line keeps its number."""
     refuse_past_size(len(text))
-    text = redecoded(text).lstrip("\ufeff").rstrip("\x00\x1a")
+    text = text.lstrip("\ufeff").rstrip("\x00\x1a")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if len(text) > FILE_LINES and (lines := text.count("\n")) > FILE_LINES:
@@ -99,6 +69,16 @@ def tidied(text: str) -> str:
         )
     text, fences = _OPENING_FENCE.subn(r"\1", text, count=1)
     return text.rstrip().removesuffix("```") if fences else text
+
+
+def line_blocks(text: str) -> Iterator[tuple[float, list[tuple[int, str]]]]:
+    """Yield the lines that hold anything, trimmed and numbered, after the share that is read."""
+    start, first = 0, 1
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK_CHARACTERS) + 1 or len(text)
+        lines = map(str.strip, text[start:end].split("\n"))
+        yield end / len(text), [(at, line) for at, line in enumerate(lines, first) if line]
+        start, first = end, first + text.count("\n", start, end)
 
 
 def opening(text: str) -> str:

@@ -238,6 +238,10 @@ def test_a_download_cut_anywhere_never_gives_a_wrong_orbit(encode):
     text = encode(MESSAGE, MESSAGE | {"NORAD_CAT_ID": 30000})
     whole = elements_of(text).rows[list(ELEMENT_DTYPE.names[:9])].tolist()
     for length in range(len(text) * 3 // 4, len(text)):
+        if encode is as_json and text[length:].strip():
+            with pytest.raises(InputError, match="broken or cut off"):
+                read(text[:length])
+            continue
         found = read(text[:length])
         rows = found.elements.rows[list(ELEMENT_DTYPE.names[:9])].tolist()
         assert rows == whole or (rows == whole[:1] and found.rejected), text[:length]

@@ -41,7 +41,7 @@ async def test_unread_keys_are_named_and_only_foreign_ones_warn():
     text = sample("elements-omm-root.xml").replace("<data>", "<data><MASS>4</MASS>")
     answer = await drop(await rig_with(), text)
     assert answer["warnings"] == ["Not read: “MASS”."]
-    assert {"header.ORIGINATOR", "REV_AT_EPOCH"} < set(answer["unread"])
+    assert {"ORIGINATOR", "REV_AT_EPOCH"} < set(answer["unread"])
 
 
 async def test_satellites_with_one_stand_in_number_stay_apart_from_import_to_import():

@@ -5,13 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from xml.etree import ElementTree
-from xml.parsers import expat
 
-from subpoint.core.errors import InputError
 from subpoint.core.times import from_unix
 from subpoint.core.wording import visible
 from subpoint.formats.bookings.booking import Booking
-from subpoint.formats.nested import entities_refused
+from subpoint.formats.nested import XmlReader
 from subpoint.formats.remarks import Remarks
 from subpoint.formats.text import opening
 
@@ -90,14 +88,12 @@ def is_simple_schedule(text: str) -> bool:
 
 def schedule_records(text: str, remarks: Remarks) -> list[tuple[int, dict[str, object]]]:
     """Each activity's line, and its columns as a list of windows has them."""
-    parser, body = expat.ParserCreate(), text.lstrip()
-    skipped = text.count("\n", 0, len(text) - len(body))
+    reader = XmlReader(text)
     records: list[tuple[int, dict[str, object]]] = []
     user = ""
 
     def start(name: str, attributes: dict[str, str]) -> None:
         nonlocal user
-        name = name.rpartition(":")[2]
         if name == "scheduledPackage":
             user = attributes.pop("user", "")
             user = "" if _NO_USER.fullmatch(user) else user
@@ -105,19 +101,10 @@ def schedule_records(text: str, remarks: Remarks) -> list[tuple[int, dict[str, o
             record = {column: attributes.pop(key, "") for key, column in _COLUMNS.items()}
             # An aperture's name is any text, and a number in it need not count the site's antennas.
             record["antenna_name"] = record.pop("antenna")
-            records.append((parser.CurrentLineNumber + skipped, {**record, "satellite": user}))
+            records.append((reader.line, {**record, "satellite": user}))
         if name != "simpleSchedule":
             remarks.leave_unread(f"{name}.{key}" for key in attributes)
 
-    def refuse_entity(*_declaration: object) -> None:
-        raise entities_refused()
-
-    parser.StartElementHandler, parser.EntityDeclHandler = start, refuse_entity
-    try:
-        parser.Parse(body.encode(errors="replace").decode(), True)
-    except expat.ExpatError as error:
-        cause = expat.ErrorString(error.code)
-        raise InputError(
-            f"Line {error.lineno + skipped}: the schedule is broken or cut off here ({cause})."
-        ) from None
+    for _ in reader.read(start, lambda _name, _text: None):
+        pass
     return records

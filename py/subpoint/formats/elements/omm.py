@@ -2,22 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date
 from functools import lru_cache
 
 from subpoint.core.errors import InputError
 from subpoint.core.quantities import read_quantity
 from subpoint.core.times import parse_time
 from subpoint.core.wording import listed, shortened
+from subpoint.formats.ccsds import ccsds_reading_us, key_values
 from subpoint.formats.elements.record import ElementRecord, catalogue_number, checked, day_start_us
 from subpoint.formats.elements.tle import read_set
 from subpoint.formats.nested import (
+    BrokenXmlError,
     Record,
     is_json,
     json_records,
     key_paths,
-    with_units_as_text,
-    xml_records,
 )
 from subpoint.formats.remarks import RecordError, Remarks
 from subpoint.formats.tables.delimited import Ranks, find_sheet, header_words
@@ -73,11 +72,6 @@ _OTHER_MESSAGE = re.compile(
 )
 _LINE_IN_JSON = re.compile(r'"tle"\s*:\s*[\["][^{}]{0,120}?1 [ \w]{5}[A-Z ] ', re.IGNORECASE)
 _KVN_START = re.compile(r"(?im)^[ \t]*(CCSDS_OMM_VERS|MEAN_MOTION|TLE1)[ \t]*=")
-_KVN_LINE = re.compile(r"^[^\S\n]*(\w+)[^\S\n]*=(.*)", re.MULTILINE)
-_EPOCH = re.compile(
-    r"(\d{4})[-/](?:(\d\d?)[-/](\d\d?)|(\d{3}))[T ]+([01]?\d|2[0-3]):([0-5]\d):([0-5]\d|60)"
-    r"(?:[.,](\d{0,20}))? ?(?:Z|UTC|([+-])(\d\d):?(\d\d)?)?"
-)
 
 
 def encoding_of(text: str) -> str | None:
@@ -107,7 +101,7 @@ def omm_records(
             "An OEM or an OPM goes to Import an ephemeris, and a CDM to Assess a "
             "conjunction message. Otherwise ask for an OMM or a TLE."
         )
-    read = {"json": _json_messages, "xml": _xml_messages, "kvn": _kvn_messages}
+    read = {"json": _json_messages, "xml": _ccsds_messages, "kvn": _ccsds_messages}
     seen: set[str] = set()
     for line, message in read.get(encoding, _csv_messages)(text, remarks):
         for key in [] if seen.issuperset(message) else message:
@@ -153,12 +147,6 @@ def _json_messages(text: str, remarks: Remarks) -> Iterator[tuple[int, Record]]:
         yield line, message
 
 
-def _xml_messages(text: str, remarks: Remarks) -> Iterator[tuple[int, Record]]:
-    for line, leaves in xml_records(with_units_as_text(text), "segment", remarks):
-        names = (path.rpartition("/")[2].rpartition("[")[2].rstrip("]") for path, _ in leaves)
-        yield line, {name: value for name, (_, value) in zip(names, leaves, strict=True)}
-
-
 def _csv_messages(text: str, remarks: Remarks) -> Iterator[tuple[int, Record]]:
     sheet = find_sheet(text, _ranks)
     if sheet is None:
@@ -176,26 +164,34 @@ def _csv_messages(text: str, remarks: Remarks) -> Iterator[tuple[int, Record]]:
         yield line, message
 
 
-def _kvn_messages(text: str, remarks: Remarks) -> Iterator[tuple[int, Record]]:
+def _ccsds_messages(text: str, remarks: Remarks) -> Iterator[tuple[int, Record]]:
+    """Yield each set of KVN or XML. In KVN, a key that comes again begins the next set."""
     message: Record = {}
-    key, line, counted_to = "", 1, 0
-    for match in _KVN_LINE.finditer(text):
-        key, value = match[1].upper(), match[2].strip()
-        key = "DECAY_DATE" if key == "USER_DEFINED_DECAY_DATE" else key
-        if key == "COMMENT" or key.startswith("USER_DEFINED"):
-            remarks.leave_unread([key.removeprefix("USER_DEFINED_")])
-            continue
-        if message and (key in message or key == "CCSDS_OMM_VERS"):
-            yield line, message
-            message = {}
-        if not message:
-            line += text.count("\n", counted_to, match.start())
-            counted_to = match.start()
-        message[key] = value
-    if key == "BSTAR" and not text.endswith("\n"):
-        remarks.reject(line, "The file seems to end in the middle of this set's BSTAR.")
-    elif message:
-        yield line, message
+    key, first_line, is_xml = "", 1, opening(text).startswith("<")
+    try:
+        for line, key, value in key_values(text):
+            if key == "SEGMENT_START":
+                remarks.leave_unread(message)
+                message, first_line = {}, line
+            elif key == "SEGMENT_STOP":
+                yield first_line, message
+                message = {}
+            elif key == "COMMENT":
+                remarks.leave_unread([key])
+            elif key.startswith("USER_DEFINED_"):
+                message.setdefault(key.removeprefix("USER_DEFINED_"), value)
+            elif key and value:
+                if message and not is_xml and (key in message or key == "CCSDS_OMM_VERS"):
+                    yield first_line, message
+                    message = {}
+                first_line = first_line if message or is_xml else line
+                message[key] = value
+    except BrokenXmlError as error:
+        remarks.reject(error.line, f"{error.reason} The rest was not read.")
+    if not is_xml and key == "BSTAR" and not text.endswith("\n"):
+        remarks.reject(first_line, "The file seems to end in the middle of this set's BSTAR.")
+    elif message and not is_xml:
+        yield first_line, message
 
 
 def _record(fields: Record, line: int, remarks: Remarks) -> ElementRecord:
@@ -249,20 +245,12 @@ def _with_decay(record: ElementRecord, fields: Record) -> ElementRecord:
 
 
 def _epoch_us(text: str) -> int:
-    match = _EPOCH.fullmatch(text.upper())
     try:
-        if not match:
-            raise ValueError(text)
-        year, month, day, day_of_year, hour, minute, second = map(int, match.groups("0")[:7])
-        if not match[4]:
-            day_of_year = date(year, month, day).toordinal() - date(year, 1, 1).toordinal() + 1
-    except ValueError:
+        epoch_us = ccsds_reading_us(text)
+    except InputError as error:
         raise RecordError(
-            f"EPOCH “{shortened(text, 40)}” is not a time like 2026-11-14T04:10:44.607360. "
-            "If a spreadsheet rewrote it, import the original file."
+            f"EPOCH: {error} If a spreadsheet rewrote it, import the original file."
         ) from None
-    if match[9]:
-        minute -= int(match[9] + "1") * (int(match[10]) * 60 + int(match[11] or 0))
-    microseconds = (int((match[8] or "").ljust(7, "0")[:7]) + 5) // 10
-    seconds = (hour * 60 + minute) * 60 + second
-    return day_start_us(year, day_of_year) + seconds * 1_000_000 + microseconds
+    if epoch_us < day_start_us(1957, 1):
+        raise RecordError(f"The epoch {shortened(text, 40)} lies before the first satellite.")
+    return epoch_us

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,11 +12,10 @@ import numpy as np
 from subpoint.core.constants import EARTH_RATE_RAD_S, MU_KM3_S2, Floats
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.quantities import read_quantity
-from subpoint.core.times import parse_time, readable
+from subpoint.core.times import readable
 from subpoint.core.wording import listed, shortened
+from subpoint.formats.ccsds import STATE_UNITS, ccsds_reading_s, key_values
 from subpoint.formats.kinds import CDM_START, refuse_other_kinds
-from subpoint.formats.nested import with_units_as_text, xml_records
-from subpoint.formats.remarks import Remarks
 from subpoint.formats.text import label, plain, tidied
 from subpoint.geometry.encounter import Pair, UncertainState
 
@@ -26,13 +25,11 @@ _POLAR_RADIUS_KM = 6356.752
 # Two objects may meet again after half an orbit, which is 44 minutes at the least.
 _SAME_EVENT_S = 900
 _XML_END = re.compile(r"</(?:\w+:)?cdm\s*>", re.IGNORECASE)
-_KVN_LINE = re.compile(r"(?im)^[^\S\n]*(COMMENT\b|\w+(?=[^\S\n]*=))[^\S\n]*=?(.*)")
 _RADIUS_COMMENTS = {
     "HBR": re.compile(r"(?:HBR|(?:Combined )?Hard.?Body.Radius)\s*=(.*)", re.IGNORECASE),
     "EXCLUSION_VOLUME_RADIUS": re.compile(r"Exclusion.Volume.Radius\s*=(.*)", re.IGNORECASE),
 }
 _INERTIAL = ("EME2000", "J2000", "GCRF", "ICRF", "TEME")
-_STATE_UNITS = dict.fromkeys("XYZ", "km") | dict.fromkeys(("X_DOT", "Y_DOT", "Z_DOT"), "km/s")
 _AXES = ("R", "T", "N", "RDOT", "TDOT", "NDOT")
 
 Fields = dict[str, str]
@@ -116,31 +113,18 @@ def by_event(messages: Iterable[ConjunctionMessage]) -> list[list[ConjunctionMes
     return events
 
 
-def _entries(source: str) -> Iterator[tuple[str, str]]:
-    """Keys and values in order. A value keeps its unit, in brackets."""
-    if not source.startswith("<"):
-        yield from _KVN_LINE.findall(source)
-        return
-    remarks = Remarks()
-    for _, leaves in xml_records(with_units_as_text(source), "cdm", remarks):
-        yield from ((path.rpartition("/")[2], value) for path, value in leaves)
-    if remarks.rejected:
-        raise InputError(remarks.rejected[0].reason)
-
-
 def _sections(source: str) -> list[Fields]:
     """The header with the relative data, and then each object's."""
     sections: list[Fields] = [{}]
-    for typed, text in _entries(source):
-        key, value = typed.upper(), text.strip()
+    for _, key, value in key_values(source):
         if key == "COMMENT":
             for name, comment in _RADIUS_COMMENTS.items():
                 if radius := comment.match(value):
                     sections[-1].setdefault(name, radius[1].strip())
             continue
-        if key == "OBJECT":
+        if key == "OBJECT" and value:
             sections.append({})
-        if sections[-1].setdefault(key, value) != value and key in (*_STATE_UNITS, "TCA"):
+        if sections[-1].setdefault(key, value) != value and key in (*STATE_UNITS, "TCA"):
             raise InputError(f"{key} is given twice. An OBJECT or CCSDS_CDM_VERS line is missing.")
     return sections
 
@@ -195,7 +179,7 @@ def _inertial_state(fields: Fields) -> Floats:
     if not (frame in _INERTIAL or frame.startswith("ITRF")):
         what = f"“{shortened(frame)}” is unknown" if frame else "is missing"
         raise InputError(f"REF_FRAME {what}. A CDM is in EME2000, GCRF or ITRF.")
-    state = np.array([_quantity(fields, key, unit) for key, unit in _STATE_UNITS.items()])
+    state = np.array([_quantity(fields, key, unit) for key, unit in STATE_UNITS.items()])
     if frame not in _INERTIAL:
         state[3:] += np.cross([0, 0, EARTH_RATE_RAD_S], state[:3])
     radius_km, speed_km_s = math.hypot(*state[:3]), math.hypot(*state[3:])
@@ -237,6 +221,6 @@ def _time_s(fields: Fields, key: str) -> float:
     if not fields.get(key):
         raise InputError(f"{key} is missing.")
     try:
-        return parse_time(fields[key]).timestamp()
+        return ccsds_reading_s(fields[key])
     except InputError:
         raise InputError(f"{key} “{shortened(fields[key])}” is not a time.") from None

@@ -7,8 +7,9 @@ import numpy as np
 from subpoint.core.errors import InputError
 from subpoint.core.progress import Progress
 from subpoint.core.wording import shortened
-from subpoint.formats.orbits.ccsds import frame_of, key_values, name_and_designator, required
-from subpoint.formats.orbits.rows import FileObject, StateRows, at_line, ccsds_reading_s, numbers_in
+from subpoint.formats.ccsds import ccsds_reading_s, key_value_blocks
+from subpoint.formats.orbits.metadata import frame_of, name_and_designator, required
+from subpoint.formats.orbits.rows import FileObject, StateRows, at_line, numbers_in
 from subpoint.formats.remarks import Remarks
 from subpoint.motion.tabulation import FileSegment
 from subpoint.motion.time_scales import tai_readings_s
@@ -17,7 +18,8 @@ from subpoint.motion.time_scales import tai_readings_s
 async def oem_objects(text: str, remarks: Remarks, progress: Progress) -> list[FileObject]:
     parts: list[tuple[dict[str, str], StateRows]] = []
     section, last_line = "", text.rstrip().count("\n") + 1
-    async for block in key_values(text, progress):
+    for share, block in key_value_blocks(text):
+        await progress.advance(share)
         for line, key, value in block:
             try:
                 if not key and section == "rows":

@@ -12,14 +12,13 @@ from subpoint.core.progress import Progress
 from subpoint.core.quantities import read_quantity
 from subpoint.core.times import readable
 from subpoint.core.wording import shortened
-from subpoint.formats.orbits.ccsds import (
-    STATE_KEYS,
+from subpoint.formats.ccsds import STATE_UNITS, ccsds_reading_s, key_value_blocks
+from subpoint.formats.orbits.metadata import (
     frame_of,
-    key_values,
     name_and_designator,
     required,
 )
-from subpoint.formats.orbits.rows import at_line, ccsds_reading_s
+from subpoint.formats.orbits.rows import at_line
 from subpoint.formats.remarks import Remarks
 from subpoint.motion.given_state import GivenState
 from subpoint.motion.named_frames import NamedFrame
@@ -46,7 +45,8 @@ async def opm_states(
     """Return each message's name, designator, state and spacecraft."""
     messages: list[list[dict[str, str]]] = []
     burn_count = 0
-    async for block in key_values(text, progress):
+    for share, block in key_value_blocks(text):
+        await progress.advance(share)
         for line, key, value in block:
             if key == "CCSDS_OPM_VERS" or not messages:
                 messages.append([{}])
@@ -77,7 +77,7 @@ def _amount(fields: Mapping[str, str], key: str, unit: str) -> float:
 def _state(fields: Mapping[str, str], burns: list[dict[str, str]], remarks: Remarks) -> GivenState:
     frame, scale = frame_of(fields, remarks), required(fields, "TIME_SYSTEM")
     epoch_s = unix_s(scale, ccsds_reading_s(required(fields, "EPOCH")))
-    state = [_amount(fields, key, "km/s" if "DOT" in key else "km") for key in STATE_KEYS]
+    state = [_amount(fields, key, unit) for key, unit in STATE_UNITS.items()]
 
     planned: list[Impulse | Thrust] = []
     for burn in burns:

@@ -5,7 +5,6 @@ from array import array
 from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -14,16 +13,11 @@ from subpoint.core.constants import DAY_S, Floats
 from subpoint.core.errors import InputError
 from subpoint.core.progress import Progress
 from subpoint.core.wording import shortened
-from subpoint.formats.text import number
+from subpoint.formats.text import line_blocks, number
 from subpoint.motion.named_frames import NamedFrame
 from subpoint.motion.tabulation import FileSegment
 
-_BLOCK = 200_000
 _UNIX_DAY = date(1970, 1, 1).toordinal()
-_TIME = re.compile(
-    r"(\d{4}-(?:\d\d-\d\d|\d{3}))[T ]([01]\d|2[0-3]|24(?=:00:00\.?0*(?![.\d]))):([0-5]\d)"
-    r":([0-6]\d\.?\d*)(?:Z|([+-])([01]\d):?([0-5]\d)?)?"
-)
 
 
 @dataclass
@@ -33,25 +27,11 @@ class FileObject:
     segments: list[FileSegment] = field(default_factory=list)
 
 
-async def blocks_of(text: str, progress: Progress) -> AsyncIterator[str]:
-    """Each ends where a line or a tag does."""
-    start = 0
-    while start < len(text):
-        end = text.find("\n", start + _BLOCK) + 1 or len(text)
-        if end - start > 2 * _BLOCK:
-            end = text.find(">", start + _BLOCK, end) + 1 or end
-        yield text[start:end]
-        await progress.advance(end / len(text))
-        start = end
-
-
 async def lines_of(text: str, progress: Progress) -> AsyncIterator[list[tuple[int, str]]]:
-    """Those that hold anything, trimmed and numbered, a block at a time."""
-    first = 1
-    async for block in blocks_of(text, progress):
-        lines = map(str.strip, block.split("\n"))
-        yield [(at, line) for at, line in enumerate(lines, first) if line]
-        first += block.count("\n")
+    """Yield the blocks of `line_blocks`, and report progress between them."""
+    for share, lines in line_blocks(text):
+        yield lines
+        await progress.advance(share)
 
 
 def at_line(line: int, error: object) -> InputError:
@@ -63,31 +43,6 @@ def day_reading_s(year: int, month: int, day: int) -> float:
     if not (1900 < year < 2200 and 1 <= month <= 12):
         raise InputError(f"Month {month} of the year {year} is no date of an orbit.")
     return (date(year, month, 1).toordinal() + day - 1 - _UNIX_DAY) * DAY_S
-
-
-@lru_cache(maxsize=16)
-def _ccsds_day_s(text: str) -> float:
-    year, *month, day = map(int, text.split("-"))
-    first = month[0] if month else 1
-    next_s = (
-        day_reading_s(year + first // 12, first % 12 + 1, 1)
-        if month
-        else day_reading_s(year + 1, 1, 1)
-    )
-    day_s = day_reading_s(year, first, day)
-    if not day or day_s >= next_s:
-        raise InputError(f"There is no day {text}.")
-    return day_s
-
-
-def ccsds_reading_s(text: str) -> float:
-    """Read a time by month and day or by day of the year, less any offset that it carries."""
-    if not (found := _TIME.fullmatch(text.upper())) or (second := float(found[4])) >= 61:
-        raise InputError(f"“{shortened(text, 40)}” is not a time like 2026-07-24T02:00:00.")
-    minutes = int(found[2]) * 60 + int(found[3])
-    if found[5]:
-        minutes -= int(f"{found[5]}1") * (int(found[6]) * 60 + int(found[7] or 0))
-    return _ccsds_day_s(found[1]) + minutes * 60 + second
 
 
 def numbers_in(cells: Sequence[str]) -> list[float]:

@@ -11,11 +11,11 @@ from subpoint.core.errors import InputError
 from subpoint.core.progress import Progress
 from subpoint.core.units import converted, known_unit
 from subpoint.core.wording import shortened
+from subpoint.formats.ccsds import ccsds_reading_s
 from subpoint.formats.orbits.rows import (
     FileObject,
     StateRows,
     at_line,
-    ccsds_reading_s,
     lines_of,
     numbers_in,
     parted,

@@ -6,7 +6,7 @@ from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError
 from subpoint.core.values import Validated
 from subpoint.formats.remarks import Rejection
-from subpoint.formats.text import redecoded, refuse_past_size
+from subpoint.formats.text import refuse_past_size
 from subpoint.scene.lookup import unknown_name
 from subpoint.tools.context import Context
 
@@ -30,7 +30,12 @@ class Source(Validated):
             raise InputError("text is required: the content of the file.")
         if limited:
             refuse_past_size(len(text))
-        return redecoded(text)
+        if text.startswith(("ï»¿", "ÿþ", "þÿ")) or "\0" in text[:4]:
+            raise InputError(
+                "This text was decoded in the wrong encoding, or is not text. Drop the file on the "
+                "page, or read it in its own encoding, which may be UTF-8 or UTF-16."
+            )
+        return text
 
 
 def with_rejections(message: str, rejected: Sequence[Rejection]) -> str:
