@@ -17,8 +17,7 @@ from subpoint.analysis.planning.contacts import PLAN_CONTACTS
 from subpoint.analysis.planning.delivery import DATA_DELIVERY
 from subpoint.analysis.planning.gaps_and_use import GAPS_AND_USE
 from subpoint.analysis.planning.outage import OUTAGE_IMPACT
-from subpoint.analysis.planning.resilience import RESILIENCE
-from subpoint.analysis.planning.siting import SITE_GATEWAYS
+from subpoint.analysis.service.objective import RESILIENCE, SITE_GATEWAYS
 from subpoint.analysis.service.service import SERVICE
 
 _DECLARED: list[Analysis[Any]] = [

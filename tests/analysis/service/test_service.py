@@ -12,8 +12,7 @@ from subpoint.analysis.coverage.coverage import COVERAGE
 from subpoint.analysis.coverage.revisit import REVISIT
 from subpoint.analysis.latency.network import grid_links
 from subpoint.analysis.live import Instant
-from subpoint.analysis.planning.resilience import RESILIENCE
-from subpoint.analysis.planning.siting import SITE_GATEWAYS
+from subpoint.analysis.service.objective import RESILIENCE, SITE_GATEWAYS
 from subpoint.analysis.service.service import SERVICE
 from subpoint.analysis.study import Study
 from subpoint.core.errors import InputError

@@ -1,10 +1,8 @@
 """`resilience`: every gateway lost in turn, ranked by the harm that re-planning cannot undo."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import replace
-from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,21 +22,13 @@ from subpoint.analysis.corrections import (
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.planning.charts import bars
 from subpoint.analysis.planning.parameters import (
-    OBJECTIVES,
     PlanParameters,
     mask_of_the_plan,
 )
 from subpoint.analysis.planning.problem import plan_study
 from subpoint.analysis.planning.remarks import assumptions, plan_warnings, volumes
 from subpoint.analysis.planning.totals import PlanTotals
-from subpoint.analysis.service.parameters import (
-    SERVICE_OBJECTIVE,
-    Users,
-    by_service,
-)
-from subpoint.analysis.service.ranking import gateways_by_service
 from subpoint.analysis.study import Study
-from subpoint.core.arguments import argument
 from subpoint.core.errors import LimitError
 from subpoint.core.wording import counted, figure, listed
 from subpoint.geometry.passes import estimate_pass_count
@@ -49,21 +39,8 @@ from subpoint.planning.solvers.optimiser import Replan, Score
 from subpoint.planning.solvers.warm_start import WarmStart
 from subpoint.results import table
 from subpoint.results.findings import Figure, Findings, Insight
-from subpoint.scene.scene import Scene
 
 MOST_GATEWAYS = 200
-
-
-class ResilienceParameters(Users, PlanParameters):
-    objective: (
-        Literal["contact_time", "data_volume", "least_cost", "worst_gap", "service"] | None
-    ) = argument(  # type: ignore[assignment]
-        None, otherwise="contact_time", choices=OBJECTIVES | SERVICE_OBJECTIVE
-    )
-
-
-def _defaults(scene: Scene, given: Mapping[str, Any], start: datetime) -> dict[str, Any]:
-    return by_service(scene, given) or mask_of_the_plan(scene, given, start)
 
 
 class _Loss(NamedTuple):
@@ -78,10 +55,7 @@ class _Loss(NamedTuple):
     gap_percent: float
 
 
-async def _resilience(study: Study, parameters: ResilienceParameters, runtime: Runtime) -> Findings:
-    if parameters.objective == "service":
-        return await gateways_by_service(study, parameters, runtime.progress)
-    parameters.refuse_places()
+async def _resilience(study: Study, parameters: PlanParameters, runtime: Runtime) -> Findings:
     sites = len(study.gateways)
     if sites > MOST_GATEWAYS:
         raise LimitError(
@@ -221,7 +195,7 @@ def _insights(losses: list[_Loss], names: list[str], replan: Replan) -> list[Ins
     return insights
 
 
-RESILIENCE = Analysis(
+RESILIENCE_OF_PLANS = Analysis(
     name="resilience",
     listed_under="outage_impact",
     title="Resilience",
@@ -238,7 +212,7 @@ RESILIENCE = Analysis(
     ),
     examples=("Which station is our single point of failure?",),
     pins={},
-    parameters=ResilienceParameters,
+    parameters=PlanParameters,
     run=_resilience,
     corrections=(
         HORIZON_STEPS,
@@ -253,6 +227,5 @@ RESILIENCE = Analysis(
         DRAGLESS_STATES,
         PROVIDERS_LIMITS,
     ),
-    defaults=_defaults,
-    for_users=("resilience", {"objective": "service"}),
+    defaults=mask_of_the_plan,
 )

@@ -1,11 +1,10 @@
 """`site_gateways`: which candidates add most, once their passes are scheduled with the rest."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 from itertools import combinations
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -24,12 +23,6 @@ from subpoint.analysis.planning.parameters import OBJECTIVES, PlanRules
 from subpoint.analysis.planning.problem import problem_of
 from subpoint.analysis.planning.remarks import amount, assumptions, plan_warnings
 from subpoint.analysis.planning.totals import PlanTotals
-from subpoint.analysis.service.parameters import (
-    SERVICE_OBJECTIVE,
-    Users,
-    by_service,
-)
-from subpoint.analysis.service.ranking import candidates_by_service
 from subpoint.analysis.study import Study
 from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError, LimitError, MissingInputError, Offer
@@ -76,10 +69,8 @@ class _CandidateFields(Frozen):
     )
 
 
-class SitingParameters(Users, PlanRules, _CandidateFields):
-    objective: Literal["contact_time", "data_volume", "service"] = argument(  # type: ignore[assignment]
-        "contact_time", choices=OBJECTIVES | SERVICE_OBJECTIVE
-    )
+class SitingParameters(PlanRules, _CandidateFields):
+    objective: Literal["contact_time", "data_volume"] = argument("contact_time", choices=OBJECTIVES)
     antennas_like: GatewayName | None = argument(
         None,
         description="The gateway whose hardware a candidate without any gets.",
@@ -93,13 +84,7 @@ class _Step(NamedTuple):
 
 
 async def _site_gateways(study: Study, parameters: SitingParameters, runtime: Runtime) -> Findings:
-    study, candidates, warnings = _with_candidates(study, parameters)
-    if parameters.objective == "service":
-        found = await candidates_by_service(
-            study, parameters, candidates, parameters.count, runtime.progress
-        )
-        return replace(found, warnings=[*warnings, *found.warnings])
-    parameters.refuse_places()
+    study, candidates, warnings = with_candidates(study, parameters)
     problem = await problem_of(
         study, parameters, runtime.progress.part(0, 0.15, "Searching for passes"), "site_gateways"
     )
@@ -159,7 +144,7 @@ async def _site_gateways(study: Study, parameters: SitingParameters, runtime: Ru
     )
 
 
-def _with_candidates(
+def with_candidates(
     study: Study, parameters: SitingParameters
 ) -> tuple[Study, list[int], list[str]]:
     """The committed contacts are ignored: siting compares the best that each network can do."""
@@ -329,11 +314,7 @@ def _candidates_table(problem: Problem, gains: dict[int, float], unit: str) -> t
     return table.Table("candidates", "All candidates", columns).sorted_by("-gain_alone", "site")
 
 
-def _defaults(scene: Scene, given: Mapping[str, Any], start: datetime) -> dict[str, Any]:
-    return by_service(scene, given)
-
-
-SITE_GATEWAYS = Analysis(
+SITING_FOR_PLANS = Analysis(
     name="site_gateways",
     listed_under="outage_impact",
     title="Siting",
@@ -352,8 +333,6 @@ SITE_GATEWAYS = Analysis(
     pins={},
     parameters=SitingParameters,
     run=_site_gateways,
-    defaults=_defaults,
-    for_users=("site_gateways", {"objective": "service"}),
     corrections=(
         HORIZON_STEPS,
         "The candidates' masks, bands and terms are read from more forms of list.",

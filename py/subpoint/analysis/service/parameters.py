@@ -17,7 +17,6 @@ from subpoint.analysis.coverage.target import (
 from subpoint.analysis.places import Places
 from subpoint.analysis.study import FleetWindow, Study
 from subpoint.core.arguments import argument
-from subpoint.core.errors import InputError
 from subpoint.core.values import Frozen, MaskDeg, Seconds, validated
 from subpoint.geometry.accesses import Points
 from subpoint.geometry.footprint import AccessConstraints
@@ -25,7 +24,6 @@ from subpoint.scene.gateway import Gateway, sites_of
 from subpoint.scene.known_fleets import published_user_mask_deg
 from subpoint.scene.lookup import find_satellites
 from subpoint.scene.scene import Scene
-from subpoint.scene.users import serves_users
 
 SERVICE_SECTION = "Service to users"
 
@@ -81,28 +79,12 @@ class Users(Frozen):
         )
         return self.at(found.places, found.name) if found.places else found
 
-    def refuse_places(self) -> None:
-        if self.places or self.region:
-            raise InputError("Places and a region are for the objective “service”.")
-
     def at(self, places: list[Gateway], name: str) -> Target:
         users = [
             place.model_copy(update={"mask_deg": self.user_mask_deg, "horizon": ()})
             for place in places
         ]
         return Target(name, Points(sites_of(users)), AccessConstraints(self.user_mask_deg), users)
-
-
-SERVICE_OBJECTIVE = {"service": "Service to users, service, customers, users"}
-
-
-def by_service(scene: Scene, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The default objective, where a call names users or the fleet is stated to serve them."""
-    if "objective" in given:
-        is_meant = given["objective"] == "service"
-    else:
-        is_meant = bool(given.get("places") or given.get("region") or serves_users(scene))
-    return {"objective": "service"} | mask_of_the_fleet(scene, given) if is_meant else {}
 
 
 def mask_of_the_fleet(
