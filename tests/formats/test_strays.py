@@ -27,7 +27,7 @@ BOX = '{"type": "Polygon", "coordinates": [[[5, 45], [15, 45], [15, 55], [5, 45]
         ('{"colour": "red"}', "keys colour"),
         ("part,cost\nbolt,2", "columns part and cost"),
         ("<svg></svg>", "root “svg”"),
-        ("name,lat,lon\nTromsø,1,2\n".encode("utf-16")[:-1], "ends within a character"),
+        ("name,lat,lon\nTromsø,1,2\n".encode("utf-16")[:-1], "UTF-16 that was cut off"),
         pytest.param(ICON, "picture", id="png"),
     ],
 )

@@ -40,7 +40,6 @@ _SIGNATURES = {
         "a list of transmitters, which holds no orbits. Enter their bands in a satellite's profile."
     ),
     r"(?m)^SATELLITES=\d": "a Gpredict module, which holds numbers and no orbits. Get their TLEs.",
-    r"\A(ÿþ|þÿ|яю|юя|\ufffd{2}).?\0": "UTF-16 that ends within a character. Get a whole copy.",
     r"\A%PDF-": f"a PDF. {_READS}",
     r"\A(.?PNG\n|GIF8[79]a|.{4,6}(JFIF|Exif)\0)": "a picture. Attach it to a message to a model.",
 }

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from pydantic import create_model
 
 from subpoint.analysis.declaration import Analysis, Runtime
-from subpoint.analysis.planning.parameters import OBJECTIVES, Objective, PlanParameters
+from subpoint.analysis.planning.parameters import OBJECTIVES, PlanParameters
 from subpoint.analysis.planning.resilience import RESILIENCE_OF_PLANS
 from subpoint.analysis.planning.siting import SITING_FOR_PLANS, SitingParameters, with_candidates
 from subpoint.analysis.service.parameters import Users, mask_of_the_fleet
@@ -25,22 +25,19 @@ from subpoint.scene.users import serves_users
 
 _CHOICES = OBJECTIVES | {"service": "Service to users, service, customers, users"}
 
+_OfResilience = Literal["contact_time", "data_volume", "least_cost", "worst_gap", "service"]
+_OfSiting = Literal["contact_time", "data_volume", "service"]
+
 # A subclass may not widen the type of a field, so these models are put together at run time.
 ResilienceWithUsers = create_model(
     "ResilienceWithUsers",
     __base__=(Users, PlanParameters),
-    objective=(
-        Literal[Objective, "service"] | None,
-        argument(None, otherwise="contact_time", choices=_CHOICES),
-    ),
+    objective=(_OfResilience | None, argument(None, otherwise="contact_time", choices=_CHOICES)),
 )
 SitingWithUsers = create_model(
     "SitingWithUsers",
     __base__=(Users, SitingParameters),
-    objective=(
-        Literal["contact_time", "data_volume", "service"],
-        argument("contact_time", choices=_CHOICES),
-    ),
+    objective=(_OfSiting, argument("contact_time", choices=_CHOICES)),
 )
 
 

@@ -1,5 +1,6 @@
 """The text of a file, given outright or as an attachment's name."""
 
+import re
 from collections.abc import Sequence
 
 from subpoint.core.arguments import argument
@@ -9,6 +10,9 @@ from subpoint.formats.remarks import Rejection
 from subpoint.formats.text import refuse_past_size
 from subpoint.scene.lookup import unknown_name
 from subpoint.tools.context import Context
+
+# This is UTF-8's byte order mark, or the zeros of UTF-16, read one byte at a time.
+_MISDECODED = re.compile(r"ï»¿|.{0,3}([ -~]\0){4}")
 
 
 class Source(Validated):
@@ -30,10 +34,10 @@ class Source(Validated):
             raise InputError("text is required: the content of the file.")
         if limited:
             refuse_past_size(len(text))
-        if text.startswith(("ï»¿", "ÿþ", "þÿ")) or "\0" in text[:4]:
+        if _MISDECODED.match(text):
             raise InputError(
-                "This text was decoded in the wrong encoding, or is not text. Drop the file on the "
-                "page, or read it in its own encoding, which may be UTF-8 or UTF-16."
+                "This text was decoded in the wrong encoding, or is UTF-16 that was cut off. Drop "
+                "the whole file on the page, or save it as UTF-8."
             )
         return text
 
