@@ -67,11 +67,28 @@ WITH_COMMANDS = {
 }
 
 
+# For each walk, this is a figure that its tool gives when that is last called there.
+FIGURES = {
+    "analyses.md": ("coverage", "coverage_percent", 73.428),
+    "lifetime-and-conjunctions.md": ("orbit_lifetime", "lifetime_days", 2802),
+    "operations.md": ("check_plan", "lost_min", 64),
+    "orbits.md": ("launch_timeline", "first_contact_min", 18.3),
+    "planning.md": ("outage_impact", "won_back_min", 36),
+    "providers.md": ("plan_contacts", "cost", 10_206),
+    "radio.md": ("link_budget", "margin_db", 3.1),
+    "service.md": ("service", "service_percent", 93.333),
+}
+
+
 @pytest.mark.parametrize("page", sorted(WITH_COMMANDS - {*RUN_IN_THE_PAGE}))
 async def test_each_pages_commands_run(rig, page):
+    summaries = {}
     for line in "".join(examples(page, "commands")).splitlines():
         name, rest = split_command(line)
         answer = await rig.call(
             name, **read_arguments(rig.workbench.tool(name), rest, rig.workbench.scene)
         )
         assert not answer["message"].startswith(("Nothing", "No ")), line
+        summaries[name] = answer.get("summary")
+    tool, key, expected = FIGURES[page]
+    assert summaries[tool][key] == pytest.approx(expected, rel=1e-3)

@@ -13,9 +13,12 @@ _serve = bridge.serve
 async def reset(console):
     console.page.screen = type("Unplugged", (), {"send": lambda *_: None})()
     console.chat.cancel()
-    for task in list(console.page._background):
-        task.cancel()
-    await asyncio.sleep(0.05)
+    while tasks := [*console.page._background]:
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+    if console.page._painting:
+        await console.page._painting
     while solver._idle:
         solver._idle.pop().terminate()
     store = console.workbench.library.store

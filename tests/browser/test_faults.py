@@ -59,12 +59,14 @@ def test_running_out_of_memory_is_said_and_changes_nothing(console):
       self.grow ??= WebAssembly.Memory.prototype.grow;
       WebAssembly.Memory.prototype.grow = refuses ? () => { throw new RangeError(); } : self.grow;
     }"""
-    console.page.wait_for_timeout(1500)
+    # The imports that follow the start need memory too.
+    expect(console.page.locator("#timeline .lanes")).to_be_attached()
+    console.call("find_passes", hours=0.01)
     python_worker(console.page).evaluate(refuse_growth, True)
     with pytest.raises(Rejected, match="ran out of memory"):
         console.call("find_passes", hours=700)
     python_worker(console.page).evaluate(refuse_growth, False)
-    assert console.call("search_library")["count"] == 0
+    assert console.call("search_library")["count"] == 1
     assert console.call("find_passes", hours=1)["summary"]["passes"] > 0
 
 

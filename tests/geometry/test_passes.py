@@ -35,6 +35,29 @@ def search(elements, sites, start_s=START_S, end_s=END_S, indices=None):
     return passes.take(np.lexsort((passes.aos_s, passes.site, passes.satellite)))
 
 
+def test_a_grazing_pass_is_found_where_skyfield_has_it():
+    elements = elements_of(
+        "1 00172U 19029BR  21063.59692852  .00001103  00000-0  33518-4 0  9998\n"
+        "2 00172 53.00000  36.7036 0003481 299.7327  99.3331 15.05527065  1779"
+    )
+    start_s, place = unix("2021-03-04T00:00Z"), site(53, 9, height_m=0, mask_deg=25.07)
+    passes = search(elements, place, start_s, start_s + 3600)
+    assert [*passes.aos_s, *passes.los_s] == pytest.approx(
+        start_s + np.array([1174.8, 1186.5]), abs=0.5
+    )
+
+
+def test_a_molniya_pass_with_two_peaks_ends_where_skyfield_has_it():
+    elements = elements_of(
+        "1 17328U 87008A   24305.23833080  .00000500  00000-0  22722-2 0  9997\n"
+        "2 17328  63.0833   7.8955 7415190 253.9972  19.6892  2.00632911273252"
+    )
+    start_s, place = unix("2024-10-31T05:00Z"), site(33, -118, height_m=0, mask_deg=10)
+    passes = search(elements, place, start_s, start_s + 86_400)
+    edges_s = [unix("2024-10-31T05:30:31.23Z"), unix("2024-10-31T16:43:34.31Z")]
+    assert [*passes.aos_s, *passes.los_s] == pytest.approx(edges_s, abs=0.5)
+
+
 @pytest.mark.parametrize("number", range(11))
 def test_cases_from_public_bug_reports(shared_data, number):
     case = json.loads((shared_data / "checks/pass-cases.json").read_text())[number]

@@ -46,6 +46,28 @@ FROM_ITUR = [
 ]
 
 
+def test_every_loss_matches_the_itus_example_for_london():
+    """The figures are from the ITU's validation examples for P.618, P.676, P.838 and P.840."""
+    ghz, elevation_deg, height_km = 14.25, np.array([31.07699124]), 0.031382984
+    site = {"R001": 26.48052, "Ls": 4.690817392, "el": elevation_deg[0], "lat": 51.5, "tau": 0}
+    assert specific_attenuation_db_km(site["R001"], ghz, elevation_deg, 0) == pytest.approx(
+        [1.58130839]
+    )
+    for percent, at_ghz, rain_db in ((0.1, ghz, 2.185847422), (0.001, 29, 45.19865638)):
+        rain = rain_of(site | {"p": percent})
+        assert rain.attenuation_db(at_ghz, elevation_deg) == pytest.approx([rain_db])
+    assert gas.oxygen_db_km(60, 1013.25, 7.5, 288.15) == pytest.approx(14.6234748)
+    assert gas.vapour_db_km(22, 1013.25, 7.5, 288.15) == pytest.approx(0.174207033)
+    assert gas.vapour_zenith_db(ghz, 33.72946527, height_km) == pytest.approx(0.070935, abs=1e-6)
+    cloud_db = 1.26328615 * cloud_db_per_kg_m2(ghz) / np.sin(np.radians(elevation_deg))
+    assert cloud_db == pytest.approx([0.45516982], abs=0.003)
+    dish_m, wet = 0.65**0.5, 50.38926222
+    assert scintillation_db(ghz, elevation_deg, wet, dish_m, 1) == pytest.approx([0.261931889])
+    climate = 13.79653679, 33.72946527, 1.26328615, wet, 283.6108756
+    sky = Atmosphere(rain_of(site | {"p": 1}), height_km, *climate, dish_m)
+    assert sky.losses(ghz, elevation_deg).total_db == pytest.approx([1.212790721], abs=0.01)
+
+
 @pytest.fixture
 def examples(shared_data):
     def read(name):

@@ -27,6 +27,25 @@ async def test_a_direct_hit_follows_rayleighs_law(rig, sigma_m):
     assert found["method_valid"] is True
 
 
+async def test_terras_conjunction_has_the_probability_that_cara_published(rig):
+    """The states and covariances are those of objects 25994 and 37558 on 24 March 2021."""
+    keys = "X Y Z X_DOT Y_DOT Z_DOT CR_R CT_R CT_T CN_R CN_T CN_N"
+    objects = (
+        "31.4697553 1068.5296151 6991.0452290 7.0324473 -2.5968208 0.3643332 "
+        "12.656524 -25.845500 569.503505 0.883084 -0.801149 2.473298",
+        "31.5114513 1068.4309214 6991.0546080 -3.2264092 -6.7012580 1.0909568 "
+        "594.163353 1106.746195 55221.409158 -89.151229 -314.830379 176.638371",
+    )
+    lines = ["CCSDS_CDM_VERS = 1.0", "CREATION_DATE = 2021-03-23T00:00:00"]
+    lines.append("TCA = 2021-03-24T15:10:47.417")
+    for number, values in enumerate(objects, 1):
+        lines += [f"OBJECT = OBJECT{number}", "REF_FRAME = EME2000"]
+        lines += map(" = ".join, zip(keys.split(), values.split(), strict=True))
+    found = (await assess(rig, "\n".join(lines), hard_body_radius_m=15))["summary"]
+    assert found["collision_probability"] == pytest.approx(0.0211738, rel=5e-4)
+    assert found["method_valid"] is True
+
+
 @native
 async def test_caras_probabilities_and_verdicts(rig, shared_data):
     folder = shared_data / "ephemerides"

@@ -45,6 +45,12 @@ def test_manila_to_dalian_starts_as_hypatia_published():
     assert "34 planes" in found.findings.insights[-1].text
 
 
+def test_manila_to_dalian_goes_on_as_hypatia_published():
+    found = hypatia(["manila", "dalian"], hours="151s", step_s=50)
+    published_ms = [29.4231, 41.1858, 42.7766, 42.2340]
+    assert found.values("latency", "rtt_ms") == pytest.approx(published_ms, abs=0.01)
+
+
 def test_it_reproduces_hypatias_three_traces(shared_data):
     found = hypatia(CITIES, hours="200s", step_s=0.1)
     ours_ms = found.values("latency", "rtt_ms").reshape(3, -1)

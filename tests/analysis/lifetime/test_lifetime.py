@@ -29,6 +29,18 @@ async def test_a_cubesat_lasts_as_in_a_full_integration(rig):
     assert found["meets_5_year_rule"] is found["meets_25_year_rule"] is True
 
 
+@pytest.mark.parametrize(
+    ("altitude_km", "inclination_deg", "mass_kg", "area_m2", "f107", "days"),
+    [(300, 51.6, 420, 1, 70, 205), (550, 53, 260, 4, 230, 426)],
+)
+async def test_a_quiet_and_an_active_sun_give_the_lifetimes_of_a_full_integration(
+    rig, altitude_km, inclination_deg, mass_kg, area_m2, f107, days
+):
+    orbit = {"altitude_km": altitude_km, "inclination_deg": inclination_deg}
+    found = await summary(rig, **orbit, mass_kg=mass_kg, area_m2=area_m2, f107=f107)
+    assert found["lifetime_days"] == pytest.approx(days, rel=0.04)
+
+
 @native
 async def test_the_reference_lifetimes(rig, shared_data):
     for case in json.loads((shared_data / "ephemerides/truth.json").read_text())["lifetimes"]:
