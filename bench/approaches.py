@@ -53,7 +53,7 @@ def run(bench: Bench) -> None:
 
 
 def _sampled(primary: Satrec, others: list[Satrec]) -> tuple[dict[int, float], float]:
-    """Each object's least range, along the chords beside its nearest samples."""
+    """Return each object's least range in km, along the chords beside its nearest samples."""
     days = np.arange(0, 86_401, STEP_S) / 86_400
     whole = np.full(len(days), EPOCH_JD)
     began, least_km = time.perf_counter(), {}

@@ -87,7 +87,7 @@ def _webkit_driver() -> str | None:
 
 
 def open_firefox() -> Any:
-    """Through Selenium, because Playwright drives only browsers of its own."""
+    """Open Firefox through Selenium, because Playwright drives only browsers of its own."""
     from selenium.webdriver import Firefox, FirefoxOptions, FirefoxService
 
     options = FirefoxOptions()

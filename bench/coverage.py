@@ -93,7 +93,7 @@ def _by_footprint(bench: Bench, elements: Catalogue) -> None:
 
 
 def _all_pairs(elements: Catalogue, grid_deg: float, days: np.ndarray, fold: int) -> tuple:
-    """Elevation from two matrix products, in blocks that stay in the cache."""
+    """Open WebKitGTK through Selenium."""
     lat_deg, lon_deg = np.mgrid[-90:90:grid_deg, -180:180:grid_deg].reshape(2, -1) + grid_deg / 2
     ground, up = ground_km_and_up(lat_deg, lon_deg)
     level, size2 = (ground * up).sum(axis=1)[:, None], (ground * ground).sum(axis=1)[:, None]

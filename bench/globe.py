@@ -94,6 +94,6 @@ def run(bench: Bench) -> None:
 
 
 def _frames(thread: BrowserPage | Worker) -> tuple[float, dict]:
-    """The median cost, and the last frame."""
+    """Return the median cost of a frame in seconds, and the last frame."""
     frames = thread.evaluate(_TIME_FRAMES, WARM_UP_FRAMES + FRAMES)[WARM_UP_FRAMES:]
     return statistics.median(frame["seconds"] for frame in frames), frames[-1]

@@ -52,7 +52,7 @@ def run(bench: Bench) -> None:
 
 
 def _networkx(elements: Catalogue) -> tuple[list[float], float]:
-    """Like ours, its time runs from the elements to the round trips."""
+    """Return networkx's round trips, and its time from the elements to those."""
     fleet = SatrecArray([Satrec.twoline2rv(*pair) for pair in elements.element_lines()])
     count = PLANES * PER_PLANE
     plane, slot = np.divmod(np.arange(count), PER_PLANE)

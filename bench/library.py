@@ -20,7 +20,7 @@ def run(bench: Bench) -> None:
 
 
 async def _backup() -> str:
-    """One small real result under many names. Lists and start-up never read a result's body."""
+    """Return a backup that holds one small real result under many names."""
     workbench = Workbench(NativeHost(), MemoryStore(), preset_scene("starter", EPOCH))
     arguments = {"start": EPOCH, "hours": 0.1, "gateways": ["Wallops"]}
     result = (await workbench.call("find_passes", arguments)).result
@@ -34,7 +34,7 @@ async def _backup() -> str:
 
 
 def _rest(tab: Tab) -> None:
-    """So that two open browsers do not compete."""
+    """Leave the page, so that two open browsers do not compete."""
     tab.page.goto("about:blank")
 
 

@@ -30,7 +30,7 @@ def _labelled_set() -> tuple[dict[str, str], dict[str, set[str]]]:
 
 
 def _plain_fts5(files: dict, neighbour_weight: float):
-    """Stemmed, the query's words joined by OR, stop words dropped."""
+    """Build a plain SQLite FTS5 search: stemmed, with any word matching, and no stop words."""
     database = sqlite3.connect(":memory:")
     database.execute("CREATE VIRTUAL TABLE t USING fts5(own, near, tokenize = 'porter unicode61')")
     for entries in files.values():

@@ -161,7 +161,7 @@ def _brahe_edges(lines: list[tuple[str, str]], sites: dict) -> tuple[dict, float
 
 
 def _without_missed_short_passes(bench: Bench, ours: dict, theirs: dict) -> dict:
-    """Brahe steps over some of the passes that are shorter than its step."""
+    """Drop our passes that Brahe steps over because they are shorter than its step."""
     kept, missed = {}, 0
     for pair, edges in ours.items():
         kept[pair] = sorted(edges)

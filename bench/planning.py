@@ -25,7 +25,7 @@ ONEWEB = "elements/oneweb-2026-07-24.tle", "gateways/ksat.geojson"
 
 
 class StockProgram(Program):
-    """The same program for HiGHS as it comes: in whole numbers, and to the target's gap."""
+    """This is the same program for HiGHS as it comes: in whole numbers, to the target's gap."""
 
     @property
     def options(self):
@@ -33,7 +33,7 @@ class StockProgram(Program):
 
 
 class TimingHost(NativeHost):
-    """Keeps the last program, and adds up the time inside the solver."""
+    """This host keeps the last program, and adds up the time inside the solver."""
 
     program = None
     solver_s = 0.0
@@ -77,7 +77,7 @@ def _open(tab: Tab, files: tuple[str, str]) -> None:
 
 
 def _on_cpython(files: tuple[str, str], rounds: int) -> tuple[str, float, float]:
-    """The digest, the solver's time as we drive it, and its median time as it comes."""
+    """Return the plan's digest, the solver's time as we drive it, and its time as it comes."""
 
     async def work() -> tuple[str, float, float]:
         host = TimingHost()

@@ -24,7 +24,7 @@ def run(bench: Bench) -> None:
 
 
 def low_orbits(count: int) -> str:
-    """Seeded, as named TLEs. A longer catalogue begins with the shorter one."""
+    """Return seeded low orbits as named TLEs. A longer catalogue begins with the shorter one."""
     dice, lines = random.Random(1), []
     for number in range(1, count + 1):
         code = f"{('0123456789' + ALPHA5_LETTERS)[number // 10_000]}{number % 10_000:04}"
@@ -39,7 +39,7 @@ def low_orbits(count: int) -> str:
 
 
 def _measure(bench: Bench, count: int) -> dict[str, tuple[float, float]]:
-    """By work: its seconds, and the worker's peak in MB once it is done."""
+    """Return the seconds of each piece of work, and the worker's peak in MB after it."""
     figures = {}
     with bench.browser() as tab:
 

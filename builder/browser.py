@@ -12,7 +12,7 @@ from subpoint.serve import SiteServer
 
 @contextmanager
 def hosted(site: Path) -> Iterator[SiteServer]:
-    """Under a sub-path, as on most static hosts."""
+    """Serve a site under a sub-path, as most static hosts do."""
     with SiteServer(site, 0, "/some/where/") as server:
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:
@@ -22,5 +22,5 @@ def hosted(site: Path) -> Iterator[SiteServer]:
 
 
 def launch_options() -> dict[str, Any]:
-    """For Playwright's `launch` and `launch_persistent_context`."""
+    """Return the options for Playwright's `launch` and `launch_persistent_context`."""
     return {"executable_path": chromium(), "args": ["--disable-quic"]}

@@ -44,7 +44,7 @@ UNUSED_IN_STDLIB = (
     "wsgiref/",
     "xmlrpc/",
 )
-"""For terminals, tests, mail, servers and processes. Only the unit tests need any of them."""
+"""These serve terminals, tests, mail, servers and processes. Only the unit tests need them."""
 _COMPILER = ROOT / "builder/compile_sources.py"
 
 
@@ -86,7 +86,7 @@ def packages_zip(wheels: Iterable[Path]) -> Path:
 
 
 def page_packages(wheels: Iterable[Path]) -> Path:
-    """Without the parts that only the unit tests use."""
+    """Pack the start-up packages, without the parts that only the unit tests use."""
     whole = packages_zip(wheels)
 
     def make(folder: Path) -> None:
@@ -96,7 +96,10 @@ def page_packages(wheels: Iterable[Path]) -> Path:
 
 
 def compiled_application(files: dict[str, bytes]) -> dict[str, bytes]:
-    """Without sources, which would double the files to unpack. Tracebacks keep line numbers."""
+    """Return the application's files with bytecode in place of the sources.
+
+    The sources would double the files to unpack. Tracebacks keep their line numbers.
+    """
     store = cached("bytecode", _key(), lambda folder: None)
     places = {name: store / digest(name, files[name]) for name in files if name.endswith(".py")}
     with lock("application"):
@@ -115,7 +118,7 @@ def _key(*more: str | Path) -> str:
 def _compile(
     files: dict[str, bytes], shown: str, stdlib: Path | None, level: int = 0
 ) -> dict[str, bytes]:
-    """Bytecode by source name. Only Pyodide's own Python is sure to write what it can read."""
+    """Compile sources in Pyodide, since only its own Python is sure to write what it can read."""
     sources = [name for name in files if name.endswith(".py")]
     with tempfile.TemporaryDirectory(dir=CACHE) as temporary:
         folder = Path(temporary)
@@ -134,7 +137,7 @@ def _without_sources(files: dict[str, bytes], code: dict[str, bytes]) -> dict[st
 
 
 def zipped(files: dict[str, bytes]) -> bytes:
-    """The same files always give the same bytes."""
+    """Return a zip of the files. The same files always give the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name in sorted(files):
@@ -143,7 +146,7 @@ def zipped(files: dict[str, bytes]) -> bytes:
 
 
 def tarred(files: dict[str, bytes]) -> bytes:
-    """For static/js/interpreter/archives.js. One stream is smaller than a zip's many."""
+    """Return a .tgz of the files, since one stream is smaller than a zip's many."""
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w", format=tarfile.USTAR_FORMAT) as archive:
         for name in sorted(files):

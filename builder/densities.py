@@ -15,7 +15,10 @@ AP, CALM_AP = 15, 5
 
 
 def _logarithms(flux_sfu: int, ap: int) -> list[float]:
-    """Of the mean over the globe and the year. Longitude stands in for the time of day."""
+    """Return the logarithm of the air's mean density over the globe and the year, by height.
+
+    Longitude stands in for the time of day.
+    """
     np, pymsis = import_module("numpy"), import_module("pymsis")
     dates = np.datetime64("2021-01-15T00") + np.arange(12) * np.timedelta64(730, "h")
     lats_deg = np.degrees(np.arcsin(np.arange(-11, 12, 2) / 12))

@@ -13,7 +13,7 @@ from builder.workspace import ROOT, SHARED, cached, digest
 
 
 def job(argv: Sequence[str]) -> str:
-    """`argv` is a script and its arguments, or `-m` and a module with its arguments."""
+    """Describe a run of `argv`, which is a script or `-m` and a module, with its arguments."""
     node()
     mounts = [SHARED]
     if argv[0] != "-m":

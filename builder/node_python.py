@@ -13,7 +13,7 @@ def command() -> list[str | Path]:
 
 
 def inside(path: Path) -> str:
-    """What Pyodide calls a mounted path: the same, less any drive letter."""
+    """Return what Pyodide calls a mounted path, which is the same without any drive letter."""
     return "/" + "/".join(path.parts[1:])
 
 
@@ -26,7 +26,7 @@ def job(
     path: Sequence[Path] = (),
     has_solver: bool = False,
 ) -> str:
-    """The project is always mounted, and is the working directory."""
+    """Describe a run as JSON. The project is always mounted, and is the working directory."""
     folders = {ROOT, *(folder for folder in mounts if folder.is_dir())}
     outermost = sorted(folder for folder in folders if not folders.intersection(folder.parents))
     return json.dumps(

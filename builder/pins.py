@@ -24,7 +24,7 @@ def _resolve(python: Path, *arguments: str) -> str:
 
 
 def _hashed(pin: str) -> str:
-    """Names the one wheel that Pyodide gets, so pip can pick no other."""
+    """Add the hash of the one wheel that Pyodide gets to a pin, so that pip can pick no other."""
     platform = STAND_IN_PLATFORM if pin.startswith("markupsafe==") else WASM_PLATFORM
     with tempfile.TemporaryDirectory() as folder:
         run(*download_command(Path(folder), platform), pin, doing=f"find {pin} for Pyodide")

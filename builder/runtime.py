@@ -47,7 +47,7 @@ def wllama_files() -> dict[str, bytes]:
 
 
 def _lock_file(wheels: dict[str, Path]) -> bytes:
-    """Pyodide's own lists the wheels of its CDN, which we never contact."""
+    """Return a lock file of our late wheels, since Pyodide's own lists those of its CDN."""
     packages = {
         name: {
             "name": name,

@@ -19,7 +19,7 @@ class Bundle(NamedTuple):
 
 
 def bundle(page: Sequence[Path], workers: Sequence[Path]) -> Bundle:
-    """The page's entries share lazy chunks. Each worker stands alone."""
+    """Bundle the scripts. The page's entries share lazy chunks, and each worker stands alone."""
     job = json.dumps({"page": page, "workers": workers}, default=str)
     script = ROOT / "builder/node/bundle.mjs"
     made = json.loads(run(node(), script, stdin=job, doing="bundle the scripts and styles"))
@@ -31,7 +31,7 @@ def bundle(page: Sequence[Path], workers: Sequence[Path]) -> Bundle:
 
 
 def land_files() -> Path:
-    """Projecting the globe's map at every start would take half a second."""
+    """Project the globe's map of the land, which would take half a second at every start."""
     script = ROOT / "builder/node/land.mjs"
 
     def make(folder: Path) -> None:

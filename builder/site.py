@@ -39,7 +39,7 @@ _RECORD = ".built-files"
 
 @dataclass(frozen=True)
 class Page:
-    """The console, unless a test or a benchmark wants another page built the same way."""
+    """This describes the page to build: the console, or another for a test or a benchmark."""
 
     html: Path = ROOT / "index.html"
     entry: Path = ROOT / "py/subpoint/browser/entry.py"
@@ -144,7 +144,7 @@ def _assemble(page: Page) -> _Site:
 
 
 def _application_files(page: Page, gazetteer_address: str) -> dict[str, bytes]:
-    """Without the entry, which PyScript runs as a script, and the gazetteer, which comes later."""
+    """Return the application's files, without the entry script and the late gazetteer."""
     return {"subpoint/gazetteer/places.address": gazetteer_address.encode()} | {
         f"subpoint/{name}": path.read_bytes()
         for name, path in files_under(ROOT / "py/subpoint").items()
@@ -167,7 +167,7 @@ def _service_worker(site: _Site) -> bytes:
 
 
 def _write(site: _Site, out: Path) -> None:
-    """In order, so that a server on this folder never has a page without its files.
+    """Write the site in order, so that a server never has a page without its files.
 
     Only what an earlier build wrote is removed: a host's own files may live here too.
     """

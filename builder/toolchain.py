@@ -32,7 +32,7 @@ _BROWSERS = (
 
 
 def node() -> str:
-    """The Node.js program, with the packages of package-lock.json installed."""
+    """Return the Node.js program, after installing the packages of package-lock.json."""
     program, npm = shutil.which("node"), shutil.which("npm")
     if not program or not npm:
         raise BuildError(
@@ -53,14 +53,14 @@ def node() -> str:
 
 
 def pip() -> list[str | Path]:
-    """The command for pip, which some systems leave out of their Python."""
+    """Return the command for pip, which some systems leave out of their Python."""
     if importlib.util.find_spec("pip"):
         return [sys.executable, "-m", "pip"]
     return [_python_in(cached("pip", digest(sys.version), _make_venv)), "-m", "pip"]
 
 
 def development_python() -> Path:
-    """The Python of .venv, with the pinned packages installed and py/ on its path."""
+    """Return the Python of .venv, with the pinned packages installed and py/ on its path."""
     venv, pins = ROOT / ".venv", REQUIREMENTS / "dev.txt"
     python, stamp, wanted = _python_in(venv), venv / ".installed", digest(pins, str(ROOT))
     with lock("venv"):

@@ -29,7 +29,7 @@ def download_command(folder: Path, *platforms: str) -> list[str | Path]:
 
 
 def wheels(group: str) -> dict[str, Path]:
-    """The wheels of requirements/GROUP.txt, by package name."""
+    """Return the wheels of requirements/GROUP.txt by package name, and download them if need be."""
     pins = REQUIREMENTS / f"{group}.txt"
 
     def download(folder: Path) -> None:
@@ -51,7 +51,7 @@ def contents(wheel: Path) -> dict[str, bytes]:
 
 
 def shipped_contents(wheel: Path) -> dict[str, bytes]:
-    """Without the tests, headers and stubs that a page never reads."""
+    """Return a wheel's files, without the tests, headers and stubs that a page never reads."""
     return {name: data for name, data in contents(wheel).items() if not _NOT_SHIPPED.search(name)}
 
 
@@ -62,7 +62,7 @@ def metadata(wheel: Path) -> str:
 
 
 def with_dependencies(name: str, among: dict[str, Path]) -> list[str]:
-    """The package and all of `among` that it needs, each after its own needs."""
+    """Return a package and all of `among` that it needs, each after its own needs."""
     lines = re.findall(r"^Requires-Dist: ([\w.-]+)(.*)$", metadata(among[name]), re.MULTILINE)
     needs = [canonical(need) for need, condition in lines if "extra" not in condition]
     below = [found for need in needs if need in among for found in with_dependencies(need, among)]

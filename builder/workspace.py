@@ -16,11 +16,11 @@ SHARED = ROOT.parent / "shared"
 
 
 class BuildError(Exception):
-    """Its message says what to install or mend."""
+    """The build cannot go on, and the message says what to install or mend."""
 
 
 def digest(*parts: bytes | str | Path) -> str:
-    """A short name for these contents. A path stands for its file's bytes."""
+    """Return a short hash of the contents. A path stands for its file's bytes."""
     whole = hashlib.sha256()
     for part in parts:
         content = part.read_bytes() if isinstance(part, Path) else part
@@ -31,7 +31,7 @@ def digest(*parts: bytes | str | Path) -> str:
 
 
 def files_under(folder: Path) -> dict[str, Path]:
-    """By relative path, in order, without caches and hidden files."""
+    """Return a folder's files by relative path, in order, without caches and hidden files."""
     found = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}
     return {
         name: path
@@ -42,7 +42,7 @@ def files_under(folder: Path) -> dict[str, Path]:
 
 @contextmanager
 def lock(name: str) -> Iterator[None]:
-    """Makes other processes wait. The system frees it if this one dies."""
+    """Hold a lock against other processes. The system frees it if this one dies."""
     (CACHE / "locks").mkdir(parents=True, exist_ok=True)
     with (CACHE / "locks" / name).open("w") as file:
         if sys.platform == "win32":
@@ -62,7 +62,7 @@ def lock(name: str) -> Iterator[None]:
 
 
 def cached(name: str, key: str, make: Callable[[Path], None]) -> Path:
-    """The folder that `make` fills, once for each key. It appears whole or not at all."""
+    """Return the folder that `make` fills once for each key. It appears whole or not at all."""
     folder = CACHE / f"{name}-{key}"
     with lock(name):
         if not folder.exists():
@@ -75,7 +75,7 @@ def cached(name: str, key: str, make: Callable[[Path], None]) -> Path:
 
 
 def run(*command: str | Path, doing: str, stdin: str = "") -> str:
-    """Returns what the program printed, which is shown only if it fails."""
+    """Run a program and return what it printed, which is shown only if it fails."""
     done = subprocess.run(
         command, cwd=ROOT, input=stdin, capture_output=True, encoding="utf-8", errors="replace"
     )

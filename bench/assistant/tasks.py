@@ -8,7 +8,7 @@ from typing import Any
 
 @dataclass
 class After:
-    """What the turn left behind."""
+    """This is what an assistant's turn left behind, for a task to grade."""
 
     call: Callable[..., Any]
     answer: str

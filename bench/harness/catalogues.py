@@ -37,7 +37,7 @@ class Catalogue(NamedTuple):
 
 
 def catalogue(name: str) -> Catalogue:
-    """`name` is "starlink" or "active"."""
+    """Return the catalogue "starlink" or "active", or a seeded one of its size if it is absent."""
     file = SHARED / f"data/elements/{name}-{EPOCH:%Y-%m-%d}.tle"
     if file.exists():
         return Catalogue(name, file.read_text())
@@ -56,7 +56,7 @@ def catalogue(name: str) -> Catalogue:
 
 
 def twelve_sites() -> str:
-    """As GeoJSON."""
+    """Return twelve gateways as GeoJSON."""
     file = SHARED / "data/gateways/aws.geojson"
     if file.exists():
         return file.read_text()

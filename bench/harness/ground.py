@@ -11,7 +11,7 @@ EPOCH_JD = sum(jday(*EPOCH.timetuple()[:6]))
 
 
 def earth_fixed_km(fleet: SatrecArray, days: np.ndarray) -> np.ndarray:
-    """(satellites, times, 3), at days from `EPOCH`."""
+    """Return Earth-fixed positions of shape (satellites, times, 3), at days from `EPOCH`."""
     x, y, z = np.moveaxis(fleet.sgp4(np.full(len(days), EPOCH_JD), days)[1], -1, 0)
     turn = np.array([gstime(EPOCH_JD + day) for day in days])
     return np.stack(

@@ -19,7 +19,7 @@ CONSOLE = Page()
 
 
 class Tab:
-    """A page that offers `window.subpoint.ready`."""
+    """A tab holds a page that offers `window.subpoint.ready`."""
 
     def __init__(self, page: BrowserPage, url: str) -> None:
         self.page = page
@@ -30,7 +30,7 @@ class Tab:
         self.page.goto(self._url)
 
     def start(self) -> float:
-        """Loads the page, and returns the seconds from navigation until it is ready."""
+        """Load the page, and return the seconds from navigation until it is ready."""
         self.load()
         return self.page.evaluate("() => subpoint.ready.then(() => performance.now() / 1000)")
 
@@ -38,7 +38,7 @@ class Tab:
         return self.timed_call(tool, **arguments)[0]
 
     def timed_call(self, tool: str, /, **arguments: Any) -> tuple[Any, float]:
-        """The tool's answer, and the seconds that the page waited for it."""
+        """Return a tool's answer, and the seconds that the page waited for it."""
         script = """async ([tool, args]) => {
             const began = performance.now();
             return [await subpoint.call(tool, args), (performance.now() - began) / 1000];
@@ -47,7 +47,7 @@ class Tab:
         return answer, seconds
 
     def peak_memory_mb(self) -> float:
-        """Of the Python worker, since its start."""
+        """Return the Python worker's peak memory since its start."""
         (worker,) = [worker for worker in self.page.workers if worker.url.startswith("blob:")]
         return worker.evaluate("() => subpointPeakBytes()") / 1e6
 
@@ -60,7 +60,7 @@ class Bench:
         self._urls: dict[Page, str] = {}
 
     def url(self, page: Page = CONSOLE) -> str:
-        """Builds and serves the page, once for the whole run."""
+        """Build and serve a page once for the whole run, and return its address."""
         if page not in self._urls:
             folder = Path(self._stack.enter_context(tempfile.TemporaryDirectory()))
             self._urls[page] = self._stack.enter_context(hosted(build_site(folder, page))).url
@@ -68,7 +68,7 @@ class Bench:
 
     @contextmanager
     def browser(self, page: Page = CONSOLE) -> Iterator[Tab]:
-        """A new browser on a new profile, with the page built and served but not yet loaded."""
+        """Open a browser on a new profile, with the page served but not yet loaded."""
         url = self.url(page)
         with (
             tempfile.TemporaryDirectory() as profile,
@@ -88,7 +88,7 @@ class Bench:
         times_faster: float | None = None,
         within_times: float | None = None,
     ) -> None:
-        """Prints both times for the same work, their ratio, and how that meets the target."""
+        """Print both times for the same work, their ratio, and how that meets the target."""
         if within_times is None:
             ratio = peer_s / ours_s
             verdict = f"{ratio:.3g} times as fast"
@@ -105,7 +105,10 @@ class Bench:
         print(f"  {text}", flush=True)
 
     def check(self, agreed: bool, what: str) -> None:
-        """A disagreement fails the run. A missed target does not."""
+        """Note whether two results agree.
+
+        A disagreement fails the run; a missed target does not.
+        """
         self.disagreed |= not agreed
         self.note(f"{'agrees' if agreed else 'DISAGREES'}: {what}")
 

@@ -22,7 +22,7 @@ _SLOT = "\0array"
 
 
 def serve(handle: Handle) -> None:
-    """Tells the page that Python is ready. Each request runs as a task of its own."""
+    """Tell the page that Python is ready, and run each of its requests as a task of its own."""
 
     async def answer(method: str, parcel: Any) -> Any:
         try:
@@ -42,12 +42,12 @@ def serve(handle: Handle) -> None:
 
 
 def notify(name: str, payload: Any = None) -> None:
-    """Calls the page's handler of that name, without waiting. Messages keep their order."""
+    """Call the page's handler of that name without waiting. Messages keep their order."""
     subpoint_page.notify(name, _pack(payload))
 
 
 async def ask(name: str, payload: Any = None) -> Any:
-    """What the page's handler returns. If it throws, `UnavailableError` has its message."""
+    """Return the answer of the page's handler, or raise `UnavailableError` if it throws."""
     try:
         return _unpack(await subpoint_page.ask(name, _pack(payload)))
     except JsException as error:
@@ -55,7 +55,7 @@ async def ask(name: str, payload: Any = None) -> Any:
 
 
 def site_url() -> str:
-    """The page's folder, ending in a slash. Relative addresses do not work in the worker."""
+    """Return the address of the page's folder, since relative ones do not work in the worker."""
     return str(subpoint_page.site)
 
 

@@ -11,7 +11,10 @@ from subpoint.core.progress import Progress
 
 
 async def _after_a_timer() -> None:
-    """Pyodide resumes a bare yield through its own port, which can shut out the page's for 1 s."""
+    """Yield to the browser through a timer, so that the page's messages get their turn.
+
+    Pyodide resumes a bare yield through its own port, which can shut out the page's for 1 s.
+    """
     fired = asyncio.Event()
     js.setTimeout(create_once_callable(fired.set), 0)
     await fired.wait()

@@ -30,7 +30,7 @@ _COUNTERS = "counters"
 
 
 async def open_store(on_change: Callable[[], None]) -> Store:
-    """`on_change` is called when another tab has committed.
+    """Open the library's store, and call `on_change` whenever another tab has committed.
 
     Where the browser refuses storage, the store is in memory and its `durable` is false.
     """
@@ -171,7 +171,7 @@ class IndexedDbStore:
 
 
 def _plain(value: Any) -> Any:
-    """JSON crosses into Python far faster than thousands of objects, and fastest as bytes."""
+    """Convert a JavaScript value through JSON bytes, which is far faster than object by object."""
     return json.loads(subpoint_page.jsonBytes(to_js(value)).to_bytes())
 
 

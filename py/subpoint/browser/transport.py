@@ -12,7 +12,7 @@ from subpoint.assistant.transport import NetworkError, Response
 
 
 class FetchTransport:
-    """Sends no cookies and no referrer, and keeps nothing in the browser's cache."""
+    """This transport sends no cookies or referrer, and leaves nothing in the browser's cache."""
 
     @asynccontextmanager
     async def open(

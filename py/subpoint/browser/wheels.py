@@ -17,7 +17,7 @@ _one_at_a_time = asyncio.Lock()
 
 
 async def require(*packages: str) -> None:
-    """Makes packages of requirements/page-later.txt importable. After a failure, call it again."""
+    """Make packages of requirements/page-later.txt importable. After a failure, call it again."""
     listed = pyodide_js.lockfile.packages.to_py()
     if gazetteer.PACKAGE in packages and not gazetteer.FILE.exists():
         await _fetch_gazetteer()
@@ -29,7 +29,7 @@ async def require(*packages: str) -> None:
 
 
 async def _fetch_gazetteer() -> None:
-    """The build leaves its address where the file itself would be."""
+    """Download the gazetteer, from the address that the build leaves in its place."""
     address = gazetteer.FILE.with_suffix(".address").read_text()
     try:
         async with FetchTransport().open("GET", site_url() + address, {}) as response:
@@ -67,4 +67,4 @@ async def _install(name: str, wheel: str) -> None:
 
 
 def _ignore(message: str) -> None:
-    """Pyodide only logs a failed load; the import that follows it raises."""
+    """Drop Pyodide's log of a failed load, since the import that follows raises an error."""

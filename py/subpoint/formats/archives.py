@@ -22,7 +22,7 @@ _USUAL_COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 @contextmanager
 def damage_refused(name: str) -> Iterator[None]:
-    """Around any work on an archive."""
+    """Turn any error of the work on an archive into a refusal that names the file."""
     try:
         yield
     except _DAMAGE:
@@ -34,20 +34,20 @@ def damage_refused(name: str) -> Iterator[None]:
 
 
 def open_zip(data: bytes) -> tuple[zipfile.ZipFile, list[zipfile.ZipInfo]]:
-    """With its files. Nothing is unpacked yet."""
+    """Open a zip archive, and return it with the list of its files, of which none is unpacked."""
     archive = zipfile.ZipFile(io.BytesIO(data))
     return archive, [member for member in archive.infolist() if not member.is_dir()]
 
 
 class Allowance:
-    """Counts files and unpacked bytes against the limits, across nested archives."""
+    """An allowance counts files and unpacked bytes against the limits, across nested archives."""
 
     def __init__(self, most_files: int) -> None:
         self._most_files = most_files
         self._bytes = self._files = 0
 
     def admit(self, name: str, members: Sequence[zipfile.ZipInfo]) -> None:
-        """Before any of them is read."""
+        """Refuse an archive's files unread, if they are too many, too large or locked."""
         self._files += len(members)
         if self._files > self._most_files:
             raise LimitError(f"The archive holds more than {self._most_files:,} files. Split it.")

@@ -35,11 +35,11 @@ class Incoming:
     kind: Kind
     text: str
     warnings: tuple[str, ...] = ()
-    """Of what came with it and was passed over."""
+    """These name what came with the file and was not read, such as a workbook's other sheets."""
 
 
 def unpack(name: str, data: bytes) -> list[Incoming]:
-    """One entry for a plain file, and one for each file of an archive or sheet of a workbook."""
+    """Return the text and kind of a file, of each file in an archive, or of each sheet."""
     refuse_past_size(len(data), f"“{shortened(name)}”")
     found = list(_files(name, data, Allowance(_MOST_FILES), 0))
     if not found:
@@ -48,7 +48,7 @@ def unpack(name: str, data: bytes) -> list[Incoming]:
 
 
 def is_workbook(data: bytes) -> bool:
-    """Whether `unpack` will need openpyxl: this is an XLSX, or a zip with one in it."""
+    """Return whether the data is an XLSX, or a zip that holds one, so that openpyxl is needed."""
     try:
         with damage_refused(""):
             names = open_zip(data)[0].namelist() if data.startswith(ZIP_MARKS) else []
@@ -109,7 +109,7 @@ def _zipped(name: str, data: bytes, allowance: Allowance, depth: int) -> Iterato
 
 
 def _sheets(name: str, data: bytes) -> list[Incoming]:
-    """Notes and cover sheets are passed over where another sheet is of a known kind."""
+    """Return a workbook's sheets of a known kind, or else its first, and name the others."""
     visible, hidden = sheets_as_csv(data)
     kinds = {title: kind_of(text) for title, text in visible.items()}
     known = [title for title, kind in kinds.items() if kind != "unknown"] or [*visible][:1]

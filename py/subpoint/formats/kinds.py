@@ -102,7 +102,7 @@ def kind_of(text: str) -> Kind:
 
 
 def refuse_other_kinds(text: str, wanted: Kind, *, or_unknown: bool = False) -> None:
-    """A reader that can make nothing of a text asks here what it was given."""
+    """Refuse a text that is of another kind than the reader wants, and say where it belongs."""
     kind = kind_of(text)
     if kind not in (wanted, "unknown"):
         raise InputError(f"This is {BELONGS[kind]}.")

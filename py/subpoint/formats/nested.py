@@ -78,7 +78,7 @@ def _sound_values(text: str, remarks: Remarks) -> list[int]:
 
 
 def key_paths(value: Any, path: str) -> Iterator[str]:
-    """Those of all that a value holds, such as `antenna.band`."""
+    """Yield the dotted path of every key within a value, such as `antenna.band`."""
     if isinstance(value, dict) and value:
         for key, inner in value.items():
             yield from key_paths(inner, f"{path}.{key}".lstrip("."))
@@ -98,7 +98,7 @@ def _holds(value: Any, is_record: Callable[[Record], bool]) -> bool:
 def _unwrapped(
     text: str, at: int, path: str, is_record: Callable[[Record], bool], remarks: Remarks
 ) -> Iterator[tuple[int, Record, str]]:
-    """Walks the sound object or list at `at`, since the decoder tells no positions."""
+    """Yield the records within the valid JSON object or list at `at`, each with its position."""
     decoder, is_list = json.JSONDecoder(strict=False), text[at] == "["
     at = _past_marks(text, at + 1)
     while text[at] not in "]}":
@@ -132,7 +132,7 @@ class BrokenXmlError(InputError):
 
 
 class XmlReader:
-    """This streams XML through expat, and refuses entities and deep nesting."""
+    """This reader streams XML through expat, and refuses entities and deep nesting."""
 
     def __init__(self, text: str) -> None:
         self._parser, self._body = expat.ParserCreate(), text.lstrip()

@@ -14,7 +14,7 @@ _MOST_UNREAD = 500
 
 @dataclass(frozen=True)
 class Rejection:
-    """A record that was left out. Lines count from 1."""
+    """This says why a record was left out, and on which line, counting from 1."""
 
     line: int
     reason: str
@@ -25,7 +25,7 @@ class RecordError(InputError):
 
 
 def not_read(keys: Sequence[str]) -> list[str]:
-    """A sentence that names them all, or none."""
+    """Return a warning that names the unread keys, or no warning if there are none."""
     quoted = [f"“{shortened(key, 58)}”" for key in keys]
     return [f"Not read: {listed(quoted, len(keys))}."] if keys else []
 
@@ -49,7 +49,7 @@ class Remarks:
             self.unread[key if len(self.unread) < _MOST_UNREAD else "further keys"] = None
 
     def warn(self, kind: str, text: str) -> None:
-        """`kind` ends the sentence "12 more ...", which stands for all but the first few."""
+        """Add a warning. After the first ten of one `kind`, the rest become "12 more <kind>"."""
         self._counts[kind] += 1
         if self._counts[kind] <= _WARNINGS_OF_A_KIND:
             self._warnings.append(text)

@@ -14,7 +14,7 @@ _TRAILING_COMMA = re.compile(r'("(?:[^"\\]++|\\.?)*+"?)|,(?=\s*+[\]}])')
 
 
 def strict_json(text: str) -> str:
-    """Without the comments and trailing commas that people type. Every line keeps its number."""
+    """Remove the comments and trailing commas that people type, keeping every line's number."""
     if _COMMENT.search(text):
         import jsonstrip
 
@@ -25,7 +25,7 @@ def strict_json(text: str) -> str:
 
 
 def json_depths(text: str) -> NDArray[np.int32]:
-    """The depth after each bracket that stands outside a string."""
+    """Return the depth of nesting after each bracket that stands outside a string."""
     data = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
     marks = np.frombuffer(data.translate(None, _NOT_STRUCTURE).replace(b'""', b""), np.uint8)
     is_quote = marks == ord('"')
@@ -44,7 +44,7 @@ def is_shallow(text: str) -> bool:
 
 
 def loads(text: str, **options: Any) -> Any:
-    """Raises `ValueError` for all that it cannot read."""
+    """Parse JSON, and raise `ValueError` for anything unreadable, including deep nesting."""
     if not is_shallow(text):
         raise ValueError(f"it is nested more than {MOST_DEPTH} deep")
     return json.loads(text, **options)

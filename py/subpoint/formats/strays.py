@@ -53,7 +53,7 @@ _LONGEST_ERROR = 600
 
 
 def known_stray(text: str) -> str | None:
-    """For another program's format, or a server's answer in place of data."""
+    """Say what a text is if it is another program's format or a server's answer, or return None."""
     head = opening(text)
     for signature, what in _SIGNATURES.items():
         if re.search(signature, head[:8000]):
@@ -80,7 +80,7 @@ def known_stray(text: str) -> str | None:
 
 
 def stray(text: str) -> str:
-    """For any text of no known kind."""
+    """Say what a text of no known kind appears to be, and what Subpoint reads."""
     head = opening(text)
     if not head:
         return "The file is empty."
@@ -113,7 +113,7 @@ def _words_of_page(html: str) -> str:
 
 
 def _server_answer(form: str, words: str, quoted: str) -> str | None:
-    """An error page says so in its title or first words."""
+    """Explain a server's refusal or error, if the text's first words show one."""
     if _REFUSED.search(words[:120]):
         return (
             f"This is {form} in which a server refuses the request: {quoted}. Repeating it will "

@@ -14,7 +14,7 @@ from subpoint.formats.remarks import RecordError
 NO_VALUE = frozenset(
     {"", "-", "--", "n/a", "na", "null", "none", "nan", "tbd", "unknown", "?", "[]", "{}"}
 )
-"""What people write in a cell, in lower case, when they have no value for it."""
+"""People write these in a cell, in any case, when they have no value for it."""
 
 _BLOCK_CHARACTERS = 200_000
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
@@ -57,7 +57,7 @@ def decoded(data: bytes) -> str:
 
 
 def tidied(text: str) -> str:
-    """With plain line ends, and without marks and a code fence. Every line keeps its number."""
+    """Normalise line ends, and remove a byte order mark and a code fence, keeping line numbers."""
     refuse_past_size(len(text))
     text = text.lstrip("\ufeff").rstrip("\x00\x1a")
     if "\r" in text:
@@ -82,12 +82,12 @@ def line_blocks(text: str) -> Iterator[tuple[float, list[tuple[int, str]]]]:
 
 
 def opening(text: str) -> str:
-    """Enough of the start to tell a format by."""
+    """Return enough of a text's start to tell its format by."""
     return text[:65_536].lstrip()
 
 
 def xml_root(text: str) -> str:
-    """The name of the first element, or nothing if this is not markup."""
+    """Return the name of the first XML element, or an empty text if this is not markup."""
     found = _ROOT.match(opening(text))
     return found[1] if found else ""
 
@@ -98,12 +98,12 @@ def is_html(text: str) -> bool:
 
 
 def plain(text: str) -> str:
-    """With full-width digits, odd spaces and typographic minus signs made ASCII."""
+    """Replace full-width digits, odd spaces and typographic minus signs by ASCII."""
     return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_PLAIN_SIGNS)
 
 
 def label(value: object) -> str:
-    """A name as it is stored: composed, trimmed and free of control codes."""
+    """Return a name as it is stored: composed, trimmed and free of control codes."""
     if value is None:
         return ""
     check_text(text := str(value), "A name or a value in the file")

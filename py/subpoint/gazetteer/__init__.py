@@ -3,6 +3,6 @@
 from pathlib import Path
 
 PACKAGE = "gazetteer"
-"""What a host must `require` before a look-up. The page then fetches `FILE`."""
+"""A host must `require` this before a look-up. The page then fetches `FILE`."""
 FILE = Path(__file__).with_name("places.zip")
 CREDIT = "Cities: SimpleMaps, CC BY 4.0. Countries: Natural Earth."

@@ -27,13 +27,13 @@ class NamedPlace(NamedTuple):
     state: str
     lat_deg: float
     lon_deg: float
-    """Of a city's centre, or of the middle of a country's largest part."""
+    """The position is that of a city's centre, or of the middle of a country's largest part."""
     population: int
     is_country: bool = False
 
 
 def key_of(text: str) -> str:
-    """Without case, accents and punctuation: `St. John's` and `saint johns` are one."""
+    """Fold a name's case, accents and punctuation, so that `St. John's` equals `saint johns`."""
     if text.isascii() and text.isalpha():
         return text.lower()
     words = _WORD.findall(_SILENT.sub("", folded(text).translate(_LETTERS)))
@@ -57,7 +57,7 @@ class Gazetteer:
                 self._codes[key].append(code)
 
     def find(self, typed: str) -> list[NamedPlace]:
-        """`London`, `London, Canada`, `Portland ME` or `Norway`. A country comes before a town."""
+        """Return the places called `London`, `London, Canada` or `Portland ME`, countries first."""
         typed = typed[:_LONGEST].replace("(", ", ").rstrip(") ")
         key = key_of(typed)
         if found := [*self._countries_called(key), *self._cities_called(key)]:
@@ -68,7 +68,10 @@ class Gazetteer:
         return []
 
     def cities(self, typed: str) -> list[NamedPlace]:
-        """Of a country's name only its own city, as Singapore. Lebanon is no town in Ohio."""
+        """Return the cities of a name.
+
+        A country's name gives only its own city, as Singapore does.
+        """
         found = self.find(typed)
         codes = {each.country_code for each in found if each.is_country}
         cities = [each for each in found if not each.is_country]
@@ -83,7 +86,7 @@ class Gazetteer:
         return [*dict.fromkeys(map(self.label, found))][:4]
 
     def label(self, place: NamedPlace) -> str:
-        """A text for which `find` gives this place first."""
+        """Return a text for which `find` gives this place first."""
         if place.is_country:
             return place.name
         namesakes = [c.country for c in self._cities_called(key_of(place.name))].count(
@@ -93,7 +96,7 @@ class Gazetteer:
         return ", ".join(filter(None, (place.name, state, place.country)))
 
     def settled(self, found: Sequence[NamedPlace]) -> str:
-        """`London, United Kingdom; also Canada`."""
+        """Name the place taken and the others, as in `London, United Kingdom; also Canada`."""
         first, *others = found
         where = [
             each.state or each.name if each.country == first.country else each.country
@@ -103,7 +106,7 @@ class Gazetteer:
         return self.label(first) + (f"; also {listed([*dict.fromkeys(where)])}" if where else "")
 
     def outline(self, country: NamedPlace) -> list[Any]:
-        """GeoJSON polygons, the largest first."""
+        """Return a country's GeoJSON polygons, the largest first."""
         return list(json.loads(self._archive.read(f"outlines/{country.country_code}.json")))
 
     def _cities_called(self, key: str) -> list[NamedPlace]:
@@ -114,7 +117,7 @@ class Gazetteer:
         ]
 
     def _countries_called(self, key: str) -> list[NamedPlace]:
-        """Some territories have cities, and no outline apart from their country's."""
+        """Return the countries of a folded name, without the territories that have no outline."""
         countries = ((code, self._countries[code]) for code in self._codes.get(key, ()))
         return [
             NamedPlace(
@@ -125,7 +128,10 @@ class Gazetteer:
         ]
 
     def _lies_in(self, city: NamedPlace, rest: str) -> bool:
-        """`rest` is its state, its country or both. A code counts in capitals, or after a comma."""
+        """Return whether `rest` names a city's state, its country or both.
+
+        A code counts in capitals, or after a comma.
+        """
         country = self._countries[city.country_code]
         codes = {self._state_codes.get(city.state, ""), *country["codes"]}
         may_be_code = rest.isupper() or "," in rest
@@ -138,7 +144,7 @@ class Gazetteer:
 
 
 def _splits(text: str) -> Iterator[tuple[str, str]]:
-    """At each gap between words, from the last."""
+    """Yield a text split in two at each gap between words, from the last gap to the first."""
     for gap in reversed([*re.finditer(r"[,\s]+", text)]):
         yield text[: gap.start()], text[gap.start() :]
 

@@ -13,7 +13,10 @@ _NAME_OR_QUOTATION = re.compile(
 
 
 def in_words(text: str, fields: Iterable[Field] = ()) -> str:
-    """A word that names no tool, argument or choice stays: it may be a gateway's name."""
+    """Replace the names of tools, arguments and choices in a text by their captions.
+
+    Any other word stays, since it may be a gateway's name.
+    """
     labels: dict[str, str] = {}
     for field in fields:
         labels |= {choice: words[0] for choice, words in field.choice_words.items()}
@@ -29,7 +32,7 @@ def in_words(text: str, fields: Iterable[Field] = ()) -> str:
 
 
 def in_words_of(text: str, tool_name: str) -> str:
-    """What a tool has said. Its fields cost a schema, which most messages do not need."""
+    """Put captions into a tool's message, and build its schema only if the message needs that."""
     needs_words = any(found[0][0] not in '"“' for found in _NAME_OR_QUOTATION.finditer(text))
     tool = TOOLS.get(tool_name) if needs_words else None
     return in_words(text, tool.fields) if tool else text

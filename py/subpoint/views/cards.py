@@ -21,7 +21,7 @@ from subpoint.views.tables import CARD, table_page
 async def artifact_card(
     page: Page, artifact_id: str, *, is_wide: bool = False, follows: bool = False
 ) -> Markup:
-    """With `follows`, its table turns to what is selected."""
+    """Return an artifact's card as HTML. With `follows`, its table turns to what is selected."""
     try:
         if kind_of_id(artifact_id) == "result":
             result = await page.workbench.results.get(artifact_id)

@@ -20,7 +20,7 @@ class _ConjunctionsState:
 
 
 async def assess_dropped(page: Page, files: Sequence[Incoming]) -> None:
-    """Each event with its messages of earlier drops, since files arrive one at a time."""
+    """Assess each event of the dropped messages, together with its messages of earlier drops."""
     names: dict[str, str] = {}
     held = page.state(_ConjunctionsState).dropped
     for file in files:

@@ -118,7 +118,7 @@ class Console:
         await self.workbench.configure(changes)
 
     async def _act(self, name: str, arguments: dict[str, Any]) -> Any:
-        """An event of the page. What goes wrong is shown there, and not thrown at it."""
+        """Run the action that an event names, and show any error on the page."""
         with suppress(asyncio.CancelledError):
             # Only the globe asks for frames, and it is among the first views.
             if name != "frame":

@@ -19,7 +19,10 @@ _POINTS_AHEAD = 120
 
 
 def ground_layers(page: Page, now: Instant) -> dict[str, Any]:
-    """Tracks are Earth-fixed, in km. A few run one orbit ahead, and more would hide the map."""
+    """Return the flat map's footprints and its ground tracks, which are Earth-fixed and in km.
+
+    Only a few tracks run a whole orbit ahead, since more would hide the map.
+    """
     study, selection = now.study, page.workbench.view.selection
     sites = [at for at, g in enumerate(study.gateways) if any(s.id == g.id for s in selection)]
     indices = [study.fleet.index_of[int(s.id)] for s in selection if s.kind == "satellite"]

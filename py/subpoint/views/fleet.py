@@ -15,7 +15,7 @@ _BOOKINGS = 5
 
 @painter
 async def paint_menus(page: Page) -> None:
-    """Until all tools are in, the page keeps the menus that it was built with."""
+    """Paint the launch menus once all tools are imported. Until then the built-in ones stay."""
     scene = page.workbench.scene
     has_starter = any(c.preset for c in scene.constellations) or any(
         g.preset for g in scene.gateways

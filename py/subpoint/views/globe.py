@@ -102,7 +102,7 @@ async def frame(page: Page) -> dict[str, Any]:
 
 
 def _show_metrics(page: Page, now: Instant) -> None:
-    """The gaps in service are laid over the globe while no result's map is."""
+    """Show the live figures, and lay the gaps in service over the globe if no result's map is."""
     layers = page.state(LayersState)
     is_shown = layers.wants_service
     page.show("metrics", render("metrics.html", metrics=now.metrics(), is_shown=is_shown))

@@ -21,7 +21,7 @@ _ALTITUDE_PER_REACH = 3.5
 
 @action
 async def show_on_globe(page: Page, result: str = "", number: int = 0, flat: bool = False) -> None:
-    """With no result, clears what was shown."""
+    """Lay a result's map over the globe or, with no result, clear what was shown."""
     found = await page.workbench.results.get(result) if result else None
     chart = found and found.charts[number - 1]
     page.touch()
@@ -51,7 +51,7 @@ async def renew_overlay(page: Page) -> None:
 
 @painter
 async def paint_overlay(page: Page) -> None:
-    """It belongs to the scene that it was computed for, and over any other it is grey."""
+    """Paint the result's map, in grey if it was computed for another scene."""
     shown = page.state(LayersState).overlay
     scene = page.workbench.scene
     if not page.is_stale("overlay", shown, shown and scene.hash):

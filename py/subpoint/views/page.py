@@ -29,19 +29,22 @@ TABS: dict[str, Tab] = {}
 
 
 def action(function: Action) -> Action:
-    """What `data-action` in a template names."""
+    """Register a function as an action, which `data-action` in a template can then name."""
     ACTIONS[function.__name__] = function
     return function
 
 
 def painter(function: Painter) -> Painter:
-    """Runs after any change. It asks `Page.is_stale` before it does costly work."""
+    """Register a function to run after any change.
+
+    It should ask `Page.is_stale` before costly work.
+    """
     PAINTERS.append(function)
     return function
 
 
 def tab(name: str) -> Callable[[Tab], Tab]:
-    """What the address `#/name/rest` shows."""
+    """Register a function that returns the HTML for the address `#/name/rest`."""
     return lambda function: TABS.setdefault(name, function)
 
 
@@ -72,7 +75,7 @@ class Page:
     model_activity: Activity | None = None
     library_revision: int = 0
     has_tools: bool = False
-    """Whether all are imported. The scene is shown before that."""
+    """This is true once all tools are imported. The scene is shown before that."""
 
     def __post_init__(self) -> None:
         self.workbench = self.chat.workbench
@@ -102,7 +105,7 @@ class Page:
         self.touch()
 
     def resend(self, region: str) -> None:
-        """Even if it has not changed."""
+        """Send a region again at the next painting, even if it has not changed."""
         self._keys.pop(region, None)
         self._sent.pop(region, None)
         self.touch()
@@ -113,7 +116,7 @@ class Page:
             self._painting = asyncio.ensure_future(self._paint())
 
     async def painted(self) -> None:
-        """Until a whole pass that begins after now is done."""
+        """Wait until a whole pass of the painters, begun after this call, is done."""
         self._next_pass = self._next_pass or asyncio.Event()
         self.touch()
         await self._next_pass.wait()
@@ -132,7 +135,7 @@ class Page:
                 done.set()
 
     def is_stale(self, part: str, *key: Hashable) -> bool:
-        """Whether `key` differs from what this part was last painted for."""
+        """Return whether `key` differs from the one that a part last had, and remember it."""
         stale, self._keys[part] = self._keys.get(part) != key, key
         return stale
 
@@ -165,7 +168,7 @@ class Page:
         )
 
     async def _save(self, name: str, media_type: str, pieces: AsyncIterator[str]) -> None:
-        """The browser collects the pieces, and may keep them on disk."""
+        """Send a file to the browser in pieces, which it collects and may keep on disk."""
         file, is_plain = {"id": id(pieces), "name": name, "type": media_type}, True
         try:
             async for piece in pieces:
@@ -184,12 +187,12 @@ class Page:
         return self.route.partition("/")[0] == WIDE
 
     def show_globe(self) -> None:
-        """The wide view has a small one, and stays."""
+        """Go to the console's globe, unless the wide view is open, which has a small one."""
         if not self.is_wide:
             self.go_to("#/")
 
     def limit(self, name: str, step: int) -> int:
-        """How many of a list to show, which grows with each "Show more"."""
+        """Return how many items of a list to show, which grows by `step` with each "Show more"."""
         return step * int(self.filters.get(f"{name}-pages", 1))
 
     async def run(
@@ -201,7 +204,7 @@ class Page:
         by_id: bool = False,
         downloads: bool = False,
     ) -> Outcome:
-        """As a step of the transcript, with progress and cancel.
+        """Run a tool as a step of the transcript, with progress and cancel.
 
         With `downloads`, a long table goes straight to the browser, and is not in the outcome.
         """
@@ -219,7 +222,7 @@ class Page:
         return await self.chat.steps.run(self.chat.steps.begin(tool, shown), arguments, caller)
 
     def in_background(self, work: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":
-        """For work whose refusals show in the transcript."""
+        """Start work as a task. Its refusals are dropped, since the transcript shows them."""
 
         def ended(task: "asyncio.Task[Any]") -> None:
             self._background.discard(task)

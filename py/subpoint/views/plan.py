@@ -75,7 +75,10 @@ async def hide_plan(page: Page) -> None:
 async def move_plan(
     page: Page, zoom: float = 1, pan: float = 0, about: float | None = None
 ) -> None:
-    """`pan` and `about` are shares of what is shown. By default it zooms about the time shown."""
+    """Zoom or pan the plan's timeline, by default about the time that is shown.
+
+    `pan` and `about` are shares of the span that is shown.
+    """
     shown = _shown(page)
     (start_s, end_s), shown_s = shown.span, page.workbench.shown_s
     length_s = end_s - start_s
@@ -102,7 +105,7 @@ async def choose_contact(page: Page, row: int) -> None:
 
 @action
 async def step_contact(page: Page, by: int) -> None:
-    """To the next or the previous contact in time, which is the keyboard's way to one."""
+    """Choose the next or the previous contact in time, for use from the keyboard."""
     shown = _shown(page)
     upcoming = int(np.searchsorted(shown.contacts.column("start").values, page.workbench.shown_s))
     chosen = chosen_row(shown, linked(page))

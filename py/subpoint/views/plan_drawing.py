@@ -69,7 +69,7 @@ def chosen_row(shown: PlanView, links: Linked) -> int | None:
 
 
 def span_showing(shown: PlanView, links: Linked) -> Interval:
-    """Closer, around the chosen contact, if there are too many to tell it from the others."""
+    """Return the span to draw, narrowed around the chosen contact if too many would hide it."""
     (from_s, to_s), row = shown.span, chosen_row(shown, links)
     start_s = shown.contacts.column("start").values
     count = int(((start_s >= from_s) & (start_s < to_s)).sum())
@@ -80,7 +80,7 @@ def span_showing(shown: PlanView, links: Linked) -> Interval:
 
 
 def lanes_showing(shown: PlanView, links: Linked) -> int:
-    """The first lane of the page that has what is selected."""
+    """Return the first lane of the page of lanes that holds the selection."""
     found = [at for at, lane in enumerate(_lanes(shown, links)) if lane.is_selected]
     return found[0] // _LANES_A_PAGE * _LANES_A_PAGE if found else shown.first_lane
 
@@ -131,7 +131,7 @@ def plan_html(shown: PlanView, links: Linked, *, is_roomy: bool) -> str:
         ]
 
     def unplanned(lane: PlanLane) -> list[dict[str, Any]]:
-        """Locks and bars that the plan has no contact for, such as a bar that it has obeyed."""
+        """Return a lane's locks and bars that the plan has no contact for."""
         windows = [w for w in held[lane.subject] if lane.antenna in (None, w.antenna or 1)]
         spots = [(spot_of_window(scene, each), each.kind) for each in windows[:_MOST_HELD]]
         own = shown.contacts.take(lane.rows)
@@ -187,13 +187,13 @@ def plan_html(shown: PlanView, links: Linked, *, is_roomy: bool) -> str:
 
 
 def _differences(now: Scene, then: Scene) -> set[str]:
-    """Committing the plan itself does not date it."""
+    """Return the names of the fields in which two scenes differ, apart from the committed plan."""
     names = set() if now.hash == then.hash else Scene.model_fields.keys() - {"plan"}
     return {name for name in names if getattr(now, name) != getattr(then, name)}
 
 
 def _antenna_lanes(shown: PlanView, scene: Scene, selected: set[tuple[str, str]]) -> list[PlanLane]:
-    """Marks are those of the live scene, so that a new outage shows over the plan that it hits."""
+    """Return a lane for each antenna, marked with the live scene's outages and windows."""
     gateway, antenna = shown.contacts.column("gateway"), shown.contacts.column("antenna").values
     codes = {label: code for code, label in enumerate(gateway.labels)}
     busy = [each for each in scene.windows if each.kind == "busy"]

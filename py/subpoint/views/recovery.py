@@ -75,7 +75,7 @@ async def paint_recovery_copy(page: Page) -> None:
 
 @action
 async def revive(page: Page, kept: dict[str, bytes], reason: str) -> None:
-    """The conversation comes back at once. The scene is offered, as it may have been the cause."""
+    """Restore the conversation after a restart, and offer the scene, which may have caused it."""
     values = {name: pickle.loads(data) for name, data in kept.items()}
 
     def all_of(kind: str) -> dict[str, Any]:

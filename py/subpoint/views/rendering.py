@@ -33,7 +33,7 @@ def size_text(size_bytes: float) -> str:
 
 
 def _chart_spec(chart: Chart) -> str:
-    """Kept, since a card is written anew whenever its table or the selection changes."""
+    """Return a chart's Vega-Lite as JSON, cached because its card is painted again and again."""
     kept = _specs.pop(id(chart), None)
     _specs[id(chart)] = kept or (chart, json.dumps(vega_lite(chart), separators=(",", ":")))
     if len(_specs) > _SPECS_KEPT:
@@ -63,6 +63,6 @@ def render(template: str, /, **values: Any) -> str:
 
 
 def compile_templates() -> None:
-    """For the page's build, which keeps their bytecode."""
+    """Compile every template, so that the page's build can keep their bytecode."""
     for name in _environment().list_templates():
         _environment().get_template(name)

@@ -31,7 +31,7 @@ class _SelectionState:
 
 
 def linked(page: Page) -> Linked:
-    """A spot stays chosen for as long as the selection that it made."""
+    """Return the selection with the chosen spot, which lasts as long as the selection it made."""
     scene, selection = page.workbench.scene, page.workbench.view.selection
     state = page.state(_SelectionState)
     fresh = Linked(scene, selection, state.spot if state.spot_selection == selection else None)
@@ -49,7 +49,7 @@ async def _select(page: Page, subjects: list[Subject]) -> None:
 
 
 def release_clicked_pins(page: Page) -> None:
-    """A click pins its subject only while that stays selected, so clicks never pile up."""
+    """Unpin the subjects that a click pinned and that are no longer selected."""
     chat, selection = page.chat, page.workbench.view.selection
     clicked = page.state(_SelectionState).clicked.intersection(chat.pins)
     chat.pins = [each for each in chat.pins if each not in clicked or each in selection]
@@ -62,7 +62,7 @@ def is_kept_pinned(page: Page, subject: Subject) -> bool:
 
 @action
 async def pin(page: Page, kind: str, id: str) -> None:
-    """Until it is sent or cleared."""
+    """Pin a subject until the next message is sent or the pins are cleared."""
     subject, chat = Subject.model_validate({"kind": kind, "id": id}), page.chat
     # One that has left the scene has no chip, and must not use up the limit unseen.
     chat.pins = [each for each in chat.pins if each.name_in(page.workbench.scene)]
@@ -75,7 +75,7 @@ async def pin(page: Page, kind: str, id: str) -> None:
 async def pick(
     page: Page, kind: SubjectKind, id: str | int, fly: bool = False, extend: bool = False
 ) -> None:
-    """With `extend`, it joins the selection, or leaves it."""
+    """Select and pin a subject. With `extend`, add it to the selection or take it out."""
     subject, selection = Subject(kind=kind, id=str(id)), page.workbench.view.selection
     page.close_dialog()
     if kind == "constellation":
@@ -96,7 +96,7 @@ async def pick(
 
 
 async def choose(page: Page, spot: Spot) -> None:
-    """Selects its subjects, and takes the globe to that time and place."""
+    """Select a spot's subjects, and take the globe to its time and place."""
     call, subjects = page.workbench.call, linked(page).subjects_of(spot)
     if spot.time_s is not None:
         await show_time(page, spot.time_s)
@@ -118,7 +118,7 @@ async def choose(page: Page, spot: Spot) -> None:
 
 @action
 async def choose_spot(page: Page, leave: bool = False, **spot: Any) -> None:
-    """With `leave`, from a card or a tab to where the globe is."""
+    """Choose the spot of a row or a bar. With `leave`, also go to where the globe is."""
     if leave:
         page.show_globe()
     await choose(page, validated(Spot, spot))
@@ -126,7 +126,7 @@ async def choose_spot(page: Page, leave: bool = False, **spot: Any) -> None:
 
 @action
 async def choose_bar(page: Page, result: str, number: int, bar: int) -> None:
-    """Of a result's timeline chart. The table says what the bar is about."""
+    """Choose the row that a bar of a result's timeline stands for, or else show the bar's time."""
     found = await page.workbench.results.get(result)
     chart = found.charts[number - 1]
     assert isinstance(chart, Plot)

@@ -86,7 +86,7 @@ async def show_more(page: Page, name: str) -> None:
 
 @action
 async def run(page: Page, tool: str, arguments: dict[str, Any], offered_by: int = 0) -> None:
-    """With a step in the transcript."""
+    """Run a button's tool in the background, with a step in the transcript."""
 
     async def work() -> None:
         outcome = await run_and_download(page, tool, arguments, by_id=True)
@@ -124,7 +124,7 @@ async def run_and_download(
 
 @action
 async def do(page: Page, tool: str, arguments: dict[str, Any], says: bool = False) -> None:
-    """Without a step: for small things whose effect is plain to see."""
+    """Call a tool without a step in the transcript, where its effect is plain to see."""
     outcome = await page.workbench.call(tool, arguments, Caller(by_id=True))
     if says or outcome.warnings:
         page.toast(outcome)

@@ -27,7 +27,7 @@ _SPANS = (("aos", "los"), ("start", "end"))
 
 
 class Spot(Frozen):
-    """Who, where and when, as far as a row's columns say."""
+    """A spot is who, where and when a row is about, as far as its columns say."""
 
     satellite_id: int | None = None
     satellite: str | None = None
@@ -41,7 +41,7 @@ class Spot(Frozen):
 
     @property
     def is_contact(self) -> bool:
-        """Or a pass: something that can be locked or barred."""
+        """Return whether this is a contact or a pass, which can be locked or barred."""
         return None not in (self.satellite_id, self.gateway, self.span)
 
 
@@ -51,7 +51,7 @@ def span_columns(table: Table) -> tuple[str, str] | None:
 
 
 def spots_of(table: Table) -> list[Spot]:
-    """One for each row, so `take` a page first."""
+    """Return the spot of each row. That is slow for a long table, so `take` a page first."""
     times = {c.name: c.values.tolist() for c in table.columns if c.kind == "time"}
     edges, spots = span_columns(table), []
     for at, row in enumerate(table.rows()):
@@ -86,7 +86,7 @@ def _equal(table: Table, name: str, wanted: Sequence[object]) -> Flags:
 
 
 def rows_at(table: Table, spot: Spot) -> Flags:
-    """The rows about this very spot. A contact is at the pass that it is a part of."""
+    """Return which rows are about this spot. A contact matches the pass that it is a part of."""
     names, edges = {column.name for column in table.columns}, span_columns(table)
     known = {key: value for key in _KEYS if (value := getattr(spot, key)) is not None}
     moment = next((name for name in _MOMENTS if name in names), None)
@@ -104,7 +104,7 @@ def rows_at(table: Table, spot: Spot) -> Flags:
 
 
 class Linked:
-    """The selection and the chosen spot, as the live scene has them."""
+    """This holds the selection and the chosen spot, and finds the rows and bars that match them."""
 
     def __init__(self, scene: Scene, selection: Sequence[Subject], spot: Spot | None) -> None:
         self.scene, self.spot = scene, spot
@@ -116,7 +116,10 @@ class Linked:
         self.gateways = [scene.gateway_labels[s.id] for s in selection if s.kind == "gateway"]
 
     def subjects_of(self, spot: Spot) -> list[Subject]:
-        """Those that the scene has. Another scene gives its designs the same numbers."""
+        """Return a spot's satellite and gateway, if the live scene has them.
+
+        The satellite's name must match too, since another scene gives its designs the same numbers.
+        """
         fleet, number, subjects = self.scene.system.fleet, spot.satellite_id, []
         if number is not None and number in fleet.index_of:
             is_same = spot.satellite in (None, fleet.names[fleet.index_of[number]])
@@ -139,7 +142,7 @@ class Linked:
         return by_pair
 
     def booking_of(self, spot: Spot) -> str:
-        """`locked`, `barred`, `booked` or `free`. Empty if it is no contact of this scene."""
+        """Return `locked`, `barred`, `booked` or `free`, or nothing for a spot of no contact."""
         if not (spot.is_contact and spot.span and len(self.subjects_of(spot)) == 2):
             return ""
         start_s, end_s = spot.span
@@ -147,7 +150,7 @@ class Linked:
         return next((w.kind for w in windows if w.start_s < end_s and w.end_s > start_s), "free")
 
     def arguments_for(self, contact: Spot) -> dict[str, object]:
-        """For the tools that lock, bar and remove."""
+        """Return the arguments that name a contact to the tools that lock, bar and remove."""
         start_s, end_s = contact.span or (0, 0)
         return {
             "satellite": contact.satellite_id,
@@ -184,7 +187,10 @@ class Linked:
 
 
 def bars_naming(chart: Plot, satellites: Sequence[str], gateways: Sequence[str]) -> list[int]:
-    """A timeline's lane is a gateway, with its antenna's number, or else a satellite."""
+    """Return the bars of a timeline that belong to these satellites and gateways.
+
+    A timeline's lane is a gateway, with its antenna's number, or else a satellite.
+    """
     if chart.kind != "timeline":
         return []
     asked = [(chart.label or chart.y, satellites, "(, up to .*)?")]

@@ -28,7 +28,7 @@ _MOST_FOLLOWED_UNASKED = 50_000
 
 @dataclass(frozen=True)
 class TableView:
-    """What the operator has asked of one result in one pane."""
+    """This is what the operator has asked to see of one result in one pane."""
 
     part: Literal["findings", "table", "timeline", "inputs"] = "findings"
     table: str | None = None
@@ -60,10 +60,10 @@ class TablePage:
     table: Table
     rows: list[ShownRow]
     count: int
-    """Of the rows that pass the filters."""
+    """This counts the rows that pass the filters."""
     size: int
     problems: dict[str, str]
-    """By column: why its filter is not applied."""
+    """This says, by column, why its filter is not applied."""
     selected: list[str]
     """The names that it can be narrowed to."""
     rows_asked_for: dict[str, Any]
@@ -135,7 +135,10 @@ def _as_arguments(
 def _order(
     page: Page, result: Result, table: Table, view: TableView, links: Linked
 ) -> tuple[Indices, dict[str, str]]:
-    """Kept, so that turning a page does not sort half a million rows again."""
+    """Return the filtered rows in sorted order, and the problems of any filters.
+
+    The order is cached, so that turning a page does not sort half a million rows again.
+    """
     orders = page.state(TablesState).orders
     asked = view.search, view.sort, *view.where.items(), view.only_selected and links.key[:2]
     key = result.id, table.name, len(table), asked
@@ -159,7 +162,10 @@ def _order(
 def _offset_showing(
     table: Table, order: Indices, links: Linked, offset: int, size: int, clock_s: float
 ) -> int:
-    """The page of the chosen row, or else of the selection's next, unless this page has one."""
+    """Return the offset of the page that holds the chosen row, or else the next selected one.
+
+    The present page stays if it holds one.
+    """
     for find in (links.chosen_rows, links.selected_rows):
         rows = find(table)
         places = np.flatnonzero(rows[order]) if rows is not None else np.arange(0)
@@ -182,7 +188,7 @@ async def view_table(
     column: str | None = None,
     **changes: Any,
 ) -> None:
-    """`value` is what was typed into the search, or under `column`."""
+    """Change how a table is shown. `value` was typed into the search, or under `column`."""
     found = await page.workbench.results.get(result)
     view = replace(view_of(page, result, pane), offset=0, followed=linked(page).key[1:])
     if "table" in changes:

@@ -33,11 +33,11 @@ class Lane:
     name: str
     changes: str
     outages: list[Interval]
-    """As shares of the strip, in percent."""
+    """Their edges are in percent of the strip's width."""
     outline: str = ""
     """An SVG path, higher where more satellites are in view."""
     passes: list[tuple[Spot, Interval]] = field(default_factory=list)
-    """Of the selected satellites, each with its place."""
+    """These are the selected satellites' passes, each with its place on the strip."""
 
 
 @dataclass

@@ -48,7 +48,7 @@ def _open_ids(page: Page) -> list[str]:
 
 
 def _fills_window(page: Page) -> bool:
-    """Until the transcript has something new to show, which a download is not."""
+    """Return whether the wide view fills the window, which ends at any new entry but a download."""
 
     def is_download(entry: TranscriptEntry) -> bool:
         return isinstance(entry, Step) and "export" in entry.tool and entry.status != "failed"
@@ -117,7 +117,7 @@ def _comparable(results: list[Result]) -> list[list[Chart]]:
 
 @action
 async def open_wide(page: Page, result: str = LATEST, table: str | None = None) -> None:
-    """With `table`, as the card shows that."""
+    """Open a result in the wide view. With `table`, show that table as its card does."""
     found = await page.workbench.results.get(result)
     if table:
         as_on_card = replace(view_of(page, found.id, CARD), offset=0, followed=None)
@@ -127,7 +127,7 @@ async def open_wide(page: Page, result: str = LATEST, table: str | None = None) 
 
 @action
 async def open_beside(page: Page, result: str) -> None:
-    """Beside the one that is open, or else the newest other, of its own kind if there is one."""
+    """Open a result beside the one that is open, or else beside the newest other of its kind."""
     found = await page.workbench.results.get(result)
     entries = (await page.workbench.library.listing("result")).entries
     alike = [each.id for each in entries if each.topic == found.provenance.tool]
@@ -163,7 +163,7 @@ async def fill_window(page: Page, fills: bool) -> None:
 
 @action
 async def show_part(page: Page, pane: int, part: Any, table: str | None = None) -> None:
-    """The other side turns to the same, if it has that."""
+    """Turn a pane to a part of its result, and the other pane too if it has that part."""
     for at, each in enumerate(_open_ids(page), 1):
         result = await page.workbench.results.get(each)
         if part == "timeline" and at == pane:
@@ -183,7 +183,7 @@ def _show_alike(page: Page, result: Result, pane: int, wanted: TableView) -> Non
 
 @action
 async def renew_sheet(page: Page, result: str) -> None:
-    """What the live scene gives comes to stand beside it."""
+    """Run a result again on the live scene, and open the new one beside it."""
 
     async def work() -> None:
         fresh = await run_anew(page, result)

@@ -41,7 +41,7 @@ def is_aws_requests(text: str) -> bool:
 
 
 def cancelled_ids(text: str) -> list[str]:
-    """Of such a file: AWS's ids, or ours where AWS's were not known."""
+    """Return the ids of the contacts that a file of requests cancels: AWS's, or else ours."""
     listed = "".join(_CANCELLATIONS.findall(text))
     ids = re.findall(r'"contactId"\s*:\s*"([^"]*)"', listed)
     return [each.removeprefix(_UNKNOWN_ID) for each in ids]

@@ -18,7 +18,10 @@ def booking_rows(
     with_changes: bool,
     for_sheet: bool,
 ) -> list[Row]:
-    """With the header. A worksheet's times have no offset, so their header names the zone."""
+    """Return a header and a row for each booking.
+
+    A worksheet's times have no offset, so their header names the zone.
+    """
 
     def utc(time_s: int) -> Cell:
         return from_unix(time_s).replace(tzinfo=None) if for_sheet else iso(time_s)

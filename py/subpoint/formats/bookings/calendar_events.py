@@ -126,7 +126,7 @@ def _span(event: Any, zones: Mapping[str, tzinfo], usual_zone: str) -> tuple[dat
 
 
 def _moment(event: Any, name: str, zones: Mapping[str, tzinfo], usual_zone: str) -> datetime:
-    """A date, or a time without a zone, is read in the zone that the calendar names as its own."""
+    """Return an event's start or end, taking the calendar's own zone where it names none."""
     from icalendar.timezone import tzp
 
     try:

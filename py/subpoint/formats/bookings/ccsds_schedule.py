@@ -44,7 +44,10 @@ def _time(time: datetime | int) -> str:
 def write_simple_schedule(
     bookings: Sequence[Booking], span_s: tuple[int, int], version: int, stamp: datetime
 ) -> str:
-    """The format has no cancellation: a schedule replaces the one before it, for its span."""
+    """Write the bookings as a Simple Schedule.
+
+    The format has no cancellation: a schedule replaces the one before it, for its span.
+    """
     root = ElementTree.Element("simpleSchedule", xmlns=_NAMESPACE)
     header = {
         "originatingOrganization": "Subpoint",
@@ -87,7 +90,7 @@ def is_simple_schedule(text: str) -> bool:
 
 
 def schedule_records(text: str, remarks: Remarks) -> list[tuple[int, dict[str, object]]]:
-    """Each activity's line, and its columns as a list of windows has them."""
+    """Return each activity's line, with its values under the column names of a list of windows."""
     reader = XmlReader(text)
     records: list[tuple[int, dict[str, object]]] = []
     user = ""

@@ -16,14 +16,17 @@ _OWN_ZONE = re.compile(r"(Z|UTC|GMT|:[\d.]+ ?[+-]\d\d(:?\d\d)?|^\d{10,13}(\.\d+)
 
 
 def zone_in_header(header: str) -> str:
-    """As it is written there, or empty. Another zone counts before UTC, as in `UTC-4`."""
+    """Return the time zone that a header names, as it is written, or an empty text.
+
+    Another zone counts before UTC, as in `UTC-4`.
+    """
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|_", " ", header[:200])
     others = (each[0] for each in _IN_HEADER.finditer(spaced) if not is_utc(each[0]))
     return next(others, "UTC" if re.search(r"(?i)\b(utcg?|gmt)\b", spaced) else "")
 
 
 def zone_in_title(title: str) -> str:
-    """Of the lines above the header, where they speak of times."""
+    """Return the time zone that the lines above a header give for its times, or an empty text."""
     lines = (line for line in title.split("\n") if re.search(r"(?i)\b(times?|zone|tz)", line))
     return next((found[0] for line in lines if (found := _IN_TITLE.search(line))), "")
 

@@ -111,12 +111,12 @@ _FLAG_SET = ("true", "yes", "y", "1", "x")
 
 
 class UnstatedKindError(InputError):
-    """The list is sound, but the user must say what its windows are."""
+    """The list is sound, but the user must say whether its windows are offered, busy or booked."""
 
 
 @dataclass(frozen=True)
 class ListedWindow:
-    """Names are as the file has them, and empty where it has none."""
+    """This is one window of a list. Names are as the file has them, and empty where it has none."""
 
     line: int
     kind: WindowKind
@@ -143,7 +143,7 @@ class WindowImport:
     gone: list[ListedWindow]
     """Contacts that were cancelled, refused or failed."""
     cancelled_ids: list[str]
-    """Of contacts that the file names by id alone."""
+    """The file cancels these contacts, and names them by id alone."""
     cancelled_events: dict[str, int]
     """The sequence number of each cancelled calendar event, by its UID."""
     rejected: list[Rejection]
@@ -154,7 +154,7 @@ class WindowImport:
 def read_windows(
     text: str, kind: WindowKind | None = None, columns: dict[str, str] | None = None
 ) -> WindowImport:
-    """`kind` is of the rows that state none."""
+    """Read a list of antenna windows in any format. Rows that state no kind get `kind`."""
     try:
         return _read(tidied(text), kind, columns)
     except LimitError:
@@ -260,7 +260,7 @@ def _table(text: str, remarks: Remarks) -> tuple[Sheet, Iterable[Row]]:
 
 
 def _json_table(text: str, remarks: Remarks) -> tuple[Sheet, list[Row]]:
-    """As AWS Ground Station lists contacts: one object each, with the columns as its keys."""
+    """Turn JSON with an object for each contact, as AWS Ground Station lists them, into a table."""
 
     def is_window(value: Record) -> bool:
         return any("start" in _ranks(key) for key in value) and not any(
@@ -299,7 +299,10 @@ def _table_of(
 
 @lru_cache(maxsize=1024)
 def _ranks(header: str) -> Ranks:
-    """Times in another zone come last, so that a report's UTC is taken where it has both."""
+    """Return the fields that a header may stand for, each with a rank, of which 0 is the best.
+
+    Times in another zone come last, so that a report's UTC is taken where it has both.
+    """
     # AWS's own id. Ours comes back among its tags.
     if header == "contactId":
         return {"provider_id": 0}
@@ -333,7 +336,7 @@ def _stated_kind(row: dict[str, str]) -> str:
 
 
 def _cancellation(header: str, cell: str) -> str:
-    """Whatever column says so, such as a plan's `change`: a cancelled contact books nothing."""
+    """Return the word by which a cell of any column cancels its contact, or an empty text."""
     stated = _stated_kind({"kind": cell[:40]})
     is_flag = stated in _FLAG_SET and re.fullmatch(r"(?i)(is.?)?cancell?ed\??", header)
     is_said = _KINDS.get(stated, "busy") is None or re.match(r"cancell?ed_by_", stated)

@@ -75,7 +75,7 @@ _KVN_START = re.compile(r"(?im)^[ \t]*(CCSDS_OMM_VERS|MEAN_MOTION|TLE1)[ \t]*=")
 
 
 def encoding_of(text: str) -> str | None:
-    """The encoding in which this text holds orbit messages, if it does."""
+    """Return the encoding of a text's orbit messages (json, csv, xml or kvn), or None."""
     head = opening(text)
     if head.startswith("<"):
         return "xml" if re.search(r"<(\w+:)?(ndm|omm|o[epc]m)[\s>]", head, re.IGNORECASE) else None
@@ -93,7 +93,7 @@ def encoding_of(text: str) -> str | None:
 def omm_records(
     text: str, encoding: str, remarks: Remarks
 ) -> Iterator[tuple[int, ElementRecord | None]]:
-    """Sets with their line numbers, and None for each one rejected."""
+    """Yield each element set with its line, and None in place of a set that is rejected."""
     head = opening(text)
     if (other := _OTHER_MESSAGE.search(head)) and "CCSDS_OMM_VERS" not in head:
         raise InputError(
@@ -136,7 +136,7 @@ def _is_message(value: Record) -> bool:
 
 
 def _json_messages(text: str, remarks: Remarks) -> Iterator[tuple[int, Record]]:
-    """Some services put the lines under `tle`: as an object, a list or one text."""
+    """Yield each message of a JSON text, and unpack any TLE that it holds under `tle`."""
     for line, message, _ in json_records(text, _is_message, remarks):
         tle = message.get("tle")
         lines = tle.strip().splitlines() if isinstance(tle, str) else tle
@@ -234,7 +234,7 @@ def _amount(fields: Record, key: str) -> float:
 
 
 def _with_decay(record: ElementRecord, fields: Record) -> ElementRecord:
-    """Space-Track gives only the day, so the set ends as that begins, or at its own epoch."""
+    """Add the set's decay time: the start of its DECAY_DATE, or its epoch if that is later."""
     if (text := label(fields.get("DECAY_DATE"))).lower() in NO_VALUE:
         return record
     try:

@@ -16,7 +16,7 @@ _FIRST_SPARE = 330_001
 
 
 def told_apart(sets: ElementSets, held: ElementSets, remarks: Remarks) -> ElementSets:
-    """With a number of its own for each such satellite: the one it has in `held`, if any."""
+    """Renumber the satellites that share a stand-in number, keeping any number given in `held`."""
     rows_of = defaultdict(list)
     for row, number in enumerate(sets.ids.tolist()):
         rows_of[number].append(row)
@@ -54,7 +54,7 @@ def _by_name(held: ElementSets, number: int) -> list[tuple[str, int]]:
 
 
 def _are_rivals(sets: ElementSets, rows: list[int]) -> bool:
-    """One object cannot be in two places at one epoch, as a renamed one never is."""
+    """Return whether sets of one number are several objects, in two places at one epoch."""
     places_deg: dict[int, tuple[str, float]] = {}
     for row in rows:
         epoch_us, name, place_deg = int(sets.rows["epoch_us"][row]), sets.names[row], _at(sets, row)
@@ -70,7 +70,7 @@ def _at(sets: ElementSets, row: int) -> float:
 
 
 def _satellites(sets: ElementSets, rows: list[int]) -> list[tuple[str, list[int]]]:
-    """By name. Different sets of one name and one epoch are different satellites too."""
+    """Group the rows of one number into satellites, by name and then by place at an epoch."""
     found: dict[tuple[str, int], list[int]] = defaultdict(list)
     orbits: dict[tuple[str, int], dict[float, int]] = defaultdict(dict)
     for row in rows:
@@ -80,7 +80,7 @@ def _satellites(sets: ElementSets, rows: list[int]) -> list[tuple[str, list[int]
 
 
 def _remark_on_names(sets: ElementSets, rows: list[int], remarks: Remarks) -> None:
-    """One international designator shows that it was renamed. Without that, it is a guess."""
+    """Warn that one number has several names, unless one designator shows that it was renamed."""
     number = sets.ids[rows[0]]
     names = [*dict.fromkeys(sets.names[row] for row in rows if sets.names[row] != str(number))]
     designators = {sets.designators[row] for row in rows}

@@ -23,7 +23,7 @@ _ROW_WITH_TIME = re.compile(r":\d\d:\d\d.*")
 @dataclass(frozen=True)
 class ElementImport:
     elements: ElementSets
-    """Each object once, by its newest set, in order of number."""
+    """This holds the newest set of each object, in order of catalogue number."""
     rejected: list[Rejection]
     warnings: list[str]
     repaired: int
@@ -37,7 +37,7 @@ class ElementImport:
 async def read_elements(
     text: str, progress: Progress, held: ElementSets | None = None
 ) -> ElementImport:
-    """`held` has the scene's satellites, whose stand-in numbers these sets must respect."""
+    """Read element sets in any format, respecting the stand-in numbers of those `held`."""
     text = tidied(text)
     if is_html(text):
         refuse_other_kinds(text, "elements")
@@ -75,7 +75,7 @@ async def read_elements(
 
 
 def _least_sets(text: str, encoding: str | None) -> int:
-    """A quick count, before any set is read."""
+    """Return a quick lower bound on the number of sets in a text, without reading any."""
     if encoding is None:
         return text.count("\n1 ") + text.startswith("1 ")
     if encoding == "csv":

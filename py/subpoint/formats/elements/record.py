@@ -16,7 +16,7 @@ _MOST_REV_DAY = 20
 
 
 class ElementRecord(NamedTuple):
-    """`row` is in the order of `ELEMENT_DTYPE`."""
+    """This is one element set as it was read. `row` is in the order of `ELEMENT_DTYPE`."""
 
     row: tuple[int, int, float, float, float, float, float, float, float, float, float]
     name: str
@@ -40,7 +40,7 @@ def checked(record: ElementRecord) -> ElementRecord:
 
 
 def catalogue_number(text: str) -> int:
-    """From digits, or from Alpha-5, in which `T0000` is 270000."""
+    """Read a catalogue number from digits, or from Alpha-5, in which `T0000` is 270000."""
     text = text.strip().upper().removesuffix(".0")
     if text.isascii() and len(text) <= 12:
         if text.isdigit() and int(text) < FIRST_DESIGNED_ID - 1:
@@ -51,7 +51,7 @@ def catalogue_number(text: str) -> int:
 
 
 def day_start_us(year: int, day_of_year: int) -> int:
-    """Day 366 of a common year is the next year's first."""
+    """Return the start of a day in Unix microseconds. Day 366 of a common year is 1 January."""
     if not 1957 <= year <= 2199 or not 0 <= day_of_year <= 366:
         raise RecordError(f"The epoch, day {day_of_year} of {year}, is not a possible one.")
     return (date(year, 1, 1).toordinal() - UNIX_ORDINAL + day_of_year - 1) * DAY_US

@@ -68,7 +68,7 @@ def has_tle(head: str) -> bool:
 
 
 def tle_records(text: str, remarks: Remarks) -> Iterator[tuple[int, ElementRecord | None]]:
-    """Sets with their line numbers, and now and then None, so that the caller can yield."""
+    """Yield each set with its line, and now and then None, to let the caller report progress."""
     title, first, first_number = "", "", 0
     for number, raw, line in _lines(text):
         is_element_line = _ELEMENT_LINE.match(line)
@@ -97,7 +97,7 @@ def tle_records(text: str, remarks: Remarks) -> Iterator[tuple[int, ElementRecor
 
 
 def _lines(text: str) -> Iterator[tuple[int, str, str]]:
-    """Each line that is not blank: its number, itself, and itself without any quoting."""
+    """Yield the number of each line that is not blank, its text, and its text without quoting."""
     number = start = 0
     while start < len(text):
         end = text.find("\n", start + 65_536)
@@ -182,7 +182,7 @@ def _is_bad(first: str) -> bool:
 
 
 def _in_columns(line: str, kind: str) -> tuple[int, str]:
-    """The catalogue number, and the line itself or, if its spacing is off, a mended one."""
+    """Return a TLE line's catalogue number, and the line with any collapsed spacing restored."""
     if _IN_COLUMNS[kind].match(line):
         return catalogue_number(line[2:7]), line
     loose = _LOOSE[kind].match(" ".join(line[:200].split()))
@@ -201,7 +201,7 @@ def _year(two_digits: str) -> int:
 
 
 def _power(field: str) -> float:
-    """` 45678-3` is 0.45678e-3. A blank sign is a plus."""
+    """Read a TLE's exponent notation, in which ` 45678-3` is 0.45678e-3."""
     if field[5] == "-":
         return float(f".{field[:5]}e{field[5:]}")
     sign = "-" if field[0] == "-" else ""

@@ -36,7 +36,7 @@ _OMM_HEADER = [
 
 
 async def write_tle(elements: ElementSets, progress: Progress) -> str:
-    """Three lines a set, rounded to the format's digits."""
+    """Write each set as a name and two TLE lines, rounded to the format's digits."""
     lines = []
     for name, designator, number, epoch_us, *values in _sets(elements):
         motion, eccentricity, inclination, node, perigee, anomaly, bstar, dot, ddot = values
@@ -68,7 +68,7 @@ async def write_tle(elements: ElementSets, progress: Progress) -> str:
 async def write_omm(
     elements: ElementSets, encoding: Literal["json", "csv"], progress: Progress
 ) -> str:
-    """With CelesTrak's keys, and every digit."""
+    """Write the sets as an OMM with CelesTrak's keys, keeping every digit."""
     lines = []
     for name, designator, number, epoch_us, *values in _sets(elements):
         if encoding == "csv":
@@ -86,7 +86,7 @@ async def write_omm(
 
 
 def _sets(elements: ElementSets) -> Iterator[tuple[Any, ...]]:
-    """Designed satellites get the highest free numbers that other software can read."""
+    """Yield each set's fields, and give designed satellites the highest free Alpha-5 numbers."""
     rows = elements.rows.copy()
     designed = rows["id"] >= FIRST_DESIGNED_ID
     if count := int(designed.sum()):
@@ -105,7 +105,7 @@ def _time(epoch_us: int) -> datetime:
 
 
 def _title(name: str) -> str:
-    """The mark `0 ` goes before a name that could be taken for anything else."""
+    """Return a set's name line, with `0 ` before a name that could be taken for anything else."""
     line = visible(" ".join(name.split()))
     return line if re.fullmatch(r"[A-Z][A-Z0-9 ()/+\[\]-]{0,23}", line) else f"0 {line}"
 
@@ -121,7 +121,7 @@ def _angle(degrees: float) -> str:
 
 
 def _power(value: float) -> str:
-    """0.00045678 is ` 45678-3`."""
+    """Write a number in a TLE's exponent notation, in which 0.00045678 is ` 45678-3`."""
     mantissa, _, exponent = f"{abs(value):.4e}".partition("e")
     digits, power = mantissa.replace(".", ""), int(exponent) + 1
     if power < -9:

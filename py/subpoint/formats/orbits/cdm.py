@@ -54,13 +54,16 @@ class ConjunctionMessage:
     objects: tuple[ConjunctionObject, ConjunctionObject]
     radius_m: float | None
     exclusion_radii_m: tuple[float, ...]
-    """Each object's, if both have one. CSpOC gives them by the kind of object, not by its size."""
+    """These are both objects' radii, or none. CSpOC gives them by kind of object, not by size."""
     stated_miss_m: float | None
     stated_probability: float | None
 
     @property
     def pair(self) -> Pair:
-        """An Earth-fixed message's are in the inertial frame that has its axes at the TCA."""
+        """Return both objects' inertial states with their covariances.
+
+        For an Earth-fixed message, the inertial frame is the one that has its axes at the TCA.
+        """
         return self.objects[0].orbit, self.objects[1].orbit
 
     @property
@@ -77,7 +80,7 @@ class ConjunctionMessage:
 
 
 def read_cdms(text: str) -> list[ConjunctionMessage]:
-    """Every message of a text, which may be several files one after another."""
+    """Read every message of a text, which may be several files one after another."""
     text = plain(tidied(text))
     starts = [found.start() for found in CDM_START.finditer(text)]
     if not starts:
@@ -99,7 +102,7 @@ def read_cdms(text: str) -> list[ConjunctionMessage]:
 
 
 def by_event(messages: Iterable[ConjunctionMessage]) -> list[list[ConjunctionMessage]]:
-    """Each event's messages, oldest first. One that is repeated counts once."""
+    """Group messages by event, oldest first, and count a repeated message once."""
     distinct = {
         (m.created_s, m.id, m.tca_s, *(each.tobytes() for orbit in m.pair for each in orbit)): m
         for m in messages
@@ -114,7 +117,7 @@ def by_event(messages: Iterable[ConjunctionMessage]) -> list[list[ConjunctionMes
 
 
 def _sections(source: str) -> list[Fields]:
-    """The header with the relative data, and then each object's."""
+    """Split a message into the fields of its header and those of each object."""
     sections: list[Fields] = [{}]
     for _, key, value in key_values(source):
         if key == "COMMENT":
@@ -192,7 +195,10 @@ def _inertial_state(fields: Fields) -> Floats:
 
 
 def _covariance_rtn(fields: Fields) -> Floats:
-    """In km and km/s. Its velocity part is zero if the message has none of it."""
+    """Return an object's 6×6 covariance in the RTN frame, in km and km/s.
+
+    Its velocity part is zero if the message has none of it.
+    """
     keys = {(i, j): f"C{_AXES[i]}_{_AXES[j]}" for i in range(6) for j in range(i + 1)}
     has_velocity = any(key in fields for key in keys.values() if "DOT" in key)
     covariance = np.zeros((6, 6))
@@ -210,7 +216,7 @@ def _quantity(fields: Fields, key: str, unit: str) -> float:
 
 
 def _stated(fields: Fields, key: str, unit: str) -> float | None:
-    """None if it is absent or no amount: makers write NaN or N/A for what they do not know."""
+    """Return an optional amount, or None where it is absent or is written as NaN or N/A."""
     with suppress(InputError):
         if 0 <= (value := _quantity(fields, key, unit)) < 1e9:
             return value

@@ -24,7 +24,7 @@ def _texts(times_s: Floats) -> list[str]:
 
 
 def _segments_s(motion: Motion, window_s: Interval, step_s: float) -> Iterator[Floats]:
-    """The rows' times, for each stretch between breaks."""
+    """Yield the times of the rows for each stretch between the motion's breaks."""
     only = np.zeros(1, np.intp)
     first_s, last_s = (float(each[0]) for each in motion.usable_span_s(*window_s))
     for start_s, end_s in pairwise([first_s, *motion.breaks_s(first_s, last_s, only)[0], last_s]):
@@ -43,7 +43,7 @@ async def write_oem(
     comments: list[str],
     progress: Progress,
 ) -> str | None:
-    """None if the satellite cannot be used in the window."""
+    """Write a satellite's OEM, or return None if the satellite cannot be used in the window."""
     motion, axes = motion_of(satellite), NamedFrame.called(frame)
     lines = []
     for times_s in _segments_s(motion, window_s, step_s):

@@ -93,7 +93,7 @@ def _state(fields: Mapping[str, str], burns: list[dict[str, str]], remarks: Rema
 
 
 def _body(fields: Mapping[str, str]) -> Body:
-    """Makers write a zero for a value that they do not know."""
+    """Return the spacecraft's mass, drag area and drag coefficient, taking a zero for unknown."""
     values = []
     for key, unit in (("MASS", "kg"), ("DRAG_AREA", "m²"), ("DRAG_COEFF", "")):
         if (value := _amount(fields, key, unit) if fields.get(key) else 0) < 0:

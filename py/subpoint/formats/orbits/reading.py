@@ -71,7 +71,7 @@ def _warn(remarks: Remarks, name: str, kind: str, text: str) -> None:
 async def _state_vectors(
     text: str, remarks: Remarks, progress: Progress, f107: float | None
 ) -> tuple[ElementSets, list[Body]]:
-    """Of several for one object, the newest."""
+    """Read the state vectors of an OPM as satellites, keeping the newest for each object."""
     given = sorted(await opm_states(text, remarks, progress), key=lambda each: each[2].epoch_s)
     newest = {(name, designator): (state, body) for name, designator, state, body in given}
     if not newest:

@@ -39,7 +39,7 @@ def at_line(line: int, error: object) -> InputError:
 
 
 def day_reading_s(year: int, month: int, day: int) -> float:
-    """Days run on past a month's ends, as in day 0 of January."""
+    """Return the start of a day in seconds since 1970. Days run on past the ends of the month."""
     if not (1900 < year < 2200 and 1 <= month <= 12):
         raise InputError(f"Month {month} of the year {year} is no date of an orbit.")
     return (date(year, month, 1).toordinal() + day - 1 - _UNIX_DAY) * DAY_S
@@ -64,7 +64,7 @@ def refuse_other_centres(name: str) -> None:
 
 
 class StateRows:
-    """Times and states, as they are read."""
+    """This collects an ephemeris's times and states as they are read."""
 
     def __init__(self) -> None:
         self.times_s, self._values = array("d"), array("d")
@@ -88,7 +88,7 @@ class StateRows:
         usable_tai_s: tuple[float, float] = (-np.inf, np.inf),
         unit_km: float = 1.0,
     ) -> Iterator[FileSegment]:
-        """A time that stands twice ends one and begins the next."""
+        """Yield the rows as segments. A time that stands twice ends one and begins the next."""
         if not len(tai_s):
             return
         states = np.array(self._values).reshape(len(tai_s), -1) * unit_km
@@ -97,7 +97,7 @@ class StateRows:
 
 
 def parted(segment: FileSegment, edges_tai_s: Floats) -> Iterator[FileSegment]:
-    """A row at an edge belongs to both sides."""
+    """Cut a segment at the given times. A row at an edge belongs to both sides."""
     tai_s = segment.tai_s
     inner_s = np.unique(
         edges_tai_s[(edges_tai_s > tai_s[0] + 1e-3) & (edges_tai_s < tai_s[-1] - 1e-3)]

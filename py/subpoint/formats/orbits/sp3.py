@@ -29,7 +29,7 @@ _POSITION = re.compile(rf"P([A-Z ]?)([ \d]?\d){_NUMBER * 3}")
 _INERTIAL_LABELS = dict.fromkeys(("ECI", "INERT", "EME00", "EME", "J2K00"), "EME2000")
 _MANOEUVRE_COLUMN = 78
 _MISSING_KM = 999_999
-"""Some write a missing position as they do a missing clock, and not as zeros."""
+"""Some files write a missing position as this, like a missing clock, and not as zeros."""
 
 
 async def sp3_objects(text: str, remarks: Remarks, progress: Progress) -> list[FileObject]:
@@ -100,7 +100,7 @@ def _epoch_s(line: str, previous_s: float | None) -> float:
 
 
 def _frame(first_line: str) -> NamedFrame:
-    """The header names the frame between the data's kind and the orbit's. Most are Earth-fixed."""
+    """Return the frame that an SP3 header's first line names, or else the Earth-fixed ITRF."""
     for word in (first_line[45:52].strip(), *first_line[39:].split()[:2]):
         name = _INERTIAL_LABELS.get(word.upper(), word)
         with suppress(InputError):

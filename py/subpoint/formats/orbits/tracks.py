@@ -8,7 +8,7 @@ from typing import Any
 def track_feature(
     lat_deg: Sequence[float], lon_deg: Sequence[float], properties: dict[str, Any]
 ) -> dict[str, Any]:
-    """Points without a position (NaN) are left out, and break the line."""
+    """Return a ground track as a GeoJSON feature, broken wherever a position is NaN."""
     lines: list[list[list[float]]] = [[]]
     for lat, lon in zip(lat_deg, lon_deg, strict=True):
         if math.isnan(lat):

@@ -32,5 +32,5 @@ def read_link(
 
 
 def usual_band(typed: str) -> str:
-    """`x-band` is X. Any other name stays as it is."""
+    """Return a band's usual name, such as X for `x-band`. Any other name stays as it is."""
     return next((each for each in USUAL_BANDS if band_key(each) == band_key(typed.strip())), typed)

@@ -20,7 +20,7 @@ _MARKS = str.maketrans("º˚′’‘´″”“", "°°''''\"\"\"")
 
 
 class SwappedError(RecordError):
-    """The latitude would make sense as a longitude, and the other way round."""
+    """A site's latitude would make sense as a longitude, and the other way round."""
 
 
 def coordinate_deg(
@@ -76,5 +76,5 @@ def angle_deg(cell: str, what: str, unit: str = "") -> float:
 
 
 def is_wgs84(crs: str) -> bool:
-    """Of a coordinate system's name. NAD83 and ETRS89 are within about two metres of it."""
+    """Return whether a coordinate system is WGS 84, or is within 2 m as NAD83 and ETRS89 are."""
     return bool(re.search(r"CRS84|4326|4979|4269|4258", crs))

@@ -39,7 +39,7 @@ _QUALIFIERS = frozenset(
 class Demand(NamedTuple):
     name: str
     place: Gateway | None
-    """None where the table has no coordinates."""
+    """This is None where the table has no coordinates."""
     demand_mbps: float | None
     weight: float | None
 
@@ -56,13 +56,13 @@ def has_demand(headers: Sequence[str]) -> bool:
 
 
 def is_demand_table(headers: Sequence[str]) -> bool:
-    """Where nobody has said what the table is."""
+    """Return whether a table's headers alone show that it holds demand."""
     words = {word for header in headers for word in header_words(header)} - _INDECISIVE
     return any(words & known for known in _AMOUNTS.values())
 
 
 def _weight(cell: str, mark: DecimalMark) -> float:
-    """Nobody counts subscribers in thousandths, unless their column shows decimals."""
+    """Read a weight, taking `1,200` and `1.200` for thousands unless the column has decimals."""
     if mark == "unknown":
         mark = "point" if "," in cell else "comma"
     return read_quantity(cell, "", "The weight", mark=mark)
@@ -98,7 +98,7 @@ def _without_totals(rows: Iterator[Row], name_column: int, remarks: Remarks) -> 
 
 
 def read_demand(text: str, remarks: Remarks) -> list[Demand]:
-    """A row that cannot be read refuses the table: a total without it would be wrong."""
+    """Read a table of demand. One bad row refuses it, since a total without it would be wrong."""
     sheet = find_sheet(tidied(text), _ranks)
     if not (sheet and has_demand(sheet.headers)):
         raise InputError(

@@ -137,7 +137,7 @@ def _from_json(cell: str) -> Any:
 
 
 def _bands(cell: str, mark: DecimalMark) -> list[Any]:
-    """`S, X`, `S 2; X 300`, or a JSON list of such texts and of objects with a name and a rate."""
+    """Read bands from `S, X`, from `S 2; X 300`, or from a JSON list of such texts or objects."""
     bands = _from_json(cell)
     if not isinstance(bands, list):
         # The comma of `S 0,5` and the stroke of `Mbit/s` part nothing.

@@ -151,7 +151,7 @@ def _fits(field: str, heading: Heading) -> bool:
 def coordinate_parts(
     headers: Sequence[str], columns: Mapping[str, int]
 ) -> dict[str, dict[str, int]]:
-    """For the latitude and the longitude, the columns that hold minutes, seconds and the side."""
+    """Return the columns that hold the minutes, seconds and hemisphere of each coordinate."""
     lat, lon = (_parts(headers, field, columns[field]) for field in _SIDES)
     # A bare "Min" or "Ref" may be anything, unless both coordinates have one.
     return {
@@ -161,7 +161,10 @@ def coordinate_parts(
 
 
 def _parts(headers: Sequence[str], field: str, column: int) -> dict[str, tuple[int, bool]]:
-    """A header must name the coordinate, or stand in the run of such columns just after it."""
+    """Return the column of each part of one coordinate, and whether its header names that.
+
+    A header must name the coordinate, or stand in the run of such columns just after it.
+    """
     found: dict[str, tuple[int, bool]] = {}
     run_end, is_range = column + 1, False
     for index, header in enumerate(headers):

@@ -48,7 +48,7 @@ def json_entries(text: str, remarks: Remarks) -> Iterator[Entry]:
 
 
 def entries_of(records: Iterable[tuple[int, Record, str]], remarks: Remarks) -> Iterator[Entry]:
-    """Each record has its line, and the key that it stood under, if any."""
+    """Yield the line, the cells and the headers of each record that describes a site."""
     for line, record, key in records:
         try:
             cells, headers = _fields(record, remarks)
@@ -61,7 +61,7 @@ def entries_of(records: Iterable[tuple[int, Record, str]], remarks: Remarks) -> 
 
 
 def is_site(value: Record) -> bool:
-    """A feature, or an object that has a latitude itself or in its one place."""
+    """Return whether an object is a GeoJSON feature, or has a latitude itself or in one place."""
     if value.get("type") == "FeatureCollection":
         return False
     if "geometry" in value or any("lat_deg" in ranks(key) for key in value):
@@ -112,7 +112,7 @@ def _fields(record: Record, remarks: Remarks) -> tuple[dict[str, str], dict[str,
 
 
 def _point_of(record: Record) -> tuple[Record, Record]:
-    """The fields that a GeoJSON geometry gives, and the record without it."""
+    """Return the coordinates that a GeoJSON geometry gives, and the rest of the record."""
     if "coordinates" in record and isinstance(record.get("type"), str):
         geometry, taken = record, {"type", "coordinates"}
     else:
@@ -173,7 +173,7 @@ def _has_latitude(record: Record) -> bool:
 
 
 def _is_profile(value: Record) -> bool:
-    """A horizon as an object, from azimuths to elevations."""
+    """Return whether an object is a horizon, with azimuths as its keys."""
     return all(re.fullmatch(r"[\d.]+", key) for key in value)
 
 
@@ -193,7 +193,10 @@ def _fits(parents: tuple[str, ...], key: str, value: object, is_place: bool) -> 
 
 
 def _antennas(path: str, antennas: list[Any], remarks: Remarks) -> Iterator[_Leaf]:
-    """SatNOGS's `antenna` lists a station's frequency ranges, and it takes one pass at a time."""
+    """Yield the number of antennas and their bands, from a list of antennas.
+
+    SatNOGS's `antenna` lists a station's frequency ranges, and it takes one pass at a time.
+    """
     if "antennas" in ranks(path):
         yield _Leaf(path, len(antennas), {"antennas": _NESTED_RANK})
     names: list[str] = []

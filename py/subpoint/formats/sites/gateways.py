@@ -35,7 +35,7 @@ _MOVING_WORDS = {"sog", "cog", "speed", "course", "heading", "mmsi", "imo", "ves
 @dataclass(frozen=True)
 class GatewayImport:
     gateways: list[Gateway]
-    """In the file's order, and without ids."""
+    """These are in the file's order, and have no ids yet."""
     rejected: list[Rejection]
     warnings: list[str]
     unread: list[str]
@@ -135,7 +135,7 @@ def _refuse_track(entries: list[Entry], unread: list[str]) -> None:
 
 
 def _settle_totals(gateways: list[Gateway], remarks: Remarks) -> None:
-    """A spreadsheet's last row may add up the latitudes to something that looks like one."""
+    """Drop the last gateway if its latitude is the others' sum or mean, or else warn of it."""
     *sites, last = gateways
     total_deg = sum(site.lat_deg for site in sites)
     if sites and min(abs(last.lat_deg - total_deg / n) for n in (1, len(sites))) < 0.01:
@@ -148,7 +148,7 @@ def _settle_totals(gateways: list[Gateway], remarks: Remarks) -> None:
 
 
 def _doubt_the_order(swapped: list[int], remarks: Remarks) -> None:
-    """No row proves the order right, so those that look fine may be swapped too."""
+    """Refuse or warn of swapped coordinates, where no row proves that their order is right."""
     if len(swapped) > 1:
         raise InputError(
             f"Latitude and longitude look swapped, as on lines {listed([*map(str, swapped)])}, "
@@ -158,7 +158,7 @@ def _doubt_the_order(swapped: list[int], remarks: Remarks) -> None:
 
 
 def _warn_of_double_signs(entries: list[Entry], remarks: Remarks) -> None:
-    """Under `Longitude (W)` a minus means east, but many who write one mean west."""
+    """Warn of a minus under a header like `Longitude (W)`, which means east but is often a slip."""
     for field, side, other in (("lat_deg", "S", "north"), ("lon_deg", "W", "east")):
         lines = [
             str(line)
@@ -175,7 +175,7 @@ def _warn_of_double_signs(entries: list[Entry], remarks: Remarks) -> None:
 
 
 def _warn_of_repeats(gateways: list[Gateway], remarks: Remarks) -> None:
-    """Two providers may each have a site of one name."""
+    """Warn of gateways that share a name within one provider."""
     keys = [(each.provider.casefold(), each.name.casefold()) for each in gateways]
     uses = Counter(keys)
     names = {key: each.name for key, each in zip(keys, gateways, strict=True) if uses[key] > 1}
@@ -221,14 +221,14 @@ def _rows(sheet: Sheet, chosen: dict[str, str] | None, remarks: Remarks) -> Iter
 
 
 def _joined(degrees: str, parts: dict[str, str]) -> str:
-    """A coordinate that is spread over several cells, as it would be written in one."""
+    """Join a coordinate that is spread over several cells into the text of one."""
     seconds = parts.get("seconds", "")
     minutes = parts.get("minutes") or ("0" if seconds else "")
     return " ".join(filter(None, [degrees, minutes, seconds, parts.get("side")]))
 
 
 def _without_double_duty(sheet: Sheet, columns: dict[str, int]) -> dict[str, int]:
-    """A bare "Elevation" is a height or a mask. Only a value that no mask could have tells."""
+    """Decide whether a bare "Elevation" is a height, by a value that no mask could have, or ask."""
     index = columns.get("height_m")
     if index is None or index != columns.get("mask_deg"):
         return columns

@@ -62,7 +62,7 @@ def write_gateways_geojson(gateways: Sequence[Gateway]) -> str:
 
 
 def _terms(gateway: Gateway) -> dict[str, float | str]:
-    """Without those at their defaults, which are examples and nobody's terms."""
+    """Return a gateway's terms, climate and status, without the values that are only defaults."""
     terms = gateway.model_dump(include=set(TERMS), exclude_defaults=True)
     terms |= {"price_per_min": gateway.price_per_min} if has_prices(gateway) else {}
     return terms | stated(gateway.climate) | ({} if gateway.enabled else {"status": "off"})

@@ -43,7 +43,7 @@ def _ranks(header: str) -> Ranks:
 
 
 def hardware_sheet(text: str) -> Sheet | None:
-    """`text` has passed `tidied`."""
+    """Return the table of hardware in a text that has passed `tidied`, or None if it has none."""
     sheet = find_sheet(text, _ranks)
     fields = {field for header in (sheet.headers if sheet else ()) for field in _ranks(header)}
     is_one = "band" in fields and fields & {"satellite", "gateway"} and fields & set(_SETTINGS)

@@ -58,7 +58,7 @@ def is_horizon(text: str) -> bool:
 
 
 def read_horizon(text: str) -> HorizonImport:
-    """A point that cannot be read refuses the file: without it, the mask would be another."""
+    """Read a horizon mask. One bad point refuses the file, since it would change the mask."""
     text, remarks = tidied(text), Remarks()
     points: list[Point] = []
     for line, azimuth, elevation, units in _rows(text, remarks):
@@ -83,7 +83,7 @@ def read_horizon(text: str) -> HorizonImport:
 
 
 def points_of(value: Any, unit: str = "") -> list[Point]:
-    """From `0:5; 90:12`, or from JSON: pairs, objects, or azimuths as keys."""
+    """Read a horizon's points from `0:5; 90:12`, or from JSON pairs, objects or azimuth keys."""
     if isinstance(value, str):
         value = [point.split(":") for point in value.split(";") if point.strip()]
     points = []
@@ -99,7 +99,7 @@ def points_of(value: Any, unit: str = "") -> list[Point]:
 
 
 def in_range(points: Sequence[Point], remarks: Remarks) -> list[Point]:
-    """A survey may reach the zenith, or look down from a summit."""
+    """Clamp a horizon's elevations to the allowed range, and warn if any were outside it."""
     if outside := sum(not _LOWEST_DEG <= elevation < 90 for _, elevation in points):
         warning = (
             f"A horizon's elevations run from {_LOWEST_DEG:g}° to {_HIGHEST_DEG:g}°, so "
@@ -144,7 +144,7 @@ def _data_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _cells(line: str) -> list[str]:
-    """Commas part the cells only where nothing else does. Otherwise they are decimal."""
+    """Split a line into cells. Commas part them only if nothing else does, and are else decimal."""
     cells = re.split(r",?[;:\s]+", line.replace('"', "").strip(",; "))
     return cells if len(cells) > 1 else cells[0].split(",")
 

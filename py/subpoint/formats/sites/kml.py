@@ -51,5 +51,5 @@ def kml_features(text: str, remarks: Remarks) -> Iterator[tuple[int, Record, str
 
 
 def _positions(text: str) -> list[list[str]]:
-    """Longitude, latitude and height between commas, with spaces between positions."""
+    """Split KML coordinates into positions, each a longitude, a latitude and maybe a height."""
     return [each.split(",") for each in re.sub(r"\s*,\s*", ",", text).split()]

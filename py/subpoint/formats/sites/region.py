@@ -29,7 +29,7 @@ class Region:
     rings: list[Ring]
     warnings: list[str]
     name: str = ""
-    """Of countries that came from the gazetteer."""
+    """This names the countries, where the region came from the gazetteer."""
 
 
 def read_region(text: str) -> Region:
@@ -61,7 +61,7 @@ def _kml_values(text: str) -> list[Any]:
 
 
 def _json_values(text: str) -> Iterator[Any]:
-    """One, or one to a line."""
+    """Yield the JSON values of a text, which holds one, or one to a line."""
     text = strict_json(plain(text))
     if not is_shallow(text):
         raise LimitError(f"The region is nested more than {MOST_DEPTH} deep, which no real one is.")

@@ -18,7 +18,7 @@ _PLAIN_JUMP_DEG = 300
 
 @dataclass(frozen=True)
 class Ring:
-    """Closed, and straight between its corners on a flat map. Longitudes run on past 180°."""
+    """A ring is closed, and its edges are straight on a flat map. Longitudes run on past 180°."""
 
     lon_deg: Floats
     lat_deg: Floats
@@ -29,7 +29,7 @@ _WORLD = Ring(np.array([-180.0, 180, 180, -180, -180]), np.array([-90.0, -90, 90
 
 
 def rings_of(lon_deg: Floats, lat_deg: Floats, is_hole: bool, notes: list[str]) -> list[Ring]:
-    """One ring, or the whole Earth and a hole where the inside holds both poles."""
+    """Return the ring of these corners, or the whole Earth with a hole if it holds both poles."""
     if is_hole:
         # Holes run the other way round.
         lon_deg, lat_deg = lon_deg[::-1], lat_deg[::-1]
@@ -81,13 +81,17 @@ def _has_plain_jump(step_deg: Floats, jumps: Flags) -> bool:
 
 
 def _left_share(lon_deg: Floats, lat_deg: Floats) -> float:
-    """Of the Earth's area, by the trapezium rule on an equal-area map. Clockwise is negative."""
+    """Return the share of the Earth that lies left of a ring, which is negative if it is clockwise.
+
+    This is the trapezium rule on Lambert's cylindrical equal-area map, where y is the sine of the
+    latitude.
+    """
     sine = np.sin(np.radians(lat_deg))
     return float(-(np.diff(lon_deg) * (sine[1:] + sine[:-1])).sum() / (4 * 360))
 
 
 def _cap(lon_deg: Floats, lat_deg: Floats, is_hole: bool, notes: list[str]) -> Ring:
-    """A ring round the Earth's axis encloses the nearer pole."""
+    """Close a ring that runs round the Earth's axis, so that it encloses the nearer pole."""
     is_eastward = lon_deg[-1] > lon_deg[0]
     north_share = 0.5 + _left_share(lon_deg, lat_deg) * (1 if is_eastward else -1)
     is_north = is_eastward if abs(north_share - 0.5) < 1e-9 else north_share < 0.5

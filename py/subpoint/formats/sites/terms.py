@@ -29,7 +29,7 @@ class TermsRow:
     line: int
     provider: str
     gateway: str
-    """Empty for all of the provider's."""
+    """This is empty where the row applies to all of the provider's gateways."""
     terms: dict[str, float]
 
 

@@ -55,11 +55,11 @@ class Sheet:
     header_line: int
     headers: list[str]
     unit_columns: Mapping[int, int] = dataclasses.field(default_factory=dict)
-    """For a column of values, the column that gives each value's unit."""
+    """This maps a column of values to the column that gives each value's unit."""
 
     @property
     def usual_mark(self) -> DecimalMark:
-        """The decimal mark to presume where no number shows it. Only commas suggest a point."""
+        """Return the decimal mark to presume where no number shows it: a point, between commas."""
         return "presumed point" if self.delimiter == "," else "unknown"
 
     def rows_around_header(self, most: int) -> tuple[list[list[str]], list[Row]]:
@@ -70,7 +70,7 @@ class Sheet:
         return above, [(line, cells) for line, cells in rows if line > self.header_line]
 
     def rows(self, remarks: Remarks) -> Iterator[Row]:
-        """The rows below the header, each as long as it. Empty rows and repeated headers go."""
+        """Yield the rows below the header at its width, without empty rows and repeats of it."""
         width = len(self.headers)
         if width > MOST_COLUMNS:
             raise LimitError(
@@ -99,12 +99,15 @@ class Sheet:
                 yield line, row
 
     def others(self, read: Collection[int]) -> list[str]:
-        """The headers of the columns that are not among these."""
+        """Return the headers of the columns that were not read."""
         used = {*read, *(self.unit_columns.get(column) for column in read)}
         return [header for column, header in enumerate(self.headers) if column not in used]
 
     def _is_comment(self, cells: list[str]) -> bool:
-        """`#3` is a name, and `#REF!` a spreadsheet's error."""
+        """Return whether a row is a comment.
+
+        `#3` is a name, and `#REF!` is a spreadsheet's error.
+        """
         return bool(re.match(r"#(?!\d|N/A|[A-Z/0]+[!?])", cells[0]))
 
     def _holds_rows(self, cell: str) -> bool:
@@ -121,7 +124,7 @@ class Sheet:
         required: Sequence[str],
         chosen: Mapping[str, str] | None = None,
     ) -> dict[str, int]:
-        """The column of each field that has one. In `chosen`, an empty header means none."""
+        """Return the column of each field that has one. In `chosen`, an empty header means none."""
         found = {}
         # A header may have been joined by its cell in a row of units.
         places = {h.partition(" [")[0]: n for n, h in enumerate(self.headers)}
@@ -152,7 +155,7 @@ class Sheet:
 
 
 def find_sheet(text: str, ranks: Callable[[str], Ranks]) -> Sheet | None:
-    """Takes the delimiter and the row that name most fields, or else the first widest row.
+    """Find the delimiter and the header row that name most fields, or else the first widest row.
 
     `text` has passed `tidied`.
     """
@@ -178,7 +181,7 @@ def find_sheet(text: str, ranks: Callable[[str], Ranks]) -> Sheet | None:
 
 
 def ranked_spellings(tiers_by_field: Mapping[str, Sequence[str]]) -> dict[str, dict[str, int]]:
-    """Each tier is spellings parted by spaces. By field, gives the tier of each spelling."""
+    """Return for each field the rank of each spelling, from tiers of spellings between spaces."""
     return {
         field: {word: rank for rank, words in enumerate(tiers) for word in words.split()}
         for field, tiers in tiers_by_field.items()
@@ -186,12 +189,12 @@ def ranked_spellings(tiers_by_field: Mapping[str, Sequence[str]]) -> dict[str, d
 
 
 def _is_empty(cells: Sequence[str]) -> bool:
-    """A row of dashes is a rule under the header, or a row of units that names none."""
+    """Return whether a row is blank, or holds only dashes, as a rule under the header does."""
     return not "".join(cells).strip("-: ")
 
 
 def _told_apart(headers: Sequence[str]) -> list[str]:
-    """Empty and repeated headers get their column's number."""
+    """Make headers distinct, by adding its column's number to an empty or repeated one."""
     seen, distinct = {""}, []
     for column, header in enumerate(headers, 1):
         distinct.append(f"{header} #{column}".strip() if header in seen else header)
@@ -200,7 +203,7 @@ def _told_apart(headers: Sequence[str]) -> list[str]:
 
 
 def header_words(header: str) -> list[str]:
-    """`SiteHöhe_(ft)` gives site, hohe, ft."""
+    """Split a header into plain lower-case words: `SiteHöhe_(ft)` gives site, hohe and ft."""
     text = re.sub(r" #\d+$", "", header[:200]).replace("°", " deg ").replace("#", " number ")
     text = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text).casefold())

@@ -33,11 +33,11 @@ _UNITS_LABEL = re.compile(r"\W*(units?|uom|text|string)?\W*", re.IGNORECASE)
 
 
 class Heading(NamedTuple):
-    """One way of parting a header into a name and units."""
+    """A heading is one way of parting a header into a name and units."""
 
     words: tuple[str, ...]
     units: tuple[str, ...]
-    """As they are spelt. The text in brackets counts as one, even if it is not known."""
+    """These are as they are spelt. The text in brackets counts as one, even if it is not known."""
 
     @property
     def name(self) -> str:
@@ -177,7 +177,10 @@ def with_units(sheet: Sheet, ranks: Callable[[str], Ranks], units: Mapping[str, 
 def _unit_columns(
     headers: list[str], is_measured: Callable[[str], bool], ranks: Callable[[str], Ranks]
 ) -> dict[int, int]:
-    """A column "Height unit" serves the height, and a bare "Unit" the column just before it."""
+    """Map each column of values to its column of units.
+
+    A column "Height unit" serves the height, and a bare "Unit" the column just before it.
+    """
     found = {}
     for column, header in enumerate(headers):
         *name, last = header_words(header) or [""]

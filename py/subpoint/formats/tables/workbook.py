@@ -17,7 +17,7 @@ _MOST_ROWS = 1_048_576
 
 
 def sheets_as_csv(data: bytes) -> tuple[dict[str, str], list[str]]:
-    """By title, each visible sheet that holds anything; and the titles of the hidden ones."""
+    """Return each visible sheet that holds anything as CSV, and the titles of the hidden sheets."""
     import openpyxl
 
     sheets, hidden, size = {}, [], 0
@@ -66,12 +66,12 @@ def _shown(cell: Any) -> str | float:
 
 
 def _unambiguous(value: float) -> str:
-    """With a fourth decimal, 1.234 cannot be taken for a number of thousands."""
+    """Write a number so that it cannot be read as thousands, such as 1.234 as 1.2340."""
     return f"{value}0" if readings(str(value))[1:] else str(value)
 
 
 def _as_csv(rows: list[list[str | float]]) -> str:
-    """A cell that holds a number says nothing about the decimal mark of one that holds text.
+    """Write a sheet's rows as CSV, without suggesting a decimal mark that its texts do not show.
 
     So where a text such as 1.200 is in doubt, the sheet is written with semicolons and its numbers
     with exponents, neither of which suggests a mark.

@@ -16,24 +16,24 @@ XLSX_ROWS = 1_048_575
 
 
 def spreadsheet_text(text: str) -> str:
-    """With a leading apostrophe where a spreadsheet would take the text for a formula."""
+    """Put an apostrophe before a text that a spreadsheet would take for a formula."""
     return "'" + text if _FORMULA.match(text) else text
 
 
 def plain_text(cell: str) -> str:
-    """Undoes `spreadsheet_text`."""
+    """Remove the apostrophe that `spreadsheet_text` adds."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def csv_lines(rows: Iterable[Row]) -> str:
-    """Text cells must have passed `spreadsheet_text`."""
+    """Write rows as CSV. Their text cells must have passed `spreadsheet_text`."""
     out = io.StringIO()
     csv.writer(out).writerows(rows)
     return out.getvalue()
 
 
 class Workbook:
-    """Sheets written row by row. The page loads openpyxl on first use."""
+    """A workbook's sheets are written row by row. The page loads openpyxl on first use."""
 
     def __init__(self, title: str, header: Sequence[str]) -> None:
         import openpyxl

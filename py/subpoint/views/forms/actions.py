@@ -80,7 +80,7 @@ async def run_again(page: Page, result: str) -> None:
 
 @action
 async def reopen_form(page: Page, tool: str, focus: str, values: dict[str, str]) -> None:
-    """After a choice that other fields depend on. What the form itself filled in is read anew."""
+    """Open a form again after a choice that other fields depend on, keeping what the user gave."""
     chosen = _own_values(page, page.workbench.tool(tool), values)
     await open_form(page, tool, chosen, focus, page.state(FormState).offered_by)
 
@@ -143,7 +143,7 @@ async def show_form(
     reading: Mapping[str, Any] | None = None,
     **wording: Any,
 ) -> None:
-    """`wording` is the `title`, `description`, `verb` and `submit` of the template."""
+    """Show a form. `wording` gives its `title`, `description`, `verb` and `submit`."""
     declared = TOOLS.get(tool)
     controls = await _controls(page, fields, values, tool)
     sections = sections_of(controls)
@@ -191,7 +191,7 @@ async def submit(
     fields: Sequence[Field] = (),
     typed: Mapping[str, str] | None = None,
 ) -> None:
-    """A quick refusal is shown in the form, which stays as it was filled in."""
+    """Start a form's work and close the form, unless a quick refusal can be shown in it."""
     entries = page.chat.transcript.entries
     before = entries[-1].id if entries else 0
     task = page.in_background(work)
@@ -228,7 +228,7 @@ async def choose_columns(page: Page, values: dict[str, str]) -> None:
 
 @action
 async def edit_terms(page: Page, kind: str, id: str) -> None:
-    """What planning knows of a gateway, a satellite or a constellation, filled in."""
+    """Open the form with the planning terms of a gateway, a satellite or a constellation."""
     if kind == "gateway":
         await open_form(page, "set_gateway_terms", {"gateway": id})
     else:

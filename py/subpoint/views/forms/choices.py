@@ -30,11 +30,11 @@ _MOST = 200
 class Offered(NamedTuple):
     choices: Choices
     is_complete: bool = False
-    """Whether nothing else would do, so that a menu can take the place of typing."""
+    """This is true if no other value would do, so that a menu can take the place of typing."""
 
 
 async def offered_for(workbench: Workbench, field: Field, values: Mapping[str, str]) -> Offered:
-    """`values` has the fields before it, on which its choices may depend."""
+    """Return the values to offer for a field, which may depend on the `values` before it."""
     names = field.names
     if names in BY_ID and field.required:
         return Offered(await _saved(workbench, names, values[field.name]), True)

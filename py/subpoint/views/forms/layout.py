@@ -33,7 +33,7 @@ class Control:
     section: str
     is_long: bool
     decides_others: bool
-    """Whether the form's other fields or choices depend on its value."""
+    """This is true if the form's other fields or choices depend on the control's value."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Section:
 
 
 def control_for(field: Field, value: str, offered: Offered, fields: Sequence[Field]) -> Control:
-    """`fields` are all of the form's, which a hint may speak of."""
+    """Return the control for a field. Its hint may speak of any of the form's `fields`."""
     default = _default_text(field)
     fits = len(default) <= _LONGEST_PLACEHOLDER
     hint = field.hint if fits else f"{field.hint} Default: {default}."

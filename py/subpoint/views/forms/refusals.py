@@ -11,7 +11,7 @@ _BLAME = re.compile(r"(?:^|(?<=\. ))(?:arguments\.)?(\w+)(?:\.\w+)*(: | (?=is re
 
 
 def placed(message: str, fields: Sequence[Field], typed: Mapping[str, str]) -> dict[str, Any]:
-    """`beside` has a text for each field, and `foot` what belongs to none."""
+    """Split a refusal into a text `beside` each blamed field, and the rest at the `foot`."""
     by_argument = {field.name.rpartition(".")[2]: field for field in fields}
     blames = [found for found in _BLAME.finditer(message) if found[1] in by_argument]
     starts = [*(found.start() for found in blames), len(message)]
@@ -28,7 +28,7 @@ def placed(message: str, fields: Sequence[Field], typed: Mapping[str, str]) -> d
 
 
 def _field_meant(message: str, fields: Sequence[Field], typed: Mapping[str, str]) -> str:
-    """The one whose text it quotes, or else the first filled one that it names."""
+    """Return the field whose text a message quotes, or else the first filled one that it names."""
     filled = [field for field in fields if typed.get(field.name)]
     quoted = re.search(r"“([^”…]+)", message)
     holders = [field for field in filled if quoted and quoted[1] in typed[field.name]]

@@ -74,7 +74,7 @@ def _with_defaults(
 
 
 def present_values(scene: Scene, tool: Tool | None, given: Mapping[str, Any]) -> dict[str, Any]:
-    """What the form's one subject has now, if its tool edits that."""
+    """Return the present settings of the form's one subject, if its tool edits them."""
     if not (tool and tool.present):
         return {}
     subject = given.get(tool.fields[0].name)
@@ -92,7 +92,7 @@ def _inner_tool(workbench: Workbench, tool: Tool, values: Mapping[str, Any]) -> 
 
 
 def as_typed(field: Field, arguments: Mapping[str, Any], scene: Scene) -> str:
-    """A default shows as a placeholder instead."""
+    """Return an argument as a form's text, which is empty where a placeholder shows the default."""
     value = arguments.get(field.name)
     if value is None and field.name.startswith(_INNER):
         value = (arguments.get("arguments") or {}).get(field.name.removeprefix(_INNER))
@@ -117,7 +117,7 @@ def as_typed(field: Field, arguments: Mapping[str, Any], scene: Scene) -> str:
 def read_form(
     workbench: Workbench, tool: Tool, typed: Mapping[str, str], start: Mapping[str, str]
 ) -> dict[str, Any]:
-    """Only what differs from `start`, which has the defaults and the subject's present values."""
+    """Return a form's arguments, leaving out the texts that still equal those in `start`."""
     own: dict[str, Any] = {k: text for k, text in typed.items() if not k.startswith(_INNER)}
     inner = _inner_tool(workbench, tool, typed)
     unset = next((f.choice_words for f in tool.fields if f.name == _UNSET), {})

@@ -55,5 +55,5 @@ async def ticked_ids(page: Page, values: Mapping[str, str]) -> list[str]:
 
 
 def mark_open(page: Page, artifact: Artifact) -> None:
-    """The assistant's snapshot names what the operator has open."""
+    """Note that the operator has an artifact open, so that the assistant's snapshot names it."""
     page.workbench.open_artifact = artifact.kind, artifact.id, artifact.name

@@ -53,7 +53,7 @@ async def trashed_notes(page: Page) -> list[tuple[str, NoteFile]]:
 
 @action
 async def turn_notes_on(page: Page, values: dict[str, str]) -> None:
-    """All or nothing, so that after a refusal the form is still there as it was filled in."""
+    """Write the first notes and turn Notes on, or do nothing at all if any of it is refused."""
     refuse_secret("\n".join(values.values()), page.workbench.settings.api_key)
     # The browser's zone was only our guess, and does not replace one that the operator gave.
     is_typed = values["zone"] != await page.screen.ask("timeZone")
@@ -102,7 +102,7 @@ async def settle_draft(page: Page, path: str, save: bool) -> None:
 
 @action
 async def name_note(page: Page, path: str = "", values: dict[str, str] | None = None) -> None:
-    """Asks for a name, and then makes a file of it or renames `path` to it."""
+    """Ask for a name, and then make a note of that name or rename `path` to it."""
     if values is None:
         page.dialog("note-name.html", path=path)
         return
@@ -122,7 +122,7 @@ async def name_note(page: Page, path: str = "", values: dict[str, str] | None = 
 
 @action
 async def import_note_file(page: Page, name: str, data: bytes) -> None:
-    """One file of a folder. What is no Markdown is passed over."""
+    """Import one file of a dropped folder, unless it holds no Markdown."""
     await require_decoder(page.workbench.host, data)
     if files := notes_in(name, data):
         await page.run("import_notes", {"files": files}, filename=name)
@@ -157,7 +157,7 @@ async def forget(page: Page, values: dict[str, str]) -> None:
 
 
 async def run_note_command(page: Page, name: str, text: str) -> "asyncio.Task[Any] | None":
-    """The rest of the line is taken as it is, with no `name=value`."""
+    """Run /remember, /recall or /forget, taking the rest of the line as plain text."""
     page.workbench.tool("search_notes")
     if not text.strip():
         raise InputError(f"Type what to {name} after /{name}.")

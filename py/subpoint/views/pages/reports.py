@@ -61,7 +61,7 @@ async def tick(page: Page, artifact: str = "") -> None:
 async def choose_report(
     page: Page, artifacts: list[str] | None = None, values: dict[str, Any] | None = None
 ) -> None:
-    """For these artifacts, or those that are ticked, oldest first."""
+    """Ask which report should get these artifacts, or else the ticked ones."""
     chosen = artifacts or await ticked_ids(page, values or {})
     if not chosen:
         raise InputError("Tick the results that the report should show.")
@@ -99,7 +99,10 @@ async def add_artifacts(page: Page, report: str, values: dict[str, str]) -> None
 
 @action
 async def add_block(page: Page, report: str, kind: str) -> None:
-    """An empty one, which takes the caret. An export leaves it out until it is written in."""
+    """Add an empty block to a report and put the caret in it.
+
+    An export leaves it out while empty.
+    """
     library = page.workbench.library
     taken = [each.block.id for each in page.workbench.removed_blocks.get(report, [])]
     longer = await library.update(

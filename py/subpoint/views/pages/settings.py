@@ -44,7 +44,7 @@ async def settings(page: Page, rest: str) -> str:
 
 
 def _in_form(page: Page) -> Settings:
-    """A provider that is only chosen fills the form. The connection stays until Connect."""
+    """Return the settings that the form shows, with a provider that is chosen but not connected."""
     current, chosen = page.workbench.settings, page.state(ModelState).preset
     preset = PRESETS.get(chosen or "")
     if chosen == "" and current.provider == "in-page":
@@ -56,7 +56,7 @@ def _in_form(page: Page) -> Settings:
 
 
 def _usage(page: Page) -> Usage | None:
-    """As last measured. A large library takes a moment, which the rest of the tab need not wait."""
+    """Return the library's size as last measured, and renew a stale one in the background."""
 
     async def measure() -> None:
         page.state(_StorageState).usage = await usage(page.workbench.library)
@@ -69,7 +69,7 @@ def _usage(page: Page) -> Usage | None:
 
 @painter
 async def ask_to_persist(page: Page) -> None:
-    """Once a visit, at its first save. Firefox asks the operator, so nothing waits for it."""
+    """Ask the browser at a visit's first save to keep the library, and do not wait for it."""
 
     async def ask() -> None:
         page.may_be_evicted = not await page.screen.ask("persist")
@@ -82,7 +82,7 @@ async def ask_to_persist(page: Page) -> None:
 
 @action
 async def clear_results(page: Page, values: dict[str, str]) -> None:
-    """Asks first, since these do not go to the trash."""
+    """Ask before clearing the ticked results, since they do not go to the trash."""
     measured = page.state(_StorageState).usage
     sizes = {entry.id: size for entry, size in measured.clearable} if measured else {}
     ids = [key for key, ticked in values.items() if ticked == "true" and key in sizes]
@@ -159,7 +159,7 @@ async def set_author(page: Page, values: dict[str, str]) -> None:
 
 @action
 async def toggle_keeping_key(page: Page) -> None:
-    """At once, and not with the next Connect: a key that is to go must not wait for that."""
+    """Store or delete the key at once, without waiting for the next Connect."""
     was = page.workbench.settings
     await page.workbench.configure({"remember_key": not was.remember_key})
     if was.remember_key and was.api_key:

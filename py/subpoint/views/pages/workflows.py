@@ -59,7 +59,7 @@ async def start_workflow(page: Page, workflow: str, values: dict[str, str]) -> N
 
 @action
 async def edit_workflow(page: Page, workflow: str = "") -> None:
-    """With none named, a new one made of what was just done."""
+    """Open the editor for a workflow or, with none named, for one made of what was just done."""
     library, recording = page.workbench.library, page.workbench.recording
     found = await find_workflow(library, workflow) if workflow else as_workflow(recording)
     is_saved, began_with = kind_of_id(found.id) == "workflow", ""
