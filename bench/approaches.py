@@ -31,7 +31,7 @@ def run(bench: Bench) -> None:
             tab.timed_call("close_approaches", start=f"+{n}d", **given) for n in range(ROUNDS)
         ]
         text = tab.call("export_table", result=rounds[0][0]["id"], table="approaches")["text"]
-    sample = [each for each in fleet[::ONE_IN] if each is not primary]
+    sample = [other for other in fleet[::ONE_IN] if other is not primary]
     theirs, seconds = _sampled(primary, sample)
     bench.row(
         f"Close approaches: 1 satellite against {len(fleet):,} ({elements.title}), 24 hours",
@@ -43,7 +43,7 @@ def run(bench: Bench) -> None:
     ours: dict[int, float] = {}
     for row in csv.DictReader(text.splitlines()):
         ours.setdefault(int(row["other_id"]), float(row["miss_km"]))
-    ours = {each.satnum: ours[each.satnum] for each in sample if each.satnum in ours}
+    ours = {other.satnum: ours[other.satnum] for other in sample if other.satnum in ours}
     worst_km = max(abs(ours.get(n, np.inf) - theirs.get(n, 0)) for n in ours.keys() | theirs.keys())
     bench.check(
         worst_km < 0.1,

@@ -72,7 +72,9 @@ def _digests(call: Callable[..., Any]) -> dict[str, str]:
     day = {tool: call(tool, start=EPOCH.isoformat(), hours=24) for tool in ANALYSES}
     found = {f"{tool}, Planet": answer["digest"] for tool, answer in day.items()}
     call("save_scenario", name="One site down")
-    report = call("create_report", title="Outage", results=[each["id"] for each in day.values()])
+    report = call(
+        "create_report", title="Outage", results=[result["id"] for result in day.values()]
+    )
     html = call("export_report", report=report["id"])["text"]
     found["its report, verified"] = call("verify_report", text=html)["status"]
     return found | release_digests(call)

@@ -65,9 +65,9 @@ def _snapshot_and_cancel(bench: Bench, tab: Tab, model) -> None:
     elements = catalogue("active")
     tab.call("import_elements", text=elements.text)
     tab.call("import_gateways", text=twelve_sites())
-    gateways = [each["id"] for each in tab.call("describe_scene")["gateways"]]
+    gateways = [gateway["id"] for gateway in tab.call("describe_scene")["gateways"]]
     satellites = [
-        each["satellite_id"] for each in tab.call("search_scene", query="1")["satellites"]
+        match["satellite_id"] for match in tab.call("search_scene", query="1")["satellites"]
     ]
     print(
         f"\nThe snapshot with {elements.title}: a turn, less one on an empty scene (target 100 ms)"

@@ -52,7 +52,7 @@ def run(bench: Bench) -> None:
     files = {path: read_entries(path, text) for path, text in texts.items()}
     index = NoteIndex()
     index.follow(files)
-    entries = [entry.text for each in files.values() for entry in each]
+    entries = [entry.text for of_file in files.values() for entry in of_file]
     print(f"\nNotes: {len(evidence)} model-labelled queries on {len(entries)} entries")
     for name, search in {
         "plain FTS5": _plain_fts5(files, 0),

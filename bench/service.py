@@ -21,7 +21,7 @@ def run(bench: Bench) -> None:
 def _compare(bench: Bench, fleet: str, sites: str, given: dict) -> None:
     calls = [
         ("coverage", {"mask_deg": 25}),
-        *(("service", {"through": each, "user_mask_deg": 25}) for each in ("gateways", "links")),
+        *(("service", {"through": route, "user_mask_deg": 25}) for route in ("gateways", "links")),
     ]
     with bench.browser() as tab:
         tab.start()
@@ -36,7 +36,7 @@ def _compare(bench: Bench, fleet: str, sites: str, given: dict) -> None:
         ]
         peak_mb = tab.peak_memory_mb()
     covered_s, *ours_s = (
-        statistics.median(s for _, s in each) for each in zip(*rounds, strict=True)
+        statistics.median(s for _, s in runs) for runs in zip(*rounds, strict=True)
     )
     for through, seconds in zip(("a bent pipe", "crosslinks"), ours_s, strict=True):
         work = f"Service: {fleet} with {sites}, {given['hours']} hours, through {through}"

@@ -31,7 +31,9 @@ def _logarithms(flux_sfu: int, ap: int) -> list[float]:
 
 def _rows(ap: int) -> str:
     rows = zip(HEIGHTS_KM, *(_logarithms(flux, ap) for flux in FLUXES_SFU), strict=True)
-    lines = [f"{height:4}" + "".join(f" {each:.3f}" for each in row) for height, *row in rows]
+    lines = [
+        f"{height:4}" + "".join(f" {logarithm:.3f}" for logarithm in row) for height, *row in rows
+    ]
     return '"""\n' + "\n".join(lines) + '\n"""\n'
 
 

@@ -18,13 +18,16 @@ def table_source() -> str:
     package = import_module("astropy_iers_data")
     lines = Path(package.IERS_A_FILE).read_text("ascii").splitlines()
     rows, lead_s, before_s = [], _TAI_LEAD_IN_1973_S, 1.0
-    for line in [each for each in lines if each[58:68].strip()]:
+    for line in [line for line in lines if line[58:68].strip()]:
         ut1_minus_utc_s = float(line[58:68])
         # UT1 - UTC jumps up at each leap second, and TAI - UT1 runs on smoothly.
         lead_s += ut1_minus_utc_s > before_s + 0.5
         before_s = ut1_minus_utc_s
         pole_arcsec = float(line[18:27]), float(line[37:46])
-        values = (lead_s - ut1_minus_utc_s) * 1e4, *(each * 1e3 for each in pole_arcsec)
+        values = (
+            (lead_s - ut1_minus_utc_s) * 1e4,
+            *(angle_arcsec * 1e3 for angle_arcsec in pole_arcsec),
+        )
         rows.append((int(float(line[7:15])) - _UNIX_MJD, [*map(round, values)]))
     kept = rows[::STEP_DAYS]
     earlier = [[0, 0, 0], *(values for _, values in kept)]

@@ -55,7 +55,7 @@ def _attempt(tab: Tab, task: Task, options: argparse.Namespace) -> bool:
     ]
     for tool, arguments in setup:
         tab.call(tool, **arguments)
-    earlier = {each["id"] for each in tab.call("search_library")["artifacts"]}
+    earlier = {artifact["id"] for artifact in tab.call("search_library")["artifacts"]}
     began = time.perf_counter()
     ending = tab.page.evaluate(_ASK, [task.prompt, options.patience])
     passed = bool(task.is_done(After(tab.call, ending["text"], earlier)))

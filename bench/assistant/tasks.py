@@ -27,15 +27,17 @@ class After:
 
     def made(self, kind: str) -> list[dict]:
         found = self.call("search_library", kind=kind, limit=1000)["artifacts"]
-        return [each for each in found if each["id"] not in self.earlier_ids]
+        return [artifact for artifact in found if artifact["id"] not in self.earlier_ids]
 
     def results(self, tool: str, **resolved: Any) -> list[dict]:
-        found = [self.call("read_result", result=each["id"]) for each in self.made("result")]
+        found = [
+            self.call("read_result", result=artifact["id"]) for artifact in self.made("result")
+        ]
         return [
-            each
-            for each in found
-            if each["provenance"]["tool"] == tool
-            and has([each["provenance"]["resolved"]], **resolved)
+            result
+            for result in found
+            if result["provenance"]["tool"] == tool
+            and has([result["provenance"]["resolved"]], **resolved)
         ]
 
     def states(self, number: float) -> bool:
@@ -47,7 +49,7 @@ def has(items: list[dict], **fields: Any) -> bool:
 
 
 def designs(after: After) -> list[dict]:
-    return [each["design"] for each in after.scene["constellations"] if each["design"]]
+    return [group["design"] for group in after.scene["constellations"] if group["design"]]
 
 
 @dataclass
@@ -83,8 +85,8 @@ TASKS = [
                 gateway="svalbard", start="2026-07-24T02:00:00Z", end="2026-07-24T08:00:00Z"
             )
             and any(
-                a.states(each["summary"].get("passes_lost", -1))
-                for each in a.results("find_passes")
+                a.states(result["summary"].get("passes_lost", -1))
+                for result in a.results("find_passes")
             )
         ),
     ),
@@ -147,8 +149,8 @@ TASKS = [
     Task(
         "How many passes does Awarua get in the next 12 hours?",
         lambda a: any(
-            each["inputs"]["gateways"] == "1: Awarua" and a.states(each["summary"]["passes"])
-            for each in a.results("find_passes", hours=12)
+            result["inputs"]["gateways"] == "1: Awarua" and a.states(result["summary"]["passes"])
+            for result in a.results("find_passes", hours=12)
         ),
     ),
     Task(

@@ -60,7 +60,9 @@ class IndexedDbStore:
 
     async def get(self, keys: Sequence[str]) -> list[Row | None]:
         requests = await self._read(
-            lambda rows: [rows.get(each) for key in keys for each in (key, to_js([key]))]
+            lambda rows: [
+                rows.get(stored_key) for key in keys for stored_key in (key, to_js([key]))
+            ]
         )
         found = _plain([request.result for request in requests[::2]])
         blobs = {key: request.result for key, request in zip(keys, requests[1::2], strict=True)}

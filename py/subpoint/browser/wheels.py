@@ -21,7 +21,7 @@ async def require(*packages: str) -> None:
     listed = pyodide_js.lockfile.packages.to_py()
     if gazetteer.PACKAGE in packages and not gazetteer.FILE.exists():
         await _fetch_gazetteer()
-    for package in [each for each in packages if each != gazetteer.PACKAGE]:
+    for package in [package for package in packages if package != gazetteer.PACKAGE]:
         for name in [*listed[package]["depends"], package]:
             if name not in _installed:
                 # Cancelling the caller must not leave half a package behind.

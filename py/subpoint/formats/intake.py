@@ -92,7 +92,7 @@ def _zipped(name: str, data: bytes, allowance: Allowance, depth: int) -> Iterato
     if "xl/workbook.xml" in archive.namelist():
         allowance.spend(sum(member.file_size for member in members))
         # Without its zeros, UTF-16 reads as ASCII.
-        heads = (archive.open(each).read(8192).replace(b"\0", b"") for each in members)
+        heads = (archive.open(member).read(8192).replace(b"\0", b"") for member in members)
         if any(b"<!ENTITY" in head for head in heads):
             raise entities_refused()
         yield from _sheets(name, data)

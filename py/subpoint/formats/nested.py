@@ -82,7 +82,7 @@ def key_paths(value: Any, path: str) -> Iterator[str]:
     if isinstance(value, dict) and value:
         for key, inner in value.items():
             yield from key_paths(inner, f"{path}.{key}".lstrip("."))
-    elif isinstance(value, list) and any(isinstance(each, dict) for each in value):
+    elif isinstance(value, list) and any(isinstance(inner, dict) for inner in value):
         for inner in value:
             yield from key_paths(inner, path)
     else:
@@ -91,8 +91,8 @@ def key_paths(value: Any, path: str) -> Iterator[str]:
 
 def _holds(value: Any, is_record: Callable[[Record], bool]) -> bool:
     if isinstance(value, dict):
-        return is_record(value) or any(_holds(each, is_record) for each in value.values())
-    return isinstance(value, list) and any(_holds(each, is_record) for each in value)
+        return is_record(value) or any(_holds(inner, is_record) for inner in value.values())
+    return isinstance(value, list) and any(_holds(inner, is_record) for inner in value)
 
 
 def _unwrapped(

@@ -66,7 +66,9 @@ class Remarks:
         return InputError(f"No {what} could be read. {self._first_rejections()}".strip())
 
     def _first_rejections(self) -> str:
-        sentences = [f"Line {each.line}: {each.reason}" for each in self.rejected[:3]]
+        sentences = [
+            f"Line {rejection.line}: {rejection.reason}" for rejection in self.rejected[:3]
+        ]
         if len(self.rejected) > 3:
             sentences.append(f"({len(self.rejected) - 3:,} more were rejected.)")
         return " ".join(sentences)

@@ -73,16 +73,16 @@ class Gazetteer:
         A country's name gives only its own city, as Singapore does.
         """
         found = self.find(typed)
-        codes = {each.country_code for each in found if each.is_country}
-        cities = [each for each in found if not each.is_country]
-        return [each for each in cities if each.country_code in codes] if codes else cities
+        codes = {place.country_code for place in found if place.is_country}
+        cities = [place for place in found if not place.is_country]
+        return [city for city in cities if city.country_code in codes] if codes else cities
 
     def nearest(self, typed: str) -> list[str]:
         key = key_of(typed[:_LONGEST].partition(",")[0])
-        pool = [each for each in (*self._codes, *self._rows) if each[:1] == key[:1]]
-        near = [each for each in pool if len(key) > 3 and each.startswith(key)][:3]
+        pool = [known for known in (*self._codes, *self._rows) if known[:1] == key[:1]]
+        near = [known for known in pool if len(key) > 3 and known.startswith(key)][:3]
         near += difflib.get_close_matches(key, pool, 3, 0.8)
-        found = (place for each in near for place in self.find(each)[:1])
+        found = (place for known in near for place in self.find(known)[:1])
         return [*dict.fromkeys(map(self.label, found))][:4]
 
     def label(self, place: NamedPlace) -> str:
@@ -99,9 +99,9 @@ class Gazetteer:
         """Name the place taken and the others, as in `London, United Kingdom; also Canada`."""
         first, *others = found
         where = [
-            each.state or each.name if each.country == first.country else each.country
-            for each in others
-            if not (each.is_country and each.country == first.country)
+            other.state or other.name if other.country == first.country else other.country
+            for other in others
+            if not (other.is_country and other.country == first.country)
         ]
         return self.label(first) + (f"; also {listed([*dict.fromkeys(where)])}" if where else "")
 
@@ -121,10 +121,17 @@ class Gazetteer:
         countries = ((code, self._countries[code]) for code in self._codes.get(key, ()))
         return [
             NamedPlace(
-                each["name"], each["name"], code, "", each["centre"][0], each["centre"][1], 0, True
+                country["name"],
+                country["name"],
+                code,
+                "",
+                country["centre"][0],
+                country["centre"][1],
+                0,
+                True,
             )
-            for code, each in countries
-            if "centre" in each
+            for code, country in countries
+            if "centre" in country
         ]
 
     def _lies_in(self, city: NamedPlace, rest: str) -> bool:
@@ -137,10 +144,12 @@ class Gazetteer:
         may_be_code = rest.isupper() or "," in rest
         known = [city.state, country["name"], *country["aliases"]]
         keys = {
-            key_of(each) for each in (*known, *codes) if each in known or each[3:] or may_be_code
+            key_of(spelling)
+            for spelling in (*known, *codes)
+            if spelling in known or spelling[3:] or may_be_code
         }
         parts = [(rest,), *_splits(rest.lstrip(", "))]
-        return any(all(key_of(each) in keys - {""} for each in part) for part in parts)
+        return any(all(key_of(words) in keys - {""} for words in part) for part in parts)
 
 
 def _splits(text: str) -> Iterator[tuple[str, str]]:

@@ -38,13 +38,15 @@ async def artifact_cards(page: Page, ids: Sequence[str], *, follows: bool = Fals
     """Return a card for each. A chart and its later run are drawn on the same scales."""
     if [*map(kind_of_id, ids)] == ["chart", "chart"]:
         with suppress(SubpointError):
-            saved = [await page.workbench.library.read(SavedChart, each) for each in ids]
-            charts = on_shared_scales([each.chart for each in saved])
-            return [
-                Markup(render("artifact.html", artifact=each.replace(chart=chart)))
-                for each, chart in zip(saved, charts, strict=True)
+            saved = [
+                await page.workbench.library.read(SavedChart, artifact_id) for artifact_id in ids
             ]
-    return [await artifact_card(page, each, follows=follows) for each in ids]
+            charts = on_shared_scales([chart.chart for chart in saved])
+            return [
+                Markup(render("artifact.html", artifact=saved_chart.replace(chart=chart)))
+                for saved_chart, chart in zip(saved, charts, strict=True)
+            ]
+    return [await artifact_card(page, artifact_id, follows=follows) for artifact_id in ids]
 
 
 async def run_anew(page: Page, result_id: str) -> Result:

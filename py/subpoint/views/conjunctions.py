@@ -30,12 +30,14 @@ async def assess_dropped(page: Page, files: Sequence[Incoming]) -> None:
             page.chat.transcript.add(Notice(text=f"{shortened(file.name)}: {error}", tone="error"))
         else:
             held += messages
-            names |= {each.source: file.name for each in messages}
+            names |= {message.source: file.name for message in messages}
     for event in by_event(held):
-        name = next((names[each.source] for each in event[::-1] if each.source in names), None)
+        name = next(
+            (names[message.source] for message in event[::-1] if message.source in names), None
+        )
         if name is None:
             continue
-        arguments = {"text": "\n".join(each.source for each in event)}
+        arguments = {"text": "\n".join(message.source for message in event)}
         shown = f"{name} and {len(event) - 1} more of this event" if event[1:] else name
         # The step shows any refusal or question, and the other events still get their turn.
         with suppress(SubpointError):

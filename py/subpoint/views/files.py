@@ -72,7 +72,7 @@ async def _take_climate_maps(page: Page, wheel: bytes) -> None:
     # The step shows any refusal.
     with suppress(SubpointError):
         await page.run("fill_climate", {})
-        steps = [each for each in page.chat.transcript.entries if isinstance(each, Step)]
+        steps = [entry for entry in page.chat.transcript.entries if isinstance(entry, Step)]
         for step in [s for s in steps if any(o.tool == "fill_climate" for o in s.offers)][-1:]:
             await ask_again(page, step.id, "fill_climate")
 

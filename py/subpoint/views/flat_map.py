@@ -35,11 +35,15 @@ def ground_layers(page: Page, now: Instant) -> dict[str, Any]:
         indices, which, is_whole = np.unique(in_view).tolist(), "in view", False
     elif is_free:
         is_whole = len(study.fleet) <= _FEW
-        indices = [*range(len(study.fleet))] if is_whole else [each for _, each in now.links]
+        indices = (
+            [*range(len(study.fleet))] if is_whole else [satellite for _, satellite in now.links]
+        )
         which = "in the fleet" if is_whole else "linked"
     drawn = np.array(sorted(indices)[:_MOST_DRAWN], np.intp)
     is_whole &= len(drawn) <= _FEW
-    masks_deg = [each.mask_deg for each in [study.gateways[s] for s in sites] or study.gateways]
+    masks_deg = [
+        gateway.mask_deg for gateway in [study.gateways[s] for s in sites] or study.gateways
+    ]
     mask_deg = study.scene.evaluation.mask_deg
     if mask_deg is None:
         mask_deg = mode(masks_deg or [Gateway.model_fields["mask_deg"].default])
@@ -50,8 +54,8 @@ def ground_layers(page: Page, now: Instant) -> dict[str, Any]:
     for some, length_s in zip(drawn[:, None] if is_whole else [drawn], lengths_s, strict=True):
         times_s = now.time_s + length_s * shares
         tracks_km = teme_to_ecef(study.motion.positions_teme_km(times_s, some), times_s)
-        behind += [each[shares <= 0].astype(np.float32) for each in tracks_km]
-        ahead += [each[shares >= 0].astype(np.float32) for each in tracks_km]
+        behind += [track_km[shares <= 0].astype(np.float32) for track_km in tracks_km]
+        ahead += [track_km[shares >= 0].astype(np.float32) for track_km in tracks_km]
     note = render(
         "map-note.html",
         count=len(indices),

@@ -33,7 +33,11 @@ async def paint_fleet(page: Page) -> None:
     workbench = page.workbench
     scene, query = workbench.scene, page.filters.get("fleet", "")
     time_s, limit = workbench.view.clock.read_s(workbench.host.wall_s()), page.limit("fleet", _PAGE)
-    sides = [edge_s <= time_s for each in scene.constellations for edge_s in each.own_span_s or ()]
+    sides = [
+        edge_s <= time_s
+        for constellation in scene.constellations
+        for edge_s in constellation.own_span_s or ()
+    ]
     key = scene.hash, workbench.view.selection, query, limit, time_s // 3600, *sides
     outages = scene.outages_during(workbench.now_s)
     if not page.is_stale("fleet", *key, len(outages)):
@@ -42,15 +46,15 @@ async def paint_fleet(page: Page) -> None:
     current = scene if len(outages) == len(scene.outages) else scene.replace(outages=outages)
     wanted, fleet = folded(query), scene.system.fleet
     indices, matches = search_satellites(fleet, query, limit) if wanted else ([], 0)
-    off = (each for each in scene.gateways if not each.enabled)
+    off = (gateway for gateway in scene.gateways if not gateway.enabled)
     gateways = [
-        each
-        for each in (*scene.system.gateways(), *off)
-        if wanted in folded(f"{each.provider} {each.name}")
+        gateway
+        for gateway in (*scene.system.gateways(), *off)
+        if wanted in folded(f"{gateway.provider} {gateway.name}")
     ]
-    own = [each for each in scene.windows if each.kind in ("locked", "barred")]
+    own = [window for window in scene.windows if window.kind in ("locked", "barred")]
     # Those that are still to come go first.
-    own.sort(key=lambda each: each.end_s < time_s - 3600)
+    own.sort(key=lambda window: window.end_s < time_s - 3600)
     page.show(
         "fleet",
         render(
@@ -59,7 +63,7 @@ async def paint_fleet(page: Page) -> None:
             outages=outages,
             is_down=current.system.gateway_downtime,
             links=linked(page),
-            held=[(spot_of_window(scene, each), each.kind) for each in own[:_BOOKINGS]],
+            held=[(spot_of_window(scene, window), window.kind) for window in own[:_BOOKINGS]],
             query=query,
             time_s=time_s,
             stale_days=STALE_DAYS,
@@ -67,6 +71,6 @@ async def paint_fleet(page: Page) -> None:
             satellite_matches=matches,
             gateways=gateways[:limit],
             gateway_matches=len(gateways),
-            selected={each.id for each in workbench.view.selection},
+            selected={subject.id for subject in workbench.view.selection},
         ),
     )

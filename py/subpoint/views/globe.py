@@ -56,17 +56,17 @@ async def paint_globe(page: Page) -> None:
         send("assets", {"fleet": fleet, "gateways": gateways})
     release_clicked_pins(page)
     pins = tuple(page.chat.pins)
-    kept = tuple(is_kept_pinned(page, each) for each in pins)
+    kept = tuple(is_kept_pinned(page, pin) for pin in pins)
     if page.is_stale("marks", scene.hash, view.selection, pins, kept):
         marks = [
             {
-                "kind": each.kind,
-                "id": int(each.id) if each.kind == "satellite" else each.id,
+                "kind": subject.kind,
+                "id": int(subject.id) if subject.kind == "satellite" else subject.id,
                 "name": shortened(name, 28),
-                "pinned": each in pins,
+                "pinned": subject in pins,
             }
-            for each in dict.fromkeys([*view.selection, *pins])
-            if each.kind != "constellation" and (name := each.name_in(scene))
+            for subject in dict.fromkeys([*view.selection, *pins])
+            if subject.kind != "constellation" and (name := subject.name_in(scene))
         ]
         send("marks", marks)
 
@@ -90,8 +90,10 @@ async def frame(page: Page) -> dict[str, Any]:
 
         layers = ground_layers(page, now)
     else:
-        selected = [int(each.id) for each in view.selection if each.kind == "satellite"]
-        layers = {"orbits": [_orbit(now, each) for each in selected[:_ORBITS_DRAWN]]}
+        selected = [int(subject.id) for subject in view.selection if subject.kind == "satellite"]
+        layers = {
+            "orbits": [_orbit(now, satellite_id) for satellite_id in selected[:_ORBITS_DRAWN]]
+        }
         page.show("map-note", "")
     return layers | {
         "time_s": now.time_s,
@@ -147,7 +149,7 @@ async def _show_detail(page: Page, now: Instant) -> None:
         page.state(_DetailState).outlooks = await outlooks(now, [subject], Progress())
     if page.workbench.view.selection == selection and page.workbench.scene is scene:
         facts = briefing(now, subject, page.state(_DetailState).outlooks.get(subject))
-        gateway = next((each for each in scene.gateways if each.id == subject.id), None)
+        gateway = next((gateway for gateway in scene.gateways if gateway.id == subject.id), None)
         values = {"subject": subject, "facts": facts, "gateway": gateway}
         more = {"is_pinned": is_kept_pinned(page, subject), "others": len(selection) - 1}
         # A plan on the timeline has the contact's buttons already.

@@ -62,7 +62,7 @@ async def paint_overlay(page: Page) -> None:
         return
     chart, is_stale = shown.chart, not holds_for(shown.result.provenance, scene)
     labelled = {(gateway.lat_deg, gateway.lon_deg) for gateway in scene.gateways}
-    places = [each for each in chart.places if (each.lat_deg, each.lon_deg) not in labelled]
+    places = [place for place in chart.places if (place.lat_deg, place.lon_deg) not in labelled]
     # Old sites and routes would pass for this scene's, in grey or not.
     overlay: dict[str, Any] = (
         {}
@@ -77,7 +77,7 @@ async def paint_overlay(page: Page) -> None:
         }
     )
     if heat := chart.heat:
-        values = np.array([math.nan if each is None else each for each in heat.values], np.float32)
+        values = np.array([math.nan if cell is None else cell for cell in heat.values], np.float32)
         overlay["heat"] = heat.model_dump(exclude={"values"}) | {"values": values, "grey": is_stale}
     page.screen.send("layers", overlay)
     page.show("overlay", render("overlay.html", shown=shown, is_stale=is_stale))

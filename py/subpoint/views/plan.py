@@ -93,7 +93,9 @@ async def move_plan(
 @action
 async def set_plan_lanes(page: Page, by_satellite: bool, first_lane: int = 0) -> None:
     if not first_lane:
-        _change(page, on_top=frozenset(str(each.id) for each in page.workbench.view.selection))
+        _change(
+            page, on_top=frozenset(str(subject.id) for subject in page.workbench.view.selection)
+        )
     _change(page, by_satellite=by_satellite, first_lane=first_lane)
 
 

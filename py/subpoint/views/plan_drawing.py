@@ -86,7 +86,7 @@ def lanes_showing(shown: PlanView, links: Linked) -> int:
 
 
 def _lanes(shown: PlanView, links: Linked) -> list[PlanLane]:
-    selected = {(str(each.kind), each.id) for each in links.key[1]}
+    selected = {(str(subject.kind), subject.id) for subject in links.key[1]}
     return (_satellite_lanes if shown.by_satellite else _antenna_lanes)(
         shown, links.scene, selected
     )
@@ -107,10 +107,10 @@ def plan_html(shown: PlanView, links: Linked, *, is_roomy: bool) -> str:
         selected if links.satellites and selected is not None else np.zeros(len(start_s), bool)
     )
     held = defaultdict[tuple[str, str], list[AntennaWindow]](list)
-    for each in scene.windows:
-        if each.kind in ("locked", "barred") and each.start_s < to_s and each.end_s > from_s:
-            held["gateway", each.gateway].append(each)
-            held["satellite", str(each.satellite_id)].append(each)
+    for window in scene.windows:
+        if window.kind in ("locked", "barred") and window.start_s < to_s and window.end_s > from_s:
+            held["gateway", window.gateway].append(window)
+            held["satellite", str(window.satellite_id)].append(window)
 
     def placed(interval: Interval) -> tuple[float, float]:
         left, right = (
@@ -133,7 +133,7 @@ def plan_html(shown: PlanView, links: Linked, *, is_roomy: bool) -> str:
     def unplanned(lane: PlanLane) -> list[dict[str, Any]]:
         """Return a lane's locks and bars that the plan has no contact for."""
         windows = [w for w in held[lane.subject] if lane.antenna in (None, w.antenna or 1)]
-        spots = [(spot_of_window(scene, each), each.kind) for each in windows[:_MOST_HELD]]
+        spots = [(spot_of_window(scene, window), window.kind) for window in windows[:_MOST_HELD]]
         own = shown.contacts.take(lane.rows)
         return [
             {"spot": spot, "place": placed(spot.span), "booking": kind}
@@ -146,7 +146,9 @@ def plan_html(shown: PlanView, links: Linked, *, is_roomy: bool) -> str:
         spans = merged(zip(start_s[rows].tolist(), (end_s[rows] + pixel_s).tolist(), strict=True))
         return "".join(f"M{x} 0h{w}v1h-{w}z" for x, w in map(placed, spans))
 
-    step_s = next((each for each in _TICKS_S if (to_s - from_s) / each <= 9), _TICKS_S[-1] * 2)
+    step_s = next(
+        (tick_s for tick_s in _TICKS_S if (to_s - from_s) / tick_s <= 9), _TICKS_S[-1] * 2
+    )
     ticks_s = range(math.ceil(from_s / step_s) * step_s, math.ceil(to_s), step_s)
     contact = shown.contacts.take(slice(0) if row is None else slice(row, row + 1))
     chosen = next(iter(spots_of(contact)), links.spot)
@@ -196,7 +198,7 @@ def _antenna_lanes(shown: PlanView, scene: Scene, selected: set[tuple[str, str]]
     """Return a lane for each antenna, marked with the live scene's outages and windows."""
     gateway, antenna = shown.contacts.column("gateway"), shown.contacts.column("antenna").values
     codes = {label: code for code, label in enumerate(gateway.labels)}
-    busy = [each for each in scene.windows if each.kind == "busy"]
+    busy = [window for window in scene.windows if window.kind == "busy"]
     lanes = []
     for site in shown.scene.system.gateways():
         label = shown.scene.gateway_labels[site.id]
@@ -225,12 +227,12 @@ def _satellite_lanes(
     ids, fleet = shown.contacts.column("satellite_id").values, shown.scene.system.fleet
     marked = {
         n
-        for each in (*scene.outages, *scene.mutations)
-        if isinstance(each, SatelliteOutage)
-        for n in each.satellite_ids
+        for mutation in (*scene.outages, *scene.mutations)
+        if isinstance(mutation, SatelliteOutage)
+        for n in mutation.satellite_ids
     }
     marked |= {
-        each.satellite_id or 0 for each in scene.windows if each.kind in ("locked", "barred")
+        window.satellite_id or 0 for window in scene.windows if window.kind in ("locked", "barred")
     }
     numbers = {*ids.tolist(), *(n for n in marked if n in fleet.index_of)}
     order = np.argsort(ids, kind="stable")

@@ -38,7 +38,7 @@ def _parts(page: Page) -> Iterator[tuple[str, Hashable, Any]]:
     yield "record", (scenario_id, record and record.head), (scenario_id, record)
     yield "drafts", tuple(workbench.drafts.refused), workbench.drafts
     yield "settings", workbench.settings, workbench.settings
-    yield from ((f"catalogue {key}", key, each) for key, each in scene.catalogues.items())
+    yield from ((f"catalogue {key}", key, elements) for key, elements in scene.catalogues.items())
     for entry in chat.transcript.entries:
         is_settled = not (isinstance(entry, Answer) and entry.is_streaming)
         yield f"entry {entry.id}", is_settled and entry.revision, entry

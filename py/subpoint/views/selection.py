@@ -52,7 +52,7 @@ def release_clicked_pins(page: Page) -> None:
     """Unpin the subjects that a click pinned and that are no longer selected."""
     chat, selection = page.chat, page.workbench.view.selection
     clicked = page.state(_SelectionState).clicked.intersection(chat.pins)
-    chat.pins = [each for each in chat.pins if each not in clicked or each in selection]
+    chat.pins = [pin for pin in chat.pins if pin not in clicked or pin in selection]
     page.state(_SelectionState).clicked = clicked.intersection(selection)
 
 
@@ -65,7 +65,7 @@ async def pin(page: Page, kind: str, id: str) -> None:
     """Pin a subject until the next message is sent or the pins are cleared."""
     subject, chat = Subject.model_validate({"kind": kind, "id": id}), page.chat
     # One that has left the scene has no chip, and must not use up the limit unseen.
-    chat.pins = [each for each in chat.pins if each.name_in(page.workbench.scene)]
+    chat.pins = [pin for pin in chat.pins if pin.name_in(page.workbench.scene)]
     chat.pin(subject)
     page.state(_SelectionState).clicked.discard(subject)
     page.touch()
@@ -83,7 +83,7 @@ async def pick(
         return
     page.state(_SelectionState).spot = None
     leaves = extend and subject in selection
-    others = [each for each in selection if extend and each != subject]
+    others = [other for other in selection if extend and other != subject]
     await _select(page, others if leaves else [*others, subject])
     if not leaves and subject not in page.chat.pins:
         with suppress(LimitError):
@@ -106,14 +106,14 @@ async def choose(page: Page, spot: Spot) -> None:
     state = page.state(_SelectionState)
     state.spot, state.spot_selection = spot, page.workbench.view.selection
     page.touch()
-    found = {each.kind for each in subjects}
+    found = {subject.kind for subject in subjects}
     if gone := [str(name) for kind, name in named.items() if name and kind not in found]:
         verb = "is" if len(gone) == 1 else "are"
         page.toast(Outcome(f"{listed(gone)} {verb} not in the scene as it is now."))
     if spot.lat_deg is not None and spot.lon_deg is not None:
         await call("fly_camera", {"lat_deg": spot.lat_deg, "lon_deg": spot.lon_deg})
     elif subjects:
-        await call("fly_camera", {each.kind: each.id for each in subjects}, _BY_ID)
+        await call("fly_camera", {subject.kind: subject.id for subject in subjects}, _BY_ID)
 
 
 @action

@@ -28,7 +28,7 @@ async def paint_header(page: Page) -> None:
         await workbench.saved.follow(workbench.library)
         with suppress(StorageError):
             entries = (await workbench.library.listing("scenario")).entries
-            state.last_record = next((each for each in entries if each.has_operations), None)
+            state.last_record = next((entry for entry in entries if entry.has_operations), None)
     is_saved = workbench.saved.holds(workbench.scene)
     would_lose = not is_saved or bool(workbench.drafts.refused)
     if page.is_stale("leaving", would_lose, workbench.settings.theme):

@@ -109,9 +109,9 @@ class Linked:
     def __init__(self, scene: Scene, selection: Sequence[Subject], spot: Spot | None) -> None:
         self.scene, self.spot = scene, spot
         self.key = scene.hash, tuple(selection), spot
-        self.names = [name for each in selection if (name := each.name_in(scene))]
+        self.names = [name for subject in selection if (name := subject.name_in(scene))]
         fleet = scene.system.fleet
-        numbers = [int(each.id) for each in selection if each.kind == "satellite"]
+        numbers = [int(subject.id) for subject in selection if subject.kind == "satellite"]
         self.satellites = {n: fleet.names[fleet.index_of[n]] for n in numbers}
         self.gateways = [scene.gateway_labels[s.id] for s in selection if s.kind == "gateway"]
 
@@ -136,9 +136,11 @@ class Linked:
     @cached_property
     def _windows(self) -> dict[tuple[int | None, str], list[AntennaWindow]]:
         by_pair = defaultdict(list)
-        for each in self.scene.windows:
-            if each.is_contact or each.kind == "barred":
-                by_pair[each.satellite_id, self.scene.gateway_labels[each.gateway]].append(each)
+        for window in self.scene.windows:
+            if window.is_contact or window.kind == "barred":
+                by_pair[window.satellite_id, self.scene.gateway_labels[window.gateway]].append(
+                    window
+                )
         return by_pair
 
     def booking_of(self, spot: Spot) -> str:
@@ -198,10 +200,12 @@ def bars_naming(chart: Plot, satellites: Sequence[str], gateways: Sequence[str])
     found = None
     for series, names, ending in asked:
         if names:
-            spellings = "|".join(re.escape(each) for n in names for each in (n, shortened(n)))
+            spellings = "|".join(
+                re.escape(spelling) for n in names for spelling in (n, shortened(n))
+            )
             pattern = re.compile(f"({spellings}){ending}")
-            texts = {each for each in set(series.values) if pattern.fullmatch(str(each))}
-            marks = {at for at, each in enumerate(series.values) if each in texts}
+            texts = {value for value in set(series.values) if pattern.fullmatch(str(value))}
+            marks = {at for at, value in enumerate(series.values) if value in texts}
             found = marks if found is None else found & marks
     return sorted(found or ())
 
@@ -209,6 +213,6 @@ def bars_naming(chart: Plot, satellites: Sequence[str], gateways: Sequence[str])
 def bars_at(chart: Plot, spot: Spot) -> list[int]:
     if not (spot.span and spot.satellite and chart.x_end and bool(chart.label) == spot.is_contact):
         return []
-    starts_s, ends_s = (np.array(each.values, float) for each in (chart.x, chart.x_end))
+    starts_s, ends_s = (np.array(series.values, float) for series in (chart.x, chart.x_end))
     named = bars_naming(chart, [spot.satellite], [spot.gateway] if spot.gateway else [])
     return [at for at in named if starts_s[at] < spot.span[1] and ends_s[at] > spot.span[0]]

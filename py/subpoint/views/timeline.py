@@ -55,9 +55,10 @@ async def paint_timeline(page: Page) -> None:
     shows_plan = bool(page.state(PlanState).shown)
     if not page.is_stale("timeline", linked(page).key, start_s, shows_plan) or shows_plan:
         return
-    first = [each.id for each in selection if each.kind == "gateway"]
+    first = [subject.id for subject in selection if subject.kind == "gateway"]
     first += [
-        getattr(each, "gateway", "") for each in (*scene.outages_during(start_s), *scene.mutations)
+        getattr(mutation, "gateway", "")
+        for mutation in (*scene.outages_during(start_s), *scene.mutations)
     ]
     ranked = sorted(scene.system.gateways(), key=lambda gateway: gateway.id not in first)
     study = Study(
@@ -79,7 +80,8 @@ def _strip_start_s(time_s: float) -> float:
 async def _show(page: Page, study: Study) -> None:
     def percents(intervals: list[Interval]) -> list[Interval]:
         shares = (
-            [100 * (edge_s - study.start_s) / _SPAN_S for edge_s in each] for each in intervals
+            [100 * (edge_s - study.start_s) / _SPAN_S for edge_s in interval]
+            for interval in intervals
         )
         return [(max(0, a), min(100, b)) for a, b in shares if b > 0 and a < 100]
 
@@ -114,7 +116,7 @@ async def _show(page: Page, study: Study) -> None:
 
 def _spots(study: Study, passes: Passes, gateway: str) -> list[Spot]:
     columns = (
-        each.tolist() for each in (passes.satellite, passes.aos_s, passes.peak_s, passes.los_s)
+        column.tolist() for column in (passes.satellite, passes.aos_s, passes.peak_s, passes.los_s)
     )
     return [
         Spot(

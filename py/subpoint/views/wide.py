@@ -44,7 +44,11 @@ class OpenResult:
 
 
 def _open_ids(page: Page) -> list[str]:
-    return [each for each in unquote(page.route).split("/")[1:3] if each] if page.is_wide else []
+    return (
+        [result_id for result_id in unquote(page.route).split("/")[1:3] if result_id]
+        if page.is_wide
+        else []
+    )
 
 
 def _fills_window(page: Page) -> bool:
@@ -84,7 +88,7 @@ async def _sheets(page: Page, ids: list[str]) -> dict[str, Any]:
     entries = (await workbench.library.listing("result")).entries
     if not ids:
         raise InputError("No result is open. Choose one under Reports, or run an analysis.")
-    results = [await workbench.results.get(each) for each in ids]
+    results = [await workbench.results.get(result_id) for result_id in ids]
     first = results[0]
     workbench.open_artifact = first.kind, first.id, first.name
     sheets = []
@@ -97,13 +101,13 @@ async def _sheets(page: Page, ids: list[str]) -> dict[str, Any]:
         # Two saved scenarios stay what they were, whatever the live scene does.
         is_live = {"current", "baseline"}.intersection(result.provenance.sides or ["current"])
         is_stale = bool(is_live) and not holds_for(result.provenance, workbench.scene)
-        is_trashed = result.id not in {each.id for each in entries} and any(
-            each.id == result.id
-            for each in (await workbench.library.listing("result", trashed=True)).entries
+        is_trashed = result.id not in {entry.id for entry in entries} and any(
+            entry.id == result.id
+            for entry in (await workbench.library.listing("result", trashed=True)).entries
         )
         sheets.append(OpenResult(pane, result, part, charts, shown, is_stale, is_trashed))
-    others = [each for each in entries if each.id not in ids]
-    others.sort(key=lambda each: each.topic != first.provenance.tool)
+    others = [entry for entry in entries if entry.id not in ids]
+    others.sort(key=lambda other: other.topic != first.provenance.tool)
     return {"sheets": sheets, "others": others[:_OFFERED], "problem": "", "links": linked(page)}
 
 
@@ -130,9 +134,9 @@ async def open_beside(page: Page, result: str) -> None:
     """Open a result beside the one that is open, or else beside the newest other of its kind."""
     found = await page.workbench.results.get(result)
     entries = (await page.workbench.library.listing("result")).entries
-    alike = [each.id for each in entries if each.topic == found.provenance.tool]
-    candidates = [*_open_ids(page), *alike, *(each.id for each in entries)]
-    other = next((each for each in candidates if each != found.id), None)
+    alike = [entry.id for entry in entries if entry.topic == found.provenance.tool]
+    candidates = [*_open_ids(page), *alike, *(entry.id for entry in entries)]
+    other = next((candidate for candidate in candidates if candidate != found.id), None)
     if other is None:
         raise InputError("There is no other result to stand beside. Run another analysis first.")
     await _open_pair(page, other, found)
@@ -141,7 +145,7 @@ async def open_beside(page: Page, result: str) -> None:
 @action
 async def open_ticked(page: Page, values: dict[str, str]) -> None:
     ids = await ticked_ids(page, values)
-    if len(ids) != 2 or any(kind_of_id(each) != "result" for each in ids):
+    if len(ids) != 2 or any(kind_of_id(result_id) != "result" for result_id in ids):
         raise InputError("Tick two computed results to see them side by side.")
     page.state(ListingState).ticked.clear()
     await _open_pair(page, ids[0], await page.workbench.results.get(ids[1]))
@@ -157,15 +161,15 @@ async def _open_pair(page: Page, first_id: str, second: Result) -> None:
 async def fill_window(page: Page, fills: bool) -> None:
     page.filling_since = None
     if fills:
-        page.filling_since = max((each.id for each in page.chat.transcript.entries), default=0)
+        page.filling_since = max((entry.id for entry in page.chat.transcript.entries), default=0)
     page.touch()
 
 
 @action
 async def show_part(page: Page, pane: int, part: Any, table: str | None = None) -> None:
     """Turn a pane to a part of its result, and the other pane too if it has that part."""
-    for at, each in enumerate(_open_ids(page), 1):
-        result = await page.workbench.results.get(each)
+    for at, result_id in enumerate(_open_ids(page), 1):
+        result = await page.workbench.results.get(result_id)
         if part == "timeline" and at == pane:
             await open_plan(page, result.id)
         _show_alike(page, result, at, TableView(part=part, table=table))
@@ -176,7 +180,7 @@ def _show_alike(page: Page, result: Result, pane: int, wanted: TableView) -> Non
     view = view_of(page, result.id, pane)
     if wanted.part != "table":
         keep_view(page, result.id, pane, replace(view, part=wanted.part))
-    elif wanted.table in [each.name for each in result.tables]:
+    elif wanted.table in [table.name for table in result.tables]:
         view = view if view.table == wanted.table else TableView(table=wanted.table)
         keep_view(page, result.id, pane, replace(view, part="table"))
 

@@ -16,21 +16,23 @@ def write_aws_requests(reserved: Sequence[Booking], cancelled: Sequence[Committe
     requests = {
         "ReserveContact": [
             {
-                "groundStation": each.gateway_alias or each.gateway,
-                "startTime": iso(each.contact.start_s),
-                "endTime": iso(each.contact.end_s),
-                "missionProfileArn": each.mission_profile or "FILL IN: a mission profile's ARN",
-                "satelliteArn": each.satellite_alias or f"FILL IN: the ARN of {each.satellite}",
+                "groundStation": booking.gateway_alias or booking.gateway,
+                "startTime": iso(booking.contact.start_s),
+                "endTime": iso(booking.contact.end_s),
+                "missionProfileArn": booking.mission_profile or "FILL IN: a mission profile's ARN",
+                "satelliteArn": booking.satellite_alias
+                or f"FILL IN: the ARN of {booking.satellite}",
                 "tags": {
-                    "contact_id": each.contact.contact_id,
-                    "satellite_id": str(each.contact.satellite_id),
-                    "antenna": str(each.contact.antenna),
+                    "contact_id": booking.contact.contact_id,
+                    "satellite_id": str(booking.contact.satellite_id),
+                    "antenna": str(booking.contact.antenna),
                 },
             }
-            for each in reserved
+            for booking in reserved
         ],
         "CancelContact": [
-            {"contactId": each.provider_id or _UNKNOWN_ID + each.contact_id} for each in cancelled
+            {"contactId": contact.provider_id or _UNKNOWN_ID + contact.contact_id}
+            for contact in cancelled
         ],
     }
     return json.dumps(requests, indent=2) + "\n"
@@ -44,4 +46,4 @@ def cancelled_ids(text: str) -> list[str]:
     """Return the ids of the contacts that a file of requests cancels: AWS's, or else ours."""
     listed = "".join(_CANCELLATIONS.findall(text))
     ids = re.findall(r'"contactId"\s*:\s*"([^"]*)"', listed)
-    return [each.removeprefix(_UNKNOWN_ID) for each in ids]
+    return [contact_id.removeprefix(_UNKNOWN_ID) for contact_id in ids]

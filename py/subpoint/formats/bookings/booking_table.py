@@ -30,17 +30,17 @@ def booking_rows(
         time = from_unix(time_s).astimezone(zone)
         return time.replace(tzinfo=None) if for_sheet else time.isoformat()
 
-    contacts = [each.contact for each in bookings]
+    contacts = [booking.contact for booking in bookings]
     unit = " (UTC)" if for_sheet else ""
     columns: dict[str, Sequence[Cell]] = {"contact_id": [c.contact_id for c in contacts]}
     if with_changes:
-        columns["change"] = [each.change for each in bookings]
+        columns["change"] = [booking.change for booking in bookings]
     columns |= {
-        "provider": [each.provider for each in bookings],
-        "gateway": [each.gateway_alias or each.gateway for each in bookings],
+        "provider": [booking.provider for booking in bookings],
+        "gateway": [booking.gateway_alias or booking.gateway for booking in bookings],
         "antenna": [c.antenna for c in contacts],
         "satellite_id": [c.satellite_id for c in contacts],
-        "satellite": [each.satellite_alias or each.satellite for each in bookings],
+        "satellite": [booking.satellite_alias or booking.satellite for booking in bookings],
         "band": [c.band for c in contacts],
         f"start{unit}": [utc(c.start_s) for c in contacts],
         f"end{unit}": [utc(c.end_s) for c in contacts],
@@ -50,9 +50,9 @@ def booking_rows(
         columns[f"start{suffix}"] = [local(c.start_s) for c in contacts]
         columns[f"end{suffix}"] = [local(c.end_s) for c in contacts]
     columns["duration_s"] = [c.end_s - c.start_s for c in contacts]
-    columns["status"] = [_status(each) for each in bookings]
+    columns["status"] = [_status(booking) for booking in bookings]
     if with_changes:
-        formers = [each.before if each.change == "shifted" else None for each in bookings]
+        formers = [booking.before if booking.change == "shifted" else None for booking in bookings]
         columns[f"former_start{unit}"] = [utc(c.start_s) if c else None for c in formers]
         columns[f"former_end{unit}"] = [utc(c.end_s) if c else None for c in formers]
         columns["former_antenna"] = [c.antenna if c else None for c in formers]
@@ -60,8 +60,8 @@ def booking_rows(
     ids = [b.contact.provider_id or (b.before.provider_id if b.before else "") for b in bookings]
     if any(ids):
         columns["provider_id"] = ids
-    if any(each is not None for each in prices):
-        columns["estimated_price"] = [each and round(each, 2) for each in prices]
+    if any(price is not None for price in prices):
+        columns["estimated_price"] = [price and round(price, 2) for price in prices]
     return [list(columns), *zip(*columns.values(), strict=True)]
 
 

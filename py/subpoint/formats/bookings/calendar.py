@@ -50,20 +50,22 @@ async def write_calendar(
     calendar.add("version", "2.0")
     head, _, foot = calendar.to_ical().decode().rpartition("END:")
     pieces = [head]
-    for done, each in enumerate(events):
+    for done, calendar_event in enumerate(events):
         event = Event()
-        event.add("uid", hashlib.sha256(each.identity.encode()).hexdigest()[:32] + "@subpoint")
+        event.add(
+            "uid", hashlib.sha256(calendar_event.identity.encode()).hexdigest()[:32] + "@subpoint"
+        )
         event.add("dtstamp", stamp.astimezone(UTC))
-        event.add("dtstart", each.start)
+        event.add("dtstart", calendar_event.start)
         # A calendar has whole seconds, and an event must end after it starts.
-        event.add("dtend", max(each.end, each.start + timedelta(seconds=1)))
-        event.add("sequence", each.sequence)
-        event.add("status", "CANCELLED" if each.is_cancelled else "CONFIRMED")
-        event.add("summary", visible(each.summary))
-        event.add("description", visible(each.description))
-        if each.location:
-            event.add("location", visible(each.location))
-        for name, value in each.booking.items():
+        event.add("dtend", max(calendar_event.end, calendar_event.start + timedelta(seconds=1)))
+        event.add("sequence", calendar_event.sequence)
+        event.add("status", "CANCELLED" if calendar_event.is_cancelled else "CONFIRMED")
+        event.add("summary", visible(calendar_event.summary))
+        event.add("description", visible(calendar_event.description))
+        if calendar_event.location:
+            event.add("location", visible(calendar_event.location))
+        for name, value in calendar_event.booking.items():
             event[OWN_PREFIX + name.upper().replace("_", "-")] = vText(visible(str(value)))
         pieces.append(event.to_ical().decode())
         await progress.advance(done / len(events))

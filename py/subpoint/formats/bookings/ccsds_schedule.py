@@ -60,19 +60,21 @@ def write_simple_schedule(
     }
     ElementTree.SubElement(root, "simpleScheduleHeader", header)
     packages = defaultdict(list)
-    for each in bookings:
-        packages[each.contact.satellite_id, each.satellite_alias or each.satellite].append(each)
+    for booking in bookings:
+        packages[booking.contact.satellite_id, booking.satellite_alias or booking.satellite].append(
+            booking
+        )
     for count, ((_, user), own) in enumerate(sorted(packages.items()), 1):
         names = {"scheduledPackageId": f"p{count}", "user": visible(user)}
         package = ElementTree.SubElement(root, "scheduledPackage", names)
-        for each in own:
-            contact = each.contact
+        for booking in own:
+            contact = booking.contact
             is_confirmed = contact.provider_id or contact.status == "flown"
             values = (
                 contact.contact_id,
                 "COMMITTED" if is_confirmed else "TENTATIVE",
-                visible(each.gateway_alias or each.gateway),
-                visible(each.antenna_alias) or f"A{contact.antenna}",
+                visible(booking.gateway_alias or booking.gateway),
+                visible(booking.antenna_alias) or f"A{contact.antenna}",
                 _time(contact.start_s),
                 _time(contact.end_s),
             )

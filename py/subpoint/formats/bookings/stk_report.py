@@ -23,7 +23,7 @@ def access_table(text: str) -> str:
         line, first = whole.strip(), title
         if _HEADER.search(line):
             is_in_table, first = True, "Access block"
-            delimiter = next((each for each in "\t;," if each in line), "")
+            delimiter = next((mark for mark in "\t;," if mark in line), "")
         elif _STATISTICS.match(line):
             is_in_table = False
         elif pair := _PAIR.fullmatch(line):

@@ -21,7 +21,7 @@ def zone_in_header(header: str) -> str:
     Another zone counts before UTC, as in `UTC-4`.
     """
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|_", " ", header[:200])
-    others = (each[0] for each in _IN_HEADER.finditer(spaced) if not is_utc(each[0]))
+    others = (zone[0] for zone in _IN_HEADER.finditer(spaced) if not is_utc(zone[0]))
     return next(others, "UTC" if re.search(r"(?i)\b(utcg?|gmt)\b", spaced) else "")
 
 

@@ -275,7 +275,9 @@ def _json_table(text: str, remarks: Remarks) -> tuple[Sheet, list[Row]]:
             else:
                 yield path + key, inner
 
-    records = [(line, dict(flat(each))) for line, each, _ in json_records(text, is_window, remarks)]
+    records = [
+        (line, dict(flat(record))) for line, record, _ in json_records(text, is_window, remarks)
+    ]
     if is_aws_requests(text):
         remarks.unread.pop("CancelContact.contactId", None)
         if not records:
@@ -293,7 +295,7 @@ def _table_of(
         raise remarks.nothing_read("window")
     if not headers:
         raise InputError("The list holds no windows. Each needs a start and an end.")
-    rows = [(line, [label(each.get(key)) for key in headers]) for line, each in records]
+    rows = [(line, [label(record.get(key)) for key in headers]) for line, record in records]
     return Sheet("", ",", 0, headers), rows
 
 
@@ -320,8 +322,8 @@ def _ranks(header: str) -> Ranks:
 
 def _date_columns(headers: list[str], chosen: dict[str, str]) -> dict[str, int]:
     """Return the column of each edge's date, where its time of day has another column."""
-    dated = [n for n, each in enumerate(headers) if window_times.is_date_header(each)]
-    timed = {f for n, each in enumerate(headers) if n not in dated for f in _ranks(each)}
+    dated = [n for n, header in enumerate(headers) if window_times.is_date_header(header)]
+    timed = {f for n, header in enumerate(headers) if n not in dated for f in _ranks(header)}
     found: dict[str, int] = {}
     for column in [n for n in dated if headers[n] not in chosen.values()]:
         is_bare = set(header_words(headers[column])) <= _ASIDES | {"day", "doy", "pass", "contact"}

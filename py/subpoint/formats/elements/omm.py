@@ -131,7 +131,7 @@ def _ranks(header: str) -> Ranks:
 def _is_message(value: Record) -> bool:
     keys = ("EPOCH", "MEAN_MOTION", "NORAD_CAT_ID", "TLE_LINE1")
     if isinstance(tle := value.get("tle"), list):
-        return all(isinstance(each, str) for each in tle)
+        return all(isinstance(line, str) for line in tle)
     return bool(tle) or any(_key(key) in keys for key in value)
 
 
@@ -141,7 +141,7 @@ def _json_messages(text: str, remarks: Remarks) -> Iterator[tuple[int, Record]]:
         tle = message.get("tle")
         lines = tle.strip().splitlines() if isinstance(tle, str) else tle
         if isinstance(lines, list) and len(lines) in (2, 3):
-            lines = {f"TLE_LINE{n}": each for n, each in enumerate(lines, 3 - len(lines))}
+            lines = {f"TLE_LINE{n}": line for n, line in enumerate(lines, 3 - len(lines))}
         if isinstance(lines, dict):
             message = {key: value for key, value in message.items() if key != "tle"} | lines
         yield line, message

@@ -27,7 +27,9 @@ def told_apart(sets: ElementSets, held: ElementSets, remarks: Remarks) -> Elemen
             if rows[1:]:
                 _remark_on_names(sets, rows, remarks)
             continue
-        own = {name: each for name, each in _by_name(held, number) if name != str(number)}
+        own = {
+            name: own_number for name, own_number in _by_name(held, number) if name != str(number)
+        }
         is_free, moved = number not in own.values(), []
         for name, members in _satellites(sets, rows):
             new = own.pop(name, None)

@@ -68,14 +68,19 @@ class ConjunctionMessage:
 
     @property
     def names(self) -> str:
-        return " and ".join(shortened(each.name, 40) for each in self.objects)
+        return " and ".join(
+            shortened(conjunction_object.name, 40) for conjunction_object in self.objects
+        )
 
     @property
     def event_text(self) -> str:
         return f"{self.names} at {readable(self.tca_s)}"
 
     def is_of_event(self, other: "ConjunctionMessage") -> bool:
-        own, others = ({each.designator for each in m.objects} for m in (self, other))
+        own, others = (
+            {conjunction_object.designator for conjunction_object in m.objects}
+            for m in (self, other)
+        )
         return own == others and abs(self.tca_s - other.tca_s) < _SAME_EVENT_S
 
 
@@ -104,12 +109,12 @@ def read_cdms(text: str) -> list[ConjunctionMessage]:
 def by_event(messages: Iterable[ConjunctionMessage]) -> list[list[ConjunctionMessage]]:
     """Group messages by event, oldest first, and count a repeated message once."""
     distinct = {
-        (m.created_s, m.id, m.tca_s, *(each.tobytes() for orbit in m.pair for each in orbit)): m
+        (m.created_s, m.id, m.tca_s, *(array.tobytes() for orbit in m.pair for array in orbit)): m
         for m in messages
     }
     events: list[list[ConjunctionMessage]] = []
-    for message in sorted(distinct.values(), key=lambda each: each.created_s):
-        if event := next((each for each in events if message.is_of_event(each[-1])), None):
+    for message in sorted(distinct.values(), key=lambda message: message.created_s):
+        if event := next((known for known in events if message.is_of_event(known[-1])), None):
             event.append(message)
         else:
             events.append([message])
@@ -137,19 +142,22 @@ def _message(source: str) -> ConjunctionMessage:
         source = source[: end.end()]
     head, *rest = _sections(source)
     rest.sort(key=lambda fields: fields["OBJECT"].upper())
-    if [each["OBJECT"].upper() for each in rest] != ["OBJECT1", "OBJECT2"]:
+    if [section["OBJECT"].upper() for section in rest] != ["OBJECT1", "OBJECT2"]:
         raise InputError("It needs one OBJECT1 and one OBJECT2. It may have been cut off.")
     first, second = map(_object, rest)
-    frames = [each["REF_FRAME"].upper() for each in rest]
+    frames = [section["REF_FRAME"].upper() for section in rest]
     if frames[0] != frames[1]:
         raise InputError(f"Its objects are in {listed(frames)}, and must share one REF_FRAME.")
     if np.array_equal(first.orbit.state[3:], second.orbit.state[3:]):
         raise InputError("Its objects have the same velocity, so there is no encounter plane.")
-    if not any(each.orbit.covariance_rtn[:3, :3].any() for each in (first, second)):
+    if not any(
+        conjunction_object.orbit.covariance_rtn[:3, :3].any()
+        for conjunction_object in (first, second)
+    ):
         raise InputError("Both covariances are zero, and a probability needs them.")
-    own_radii_m = [_stated(each, "HBR", "m") or 0 for each in rest]
+    own_radii_m = [_stated(section, "HBR", "m") or 0 for section in rest]
     radius_m = _stated(head, "HBR", "m") or (sum(own_radii_m) if all(own_radii_m) else None)
-    exclusions_m = tuple(_stated(each, "EXCLUSION_VOLUME_RADIUS", "m") or 0 for each in rest)
+    exclusions_m = tuple(_stated(section, "EXCLUSION_VOLUME_RADIUS", "m") or 0 for section in rest)
     return ConjunctionMessage(
         source=source,
         id=shortened(label(head.get("MESSAGE_ID")), 100),

@@ -26,7 +26,7 @@ def _texts(times_s: Floats) -> list[str]:
 def _segments_s(motion: Motion, window_s: Interval, step_s: float) -> Iterator[Floats]:
     """Yield the times of the rows for each stretch between the motion's breaks."""
     only = np.zeros(1, np.intp)
-    first_s, last_s = (float(each[0]) for each in motion.usable_span_s(*window_s))
+    first_s, last_s = (float(edges_s[0]) for edges_s in motion.usable_span_s(*window_s))
     for start_s, end_s in pairwise([first_s, *motion.breaks_s(first_s, last_s, only)[0], last_s]):
         if end_s - start_s < 1e-3 or motion.is_in_gap(only, np.array([[(start_s + end_s) / 2]])):
             continue
@@ -73,7 +73,7 @@ async def write_oem(
             await progress.advance((at_s[-1] - window_s[0]) / (window_s[1] - window_s[0]))
     header = [
         "CCSDS_OEM_VERS = 2.0",
-        *(f"COMMENT {visible(' '.join(each.split()))}" for each in comments),
+        *(f"COMMENT {visible(' '.join(comment.split()))}" for comment in comments),
         f"CREATION_DATE = {_texts(np.array([created_s]))[0]}",
         "ORIGINATOR = SUBPOINT",
     ]

@@ -50,10 +50,10 @@ async def read_orbits(
         )
     found: list[tuple[str, str, Ephemeris]] = []
     empty = []
-    for at, each in enumerate(objects):
-        name, part = each.name or unnamed, progress.part(0.7 + 0.3 * at / len(objects), 1)
-        if ephemeris := await tabulate(each.segments, partial(_warn, remarks, name), part):
-            found.append((name, each.designator, ephemeris))
+    for at, file_object in enumerate(objects):
+        name, part = file_object.name or unnamed, progress.part(0.7 + 0.3 * at / len(objects), 1)
+        if ephemeris := await tabulate(file_object.segments, partial(_warn, remarks, name), part):
+            found.append((name, file_object.designator, ephemeris))
         else:
             empty.append(name)
     if not found:
@@ -72,7 +72,9 @@ async def _state_vectors(
     text: str, remarks: Remarks, progress: Progress, f107: float | None
 ) -> tuple[ElementSets, list[Body]]:
     """Read the state vectors of an OPM as satellites, keeping the newest for each object."""
-    given = sorted(await opm_states(text, remarks, progress), key=lambda each: each[2].epoch_s)
+    given = sorted(
+        await opm_states(text, remarks, progress), key=lambda message: message[2].epoch_s
+    )
     newest = {(name, designator): (state, body) for name, designator, state, body in given}
     if not newest:
         raise InputError("The file holds no state vector.")

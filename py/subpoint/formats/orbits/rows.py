@@ -53,7 +53,7 @@ def numbers_in(cells: Sequence[str]) -> list[float]:
     except ValueError:
         pass
     # Fortran writes its exponents with a D.
-    return [number(re.sub(r"(?<=\d)[dD](?=[+-]?\d)", "E", each), "The value") for each in cells]
+    return [number(re.sub(r"(?<=\d)[dD](?=[+-]?\d)", "E", cell), "The value") for cell in cells]
 
 
 def refuse_other_centres(name: str) -> None:

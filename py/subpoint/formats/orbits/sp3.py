@@ -70,16 +70,16 @@ async def sp3_objects(text: str, remarks: Remarks, progress: Progress) -> list[F
     step_s = float(np.median(steps_s)) if len(steps_s) else 0.0
     objects = [FileObject(name) for name in tracks]
     frame = _frame(first_line)
-    for each in objects:
-        readings_s = np.array(tracks[each.name].times_s)
+    for file_object in objects:
+        readings_s = np.array(tracks[file_object.name].times_s)
         tai_s = tai_readings_s(scale, readings_s)
         # A missing epoch, or a manoeuvre since the one before, leaves a gap.
         is_new = (np.diff(readings_s, prepend=np.inf) > 1.5 * step_s) | np.isin(
-            readings_s, manoeuvres_s[each.name]
+            readings_s, manoeuvres_s[file_object.name]
         )
-        for whole in tracks[each.name].segments(frame, tai_s):
+        for whole in tracks[file_object.name].segments(frame, tai_s):
             cuts = np.flatnonzero(np.isin(whole.tai_s, tai_s[is_new]))
-            each.segments += [
+            file_object.segments += [
                 FileSegment(whole.frame, whole.tai_s[first:end], whole.states[first:end])
                 for first, end in pairwise(np.unique([0, *cuts, len(whole.tai_s)]))
             ]

@@ -73,7 +73,7 @@ async def stk_objects(text: str, remarks: Remarks, progress: Progress) -> list[F
     if not (unit_km := converted(1, known_unit(unit) or "", "km")):
         raise InputError(f"The distance unit “{shortened(unit)}” is not read. Export Meters.")
     tai_s = _tai_s(fields, rows.times_s)
-    edges_s = _tai_s(fields, [*rows.repeated_s, *(_time_s(fields, each) for each in edges)])
+    edges_s = _tai_s(fields, [*rows.repeated_s, *(_time_s(fields, edge) for edge in edges)])
     wholes = rows.segments(_frame(fields, remarks), tai_s, unit_km=unit_km)
     return [FileObject("", "", [part for whole in wholes for part in parted(whole, edges_s)])]
 
@@ -108,7 +108,7 @@ def _time_format(fields: dict[str, str]) -> str:
 
 
 def _reading_s(text: str) -> float:
-    months = [each.lower() for each in month_abbr]
+    months = [abbreviation.lower() for abbreviation in month_abbr]
     if (found := _GREGORIAN.fullmatch(text)) and found[2].lower() in months:
         day, month, year, hour, rest, _ = found.groups()
         text = f"{year}-{months.index(month.lower()):02}-{day:0>2}T{hour:0>2}{rest}"

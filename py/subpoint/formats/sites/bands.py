@@ -33,4 +33,4 @@ def read_link(
 
 def usual_band(typed: str) -> str:
     """Return a band's usual name, such as X for `x-band`. Any other name stays as it is."""
-    return next((each for each in USUAL_BANDS if band_key(each) == band_key(typed.strip())), typed)
+    return next((band for band in USUAL_BANDS if band_key(band) == band_key(typed.strip())), typed)

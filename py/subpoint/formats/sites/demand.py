@@ -27,7 +27,7 @@ _AMOUNTS = {
 }
 # A list of gateways may have these columns too.
 _INDECISIVE = {"mbps", "gbps", "kbps", "weight", "terminals", "population"}
-_PERIODS = {f"{each}ly": each for each in ("hour", "week", "month", "year")}
+_PERIODS = {f"{period}ly": period for period in ("hour", "week", "month", "year")}
 _PERIODS |= {"daily": "day", "annual": "year"}
 # These say which demand it is, and leave its unit as it is.
 _QUALIFIERS = frozenset(
@@ -76,8 +76,8 @@ def _demand_unit(header: str) -> str:
     def rest(heading: Heading) -> str:
         return re.split(r"demand|traffic|offered", " ".join(heading.words))[-1].strip()
 
-    stated = [each for each in ways if each.units]
-    if whole := [each for each in stated if not rest(each) and "per" not in each.words]:
+    stated = [way for way in ways if way.units]
+    if whole := [heading for heading in stated if not rest(heading) and "per" not in heading.words]:
         return column_unit(text, "Mbit/s", whole.__contains__, _QUALIFIERS)
     # Beside a unit in brackets other words are harmless, but for those such as "per user".
     if (
@@ -134,7 +134,7 @@ def read_demand(text: str, remarks: Remarks) -> list[Demand]:
                 else read_quantity(demand, "Mbit/s", "The demand", unit=unit, mark=mark),
                 None if weight is None else _weight(weight, weight_mark),
             )
-            if any(not 0 <= each <= 1e12 for each in amounts if each is not None):
+            if any(not 0 <= amount <= 1e12 for amount in amounts if amount is not None):
                 raise RecordError("A demand or a weight must be from 0 to 10¹².")
             has_place = {"lat_deg", "lon_deg"} <= cells.keys()
             place = gateway_from(cells, headers, mark, remarks) if has_place else None
@@ -143,7 +143,7 @@ def read_demand(text: str, remarks: Remarks) -> list[Demand]:
             continue
         found.append(Demand(place.name if place else label(cells.get("name")), place, *amounts))
     if remarks.rejected or not found:
-        first = min(remarks.rejected, key=lambda each: each.line, default=None)
+        first = min(remarks.rejected, key=lambda rejection: rejection.line, default=None)
         raise InputError(
             f"demand: line {first.line}: {shortened(first.reason, 200)}"
             if first
@@ -151,6 +151,6 @@ def read_demand(text: str, remarks: Remarks) -> list[Demand]:
         )
     if (unit_for(unit, "Mbit/s") or "/s").rpartition("/")[2] != "s":
         remarks.warn("", f"The demand is a volume in {unit}, and was read as its mean rate.")
-    if repeated := [each.name for each, uses in Counter(found).items() if uses > 1]:
+    if repeated := [demand.name for demand, uses in Counter(found).items() if uses > 1]:
         remarks.warn("", f"The row of {listed(repeated)} is repeated, and each counts.")
     return found

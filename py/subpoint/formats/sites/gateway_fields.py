@@ -96,7 +96,7 @@ def gateway_from(
             text = f"{values['name']} has the status “{shortened(status, 30)}”, and is switched on."
             remarks.warn("sites have such a status", text)
     climate: dict[str, Any] = {}
-    for field in [each for each in CLIMATE_FIELDS if each in given]:
+    for field in [field for field in CLIMATE_FIELDS if field in given]:
         try:
             value = setting_from(field, given[field], headers.get(field, ""), decimal_mark)
             climate |= stated(validated(Climate, {field: value}))
@@ -107,7 +107,7 @@ def gateway_from(
     if climate:
         values["climate"] = Climate(**climate)
     terms = {}
-    for field in [each for each in TERMS if each in given]:
+    for field in [term for term in TERMS if term in given]:
         try:
             terms[field] = term_from(field, given[field], headers.get(field, ""), decimal_mark)
         except InputError as error:
@@ -142,7 +142,7 @@ def _bands(cell: str, mark: DecimalMark) -> list[Any]:
     if not isinstance(bands, list):
         # The comma of `S 0,5` and the stroke of `Mbit/s` part nothing.
         parts = re.split(r"[;|+&]|,(?!\d)|(?<!\d),|(?<![bBtse])/|/(?!s\b|sec)|\band\b", label(cell))
-        bands = [each.strip(" '\"[]") for each in parts]
+        bands = [part.strip(" '\"[]") for part in parts]
     found = []
     for band in filter(None, bands):
         if not isinstance(band, str):

@@ -143,7 +143,7 @@ def _key(heading: Heading) -> str:
 def _fits(field: str, heading: Heading) -> bool:
     if _key(heading) in ("price", "cost", "rate"):
         # Only the unit says what such a price is for.
-        is_whole = any("/" in (known_unit(each) or "") for each in heading.units)
+        is_whole = any("/" in (known_unit(unit) or "") for unit in heading.units)
         return is_whole and heading.fits(UNITS[field])
     return heading.fits(UNITS[field]) if field in UNITS else not heading.units
 

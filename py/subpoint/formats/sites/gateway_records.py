@@ -68,7 +68,7 @@ def is_site(value: Record) -> bool:
         return True
     if any(_is(_PLACE_KEYS, key) and _is_position(inner) for key, inner in value.items()):
         return True
-    inner = [each for each in value.values() if isinstance(each, dict) and is_site(each)]
+    inner = [part for part in value.values() if isinstance(part, dict) and is_site(part)]
     return len(inner) == 1 and _has_name(value) and not _has_name(inner[0])
 
 
@@ -91,23 +91,25 @@ def _fields(record: Record, remarks: Remarks) -> tuple[dict[str, str], dict[str,
     leaves = list(_leaves(rest, (), remarks))
     cells, headers, used = {}, {}, set()
     for field in FIELDS:
-        fitting = [each for each in leaves if field in each.fits and each.value not in (None, "")]
+        fitting = [
+            leave for leave in leaves if field in leave.fits and leave.value not in (None, "")
+        ]
         # In GeoJSON a bare elevation is a height, by long custom.
-        fitting = [each for each in fitting if field != "mask_deg" or "height_m" not in each.fits]
+        fitting = [leaf for leaf in fitting if field != "mask_deg" or "height_m" not in leaf.fits]
         # Many tools write a third coordinate of 0 whatever the height is.
         if field in point and (field != "height_m" or point[field] not in (0, "0", None)):
             cells[field] = _text(point[field])
-            used |= {each.path for each in fitting if _text(each.value) == cells[field]}
+            used |= {leaf.path for leaf in fitting if _text(leaf.value) == cells[field]}
         elif fitting:
-            best = min(fitting, key=lambda each: each.fits[field])
+            best = min(fitting, key=lambda leaf: leaf.fits[field])
             cells[field], headers[field] = _text(best.value), best.path
             used.add(best.path)
-            if sum(each.fits[field] == best.fits[field] for each in fitting) > 1:
+            if sum(leaf.fits[field] == best.fits[field] for leaf in fitting) > 1:
                 warning = f"Several keys could be {field}; “{shortened(best.path)}” was taken."
                 remarks.warn("sites have such keys", warning)
-    for each in leaves:
-        if each.path not in used and not (each.fits and each.value in (None, "")):
-            remarks.leave_unread(key_paths(each.value, each.path))
+    for leave in leaves:
+        if leave.path not in used and not (leave.fits and leave.value in (None, "")):
+            remarks.leave_unread(key_paths(leave.value, leave.path))
     return cells, headers
 
 
@@ -180,12 +182,12 @@ def _is_profile(value: Record) -> bool:
 def _fits(parents: tuple[str, ...], key: str, value: object, is_place: bool) -> Ranks:
     whole = [*parents] if parents and key.lower() in ("name", "value") else [*parents, key]
     found = dict(ranks(" ".join(whole)))
-    is_grouped = all(_is(_PLACE_KEYS, each) or _is(_GROUP_KEYS, each) for each in parents)
+    is_grouped = all(_is(_PLACE_KEYS, parent) or _is(_GROUP_KEYS, parent) for parent in parents)
     if parents and not found and (is_grouped or is_place):
         found = {
             field: rank + _NESTED_RANK + (not is_grouped) for field, rank in ranks(key).items()
         }
-    if any(each.lower() in ("mask", "horizon") for each in parents):
+    if any(parent.lower() in ("mask", "horizon") for parent in parents):
         found.pop("height_m", None)
     if isinstance(value, list | dict):
         return {f: rank for f, rank in found.items() if f in ("bands", "horizon", "mask_deg")}

@@ -176,9 +176,11 @@ def _warn_of_double_signs(entries: list[Entry], remarks: Remarks) -> None:
 
 def _warn_of_repeats(gateways: list[Gateway], remarks: Remarks) -> None:
     """Warn of gateways that share a name within one provider."""
-    keys = [(each.provider.casefold(), each.name.casefold()) for each in gateways]
+    keys = [(gateway.provider.casefold(), gateway.name.casefold()) for gateway in gateways]
     uses = Counter(keys)
-    names = {key: each.name for key, each in zip(keys, gateways, strict=True) if uses[key] > 1}
+    names = {
+        key: gateway.name for key, gateway in zip(keys, gateways, strict=True) if uses[key] > 1
+    }
     if repeats := len(gateways) - len(uses):
         warning = (
             f"{counted(repeats, 'row')} repeat{'s' if repeats == 1 else ''} a name "

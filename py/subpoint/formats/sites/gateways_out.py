@@ -28,15 +28,17 @@ def write_gateways_csv(gateways: Sequence[Gateway]) -> str:
     terms = [
         term
         for term in (*TERMS, "status", *CLIMATE_FIELDS)
-        if any(term in _terms(each) for each in gateways)
+        if any(term in _terms(gateway) for gateway in gateways)
     ]
     rows: list[Row] = [[*_HEADER, *terms]]
-    for each in gateways:
-        place = each.lat_deg, each.lon_deg, each.height_m, each.mask_deg
-        horizon = "; ".join(f"{azimuth}:{elevation}" for azimuth, elevation in each.horizon)
-        name, provider = spreadsheet_text(each.name), spreadsheet_text(each.provider)
-        stated = [_terms(each).get(term) for term in terms]
-        rows.append([name, *place, each.antennas, _bands_cell(each), provider, horizon, *stated])
+    for gateway in gateways:
+        place = gateway.lat_deg, gateway.lon_deg, gateway.height_m, gateway.mask_deg
+        horizon = "; ".join(f"{azimuth}:{elevation}" for azimuth, elevation in gateway.horizon)
+        name, provider = spreadsheet_text(gateway.name), spreadsheet_text(gateway.provider)
+        stated = [_terms(gateway).get(term) for term in terms]
+        rows.append(
+            [name, *place, gateway.antennas, _bands_cell(gateway), provider, horizon, *stated]
+        )
     return csv_lines(rows)
 
 
@@ -71,7 +73,7 @@ def _terms(gateway: Gateway) -> dict[str, float | str]:
 def _bands(gateway: Gateway) -> list[object]:
     bands = (band.model_dump(exclude_defaults=True) for band in gateway.bands)
     return [
-        each["name"] if len(each) == 1 and each["name"] in USUAL_BANDS else each for each in bands
+        band["name"] if len(band) == 1 and band["name"] in USUAL_BANDS else band for band in bands
     ]
 
 

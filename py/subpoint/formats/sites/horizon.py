@@ -87,14 +87,14 @@ def points_of(value: Any, unit: str = "") -> list[Point]:
     if isinstance(value, str):
         value = [point.split(":") for point in value.split(";") if point.strip()]
     points = []
-    for each in value.items() if isinstance(value, dict) else value:
+    for pair in value.items() if isinstance(value, dict) else value:
         units = [unit, unit]
-        if isinstance(each, dict) and len(fields := _fields(list(each))) == len(each) == 2:
-            units = [_unit(list(each)[fields[field]], field) or unit for field in _RANKS]
-            each = [list(each.values())[fields[field]] for field in _RANKS]
-        if not isinstance(each, list | tuple) or len(each) != 2:
+        if isinstance(pair, dict) and len(fields := _fields(list(pair))) == len(pair) == 2:
+            units = [_unit(list(pair)[fields[field]], field) or unit for field in _RANKS]
+            pair = [list(pair.values())[fields[field]] for field in _RANKS]
+        if not isinstance(pair, list | tuple) or len(pair) != 2:
             raise RecordError("The horizon is not azimuth:elevation pairs like 0:5; 90:12.")
-        points.append(_point(each[0], each[1], units))
+        points.append(_point(pair[0], pair[1], units))
     return points
 
 
@@ -123,14 +123,16 @@ def _point(azimuth: object, elevation: object, units: Sequence[str]) -> Point:
 
 def _ranks(header: str) -> Ranks:
     return {
-        field: int(not any(each.fits("°") for each in named))
+        field: int(not any(heading.fits("°") for heading in named))
         for field, spellings in _RANKS.items()
-        if (named := [each for each in headings(header, _ASIDES) if each.name in spellings])
+        if (
+            named := [heading for heading in headings(header, _ASIDES) if heading.name in spellings]
+        )
     }
 
 
 def _unit(header: str, field: str) -> str:
-    return column_unit(header, "°", lambda each: each.name in _RANKS[field], _ASIDES)
+    return column_unit(header, "°", lambda heading: heading.name in _RANKS[field], _ASIDES)
 
 
 def _fields(headers: Sequence[str]) -> dict[str, int]:
@@ -158,7 +160,7 @@ def _rows(text: str, remarks: Remarks) -> Iterator[tuple[int, str, str, list[str
         remarks.leave_unread(sheet.others(columns.values()))
         units = [_unit(sheet.headers[columns[field]], field) for field in _RANKS]
         # A unit that only one header names holds for both.
-        units = [each or "".join(units) for each in units]
+        units = [unit or "".join(units) for unit in units]
         for at, header in enumerate(sheet.headers):
             names = (cells[at] for _, cells in sheet.rows(Remarks()) if cells[at])
             if gateway_headers.ranks(header).get("name", 9) < 2 and len(set(names)) > 1:

@@ -39,9 +39,9 @@ def kml_features(text: str, remarks: Remarks) -> Iterator[tuple[int, Record, str
                 properties[parts[-1]] = value
         if points and properties.pop("altitudeMode", "").startswith("relativeTo"):
             warning = f"Line {line}: the height is above the ground, not the sea, and was not read."
-            if any(each[2:] and each[2].strip("0.") for each in points):
+            if any(point[2:] and point[2].strip("0.") for point in points):
                 remarks.warn("heights are above the ground", warning)
-            points = [each[:2] for each in points]
+            points = [point[:2] for point in points]
         if "lat" in properties and not (points or polygons or other):
             yield line, properties, ""
             continue
@@ -52,4 +52,4 @@ def kml_features(text: str, remarks: Remarks) -> Iterator[tuple[int, Record, str
 
 def _positions(text: str) -> list[list[str]]:
     """Split KML coordinates into positions, each a longitude, a latitude and maybe a height."""
-    return [each.split(",") for each in re.sub(r"\s*,\s*", ",", text).split()]
+    return [position.split(",") for position in re.sub(r"\s*,\s*", ",", text).split()]

@@ -79,8 +79,8 @@ def _json_values(text: str) -> Iterator[Any]:
 
 def _polygons(value: Any, notes: list[str]) -> Iterator[list[Any]]:
     if isinstance(value, list):
-        for each in value:
-            yield from _polygons(each, notes)
+        for member in value:
+            yield from _polygons(member, notes)
     if not isinstance(value, dict):
         return
     crs = json.dumps(value.get("crs") or "CRS84")
@@ -102,7 +102,7 @@ def _polygons(value: Any, notes: list[str]) -> Iterator[list[Any]]:
 
 def _corners(corners: Any) -> tuple[Floats, Floats]:
     try:
-        lon_deg, lat_deg = np.array([each[:2] for each in (*corners, corners[0])], float).T
+        lon_deg, lat_deg = np.array([corner[:2] for corner in (*corners, corners[0])], float).T
     except (TypeError, ValueError, LookupError, OverflowError):
         raise InputError(
             f"A ring of the region is not a list of [longitude, latitude], as in {_EXAMPLE}."

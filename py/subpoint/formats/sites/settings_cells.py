@@ -59,8 +59,12 @@ def _by_spelling() -> dict[str, str]:
 
 def setting_ranks(header: str) -> Ranks:
     """Return the setting that a header names. One in a wrong or unknown unit is less sure."""
-    named = [(name, each) for each in headings(header) if (name := _by_spelling().get(each.name))]
-    if fitting := [name for name, each in named if each.fits(_unit(name))]:
+    named = [
+        (name, heading)
+        for heading in headings(header)
+        if (name := _by_spelling().get(heading.name))
+    ]
+    if fitting := [name for name, heading in named if heading.fits(_unit(name))]:
         return {fitting[0]: 0}
     return {named[0][0]: 1} if named else {}
 
@@ -81,7 +85,9 @@ def setting_from(name: str, cell: str, header: str, mark: DecimalMark) -> object
         return _pattern(text, label)
     if name not in MEASURED_SETTINGS:
         return text.lower()
-    unit = column_unit(header, _unit(name), lambda each: _by_spelling().get(each.name) == name)
+    unit = column_unit(
+        header, _unit(name), lambda heading: _by_spelling().get(heading.name) == name
+    )
     return read_quantity(
         cell, _unit(name), label, unit=unit, mark=mark, allows=lambda value: _allows(name, value)
     )
@@ -99,9 +105,9 @@ def _allows(name: str, value: float) -> bool:
 
 def _pattern(text: str, label: str) -> list[list[float]]:
     pairs = [
-        each.split(":") for each in re.split(r"[;|]|,\s+|\s+(?=[\d.]+\s*:)", text) if each.strip()
+        pair.split(":") for pair in re.split(r"[;|]|,\s+|\s+(?=[\d.]+\s*:)", text) if pair.strip()
     ]
-    if any(len(each) != 2 for each in pairs):
+    if any(len(pair) != 2 for pair in pairs):
         raise RecordError(f"{label} “{shortened(text, 30)}” is not like 0:-2; 60:6.")
     return [
         [

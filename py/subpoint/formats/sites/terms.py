@@ -44,7 +44,7 @@ def read_terms(text: str, chosen: Mapping[str, str] | None, remarks: Remarks) ->
             "This is not a table of terms. It needs a column “provider” or “gateway”, and some of "
             f"{listed(TERMS, len(TERMS))}."
         )
-    currencies = [n for n, each in enumerate(sheet.headers) if "currency" in header_words(each)]
+    currencies = [n for n, header in enumerate(sheet.headers) if "currency" in header_words(header)]
     remarks.leave_unread(sheet.others([*columns.values(), *currencies]))
     lines = list(islice(sheet.rows(remarks), _MOST_ROWS + 1))
     if len(lines) > _MOST_ROWS:
@@ -79,8 +79,10 @@ def read_terms(text: str, chosen: Mapping[str, str] | None, remarks: Remarks) ->
 
 
 def _refuse_two_currencies(texts: list[str]) -> None:
-    found = {each.upper() for text in texts for each in _CURRENCY.findall(text.replace("_", " "))}
+    found = {
+        currency.upper() for text in texts for currency in _CURRENCY.findall(text.replace("_", " "))
+    }
     # Beside the code of another dollar, a dollar sign is that dollar.
     found -= {"$"} if found & _DOLLARS else set()
-    if len(codes := sorted({_CODES.get(each, each) for each in found})) > 1:
+    if len(codes := sorted({_CODES.get(currency, currency) for currency in found})) > 1:
         raise InputError(f"The prices are in {listed(codes)}. Convert them to one currency.")

@@ -44,7 +44,7 @@ class Heading(NamedTuple):
         return "".join(self.words)
 
     def fits(self, wanted: str) -> bool:
-        return all(unit_for(each, wanted) for each in self.units)
+        return all(unit_for(unit, wanted) for unit in self.units)
 
 
 @lru_cache(maxsize=2048)
@@ -57,19 +57,19 @@ def headings(header: str, asides: frozenset[str] = frozenset()) -> tuple[Heading
     text = re.sub(r" #\d+$", "", header[:200]).replace("º", "°").replace("#", " number ")
     text = _YEAR_OR_RANGE.sub("", unicodedata.normalize("NFKC", text))
     text = re.sub(r"(?<=[(\[])in(?=[)\]])", "inch", text)
-    groups = [_tokens(each, asides | _ASIDES) for each in _BRACKETS.findall(text)]
-    bracketed = tuple(_unit_of(each) or " ".join(each) for each in groups if each)
+    groups = [_tokens(bracketed, asides | _ASIDES) for bracketed in _BRACKETS.findall(text)]
+    bracketed = tuple(_unit_of(group) or " ".join(group) for group in groups if group)
     whole = _tokens(text, asides | {"in"})
     found = [*_partings(whole)]
     if groups:
         outside = _partings(_tokens(_BRACKETS.sub(" ", text), asides | {"in"}))
-        found += [Heading(each.words, each.units + bracketed) for each in outside]
+        found += [Heading(heading.words, heading.units + bracketed) for heading in outside]
     return tuple(found)
 
 
 def _tokens(text: str, asides: Collection[str]) -> list[str]:
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text)
-    tokens = [each for each in _TOKEN.findall(spaced) if each.casefold() not in asides]
+    tokens = [token for token in _TOKEN.findall(spaced) if token.casefold() not in asides]
     return tokens[:_MOST_TOKENS] if set(tokens) != {"/"} else []
 
 
@@ -77,7 +77,7 @@ def _unit_of(tokens: list[str]) -> str | None:
     """Return the spelling of the unit that these words make. In `mbit_s` the stroke is implied."""
     if not tokens or {tokens[0].casefold(), tokens[-1].casefold()} & {"/", "per"}:
         return None
-    words = [each for each in tokens if each.casefold() not in ("/", "per")]
+    words = [token for token in tokens if token.casefold() not in ("/", "per")]
     if len(words) == 2 and words[0].casefold() in ("°", "deg", "degrees"):
         words = [f"°{words[1]}"] if words[1].casefold() in ("c", "f") else words
     spelling = "/".join(words)
@@ -107,22 +107,20 @@ def column_unit(
     then any unit in its header counts.
     """
     ways = headings(header, asides)
-    named = [each for each in ways if is_name(each)]
+    named = [way for way in ways if is_name(way)]
     if not named:
         # Outside brackets, "min" and single letters are words unless they fit as units.
         named = [
-            each
-            for each in ways
-            if each.units
-            and (
-                each.fits(wanted) or _BRACKETS.search(header) or not _WORDLIKE.match(each.units[0])
-            )
+            way
+            for way in ways
+            if way.units
+            and (way.fits(wanted) or _BRACKETS.search(header) or not _WORDLIKE.match(way.units[0]))
         ] or [ways[0]]
         named = named[-1:] if _BRACKETS.search(header) and not named[0].fits(wanted) else named
-    units = next((each for each in named if each.fits(wanted)), named[0]).units
-    if unfit := [each for each in units if not unit_for(each, wanted)]:
+    units = next((heading for heading in named if heading.fits(wanted)), named[0]).units
+    if unfit := [unit for unit in units if not unit_for(unit, wanted)]:
         return unfit[-1]
-    if len({unit_for(each, wanted) for each in units}) > 1:
+    if len({unit_for(unit, wanted) for unit in units}) > 1:
         raise RecordError(f"The column “{shortened(header)}” has two units. Keep one of them.")
     return units[0] if units else ""
 
@@ -164,11 +162,11 @@ def with_units(sheet: Sheet, ranks: Callable[[str], Ranks], units: Mapping[str, 
         headers = joined(above[-1]) or headers
     for spelling in _IN_TITLE.findall(" ; ".join(" ".join(cells) for cells in above)):
         headers = [
-            f"{each} [{spelling}]"
-            if any(unit_for(spelling, units[field]) for field in ranks(each).keys() & units)
-            and not any(way.units and ranks(" ".join(way.words)) for way in headings(each))
-            else each
-            for each in headers
+            f"{header} [{spelling}]"
+            if any(unit_for(spelling, units[field]) for field in ranks(header).keys() & units)
+            and not any(way.units and ranks(" ".join(way.words)) for way in headings(header))
+            else header
+            for header in headers
         ]
     columns = _unit_columns(headers, is_measured, ranks)
     return replace(sheet, header_line=last_line, headers=headers, unit_columns=columns)
@@ -186,7 +184,9 @@ def _unit_columns(
         *name, last = header_words(header) or [""]
         if last in ("unit", "units", "uom"):
             fields = ranks(" ".join(name)).keys()
-            served = [n for n, each in enumerate(headers) if n != column and fields & ranks(each)]
+            served = [
+                n for n, header in enumerate(headers) if n != column and fields & ranks(header)
+            ]
             for value_column in served if name else range(max(column - 1, 0), column):
                 if is_measured(headers[value_column]):
                     found[value_column] = column

@@ -34,7 +34,7 @@ def sheets_as_csv(data: bytes) -> tuple[dict[str, str], list[str]]:
                 for row in sheet.iter_rows():
                     # One column past the limit, so that too wide a table is refused, not cut.
                     rows.append([_shown(cell) for cell in row[: MOST_COLUMNS + 1]])
-                    size += sum(len(str(each)) + 1 for each in rows[-1]) + 1
+                    size += sum(len(str(cell)) + 1 for cell in rows[-1]) + 1
                     refuse_past_size(size, "The workbook's content")
                     if len(rows) > _MOST_ROWS:
                         raise LimitError(f"A sheet has more than {_MOST_ROWS:,} rows.")
@@ -77,7 +77,7 @@ def _as_csv(rows: list[list[str | float]]) -> str:
     with exponents, neither of which suggests a mark.
     """
     texts = {cell for row in rows for cell in row if isinstance(cell, str) and "." in cell}
-    is_in_doubt = any(readings((split_amount(each) or ("", ""))[0])[1:] for each in texts)
+    is_in_doubt = any(readings((split_amount(text) or ("", ""))[0])[1:] for text in texts)
 
     def written(cell: str | float) -> str:
         if isinstance(cell, str):

@@ -147,18 +147,20 @@ async def show_form(
     declared = TOOLS.get(tool)
     controls = await _controls(page, fields, values, tool)
     sections = sections_of(controls)
-    shown = [each for section in sections for each in section.controls if each.kind != "hidden"]
+    shown = [
+        control for section in sections for control in section.controls if control.kind != "hidden"
+    ]
     # A form that was opened for one gateway or satellite begins after it.
     wanted = (c for c in shown if not (c.value and c.name in ("gateway", "satellites")))
-    missing = (each for each in shown if each.required and not each.value)
+    missing = (control for control in shown if control.required and not control.value)
     page.state(FormState).fields = fields
     page.dialog(
         "form.html",
         tool=tool,
         sections=sections,
-        focus=focus or next((each.name for each in (missing if reading else wanted)), ""),
+        focus=focus or next((control.name for control in (missing if reading else wanted)), ""),
         reading=reading,
-        has_times=any(each.is_time for each in controls),
+        has_times=any(control.is_time for control in controls),
         follows=bool(declared and (declared.present or declared.group == "Analyses")),
         **wording,
     )

@@ -40,31 +40,31 @@ async def offered_for(workbench: Workbench, field: Field, values: Mapping[str, s
         return Offered(await _saved(workbench, names, values[field.name]), True)
     if names in ("table", "column") and values.get("result") not in ("", None, LATEST):
         result = await workbench.results.get(values["result"])
-        tables = {each.name: each for each in result.tables}
+        tables = {table.name: table for table in result.tables}
         table = tables.get(values.get("table", "")) or result.table(None)
         parts = result.tables if names == "table" else table.columns
-        return Offered([(each.name, each.title) for each in parts], True)
+        return Offered([(part.name, part.title) for part in parts], True)
     if names == "side":
         saved = (await workbench.library.listing("scenario")).entries[:_MOST]
-        choices = [(reference_to(each), f"Saved: {each.name}") for each in saved]
+        choices = [(reference_to(entry), f"Saved: {entry.name}") for entry in saved]
         return Offered([*LIVE_SIDES.items(), *choices], True)
     if names in ("what_if", "injected"):
         return Offered(_what_ifs(workbench, with_mutations=names == "what_if"), True)
     if names == "scenario":
-        return Offered([(each, "") for each in await _scenarios(workbench)])
-    return Offered([(each, "") for each in _names(workbench, field)[:_MOST]])
+        return Offered([(name, "") for name in await _scenarios(workbench)])
+    return Offered([(name, "") for name in _names(workbench, field)[:_MOST]])
 
 
 async def _saved(workbench: Workbench, wanted: Names | None, given: str) -> Choices:
     entries = (await workbench.library.listing(BY_ID[wanted])).entries
     if BY_ID[wanted] == "result":
         # A menu starts on its first option, which must not be another tab's.
-        own = {each.id: each for each in await workbench.results.own_entries()}
-        entries = [*own.values(), *(each for each in entries if each.id not in own)]
+        own = {entry.id: entry for entry in await workbench.results.own_entries()}
+        entries = [*own.values(), *(entry for entry in entries if entry.id not in own)]
     if wanted == "plan":
-        entries = [each for each in entries if each.topic in PLANS]
+        entries = [entry for entry in entries if entry.topic in PLANS]
     names = {
-        each.id: each.name for at, each in enumerate(entries) if at < _MOST or each.id == given
+        entry.id: entry.name for at, entry in enumerate(entries) if at < _MOST or entry.id == given
     }
     if given:
         names.setdefault(given, "The one that is made first" if given == LATEST else given)
@@ -76,21 +76,25 @@ async def _saved(workbench: Workbench, wanted: Names | None, given: str) -> Choi
 
 
 async def _scenarios(workbench: Workbench) -> list[str]:
-    return [each.name for each in (await workbench.library.listing("scenario")).entries[:_MOST]]
+    return [entry.name for entry in (await workbench.library.listing("scenario")).entries[:_MOST]]
 
 
 def _what_ifs(workbench: Workbench, *, with_mutations: bool) -> Choices:
     scene = workbench.scene
     changes = (*scene.mutations, *scene.outages_during(workbench.now_s))
-    found = [(each.id, each.describe(scene.gateway_labels)) for each in changes]
+    found = [(change.id, change.describe(scene.gateway_labels)) for change in changes]
     found = found if with_mutations else []
-    found += [(each.name, each.name) for each in scene.constellations if each.injected]
-    return found + [(each.id, each.name) for each in scene.gateways if each.injected]
+    found += [
+        (constellation.name, constellation.name)
+        for constellation in scene.constellations
+        if constellation.injected
+    ]
+    return found + [(gateway.id, gateway.name) for gateway in scene.gateways if gateway.injected]
 
 
 def _names(workbench: Workbench, field: Field) -> list[str]:
     scene = workbench.scene
-    groups = [each.name for each in scene.constellations]
+    groups = [constellation.name for constellation in scene.constellations]
     if field.names in ("gateway", "place"):
         return list(scene.gateway_labels.values())
     if field.names == "provider":

@@ -52,8 +52,8 @@ def control_for(field: Field, value: str, offered: Offered, fields: Sequence[Fie
     fits = len(default) <= _LONGEST_PLACEHOLDER
     hint = field.hint if fits else f"{field.hint} Default: {default}."
     choices = offered.choices or [
-        (words[0] if field.kind == "list" else each, words[0])
-        for each, words in field.choice_words.items()
+        (words[0] if field.kind == "list" else choice, words[0])
+        for choice, words in field.choice_words.items()
     ]
     kind: ControlKind = "line"
     if field.kind == "flag" and field.default is not None:
@@ -94,7 +94,7 @@ def _default_text(field: Field) -> str:
 def sections_of(controls: Sequence[Control]) -> list[Section]:
     if len(controls) <= _MOST_UNFOLDED:
         return [Section("", list(controls))]
-    by_name = {each.name.rpartition(".")[2]: each for each in controls}
+    by_name = {control.name.rpartition(".")[2]: control for control in controls}
     is_analysis = FleetWindow.model_fields.keys() <= by_name.keys()
     scope = [by_name[n] for n in _SCOPE_FIELDS if is_analysis and n in by_name]
     sections = {"": Section("", []), _SCOPE: Section(_SCOPE, scope)}
@@ -102,4 +102,4 @@ def sections_of(controls: Sequence[Control]) -> list[Section]:
         if control not in scope:
             title = control.section
             sections.setdefault(title, Section(title, [])).controls.append(control)
-    return [each for each in sections.values() if each.controls]
+    return [section for section in sections.values() if section.controls]

@@ -106,9 +106,9 @@ def as_typed(field: Field, arguments: Mapping[str, Any], scene: Scene) -> str:
         return ", ".join(f"{azimuth:g} {elevation:g}" for azimuth, elevation in value)
     labels = scene.gateway_labels if field.names == "gateway" else {}
     if field.kind == "list" and isinstance(value, list | tuple):
-        if any(isinstance(each, dict | list) for each in value):
+        if any(isinstance(item, dict | list) for item in value):
             return json.dumps(value)
-        return as_a_list([labels.get(each, each) for each in value])
+        return as_a_list([labels.get(item, item) for item in value])
     if labels and isinstance(value, str):
         return labels.get(value, value)
     return value if isinstance(value, str) else json.dumps(value).removesuffix(".0")
@@ -162,7 +162,7 @@ def _menus_to_send(
 
 
 def _pairs(field: Field, text: str) -> list[tuple[float, float]]:
-    numbers = [float(each) for each in re.findall(r"-?\d*\.?\d+", text.replace("−", "-"))]
+    numbers = [float(number) for number in re.findall(r"-?\d*\.?\d+", text.replace("−", "-"))]
     if not numbers or len(numbers) % 2:
         raise InputError(f"{field.name}: must have two numbers for each point.")
     return list(zip(numbers[::2], numbers[1::2], strict=True))

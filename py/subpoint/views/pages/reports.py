@@ -38,7 +38,10 @@ async def reports(page: Page, rest: str) -> str:
     except InputError as error:
         return render("problem.html", message=str(error)) + render("drafts.html", drafts=drafts)
     mark_open(page, report)
-    cards = {each: await artifact_card(page, each, is_wide=True) for each in report.artifact_ids()}
+    cards = {
+        shown_id: await artifact_card(page, shown_id, is_wide=True)
+        for shown_id in report.artifact_ids()
+    }
     removed = page.workbench.removed_blocks.get(report.id, [])
     return render("report-editor.html", report=report, cards=cards, removed=removed, drafts=drafts)
 
@@ -104,7 +107,7 @@ async def add_block(page: Page, report: str, kind: str) -> None:
     An export leaves it out while empty.
     """
     library = page.workbench.library
-    taken = [each.block.id for each in page.workbench.removed_blocks.get(report, [])]
+    taken = [block.block.id for block in page.workbench.removed_blocks.get(report, [])]
     longer = await library.update(
         Report, report, lambda old: old.with_block(None, taken, kind=kind)
     )
@@ -140,7 +143,9 @@ async def save_block(page: Page, report: str, block: int, value: str, was: str) 
     if not outcome.warnings:
         return {"state": "saved" if library.store.durable else "unkept"}
     page.toast(outcome)
-    theirs = [each.text for each in (await library.read(Report, report)).blocks if each.id == block]
+    theirs = [
+        other.text for other in (await library.read(Report, report)).blocks if other.id == block
+    ]
     moved_to = _field_id(report, outcome.data["block"])
     # The typing moves to the new block's field, which must be in the page by then.
     await page.painted()

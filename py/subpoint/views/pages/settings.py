@@ -88,7 +88,7 @@ async def clear_results(page: Page, values: dict[str, str]) -> None:
     ids = [key for key, ticked in values.items() if ticked == "true" and key in sizes]
     if not ids:
         raise InputError("Tick the results to clear.")
-    size = size_text(sum(sizes[each] for each in ids))
+    size = size_text(sum(sizes[result_id] for result_id in ids))
     question = f"{counted(len(ids), 'result')} ({size}) will be deleted for good."
     page.dialog("confirm.html", question=question, tool="clear_results", arguments={"results": ids})
 

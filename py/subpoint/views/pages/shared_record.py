@@ -33,7 +33,7 @@ async def open_shared_record(page: Page, text: str) -> None:
 
     async def work() -> None:
         entries = (await page.workbench.library.listing("scenario")).entries
-        known = next((each.id for each in entries if each.record_state[0] == record.id), None)
+        known = next((entry.id for entry in entries if entry.record_state[0] == record.id), None)
         if not known:
             imported = await page.run("import_scenario", {"text": text}, filename="the shared file")
             known = imported.data["id"]

@@ -30,7 +30,7 @@ async def workflows(page: Page, rest: str) -> str:
 @action
 async def open_workflow(page: Page, workflow: str) -> None:
     found = await find_workflow(page.workbench.library, workflow)
-    fields = [field_of(each, found) for each in found.parameters]
+    fields = [field_of(parameter, found) for parameter in found.parameters]
     await show_form(
         page,
         fields,
