@@ -18,7 +18,7 @@ def change_passes(monkeypatch, change, corrections=(), **declared):
 
 
 def in_rows(name, rows, change):
-    """A change of these rows of one column. `change` takes their values and gives others."""
+    """Return a change of these rows of one column, whose values pass through `change`."""
 
     def changed(table):
         values = table.column(name).values.copy()

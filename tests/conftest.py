@@ -18,7 +18,8 @@ settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=50,
+    # Pyodide is several times slower, and CPython tries the full number.
+    max_examples=15 if IN_PYODIDE else 50,
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("repeatable")
@@ -43,7 +44,7 @@ def shared_data():
 
 
 def pytest_ignore_collect(collection_path):
-    """A module that is native as a whole may import what Pyodide lacks."""
+    """Skip a module that is native as a whole, since it may import what Pyodide lacks."""
     if IN_PYODIDE and collection_path.suffix == ".py":
         source = collection_path.read_text(encoding="utf-8")
         if re.search(r"^pytestmark = \[?\s*pytest\.mark\.native", source, re.MULTILINE):
@@ -79,7 +80,7 @@ class SocketlessLoop(asyncio.BaseEventLoop):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_pyfunc_call(pyfuncitem):
-    """Runs each `async def` test on a loop of its own."""
+    """Run each `async def` test on a loop of its own."""
     test = pyfuncitem.obj
     if not inspect.iscoroutinefunction(test):
         return None
@@ -97,7 +98,7 @@ def pytest_pyfunc_call(pyfuncitem):
 
 @pytest.fixture
 def rig():
-    """The starter scene at noon on 24 July 2026, with an empty library in memory."""
+    """Give the starter scene at noon on 24 July 2026, with an empty library in memory."""
     from rig import Rig
 
     return Rig()

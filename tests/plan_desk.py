@@ -37,7 +37,7 @@ class Desk(Rig):
         return desk
 
     async def call(self, tool, /, **arguments):
-        """A plan of least cost is for 20 minutes a day, unless the test says otherwise."""
+        """Call a tool. A plan of least cost is for 20 minutes a day, unless it says otherwise."""
         need = {"daily_need_min": 20} if arguments.get("objective") == "least_cost" else {}
         return await super().call(tool, **need | arguments)
 
@@ -55,7 +55,7 @@ class Desk(Rig):
         return Rules(self.scene, passes, now_s=self.workbench.now_s, **given)
 
     async def plan(self, tool="plan_contacts", **given):
-        """The answer, with all of its checked rows under `contacts`."""
+        """Return the answer, with all of its checked rows under `contacts`."""
         answer = await self.call(tool, **given)
         contacts = with_seconds(await self.rows(answer, "contacts"))
         assert (await self.rules(**given)).faults(contacts) == []

@@ -47,7 +47,7 @@ class Rules:
         return found
 
     def open_from(self, gateway):
-        """The end of its notice period, for a plan that was given `as_of`."""
+        """Return the end of its notice period, for a plan that was given `as_of`."""
         is_due = gateway.notice_s and "as_of" in self.given
         return seconds(self.given["as_of"]) + gateway.notice_s if is_due else -math.inf
 

@@ -33,7 +33,7 @@ class Rig:
         self.workbench = Workbench(self.host, self.store, preset_scene("starter", NOON))
 
     async def call(self, tool, /, **arguments):
-        """What `window.subpoint.call` would resolve to."""
+        """Return what `window.subpoint.call` would resolve to."""
         return (await self.workbench.call(tool, arguments)).for_caller()
 
     def next_visit(self):

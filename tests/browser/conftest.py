@@ -83,7 +83,7 @@ def shared_page(playwright, site, tmp_path_factory):
 
 @pytest.fixture
 def console(request, new_profile, site_url):
-    """A first visit, in a page that is already started, unless the test is marked `own_page`.
+    """Give a first visit, in a page already started, unless the test is marked `own_page`.
 
     The service worker is blocked: it would copy the site for every browser.
     """
@@ -103,6 +103,6 @@ def console(request, new_profile, site_url):
 
 @pytest.fixture
 def model():
-    """A scripted model's server on loopback. Give its `url` to `console.configure`."""
+    """Start a scripted model's server on loopback. Give its `url` to `console.configure`."""
     with model_server() as scripted:
         yield scripted

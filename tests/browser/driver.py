@@ -88,7 +88,7 @@ class Tab:
         self.page = profile.new_page()
 
     def wait_for(self, function, argument=None):
-        """The value of a JavaScript function's promise. Raises `Rejected`, and never hangs."""
+        """Return the value of a JavaScript function's promise, or raise `Rejected`."""
         outcome = self.page.evaluate(_AWAIT % (PATIENCE_MS, function), argument)
         if "late" in outcome:
             raise PlaywrightTimeout(f"No answer from {function}")

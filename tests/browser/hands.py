@@ -40,7 +40,7 @@ def choose(scope, menu, item):
 
 
 def fill_in(page, **values):
-    """The open form, and sends it."""
+    """Fill in the open form, and send it."""
     for name, value in values.items():
         page.locator(f"dialog[open] [name='{name}']").fill(value)
     page.locator("dialog[open] button.primary").click()

@@ -7,7 +7,7 @@ from rig import Rig
 
 
 def on_cpython(steps):
-    """The answer to each pair of a tool and its arguments, from one starter scene."""
+    """Return the answer to each pair of a tool and its arguments, from one starter scene."""
 
     async def answers():
         rig = Rig()

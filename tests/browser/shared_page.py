@@ -42,7 +42,7 @@ class SharedPage:
         return console
 
     def rest(self):
-        """A globe that is out of sight is not drawn, which leaves the cores to other tests."""
+        """Hide the globe, so that it is not drawn and leaves the cores to other tests."""
         self._console.page.evaluate("() => { document.getElementById('console').hidden = true; }")
 
     def discard(self):

@@ -123,7 +123,7 @@ def apart(request):
 
 
 def pieces_of(request):
-    """A request's conversation in order, as (kind, text), whatever its wire format."""
+    """Return a request's conversation in order, as (kind, text), whatever its wire format."""
     found = []
     for item in apart(request):
         kind, content = item.get("role") or item["type"], item.get("content") or []

@@ -15,7 +15,7 @@ def tools(rig):
 
 
 async def replayed(rig):
-    """A week later, in another library, on the scene that it began from."""
+    """Run it a week later, in another library, on the scene that it began from."""
     rig.host.now_s += 7 * 86_400
     elsewhere = Rig(host=rig.host)
     text = as_workflow(rig.workbench.recording).model_dump_json()

@@ -54,7 +54,7 @@ def spans(findings):
 
 
 def missing_from(second, first):
-    """The passes and minutes of the first that the second lacks, by brute force."""
+    """Count the passes and minutes of the first that the second lacks, by brute force."""
     passes = tenths = 0
     for pair, own in first.items():
         for aos, los in own:

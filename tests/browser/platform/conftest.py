@@ -18,7 +18,7 @@ def parts_url(parts_site):
 
 @pytest.fixture
 def parts(new_profile, parts_url):
-    """The page in a new profile, with Python not yet started."""
+    """Open the page in a new profile, with Python not yet started."""
     return Parts(new_profile(parts_url)).open()
 
 

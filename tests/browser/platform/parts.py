@@ -20,6 +20,6 @@ class Parts(Tab):
         return self
 
     def python(self, code, **payload):
-        """Runs the body of a coroutine. Names that it declares global last between calls."""
+        """Run the body of a coroutine. Names that it declares global last between calls."""
         payload["code"] = textwrap.dedent(code)
         return self.wait_for("(payload) => python.request('run', payload)", payload)
