@@ -10,25 +10,22 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-# Each unit's dimension, and its size in that dimension.
+from subpoint.core.units import converted, unit_named
+
+# These spellings count as units in an answer. Each has a base unit, and its size in that.
 _UNITS: dict[str, tuple[str, float]] = {
-    spelling: (dimension, size)
-    for dimension, size, spellings in (
-        ("time", 1e-3, "ms milliseconds"),
-        ("time", 1, "s sec second seconds"),
-        ("time", 60, "min mins minute minutes"),
-        ("time", 3600, "h hr hrs hour hours"),
-        ("time", 86_400, "day days"),
-        ("length", 1e-3, "m metres meters"),
-        ("length", 1, "km kilometres kilometers"),
-        ("data", 1e-3, "mb"),
-        ("data", 1, "gb gigabytes"),
-        ("data", 1e3, "tb"),
-        ("angle", 1, "° deg degree degrees"),
-        ("share", 1, "% percent"),
-        ("gain", 1, "db"),
-    )
+    spelling: (base, size)
+    for base, spellings in {
+        "s": "ms milliseconds s sec second seconds min mins minute minutes h hr hrs hour hours "
+        "day days",
+        "km": "m metres meters km kilometres kilometers",
+        "GB": "mb gb gigabytes tb",
+        "°": "° deg degree degrees",
+        "%": "% percent",
+        "dB": "db",
+    }.items()
     for spelling in spellings.split()
+    if (size := converted(1, unit_named(spelling), base))
 }
 _ANY_UNIT = "|".join(sorted(map(re.escape, _UNITS), key=len, reverse=True))
 _SCALES = {"k": 1e3, "thousand": 1e3, "million": 1e6}

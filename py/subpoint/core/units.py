@@ -29,7 +29,7 @@ _PREFIXES |= {"T": ("tera", 1e6), "P": ("peta", 1e9)}
 _UNITS: dict[str, _Unit] = {
     "ms": _Unit("time", 1e-3, "millisecond msec"),
     "s": _Unit("time", 1, "sec second"),
-    "min": _Unit("time", 60, "minute"),
+    "min": _Unit("time", 60, "minute min"),
     "hours": _Unit("time", 3600, "h hr hour"),
     "days": _Unit("time", _DAY_S, "d day"),
     "weeks": _Unit("time", 7 * _DAY_S, "week wk"),
