@@ -145,7 +145,11 @@ def _assemble(page: Page) -> _Site:
 
 def _application_files(page: Page, gazetteer_address: str) -> dict[str, bytes]:
     """Return the application's files, without the entry script and the late gazetteer."""
-    return {"subpoint/gazetteer/places.address": gazetteer_address.encode()} | {
+    added = {"subpoint/gazetteer/places.address": gazetteer_address.encode()}
+    if page.modules is None:
+        manual = sorted((ROOT / "docs").glob("*.md"))
+        added |= {f"subpoint/manual/docs/{path.name}": path.read_bytes() for path in manual}
+    return added | {
         f"subpoint/{name}": path.read_bytes()
         for name, path in files_under(ROOT / "py/subpoint").items()
         if path not in (Page.entry, GAZETTEER, CREDITS)

@@ -1,6 +1,7 @@
 """Puts the built site into the wheel, so that `subpoint serve` needs neither npm nor a network."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
@@ -19,3 +20,5 @@ class SiteHook(BuildHookInterface):  # type: ignore[misc]
         except BuildError as error:
             raise SystemExit(str(error)) from None
         build_data["force_include"][str(site)] = "subpoint/site"
+        for page in Path(self.root, "docs").glob("*.md"):
+            build_data["force_include"][str(page)] = f"subpoint/manual/docs/{page.name}"

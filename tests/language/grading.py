@@ -34,6 +34,8 @@ async def furnished():
     passes = await rig.call("find_passes", hours=1)
     await rig.call("save_chart", result=passes["id"], name="Pass lengths")
     await rig.call("create_report", title="Weekly brief", text="Draft")
+    # The requests stand by themselves, and follow nothing up.
+    rig.workbench.dialogue.clear()
     return rig
 
 
@@ -63,6 +65,8 @@ async def _meaning(rig, tool, arguments):
             values[field.name] = find_satellites(scene, typed)
         elif value and field.names in ("report", "chart", "artifact"):
             values[field.name] = (await workbench.library.find(MODELS, value)).id
+        elif value and field.names in ("result", "plan") and field.kind != "list":
+            values[field.name] = await workbench.results.id_if_latest(value)
         elif value and field.names in ("what_if", "injected", "workflow", "constellation"):
             values[field.name] = value.lower().replace(" ", "-")
         elif value is None and field.otherwise in field.choice_words:
@@ -89,19 +93,22 @@ async def _is_the_call(rig, call, command):
     return meanings[0] == meanings[1]
 
 
+async def is_the_answer(rig, calls, answer):
+    """Return whether the calls mean what the label's commands do."""
+    commands = [command for command in answer.split(" ; ") if command.strip()]
+    pairs = zip(calls, commands, strict=False)
+    return len(calls) == len(commands) and all([await _is_the_call(rig, *pair) for pair in pairs])
+
+
 async def misread(rig, cases):
     """Each request whose first proposal does not do the job, with what was proposed."""
     wrong = []
     for request, label in cases:
         calls = next((each["calls"] for each in await proposals_for(rig, request)), [])
-        for answer in label.split("||"):
-            commands = [each for each in answer.split(" ; ") if each.strip()]
-            pairs = zip(calls, commands, strict=False)
-            if len(calls) == len(commands) and all([await _is_the_call(rig, *p) for p in pairs]):
-                break
-        else:
+        if not any([await is_the_answer(rig, calls, answer) for answer in label.split("||")]):
             proposed = " ; ".join(write_command(c["tool"], c["arguments"]) for c in calls)
-            wrong.append(f"{request} => {proposed}")
+            said = proposed or (await rig.call("interpret", text=request))["message"]
+            wrong.append(f"{request} => {said}")
     return wrong
 
 

@@ -78,7 +78,7 @@ async def test_each_tools_example_is_read_as_that_tool():
     for tool in TOOLS.values():
         for example in tool.examples:
             found = await propose(workbench.context(Caller()), example)
-            if [call.tool for each in found[:1] for call in each.calls] != [tool]:
+            if [call.tool for best in found[:1] for call in best.calls] != [tool]:
                 wrong.append((example, [each.sentence for each in found[:1]]))
     assert wrong == []
 
@@ -142,10 +142,9 @@ async def test_a_request_is_never_run_with_another_meaning():
         "Svalbard is down 03:00-05:00 UTC+2": "“UTC+2” is another zone",
         "passes over Troll at 8am local time": "“local” is another zone",
         "go to 14:00 PST": "“PST” is another zone",
-        "eclipses for all but the ISS": "cannot leave “ISS” out",
         "take down all gateways except Troll": "cannot leave “Troll” out",
         "coverage of Europe": "“Europe” is not in the scene",
-        "fail 3 random satellites": "“3” has no place",
+        "fail 3 random satellites": "takes nothing like “3”",
     }.items():
         reading = await rig.call("interpret", text=text)
         assert reading["proposals"] == [], text

@@ -205,7 +205,7 @@ class Conversation(ConversationState):
             self.transcript.add(Notice(text=f"The summary was not saved. {error}", tone="error"))
 
     def _no_model(self, text: str) -> NoModelError:
-        from subpoint.tools.commands import nearest_tools
+        from subpoint.language.ranking import nearest_tools
 
         commands = [tool.name for tool in nearest_tools(text, self.workbench.tools().values(), 3)]
         lead = "No model is connected, so no assistant can answer. Connect one in Settings"

@@ -5,7 +5,7 @@ from typing import Any
 
 from subpoint.assistant.messages import compact
 from subpoint.core.wording import shortened
-from subpoint.language.proposals import Proposal, ProposedCall
+from subpoint.language.calls import Proposal, ProposedCall
 from subpoint.tools.tool import Tool
 
 _LONGEST_FINDING = 400

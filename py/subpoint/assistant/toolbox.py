@@ -10,7 +10,7 @@ from subpoint.assistant.messages import Wire, as_sent
 from subpoint.assistant.providers.adapter import Adapter
 from subpoint.core.progress import Progress
 from subpoint.core.values import Frozen
-from subpoint.tools.commands import nearest_tools
+from subpoint.language.ranking import nearest_tools
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import Tool

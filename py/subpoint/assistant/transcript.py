@@ -74,6 +74,8 @@ class Notice(TranscriptEntry):
     commands: list[str] = field(default_factory=list)
     offers_connection: bool = False
     offers_scene: bool = False
+    is_a_reading: bool = False
+    """Whether it says how plain words were read, above the answer to them."""
 
 
 E = TypeVar("E", bound=TranscriptEntry)

@@ -1,1 +1,5 @@
-"""Reads a request in plain words as tool calls, by the tools' declarations and with no model."""
+"""Plain words as tool calls, in four steps: tokenise, extract, rank and fill.
+
+`words` tokenises, `request` extracts the values, `ranking` chooses the tool, and `fillers` puts
+the values into its arguments. `proposals` is the way in.
+"""

@@ -7,7 +7,9 @@ from typing import Any, Literal, NamedTuple
 
 from subpoint.core.units import UNIT_PATTERN, unit_named
 
-Kind = Literal["title", "name", "unknown", "day", "time", "offset", "zone", "point", "number"]
+Kind = Literal[
+    "title", "name", "unknown", "month", "day", "time", "offset", "zone", "point", "number", "code"
+]
 
 _TAKEN = "\0"
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
@@ -39,6 +41,7 @@ _WITHOUT_NUMBER = {
 }
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 _MOST_VALUES = 50
+_STEPPED = re.compile(r" (?:higher|lower|longer|shorter)\b(?! than)", re.IGNORECASE)
 
 
 class MentionedPlace(NamedTuple):
@@ -63,8 +66,10 @@ class Mention:
     is_doubtful: bool = False
     """It may as well be an ordinary word, and stays one too."""
     is_ordinal: bool = False
-    is_excluded: bool = False
-    """As in "all except Troll"."""
+    is_change: bool = False
+    """Whether it is a step from a present value, as in "by 5 degrees"."""
+    excluded_by: str = ""
+    """The word that leaves it out, as in "all except Troll"."""
     label: str = ""
     """Part of the label of its field, where its notation says what it is."""
     place: MentionedPlace | None = None
@@ -149,13 +154,17 @@ def scan_numbers(scanner: Scanner) -> None:
             "number", *found.span(), [2 if found[1] else 3], label="at once", is_doubtful=True
         )
     scanner.scan("number", r"\b(\d+)(?:st|nd|rd|th)\b", lambda found: [int(found[1])])
+    # "6U" is a size of satellite, and no number of anything.
+    code = rf"(?<![\w.])\d+(?!(?:{UNIT_PATTERN}|x|d)\b)[a-z]\b"
+    scanner.scan("code", code, lambda found: found[0])
     scanner.scan("number", _RANGE + _STEP, spread)
     scanner.scan("number", rf"{_LIST}{_UNIT}?", listed)
     # "The 5-year rule" is a name, and no length of time.
     single = rf"(?P<n>{_NUMBER})(?!\d*[ -]years? (?:\w+ )?rule){_UNIT}?"
     scanner.scan("number", single, lambda found: [number_of(found["n"])])
     # "For a day" is a length of time, and "30 minutes a day" or "how much a day" is not.
-    before = r"\b(?=this |next |coming )|(?<!\0 )\b(?=an |half )|(?<=for )|(?<=over )|(?<=back )"
+    before = r"\b(?=this |next |coming )|(?<=to )(?=a )|(?<=it )(?=a )|(?<=by )(?=a )"
+    before += r"|(?<!\0 )\b(?=an |half )|(?<=for )|(?<=over )|(?<=back )"
     one = "|".join(_WITHOUT_NUMBER)
     scanner.scan(
         "number",
@@ -169,6 +178,9 @@ def scan_numbers(scanner: Scanner) -> None:
         place = _ORDINALS.index(found[0].lower()) + 1
         scanner.take("number", *found.span(), [place], is_doubtful=True, is_ordinal=True)
     for mention in scanner.mentions:
+        if mention.kind == "number" and len(mention.value) == 1:
+            is_by = scanner.text[: mention.start].lower().endswith(" by ")
+            mention.is_change = is_by or bool(_STEPPED.match(scanner.text, mention.end))
         if mention.kind == "number" and not mention.unit:
             is_a_count = scanner.text[: mention.start].lower().endswith("next ")
             mention.is_doubtful |= is_a_count or mention.typed.lower() == "one"

@@ -24,8 +24,9 @@ _BEFORE_A_SATELLITE = re.compile(
     r"\b(?:the|of|for|is|does|will|sat|satellite|aos|los|next) $", re.I
 )
 _EXCEPT = re.compile(
-    r"\b(?:except(?: for)?|excluding|other than|apart from|besides|ignoring|leaving out"
-    r"|(?:all|every\w*)(?: \w+)? but) (?:the |\0+(?:, |,? and |,? or ))*$",
+    r"\b(except(?: for| at| over)?|excluding|other than|apart from|besides|ignoring|leaving out"
+    r"|without(?: using)?|minus|(?<!is )not(?: for| at| over)?|(?:all|every\w*)(?: \w+)? but)"
+    r" (?:the |\0+(?:, |,? and |,? or ))*$",
     re.IGNORECASE,
 )
 _LIKENESS = 0.79
@@ -167,11 +168,13 @@ def _take(
     remark = f"{typed}: {first.name}" if others or folded(typed) != folded(first.name) else ""
     also = f"; also {listed(others)}" if others else ""
     scanner.take("name", start, end, by_kind, remark=remark + also, is_doubtful=is_doubtful)
-    scanner.mentions[-1].is_excluded = is_excluded(scanner, start)
+    scanner.mentions[-1].excluded_by = excluded_by(scanner, start)
 
 
-def is_excluded(scanner: Scanner, start: int) -> bool:
-    return bool(_EXCEPT.search(scanner.rest, 0, start))
+def excluded_by(scanner: Scanner, start: int) -> str:
+    """Return the word, such as "except", that leaves out the name at a position, if any."""
+    found = _EXCEPT.search(scanner.rest, 0, start)
+    return found[1].lower() if found else ""
 
 
 def scan_unknown_names(scanner: Scanner, vocabulary: Collection[str]) -> None:

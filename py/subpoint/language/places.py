@@ -7,7 +7,7 @@ from typing import NamedTuple
 from subpoint.core.errors import UnavailableError
 from subpoint.gazetteer.places import Gazetteer
 from subpoint.language.mentions import MentionedPlace, Scanner
-from subpoint.language.names import NameIndex, is_excluded, scan_names
+from subpoint.language.names import NameIndex, excluded_by, scan_names
 from subpoint.language.words import stems_of
 from subpoint.motion.elements import ElementSets
 from subpoint.scene.lookup import folded
@@ -82,7 +82,7 @@ def _take(scanner: Scanner, stretch: _Stretch, place: MentionedPlace) -> None:
             found = MentionedPlace("", f"mainland {place.country}", place.reading)
     typed = scanner.text[start : stretch.end]
     scanner.take("unknown", start, stretch.end, typed, place=found if any(found) else None)
-    scanner.mentions[-1].is_excluded = is_excluded(scanner, start)
+    scanner.mentions[-1].excluded_by = excluded_by(scanner, start)
 
 
 def _stretches(

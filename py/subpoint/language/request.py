@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 
 from subpoint.core.errors import InputError
 from subpoint.language.mentions import Mention, Scanner, scan_numbers, scan_points, scan_titles
@@ -12,7 +13,7 @@ from subpoint.language.names import NamedThing, NameIndex, scan_names, scan_unkn
 from subpoint.language.places import scan_with_places
 from subpoint.language.subjects import open_subjects
 from subpoint.language.times import scan_times
-from subpoint.language.words import Word, respelt, words_of
+from subpoint.language.words import FILLERS, NEGATION, Word, respelt, words_of
 from subpoint.library.artifact import Entry
 from subpoint.library.models import MODELS
 from subpoint.scene.lookup import providers
@@ -28,7 +29,7 @@ _BREAK = re.compile(
 )
 _QUESTION = re.compile(
     r"[^\w\0]*(?:(?:and|so|then) )?"
-    r"(?:what(?! if| about)|which|when|where|who|why|how(?! about)"
+    r"(?:what(?:'?s)?(?! if| about)|which|when|where|who|why|how(?! about)"
     r"|is|are|does|do (?:we|i)|did|any)\b",
     re.IGNORECASE,
 )
@@ -60,11 +61,34 @@ class Clause:
     columns: Mapping[str, str]
     """The titles of the latest result's main table, by name."""
 
-    @property
+    @cached_property
+    def telling(self) -> list[Word]:
+        """The words that are not fillers."""
+        return [word for word in self.words if word.stem not in FILLERS]
+
+    @cached_property
+    def stems(self) -> set[str]:
+        return {word.stem for word in self.words}
+
+    def typed(self, word: Word) -> str:
+        """Return a word as it was typed."""
+        return self.text[word.start : word.end]
+
+    def words_in(self, start: int, end: int) -> list[Word]:
+        """Return the words that begin within a stretch of the text."""
+        return [word for word in self.words if start <= word.start < end]
+
+    def things(self, *kinds: str) -> list[NamedThing]:
+        """Return what the clause names and does not leave out, each as the first kind that fits."""
+        names = [m.value for m in self.mentions if m.kind == "name" and not m.excluded_by]
+        fitting = ([name[kind] for kind in kinds if kind in name] for name in names)
+        return [things[0] for things in fitting if things]
+
+    @cached_property
     def is_question(self) -> bool:
         return bool(_QUESTION.match(self.rest, self.start, self.end))
 
-    @property
+    @cached_property
     def holds_a_question(self) -> bool:
         """As in "Troll is down: what do we lose?", which no edit answers."""
         stops = re.compile("[,;:.?!–—]").finditer(self.rest, self.start, self.end)
@@ -75,13 +99,15 @@ class Clause:
         """As in "Troll has two dishes", which tells the console and asks it nothing."""
         return bool(_STATEMENT.match(self.rest, self.start, self.end)) and not self.holds_a_question
 
-    @property
+    @cached_property
     def is_negated(self) -> bool:
-        return not self.is_question and any(word.stem == "negation" for word in self.words)
+        """Whether it says "not" of the request, and not only of a name that it leaves out."""
+        excepting = sum(mention.excluded_by.startswith("not") for mention in self.mentions)
+        return not self.is_question and sum(w.stem == NEGATION for w in self.words) > excepting
 
     def part(self, start: int, end: int) -> "Clause":
         mentions = [each for each in self.mentions if start <= each.start < end]
-        words = [each for each in self.words if start <= each.start < end]
+        words = self.words_in(start, end)
         return replace(self, start=start, end=end, mentions=mentions, words=words)
 
     def breaks(self) -> list[int]:

@@ -11,12 +11,12 @@ _SITES = r"(?:ground )?(?:gateways?|sites?|stations?|antennas?|dish(?:es)?|place
 _CRAFT = r"(?:satellites?|sats?|spacecraft|birds?|objects?|constellations?|fleets?|planes?)"
 _EVERY = r"\b(?:all|every|each|any|whole|entire|full)(?: of)?(?: (?:the|our|my))?"
 _NETWORK = rf"(?:{_EVERY}|\b(?:the|our|my)) (?:ground )?(?:network|segment|system)\b"
-_ALL_SITES = re.compile(
+ALL_SITES = re.compile(
     rf"{_EVERY} {_SITES}\b|{_NETWORK}|\bnetwork[- ]wide\b"
     r"|\b(?:earth|world|globe|planet|global(?:ly)?|worldwide|everywhere|anywhere)\b",
     re.IGNORECASE,
 )
-_ALL_CRAFT = re.compile(
+ALL_CRAFT = re.compile(
     rf"{_EVERY} {_CRAFT}\b|\b(?:the|our|my) fleet\b|\b(?:whole|entire) (?:network|system)\b",
     re.IGNORECASE,
 )
@@ -60,7 +60,7 @@ def open_subjects(
 
     def stands_in(subject: Subject) -> bool:
         is_site = subject.kind == "gateway"
-        if says_all or (_ALL_SITES if is_site else _ALL_CRAFT).search(words):
+        if says_all or (ALL_SITES if is_site else ALL_CRAFT).search(words):
             return False
         kinds = ("gateway", "provider") if is_site else ("satellite", "constellation")
         others = [t for t in things if t.kind in kinds and t.name != subject.name_in(scene)]

@@ -128,6 +128,21 @@ def _scan_days(scanner: Scanner, clock: datetime) -> None:
     scanner.scan("day", r"\b(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)(?!\d)", dated)
     scanner.scan("day", rf"\b{_DAY_OF_MONTH}(?: of)? {_MONTH}\b{_YEAR}", dated)
     scanner.scan("day", rf"\b{_MONTH} {_DAY_OF_MONTH}\b(?!:){_YEAR}", dated)
+
+    def month(found: re.Match[str]) -> str:
+        name = found["month"]
+        if not name:
+            last = found[0].lower().startswith("last")
+            return f"{today.replace(day=1) - _DAY * last:%Y-%m}"
+        number = int(name) if name.isdecimal() else _MONTHS.index(name.lower()) + 1
+        return f"{found['year'] or today.year - (number > today.month)}-{number:02}"
+
+    # Elsewhere, "this month" is a length of time and "may" a verb.
+    if re.search(r"\b(?:statement|invoice|bill)", scanner.rest, re.IGNORECASE):
+        scanner.scan("month", r"\b(?P<year>20\d\d)-(?P<month>\d\d)\b", month)
+        scanner.scan(
+            "month", rf"\b(?:(?:this|last) month|(?!may i){_MONTH}\b{_YEAR})(?:'s)?", month
+        )
     scanner.scan("day", rf"\b(?P<name>{names})\b(?:'s)?{_PART}", named)
     scanner.scan("day", r"\b(?:tonight|tonite|overnight)\b(?:'s)?", lambda _: night)
     scanner.scan("day", rf"\bthis ({'|'.join(_PARTS_H)})\b", lambda found: part_of(today, found[1]))

@@ -2,9 +2,12 @@
 
 import difflib
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
+
+import snowballstemmer
 
 from subpoint.scene.lookup import folded
 
@@ -37,13 +40,19 @@ _SAME = {
     "elevation": r"elev|el",
     "location": r"siting",
     "what": r"whats",
+    "tle": r"tles|elsets?|elements?(?: sets?)?",
+    "handover": r"hand-overs?",
+    "cheap": r"cheaply",
+    # The stemmer would take these for "import" and "custom".
+    "vital": r"important|importance",
+    "client": r"customers?",
 }
 _WORD = re.compile(
     "|".join(rf"(?P<{name}>\b(?:{pattern})\b)" for name, pattern in _SAME.items())
     + r"|[^\W_]+(?:'\w+)?",
     re.IGNORECASE,
 )
-_ENDING = re.compile(r"(?<=\w{3})(?:(?<=[^su])s|(?<=ss)es|ing|ed|ly)$")
+_STEMMER = snowballstemmer.stemmer("english")
 
 
 class Word(NamedTuple):
@@ -54,38 +63,39 @@ class Word(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def stem_of(word: str) -> str:
-    """Enough of a stemmer to bring plan, plans, planned and planning together, but not plane.
-
-    Nor does it take "lose" for LOS.
-    """
-    plain = folded(word).partition("'")[0].replace("iz", "is").replace("ies", "y")
-    stem = _ENDING.sub("", plain)
-    if stem != plain and re.search(r"([bdgmnpt])\1$", stem):
-        return stem[:-1]
-    return stem if stem in ("plane", "lose") or len(stem) < 4 else stem.removesuffix("e")
+    """Return a word's stem by the Snowball (Porter 2) algorithm, with British spelling."""
+    return str(_STEMMER.stemWord(folded(word).partition("'")[0].replace("iz", "is")))
 
 
 def words_of(text: str) -> list[Word]:
+    """Split a text into words. Several that mean one thing, as "ground station" does, are one."""
     found = _WORD.finditer(text.replace("’", "'"))
-    return [Word(stem_of(each.lastgroup or each[0]), *each.span()) for each in found]
+    return [Word(stem_of(match.lastgroup or match[0]), *match.span()) for match in found]
+
+
+@lru_cache(maxsize=8192)
+def _undoubled(stem: str) -> str:
+    return re.sub(r"(.)\1", r"\1", stem).removesuffix("e")
 
 
 def respelt(word: Word, vocabulary: Collection[str], *, derived: bool = True) -> Word:
-    """The known word that this one is a slip for or derives from, or else itself."""
-    if word.stem in vocabulary or len(word.stem) < 3:
+    """Return the known word that this one is a slip for or derives from, or else itself."""
+    stem = word.stem
+    if stem in vocabulary or len(stem) < 3:
         return word
-    pool = sorted(each for each in vocabulary if each[0] == word.stem[0] and len(each) > 3)
-    near = difflib.get_close_matches(word.stem, pool, 9, 0.83)
-    # A doubled letter is the commonest slip.
-    near.sort(key=lambda each: set(each) != set(word.stem))
+    pool = sorted(known for known in vocabulary if known[0] == stem[0] and len(known) > 3)
+    near = difflib.get_close_matches(stem, pool, 9, 0.83)
+    # A letter too many or too few of a double is the commonest slip.
+    near = [known for known in pool if _undoubled(known) == _undoubled(stem)] or near
     if derived and not near:
-        near = [each for each in reversed(pool) if word.stem.startswith(each)]
-        near = near or sorted(e for e in vocabulary if len(e) > 4 and word.stem.endswith(e))
+        near = [known for known in reversed(pool) if stem.startswith(known)]
+        near = near or sorted(known for known in vocabulary if known[4:] and stem.endswith(known))
     return word._replace(stem=near[0]) if near else word
 
 
 @lru_cache(maxsize=4096)
 def stems_of(phrase: str) -> tuple[str, ...]:
+    """Return the stems of a phrase's words, in order."""
     return tuple(word.stem for word in words_of(phrase))
 
 
@@ -102,15 +112,29 @@ FILLERS = frozenset(
         "that the their them then there these they think this those till to until us use using utc "
         "very want was we what when whether which while whole will with wonder work would you "
         "no t d ve re m yet more most least possible best team guys mate cheers bit nxt per expect "
-        "stay remain"
+        "stay remain were had"
     )
 )
 """They count where a tool's phrase holds them, and otherwise neither for it nor against it."""
 
-BEYOND_THE_CONSOLE = frozenset(
-    stems_of(
-        "email mail phone sms slack tweet buy pay invoice reboot command telecommand deorbit fire "
-        "thruster translate joke poem define explain flight"
-    )
-)
-"""A request with one of these is not for any tool, unless a tool declares the word."""
+NEGATION = stem_of("negation")
+
+
+def words_matching(phrase: str, words: Sequence[Word]) -> list[Word]:
+    """Return the words that make up a phrase, as close together as they come, if all are there."""
+    stems = stems_of(phrase)
+    if not stems or all(word.stem != stems[0] for word in words):
+        return []
+    places = [[word for word in words if word.stem == stem] for stem in stems]
+    if not all(places):
+        return []
+    if any(len(same) < stems.count(stem) for stem, same in zip(stems, places, strict=True)):
+        return []
+    groups = [
+        [first, *(min(same, key=lambda word: abs(word.start - first.start)) for same in places[1:])]
+        for first in places[0]
+    ]
+    closest = min(groups, key=lambda group: max(w.end for w in group) - min(w.start for w in group))
+    # "My report" is not said by "the report to my boss".
+    is_in_order = all(a.start <= b.start for a, b in pairwise(closest) if a.stem in FILLERS)
+    return closest if is_in_order else []

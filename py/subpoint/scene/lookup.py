@@ -168,6 +168,11 @@ def find_satellite(scene: Scene, typed: str) -> int:
     for constellation in scene.constellations:
         if _matching_ids(constellation.elements, typed):
             _refuse_switched_off(constellation)
+    if (group := constellation_named(scene, typed)) and len(group.elements):
+        raise InputError(
+            f"{shortened(group.name)} is a constellation. Name one of its satellites, such as "
+            f"{shortened(group.elements.names[0])}."
+        )
     names = [
         *(constellation.name for constellation in scene.constellations),
         *scene.system.fleet.names,

@@ -82,16 +82,16 @@ class System:
         return tuple(
             (index, self.body(index).drag_m2_kg or 0.0)
             for index, orbit in enumerate(self._stored_fleet.own)
-            if isinstance(orbit, StateVector) and any(body_of(self._profile(index), None))
+            if isinstance(orbit, StateVector) and any(body_of(self.profile(index), None))
         )
 
-    def _profile(self, index: int) -> Profile:
+    def profile(self, index: int) -> Profile:
         own = self._profiles.get(int(self._stored_fleet.ids[index]))
         return own or self._constellations[self.constellation_of[index]].profile
 
     def body(self, index: int) -> Body:
         """Return what is known of the mass and area of the satellite at this index of `fleet`."""
-        return body_of(self._profile(index), self._stored_fleet.own_orbit(index))
+        return body_of(self.profile(index), self._stored_fleet.own_orbit(index))
 
     @cached_property
     def constellation_of(self) -> NDArray[np.intp]:

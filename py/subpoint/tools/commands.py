@@ -1,16 +1,15 @@
 """Slash commands: `/gateway_outage Svalbard hours=6`."""
 
-import difflib
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 from subpoint.core.errors import InputError
 from subpoint.core.wording import shortened
 from subpoint.formats.shallow_json import is_shallow
-from subpoint.scene.lookup import folded, is_a_name
+from subpoint.scene.lookup import is_a_name
 from subpoint.scene.scene import Scene
 from subpoint.tools.tool import Tool
 from subpoint.tools.typed_values import read_field
@@ -18,13 +17,6 @@ from subpoint.tools.typed_values import read_field
 _KEY = re.compile(r"(?:--)?([A-Za-z_][\w-]*)=")
 _WORD = re.compile(r"\S+")
 _CLOSING_QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’"}
-_STOP_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        "a all an and are at can do does for from how i if in is it its me my of on or our please "
-        "show that the this to we what when which will with you",
-    )
-)
 
 
 def split_command(line: str) -> tuple[str, str]:
@@ -107,23 +99,3 @@ def write_command(name: str, arguments: Mapping[str, Any], longest: int | None =
 
     pairs = (f"{key}={spelled(value)}" for key, value in arguments.items() if value is not None)
     return " ".join([f"/{name}", *pairs])
-
-
-def nearest_tools(text: str, tools: Iterable[Tool], most: int) -> list[Tool]:
-    """By the words that they share with `text`, a tool's name counting most."""
-    words = {word[:5] for word in _words(text[:2000])}
-
-    def score(tool: Tool) -> float:
-        in_name = {word[:5] for word in _words(tool.name)}
-        in_text = {word[:5] for word in _words(f"{tool.group} {tool.description} {tool.synonyms}")}
-        misspelt = difflib.SequenceMatcher(None, text[:40], tool.name).ratio()
-        shared: float = 3 * len(words & in_name) / len(in_name) ** 0.5 + len(words & in_text)
-        return shared + (6 * misspelt if misspelt > 0.75 else 0)
-
-    scored = sorted(((score(tool), tool) for tool in tools), key=lambda pair: -pair[0])
-    return [tool for points, tool in scored[:most] if points > 0]
-
-
-def _words(text: str) -> list[str]:
-    words = re.findall(r"[a-z]+", folded(text))
-    return [re.sub(r"(?<=ss)es$|(?<!s)s$", "", word) for word in words if word not in _STOP_WORDS]

@@ -60,10 +60,9 @@ async def _begin(page: Page, text: str) -> "asyncio.Task[Any] | None":
         page.chat.check(text)
         if page.workbench.settings.has_model:
             return page.in_background(page.chat.ask(text))
-        await read_words(page, text)
-        return None
+        return await read_words(page, text)
     name, rest = split_command(text)
-    if name in ("", "help"):
+    if not name or (name == "help" and not rest):
         await open_palette(page)
         return None
     if name in NOTE_COMMANDS:

@@ -42,6 +42,7 @@ _OTHER_VIEWS = (
     "pages.workflows",
     "pages.notes",
     "pages.settings",
+    "pages.manual",
     "drafts",
 )
 

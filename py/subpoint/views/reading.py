@@ -1,7 +1,8 @@
-"""With no model connected, typed words become a filled form. It is the console's reading."""
+"""With no model connected, typed words are read by the console: a question runs, a change waits."""
 
+import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -15,45 +16,77 @@ from subpoint.views.page import Page, action
 from subpoint.views.shell import run_and_download
 
 if TYPE_CHECKING:
-    from subpoint.language.proposals import Proposal
+    from subpoint.language.calls import Proposal
 
-_NOTHING_FITS = (
-    "The console found nothing that it can do in those words. Try something like “next pass over "
-    "Troll” with your own names, or type / for all commands."
-)
+_READINGS_KEPT = 50
 
 
 @dataclass
 class _ReadingState:
     text: str = ""
     proposals: "Sequence[Proposal]" = ()
+    """The readings of `text`, which the open form offers."""
+    ran: "dict[int, tuple[str, Sequence[Proposal]]]" = field(default_factory=dict)
+    """The same for each reading that ran at once, by its entry in the transcript."""
 
 
-@action
-async def read_words(page: Page, text: str, is_new: bool = True) -> None:
-    """A new message goes into the transcript and takes the pins. An old one had its own."""
+async def read_words(page: Page, text: str, is_new: bool = True) -> "asyncio.Task[None] | None":
+    """Read a message, and run the reading or open its form. Return the work that was started.
+
+    A new message goes into the transcript and takes the pins. An old one had its own.
+    """
     # Imported late: the reader needs every tool, and the page starts without them.
-    from subpoint.language.proposals import propose
+    from subpoint.language.proposals import interpreted
 
     chat, workbench = page.chat, page.workbench
-    asked = (each for each in chat.transcript.latest(Message) if each.text.startswith(text))
-    pins = chat.pins if is_new else [pin for each in islice(asked, 1) for pin, _ in each.pins]
-    proposals = await propose(workbench.context(Caller(pins=tuple(pins))), text)
+    asked = (
+        message for message in chat.transcript.latest(Message) if message.text.startswith(text)
+    )
+    pins = chat.pins if is_new else [pin for message in islice(asked, 1) for pin, _ in message.pins]
+    found = await interpreted(workbench.context(Caller(pins=tuple(pins))), text)
     if is_new:
         named = [(pin, name) for pin in pins if (name := pin.name_in(workbench.scene))]
         chat.transcript.add(Message(text=text, pins=named))
         chat.pins, chat.last_pins = [], pins or chat.last_pins
-    if proposals:
-        state = page.state(_ReadingState)
-        state.text, state.proposals = text, proposals
+    if not found.proposals:
+        nearest = [tool.name for tool in found.nearest]
+        chat.transcript.add(Notice(text=found.message, commands=nearest, offers_connection=True))
+        return None
+    state, best = page.state(_ReadingState), found.proposals[0]
+    if not best.runs_at_once:
+        state.text, state.proposals = text, found.proposals
         await show_reading(page)
-    else:
-        chat.transcript.add(Notice(text=_NOTHING_FITS, offers_connection=is_new))
+        return None
+    how = f" ({'; '.join(best.readings)})" if best.readings else ""
+    notice = chat.transcript.add(Notice(text=best.sentence + how, is_a_reading=True))
+    state.ran = dict([*state.ran.items(), (notice.id, (text, found.proposals))][-_READINGS_KEPT:])
+    return page.in_background(_run_all(page, best))
+
+
+async def _run_all(page: Page, proposal: "Proposal") -> None:
+    for call in proposal.calls:
+        await run_and_download(page, call.tool.name, call.arguments)
+
+
+@action
+async def read_again(page: Page, text: str) -> None:
+    """Offer the console's own reading of a message that a model has answered."""
+    await read_words(page, text, is_new=False)
+
+
+@action
+async def edit_reading(page: Page, entry: int) -> None:
+    """Open the form of a reading that has run, with the other readings beside it."""
+    state = page.state(_ReadingState)
+    if entry not in state.ran:
+        raise InputError("That reading is no longer held. Type the request again.")
+    state.text, state.proposals = state.ran[entry]
+    await show_reading(page)
 
 
 @action
 async def show_reading(page: Page, number: int = 0) -> None:
-    """The last call's form. Any calls before it are named, and run first."""
+    """Open the last call's form. Any calls before it are named, and run first."""
     state = page.state(_ReadingState)
     text, proposals = state.text, state.proposals
     *earlier, last = proposals[number].calls
@@ -75,7 +108,7 @@ async def run_reading(page: Page, number: int, values: dict[str, str]) -> None:
     *earlier, last = page.state(_ReadingState).proposals[number].calls
 
     async def work() -> None:
-        shown = {field.name for field in page.state(FormState).fields}
+        shown = {control.name for control in page.state(FormState).fields}
         arguments: dict[str, Any] = {k: v for k, v in last.arguments.items() if k not in shown}
         arguments |= sent_by_form(page, last.tool, values)
         # A slip in the form must not leave the earlier calls made.

@@ -9,7 +9,7 @@ from subpoint.notes.paths import kind_of
 from subpoint.scene.lookup import folded, search_satellites
 from subpoint.scene.scene import Scene
 from subpoint.scene.view import Subject
-from subpoint.tools.commands import nearest_tools, split_command
+from subpoint.tools.commands import split_command
 from subpoint.tools.tool import Tool
 from subpoint.views.page import TABS, Page, action
 from subpoint.views.pages.notes import NOTE_COMMANDS
@@ -79,6 +79,9 @@ def _subjects(scene: Scene, query: str) -> list[Named]:
 
 
 def _tools(tools: dict[str, Tool], query: str) -> list[Tool]:
+    # Imported late: the page starts without the reader.
+    from subpoint.language.ranking import nearest_tools
+
     wanted = folded(query).replace(" ", "_").lstrip("/")
     by_name = [name for name in tools if wanted in name]
     by_name.sort(key=lambda name: not name.startswith(wanted))

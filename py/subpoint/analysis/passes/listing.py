@@ -36,7 +36,7 @@ class PassParameters(Window):
         le=90,
         description="Leave out passes that peak below this elevation.",
         synonyms="peak, peak above, culminate, maximum elevation, high, only above, only over, "
-        "one above, go above, reach",
+        "one above, one over, those above, pass above, go above, higher, reach",
     )
     next_pass: bool = argument(
         False, "Lead with the next pass", synonyms="next pass, when, next contact, long until"

@@ -337,7 +337,8 @@ OUTAGE_IMPACT = Analysis(
     synonyms=(
         "what lose, impact, outage cost, what happen, affected, effect, win back, recover, how "
         "bad, damage, hurt, consequence, suppose down, suppose fail, suppose offline, suppose "
-        "out, suppose lose, how much lose, cost us, cost lose, without, worst hit, hit hardest,"
+        "out, suppose lose, how much lose, cost us, cost lose, lose without, day without, "
+        "manage without, live without, suppose without, what without, worst hit, hit hardest,"
         " suffer, miss, exposure, implication, cope, survive, how much worse, what cost, what "
         "the hit, fallout, knock on, contacts lose, blast radius, what does do to, shortfall"
     ),

@@ -55,7 +55,8 @@ async def add_walker(context: Context, args: AddWalker) -> Outcome:
 async def add_satellite(context: Context, args: AddSatellite) -> Outcome:
     """Design a single synthetic satellite.
 
-    Synonyms: add satellite, new satellite, create satellite, design satellite, launch, add cubesat,
+    Synonyms: SSO satellite,
+        add satellite, new satellite, create satellite, design satellite, launch, add cubesat,
         put satellite, sun synchronous satellite, one satellite, single satellite
     Examples: Add a sun-synchronous satellite at 600 km
     """

@@ -67,7 +67,8 @@ class CreateReport(Frozen):
 async def create_report(context: Context, args: CreateReport) -> Outcome:
     """Create a report from results.
 
-    Synonyms: create report, new report, make report, write report, write up, start report, report
+    Synonyms: save as report, turn into report,
+        create report, new report, make report, write report, write up, start report, report
     Examples: Make a report called Outage drill
     """
     ids = await _artifact_ids(context, args.results)

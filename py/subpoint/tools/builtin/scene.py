@@ -8,15 +8,25 @@ from subpoint.core.limits import ANALYSIS_DAYS
 from subpoint.core.times import iso
 from subpoint.core.values import (
     Frozen,
+    GatewayNames,
     Hours,
     MaskDeg,
+    Moment,
     Reference,
+    SatelliteNames,
 )
-from subpoint.core.wording import counted
+from subpoint.core.wording import counted, listed
 from subpoint.motion.fleet import motion_of
 from subpoint.scene.billing import as_given
 from subpoint.scene.description import contents
-from subpoint.scene.lookup import folded, satellite_label, search_satellites
+from subpoint.scene.lookup import (
+    find_gateways,
+    find_satellites,
+    folded,
+    satellite_label,
+    search_satellites,
+    unknown_name,
+)
 from subpoint.scene.presets import Preset, preset_scene
 from subpoint.scene.scene import Evaluation, Scene
 from subpoint.tools.context import Context
@@ -25,6 +35,8 @@ from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import NoArguments, tool
 
 GROUP = "Scene"
+
+_MOST_IN_A_MESSAGE = 12
 
 
 class NewScene(Frozen):
@@ -54,15 +66,72 @@ async def new_scene(context: Context, args: NewScene) -> Outcome:
     return Outcome(f"A new scene: {contents(scene)}.", scene=scene, scenario_id="")
 
 
+_FACTS = {
+    "mask": "Mask, elevation mask, minimum elevation, elevation limit, cutoff",
+    "antennas": "Antennas, how many antenna, number of antenna",
+    "position": "Position, where, location, located, coordinates, latitude, longitude, lat, lon",
+    "altitude": "Altitude, height, how high, above sea level",
+    "provider": "Provider, who operates, who runs, who owns, operator, owner",
+    "price": "Price, charge, cost, tariff, fee, cost per minute, charge per minute, price per "
+    "minute, cost per pass, charge per pass, price per pass",
+    "setup": "Set-up, setup time, teardown, teardown time, turnaround, turnaround time",
+    "bands": "Bands, antenna size, antenna diameter, how big antenna, radio",
+    "status": "Status, down, up, working, online, out, fail, outage, available, operational, "
+    "maintenance, alive, running, resumed, healthy, back, back up, active",
+    "in_view": "In view, visible, see, overhead, above horizon, over, above, in sight, in range",
+    "eclipse": "Eclipse, shadow, sunlight, sunlit, dark, darkness, sun, umbra, daylight, lit",
+    "element_age": "Age of the elements, old TLE, age TLE, fresh TLE, stale TLE, recent TLE, "
+    "epoch, TLE epoch, current TLE, TLE up to date",
+    "orbit": "Orbit, period, orbital period, inclination, inclined, how long orbit",
+    "number": "Catalogue number, catalog number, NORAD, NORAD id, NORAD number, id, which "
+    "constellation",
+    "priority": "Priority",
+    "storage": "Storage, recorder size, onboard storage",
+    "count": "Number of satellites, how many satellite, how big, size",
+    "clock": "Clock, what time, date, clock say, clock time",
+}
+
+
+class DescribeScene(Frozen):
+    fact: str | None = argument(
+        None, otherwise="an overview", choices=_FACTS, json_schema_extra={"enum": list(_FACTS)}
+    )
+    gateways: GatewayNames = argument((), otherwise="all", needs="fact")
+    satellites: SatelliteNames = argument((), otherwise="all", needs="fact")
+    time: Moment | None = argument(None, otherwise="the clock", needs="fact")
+
+
+async def _look_up(context: Context, args: DescribeScene) -> Outcome:
+    """Return one fact of the chosen gateways and satellites. With none chosen, their position."""
+    # Imported late: the page starts without the engines.
+    from subpoint.analysis.facts import Subjects, sentences
+    from subpoint.analysis.live import Instant
+
+    scene, fact = context.scene, args.fact or "position"
+    if fact not in _FACTS:
+        raise unknown_name("fact", fact, _FACTS)
+    now = Instant.of(scene, (args.time or context.clock).timestamp())
+    wanted = {gateway.id for gateway in find_gateways(scene, args.gateways, working=True)}
+    gateways = [at for at, gateway in enumerate(now.study.gateways) if gateway.id in wanted]
+    satellites = [now.study.fleet.index_of[key] for key in find_satellites(scene, args.satellites)]
+    label = listed(args.satellites) if len(satellites) > len(args.satellites) else ""
+    told = await sentences(Subjects(now, gateways, satellites, label), fact, context.progress)
+    more = told[_MOST_IN_A_MESSAGE:]
+    return Outcome(" ".join(told[:_MOST_IN_A_MESSAGE]), {"more": more} if more else {}, more)
+
+
 @tool(GROUP, "Describe scene", effect="reads")
-async def describe_scene(context: Context, args: NoArguments) -> Outcome:
+async def describe_scene(context: Context, args: DescribeScene) -> Outcome:
     """List the constellations and gateways, with the clock, the view and the scene's hash.
+    Or state one fact of some gateways or satellites.
 
     Synonyms: describe scene, what in scene, overview, how many satellite, how many gateway, list
         gateway, list constellation, which gateway have, summary, inventory, what gateway, what
-        constellation, what loaded, status, show gateway, scene, what time is it, list satellite
+        constellation, what loaded, status, show gateway, scene, list satellite
     Examples: What is in the scene?
     """
+    if args.fact or args.gateways or args.satellites:
+        return await _look_up(context, args)
     scene, view = context.scene, context.view
     constellations = [
         {

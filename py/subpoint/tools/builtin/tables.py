@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -15,11 +15,12 @@ from subpoint.core.values import (
     Frozen,
     Reference,
 )
-from subpoint.core.wording import counted, megabytes
-from subpoint.documents import table_files
+from subpoint.core.wording import counted, listed, megabytes, shortened
+from subpoint.documents import row_sentences, table_files
 from subpoint.documents.cells import text_rows
 from subpoint.library.result import Result
 from subpoint.results.filters import among, passing
+from subpoint.results.grouping import COUNT, Aggregate, grouped
 from subpoint.results.table import Table
 from subpoint.tools.context import Context
 from subpoint.tools.event_versions import event_versions
@@ -27,6 +28,8 @@ from subpoint.tools.outcome import Download, Outcome
 from subpoint.tools.tool import tool
 
 GROUP = "Results"
+
+_MOST_LINES = 50
 
 
 class OneResult(Frozen):
@@ -63,39 +66,79 @@ class SomeRows(OneTable):
         return bool(self.search or self.where or self.only)
 
     def of(self, table: Table, result: Result) -> Table:
+        return self.narrowed(table, result).sorted_by(self.sort or "")
+
+    def narrowed(self, table: Table, result: Result) -> Table:
         for name, values in (self.only or {}).items():
             table = table.take(among(table, name, values))
         if self.where:
             table = table.take(passing(table, self.where, parse_time(result.inputs.start)))
-        return table.searched(self.search or "").sorted_by(self.sort or "")
+        return table.searched(self.search or "")
 
 
 class ReadTable(SomeRows):
     offset: int = Field(0, ge=0)
     limit: int = argument(20, ge=1, le=10_000, synonyms="first, top, row")
+    group_by: str | None = Field(None, description="A column. Gives a row for each of its values.")
+    aggregate: Aggregate | None = Field(None, description="Of each group, or of all rows.")
+    column: str | None = Field(None, description="The column to aggregate.")
+
+    @property
+    def conditions(self) -> dict[str, str]:
+        lists = {name: listed(values) for name, values in (self.only or {}).items()}
+        return lists | {name: text for name, text in (self.where or {}).items() if text.strip()}
 
 
 @tool(GROUP, "Read table", effect="reads")
 async def read_table(context: Context, args: ReadTable) -> Outcome:
-    """Read a page of a result's table, sorted and searched if wanted.
+    """Read a page of a result's table: filtered, sorted, counted, totalled or grouped if wanted.
 
     Synonyms: row, table, page table, sort table
     Examples: Show the first 50 rows of that table
     """
     result = await context.results.get(args.result)
     stored, warnings = result.table(args.table), list[str]()
-    table, count = stored.first_rows(), stored.count
-    if args.is_narrowed or args.sort or args.offset + args.limit > len(table):
+    is_asked = bool(args.is_narrowed or args.sort or args.group_by or args.aggregate or args.column)
+    table = stored.first_rows()
+    if is_asked or args.offset + args.limit > len(table):
         table, warnings = await context.results.rows_at_hand(result, args.table, context.progress)
-        table = args.of(table, result)
-        count = len(table)
+    message, data = "", dict[str, Any]()
+    if is_asked:
+        message, table, data = _answer(args, args.narrowed(table, result), len(table))
+    count = len(table) if is_asked or warnings else stored.count
     page = table.take(slice(args.offset, args.offset + args.limit))
+    first = page.take(slice(_MOST_LINES))
+    shown = [COUNT, args.column or "", (args.sort or "").removeprefix("-"), *args.conditions]
     return Outcome(
-        f"{len(page):,} of {counted(count, 'row')} of {table.name}.",
-        {"count": count, "offset": args.offset, "rows": page.rows()},
-        [" · ".join(row) for row in text_rows(page.take(slice(50)))],
+        message or f"{len(page):,} of {counted(count, 'row')} of {table.name}.",
+        {"result": result.id, "count": count, "offset": args.offset, "rows": page.rows(), **data},
+        row_sentences.row_lines(first, shown) if is_asked else [*map(" · ".join, text_rows(first))],
         warnings,
     )
+
+
+def _answer(args: ReadTable, rows: Table, whole_count: int) -> tuple[str, Table, dict[str, Any]]:
+    """Return the sentence that the call asks for, the rows behind it, and any single value."""
+    scope = row_sentences.scope_text(rows, args.conditions)
+    scope += f" matching “{shortened(args.search)}”" if args.search else ""
+    aggregate = args.aggregate or ("sum" if args.column else "count")
+    if args.group_by:
+        groups = grouped(rows, args.group_by, aggregate, args.column)
+        sort = args.sort or f"-{groups.columns[-1].name}"
+        groups = groups.sorted_by(sort)
+        sentence = row_sentences.first_sentence(groups, sort, scope, aggregate)
+        if aggregate == "count" and not args.sort:
+            kinds = counted(len(groups), f"different {groups.columns[0].title.lower()}")
+            sentence = f"The rows name {kinds}. {sentence}"
+        return sentence, groups, {}
+    rows = rows.sorted_by(args.sort or "")
+    if aggregate != "count":
+        total = grouped(rows, None, aggregate, args.column)
+        sentence = row_sentences.total_sentence(total, rows, aggregate, scope)
+        return sentence, rows, {"value": total.columns[-1].cell(0)}
+    if args.sort and not args.aggregate:
+        return row_sentences.first_sentence(rows, args.sort, scope), rows, {}
+    return row_sentences.count_sentence(rows, whole_count, scope), rows, {"value": len(rows)}
 
 
 _ROWS_IN_ONE_PIECE = 100_000

@@ -169,7 +169,7 @@ async def gateway_outage(context: Context, args: GatewayDown) -> Outcome:
     """Take a gateway (ground station) down for a while or, with no times, altogether.
     An analysis then says what is lost.
 
-    Synonyms: down, outage, maintenance, fail, lose, shut, out, without, close, disable, turn off,
+    Synonyms: down, outage, maintenance, fail, lose, shut, out, close, disable, turn off,
         switch off, kill, knock out, drop, downtime, closed, cut, take out, take down
     Examples: Take Troll down from 02:00 to 08:00
     """

@@ -1,0 +1,116 @@
+"""Accounts for the words that a reading did not use: which could have changed the answer?"""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from subpoint.language.mood import is_imperative
+from subpoint.language.request import Clause
+from subpoint.language.words import FILLERS, SHARED_NOUNS, Word, stems_of
+
+QUALIFIERS = frozenset(
+    stems_of(
+        "previous prior last past earlier daylight daytime night nighttime dark darkness sunlit "
+        "dawn dusk weekday weekdays ascending descending northbound southbound except excluding "
+        "without unless longest shortest highest lowest"
+    )
+)
+"""These narrow a question wherever they stand."""
+
+_EXCEPTING = frozenset(
+    stems_of("except excluding without other apart besides ignoring leaving out minus not")
+)
+
+HARMLESS = FILLERS | SHARED_NOUNS
+HARMLESS |= frozenset(
+    stems_of(
+        "list pull run work calc figure put build create produce prepare draw bring fetch grab "
+        "full complete entire every new fresh updated upcoming coming future available detailed "
+        "simple basic brief short rough nice proper usual normal standard overall total actual "
+        "predicted expected planned scheduled ground space network system scene sim simulation "
+        "time times info information details numbers data result results table overview summary "
+        "thing things stuff moment today while bit sake case reference help thanks thank "
+        "team ops operations shift customer boss colleague asap urgent quickly later again "
+        "great cool fine alright perfect hmm um well sorry yes yeah instead too suppose "
+        "try lets done up down out off back ahead via through across around within w "
+        "still heavy light big major minor sudden unplanned temporary global worldwide nothing remind "
+        "day period window duration range orbit globe map earth same else"
+    )
+)
+"""These change no answer where no tool takes them."""
+
+_PREPOSITION = re.compile(
+    r"\b(?:in|with|during|for|by|on|via|under|at|from|only|using|when|while|into"
+    r"|to(?= (?:my|the|our)))(?: (?:the|an?|my|our))? $",
+    re.IGNORECASE,
+)
+_JOINED = re.compile(r"\b(?:and|then)(?: then| also)? $", re.IGNORECASE)
+_ARTICLE = re.compile(r" (?:me |us )?(?:an?|the|some) ", re.IGNORECASE)
+_BEFORE_A_VERB = re.compile(
+    r"\W*(?:(?:please|now|ok|can you|could you|go|just)\W+)*", re.IGNORECASE
+)
+_OBJECT = re.compile(r" (?:\0|(?:an?|the|my|our|me|us|it|this|that|these|them)\b)", re.IGNORECASE)
+
+
+class Account(NamedTuple):
+    unused: list[Word]
+    """Words that could change the answer. The reading cannot be run without a look."""
+    deeds: list[Word]
+    """Those of them that ask for something else to be done, as in "and commit it"."""
+    passed_over: list[Word]
+    """Words that stand aside from the request, as a reason for it does."""
+
+
+def account_for(
+    clause: Clause,
+    naming: Sequence[Word],
+    used: Collection[Word],
+    declared: Collection[str],
+    described: Collection[str],
+) -> Account:
+    """Sort the words that a reading did not use by where they stand.
+
+    `naming` are the words that name the tool. `declared` has the stems of all its phrases, and
+    `described` those of its whole declaration.
+    """
+    found = Account([], [], [])
+    is_excepting = any(mention.excluded_by for mention in clause.mentions)
+    for word in clause.words:
+        if word in used or (is_excepting and word.stem in _EXCEPTING):
+            continue
+        if word.stem in QUALIFIERS and word.stem not in declared:
+            found.unused.append(word)
+        elif word.stem in HARMLESS or word.stem in declared:
+            continue
+        elif _is_a_deed(clause, word) and (word.stem not in described or word != clause.telling[0]):
+            found.unused.append(word)
+            found.deeds.append(word)
+        elif word.stem not in described:
+            (found.unused if _narrows(clause, word, naming) else found.passed_over).append(word)
+    return found
+
+
+def _is_a_deed(clause: Clause, word: Word) -> bool:
+    """Return whether a word stands as a verb of command: first or after "and", with an object."""
+    rest = clause.rest
+    has_object = bool(_OBJECT.match(rest, word.end))
+    if _JOINED.search(rest, 0, word.start):
+        return has_object or not rest[word.end :].strip(" .!?")
+    is_first = (
+        bool(_BEFORE_A_VERB.fullmatch(rest, 0, word.start)) and "\0" not in rest[: word.start]
+    )
+    is_first &= not is_imperative(clause, word.start)
+    return is_first and has_object and not clause.typed(word).lower().endswith(("s", "ed", "ing"))
+
+
+def _narrows(clause: Clause, word: Word, naming: Sequence[Word]) -> bool:
+    """Return whether a word qualifies the tool's own word, or follows a preposition."""
+    rest = clause.rest
+    # In "a storm knocks out", the word before the tool's is its subject.
+    nouns = [name for name in naming if not re.match(r"s (?:out|down|off)\b", rest[name.end - 1 :])]
+    modifies = any(rest[word.end : name.start] in (" ", "-") for name in nouns)
+    is_object = any(_ARTICLE.fullmatch(rest, name.end, word.start) for name in naming)
+    is_a_verb = clause.typed(word).lower().endswith(("ed", "s", "ly"))
+    return (
+        (modifies and not is_a_verb) or is_object or bool(_PREPOSITION.search(rest, 0, word.start))
+    )

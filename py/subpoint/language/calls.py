@@ -1,0 +1,73 @@
+"""What the reader gives back: calls of tools, with how they were read and what is amiss."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from subpoint.core.errors import InputError
+from subpoint.core.times import is_dated, parse_time, readable
+from subpoint.core.wording import listed, shortened
+from subpoint.tools.schema import Field
+from subpoint.tools.tool import Tool
+
+
+@dataclass(frozen=True)
+class ProposedCall:
+    tool: Tool
+    arguments: dict[str, Any]
+    shown: Mapping[str, str] = field(default_factory=dict)
+    """A value as the operator knows it, where the argument holds an id."""
+
+    @property
+    def sentence(self) -> str:
+        parts = [
+            f"{given.label.lower()} "
+            + (self.shown.get(given.name) or _in_words(given, self.arguments[given.name]))
+            for given in self.tool.fields
+            if self.arguments.get(given.name) is not None
+        ]
+        return f"{self.tool.caption}: {', '.join(parts)}." if parts else f"{self.tool.caption}."
+
+
+@dataclass(frozen=True)
+class Proposal:
+    calls: list[ProposedCall]
+    readings: Sequence[str] = ()
+    """How names and times were read."""
+    problems: Sequence[str] = ()
+    """Why it cannot be run as it is."""
+
+    @property
+    def sentence(self) -> str:
+        return " Then: ".join(call.sentence for call in self.calls)
+
+    @property
+    def runs_at_once(self) -> bool:
+        """Whether it is complete, and changes neither the scene nor the saved work."""
+        return not self.problems and all(call.tool.reads for call in self.calls)
+
+    def as_data(self) -> dict[str, Any]:
+        calls = [{"tool": call.tool.name, "arguments": call.arguments} for call in self.calls]
+        problems = {"problems": list(self.problems)} if self.problems else {}
+        return {
+            "sentence": self.sentence,
+            "calls": calls,
+            "readings": list(self.readings),
+            "runs_at_once": self.runs_at_once,
+            **problems,
+        }
+
+
+def _in_words(given: Field, value: Any) -> str:
+    if given.kind == "time":
+        try:
+            return readable(parse_time(value)) if is_dated(str(value)) else str(value)
+        except InputError:
+            return shortened(str(value))
+    if (choice := str(value).lower()) in given.choice_words:
+        return given.choice_words[choice][0].lower()
+    if isinstance(value, Mapping):
+        return listed([f"{name} {inner}" for name, inner in value.items()])
+    is_list = isinstance(value, list | tuple)
+    text = listed([*map(str, value)], 9) if is_list else shortened(str(value))
+    return f"{text}{'' if given.unit in '°%' else ' '}{given.unit}"

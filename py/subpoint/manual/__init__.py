@@ -1,0 +1,1 @@
+"""The manual, which ships with the page: its pages, and a search over their passages."""
