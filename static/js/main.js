@@ -1,4 +1,5 @@
 // Starts Python, and joins it to the page. Python decides; these scripts draw and forward events.
+import { createAgents } from "./agents.js";
 import { watchAutosave } from "./autosave.js";
 import { hideBanner, showBanner } from "./banner.js";
 import { messageOf } from "./channel.js";
@@ -43,6 +44,7 @@ let lastDeathMs = -Infinity;
 const handlers = {
   ...regions,
   ...sceneView.handlers,
+  ...createAgents(act),
   ...createModel(act),
   ...createSharedFiles(act),
   busy: composer.setBusy,

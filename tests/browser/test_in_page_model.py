@@ -65,6 +65,18 @@ def test_the_hub_is_asked_only_by_the_button_and_a_failure_leaves_nothing(consol
         return asked.pop()
 
     choose_provider(page)
+    expect(page.get_by_text("Slow here")).to_be_visible()
+    expect(download).to_have_count(0)
+    # The page is told of a GPU. The engine's worker finds none, and takes the processor.
+    page.evaluate(
+        """() => {
+          const adapter = { features: new Set(["shader-f16"]), info: {} };
+          const gpu = { requestAdapter: async () => adapter };
+          Object.defineProperty(navigator, "gpu", { value: gpu });
+          location.assign("#/");
+        }"""
+    )
+    choose_provider(page)
     expect(download).to_be_visible()
     assert not asked
     console.profile.allow(OFFERED.url)

@@ -43,7 +43,10 @@ class Endpoint:
         bare = settings.provider == "anthropic" and not settings.base_url.endswith("/v1")
         self._base_url = settings.base_url + ("/v1" if bare else "")
         self._transport = transport
-        self._server = Server(settings.base_url, self.adapter.headers(settings.api_key), transport)
+        headers = self.adapter.headers(settings.api_key)
+        if settings.provider == "anthropic" and settings.workspace_id:
+            headers["anthropic-workspace-id"] = settings.workspace_id
+        self._server = Server(settings.base_url, headers, transport)
 
     def following(self, settings: Settings) -> "Endpoint":
         """For these settings. What was learnt of a model goes with the model."""

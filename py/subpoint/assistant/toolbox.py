@@ -1,15 +1,13 @@
-"""Which tools a request offers. A small context gets those for the message, and a finder."""
+"""Which tools a request offers. Always a finder, with the short list or those for the message."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from pydantic import Field
-
 from subpoint.assistant.guidance import Guidance
 from subpoint.assistant.messages import Wire, as_sent
 from subpoint.assistant.providers.adapter import Adapter
+from subpoint.assistant.short_list import FINDER, FindTools, found_by, short_list
 from subpoint.core.progress import Progress
-from subpoint.core.values import Frozen
 from subpoint.language.ranking import nearest_tools
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
@@ -18,18 +16,8 @@ from subpoint.tools.tool import Tool
 _FOR_THE_MESSAGE = 3
 _SHORT_FIELDS = 5
 _LOADED_AT_ONCE = 3
-# OpenAI refuses a request with more.
-_MOST_TOOLS = 128
-_RAREST = (
-    *("set_rotator", "set_provider_names", "import_terms", "duplicate_scenario", "mark_hand_over"),
-    *("keep_workflow_changes", "import_workflow", "export_workflow", "set_projection", "redo"),
-    *("share_scenario", "remove_preset", "adopt_orbit", "remove_satellite", "keep_asset"),
-    *("list_windows", "export_pointing", "export_ephemeris", "set_evaluation", "export_statement"),
-)
-
-
-class FindTools(Frozen):
-    query: str = Field(description="What you want to do.")
+# With the short list, this stays under the 128 tools that Chat Completions takes.
+_MOST_LOADED = 48
 
 
 class Toolbox:
@@ -39,14 +27,14 @@ class Toolbox:
         self._tools, self._adapter = tools, adapter
         self._loaded: list[str] = []
         self._for_the_message: dict[str, Tool] = {}
-        description = "Load other tools, if none of these fits."
-        self.finder = Tool("find_tools", "Assistant", description, FindTools, self._run)
+        description = 'Load other tools: those under "See also", or any if none of these fits.'
+        self.finder = Tool(FINDER, "Assistant", description, FindTools, self._run)
 
     async def _run(self, _: Context, args: FindTools) -> Outcome:
         return self.find(args)
 
     def find(self, args: FindTools) -> Outcome:
-        found = nearest_tools(args.query, self._tools.values(), _LOADED_AT_ONCE + 3)
+        found = found_by(args.query, self._tools, _LOADED_AT_ONCE + 3)
         self.load(*(tool.name for tool in found[:_LOADED_AT_ONCE]))
         if not found:
             return Outcome(
@@ -56,7 +44,8 @@ class Toolbox:
         return Outcome("The best matches are loaded.", {"tools": lines}, lines)
 
     def load(self, *names: str) -> None:
-        self._loaded = list(dict.fromkeys([*(n for n in names if n in self._tools), *self._loaded]))
+        known = [name for name in names if name in self._tools]
+        self._loaded = [*dict.fromkeys([*known, *self._loaded])][:_MOST_LOADED]
 
     def choose_for(self, message: str, guidance: Guidance) -> None:
         """The tools of the best reading or, without one, those nearest to the message's words."""
@@ -80,18 +69,19 @@ class Toolbox:
             if name in self._tools
         }
 
-    async def all_that_fit(self, most_bytes: int | None) -> list[Wire] | None:
-        """Return every tool, or None if there is no room. The rarest give way to the finder."""
-        wires, progress, tools = [], Progress(), [*self._tools.values()]
-        if (excess := len(tools) - _MOST_TOOLS) > 0:
-            rare = [name for name in _RAREST if name in self._tools and name not in self._loaded]
-            tools = [*(tool for tool in tools if tool.name not in rare[: excess + 1]), self.finder]
-        for tool in tools:
-            wires.append(self._adapter.tool(tool))
+    async def common(self, most_bytes: int | None) -> list[Wire] | None:
+        """Return the short list, the finder and what it has loaded, or None if there is no room."""
+        progress, shown = Progress(), {}
+        for tool in self._tools.values():
             # Schemas are built on first use, which takes a while.
-            await progress.advance(0)
-        fits = len(wires) <= _MOST_TOOLS and (not most_bytes or len(as_sent(wires)) <= most_bytes)
-        return wires if fits else None
+            if not tool.listed_under and tool.schema:
+                await progress.advance(0)
+        for tool in (*short_list(self._tools), self.finder):
+            shown[tool.name] = self._adapter.tool(tool)
+        if most_bytes and len(as_sent([*shown.values()])) > most_bytes:
+            return None
+        loaded = [self._tools[name] for name in reversed(self._loaded) if name not in shown]
+        return [*shown.values(), *map(self._adapter.tool, loaded)]
 
     def few(self, most_bytes: int | None) -> list[Wire]:
         """What is loaded later comes last, so that a local server need not read the start again."""

@@ -61,6 +61,8 @@ class Step(TranscriptEntry):
     verdict: str = ""
     url: str = ""
     changed_scene: bool = False
+    is_an_agents: bool = False
+    """Whether an agent in the operator's browser made the call."""
     asked_with: dict[str, Any] = field(default_factory=dict)
     """The whole arguments of a call that asked for an input, since `arguments` may be shortened."""
 

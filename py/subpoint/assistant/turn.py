@@ -16,6 +16,7 @@ from subpoint.assistant.grounding import FigureSource, ground
 from subpoint.assistant.guidance import Guidance
 from subpoint.assistant.instructions import INSTRUCTIONS, SHORT_INSTRUCTIONS
 from subpoint.assistant.messages import Attachment, Call, Reply, Wire, as_sent, compact, well_formed
+from subpoint.assistant.open_objects import with_objects_read
 from subpoint.assistant.providers.failures import ContextOverflowError, DialectError, ProviderError
 from subpoint.assistant.recall import instructions_with, recall
 from subpoint.assistant.request import Request
@@ -84,6 +85,10 @@ class TurnRun:
             raise_if_cancelling()
             is_last = number == tool_rounds
             reply = await self._round(is_last=is_last)
+            if self.steps and not (reply.text.strip() or reply.calls or reply.cut_short):
+                # Text straight after a tool's result, as the snapshot is, can draw an empty answer.
+                self._note("The model sent an empty answer. Asking once more.")
+                reply = await self._round(is_last=is_last)
             if not reply.calls and (written := sound_calls(reply.text)):
                 reply.text, reply.calls = before_calls(reply.text).strip(), written
                 reply.extra = {}
@@ -123,8 +128,8 @@ class TurnRun:
             )
 
     async def _tools(self, most_bytes: int | None) -> list[Wire]:
-        if everything := await self._toolbox.all_that_fit(most_bytes):
-            return everything
+        if common := await self._toolbox.common(most_bytes):
+            return common
         if not self._has_read_the_message:
             text, context = self._turn.text, self._chat.workbench.context(self._caller)
             on_screen = [LATEST, *(card["id"] for card in self._operators_cards())]
@@ -285,6 +290,8 @@ class TurnRun:
     def _close(self, answer: Answer, request: Request, text: str) -> None:
         seen = self._chat.turns[request.window.dropped_turns :]
         typed = "\n".join(turn.text[:20_000] for turn in seen[-20:])
+        # A figure from the operator's notes is theirs too.
+        typed = "\n".join([typed, *self._turn.notes_seen.values()])
         grounds = ground(text, self._sources(answer, request), typed)
         self._chat.transcript.update(answer, text=text, is_streaming=False, grounds=grounds)
 
@@ -375,7 +382,9 @@ class TurnRun:
         if isinstance(arguments, InputError):
             raise arguments
         if step.tool != self._toolbox.finder.name:
-            return await self._chat.steps.run(step, arguments, self._caller)
+            schema = self._chat.workbench.tool(step.tool, self._caller).schema
+            given = with_objects_read(arguments, schema)
+            return await self._chat.steps.run(step, given, self._caller)
         outcome = self._toolbox.find(self._toolbox.finder.parse(arguments))
         self._chat.steps.finish(step, outcome)
         return outcome

@@ -45,6 +45,24 @@ class _HelpOrArguments(argparse.Action):
         options.list = True
 
 
+def _add_scene_flags(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    start = command.add_mutually_exclusive_group().add_argument
+    start("--scenario", type=Path, metavar="FILE", help="start from an exported scenario")
+    start("--preset", metavar="NAME", help="or from starter, polar_star, broadband or bent_pipe")
+    add("--elements", type=Path, action="append", default=[], metavar="FILE", help="TLE or OMM")
+    add("--gateways", type=Path, action="append", default=[], metavar="FILE", help="a site list")
+    add("--author", metavar="NAME", default="", help="who commits, marks or hands over")
+    add("--clock", metavar="TIME", help="default: the scenario's, or the present")
+    add(
+        "--before",
+        action="append",
+        default=[],
+        metavar="COMMAND",
+        help="a slash command to run first",
+    )
+
+
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="subpoint", description="A satellite constellation console with an assistant."
@@ -68,20 +86,7 @@ def make_parser() -> argparse.ArgumentParser:
     )
     add("-h", "--help", action=_HelpOrArguments, nargs=0, help="show this, or WHAT's arguments")
     add("--list", action="store_true", help="list the tools and templates, or WHAT's arguments")
-    start = run.add_mutually_exclusive_group().add_argument
-    start("--scenario", type=Path, metavar="FILE", help="start from an exported scenario")
-    start("--preset", metavar="NAME", help="or from starter, polar_star, broadband or bent_pipe")
-    add("--elements", type=Path, action="append", default=[], metavar="FILE", help="TLE or OMM")
-    add("--gateways", type=Path, action="append", default=[], metavar="FILE", help="a site list")
-    add("--author", metavar="NAME", default="", help="who commits, marks or hands over")
-    add("--clock", metavar="TIME", help="default: the scenario's, or the present")
-    add(
-        "--before",
-        action="append",
-        default=[],
-        metavar="COMMAND",
-        help="a slash command to run first",
-    )
+    _add_scene_flags(run)
     add("--batch", type=Path, metavar="FILE", help="a CSV of arguments: one run for each row")
     add("--scheduler", metavar="ADDRESS", help="spread a sweep or a batch over a Dask cluster")
     add(
@@ -91,6 +96,10 @@ def make_parser() -> argparse.ArgumentParser:
         help=".csv, .xlsx, .ics or .json: a table; .html or .zip: a report",
     )
     add("--table", metavar="NAME", help="default: the main table")
+
+    mcp = commands.add_parser("mcp", help="serve the tools to your own agent, over stdio")
+    _add_scene_flags(mcp)
+    mcp.add_argument("--folder", type=Path, help="the one folder that it may read and write")
 
     verify = commands.add_parser(
         "verify",

@@ -3,6 +3,7 @@
 import base64
 import csv
 import io
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, count
@@ -64,6 +65,6 @@ def write_beside(folder: Path, answer: dict[str, Any]) -> Path:
     """Under a name that nobody chose, so it must replace no file."""
     stem, dot, extension = answer["filename"].partition(".")
     names = chain([answer["filename"]], (f"{stem}-{n}{dot}{extension}" for n in count(2)))
-    path = next(folder / name for name in names if not (folder / name).exists())
+    path = next(folder / name for name in names if not os.path.lexists(folder / name))
     write_download(path, answer)
     return path

@@ -36,7 +36,7 @@ def main(options: argparse.Namespace) -> int:
         print(f"warning: {what.name} runs here. Only sweeps and batches spread.", file=sys.stderr)
     with progress_bar() as progress:
         session = Session(author=options.author, scheduler=options.scheduler, progress=progress)
-        prepared = _prepare(session, what, options)
+        prepared = prepare_scene(session, options, resumes=_operates(what))
         answers = _run(session, what, options)
         for answer in answers:
             if "steps" in answer:
@@ -48,7 +48,7 @@ def main(options: argparse.Namespace) -> int:
     for file in (file for answer in answers for file in _exported(answer)):
         file["path"] = str(write_beside(folder, file))
     for answer in (*prepared, *answers):
-        for warning in _warnings(answer):
+        for warning in warnings_of(answer):
             print(printable(f"warning: {warning}"), file=sys.stderr)
     _print_answers(answers, options)
     return 0
@@ -106,7 +106,7 @@ def _print_answers(answers: list[Answer], options: argparse.Namespace) -> None:
         )
 
 
-def _warnings(answer: Answer) -> list[str]:
+def warnings_of(answer: Answer) -> list[str]:
     rejected = [f"line {each['line']}: {each['reason']}" for each in answer.get("rejected", ())]
     if (more := len(rejected) - _REJECTIONS_SHOWN) > 0:
         rejected[_REJECTIONS_SHOWN:] = [f"{more:,} more records were rejected."]
@@ -130,13 +130,14 @@ def _check_out(what: Tool | Workflow, options: argparse.Namespace) -> None:
         raise InputError(f"--out must end in one of: .{', .'.join(allowed)}.")
 
 
-def _prepare(session: Session, what: Tool | Workflow, options: argparse.Namespace) -> list[Answer]:
+def prepare_scene(session: Session, options: argparse.Namespace, *, resumes: bool) -> list[Answer]:
+    """Build the scene that the flags describe. `resumes` takes up its operations record."""
     done = []
     if options.scenario:
         with naming(options.scenario):
             text = read_text(options.scenario)
             done.append(session.call("import_scenario", text=text, load=True))
-        if done[0]["has_record"] and _operates(what):
+        if done[0]["has_record"] and resumes:
             session.call("resume_operations", name=done[0]["id"])
             session.call("play_clock", playing=False)
     if options.clock:
@@ -146,7 +147,7 @@ def _prepare(session: Session, what: Tool | Workflow, options: argparse.Namespac
     for path in (*options.elements, *options.gateways):
         with naming(path):
             opened = session.open(path)
-        done += [{"warnings": [f"{path}: {w}" for w in _warnings(each)]} for each in opened]
+        done += [{"warnings": [f"{path}: {w}" for w in warnings_of(each)]} for each in opened]
     for line in options.before:
         name, rest = split_command(line)
         if name not in runnable.tools():

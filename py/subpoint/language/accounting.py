@@ -33,8 +33,8 @@ HARMLESS |= frozenset(
         "team ops operations shift customer boss colleague asap urgent quickly later again "
         "great cool fine alright perfect hmm um well sorry yes yeah instead too suppose "
         "try lets done up down out off back ahead via through across around within w "
-        "still heavy light big major minor sudden unplanned temporary global worldwide nothing remind "
-        "day period window duration range orbit globe map earth same else"
+        "still heavy light big major minor sudden unplanned temporary global worldwide nothing "
+        "remind day period window duration range orbit globe map earth same else"
     )
 )
 """These change no answer where no tool takes them."""

@@ -33,7 +33,11 @@ class Settings(Record):
     """By origin, the keys that were given for other addresses than the present one."""
     remember_key: bool = False
     context_tokens: int | None = Field(None, ge=2_000, le=100_000_000)
+    workspace_id: str = Field("", pattern=r"^[A-Za-z0-9_-]{0,100}$")
+    """Anthropic wants it with a key that spans workspaces."""
     notes: bool = False
+    agents: bool = False
+    """Whether an agent in this browser is offered the tools."""
     author: str = Field("", max_length=80)
     """The name under which this operator's commits, marks and hand-overs are recorded."""
     theme: Literal["system", "dark", "light"] = "system"
@@ -83,8 +87,11 @@ class Settings(Record):
 
     def changed(self, changes: dict[str, Any]) -> "Settings":
         """Return the changed settings. A key stays with the address that it was given for."""
-        blank = {"api_key": "", "base_url": "", "model": ""}
+        blank = {"api_key": "", "base_url": "", "model": "", "workspace_id": ""}
         new = self.replace(**{k: blank.get(k) if v is None else v for k, v in changes.items()})
+        if self.model not in ("", new.model) and "context_tokens" not in changes:
+            # A context size belongs to the model that it was given for.
+            new = new.replace(context_tokens=None)
         if new.provider == "in-page" and "provider" not in changes and new.base_url != IN_PAGE_URL:
             new = new.replace(provider="openai-compatible")
         elif new.provider == "in-page":

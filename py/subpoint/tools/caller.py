@@ -21,6 +21,8 @@ class Caller:
     pins: Sequence[Subject] = ()
     attachments: Mapping[str, str] = field(default_factory=dict)
     progress: Progress = field(default_factory=Progress)
+    is_agent: bool = False
+    """Whether the model is the user's own agent, from outside, which has no use of the notes."""
     in_workflow: bool = False
     by_id: bool = False
     """Of a button, whose ids are not to be taken for names."""

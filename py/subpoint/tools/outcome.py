@@ -106,7 +106,7 @@ class Outcome:
         content = self._content(_FIRST_ROWS_FOR_MODELS)
         content["offers"] = [o for o in content.get("offers", ()) if o["label"] != "Undo"]
         if self.download or self.files:
-            content["note"] = "The operator has a button that downloads this file."
+            content.setdefault("note", "The operator has a button that downloads this file.")
         return {key: value for key, value in content.items() if value != []}
 
     def _content(self, first_rows: int) -> dict[str, Any]:

@@ -129,7 +129,8 @@ class WorkbenchState(ABC):
     def _allows(self, tool: Tool, caller: Caller | None) -> bool:
         barred = {"operator"} if caller and caller.model else set()
         barred |= {"operator", "direct"} if caller and caller.in_workflow else set()
-        return tool.reach not in barred and (self.settings.notes or tool.group != NOTES)
+        has_notes = self.settings.notes and not (caller and caller.is_agent)
+        return tool.reach not in barred and (has_notes or tool.group != NOTES)
 
     @abstractmethod
     async def call(
@@ -157,7 +158,7 @@ class WorkbenchState(ABC):
             async with self._settings_turn:
                 was, (now, damage) = self._stored_settings, await load_settings(self.library.store)
                 self._stored_settings = was if damage else now
-            names = () if damage else ("notes", "remember_key")
+            names = () if damage else ("notes", "remember_key", "agents")
             if off := [name for name in names if getattr(was, name) and not getattr(now, name)]:
                 self._change_settings(dict.fromkeys(off, False))
             if self.settings.notes:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from markupsafe import Markup, escape
@@ -213,7 +213,9 @@ async def retry(page: Page, entry: int = 0, turn: int | None = None) -> None:
 @action
 async def resend(page: Page, entry: int, values: dict[str, str]) -> None:
     message = _message(page, entry)
-    text = values.get("text", message.text)
+    text, names = values.get("text", message.text), message.attachment_names
+    kept = [name for at, name in enumerate(names) if values.get(f"file-{at}", "true") == "true"]
+    message = replace(message, attachment_names=tuple(kept))
     page.chat.check(text, message)
     page.close_dialog()
     page.in_background(page.chat.ask_again(message, text))

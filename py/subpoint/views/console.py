@@ -43,6 +43,7 @@ _OTHER_VIEWS = (
     "pages.notes",
     "pages.settings",
     "pages.manual",
+    "agents",
     "drafts",
 )
 
@@ -117,6 +118,11 @@ class Console:
             known = ", ".join(sorted(_CONFIGURABLE))
             raise InputError(f"There is no setting “{unknown[0]}”. There are: {known}.")
         await self.workbench.configure(changes)
+        if "agents" in changes:
+            # A script may ask for the tools as soon as this call has ended.
+            from subpoint.views.agents import offer_tools
+
+            await offer_tools(self.page)
 
     async def _act(self, name: str, arguments: dict[str, Any]) -> Any:
         """Run the action that an event names, and show any error on the page."""

@@ -18,8 +18,13 @@ export async function abilities() {
   const memory64 = new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0, 5, 3, 1, 4, 1]);
   return {
     can_run: WebAssembly.validate(memory64) && Boolean(navigator.storage?.getDirectory),
-    // wllama reaches the GPU through promise integration. An emulated GPU is slower than none.
-    has_gpu: Boolean(adapter && !adapter.info.isFallbackAdapter && "Suspending" in WebAssembly),
+    // wllama reaches the GPU through promise integration. An emulated GPU is slower than none,
+    // and llama.cpp passes over one that has no 16-bit floats.
+    has_gpu: Boolean(
+      adapter?.features.has("shader-f16") &&
+        !adapter.info.isFallbackAdapter &&
+        "Suspending" in WebAssembly,
+    ),
     has_threads: crossOriginIsolated,
   };
 }

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 
 from subpoint.assistant.messages import Attachment, Call, Reply, Wire, compact
+from subpoint.assistant.open_objects import asking_for_text
 from subpoint.assistant.providers.adapter import OnText, bearer
 from subpoint.assistant.providers.events import DONE
 from subpoint.assistant.providers.failures import cut_stream, failure
@@ -23,6 +24,7 @@ class ChatCompletions:
     """Claude's is bound to the prefix that it followed, which the fresh snapshot changes."""
     needs_reasoning: bool = False
     """Every answer must have `reasoning_content`, if only empty, as with DeepSeek."""
+    objects_as_text: bool = False
     pdf_as_image: bool = False
 
     path = "/chat/completions"
@@ -31,7 +33,8 @@ class ChatCompletions:
         return bearer(api_key)
 
     def tool(self, tool: Tool) -> Wire:
-        function = {"name": tool.name, "description": tool.description, "parameters": tool.schema}
+        schema = asking_for_text(tool.schema) if self.objects_as_text else tool.schema
+        function = {"name": tool.name, "description": tool.description, "parameters": schema}
         return {"type": "function", "function": function}
 
     def user(self, text: str, attachments: Sequence[Attachment] = ()) -> Wire:

@@ -26,6 +26,7 @@ _REMEDIES: dict[str, dict[str, Any]] = {
         "returns_reasoning": False
     },
     r"cache_control|prompt_cache_": {"cache_mark": None},
+    r"should be non-empty for OBJECT": {"objects_as_text": True},
     r"Invalid content part type: file": {"pdf_as_image": True},
 }
 
@@ -47,6 +48,7 @@ def adapter_for(settings: Settings) -> Adapter:
         cache_mark=ANTHROPIC_MARK if is_claude else mark,
         returns_reasoning=not is_claude,
         needs_reasoning="api.deepseek.com" in settings.base_url,
+        objects_as_text="gemini" in model,
         pdf_as_image=model.startswith(("gemini", "models/gemini")),
     )
 

@@ -10,13 +10,20 @@ from subpoint.formats import shallow_json
 
 _OVERFLOW = re.compile(
     r"context_length_exceeded|prompt is too long|maximum context length|input token count"
-    r"|exceed_context_size_error|context (window|size|length|limit)|request_too_large",
+    r"|exceed_context_size_error|context (window|size|length|limit)|request_too_large"
+    r"|>= ?n_ctx",
     re.IGNORECASE,
 )
 _STATED_LIMIT = re.compile(
-    r'(?:"n_ctx":\s*|maximum context length is |tokens > |tokens allowed \()(\d+)', re.IGNORECASE
+    r'(?:"n_ctx":\s*|maximum context length is |tokens > |tokens allowed \('
+    r"|>= ?n_ctx[ :(]+|context length of (?:only )?)(\d+)",
+    re.IGNORECASE,
 )
-_SPENT = re.compile(r"insufficient_quota|billing_hard_limit|credit balance|credit_balance", re.I)
+_SPENT = re.compile(
+    r"insufficient_quota|billing_hard_limit|credit balance|credit_balance"
+    r"|spend_limit_reached|reached your specified (workspace )?API usage limits",
+    re.I,
+)
 _PASSING = re.compile(r"overloaded|server_error|api_error|rate_limit|\"code\": ?(429|5\d\d)", re.I)
 _RETRY_DELAY = re.compile(r'retryDelay\\?":\s*\\?"(\d+(?:\.\d+)?)s')
 _UNKNOWN_PART = re.compile(r"invalid message format|unsupported content|content part", re.I)
@@ -84,7 +91,7 @@ def _advice(status: int, body: str, has_key: bool) -> str:
     if status == 403 and not has_key:
         return "Access was refused, and no key is set. Give one; for Ollama, set OLLAMA_ORIGINS."
     if _UNKNOWN_PART.search(body):
-        return "It may take no PDFs or images. Edit the message, and attach their text instead."
+        return "It may take no PDFs or images. Edit the message to leave them out."
     return _ADVICE.get(status, "")
 
 

@@ -14,7 +14,7 @@ class Preset(NamedTuple):
 
 PRESETS = {
     "in-page": Preset(
-        "Inside this page", "in-page", IN_PAGE_URL, "No key, no server and nothing to install."
+        "Inside this page", "in-page", IN_PAGE_URL, "No key and no server, but it needs a GPU."
     ),
     "openai": Preset("OpenAI", "openai-responses", "https://api.openai.com/v1", "Needs a key."),
     "anthropic": Preset(
@@ -47,7 +47,7 @@ PRESETS = {
     "llama-cpp": Preset(
         "llama.cpp",
         "openai-compatible",
-        "http://localhost:8080/v1",
-        "Start llama-server with --jinja, which tool calls need.",
+        "http://localhost:9931/v1",
+        "Older builds of llama-server listen on port 8080, and need --jinja for tool calls.",
     ),
 }

@@ -34,6 +34,7 @@ async def settings(page: Page, rest: str) -> str:
         diagnosis=page.state(ModelState).diagnosis,
         is_connecting=page.state(ModelState).connecting is not None,
         in_page=await in_page_section(page, is_shown=current.provider == "in-page"),
+        has_webmcp=await page.screen.ask("hasWebMcp"),
         durable=store.durable,
         storage=await page.screen.ask("storage"),
         usage=_usage(page),
@@ -114,6 +115,10 @@ async def connect(page: Page, values: dict[str, str]) -> None:
     # The key is never sent back to the page, so an empty field means that it stays.
     if not changes["api_key"]:
         del changes["api_key"]
+    # A size that the form only shows is the former model's, and goes with it.
+    shown = _in_form(page)
+    if shown.context_tokens and changes["context_tokens"] == str(shown.context_tokens):
+        del changes["context_tokens"]
     await _configure(page, changes)
     page.state(ModelState).preset = None
     # Left in the field, it would go to the next provider that is chosen.
