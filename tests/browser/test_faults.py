@@ -89,6 +89,7 @@ def test_double_clicks_and_a_tab_that_slept_do_no_harm(console):
     page.locator("[name=gateway]").fill("Troll")
     page.locator("dialog button.primary").dblclick()
     expect(page.locator(".card")).to_have_count(1)
+    expect(page.get_by_role("region", name="What-ifs")).to_contain_text("Troll is down")
     assert len(console.call("list_scenario")["mutations"]) == 1
     expect(page.locator(".step")).to_have_count(3)
 

@@ -109,8 +109,9 @@ def test_the_job_by_keyboard_with_no_model_and_a_colleagues_check(console, new_p
     card.locator("tbody tr").first.press("Enter")
     expect(page.locator("#display-time")).to_contain_text(peak[:19])
     _, data = downloaded(page, lambda: card.get_by_role("button", name="CSV").press("Enter"))
-    shown = int(card.locator("[data-figure=passes] dd").inner_text().replace(",", ""))
-    assert len(list(csv.DictReader(io.StringIO(data.decode())))) == shown
+    rows = list(csv.DictReader(io.StringIO(data.decode())))
+    assert {row["gateway"] for row in rows} == {"Troll"}
+    expect(card.locator(".pager")).to_contain_text(f"of {len(rows):,}, filtered")
 
     card.get_by_role("button", name="Add to report").press("Enter")
     expect(page.locator("[name=title]")).to_be_focused()

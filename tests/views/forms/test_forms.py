@@ -147,3 +147,14 @@ async def test_a_name_with_a_comma_is_one_name(console, send_form, open_form):
     for typed, wanted in ((shown, ids), ("Troll, kiruna, sweden", ["troll", ids[0]])):
         assert await send_form("select", gateways=typed) is None
         assert [each.id for each in console.workbench.view.selection] == wanted
+
+
+@pytest.mark.parametrize(
+    ("tool", "is_baseline"), [("add_gateway", "true"), ("gateway_outage", "false")]
+)
+async def test_a_form_adds_to_the_baseline_but_records_no_outage_as_real_unasked(
+    console, screen, tool, is_baseline
+):
+    await console.start()
+    await console.handle("open_form", {"tool": tool})
+    assert Form(screen.latest["dialog"]).values["baseline"] == is_baseline

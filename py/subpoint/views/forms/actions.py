@@ -55,7 +55,8 @@ async def open_form(
         else:
             await run(page, tool, {})
         return
-    values: dict[str, Any] = {"baseline": True}
+    # A form adds assets to the baseline, but an outage stays a what-if unless it is called real.
+    values: dict[str, Any] = {"baseline": declared.group != "What-ifs"}
     if tool == "set_evaluation":
         values = page.workbench.scene.evaluation.model_dump(exclude_defaults=True)
     values |= with_satellite_names(page.workbench.scene, declared, arguments or {})
