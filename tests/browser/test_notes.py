@@ -95,7 +95,7 @@ def test_a_refused_save_keeps_the_typing_and_leaves_delete_its_undo(console):
     assert len(console.call("read_notes", path="log")["entries"]) == 2
 
 
-def test_turning_notes_off_offers_a_new_conversation(console, model):
+def test_clearing_the_settings_turns_notes_off_and_withdraws_what_they_said(console, model):
     page = console.page
     open_topic(console, "- The lease ends in May\n")
     console.configure(base_url=model.url, model="m")
@@ -103,5 +103,6 @@ def test_turning_notes_off_offers_a_new_conversation(console, model):
     page.get_by_role("link", name="Settings").click()
     press(page, "Clear settings and key")
     expect(page.locator("#toasts")).to_contain_text("Notes are now off")
-    press(page, "Start a new conversation")
-    expect(page.locator(".message")).to_have_count(0)
+    console.configure(base_url=model.url, model="m")
+    console.ask("Hello again")
+    assert "lease" not in str(model.requests[-1])

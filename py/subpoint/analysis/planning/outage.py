@@ -269,7 +269,7 @@ def _headline(study: Study, states: tuple[PlanTotals, ...]) -> str:
         return (
             f"With the plan unchanged, {figure(lost)} of {figure(before.minutes)} minutes are lost "
             f"({lost / before.minutes:.1%}). Re-planning {'wins back' if won >= 0 else 'gives up'} "
-            f"{figure(abs(won), 1)}, with {moved}."
+            f"{figure(abs(won), 1)} minutes, with {moved}."
         )
     if left.data_gb < before.data_gb:
         return (

@@ -1,5 +1,6 @@
 """The arguments that every analysis of a plan takes."""
 
+import math
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, ClassVar
@@ -144,6 +145,7 @@ def rest_of_the_plan(scene: Scene, given: Mapping[str, Any], start: datetime) ->
         )
     subjects = {"satellites": satellites or None, "gateways": gateways or None}
     from_s = start.timestamp() if "start" in given else max(start.timestamp(), plan.start_s or 0)
-    hours = min(((plan.end_s or 0) - from_s) / 3600, ANALYSIS_DAYS * 24)
+    # Rounded up by less than a second, which a plan of whole seconds does not use.
+    hours = min(math.ceil(((plan.end_s or 0) - from_s) / 0.36 - 1e-6) / 1e4, ANALYSIS_DAYS * 24)
     window = {"start": from_unix(from_s), "hours": hours} if hours > 0 else {}
     return mask_of_the_plan(scene, given, start) | subjects | window
