@@ -24,7 +24,7 @@ Spread = Callable[
 
 @dataclass(frozen=True)
 class Runtime(SolverRuntime):
-    """What an entrance lends to an analysis. It never changes what is found."""
+    """The means that an entrance lends to an analysis, which never change what is found."""
 
     spread: Spread | None = None
     """Does what `map` does, on other machines."""
@@ -32,7 +32,7 @@ class Runtime(SolverRuntime):
     async def map(
         self, work: Callable[..., Awaitable[T]], shared: Any, jobs: Sequence[Sequence[Any]]
     ) -> list[T]:
-        """`work(shared, *job, runtime)` for each job. All of it must survive pickling."""
+        """Run `work(shared, *job, runtime)` for each job. All of these must survive pickling."""
         if self.spread:
             return await self.spread(work, shared, jobs, self.progress)
         done: list[T] = []
@@ -56,9 +56,9 @@ class Analysis(Generic[Parameters]):
     packages: tuple[str, ...] = ()
     """Wheels that the page loads on first use, before `run` imports them."""
     is_operational: bool = False
-    """Whether it acts on the committed plan, so that "now" may be the present and not the clock."""
+    """This is true if it acts on the committed plan, so that "now" may be the present."""
     caption: str = ""
-    """Of its form, where that is not its results' `title`."""
+    """This is its form's caption, where that is not its results' `title`."""
     synonyms: str = ""
     """The field's words for it, between commas."""
     examples: tuple[str, ...] = ()
@@ -71,9 +71,9 @@ class Analysis(Generic[Parameters]):
     for_users: tuple[str, Mapping[str, Any]] | None = None
     """The analysis and the arguments that ask its question of a fleet that serves users."""
     corrections: tuple[str, ...] = ()
-    """What each revision after the first corrected. Add one whenever a call's numbers change."""
+    """These say what each later revision corrected. Add one whenever a call's numbers change."""
     defaults: Callable[[Scene, Mapping[str, Any], datetime], Mapping[str, Any]] | None = None
-    """Those that depend on the scene, from the given arguments and the window's start."""
+    """This gives the defaults that depend on the scene, the given arguments and the start."""
     window_covers: Covers = "what-ifs"
     """The timed what-ifs that its default window is lengthened to hold."""
 

@@ -97,7 +97,7 @@ def _known(value: float) -> float | None:
 
 
 async def _beta_angles(study: Study, progress: Progress) -> tuple[Floats, Floats]:
-    """Times, and the Sun's angle north of each orbit's plane at them, (N, T)."""
+    """Return some times, and the Sun's angle north of each orbit's plane at them, as (N, T)."""
     seconds, count = study.end_s - study.start_s, len(study.fleet)
     times_s = np.linspace(study.start_s, study.end_s, max(math.ceil(seconds / DAY_S), 24) + 1)
     sun_km = sun_teme_km(times_s).T[:, None]

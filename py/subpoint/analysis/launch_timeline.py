@@ -126,7 +126,7 @@ async def _launch_timeline(study: Study, _: LaunchWindow, runtime: Runtime) -> F
 
 
 def _defaults(scene: Scene, given: Mapping[str, Any], start: datetime) -> dict[str, Any]:
-    """Where none are named, the satellites are those with own orbits, if there are any."""
+    """Default to the satellites with own orbits, if there are any, from the first one's start."""
     fleet, typed = scene.system.fleet, Window(satellites=given.get("satellites")).satellites
     ids = find_satellites(scene, typed or ())
     if not (spans_s := own_spans_s(scene, ids)):

@@ -16,7 +16,7 @@ from subpoint.scene.users import serves_users
 
 @dataclass(frozen=True)
 class Instant:
-    """Indices are into the study's fleet and gateways."""
+    """The scene at one instant, with indices into the study's fleet and gateways."""
 
     study: Study
     position_teme_km: Floats
@@ -66,7 +66,7 @@ class Instant:
 
     @cached_property
     def service(self) -> tuple[float, Floats] | None:
-        """Of a fleet that serves users: see `service_now`."""
+        """The present service of a fleet that serves users, as `service_now` gives it."""
         if not serves_users(self.study.scene):
             return None
         # Imported late: the page starts without the engines.

@@ -88,7 +88,7 @@ def _chosen(scene: Scene, typed: tuple[str, ...] | None) -> list[int]:
 
 
 def _pair(scene: Scene, parameters: OrbitPair, start_s: float) -> tuple[ElementSets, list[str]]:
-    """The reference and the other, with their labels."""
+    """Return the reference orbit and the other one as a fleet of two, with their labels."""
     ids, fleet = _chosen(scene, parameters.satellites), scene.system.fleet
     if len(ids) == 2 and (parameters.satellites or len(fleet) == 2):
         orbits = [_alone(fleet, n) for n in ids]
@@ -191,7 +191,10 @@ def _stale_reference(pair: ElementSets, start_s: float, end_s: float) -> list[st
 
 
 def _pass_moves(study: Study, passes: Passes, motion: Motion) -> table.Table:
-    """Two passes over a site are the same if each is the other's nearest, within half an orbit."""
+    """Tabulate how each pass moves between two orbits.
+
+    Two passes over a site are the same if each is the other's nearest, within half an orbit.
+    """
     middle_s, pairs = (passes.aos_s + passes.los_s) / 2, list[tuple[Any, Any]]()
     period_s = motion.mean_orbits().period_s[0]
     for site in np.unique(passes.site):

@@ -17,7 +17,7 @@ _DRIFT_DAYS, _DRAG_DRIFT_DAYS = 14, 2
 
 
 def span_warnings(scope: Scope) -> list[str]:
-    """Which own orbits miss some of the window."""
+    """Warn of the ephemerides and state vectors that miss some of the window."""
     fleet = scope.fleet
     if not fleet.own:
         return []

@@ -32,7 +32,7 @@ class NextContact:
     other: str
     start_s: float
     end_s: float | None
-    """None where it was not followed to its end."""
+    """This is None if it was not followed to its end."""
 
 
 @dataclass
@@ -46,7 +46,7 @@ class Outlook:
 async def outlooks(
     now: Instant, subjects: Sequence[Subject], progress: Progress
 ) -> dict[Subject, Outlook]:
-    """For the first `MOST_SUBJECTS` satellites and gateways among `subjects`."""
+    """Return the outlook of the first `MOST_SUBJECTS` satellites and gateways among `subjects`."""
     chosen = [subject for subject in subjects if subject.kind != "constellation"][:MOST_SUBJECTS]
     ahead = replace(now.study, end_s=now.time_s + AHEAD_S)
     found: dict[Subject, Outlook] = {}
@@ -99,7 +99,7 @@ async def _of_satellites(study: Study, progress: Progress) -> dict[Subject, Outl
 
 
 async def _of_gateways(study: Study, now: Instant, progress: Progress) -> dict[Subject, Outlook]:
-    """Exact. In a large fleet it searches a sample, which grows only while gaps remain."""
+    """Find the gateways' exact outlooks, from a sample of the fleet that grows as needed."""
     fleet_size, found = len(study.fleet), {}
     is_large = fleet_size > _SAMPLE
     risers = await _next_risers(study, now, progress) if is_large else []
@@ -124,7 +124,7 @@ async def _of_gateways(study: Study, now: Instant, progress: Progress) -> dict[S
 
 
 def _slowest_in_view(study: Study, now: Instant) -> list[int]:
-    """For each gateway, a few satellites so high that one pass may last the whole outlook."""
+    """List, for each gateway, a few satellites so high that one pass may last the outlook."""
     site, satellite = now.in_view
     period_s = study.motion.mean_orbits().period_s
     slowest = []
@@ -136,7 +136,7 @@ def _slowest_in_view(study: Study, now: Instant) -> list[int]:
 
 
 async def _next_risers(study: Study, now: Instant, progress: Progress) -> list[int]:
-    """The satellites that make each gateway's next contacts."""
+    """List the satellites that make each gateway's next contacts."""
     earliest_s = _earliest_contacts_s(study, now)
     whole = study.start_s, study.end_s
     open_sites = [site for site in range(len(earliest_s)) if not _is_downtime(study, site, whole)]
@@ -161,7 +161,7 @@ def _is_downtime(study: Study, site: int, span: Interval) -> bool:
 
 
 def _earliest_contacts_s(study: Study, now: Instant) -> Floats:
-    """For each gateway and satellite, a time before which no new contact can begin."""
+    """Return, for each gateway and satellite, a time before which no new contact can begin."""
     position_km = teme_to_ecef(now.position_teme_km, now.time_s)
     rise_s, set_s = earliest_rise_and_set_s(study.motion, study.window_s, position_km, study.sites)
     # One that is up begins anew only after it has set, or an outage has ended.

@@ -10,7 +10,7 @@ from subpoint.scene.scene import Scene
 
 
 class OwnOutage(Frozen):
-    """A separate base class, listed last, so that these fields come first in a form."""
+    """The arguments of an outage, in a base class listed last so that a form starts with them."""
 
     gateway: GatewayName | None = argument(
         None,

@@ -28,7 +28,7 @@ def minutes_text(minutes: float) -> str:
 
 
 def percent_text(percent: float) -> str:
-    """Never rounds a small share to 0%, nor a large one to 100%."""
+    """Write a percentage, never rounding a small share to 0% or a large one to 100%."""
     if 0 < percent < 0.001:
         return "under 0.001%"
     if 99.999 < percent < 100 - 1e-9:

@@ -35,7 +35,7 @@ _LONGEST = 300
 
 
 def as_places(value: Any) -> Any:
-    """Rejoins places that were split at their own commas, and accepts objects too."""
+    """Read a list of places, rejoining any that were split at their own commas."""
     if not isinstance(value, list | tuple):
         if not isinstance(value, str):
             return [value]
@@ -98,7 +98,7 @@ def has_coordinates(text: str) -> bool:
 
 
 def as_gateways(scene: Scene, typed: Sequence[str]) -> tuple[Scene, list[str]]:
-    """The scene with a gateway at each of these places that has none, and the ids of them all."""
+    """Add a gateway at each of these places that has none, and return the ids of them all."""
     ids, new = [], []
     for text in dict.fromkeys(typed):
         try:
@@ -118,7 +118,7 @@ def as_gateways(scene: Scene, typed: Sequence[str]) -> tuple[Scene, list[str]]:
 
 
 def find_places(study: Study, typed: Sequence[str], mask_deg: float | None = None) -> list[Gateway]:
-    """Each named by its label. One that is no gateway has no id, and takes `mask_deg`."""
+    """Find each typed place. One that is no gateway has no id, and takes `mask_deg`."""
     scene = study.scene
     in_force = {gateway.id: gateway for gateway in scene.system.gateways(study.mask_deg)}
     places: dict[tuple[str, float, float], Gateway] = {}

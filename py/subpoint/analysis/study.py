@@ -40,7 +40,7 @@ class FleetWindow(Frozen):
 
     @classmethod
     def read_off_the_clock(cls, scene: Scene) -> tuple[str, ...]:
-        """The fields for which a tool writes the clock in, if they are left out."""
+        """Name the fields into which a tool writes the clock, if they are left out."""
         return ("start",)
 
     def usual_hours(self, scene: Scene) -> float:
@@ -48,7 +48,7 @@ class FleetWindow(Frozen):
         return self.hours
 
     def scene_studied(self, scene: Scene) -> Scene:
-        """An empty one, if the arguments hold all that is studied."""
+        """Return the scene to study, which is empty if the arguments hold all that is studied."""
         return scene
 
 
@@ -61,7 +61,7 @@ class Window(FleetWindow):
     )
 
     def sites_in(self, scene: Scene) -> tuple[Scene, list[str]]:
-        """The ids of the gateways that are asked for, and a scene that has them."""
+        """Return a scene that has the gateways which are asked for, and their ids."""
         return scene, [
             gateway.id for gateway in find_gateways(scene, self.gateways or (), working=True)
         ]
@@ -108,17 +108,17 @@ class Study(Scope):
 
     @cached_property
     def in_orbit(self) -> int:
-        """How many satellites can be propagated at some time in the window."""
+        """The number of satellites that can be propagated at some time in the window."""
         firsts_s, lasts_s = self.motion.usable_span_s(*self.window_s)
         return int((firsts_s < lasts_s).sum())
 
     def element_ages_days(self) -> Floats:
-        """From each imported set's epoch to the window's farther end. Designed orbits don't age."""
+        """Return the days from each imported element set's epoch to the window's farther end."""
         ages_days = np.maximum(*(abs(self.fleet.ages_days(edge_s)) for edge_s in self.window_s))
         return np.asarray(ages_days[~np.isnan(ages_days)])
 
     def age_warnings(self) -> list[str]:
-        """Every result gets these; an analysis need not add them."""
+        """Warn of stale elements. Every result gets these, so an analysis need not add them."""
         ages_days = self.element_ages_days()
         stale = int((ages_days > STALE_DAYS).sum())
         if not stale:
@@ -131,7 +131,7 @@ class Study(Scope):
         ]
 
     def what_ifs_outside(self) -> list[str]:
-        """Every result gets these too: a what-if at another time has no effect to show."""
+        """Warn of the what-ifs that lie outside the window. Every result gets these too."""
         outside = [
             mutation.describe(self.scene.gateway_labels)
             for mutation in self.scene.mutations
@@ -144,7 +144,7 @@ class Study(Scope):
         return warnings
 
     def failure_warnings(self) -> list[str]:
-        """Says which objects cannot be propagated through the whole window."""
+        """Warn of the objects that cannot be propagated through the whole window."""
         failures = self.motion.failures(self.start_s, self.end_s)
         failures = [failure for failure in failures if self.fleet.is_element_set[failure.satellite]]
         if not failures:
@@ -165,7 +165,7 @@ class Study(Scope):
 
 
 def satellite_columns(scope: Scope, satellite: Indices | None = None) -> list[table.Column]:
-    """The number and the name, for these indices into the fleet or for all of it."""
+    """Make the columns of number and name, for these indices into the fleet or for all of it."""
     rows = np.arange(len(scope.fleet)) if satellite is None else satellite
     return [
         table.ids("satellite_id", "Number", scope.fleet.ids[rows]),

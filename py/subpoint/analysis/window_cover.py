@@ -15,11 +15,11 @@ Covers = Literal["what-ifs", "burns", "nothing"]
 """The timed what-ifs that can change an analysis's figures."""
 
 _AFTER_AN_OPEN_START_S = 6 * 3600
-"""How far a window runs past a burn, or past the start of a what-if that never ends."""
+"""A window runs this far past a burn, or past the start of a what-if that never ends."""
 _NAMED = 2
 
 Timed = list[tuple[str, Interval]]
-"""What-ifs in words, each with its times."""
+"""These are what-ifs in words, each with its times."""
 
 
 def timed_what_ifs(scene: Scene, parameters: FleetWindow, covers: Covers) -> Timed:

@@ -22,7 +22,7 @@ _EVENTS_AT_HAND = 100
 
 
 class Past(Frozen):
-    """What a volume holds. Of two versions of one contact and commit, the later holds."""
+    """The contents of a volume. Of two versions of one contact and commit, the later holds."""
 
     contacts: tuple[CommittedContact, ...] = ()
     hand_overs: tuple[HandOver, ...] = ()

@@ -22,7 +22,7 @@ class Estimate:
             else None
             for booking in bookings
         ]
-        """None at a gateway without prices. A cancellation takes its price off, less its fee."""
+        """A price is None where no prices are known. A cancellation refunds all but its fee."""
         known = [price for price in self.prices if price is not None]
         self.total = round(exact_sum(known), 2) if known else None
         unpriced = sorted({b.gateway for b in bookings if b.contact.gateway not in {*priced, *own}})
@@ -49,7 +49,7 @@ class Estimate:
         return contact_price(gateway, seconds) - refund
 
     def by_gateway(self) -> list[tuple[str, str, int, float, float]]:
-        """Provider, gateway, contacts, their minutes, and their price."""
+        """Return a row for each gateway: provider, gateway, contacts, minutes and price."""
         groups = defaultdict(list)
         for booking, price in zip(self._bookings, self.prices, strict=True):
             if price is not None:

@@ -23,7 +23,7 @@ from subpoint.scene.scene import Scene
 class Chosen(NamedTuple):
     changes: list[BookingChange]
     held_back: int = 0
-    """How many changes the provider's limits keep out of this file."""
+    """The provider's limits keep this many changes out of the file."""
 
 
 @dataclass(frozen=True)

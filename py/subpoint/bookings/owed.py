@@ -24,7 +24,7 @@ from subpoint.scene.provider_limits import NO_LIMITS, is_aws, limits_of
 from subpoint.scene.scene import Scene
 
 Book = dict[str, BookingChange]
-"""By contact id, the last that a provider was told of each contact."""
+"""A book maps each contact's id to the last thing that a provider was told of it."""
 
 
 class Owed(NamedTuple):

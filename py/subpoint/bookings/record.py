@@ -29,7 +29,7 @@ def channel_of(format: FileFormat) -> Channel:
 
 
 class Deed(NamedTuple):
-    """What a tool says that it did. The log adds who did it, and when."""
+    """A tool's account of what it did, to which the log adds who did it and when."""
 
     kind: EventKind
     text: str
@@ -90,7 +90,7 @@ class TermsChange(Frozen):
 
 
 class Volume(Frozen):
-    """About a week of the past, packed. It is opened only for a question about that time."""
+    """About a week of the past, packed, and opened only for a question about that time."""
 
     hash: str
     series: str = Field(description="Of the plan that its contacts belonged to.")

@@ -40,7 +40,7 @@ class StatementLine:
 
     @property
     def price(self) -> float | None:
-        """It is None at a provider's gateway whose prices were never given."""
+        """The contact's price, which is None if its provider's prices were never given."""
         if not (has_prices(self.terms) or is_own(self.terms)):
             return None
         return contact_price(self.terms, self._seconds) if self._is_billed else 0.0
@@ -69,7 +69,7 @@ class Site(NamedTuple):
     failed: int
     refused: int
     success_percent: float | None
-    """Of the contacts that were flown or failed."""
+    """This is the share that was flown, of the contacts that were flown or failed."""
 
 
 class Statement:

@@ -10,17 +10,20 @@ Names = Literal[
     "result", "plan", "table", "column", "report", "chart", "scenario", "workflow", "artifact",
     "city", "region", "sites", "provider", "band",
 ]  # fmt: skip
-"""What a value names. A `plan` is a result that can be committed, a `side` one to compare."""
+"""These are the kinds of thing that an argument's value can name.
+
+A `plan` is a result that can be committed, and a `side` is a scene to compare.
+"""
 
 ControlName = Literal["lines", "file", "pairs", "none"]
-"""How a form takes it, if not in one line. With `none`, forms leave it out."""
+"""These are the controls of a form other than a single line. Forms leave out a `none`."""
 
 PREFIX = "x-"
 """Marks our own keys in a JSON Schema. No model is sent them."""
 
 
 class Declared:
-    """In `Annotated`: what holds of every argument of a type. `argument` overrides it."""
+    """Facts that hold for every argument of an `Annotated` type, unless overridden."""
 
     def __init__(self, **facts: Any) -> None:
         self.keys = {PREFIX + name: fact for name, fact in facts.items() if fact is not None}
@@ -50,17 +53,21 @@ def argument(
     control: ControlName | None = None,
     **field: Any,
 ) -> Any:
-    """A pydantic `Field` that says more. A label is by default the name, capitalised.
+    """Declare a tool's argument: a pydantic `Field` with facts for forms and plain words.
 
-    `synonyms` are the words, between commas, that stand near its value in a request. `choices`
-    gives each choice's caption, followed by its synonyms; `suggestions` are usual values of a free
-    text. `otherwise` says what holds if it is left out. A form shows `hint` in place of the
-    description, folds a `section` away, and sends `emptied` if the user deletes its present value.
+    The label is by default the name, capitalised. `synonyms` lists, between commas, the words that
+    stand near the value in a request. `choices` gives each choice's caption, followed by its
+    synonyms. `suggestions` are the usual values of a free text. `otherwise` says what holds if the
+    argument is left out.
 
-    For plain words: `stand_in` is proposed for a required value that was not said, `negated_by` has
-    the words that turn a number round, a time `ends` the span that another begins, and it `needs`
-    another argument to mean anything. A free text is what follows one of its `synonyms`.
-    `named_values` has the phrases that stand for a number, as "daylight" does for a Sun at 0°.
+    A form shows `hint` in place of the description, folds each `section` away, and sends `emptied`
+    if the user deletes the present value.
+
+    The other facts serve plain words. `stand_in` is proposed for a required value that was not
+    said. `negated_by` has the words that change a number's sign. A time `ends` the span that
+    another argument begins, and an argument means nothing without the one that it `needs`. A free
+    text is what follows one of its `synonyms`. `named_values` has the phrases that stand for a
+    number, as "daylight" does for a Sun at 0°.
     """
     facts = Declared(label=label, unit=unit, names=names, synonyms=synonyms, choices=choices).keys
     facts |= Declared(otherwise=otherwise, hint=hint, section=section, control=control).keys

@@ -14,17 +14,17 @@ from subpoint.core.constants import Floats, Indices, Int64s
 
 
 def rows_as_columns(table: Floats, rows: Indices) -> Floats:
-    """From a table (M, K), the chosen rows as (K, N)."""
+    """Return the chosen N rows of an (M, K) table as a contiguous (K, N) array."""
     return np.ascontiguousarray(table.take(rows, axis=0).T)
 
 
 def columns(array: Floats, chosen: Indices) -> Floats:
-    """`array[..., chosen]`, with the last axis contiguous."""
+    """Return `array[..., chosen]`, with the last axis contiguous."""
     return np.ascontiguousarray(array[..., chosen])
 
 
 def dot(first: Floats, second: Floats) -> Floats:
-    """The dot product of vectors (3, ...), summed in one order on every platform."""
+    """Return the dot products of (3, ...) vectors, summed in the same order on every platform."""
     product: Floats = first[0] * second[0]
     product += first[1] * second[1]
     product += first[2] * second[2]
@@ -32,7 +32,7 @@ def dot(first: Floats, second: Floats) -> Floats:
 
 
 def ranges(starts: Indices | Int64s, ends: Indices | Int64s) -> tuple[Indices, Indices]:
-    """Every pair (i, j) with `starts[i] <= j < ends[i]`, in order."""
+    """Return every index pair (i, j) with `starts[i] <= j < ends[i]`, in order."""
     counts = np.maximum(ends - starts, 0).astype(np.intp, copy=False)
     owner = np.repeat(np.arange(len(counts)), counts)
     firsts = starts.astype(np.intp, copy=False) + counts - np.cumsum(counts)
@@ -44,10 +44,10 @@ def int64s(values: Any) -> Int64s:
 
 
 def exact_sum(values: Iterable[float]) -> float:
-    """Exactly rounded, so that it is the same on every machine."""
+    """Sum the values with exact rounding, so that the sum is the same on every machine."""
     return round(math.fsum(values.tolist() if isinstance(values, np.ndarray) else values), 6)
 
 
 def concatenated(parts: Iterable[Iterable[NDArray[Any]]]) -> list[NDArray[Any]]:
-    """Tables, each given as its columns, joined end to end."""
+    """Join tables end to end. Each table is given as its columns."""
     return [np.concatenate(column, axis=-1) for column in zip(*parts, strict=True)]

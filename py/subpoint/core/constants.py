@@ -9,7 +9,7 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 Int64s = NDArray[np.int64]
-"""For times and keys: in Pyodide, `Indices` have only 32 bits."""
+"""Times and keys need this type, because in Pyodide `Indices` have only 32 bits."""
 
 DAY_S = 86_400.0
 J2000_S = 946_728_000.0

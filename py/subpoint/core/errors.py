@@ -7,13 +7,13 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Offer:
-    """A next step that is one press away."""
+    """A next step that the user can take with one press of a button."""
 
     label: str
     tool: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
     opens_form: bool = False
-    """Whether the press opens the tool's form with these arguments, for the user to complete."""
+    """If this is true, the button opens the tool's form with these arguments filled in."""
     focus: str = ""
     """The field at which that form opens."""
 
@@ -23,11 +23,11 @@ class Offer:
 
 
 class SubpointError(Exception):
-    """Its message is fit to show: it names the cause and how to mend it."""
+    """A failure whose message is fit to show: it names the cause and how to mend it."""
 
 
 class InputError(SubpointError):
-    """A file, name or argument is wrong. Nothing has changed."""
+    """A file, name or argument is wrong, and nothing has been changed."""
 
 
 class DamagedError(InputError):

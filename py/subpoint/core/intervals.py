@@ -12,15 +12,15 @@ from subpoint.core.constants import Flags, Floats, Indices, Int64s
 Time = TypeVar("Time", bound=float)
 Interval = tuple[float, float]
 Downtime = Mapping[int, Sequence[Interval]]
-"""When each satellite or site is down, by its index."""
+"""This maps the index of a satellite or site to the intervals in which it is down."""
 
 FAR = 2**33
-"""Past any time in `Spans`, in either direction: Unix seconds, or milliseconds into a window."""
+"""No time in `Spans` is this large, whether it is in Unix seconds or milliseconds of a window."""
 _GROUP_BITS = 35
 
 
 def merged(intervals: Iterable[tuple[Time, Time]]) -> list[tuple[Time, Time]]:
-    """Their union, in order, with those that touch joined."""
+    """Return the union of the intervals, in order, with those that touch joined."""
     joined: list[tuple[Time, Time]] = []
     for start, end in sorted(intervals):
         if joined and start <= joined[-1][1]:
@@ -33,7 +33,7 @@ def merged(intervals: Iterable[tuple[Time, Time]]) -> list[tuple[Time, Time]]:
 def without(
     intervals: Iterable[tuple[Time, Time]], holes: Sequence[tuple[Time, Time]]
 ) -> list[tuple[Time, Time]]:
-    """The parts of the intervals outside the holes, which must be in order of start."""
+    """Return the parts of the intervals outside the holes, which must be in order of start."""
     left = []
     for start, end in intervals:
         for hole_start, hole_end in holes:
@@ -79,7 +79,7 @@ class Spans(NamedTuple):
         return cls(offset + int64s(start), offset + int64s(end))
 
     def unpacked(self) -> tuple[Indices, Int64s, Int64s]:
-        """The group, start and end of each, as given to `of`."""
+        """Return the group, start and end of each span, as they were given to `of`."""
         group = (self.start + 2 * FAR) >> _GROUP_BITS
         offset = group << _GROUP_BITS
         return group.astype(np.intp), self.start - offset, self.end - offset
@@ -92,19 +92,22 @@ class Spans(NamedTuple):
         return Spans(self.start[rows], self.end[rows])
 
     def overlaps(self, others: "Spans") -> Indices:
-        """How many of the others each one meets."""
+        """Count, for each span, the other spans that it overlaps."""
         begun = np.searchsorted(np.sort(others.start), self.end, "left")
         return begun - np.searchsorted(np.sort(others.end), self.start, "right")
 
     def intersection(self, others: "Spans") -> tuple[Indices, "Spans"]:
-        """The parts within the others, which must be in order and apart, and the row of each."""
+        """Return the parts of these spans that lie within the others, and the row of each part.
+
+        The others must be in order and must not overlap.
+        """
         first = np.searchsorted(others.end, self.start, "right")
         rows, within = ranges(first, np.searchsorted(others.start, self.end, "left"))
         start = np.maximum(self.start[rows], others.start[within])
         return rows, Spans(start, np.minimum(self.end[rows], others.end[within]))
 
     def depths(self) -> tuple["Spans", Int64s]:
-        """Each stretch over which the same spans lie, in order, and how many do."""
+        """Return each stretch that the same spans cover, in order, and how many spans cover it."""
         # The lowest bit marks a start, so that an end at the same time sorts before it.
         events = np.concatenate([self.start * 2 + 1, self.end * 2])
         events.sort()
@@ -117,20 +120,23 @@ class Spans(NamedTuple):
         return self.depths()[0].joined()
 
     def meets(self, others: "Spans") -> Flags:
-        """Where `overlaps` is not 0, in half the time."""
+        """Tell for each span whether it overlaps any of the others, twice as fast as `overlaps`."""
         order = np.argsort(others.start)
         latest_end = np.append(np.iinfo(np.int64).min, np.maximum.accumulate(others.end[order]))
         return np.asarray(latest_end[others.start[order].searchsorted(self.end)] > self.start)
 
     def joined(self) -> "Spans":
-        """Of spans that are in order and do not overlap: with those that touch made one."""
+        """Join the spans that touch. They must be in order and must not overlap."""
         if not len(self.start):
             return self
         is_apart = self.start[1:] > self.end[:-1]
         return Spans(self.start[np.r_[True, is_apart]], self.end[np.r_[is_apart, True]])
 
     def cliques(self) -> Cliques:
-        """Numbers the maximal sets that share a moment. Span i is in first[i] to last[i] - 1."""
+        """Find the maximal cliques, which are the largest sets of spans that share a moment.
+
+        Span i is in the cliques from first[i] to last[i] - 1. The third value is their count.
+        """
         moments = np.unique(self.start)
         first, last = np.searchsorted(moments, self.start), np.searchsorted(moments, self.end)
         is_maximal = np.zeros(len(moments) + 1, np.intp)
@@ -140,7 +146,7 @@ class Spans(NamedTuple):
 
 
 def outages(*owners: tuple[Indices, Downtime]) -> Iterator[tuple[Interval, Flags]]:
-    """Each distinct outage, and which rows have an owner (a satellite, a site) that is down."""
+    """Yield each distinct outage, and which rows have a satellite or site that is down in it."""
     down: dict[Interval, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for kind, (_, downtime) in enumerate(owners):
         for index, intervals in downtime.items():
@@ -154,7 +160,7 @@ def outages(*owners: tuple[Indices, Downtime]) -> Iterator[tuple[Interval, Flags
 def outside_downtime(
     start_s: Floats, end_s: Floats, *owners: tuple[Indices, Downtime]
 ) -> tuple[Indices, Floats, Floats]:
-    """What is left of each interval while all its owners are up, and the row that it came from."""
+    """Return the parts of the intervals in which all their owners are up, with each part's row."""
     row: Indices = np.arange(len(start_s))
     for (down_s, up_s), is_row_down in outages(*owners):
         is_down = is_row_down[row]
@@ -167,7 +173,7 @@ def outside_downtime(
 
 
 def blank_downtime(positions_km: Floats, times_s: Floats, downtime: Downtime) -> None:
-    """Sets positions (N, T, 3) to NaN while their owner is down."""
+    """Set the (N, T, 3) positions to NaN while their owner is down."""
     for index, intervals in downtime.items():
         for interval in intervals:
             positions_km[index, slice(*times_s.searchsorted(interval))] = np.nan

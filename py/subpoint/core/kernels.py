@@ -21,7 +21,7 @@ HAS_KERNELS = Path(_LIBRARY).exists()
 
 
 def call(name: str, *arguments: Floats | int) -> None:
-    """A kernel checks no bounds: each array must have the shape that its comment gives."""
+    """Run a compiled kernel. It checks no bounds, so each array must have its documented shape."""
     passed = []
     for argument in arguments:
         if isinstance(argument, np.ndarray):

@@ -21,7 +21,7 @@ HISTORY_BYTES = 500_000
 SNAPSHOT_BYTES = 16_000
 RESULT_SUMMARY_BYTES = 8_000
 LONGEST_TEXT = 300_000_000 if sys.platform == "emscripten" else sys.maxsize
-"""Of a file that a call returns. The page copies it several times, within 4 GB."""
+"""A call may return a file of this many characters. The page copies it several times in 4 GB."""
 
 FIRST_ROWS = 100
-"""Of a table. A result holds these itself; a longer table's columns are records of their own."""
+"""A result holds this many rows of a table itself. Longer columns are separate records."""

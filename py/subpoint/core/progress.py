@@ -12,7 +12,7 @@ _SLICE_S = 0.02
 
 
 class Progress:
-    """Reports progress and yields to the event loop. A cancel raises at the next `advance`.
+    """A reporter of progress that yields to the event loop, and raises once it is cancelled.
 
     The wall clock decides only when to yield, never what is computed.
     """
@@ -27,7 +27,7 @@ class Progress:
         self._start, self._span, self._label = 0.0, 1.0, ""
 
     def part(self, start: float, end: float, label: str = "") -> "Progress":
-        """The progress of a stage, whose 0 to 1 covers `start` to `end` of this one."""
+        """Return the progress of a stage whose 0 to 1 covers `start` to `end` of this one."""
         part = Progress(self._report)
         part._root = self._root
         part._start = self._start + self._span * start
@@ -46,7 +46,7 @@ class Progress:
 
 
 def time_left(done: float, elapsed_s: float) -> str:
-    """Roughly, if the rest goes as fast. Empty while it is too early to tell, or hardly matters."""
+    """Say roughly how much time is left, unless it is too early to tell or hardly matters."""
     if elapsed_s < 3 or not 0.005 < done < 1 or (left_s := elapsed_s * (1 - done) / done) < 5:
         return ""
     return (

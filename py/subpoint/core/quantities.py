@@ -20,7 +20,10 @@ from subpoint.core.units import (
 from subpoint.core.wording import shortened
 
 DecimalMark = Literal["point", "comma", "presumed point", "unknown"]
-"""What settles `1.200` and `1,200`. With a presumed point, only the second is ambiguous."""
+"""The decimal mark settles how `1.200` and `1,200` are read.
+
+With a presumed point, only the second is ambiguous.
+"""
 
 _LONGEST = 80
 _SIGNS = str.maketrans("\u2010\u2011\u2012\u2013\u2014\u2212’º", "------'°", "\u200b\u200e\ufeff")

@@ -31,7 +31,10 @@ _MUST = {
 
 
 def explain(error: ValidationError) -> str:
-    """Each sentence begins with its field, which a form needs to put it in its place."""
+    """Put a validation error into sentences, each of which begins with its field's name.
+
+    A form needs that name to show the sentence beside its field.
+    """
     sentences = []
     faults = error.errors()
     for fault in faults[:_MOST_FAULTS]:

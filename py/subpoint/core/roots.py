@@ -21,10 +21,11 @@ def bracketed_roots(
     slope: Floats,
     tolerance: float,
 ) -> Floats:
-    """The secant method from a guess and a slope, with bisection where a step leaves the bracket.
+    """Find many bracketed roots at once, by the secant method with bisection as a safeguard.
 
-    `function(data, x)` gives the values, and the last axis of `data` runs over the roots.
-    No root depends on which others are sought with it.
+    The search starts from a guess and a slope, and bisects where a step would leave the bracket.
+    `function(data, x)` gives the values, and the last axis of `data` runs over the roots. No root
+    depends on which others are sought with it.
     """
     roots, open_roots = np.empty(len(guess)), np.arange(len(guess))
     x, value = guess, function(data, guess)
@@ -59,7 +60,7 @@ def roots_between(
     values: tuple[Floats, Floats],
     tolerance: float,
 ) -> Floats:
-    """The roots between ends at which exactly one of the two values is positive."""
+    """Find a root between each pair of ends, at exactly one of which the function is positive."""
     with np.errstate(all="ignore"):
         slope = (values[1] - values[0]) / (ends[1] - ends[0])
     guess = ends[0] + (ends[1] - ends[0]) * values[0] / (values[0] - values[1])

@@ -59,7 +59,10 @@ def parse_time(
 
 
 def parse_span(start: str, end: str, clock: datetime) -> tuple[datetime, datetime]:
-    """An end that is a time of day follows its start. Two such give the span that ends next."""
+    """Read the start and end of a span, either of which may be only a time of day.
+
+    An end that is a time of day follows its start. Two times of day give the span that ends next.
+    """
     if not _is_time_of_day(end):
         return parse_time(start, clock), parse_time(end, clock)
     moment = timedelta(microseconds=1)
@@ -71,7 +74,7 @@ def parse_span(start: str, end: str, clock: datetime) -> tuple[datetime, datetim
 
 
 def is_dated(text: str) -> bool:
-    """Whether it names one moment, whatever the clock reads."""
+    """Tell whether the text names one moment, whatever the clock reads."""
     try:
         parse_time(text)
     except InputError:
@@ -139,12 +142,12 @@ def from_unix(time_s: float) -> datetime:
 
 
 def iso(time: datetime | float) -> str:
-    """`2026-07-24T02:00:00Z`, to the second."""
+    """Write a time to the second, as `2026-07-24T02:00:00Z`."""
     return f"{_as_datetime(time):%Y-%m-%dT%H:%M:%SZ}"
 
 
 def readable(time: datetime | float) -> str:
-    """`2026-07-24 02:00 UTC`, with seconds only where there are some."""
+    """Write a time as `2026-07-24 02:00 UTC`, with seconds only where there are some."""
     return f"{_as_datetime(time):%Y-%m-%d %H:%M:%S}".removesuffix(":00") + " UTC"
 
 

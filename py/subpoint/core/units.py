@@ -18,7 +18,7 @@ class _Unit(NamedTuple):
     size: float
     spellings: str = ""
     zero: float = 0.0
-    """Where its scale starts, in the dimension's base unit."""
+    """The unit's scale starts at this value of the dimension's base unit."""
     is_decibel: bool = False
 
 

@@ -28,7 +28,10 @@ class Validated(BaseModel):
 
 class Frozen(Validated):
     def replace(self, **changes: Any) -> Self:
-        """A validated copy. Unlike `model_copy`, it carries no cached property over."""
+        """Return a validated copy with changes.
+
+        Unlike `model_copy`, it keeps no cached property.
+        """
         fields = {name: getattr(self, name) for name in type(self).model_fields}
         return validated(type(self), fields | changes)
 
@@ -53,7 +56,7 @@ def _moment(value: Any, info: ValidationInfo) -> datetime:
 
 
 def read_as_span(start: str, end: str) -> Any:
-    """A model's validator that reads these two fields together, as `parse_span` does."""
+    """Make a model validator that reads two time fields together, as `parse_span` does."""
 
     def read(given: Any, info: ValidationInfo) -> Any:
         clock = (info.context or {}).get("clock")

@@ -8,19 +8,19 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
-    """`1 pass`, `1,204 passes`."""
+    """Write a count with its noun, as `1 pass` or `1,204 passes`."""
     many = plural or noun + ("es" if noun.endswith("s") else "s")
     return f"{count:,} {noun if count == 1 else many}"
 
 
 def shortened(text: str, most: int = 60) -> str:
-    """One line of at most `most` characters."""
+    """Shorten the text to one line of at most `most` characters."""
     line = " ".join(text[: most * 4].split())
     return line if len(line) <= most and len(text) <= most * 4 else line[: most - 1] + "…"
 
 
 def visible(text: str) -> str:
-    """With Unicode's picture for each control character, which XML and iCalendar cannot hold."""
+    """Replace control characters, which XML and iCalendar cannot hold, by their pictures."""
     return _CONTROLS.sub(lambda found: _picture(found[0]), text)
 
 
@@ -29,7 +29,7 @@ def _picture(control: str) -> str:
 
 
 def listed(names: Sequence[str], most: int = 5) -> str:
-    """`A, B and C`, or `A, B and 7 more`."""
+    """Write names as `A, B and C`, or as `A, B and 7 more`."""
     shown = [shortened(name) for name in names[:most]]
     if len(names) > most:
         shown.append(f"{len(names) - most:,} more")
@@ -46,16 +46,16 @@ def position_text(lat_deg: float, lon_deg: float) -> str:
 
 
 def rounded_up(value: float) -> float:
-    """To three digits, so that what is over a limit never reads as the limit itself."""
+    """Round up to three digits, so that a value over a limit never reads as the limit itself."""
     scale = 10.0 ** (math.floor(math.log10(value)) - 2)
     return round(math.ceil(round(value / scale, 9)) * scale, 12)
 
 
 def times_over(ratio: float) -> str:
-    """`1.01 times`, for a ratio over 1."""
+    """Write a ratio that is over 1 as `1.01 times`."""
     return f"{max(rounded_up(ratio), 1.01):,.10g} times"
 
 
 def megabytes(size_bytes: int) -> str:
-    """`101 MB`, for a size over a limit."""
+    """Write a size that is over a limit as `101 MB`, rounded up."""
     return f"{rounded_up(size_bytes / 1e6):,.10g} MB" if size_bytes else "0 MB"

@@ -32,7 +32,7 @@ def _parser() -> "MarkdownIt":
 
 
 def markdown_html(text: str, decorate: Callable[[str], Markup] | None = None) -> Markup:
-    """`decorate` turns each run of plain text into markup, and must escape it."""
+    """Render Markdown as safe HTML. `decorate` turns plain text into markup, and must escape it."""
     parser = _parser()
     tokens = parser.parse(text)
     for token in tokens:
@@ -50,13 +50,13 @@ def markdown_html(text: str, decorate: Callable[[str], Markup] | None = None) ->
 
 
 def as_markdown_text(text: str) -> str:
-    """One line that a Markdown reader shows as it is."""
+    """Escape text into one line that a Markdown reader shows as it is."""
     escaped = "".join("\\" + c if c in "\\`*_[]<>|#!~&$" else c for c in text)
     return " ".join(escaped.split())
 
 
 def inert_markdown(text: str) -> str:
-    """For any reader, as in the page: markup is text, no image is fetched, and code stays."""
+    """Rewrite Markdown so that any reader shows markup as text, fetches no image and keeps code."""
     from markdown_it import MarkdownIt
 
     reader = MarkdownIt("commonmark").enable("table")

@@ -56,7 +56,7 @@ class ReportContents:
     columns: Mapping[str, str]
     """The records of the results' long tables, by hash."""
     block_digests: Mapping[str, Mapping[str, list[str]]]
-    """By result and table, for those whose columns are left out."""
+    """These are the digests, by result and table, of the tables whose columns are left out."""
 
     @property
     def results(self) -> list[Result]:

@@ -23,7 +23,7 @@ _FIRST_MEMBER = slice(30, 39)
 
 
 def refuse_other_exports(data: bytes) -> None:
-    """A PDF or a Markdown export looks like the report, and has nothing to verify."""
+    """Refuse a PDF or a Markdown export, which looks like a report but has nothing to verify."""
     start = data[:4096].removeprefix(b"\xef\xbb\xbf")
     if start.startswith(b"%PDF-"):
         raise InputError(f"This is a PDF, which Subpoint cannot read. {ONLY_HTML_VERIFIES}")
@@ -33,7 +33,7 @@ def refuse_other_exports(data: bytes) -> None:
 
 
 def open_exported(html: str) -> tuple[ReportContents, list[str]]:
-    """What the file carries, and where its visible text departs from that."""
+    """Return what an exported report carries, and where its visible text departs from that."""
     refuse_other_exports(html[:4096].encode(errors="replace"))
     shown = read_shown(html)
     if not shown.payload:
@@ -84,7 +84,7 @@ def _edits(contents: ReportContents, shown: Shown) -> Iterator[str]:
 
 
 def _marks(result: Result) -> Iterator[tuple[str, str]]:
-    """What each `data-check` of an exported report must read. Old files hold us to this."""
+    """Yield what each `data-check` of an exported report must read. Old files depend on this."""
     yield from {"headline": result.headline, "digest": result.digest}.items()
     for side, inputs in (("first ", result.first_inputs), ("", result.inputs)):
         if inputs:

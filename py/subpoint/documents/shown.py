@@ -51,7 +51,7 @@ class _Reader(HTMLParser):
 
 
 def plain(text: str) -> str:
-    """Editors and mail change line ends and spacing, which mean nothing in HTML."""
+    """Normalise line ends and spacing, which editors change and which mean nothing in HTML."""
     return " ".join(text.replace("\ufeff", "").split())
 
 

@@ -17,7 +17,7 @@ from subpoint.formats.tables.writing import XLSX_ROWS, Workbook, csv_lines, spre
 from subpoint.results.table import Cell, Column, Table
 
 Version = tuple[str, int]
-"""Of a calendar's event: what makes its UID, and its sequence."""
+"""A calendar event's version is the text that makes its UID, and its sequence number."""
 
 _SPAN_COLUMNS = (("aos", "los"), ("start", "end"))
 
@@ -68,7 +68,7 @@ async def table_xlsx(table: Table, progress: Progress) -> bytes:
 async def table_calendar(
     table: Table, versions: Sequence[Version] | None, stamp: datetime, progress: Progress
 ) -> str:
-    """Without `versions`, an event's UID is made from its whole row."""
+    """Write a table as iCalendar. Without `versions`, a UID is made from the whole row."""
     time_columns = {column.name for column in table.columns if column.kind == "time"}
     span = next((pair for pair in _SPAN_COLUMNS if set(pair) <= time_columns), None)
     if span is None:

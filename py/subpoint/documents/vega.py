@@ -59,7 +59,7 @@ def _values(series: Series) -> list[Any]:
 
 
 def _distinct_labels(names: list[str]) -> list[str]:
-    """Shortened, but so that two long names never fall into one lane."""
+    """Shorten the names, but so that two long names never fall into one lane."""
     labels: dict[str, str] = {}
     for name in dict.fromkeys(names):
         short = shortened(name, 80)
@@ -185,7 +185,7 @@ def _share_scales(plot: Plot, encoding: Spec) -> None:
 
 
 def _outline_middles(rows: list[Spec]) -> list[Spec]:
-    """Empty unless every line is closed. A small outline shows only by its middle."""
+    """Return the middle of each outline, by which a small one shows, if every line is closed."""
     lines = [[*line] for _, line in groupby(rows, lambda row: row.get("c"))]
     is_drawn = all(isinstance(row.get(key), float) for row in rows for key in "xy")
     if not (
@@ -231,7 +231,7 @@ def _outage_layer(plot: Plot, lane_of: dict[Any, Any], encoding: Spec) -> Spec:
 
 
 def _frame(heat: Heat | None) -> Extent:
-    """Twice as wide as high, with some room around a close-up."""
+    """Return a map's frame, twice as wide as high, with some room around a close-up."""
     south, north, west, east = heat.extent if heat else Extent()
     half = min(90, 0.55 * max(north - south, (east - west) / 2))
     lat = min(max((south + north) / 2, half - 90), 90 - half)
@@ -327,7 +327,7 @@ def _world_map(chart: WorldMap) -> Spec:
 
 
 def _heat_runs(heat: Heat) -> list[Spec]:
-    """Neighbours of one shade are joined, which keeps a fine grid's picture small."""
+    """Join neighbouring cells of one shade, which keeps a fine grid's picture small."""
     values = np.array(heat.values, np.float64).reshape(heat.rows, heat.columns)
     step = (heat.high - heat.low) / _HEAT_LEVELS or 1.0
     levels = np.nan_to_num(np.clip(np.rint((values - heat.low) / step), 0, _HEAT_LEVELS), nan=-1)
@@ -370,7 +370,7 @@ def _sky_plot(chart: SkyPlot) -> Spec:
         return {"x": round(x, 2), "y": round(y, 2), **more}
 
     def axis(field: str, size: str, signs: str) -> Spec:
-        """The sky stays round, however wide the picture is."""
+        """Encode one axis so that the sky stays round, however wide the picture is."""
         ends = [{"expr": f"({size} {sign} min(width, height)) / 2"} for sign in signs]
         scale = {"domain": [-105, 105], "range": ends, "nice": False}
         return {"field": field, "type": "quantitative", "axis": None, "scale": scale}

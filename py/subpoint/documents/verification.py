@@ -26,12 +26,12 @@ _LAST_DIGIT = 1.01
 @dataclass
 class Verdict:
     edits: list[str] = field(default_factory=list)
-    """Where the report contradicts itself, whatever the engines find."""
+    """These are the places where the report contradicts itself, whatever the engines find."""
     departures: list[str] = field(default_factory=list)
-    """Where today's engines find something else, or where that could not be ruled out."""
+    """These are the places where today's engines differ, or where that could not be ruled out."""
     tolerated: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    """What a reader should know, though it is no difference."""
+    """These are things that a reader should know, though they are no differences."""
 
     @property
     def status(self) -> Status:
@@ -50,7 +50,10 @@ class Verdict:
 def judge(
     contents: ReportContents, claimed: Result, found: Result, found_tables: Sequence[Table]
 ) -> Verdict:
-    """What a later version adds (a figure, a table, a column) is no difference."""
+    """Compare a report's result with the one found now.
+
+    What a later version adds, such as a figure, a table or a column, is no difference.
+    """
     verdict = Verdict()
     _judge_figures(claimed, found, verdict)
     tables = {table.name: table for table in claimed.own_part_of(found_tables)}
@@ -118,7 +121,7 @@ def _judge_whole(
 
 
 def _judge_rows(claimed: Table, found: Table, verdict: Verdict) -> bool:
-    """Each of `claimed`'s rows against `found`'s in the same place. True if all are near enough."""
+    """Compare two tables row by row, and tell whether all the rows are near enough."""
     columns = {column.name: column for column in found.take(slice(len(claimed))).columns}
     before = len(verdict.departures)
     for old in claimed.columns:
@@ -137,7 +140,7 @@ def _judge_rows(claimed: Table, found: Table, verdict: Verdict) -> bool:
 
 
 def _unequal_rows(old: Column, new: Column) -> tuple[list[int], list[int]]:
-    """All that differ, and those of them that differ by more than the last published digit."""
+    """Return the rows that differ, and those that differ by more than the last published digit."""
     if old.kind not in ("number", "time"):
         unequal = np.flatnonzero(old.to_numpy() != new.to_numpy()).tolist()
         return unequal, unequal
@@ -160,7 +163,7 @@ def _judge_blocks(claimed: Sequence[str], found: Table, verdict: Verdict) -> Non
 
 
 def _judge_wording(claimed: Result, found: Result, verdict: Verdict) -> None:
-    """Sentences may be reworded by a later version, but not their numbers."""
+    """Compare the results' sentences, which a later version may reword but not renumber."""
     is_same_version = claimed.provenance.engine_version == found.provenance.engine_version
     sides = [(claimed.inputs, found.inputs), (claimed.first_inputs, found.first_inputs)]
     pairs = [

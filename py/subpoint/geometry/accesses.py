@@ -30,7 +30,7 @@ _TOLERANCE = 1e-6
 
 
 class Accesses(NamedTuple):
-    """In no order. A long access comes in pieces that touch."""
+    """Accesses in no particular order, of which a long one comes in pieces that touch."""
 
     satellite: Indices
     point: Indices
@@ -42,14 +42,14 @@ class Accesses(NamedTuple):
 class Points:
     sites: Sites
     grid: Grid | None = None
-    """Given if the sites are the cells of a grid, which are quicker to look up."""
+    """This is given if the sites are the cells of a grid, which are quicker to look up."""
 
     def __len__(self) -> int:
         return len(self.sites)
 
     @cached_property
     def table(self) -> Floats:
-        """A row for each: position, vertical, the sine of its mask, and radius."""
+        """A table with a row for each point: position, vertical, mask's sine, and radius."""
         ecef_km, sin_mask = self.sites.ecef_km.T, np.sin(np.radians(self.sites.floor_deg))
         radius_km = np.sqrt(dot(ecef_km, ecef_km))
         return np.stack([*ecef_km, *self.sites.axes[2, :3], sin_mask, radius_km], axis=1)
@@ -70,7 +70,7 @@ class Points:
 def estimate_access_count(
     motion: Motion, points: Points, constraints: AccessConstraints, seconds: float
 ) -> float:
-    """From the area that the footprints sweep, as if it were spread evenly."""
+    """Estimate the number of accesses from the area that the footprints sweep, spread evenly."""
     orbits = motion.mean_orbits()
     reach, travel_rad = constraints.widest_rad(orbits.axis_km), orbits.mean_motion_rad_s * seconds
     swept = 2 * np.sin(reach) * travel_rad + 2 * np.pi * (1 - np.cos(reach))
@@ -85,7 +85,10 @@ async def find_accesses(
     end_s: float,
     progress: Progress,
 ) -> Accesses:
-    """Horizon profiles are left to the caller: each point has the floor of its own."""
+    """Find every access of the satellites to the points between two times.
+
+    Each point is judged by the lowest limit of its horizon. The caller applies horizon profiles.
+    """
     found = [Accesses(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0), np.zeros(0))]
     async for track, part in sampled_tracks(
         motion, motion.select(None), start_s, end_s, progress, earth_fixed=True
@@ -109,7 +112,10 @@ async def find_accesses(
 def _margin(
     constraints: AccessConstraints, position_km: Floats, point: Floats, sun: Floats | None
 ) -> Floats:
-    """Positive while the point, a column of `Points.table`, meets every constraint."""
+    """Return a value that is positive while a point meets every constraint on access.
+
+    `point` has the columns of `Points.table` as its rows.
+    """
     line = position_km - point[:3]
     margin: Floats = dot(line, point[3:6]) / np.sqrt(dot(line, line)) - point[6]
     if constraints.sensor:
@@ -123,13 +129,20 @@ def _margin(
 
 
 def _margin_on(constraints: AccessConstraints, data: Floats, x: Floats) -> Floats:
-    """`data` has the point's 8 rows, the arc's 18 and perhaps the Sun's place and motion."""
+    """Return the access margin at the fraction `x` along each arc.
+
+    `data` has the point's 8 rows, the arc's 18 and, if daylight matters, the Sun's position and
+    motion.
+    """
     sun = data[26:29] + data[29:32] * x if len(data) > 26 else None
     return _margin(constraints, point_on(data[8:26].reshape(6, 3, -1), x), data[:8], sun)
 
 
 class _Strides(NamedTuple):
-    """The arcs that start at `nodes`. Strides are numbered: the first of each, then the second."""
+    """The arcs that start at `nodes`, each cut into `per_arc` equal strides.
+
+    Strides are numbered with the first of every arc, then the second of every arc, and so on.
+    """
 
     track: Track
     nodes: Indices
@@ -247,7 +260,7 @@ def _by_numpy(
 
 
 def _caps(arcs: Floats, strides: int, constraints: AccessConstraints) -> tuple[Floats, Floats]:
-    """Around each stride, the centre and radius of a cap that holds all that it can see."""
+    """Return, for each stride, the centre and radius of a cap that holds all that it can see."""
     ends_and_middles = np.arange(2 * strides + 1)[:, None] / (2 * strides)
     places_km = point_on(arcs[:, :, None], ends_and_middles)
     radius_km = np.sqrt(dot(places_km, places_km))

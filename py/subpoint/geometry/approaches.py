@@ -29,7 +29,7 @@ _BESIDE_S = 1e-4
 
 
 class Approaches(NamedTuple):
-    """Each is a minimum of range, which may lie at an end of the window or of a usable span."""
+    """Minima of range, which may lie at an end of the window or of an object's usable span."""
 
     primary: Indices
     other: Indices
@@ -37,7 +37,7 @@ class Approaches(NamedTuple):
 
 
 class Formations(NamedTuple):
-    """Pairs that keep together, with the greatest range sampled."""
+    """Pairs of objects that keep together, with the greatest range that was sampled."""
 
     primary: Indices
     other: Indices
@@ -52,9 +52,10 @@ async def find_approaches(
     together_km: float,
     progress: Progress,
 ) -> tuple[Approaches, Formations]:
-    """Those within `threshold_km`, and some just beyond. A pair of primaries comes once.
+    """Find the closest approaches within `threshold_km`, and some just beyond it.
 
-    A pair with identical positions throughout is a formation, and has no approaches.
+    A pair of primaries is reported once. A pair with identical positions throughout is a formation,
+    and has no approaches.
     """
     steps = max(1, math.ceil((window_s[1] - window_s[0]) / STEP_S))
     times_s, step_s = np.linspace(*window_s, steps + 1), (window_s[1] - window_s[0]) / steps
@@ -107,7 +108,7 @@ async def find_approaches(
 
 
 def _edges_s(motion: Motion, start_s: float, end_s: float) -> Floats:
-    """(N, K), padded with infinity: breaks, and the ends of spans that cannot be overrun."""
+    """Return the times at which each object's motion breaks or ends, padded with infinity."""
     everyone = motion.select(None)
     ends_s = np.stack(motion.usable_span_s(start_s, end_s), axis=1)
     is_edge = (start_s < ends_s) & (ends_s < end_s) & (motion.overrun_s(everyone) == 0)[:, None]
@@ -139,7 +140,11 @@ async def _narrowed(
     threshold_km: float,
     progress: Progress,
 ) -> list[Approaches]:
-    """A column of `batch` is a pair, a time in steps, and their offsets at that step's two ends."""
+    """Subdivide each candidate step until its closest approach is found or ruled out.
+
+    A column of `batch` holds a pair of objects, a time in steps, and the pair's offsets at that
+    step's two ends.
+    """
     found, pending, step_s = [], [(batch, 1.0)], (times_s[-1] - times_s[0]) / (len(times_s) - 1)
     while pending:
         batch, width = pending.pop()
@@ -171,7 +176,7 @@ def _minima(
     motion: Motion, batch: Floats, times_s: Floats, edges_s: Floats, step_s: float, width: float
 ) -> Approaches:
     def range_rate(pairs: Floats, elapsed_s: Floats) -> Floats:
-        """Range times its rate."""
+        """Return the range times the range rate, which is zero at a closest approach."""
         own, other = (
             motion.paired_states_teme(times_s[0] + elapsed_s, pair.astype(np.intp))
             for pair in pairs

@@ -21,7 +21,10 @@ def _gravity(xy: complex, z: float) -> tuple[complex, float]:
 
 
 async def _coast(state: Floats, span_s: float, progress: Progress) -> Floats:
-    """Under gravity with J2, by Nyström's rule. Scalars are several times faster than arrays."""
+    """Propagate a state under gravity with J2, by the Runge-Kutta-Nyström method.
+
+    It works on scalars, which are several times faster here than arrays.
+    """
     x, y, z, vx, vy, vz = state.tolist()
     xy, vxy, left_s = complex(x, y), complex(vx, vy), span_s
     while left_s:
@@ -38,7 +41,7 @@ async def _coast(state: Floats, span_s: float, progress: Progress) -> Floats:
 
 
 async def displaced(state: Floats, lead_s: float, rtn_km_s: Floats, progress: Progress) -> Floats:
-    """The state as it would be after an impulse `lead_s` earlier.
+    """Return the state as it would be after an impulse `lead_s` earlier.
 
     Only the difference that the impulse makes is computed, so the forces left out nearly cancel.
     """
@@ -50,7 +53,7 @@ async def displaced(state: Floats, lead_s: float, rtn_km_s: Floats, progress: Pr
 
 
 def at_closest(pair: Pair) -> tuple[float, Pair]:
-    """The time of least distance within a quarter of an orbit, and both objects then."""
+    """Return the time of least distance within a quarter of an orbit, and both objects then."""
     first, second = (KeplerOrbit.through(state.state) for state in pair)
     reach_s = min(first.period_s, second.period_s) / 4
     times_s = np.linspace(-reach_s, reach_s, 101)

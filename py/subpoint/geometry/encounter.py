@@ -16,13 +16,13 @@ _THINNEST_M = 1e-3
 
 class UncertainState(NamedTuple):
     state: Floats
-    """Inertial, (6,), in km and km/s."""
+    """The state is inertial, with shape (6,), in km and km/s."""
     covariance_rtn: Floats
-    """(6, 6), in the same units, along its own RTN axes."""
+    """The covariance is (6, 6), in km and km/s, along the object's own RTN axes."""
 
     @property
     def covariance(self) -> Floats:
-        """In the state's frame."""
+        """The covariance, rotated from RTN axes into the frame of the state."""
         turn = np.kron(np.eye(2), rtn_rows(self.state))
         return np.asarray(turn.T @ self.covariance_rtn @ turn)
 
@@ -31,12 +31,16 @@ Pair = tuple[UncertainState, UncertainState]
 
 
 class EncounterPlane(NamedTuple):
-    """Along the summed covariance's major axis and then its minor one, signed towards the miss."""
+    """The miss and its errors in the plane that is normal to the relative velocity.
+
+    Components lie along the summed covariance's major axis and then its minor axis, each signed
+    towards the miss.
+    """
 
     miss_m: Floats
     sigma_m: Floats
     axes: Floats
-    """(2, 3)."""
+    """The two axes are inertial unit vectors, with shape (2, 3)."""
 
     @classmethod
     def of(cls, pair: Pair) -> "EncounterPlane":
@@ -52,7 +56,7 @@ class EncounterPlane(NamedTuple):
         )
 
     def probability(self, radius_m: float, scale: float = 1) -> float:
-        """The Gaussian's integral over the hard body's disc, with its errors times `scale`."""
+        """Integrate the Gaussian over the hard body's disc, with its errors times `scale`."""
         (along_m, across_m), (wide_m, narrow_m) = self.miss_m, self.sigma_m * scale
         ends_m = along_m + _REACH * wide_m * np.array([-1, 1])
         first, last = np.arcsin((ends_m / radius_m).clip(-1, 1))

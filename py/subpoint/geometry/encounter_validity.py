@@ -23,17 +23,18 @@ _SETTLED = 1e-4
 
 class _Crossing(NamedTuple):
     log_rate: float
-    """Of the probability for a small hard body, but for a constant."""
+    """This is the logarithm of the probability for a small hard body, up to a constant."""
     time_s: float
     spread_s: float
     likeliest: list[Floats]
-    """Each object's elements, given a collision."""
+    """These are each object's most likely elements, given that they collide."""
 
 
 def violation(pair: Pair, radius_m: float) -> Violation | None:
-    """Errors are Gaussian in orbital elements rather than in space, and so bend with the orbit.
+    """Return the assumption of the 2D probability that an encounter violates, if there is one.
 
-    The straight encounter is compared with the one about the likeliest point of collision.
+    Errors are Gaussian in orbital elements rather than in space, and so bend with the orbit. The
+    straight encounter is compared with the one about the likeliest point of collision.
     """
     for state in pair:
         least, _, most = np.linalg.eigvalsh(state.covariance_rtn[:3, :3])
@@ -64,7 +65,7 @@ def violation(pair: Pair, radius_m: float) -> Violation | None:
 
 
 def _is_velocity_uncertain(pair: Pair) -> bool:
-    """The 2D method takes the relative velocity, and so the encounter plane, as exactly known."""
+    """Tell whether the relative velocity is too uncertain for the 2D method, which assumes it."""
     summed = sum(_completed(state).covariance[3:, 3:] for state in pair)
     speed_km_s = np.linalg.norm((pair[1].state - pair[0].state)[3:])
     return bool(np.trace(summed) > (_MOST_VELOCITY_ERROR * speed_km_s) ** 2)
@@ -94,7 +95,7 @@ def _meets_again(orbits: list[KeplerOrbit], covariances: list[Floats], radius_m:
 
 
 def _completed(orbit: UncertainState) -> UncertainState:
-    """Without velocity errors, it gets those that keep its period and follow its path."""
+    """Give a covariance without velocity errors those that keep the orbit's period and path."""
     if orbit.covariance_rtn[3:].any():
         return orbit
     rate_rad_s = np.linalg.norm(orbit.state[3:]) / np.linalg.norm(orbit.state[:3])
@@ -105,7 +106,10 @@ def _completed(orbit: UncertainState) -> UncertainState:
 def _crossing(
     orbits: list[KeplerOrbit], covariances: list[Floats], about: list[Floats], time_s: float
 ) -> _Crossing | None:
-    """With each orbit linearised about these elements. None if they or the errors make no sense."""
+    """Find where two orbits most likely collide, with each linearised about the given elements.
+
+    Return None if the elements or their errors make no sense.
+    """
     if not all(n > 0 and math.hypot(af, ag) < 1 for n, af, ag, *_ in about):
         return None
     offset, velocity, summed, gains = np.zeros(3), np.zeros(3), np.zeros((3, 3)), []

@@ -11,9 +11,10 @@ from subpoint.motion.protocol import Motion
 def earliest_rise_and_set_s(
     motion: Motion, window_s: Interval, position_ecef_km: Floats, sites: Sites
 ) -> tuple[Floats, Floats]:
-    """Lower bounds (G, N) on the time until each is in view, and until each is out of view.
+    """Return (G, N) lower bounds on the time until each satellite is in view, and out of view.
 
-    Positions are at the window's start. One with none yet may rise as soon as it is usable.
+    Positions are those at the window's start. A satellite with no position yet may rise as soon as
+    it is usable.
     """
     x, y, z = np.ascontiguousarray(position_ecef_km.T)
     radius_km = np.sqrt(x * x + y * y + z * z)

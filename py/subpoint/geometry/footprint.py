@@ -17,19 +17,19 @@ _LEAN_RAD = math.radians(0.2)
 
 @dataclass(frozen=True)
 class Sensor:
-    """It sees as far as `angle_deg` from nadir, and half a swath further along the ground."""
+    """A sensor that sees to `angle_deg` from nadir, and half a swath further along the ground."""
 
     angle_deg: float
     swath_km: float
 
     @property
     def terms(self) -> tuple[float, float, float]:
-        """The sine of the angle, and the cosine and sine of half the swath as an arc."""
+        """The sine of the off-nadir angle, and the cosine and sine of half the swath as an arc."""
         further = self.swath_km / 2 / MEAN_RADIUS_KM
         return math.sin(math.radians(min(self.angle_deg, 90))), math.cos(further), math.sin(further)
 
     def cos_reach(self, radius_km: Floats, ground_radius_km: Floats | float) -> Floats:
-        """The cosine of the footprint's radius, as an angle at the Earth's centre.
+        """Return the cosine of the footprint's radius, as an angle at the Earth's centre.
 
         That angle is the zenith angle at the edge less the nadir angle, by the law of sines.
         """
@@ -46,14 +46,14 @@ class Sensor:
 
 @dataclass(frozen=True)
 class AccessConstraints:
-    """All must hold. `mask_deg` is the lowest of the points' masks."""
+    """The conditions that must all hold for an access. `mask_deg` is the lowest point's mask."""
 
     mask_deg: float
     sensor: Sensor | None = None
     min_sun_deg: float | None = None
 
     def widest_rad(self, radius_km: Floats) -> Floats:
-        """An upper bound on the footprint's radius, as an angle at the Earth's centre."""
+        """Return an upper bound on the footprint's radius, as an angle at the Earth's centre."""
         mask = math.radians(self.mask_deg) - _LEAN_RAD
         radius_km = np.maximum(radius_km, _LEAST_RADIUS_KM)
         reach: Floats = np.arccos(_LEAST_RADIUS_KM / radius_km * math.cos(mask)) - mask
@@ -64,7 +64,7 @@ class AccessConstraints:
 
 
 def sun_direction_ecef(times_s: Floats) -> Floats:
-    """Unit vectors, (3, T)."""
+    """Return Earth-fixed unit vectors towards the Sun, with shape (3, T)."""
     sun_km = teme_to_ecef(sun_teme_km(times_s), times_s).T
     direction: Floats = sun_km / np.sqrt((sun_km * sun_km).sum(axis=0))
     return direction

@@ -11,9 +11,10 @@ from subpoint.core.constants import WGS84_E2, Flags, Floats, Indices
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """A box out of a world of `world_rows` by twice as many cells, counted from 90° S, 180° W.
+    """A box of cells out of a world grid of `world_rows` rows and twice as many columns.
 
-    The box may run across the date line. Its points are the cells that are `inside`, row by row.
+    Cells are counted from 90° S, 180° W, and the box may run across the date line. Its points are
+    the cells that are `inside`, row by row.
     """
 
     world_rows: int
@@ -35,7 +36,7 @@ class Grid:
 
     @cached_property
     def cells(self) -> tuple[Indices, Indices]:
-        """The row and the column of each point."""
+        """The row and the column of each of the grid's points."""
         rows, columns = np.nonzero(self.inside)
         return rows, columns
 
@@ -53,12 +54,15 @@ class Grid:
         return np.where(self.inside.ravel(), np.cumsum(self.inside) - 1, -1)
 
     def column_at(self, lon_rad: Floats) -> Floats:
-        """From the box's first centre eastwards, in cells."""
+        """Return each longitude as a number of cells east of the box's first centre."""
         cells: Floats = (np.degrees(lon_rad) + 180) / self.cell_deg - 0.5 - self.first_column
         return cells % (2 * self.world_rows)
 
     def near(self, direction: Floats, reach_rad: Floats) -> tuple[Indices, Indices]:
-        """Pairs of a cap, around one of the unit vectors (3, N), and a point within it."""
+        """Return every pair of a cap and a grid point within it.
+
+        Caps centre on (3, N) unit vectors.
+        """
         x, y, z = direction
         lat, rows = np.arcsin(np.clip(z, -1, 1)), self.row_geocentric_rad
         cap, row = ranges(rows.searchsorted(lat - reach_rad), rows.searchsorted(lat + reach_rad))

@@ -27,7 +27,7 @@ _SHORTEST_S = 0.004
 
 
 class HorizonMask:
-    """One of `Sites.horizon_profiles`, with the site's floor."""
+    """A site's horizon profile together with its floor, which can clip the site's passes."""
 
     def __init__(self, azimuth_deg: Floats, elevation_deg: Floats, floor_deg: float) -> None:
         self._azimuth_deg, self._elevation_deg = azimuth_deg, elevation_deg
@@ -81,7 +81,7 @@ class HorizonMask:
         return await parts_as_passes(passes, parts, look, progress, cut=False)
 
     def _classify(self, early: Floats, late: Floats) -> tuple[Flags, Flags]:
-        """Whether each piece is all on one side of the horizon, and whether it is small enough."""
+        """Flag the pieces that are all on one side of the horizon, and those small enough."""
         sweep = late[1] - early[1]
         sweep -= 360 * np.rint(sweep / 360)
         first = np.searchsorted(self._azimuth_deg, early[1] + np.minimum(sweep, 0))

@@ -37,7 +37,10 @@ def forget_passes() -> None:
 async def kept_passes(
     motion: Motion, sites: Sites, start_s: float, end_s: float, progress: Progress
 ) -> Passes:
-    """As `search_passes`, which runs only for the sites that no kept search has. Read-only."""
+    """Return the passes as `search_passes` does, searching only the sites that are not cached.
+
+    The caller must not change the arrays.
+    """
     columns = (sites.lat_deg, sites.lon_deg, sites.height_m, sites.mask_deg)
     wanted: list[Hashable] = list(
         zip(*(column.tolist() for column in columns), sites.horizons, strict=True)
@@ -70,7 +73,7 @@ async def kept_passes(
 
 
 def _renumbered(passes: Passes, site_of: Indices) -> Passes:
-    """Without those of the sites that are numbered -1."""
+    """Renumber the passes' sites by `site_of`, and drop the passes of the sites numbered -1."""
     if np.array_equal(site_of, np.arange(len(site_of))):
         return passes
     site = site_of[passes.site]

@@ -20,7 +20,7 @@ class Looks(NamedTuple):
 
 
 def looks_from(sites: Sites, site: int, motion: Motion, satellite: int, times_s: Floats) -> Looks:
-    """Geometric: without refraction or light time."""
+    """Return the geometric look angles, range and rates, without refraction or light time."""
     # Rounding may take the first or the last time just outside the usable span.
     usable_s = motion.clamped_s(times_s, np.full(len(times_s), satellite, np.intp))
     teme = motion.states_teme(usable_s, np.array([satellite], np.intp))

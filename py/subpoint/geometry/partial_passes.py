@@ -14,7 +14,7 @@ from subpoint.geometry.sites import Sites
 from subpoint.motion.protocol import Motion
 
 LookAngles = Callable[[Indices, Indices, Floats], tuple[Floats, Floats]]
-"""From satellites, sites and times to azimuths and elevations, pair by pair."""
+"""This gives azimuths and elevations for matching arrays of satellites, sites and times."""
 
 # No orbit's elevation peaks twice in less time than this.
 _ONE_PEAK_WITHIN_S = 1800.0
@@ -24,7 +24,7 @@ _LOOKS_AT_ONCE = 4096
 
 
 class Parts(NamedTuple):
-    """Spans of time, each within the pass at `row`."""
+    """Spans of time, each of which lies within the pass at its `row`."""
 
     row: Indices
     start_s: Floats
@@ -43,7 +43,7 @@ def propagated_look(motion: Motion, sites: Sites) -> LookAngles:
 async def look_along(
     look: LookAngles, passes: Passes, row: Indices, time_s: Floats, progress: Progress
 ) -> tuple[Floats, Floats]:
-    """Azimuths and elevations, at times within the passes at `row`."""
+    """Return azimuths and elevations at times within the passes at `row`."""
     angles_deg = np.empty((2, len(row)))
     for first in range(0, len(row), _LOOKS_AT_ONCE):
         block = slice(first, first + _LOOKS_AT_ONCE)
@@ -54,7 +54,7 @@ async def look_along(
 
 
 def even_samples(start_s: Floats, end_s: Floats, most_step_s: float) -> tuple[Indices, Floats]:
-    """The span that each sample belongs to, and its time. Both ends of each span are samples."""
+    """Sample spans evenly, ends included, and return each sample's span and time."""
     steps = np.maximum(np.ceil((end_s - start_s) / most_step_s), 1).astype(np.intp)
     span, count = ranges(np.zeros_like(steps), steps + 1)
     return span, start_s[span] + (end_s - start_s)[span] * (count / steps[span])
@@ -63,7 +63,10 @@ def even_samples(start_s: Floats, end_s: Floats, most_step_s: float) -> tuple[In
 async def parts_as_passes(
     passes: Passes, parts: Parts, look: LookAngles, progress: Progress, *, cut: bool
 ) -> Passes:
-    """`cut` says whether the new edges are flagged as cut."""
+    """Turn parts of passes into passes, each with its own peak and azimuths.
+
+    `cut` says whether the new edges are flagged as cut.
+    """
     row, aos_s, los_s = parts
     whole = passes.take(row)
     aos_azimuth_deg, aos_elevation_deg = await look_along(look, passes, row, aos_s, progress)
@@ -94,7 +97,7 @@ async def parts_as_passes(
 
 
 async def _peaks_s(passes: Passes, parts: Parts, look: LookAngles, progress: Progress) -> Floats:
-    """The highest sample of each part, moved to where the slope beside it changes sign."""
+    """Find the time of each part's peak, by refining its highest sample to a root of the slope."""
     span, time_s = even_samples(parts.start_s, parts.end_s, _PEAK_SAMPLE_S)
     elevation_deg = (await look_along(look, passes, parts.row[span], time_s, progress))[1]
     firsts = np.searchsorted(span, np.arange(len(parts.row)))

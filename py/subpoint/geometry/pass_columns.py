@@ -13,7 +13,10 @@ from subpoint.core.progress import Progress
 
 @dataclass(frozen=True, eq=False)
 class Passes:
-    """`satellite` and `site` are indices. An edge is cut by the window, an outage or a failure."""
+    """Passes as columns, in which `satellite` and `site` are indices.
+
+    An edge is flagged as cut if the window, an outage or a failure of the orbit made it.
+    """
 
     satellite: Indices
     site: Indices
@@ -47,13 +50,13 @@ class Passes:
         return self.los_s - self.aos_s
 
     def take(self, rows: NDArray[Any] | slice) -> "Passes":
-        """The passes at these indices, or where this mask is true."""
+        """Return the passes at these indices, or where this mask is true."""
         if isinstance(rows, np.ndarray) and rows.dtype == bool:
             rows = np.flatnonzero(rows)
         return Passes(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     async def take_in_steps(self, rows: Indices, progress: Progress) -> "Passes":
-        """As `take`, for so many rows that the page would stand still."""
+        """Return the passes at these indices, yielding to the page between columns."""
         columns: list[NDArray[Any]] = []
         for field in fields(self):
             await progress.advance(len(columns) / len(fields(self)))

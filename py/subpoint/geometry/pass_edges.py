@@ -31,8 +31,10 @@ _CLEARANCE, _CLEARANCE_RATE, _CLIMB, _SINE = range(4)
 
 
 class _Events(NamedTuple):
-    """Points on arcs. `order` sorts them in time: four times the candidate's index, plus 0 for a
-    pass that is cut at the node, 1 for an edge before the turn, 2 for the turn, 3 for a later edge.
+    """Rises, sets and turns of elevation, as points on arcs.
+
+    `order` sorts them in time. It is four times the candidate's index, plus 0 for a pass that is
+    cut at the node, 1 for an edge before the turn, 2 for the turn and 3 for a later edge.
     """
 
     order: Indices
@@ -41,7 +43,7 @@ class _Events(NamedTuple):
 
 
 class ArcFilter:
-    """Finds the nodes at the ends of every arc of a track that may be visible from a site."""
+    """A filter that finds the end nodes of every arc of a track that a site may be able to see."""
 
     def __init__(self, track: Track, sites: Sites) -> None:
         self._sites = sites
@@ -77,7 +79,7 @@ class ArcFilter:
 
 
 def level_passes(track: Track, sites: Sites) -> Iterator[Passes]:
-    """Passes above `sites.floor_deg`, in batches of a few milliseconds' work."""
+    """Yield the passes above `sites.floor_deg`, in batches of a few milliseconds' work."""
     if kernels.HAS_KERNELS:
         for first in range(0, len(sites), _SITES_AT_ONCE):
             last = min(first + _SITES_AT_ONCE, len(sites))
@@ -104,7 +106,11 @@ def _by_kernel(track: Track, sites: Sites, chosen: Indices) -> Passes:
 
 
 def _as_passes(track: Track, row: Indices, site: Indices, cuts: Flags, events: Floats) -> Passes:
-    """`events` (3, 4, N) are rise, set and peak, each as steps from the start, east, north, up."""
+    """Build passes from their rise, set and peak events.
+
+    `events` is (3, 4, N). Each event has its time in steps from the start, and then east, north and
+    up.
+    """
     aos, los, peak = events
     start_s, step_s = track.start_s[row], track.step_s[row]
     peak_azimuth_deg, max_elevation_deg = look_angles_deg(peak[1:])
@@ -124,7 +130,7 @@ def _as_passes(track: Track, row: Indices, site: Indices, cuts: Flags, events: F
 
 
 def _candidates(track: Track, sites: Sites) -> Iterator[tuple[Indices, Indices]]:
-    """Sites and their near nodes, in batches that are worth a round of array calls."""
+    """Yield sites and the nodes near them, in batches that are worth a round of array calls."""
     arc_filter = ArcFilter(track, sites)
     batch: list[Indices] = []
     for site in range(len(sites)):
@@ -195,7 +201,10 @@ def _by_numpy(track: Track, sites: Sites, site: Indices, node: Indices) -> Passe
 def _assembled(
     track: Track, site: Indices, node: Indices, events: _Events, edges: int, tops: Indices
 ) -> Passes:
-    """The first `edges` events each open or close a pass, so in order they alternate."""
+    """Pair the edge events into passes, and give each pass its highest peak.
+
+    The first `edges` events each open or close a pass, so in order of time they alternate.
+    """
     in_order = np.argsort(events.order[:edges], kind="stable")
     aos, los = in_order[0::2], in_order[1::2]
     aos_order, los_order = events.order[aos], events.order[los]
@@ -221,7 +230,7 @@ def _assembled(
 
 
 def _at_nodes(track: Track, site_table: Floats, site: Indices, node: Indices) -> Floats:
-    """A row for each: `_clearance`, its rate, `_climb` and the sine of the mask."""
+    """Return, for each site and node, `_clearance`, its rate, `_climb` and the mask's sine."""
     place, taylor = site_table.T.take(site, axis=0).T, track.taylor.take(node, axis=0).T
     line_km = np.array([taylor[axis] - place[axis] for axis in range(3)])
     velocity, up, sine = taylor[3:6], place[3:6], place[6]
@@ -237,7 +246,7 @@ def _at_nodes(track: Track, site_table: Floats, site: Indices, node: Indices) ->
 
 
 def _local_arcs(arcs: Floats, axes: Floats) -> Floats:
-    """Turns the arcs, in place, into east, north and up from their sites."""
+    """Rotate the arcs, in place, into east, north and up from their sites."""
     east, north, up = axes
     for x, y, z in arcs:
         # The distance from the polar axis, towards the site, serves both north and up.
@@ -250,13 +259,16 @@ def _local_arcs(arcs: Floats, axes: Floats) -> Floats:
 
 
 def _clearance(local_km: Floats, sine: Floats) -> Floats:
-    """Range x (sin elevation - sin mask): positive above the mask, and nearly a parabola."""
+    """Return range × (sin elevation - sin mask), which is positive above the mask.
+
+    It is nearly a parabola in time, so its roots are found in few steps.
+    """
     clearance: Floats = local_km[2] - sine * np.sqrt(dot(local_km, local_km))
     return clearance
 
 
 def _climb(arcs: Floats, x: Floats) -> Floats:
-    """The numerator of the rate of tan(elevation), which is nearly linear in time."""
+    """Return the numerator of the rate of tan(elevation), which is nearly linear in time."""
     line_km, rate = point_and_rate_on(arcs, x)
     level2 = line_km[0] * line_km[0] + line_km[1] * line_km[1]
     climb: Floats = rate[2] * level2 - line_km[2] * (line_km[0] * rate[0] + line_km[1] * rate[1])
@@ -264,7 +276,7 @@ def _climb(arcs: Floats, x: Floats) -> Floats:
 
 
 def _edges(pieces: Floats, is_forward: Flags) -> tuple[Floats, Floats]:
-    """Where each piece meets the mask, and the line of sight there."""
+    """Find where each piece of an arc meets the mask, and the line of sight there."""
     anchor, at_anchor, rate, at_start, at_end = pieces[19:]
     end, falls = is_forward.astype(float), at_anchor > 0
     # The first guess is the root of the parabola with the anchor's value and slope and the far

@@ -23,9 +23,10 @@ async def search_passes(
     progress: Progress,
     indices: Selection = None,
 ) -> Passes:
-    """The passes, in no promised order. None depends on the other satellites or sites.
+    """Find every pass of the satellites over the sites, in no promised order.
 
-    An object that fails has no pass after that, and one under way is cut there.
+    No pass depends on the other satellites or sites. An object that fails has no pass after that,
+    and a pass that is under way is cut there.
     """
     horizon_profiles = {
         site: HorizonMask(*points, float(sites.floor_deg[site]))
@@ -57,7 +58,7 @@ async def search_passes(
 
 
 def _joined_across_breaks(parts: Passes) -> Passes:
-    """Each side of a break is searched alone, so a pass over one comes in parts that touch."""
+    """Join the parts of passes that were searched apart, on each side of a break in motion."""
     parts = parts.take(np.lexsort((parts.aos_s, parts.site, parts.satellite)))
     continues = (np.diff(parts.satellite) == 0) & (np.diff(parts.site) == 0)
     continues &= (
@@ -89,7 +90,7 @@ def _look_on(track: Track, sites: Sites) -> LookAngles:
 def estimate_pass_count(
     motion: Motion, sites: Sites, start_s: float, end_s: float, indices: Selection = None
 ) -> float:
-    """About how many passes a search would find, from the orbits' sizes and inclinations."""
+    """Estimate how many passes a search would find, from the orbits' sizes and inclinations."""
     satellites = motion.select(indices)
     first_s, last_s = motion.usable_span_s(start_s, end_s, satellites)
     satellites = satellites[first_s < last_s]

@@ -22,14 +22,14 @@ _LEAN = 0.05
 @dataclass(frozen=True)
 class Plane:
     satellites: Indices
-    """In order round the orbit."""
+    """The satellites are in their order round the orbit."""
     phase_deg: Floats
     """Mean argument of latitude."""
     node_deg: float
 
 
 Shell = list[Plane]
-"""In order of node."""
+"""A shell's planes are in order of their ascending nodes."""
 
 
 def _inclination_gap_deg(count: int) -> float:
@@ -37,7 +37,10 @@ def _inclination_gap_deg(count: int) -> float:
 
 
 def _node_gap_deg(count: int) -> float:
-    """Few satellites have few planes, which may be kept more loosely."""
+    """Return the least gap between nodes that separates two planes.
+
+    A small fleet has few planes, which may be kept more loosely.
+    """
     return min(10.0, max(0.7, 150 / count))
 
 
@@ -48,7 +51,10 @@ def designed_shell(motion: Motion, satellites: Indices, plane_of: Indices, time_
 
 
 def inferred_shells(motion: Motion, satellites: Indices, time_s: float) -> list[Shell]:
-    """The largest first. Satellites that fit no plane, as on their way up or down, are left out."""
+    """Group satellites into shells and planes by their mean elements, the largest shell first.
+
+    Satellites that fit no plane, as on their way up or down, are left out.
+    """
     first_s, last_s = motion.usable_span_s(time_s, time_s, satellites)
     satellites = satellites[first_s <= last_s]
     if not len(satellites):
@@ -74,7 +80,7 @@ def inferred_shells(motion: Motion, satellites: Indices, time_s: float) -> list[
 
 
 def _angles_deg(motion: Motion, satellites: Indices, time_s: float) -> Floats:
-    """Mean node and argument of latitude, rounded so that ties fall alike on every platform."""
+    """Return the mean node and argument of latitude, rounded so that ties fall alike everywhere."""
     angles_deg: Floats = np.degrees(motion.mean_angles_rad(satellites, time_s)).round(6)
     return angles_deg % 360
 
@@ -106,9 +112,10 @@ def _plane(satellites: Indices, node_deg: Floats, phase_deg: Floats) -> Plane:
 
 
 def plus_grid(shells: list[Shell]) -> Indices:
-    """(2, links): fore and aft in each plane, and to the nearest in phase in each plane beside it.
+    """Return the crosslinks of the +Grid topology, with shape (2, links).
 
-    No link crosses a seam, where the nodes are much further apart than elsewhere.
+    Each satellite links fore and aft in its plane, and to the nearest in phase in each plane beside
+    it. No link crosses a seam, where the nodes are much further apart than elsewhere.
     """
     links = [np.zeros((2, 0), np.intp)]
     for shell in shells:

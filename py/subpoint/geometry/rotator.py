@@ -83,7 +83,11 @@ def _over_the_top(
 def _in_one_attitude(
     rotator: Rotator, times_s: Floats, azimuth_deg: Floats, elevation_deg: Floats
 ) -> Commands:
-    """Unwrap the azimuth if the travel allows, or else flip, or else swing round at the stop."""
+    """Command a pass in the first attitude that the rotator allows.
+
+    The azimuth is unwrapped if the travel allows it. Otherwise the antenna is flipped over, or else
+    swings round at its stop.
+    """
     low_deg, high_deg = rotator.azimuth_min_deg, rotator.azimuth_max_deg
     unwrapped = np.unwrap(azimuth_deg, period=360)
     azimuths, elevations = _within(unwrapped, low_deg, high_deg), elevation_deg
@@ -113,16 +117,17 @@ def _followed(
 
 
 def _within(angles_deg: Floats, low_deg: float, high_deg: float) -> Floats | None:
-    """Moved by as few whole turns as bring all of them between the stops."""
+    """Shift the angles by the fewest whole turns that bring all between the stops, if any do."""
     least = math.ceil((low_deg - angles_deg.min()) / 360)
     most = math.floor((high_deg - angles_deg.max()) / 360)
     return angles_deg + 360 * min(max(0, least), most) if least <= most else None
 
 
 def _rate_limited(times_s: Floats, angles_deg: Floats, rate_deg_s: float | None) -> Floats:
-    """The mean of the slowest-enough curves below and above (McShane and Whitney's envelopes).
+    """Return the curve within the rate limit that has the least greatest error from the angles.
 
-    No curve within the rate has a smaller greatest error. It starts a fast turn early.
+    It is the mean of McShane and Whitney's Lipschitz envelopes below and above the angles. It
+    starts a fast turn early.
     """
     if rate_deg_s is None:
         return angles_deg

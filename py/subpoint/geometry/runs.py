@@ -19,13 +19,13 @@ from subpoint.motion.frames import gmst_rad
 
 @dataclass(frozen=True)
 class Footprints:
-    """Satellites at some steps, alike in reach, from south to north."""
+    """The footprints of satellites with a like reach at some time steps, from south to north."""
 
     lat_rad: Floats
     z_km: Floats
     radius2_km2: Floats
     per_axis_km: Floats
-    """One over the distance from the Earth's axis."""
+    """This is the reciprocal of the distance from the Earth's axis."""
     column: Floats
     step: Indices
     reach_rad: float
@@ -40,7 +40,10 @@ def footprints(
     grid: Grid,
     weights: Floats | None = None,
 ) -> list[Footprints]:
-    """Of positions (3, N), each at one of the steps. Without weights, each counts once."""
+    """Group the footprints of (3, N) positions by reach. Each position is at one of the steps.
+
+    Without weights, each footprint counts once.
+    """
     x, y, z = teme_km
     axis2_km2 = np.maximum(x * x + y * y, 1e-12)
     radius2_km2 = axis2_km2 + z * z
@@ -75,7 +78,7 @@ def footprints(
 def counts_in_row(
     groups: list[Footprints], constraints: AccessConstraints, grid: Grid, row: int, steps: int
 ) -> NDArray[Any]:
-    """(steps, columns): the sum of the weights in view."""
+    """Sum the weights of the satellites in view of each cell of a row, as (steps, columns)."""
     turn, width = 2 * grid.world_rows, grid.inside.shape[1]
     is_weighted = any(group.weight is not None for group in groups)
     marks: NDArray[Any] = np.zeros(steps * (width + 1), np.float64 if is_weighted else np.intp)
@@ -110,7 +113,7 @@ def counts_in_row(
 def _cos_half_run(
     group: Footprints, near: slice, constraints: AccessConstraints, lat_rad: float
 ) -> Floats:
-    """The cosine of the longitude from the satellite at which the row leaves the footprint.
+    """Return the cosine of the longitude, from each satellite, at which a row leaves its footprint.
 
     A row lies on a sphere that touches the ellipsoid along it, and there the mask is a plain cap.
     """

@@ -14,7 +14,10 @@ _STATES_AT_ONCE = 20_000
 
 
 async def positions_ecef_km(motion: Motion, times_s: Floats, progress: Progress) -> Floats:
-    """(3, T, N) at rising times, to the few metres of a track. NaN where an object has failed."""
+    """Return Earth-fixed positions (3, T, N) at rising times, accurate to a few metres.
+
+    A position is NaN where its object has failed.
+    """
     positions_km = np.empty((3, len(times_s), len(motion)))
     is_done = np.zeros(len(motion), bool)
     start_s, end_s = float(times_s[0]), float(times_s[-1])

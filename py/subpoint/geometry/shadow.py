@@ -25,7 +25,10 @@ _TOLERANCE = 1e-5
 
 @dataclass(frozen=True, eq=False)
 class Eclipses:
-    """From penumbra entry to exit, by satellite and time. The umbra's times are NaN if none."""
+    """Eclipses from penumbra entry to exit, in order of satellite and time.
+
+    The umbra's times are NaN for an eclipse that has no umbra.
+    """
 
     satellite: Indices
     start_s: Floats
@@ -64,7 +67,7 @@ async def find_eclipses(
 
 
 def _joined(parts: Eclipses) -> Eclipses:
-    """With the eclipses that span two legs of the search, or a break, made whole."""
+    """Join the parts of eclipses that span two legs of the search, or a break in the motion."""
     goes_on = (
         (parts.satellite[1:] == parts.satellite[:-1]) & parts.cut_end[:-1] & parts.cut_start[1:]
     )
@@ -105,10 +108,10 @@ async def _eclipses_on(track: Track, progress: Progress) -> Eclipses:
 
 
 def _light(cone: int, position_km: Floats, sun_km: Floats) -> Floats:
-    """Positive while all of the Sun shows or, for the umbra, while any of it does.
+    """Return a value that is positive outside the given shadow cone.
 
-    Seen from the satellite, this compares the angle between the centres of the Earth and the Sun
-    with the sum (penumbra) or the difference (umbra) of their angular radii, all as cosines.
+    Seen from the satellite, it compares the angle between the centres of the Earth and the Sun with
+    the sum (penumbra) or the difference (umbra) of their angular radii, all as cosines.
     """
     to_sun = sun_km - position_km
     radius_km, distance_km = np.sqrt(dot(position_km, position_km)), np.sqrt(dot(to_sun, to_sun))
@@ -120,14 +123,14 @@ def _light(cone: int, position_km: Floats, sun_km: Floats) -> Floats:
 
 
 def _light_on(cone: int, arcs: Floats, x: Floats) -> Floats:
-    """`arcs` has the Sun's place and its motion over the step as two last rows."""
+    """Return `_light` along arcs whose last two rows are the Sun's position and its motion."""
     return _light(cone, point_on(arcs, x), arcs[6] + arcs[7] * x)
 
 
 def _shadow_spans(
     track: Track, sun_km: Floats, cone: int
 ) -> tuple[tuple[Indices, Floats], tuple[Indices, Floats]]:
-    """The nodes and the shares of their arcs at which each span in the cone starts, and ends."""
+    """Find where each span in a shadow cone starts and ends, as a node and a share of its arc."""
 
     def arcs_at(nodes: Indices) -> Floats:
         sun = sun_km[:, nodes]

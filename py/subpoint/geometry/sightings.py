@@ -13,17 +13,17 @@ _RANKS_IN_A_RADIAN = 10_000
 
 
 class Sightings(NamedTuple):
-    """In order of site."""
+    """The pairs of a site and a position that it has in view, in order of site."""
 
     site: Indices
     position: Indices
     sine: Floats
-    """Of the elevation."""
+    """This is the sine of the elevation."""
     range_km: Floats
 
 
 def sightings(sites: Sites, ecef_km: Floats) -> Sightings:
-    """Of positions (3, N). Each site tries only those in its own band of latitudes."""
+    """Find which of the (3, N) positions each site sees, trying only its own band of latitudes."""
     radius_km = np.sqrt(dot(ecef_km, ecef_km))
     usable = np.flatnonzero(radius_km > 0)
     parts = [(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0), np.zeros(0))]

@@ -17,9 +17,10 @@ _PAIRS_AT_ONCE = 65_536
 
 @dataclass(frozen=True, eq=False)
 class Sites:
-    """Arrays are (G,). A horizon is (azimuth, elevation) points in degrees, or empty.
+    """G sites on the ground, as arrays of shape (G,), each with a mask and perhaps a horizon.
 
-    It is linear between points and wraps at north. The limit is the higher of mask and horizon.
+    A horizon is a list of (azimuth, elevation) points in degrees. It is linear between points and
+    wraps at north. A site's limit is the higher of its mask and its horizon.
     """
 
     lat_deg: Floats
@@ -40,12 +41,12 @@ class Sites:
 
     @cached_property
     def ecef_km(self) -> Floats:
-        """(G, 3)."""
+        """The sites' Earth-fixed positions, with shape (G, 3)."""
         return geodetic_to_ecef_km(self.lat_deg, self.lon_deg, self.height_m)
 
     @cached_property
     def axes(self) -> Floats:
-        """(3, 4, G): for east, north and up, the unit vector and the site's own offset along it."""
+        """The east, north and up unit vectors, each with the site's offset, as (3, 4, G)."""
         lat, lon = np.radians(self.lat_deg), np.radians(self.lon_deg)
         east = [-np.sin(lon), np.cos(lon), np.zeros(len(self))]
         north = [-np.sin(lat) * np.cos(lon), -np.sin(lat) * np.sin(lon), np.cos(lat)]
@@ -58,19 +59,19 @@ class Sites:
         return np.ascontiguousarray(self.axes.reshape(12, -1).T)
 
     def axes_of(self, sites: Indices) -> Floats:
-        """`axes`, for each of these sites in turn."""
+        """Return `axes` for each of the given site indices in turn."""
         return rows_as_columns(self._axes_by_site, sites).reshape(3, 4, -1)
 
     @cached_property
     def floor_deg(self) -> Floats:
-        """The lowest limit of each site, over all azimuths."""
+        """The lowest usable elevation of each site, over all azimuths."""
         lowest = [min((point[1] for point in horizon), default=-90.0) for horizon in self.horizons]
         floor_deg: Floats = np.maximum(self.mask_deg, np.array(lowest, float))
         return floor_deg
 
     @cached_property
     def horizon_profiles(self) -> dict[int, tuple[Floats, Floats]]:
-        """For each site whose limit varies, its horizon over three turns from -360 degrees."""
+        """The horizon of each site whose limit varies, repeated over three turns from -360°."""
         horizon_profiles = {}
         for site, horizon in enumerate(self.horizons):
             if any(point[1] > self.floor_deg[site] for point in horizon):
@@ -83,7 +84,7 @@ class Sites:
         return horizon_profiles
 
     def limit_deg(self, site: int, azimuth_deg: Floats) -> Floats:
-        """The lowest usable elevation of one site at these azimuths, from 0 to 360."""
+        """Return the lowest usable elevation of one site at azimuths from 0° to 360°."""
         if site not in self.horizon_profiles:
             return np.full(np.shape(azimuth_deg), self.floor_deg[site])
         limit: Floats = np.maximum(
@@ -92,19 +93,19 @@ class Sites:
         return limit
 
     def look(self, position_ecef_km: Floats) -> tuple[Floats, Floats, Floats]:
-        """Azimuth, elevation and range of positions (N, 3) from every site, each (G, N)."""
+        """Return azimuth, elevation and range of (N, 3) positions from every site, each (G, N)."""
         local = to_local(self.axes[..., None], position_ecef_km.T)
         return *look_angles_deg(local), np.sqrt((local * local).sum(axis=0))
 
     def paired_look(
         self, sites: Indices, position_ecef_km: Floats
     ) -> tuple[Floats, Floats, Floats]:
-        """Azimuth, elevation and range of position i from `sites[i]`."""
+        """Return the azimuth, elevation and range of position i from `sites[i]`."""
         local = to_local(self.axes_of(sites), position_ecef_km.T)
         return *look_angles_deg(local), np.sqrt((local * local).sum(axis=0))
 
     def in_view(self, position_ecef_km: Floats) -> tuple[Indices, Indices, Floats]:
-        """Site, satellite and elevation of each visible pair, by site and then by satellite."""
+        """Return the site, satellite and elevation of each visible pair, sorted in that order."""
         x, y, z = np.ascontiguousarray(position_ecef_km.T)
         radius_km = np.sqrt(x * x + y * y + z * z)
         parts = [(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0))]
@@ -129,7 +130,7 @@ class Sites:
 
 
 def to_local(axes: Floats, ecef_km: Floats) -> Floats:
-    """East, north and up (3, ...) of positions (3, ...), by some of `Sites.axes`."""
+    """Convert (3, ...) Earth-fixed positions to east, north and up, by some of `Sites.axes`."""
     x, y, z = ecef_km
     return np.array([axis[0] * x + axis[1] * y + axis[2] * z - axis[3] for axis in axes])
 

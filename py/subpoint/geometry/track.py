@@ -43,7 +43,7 @@ _EDGE_DEGREE = 8
 
 @dataclass(frozen=True)
 class Track:
-    """Some satellites, each sampled at `length` even times over a span with no break.
+    """The paths of some satellites, each sampled at `length` even times with no break between.
 
     Nodes are numbered satellite by satellite. A row of `taylor` holds a node's position, velocity
     and half its acceleration, in km and steps. Along an arc, `x` runs from 0 to 1.
@@ -57,7 +57,7 @@ class Track:
 
     @property
     def nodes_km(self) -> Floats:
-        """(3, nodes)."""
+        """The positions at the nodes, with shape (3, nodes)."""
         return self.taylor.T[:3]
 
     @property
@@ -69,7 +69,7 @@ class Track:
         return self.start_s[row] + self.step_s[row] * (nodes - row * self.length + x)
 
     def arcs(self, nodes: Indices) -> Floats:
-        """The coefficients (6, 3, N) of the arcs that start at these nodes."""
+        """Return the coefficients (6, 3, N) of the quintic Hermite arcs from these nodes."""
         both_ends = sliding_window_view(self.taylor.reshape(-1), 18)[::9]
         arcs = np.ascontiguousarray(both_ends[nodes].T).reshape(6, 3, -1)
         position, velocity, bend = arcs[:3]
@@ -84,7 +84,7 @@ class Track:
         return arcs
 
     def positions_km(self, satellites: Indices, times_s: Floats) -> Floats:
-        """(3, N), for satellites of this track."""
+        """Interpolate the (3, N) positions of satellites of this track, each at its own time."""
         row = np.searchsorted(self.satellites, satellites)
         steps = (times_s - self.start_s[row]) / self.step_s[row]
         whole = np.clip(steps.astype(np.intp), 0, self.length - 2)
@@ -92,7 +92,7 @@ class Track:
 
 
 def point_on(arcs: Floats, x: Floats) -> Floats:
-    """By Horner's rule."""
+    """Evaluate the arcs' polynomials at `x`, by Horner's rule."""
     point: Floats = arcs[5] * x
     for power in (4, 3, 2, 1):
         point += arcs[power]
@@ -116,7 +116,7 @@ def point_and_rate_on(arcs: Floats, x: Floats) -> tuple[Floats, Floats]:
 
 
 class _Batch(NamedTuple):
-    """What one track is to hold. If `is_closed`, no sample may lie outside its spans."""
+    """The satellites and spans of one track. If `is_closed`, no sample may lie outside a span."""
 
     satellites: Indices
     start_s: Floats
@@ -134,7 +134,7 @@ async def sampled_tracks(
     *,
     earth_fixed: bool,
 ) -> AsyncIterator[tuple[Track, Progress]]:
-    """Tracks that together cover each satellite's usable time once, each with its `Progress`."""
+    """Yield tracks that cover each satellite's usable time once, each with its progress."""
     await progress.advance(0)
     batches = list(_batches(motion, np.unique(satellites), start_s, end_s))
     nodes = np.cumsum([0.0, *(len(batch.satellites) * batch.length for batch in batches)])
@@ -176,7 +176,7 @@ def _batches(motion: Motion, satellites: Indices, start_s: float, end_s: float) 
 
 
 def _halvings(bounds: OrbitBounds) -> Indices:
-    """How often to halve the step, so that it resolves the swing through perigee."""
+    """Return how often to halve each orbit's step to resolve the swing through perigee."""
     e = np.clip(bounds.eccentricity, 1e-4, 0.9999)
     # The distance in complex time to the nearest singularity of Kepler's equation.
     swing_s = (np.arccosh(1 / e) - np.sqrt(1 - e * e)) * bounds.shortest_period_s / (2 * np.pi)
@@ -186,7 +186,7 @@ def _halvings(bounds: OrbitBounds) -> Indices:
 
 
 def _extrapolate(samples: Floats) -> None:
-    """Fills the last columns from those before. The differences there become one-sided."""
+    """Fill the last columns by polynomial extrapolation, which makes differences one-sided."""
     # A polynomial's finite difference of one order above its degree is zero.
     order = _EDGE_DEGREE + 1
     for column in range(-_OVERHANG, 0):
@@ -216,7 +216,10 @@ async def _taylor(motion: Motion, batch: _Batch, earth_fixed: bool, progress: Pr
 
 
 def _differences(samples: Floats) -> Floats:
-    """`Track.taylor`, from samples (3, satellites, times) that overhang the nodes at each end."""
+    """Compute `Track.taylor` by central differences of samples (3, satellites, times).
+
+    The samples overhang the nodes at each end.
+    """
     shape = samples.shape[1:]
     length = shape[1] - 2 * _OVERHANG
     taylor = np.empty((shape[0], length, 3, 3))

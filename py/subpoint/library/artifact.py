@@ -35,11 +35,11 @@ class Artifact(Record):
     name: Name
 
     def gist(self) -> str:
-        """A line for lists and search."""
+        """Return one line about the artifact, for lists and search."""
         return ""
 
     def topic(self) -> str:
-        """What lists filter by."""
+        """Return the word that lists filter the artifact by."""
         return ""
 
     def scene_hashes(self) -> list[str]:
@@ -56,12 +56,12 @@ class Artifact(Record):
         return []
 
     def artifact_ids(self) -> list[str]:
-        """The artifacts that it cannot be shown without."""
+        """List the other artifacts that it cannot be shown without."""
         return []
 
 
 class Entry(Record):
-    """Lists read these alone, so that a large library opens as fast as a small one."""
+    """An artifact's small entry. Lists read these alone, so that a large library opens fast."""
 
     format: Literal["subpoint.entry"] = "subpoint.entry"
     version: int = 3
@@ -96,7 +96,7 @@ class Entry(Record):
 
     @property
     def has_operations(self) -> bool:
-        """Whether it can be resumed. Of a scenario of an earlier release, only the gist tells."""
+        """Whether it can be resumed. For a scenario of an earlier release, only the gist tells."""
         return bool(self.record_state[0]) or (self.kind == "scenario" and "committed" in self.gist)
 
 
@@ -104,7 +104,7 @@ MIGRATIONS["subpoint.entry", 1] = MIGRATIONS["subpoint.entry", 2] = fields_added
 
 
 def matching(entries: list[Entry], query: str) -> list[Entry]:
-    """Those that hold every word of the query."""
+    """Return the entries that hold every word of the query."""
     words = folded(query).split()
     if not words:
         return entries

@@ -72,7 +72,10 @@ def _as_backed_up(row: Row) -> str:
 async def merge(
     library: Library, backup: Backup, also: Callable[[Writes], Awaitable[None]]
 ) -> Merge:
-    """All or nothing. No work here is overwritten: where two differ, both are kept."""
+    """Merge a backup into the library, wholly or not at all.
+
+    No work here is overwritten: where two artifacts differ, both are kept.
+    """
     records = {k: text for k, text in backup.records.items() if k.startswith(BACKED_UP)}
 
     async def change(writes: Writes) -> Merge:
@@ -122,7 +125,7 @@ async def merge(
 
 
 def _mends(key: str, here: str, records: dict[str, str]) -> bool:
-    """Whether the backup has whole what is damaged here. Only artifacts hold anyone's work."""
+    """Tell whether the backup has whole a shared record that is damaged here."""
     if key.startswith("artifact/"):
         return False
     return not _is_sound(key, here, records) and _is_sound(key, records[key], records)
@@ -153,7 +156,7 @@ def _is_sound(key: str, text: str, records: dict[str, str]) -> bool:
 
 
 async def _has_copy(library: Library, artifact: Artifact) -> bool:
-    """Whether it differs only in name from its twin here, or from a copy restored before."""
+    """Tell whether an artifact differs only in name from its twin or an earlier restored copy."""
     copies = await library.named(artifact.kind, f"{artifact.name} (from backup)")
     keys = [
         artifact_key(artifact_id) for artifact_id in (artifact.id, *(entry.id for entry in copies))

@@ -20,10 +20,10 @@ _EXACT_BELOW = 2.0**50
 
 
 class ColumnRecord(Record):
-    """Published values are whole multiples of their last digit, and are stored as such.
+    """A column that is stored as whole multiples of its last published digit.
 
-    Each row's number, less `low`, is split into byte planes, and each plane is deflated alone:
-    the high planes hardly vary, and the lowest is noise that is not worth the time.
+    Each row's number, less `low`, is split into byte planes, and each plane is deflated alone: the
+    high planes hardly vary, and the lowest is noise that is not worth the time.
     """
 
     format: Literal["subpoint.column"] = "subpoint.column"
@@ -62,7 +62,7 @@ class ColumnRecord(Record):
         return cls(count=len(numbers), low=low, planes=planes, **fields)
 
     def values(self, decimals: int) -> NDArray[Any]:
-        """As whole numbers, unless `decimals` or a missing value calls for floats."""
+        """Unpack the values as whole numbers, unless `decimals` or a missing value needs floats."""
         row_bytes = np.zeros((self.count, 8), np.uint8)
         for at, plane in enumerate(self.planes):
             row_bytes[:, at] = _inflated(plane, self.count)

@@ -64,19 +64,19 @@ class Library:
         self.store = store
         self.on_change: Callable[[], None] = lambda: None
         self.has_written = False
-        """Whether this visit has saved anything."""
+        """This is true once this visit has saved anything."""
         self._wall_s = wall_s
         self._turn = asyncio.Lock()
         self._shelves: dict[Kind, _Shelf] = {}
         self._sound_keys: set[str] = set()
 
     async def revision(self) -> int:
-        """It changes with every transaction of any tab. While the store is full it is `ABSENT`."""
+        """Return a number that every tab's transactions change, or `ABSENT` in a full store."""
         [guard] = await self.store.get([_GUARD])
         return guard.revision if guard else ABSENT
 
     async def transact(self, change: Callable[[Writes], Awaitable[T]]) -> T:
-        """`change` reads what it needs and fills in the writes. It reruns if a tab gets between."""
+        """Run `change`, which reads and fills in the writes, again if another tab writes first."""
         async with self._turn:
             for _ in range(_ATTEMPTS):
                 revision = await self.revision()
@@ -128,7 +128,10 @@ class Library:
                 writes[column_key(content_hash)] = text
 
     async def _holds(self, key: str) -> bool:
-        """What this visit has not seen whole is written again, which mends any damage."""
+        """Tell whether a record is stored and was seen whole.
+
+        Others are rewritten to mend damage.
+        """
         return key in self._sound_keys and bool(await self.store.keys(key))
 
     async def add(
@@ -172,7 +175,7 @@ class Library:
         return Listing(await self._unlisted(kind) + entries if trashed else entries, shelf.damaged)
 
     async def _unlisted(self, kind: Kind) -> list[Entry]:
-        """An artifact without an entry is in the trash: so a full store moves it there."""
+        """List the artifacts that have no entry, which is how a full store keeps its trash."""
         listed_keys, entries = set(await self.store.keys(f"entry/{kind}/")), []
         for key in await self.store.keys(artifact_key(f"{ID_PREFIXES[kind]}-")):
             artifact_id = key.removeprefix(artifact_key(""))
@@ -189,7 +192,7 @@ class Library:
         ]
 
     async def find(self, kinds: Iterable[Kind], typed: str, *, trashed: bool = False) -> Entry:
-        """By id or by an unambiguous name."""
+        """Find an artifact's entry by its id or by an unambiguous name."""
         kinds = list(kinds)
         if (kind := kind_of_id(typed)) in kinds and (entry := await self._entry(kind, typed)):
             if entry.trashed and not trashed:
@@ -220,7 +223,7 @@ class Library:
         return await self.read(model, (await self.find([model.kind], typed)).id)
 
     async def read(self, model: type[A], artifact_id: str) -> A:
-        """By id, from the trash too. Given `Artifact`, it reads whatever kind the id names."""
+        """Read an artifact by id, from the trash too. The model `Artifact` stands for any kind."""
         from subpoint.library.models import MODELS
 
         actual = MODELS.get(kind_of_id(artifact_id) or "result", model)
@@ -234,7 +237,7 @@ class Library:
         return artifact
 
     async def scene(self, scene_hash: str, at_hand: Scene | None = None) -> Scene:
-        """Catalogues that `at_hand` holds are not read again."""
+        """Read a scene by its hash, without reading again the catalogues that `at_hand` holds."""
         from subpoint.library.scenes import CatalogueRecord, SceneRecord, catalogues_needed
 
         if at_hand and at_hand.hash == scene_hash:
@@ -257,7 +260,7 @@ class Library:
             ) from None
 
     async def columns(self, table: "StoredTable") -> dict[str, str]:
-        """The records of those that are here, by hash."""
+        """Read the records of those of a table's columns that are stored, by hash."""
         hashes = [column.content_hash for column in table.columns if column.content_hash]
         rows = await self.store.get([column_key(content_hash) for content_hash in hashes])
         return {
@@ -265,7 +268,7 @@ class Library:
         }
 
     def distrust_stored(self) -> None:
-        """After damage was found: the next save writes all that it needs anew."""
+        """Make the next save write all that it needs anew, as is wise after damage was found."""
         self._sound_keys.clear()
 
     async def _text(self, key: str) -> str:
@@ -276,7 +279,7 @@ class Library:
 
 
 class _Shelf:
-    """One kind's entries, as of one revision of the library."""
+    """The entries of one kind of artifact, as of one revision of the library."""
 
     def __init__(self) -> None:
         self.revision: int | None = None
@@ -296,7 +299,7 @@ class _Shelf:
 
 @contextmanager
 def _without_collections() -> Iterator[None]:
-    """Thousands of new entries would set off the cycle collector many times, for nothing."""
+    """Pause the cycle collector, which thousands of new entries would set off for nothing."""
     was_on = gc.isenabled()
     gc.disable()
     try:

@@ -9,7 +9,7 @@ from subpoint.library.records import Record, restore
 
 
 class StoredOperations(Record):
-    """Its volumes are empty. Each one's packed text is stored under its own hash."""
+    """An operations record with empty volumes, whose packed texts are stored by their hashes."""
 
     format: Literal["subpoint.operations"] = "subpoint.operations"
     record: OperationsRecord

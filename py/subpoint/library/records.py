@@ -19,13 +19,13 @@ from subpoint.formats.text import tidied
 Migration = Callable[[dict[str, Any]], dict[str, Any]]
 
 MIGRATIONS: dict[tuple[str, int], Migration] = {}
-"""By format and version: what lifts a record from that version to the next."""
+"""These are the functions that lift a record to its next version, by format and version."""
 
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]|[\ud800-\udfff]")
 
 
 class Record(Frozen):
-    """Subclasses give `format` a default, and raise `version` when their shape changes."""
+    """Anything stored. Subclasses give `format` a default, and raise `version` on a change."""
 
     format: str
     version: int = 1
@@ -35,7 +35,7 @@ R = TypeVar("R", bound=Record)
 
 
 def fields_added(record: dict[str, Any]) -> dict[str, Any]:
-    """The migration to a version that only adds fields, each with a default."""
+    """Migrate to a version that only adds fields, each with a default."""
     return record
 
 
@@ -67,7 +67,7 @@ def parse_json(text: str) -> dict[str, Any]:
 
 @cache
 def _format_of(model: type[Record]) -> tuple[str, int, list[str]]:
-    """With the openings of the texts that need no change, from the current version's back."""
+    """Return a model's format and version, and how the texts that need no migration begin."""
     name, current = model.model_fields["format"].default, model.model_fields["version"].default
     oldest = current
     while MIGRATIONS.get((name, oldest - 1)) is fields_added:

@@ -48,7 +48,7 @@ class Report(Artifact):
         return self.replace(blocks=blocks)
 
     def with_restored(self, removed: RemovedBlock) -> "Report":
-        """Under its old id, unless a newer block has taken that."""
+        """Put a removed block back, under its old id unless a newer block has taken that."""
         block, position = removed
         if any(other.id == block.id for other in self.blocks):
             return self.with_block(position, **block.model_dump(exclude={"id"}))
@@ -66,7 +66,7 @@ class Report(Artifact):
 
 
 class ReportFile(FileWithScenes):
-    """What an exported report carries, so that it can be verified anywhere."""
+    """The data that an exported report carries, so that it can be verified anywhere."""
 
     format: Literal["subpoint.report-file"] = "subpoint.report-file"
     version: int = 2

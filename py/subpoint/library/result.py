@@ -87,7 +87,7 @@ class StoredTable(Frozen):
 
     @classmethod
     def of(cls, table: Table) -> Self:
-        """With its first rows alone. `with_columns` adds the others."""
+        """Store a table's first rows alone. `with_columns` adds the others."""
         columns = [
             StoredColumn(
                 name=column.name,
@@ -102,7 +102,7 @@ class StoredTable(Frozen):
         return cls(name=table.name, title=table.title, count=len(table), columns=columns)
 
     async def with_columns(self, table: Table, progress: Progress) -> tuple[Self, dict[str, str]]:
-        """Itself, naming the records of `table`'s columns, and those records by hash."""
+        """Return this table with the hashes of its columns' records, and those records by hash."""
         if self.is_inline:
             return self, {}
         columns, records = [], {}
@@ -121,14 +121,14 @@ class StoredTable(Frozen):
 
     @property
     def is_whole(self) -> bool:
-        """False only of a long table from format version 1."""
+        """Whether every row is stored, which is false only of a long table of format version 1."""
         return self.is_inline or all(column.content_hash for column in self.columns)
 
     def first_rows(self) -> Table:
         return Table(self.name, self.title, [column.first_rows() for column in self.columns])
 
     def from_records(self, records: Mapping[str, str]) -> Table:
-        """Every row, from the columns' records by hash."""
+        """Rebuild the table with every row, from its columns' records by hash."""
         if self.is_inline:
             return self.first_rows()
         columns = []
@@ -144,7 +144,7 @@ class StoredTable(Frozen):
 
 
 class Inputs(Frozen):
-    """What a reader must know to judge the numbers."""
+    """The inputs that a reader must know to judge a result's numbers."""
 
     start: str
     end: str
@@ -197,7 +197,7 @@ class Result(Artifact):
     warnings: list[str]
 
     def __repr__(self) -> str:
-        """Short, since a notebook shows it."""
+        """Describe the result briefly, since a notebook shows this."""
         tables = ", ".join(f"{table.name} ({table.count:,})" for table in self.tables)
         return f"<Result {self.id}: {self.headline} Tables: {tables}>"
 
@@ -211,14 +211,14 @@ class Result(Artifact):
 
     @property
     def side_labels(self) -> list[str]:
-        """Empty, unless it is a comparison."""
+        """The labels of a comparison's two sides, or none for any other result."""
         call = self.provenance
         sides = ("first", "second") if call.compared_scene_hash else ()
         return [str(call.resolved.get(side, side)) for side in sides]
 
     @property
     def labelled_inputs(self) -> list[tuple[str, Inputs]]:
-        """Each side's that it holds. Any other result has one, with no label."""
+        """The inputs of each side with its label. A result that is no comparison has one side."""
         if not self.side_labels:
             return [("", self.inputs)]
         first, second = self.side_labels
@@ -230,14 +230,14 @@ class Result(Artifact):
 
     @property
     def own_what_ifs(self) -> list[str]:
-        """Those that the analysis added for itself, such as an outage that it was given."""
+        """The what-ifs that the analysis added for itself, such as an outage that it was given."""
         applied = self.details.get("what_ifs")
         if not isinstance(applied, list):
             return []
         return [str(text) for text in applied if text not in self.inputs.what_ifs]
 
     def table(self, name: str | None) -> StoredTable:
-        """The main table, where no name is given."""
+        """Return the table of this name, or the main table if no name is given."""
         for table in self.tables:
             if name in (None, table.name):
                 return table
@@ -268,7 +268,10 @@ class Result(Artifact):
 
 
 def _without_means(record: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 held 300 rows and each column's mean. `Results.table` computes the other rows."""
+    """Migrate a result of version 1, which held 300 rows and each column's mean.
+
+    `Results.table` computes the other rows.
+    """
     tables = [
         table | {"columns": [{k: c[k] for k in c if k != "mean"} for c in table["columns"]]}
         for table in record["tables"]
@@ -290,7 +293,7 @@ WITHHELD = "Withheld: it was written with a note that has been forgotten since."
 
 
 class ModelSummary(Artifact):
-    """What a model wrote about results. No engine vouches for it."""
+    """A text that a model wrote about results, for which no engine vouches."""
 
     kind: ClassVar[Kind] = "summary"
 

@@ -46,7 +46,7 @@ class Scenario(Artifact):
         return self.states[-1].number or len(self.states)
 
     def state(self, version: int | None = None) -> SavedState:
-        """Versions count from 1. The newest is the default."""
+        """Return one version, counted from 1, or else the newest."""
         if version is None:
             return self.states[-1]
         if version > self.last_version:

@@ -74,14 +74,14 @@ def catalogues_needed(scene_record: dict[str, Any]) -> list[str]:
 
 
 class FileWithScenes(Record):
-    """A file that brings the scenes it needs. They are records with versions of their own."""
+    """A file that brings the scenes it needs, as records with versions of their own."""
 
     scenes: dict[str, dict[str, Any]] = {}  # noqa: RUF012
     catalogues: dict[str, dict[str, Any]] = {}  # noqa: RUF012
 
     @classmethod
     def carrying(cls, by_hash: Mapping[str, Scene], **fields: Any) -> Self:
-        """Each scene comes under the hash by which the file's other parts name it."""
+        """Make the file with each scene under the hash by which its other parts name it."""
         catalogues = {k: v for scene in by_hash.values() for k, v in scene.catalogues.items()}
         return cls(
             scenes={k: SceneRecord(scene=v).model_dump(mode="json") for k, v in by_hash.items()},

@@ -30,7 +30,7 @@ class Settings(Record):
     model: str = ""
     api_key: str = Field("", repr=False)
     other_keys: dict[str, str] = Field({}, repr=False)
-    """By origin, the keys that were given for other addresses than the present one."""
+    """These are the keys that were given for other addresses than the present one, by origin."""
     remember_key: bool = False
     context_tokens: int | None = Field(None, ge=2_000, le=100_000_000)
     workspace_id: str = Field("", pattern=r"^[A-Za-z0-9_-]{0,100}$")
@@ -119,7 +119,7 @@ MIGRATIONS["subpoint.settings", 1] = MIGRATIONS["subpoint.settings", 2] = fields
 
 
 async def load_settings(store: Store) -> tuple[Settings, str]:
-    """The settings, and why the stored ones could not be opened, if so."""
+    """Return the settings, and the reason if the stored ones could not be opened."""
     [row] = await store.get([_KEY])
     try:
         return restore(Settings, row.text) if row else Settings(), ""

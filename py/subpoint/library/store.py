@@ -19,24 +19,24 @@ class Row(NamedTuple):
 
 
 class ConflictError(StorageError):
-    """Another tab wrote first. Nothing of this commit was written."""
+    """Another tab wrote first, so nothing of this commit was written."""
 
 
 class Store(Protocol):
-    """Text under keys. A write raises its key's revision, and no revision is used twice."""
+    """A store of text under keys. A write gives its key a revision that was never used before."""
 
     durable: bool
 
     async def get(self, keys: Sequence[str]) -> list[Row | None]: ...
 
     async def scan(self, prefix: str) -> list[Row]:
-        """Every row whose key starts with `prefix`, in key order."""
+        """Return every row whose key starts with `prefix`, in key order."""
 
     async def keys(self, prefix: str) -> list[str]:
-        """As `scan`, without reading the texts."""
+        """Return the keys that start with `prefix`, in order, without reading their texts."""
 
     async def sizes(self) -> dict[str, int]:
-        """The length of every key's text, without reading the long ones."""
+        """Return the length of every key's text, without reading the long ones."""
 
     async def commit(
         self, writes: dict[str, str | None], expect: dict[str, int] | None = None
@@ -49,7 +49,7 @@ class Store(Protocol):
 
 
 class MemoryStore:
-    """Keeps nothing past the visit: for scripts, and for a browser that refuses storage."""
+    """A store that keeps nothing past the visit, for scripts and browsers that refuse storage."""
 
     durable = False
 

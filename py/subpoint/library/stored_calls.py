@@ -20,7 +20,7 @@ _RETIRED = {
     "close_approaches": _GROUND,
     "orbit_lifetime": _GROUND,
 }
-"""By tool, the arguments that versions 1.0 and 1.1 took and that no longer exist."""
+"""Versions 1.0 and 1.1 took these arguments, by tool, which no longer exist."""
 
 
 def lifted_arguments(tool: Any, arguments: dict[str, Any]) -> dict[str, Any]:

@@ -26,7 +26,7 @@ NAMED_KINDS: tuple[Kind, ...] = ("scenario", "workflow")
 
 
 def unused_name(name: str, taken: set[str]) -> str:
-    """`taken` holds folded names."""
+    """Return the name, numbered if need be so that it is none of the folded names in `taken`."""
     candidates = (name if number == 1 else f"{name} ({number})" for number in count(1))
     return next(candidate for candidate in candidates if folded(candidate) not in taken)
 
@@ -48,7 +48,7 @@ async def rename(library: Library, entry: Entry, name: str) -> None:
 
 
 async def move_to_trash(library: Library, artifact_id: str) -> bool:
-    """Whether the store is full."""
+    """Move an artifact to the trash, and tell whether the store was found to be full."""
 
     async def mark(writes: Writes) -> None:
         entry = await library.find(MODELS, artifact_id)
@@ -66,7 +66,7 @@ async def move_to_trash(library: Library, artifact_id: str) -> bool:
 
 
 async def take_from_trash(library: Library, artifact_id: str) -> str:
-    """Gives its name, which is a new one if the old has been taken since."""
+    """Restore an artifact and return its name, which is new if the old one has been taken."""
 
     async def change(writes: Writes) -> str:
         entry = await library.find(MODELS, artifact_id, trashed=True)
@@ -86,7 +86,7 @@ async def take_from_trash(library: Library, artifact_id: str) -> str:
 
 class Inventory(NamedTuple):
     entries: list[Entry]
-    """Of every kind, in the trash or not."""
+    """These are of every kind, in the trash or not."""
     has_damage: bool
 
 
@@ -99,7 +99,7 @@ async def inventory(library: Library) -> Inventory:
 
 
 async def delete_for_good(library: Library, chosen: Callable[[Entry], bool]) -> tuple[int, int]:
-    """How many items went, and how many stay because a report or chart shows them."""
+    """Delete the chosen artifacts, and count those that went and those still needed."""
 
     async def change(writes: Writes) -> tuple[int, int]:
         entries, has_damage = await inventory(library)

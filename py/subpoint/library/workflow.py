@@ -27,7 +27,7 @@ class Parameter(Frozen):
 
 
 def parameter_for(name: str, kind: str, default: str | float | bool | None = None) -> Parameter:
-    """For a tool's field of this name and kind."""
+    """Make the workflow parameter for a tool's field of this name and kind."""
     by_name: dict[str, ParameterKind] = {"gateway": "gateway", "satellite": "satellite"}
     by_kind: dict[str, ParameterKind] = {"number": "number", "time": "time", "flag": "flag"}
     own_kind = by_name.get(name.removesuffix("s")) or by_kind.get(kind, "text")
@@ -100,7 +100,7 @@ MIGRATIONS["subpoint.workflow", 1] = _with_todays_calls
 
 
 def filled(value: Any, look_up: Callable[[list[str]], Any]) -> Any:
-    """With each value that is a placeholder, whole, replaced. `$$` stands for a leading `$`."""
+    """Replace each value that is wholly a placeholder. `$$` stands for a leading `$`."""
     if isinstance(value, dict):
         return {key: filled(item, look_up) for key, item in value.items()}
     if isinstance(value, list):

@@ -24,7 +24,10 @@ def _logarithms(f107: float) -> Floats:
 
 
 def density_kg_m3(height_km: ArrayLike, f107: float = MEAN_F107) -> Floats:
-    """At heights over the ellipsoid. Below 80 km it is that of 80 km, and above 2,500 km none."""
+    """Return the air's density at heights over the ellipsoid.
+
+    Below 80 km it is that of 80 km, and above 2,500 km it is zero.
+    """
     at_km = np.asarray(height_km, float)
     return np.asarray(np.exp(np.interp(at_km, _TABLE[:, 0], _logarithms(f107), right=-np.inf)))
 

@@ -20,7 +20,7 @@ _NODES = (np.arange(24) + 0.5) / 24
 
 
 class DragOrbits(NamedTuple):
-    """Heights are radii less the equatorial radius."""
+    """Orbits that decay by drag. Their heights are radii less the Earth's equatorial radius."""
 
     perigee_km: Floats
     apogee_km: Floats
@@ -33,7 +33,10 @@ class DragOrbits(NamedTuple):
 
 
 class Descent(NamedTuple):
-    """(steps, N). An orbit that has ended repeats its last values."""
+    """The decay of N orbits, as (steps, N) arrays.
+
+    An orbit that has ended repeats its last values.
+    """
 
     elapsed_s: Floats
     perigee_km: Floats
@@ -41,7 +44,7 @@ class Descent(NamedTuple):
 
 
 def apsis_speed_km_s(here_km: Floats | float, opposite_km: Floats | float) -> Floats:
-    """At the apsis of height `here_km`."""
+    """Return the speed at the apsis of height `here_km`, by the vis-viva equation."""
     here, opposite = WGS84_RADIUS_KM + here_km, WGS84_RADIUS_KM + opposite_km
     return np.asarray(np.sqrt(2 * MU_KM3_S2 * opposite / (here * (here + opposite))))
 
@@ -88,9 +91,10 @@ def time_to_lead_s(orbits: DragOrbits, f107: float, lead_s: float) -> Floats:
 
 
 def descend(orbits: DragOrbits, sun: Sun) -> Descent:
-    """Down to `REENTRY_KM`, by the midpoint rule. No perigee may be above `HIGHEST_PERIGEE_KM`.
+    """Integrate the decay of orbits down to `REENTRY_KM`, by the midpoint rule.
 
-    The steps are in height, so a century costs no more than a week.
+    No perigee may be above `HIGHEST_PERIGEE_KM`. The steps are in height, so a century costs no
+    more than a week.
     """
 
     def lowered(now: DragOrbits, drop_km: Floats, rates: tuple[Floats, ...]) -> DragOrbits:
@@ -116,7 +120,10 @@ def descend(orbits: DragOrbits, sun: Sun) -> Descent:
 
 
 def perigees_lasting_km(orbit: DragOrbits, sun: Sun, lifetimes_s: Floats) -> Floats:
-    """To which one orbit's perigee must be lowered to last no longer. Its own, if that will do."""
+    """Return the perigee to which one orbit must be lowered to decay within each lifetime.
+
+    It is the orbit's own perigee if that is low enough.
+    """
     lows_km = np.geomspace(min(REENTRY_KM + 1, orbit.perigee_km[0]), orbit.perigee_km[0], 64)
     trials = orbit.take([0] * len(lows_km))._replace(perigee_km=lows_km)
     lasts_s = descend(trials, sun).elapsed_s[-1]

@@ -32,7 +32,10 @@ def designed_elements(
     eccentricity: ArrayLike = 0,
     arg_perigee_deg: ArrayLike = 0,
 ) -> ElementSets:
-    """One set for each name, without drag. Altitude is the mean semi-major axis less the radius."""
+    """Make an element set without drag for each name.
+
+    The altitude is the mean semi-major axis less the Earth's radius.
+    """
     rows = np.zeros(len(names), ELEMENT_DTYPE)
     rows["id"] = first_id + np.arange(len(names), dtype=np.int64)
     rows["epoch_us"] = round(epoch_s * 1e6)
@@ -53,7 +56,10 @@ def designed_elements(
 def walker_slots(
     total: int, planes: int, phasing: int, node_spacing_deg: float
 ) -> tuple[Indices, Indices, Floats, Floats]:
-    """Plane, slot (both from 0), node and mean anomaly of each satellite of a Walker T/P/F."""
+    """Return the plane, slot, node and mean anomaly of each satellite of a Walker T/P/F pattern.
+
+    Planes and slots count from 0.
+    """
     if planes < 1 or total < 1 or total % planes:
         raise InputError(
             f"{total} satellites cannot be shared evenly among {planes} planes. "
@@ -65,7 +71,7 @@ def walker_slots(
 
 
 def sun_synchronous_inclination_deg(altitude_km: float, eccentricity: float = 0) -> float:
-    """The inclination at which SGP4 turns the node with the mean Sun."""
+    """Return the inclination at which SGP4 turns the node with the mean Sun."""
     e = np.array(eccentricity, float)
     motion = _motion_rad_min(altitude_km, e)
     wanted, cosine = np.radians(MEAN_SUN_DEG_DAY) / 1440, -0.5
@@ -80,13 +86,13 @@ def sun_synchronous_inclination_deg(altitude_km: float, eccentricity: float = 0)
 
 
 def raan_for_ltan_deg(ltan_hours: float, epoch_s: float) -> float:
-    """The node that is crossed northwards at this local mean solar time."""
+    """Return the right ascension of the node that is crossed northwards at this local mean time."""
     utc_hours = epoch_s % DAY_S / 3600
     return round(float(np.degrees(gmst_rad(epoch_s)) + 15 * (ltan_hours - utc_hours)) % 360, 8)
 
 
 def node_drift_deg_day(elements: ElementSets) -> Floats:
-    """How fast the Earth's oblateness turns each node; eastwards is positive."""
+    """Return how fast the Earth's oblateness turns each node, with eastwards positive."""
     return np.degrees(initial_terms(elements.rows).node_1) * 1440
 
 

@@ -36,15 +36,21 @@ ELEMENT_DTYPE = np.dtype(
 
 @dataclass(frozen=True, eq=False)
 class ElementSets:
-    """One element set for each satellite. `designators` are international ones, or empty."""
+    """One element set for each satellite, with its name and international designator, if any."""
 
     rows: NDArray[np.void]
     names: tuple[str, ...]
     designators: tuple[str, ...]
     own: tuple[OwnOrbit | None, ...] = ()
-    """Empty, or for each satellite the orbit that holds in place of its row, which sums it up."""
+    """For each satellite, this may give an orbit that holds in place of its row.
+
+    It may be empty.
+    """
     decays_s: tuple[float | None, ...] = ()
-    """Empty, or for each satellite the time of its re-entry, where the catalogue records one."""
+    """For each satellite, this may give the re-entry that the catalogue records.
+
+    It may be empty.
+    """
 
     def __post_init__(self) -> None:
         self.rows.flags.writeable = False
@@ -94,19 +100,19 @@ class ElementSets:
 
     @cached_property
     def is_element_set(self) -> Flags:
-        """False for an ephemeris or a state vector."""
+        """A flag for each satellite, which is false for an ephemeris or a state vector."""
         if not self.own:
             return np.ones(len(self), bool)
         return np.array([not (o.base if isinstance(o, Manoeuvred) else o) for o in self.own])
 
     def ages_days(self, times_s: ArrayLike, rows: Indices | slice = slice(None)) -> Floats:
-        """From each epoch to its time. NaN for a designed orbit or an own one."""
+        """Return the days from each epoch to its time, or NaN for a designed or own orbit."""
         ages_days = (np.asarray(times_s) - self.epochs_s[rows]) / DAY_S
         has_age = (self.ids[rows] < FIRST_DESIGNED_ID) & self.is_element_set[rows]
         return np.where(has_age, ages_days, np.nan)
 
     def moves_as(self, other: "ElementSets") -> Flags:
-        """For each satellite of `other`, which must all be here: whether its orbit is the same."""
+        """Tell for each satellite of `other`, all of which are here, if its orbit is the same."""
         here = self.ids.searchsorted(other.ids)
         is_same = np.asarray(self.rows[here] == other.rows)
         if len(other) and (self.own or other.own):
@@ -138,7 +144,7 @@ class ElementSets:
         return {satellite_id: index for index, satellite_id in enumerate(self.ids.tolist())}
 
     def take(self, which: NDArray[Any] | Sequence[int]) -> "ElementSets":
-        """The sets at these indices, or where this mask is true."""
+        """Return the element sets at these indices, or where this mask is true."""
         chosen = np.asarray(which)
         indices = np.flatnonzero(chosen) if chosen.dtype == bool else chosen.astype(np.intp)
         listed = indices.tolist()
@@ -151,7 +157,7 @@ class ElementSets:
         )
 
     def newest(self) -> "ElementSets":
-        """Each object once, in order of id, by its own orbit or else its newest set.
+        """Keep each object once, in order of id, by its own orbit or else its newest element set.
 
         On a tie the later row wins.
         """

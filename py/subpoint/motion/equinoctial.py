@@ -21,14 +21,14 @@ def rtn_rows(state: Floats) -> Floats:
 
 
 class KeplerOrbit(NamedTuple):
-    """States are in km and km/s, in the frame of the one that it was made from."""
+    """A two-body orbit, whose states are in km and km/s in the frame that it was made from."""
 
     elements: Floats
     axes: Floats
 
     @classmethod
     def through(cls, state: Floats) -> "KeplerOrbit":
-        """The state must be bound."""
+        """Return the orbit through a state, which must be bound to the Earth."""
         axes, radius = rtn_rows(state), float(np.linalg.norm(state[:3]))
         rising, along, _ = axes @ state[3:]
         axis_km = 1 / (2 / radius - (rising**2 + along**2) / MU_KM3_S2)
@@ -43,11 +43,11 @@ class KeplerOrbit(NamedTuple):
         return float(2 * np.pi / self.elements[0])
 
     def states(self, elapsed_s: Floats) -> Floats:
-        """(T, 6)."""
+        """Return the states at the elapsed times, with shape (T, 6)."""
         return self._states(self.elements[:, None], elapsed_s)
 
     def linearised(self, elements: Floats, elapsed_s: float) -> tuple[Floats, Floats]:
-        """The state that other elements give, and its derivatives by them, (6, 6)."""
+        """Return the state that other elements give, and its Jacobian by the complex step."""
         nudged = self._states(elements[:, None] + 1j * _COMPLEX_STEP * np.eye(6), elapsed_s)
         return nudged[0].real, nudged.imag.T / _COMPLEX_STEP
 

@@ -23,5 +23,5 @@ _for_small, _for_large = lru_cache(maxsize=8)(_new_motion), lru_cache(maxsize=4)
 
 
 def motion_of(fleet: ElementSets) -> Motion:
-    """Fleets with the same content share one."""
+    """Return the `Motion` of a fleet. Fleets with the same content share one."""
     return _for_small(fleet) if len(fleet) < _LARGE_FLEET else _for_large(fleet)

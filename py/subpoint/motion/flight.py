@@ -32,7 +32,10 @@ _POINTS_AT_ONCE = 2048
 
 @cache
 def _chebyshev() -> tuple[Floats, Floats, Floats, Floats]:
-    """Nodes from 0 to 1; and from values at them, the series, the integral and the second one."""
+    """Return the Chebyshev nodes from 0 to 1, and three matrices that act on values at them.
+
+    The matrices give the Chebyshev series, the integral and the double integral.
+    """
     angles, orders = np.linspace(np.pi, 0, _DEGREE + 1), np.arange(_DEGREE + 1)
     ends_halved = np.where(orders % _DEGREE, 1.0, 0.5)
     series = np.cos(np.outer(orders, angles)) * np.outer(ends_halved, ends_halved) * 2 / _DEGREE
@@ -46,7 +49,10 @@ def _chebyshev() -> tuple[Floats, Floats, Floats, Floats]:
 def _arc(
     orbit: StateVector, thrusts: list[Thrust], start_s: float, state: Floats, length_s: float
 ) -> Floats | None:
-    """States (nodes, 6), or None if the arc is too long to settle or to be resolved."""
+    """Integrate one arc by Picard iteration, and return its states (nodes, 6).
+
+    Return None if the arc is too long to converge or to be resolved.
+    """
     shares, series, once, twice = _chebyshev()
     elapsed_s, twice = shares[:, None] * length_s, twice * length_s**2
     forces = Forces(start_s + elapsed_s[:, 0], orbit.drag_m2_kg, orbit.f107)
@@ -131,7 +137,10 @@ class Flight:
         self._state = states[-1].copy()
 
     def states(self, times_s: Floats) -> Floats:
-        """(N, 6). A time outside the flight is moved to its edge."""
+        """Return the (N, 6) states at these times.
+
+        A time outside the flight is moved to its edge.
+        """
         self.reach(max(times_s.max(initial=self.start_s), self.start_s))
         if not self._series:
             return np.tile(self._state, (len(times_s), 1))
@@ -151,7 +160,7 @@ class Flight:
 
 @lru_cache(maxsize=128)
 def flight_of(orbit: StateVector, longest_s: float = FLIGHT_DAYS * DAY_S) -> Flight:
-    """Fleets share it, so that a what-if elsewhere does not integrate it again."""
+    """Return the shared integration of a state vector, so that a what-if does not repeat it."""
     return Flight(orbit, longest_s)
 
 

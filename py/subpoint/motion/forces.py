@@ -61,14 +61,14 @@ def moon_teme_km(times_s: Floats) -> Floats:
 
 
 def height_km(positions_km: Floats) -> Floats:
-    """Over the ellipsoid, to about 100 m."""
+    """Return the height over the ellipsoid, to about 100 m."""
     radius_km = length(positions_km)
     flattened = 1 - WGS84_FLATTENING * (positions_km[..., 2] / radius_km) ** 2
     return np.asarray(radius_km - WGS84_RADIUS_KM * flattened)
 
 
 def main_gravity(positions_km: Floats) -> Floats:
-    """The point mass and J2: all but a hundred-thousandth of the whole, and quick."""
+    """Return the gravity of the point mass and J2, which is all but 1e-5 of the whole."""
     inverse2 = 1 / (positions_km * positions_km).sum(axis=1)
     z_km, bulge = positions_km[:, 2], 1.5 * J2 * RADIUS_KM**2 * inverse2
     pull = -GM_KM3_S2 * inverse2 * np.sqrt(inverse2)
@@ -79,7 +79,7 @@ def main_gravity(positions_km: Floats) -> Floats:
 
 @cache
 def _harmonics() -> tuple[Floats, Floats, Floats, Floats]:
-    """The recursion's factors by degree and order, its diagonal, and the weights of six sums."""
+    """Return the Legendre recursion's factors and diagonal, and the weights of Pines' six sums."""
     n, m = np.indices((DEGREE + 1, DEGREE + 1), float)
     rows = np.array(COEFFICIENTS.split(), float).reshape(-1, 4)
     c = np.zeros(n.shape, complex)
@@ -99,7 +99,7 @@ def _harmonics() -> tuple[Floats, Floats, Floats, Floats]:
 
 
 def earth_gravity(fixed_km: Floats) -> Floats:
-    """In Earth-fixed axes, by Pines' form, which has no trouble at the poles."""
+    """Return gravity in Earth-fixed axes, by Pines' form, which is regular at the poles."""
     first, second, diagonal, weights = _harmonics()
     radius_km = length(fixed_km)
     unit, ratio = fixed_km / radius_km[:, None], RADIUS_KM / radius_km
@@ -121,7 +121,7 @@ def earth_gravity(fixed_km: Floats) -> Floats:
 
 
 class Forces:
-    """At fixed times, for an iteration that tries several paths through them."""
+    """The small forces at fixed times, for an iteration that tries several paths through them."""
 
     def __init__(self, times_s: Floats, drag_m2_kg: float, f107: float) -> None:
         self._drag_m2_kg, self._f107, self._turn_rad = drag_m2_kg, f107, gmst_rad(times_s)

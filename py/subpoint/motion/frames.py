@@ -18,7 +18,7 @@ from subpoint.core.constants import (
 
 
 def gmst_rad(time_s: ArrayLike) -> Floats:
-    """Greenwich mean sidereal time (IAU 1982), from 0 to 2 pi."""
+    """Return Greenwich mean sidereal time (IAU 1982), from 0 to 2 pi."""
     days = (np.asarray(time_s, float) - J2000_S) / DAY_S
     centuries = days / 36525
     gained_s = 67310.54841 + centuries * (
@@ -41,7 +41,7 @@ def teme_to_ecef(vectors: ArrayLike, time_s: ArrayLike) -> Floats:
 
 
 def turned_east(vectors: ArrayLike, angle_rad: ArrayLike) -> Floats:
-    """Vectors (..., 3), turned about the pole."""
+    """Rotate (..., 3) vectors eastwards about the pole."""
     x, y, z = np.moveaxis(np.asarray(vectors, float), -1, 0)
     sine, cosine = np.sin(angle_rad), np.cos(angle_rad)
     return np.stack(np.broadcast_arrays(cosine * x - sine * y, cosine * y + sine * x, z), axis=-1)
@@ -72,7 +72,7 @@ def geodetic_to_ecef_km(lat_deg: ArrayLike, lon_deg: ArrayLike, height_m: ArrayL
 
 
 def ecef_to_geodetic(position_km: ArrayLike) -> tuple[Floats, Floats, Floats]:
-    """Latitude and longitude in degrees, and height in km, of positions (..., 3)."""
+    """Convert (..., 3) positions to geodetic latitude and longitude in degrees and height in km."""
     x, y, z = np.moveaxis(np.asarray(position_km, float), -1, 0)
     from_axis2 = x * x + y * y
     # The normal through the point meets the polar axis this far below it.

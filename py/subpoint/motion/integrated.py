@@ -24,13 +24,16 @@ def _rows_of_each(satellites: Indices) -> Iterator[tuple[int, Indices]]:
 
 
 def _end_s(flight: Flight, start_s: Floats, end_s: Floats) -> float:
-    """Integrates no further than these windows need."""
+    """Return the time at which a flight ends, integrating no further than these windows need."""
     flight.reach(end_s[start_s <= flight.end_s].max(initial=-np.inf))
     return flight.end_s
 
 
 def _ending(flight: Flight, start_s: float, end_s: float) -> tuple[float, str] | None:
-    """When and why it ends before a window does. No re-entry is sought for one past its limit."""
+    """Return when and why a flight ends before a window does, if it does.
+
+    No re-entry is sought for a window that begins past the flight's limit.
+    """
     if start_s <= flight.limit_s:
         flight.reach(end_s)
         if flight.has_reentered and flight.end_s < end_s:
@@ -94,9 +97,9 @@ class Integrated(SampledMotion):
 
 
 class Burnt(SampledMotion):
-    """The burns' effect is integrated, and the orbit itself stays its source's.
+    """The motion of a source with burns laid over it, of which only the effect is integrated.
 
-    Two flights leave the first burn, one with the burns and one without. What the source differs
+    Two flights leave the first burn, one with the burns and one without. The source's difference
     from the second, in the orbit's own axes, is added to the first. So a burn of nothing changes
     nothing, although SGP4 and the integrator part by kilometres a day.
     """

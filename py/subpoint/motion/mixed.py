@@ -36,7 +36,7 @@ def mixed_motion(fleet: ElementSets) -> Motion:
 
 
 def _of_rows(values: Any, rows: Indices) -> Any:
-    """An argument that is given for each satellite, or once for all."""
+    """Select rows of an argument that is given either for each satellite or once for all."""
     return values[rows] if np.ndim(values) and len(values) > 1 else values
 
 
@@ -51,7 +51,7 @@ class Mixed(Motion):
             self._part_of[own], self._place[own] = number, np.arange(len(own))
 
     def _split(self, satellites: Indices) -> Iterator[tuple[Motion, Indices, Indices]]:
-        """Each part that has some of them, their indices in it, and their rows here."""
+        """Yield each part that has some of the satellites, with their indices there and here."""
         part_of = self._part_of[satellites]
         for number, part in enumerate(self._parts):
             rows = np.flatnonzero(part_of == number)
@@ -61,7 +61,7 @@ class Mixed(Motion):
     def _gathered(
         self, satellites: Indices, ask: Callable[[Motion, Indices, Indices], ArrayLike]
     ) -> NDArray[Any]:
-        """The parts' answers, which have the satellites on their second axis."""
+        """Ask each part and merge the answers, which have the satellites on their second axis."""
         answers = [
             (rows, np.asarray(ask(p, own, rows))) for p, own, rows in self._split(satellites)
         ]

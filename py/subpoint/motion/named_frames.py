@@ -35,7 +35,7 @@ _SPIN_RAD_S = np.array([0, 0, EARTH_RATE_RAD_S])
 class NamedFrame:
     kind: str
     epoch_s: float | None = None
-    """At which a frame of date is held still."""
+    """A frame of date is held still at this time, if it is given."""
 
     @classmethod
     def called(cls, name: str, epoch_s: float | None = None) -> "NamedFrame":
@@ -53,7 +53,7 @@ class NamedFrame:
         return cls(kind, epoch_s if kind in ("TOD", "MOD", "TEME") else None)
 
     def to_teme(self, times_s: Floats, states: Floats, lead_s: float | None = None) -> Floats:
-        """Positions (N, 3), or with velocities (N, 6). `lead_s` is TAI's over these times."""
+        """Convert positions (N, 3) or states (N, 6) to TEME. TAI leads these times by `lead_s`."""
         vectors = states.reshape(len(states), -1, 3)
         if self.kind != "ITRF":
             turned = vectors @ self._matrices(times_s, lead_s, over_ground=True).swapaxes(1, 2)

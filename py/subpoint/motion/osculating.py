@@ -18,7 +18,7 @@ def length(vectors: Floats) -> Floats:
 
 
 def orbit_axes(position_km: Floats, velocity_km_s: Floats) -> Floats:
-    """The radial, along-track and cross-track unit vectors (RTN), as the rows of (..., 3, 3)."""
+    """Return the radial, along-track and cross-track unit vectors (RTN), as rows of (..., 3, 3)."""
     radial = position_km / length(position_km)[..., None]
     normal = np.cross(position_km, velocity_km_s)
     normal /= length(normal)[..., None]
@@ -70,7 +70,7 @@ def conic_of(position_km: Floats, velocity_km_s: Floats) -> Conic:
 def summary_rows(
     epochs_s: Floats, positions_km: Floats, velocities_km_s: Floats
 ) -> NDArray[np.void]:
-    """Rows that describe own orbits, without ids. They are not fit for SGP4."""
+    """Return rows of osculating elements, which describe orbits but are unfit for SGP4."""
     conic, radius_km = conic_of(positions_km, velocities_km_s), length(positions_km)
     e, axis_km = conic.eccentricity.clip(0, 0.999), conic.axis_km
     # The equator's bulge swings a low orbit's size by 10 km, which is taken out.

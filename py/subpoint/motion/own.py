@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from subpoint.core.constants import Floats
 
 WINDOW = 8
-"""How many positions Lagrange's polynomial goes through."""
+"""Lagrange's polynomial goes through this many positions."""
 
 BurnAxes = Literal["rtn", "tnw", "teme"]
 
@@ -33,12 +33,12 @@ class Thrust(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Ephemeris:
-    """Smooth pieces in order of time, each of at least `WINDOW` nodes."""
+    """Tabulated positions, as smooth pieces in order of time, each of at least `WINDOW` nodes."""
 
     nodes: Floats
-    """(M, 4): a time, and a position in km."""
+    """Each of the M rows holds a time and a position in km."""
     pieces: Floats
-    """(P, 3): a count of nodes, and the first and last time at which the piece is used."""
+    """Each of the P rows holds a count of nodes, and the piece's first and last usable time."""
 
     @property
     def span_s(self) -> tuple[float, float]:
@@ -74,7 +74,7 @@ class StateVector:
     f107: float
     burns: tuple[Impulse | Thrust, ...] = ()
     mass_kg: float | None = field(default=None, repr=False)
-    """For propellant. The motion depends on `drag_m2_kg` alone."""
+    """The mass serves to count propellant. The motion depends on `drag_m2_kg` alone."""
     pole_rad: tuple[float, float] | None = field(default=None, repr=False)
     """Polar motion at the epoch. The state is about the axis of spin, and tilted after flight."""
 

@@ -15,7 +15,7 @@ def own_fleet(
     designators: Sequence[str],
     orbits: Sequence[Ephemeris] | Sequence[StateVector],
 ) -> ElementSets:
-    """Their ids are yet to be given."""
+    """Make a fleet of ephemerides or state vectors, whose ids are yet to be given."""
     labels = tuple(names), tuple(designators)
     epochs_s = np.array([o.span_s[0] if isinstance(o, Ephemeris) else o.epoch_s for o in orbits])
     if tables := [orbit for orbit in orbits if isinstance(orbit, Ephemeris)]:

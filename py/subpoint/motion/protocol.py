@@ -11,15 +11,15 @@ from subpoint.core.constants import EARTH_RADIUS_KM, Flags, Floats, Indices, Int
 from subpoint.motion.frames import teme_to_ecef
 
 Selection = NDArray[np.integer[Any]] | Sequence[int] | None
-"""Indices of satellites, or None for all."""
+"""A selection is the indices of some satellites, or None for all."""
 
 
 class MeanOrbits(NamedTuple):
-    """Each satellite's nominal orbit: for display, and for estimates of work."""
+    """Each satellite's nominal orbit, which serves for display and for estimates of work."""
 
     epoch_s: Floats
     period_s: Floats
-    """As its source states it."""
+    """This is the period as the orbit's source states it."""
     mean_motion_rad_s: Floats
     axis_km: Floats
     """NaN where the source describes no orbit."""
@@ -32,7 +32,7 @@ class MeanOrbits(NamedTuple):
 
 
 class OrbitBounds(NamedTuple):
-    """Of the mean orbits over a span. The searches add margins for short-period terms."""
+    """Bounds on the mean orbits over a span, without margins for short-period terms."""
 
     shortest_period_s: Floats
     least_radius_km: Floats
@@ -54,10 +54,11 @@ class Failure(NamedTuple):
 
 
 class Motion(Protocol):
-    """Satellites by index, at Unix seconds in UTC. Each may have its own kind of source.
+    """The motion of satellites, addressed by index, at Unix seconds in UTC.
 
-    A source subclasses this and gives the abstract methods. Callers use the others, which give
-    NaN outside a satellite's usable span and never ask the source for a state there.
+    Each satellite may have its own kind of source. A source subclasses this and gives the abstract
+    methods. Callers use the others, which give NaN outside a satellite's usable span and never ask
+    the source for a state there.
     """
 
     ids: Int64s
@@ -65,55 +66,65 @@ class Motion(Protocol):
 
     @abstractmethod
     def raw_states_teme(self, satellites: Indices, times_s: Floats, with_velocity: bool) -> Floats:
-        """Positions in km and perhaps velocities in km/s, (3 or 6, N, T), at times (N or 1, T).
+        """Return positions in km, and velocities in km/s if asked, as (3 or 6, N, T).
 
-        Times must lie in the usable span, or within `overrun_s` of it.
+        Times are (N or 1, T). They must lie in the usable span, or within `overrun_s` of it.
         """
 
     @abstractmethod
     def usable_span_s(
         self, start_s: Floats | float, end_s: Floats | float, indices: Selection = None
     ) -> tuple[Floats, Floats]:
-        """The part of a window in which each is usable. It ends before it starts if none."""
+        """Return the part of a window in which each satellite is usable.
+
+        If there is none, the span ends before it starts.
+        """
 
     @abstractmethod
     def failures(self, start_s: float, end_s: float) -> list[Failure]:
-        """Those that are unusable for some or all of a window, and why."""
+        """List the satellites that are unusable for some or all of a window, with the reasons."""
 
     @abstractmethod
     def mean_orbits(self, indices: Selection = None) -> MeanOrbits: ...
 
     @abstractmethod
     def bounds(self, satellites: Indices, first_s: Floats, last_s: Floats) -> OrbitBounds:
-        """Each over its own span, across any breaks in it."""
+        """Return bounds on each satellite's orbit over its own span, across any breaks in it."""
 
     @abstractmethod
     def mean_angles_rad(self, satellites: Indices, time_s: float) -> Floats:
-        """The mean node and argument of latitude, (2, N)."""
+        """Return the mean node and argument of latitude, with shape (2, N)."""
 
     def breaks_s(self, start_s: float, end_s: float, satellites: Indices) -> Floats:
-        """When a state jumps (a burn, a segment's edge), after `start_s` and up to `end_s`.
+        """Return the times, after `start_s` and up to `end_s`, at which each state jumps.
 
-        (N, K), rising along each row and padded with infinity. At a break, the later state holds.
+        A burn or a segment's edge makes such a break, at which the later state holds. The times are
+        (N, K), rising along each row and padded with infinity.
         """
         return np.zeros((len(satellites), 0))
 
     def is_in_gap(self, satellites: Indices, times_s: Floats) -> Flags:
-        """(N, T) at times (N or 1, T): between two breaks with no state. Asked if `has_gaps`."""
+        """Tell, as (N, T), which of the times (N or 1, T) lie between two breaks with no state.
+
+        It is asked only if `has_gaps` is true.
+        """
         return np.zeros((len(satellites), times_s.shape[1]), bool)
 
     def overrun_s(self, satellites: Indices) -> Floats:
-        """How far past its usable span each may be sampled: a formula can, and a table cannot."""
+        """Return how far past its usable span each may be sampled, as only a formula can be."""
         return np.zeros(len(satellites))
 
     def relative_cost(self, satellites: Indices) -> Indices:
-        """Of a state, from 1. Searches sample the satellites of one cost together."""
+        """Return the cost of each satellite's state, from 1.
+
+        Searches batch satellites of one cost.
+        """
         return np.ones(len(satellites), np.intp)
 
     def raw_positions_km(
         self, satellites: Indices, times_s: Floats, *, earth_fixed: bool
     ) -> Floats:
-        """(3, N, T) at times (N, T), under the same condition as `raw_states_teme`."""
+        """Return positions (3, N, T) at times (N, T), under the condition of `raw_states_teme`."""
         teme_km = self.raw_states_teme(satellites, times_s, False)
         if not earth_fixed:
             return teme_km
@@ -126,7 +137,7 @@ class Motion(Protocol):
         return np.arange(len(self)) if indices is None else np.asarray(indices, np.intp)
 
     def gaps_s(self, first_s: Floats, last_s: Floats) -> Floats:
-        """How much of each satellite's usable span lies in gaps."""
+        """Return how much of each satellite's usable span lies in gaps."""
         everyone, is_usable = self.select(None), first_s < last_s
         if not (self.has_gaps and is_usable.any()):
             return np.zeros(len(self))
@@ -142,21 +153,21 @@ class Motion(Protocol):
         return times_s.clip(first_s - overrun_s, last_s + overrun_s)
 
     def states_teme(self, times_s: ArrayLike, indices: Selection = None) -> tuple[Floats, Floats]:
-        """Positions in km and velocities in km/s, each (N, T, 3)."""
+        """Return positions in km and velocities in km/s, each with shape (N, T, 3)."""
         vectors = self._checked(self.select(indices), np.reshape(times_s, (1, -1)), True)
         return vectors[..., :3], vectors[..., 3:]
 
     def positions_teme_km(self, times_s: ArrayLike, indices: Selection = None) -> Floats:
-        """Positions, (N, T, 3)."""
+        """Return the positions of the satellites at all the times, with shape (N, T, 3)."""
         return self._checked(self.select(indices), np.reshape(times_s, (1, -1)), False)
 
     def paired_states_teme(self, times_s: ArrayLike, indices: Selection) -> tuple[Floats, Floats]:
-        """Satellite `indices[i]` at `times_s[i]`: positions and velocities, each (N, 3)."""
+        """Return the position and velocity of satellite `indices[i]` at `times_s[i]`."""
         vectors = self._checked(self.select(indices), np.reshape(times_s, (-1, 1)), True)
         return vectors[:, 0, :3], vectors[:, 0, 3:]
 
     def paired_positions_teme_km(self, times_s: ArrayLike, indices: Selection) -> Floats:
-        """Satellite `indices[i]` at `times_s[i]`, (N, 3)."""
+        """Return the position of satellite `indices[i]` at `times_s[i]`, with shape (N, 3)."""
         return self._checked(self.select(indices), np.reshape(times_s, (-1, 1)), False)[:, 0]
 
     def _checked(self, satellites: Indices, times_s: Floats, with_velocity: bool) -> Floats:

@@ -13,7 +13,7 @@ _SHARES = np.linspace(0, 1, 9)
 
 
 def padded_breaks_s(each_s: Sequence[Floats], start_s: float, end_s: float) -> Floats:
-    """Each satellite's rising breaks, as `Motion.breaks_s` gives them."""
+    """Pad each satellite's rising breaks into the array that `Motion.breaks_s` returns."""
     within = [own[(start_s < own) & (own <= end_s)] for own in each_s]
     breaks_s = np.full((len(within), max(map(len, within), default=0)), np.inf)
     for row, own in zip(breaks_s, within, strict=True):
@@ -58,7 +58,7 @@ class SampledMotion(Motion):
     def _span_or_epoch_s(
         self, satellites: Indices, start_s: Floats, end_s: Floats | float
     ) -> tuple[Floats, Floats]:
-        """As columns."""
+        """Return each satellite's usable span as two columns, or its epoch twice if it has none."""
         span_s = np.array(self.usable_span_s(start_s, end_s, satellites))
         span_s = np.where(span_s[0] <= span_s[1], span_s, self._epochs_s[satellites])
         return span_s[0, :, None], span_s[1, :, None]

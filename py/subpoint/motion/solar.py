@@ -21,7 +21,7 @@ _DECLINE_ERROR = 0.25
 
 
 class SolarActivity(NamedTuple):
-    """Monthly means from the table's first year. The last `CYCLE_MONTHS` repeat without end."""
+    """Monthly means of solar flux and Ap, of which the last `CYCLE_MONTHS` repeat without end."""
 
     f107: Floats
     ap: Floats

@@ -15,7 +15,7 @@ _TT_MINUS_UTC_S = 69.184
 
 
 def sun_teme_km(time_s: ArrayLike) -> Floats:
-    """The apparent Sun from the Earth's centre, (..., 3)."""
+    """Return the apparent position of the Sun from the Earth's centre, with shape (..., 3)."""
     centuries = (np.asarray(time_s, float) + _TT_MINUS_UTC_S - J2000_S) / (36525 * DAY_S)
     anomaly = np.radians(357.52911 + 35999.05029 * centuries)
     centre_deg = (

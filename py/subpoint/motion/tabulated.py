@@ -16,11 +16,11 @@ from subpoint.motion.sampled import SampledMotion, padded_breaks_s
 
 _POINTS_AT_ONCE = 4096
 _SLOPE_SHARE = 1e-5
-"""Of a window: half the distance over which the polynomial's slope is taken."""
+"""The polynomial's slope is taken this share of a window to either side."""
 
 
 def _keys(satellites: ArrayLike, times_s: ArrayLike) -> NDArray[Any]:
-    """Complex numbers sort by their real part first, and keep every digit of a time."""
+    """Pack satellites and times into complex keys, which sort by satellite and lose no digit."""
     keys = np.empty(np.broadcast_shapes(np.shape(satellites), np.shape(times_s)), complex)
     keys.real, keys.imag = satellites, times_s
     return keys
@@ -67,7 +67,7 @@ class Tabulated(SampledMotion):
         self.has_gaps = any((e.pieces[1:, 1] > e.pieces[:-1, 2]).any() for e in ephemerides)
 
     def _piece_at(self, satellites: Indices, times_s: Floats | float) -> Indices:
-        """The last that has begun, or else the first."""
+        """Return each satellite's last piece that has begun by its time, or else its first."""
         found = self._piece_keys.searchsorted(_keys(satellites, times_s), "right") - 1
         return np.asarray(np.maximum(found, self._first_piece[satellites]))
 

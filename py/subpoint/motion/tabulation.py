@@ -29,9 +29,9 @@ _TOUCHING_S = 0.01
 _ROWS_AT_ONCE = 20_000
 _UNDER_GROUND_KM = -0.5
 _SLACK_KM_S = 0.002
-"""In files made with SGP4, velocities differ from the positions' slope by up to this."""
+"""In files made with SGP4, velocities differ from the positions' slope by up to this much."""
 _NEAR_KM = 100_000
-"""Within this, the Sun and the Moon add under a hundredth to the Earth's pull."""
+"""Within this distance, the Sun and the Moon add under a hundredth to the Earth's pull."""
 # By count of nodes: the worst error on a circle, over the radius and a power of the step's angle.
 _LAGRANGE_ERROR = {2: 0.125, 3: 0.065, 4: 0.042, 5: 0.031, 6: 0.024, 7: 0.019, 8: 0.016}
 _HERMITE_ERROR = {2: 2.7e-3, 3: 2.1e-4, 4: 2.5e-5}
@@ -39,12 +39,12 @@ _HERMITE_ERROR = {2: 2.7e-3, 3: 2.1e-4, 4: 2.5e-5}
 
 @dataclass(frozen=True)
 class FileSegment:
-    """Rows with no jump between them. Times rise, and are readings of TAI."""
+    """Rows of an orbit file with no jump between them, at rising readings of TAI."""
 
     frame: NamedFrame
     tai_s: Floats
     states: Floats
-    """(N, 3) in km, or (N, 6) with km/s."""
+    """The states are (N, 3) in km, or (N, 6) with velocities in km/s."""
     usable_tai_s: tuple[float, float] = (-np.inf, np.inf)
 
 
@@ -69,7 +69,10 @@ def refuse_impossible_places(times_s: Floats, positions_km: Floats) -> None:
 async def tabulate(
     segments: Sequence[FileSegment], warn: Warn, progress: Progress
 ) -> Ephemeris | None:
-    """None if no time is covered. Where segments overlap, the one that starts later holds."""
+    """Turn a file's segments into an ephemeris, or return None if they cover no time.
+
+    Where segments overlap, the one that starts later holds.
+    """
     runs: list[_Run] = []
     for segment in segments:
         for lead_s, rows, start_s, end_s in _between_leap_seconds(segment):
@@ -131,7 +134,10 @@ def _refuse_wrong_frame(frame: NamedFrame, times_s: Floats, positions_km: Floats
 
 
 def _between_leap_seconds(segment: FileSegment) -> Iterator[tuple[float, slice, float, float]]:
-    """TAI's lead, rows and a span in Unix seconds. Those skip a leap second, and orbits do not."""
+    """Split a segment at leap seconds, which Unix time skips and orbits do not.
+
+    Yield TAI's lead, the rows, and the span in Unix seconds of each part.
+    """
     dates_s, leads_s = leap_seconds()
     edges_s = np.r_[-np.inf, dates_s, np.inf]
     first, last = (dates_s + leads_s[1:]).searchsorted(segment.tai_s[[0, -1]], "right")
@@ -150,7 +156,7 @@ def _error_km(radius_km: Floats, step_rad: Floats, count: int, has_velocity: boo
 
 
 def _smooth_runs(times_s: Floats, states: Floats, warn: Warn) -> Iterator[Floats]:
-    """Nodes (N, 4). A polynomial through very unlike steps swings, so runs part there."""
+    """Yield runs of (N, 4) nodes, split where very unlike steps would make a polynomial swing."""
     if len(times_s) < 2:
         return
     steps_s, radius_km = np.diff(times_s), length(states[:, :3])
@@ -207,7 +213,10 @@ def _gravity_km_s2(positions_km: Floats) -> Floats:
 
 
 def _defies_gravity(steps_s: Floats, step_rad: Floats, states: Floats) -> bool:
-    """In most steps. A turning frame taken for a still one adds a tenth or more."""
+    """Tell whether most steps' changes of velocity disagree with gravity.
+
+    A rotating frame that is taken for an inertial one is off by a tenth or more.
+    """
     gravity = _gravity_km_s2(states[:, :3])
     gain_km_s = (gravity[1:] + gravity[:-1]) / 2 * steps_s[:, None]
     allowed_km_s = (0.02 + step_rad**2 / 2) * length(gain_km_s) + 2e-5
@@ -216,7 +225,7 @@ def _defies_gravity(steps_s: Floats, step_rad: Floats, states: Floats) -> bool:
 
 
 def _misfit_km(steps_s: Floats, states: Floats) -> Floats:
-    """For each step: how far its rows are from what gravity and their neighbours imply."""
+    """Return, for each step, how far its rows are from what gravity and their neighbours imply."""
     positions_km, h = states[:, :3], steps_s[:, None]
     gravity = _gravity_km_s2(positions_km)
     chords_km = np.diff(positions_km, axis=0)
@@ -230,7 +239,7 @@ def _misfit_km(steps_s: Floats, states: Floats) -> Floats:
 
 
 def _filled(times_s: Floats, states: Floats, step_rad: Floats) -> Floats:
-    """With nodes added where there are too few, or where velocities can mend long steps."""
+    """Add interpolated nodes where there are too few, or where velocities can mend long steps."""
     has_velocity, count = states.shape[1] == 6, len(times_s)
     parts = np.full(count - 1, -((1 - WINDOW) // (count - 1)), np.intp)
     if has_velocity:
@@ -246,7 +255,10 @@ def _filled(times_s: Floats, states: Floats, step_rad: Floats) -> Floats:
 def _newton(
     times_s: Floats, states: Floats, step: Indices, at_s: Floats, *, further: bool = False
 ) -> tuple[Floats, Floats]:
-    """Positions within these steps, and the series' last term. `further` takes one more row in."""
+    """Interpolate within the steps by Newton's divided differences, with velocities if given.
+
+    Return the positions and the series' last term. `further` takes one more row in.
+    """
     has_velocity, count = states.shape[1] == 6, len(times_s)
     width = min(count, 4 if has_velocity else WINDOW)
     first = (step + 1 - width // 2).clip(0, count - width)
@@ -267,7 +279,7 @@ def _newton(
 
 
 def _perigee_error_km(times_s: Floats, states: Floats, step_rad: Floats) -> float:
-    """An eccentric orbit turns more sharply than a circle, so its error is read off its rows."""
+    """Estimate the interpolation error near an eccentric orbit's perigee, from its own rows."""
     radius_km = length(states[:, :3])
     if len(times_s) <= WINDOW or radius_km.max() < 1.1 * radius_km.min():
         return 0.0

@@ -42,7 +42,7 @@ def _timescale() -> Any:
 
 @cache
 def leap_seconds() -> tuple[Floats, Floats]:
-    """When each took effect, in Unix seconds; and TAI's lead before the first and after each."""
+    """Return when each leap second took effect, and TAI's lead before the first and after each."""
     leads_s = np.asarray(_timescale().leap_offsets, float)
     return (_timescale().leap_dates - _UNIX_JD) * DAY_S, np.r_[leads_s[0] - 1, leads_s]
 

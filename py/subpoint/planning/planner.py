@@ -51,11 +51,11 @@ class Plan:
     whole: BoundedPlan
     """The plan of whole passes, from which any booking of parts began."""
     unchanged: list[Contact]
-    """What is left of the former plan if nothing is moved."""
+    """These contacts are what is left of the former plan if nothing is moved."""
     first_come: list[Contact]
     warnings: list[str]
     frozen_until_s: Int64s
-    """By site: the end of its provider's notice period."""
+    """This is the end of the provider's notice period at each site."""
     full_sites: tuple[int, ...] = ()
     """The sites at which a provider's quota left no room for more."""
 
@@ -86,7 +86,7 @@ def _optimiser_for(
 
 @dataclass(frozen=True)
 class Standing:
-    """What a search starts from: the locks, and the prior contacts where they still fit."""
+    """The start of a search: the locks, and the prior contacts where they still fit."""
 
     priors: Sequence[PriorContact]
     replan: Replan
@@ -98,7 +98,7 @@ class Standing:
     """The unchanged, and those that were moved within their pass."""
     warnings: list[str]
     is_untroubled: bool
-    """Each contact is whole and has its first choice, so none depends on another."""
+    """If this is true, each contact is whole and has its first choice of antenna."""
 
     @classmethod
     async def of(
@@ -130,7 +130,10 @@ class Standing:
         )
 
     async def without(self, site: int, problem: Problem, progress: Progress) -> "Standing":
-        """In `problem`, which is this one's less a site. The warnings may not say so."""
+        """Return this start for the same problem less one site.
+
+        The warnings may not reflect that.
+        """
         if not self.is_untroubled:
             return await self.of(problem, self.priors, self.replan, self.notice_s, progress)
         locks, kept = ([c for c in own if c.site != site] for own in (self.locks, self.existing))
@@ -146,7 +149,10 @@ async def make_plan(
     *,
     is_quick: bool = False,
 ) -> Plan:
-    """Prior contacts that start before `notice_s` do not move, and no new one starts before it."""
+    """Make the best plan for a problem, around the prior contacts as `replan` says.
+
+    Prior contacts that start before `notice_s` do not move, and no new one starts before it.
+    """
     standing = await Standing.of(problem, priors, replan, notice_s, runtime.progress)
     return await plan_around(problem, standing, runtime, is_quick)
 
@@ -294,7 +300,7 @@ class _PlanSearch:
         others: list[list[Contact]],
         runtime: SolverRuntime,
     ) -> tuple[BoundedPlan, BoundedPlan]:
-        """The plan of whole passes and the final one, around the first of `priors`.
+        """Return the plan of whole passes and the final plan, around the first of `priors`.
 
         A prior plan wins a tie with what is found, and what is found wins a tie with `others`.
         """
@@ -317,7 +323,7 @@ class _PlanSearch:
 
 
 def _fees_at_stake(network: Network, existing: list[Contact], told_s: int) -> dict[str, float]:
-    """By id, for the committed contacts that this plan is free to give up."""
+    """Return the cancelling fee, by id, of each committed contact that this plan may give up."""
     free = {contact.id for contact in existing if not contact.held}
     booked = [prior for prior in committed(network) if prior.id in free] if free else []
     fees = fees_to_cancel(network.scope.scene, booked, told_s)
@@ -333,7 +339,7 @@ def _released(contacts: list[Contact]) -> list[Contact]:
 async def _first_come(
     bookable: Options, optimiser: Optimiser, locks: list[Contact], progress: Progress
 ) -> list[Contact]:
-    """Each whole pass, in order of rise, if it still fits and is still needed."""
+    """Book each whole pass, in order of rise, if it still fits and is still needed."""
     options, network = bookable.within_budgets(), bookable.network
     schedule, order = Schedule(network, locks), np.argsort(options.start_s, kind="stable")
     # Most passes clash with the latest booking. These two lists show that without a search.

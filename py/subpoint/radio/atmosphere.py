@@ -32,12 +32,12 @@ class Losses(NamedTuple):
     scintillation_db: Floats
     total_db: Floats
     added_noise_k: Floats
-    """At a ground antenna, over the clear sky that its noise temperature includes."""
+    """This is added at a ground antenna, over the clear sky that its noise temperature includes."""
 
 
 @dataclass(frozen=True)
 class Atmosphere:
-    """Over one site. Each loss is exceeded for the rain's share of an average year."""
+    """The atmosphere over one site. Each loss is exceeded for the rain's share of a year."""
 
     rain: Rain
     height_km: float
@@ -55,12 +55,15 @@ class Atmosphere:
         return replace(self, rain=replace(self.rain, exceeded_percent=percent))
 
     def clear(self) -> "Atmosphere":
-        """Gas alone."""
+        """Return this atmosphere with gas alone: no rain, cloud or scintillation."""
         dry = replace(self.rain, rate_mm_h=0)
         return replace(self, rain=dry, cloud_liquid_kg_m2=0, effective_dish_m=math.inf)
 
     def losses(self, frequency_ghz: float, elevation_deg: Floats) -> Losses:
-        """A part is 0 at a frequency for which its method does not hold."""
+        """Return the losses at each elevation.
+
+        A loss is 0 at a frequency outside its method's range.
+        """
         f = frequency_ghz
         gas_db = cloud_db = rain_db = fading_db = np.zeros(len(elevation_deg))
         held_deg = np.maximum(elevation_deg, LOWEST_ELEVATION_DEG)
@@ -95,7 +98,10 @@ def _gas_zenith_db(
 
 
 def cloud_db_per_kg_m2(frequency_ghz: float) -> float:
-    """P.840-8: Rayleigh absorption by water at 0 °C, from its double Debye permittivity."""
+    """Return the clouds' specific attenuation by ITU-R P.840-8.
+
+    It is the Rayleigh absorption of water at 0 °C, from its double Debye permittivity.
+    """
     cold = 300 / 273.15 - 1
     static, principal_ghz = 77.66 + 103.3 * cold, 20.2 - 146 * cold + 316 * cold**2
     middle, optical = 0.0671 * static, 3.52
@@ -114,7 +120,10 @@ def scintillation_db(
     effective_dish_m: float,
     exceeded_percent: float,
 ) -> Floats:
-    """P.618-13 section 2.4.1. A large enough dish averages all of it out."""
+    """Return the scintillation fade by ITU-R P.618-13 section 2.4.1.
+
+    A large enough dish averages all of it out.
+    """
     sine = np.sin(np.radians(elevation_deg))
     path_m = 2 * _TURBULENCE_HEIGHT_M / (np.sqrt(sine**2 + 2.35e-4) + sine)
     x = np.minimum(1.22 * effective_dish_m**2 * frequency_ghz / path_m, 7)

@@ -36,7 +36,7 @@ _WEATHER = {"cloud": "cloud_liquid_kg_m2", "scintillation": "wet_refractivity_n"
 
 
 class IncompleteLinkError(InputError):
-    """Nothing states a part that decides the link."""
+    """An error that is raised when nothing states a part that decides the link."""
 
     def __init__(self, part: LinkPart) -> None:
         super().__init__(f"The link's {part} is not stated.")
@@ -47,10 +47,10 @@ class IncompleteLinkError(InputError):
 class LinkDesign:
     downlink: Link
     uplink: Link | None
-    """None unless both of its ends are described."""
+    """The uplink is None unless both of its ends are described."""
     sky: Atmosphere
     inputs: tuple[tuple[str, Any, Origin], ...]
-    """Each setting that is in use, in the order of `SETTINGS`."""
+    """These are the settings in use, each with its value and origin, in the order of `SETTINGS`."""
 
     @property
     def links(self) -> tuple[Link, ...]:
@@ -70,7 +70,7 @@ class LinkDesign:
 
     @property
     def weather(self) -> str:
-        """The sky that the budget is for, as a headline names it."""
+        """The sky that the budget is for, in the words of a headline."""
         if self.is_clear_sky:
             return "under a clear sky"
         percent = f"{round(100 - self.sky.rain.exceeded_percent, 9):g}%"

@@ -7,7 +7,7 @@ class Modcod(NamedTuple):
     name: str
     bits_per_symbol: float
     esn0_db: float
-    """For quasi-error-free reception on an ideal channel."""
+    """This Es/N0 gives quasi-error-free reception on an ideal channel."""
 
 
 MODCODS = (
@@ -48,4 +48,4 @@ USEFUL_MODCODS = tuple(
         o.esn0_db < modcod.esn0_db and o.bits_per_symbol > modcod.bits_per_symbol for o in MODCODS
     )
 )
-"""From the sturdiest to the fastest, without those that lose to one that needs less."""
+"""These run from the sturdiest to the fastest, without any that a less demanding one beats."""

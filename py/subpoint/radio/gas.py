@@ -13,7 +13,7 @@ _REFERENCE_GHZ, _REFERENCE_HPA = 20.6, 845
 
 
 def standard_pressure_hpa(height_km: float) -> float:
-    """Of P.835-6's atmosphere, in its lowest layer."""
+    """Return the pressure in the lowest layer of the standard atmosphere of ITU-R P.835-6."""
     geopotential_km = 6356.766 * height_km / (6356.766 + height_km)
     return 1013.25 * math.pow(288.15 / (288.15 - 6.5 * geopotential_km), -34.1632 / 6.5)
 
@@ -23,7 +23,7 @@ def _vapour_hpa(density_g_m3: float, temperature_k: float) -> float:
 
 
 def oxygen_db_km(f_ghz: float, dry_hpa: float, density_g_m3: float, temperature_k: float) -> float:
-    """Annex 1, with the dry continuum."""
+    """Return oxygen's specific attenuation with the dry continuum, by ITU-R P.676-12 Annex 1."""
     centre, a1, a2, a3, a4, a5, a6 = _OXYGEN
     theta, wet_hpa = 300 / temperature_k, _vapour_hpa(density_g_m3, temperature_k)
     strength = a1 * 1e-7 * dry_hpa * theta**3 * np.exp(a2 * (1 - theta))
@@ -41,7 +41,7 @@ def oxygen_db_km(f_ghz: float, dry_hpa: float, density_g_m3: float, temperature_
 
 
 def vapour_db_km(f_ghz: float, dry_hpa: float, density_g_m3: float, temperature_k: float) -> float:
-    """Annex 1."""
+    """Return water vapour's specific attenuation, by ITU-R P.676-12 Annex 1."""
     centre, b1, b2, b3, b4, b5, b6 = _VAPOUR
     theta, wet_hpa = 300 / temperature_k, _vapour_hpa(density_g_m3, temperature_k)
     strength = b1 * 0.1 * wet_hpa * theta**3.5 * np.exp(b2 * (1 - theta))
@@ -55,7 +55,7 @@ def vapour_db_km(f_ghz: float, dry_hpa: float, density_g_m3: float, temperature_
 def oxygen_zenith_db(
     f_ghz: float, dry_hpa: float, density_g_m3: float, temperature_k: float
 ) -> float:
-    """Annex 2: the absorption at the ground, times an equivalent height."""
+    """Return oxygen's zenith loss as its ground value times an equivalent height (Annex 2)."""
     f, ratio = f_ghz, (dry_hpa + _vapour_hpa(density_g_m3, temperature_k)) / 1013.25
     near_60 = math.exp(-(((f - 59.7) / (2.87 + 12.4 * math.exp(-7.9 * ratio))) ** 2))
     t1 = 5.104 / (1 + 0.066 * ratio**-2.3) * near_60
@@ -70,7 +70,7 @@ def oxygen_zenith_db(
 
 
 def vapour_zenith_db(f_ghz: float, total_kg_m2: float, height_km: float) -> float:
-    """Annex 2, from the vapour in the whole column."""
+    """Return water vapour's zenith loss from the vapour in the whole column (Annex 2)."""
     density_g_m3 = total_kg_m2 / 2.38
     air = _REFERENCE_HPA, density_g_m3, 14 * math.log(0.22 * density_g_m3) + 276.15
     loss_db = 0.0176 * total_kg_m2 * vapour_db_km(f_ghz, *air) / vapour_db_km(_REFERENCE_GHZ, *air)

@@ -80,7 +80,7 @@ _DETAILS, _UPLINK = "Losses and margins", "Uplink"
 
 
 def setting(name: str, section: str | None = None, about: str | None = None, **more: Any) -> Any:
-    """Declares one of `SETTINGS` as an optional argument."""
+    """Declare one of `SETTINGS` as an optional argument."""
     label, unit, synonyms = SETTINGS[name]
     return argument(
         None, label, unit, synonyms=synonyms, section=section, description=about, **more
@@ -188,5 +188,5 @@ _BAND_FROM_GHZ |= {"V": 37, "E": 60}
 
 
 def band_at(frequency_ghz: float) -> str:
-    """By the letters of satellite links, where Ka begins with its downlinks at 17 GHz."""
+    """Return the letter of a frequency's band, where Ka begins with its downlinks at 17 GHz."""
     return [*_BAND_FROM_GHZ][bisect_right([*_BAND_FROM_GHZ.values()], frequency_ghz) - 1]

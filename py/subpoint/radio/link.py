@@ -34,13 +34,16 @@ class Modes(NamedTuple):
     """The least at which each keeps the required margin."""
 
     def at(self, cn0_dbhz: Floats) -> Indices:
-        """The fastest that closes, or -1."""
+        """Return the index of the fastest mode that closes at each C/N0, or -1 if none does."""
         return np.searchsorted(self.closing_cn0_dbhz, cn0_dbhz, "right") - 1
 
 
 @dataclass(frozen=True)
 class Link:
-    """One direction. `eirp_dbw` and `g_over_t_db`, if given, replace the terms that make them."""
+    """One direction of a radio link.
+
+    `eirp_dbw` and `g_over_t_db` replace the terms that make them.
+    """
 
     frequency_ghz: float
     required_margin_db: float
@@ -60,10 +63,10 @@ class Link:
     rate_mbps: float = math.nan
     required_ebn0_db: float = math.nan
     symbol_rate_mbaud: float | None = None
-    """With DVB-S2's adaptive coding, in place of the rate and its Eb/N0."""
+    """A link with DVB-S2's adaptive coding has this in place of a rate and its Eb/N0."""
     modem_loss_db: float = 0
     most_mbps: float = math.inf
-    """What the gateway's demodulator takes."""
+    """This is the highest rate that the gateway's demodulator takes."""
     is_down: bool = True
 
     @property
@@ -89,7 +92,7 @@ class Link:
         return Modes(names, rate_mbps, ebn0_db, closing_dbhz)
 
     def off_peak_db(self, range_km: Floats, elevation_sine: Floats) -> Floats | float:
-        """The transmit gain towards the site less the peak, for an antenna that faces down."""
+        """Return a nadir-pointing antenna's transmit gain towards the site, less its peak."""
         if not self.tx_gain_pattern:
             return 0.0
         level_km = EARTH_RADIUS_KM * np.sqrt(np.maximum(1 - elevation_sine**2, 0))
@@ -110,7 +113,7 @@ class Link:
         return loss_db
 
     def isotropic_dbw(self, range_km: Floats, elevation_sine: Floats) -> Floats:
-        """What an isotropic antenna would receive in free space."""
+        """Return the power that an isotropic antenna would receive in free space."""
         eirp_dbw = self._peak_eirp_dbw + self.off_peak_db(range_km, elevation_sine)
         power_dbw: Floats = eirp_dbw - self._path_loss_db(range_km)
         return power_dbw
@@ -127,7 +130,7 @@ class Link:
         return merit_db - rise_db
 
     def reception_db(self, losses: Losses) -> Floats:
-        """The rest of C/N0, beyond `isotropic_dbw`. It depends on the elevation alone."""
+        """Return the terms of C/N0 beyond `isotropic_dbw`, which depend on the elevation alone."""
         fixed_db = self.pointing_loss_db + self.polarisation_loss_db + self.other_loss_db
         lost_db = losses.total_db + fixed_db + self.rx_line_loss_db
         return self._merit_db(losses) - lost_db + BOLTZMANN_DB
@@ -139,7 +142,10 @@ class Link:
         elevation_deg: Floats,
         fade_db: Floats | float = 0,
     ) -> dict[str, Line]:
-        """Each term, from the transmitter to the margin. A line that was overridden is NaN."""
+        """Return each line of the budget, from the transmitter to the margin.
+
+        A line that was overridden is NaN.
+        """
         r, sine = self, np.sin(np.radians(elevation_deg))
         losses, off_peak_db = (
             sky.losses(r.frequency_ghz, elevation_deg),
@@ -223,20 +229,20 @@ def nadir_pattern(peak_dbi: float) -> tuple[tuple[float, float], ...]:
 
 
 def flux_density_dbw_m2(eirp_dbw: Floats, range_km: Floats, share: float) -> Floats:
-    """In free space, of the share of the power that falls in the reference bandwidth."""
+    """Return the free-space flux density of the `share` of the power in the reference bandwidth."""
     spreading_db: Floats = 10 * np.log10(4 * np.pi * (range_km * 1000) ** 2)
     return eirp_dbw - spreading_db + 10 * math.log10(min(share, 1))
 
 
 def doppler_khz(range_rate_km_s: Floats, frequency_ghz: float) -> Floats:
-    """To first order in the range rate. Positive while the range shrinks."""
+    """Return the Doppler shift to first order, which is positive while the range shrinks."""
     return -range_rate_km_s / LIGHT_KM_S * frequency_ghz * 1e6
 
 
 def overhead_pass(
     ground_km: float, orbit_km: float, elevation_deg: Floats
 ) -> tuple[Floats, Floats]:
-    """Range in km and its rate in km/s, as a circular orbit rises towards the zenith.
+    """Return the range in km and its rate in km/s, as a circular orbit rises towards the zenith.
 
     Both radii are from the centre of a sphere that does not turn.
     """

@@ -16,7 +16,7 @@ _EFFECTIVE_RADIUS_KM = 8500.0
 
 @dataclass(frozen=True)
 class _Fit:
-    """P.838's fit: Gaussians in log frequency (height, centre, width), plus a straight line."""
+    """A curve fit of P.838: Gaussians in log frequency (height, centre, width), plus a line."""
 
     gaussians: tuple[tuple[float, float, float], ...]
     slope: float
@@ -84,7 +84,7 @@ def specific_attenuation_db_km(
 
 
 def slant_km(depth_km: float, elevation_deg: Floats) -> Floats:
-    """Through a layer on a curved Earth."""
+    """Return the length of a slant path through a layer over a curved Earth."""
     sine = np.sin(np.radians(elevation_deg.clip(0, 90)))
     length: Floats = 2 * depth_km / (np.sqrt(sine**2 + 2 * depth_km / _EFFECTIVE_RADIUS_KM) + sine)
     return length
@@ -92,17 +92,20 @@ def slant_km(depth_km: float, elevation_deg: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Rain:
-    """At one site. `rate_mm_h` is exceeded for 0.01% of an average year."""
+    """The rain at one site, whose `rate_mm_h` is exceeded for 0.01% of an average year."""
 
     rate_mm_h: float
     depth_km: float
-    """From the site up to the rain height."""
+    """The depth runs from the site up to the rain height."""
     lat_deg: float
     exceeded_percent: float
     tilt_deg: float
 
     def attenuation_db(self, frequency_ghz: float, elevation_deg: Floats) -> Floats:
-        """Exceeded for `exceeded_percent` of an average year, by P.618 section 2.2.1.1."""
+        """Return the attenuation that is exceeded for `exceeded_percent` of an average year.
+
+        The method is that of ITU-R P.618, section 2.2.1.1.
+        """
         if self.rate_mm_h <= 0 or self.depth_km <= 0 or frequency_ghz < LOWEST_GHZ:
             return np.zeros(len(elevation_deg))
         if frequency_ghz > HIGHEST_GHZ:

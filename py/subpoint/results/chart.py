@@ -16,7 +16,7 @@ PlotKind = Literal["line", "bar", "histogram", "heatmap", "timeline", "scatter"]
 
 
 class Series(Frozen):
-    """Times are Unix seconds. None breaks a line."""
+    """One variable of a chart. Times are Unix seconds, and None breaks a line."""
 
     title: str
     kind: Literal["number", "time", "text"] = "number"
@@ -56,14 +56,14 @@ class Series(Frozen):
 
 
 class Plot(Frozen):
-    """Series of equal length, one entry for each mark. Text keeps its order of first use.
+    """A chart made of series of equal length, with one entry for each mark.
 
-    line, scatter: `x`, `y`; `color` tells lines or groups apart. Lines that all end where they
-    began are outlines: each is drawn in its order, with a mark at its middle.
-    bar: text `x` (drawn as rows) and a number `y`; bars of several `color`s stand side by side.
-    histogram: bins from `x` to `x_end`, of height `y`.
-    timeline: spans from `x` to `x_end` in the text lanes `y`.
-    heatmap: cells at `x` (to `x_end`, if given) and `y`, shaded by the number `color`.
+    Text keeps its order of first use. A line or scatter has `x` and `y`, and `color` tells lines or
+    groups apart. Lines that all end where they began are outlines: each is drawn in its order, with
+    a mark at its middle. A bar chart has a text `x`, drawn as rows, and a number `y`, and bars of
+    several colours stand side by side. A histogram has bins from `x` to `x_end`, of height `y`. A
+    timeline has spans from `x` to `x_end` in the text lanes `y`. A heat map has cells at `x` (to
+    `x_end`, if given) and `y`, shaded by the number `color`.
     """
 
     kind: PlotKind
@@ -90,7 +90,7 @@ class Plot(Frozen):
 
 
 class Extent(NamedTuple):
-    """`east_deg` runs on past 180 across the date line."""
+    """A box of latitude and longitude, whose `east_deg` runs past 180 across the date line."""
 
     south_deg: float = -90
     north_deg: float = 90
@@ -128,7 +128,7 @@ class Place(Frozen):
 
 
 class WorldMap(Frozen):
-    """Drawn flat in cards and reports, and on the globe when asked."""
+    """A map that is drawn flat in cards and reports, and on the globe when asked."""
 
     kind: Literal["map"] = "map"
     title: str

@@ -99,7 +99,7 @@ def _refuse_past(count: int, most: int, what: str) -> None:
 
 
 def _binned(column: Column) -> tuple[NDArray[np.intp], Column, Column]:
-    """Each row's bin (-1 where it has no value), and the bins' starts and ends."""
+    """Return each row's bin (-1 where it has no value), and the bins' starts and ends."""
     known = ~np.isnan(column.values)
     edges = np.histogram_bin_edges(column.values[known], _BINS)
     bins = np.where(known, np.searchsorted(edges[1:-1], column.values, "right"), -1)
@@ -126,7 +126,7 @@ def _heat_cells(
 def _combined(
     keys: list[Column], value: Column | None, aggregate: Aggregate
 ) -> tuple[list[Column], Column]:
-    """One row for each distinct key. Rows with a missing key or value are left out."""
+    """Aggregate the values for each distinct key, leaving out rows with anything missing."""
     known = np.ones(len(keys[0].values), bool)
     for column in filter(None, [*keys, value]):
         known &= ~np.isnan(column.values)

@@ -21,7 +21,10 @@ _FLAGS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false"
 
 
 def passing(table: Table, where: Mapping[str, str], start: datetime) -> Flags:
-    """`where` holds a condition for each column's name. A time of day is the first from `start`."""
+    """Flag the rows that pass the condition which `where` holds for each column's name.
+
+    A time of day is the first such time from `start`.
+    """
     keep = np.ones(len(table), bool)
     for name, typed in where.items():
         column = table.column(name)
@@ -70,14 +73,14 @@ def _passing(column: Column, typed: str, start: datetime) -> Flags:
 
 
 def _up_to(column: Column, text: str, start: datetime) -> Flags:
-    """Up to a date takes in the whole of that day."""
+    """Flag the values up to a typed limit, where a date takes in the whole of that day."""
     exact, _, high = _edges(column, text, start)
     is_date = column.kind == "time" and high - exact == 86_400
     return np.asarray(column.values < high if is_date else column.values <= exact)
 
 
 def _edges(column: Column, text: str, start: datetime) -> tuple[float, float, float]:
-    """The value, and the span that its digits stand for: 30 is 29.5 to 30.5, and 02:00 a minute."""
+    """Return a typed value and the span that its digits stand for, as 29.5 to 30.5 for 30."""
     if column.kind == "time":
         try:
             time_s = parse_time(text, start).timestamp()

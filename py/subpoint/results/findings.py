@@ -15,7 +15,7 @@ from subpoint.results.table import Table
 
 PINS_TITLE = "Pins"
 PLACES_TITLE = "Places by name"
-"""Of the insight that says what the pins did. It comes from the call, and not from the numbers."""
+"""This titles the insight that says what the pins did, which comes from the call alone."""
 
 
 class Figure(Frozen):
@@ -40,7 +40,7 @@ class Figure(Frozen):
 
     @classmethod
     def scientific(cls, key: str, label: str, share: float) -> "Figure":
-        """A probability, which keeps four digits however small it is."""
+        """Make a figure of a probability, which keeps four digits however small it is."""
         return cls(key=key, label=label, value=float(f"{share:.3e}"))
 
     @property
@@ -68,7 +68,7 @@ def known_figures(
 
 
 class Insight(Frozen):
-    """Written by a rule, from the numbers."""
+    """A short finding that a rule writes from the numbers."""
 
     title: str
     text: str

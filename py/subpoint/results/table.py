@@ -19,7 +19,7 @@ BLOCK_ROWS = 1_000
 
 @dataclass(frozen=True)
 class Column:
-    """Make one with the functions below. Text is held as codes into sorted `labels`."""
+    """A typed column, made by the functions below. Text is held as codes into sorted `labels`."""
 
     name: str
     title: str
@@ -30,7 +30,7 @@ class Column:
     labels: tuple[str, ...] = ()
 
     def cells(self) -> list[Cell]:
-        """As plain JSON: times in ISO 8601, and None for what is missing."""
+        """Return the values as plain JSON, with times in ISO 8601 and None for what is missing."""
         if self.kind == "text":
             return [self.labels[code] for code in self.values.tolist()]
         cells: list[Cell] = self._iso_times() if self.kind == "time" else self.values.tolist()
@@ -78,7 +78,7 @@ class Column:
 
 
 def ids(name: str, title: str, values: ArrayLike) -> Column:
-    """Whole numbers that are names, and so are shown without separators."""
+    """Make a column of whole numbers that are names, and so are shown without separators."""
     return Column(name, title, "id", np.asarray(values, np.int64))
 
 
@@ -87,7 +87,7 @@ def integers(name: str, title: str, values: ArrayLike, unit: str = "") -> Column
 
 
 def numbers(name: str, title: str, values: ArrayLike, unit: str, decimals: int) -> Column:
-    """NaN and infinities are published as missing."""
+    """Make a column of rounded numbers, in which NaN and infinities are missing values."""
     rounded = np.round(np.asarray(values, np.float64), decimals)
     rounded += 0.0
     rounded[np.isinf(rounded)] = np.nan
@@ -95,7 +95,7 @@ def numbers(name: str, title: str, values: ArrayLike, unit: str, decimals: int) 
 
 
 def times(name: str, title: str, values_s: ArrayLike, decimals: int = 0) -> Column:
-    """From Unix seconds, published to at most three `decimals`."""
+    """Make a column of times from Unix seconds, published to at most three `decimals`."""
     return replace(numbers(name, title, values_s, "UTC", decimals), kind="time")
 
 
@@ -104,7 +104,7 @@ def flags(name: str, title: str, values: ArrayLike) -> Column:
 
 
 def categories(name: str, title: str, codes: ArrayLike, labels: Sequence[str]) -> Column:
-    """Text, where row i reads `labels[codes[i]]`."""
+    """Make a column of text in which row i reads `labels[codes[i]]`."""
     indices = np.asarray(codes, np.intp)
     used = np.flatnonzero(np.bincount(indices, minlength=len(labels))).tolist()
     ordered = sorted({labels[index] for index in used})
@@ -119,7 +119,7 @@ def texts(name: str, title: str, values: Sequence[str]) -> Column:
 
 @dataclass(frozen=True)
 class Table:
-    """An analysis gives its rows in an order that depends on their published values alone."""
+    """Named columns, with rows in an order that depends on their published values alone."""
 
     name: str
     title: str
@@ -147,7 +147,7 @@ class Table:
         return self.take(self.holds(query)) if query.strip() else self
 
     def holds(self, query: str) -> NDArray[np.bool_]:
-        """The rows in which a text holds `query`, or an id equals it."""
+        """Flag the rows in which a text holds `query`, or an id equals it."""
         wanted = folded(query)
         if not (wanted and len(self)):
             return np.ones(len(self), bool)
@@ -162,7 +162,7 @@ class Table:
         return keep
 
     def sorted_by(self, *names: str) -> "Table":
-        """A name with a leading `-` sorts downwards. An empty one is passed over."""
+        """Sort by these columns. A leading `-` sorts downwards, and an empty name is skipped."""
         keys = [
             -self.column(name[1:]).values.astype(np.float64)
             if name.startswith("-")
@@ -173,7 +173,7 @@ class Table:
         return self.take(np.lexsort(keys)) if keys else self
 
     def rows(self) -> list[dict[str, Cell]]:
-        """Row objects are costly: `take` a page first."""
+        """Return each row as a dictionary. That is costly, so `take` a page of rows first."""
         names = [column.name for column in self.columns]
         cells = zip(*(column.cells() for column in self.columns), strict=True)
         return [dict(zip(names, row, strict=True)) for row in cells]
@@ -185,7 +185,7 @@ class Table:
 
 
 def block_digests(table: Table) -> list[str]:
-    """One for every `BLOCK_ROWS` rows. A block's depends on its own published values alone."""
+    """Return a digest of every `BLOCK_ROWS` rows, which depends on their values alone."""
     digests = [hashlib.sha256() for _ in range(0, len(table), BLOCK_ROWS)]
     for column in table.columns:
         values = column.values

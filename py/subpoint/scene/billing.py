@@ -35,12 +35,12 @@ def as_given(gateway: Gateway) -> dict[str, Any]:
 
 
 def account_of(gateway: Gateway) -> tuple[str, str]:
-    """Equal for gateways that share a bill. One without a provider has its own."""
+    """Return a key that gateways on one bill share. A gateway with no provider has its own."""
     return (folded(gateway.provider), "") if gateway.provider else ("", gateway.id)
 
 
 def committed_min_per_month(gateways: Iterable[Gateway], account: tuple[str, str]) -> float:
-    """A gateway that came later may not state them."""
+    """Return an account's committed minutes, which not each of its gateways may state."""
     stated = (gateway for gateway in gateways if gateway.committed_min_per_month)
     return max((g.committed_min_per_month for g in stated if account_of(g) == account), default=0)
 
@@ -55,7 +55,10 @@ def contact_price(gateway: Gateway, seconds: float) -> float:
 
 
 def cancelling_fee(gateway: Gateway, seconds: float, lead_s: float) -> float:
-    """`lead_s` before its start. Inside the cancelling period a contact is billed in full."""
+    """Return the fee for cancelling a contact `lead_s` before its start.
+
+    Inside the cancelling period a contact is billed in full.
+    """
     is_late = max(lead_s, 0) < gateway.cancel_period_s and has_prices(gateway)
     return max(gateway.price_to_cancel, contact_price(gateway, seconds) if is_late else 0.0)
 

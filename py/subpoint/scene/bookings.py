@@ -43,10 +43,12 @@ class _Span(Frozen):
 
 
 class AntennaWindow(_Span):
-    """offered: once a gateway has any, only these can be booked there.
-    busy: another customer has the antenna.
-    booked, locked: a contact that every plan holds, by the provider's word or the operator's.
-    barred: no pass of the satellite that touches it is booked.
+    """A span of an antenna's time with a rule, which `kind` names.
+
+    Once a gateway has any `offered` windows, only those can be booked there. In a `busy` one,
+    another customer has the antenna. A `booked` or `locked` one is a contact that every plan holds,
+    by the provider's word or the operator's. No pass of the satellite that touches a `barred` one
+    is booked.
     """
 
     kind: WindowKind
@@ -69,7 +71,10 @@ class AntennaWindow(_Span):
 
 
 class CommittedContact(_Span):
-    """It stays if its satellite or gateway is removed, so the next plan lists it as cancelled."""
+    """A contact of the committed plan.
+
+    It stays if its satellite or gateway is removed, so that the next plan lists it as cancelled.
+    """
 
     contact_id: str
     satellite_id: int
@@ -103,12 +108,12 @@ class CommittedContact(_Span):
 
     @property
     def slot(self) -> tuple[int, int, str, int, str]:
-        """A contact has shifted if any of this differs."""
+        """The contact's time, antenna and band. It has shifted if any of these differs."""
         return self.start_s, self.end_s, self.gateway, self.antenna, self.band
 
     @property
     def is_lost(self) -> bool:
-        """It gives no time. It is kept so that no later plan books its pass again."""
+        """Whether the contact gives no time. It is kept so that no plan books its pass again."""
         return self.status in _LOST
 
     def is_within(
@@ -118,7 +123,7 @@ class CommittedContact(_Span):
         satellite_ids: Collection[int] | None,
         gateway_ids: Collection[str] | None,
     ) -> bool:
-        """Whether a plan of this window and these subjects covers it. None stands for all."""
+        """Tell whether a plan of this window and these subjects covers it. None stands for all."""
         return (
             start_s <= self.start_s
             and self.end_s <= end_s
@@ -128,7 +133,7 @@ class CommittedContact(_Span):
 
 
 class BookedGateway(Frozen):
-    """So that a gateway that has left the scene can still be named in a cancellation."""
+    """A gateway's name, kept so that a cancellation can name one that has left the scene."""
 
     id: str
     name: str
@@ -136,7 +141,7 @@ class BookedGateway(Frozen):
 
 
 class Commit(Frozen):
-    """The counts are of what it did to the commit before."""
+    """One commit of a plan, with counts of what it did to the commit before."""
 
     number: int = Field(ge=1)
     time_s: int = Field(gt=-(2**29), lt=2**33, description="The clock or, if later, the present.")
@@ -149,7 +154,7 @@ class Commit(Frozen):
 
 
 class CommittedPlan(Frozen):
-    """With the rules that it was made under, which later plans take unless given others."""
+    """The committed contacts and their rules, which later plans take unless given others."""
 
     contacts: tuple[CommittedContact, ...]
     objective: Objective | None = None
@@ -189,14 +194,17 @@ class CommittedPlan(Frozen):
         )
 
     def continued_at(self, time_s: float) -> tuple[int, int] | None:
-        """Its span, if a plan that starts then goes on from it. Version 1.0 stored no span."""
+        """Return the plan's span, if a plan that starts at this time continues it.
+
+        Version 1.0 stored no span.
+        """
         if self.start_s is None or self.end_s is None or not self.start_s <= time_s <= self.end_s:
             return None
         return self.start_s, self.end_s
 
 
 class ProviderAlias(Frozen):
-    """What a provider calls a satellite, a gateway or an antenna, and its mission profile."""
+    """A provider's name for a satellite, a gateway or an antenna, and its mission profile."""
 
     provider: str
     satellite_id: int | None = None

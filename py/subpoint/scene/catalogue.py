@@ -19,7 +19,7 @@ from subpoint.scene.stored_orbits import StoredOrbit, stored_orbit
 
 
 class Catalogue(Frozen):
-    """Columns of equal length, in an OMM's units. Epochs are microseconds from 1970, in UTC."""
+    """Element sets as columns in an OMM's units, with epochs in Unix microseconds."""
 
     id: list[Annotated[int, Field(ge=0, lt=2**31)]] = Field(max_length=FILE_OBJECTS)
     name: list[str]

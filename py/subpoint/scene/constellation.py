@@ -24,7 +24,7 @@ class Constellation(Frozen):
     crosslinks: bool | None = None
     serves_users: bool | None = None
     capacity_mbps: float | None = Field(None, gt=0, le=1e9)
-    """What one satellite can carry for its users."""
+    """One satellite can carry this much for its users."""
     enabled: bool = True
     preset: bool = False
     injected: bool = False
@@ -35,14 +35,14 @@ class Constellation(Frozen):
 
     @property
     def has_crosslinks(self) -> bool | None:
-        """As stated, or else as published for an imported fleet. None if it is not known."""
+        """Whether it has crosslinks, as stated or else as published, or None if that is unknown."""
         if self.crosslinks is not None or self.synthetic:
             return self.crosslinks
         return published_crosslinks(self.elements.names)
 
     @property
     def own_span_s(self) -> Interval | None:
-        """From the first to the last time of its ephemerides, if it holds nothing else."""
+        """The span from the first to the last time of its ephemerides, if it holds nothing else."""
         spans_s = [orbit.span_s for orbit in self.elements.own if isinstance(orbit, Ephemeris)]
         if not spans_s or len(spans_s) < len(self.elements):
             return None

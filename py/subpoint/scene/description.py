@@ -19,7 +19,7 @@ from subpoint.scene.mutations import (
 from subpoint.scene.scene import Scene
 
 Difference = tuple[str, str, str]
-"""What differs, and how it is in the first scene and in the second."""
+"""A difference says what differs, and how that is in the first scene and in the second."""
 
 
 def contents(scene: Scene) -> str:
@@ -115,7 +115,7 @@ def _field_differences(
 
 
 def _within(what: str, old: Any, new: Any) -> Iterator[Difference]:
-    """Hardware is too long to show whole, so its values are compared one by one."""
+    """Yield the differences within a setting, comparing hardware value by value."""
     if isinstance(old, list) and isinstance(new, list) and any(map(_is_hardware, old + new)):
         old, new = (
             {f"{item['band']} {item.get('antenna') or ''}".strip(): item for item in own}
@@ -135,7 +135,7 @@ def _is_hardware(value: object) -> bool:
 
 
 def gateway_changes(scene: Scene, gateway_id: str) -> str:
-    """Its what-ifs other than an outage of the whole site, short enough for a label."""
+    """Describe a gateway's what-ifs, other than a whole outage, briefly enough for a label."""
     tags = []
     for mutation in scene.system.mutations_at(gateway_id):
         if isinstance(mutation, RaisedMask):

@@ -98,7 +98,7 @@ class Orbit(Frozen):
         return sun_synchronous_inclination_deg(self.altitude_km, self.eccentricity)
 
     def local_time_drift_min_day(self) -> float:
-        """How fast the node's local time moves. It is 0 for a sun-synchronous orbit."""
+        """Return how fast the node's local time moves, which is 0 for a sun-synchronous orbit."""
         one = designed_elements(
             first_id=1,
             names=[""],
@@ -119,7 +119,7 @@ class Orbit(Frozen):
 
 
 class Walker(Orbit):
-    """Walker i:T/P/F. One satellite is 1/1/0."""
+    """A Walker constellation i:T/P/F. A single satellite is 1/1/0."""
 
     satellites: int = argument(
         ge=1, le=FILE_OBJECTS, description="The total, T.", synonyms="satellite"

@@ -53,7 +53,7 @@ def _slug(name: str) -> str:
 
 
 def set_terms(scene: Scene, terms: Mapping[str, Mapping[str, Any]]) -> Scene:
-    """By gateway id. Committed minutes are the provider's, so all of its gateways get them."""
+    """Set terms by gateway id. Committed minutes go to all of a provider's gateways."""
     shared = {
         account_of(gateway): {
             "committed_min_per_month": terms[gateway.id]["committed_min_per_month"]
@@ -199,7 +199,7 @@ def add_design(
 
 
 def next_free_id(scene: Scene) -> int:
-    """For a satellite without a catalogue number. No what-if names it yet."""
+    """Return an id for a satellite without a catalogue number, which no what-if names yet."""
     used = [
         int(constellation.elements.ids.max(initial=0)) for constellation in scene.constellations
     ]

@@ -24,7 +24,7 @@ ContactCount = Annotated[int, Field(ge=0, le=10**7)]
 MinimumMin = Annotated[float, Field(ge=0, le=1440)]
 MonthlyMin = Annotated[float, Field(ge=0, le=1e8)]
 Horizon = tuple[tuple[Annotated[float, Field(ge=0, le=360)], MaskDeg], ...]
-"""(azimuth, elevation) points in degrees, joined by straight lines."""
+"""A horizon is a list of (azimuth, elevation) points in degrees, joined by straight lines."""
 
 
 class Band(Frozen):
@@ -97,9 +97,10 @@ def sites_of(gateways: Sequence[Gateway]) -> Sites:
 
 
 def clockwise(horizon: Horizon) -> Horizon:
-    """From north. Points at one azimuth are a step, so they stay in the order of the survey.
+    """Put a horizon's points in clockwise order from north.
 
-    A survey may start anywhere and run either way. Points in no order are sorted by azimuth alone.
+    Points at one azimuth are a step, so they stay in the order of the survey. A survey may start
+    anywhere and run either way. Points in no order are sorted by azimuth alone.
     """
     for points in (horizon, horizon[::-1]):
         falls = [at for at in range(len(points)) if points[at][0] < points[at - 1][0]]

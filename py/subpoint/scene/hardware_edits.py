@@ -69,7 +69,10 @@ def with_radio(
     changes: Mapping[str, Any] | None,
     example: ExampleName | None = None,
 ) -> Profile:
-    """Without changes, the radio goes. One that had a fixed rate keeps it."""
+    """Return the profile with one band's radio changed, or removed if `changes` is None.
+
+    A radio that had a fixed rate keeps it.
+    """
     key = band_key(band)
     radios = {band_key(radio.band): radio for radio in profile.radios}
     if changes is None:
@@ -94,7 +97,10 @@ def with_dish(
     changes: Mapping[str, Any] | None,
     example: ExampleName | None = None,
 ) -> Gateway:
-    """Without changes, the band goes from that antenna or, with none named, from all."""
+    """Return the gateway with one band's dish changed, on one antenna or else on all.
+
+    If `changes` is None, the band is removed.
+    """
     if antenna and antenna > gateway.antennas:
         raise InputError(
             f"antenna: {shortened(gateway.name)} has {counted(gateway.antennas, 'antenna')}."

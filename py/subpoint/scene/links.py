@@ -34,17 +34,20 @@ _ASK_FOR_A_BUDGET = {
 class BandLink(NamedTuple):
     band: str
     rate_mbps: float | None
-    """With a budget, the highest. None if it is not known."""
+    """This is the highest rate if the link has a budget, and None if the rate is not known."""
     budget_s: int
     """Transmit time in an orbit, or 0 for no limit."""
     design: LinkDesign | None = None
-    """Without one, the rate holds through every pass."""
+    """Without a design, the rate holds through every pass."""
     gateway: str = ""
-    """Of a link with a budget, which holds at that gateway alone."""
+    """A link with a budget holds at this gateway alone."""
 
 
 class Pairing(NamedTuple):
-    """A side that lists no band takes the other's."""
+    """A radio and an antenna's band that can work together.
+
+    A side with no band takes the other's.
+    """
 
     radio: Radio | None
     band: Band | None
@@ -64,12 +67,12 @@ class Pairing(NamedTuple):
 
     @property
     def frequency_ghz(self) -> float | None:
-        """The radio's own, or the usual one of the band."""
+        """The radio's own frequency, or else the usual one of the band."""
         return self.stated_ghz or USUAL_GHZ.get(band_key(self.name))
 
     @property
     def fixed_mbps(self) -> float | None:
-        """The lower of the rates that the two ends state. Without a radio there is none."""
+        """The lower of the rates that the two ends state, or None if there is no radio."""
         if not self.radio:
             return None
         own = self.radio.hardware or self.radio
@@ -127,7 +130,7 @@ class Pairing(NamedTuple):
 
 
 class UndescribedLinkError(IncompleteLinkError):
-    """`scene/link_questions.py` turns it into a question for the user."""
+    """A pairing lacks a part of its link, which `link_questions.py` then asks the user for."""
 
     def __init__(self, part: LinkPart, pairing: Pairing) -> None:
         super().__init__(part)
@@ -141,7 +144,7 @@ def asked_ghz(given: Mapping[str, Any]) -> float | None:
 
 
 def dishes_of(gateway: Gateway, antenna: int) -> dict[str, dict[str, Any]]:
-    """By band: the settings for all of a gateway's antennas, under this one's own."""
+    """Return an antenna's settings by band, with its own laid over those of the whole gateway."""
     found: dict[str, dict[str, Any]] = {}
     for dish in sorted(gateway.dishes, key=lambda antenna_band: antenna_band.antenna or 0):
         if dish.antenna in (None, antenna):
@@ -153,7 +156,7 @@ def dishes_of(gateway: Gateway, antenna: int) -> dict[str, dict[str, Any]]:
 
 
 def unlike_antennas(gateway: Gateway) -> list[list[int]]:
-    """Its antennas, in groups that have the same hardware."""
+    """Group a gateway's antennas by their hardware."""
     groups: dict[object, list[int]] = {}
     for antenna in range(1, max(gateway.antennas, 1) + 1):
         own = tuple((dish.band, dish.dish) for dish in gateway.dishes if dish.antenna == antenna)
@@ -164,9 +167,10 @@ def unlike_antennas(gateway: Gateway) -> list[list[int]]:
 def pairings(
     radios: Sequence[Radio], gateway: Gateway, antenna: int, frequency_ghz: float | None = None
 ) -> list[Pairing]:
-    """A band that is described for some antennas exists on those alone.
+    """List the ways in which these radios can work with one antenna.
 
-    With a frequency, those of its band. If the satellite has no radio in it, one without a radio.
+    A band that is described for some antennas exists on those alone. With a frequency, only the
+    pairings in its band are listed, or one without a radio if the satellite has none there.
     """
     dishes, listed = dishes_of(gateway, antenna), {band_key(b.name): b for b in gateway.bands}
     described = {band_key(dish.band): dish.band for dish in gateway.dishes}
@@ -222,7 +226,7 @@ def links_between(
 
 
 class Conditions(NamedTuple):
-    """What the what-ifs do to a gateway's links, for a while."""
+    """The effect of the what-ifs on a gateway's links during one interval."""
 
     interval: Interval
     rate_share: float
@@ -230,11 +234,11 @@ class Conditions(NamedTuple):
 
     @property
     def fixed_rate_share(self) -> float:
-        """For a link without a budget, whose rate a fade scales."""
+        """The share of its rate that a link without a budget keeps."""
         return self.rate_share * math.prod(fade.rate_percent / 100 for fade in self.fades)
 
     def fade_db(self, design: LinkDesign, link: Link, elevation_deg: Floats) -> Floats:
-        """How far they take C/N0 below the weather that the budget allows for already."""
+        """Return how far the fades take C/N0 below the weather that the budget allows for."""
         sky = design.sky
         if not self.fades:
             return np.zeros(len(elevation_deg))
@@ -253,7 +257,7 @@ class Conditions(NamedTuple):
 
 
 def conditions_at(system: System, gateway_id: str) -> Iterator[Conditions]:
-    """They cover all time, in order."""
+    """Yield a gateway's conditions in order, so that together they cover all time."""
     cuts = [m for m in system.mutations_at(gateway_id) if isinstance(m, ReducedCapacity | RainFade)]
     for piece in pairwise(sorted({-math.inf, math.inf, *(s for m in cuts for s in m.interval)})):
         now = [cut for cut in cuts if is_within([cut.interval], piece[0])]

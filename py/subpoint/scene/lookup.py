@@ -19,7 +19,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def folded(text: str) -> str:
-    """Without case, accents or doubled spaces."""
+    """Return the text without case, accents or doubled spaces."""
     if not text.isascii():
         text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
     return " ".join(text.casefold().split())
@@ -40,7 +40,7 @@ def unknown_name(kind: str, typed: str, names: Iterable[str]) -> InputError:
 
 
 def is_a_name(scene: Scene, typed: str) -> bool:
-    """Of a gateway, a constellation or a satellite."""
+    """Tell whether the text is the name of a gateway, a constellation or a satellite."""
     wanted = folded(typed)
     names = (
         *scene.gateway_labels.values(),
@@ -55,7 +55,7 @@ def satellites_named(scene: Scene, typed: str) -> list[int]:
 
 
 def find_gateway(scene: Scene, typed: str, among: Sequence[Gateway] | None = None) -> Gateway:
-    """By id, by name, or by provider and name, as in `KSAT Svalbard` or `Svalbard (KSAT)`."""
+    """Find a gateway by id, by name, or by provider and name, as in `Svalbard (KSAT)`."""
     labels, gateways = scene.gateway_labels, scene.gateways if among is None else among
     matches = _matching_gateways(labels, gateways, typed)
     if not matches:
@@ -100,7 +100,7 @@ def find_working_gateway(scene: Scene, typed: str) -> Gateway:
 
 
 def find_gateways(scene: Scene, typed: Sequence[str], *, working: bool = False) -> list[Gateway]:
-    """A provider's name stands for its gateways. With `working`, all are switched on."""
+    """Find gateways by their names or their provider's. With `working`, all are switched on."""
     by_provider = {folded(name): own for name, own in providers(scene).items()} if typed else {}
     found = []
     for text in typed:
@@ -113,7 +113,7 @@ def find_gateways(scene: Scene, typed: Sequence[str], *, working: bool = False) 
 
 
 def providers(scene: Scene) -> dict[str, list[Gateway]]:
-    """Each provider's gateways. Names that differ in case are one, spelt as at the first."""
+    """Group the gateways by provider. Names that differ in case are one, spelt as at first."""
     spellings: dict[str, str] = {}
     found: dict[str, list[Gateway]] = {}
     for gateway in scene.gateways:
@@ -123,7 +123,7 @@ def providers(scene: Scene) -> dict[str, list[Gateway]]:
 
 
 def find_provider(scene: Scene, typed: str) -> str:
-    """Its name, as a key of `providers`."""
+    """Find a provider by name, and return its key in `providers`."""
     names = list(providers(scene))
     if found := next((name for name in names if folded(name) == folded(typed)), None):
         return found
@@ -156,7 +156,7 @@ def constellation_named(scene: Scene, typed: str) -> Constellation | None:
 
 
 def find_satellite(scene: Scene, typed: str) -> int:
-    """The id of a satellite that is switched on."""
+    """Return the id of the satellite with this name or number, which must be switched on."""
     matches = _matching_ids(scene.system.fleet, typed)
     if len(matches) > 1:
         raise InputError(
@@ -181,7 +181,7 @@ def find_satellite(scene: Scene, typed: str) -> int:
 
 
 def find_satellites(scene: Scene, typed: Sequence[str]) -> list[int]:
-    """Ids in order. A constellation's name stands for all of its satellites."""
+    """Return satellites' ids in order. A constellation's name stands for all of its members."""
     ids: set[int] = set()
     for text in typed:
         constellation = constellation_named(scene, text)
@@ -217,7 +217,7 @@ def by_name(scene: Scene, typed: object) -> object:
 
 
 def search_satellites(fleet: ElementSets, query: str, most: int) -> tuple[list[int], int]:
-    """Indices of the best matches by name or number, and how many match in all."""
+    """Return the indices of the best matches by name or number, and how many match in all."""
     wanted = folded(query)
     exact = [fleet.index_of[satellite_id] for satellite_id in _matching_ids(fleet, query)]
     partial = (

@@ -43,7 +43,7 @@ def impulse_of(burn: Burn) -> Impulse:
 
 
 def _slipped(orbit: OwnOrbit | None, slip_s: float) -> OwnOrbit | None:
-    """The same path over the ground, later. The burns that were planned for it move too."""
+    """Return an orbit that flies the same path over the ground later, with its burns moved too."""
     turn_rad = EARTH_RATE_RAD_S * slip_s
     if isinstance(orbit, Ephemeris):
         nodes = np.column_stack(

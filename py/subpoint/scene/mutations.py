@@ -29,7 +29,7 @@ class _Timed(Frozen):
 
     @property
     def interval(self) -> Interval:
-        """In Unix seconds. An open end is infinite."""
+        """The what-if's interval in Unix seconds, in which an open end is infinite."""
         return (
             self.start.timestamp() if self.start else -math.inf,
             self.end.timestamp() if self.end else math.inf,
@@ -87,7 +87,7 @@ class Downpour(Frozen):
 
 
 class RainFade(_Timed):
-    """A fixed rate falls to `rate_percent`. A link with a budget takes the rain, or the fade."""
+    """A fade at a gateway. A fixed rate falls to `rate_percent`, and a budget takes the loss."""
 
     kind: Literal["rain_fade"] = "rain_fade"
     gateway: str
@@ -96,7 +96,7 @@ class RainFade(_Timed):
     basis: str = ""
     rain: Downpour | None = None
     met_budgets: bool = False
-    """Whether it met links with a budget when it was added. Only its wording depends on this."""
+    """This says whether it met links with a budget when it was added. Only its wording differs."""
 
     def describe(self, labels: Mapping[str, str]) -> str:
         fade = "" if self.fade_db is None else f" of {self.fade_db:g} dB"

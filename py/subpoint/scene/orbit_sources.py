@@ -17,7 +17,10 @@ def without_burns(orbit: OwnOrbit | None) -> Ephemeris | StateVector | None:
 
 
 def own_span_s(orbit: OwnOrbit | None) -> Interval | None:
-    """None for an element set. A state vector may come down before its end."""
+    """Return when an own orbit can be used, or None for an element set.
+
+    A state vector may come down before that span ends.
+    """
     source = without_burns(orbit)
     if isinstance(source, StateVector):
         # Imported late: the page starts without it.
@@ -28,21 +31,21 @@ def own_span_s(orbit: OwnOrbit | None) -> Interval | None:
 
 
 def own_sources(fleet: ElementSets) -> str:
-    """`2 ephemerides and 1 state vector`, or nothing."""
+    """Count a fleet's own orbits in words, as `2 ephemerides and 1 state vector`."""
     kinds = [type(without_burns(orbit)) for orbit in fleet.own]
     nouns = {Ephemeris: ("ephemeris", "ephemerides"), StateVector: ("state vector", "")}
     return listed([counted(n, *noun) for kind, noun in nouns.items() if (n := kinds.count(kind))])
 
 
 def own_spans_s(scene: Scene, ids: Sequence[int]) -> list[Interval]:
-    """Of these satellites, or of all, where they have one."""
+    """List the spans of the own orbits of these satellites, or of all if none is named."""
     fleet = scene.system.fleet
     orbits = [fleet.own_orbit(fleet.index_of[n]) for n in ids] if ids else fleet.own
     return [span_s for orbit in orbits if (span_s := own_span_s(orbit))]
 
 
 def start_in_span(scene: Scene, ids: Sequence[int], clock: datetime) -> datetime:
-    """The clock, unless the own orbits of these satellites do not all cover it."""
+    """Return the clock's time, or the first that all these satellites' own orbits cover."""
     spans_s = own_spans_s(scene, ids)
     if all(start_s <= clock.timestamp() < end_s for start_s, end_s in spans_s):
         return clock

@@ -20,7 +20,7 @@ from subpoint.scene.scene import Scene
 
 
 def as_satellite(scene: Scene, orbit: ElementSets, satellite_id: int) -> ElementSets:
-    """One orbit, under the number and the name of a satellite that is switched on."""
+    """Give one orbit the number and the name of a satellite that is switched on."""
     fleet, rows = scene.system.fleet, orbit.rows.copy()
     rows["id"], index = satellite_id, fleet.index_of[satellite_id]
     designator = fleet.designators[index] or orbit.designators[0]
@@ -28,7 +28,7 @@ def as_satellite(scene: Scene, orbit: ElementSets, satellite_id: int) -> Element
 
 
 def numbered(scene: Scene, name: str, orbits: ElementSets) -> ElementSets:
-    """An object that the constellation already follows by an own orbit keeps its id and name."""
+    """Give ids to own orbits. An object that the constellation has keeps its id and name."""
     old = constellation_named(scene, name)
     held = old.elements.take(~old.elements.is_element_set) if old else ElementSets.join([])
     candidates = defaultdict[str, list[int]](list)
@@ -91,7 +91,7 @@ def with_bodies(scene: Scene, bodies: Mapping[int, Body]) -> Scene:
 
 
 def namesake_of(scene: Scene, orbit: ElementSets) -> int | None:
-    """Another satellite that is switched on, and has this one's designator or its name."""
+    """Find another satellite that is switched on and has this orbit's designator or name."""
     fleet, name, designator = scene.system.fleet, folded(orbit.names[0]), orbit.designators[0]
     for number, other, launch in zip(fleet.index_of, fleet.names, fleet.designators, strict=True):
         is_alike = bool(INTERNATIONAL.fullmatch(launch)) == bool(

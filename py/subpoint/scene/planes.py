@@ -11,7 +11,7 @@ from subpoint.scene.constellation import Constellation
 def shells_of(
     constellation: Constellation, motion: Motion, satellites: Indices, time_s: float
 ) -> list[Shell]:
-    """`satellites` are some of the constellation's, as indices into `motion`."""
+    """Return the shells of some of a constellation's satellites, given as indices into `motion`."""
     design = constellation.design
     if not design or not len(satellites):
         return inferred_shells(motion, satellites, time_s)

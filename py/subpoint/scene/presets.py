@@ -122,7 +122,7 @@ _FLEETS_OF = {"starter": ("Imager", "Polar"), "polar_star": ("Polar",), "broadba
 
 
 def preset_scene(preset: Preset, clock: datetime) -> Scene:
-    """Its elements' epoch is the midnight before `clock`."""
+    """Build a preset scene, whose elements' epoch is the midnight before `clock`."""
     epoch = clock.replace(hour=0, minute=0, second=0, microsecond=0)
     if preset == "bent_pipe":
         return _serving_users(epoch)

@@ -7,7 +7,7 @@ from subpoint.radio.hardware import Transceiver
 
 
 def band_key(name: str) -> str:
-    """`X`, `x-band` and `X Band` are one band."""
+    """Return the key of a band's name, in which `X`, `x-band` and `X Band` are the same."""
     return name.casefold().removesuffix("band").strip(" -_") or name.casefold()
 
 
@@ -16,17 +16,17 @@ class Radio(Frozen):
     rate_mbps: float | None = Field(None, gt=0, le=1e6, description="Empty if it is not known.")
     transmit_min_per_orbit: float | None = Field(None, ge=0.1, description="Empty for no limit.")
     hardware: Transceiver | None = None
-    """With it, `rate_mbps` is not used. If it states a power, a link budget sets the rate."""
+    """Hardware replaces `rate_mbps`. If it states a power, a link budget sets the rate."""
 
 
 class Profile(Frozen):
     priority: float = Field(1, ge=0.01, le=1000)
     generation_mbps: float | None = Field(None, ge=0, le=1e6)
-    """Where it is not stated, the planner takes the satellite always to have data to send."""
+    """If this is not stated, the planner takes the satellite always to have data to send."""
     storage_gb: float | None = Field(None, gt=0, le=1e9)
     daily_need_min: float | None = Field(None, ge=0, le=1440)
     radios: tuple[Radio, ...] = Field((), max_length=12)
-    """With none, it can use any band, and no volume of data is known."""
+    """A satellite with no radios can use any band, and no volume of data is known for it."""
     mass_kg: float | None = Field(None, ge=1e-3, le=1e7)
     area_m2: float | None = Field(None, ge=1e-5, le=1e5)
     """The mean cross-section that meets the air."""

@@ -11,7 +11,7 @@ from subpoint.scene.scene import Scene
 def with_profiles(
     scene: Scene, names: Sequence[str], change: Callable[[Profile], Profile]
 ) -> Scene:
-    """A constellation's change reaches its satellites that have a profile of their own too."""
+    """Change the named profiles. A constellation's change reaches its members' own too."""
     groups = [group for typed in names if (group := constellation_named(scene, typed))]
     singles = find_satellites(scene, [t for t in names if not constellation_named(scene, t)])
     # One whose ephemeris is in such a constellation has its profile from another.

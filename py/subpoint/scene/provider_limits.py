@@ -14,7 +14,7 @@ AWS_LIMITS = {
     "max_booked_min": 1000,
     "cancel_until_s": 15 * 60,
 }
-"""From the service quotas and the user guide of AWS Ground Station."""
+"""These come from the service quotas and the user guide of AWS Ground Station."""
 
 
 class Limits(NamedTuple):
@@ -23,7 +23,7 @@ class Limits(NamedTuple):
     ahead_s: float
     contact_s: float
     contacts: float
-    """How many may be booked at once, at all of the provider's gateways together."""
+    """This many may be booked at once, at all of the provider's gateways together."""
     booked_s: float
     cancel_until_s: int
 

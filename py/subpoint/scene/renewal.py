@@ -17,7 +17,7 @@ Numbered = TypeVar("Numbered", OwnProfile, AntennaWindow, CommittedContact, Prov
 
 
 def imported_sets(scene: Scene) -> ElementSets:
-    """Of all imported constellations, switched on or not."""
+    """Return the newest element sets of all imported constellations, switched on or not."""
     held = ElementSets.join([c.elements for c in scene.constellations if not c.synthetic])
     return (held.take(held.is_element_set) if held.own else held).newest()
 
@@ -39,7 +39,7 @@ def renew(scene: Scene, fresh: ElementSets, *, force: bool, spare_baseline: bool
 
 
 def changed_ids(old: Scene, new: Scene, among: ElementSets) -> list[int]:
-    """Satellites that both scenes have, with another set in the new one."""
+    """List the satellites that both scenes have, with a different element set in the new one."""
     before, after = imported_sets(old), imported_sets(new)
     ids, in_before, in_after = np.intersect1d(before.ids, after.ids, return_indices=True)
     changed = before.rows[in_before] != after.rows[in_after]
@@ -53,7 +53,7 @@ def older_than_scene(scene: Scene, offered: ElementSets) -> int:
 
 
 def renumber(scene: Scene, old_id: int, new_id: int) -> Scene:
-    """Where the new number is already there, the two become one, by the newer set."""
+    """Give a satellite a new number. If that is in use, the two become one, by the newer set."""
     if any(
         constellation.synthetic and old_id in constellation.elements.index_of
         for constellation in scene.constellations

@@ -22,7 +22,7 @@ from subpoint.scene.system import System
 
 
 class Evaluation(Frozen):
-    """What an analysis uses for the arguments that it is not given."""
+    """The defaults that an analysis uses for the arguments that it is not given."""
 
     hours: Hours = Field(24.0, gt=0, le=ANALYSIS_DAYS * 24)
     mask_deg: MaskDeg | None = None
@@ -66,7 +66,7 @@ class Scene(Frozen):
 
     @cached_property
     def system(self) -> System:
-        """The assets that analyses see: toggles and what-ifs applied."""
+        """The assets as analyses see them, with toggles and what-ifs applied."""
         changes = (*self.outages, *self.mutations)
         return System(self.constellations, self.gateways, changes, self._own_profiles)
 
@@ -94,7 +94,7 @@ class Scene(Frozen):
         gateways: Sequence[Gateway],
         mutations: Sequence[Mutation],
     ) -> "Scene":
-        """Only these assets, without the settings and windows of those that go."""
+        """Return the scene with only these assets, less the settings and windows of the others."""
         ids = {gateway.id for gateway in gateways}
 
         def remains(satellite_id: int | None) -> bool:
@@ -131,7 +131,7 @@ class Scene(Frozen):
         )
 
     def constellation_holding(self, satellite_id: int) -> Constellation:
-        """The first that holds it, of a satellite that is switched on."""
+        """Return the first constellation that holds a satellite which is switched on."""
         index = self.system.fleet.index_of[satellite_id]
         return self.constellations[int(self.system.constellation_of[index])]
 
@@ -145,7 +145,7 @@ class Scene(Frozen):
 
     @cached_property
     def gateway_labels(self) -> dict[str, str]:
-        """By id: a gateway's name, with its provider or its id where another has that name too."""
+        """Each gateway's name by id, with its provider or its id if another has that name too."""
         namesakes = defaultdict(list)
         for gateway in self.gateways:
             namesakes[gateway.name.casefold()].append(gateway)
@@ -162,7 +162,7 @@ class Scene(Frozen):
 
     @cached_property
     def working_gateway_ids(self) -> frozenset[str]:
-        """Of those that are switched on."""
+        """The ids of the gateways that are switched on."""
         return frozenset(gateway.id for gateway in self.gateways if gateway.enabled)
 
     @property

@@ -34,7 +34,7 @@ class Scope:
     gateway_ids: frozenset[str] | None = None
 
     def on(self, scene: Scene) -> Self:
-        """The same window and subjects in another scene, such as the baseline."""
+        """Return the same window and subjects in another scene, such as the baseline."""
         return replace(self, scene=scene)
 
     @property
@@ -46,12 +46,12 @@ class Scope:
         return (self.end_s - self.start_s) / 3600
 
     def step_count(self, step_s: float) -> int:
-        """How many steps begin within the window."""
+        """Count the steps that begin within the window."""
         return max(1, math.ceil(round((self.end_s - self.start_s) / step_s, 6)))
 
     @cached_property
     def fleet(self) -> ElementSets:
-        """In order of id."""
+        """The scope's satellites, in order of id."""
         fleet = self.scene.system.fleet
         if self.satellite_ids is None:
             return fleet
@@ -59,7 +59,7 @@ class Scope:
 
     @cached_property
     def constellation_of(self) -> Indices:
-        """For each satellite, its index into the scene's constellations."""
+        """The index of each satellite's constellation in the scene."""
         system = self.scene.system
         return system.constellation_of[system.fleet.ids.searchsorted(self.fleet.ids)]
 
@@ -80,7 +80,7 @@ class Scope:
 
     @cached_property
     def gateways(self) -> tuple[Gateway, ...]:
-        """With the masks and antennas that are in force."""
+        """The scope's gateways, with the masks and antennas that are in force."""
         gateways = self.scene.system.gateways(self.mask_deg)
         return tuple(g for g in gateways if self.gateway_ids is None or g.id in self.gateway_ids)
 
@@ -107,7 +107,7 @@ class Scope:
         return motion_of(self.fleet)
 
     async def integrate(self, progress: Progress) -> None:
-        """Ahead of the searches, in steps that yield. They would do it too, but all at once."""
+        """Integrate the state vectors ahead of the searches, in steps that yield to the page."""
         for index, orbit in enumerate(self.fleet.own):
             if orbit is None or isinstance(orbit, Ephemeris):
                 continue
@@ -122,7 +122,7 @@ class Scope:
 
     @cached_property
     def gateway_downtime(self) -> dict[int, list[Interval]]:
-        """By index into `gateways`, for those that have any."""
+        """The outages of each gateway that has any, by its index into `gateways`."""
         return self.downtime_of(self.gateways)
 
     def downtime_of(self, places: Sequence[Gateway]) -> dict[int, list[Interval]]:
@@ -131,7 +131,7 @@ class Scope:
 
     @cached_property
     def satellite_downtime(self) -> dict[int, list[Interval]]:
-        """By index into `fleet`, for those that have any."""
+        """The outages of each satellite that has any, by its index into `fleet`."""
         return {
             self.fleet.index_of[satellite_id]: intervals
             for satellite_id, intervals in self.scene.system.satellite_downtime.items()

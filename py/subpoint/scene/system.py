@@ -95,7 +95,7 @@ class System:
 
     @cached_property
     def constellation_of(self) -> NDArray[np.intp]:
-        """For each satellite of `fleet`, the index of the first constellation that holds it.
+        """The index of the first constellation that holds each satellite of `fleet`.
 
         One that holds its element set goes first, so that an ephemeris changes no profile.
         """
@@ -107,7 +107,7 @@ class System:
         return np.asarray(np.where(owners[1] < 0, owners[0], owners[1]))
 
     def gateways(self, mask_deg: float | None = None) -> tuple[Gateway, ...]:
-        """Those switched on, with raised masks and changed antennas, and `mask_deg` for a mask."""
+        """Return the working gateways with their what-ifs, and with `mask_deg` if it is given."""
         return tuple(self._as_changed(gateway, mask_deg) for gateway in self._gateways)
 
     def _as_changed(self, gateway: Gateway, mask_deg: float | None) -> Gateway:
@@ -132,7 +132,7 @@ class System:
         return self._mutations_at.get(gateway_id, ())
 
     def antenna_downtime(self, gateway_id: str, antenna: int) -> list[Interval]:
-        """When this antenna (counted from 1) cannot be used, for its own or its gateway's sake."""
+        """Return when an antenna, counted from 1, is down by its own outage or its gateway's."""
         return merged(
             mutation.interval
             for mutation in self.mutations_at(gateway_id)
@@ -141,7 +141,7 @@ class System:
         )
 
     def gateway_downtime(self, gateway: Gateway) -> list[Interval]:
-        """When none of its antennas works. `gateway` is one of `gateways()`."""
+        """Return when none of a gateway's antennas works. `gateway` is one of `gateways()`."""
         if not self.mutations_at(gateway.id):
             return []
         antennas = range(1, gateway.antennas + 1)
@@ -150,7 +150,7 @@ class System:
         )
 
     def rate_shares(self, gateway_id: str) -> list[tuple[Interval, float]]:
-        """When a gateway's rate is lowered, and the share (0 to 1) that is left.
+        """Return when a gateway's rate is lowered, and the share from 0 to 1 that is left.
 
         The intervals are in order and never overlap. What-ifs that do overlap multiply.
         """
@@ -168,7 +168,7 @@ class System:
 
     @cached_property
     def satellite_downtime(self) -> dict[int, list[Interval]]:
-        """By satellite id, for those that have an outage."""
+        """The outages of each satellite that has any, by its id."""
         intervals: dict[int, list[Interval]] = defaultdict(list)
         for outage in self._satellite_outages:
             for satellite_id in outage.satellite_ids:

@@ -9,7 +9,7 @@ _COMMUNICATIONS_FLEETS = re.compile(r"STARLINK|ONEWEB|KUIPER|IRIDIUM|GLOBALSTAR|
 
 
 def serves_users(scene: Scene) -> bool:
-    """As the user has stated it of a constellation that is switched on."""
+    """Tell whether the user has stated that a working constellation serves users."""
     return any(
         constellation.serves_users
         for constellation in scene.constellations
@@ -18,7 +18,7 @@ def serves_users(scene: Scene) -> bool:
 
 
 def seems_to_serve_users(scene: Scene) -> bool:
-    """Also by the names of well-known fleets, if nothing is stated. Only a proposal may guess."""
+    """Guess whether the fleet serves users, also by well-known names. Only a proposal may guess."""
     working = [constellation for constellation in scene.constellations if constellation.enabled]
     return serves_users(scene) or (bool(working) and all(map(_is_well_known, working)))
 

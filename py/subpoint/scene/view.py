@@ -28,7 +28,7 @@ class Subject(Frozen):
         return cls(kind="satellite", id=str(find_satellite(scene, typed)))
 
     def name_in(self, scene: Scene) -> str | None:
-        """None where the scene no longer has it, or has it switched off."""
+        """Return the selected asset's name, or None if it is gone or switched off."""
         if self.kind == "gateway":
             return scene.gateway_labels[self.id] if self.id in scene.working_gateway_ids else None
         if self.kind == "constellation":
@@ -42,7 +42,7 @@ class Subject(Frozen):
 
 
 class Clock(Frozen):
-    """It read `time_s` when the wall clock read `wall_s`, and runs on from there if playing."""
+    """A clock that read `time_s` at the wall time `wall_s`, and runs on if it is playing."""
 
     time_s: float
     wall_s: float = 0.0
@@ -53,7 +53,7 @@ class Clock(Frozen):
         return self.time_s + (wall_s - self.wall_s) * self.rate if self.playing else self.time_s
 
     def read(self, wall_s: float) -> datetime:
-        """To the whole second, which is what analyses start from."""
+        """Read the clock to the whole second, which is what analyses start from."""
         return from_unix(math.floor(self.read_s(wall_s)))
 
     def paused_at(self, time: datetime) -> "Clock":
@@ -67,7 +67,7 @@ class Camera(Frozen):
 
 
 class View(Frozen):
-    """Of these, only the clock reaches a result, as the default start of its window."""
+    """The clock and what is being looked at. Only the clock reaches a result, as its start."""
 
     clock: Clock
     display_s: float | None = None

@@ -9,12 +9,12 @@ from subpoint.scene.view import Subject
 
 
 class DeclinedError(SubpointError):
-    """The operator said no."""
+    """The operator declined a call."""
 
 
 @dataclass(frozen=True)
 class Caller:
-    """The operator, unless `model` is given."""
+    """The one who calls a tool, which is the operator unless `model` is given."""
 
     model: str = ""
     approve: Callable[[str], Awaitable[bool]] | None = None
@@ -25,7 +25,7 @@ class Caller:
     """Whether the model is the user's own agent, from outside, which has no use of the notes."""
     in_workflow: bool = False
     by_id: bool = False
-    """Of a button, whose ids are not to be taken for names."""
+    """This is true for a button, whose ids are not to be taken for names."""
     save: Callable[[str, str, AsyncIterator[str]], Awaitable[None]] | None = None
     """Takes a long file in pieces, with its name and media type, where no string need hold it."""
 

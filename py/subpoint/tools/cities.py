@@ -13,7 +13,7 @@ async def loaded_gazetteer(host: Host) -> Gazetteer:
 
 
 def find_city(places: Gazetteer, typed: str) -> list[NamedPlace]:
-    """The one to take, and then its namesakes."""
+    """Return the city to take for a name, followed by its namesakes."""
     if cities := places.cities(typed):
         return cities
     if found := places.find(typed):

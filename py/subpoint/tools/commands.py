@@ -20,13 +20,17 @@ _CLOSING_QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’"}
 
 
 def split_command(line: str) -> tuple[str, str]:
-    """The tool's name, and the rest."""
+    """Split a command into the tool's name and the rest."""
     name, *rest = line.strip().removeprefix("/").split(maxsplit=1) or [""]
     return name.lower().replace("-", "_"), "".join(rest)
 
 
 def read_arguments(tool: Tool, text: str, scene: Scene | None = None) -> dict[str, Any]:
-    """Values need no quotes: one runs on to the next `name=`. Bare values fill fields in order."""
+    """Read a command's arguments.
+
+    Values need no quotes, since each runs on to the next `name=`. Bare values fill the fields in
+    order.
+    """
     leading, named = _split_values(text)
     free = [field for field in tool.fields if field.name not in named]
     wanted = max(1, sum(field.required for field in free))
@@ -45,7 +49,7 @@ def read_arguments(tool: Tool, text: str, scene: Scene | None = None) -> dict[st
 
 
 def read_typed(tool: Tool, typed: Mapping[str, Any], scene: Scene | None = None) -> dict[str, Any]:
-    """From a command's or a form's texts. An empty one is left out."""
+    """Read arguments from the texts of a command or a form, leaving out the empty ones."""
     fields = {field.name: field for field in tool.fields}
     is_name = partial(is_a_name, scene) if scene else None
     return {
@@ -90,7 +94,7 @@ def _read_value(text: str, at: int) -> tuple[str, int]:
 
 
 def write_command(name: str, arguments: Mapping[str, Any], longest: int | None = None) -> str:
-    """A line that `read_arguments` reads back, unless values are cut to `longest` for show."""
+    """Write a command that `read_arguments` reads back, unless values are cut to `longest`."""
 
     def spelled(value: Any) -> str:
         bare = isinstance(value, str) and re.fullmatch(r"[\w$+\-.:]+", value)

@@ -35,18 +35,18 @@ def _analyses() -> Mapping[str, Analysis[Any]]:
 
 
 def is_analysis(tool: str) -> bool:
-    """A result that came in a file may name any tool, and only these may be run again for it."""
+    """Tell whether a tool is an analysis. Only those may be run again for a result from a file."""
     return tool in (*_analyses(), COMPARISON)
 
 
 def _analyses_run_by(tool: str, resolved: Mapping[str, Any]) -> list[Analysis[Any]]:
-    """A sweep and a comparison run another analysis, and are corrected along with it."""
+    """List the analyses that a call runs, which for a sweep or a comparison includes another."""
     names = (tool, str(resolved.get("analysis")))
     return [_analyses()[name] for name in names if name in _analyses()]
 
 
 def uses_bookings(call: Provenance) -> bool:
-    """Whether locks, bars, windows and the committed plan can change what it finds."""
+    """Tell whether locks, bars, windows and the committed plan can change what a call finds."""
     from subpoint.analysis.planning.parameters import PlanRules
 
     ours = _analyses_run_by(call.tool, call.resolved)
@@ -54,7 +54,10 @@ def uses_bookings(call: Provenance) -> bool:
 
 
 def holds_for(call: Provenance, scene: Scene) -> bool:
-    """Whether it was computed for this scene. Committing a plan does not date that plan."""
+    """Tell whether a call was computed for this scene.
+
+    Committing a plan does not date that plan.
+    """
     own = call.scene_hash, call.compared_scene_hash
     if scene.hash in own or not (scene.plan or scene.windows):
         return scene.hash in own
@@ -90,7 +93,7 @@ def is_from_a_later_revision(call: Provenance) -> bool:
 async def compute(
     host: Host, tool: str, resolved: Mapping[str, Any], scenes: Sequence[Scene], progress: Progress
 ) -> tuple[Result, Findings]:
-    """From resolved arguments alone, so that it gives the same on any day."""
+    """Compute a result from resolved arguments alone, so that it is the same on any day."""
     working = progress.part(0, 0.95)
     if tool == COMPARISON and len(scenes) == 2:
         name, studies, findings = await _compare(host, resolved, scenes, working)

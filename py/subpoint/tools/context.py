@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Context:
-    """The scene and view are those at the call's start, whatever happens while it runs."""
+    """All that a tool may use. The scene and view stay those of the call's start."""
 
     workbench: WorkbenchState
     caller: Caller
@@ -59,7 +59,7 @@ class Context:
 
     @property
     def now_s(self) -> float:
-        """What "now" is for the committed plan: see `now_for`."""
+        """The time that is "now" for the committed plan, as `now_for` decides it."""
         return now_for(end_of(self.scene.plan), self.clock.timestamp(), self.host.wall_s())
 
     @property
@@ -71,5 +71,5 @@ class Context:
         return self.workbench.record or adopted(self.scene)
 
     async def call(self, name: str, arguments: Mapping[str, Any], **caller: Any) -> Outcome:
-        """Another tool, with this caller's rights."""
+        """Call another tool with this caller's rights."""
         return await self.workbench.call(name, arguments, replace(self.caller, **caller))

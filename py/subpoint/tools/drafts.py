@@ -12,17 +12,17 @@ class Draft(NamedTuple):
     was: str
     """The saved text that it was edited from."""
     reason: str
-    """Why it is not saved. It is empty while the first try is under way."""
+    """This says why the text is not saved. It is empty while the first try is under way."""
     may_pass: bool = False
-    """Whether the cause may go without the text being changed, as full storage may."""
+    """This is true if the cause may go without the text being changed, as full storage may."""
 
 
 @dataclass
 class Drafts:
     notes: dict[str, Draft] = field(default_factory=dict)
-    """By the note's path."""
+    """The notes' drafts are held by path."""
     blocks: dict[tuple[str, int], Draft] = field(default_factory=dict)
-    """By the ids of the report and of its block."""
+    """The blocks' drafts are held by the ids of the report and of the block."""
 
     @property
     def refused(self) -> list[Draft]:

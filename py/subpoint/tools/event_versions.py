@@ -21,7 +21,7 @@ _DRIFT_S = 600
 
 
 async def event_versions(context: Context, result: Result, table: Table) -> list[Version] | None:
-    """For each row of a table of contacts or of passes."""
+    """Return the calendar version of each row of a table of contacts or of passes."""
     names = {column.name for column in table.columns}
     if len(table) > MOST_EVENTS:
         return None
@@ -31,7 +31,7 @@ async def event_versions(context: Context, result: Result, table: Table) -> list
 
 
 async def _of_contacts(context: Context, result: Result, table: Table) -> list[Version]:
-    """As committing this plan would number them."""
+    """Return the contacts' versions, as committing this plan would number them."""
     plan = (await context.results.scenes(result, context.scene))[-1].plan
     following = next_sequence(plan)
     standing = {
@@ -56,7 +56,7 @@ def _passes(table: Table) -> list[tuple[str, Interval]]:
 
 
 async def _of_passes(context: Context, result: Result, table: Table) -> list[Version]:
-    """A pass has no id, so it is named for the time that the earliest stored result gave it."""
+    """Return the passes' versions, naming each for its time in the earliest stored result."""
     entries = (await context.library.listing("result")).entries
     ids = [entry.id for entry in entries if entry.topic == result.provenance.tool]
     earlier = ids[ids.index(result.id) + 1 :] if result.id in ids else ids

@@ -61,7 +61,7 @@ def call_for(file: Incoming) -> tuple[str, dict[str, Any]]:
 
 
 def constellation_name(filename: str) -> str:
-    """`starlink-2026-07-24.tle` is Starlink, so that tomorrow's file refreshes the same one."""
+    """Name a constellation for its file, without the date, so that tomorrow's file refreshes it."""
     stem = PurePosixPath(filename).name.partition(".")[0]
     name = _DATE_OR_COPY_NUMBER.sub("", stem).strip("-_ ") or "Imported"
     return name[0].upper() + name[1:]

@@ -21,7 +21,7 @@ class Checkpoint:
     recording: Recording
     record: OperationsRecord | None
     opened_a_scene: bool
-    """Only such a step is undone with its operations record. After any other the record goes on."""
+    """Only a step that opened a scene is undone together with its operations record."""
 
 
 @dataclass(frozen=True)

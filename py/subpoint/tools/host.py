@@ -21,7 +21,7 @@ class SharedFiles(Protocol):
 class Host(Protocol):
     shared_files: SharedFiles | None
     site_url: str
-    """Where the page is, for links to it."""
+    """This is the page's address, for links to it."""
 
     def wall_s(self) -> float: ...
 
@@ -38,4 +38,4 @@ class Host(Protocol):
         """Return the files of the ITU's maps from the `itur` package, by their paths in it."""
 
     async def download(self, url: str) -> tuple[int, bytes]:
-        """One GET, never repeated: its status and body."""
+        """Make one GET request, which is never repeated, and return its status and body."""

@@ -30,7 +30,10 @@ class Reading(NamedTuple):
 async def with_coordinates(
     host: Host, scene: Scene, fields: Sequence[Field], arguments: Mapping[str, Any]
 ) -> tuple[dict[str, Any], list[Reading]]:
-    """A stored call then needs no gazetteer, and keeps its meaning if that changes."""
+    """Replace the names of places by coordinates and outlines, and say how each was read.
+
+    A stored call then needs no gazetteer, and keeps its meaning if that changes.
+    """
     resolved, readings = dict(arguments), list[Reading]()
     for field in [field for field in fields if arguments.get(field.name)]:
         value = arguments[field.name]
@@ -48,7 +51,7 @@ async def with_coordinates(
 
 
 def _is_known(scene: Scene, typed: str) -> bool:
-    """A gateway comes before a city of its name."""
+    """Tell whether a place has coordinates or is a gateway, which comes before a city."""
     labels = scene.gateway_labels
     names = (
         name
@@ -91,7 +94,7 @@ def _city(gazetteer: Gazetteer, typed: str, height: str) -> tuple[NamedPlace, Re
 
 
 def _rejoined(gazetteer: Gazetteer, scene: Scene, typed: Sequence[str]) -> list[str]:
-    """A list may have been parted at the comma of `London, Canada`, or not parted at all."""
+    """Mend a list that was parted at the comma of `London, Canada`, or was not parted at all."""
     joined: list[str] = []
     for text in typed:
         is_whole = _is_known(scene, text) or gazetteer.find(text) or re.search(r"\d", text)

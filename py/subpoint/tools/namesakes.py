@@ -24,15 +24,15 @@ _SAVED = ("result", "plan", "report", "chart", "scenario", "workflow", "artifact
 class Meaning(NamedTuple):
     description: str
     reference: str
-    """What a tool finds it by. Empty if nothing does."""
+    """A tool finds the thing by this reference. It is empty if there is none."""
 
 
 Meanings = dict[str, Meaning]
-"""By the prefix that chooses it: id or name."""
+"""The meanings are held by the prefix that chooses each, which is id or name."""
 
 
 async def settled(state: WorkbenchState, tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments, with each `id:` and `name:` replaced by what it chooses."""
+    """Return the arguments with each `id:` and `name:` replaced by what it chooses."""
     arguments = dict(given)
     for name, value in given.items():
         # The fields cost a schema, which a call with no text need not wait for.

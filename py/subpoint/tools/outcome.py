@@ -67,21 +67,21 @@ class Outcome:
     message: str
     data: Mapping[str, Any] = field(default_factory=dict)
     lines: Sequence[str] = ()
-    """What `data` holds, for a reader."""
+    """These lines tell a reader what `data` holds."""
     warnings: Sequence[str] = ()
     offers: Sequence[Offer] = ()
     scene: Scene | None = None
     view: View | None = None
     history: History | None = None
-    """Given by undo and redo alone. Other changes are recorded for them."""
+    """Only undo and redo give a history. Other changes are recorded for them."""
     recording: Recording | None = None
-    """Given by undo and redo alone, so that what is undone is not replayed."""
+    """Only undo and redo give a recording, so that what is undone is not replayed."""
     scenario_id: str | None = None
-    """Given with a wholly new scene: the id of the scenario that it is, or "" for none."""
+    """A wholly new scene comes with the id of the scenario that it is, or "" for none."""
     record: OperationsRecord | None = None
     """The operations record, if it has changed, or if it comes with a wholly new scene."""
     deed: Deed | None = None
-    """What the record's log is to say. The record is then saved at once, or the call fails."""
+    """The record's log is to say this. The record is then saved at once, or the call fails."""
     then: Offer | None = None
     """A call that follows at once, when this edit has been made."""
     result: "Result | None" = None
@@ -89,7 +89,7 @@ class Outcome:
     """The ids of other artifacts to show."""
     download: Download | None = None
     files: Sequence[Download] = ()
-    """What the export steps of a workflow wrote."""
+    """These are the files that the export steps of a workflow wrote."""
 
     def for_caller(self) -> dict[str, Any]:
         content = self._content(FIRST_ROWS)

@@ -14,7 +14,7 @@ _MAKERS = ("draw_chart", "save_chart", "create_report", "add_to_report")
 
 
 def recorded(recording: Recording, tool: Tool, context: Context, outcome: Outcome) -> Recording:
-    """The recording after this call: edits, analyses, and what is made of their results."""
+    """Return the recording after a call, which takes edits, analyses and uses of their results."""
     edits = outcome.scene is not None and outcome.scene is not context.scene
     if outcome.recording:
         return outcome.recording if edits else recording
@@ -48,7 +48,7 @@ def _is_analysis(tool: Tool) -> bool:
 
 
 def _within(recording: Recording, given: Mapping[str, Any]) -> dict[str, Any] | None:
-    """Less the artifacts from outside the recording. None if it is about those alone."""
+    """Drop the artifacts from outside the recording, or return None if all of them are."""
     arguments = {name: value for name, value in given.items() if value is not None}
     made = {key for call in recording.calls for key in call.made}
     for name in ARTIFACT_FIELDS:

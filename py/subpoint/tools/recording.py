@@ -28,7 +28,7 @@ class Recording:
     calls: tuple[RecordedCall, ...] = ()
 
     def after(self, call: RecordedCall, live: Scene) -> "Recording":
-        """An analysis that ends after an edit goes before it, beside the scene that it saw."""
+        """Add a call. An analysis that ends after an edit goes before it, with the scene it saw."""
         calls = list(self.calls)
         later = [
             at

@@ -12,7 +12,7 @@ from pathlib import Path
 from subpoint.tools.tool import DECLARED, Tool
 
 INDEX = Path(__file__).with_name("modules.json")
-"""Each tool's module. The page's build writes it; elsewhere the modules are tried in turn."""
+"""This file gives each tool's module. Without the page's build, modules are tried in turn."""
 
 _PACKAGE = "subpoint.tools.builtin"
 _MODULES = (
@@ -49,7 +49,7 @@ _MODULES = (
     "notes",
     "note_files",
 )
-"""In the order that their tools are listed."""
+"""The modules are in the order in which their tools are listed."""
 
 _WITH_ENGINES = (
     "analyses",

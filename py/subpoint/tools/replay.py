@@ -73,7 +73,7 @@ def _linked(value: Any, links: Mapping[str, str]) -> Any:
 
 
 def _holds_from_the_start(parameter: Parameter, scene: Scene) -> bool:
-    """Parameters are read before the first step has set the clock or added a gateway."""
+    """Tell whether a parameter's value can be read before the first step has changed the scene."""
     typed = str(parameter.default)
     try:
         if parameter.kind == "gateway":

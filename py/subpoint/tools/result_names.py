@@ -23,7 +23,10 @@ _SAID_ELSEWHERE = ("start", "hours", "satellites", "gateways", "as_of")
 
 
 def result_name(result: Result, scene: Scene) -> str:
-    """`Passes: Polar at Troll, 6 h from 2026-07-24 00:00 UTC, mask 5°; Troll is down …`."""
+    """Name a result by its kind, subject, window, settings and what-ifs.
+
+    An example is `Passes: Polar at Troll, 6 h from 2026-07-24 00:00 UTC, mask 5°`.
+    """
     if isinstance(subject := result.details.get("subject"), str):
         return f"{result.name}: {subject}"
     tool, arguments = result.provenance.tool, result.provenance.resolved
@@ -69,7 +72,7 @@ def _window(result: Result) -> str:
 
 
 def _setting(field: Field, arguments: Mapping[str, Any], scene: Scene) -> Iterator[str]:
-    """Nothing for one that is left at its default."""
+    """Yield a setting's words for a result's name, unless it is left at its default."""
     value, label = arguments.get(field.name), field.label[:1].lower() + field.label[1:]
     if value in (None, field.default, [], {}) or field.control == "none":
         return
@@ -95,7 +98,7 @@ def _as_list(value: Any) -> list[Any]:
 
 
 def _named(kind: str | None, typed: Any, scene: Scene) -> str:
-    """An id or a number as the name that it stands for. A constellation's name stays."""
+    """Return the name that an id or a number stands for. A constellation's name stays as it is."""
     if isinstance(typed, dict):
         typed = typed.get("name") or " ".join(str(value) for value in typed.values() if value)
     text = f"{typed:g}" if isinstance(typed, float) else str(typed)

@@ -50,7 +50,7 @@ class Results:
     async def capture(
         self, result: Result, tables: Sequence[Table], scenes: Sequence[Scene], progress: Progress
     ) -> tuple[Result, list[str]]:
-        """As it is stored, with a warning if it could not be. It can then still be read."""
+        """Store a result, and return it with a warning if it could only be kept for this visit."""
         held = await _with_every_row(result, tables, scenes, progress)
         self._remember(held)
         self.made_here.append(result.id)
@@ -64,7 +64,7 @@ class Results:
         return held.result, []
 
     async def free_name(self, name: str) -> str:
-        """Numbered, if another result has it: a scene can differ in ways that no name says."""
+        """Return the name, numbered if another result has it, as one of a different scene may."""
         names = [held.result.name for held in self._unsaved.values()]
         with suppress(StorageError):
             names += [entry.name for entry in (await self._library.listing("result")).entries]
@@ -76,7 +76,7 @@ class Results:
         held.columns = {}
 
     async def save_unsaved(self) -> int:
-        """As many as there is room for, newest first. Gives their count."""
+        """Save as many unsaved results as there is room for, newest first, and count them."""
         waiting = len(self._unsaved)
         with suppress(StorageError):
             for held in reversed(list(self._unsaved.values())):
@@ -84,7 +84,7 @@ class Results:
         return waiting - len(self._unsaved)
 
     async def require_saved(self, typed: str) -> None:
-        """Before a report or a chart refers to it. Anything but an unsaved result passes."""
+        """Save a result that is still unsaved, before a report or a chart refers to it."""
         if held := self._unsaved.get(typed):
             try:
                 await self._save(held)
@@ -122,7 +122,7 @@ class Results:
         return [saved[result_id] for result_id in reversed(self.made_here) if result_id in saved]
 
     def forget(self, result_id: str | None = None) -> None:
-        """After a rename or a delete. With no id, all that are saved."""
+        """Drop a result from the cache after a rename or a delete, or all if no id is given."""
         for dropped in [result_id] if result_id else list(self._recent):
             self._recent.pop(dropped, None)
 
@@ -139,7 +139,10 @@ class Results:
         ]
 
     async def table(self, result: Result, name: str | None, progress: Progress) -> Table:
-        """Every row. Only a result from format version 1 computes anything, and only once."""
+        """Return a table with every row.
+
+        Only a result of format version 1 computes any, and once.
+        """
         held = self._held(result.id) or _InMemory(result)
         stored = held.result.table(name)
         if not stored.is_whole:
@@ -160,7 +163,7 @@ class Results:
     async def rows_at_hand(
         self, result: Result, name: str | None, progress: Progress
     ) -> tuple[Table, list[str]]:
-        """Every row if they can be had, and otherwise those that were stored, with a warning."""
+        """Return every row if they can be had, and otherwise the stored ones with a warning."""
         try:
             return await self.table(result, name, progress), []
         except MissingRowsError as error:

@@ -17,7 +17,7 @@ _BOUNDS = {"ge": "minimum", "le": "maximum", "gt": "exclusiveMinimum", "lt": "ex
 
 
 def with_standard_bounds(node: Any) -> Any:
-    """Behind a validator, pydantic writes bounds under its own names, which are no JSON Schema."""
+    """Rename the bounds that pydantic writes behind a validator to those of JSON Schema."""
     if isinstance(node, list):
         return [with_standard_bounds(item) for item in node]
     if not isinstance(node, dict):
@@ -29,7 +29,7 @@ def with_standard_bounds(node: Any) -> Any:
 
 
 def plain_schema(model: type[BaseModel]) -> dict[str, Any]:
-    """Without references, nulls and titles: small models and Gemini stumble over them."""
+    """Return a model's schema without references, nulls and titles, which trip small models."""
     schema = with_standard_bounds(model.model_json_schema())
     plain: dict[str, Any] = _plain(schema, schema.get("$defs", {}), ())
     plain.pop("description", None)
@@ -61,7 +61,7 @@ def _plain(node: dict[str, Any], definitions: dict[str, Any], within: tuple[str,
 
 
 def for_models(node: Any) -> Any:
-    """Without our own keys. What a model needs of them is in the description."""
+    """Remove our own keys from a schema, and put what a model needs of them in the description."""
     if not isinstance(node, dict):
         return [for_models(item) for item in node] if isinstance(node, list) else node
     plain = {k: for_models(v) for k, v in node.items() if not k.startswith(PREFIX)}
@@ -100,7 +100,7 @@ class Field:
     names: Names | None = None
     synonyms: tuple[str, ...] = ()
     choice_words: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """Each choice's caption, and then its synonyms. A flag's choices are "true" and "false"."""
+    """This has each choice's caption and then its synonyms. A flag's are "true" and "false"."""
     suggestions: Sequence[str] = ()
     stand_in: Any = None
     negated_by: tuple[str, ...] = ()
@@ -112,7 +112,7 @@ class Field:
     section: str = ""
     control: ControlName | None = None
     is_numeric: bool = False
-    """Of a number, or a list of them."""
+    """This is true of a number, or of a list of numbers."""
     is_whole: bool = False
     least: float = -math.inf
     most: float = math.inf
@@ -127,19 +127,22 @@ class Field:
 
     @property
     def usage(self) -> str:
-        """Its kind, default and description, in a line."""
+        """The argument's kind, default and description, in one line."""
         kind = " | ".join(self.choices) or self.kind
         default = "" if self.default is None else f", default {json.dumps(self.default)}"
         needed = ", required" if self.required else default
         return f"{kind}{needed}. {_described(self.description, self.otherwise)}".strip()
 
     def allows(self, number: float) -> bool:
-        """By its own bounds. The tool may have further rules."""
+        """Tell whether a number is within the argument's bounds.
+
+        The tool may have further rules.
+        """
         return self.least <= number <= self.most and not (self.is_whole and number % 1)
 
 
 def fields_of(schema: dict[str, Any]) -> list[Field]:
-    """Required ones first."""
+    """List the fields of a schema, the required ones first."""
     required = schema.get("required", ())
     fields = [_field(n, node, n in required) for n, node in schema.get("properties", {}).items()]
     return sorted(fields, key=lambda field: not field.required)

@@ -14,7 +14,7 @@ LIVE_SIDES = {"baseline": "The baseline", "current": "The scene, with its what-i
 
 
 async def find_side(library: Library, typed: str) -> Entry | str:
-    """A scenario, or a key of `LIVE_SIDES`. Spelled just as that key, it is never a scenario."""
+    """Find a scenario or a key of `LIVE_SIDES`. Spelled just as that key, it is no scenario."""
     if typed in LIVE_SIDES or (
         folded(typed) in LIVE_SIDES and not await library.named("scenario", typed)
     ):
@@ -28,7 +28,7 @@ def reference_to(scenario: Entry) -> str:
 
 @dataclass(frozen=True)
 class Side:
-    """Of a comparison that was run, as the library has it now."""
+    """One side of a comparison that was run, as the library has it now."""
 
     label: str
     scenario: Entry | None = None
@@ -36,7 +36,7 @@ class Side:
 
     @property
     def change(self) -> str:
-        """What has become of its scenario since, if anything."""
+        """A sentence on what has since become of the side's scenario, if anything has."""
         was = f"The scenario “{shortened(self.label)}”"
         if self.scenario is None:
             return "" if self.is_live else f"{was} has been deleted."
@@ -55,7 +55,7 @@ class Side:
 
 
 async def sides_of(library: Library, result: Result) -> list[Side]:
-    """None, unless it is a comparison."""
+    """List the two sides of a comparison, or none for any other result."""
     call = result.provenance
     if not call.compared_scene_hash:
         return []
@@ -82,6 +82,6 @@ async def sides_of(library: Library, result: Result) -> list[Side]:
 
 
 async def arguments_now(library: Library, result: Result) -> dict[str, Any]:
-    """Those that it was given, with each scenario under the name that it has now."""
+    """Return a result's given arguments, with each scenario under the name that it has now."""
     references = [side.reference() for side in await sides_of(library, result)]
     return result.provenance.arguments | dict(zip(("first", "second"), references, strict=False))

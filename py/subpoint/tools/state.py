@@ -51,7 +51,7 @@ class WorkbenchState(ABC):
         self.history = History()
         self.saved = SavedWork(self.scene)
         self.scenario_id = ""
-        """Of the scenario that was loaded or saved in this visit, if one was."""
+        """This is the id of the scenario that was loaded or saved in this visit, if one was."""
         self.record: OperationsRecord | None = None
         """The operations record that goes with the scene, once there is one."""
         self.is_copy = False
@@ -61,14 +61,14 @@ class WorkbenchState(ABC):
         """The time that the last analysis used, until the clock is set or paused."""
         self.recording = Recording()
         self.recorded_from: dict[str, Scene] = {}
-        """By hash, the scenes at which the workflows of this visit's recordings begin."""
+        """These are the scenes at which the workflows of this visit's recordings begin, by hash."""
         self.workflow_runs: list[tuple[Scene, OperationsRecord | None, Outcome]] = []
-        """For each run: the live scene and record of that time, and the change that keeps it."""
+        """Each run has the live scene and record of its time, and the change that would keep it."""
         self.dialogue = deque[Asked](maxlen=MOST_ASKED)
-        """What this conversation has asked, oldest first. It goes when the conversation does."""
+        """This is what the conversation has asked, oldest first. It goes with the conversation."""
         self.drafts = Drafts()
         self.removed_blocks: dict[str, list[RemovedBlock]] = {}
-        """By report, for undo. They last for the visit."""
+        """These are kept by report, for undo, and last for the visit."""
         self.open_artifact: tuple[Kind, str, str] | None = None
         """Kind, id and name of what the operator has opened."""
         self.climate_maps: dict[str, bytes] = {}
@@ -99,21 +99,21 @@ class WorkbenchState(ABC):
 
     @property
     def now_s(self) -> float:
-        """What "now" is for the committed plan: see `now_for`."""
+        """The time that is "now" for the committed plan, as `now_for` decides it."""
         return now_for(end_of(self.scene.plan), self.clock.timestamp(), self.host.wall_s())
 
     @property
     def shown_s(self) -> float:
-        """The time that the globe shows. No result may depend on it."""
+        """The time that the globe shows, on which no result may depend."""
         return self.view.shown_s(self.host.wall_s())
 
     @property
     def scenario(self) -> str:
-        """Its name, or "" once it is deleted."""
+        """The name of the loaded scenario, or "" once it is deleted."""
         return self.saved.names.get(self.scenario_id, "")
 
     def tools(self, caller: Caller | None = None) -> dict[str, Tool]:
-        """Those that this caller may use."""
+        """Return the tools that this caller may use, by name."""
         return {name: tool for name, tool in TOOLS.items() if self._allows(tool, caller)}
 
     def tool(self, name: str, caller: Caller | None = None) -> Tool:

@@ -160,7 +160,7 @@ def _for_analysis(name: str) -> Workflow:
 
 
 async def find_workflow(library: Library, typed: str) -> Workflow:
-    """A saved one comes before a template of the same name."""
+    """Find a workflow by name or id. A saved one comes before a template of the same name."""
     if kind_of_id(typed) == "workflow" or await library.named("workflow", typed):
         return await library.open(Workflow, typed)
     for template in templates():
@@ -171,7 +171,7 @@ async def find_workflow(library: Library, typed: str) -> Workflow:
 
 
 async def all_workflows(library: Library) -> tuple[list[Workflow], list[str]]:
-    """The saved ones and then the templates, and a warning for each that cannot be opened."""
+    """List the saved workflows and then the templates, and warn of any that cannot be opened."""
     entries, damaged = await library.listing("workflow")
     saved, warnings = [], [f"{damage.key}: {damage.reason}" for damage in damaged]
     for entry in entries:
@@ -183,7 +183,7 @@ async def all_workflows(library: Library) -> tuple[list[Workflow], list[str]]:
 
 
 def field_of(parameter: Parameter, workflow: Workflow) -> Field:
-    """A parameter is shown as the first argument that it fills is declared."""
+    """Return a parameter's field, which is declared as the first argument that it fills is."""
     fields = (
         field
         for step in workflow.steps

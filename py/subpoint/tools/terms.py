@@ -27,12 +27,12 @@ def _written(band: str, rate_mbps: float | None, minutes: float | None = None) -
 
 
 def gateway_site(scene: Scene, reference: str) -> dict[str, Any]:
-    """As the arguments of `edit_gateway`."""
+    """Return a gateway's site, as arguments of `edit_gateway`."""
     return find_gateway(scene, reference).model_dump(mode="json")
 
 
 def in_a_phrase(model: type[BaseModel], changes: Mapping[str, Any]) -> str:
-    """`mask 5°, no storage`: what these arguments set."""
+    """Say what these arguments set, as in `mask 5°, no storage`."""
     phrases = []
     for field in fields_of(plain_schema(model)):
         if field.name not in changes:
@@ -54,13 +54,13 @@ def in_a_phrase(model: type[BaseModel], changes: Mapping[str, Any]) -> str:
 
 
 def gateway_terms(scene: Scene, reference: str) -> dict[str, Any]:
-    """As the arguments of `set_gateway_terms`."""
+    """Return a gateway's terms, as arguments of `set_gateway_terms`."""
     gateway = find_gateway(scene, reference)
     return {"gateway": gateway.id} | _shared_terms(scene, [gateway])
 
 
 def provider_terms(scene: Scene, reference: str) -> dict[str, Any]:
-    """As the arguments of `set_provider_terms`: those that all of its gateways have alike."""
+    """Return the terms that all of a provider's gateways share, for `set_provider_terms`."""
     name = find_provider(scene, reference)
     return {"provider": name} | _shared_terms(scene, providers(scene)[name])
 
@@ -82,7 +82,7 @@ def _shared_terms(scene: Scene, gateways: Sequence[Gateway]) -> dict[str, Any]:
 
 
 def satellite_profile(scene: Scene, reference: str) -> dict[str, Any]:
-    """Of a constellation or a satellite, as the arguments of `set_satellite_profile`."""
+    """Return a constellation's or satellite's profile, as arguments of `set_satellite_profile`."""
     group = constellation_named(scene, reference)
     profile = group.profile if group else scene.profile_of(find_satellite(scene, reference))
     radios = [_written(r.band, r.rate_mbps, r.transmit_min_per_orbit) for r in profile.radios]

@@ -24,10 +24,10 @@ Reach = Literal["all", "direct", "operator"]
 """Who may call: everyone, all but workflows, or the operator alone."""
 
 Effect = Literal["reads", "exports", "changes", "destroys"]
-"""What a call does: it only reads or computes, gives a file, changes something, or may lose it."""
+"""A call only reads or computes, gives a file, changes something, or may lose something."""
 
 Present = Callable[..., dict[str, Any]]
-"""From the scene, the tool's first argument and its band, if it has one: the present settings."""
+"""This gives the present settings from the scene, the first argument and any band."""
 
 NOTES = "Notes"
 """The group of tools that exist only while Notes are on."""
@@ -50,13 +50,13 @@ class Tool:
     """It takes a `Context` and the parsed arguments."""
     caption: str = ""
     verb: str = "Run"
-    """On the button that sends its form."""
+    """This word is on the button that sends the tool's form."""
     synonyms: tuple[str, ...] = ()
     """The field's words for it. Each word of a phrase must occur in a request, in any order."""
     examples: tuple[str, ...] = ()
     """Requests in plain words that it answers."""
     edits: bool = False
-    """Whether it returns a scene or a view. Such tools take turns, and must not call others."""
+    """This is true if it returns a scene or a view. Such tools take turns and call no others."""
     effect: Effect = "changes"
     listed_under: str = ""
     """The commoner tool that stands for this one in a model's list, and names it there."""
@@ -66,11 +66,11 @@ class Tool:
     for_users: tuple[str, Mapping[str, Any]] | None = None
     """The tool and the arguments that ask its question of a fleet that serves users."""
     defaults: Callable[..., Mapping[str, Any]] | None = None
-    """From a `Context` and the given arguments: the values that the others take in this scene."""
+    """This gives the other arguments' values in this scene, from a `Context` and the given ones."""
     opposite: str = ""
     """The tool that takes its effect back. Words for that one never ask for this one."""
     present: Present | None = None
-    """Of a tool that changes only what it is given: the values that its form starts from."""
+    """This gives a form's starting values, if the tool changes only what it is given."""
 
     @property
     def reads(self) -> bool:
@@ -83,7 +83,7 @@ class Tool:
 
     @cached_property
     def schema(self) -> dict[str, Any]:
-        """As a model is sent it."""
+        """The schema of the tool's arguments, as a model is sent it."""
         schema: dict[str, Any] = for_models(self._declared_schema)
         return schema
 
@@ -105,7 +105,7 @@ class Tool:
             check_texts(value, f"{name}: the text", is_name=name not in documents)
 
     def parse(self, given: Mapping[str, Any], **context: Any) -> Any:
-        """A null stands for an argument left out, as many models send it."""
+        """Validate the given arguments. A null is one that was left out, as many models send it."""
         present = {name: value for name, value in given.items() if value is not None}
         try:
             return self.arguments.model_validate(present, context=context)
@@ -123,7 +123,7 @@ class Tool:
 
 
 def _as_said(field: Field, given: Any, clock: datetime | None) -> Any:
-    """Numbers with their units, a choice by its caption, or a time in words."""
+    """Read a value as people say it: a number with its unit, a caption, or a time in words."""
     if field.kind == "list" and isinstance(given, list | tuple):
         if not (field.is_numeric or field.choice_words):
             return given

@@ -21,7 +21,7 @@ _LONGEST_NUMBER = 60
 
 
 def read_field(field: Field, typed: str, is_name: Callable[[str], bool] | None = None) -> Any:
-    """What it cannot read stays text, for the argument model to read or to refuse."""
+    """Read one typed value. What cannot be read stays text, for the argument model to judge."""
     if field.kind == "number":
         return read_number(field, typed)
     if field.kind == "choice":
@@ -41,7 +41,7 @@ def read_field(field: Field, typed: str, is_name: Callable[[str], bool] | None =
 
 
 def _choice(field: Field, typed: str) -> str:
-    """By its value or by its caption."""
+    """Read a choice by its value or by its caption."""
     spellings = {
         folded(spelling).replace("_", " "): choice
         for choice, words in field.choice_words.items()
@@ -99,7 +99,7 @@ def _is_no_list(field: Field, values: Sequence[str]) -> bool:
 
 
 def _names_in(typed: str, is_name: Callable[[str], bool] | None) -> list[str]:
-    """A name may hold the separator: in quotes, or where the scene has that name."""
+    """Split a list of names. A name may hold the separator if it is quoted or is in the scene."""
     quoted = typed.replace("\n", " ").replace("\r", " ").translate(str.maketrans("“”", '""'))
     separator = ";" if ";" in re.sub(r'"[^"]*"', "", quoted) else ","
     pieces = typed.split(separator)
@@ -120,7 +120,7 @@ def _stripped(parts: Collection[str]) -> list[str]:
 
 
 def as_a_list(values: Collection[Any]) -> str:
-    """What `read_field` reads back."""
+    """Write values as a list that `read_field` reads back."""
     texts = (str(text).removesuffix(".0") if type(text) is float else str(text) for text in values)
     return ", ".join(
         '"' + text.replace('"', '""') + '"' if re.search(r'[,;"]|^\[', text) else text

@@ -7,16 +7,16 @@ from subpoint.scene.scene import Scene
 class SavedWork:
     def __init__(self, start: Scene) -> None:
         self.names: dict[str, str] = {}
-        """By id, the scenarios loaded or saved in this visit that are still in the library."""
+        """These are the scenarios of this visit that are still in the library, by id."""
         self._parts: dict[str, set[object]] = {}
         self.add(start)
 
     def add(self, scene: Scene, scenario_id: str = "") -> None:
-        """This scene can be had again: it is in that scenario, or else it is a preset."""
+        """Note that a scene can be had again, from that scenario or else as a preset."""
         self._parts.setdefault(scenario_id, set()).update([scene.hash, *_imports(scene)])
 
     async def follow(self, library: Library) -> None:
-        """Takes in renames, deletes and restores, whichever tab made them."""
+        """Take in the renames, deletes and restores of scenarios, whichever tab made them."""
         if self.names or len(self._parts) > 1:
             entries = (await library.listing("scenario")).entries
             known = {*self.names, *self._parts}
@@ -29,7 +29,7 @@ class SavedWork:
         return scene.hash in self._recoverable()
 
     def imports_lost(self, old: Scene, new: Scene | None) -> list[str]:
-        """Names of the operator's own unsaved assets that `old` has and `new` has not."""
+        """Name the operator's own unsaved assets that `old` has and `new` has not."""
         if new is None:
             return []
         kept_ids = {

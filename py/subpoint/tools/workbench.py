@@ -26,7 +26,7 @@ class Workbench(WorkbenchState):
     async def call(
         self, name: str, arguments: Mapping[str, Any] | None = None, caller: Caller | None = None
     ) -> Outcome:
-        """Calls start in the order made. One that fails or is cancelled changes nothing."""
+        """Call a tool. Calls start in order, and one that fails or is cancelled changes nothing."""
         raise_if_cancelling()
         caller, given = caller or Caller(), {} if arguments is None else arguments
         tool = self.tool(name, caller)
@@ -91,7 +91,7 @@ class Workbench(WorkbenchState):
         return await kept(context, outcome)
 
     async def apply(self, outcome: Outcome) -> None:
-        """A change that no tool made. It can be undone like any other."""
+        """Apply a change that no tool made. It can be undone like any other."""
         async with self._scene_turn:
             self._apply(outcome, Recording(), Caller())
 
@@ -139,7 +139,7 @@ def _completed(offer: Offer, tool: str, given: Mapping[str, Any]) -> Offer:
 
 
 def raise_if_cancelling() -> None:
-    """A cancel that came while a write was being committed takes effect here."""
+    """Raise a cancellation that came while a write was being committed."""
     task = asyncio.current_task()
     if task and task.cancelling():
         raise asyncio.CancelledError

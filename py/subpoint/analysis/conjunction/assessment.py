@@ -96,7 +96,7 @@ def _one_event(text: str | None) -> list[ConjunctionMessage]:
 
 
 def _radius_m(messages: Sequence[ConjunctionMessage], given: ConjunctionParameters) -> float:
-    """One for all the messages, so that their trend is that of the orbits alone."""
+    """Return one hard-body radius for all messages, so that their trend is the orbits' alone."""
     radii_m = [given.hard_body_radius_m, *(message.radius_m for message in reversed(messages))]
     if radius_m := next(filter(None, radii_m), None):
         return radius_m

@@ -12,7 +12,7 @@ _CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
 
 
 def plane_chart(plane: EncounterPlane, radius_m: float, burnt_m: Floats | None) -> Plot:
-    """The hard body lies at the origin, or at `burnt_m` after a trial burn."""
+    """Draw the encounter plane, with the hard body at the origin or at `burnt_m` after a burn."""
     outlines = {
         "Hard body": radius_m * _CIRCLE,
         "Other object, 1σ": plane.miss_m + plane.sigma_m * _CIRCLE,

@@ -28,7 +28,10 @@ _TITLE = "Contacts after the burn"
 async def effect_on_contacts(
     study: Study, first: ConjunctionObject, trial: TrialBurn, runtime: Runtime
 ) -> Findings:
-    """A part of the assessment's findings, with no headline. The scene keeps no burn."""
+    """Find how a trial burn moves the satellite's passes and contacts, without keeping it.
+
+    The findings are part of the assessment's, and have no headline.
+    """
     ids = study.satellite_ids or [n for n in study.fleet.index_of if str(n) == first.designator]
     if len(ids) > 1:
         raise InputError("satellites: name the one that is the message's first object.")
@@ -99,7 +102,7 @@ def _unknown(cause: str) -> Findings:
 
 
 def _moved_passes(study: Study, old: Passes, new: Passes) -> table.Table:
-    """A pass that overlaps none after the burn is lost, and has no shift."""
+    """Tabulate each pass's shift. One that overlaps no pass after the burn is lost."""
     shifts_s = np.full((len(old), 2), np.nan)
     for row in range(len(old)):
         is_same = (new.site == old.site[row]) & (new.aos_s < old.los_s[row])
@@ -118,7 +121,7 @@ def _moved_passes(study: Study, old: Passes, new: Passes) -> table.Table:
 async def _contacts_hit(
     before: Scene, after: Scene, time_s: float, runtime: Runtime
 ) -> table.Table:
-    """As the plan check finds them, less what is at risk without the burn."""
+    """Tabulate the contacts that the plan check finds at risk because of the burn alone."""
     given = {"start": from_unix(time_s)}
     given |= rest_of_the_plan(before, given, given["start"])
     old, new = [

@@ -39,7 +39,7 @@ class Odds(NamedTuple):
 
 
 def probability_text(probability: float, digits: int = 3) -> str:
-    """Never zero: a Gaussian has no edge."""
+    """Write a probability of collision, which is never zero because a Gaussian has no edge."""
     if probability < _LEAST_PROBABILITY:
         return f"under {_LEAST_PROBABILITY:g}"
     return f"{probability:.{digits - 1}e}"

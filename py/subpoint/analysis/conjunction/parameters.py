@@ -29,7 +29,7 @@ def _impulse(label: str, description: str, synonyms: str) -> Any:
 
 
 class _Messages(Frozen):
-    """A separate base class, listed last, so that these fields come first in a form."""
+    """The messages' arguments, in a base class listed last so that a form starts with them."""
 
     text: str | None = argument(
         None,

@@ -24,7 +24,7 @@ class TrialBurn(NamedTuple):
     tca_s: float
     odds: Odds
     offset_m: Floats
-    """From the first object to the second, in the message's frame."""
+    """The offset runs from the first object to the second, in the message's frame."""
 
     @property
     def figures(self) -> list[Figure]:

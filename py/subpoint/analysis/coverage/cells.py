@@ -26,7 +26,10 @@ def grid_over(
     *,
     may_be_empty: bool = False,
 ) -> Grid:
-    """By default a smaller area gets finer cells, about as many as `world_deg` gives the Earth."""
+    """Make the grid of cells whose centres lie in a region and a band of latitudes.
+
+    By default a smaller area gets finer cells, about as many as `world_deg` gives the Earth.
+    """
     (south, north), west, width = band_deg, -180.0, 360.0
     if region:
         south = max(south, min(float(ring.lat_deg.min()) for ring in region.rings))
@@ -66,7 +69,7 @@ def grid_over(
 
 
 def _longitudes(rings: list[Ring]) -> tuple[float, float]:
-    """The western edge and the width of the narrowest box that holds them."""
+    """Return the western edge and the width of the narrowest box that holds the rings."""
     wests = np.array([ring.lon_deg.min() for ring in rings])
     widths = np.array([ring.lon_deg.max() for ring in rings]) - wests
     order = np.argsort(wests := (wests + 180) % 360 - 180)
@@ -78,7 +81,7 @@ def _longitudes(rings: list[Ring]) -> tuple[float, float]:
 
 
 def _inside(rings: list[Ring], box: Grid) -> Flags:
-    """Each row is filled between pairs of the places where a ring crosses it."""
+    """Flag the cells inside the rings, by scanline filling between pairs of crossings."""
 
     def edges(corners: list[Floats]) -> tuple[Floats, Floats]:
         return np.concatenate([c[:-1] for c in corners]), np.concatenate([c[1:] for c in corners])

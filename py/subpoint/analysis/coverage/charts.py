@@ -17,7 +17,7 @@ _MOST_BARS = 30
 
 
 def point_charts(target: Target, column: table.Column, marks: Sequence[Place] = ()) -> list[Chart]:
-    """A heat map of a grid, or bars and a map of places."""
+    """Chart a value as a heat map of a grid, or as bars and a map of places."""
     grid = target.points.grid
     if not grid:
         shown = slice(_MOST_BARS)
@@ -58,7 +58,7 @@ def point_charts(target: Target, column: table.Column, marks: Sequence[Place] = 
 def _binned(
     grid: Grid, column: table.Column, extent: Extent, rows: int, columns: int
 ) -> list[float | None]:
-    """The mean of the points in each of a map's cells."""
+    """Return the mean of the points' values in each of a map's cells."""
     south, north, west, east = extent
     row = ((grid.lat_deg - south) / (north - south) * rows).astype(np.intp)
     cell = row * columns + ((grid.lon_deg - west) % 360 / (east - west) * columns).astype(np.intp)
@@ -70,7 +70,7 @@ def _binned(
 
 
 def by_latitude(grid: Grid, columns: Sequence[table.Column]) -> table.Table:
-    """The mean of each row of cells, or the extreme where a column's name says that it is one."""
+    """Tabulate each row of cells by its mean, or by its extreme for a column of extremes."""
     rows, first, counts = np.unique(grid.cells[0], return_index=True, return_counts=True)
 
     def reduced(column: table.Column) -> table.Column:

@@ -40,7 +40,10 @@ class CoverageParameters(TargetParameters):
 async def _measure(
     study: Study, target: Target, parameters: CoverageParameters, runtime: Runtime
 ) -> tuple[CoverageStatistics, Gaps | None]:
-    """Steps would miss a narrow sensor's accesses, and places are few, so those are exact."""
+    """Measure coverage and gaps, by exact accesses where steps would not do.
+
+    Steps would miss a narrow sensor's accesses, and places are few, so those are exact.
+    """
     grid, fold, progress = target.points.grid, parameters.fold, runtime.progress
     accesses = effort(study, target)
     if not grid or (target.constraints.sensor and accesses <= _MOST_ACCESSES_FOR_A_SENSOR):

@@ -25,18 +25,18 @@ _SECONDS_PER_ACCESS = 800
 
 
 class Gaps:
-    """By point. A gap is a time with too few in view; those at the window's edges count."""
+    """The gaps at each point, which are times with too few in view, at the window's edges too."""
 
     def __init__(self, points: int, window_ms: int) -> None:
         self.window_ms = window_ms
         self.visits, self.count, self._seen_ms = np.zeros((3, points), np.int64)
         self.looks = np.zeros(points, np.int64)
-        """Each satellite's accesses count apart here, whereas those that overlap are one visit."""
+        """Each satellite's access is one look, whereas accesses that overlap are one visit."""
         self._total_ms, self._squares_ms2, self._inner_ms, self._edge_ms = np.zeros((4, points))
         self.first_ms = np.full(points, np.inf)
 
     def add(self, visits: Spans) -> None:
-        """In order, and later than any before."""
+        """Add visits, which must be in order and later than any that were added before."""
         point, start_ms, end_ms = visits.unpacked()
         if not len(point):
             return
@@ -83,7 +83,7 @@ class Gaps:
 
 
 def effort(study: Study, target: Target) -> float:
-    """In accesses."""
+    """Estimate the work of the search, as a number of accesses."""
     seconds = study.end_s - study.start_s
     accesses = estimate_access_count(study.motion, target.points, target.constraints, seconds)
     tried = len(target.points) * 2e-3 if target.constraints.sensor else 0
@@ -154,7 +154,7 @@ def _begin_a_look(pieces: Spans, satellite: Indices, leg_start_ms: int) -> Flags
 async def accesses_between(
     study: Study, target: Target, start_s: float, end_s: float, progress: Progress
 ) -> tuple[Spans, Indices]:
-    """By point, less what outages and horizon profiles take; and the satellite of each."""
+    """Return the accesses of each point, less outages and horizons, and each one's satellite."""
     sites = target.points.sites
     accesses = await find_accesses(
         study.motion, target.points, target.constraints, start_s, end_s, progress

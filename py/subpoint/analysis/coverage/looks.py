@@ -60,7 +60,7 @@ def look_insights(target: Target, gaps: Gaps) -> list[Insight]:
 
 
 async def looks_table(study: Study, target: Target, progress: Progress) -> table.Table:
-    """Each access of a satellite to a place, at its least angle off nadir."""
+    """Tabulate each access of a satellite to a place, at its least angle off nadir."""
     spans, satellite = await accesses_between(study, target, *study.window_s, progress)
     place, start_ms, end_ms = spans.unpacked()
     pairs = Spans.of(int64s(place) * len(study.fleet) + satellite, start_ms, end_ms)

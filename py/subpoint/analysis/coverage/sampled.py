@@ -25,7 +25,7 @@ _CELL_STEPS_AT_ONCE = 100_000
 
 @dataclass(frozen=True)
 class CoverageStatistics:
-    """By point, but for the last. CoverageStatistics run from 0 to 1."""
+    """The coverage of each point, as shares from 0 to 1, and the overall counts in view."""
 
     covered: Floats
     mean_in_view: Floats

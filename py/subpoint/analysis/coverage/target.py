@@ -172,12 +172,12 @@ class Target:
     points: Points
     constraints: AccessConstraints
     places: list[Gateway] = field(default_factory=list)
-    """Empty for a grid."""
+    """This is empty for a grid."""
     warnings: list[str] = field(default_factory=list)
 
     @cached_property
     def weights(self) -> Floats:
-        """By area, or equal among places. They add up to 1."""
+        """The points' weights, by area or equal among places, which add up to 1."""
         lat = np.radians(self.points.sites.lat_deg)
         areas: Floats = np.ones(len(lat)) if self.places else np.cos(lat)
         return areas / math.fsum(areas)
@@ -227,7 +227,7 @@ class Target:
 
 
 def target_of(study: Study, parameters: TargetParameters, world_deg: float) -> Target:
-    """`world_deg` is the default size of a cell for the whole Earth."""
+    """Build the target that a call asks for. `world_deg` is the cell size for the whole Earth."""
     sensor, min_sun_deg = parameters.sensor, parameters.sun_limit_deg
     mask_deg = study.mask_deg
     if mask_deg is None:

@@ -246,7 +246,7 @@ def _curves(ends: Ends, series: table.Table, fibre_ms: Floats) -> list[Chart]:
 
 
 def _paths_map(network: RelayNetwork, times_s: Floats, routes: list[list[Route]]) -> WorldMap:
-    """At the first time at which the most pairs have one."""
+    """Map the routes at the first time at which the most pairs of places have one."""
     step = int(
         np.sum(
             [[bool(route.nodes) for route in over_time] for over_time in routes], axis=0

@@ -23,7 +23,7 @@ _PAIRS_AT_ONCE = 200_000
 
 
 def grid_links(study: Study, linked: Collection[str]) -> tuple[Indices, list[Insight]]:
-    """Within these constellations, laid at the window's start; and any guesses."""
+    """Lay +Grid crosslinks in these constellations at the start, and report any guesses."""
     owner = study.constellation_of
     links, insights = [np.zeros((2, 0), np.intp)], []
     for index in np.unique(owner).tolist():
@@ -56,7 +56,7 @@ class RelayNetwork:
     places: Sequence[Gateway]
     max_range_km: float | None
     may_relay: Flags
-    """(satellites, relays)."""
+    """This says, as (satellites, relays), which relays each satellite may use."""
 
     @property
     def names(self) -> list[str]:
@@ -68,7 +68,7 @@ class RelayNetwork:
     async def routes(
         self, pairs: Sequence[tuple[int, int]], times_s: Floats, progress: Progress
     ) -> list[list[Route]]:
-        """For each pair of places, its route at each time."""
+        """Return, for each pair of places, its shortest route at each time."""
         study, ground = self.study, [*self.relays, *self.places]
         sites, count = sites_of(ground), len(study.fleet)
         first_place = count + len(self.relays)
@@ -99,7 +99,7 @@ class RelayNetwork:
     async def _ground_links(
         self, sites: Sites, satellites_km: Floats, progress: Progress
     ) -> list[Indices]:
-        """At each step, the satellites and the nodes of the sites that see them."""
+        """Return, for each step, the satellites and the nodes of the sites that see them."""
         _, steps, count = satellites_km.shape
         links, at_once = [], max(1, _PAIRS_AT_ONCE // (count * len(sites)))
         for first in range(0, steps, at_once):

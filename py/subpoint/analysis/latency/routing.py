@@ -22,7 +22,7 @@ _SLACK = 1.04
 class Route(NamedTuple):
     length_km: float
     nodes: tuple[int, ...]
-    """Empty, and the length infinite, if there is no path."""
+    """If there is no path, the nodes are empty and the length is infinite."""
 
 
 NO_ROUTE = Route(math.inf, ())
@@ -33,11 +33,11 @@ class Graph:
     """The network at one instant."""
 
     positions_km: Floats
-    """(3, nodes). NaN for a node that is down."""
+    """The positions are (3, nodes), and NaN for a node that is down."""
     links: Indices
-    """(2, links) between satellites, which the Earth may block."""
+    """These (2, links) pairs of satellites are crosslinks, which the Earth may block."""
     ground_links: Indices
-    """(2, links) from satellites to the sites that see them."""
+    """These (2, links) pairs run from satellites to the sites that see them."""
     first_place: int
 
     def route(self, start: int, end: int, last_km: float) -> Route:
@@ -87,7 +87,7 @@ class Graph:
 
 
 def lines_of_sight(positions_km: Floats, edges: Indices) -> tuple[Floats, Flags]:
-    """Between positions (3, nodes, ...): each squared length, and whether it clears the Earth."""
+    """Return each edge's squared length, and whether its line of sight clears the Earth."""
     near_km: Floats = positions_km.take(edges[0], axis=1)
     line_km: Floats = positions_km.take(edges[1], axis=1) - near_km
     length2_km2, toward_km2 = dot(line_km, line_km), -dot(near_km, line_km)

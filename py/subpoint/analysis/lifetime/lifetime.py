@@ -140,7 +140,10 @@ def _allowed_days(given: LifetimeParameters, rule_years: int) -> float:
 
 
 async def _lifetimes_days(orbits: DragOrbits, sun: Sun, progress: Progress) -> Floats:
-    """Infinite above low orbit. A design's satellites share one orbit, which is followed once."""
+    """Return each orbit's lifetime, which is infinite above low orbit.
+
+    A design's satellites share one orbit, which is followed once.
+    """
     distinct, inverse = np.unique(np.array(orbits), axis=1, return_inverse=True)
     days = np.full(distinct.shape[1], np.inf)
     low = np.flatnonzero(distinct[0] <= HIGHEST_PERIGEE_KM)

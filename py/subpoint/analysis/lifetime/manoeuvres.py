@@ -23,7 +23,7 @@ _G0_M_S2 = 9.80665
 
 
 class Lowering(NamedTuple):
-    """One burn at apogee."""
+    """A lowering of the perigee by one burn at apogee."""
 
     perigee_km: float
     delta_v_m_s: float
@@ -42,7 +42,7 @@ def lowering(orbit: DragOrbits, perigee_km: float) -> Lowering:
 
 
 def lowerings_for_rules(orbit: DragOrbits, sun: Sun) -> dict[int, Lowering]:
-    """By the rule's years. The rules are for low orbits alone."""
+    """Return the burn that meets each disposal rule, by its years. Only low orbits have any."""
     if orbit.perigee_km[0] > HIGHEST_PERIGEE_KM:
         return {}
     lows_km = perigees_lasting_km(orbit, sun, np.array(RULES_YEARS) * YEAR_DAYS * DAY_S)
@@ -50,5 +50,5 @@ def lowerings_for_rules(orbit: DragOrbits, sun: Sun) -> dict[int, Lowering]:
 
 
 def propellant_kg(delta_v_m_s: float, mass_kg: float, isp_s: float) -> float:
-    """Of a spacecraft that has this mass before the burn."""
+    """Return a burn's propellant by the rocket equation, from the mass before the burn."""
     return -mass_kg * math.expm1(-delta_v_m_s / (isp_s * _G0_M_S2))

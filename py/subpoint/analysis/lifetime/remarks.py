@@ -20,7 +20,7 @@ _SUNLIT_M2_KG = 1.0
 
 
 class LifetimeRange(NamedTuple):
-    """In days from the start: with the expected or the given Sun, a weaker and a stronger one."""
+    """A lifetime in days, with the expected or given Sun, a weaker one and a stronger one."""
 
     expected: float
     weak: float
@@ -28,7 +28,7 @@ class LifetimeRange(NamedTuple):
 
 
 def span_text(days: float) -> str:
-    """To two digits, which is more than the Sun allows."""
+    """Write a lifetime to two digits, which is more than the Sun's variability allows."""
     if days < 1:
         return "under a day"
     amount, unit = (days, "day") if days < YEAR_DAYS else (days / YEAR_DAYS, "year")

@@ -138,7 +138,7 @@ def after_the_burns(scene: Scene, given: Mapping[str, Any], start: datetime) -> 
 class LifetimeSubjects(NamedTuple):
     orbits: DragOrbits
     satellites: Indices | None
-    """Each orbit's index into the fleet, unless the orbit was typed."""
+    """This is each orbit's index into the fleet, unless the orbit was typed."""
     bodies: list[Body]
     warnings: list[str]
 
@@ -240,7 +240,7 @@ async def _of_the_fleet(study: Study, progress: Progress) -> tuple[Floats, Indic
 
 
 def _flown(study: Study, satellites: Indices) -> Floats:
-    """Perigee, apogee and inclination, (3, N), from one revolution at the window's start.
+    """Measure perigee, apogee and inclination, (3, N), over the window's first revolution.
 
     Mean elements would miss the decay since their epoch, and are kilometres from the mean radius.
     """

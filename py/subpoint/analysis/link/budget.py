@@ -72,7 +72,7 @@ class _Path:
 
 
 def _design(where: Situation, p: LinkParameters) -> tuple[LinkDesign, list[str]]:
-    """With warnings for what a plan would do otherwise."""
+    """Design the link that a call asks for, with warnings for what a plan would do otherwise."""
     site, given = where.site, p.overrides
     if p.range_km and not p.elevations_deg and p.tx_gain_dbi is not None:
         # One range with no elevations is a look along the beam's axis, however the beam points.
@@ -189,7 +189,10 @@ def _headline(path: _Path, design: LinkDesign) -> str:
 
 
 def _flux_dbw_m2(path: _Path, p: LinkParameters) -> Floats:
-    """A fixed rate is taken to have one symbol for each bit, as QPSK 1/2 has."""
+    """Return the downlink's power flux density.
+
+    A fixed rate is taken to have one symbol for each bit, as QPSK 1/2 has.
+    """
     link, down = path.budgets[0]
     share = p.pfd_bandwidth_khz / 1000 / (link.symbol_rate_mbaud or link.modes.rate_mbps[0])
     return flux_density_dbw_m2(down["eirp"].values, path.where.range_km, share)

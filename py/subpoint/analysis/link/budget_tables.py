@@ -19,7 +19,7 @@ _SERIES = {
 
 
 def item_table(where: Situation, budgets: Budgets, cases: dict[str, int]) -> table.Table:
-    """`cases` has the sample for each pair of columns."""
+    """Tabulate the budget's items. `cases` has the sample for each pair of columns."""
     items = budgets[0][1]
     columns = [
         table.texts("item", "Item", [line.label for line in items.values()]),
@@ -71,7 +71,7 @@ def atmosphere_table(where: Situation, down: dict[str, Line]) -> table.Table:
 def path_charts(
     where: Situation, budgets: Budgets, series: table.Table, limit: float | None
 ) -> Iterator[Chart]:
-    """`limit` is that of the flux density."""
+    """Yield charts of the budget along its path. `limit` is that of the flux density."""
     if len(series) < 2:
         return
     shown = series.take(where.tracked.charted) if where.tracked else series

@@ -19,7 +19,7 @@ def best_pairing(
     looks: tuple[Floats, Floats],
     antenna: int | None = None,
 ) -> Pairing | None:
-    """The band and antenna that move most data over these ranges and elevations."""
+    """Return the band and antenna that move most data over these ranges and elevations."""
 
     def worth(pairing: Pairing) -> tuple[float, float]:
         link = pairing.link(given)

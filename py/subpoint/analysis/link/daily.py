@@ -22,14 +22,14 @@ _PASSES_AT_ONCE = 5_000
 @dataclass(frozen=True)
 class Daily:
     closed_s: Floats
-    """(satellites, days). A satellite talks to one gateway at a time, so overlaps count once."""
+    """This is (satellites, days). Overlaps count once, as a satellite talks to one gateway."""
     megabits: Floats
     site_s: Floats
-    """By site, the time in which its links close."""
+    """This is the time in which each site's links close."""
 
 
 def _by_day(study: Study, spans: Spans, days: int, weights: Floats | float = 1) -> Floats:
-    """Weighted seconds, of spans by satellite that do not overlap."""
+    """Sum weighted seconds by satellite and day, from spans that do not overlap."""
     satellite, start_ms, end_ms = spans.unpacked()
     row, day = ranges(
         (start_ms // _DAY_MS).astype(np.intp), (-(-end_ms // _DAY_MS)).astype(np.intp)
@@ -67,7 +67,7 @@ async def daily_volumes(
 
 
 def _offers(study: Study, downlinks: Downlinks, passes: Passes) -> Iterator[tuple[int, Stretches]]:
-    """Each link in the passes that can use it, while one of its antennas works."""
+    """Yield each link with its stretches in the passes that can use it on a working antenna."""
     sites, system = len(study.gateways), study.scene.system
     pair = downlinks.kind[passes.satellite] * sites + passes.site
     for kind, site in (divmod(key, sites) for key in np.unique(pair).tolist()):
@@ -85,7 +85,7 @@ def _offers(study: Study, downlinks: Downlinks, passes: Passes) -> Iterator[tupl
 
 
 def _in_best_bands(study: Study, downlinks: Downlinks, passes: Passes) -> tuple[Stretches, Indices]:
-    """Each pass on the link that moves most data in it, and the link of each stretch."""
+    """Put each pass on the link that moves most data, and return each stretch's link too."""
     offers = list(_offers(study, downlinks, passes))
     most, best = np.zeros(len(passes)), np.full(len(passes), -1, np.intp)
     for link, found in offers:
@@ -99,7 +99,7 @@ def _in_best_bands(study: Study, downlinks: Downlinks, passes: Passes) -> tuple[
 
 
 def _fastest(spans: Spans, rate_mbps: Floats) -> tuple[Indices, Spans]:
-    """Where spans overlap, the fastest: its row, and the pieces in order."""
+    """Keep the fastest span wherever spans overlap, and return the pieces in order with rows."""
     edges = np.unique(np.concatenate(spans))
     row, piece = ranges(np.searchsorted(edges, spans.start), np.searchsorted(edges, spans.end))
     order = np.lexsort((-rate_mbps[row], piece))
@@ -110,7 +110,7 @@ def _fastest(spans: Spans, rate_mbps: Floats) -> tuple[Indices, Spans]:
 def _within_transmit_time(
     study: Study, downlinks: Downlinks, spans: Spans, link: Indices, rate_mbps: Floats
 ) -> tuple[Indices, Spans]:
-    """A radio with a limit spends it on the fastest seconds of each orbit, counted as plans do."""
+    """Spend each radio's transmit time on the fastest seconds of each orbit, as plans do."""
     budget_ms = 1000 * int64s([link.budget_s for link in downlinks.links])[link]
     free, own = np.flatnonzero(budget_ms == 0), np.flatnonzero(budget_ms)
     if not len(own):

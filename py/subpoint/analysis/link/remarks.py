@@ -97,7 +97,7 @@ def weather_text(scene: Scene, links: Iterable[BandLink]) -> str:
 
 
 def _origins(designs: Sequence[LinkDesign]) -> Insight:
-    """Of the downlinks. A setting that differs between them is named without a value."""
+    """Say where the downlinks' numbers come from. A setting that varies is named with no value."""
     found: dict[Origin, dict[str, set[Any]]] = {origin: {} for origin in ORIGINS}
     for design in designs:
         for name, value, origin in design.inputs:

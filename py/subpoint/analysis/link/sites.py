@@ -28,13 +28,13 @@ def overhead_range_km(site: Gateway, altitude_km: float, elevation_deg: Floats) 
 
 
 def spare_db(link: Link, cn0_dbhz: Floats) -> Floats:
-    """Beyond the required margin, in the sturdiest mode."""
+    """Return the margin beyond the required one, in the link's sturdiest mode."""
     spare: Floats = cn0_dbhz - link.modes.closing_cn0_dbhz[0]
     return spare
 
 
 def closing_range_deg(elevation_deg: Floats, spare: Floats) -> tuple[float, float] | None:
-    """The lowest and the highest elevation at which it closes, from samples along a path."""
+    """Return the lowest and highest elevation at which a link closes, from samples of a path."""
     cut = np.flatnonzero((spare[:-1] >= 0) != (spare[1:] >= 0))
     crossings = elevation_deg[cut] - spare[cut] * np.diff(elevation_deg)[cut] / np.diff(spare)[cut]
     closed_deg = np.append(elevation_deg[spare >= 0], crossings)
@@ -75,7 +75,7 @@ def _climate_text(design: LinkDesign) -> str:
 def site_tables(
     designs: Sequence[tuple[Gateway, str, LinkDesign]], altitude_km: float
 ) -> tuple[table.Table, table.Table]:
-    """Of sites, each with its band and its design, under a pass straight overhead."""
+    """Tabulate each site's link, and its margins by elevation, under a pass straight overhead."""
     rows, curves = [], []
     for site, _, design in designs:
         link, mask_deg = design.downlink, np.array([max(site.mask_deg, 0)])

@@ -27,7 +27,7 @@ _FLUX = "Power flux density"
 
 
 class _LinkSubjects(Frozen):
-    """A separate base class, listed last, so that these fields come first in a form."""
+    """The link's subjects, in a base class that is listed last so that a form starts with them."""
 
     satellites: References | None = None
     gateways: References | None = None
@@ -105,7 +105,7 @@ class Situation:
     tracked: TrackedPass | None = None
 
     def finely(self) -> "Situation":
-        """The same path in small steps, to solve for where the link closes."""
+        """Return the same path in small steps, to solve for where the link closes."""
         if self.tracked:
             fine = self.tracked.finely()
             return replace(

@@ -54,7 +54,7 @@ _KEYHOLE_DEG_S = 3
 
 @dataclass(frozen=True)
 class TrackedPass:
-    """Sampled at rise, at every whole step, at the peak and at set."""
+    """One pass, sampled at its rise, at every whole step, at its peak and at its set."""
 
     study: Study
     found: Passes
@@ -147,7 +147,10 @@ class TrackedPass:
 async def chosen_pass(
     study: Study, number: int | None, step_s: float, progress: Progress
 ) -> TrackedPass:
-    """With no number, the highest. A pass under way at the start is followed from its rise."""
+    """Track the pass with this number, or else the highest.
+
+    A pass that is under way at the start is followed from its rise.
+    """
     study.require_satellites()
     study.require_gateways()
     if study.satellite_ids is None:
@@ -179,7 +182,7 @@ def _sampled(study: Study, found: Passes, times_s: Floats) -> TrackedPass:
 
 @dataclass(frozen=True)
 class _Carried:
-    """What the scene's link does in a pass."""
+    """The data that the scene's link carries in a pass, with its columns and remarks."""
 
     data_gb: float | None = None
     columns: Sequence[table.Column] = ()

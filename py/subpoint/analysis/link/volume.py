@@ -39,7 +39,7 @@ MOST_PASSES = 500_000
 
 
 class _VolumeSubjects(Frozen):
-    """A separate base class, listed last, so that these fields come first in a form."""
+    """The subjects, in a base class that is listed last so that a form starts with them."""
 
     satellites: References | None = None
     gateways: References | None = None
@@ -66,7 +66,7 @@ class VolumeParameters(Window, Downlink, _VolumeSubjects):
 
 
 def _own_rain(study: Study, parameters: VolumeParameters) -> dict[str, dict[str, Any]]:
-    """By gateway id."""
+    """Read the rain that a call gives for single sites, by gateway id."""
     own = {}
     for typed in parameters.site_rain:
         name, *numbers = typed.rsplit(maxsplit=2)
@@ -186,7 +186,7 @@ async def _data_budget(study: Study, parameters: VolumeParameters, runtime: Runt
 
 
 def _mean(values: Floats) -> Any:
-    """Over the satellites that have a value."""
+    """Return the mean over the satellites that have a value."""
     count = np.isfinite(values).sum(axis=0)
     return np.nansum(values, axis=0) / np.where(count, count, np.nan)
 

@@ -16,7 +16,10 @@ from subpoint.geometry.passes import search_passes
 
 @dataclass(frozen=True)
 class PassChange:
-    """By gateway. A lost pass is gone entirely; minutes lost also count the shortened ones."""
+    """The change in each gateway's passes from the baseline.
+
+    A lost pass is gone entirely, and the minutes lost also count the shortened ones.
+    """
 
     baseline_passes: Floats
     baseline_minutes: Floats
@@ -28,7 +31,7 @@ class PassChange:
 
 
 def tenths(study: Study, time_s: Floats) -> Int64s:
-    """Published times, as whole tenths of a second into the window, so that sums are exact."""
+    """Return times as whole tenths of a second into the window, so that sums are exact."""
     return (np.rint(time_s * 10) - round(study.start_s * 10)).astype(np.int64)
 
 
@@ -45,7 +48,10 @@ async def change_from_baseline(
     min_peak_deg: float | None,
     progress: Progress,
 ) -> PassChange:
-    """`is_hit` and `remains` are what `cut_by_outages` makes of the study's `geometric` passes."""
+    """Compare the study's passes with the baseline's, searching only where the geometry differs.
+
+    `is_hit` and `remains` are what `cut_by_outages` makes of the study's `geometric` passes.
+    """
     baseline = study.on(study.scene.baseline)
     # What-ifs only add assets, so each of the baseline's has a place in the study.
     satellite_of = np.searchsorted(study.fleet.ids, baseline.fleet.ids)
@@ -99,12 +105,12 @@ async def change_from_baseline(
 
 
 def _spans(study: Study, passes: Passes) -> Spans:
-    """In tenths of a second, grouped by satellite and gateway."""
+    """Return the passes as spans in tenths of a second, grouped by satellite and gateway."""
     pair = passes.satellite.astype(np.int64) * len(study.gateways) + passes.site
     return Spans.of(pair, tenths(study, passes.aos_s), tenths(study, passes.los_s))
 
 
 def _overlap(spans: Spans, others: Spans) -> Int64s:
-    """How much of each span the others cover. Those do not overlap each other."""
+    """Return how much of each span the others cover. Those must not overlap each other."""
     rows, parts = spans.intersection(Spans(np.sort(others.start), np.sort(others.end)))
     return int64s(np.bincount(rows, parts.length, len(spans.start)))

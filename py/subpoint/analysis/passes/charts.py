@@ -18,7 +18,7 @@ _BIN_MINUTES = (1, 2, 5, 10, 15, 20, 30, 60, 120, 180, 360, 720, 1440)
 
 
 def timeline(study: Study, passes: Passes) -> Plot:
-    """Each pass while they can be told apart, and otherwise how many satellites are in view."""
+    """Chart each pass while they can be told apart, and otherwise the count in view."""
     counts = np.bincount(passes.site, minlength=len(study.gateways))
     is_down = np.isin(np.arange(len(counts)), list(study.gateway_downtime))
     lanes = np.sort(np.lexsort((-counts, ~is_down))[:_MOST_LANES])
@@ -77,7 +77,10 @@ def peak_histogram(passes: Passes) -> Plot:
 
 
 def _mean_in_view(passes: Passes, sites: int, edges_s: Floats, bin_s: float) -> Floats:
-    """(sites, bins). An edge counts for the rest of its own bin, and for all of each later one."""
+    """Return the mean number of satellites in view, as (sites, bins).
+
+    A rise or set counts for the rest of its own bin, and for all of each later one.
+    """
     bins, widths_s = len(edges_s) - 1, np.diff(edges_s)
     seconds = np.zeros((sites, bins))
     for sign, time_s in ((1, passes.aos_s), (-1, passes.los_s)):

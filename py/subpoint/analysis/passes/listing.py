@@ -89,7 +89,7 @@ async def _find_passes(study: Study, parameters: PassParameters, runtime: Runtim
 
 
 async def _published(study: Study, passes: Passes, rows: Indices, progress: Progress) -> Passes:
-    """These rows, by published start, satellite and gateway name."""
+    """Return these rows of the passes, sorted by published start, satellite and gateway name."""
     rank = np.argsort(sorted(range(len(study.gateways)), key=study.gateway_labels.__getitem__))
     key = tenths(study, passes.aos_s) * len(study.fleet) + passes.satellite
     key = (key * len(rank) + rank[passes.site])[rows]

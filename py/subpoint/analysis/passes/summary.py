@@ -21,7 +21,7 @@ _LONG_GAP_MIN = 60
 
 @dataclass(frozen=True)
 class Totals:
-    """By gateway. A gap is a time with no satellite in view; the window's edges count."""
+    """The totals of each gateway. A gap is a time with none in view, at the window's edges too."""
 
     passes: Indices
     satellites: Indices
@@ -31,7 +31,7 @@ class Totals:
 
 
 async def totals_by_gateway(study: Study, passes: Passes, progress: Progress) -> Totals:
-    """`passes` are in order of their published start."""
+    """Add up each gateway's passes, which must be in order of their published start."""
     sites, window = len(study.gateways), max(1, round(study.hours * 36_000))
     counts = np.bincount(passes.site, minlength=sites)
     by_site = np.argsort(passes.site.astype(np.int16), kind="stable")
@@ -116,7 +116,7 @@ def headline(study: Study, passes: Passes, totals: Totals, change: PassChange | 
 
 
 def next_pass_text(study: Study, passes: Passes) -> str:
-    """Of passes in order of rise. One that is under way at the start is counted, and not taken."""
+    """Describe the next pass to rise, and count those under way. Passes are in order of rise."""
     later = np.flatnonzero(passes.aos_s > study.start_s + 0.05)
     under_way = len(passes) - len(later)
     now = f"{counted(under_way, 'pass')} {'is' if under_way == 1 else 'are'} under way. "

@@ -15,9 +15,10 @@ from subpoint.geometry.passes import estimate_pass_count
 
 
 async def usable_passes(study: Study, progress: Progress) -> Passes:
-    """In no promised order, with indices into `study.fleet` and `study.gateways`.
+    """Find the study's passes less its outages, in no promised order.
 
-    A pass that an outage interrupts is split, and its parts are flagged as cut.
+    Their indices are into `study.fleet` and `study.gateways`. A pass that an outage interrupts is
+    split, and its parts are flagged as cut.
     """
     passes = await geometric_passes(study, progress.part(0, 0.95))
     return await less_outages(study, passes, progress.part(0.95, 1))
@@ -46,7 +47,7 @@ def permitted(study: Study, passes: Passes) -> Passes:
 
 
 async def cut_by_outages(study: Study, passes: Passes, progress: Progress) -> tuple[Flags, Passes]:
-    """Which passes meet an outage, and what remains of those."""
+    """Flag the passes that meet an outage, and return what remains of those."""
     is_hit = np.zeros(len(passes), bool)
     owners = (passes.site, study.gateway_downtime), (passes.satellite, study.satellite_downtime)
     for (start_s, end_s), is_down in outages(*owners):

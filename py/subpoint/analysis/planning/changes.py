@@ -19,14 +19,14 @@ KINDS = ("cancelled", "shifted", "new", "kept")
 class ContactChange(NamedTuple):
     kind: str
     contact: PriorContact
-    """As it is now, or as it was if it is cancelled."""
+    """This is the contact as it is now, or as it was if it is cancelled."""
     before: PriorContact | None
 
 
 def changes_between(
     old: Sequence[PriorContact], new: Sequence[PriorContact]
 ) -> list[ContactChange]:
-    """By kind, then by start. A contact on another antenna or band has shifted too."""
+    """List the changes by kind and then by start. A change of antenna or band is a shift too."""
     priors = {prior.id: prior for prior in old}
     changes = []
     for contact in new:

@@ -19,7 +19,7 @@ _MOST_SPANS = 1200
 
 
 def contacts_timeline(totals: PlanTotals, kinds: Mapping[str, str] | None = None) -> Plot:
-    """`kinds` colours contacts, by id. A large plan shows its first hours."""
+    """Chart the contacts, coloured by `kinds` by id. A large plan shows its first hours."""
     network, spans = totals.network, totals.spans
     study, (antennas, place), names = network.scope, totals.antennas, totals.antenna_names
     downtime = [study.scene.system.antenna_downtime(study.gateways[s].id, n) for s, n in antennas]
@@ -65,7 +65,7 @@ def bars(
     unit: str,
     groups: Mapping[str, Sequence[float] | Floats],
 ) -> Plot:
-    """The first names, with a bar for each group. `title` names the quantity too."""
+    """Chart the first names with a bar for each group. `title` names the quantity too."""
     shown = [shortened(name, 40) for name in names[:MOST_BARS]]
     shown = [f"{name} ({n + 1})" if name in shown[:n] else name for n, name in enumerate(shown)]
     scope = f" ({len(shown)} of {len(names):,})" if len(shown) < len(names) else ""
@@ -83,7 +83,7 @@ def bars(
 
 
 def satellites_by(what: str, unit: str, values: Floats) -> Plot:
-    """A histogram, with bins of a round width."""
+    """Chart the satellites' values as a histogram, with bins of a round width."""
     top = max(float(values.max(initial=0)), 1e-9)
     widths = (size * 10.0**power for power in range(-1, 7) for size in (1, 2, 5))
     width = next(width for width in widths if top / width < 24)

@@ -70,7 +70,7 @@ async def _check_plan(study: Study, parameters: PlanParameters, runtime: Runtime
 
 
 def _at_risk(study: Study, priors: list[PriorContact], working: list[Contact]) -> table.Table:
-    """A lock or a provider's booking may have trimmed a contact, and that counts too."""
+    """Tabulate the contacts that lose time, also to a lock or a provider's booking."""
     left_s = {contact.id: contact.end_s - contact.start_s for contact in working}
     hit = [prior for prior in priors if left_s.get(prior.id, 0) < prior.end_s - prior.start_s]
     fleet, labels = study.scene.system.fleet, study.scene.gateway_labels

@@ -120,7 +120,7 @@ async def _plan_contacts(study: Study, parameters: ContactParameters, runtime: R
 
 
 def _problem(plan: Plan) -> str:
-    """Says which plans the bound holds for."""
+    """Say in words which plans the bound holds for."""
     booked = (
         "whole passes or any parts of them" if plan.problem.network.is_partial else "whole passes"
     )
@@ -130,7 +130,10 @@ def _problem(plan: Plan) -> str:
 
 
 def _against_first_come(plan: Plan, theirs: ObjectiveValue) -> Figure:
-    """A cost and a shortfall have no ratio, so the shortfall then stands alone."""
+    """Make the figure that compares the plan with first come, first served.
+
+    A cost and a shortfall have no ratio, so the shortfall then stands alone.
+    """
     ours, objective = plan.objective, plan.problem.network.objective
     if ours.what != theirs.what and theirs.whole:
         return Figure.of("first_come_short_min", "First-come falls short", theirs.value, "min", 1)

@@ -53,7 +53,7 @@ _AGES_RESTART = (
 
 
 class _DataFields(Frozen):
-    """A separate base class, listed last, so that these fields come first in a form."""
+    """The data's arguments, in a base class listed last so that a form starts with them."""
 
     generation_mbps: float | None = argument(
         None,

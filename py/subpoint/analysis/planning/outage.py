@@ -55,7 +55,7 @@ from subpoint.scene.mutations import Mutation
 from subpoint.scene.scene import Scene
 
 _NOTABLE_SLACK = 0.05
-"""As a share of the loss."""
+"""A plan's distance from its bound is worth a warning from this share of the loss."""
 _STATES = ("Baseline", "Plan unchanged", "Re-planned")
 
 
@@ -172,7 +172,7 @@ async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Ru
 
 
 def _slack_warnings(baseline: Plan, plan: Plan, replan: Replan) -> Iterator[str]:
-    """A second search may find what the first one missed, outage or not."""
+    """Warn if a second search may find what the first one missed, with or without the outage."""
     if replan == "keep" or plan.problem.network.objective not in ("contact_time", "data_volume"):
         return
     objective = baseline.objective
@@ -226,7 +226,7 @@ def _states_table(states: tuple[PlanTotals, ...], fees: float) -> table.Table:
 
 
 def _satellites_table(states: tuple[PlanTotals, ...]) -> table.Table:
-    """Those whose time changes, the worst hit first."""
+    """Tabulate the satellites whose contact time changes, the worst hit first."""
     fleets = [state.network.scope.fleet for state in states]
     names = {
         int(n): name for fleet in fleets for n, name in zip(fleet.ids, fleet.names, strict=True)

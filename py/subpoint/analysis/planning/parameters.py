@@ -32,10 +32,10 @@ OBJECTIVES = {
 
 
 class PlanRules(Window):
-    """What is left out is taken from the committed plan, if there is one."""
+    """The rules of a plan. What is left out is taken from the committed plan, if there is one."""
 
     needs_rates: ClassVar[bool] = False
-    """Whether the analysis is about data, whatever the objective."""
+    """This is true if the analysis is about data, whatever the objective."""
 
     objective: Objective | None = argument(
         None,

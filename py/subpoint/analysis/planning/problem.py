@@ -41,10 +41,10 @@ async def problem_of(
 
 
 def _covering_bookings(network: Network, passes: Passes, tolerance_s: float) -> tuple[Passes, int]:
-    """Stretches each pass over a committed contact that it misses by no more than the tolerance.
+    """Stretch each pass over a committed contact that it misses by at most the tolerance.
 
-    That is for fresh elements. What a raised mask takes away is really lost. A contact inside
-    a notice period cannot move, so it is covered however far it overruns; those are counted.
+    That is for fresh elements. What a raised mask takes away is really lost. A contact inside a
+    notice period cannot move, so it is covered however far it overruns; those are counted.
     """
     scope, sites = network.scope, len(network.site_of)
     masked = {
@@ -79,7 +79,7 @@ def _covering_bookings(network: Network, passes: Passes, tolerance_s: float) -> 
 async def plan_study(
     study: Study, parameters: PlanParameters, runtime: Runtime, tool: str, replan: Replan = "keep"
 ) -> Plan:
-    """The scene's plan: its committed contacts where it has them, and the best around those.
+    """Return the scene's plan: its committed contacts, and the best schedule around those.
 
     `tool` names the analysis, for the offers of any question.
     """

@@ -95,7 +95,7 @@ def unbooked_table(plan: Plan) -> table.Table:
 def _clashing(
     booked: ContactColumns, booked_group: Indices, group: Indices, start_s: Int64s, end_s: Int64s
 ) -> tuple[Indices, Indices]:
-    """For each span: a contact of its group that meets it, and how many do."""
+    """Return, for each span, a contact of its group that overlaps it, and how many do."""
     spans, others = Spans.of(group, start_s, end_s), Spans.of(booked_group, *booked[:2])
     order = np.argsort(others.start, kind="stable")
     ends = others.end[order]
@@ -135,7 +135,7 @@ def _is_past_budget(plan: Plan, is_asked: Flags) -> Flags:
 
 
 def _stays_open(plan: Plan) -> Flags:
-    """By pass: whether none of its links closes for the shortest contact."""
+    """Flag the passes in which no link closes for as long as the shortest contact."""
     network, passes, closed = (
         plan.problem.network,
         plan.problem.passes,

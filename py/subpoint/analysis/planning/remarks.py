@@ -153,14 +153,14 @@ def _of_notice(plan: Plan) -> Iterator[str]:
 
 
 def money(*figures: tuple[str, str, float]) -> tuple[list[Figure], dict[str, JsonValue]]:
-    """From keys, labels and amounts: tiles, and empty summary entries for unknown amounts."""
+    """Make figures from keys, labels and amounts, and empty entries for unknown amounts."""
     return known_figures(*((key, label, x, "", 2) for key, label, x in figures))
 
 
 def volumes(
     network: Network, *figures: tuple[str, str, float]
 ) -> tuple[list[Figure], dict[str, JsonValue]]:
-    """The same as `money`, for gigabytes."""
+    """Make figures of gigabytes, as `money` does of amounts."""
     where = "" if network.downlinks.has_rate.all() else ", where known"
     return known_figures(*((key, label + where, x, "GB", 1) for key, label, x in figures))
 
@@ -172,7 +172,7 @@ def sky_of(network: Network) -> str:
 
 
 def loose_bound(objective: ObjectiveValue) -> str:
-    """A sentence, if the gap says more about the bound than about the plan."""
+    """Return a sentence if the gap says more about the bound than about the plan."""
     if objective.gap_percent < LOOSE_PERCENT:
         return ""
     return (

@@ -51,7 +51,7 @@ _MOST_TRIES = 60
 
 
 class _CandidateFields(Frozen):
-    """A separate base class, listed last, so that these fields come first in a form."""
+    """The candidates' arguments, in a base class listed last so that a form starts with them."""
 
     text: str | None = argument(
         None,
@@ -147,7 +147,10 @@ async def _site_gateways(study: Study, parameters: SitingParameters, runtime: Ru
 def with_candidates(
     study: Study, parameters: SitingParameters
 ) -> tuple[Study, list[int], list[str]]:
-    """The committed contacts are ignored: siting compares the best that each network can do."""
+    """Add the candidates to the study, and return it with their site indices and any warnings.
+
+    The committed contacts are ignored, since siting compares the best that each network can do.
+    """
     scene, warnings = study.scene, []
     if scene.plan:
         scene = scene.replace(plan=scene.plan.replace(contacts=(), start_s=None))
@@ -225,12 +228,12 @@ class _Search:
         return self._problem.only_at(is_built)
 
     async def plan(self, added: Sequence[int], before: Plan | None, runtime: Runtime) -> Plan:
-        """Starting from the plan before, it is never worse."""
+        """Plan with the added sites, starting from the plan before so that it is never worse."""
         priors = as_prior(self._problem.network, before.contacts) if before else []
         return await make_plan(self.at(added), runtime, priors, "best", is_quick=True)
 
     async def estimates(self, plan: Plan, sites: list[int], progress: Progress) -> dict[int, float]:
-        """What each site adds with whole passes if no other contact moves."""
+        """Estimate what each site adds with whole passes if no other contact moves."""
         optimiser, options = (
             plan.optimiser,
             self._problem.bookable.within_budgets(),

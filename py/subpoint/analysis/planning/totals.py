@@ -24,16 +24,19 @@ class PlanTotals:
         costs = network.cost(self.spans) if self.is_priced.any() else 0.0
         self._costs = np.where(self.is_priced, costs, 0)
         self.has_rate = network.downlinks.has_rate[self.spans.link]
-        """By contact: whether its volume is known."""
+        """This tells for each contact whether its volume is known."""
         self.unused_cost = network.bill.unused_cost(self.spans.site, self.spans.seconds)
-        """Of committed minutes that the plan leaves unused."""
+        """This is the price of the committed minutes that the plan leaves unused."""
         total = exact_sum(np.append(self._costs, self.unused_cost))
         self.cost = total if network.bill.has_money else math.nan
         """The bill at the gateways that have prices. NaN, and so published empty, if none has."""
 
     @cached_property
     def gigabytes(self) -> Floats:
-        """By contact. A satellite with a stated generation rate sends only what it has aboard."""
+        """The volume of each contact.
+
+        A satellite that states its generation sends what is aboard.
+        """
         if all(profile.generation_mbps is None for profile in self.network.profiles):
             return self.network.megabits(self.spans) / MEGABITS_IN_GB
         sent: dict[Contact, float] = {}
@@ -69,7 +72,7 @@ class PlanTotals:
 
     @cached_property
     def longest_gap_min(self) -> Floats:
-        """By satellite. One that cannot be propagated has none."""
+        """The longest gap of each satellite, which is 0 for one that cannot be propagated."""
         return longest_gaps(self.network, self.spans)[0] / 60 * ~self.network.is_left_out
 
     def contacts_table(self) -> table.Table:

@@ -39,7 +39,7 @@ def refuse_past_work_limit(study: Study, target: Target, step_s: float) -> None:
 
 
 class Audience:
-    """The target during some steps."""
+    """The view that a target's users have of the fleet during some steps."""
 
     def __init__(self, target: Target, steps: FleetStates, progress: Progress) -> None:
         self.target, self.steps, self._progress = target, steps, progress
@@ -60,11 +60,11 @@ class Audience:
 
     @cached_property
     def seen(self) -> Sightings:
-        """Of places."""
+        """The sightings from a target that is a list of places."""
         return sightings(self.target.points.sites, self.steps.ecef_km)
 
     async def sums(self, weights: Floats) -> Floats:
-        """(steps, points): the sum of the weights, by state, that each has in view."""
+        """Sum the weights of the satellite states that each point sees, as (steps, points)."""
         steps, target, grid = self.steps, self.target, self.target.points.grid
         if not grid:
             cell = self.seen.position % len(steps) * len(target.points) + self.seen.site
@@ -82,15 +82,16 @@ class Audience:
         return by_row.reshape(len(steps), -1) if grid.inside.all() else by_row[:, grid.inside]
 
     async def sees_any(self, *kinds: Flags) -> list[Flags]:
-        """For up to three kinds of state: (steps, points), whether one is in view."""
+        """Tell for up to three kinds of state whether one is in view, as (steps, points)."""
         weights = np.sum([kind * 2.0 ** (_BITS * at) for at, kind in enumerate(kinds)], axis=0)
         sums = (await self.sums(weights)).astype(np.int64)
         return [sums & ((1 << _BITS) - 1 << _BITS * at) != 0 for at in range(len(kinds))]
 
     async def dependence(self, feeds: Feeds) -> tuple[Flags, Indices]:
-        """(steps, points): whether served, and the gateway without which not, counted from 1.
+        """Tell, as (steps, points), whether each is served, and the gateway that it depends on.
 
-        The fed satellites in view all reach one gateway alone just when their numbers do not vary.
+        Gateways count from 1. The fed satellites in view all reach one gateway alone just when
+        their gateway numbers do not vary.
         """
         is_fed, only = feeds.is_fed, feeds.only_gateway().astype(np.float64)
         totals, count = np.divmod(await self.sums(only * 2.0**_BITS + is_fed), 2.0**_BITS)

@@ -30,7 +30,10 @@ def flow_at(
     given_mbps: tuple[float | None, float | None],
     time_s: float,
 ) -> Flow:
-    """`given_mbps` override the scene's capacities of a satellite and of an antenna."""
+    """Build the flow problem at one time.
+
+    `given_mbps` override the scene's capacities of a satellite and of an antenna.
+    """
     study, system = feeders.study, feeders.study.scene.system
     steps = FleetStates.of(study, np.array([time_s]))
     feeds, seen = feeders.at(steps), sightings(target.points.sites, steps.ecef_km)
@@ -70,7 +73,7 @@ def flow_at(
 
 
 async def _bottleneck(flow: Flow, carried_mbps: float, labels: list[str], runtime: Runtime) -> str:
-    """The limit whose lifting alone carries most."""
+    """Name the limit whose lifting alone would carry the most traffic."""
     gains = {"places that reach no gateway": float(flow.demand_mbps.sum()) - flow.reachable_mbps}
     lifted = {
         "the satellites' capacity": replace(flow, satellite_mbps=flow.satellite_mbps + np.inf),
@@ -105,7 +108,7 @@ async def carried_traffic(
     samples: int,
     runtime: Runtime,
 ) -> Findings:
-    """Its headline is a sentence to add to the analysis's own."""
+    """Find the carried traffic, with a headline to add to the analysis's own."""
     study, step_s = feeders.study, feeders.users.step_s
     count = study.step_count(step_s)
     times_s = study.start_s + step_s * np.unique(np.arange(samples) * count // samples)

@@ -42,7 +42,7 @@ class FleetStates:
         return len(self.times_s)
 
     def is_up(self, downtime: Downtime, owners: int) -> Flags:
-        """(owners, steps)."""
+        """Flag, as (owners, steps), when each satellite or site is not down."""
         is_up = np.ones((owners, len(self)), bool)
         for owner, intervals in downtime.items():
             for interval in intervals:
@@ -76,7 +76,10 @@ class Feeders:
         return [(to[rows], source[rows], rows % self.crosslinks.shape[1]) for rows in sets]
 
     def at(self, steps: FleetStates, seen: Sightings | None = None) -> "Feeds":
-        """`seen` are the gateways' sightings, if they are known already."""
+        """Find the feeder links that work at these steps.
+
+        `seen` may give the gateways' sightings.
+        """
         study = self.study
         works = steps.is_up(study.satellite_downtime, len(study.fleet)).ravel()
         works &= ~np.isnan(steps.ecef_km[0])
@@ -100,7 +103,7 @@ class Feeders:
         range_km: Floats,
         sine: Floats,
     ) -> Flags:
-        """Whether a working antenna has a link that keeps enough of its rate."""
+        """Flag the sightings in which a working antenna's link keeps enough of its rate."""
         system, gateway = self.study.scene.system, self.study.gateways[site]
         downtime = {n: system.antenna_downtime(gateway.id, n + 1) for n in range(gateway.antennas)}
         is_up, closes = steps.is_up(downtime, max(gateway.antennas, 1)), np.zeros(len(step), bool)
@@ -145,14 +148,14 @@ class Feeds:
     feeders: Feeders
     steps: FleetStates
     works: Flags
-    """By state."""
+    """This tells for each state whether its satellite works."""
     site: Indices
     state: Indices
     seen: Sightings
 
     @cached_property
     def _is_clear(self) -> Flags:
-        """(crosslinks, steps)."""
+        """Flags, as (crosslinks, steps), for the links that clear the Earth with both ends up."""
         links, count = self.feeders.crosslinks, len(self.steps)
         works = self.works.reshape(-1, count)
         is_clear = lines_of_sight(self.steps.ecef_km.reshape(3, -1, count), links)[1]
@@ -160,7 +163,7 @@ class Feeds:
         return is_clear
 
     def spread(self, values: NDArray[Any]) -> NDArray[Any]:
-        """By state: the greatest of these values, none negative, among those that it can reach."""
+        """Give each state the greatest of these values, none negative, that it can reach."""
         if not self.feeders.neighbours:
             return values
         values = values.reshape(-1, len(self.steps)).copy()
@@ -174,17 +177,17 @@ class Feeds:
 
     @cached_property
     def is_fed(self) -> Flags:
-        """By state: whether it reaches any gateway."""
+        """A flag for each state that reaches any gateway."""
         return self.reaching(slice(None))
 
     def reaching(self, rows: Flags | slice) -> Flags:
-        """By state: whether it reaches a gateway over one of these feeder links."""
+        """Flag the states that reach a gateway over one of these feeder links."""
         is_fed = np.zeros(len(self.works), bool)
         is_fed[self.state[rows]] = True
         return self.spread(is_fed)
 
     def only_gateway(self) -> Indices:
-        """By state: the one gateway that it reaches, counted from 1, or 0 for none or several."""
+        """Return the only gateway that each state reaches, counted from 1, or else 0."""
         sites = len(self.feeders.study.gateways)
         last, first = np.zeros((2, len(self.works)), np.int16)
         np.maximum.at(last, self.state, (self.site + 1).astype(np.int16))

@@ -15,20 +15,23 @@ _MOST_NODES = 200
 
 @dataclass(frozen=True)
 class Flow:
-    """A *cluster* is satellites that crosslinks join, or one satellite without any."""
+    """A maximum flow from places through satellites to gateways.
+
+    A *cluster* is satellites that crosslinks join, or one satellite without any.
+    """
 
     demand_mbps: Floats
     place: Indices
     satellite: Indices
-    """With `place`: each user link, to a satellite that reaches a gateway."""
+    """With `place`, this lists each user link to a satellite that reaches a gateway."""
     cluster_of: Indices
     satellite_mbps: Floats
     fed: Indices
     site: Indices
-    """With `fed`, a satellite: each feeder link."""
+    """With `fed`, which is a satellite, this lists each feeder link."""
     antennas: Floats
     antenna_mbps: Floats
-    """By site, like `antennas`. Any capacity may be infinite."""
+    """This is the capacity of an antenna at each site. Any capacity may be infinite."""
 
     @property
     def reachable_mbps(self) -> float:
@@ -43,7 +46,11 @@ class Flow:
         )
 
     async def carried_mbps(self, runtime: SolverRuntime) -> tuple[float, bool]:
-        """And whether it is exact. If not, an antenna was let feed parts of several satellites."""
+        """Return the most traffic that can be carried, and whether that figure is exact.
+
+        If it is not exact it is an upper bound, in which one antenna may feed parts of several
+        satellites.
+        """
         if not (unit := self.reachable_mbps):
             return 0.0, True
         if runtime.solver is None:
@@ -59,8 +66,10 @@ class Flow:
         return min(unit, relaxed.bound * unit), not program.is_integer.any()
 
     def _program(self, unit: float) -> Program:
-        """In shares of `unit`. Its columns are the user links' flows, then those from clusters to
-        sites, and then the antennas that each of those takes.
+        """Formulate the maximum flow as a linear program, in shares of `unit`.
+
+        Its columns are the user links' flows, then those from clusters to sites, and then the
+        antennas that each of those takes.
         """
         cluster, sites = self.cluster_of[self.satellite], len(self.antennas)
         is_useful = np.isin(self.cluster_of[self.fed], cluster)
@@ -74,7 +83,10 @@ class Flow:
         limits: list[Floats] = []
 
         def at_most(limit: Floats, *terms: tuple[Indices, Indices, Floats | float]) -> None:
-            """A row for each index into `limit` that occurs. Terms are rows, columns, factors."""
+            """Add a row for each index into `limit` that occurs.
+
+            Terms are rows, columns and factors.
+            """
             used = np.unique(np.concatenate([rows for rows, _, _ in terms]))
             first = sum(map(len, limits))
             for rows, columns, factor in terms:

@@ -39,7 +39,10 @@ def _network(scene: Scene, time_s: float) -> tuple[Feeders, Target]:
 
 
 def service_now(scene: Scene, time_s: float) -> tuple[float, Floats]:
-    """The Earth's percentage; and by cell NaN if served, or else 1 if a satellite is in view."""
+    """Return the percentage of the Earth that is served now, and a value for each cell.
+
+    A cell has NaN if it is served, and otherwise 1 if a satellite is in view and 0 if none is.
+    """
     key = scene.hash, time_s // _LINKS_LAID_EVERY_S * _LINKS_LAID_EVERY_S
     if key not in _kept:
         _kept.clear()

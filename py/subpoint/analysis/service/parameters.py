@@ -70,7 +70,7 @@ class Users(Frozen):
     )
 
     def target(self, study: Study, world_deg: float) -> Target:
-        """A user at a gateway's place has a user's mask, and not that gateway's horizon."""
+        """Build the users' target. A user at a gateway has a user's mask, and not its horizon."""
         area = validated(
             TargetParameters, self.model_dump(include={"places", "region", "grid_deg"})
         )

@@ -25,7 +25,7 @@ _MOST_SETS = 200
 _POINTS = "percentage points"
 
 Bits = NDArray[np.uint8]
-"""(steps, points / 8): whether each point is served."""
+"""These bits, as (steps, points / 8), tell whether each point is served."""
 
 
 def _prepared(study: Study, users: Users) -> tuple[Target, Feeders]:
@@ -108,7 +108,10 @@ async def gateways_by_service(study: Study, users: Users, progress: Progress) ->
 async def _served_through(
     feeders: Feeders, target: Target, candidates: list[int], progress: Progress
 ) -> tuple[Bits, dict[int, Bits]]:
-    """Through the built gateways, and through each candidate alone. A set serves their union."""
+    """Find what is served through the built gateways, and through each candidate alone.
+
+    A set of gateways serves the union of what its members serve.
+    """
     study, step_s = feeders.study, feeders.users.step_s
     if (bits := len(candidates) * study.step_count(step_s) * len(target.points)) > _MOST_KEPT_BITS:
         raise LimitError(

@@ -205,7 +205,7 @@ async def _service(study: Study, p: ServiceParameters, runtime: Runtime) -> Find
 
 
 def _details(study: Study, target: Target, p: ServiceParameters) -> dict[str, JsonValue]:
-    """The mask that a result states is the gateways'."""
+    """Return the result's details, with the users' mask named apart from the gateways'."""
     details = {name: value for name, value in target.details.items() if name != "mask_deg"}
     own: list[JsonValue] = (
         [study.scene.mutations[-1].describe(study.scene.gateway_labels)] if p.gateway else []

@@ -12,7 +12,7 @@ from subpoint.core.progress import Progress
 
 
 class Tally:
-    """Counts of steps, by point."""
+    """Counts of the steps at which each point is served, and of how it is served."""
 
     def __init__(self, target: Target, gateways: int) -> None:
         points = len(target.points)
@@ -20,7 +20,7 @@ class Tally:
         self.served, self.in_view, self.baseline = np.zeros((3, points), np.intp)
         self.longest_outage, self._outage, self.handovers = np.zeros((3, points), np.intp)
         self.needing = np.zeros((len(target.places), gateways + 1), np.intp)
-        """Of places: the steps that they would lose without each gateway, counted from 1."""
+        """These are the steps that each place would lose without each gateway, counted from 1."""
         self.by_step: list[Floats] = []
         self._satellite = np.full(points, -1, np.intp)
 
@@ -45,7 +45,10 @@ class Tally:
             self._hand_over(place[first:last], satellite[first:last])
 
     def _hand_over(self, place: Indices, satellite: Indices) -> None:
-        """A terminal keeps its satellite while it can, and then takes the last: the highest."""
+        """Count hand-overs.
+
+        A terminal keeps its satellite while it can, and then takes the highest.
+        """
         chosen = np.full(len(self._satellite), -1, np.intp)
         chosen[place] = satellite
         stays = satellite == self._satellite[place]
@@ -57,7 +60,7 @@ class Tally:
 async def tally_service(
     now: Feeders, before: Feeders | None, target: Target, progress: Progress
 ) -> Tally:
-    """`before` is of the baseline, if that differs."""
+    """Tally service over the window. `before` has the baseline's feeders, if they differ."""
     study, step_s = now.study, now.users.step_s
     tally = Tally(target, len(study.gateways))
     # Most what-ifs move no satellite, and then one look at the sky does for both.

@@ -56,7 +56,7 @@ class Constraint:
         )
 
     def column(self, columns: Mapping[str, Column]) -> Column:
-        """By its name, its title, or its name without the unit."""
+        """Find the constrained figure by its name, its title, or its name without the unit."""
         key = self.figure.replace(" ", "_")
         fitting = [columns[key]] if key in columns else []
         fitting += [column for column in columns.values() if column.title.lower() == self.figure]
@@ -66,7 +66,7 @@ class Constraint:
         return fitting[0]
 
     def met_by(self, columns: Mapping[str, Column]) -> Flags:
-        """A design that lacks the figure does not meet it."""
+        """Flag the designs that meet the constraint. One that lacks the figure does not."""
         column = self.column(columns)
         unit = (
             unit_named(column.unit)

@@ -36,7 +36,7 @@ _FALLBACK = Walker(satellites=60, planes=6, phasing=1, altitude_km=800, inclinat
 
 
 def _written_out(value: Any) -> Any:
-    """`500 to 800 by 100` stands for its four values."""
+    """Expand each range, such as `500 to 800 by 100`, into its values."""
     values = []
     for item in value if isinstance(value, list | tuple) else [value]:
         if not (match := _RANGE.fullmatch(str(item)[:100].strip())):
@@ -94,7 +94,7 @@ class DesignRanges(Frozen):
 
 
 def designs_of(study: Study, ranges: DesignRanges) -> list[Design]:
-    """Every combination. With nothing asked for, the neighbours of one design."""
+    """List every combination that is asked for, or else the neighbours of one design."""
     axes = [
         list(dict.fromkeys(getattr(ranges, name))) or [None]
         for name in ("planes", "per_plane", "altitudes_km", "inclinations_deg", "masks_deg")
@@ -161,7 +161,7 @@ def _varied(
 
 
 def _in_scene(study: Study) -> Design:
-    """The last designed constellation that is switched on and holds a chosen satellite."""
+    """Return the last designed constellation that is on and holds a chosen satellite."""
     chosen = study.satellite_ids
     for constellation in reversed(study.scene.constellations):
         if (

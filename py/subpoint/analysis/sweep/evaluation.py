@@ -35,7 +35,10 @@ async def evaluate_design(
     arguments: Mapping[str, Any],
     runtime: Runtime | None = None,
 ) -> Findings:
-    """With the design added to the scene, its epoch at the window's start. No table is kept."""
+    """Run an analysis with the design added to the scene, and keep none of its tables.
+
+    The design's epoch is the window's start.
+    """
     analysis = analysis_named(analysis_name)
     own: dict[str, Any] = {} if design.mask_deg is None else {"mask_deg": design.mask_deg}
     name = design.name
@@ -76,7 +79,10 @@ async def evaluate_designs(
     arguments: Mapping[str, Any],
     runtime: Runtime,
 ) -> list[Findings]:
-    """In the order given. The largest runs first, so that a refusal comes before any work."""
+    """Evaluate the designs, and return their findings in the order given.
+
+    The largest runs first, so that a refusal comes before any work.
+    """
     ordered = sorted(designs, key=_size, reverse=True)
     jobs = [(design, analysis_name, arguments) for design in ordered]
     found = dict(zip(ordered, await runtime.map(_named_if_refused, scene, jobs), strict=True))

@@ -53,7 +53,7 @@ Goal = tuple[table.Column, int]
 
 
 class _SweptAnalysis(Frozen):
-    """A separate base class, listed last, so that these fields come first in a form."""
+    """The swept analysis, in a base class that is listed last so that a form starts with it."""
 
     analysis: Name = argument(
         "coverage",
@@ -190,7 +190,7 @@ def _verdict(constraints: Sequence[Constraint], smallest: Design | None, meets: 
 
 
 def pareto_optimal(scores: Floats) -> Flags:
-    """For scores (designs, goals) of which more is better."""
+    """Flag the designs that no other dominates, from (designs, goals) scores to maximise."""
     rival, own = scores[:, None], scores[None]
     beats = (rival >= own).all(axis=2) & (rival > own).any(axis=2)
     return np.asarray(~beats.any(axis=0))
@@ -255,7 +255,7 @@ def _trade_chart(
 
 
 def _maps(ranked: list[tuple[Design, Findings]], title: str) -> list[Chart]:
-    """Of the best designs, on the colour scale of them all."""
+    """Return the best designs' maps, on the colour scale of all the designs."""
     maps = {
         design.name: [chart for chart in found.charts if isinstance(chart, WorldMap) and chart.heat]
         for design, found in ranked
@@ -281,7 +281,7 @@ def _maps(ranked: list[tuple[Design, Findings]], title: str) -> list[Chart]:
 
 
 def _warnings(designs: Sequence[Design], found: Sequence[Findings]) -> list[str]:
-    """Each kind once, by its opening words."""
+    """Gather the designs' warnings, with each kind given once, told by its opening words."""
     kinds: dict[str, list[tuple[str, str]]] = {}
     for design, findings in zip(designs, found, strict=True):
         for warning in findings.warnings:

@@ -31,7 +31,7 @@ _BODIES = (
 
 
 class DeepSpace:
-    """`members` (N,) count within the rows given here, and times are (N, T)."""
+    """The deep-space terms of some satellites. Methods take row indices (N,) and times (N, T)."""
 
     def __init__(self, rows: NDArray[np.void]) -> None:
         records = [_initialised(row) for row in rows]
@@ -51,7 +51,7 @@ class DeepSpace:
             self._resonances[revs] = Resonance(revs, [records[index] for index in resonant])
 
     def eccentricities(self, members: Indices, k: Terms, t: Floats) -> tuple[Floats, Floats]:
-        """The mean eccentricity, without and with the periodic pull of Sun and Moon."""
+        """Return the mean eccentricity, without and with the lunisolar periodic terms."""
         mean = k.eccentricity + (self._drifts[0, members, None] - k.rounding_1) * t
         return mean, np.maximum(mean, 1e-6) + self._periodics(members, t)[0]
 
@@ -90,7 +90,7 @@ class DeepSpace:
         )
 
     def _periodics(self, members: Indices, t: Floats) -> Floats:
-        """The shifts of eccentricity, inclination, mean anomaly, perigee and node."""
+        """Return the lunisolar shifts of eccentricity, inclination, anomaly, perigee and node."""
         shifts = np.zeros((5, *t.shape))
         for rate, eccentricity, table in self._bodies:
             phase, e2, e3, i2, i3, m2, m3, m4, w2, w3, w4, n2, n3 = table[:, members, None]

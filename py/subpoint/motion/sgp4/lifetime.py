@@ -30,7 +30,7 @@ _GRACE_MIN = 180
 
 
 class Lifetimes:
-    """The ends of all satellites on one side of their epochs, in minutes, found on demand."""
+    """The minutes at which satellites fail on one side of their epochs, found on demand."""
 
     def __init__(self, model: Sgp4, direction: int) -> None:
         self._model, self._direction = model, direction
@@ -44,7 +44,10 @@ class Lifetimes:
         self._searched_min = 0.0
 
     def ends_min(self, satellites: Indices, nearest_min: Floats, furthest_min: Floats) -> Floats:
-        """Each end: exact if it lies in the given reach, and otherwise on the right side of it."""
+        """Return the minutes at which each satellite fails.
+
+        The value is exact if it lies in the given reach, and is otherwise on the right side of it.
+        """
         self._search_outwards(float(furthest_min.max(initial=0)))
         ends = self._end_min[satellites]
         is_rough = ~self._is_exact[satellites] & (ends <= furthest_min)
@@ -55,7 +58,7 @@ class Lifetimes:
         return ends
 
     def _search_outwards(self, reach_min: float) -> None:
-        """Tries times in geometric steps, and bisects the step in which each object fails."""
+        """Try times in geometric steps, and bisect the step in which each object fails."""
         if self._searched_min >= min(reach_min, LONGEST_MIN):
             return
         alive = np.flatnonzero(self._end_min == np.inf)
@@ -111,7 +114,10 @@ class Lifetimes:
         self._is_exact[satellites] = True
 
     def _scan(self, satellites: Indices, from_min: Floats) -> Flags:
-        """Ends each just before its first error, or after `_GRACE_MIN`. Says which had an error."""
+        """End each satellite just before its first error, or else after `_GRACE_MIN`.
+
+        Return which of them had an error.
+        """
         minutes = from_min[:, None] + np.arange(_GRACE_MIN + 1.0)
         failed = self._model.error_codes(satellites, self._direction * minutes) > 0
         has_error: Flags = failed.sum(axis=1) > 0

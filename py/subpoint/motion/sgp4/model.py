@@ -28,7 +28,7 @@ _WIDEST_ORBIT = 300
 
 
 class Sgp4:
-    """Methods take satellites (N,) and, for each, minutes from its epoch (N, T)."""
+    """SGP4 for many satellites. Methods take indices (N,) and minutes from each epoch (N, T)."""
 
     def __init__(self, rows: NDArray[np.void]) -> None:
         with np.errstate(all="ignore"):
@@ -51,7 +51,7 @@ class Sgp4:
     def vectors(
         self, satellites: Indices, t: Floats, with_velocity: bool, turn_rad: Floats | None = None
     ) -> Floats:
-        """Position and perhaps velocity, (3 or 6, N, T), in TEME turned east by `turn_rad`."""
+        """Return positions, and perhaps velocities, as (3 or 6, N, T) in TEME plus `turn_rad`."""
         vectors = np.empty((6 if with_velocity else 3, *t.shape))
         with np.errstate(all="ignore"):
             for rows, columns, deep in self._blocks(satellites, t.shape[1]):
@@ -91,7 +91,7 @@ class Sgp4:
         return vectors
 
     def error_codes(self, satellites: Indices, t: Floats) -> Indices:
-        """The reference code's errors: 0 for none, 1 to 4 for bad elements, 6 for decay."""
+        """Return the reference code's errors: 0 for none, 1 to 4 for bad elements, 6 for decay."""
         codes = np.zeros(t.shape, np.intp)
         with np.errstate(all="ignore"):
             for rows, columns, deep in self._blocks(satellites, t.shape[1]):
@@ -113,7 +113,7 @@ class Sgp4:
         return codes
 
     def eccentricity_range(self, satellites: Indices, k: Terms, t: Floats) -> tuple[Floats, Floats]:
-        """The least and the greatest mean eccentricity in the revolution around each time."""
+        """Return the least and greatest mean eccentricity in the revolution around each time."""
         middle = k.eccentricity - k.rounding_0 - k.rounding_1 * t
         least, greatest = middle - np.abs(k.rounding_swing), middle + np.abs(k.rounding_swing)
         deep = np.flatnonzero(self.is_deep[satellites])
@@ -126,13 +126,13 @@ class Sgp4:
         return least, greatest
 
     def minutes_to_perigee(self, satellites: Indices, t: Floats, direction: int) -> Floats:
-        """For deep-space satellites, how long from each time until the next or last perigee."""
+        """Return the minutes from each time to a deep-space satellite's next or last perigee."""
         with np.errstate(all="ignore"):
             anomaly = np.nan_to_num(self._mean(satellites, t, deep=True).anomaly)
         return (-direction * anomaly) % (2 * np.pi) / self.terms(satellites).motion
 
     def mean_angles(self, satellites: Indices, t: Floats) -> Floats:
-        """The mean node and argument of latitude in radians, (2, N), at minutes (N,)."""
+        """Return the mean node and argument of latitude in radians, (2, N), at minutes (N,)."""
         angles = np.empty((2, len(satellites)))
         with np.errstate(all="ignore"):
             for rows, _, deep in self._blocks(satellites, 1):

@@ -15,7 +15,7 @@ _NEARLY_CIRCULAR = 0.005
 
 
 class State(NamedTuple):
-    """Vectors have their three components first. SGP4 fails where `latus` is negative."""
+    """SGP4's state, with each vector's components first. SGP4 fails where `latus` is negative."""
 
     position_km: Floats
     velocity_km_s: Floats | None
@@ -82,14 +82,14 @@ def _from_plane(
 
 
 def _turn(sine: Floats, cosine: Floats, angle: Floats) -> tuple[Floats, Floats]:
-    """The sine and cosine a small angle further on: to 3e-11 for up to 0.005 rad."""
+    """Advance a sine and cosine by a small angle, accurately to 3e-11 for up to 0.005 rad."""
     half_square = 0.5 * angle * angle
     cos_a, sin_a = 1 - half_square, angle * (1 - half_square * (1 / 3))
     return sine * cos_a + cosine * sin_a, cosine * cos_a - sine * sin_a
 
 
 def _turn_any(sine: Floats, cosine: Floats, angle: Floats) -> tuple[Floats, Floats]:
-    """As `_turn`, but right for the large corrections of an orbit that dips into the Earth."""
+    """Advance a sine and cosine by any angle, as an orbit that dips into the Earth needs."""
     turned = _turn(sine, cosine, angle)
     large = np.abs(angle) > _NEARLY_CIRCULAR
     if not large.any():
@@ -99,7 +99,10 @@ def _turn_any(sine: Floats, cosine: Floats, angle: Floats) -> tuple[Floats, Floa
 
 
 def _solve_kepler(mean: Floats, e_x: Floats, e_y: Floats, e2: Floats) -> tuple[Floats, Floats]:
-    """Sine and cosine of the eccentric argument of latitude. No entry depends on another."""
+    """Solve Kepler's equation for the sine and cosine of the eccentric argument of latitude.
+
+    No entry depends on another.
+    """
     sine, cosine = np.sin(mean), np.cos(mean)
     e_sin, e_cos = e_x * sine - e_y * cosine, e_x * cosine + e_y * sine
     slope = 1 - e_cos

@@ -52,7 +52,10 @@ class Propagator(Motion):
         )
 
     def failures(self, start_s: float, end_s: float) -> list[Failure]:
-        """A failure well outside the window is timed only to within about two revolutions."""
+        """List the satellites that are unusable in a window, each with the reason.
+
+        A failure well outside the window is timed only to within about two revolutions.
+        """
         first_s, last_s = self.usable_span_s(start_s, end_s)
         failures = []
         for row in np.flatnonzero((first_s > start_s) | (last_s < end_s)).tolist():
@@ -76,7 +79,7 @@ class Propagator(Motion):
         )
 
     def bounds(self, satellites: Indices, first_s: Floats, last_s: Floats) -> OrbitBounds:
-        """The size is the epoch's: drag changes it too little to matter to the searches."""
+        """Bound each orbit by its size at the epoch, which drag changes too little to matter."""
         k = self.model.terms(satellites)
         minutes = self._minutes(satellites, np.stack([first_s, last_s], axis=1))
         with np.errstate(all="ignore"):

@@ -29,7 +29,7 @@ _HARMONICS = {
 
 
 class Resonance:
-    """Integrates the satellites of one resonance in fixed steps from their epochs.
+    """An integrator for the satellites of one resonance, in fixed steps from their epochs.
 
     Steps are grouped in legs, numbered from 0 forwards and from -1 backwards. Each satellite keeps
     the start of every leg it has reached, and all the steps of the one it was last asked about.
@@ -54,7 +54,7 @@ class Resonance:
         self._held = np.empty((len(records), _STEPS_PER_LEG, 5))
 
     def at(self, members: Indices, t: Floats) -> tuple[Floats, Floats]:
-        """The resonant longitude and the mean motion of members (N,) at minutes (N, T)."""
+        """Return the resonant longitude and the mean motion of members (N,) at minutes (N, T)."""
         steps = (np.abs(t) / _STEP_MIN).astype(np.intp)
         legs, within = np.divmod(steps.ravel(), _STEPS_PER_LEG)
         legs = np.where(t.ravel() < 0, -1 - legs, legs)

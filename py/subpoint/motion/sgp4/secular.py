@@ -16,11 +16,11 @@ RAD_MIN_PER_REV_DAY = 2 * np.pi / 1440
 
 
 class Terms(NamedTuple):
-    """All that is constant for a satellite. Numbered terms multiply that power of time.
+    """SGP4's constants for each satellite. A numbered term multiplies that power of time.
 
     The drag terms act on the semi-major axis (`shrink`), the mean longitude (`lead`), the
-    eccentricity (`rounding`), and the argument of perigee against the mean anomaly (`twist`).
-    A `swing` is the amplitude of a term that varies over each revolution.
+    eccentricity (`rounding`), and the argument of perigee against the mean anomaly (`twist`). A
+    `swing` is the amplitude of a term that varies over each revolution.
     """
 
     motion: Floats
@@ -64,7 +64,7 @@ class MeanElements(NamedTuple):
 
 
 def brouwer_motion(kozai_motion: Floats, eccentricity: Floats, inclination: Floats) -> Floats:
-    """Element sets publish Kozai's mean motion, but the model runs on Brouwer's."""
+    """Convert Kozai's mean motion, which element sets publish, to Brouwer's, which SGP4 uses."""
     oblateness = 0.75 * J2 * (3 * np.cos(inclination) ** 2 - 1) / (1 - eccentricity**2) ** 1.5
     first_axis = (KE / kozai_motion) ** (2 / 3)
     delta = oblateness / first_axis**2
@@ -74,7 +74,7 @@ def brouwer_motion(kozai_motion: Floats, eccentricity: Floats, inclination: Floa
 
 
 def gravity_rates(motion: Floats, e: Floats, inclination: Floats) -> tuple[Floats, Floats, Floats]:
-    """The rates of the node, the perigee and the mean anomaly under J2 and J4."""
+    """Return the secular rates of the node, the perigee and the mean anomaly under J2 and J4."""
     cos_i = np.cos(inclination)
     c2, c4 = cos_i**2, cos_i**4
     beta = np.sqrt(1 - e * e)
@@ -163,12 +163,12 @@ def initial_terms(rows: NDArray[np.void]) -> Terms:
 
 
 def axis_scale(k: Terms, t: Floats) -> Floats:
-    """The square root of the share of the semi-major axis that drag has left."""
+    """Return the square root of the share of the semi-major axis that drag has left."""
     return 1 - t * (k.shrink_1 + t * (k.shrink_2 + t * (k.shrink_3 + t * k.shrink_4)))
 
 
 def drag_lead(k: Terms, t: Floats) -> Floats:
-    """How far drag has moved the satellite ahead along its orbit."""
+    """Return the angle by which drag has moved the satellite ahead along its orbit."""
     return t * t * (k.lead_2 + t * (k.lead_3 + t * (k.lead_4 + t * k.lead_5)))
 
 

@@ -17,7 +17,7 @@ from subpoint.scene.scope import Scope
 
 
 class Commitment(NamedTuple):
-    """A provider's committed minutes: the share that this plan must use, or pay for unused."""
+    """The share of a provider's committed minutes that this plan must use or pay for."""
 
     name: str
     sites: list[int]
@@ -27,7 +27,7 @@ class Commitment(NamedTuple):
 
 
 class Bill:
-    """What each site charges. Beside sites with prices, an own antenna is free.
+    """The prices that each site charges. Beside sites with prices, an own antenna is free.
 
     `assumed_per_min` prices the providers' sites that have no prices or, if there is no such site,
     the own antennas. Where no site has prices, a search weighs each billed minute as 1.
@@ -56,7 +56,7 @@ class Bill:
             [billing.has_prices(gateway) or billing.is_own(gateway) for gateway in self._gateways],
             bool,
         )
-        """By site: whether its prices are money."""
+        """This tells for each site whether its prices are real money."""
         self.prices_per_s: Floats = np.array([(g.price_per_min or 0) / 60 for g in self._gateways])
         self.commitments = list(_commitments(scope, continuity))
 
@@ -79,7 +79,7 @@ class Bill:
         return [divmod(key, 1 << 32) for key in keys.tolist()], place
 
     def unused_s(self, site: Indices, seconds: Floats) -> list[float]:
-        """Of each commitment. Negative where the contacts use more."""
+        """Return each commitment's unused seconds, which are negative if contacts use more."""
         billed_s = self.all_billed_s(site, seconds) if self.commitments else seconds
         return [c.owed_s - exact_sum(billed_s[np.isin(site, c.sites)]) for c in self.commitments]
 
@@ -91,7 +91,10 @@ class Bill:
 
 
 def _commitments(scope: Scope, continuity: Continuity) -> Iterator[Commitment]:
-    """The plan has its share of each month. Committed contacts outside it use some of that."""
+    """Yield the plan's share of each provider's monthly commitment.
+
+    Committed contacts outside the plan use some of that share.
+    """
     scene, from_s, until_s = scope.scene, continuity.origin_s, continuity.until_s
     covered = scope.start_s, scope.end_s, scope.satellite_ids, scope.gateway_ids
     accounts = {billing.account_of(g): g for g in scene.gateways if g.committed_min_per_month}

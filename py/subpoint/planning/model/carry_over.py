@@ -59,16 +59,16 @@ def committed(network: Network) -> list[PriorContact]:
 
 
 class CarryOver:
-    """Carries contacts over into a problem, whose passes and outages may have changed."""
+    """A carrier of earlier contacts into a problem whose passes and outages may differ."""
 
     def __init__(self, problem: Problem, frozen_until_s: Sequence[int] = ()) -> None:
-        """`frozen_until_s` has the end of each site's notice period."""
+        """Start an empty schedule. `frozen_until_s` has the end of each site's notice period."""
         self._network, self._opportunities = problem.network, problem.opportunities
         self._frozen_until_s = dict(zip(problem.network.site_of, frozen_until_s, strict=False))
         self.schedule = Schedule(problem.network)
         self.warnings: list[str] = []
         self.has_yielded = False
-        """Whether a contact has missed its first choice because of another."""
+        """This is true once a contact has missed its first choice because of another."""
 
     @cached_property
     def _by_pair(self) -> tuple[Indices, Int64s]:
@@ -79,7 +79,10 @@ class CarryOver:
         return order, pair[order]
 
     def _offers(self, priors: Sequence[PriorContact], reach_s: int) -> list[list[_Offer]]:
-        """For each, the opportunities in its pass: by overlap, then its own antenna and band."""
+        """List, for each prior contact, the opportunities in its pass, best first.
+
+        They are ranked by overlap, and then by having the contact's own antenna and band.
+        """
         offers: list[list[_Offer]] = [[] for _ in priors]
         network, opportunities = self._network, self._opportunities
         index_of, site_of = network.scope.fleet.index_of, network.site_of
@@ -120,7 +123,10 @@ class CarryOver:
         return booked
 
     def hold_locks(self) -> None:
-        """Books the locks. One cut by an outage or the mask gets a warning; a clash is refused."""
+        """Book the locked contacts, and refuse locks that clash.
+
+        A lock that an outage or the mask cuts gets a warning.
+        """
         network = self._network
         for window in network.scope.scene.windows:
             if not (window.is_contact and network.covers(window)):
@@ -169,7 +175,7 @@ class CarryOver:
         return max(notice_s, self._frozen_until_s.get(prior.gateway, notice_s))
 
     def keep_in_place(self, priors: Sequence[PriorContact], notice_s: int) -> list[PriorContact]:
-        """Books what is left of each, where it was. Returns those that did not stay whole."""
+        """Book what is left of each prior contact, and return those that did not stay whole."""
         locked = {contact.id for contact in self.schedule.contacts}
         priors, disrupted = [prior for prior in priors if prior.id not in locked], []
         least_s = self._network.min_contact_s
@@ -187,7 +193,7 @@ class CarryOver:
         return contact._replace(end_s=int(latest_s)) if contact.end_s > latest_s else contact
 
     def shift(self, disrupted: Sequence[PriorContact], notice_s: int) -> None:
-        """Moves each within its pass, to regain as much of its length as it can."""
+        """Move each disrupted contact within its pass, to regain as much length as it can."""
         remains = {contact.id: contact for contact in self.schedule.contacts}
         for prior, offers in zip(disrupted, self._offers(disrupted, _SAME_PASS_S), strict=True):
             open_s = self._open_from_s(prior, notice_s)
@@ -235,7 +241,7 @@ def _what_is_left(prior: PriorContact, offers: list[_Offer], held: str) -> list[
 def with_ids(
     network: Network, contacts: Sequence[Contact], priors: Sequence[PriorContact]
 ) -> list[Contact]:
-    """A contact in the same pass as a prior one is that contact, and has its id."""
+    """Give each contact an id, which is a prior contact's if both are in the same pass."""
     used = {contact.id for contact in contacts}
     vacant = defaultdict(list)
     for prior in priors:

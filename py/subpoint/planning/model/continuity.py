@@ -11,13 +11,16 @@ from subpoint.scene.scope import Scope
 
 
 def is_cancelled(scope: Scope, contact: CommittedContact) -> bool:
-    """Lost, or still to come at a gateway that has left the scene or is switched off."""
+    """Tell whether a contact is lost, or is still to come at a gateway that is gone or off."""
     is_gone = contact.gateway not in scope.scene.working_gateway_ids
     return contact.is_lost or (is_gone and contact.start_s >= scope.start_s)
 
 
 class Continuity:
-    """A plan that continues none starts afresh: its own days, no past, and nothing aboard."""
+    """The days and the past that a plan takes from the committed plan that it continues.
+
+    A plan that continues none starts afresh: its own days, no past, and nothing aboard.
+    """
 
     def __init__(self, scope: Scope) -> None:
         plan, self._scope = scope.scene.plan, scope
@@ -25,14 +28,14 @@ class Continuity:
         span = plan.continued_at(start_s) if plan else None
         self.is_continued = span is not None
         self.origin_s = span[0] if span else start_s
-        """When needs, gaps and recorders began."""
+        """Needs, gaps and recorders count from this time."""
         self.first_day_s = start_s - (start_s - self.origin_s) % int(DAY_S)
         self.committed_until_s = span[1] if span else start_s
         self.until_s = max(end_s, self.committed_until_s)
         self.outside: dict[int, list[CommittedContact]] = defaultdict(list)
-        """By satellite, in order: the contacts that take place, and that this plan cannot move."""
+        """These are each satellite's contacts, in order, that happen outside this plan."""
         self.lost: dict[int, list[CommittedContact]] = defaultdict(list)
-        """By satellite: the contacts that failed, were refused, or met an outage in the past."""
+        """These are each satellite's contacts that failed, were refused or met a past outage."""
         covered = scope.start_s, scope.end_s, scope.satellite_ids, scope.gateway_ids
         for contact in plan.contacts if plan and span else ():
             satellite = scope.fleet.index_of.get(contact.satellite_id)
@@ -43,7 +46,7 @@ class Continuity:
             elif contact.is_lost or contact.start_s < scope.start_s:
                 self.lost[satellite].append(contact)
         self.served_until_s: Int64s = np.full(len(scope.fleet), self.origin_s, np.int64)
-        """Where each satellite's first gap begins."""
+        """Each satellite's first gap begins at this time."""
         for satellite in self.outside:
             ends_s = (contact.end_s for contact in self.past(satellite))
             self.served_until_s[satellite] = min(max(ends_s, default=self.origin_s), end_s)
@@ -55,7 +58,7 @@ class Continuity:
         ]
 
     def _works(self, contact: CommittedContact) -> bool:
-        """Unless it is marked, a contact is taken as flown if nothing was down."""
+        """Tell whether a contact takes place. Unless it is marked, it does if nothing is down."""
         if contact.status != "planned":
             return contact.status == "flown"
         system = self._scope.scene.system

@@ -21,16 +21,17 @@ class Downlinks:
         needs_rates: bool = False,
         tool: str = "",
     ) -> None:
-        """`given` overrides the scene's settings for all links, and `by_gateway` by gateway id.
+        """Find the links between the scope's satellites and antennas.
 
-        With `needs_rates`, the user is asked about any link whose rate is not known. `tool` names
-        the analysis if its call can state hardware itself.
+        `given` overrides the scene's settings for all links, and `by_gateway` does so by gateway
+        id. With `needs_rates`, the user is asked about any link whose rate is not known. `tool`
+        names the analysis if its call can state hardware itself.
         """
         scene, gateways, ids = scope.scene, scope.gateways, scope.fleet.ids.tolist()
         kinds: dict[tuple[tuple[Radio, ...], tuple[str, ...] | None], int] = {}
         keys = ((scene.profile_of(n).radios, scene.constellation_holding(n).gateways) for n in ids)
         self.kind = np.array([kinds.setdefault(key, len(kinds)) for key in keys], np.intp)
-        """By satellite. Those of one kind have the same links at every site."""
+        """This is each satellite's kind. Those of one kind have the same links at every site."""
         self.is_allowed = np.array(
             [[only is None or gateway.id in only for gateway in gateways] for _, only in kinds],
             bool,
@@ -66,7 +67,7 @@ class Downlinks:
         self.has_rate = np.array([link.rate_mbps is not None for link in self.links], bool)
 
     def at(self, kind: int, site: int) -> list[int]:
-        """On any of the site's antennas."""
+        """List the links that a kind of satellite has on any of a site's antennas."""
         return list(dict.fromkeys(link for links in self.by_group[kind][site] for link in links))
 
     def antennas_with(self, kind: int, site: int, link: int) -> list[int]:

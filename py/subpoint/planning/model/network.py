@@ -30,7 +30,7 @@ _NOWHERE = Gateway(name="Removed", lat_deg=0, lon_deg=0)
 
 
 class Contact(NamedTuple):
-    """`satellite`, `site` and `link` are indices. Antennas count from 1."""
+    """A booked span, in which `satellite`, `site` and `link` are indices. Antennas count from 1."""
 
     start_s: int
     end_s: int
@@ -40,11 +40,11 @@ class Contact(NamedTuple):
     link: int
     id: str = ""
     held: str = ""
-    """Why the planner may not move it: locked, booked, begun or kept."""
+    """This says why the planner may not move it: locked, booked, begun or kept."""
 
 
 class ContactColumns(NamedTuple):
-    """Contacts, or what might become contacts."""
+    """Contacts, or spans that might become contacts, held as columns."""
 
     start_s: Int64s
     end_s: Int64s
@@ -72,10 +72,10 @@ class Network:
         needs_rates: bool = False,
         is_solved: bool = False,
     ) -> None:
-        """A rule that is missing or None comes from the committed plan, or has its default.
+        """Gather the rules, rates and prices of a scope.
 
-        A link of unknown rate is asked about with `needs_rates`, and in a plan of data that is to
-        be solved.
+        A rule that is missing or None comes from the committed plan, or has its default. A link of
+        unknown rate is asked about with `needs_rates`, and in a plan of data that is to be solved.
         """
         self.scope, self._rules = scope, rules
         self.objective: Objective = self._stated("objective", "contact_time")
@@ -86,7 +86,7 @@ class Network:
         told_s = rules["as_of"].timestamp() if rules.get("as_of") else math.inf
         # A window that is over is a study, and not a request to anyone.
         self.told_s = math.floor(told_s) if told_s < scope.end_s else self.start_s
-        """When providers learn of this plan. Their notice and cancelling periods count from it."""
+        """Providers learn of the plan at this time. Notice and cancelling periods count from it."""
         gateways = scope.gateways
         self.site_of = {gateway.id: site for site, gateway in enumerate(gateways)}
         self.limits = [limits_of(gateway) for gateway in gateways]
@@ -103,21 +103,21 @@ class Network:
         self.daily_needs_min = [
             profile.own_or("daily_need_min", need_min) for profile in self.profiles
         ]
-        """By satellite. It is None where nothing states one."""
+        """This is each satellite's daily need, or None where nothing states one."""
 
         self.tolerance_s = math.floor(rules.get("tolerance_s") or 0)
         needs_rates |= is_solved and self.objective == "data_volume"
         self.downlinks = Downlinks(scope, {}, {}, needs_rates)
         self.links = self.downlinks.links
         self.throughput = Throughput(self.start_s, Stretches.joined([]))
-        """Of the links with a budget. `build_problem` fills it, once the passes are known."""
+        """`build_problem` fills this for the links with a budget, once the passes are known."""
         self._known_megabits: dict[tuple[int, int, int], float] = {}
         self.rate_mbps = np.array([link.rate_mbps or 0 for link in self.links], np.float64)
-        """By link. It is 0 where `downlinks.has_rate` says that it is not known."""
+        """This is each link's rate, or 0 where `downlinks.has_rate` says that it is unknown."""
         self.budget_s = int64s([link.budget_s for link in self.links])
 
     def told_at_s(self, notice_s: int) -> int:
-        """Where the news itself comes only at `notice_s`, no provider can be told sooner."""
+        """Return when providers can be told, which is no sooner than the news at `notice_s`."""
         return max(self.told_s, notice_s) if notice_s > self.start_s else self.told_s
 
     def covers(self, contact: CommittedContact | AntennaWindow) -> bool:
@@ -169,7 +169,7 @@ class Network:
         return math.ceil(float(self._stated(name, default_s)))
 
     def aboard_megabits(self, satellite: int, generation_mbps: float, room: float) -> float:
-        """At the window's start, after the committed contacts before it."""
+        """Return the data aboard at the window's start, after the earlier committed contacts."""
         origin_s, radios = self.continuity.origin_s, self.profiles[satellite].radios
         gateways = {gateway.id: gateway for gateway in self.scope.scene.gateways}
         phases: list[Phase] = []
@@ -190,13 +190,13 @@ class Network:
 
     @cached_property
     def is_left_out(self) -> Flags:
-        """By satellite: whether it can be propagated at no time, and so has no need or gap."""
+        """A flag for each satellite that cannot be propagated at all, and so has no need or gap."""
         first_s, last_s = self.scope.motion.usable_span_s(*self.scope.window_s)
         return last_s <= first_s
 
     @cached_property
     def initial_megabits(self) -> list[float]:
-        """Of each satellite that states its generation."""
+        """The data aboard each satellite at the start, or 0 if it states no generation."""
         return [
             self.aboard_megabits(n, p.generation_mbps, (p.storage_gb or math.inf) * MEGABITS_IN_GB)
             if p.generation_mbps and self.continuity.origin_s < self.start_s
@@ -206,7 +206,7 @@ class Network:
 
     @cached_property
     def orbits(self) -> list[tuple[int, int]]:
-        """Each satellite's epoch and period. Its orbits are counted from that epoch."""
+        """Each satellite's epoch and period, by which its orbits are counted."""
         mean = self.scope.motion.mean_orbits()
         epochs_s, periods_s = (
             int64s(np.rint(values_s)).tolist() for values_s in (mean.epoch_s, mean.period_s)
@@ -214,7 +214,7 @@ class Network:
         return list(zip(epochs_s, periods_s, strict=True))
 
     def by_orbit(self, satellite: int, start_s: int, end_s: int) -> Iterator[tuple[int, int]]:
-        """Each orbit that the span touches, and its seconds in it."""
+        """Yield each orbit that a span touches, and the span's seconds in it."""
         epoch_s, period_s = self.orbits[satellite]
         while start_s < end_s:
             orbit = (start_s - epoch_s) // period_s
@@ -224,7 +224,7 @@ class Network:
 
     @cached_property
     def sent_outside_s(self) -> Counter[tuple[int, str, int]]:
-        """By satellite, band and orbit: what the committed contacts outside this plan transmit."""
+        """The seconds that contacts outside this plan transmit, by satellite, band and orbit."""
         sent_s: Counter[tuple[int, str, int]] = Counter()
         # What the window holds of a lock is booked anew.
         locks = {
@@ -240,7 +240,7 @@ class Network:
 
     @cached_property
     def _full_rate_clocks(self) -> dict[int, tuple[Floats, Floats]]:
-        """For sites with a reduced rate: times, and the full-rate seconds up to each."""
+        """For each site with a reduced rate, some times and the full-rate seconds up to each."""
         clocks = {}
         for site, gateway in enumerate(self.scope.gateways):
             if shares := self.scope.scene.system.rate_shares(gateway.id):
@@ -261,7 +261,7 @@ class Network:
         return end_s - start_s
 
     def megabits(self, spans: ContactColumns) -> Floats:
-        """What the links can carry, whether or not there is that much to send."""
+        """Return what the links can carry in each span, however much there is to send."""
         seconds = spans.seconds
         for site in self._full_rate_clocks:
             own = spans.site == site
@@ -273,7 +273,7 @@ class Network:
         return megabits
 
     def full_rate_s(self, contact: Contact) -> float:
-        """The seconds at its link's highest rate that carry as much."""
+        """Return the seconds at its link's highest rate that carry as much as the contact."""
         link = self.links[contact.link]
         if not link.design:
             return float(self._on_clock_s(contact.site, *contact[:2]))
@@ -293,7 +293,7 @@ class Network:
         return self.throughput.peak_mbps(row, *contact[:2])
 
     def rates_during(self, contact: Contact) -> Iterator[Phase]:
-        """With times in Unix seconds."""
+        """Yield the contact's phases, each as the Unix time of its end and the rate until then."""
         link, clock = self.links[contact.link], self._full_rate_clocks.get(contact.site)
         if link.design:
             row = self.throughput_row(contact.link, contact.satellite)
@@ -305,5 +305,5 @@ class Network:
             yield to_s, self.top_mbps(contact) * share
 
     def cost(self, spans: ContactColumns) -> Floats:
-        """As a search weighs it. It is money only where `bill.is_known`."""
+        """Return each span's cost for a search. It is money only where `bill.is_known`."""
         return self.bill.prices(spans.site, spans.seconds)

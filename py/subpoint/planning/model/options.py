@@ -16,7 +16,7 @@ from subpoint.planning.model.network import Contact, ContactColumns, Network
 
 
 class Pool(NamedTuple):
-    """Antennas of one site that are alike, so that a search need not tell them apart."""
+    """The antennas of one site that are alike, so that a search need not tell them apart."""
 
     site: int
     antennas: tuple[int, ...]
@@ -24,7 +24,7 @@ class Pool(NamedTuple):
 
 @dataclass(frozen=True)
 class Options:
-    """Columns with a row for each choice of an interval, an antenna pool and a link."""
+    """The choices of an interval, an antenna pool and a link, as columns with a row for each."""
 
     network: Network
     pools: Sequence[Pool]
@@ -73,7 +73,7 @@ class Options:
 
     @cached_property
     def on_pools(self) -> Spans:
-        """With the tear-down and the next set-up."""
+        """The span for which each option takes its pool, with tear-down and the next set-up."""
         turnaround_s = int64s(self.network.turnaround_s)[self.site]
         return Spans.of(self.pool, self.start_s, self.end_s + turnaround_s)
 
@@ -86,13 +86,16 @@ class Options:
         return self.on_pools.cliques()
 
     def grouped(self, by: Indices) -> dict[int, Indices]:
-        """The rows that share each value, in order of end."""
+        """Group the rows by their value in `by`, each group in order of end."""
         order = np.lexsort((self.end_s, by))
         values, firsts = np.unique(by[order], return_index=True)
         return dict(zip(values.tolist(), np.split(order, firsts[1:]), strict=False))
 
     def contacts(self, rows: NDArray[Any]) -> Iterator[tuple[Contact, tuple[int, ...]]]:
-        """Each with the antennas that could take it. A new one has antenna 0."""
+        """Yield each row as a contact, with the antennas that could take it.
+
+        A new contact has antenna 0.
+        """
         columns = (self.start_s, self.end_s, self.satellite, self.pool, self.link, self.source)
         for start_s, end_s, satellite, pool, link, source in zip(
             *(column[rows].tolist() for column in columns), strict=True
@@ -104,14 +107,17 @@ class Options:
                 yield Contact(start_s, end_s, satellite, site, 0, link), antennas
 
     def not_before(self, notice_s: int) -> "Options":
-        """The parts that leave time for set-up after `notice_s`."""
+        """Return the parts of the options that leave time for set-up after `notice_s`."""
         if notice_s <= self.network.start_s:
             return self
         start_s = np.maximum(self.start_s, notice_s + int64s(self.network.setup_s)[self.site])
         return replace(self, start_s=start_s).long_enough()
 
     def outside_notice(self, frozen_until_s: Int64s) -> "Options":
-        """A pass that a notice period cuts is not whole, or each morning would find new ones."""
+        """Return the options that lie after each site's notice period.
+
+        A pass that the period cuts does not count as whole, or each morning would find new ones.
+        """
         open_s = frozen_until_s[self.site]
         if (open_s <= self.start_s).all():
             return self
@@ -123,9 +129,9 @@ class Options:
         return self.take(self.end_s - self.start_s >= self.network.min_contact_s)
 
     def by_band(self) -> tuple[Flags, Flags]:
-        """Which are in the band that moves most data in their pass, and which stand in for it.
+        """Flag the options in the band that moves most data in their pass, and their stand-ins.
 
-        One stands in only for bands that may run out of transmit time.
+        An option stands in only for bands that may run out of transmit time.
         """
         network, count = self.network, len(self.network.links)
         if all(len(g) < 2 for kind in network.downlinks.by_group for site in kind for g in site):
@@ -145,7 +151,7 @@ class Options:
         return is_best[band], (is_spare & ~is_best)[band]
 
     def within_budgets(self) -> "Options":
-        """If a pass is longer than its radio may transmit, its middle in each orbit is offered."""
+        """Cut a pass that is longer than its radio may transmit to its middle in each orbit."""
         budget_s = self.network.budget_s[self.link]
         if not budget_s.any():
             return self
@@ -162,7 +168,7 @@ class Options:
         return replace(parts, start_s=start_s, end_s=end_s).long_enough()
 
     def around(self, existing: Sequence[Contact]) -> "Options":
-        """With these contacts as options too, and without what the held ones rule out."""
+        """Add the existing contacts as options, and drop the options that held ones rule out."""
         if not existing:
             return self
         held = [contact for contact in existing if contact.held]
@@ -179,7 +185,10 @@ class Options:
         return options.take((options.source < 0) | ~spans.meets(spans.take(options.is_held)))
 
     def by_antenna(self) -> tuple[Indices, "Options"]:
-        """With a pool for each antenna, and the row that each came from. The order stays."""
+        """Give each antenna a pool of its own, and return the row that each new option came from.
+
+        The options stay in their order.
+        """
         pools = [Pool(site, (member,)) for site, members in self.pools for member in members]
         firsts = np.cumsum([0, *(len(pool.antennas) for pool in self.pools)])
         rows, pool = ranges(firsts[self.pool], firsts[self.pool + 1])

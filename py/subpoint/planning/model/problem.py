@@ -24,7 +24,7 @@ _MOST_HOURS_WITH_BUDGETS = 30_000
 
 Span = tuple[int, int]
 Calendar = tuple[tuple[int, tuple[Span, ...]], ...]
-"""When an antenna is free: for any satellite (-1), and for each that has offers of its own."""
+"""A calendar says when an antenna is free for any satellite (-1), and for each with offers."""
 
 
 class PassTimes(NamedTuple):
@@ -42,7 +42,7 @@ class Problem:
     passes: PassTimes
     is_barred: Flags
     opportunities: Options
-    """With those shorter than the shortest contact, which `bookable` leaves out."""
+    """These include those shorter than the shortest contact, which `bookable` leaves out."""
     overruns: int = 0
     """Bookings that overrun their pass by more than the tolerance, and are too near to move."""
 
@@ -64,7 +64,7 @@ class Problem:
 
 
 async def build_problem(network: Network, found: Passes, progress: Progress) -> Problem:
-    """`found` are the passes of the network's scope, already cut by outages."""
+    """Build the planning problem from the scope's passes, which outages have already cut."""
     start_s, end_s = int64s(np.ceil(found.aos_s)), int64s(np.floor(found.los_s))
     order = np.lexsort((found.site, found.satellite, start_s))
     order = order[(end_s > start_s)[order]]
@@ -109,7 +109,10 @@ async def _throughput(network: Network, passes: PassTimes, progress: Progress) -
 
 
 def _while_links_close(options: Options) -> Options:
-    """A committed contact that overruns its link by no more than the tolerance stays covered."""
+    """Cut the options to the times at which their links close.
+
+    A committed contact that overruns its link by no more than the tolerance stays covered.
+    """
     network, plan = options.network, options.network.scope.scene.plan
     closed, links_of = network.throughput.closed_s(), defaultdict(list)
     for number, link in enumerate(network.links):
@@ -297,7 +300,7 @@ def _outwards(interval: Interval) -> Span:
 def _free_parts(
     satellite: Indices, start_s: Int64s, end_s: Int64s, calendar: Calendar
 ) -> tuple[Indices, Int64s, Int64s]:
-    """The parts of these intervals that the calendar has free, and the row of each."""
+    """Return the parts of the intervals that the calendar has free, and the row of each."""
     group = np.where(np.isin(satellite, [satellite for satellite, _ in calendar]), satellite, -1)
     free = int64s([(satellite, *span) for satellite, spans in calendar for span in spans]).reshape(
         -1, 3

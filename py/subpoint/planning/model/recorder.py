@@ -16,7 +16,7 @@ Phase = tuple[float, float]
 
 @dataclass(frozen=True)
 class Recorder:
-    """Running totals in megabits, straight between `times_s`."""
+    """A recorder's running totals in megabits, which are linear between `times_s`."""
 
     times_s: Floats
     taken_in: Floats
@@ -32,7 +32,7 @@ class Recorder:
         initial: float,
         making_s: Interval = (0, math.inf),
     ) -> "Recorder":
-        """From time 0, at which the `initial` megabits count as made."""
+        """Simulate a recorder from time 0, at which the `initial` megabits count as made."""
         time_s, level, dropped = 0.0, min(initial, room), max(0.0, initial - room)
         points = [(0.0, 0.0, 0.0), (0.0, level, 0.0)]
         for until_s, sending_mbps in _split(phases, making_s):
@@ -60,7 +60,7 @@ class Recorder:
         return self.taken_in - self.sent
 
     def ages(self) -> Floats:
-        """Rows of megabits, least and greatest age, and whether it was sent.
+        """Return rows of megabits, their least and greatest age, and whether they were sent.
 
         What is still aboard has the age that it has reached at the end.
         """
@@ -96,7 +96,10 @@ def _split(phases: Iterable[Phase], times_s: Sequence[float]) -> Iterator[Phase]
 
 
 def age_percentiles_s(ages: Floats, never: float, percents: Sequence[float]) -> list[float]:
-    """Of rows like those of `Recorder.ages`, and megabits that never arrive. NaN falls in those."""
+    """Return percentiles of the data's age, from rows like those of `Recorder.ages`.
+
+    `never` counts the megabits that never arrive, and a percentile that falls among those is NaN.
+    """
     megabits, least_s, most_s = ages.T[:3]
     span_s = np.maximum(most_s - least_s, 1e-3)
     edges_s = np.concatenate([least_s, least_s + span_s])

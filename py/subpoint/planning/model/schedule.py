@@ -18,8 +18,10 @@ _BLOCK = 2000
 
 
 class Occupancy:
-    """Finds clashes. A satellite talks to one antenna at a time, and an antenna serves one
-    satellite at a time, with its site's turnaround (tear-down and set-up) between them.
+    """A record of who is busy when, which finds clashes between contacts.
+
+    A satellite talks to one antenna at a time. An antenna serves one satellite at a time, with its
+    site's turnaround (tear-down and set-up) between them.
     """
 
     def __init__(self, turnaround_s: Sequence[int]) -> None:
@@ -48,7 +50,7 @@ class Occupancy:
 
 
 class Schedule(Occupancy):
-    """Adds each radio's transmit time in an orbit to the rules of `Occupancy`."""
+    """Contacts that keep the rules of `Occupancy` and each radio's transmit time in an orbit."""
 
     def __init__(self, network: Network, contacts: Iterable[Contact] = ()) -> None:
         super().__init__(network.turnaround_s)
@@ -73,7 +75,7 @@ class Schedule(Occupancy):
         self._count(contact, -1)
 
     def exchange(self, old: Iterable[Contact], new: Iterable[Contact]) -> None:
-        """Without checking the rules."""
+        """Replace old contacts by new ones, without checking the rules."""
         for contact in old:
             self.remove(contact)
         for contact in new:
@@ -89,7 +91,7 @@ class Schedule(Occupancy):
                 self._sent_s[contact.satellite, link.band, orbit] += sign * seconds
 
     def affordable_end_s(self, contact: Contact) -> int:
-        """The latest end that keeps the contact within its radio's transmit time for an orbit."""
+        """Return the latest end that keeps a contact within its radio's transmit time."""
         link, end_s = self.network.links[contact.link], contact.start_s
         if not link.budget_s:
             return contact.end_s
@@ -101,7 +103,7 @@ class Schedule(Occupancy):
         return end_s
 
     def free_antenna(self, contact: Contact, antennas: Sequence[int]) -> int:
-        """The first of these antennas on which the contact fits, or 0."""
+        """Return the first of these antennas on which the contact fits, or 0 if there is none."""
         for antenna in antennas:
             if not self.on_antenna_during(contact, antenna):
                 is_free = not self.on_satellite_during(contact)
@@ -109,7 +111,10 @@ class Schedule(Occupancy):
         return 0
 
     def book(self, contact: Contact, antennas: Sequence[int] = ()) -> Contact | None:
-        """Books it on its own antenna, or else the first free one. None if it fits nowhere."""
+        """Book a contact on its own antenna or the first free one.
+
+        Return None if it fits nowhere.
+        """
         antenna = self.free_antenna(
             contact, (contact.antenna, *antennas) if contact.antenna else antennas
         )
@@ -120,7 +125,7 @@ class Schedule(Occupancy):
         return booked
 
     def free_parts(self, contact: Contact, antenna: int) -> list[tuple[int, int]]:
-        """The parts of it, long enough to book, in which its satellite and the antenna are free."""
+        """List the parts of a contact, long enough to book, with satellite and antenna free."""
         margin_s = self.turnaround_s[contact.site]
         holes = [
             (c.start_s - margin_s, c.end_s + margin_s)
@@ -133,7 +138,7 @@ class Schedule(Occupancy):
     async def book_in_turn(
         self, options: Options, rows: NDArray[Any], progress: Progress
     ) -> "Schedule":
-        """Books each of these options that still fits. Held ones must be booked already."""
+        """Book each of these options that still fits. Held ones must be booked already."""
         rows = rows[~options.is_held[rows]]
         for first in range(0, len(rows), _BLOCK):
             for contact, antennas in options.contacts(rows[first : first + _BLOCK]):
@@ -143,7 +148,7 @@ class Schedule(Occupancy):
 
 
 def assign_antennas(options: Options, rows: NDArray[Any]) -> Schedule:
-    """Gives each option the first free antenna in order of start, as in interval colouring.
+    """Give each option the first free antenna in order of start, as in interval colouring.
 
     An existing contact keeps its own, and new ones avoid the antennas that those will need.
     """
@@ -163,7 +168,7 @@ def assign_antennas(options: Options, rows: NDArray[Any]) -> Schedule:
 
 
 def with_antennas(options: Options, rows: Indices) -> list[Contact]:
-    """As `assign_antennas`, for options that keep every rule together. Only a pool has a choice."""
+    """Turn options that keep every rule together into contacts, each with its antenna."""
     is_alone = (options.capacity[rows] == 1) & ~options.is_held[rows]
     contacts = [
         contact if contact.antenna else contact._replace(antenna=antennas[0])
@@ -176,7 +181,7 @@ def with_antennas(options: Options, rows: Indices) -> list[Contact]:
 
 
 def _overlapping(contacts: list[Contact], start_s: int, end_s: int) -> list[Contact]:
-    """Of contacts that are in order and do not overlap each other."""
+    """Return the contacts that overlap a span. They must be in order and apart."""
     last = first = bisect_left(contacts, (end_s,))
     while first and contacts[first - 1].end_s > start_s:
         first -= 1

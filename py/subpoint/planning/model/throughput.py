@@ -55,7 +55,7 @@ def rates_along(
     start_s: Floats,
     end_s: Floats,
 ) -> Stretches:
-    """In intervals in which these satellites are in view, with the what-ifs applied."""
+    """Return a link's rates in the intervals when satellites are in view, with what-ifs applied."""
     parts = []
     for now in conditions_at(scope.scene.system, gateway.id):
         from_s, to_s = np.maximum(start_s, now.interval[0]), np.minimum(end_s, now.interval[1])
@@ -131,7 +131,7 @@ def _by_budget(
 
 
 def _mean_rate_mbps(modes: Modes, early_dbhz: Floats, late_dbhz: Floats) -> Floats:
-    """While C/N0 moves evenly from one to the other, through modes that all close."""
+    """Return the mean rate while C/N0 moves evenly between two values, through modes that close."""
     first, last, edges = modes.at(early_dbhz), modes.at(late_dbhz), modes.closing_cn0_dbhz
     mean_mbps: Floats = modes.rate_mbps[first]
     areas = np.append(0, np.cumsum(modes.rate_mbps[:-1] * np.diff(edges)))
@@ -145,7 +145,7 @@ def _mean_rate_mbps(modes: Modes, early_dbhz: Floats, late_dbhz: Floats) -> Floa
 
 
 class Throughput:
-    """What links with a budget carry in any span. A `row` stands for a link and a satellite."""
+    """The data that links with a budget carry in any span. A `row` is a link and a satellite."""
 
     def __init__(self, origin_s: float, stretches: Stretches) -> None:
         self._origin_s = origin_s
@@ -163,7 +163,7 @@ class Throughput:
         )
 
     def closed_s(self) -> Spans:
-        """By row: the whole seconds in which the link closes."""
+        """Return, for each row, the spans of whole seconds in which its link closes."""
         row, start_ms, end_ms = self._steps.joined().unpacked()
         start_s, end_s = (self._origin_s + times_ms / 1000 for times_ms in (start_ms, end_ms))
         spans = Spans.of(row, np.ceil(start_s), np.floor(end_s))
@@ -187,7 +187,7 @@ class Throughput:
         return float(self._rate_mbps[self._within(self._spans(row, start_s, end_s))].max(initial=0))
 
     def rates(self, row: int, start_s: int, end_s: int) -> Iterator[tuple[float, float]]:
-        """Until when, and the rate until then."""
+        """Yield a span's phases, each as the time of its end and the rate until then."""
         span = self._spans(row, start_s, end_s)
         steps = self._within(span)
         edges_ms = np.clip([self._steps.start[steps], self._steps.end[steps]], *span) - span.start

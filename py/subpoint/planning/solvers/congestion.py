@@ -22,16 +22,16 @@ _LESSON = 0.1
 _LEAST_WORK = 40
 
 Choose = Callable[[int, Floats], Sequence[int]]
-"""From a group and the cost of each of its options, to the places of those that it takes."""
+"""This takes a group and its options' costs, and gives the places of those that it chooses."""
 
 
 def total(values: Floats) -> float:
-    """Added in order, and so the same on every machine."""
+    """Sum the values in order, so that the sum is the same on every machine."""
     return float(np.cumsum(values)[-1]) if len(values) else 0.0
 
 
 class Cliques:
-    """The moments at which options compete for a pool. Held contacts have taken their room."""
+    """The cliques of options that compete for a pool, with the room that held contacts leave."""
 
     def __init__(self, options: Options) -> None:
         self.first, self.last, self.count = options.on_pools.cliques()
@@ -51,20 +51,22 @@ class Cliques:
         return self._covered(rows[~self.is_held[rows]])
 
     def tolls(self, prices: Floats) -> Floats:
-        """What each option pays, from a price for each clique."""
+        """Return what each option pays: the sum of the multipliers of the cliques that it is in."""
         paid = np.append(0, np.cumsum(prices))
         return np.where(self.is_held, 0, paid[self.last] - paid[self.first])
 
 
 class Ejection:
-    """Groups choose in turn. One may take an antenna that is in use, at a penalty, and the group
-    that it ejects chooses again. Penalties start low, so that the tolls decide, and then rise.
+    """An ejection chain search, in which groups choose their options in turn.
+
+    A group may take an antenna that is in use, at a penalty, and the group that it ejects chooses
+    again. Penalties start low, so that the multipliers decide, and then rise.
     """
 
     def __init__(self, options: Options, group: Indices) -> None:
-        """`group` has each option's, and ascends."""
+        """Prepare the search. `group` has each option's group, in ascending order."""
         self.origin, self._options = options.by_antenna()
-        """For each option here, which has one antenna, its row in those that were given."""
+        """Each option here has one antenna, and `origin` has its row among the given ones."""
         self._group = group[self.origin]
         self.starts = np.searchsorted(self._group, np.arange(int(group.max(initial=-1)) + 2))
         cliques = Cliques(self._options)
@@ -88,7 +90,10 @@ class Ejection:
         work: int,
         progress: Progress,
     ) -> bool:
-        """Whether all have their choice within that much work, over which the penalty rises."""
+        """Let the groups choose until none is ejected, and tell whether that happened in time.
+
+        `work` limits the options that are looked at, and the penalty rises as it is spent.
+        """
         queue = deque(groups)
         self._grudge[:] = self._shy[:] = 0
         waiting, began = set(queue), self.work
@@ -111,7 +116,10 @@ class Ejection:
         return not queue
 
     def _resistance(self, group: int, first: int, end: int) -> Floats:
-        """The strongest holder that each option meets, and a second if its ends meet two."""
+        """Return the strength of the holders that each of a group's options would have to eject.
+
+        It is that of the strongest holder, plus a second if the option's ends meet two.
+        """
         opens, closes = self._first[first:end], self._last[first:end]
         if group not in self._cliques_of:
             lengths = closes - opens
@@ -141,7 +149,7 @@ class Ejection:
         self._taken[self._group[row]].remove(row)
 
     def schedule(self) -> Schedule:
-        """Of the present choices, less any that the rules which this search ignores forbid."""
+        """Book the present choices, less any that break a rule which this search ignores."""
         schedule = Schedule.holding(self._options)
         rows = np.array(sorted(row for own in self._taken for row in own), np.intp)
         for offer in self._options.contacts(rows):

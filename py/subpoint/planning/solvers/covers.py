@@ -29,11 +29,11 @@ _TOLL_SHARE = 0.6
 def cheapest_cover(
     start_s: Int64s, end_s: Int64s, prices: Floats, wanted_s: int, *, is_bound: bool = False
 ) -> tuple[list[int], float, bool]:
-    """The cheapest offers that do not overlap and come nearest to the need, their price, and
-    whether they meet it.
+    """Find the cheapest offers that do not overlap and come nearest to meeting a need.
 
-    By dynamic programming over offers in order of end, and steps of contact time. Lengths are
-    rounded down to steps, or up for a bound.
+    Return them, their price, and whether they meet it. The method is the dynamic program for a
+    covering knapsack, over offers in order of end and steps of contact time. Lengths are rounded
+    down to steps, or up for a bound.
     """
     if wanted_s <= 0:
         return [], 0.0, True
@@ -69,9 +69,10 @@ class CoverSearch:
         prices: Floats,
         prepaid: list[tuple[Floats, float]],
     ) -> None:
-        """`options` are in order of need, and then of end. Held ones are paid for already.
+        """Prepare the needs' knapsacks, from options in order of need and then of end.
 
-        `prepaid` has, for each commitment, the money that every option bills to it, and that owed.
+        Held options are paid for already. `prepaid` has, for each commitment, the money that every
+        option bills to it and the money that is owed.
         """
         self._options, self._need, self._prices, self._prepaid = options, need, prices, prepaid
         self._wanted_s: list[int] = int64s(wanted_s).tolist()
@@ -80,10 +81,10 @@ class CoverSearch:
         self._due = [n for n in np.unique(need).tolist() if self._wanted_s[n] > 0]
         self._tolls = np.zeros(self._cliques.count)
         self._shares = [0.5] * len(prepaid)
-        """Of each commitment's price, the part that counts as paid already."""
+        """This part of each commitment's price counts as paid already."""
 
     def _costs(self, toll_share: float) -> tuple[Floats, float]:
-        """Each option's, and what a bound must add to those of its covers."""
+        """Return each option's Lagrangian cost, and the constant that a bound must add."""
         tolls = self._tolls * toll_share
         costs, rest = self._prices + self._cliques.tolls(tolls), -total(tolls * self._cliques.room)
         for share, (billed, owed) in zip(self._shares, self._prepaid, strict=True):
@@ -93,7 +94,10 @@ class CoverSearch:
     def _choose(
         self, need: int, rows: Indices, costs: Floats, *, is_bound: bool = False
     ) -> tuple[Indices, float]:
-        """Places among `rows`, and their cost. A search first tries the likeliest options."""
+        """Choose one need's cover, and return its places among `rows` and its cost.
+
+        A search tries the likeliest options first.
+        """
         options, wanted_s = self._options, self._wanted_s[need]
         start_s, end_s = options.start_s[rows], options.end_s[rows]
         tries = [usable := np.flatnonzero(~options.is_held[rows] & (costs < np.inf))]
@@ -124,12 +128,12 @@ class CoverSearch:
         return np.unique(np.concatenate(chosen)), paid
 
     async def bound(self, progress: Progress) -> float:
-        """The least that covers of all needs cost, with the tolls found so far."""
+        """Return a lower bound on the cost of covering all needs, with the present multipliers."""
         costs, rest = self._costs(1)
         return (await self._alone(costs, progress, is_bound=True))[1] + rest
 
     async def find_tolls(self, progress: Progress) -> None:
-        """They grow where the covers crowd, and shrink elsewhere (multiplicative weights)."""
+        """Fit the multipliers by multiplicative weights, raising them where the covers crowd."""
         cliques, rounds = self._cliques, min(_MOST_ROUNDS, _MOST_KNAPSACKS // (len(self._due) + 1))
         usual = total(np.abs(self._prices)) / int((cliques.last - cliques.first).sum())
         self._tolls, crowding = np.full(cliques.count, usual / 10), np.ones(cliques.count)

@@ -31,7 +31,7 @@ _SCALE = 64
 
 
 def tie_breaks(options: Options) -> Floats:
-    """Tiny gains that leave one best plan, so that any build of the solver finds the same.
+    """Return tiny gains that leave one best plan, so that every build of HiGHS finds it.
 
     Existing contacts get a bonus. Every option also pays a small cost, drawn from a hash of it.
     """
@@ -58,7 +58,7 @@ def fits_the_solver(options: Options) -> bool:
 
 
 class Formulation:
-    """Starts with the rules that every plan keeps. Options are the first columns."""
+    """A linear program that starts with the rules of every plan. Options are its first columns."""
 
     def __init__(self, options: Options, gain: Floats) -> None:
         self.options = options
@@ -78,7 +78,7 @@ class Formulation:
         self._transmit_budgets()
 
     def add_columns(self, gain: Floats, upper: Any) -> Indices:
-        """Continuous ones, from 0."""
+        """Add continuous columns that run from 0 to `upper`, and return their indices."""
         columns = len(self.gain) + np.arange(len(gain))
         self.gain = np.append(self.gain, gain)
         self._lower = np.append(self._lower, np.zeros(len(gain)))
@@ -92,7 +92,7 @@ class Formulation:
     def add_rows(
         self, lower: Any, upper: Any, *terms: tuple[NDArray[Any], NDArray[Any], Any]
     ) -> None:
-        """Each term is rows, counted from 0 in this call, with their columns and entries."""
+        """Add rows. Each term has row numbers, counted from 0 here, with columns and entries."""
         lower, upper = np.broadcast_arrays(np.atleast_1d(lower), upper)
         for rows, columns, entries in terms:
             values = np.broadcast_to(entries, len(rows)).astype(np.float64)
@@ -101,9 +101,9 @@ class Formulation:
         self._row_upper = np.append(self._row_upper, upper)
 
     def _clique_rows(self, spans: Spans, cliques: Cliques, capacity: Indices) -> Int64s:
-        """A row for each maximal clique of overlapping options that exceeds its capacity.
+        """Add a row for each maximal clique of overlapping options that exceeds its capacity.
 
-        Returns the latest start in each, by which it is known in another program.
+        Return the latest start in each clique, by which it is known in another program.
         """
         first, last, count = cliques
         columns, clique = ranges(first, last)
@@ -139,7 +139,10 @@ class Formulation:
             self.add_rows(-np.inf, np.ones(len(rows)), (row_of[is_long], columns[is_long], 1))
 
     async def solve(self, runtime: SolverRuntime, *, relaxed: bool = False) -> Solution:
-        """`relaxed` lets an option be booked by a fraction, which gives a bound."""
+        """Solve the program.
+
+        If it is `relaxed`, options may be booked in part, which gives a bound.
+        """
         if not len(self.gain):
             is_feasible = bool((self._row_lower <= 0).all())
             return Solution(np.zeros(0) if is_feasible else None, 0, True)

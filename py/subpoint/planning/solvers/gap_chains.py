@@ -31,7 +31,7 @@ _LEAST_PRICE = 0.1
 
 
 class _Chains:
-    """Which option may follow which, for one gap. Rows are by satellite, and then by end."""
+    """The graph of which option may follow which within one gap, by satellite and then end."""
 
     def __init__(self, options: Options, rows: Indices, is_served: Flags, gap_s: int) -> None:
         network, satellite = options.network, options.satellite[rows]
@@ -51,10 +51,10 @@ class _Chains:
         everyone = np.arange(len(is_served))
         self.starts = np.searchsorted(satellite, np.append(everyone, len(everyone)))
         self.closing = place(everyone, np.full(len(everyone), network.end_s - gap_s, np.int64))
-        """Each satellite's first row that may come last."""
+        """This is each satellite's first row that may come last in a chain."""
 
     def cheapest_of(self, satellite: int, costs: Floats) -> list[int]:
-        """As places among its own rows. Empty if it has none."""
+        """Return one satellite's cheapest chain as places among its rows, if it has a chain."""
         first, end = self.starts[satellite : satellite + 2].tolist()
         opens = self.opens[first:end].tolist()
         lows, highs = ((edges[first:end] - first).tolist() for edges in (self.low, self.high))
@@ -69,7 +69,7 @@ class _Chains:
 
     @cached_property
     def _steps(self) -> list[tuple[Indices, Indices]]:
-        """Rows that depend only on those of earlier steps, with the ranges that they look at."""
+        """The rows in steps that depend only on earlier steps, with the ranges that they read."""
         steps, done, reach = [], self.starts[:-1], np.maximum.accumulate(self.high)
         while (done < self.starts[1:]).any():
             until = np.minimum(np.searchsorted(reach, done, "right"), self.starts[1:])
@@ -80,7 +80,7 @@ class _Chains:
         return steps
 
     def cheapest(self, costs: Floats) -> tuple[float, Indices]:
-        """The same for all satellites at once, with their total cost."""
+        """Return the total cost and the rows of all satellites' cheapest chains, found at once."""
         least = np.append(np.where(self.opens, costs, np.inf), np.inf)
         for rows, edges in self._steps:
             least[rows] = costs[rows] + np.minimum.reduceat(least, edges)[::2]
@@ -99,7 +99,7 @@ class _Chains:
 
 
 class _Tolls:
-    """Prices on cliques, which grow where the chains crowd (multiplicative weights)."""
+    """Lagrange multipliers on cliques, fitted to the chains by multiplicative weights."""
 
     def __init__(self, cliques: Cliques, least: float) -> None:
         self._cliques, self._least = cliques, least
@@ -111,7 +111,10 @@ class _Tolls:
         return self._cliques.tolls(self._prices + self._least)
 
     def demand(self, chains: _Chains, step: float = 0) -> float:
-        """What the cheapest chains pay, as a share of all antenna time's worth. Then adapts."""
+        """Return what the cheapest chains pay, as a share of what all antenna time is worth.
+
+        With a `step`, the multipliers then grow where the chains crowd.
+        """
         paid, chosen = chains.cheapest(self.by_option)
         share = paid / max(total((self._prices + self._least) * self._cliques.room), 1e-9)
         if step and 0 < share < math.inf:
@@ -124,7 +127,7 @@ class _Tolls:
 
 class ChainSearch:
     def __init__(self, options: Options, is_served: Flags, effort: float) -> None:
-        """`effort` is the share of the usual work that is allowed."""
+        """Prepare the search, which may do the share `effort` of the usual work."""
         self._options = options.take(np.lexsort((options.end_s, options.satellite)))
         self._is_served, self._effort = is_served, effort
         self._cliques = Cliques(self._options)
@@ -135,7 +138,7 @@ class ChainSearch:
         return _Chains(self._options, np.arange(len(self._options)), self._is_served, gap_s)
 
     async def bound_s(self, floor_s: int, worst_s: int, progress: Progress) -> int:
-        """A gap that no plan beats. The tolls are fitted to the gap at which demand is about 1."""
+        """Return a gap that no plan beats, with multipliers fitted to where demand is about 1."""
         tolls, gap_s, stages = _Tolls(self._cliques, 0), (floor_s + worst_s) // 2, self._rounds // 8
         for stage in range(stages):
             chains, left = self._chains(gap_s), 1 - stage / stages
@@ -156,7 +159,7 @@ class ChainSearch:
         return floor_s
 
     async def _guide(self, gap_s: int, progress: Progress) -> Floats:
-        """Tolls that spread the chains of this gap evenly. A chosen option pays 1 on average."""
+        """Return costs that spread the chains of this gap evenly, about 1 for a chosen option."""
         tolls, chains = _Tolls(self._cliques, _LEAST_PRICE), self._chains(gap_s)
         rounds = self._rounds // 3
         for done in range(rounds):
@@ -170,9 +173,10 @@ class ChainSearch:
     async def better(
         self, floor_s: int, worst_s: int, measure: Callable[[Schedule], int], progress: Progress
     ) -> Schedule | None:
-        """Aims ever lower, each time from the last chains. None if nothing beats `worst_s`.
+        """Search for ever shorter gaps, and return the best schedule that beats `worst_s`, if any.
 
-        It stops after an aim that took most of its work, since a lower one would fail.
+        Each aim starts from the last chains. The search stops after an aim that took most of its
+        work, since a lower one would fail.
         """
         options, best, priced_s = self._options, None, math.inf
         ejection = Ejection(options, options.satellite)

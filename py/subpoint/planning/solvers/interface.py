@@ -14,7 +14,7 @@ from subpoint.planning.solvers.warm_start import Statuses, WarmStart
 
 @dataclass(frozen=True)
 class Program:
-    """Maximise `gain @ x`, with `lower <= x <= upper` and `row_lower <= A @ x <= row_upper`."""
+    """A program to maximise `gain @ x`, with bounds on `x` and on the rows of `A @ x`."""
 
     gain: Floats
     lower: Floats
@@ -23,19 +23,19 @@ class Program:
     row_lower: Floats
     row_upper: Floats
     starts: NDArray[np.int32]
-    """With `columns` and `entries`, the matrix A by compressed rows."""
+    """With `columns` and `entries`, this holds the matrix A in compressed sparse row form."""
     columns: NDArray[np.int32]
     entries: Floats
     most_nodes: int
     is_plain: bool = False
     """It has only clique rows. Simplex solves such a program in less time than presolve takes."""
     basis: Statuses | None = None
-    """For simplex to start from: the columns, then the rows."""
+    """The simplex method may start from this basis, which has the columns and then the rows."""
     wants_basis: bool = False
 
     @property
     def options(self) -> dict[str, bool | int | float | str]:
-        """For HiGHS. Every limit counts work, and none counts time."""
+        """The options for HiGHS, in which every limit counts work and none counts time."""
         return {
             "output_flag": False,
             "solver": "choose" if self.is_plain or self.is_integer.any() else "ipx",
@@ -53,7 +53,7 @@ class Program:
 @dataclass(frozen=True)
 class Solution:
     values: Floats | None
-    """None if no solution was found."""
+    """This is None if no solution was found."""
     bound: float
     is_proved: bool
     """That the values are the best, or that there are none."""
@@ -68,8 +68,8 @@ class SolverRuntime:
     progress: Progress = field(default_factory=Progress)
     solver: Solver | None = None
     warm_start: WarmStart | None = field(default=None, kw_only=True)
-    """For work that solves many programs that are much alike."""
+    """A warm start serves work that solves many programs that are much alike."""
 
     def part(self, start: float, end: float, label: str = "") -> Self:
-        """For the stage of the work that runs from the share `start` to `end`."""
+        """Return the runtime for the stage of the work from the share `start` to `end`."""
         return replace(self, progress=self.progress.part(start, end, label))

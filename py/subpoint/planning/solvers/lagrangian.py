@@ -25,7 +25,7 @@ _CLOSE_ENOUGH = 0.001
 
 
 class _PoolOptions:
-    """A pool's options, in order of end."""
+    """The options of one antenna pool, in order of end."""
 
     def __init__(self, options: Options, rows: Indices) -> None:
         self.rows = rows
@@ -35,7 +35,11 @@ class _PoolOptions:
         self._earlier: list[int] = self.earlier.tolist()
 
     def best(self, gain: Floats) -> tuple[list[int], list[float]]:
-        """One antenna's best choice, as indices into `rows`, and its gain from the first n."""
+        """Solve one antenna's weighted interval scheduling, by dynamic programming.
+
+        Return its choice as indices into `rows`, and its best gain from the first n options for
+        every n.
+        """
         earned, most, earlier = [0.0], 0.0, self._earlier
         for before, gain_rate in zip(earlier, gain.tolist(), strict=True):
             if (with_it := earned[before] + gain_rate) > most:
@@ -51,7 +55,7 @@ class _PoolOptions:
         return places, earned
 
     def upper_bound(self, gain: Floats) -> tuple[list[int], float]:
-        """A greedy choice for all the antennas, and a bound on the gain of any choice.
+        """Return a greedy choice for all the antennas, and a bound on the gain of any choice.
 
         What one antenna earns over time is a price on time. No schedule earns more than all the
         antennas' time at that price, plus what options are worth above it.
@@ -81,7 +85,7 @@ class LagrangianSearch:
         self._first, self._last, self._cliques = options.satellite_cliques
 
     async def search(self, progress: Progress, is_quick: bool) -> tuple[list[Contact], float]:
-        """A plan, and a bound on the gain of any."""
+        """Return a plan, and an upper bound on the gain of any plan."""
         best, gained = await self._plan(self._gain, progress.part(0, 0.1))
         visits = int(self._options.capacity.sum())
         rounds = max(1, min(_MOST_ROUNDS, _WORK // max(1, visits)) // (8 if is_quick else 1))
@@ -115,7 +119,7 @@ class LagrangianSearch:
         return best, bound
 
     async def plan(self, progress: Progress) -> list[Contact]:
-        """Without prices, and so without a bound."""
+        """Return a plan that is made without multipliers, and so has no bound."""
         return (await self._plan(self._gain, progress))[0]
 
     def _demand(self, rows: Indices) -> Indices:
@@ -126,7 +130,7 @@ class LagrangianSearch:
         return np.cumsum(edges)[:-1]
 
     async def _plan(self, first_gain: Floats, progress: Progress) -> tuple[list[Contact], float]:
-        """Each antenna in turn is re-planned around the others: by `first_gain`, then unpriced."""
+        """Re-plan each antenna in turn around the others, by `first_gain` and then unpriced."""
         options, schedule = self._options, Schedule.holding(self._options)
         booked: dict[tuple[int, int], dict[Contact, int]] = {}
         is_booked = options.source < 0

@@ -43,7 +43,10 @@ _MOST_FOR_THE_RELAXATION = 12_000
 
 
 class LeastCost(Optimiser):
-    """A need is of one satellite on one day. A contact counts for the day on which it starts."""
+    """The objective of the least shortfall against daily needs, and then the least cost.
+
+    A need is of one satellite on one day. A contact counts for the day on which it starts.
+    """
 
     def __init__(
         self,
@@ -80,7 +83,7 @@ class LeastCost(Optimiser):
                 if 0 <= (day := (contact.start_s - self.first_day_s) // DAY_S) < self.days:
                     need_s[satellite, day] -= contact.end_s - contact.start_s
         self.need_s: Floats = np.maximum(need_s, 0).ravel()
-        """What the committed contacts outside this plan leave of each need."""
+        """The committed contacts outside this plan leave this much of each need."""
         self._weight = np.repeat(network.priority, self.days)
 
     def _carried_s(self, satellite: int, has_need: bool) -> tuple[int, int]:
@@ -132,7 +135,7 @@ class LeastCost(Optimiser):
         return ObjectiveValue("cost", "", cost, least)
 
     def _net_prices(self, options: Options) -> Floats:
-        """An existing contact that is kept spares its cancelling fee."""
+        """Return each option's price, less the cancelling fee that keeping a contact spares."""
         fees = np.array([*(self._fees.get(contact.id, 0.0) for contact in options.existing), 0.0])
         spared: Floats = fees[np.where(options.source < 0, ~options.source, -1)]
         return self.network.cost(options.columns) - spared
@@ -184,7 +187,7 @@ class LeastCost(Optimiser):
     async def _by_tolls(
         self, options: Options, found: BoundedPlan, progress: Progress
     ) -> BoundedPlan:
-        """A cheaper plan, and a tighter bound on the cost."""
+        """Improve a plan and tighten the bound on its cost, by Lagrangian relaxation."""
         options = options.take(np.lexsort((options.end_s, self._need_of(options.columns))))
         spans, is_free = options.columns, ~options.is_held
         held = ContactColumns.of([contact for contact in options.existing if contact.held])
@@ -220,7 +223,7 @@ class LeastCost(Optimiser):
         return BoundedPlan(contacts, found.bound, found.bound_by)
 
     def _formulate(self, options: Options, most_short: float | None) -> Formulation:
-        """The least shortfall or, once that is known, the least cost."""
+        """Formulate the least shortfall or, once that is known, the least cost."""
         spans, needs = options.columns, np.arange(len(self.need_s))
         tie_weight = 1 if len(options) <= FEW_OPTIONS else HEURISTIC_TIE_WEIGHT
         saving = tie_weight * tie_breaks(options) - _CENTS * self._net_prices(options)
@@ -250,7 +253,7 @@ class LeastCost(Optimiser):
         return formulation
 
     def _bound_apart(self, options: Options, *, by_parts: bool = False) -> Score:
-        """A bound: each need is filled from its cheapest seconds, ignoring all clashes.
+        """Bound the score by filling each need from its cheapest seconds, ignoring all clashes.
 
         Unused committed minutes cost at least nothing, and at least their price however negative.
         Each commitment in turn takes whichever of the two gives the better bound.
@@ -296,7 +299,7 @@ class LeastCost(Optimiser):
         return -exact_sum(short_s * weight), -cost
 
     async def _improve(self, schedule: Schedule, options: Options, progress: Progress) -> None:
-        """Each need in turn takes its cheapest cover among the passes that are free."""
+        """Let each need in turn take its cheapest cover among the passes that are free."""
         needs = options.grouped(self._need_of(options.columns))
         booked = ContactColumns.of(schedule.contacts)
         unused_s = self._bill.unused_s(booked.site, booked.seconds)
@@ -324,7 +327,7 @@ class LeastCost(Optimiser):
         wanted_s: int,
         prepaid_s: list[float],
     ) -> list[Contact]:
-        """Books one. A commitment that has `prepaid_s` left makes its minutes all but free."""
+        """Book one need's cheapest cover. A commitment's `prepaid_s` are all but free."""
         offers = [contact for contact, _ in free]
         prices = [self._price(offer) for offer in offers]
         for at, other in enumerate(offers if prepaid_s else ()):

@@ -30,7 +30,7 @@ _MOST_FOR_THE_RELAXATION = 8_000
 
 
 def megabits_sent(network: Network, own: Sequence[Contact]) -> list[float]:
-    """By each contact of one satellite, in order. A contact takes what is aboard at its end."""
+    """Return what each contact of one satellite sends: at most what is aboard at its end."""
     sent, time_s = [], network.start_s
     aboard = network.initial_megabits[own[0].satellite] if own else 0.0
     for contact in own:
@@ -97,7 +97,7 @@ class MostData(MostCapacity):
     async def _repair(
         self, schedule: Schedule, options: Options, order: Indices, progress: Progress
     ) -> None:
-        """Drops contacts that bring nothing, and books those that bring something."""
+        """Drop the contacts that bring no data, and book the options that bring some."""
         for _ in range(2):
             for contact in schedule.contacts:
                 if not contact.held:
@@ -112,7 +112,7 @@ class MostData(MostCapacity):
                     await progress.advance(0.5)
 
     def _at_most(self, options: Options) -> dict[int, float]:
-        """What each satellite makes before its last chance to send."""
+        """Bound each satellite's gain by the data that it makes before its last chance to send."""
         most = {}
         for satellite, rows in options.grouped(options.satellite).items():
             rate_mbps = self.network.profiles[satellite].generation_mbps
@@ -123,7 +123,7 @@ class MostData(MostCapacity):
         return most
 
     def _formulate(self, options: Options, tie_weight: int) -> Formulation:
-        """Adds, for each option, what it sends and what is left aboard after it."""
+        """Formulate the plan with columns for what each option sends and what it leaves aboard."""
         network, unit = self.network, self.top_rate_mbps
         profiles = network.profiles
         made = np.array(

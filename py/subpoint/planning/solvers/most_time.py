@@ -37,7 +37,7 @@ _DIVES = 24
 
 
 class MostTime(Optimiser):
-    """Gains are in seconds at the lowest priority."""
+    """The objective of the most contact time, in seconds at the lowest priority."""
 
     def __init__(self, network: Network) -> None:
         super().__init__(network)
@@ -50,7 +50,7 @@ class MostTime(Optimiser):
         return spans.seconds * self.weight[spans.satellite]
 
     def gain_rate(self, contact: Contact) -> float:
-        """The most that one second of it can gain."""
+        """Return the most that one second of the contact can gain."""
         return self._weights[contact.satellite]
 
     def gain(self, contact: Contact) -> float:
@@ -137,7 +137,7 @@ class MostTime(Optimiser):
 
 
 class MostCapacity(MostTime):
-    """Gains are in seconds at the lowest priority and the highest rate."""
+    """The objective of the most capacity, in seconds at the lowest priority and highest rate."""
 
     def __init__(self, network: Network) -> None:
         super().__init__(network)
@@ -160,7 +160,7 @@ class MostCapacity(MostTime):
 
 
 async def _dive(formulation: Formulation, shares: Floats, runtime: SolverRuntime) -> Floats:
-    """A diving heuristic: fixes the whole options and the largest fractions, and solves again."""
+    """Round a relaxed solution by diving: fix the largest fractions, and solve again."""
     options = formulation.options
     for _ in range(_DIVES):
         rows = np.flatnonzero(shares % 1)

@@ -16,7 +16,7 @@ Score = tuple[float, ...]
 
 Replan = Literal["keep", "sparing", "best"]
 WORTH_A_CHANGE_S = 15
-"""What a sparing re-plan must gain before it gives up an existing contact."""
+"""A sparing re-plan must gain this much before it gives up an existing contact."""
 
 
 class BoundBy(StrEnum):
@@ -44,7 +44,7 @@ class ObjectiveValue:
     value: float
     bound: float
     whole: float = 0.0
-    """Of a shortfall: all that is needed. A share of what little is missing would say nothing."""
+    """A shortfall's gap is a share of this whole need, and not of the little that is missing."""
 
     @property
     def gap_percent(self) -> float:
@@ -66,12 +66,15 @@ class Optimiser(ABC):
     async def with_whole_passes(
         self, options: Options, runtime: SolverRuntime, is_quick: bool
     ) -> BoundedPlan:
-        """`is_quick` asks for less work on a large problem, at the price of a looser bound."""
+        """Return the best plan of whole passes that can be found, with its bound.
+
+        `is_quick` asks for less work on a large problem, at the price of a looser bound.
+        """
 
     async def sparing_contacts(
         self, options: Options, runtime: SolverRuntime, is_quick: bool
     ) -> BoundedPlan:
-        """As `with_whole_passes`, but drops an existing contact only to gain `WORTH_A_CHANGE_S`.
+        """Plan whole passes, but drop an existing contact only to gain `WORTH_A_CHANGE_S`.
 
         An objective that is not a sum over contacts cannot price one, and gives its best plan.
         """
@@ -81,4 +84,4 @@ class Optimiser(ABC):
     async def with_parts(
         self, opportunities: Options, start: list[Contact], progress: Progress
     ) -> BoundedPlan:
-        """Improves on `start`, and bounds every plan that may book parts of the opportunities."""
+        """Improve on `start` with parts of passes, and bound every plan that books parts."""

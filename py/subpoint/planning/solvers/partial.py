@@ -25,7 +25,7 @@ async def improve_antennas(
     gain: GainRate,
     progress: Progress,
 ) -> None:
-    """`gain` is of a whole contact. No change is made that does not raise it."""
+    """Re-plan each antenna in turn with parts of passes, keeping changes that raise the `gain`."""
     network, pools = opportunities.network, opportunities.grouped(opportunities.pool)
     sweeps = _SWEEPS if len(opportunities) <= _MANY_OPPORTUNITIES else 1
     for sweep in range(sweeps):
@@ -53,7 +53,7 @@ async def improve_antennas(
 def _free_parts(
     schedule: Schedule, offers: list[Contact], antenna: int, gain_rate: GainRate
 ) -> list[Contact]:
-    """The free parts of offers in order of start. One inside an equally good part is skipped."""
+    """List the free parts of offers in order of start, but none inside an equally good part."""
     free: list[Contact] = []
     cover = (0, 0, 0.0)
     for offer in offers:
@@ -70,10 +70,10 @@ def _free_parts(
 def best_parts(
     offers: Sequence[Contact], gain_rate: GainRate, margin_s: int, least_s: int
 ) -> tuple[list[Contact], float]:
-    """One antenna's schedule and its gain, by dynamic programming. Optimal if `least_s` is 0.
+    """Return one antenna's best schedule of parts and its gain, by dynamic programming.
 
-    A hand-over can slide, with linear effect, until one contact ends with its pass or the next
-    starts with its own. So only those times are tried.
+    It is optimal if `least_s` is 0. A hand-over can slide, with linear effect, until one contact
+    ends with its pass or the next starts with its own. So only those times are tried.
     """
     offered = _undominated(offers, gain_rate)
     edges = {contact.end_s for contact, _ in offered} | {
@@ -118,7 +118,7 @@ def best_parts(
 
 
 def _rejoined(contacts: list[Contact]) -> list[Contact]:
-    """With no turnaround, a pass may come back in pieces that touch."""
+    """Join the pieces of one pass that touch, as they may where there is no turnaround."""
     joined: list[Contact] = []
     for contact in contacts:
         if joined and joined[-1].end_s == contact.start_s and joined[-1][2:] == contact[2:]:
@@ -129,7 +129,7 @@ def _rejoined(contacts: list[Contact]) -> list[Contact]:
 
 
 def _undominated(offers: Sequence[Contact], gain_rate: GainRate) -> list[tuple[Contact, float]]:
-    """The offers and their rates, without those that lie inside one of at least that rate."""
+    """Return the offers with their rates, less those inside an offer of at least that rate."""
     kept = []
     reach_s: dict[float, int] = {}
     for offer in sorted(offers, key=lambda offer: (offer.start_s, -offer.end_s, offer[2:])):
@@ -144,7 +144,7 @@ def _undominated(offers: Sequence[Contact], gain_rate: GainRate) -> list[tuple[C
 def _stretches(
     old: list[Contact], new: list[Contact], margin_s: int
 ) -> Iterator[tuple[list[Contact], list[Contact]]]:
-    """Cuts two schedules where both are idle, so that each stretch can be exchanged alone."""
+    """Cut two schedules where both are idle, so that each stretch can be exchanged alone."""
     stretch: tuple[list[Contact], list[Contact]] = [], []
     busy_until_s = None
     for contact, side in sorted(
@@ -180,7 +180,7 @@ async def fill_free_time(
     useful: Callable[[Contact], Contact | None],
     progress: Progress,
 ) -> None:
-    """Lengthens contacts, and books what is left. `useful` cuts an offer down to what helps."""
+    """Lengthen contacts and book what is left. `useful` cuts an offer down to what helps."""
     order = np.argsort(-opportunities.columns.seconds, kind="stable")
     for done, (offer, antennas) in enumerate(opportunities.contacts(order)):
         if done % 200 == 0:

@@ -14,7 +14,9 @@ from subpoint.planning.solvers.partial import GainRate, best_parts
 async def bound_with_parts(
     opportunities: Options, gain_rate: GainRate, progress: Progress
 ) -> tuple[float, dict[int, float]]:
-    """Two relaxations: the antennas' gain if satellites never clash, and each satellite's gain if
+    """Bound the gain of a plan with parts of passes, by two relaxations.
+
+    One is the antennas' gain if satellites never clash. The other is each satellite's gain if
     antennas never do.
     """
     network, by_antennas = opportunities.network, 0.0
@@ -41,7 +43,7 @@ async def bound_with_parts(
 
 
 def _in_view(offers: list[Contact], gain_rate: GainRate, at_once: int) -> float:
-    """The gain of always taking the best few in view, with no time lost between them."""
+    """Return the gain of always taking the best few in view, with no time lost between them."""
     events = sorted(
         (time_s, is_start, gain_rate(offer))
         for offer in offers

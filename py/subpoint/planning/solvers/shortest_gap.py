@@ -38,8 +38,10 @@ _LATEST_OFFERS = 40
 
 
 def longest_gaps(network: Network, spans: ContactColumns) -> tuple[Int64s, Int64s]:
-    """Each satellite's longest gap and its start. The window's edges count, unless the plan
-    continues another: the first gap then begins with the last contact before the window.
+    """Return each satellite's longest gap between contacts, and when it starts.
+
+    The window's edges count as contacts, unless the plan continues another. The first gap then
+    begins with the last contact before the window.
     """
     count = len(network.profiles)
     satellite = np.append(spans.satellite, np.arange(count))
@@ -56,7 +58,10 @@ def longest_gaps(network: Network, spans: ContactColumns) -> tuple[Int64s, Int64
 
 
 class ShortestGap(Optimiser):
-    """Satellites that no gateway can serve are left out: their gap would always be the worst."""
+    """The objective of the shortest worst gap between a satellite's contacts.
+
+    Satellites that no gateway can serve are left out, since their gap would always be the worst.
+    """
 
     def __init__(self, network: Network, served: Indices) -> None:
         super().__init__(network)
@@ -108,7 +113,7 @@ class ShortestGap(Optimiser):
     async def _bisect(
         self, options: Options, floor_s: int, worst_s: int, runtime: SolverRuntime
     ) -> tuple[int, int]:
-        """Narrows the range from a gap that no plan beats to one that the program allows."""
+        """Narrow, by bisection, the range from a gap that no plan beats to one that a plan has."""
         while floor_s < worst_s:
             gap_s = (floor_s + worst_s) // 2
             solution = await self._formulate(options, gap_s).solve(runtime)
@@ -121,7 +126,7 @@ class ShortestGap(Optimiser):
         return floor_s, worst_s
 
     def _formulate(self, options: Options, gap_s: int, *, with_time: bool = False) -> Formulation:
-        """After the window's start and after each option's end, a contact comes within `gap_s`."""
+        """Formulate that a contact follows the window's start, and each option, within `gap_s`."""
         gain = self._time.gains(options.columns) + tie_breaks(options)
         formulation = Formulation(options, gain if with_time else np.zeros(len(options)))
         served = np.flatnonzero(self._is_served)
@@ -138,7 +143,7 @@ class ShortestGap(Optimiser):
     async def _by_deadlines(
         self, options: Options, progress: Progress, *, is_rough: bool = False
     ) -> Schedule:
-        """The best that `_Deadlines` reaches, by bisection on the gap that it aims for."""
+        """Return the best schedule of earliest deadline first, by bisection on the gap aimed at."""
         deadlines = _Deadlines(options, longest_gaps(self.network, options.columns)[0].tolist())
         best, best_s = (
             Schedule.holding(options),
@@ -157,7 +162,7 @@ class ShortestGap(Optimiser):
     async def with_parts(
         self, opportunities: Options, start: list[Contact], progress: Progress
     ) -> BoundedPlan:
-        """The shortest contacts let the most satellites in. They are lengthened afterwards."""
+        """Shorten the worst gap with the shortest contacts, and lengthen them afterwards."""
         least_s, spare_s = self.network.min_contact_s, opportunities.end_s - opportunities.start_s
         count = np.where(opportunities.source < 0, 1, np.clip(spare_s // (2 * least_s), 1, 3))
         count = np.maximum(count, np.where(opportunities.source < 0, 1, spare_s // 600))
@@ -178,7 +183,7 @@ class ShortestGap(Optimiser):
 
 
 class _Deadlines:
-    """Earliest deadline first: the satellite whose gap runs out first gets its latest option."""
+    """Earliest deadline first, in which the satellite most due gets its latest timely option."""
 
     def __init__(self, options: Options, floors_s: list[int]) -> None:
         self._options, self._floors_s = options, floors_s
@@ -189,7 +194,10 @@ class _Deadlines:
         self._starts_s = {n: [c.start_s for c, _ in own] for n, own in self._offers.items()}
 
     async def meet(self, aim_s: int, progress: Progress) -> tuple[Schedule, bool]:
-        """No satellite is asked for a shorter gap than its passes allow."""
+        """Schedule for a gap of `aim_s`, and tell whether it was met.
+
+        No satellite is asked for a shorter gap than its passes allow.
+        """
         network, schedule = self._options.network, Schedule.holding(self._options)
         gaps_s = [max(aim_s, floor_s) for floor_s in self._floors_s]
         queue = [(int(network.continuity.served_until_s[n]) + gaps_s[n], n) for n in self._offers]
@@ -227,7 +235,7 @@ class _Deadlines:
     def _evict(
         self, schedule: Schedule, timely: list[tuple[Contact, tuple[int, ...]]], turn: int
     ) -> int | None:
-        """Books one offer in place of a single contact, and says whose that was."""
+        """Book one offer in place of a single contact, and return that contact's satellite."""
         choices = []
         for offer, antennas in timely:
             for antenna in antennas:

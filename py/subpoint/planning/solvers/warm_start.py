@@ -6,13 +6,13 @@ from numpy.typing import NDArray
 from subpoint.core.constants import Int64s
 
 Statuses = NDArray[np.int32]
-"""As HiGHS numbers them."""
+"""Statuses of columns and rows in a basis are numbered as HiGHS numbers them."""
 
 _AT_LOWER, _BASIC = 0, 1
 
 
 class WarmStart:
-    """Keeps the first basis that it is offered. Columns and rows are matched by their keys.
+    """A store for the first basis that it is offered, matched to later programs by keys.
 
     HiGHS repairs a basis that does not fit, so a poor match costs time and changes no answer.
     """
@@ -25,7 +25,7 @@ class WarmStart:
         return self._kept is None
 
     def keep(self, column_keys: Int64s, row_keys: Int64s, basis: Statuses) -> None:
-        """`basis` has the columns, then the rows."""
+        """Keep a basis, which has the statuses of the columns and then those of the rows."""
         self._kept = column_keys, basis[: len(column_keys)], row_keys, basis[len(column_keys) :]
 
     def basis_for(self, column_keys: Int64s, row_keys: Int64s) -> Statuses | None:
@@ -36,7 +36,7 @@ class WarmStart:
 
 
 def _matched(old_keys: Int64s, old: Statuses, keys: Int64s, otherwise: int) -> Statuses:
-    """Of equal keys the last takes the status: an existing contact comes after its pass."""
+    """Give each key its old status. Of equal keys, the last (an existing contact) takes it."""
     statuses = np.full(len(keys), otherwise, np.int32)
     if len(keys):
         order = np.argsort(keys, kind="stable")

@@ -80,7 +80,7 @@ async def _run(
 
 
 def _note_time(context: Context, given: Mapping[str, Any]) -> None:
-    """Keeps the clock at which a saved scenario gives these numbers again."""
+    """Note the clock at which a saved scenario gives these numbers again."""
     then, now = context.view.clock, context.workbench.view.clock
     if now != then and not now.playing:
         return

@@ -246,7 +246,10 @@ async def toggle_gateways(context: Context, args: ToggleGateways) -> Outcome:
 
 
 def _is_removed(own: tuple[str, ...], other: tuple[str, ...]) -> Any:
-    """In words as on the buttons, "the starter fleet" leaves the sites, and the other way round."""
+    """Declare whether a part of the starter goes.
+
+    In words, "the starter fleet" leaves the sites.
+    """
     both = [f"{a} {b}, {b} {a}" for a in own for b in other]
     yes = ["Yes", *both, *(f"keep {word}" for word in other)]
     no = ["No", *(f"keep {word}" for word in own), *(f"only {b}, starter {b}" for b in other)]

@@ -176,7 +176,7 @@ def _from_the_clock(given: Mapping[str, Any], resolved: Mapping[str, Any]) -> di
 def _with_current_scene(
     sides: list[Side], recipe: int | Drawing
 ) -> tuple[list[str], int | Drawing, list[str]]:
-    """A comparison's sides and chart such that the live scene is drawn, and what that changed.
+    """Rewrite a comparison's sides and chart to draw the live scene, and say what changed.
 
     Its chart 1 draws the first side, and its chart 2 the second.
     """

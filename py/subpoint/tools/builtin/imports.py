@@ -34,7 +34,7 @@ GROUP = "Import"
 
 _FAR_FROM_CLOCK_S = 3 * 86_400
 _SKIMMING_REV_DAY = 16.6
-"""Of a circular orbit about 110 km up."""
+"""This is the mean motion of a circular orbit about 110 km up."""
 _FORCE = argument(
     False, "Replace newer sets", description="Take these sets even where the scene has newer ones."
 )
@@ -206,7 +206,7 @@ def _elements_outcome(
 
 
 def _unusable_warnings(elements: ElementSets) -> list[str]:
-    """Names the sets that SGP4 cannot use even at their own epoch."""
+    """Warn of the element sets that SGP4 cannot use even at their own epoch."""
     motion, eccentricity = elements.rows["mean_motion_rev_day"], elements.rows["eccentricity"]
     is_low = (_SKIMMING_REV_DAY / motion) ** (2 / 3) * (1 - eccentricity) < 1
     # Setting SGP4 up is slow, and only the lowest and the farthest orbits fail so soon.

@@ -194,7 +194,7 @@ async def restore_library(context: Context, args: Source) -> Outcome:
 
 
 async def _names_in_trash(context: Context, backup: Backup) -> list[str]:
-    """Of what the backup has outside its own trash."""
+    """List the items that are in the trash here, but outside the trash in the backup."""
     listings = [await context.library.listing(kind, trashed=True) for kind in MODELS]
     names = []
     for entry in (entry for listing in listings for entry in listing.entries):

@@ -43,7 +43,7 @@ async def writable_path(context: Context, typed: str) -> str:
 
 
 async def _approve_lasting(context: Context, paths: Iterable[str], question: str) -> None:
-    """What is in core or soul steers every later conversation."""
+    """Ask before the core or the soul is changed, since those steer every later conversation."""
     if {CORE, SOUL} & set(paths):
         await context.caller.require_approval(question)
 
@@ -214,7 +214,7 @@ async def replace_notes(context: Context, args: ReplaceNotes) -> Outcome:
 
 
 def _by_itself(entry: NoteEntry, files: Files) -> str:
-    """Away from its heading, it must name its subject. The title of the core or a day is none."""
+    """Return an entry's statement with its subject, so that it makes sense without its heading."""
     is_title = len(entry.leads) == 1 and entry.heading and not sections_of(files[entry.path].text)
     if not entry.subject or (is_title and kind_of(entry.path) != "topic"):
         return entry.statement

@@ -92,7 +92,7 @@ def _profile(scene: Scene, reference: str) -> Profile:
 
 
 def radio_settings(scene: Scene, reference: str, band: str = "") -> dict[str, Any]:
-    """As the arguments of `set_radio`, for that band or the first."""
+    """Return a radio's settings as arguments of `set_radio`, for that band or the first."""
     radios = _profile(scene, reference).radios
     band = band or next((b for r in radios for b in _BANDS if band_key(r.band) == b.lower()), "X")
     radio = next(
@@ -105,7 +105,7 @@ def radio_settings(scene: Scene, reference: str, band: str = "") -> dict[str, An
 
 
 def antenna_settings(scene: Scene, reference: str, band: str = "") -> dict[str, Any]:
-    """As the arguments of `set_antenna`: those for all of a gateway's antennas."""
+    """Return the settings for all of a gateway's antennas, as arguments of `set_antenna`."""
     gateway = find_gateway(scene, reference)
     band = band or next((dish.band for dish in gateway.dishes), "X")
     return {"gateway": gateway.id, "band": band} | dishes_of(gateway, 0).get(band_key(band), {})
@@ -179,7 +179,7 @@ class SetAntenna(Dish, _WhichAntenna):
 
 
 def band_warnings(before: Scene, after: Scene) -> list[str]:
-    """Describing a first antenna ends a gateway's taking any band, which must not go unsaid."""
+    """Warn where describing a first antenna has ended a gateway's taking any band."""
     was = {gateway.id: gateway for gateway in before.gateways}
     changed = [
         gateway for gateway in after.gateways if gateway.dishes and gateway != was[gateway.id]

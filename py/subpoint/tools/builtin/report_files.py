@@ -30,7 +30,10 @@ from subpoint.tools.tool import tool
 
 
 async def _contents(context: Context, typed: str, most_rows: float) -> ReportContents:
-    """With its tables whole, shortest first, up to `most_rows`, and the others as digests."""
+    """Gather a report with its tables whole, shortest first, up to `most_rows` in all.
+
+    The other tables go as digests.
+    """
     library = context.library
     report = context.workbench.drafts.laid_over(await library.open(Report, typed))
     artifacts: dict[str, Artifact] = {}

@@ -49,7 +49,7 @@ class ServiceTerms(Frozen):
 
 
 def service_terms(scene: Scene, reference: str) -> dict[str, Any]:
-    """As the arguments of `set_service`."""
+    """Return a constellation's service terms, as arguments of `set_service`."""
     own = find_constellation(scene, reference)
     stated = own.model_dump(
         include={"serves_users", "crosslinks", "capacity_mbps"}, exclude_none=True

@@ -118,7 +118,7 @@ async def import_gateways(context: Context, args: ImportGateways) -> Outcome:
 
 
 def _twins(offered: Sequence[Gateway], held: Sequence[Gateway]) -> dict[int, Gateway]:
-    """By place in the list, the gateway that it updates. Two providers may share a site."""
+    """Map places in the list to the gateways that they update. Two providers may share a site."""
     free: dict[tuple[str, float, float], list[Gateway]] = {}
     for gateway in held:
         free.setdefault(_identity(gateway), []).append(gateway)
@@ -150,7 +150,7 @@ def _identity(gateway: Gateway) -> tuple[str, float, float]:
 
 
 def _updated(old: Gateway, new: Gateway) -> Gateway:
-    """It keeps what the list does not state, down to a band's rate."""
+    """Update a gateway from a list, keeping what the list does not state, down to a band's rate."""
     stated = new.model_dump(exclude_unset=True)
     if folded(new.name) == folded(old.first_name):
         del stated["name"]

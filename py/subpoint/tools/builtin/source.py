@@ -16,7 +16,10 @@ _MISDECODED = re.compile(r"ï»¿|.{0,3}([ -~]\0){4}")
 
 
 class Source(Validated):
-    """Not a `Frozen`, whose method `replace` would clash with an argument of that name."""
+    """The arguments that give a file's text.
+
+    It is not a `Frozen`, whose method `replace` would clash with an argument of that name.
+    """
 
     text: str | None = argument(None, description="The file's content.", control="file")
     attachment: str | None = argument(

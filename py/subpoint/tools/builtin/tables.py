@@ -200,7 +200,7 @@ async def export_table(context: Context, args: ExportTable) -> Outcome:
 
 
 async def _refuse_past_one_text(pieces: _Pieces, some: Table, rows: int) -> None:
-    """Of a table with that many rows, which are like these."""
+    """Refuse a table whose text would be too long, as estimated from a sample of its rows."""
     if rows <= _ROWS_IN_ONE_PIECE:
         return
     sample = some.take(slice(None, None, max(1, len(some) // 1000)))

@@ -48,7 +48,7 @@ class RunWorkflow(OneWorkflow):
 
 @dataclass
 class _Made:
-    """What the steps have made so far."""
+    """All that a workflow's steps have made so far."""
 
     lines: list[str] = field(default_factory=list)
     artifact_ids: list[str] = field(default_factory=list)

@@ -228,7 +228,7 @@ def _with_its_outages(
 def _extent(
     study: Study, former: CommittedPlan | None, past_until_s: float, *, is_added_to: bool
 ) -> dict[str, Any]:
-    """The span and the subjects of the new plan, with those of the part that stays."""
+    """Return the span and the subjects of the new plan, with those of the part that stays."""
     start_s, end_s = math.ceil(study.start_s), math.floor(study.end_s)
     if former and (span := former.continued_at(start_s)):
         # Old contacts are dropped, so the start moves on too, by whole days.

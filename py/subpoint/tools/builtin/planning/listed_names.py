@@ -40,12 +40,15 @@ def _sites_of_blocks(scene: Scene, blocks: Collection[str], default: str) -> dic
 
 
 class ListedNames:
-    """Namesakes are told apart by the row's provider, or by our own contact id."""
+    """A resolver of a list's names, which tells namesakes apart by provider or by contact id."""
 
     def __init__(
         self, scene: Scene, default_gateway: str, remarks: Remarks, blocks: Collection[str]
     ) -> None:
-        """`blocks` has the titles of an STK report's blocks."""
+        """Prepare to resolve names in a scene.
+
+        `blocks` has the titles of an STK report's blocks.
+        """
         self._site_of_block = _sites_of_blocks(scene, blocks, default_gateway)
         self._scene, self._default, self._remarks = scene, default_gateway, remarks
         self._gateways: dict[tuple[str, str, str], Gateway | InputError] = {}
@@ -113,7 +116,7 @@ class ListedNames:
         return free[0]
 
     def satellite(self, row: ListedWindow) -> int | InputError | None:
-        """None if the row names none, or only by a provider's name that we were not given."""
+        """Return a row's satellite, or None if it names none or only by an unknown alias."""
         own = OWN_ID.fullmatch(row.contact_id)
         key = row.satellite or row.satellite_alias, own["satellite"] if own else ""
         if any(key) and key not in self._satellites:

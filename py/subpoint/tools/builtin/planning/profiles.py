@@ -136,7 +136,10 @@ async def set_satellite_profile(context: Context, args: SatelliteProfile) -> Out
     lost: dict[str, None] = {}
 
     def change(profile: Profile) -> Profile:
-        """A band that is listed without a rate keeps its hardware."""
+        """Apply the changes to one profile.
+
+        A band that is listed without a rate keeps its hardware.
+        """
         profile = profile.replace(from_preset=[n for n in profile.from_preset if n not in changes])
         if "radios" not in changes:
             return profile.replace(**changes)

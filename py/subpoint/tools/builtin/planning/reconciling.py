@@ -13,7 +13,11 @@ def _is_at(row: ListedWindow, held: CommittedContact | AntennaWindow, within_s: 
 
 
 class Reconciliation:
-    """Rows that stand go in first: a list also has the cancelled forerunner of a shifted one."""
+    """The effect of a provider's list on the committed plan and on the bookings.
+
+    Rows that stand go in first, because a list also has the cancelled forerunner of a shifted
+    contact.
+    """
 
     def __init__(self, scene: Scene) -> None:
         self._plan = scene.plan or CommittedPlan(contacts=())
@@ -44,7 +48,7 @@ class Reconciliation:
         return found[0] if len(found) == 1 else None
 
     def _former(self, row: ListedWindow) -> int | None:
-        """The place among the replaced contacts of one that this row is, to the second."""
+        """Return the place of the replaced contact that this row is, to the second."""
         return next(
             (
                 place
@@ -57,7 +61,7 @@ class Reconciliation:
     def stands(
         self, row: ListedWindow, gateway: str, number: int | None
     ) -> CommittedContact | None:
-        """The committed contact that this booked row confirms, if any."""
+        """Take in a booked row, and return the committed contact that it confirms, if any."""
         contact = self._committed(row, gateway, number)
         former = None if contact and _is_at(row, contact, 0) else self._former(row)
         if former is not None:
@@ -94,7 +98,7 @@ class Reconciliation:
         )
 
     def cancel(self, ids: Iterable[str]) -> None:
-        """By our ids or the provider's. These are requests, so nothing is marked."""
+        """Release the bookings with these ids, ours or the provider's, and mark no contact."""
         wanted = set(ids)
         wanted |= {
             contact.contact_id for contact in self._replaced if contact.provider_id in wanted

@@ -17,7 +17,10 @@ from subpoint.scene.scene import Scene
 
 
 class WindowEditor:
-    """Only overlaps are refused here: a plan may be given a shorter turnaround than the site's."""
+    """An editor of antenna windows that refuses only contacts which overlap.
+
+    A plan may be given a shorter turnaround than the site's.
+    """
 
     def __init__(self, scene: Scene, windows: Iterable[AntennaWindow]) -> None:
         self._scene = scene
@@ -103,7 +106,7 @@ class WindowEditor:
         )
 
     def _room_s(self, new: Contact, antenna: int) -> int:
-        """The time to the nearest contact on this antenna, up to a whole turnaround."""
+        """Return the time to the nearest contact on this antenna, up to a whole turnaround."""
         near = self._occupancy.on_antenna_during(new, antenna)
         enough_s = self._occupancy.turnaround_s[new.site]
         return min((_between_s(new, other) for other in near), default=enough_s)
@@ -115,7 +118,7 @@ class WindowEditor:
 
 
 def _between_s(first: Contact, second: Contact) -> int:
-    """Negative if they overlap."""
+    """Return the time between two contacts, which is negative if they overlap."""
     return max(first.start_s - second.end_s, second.start_s - first.end_s)
 
 

@@ -154,7 +154,7 @@ async def _placed(
     remarks: Remarks,
     progress: Progress,
 ) -> list[tuple[ListedWindow, Gateway, int | None]]:
-    """The rows that become windows, each with its gateway and its satellite's number."""
+    """Return the rows that become windows, each with its gateway and its satellite's number."""
     placed: list[tuple[ListedWindow, Gateway, int | None]] = []
     for done, listed_row in enumerate(read.windows):
         await progress.advance(done / len(read.windows))
