@@ -155,7 +155,7 @@ async def test_least_cost_finds_the_least_real_bill(seed, monkeypatch):
 
 @pytest.mark.parametrize("objective", ["worst_gap", "least_cost"])
 @pytest.mark.parametrize("seed", range(3))
-async def test_tolls_bound_what_the_solver_proves_where_antennas_are_scarce(
+async def test_multipliers_bound_what_the_solver_proves_where_antennas_are_scarce(
     objective, seed, monkeypatch
 ):
     sites = {"A": (78, 15), "B": (70 + seed, -60)}

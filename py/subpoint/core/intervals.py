@@ -93,6 +93,7 @@ class Spans(NamedTuple):
 
     def overlaps(self, others: "Spans") -> Indices:
         """Count, for each span, the other spans that it overlaps."""
+        # Those that begin before a span ends overlap it, unless they end before it begins.
         begun = np.searchsorted(np.sort(others.start), self.end, "left")
         return begun - np.searchsorted(np.sort(others.end), self.start, "right")
 
@@ -122,6 +123,7 @@ class Spans(NamedTuple):
     def meets(self, others: "Spans") -> Flags:
         """Tell for each span whether it overlaps any of the others, twice as fast as `overlaps`."""
         order = np.argsort(others.start)
+        # A span is met if the latest end among those that begin before its end is after its start.
         latest_end = np.append(np.iinfo(np.int64).min, np.maximum.accumulate(others.end[order]))
         return np.asarray(latest_end[others.start[order].searchsorted(self.end)] > self.start)
 
@@ -140,6 +142,7 @@ class Spans(NamedTuple):
         moments = np.unique(self.start)
         first, last = np.searchsorted(moments, self.start), np.searchsorted(moments, self.end)
         is_maximal = np.zeros(len(moments) + 1, np.intp)
+        # The spans that share a start are maximal only if one ends before the next start.
         is_maximal[last] = 1
         number = np.cumsum(is_maximal)
         return number[first], number[last], int(number[-1])
@@ -164,6 +167,7 @@ def outside_downtime(
     row: Indices = np.arange(len(start_s))
     for (down_s, up_s), is_row_down in outages(*owners):
         is_down = is_row_down[row]
+        # An outage leaves of an interval a part before it, a part after it, both or neither.
         before, after = ~is_down | (start_s < down_s), is_down & (end_s > up_s)
         cut_s = np.where(is_down, np.minimum(end_s, down_s), end_s)
         row = np.concatenate([row[before], row[after]])

@@ -73,6 +73,7 @@ def estimate_access_count(
     """Estimate the number of accesses from the area that the footprints sweep, spread evenly."""
     orbits = motion.mean_orbits()
     reach, travel_rad = constraints.widest_rad(orbits.axis_km), orbits.mean_motion_rad_s * seconds
+    # A cap that moves along a great circle sweeps a band, plus its own area.
     swept = 2 * np.sin(reach) * travel_rad + 2 * np.pi * (1 - np.cos(reach))
     return float(np.nansum(swept)) / (4 * np.pi) * len(points)
 
@@ -93,6 +94,7 @@ async def find_accesses(
     async for track, part in sampled_tracks(
         motion, motion.select(None), start_s, end_s, progress, earth_fixed=True
     ):
+        # Every node but each satellite's last starts an arc.
         nodes = np.flatnonzero(np.arange(1, len(track.taylor) + 1) % track.length)
         radius_km = np.sqrt(dot(track.nodes_km, track.nodes_km))
         velocity = track.taylor.T[3:6]
@@ -117,9 +119,11 @@ def _margin(
     `point` has the columns of `Points.table` as its rows.
     """
     line = position_km - point[:3]
+    # The mask's margin is the sine of the elevation less the sine of the mask.
     margin: Floats = dot(line, point[3:6]) / np.sqrt(dot(line, line)) - point[6]
     if constraints.sensor:
         radius_km = np.sqrt(dot(position_km, position_km))
+        # The sensor's margin compares cosines of angles at the Earth's centre.
         cosine = dot(position_km, point[:3]) / (radius_km * point[7])
         margin = np.minimum(margin, cosine - constraints.sensor.cos_reach(radius_km, point[7]))
     if sun is not None and constraints.min_sun_deg is not None:

@@ -79,9 +79,11 @@ async def find_approaches(
         others_km = sampled(others)
         part = progress.part(first / len(motion), int(others[-1]) / len(motion))
         for done, (primary, primary_km) in enumerate(zip(primaries.tolist(), own_km, strict=True)):
+            # A pair of two primaries is tried only from its lower index.
             rows = np.flatnonzero(~is_primary[others] | (others > primary))
             rivals_km = others_km if len(rows) == len(others) else others_km[:, rows]
             apart_km = rivals_km - primary_km[:, None]
+            # `fmax` skips the times at which either object has no position.
             furthest_km = np.sqrt(np.fmax.reduce(dot(apart_km, apart_km), axis=1))
             # In a brief window, objects that cross at speed also stay near.
             is_close = furthest_km <= together_km * min(1, step_s * steps / STEP_S)
@@ -121,6 +123,7 @@ def _holds_edge(edges_s: Floats, from_s: Floats, to_s: Floats) -> Flags:
 
 
 def _may_meet(early_km: Floats, late_km: Floats, step_s: float, threshold_km: float) -> Flags:
+    # The chord's nearest point to the origin is the projection onto it, kept within its ends.
     chord_km = late_km - early_km
     with np.errstate(invalid="ignore"):
         share = (-dot(early_km, chord_km) / (dot(chord_km, chord_km) + 1e-30)).clip(0, 1)
@@ -161,6 +164,7 @@ async def _narrowed(
                 for satellites in batch[:2]
             )
             early, late = batch.copy(), batch.copy()
+            # The midpoint's offset ends the first half of the step and starts the second.
             early[6:] = late[3:6] = other_km - own_km
             late[2] += width
             batch = np.concatenate([early, late], axis=1)
@@ -195,6 +199,7 @@ def _minima(
         is_first, is_last = is_first[row] & (from_s == 0), is_last[row] & (to_s == late_s[row])
         pairs, early_s, late_s = pairs[:, row], from_s, to_s
     early, late = range_rate(pairs, early_s), range_rate(pairs, late_s)
+    # The range has a minimum where its rate turns from falling to rising.
     turns = np.flatnonzero((early <= 0) & (late > 0))
     ends, values = (early_s[turns], late_s[turns]), (early[turns], late[turns])
     roots_s = roots_between(range_rate, columns(pairs, turns), ends, values, _TOLERANCE_S)

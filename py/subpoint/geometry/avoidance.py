@@ -1,4 +1,9 @@
-"""Where an earlier impulse puts the first object of an encounter."""
+"""Finds where an earlier impulse puts the first object of an encounter.
+
+The object is integrated back to the burn, and then forwards with and without it. Only the
+difference of those two flights is added to the message's state, so the forces that are left out
+nearly cancel.
+"""
 
 import math
 

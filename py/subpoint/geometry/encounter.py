@@ -1,4 +1,10 @@
-"""The probability that two uncertain objects collide, in the plane normal to their motion."""
+"""Computes the probability that two uncertain objects collide, by the 2D method.
+
+A brief encounter is a straight line, so the objects collide if their offset in the plane normal to
+that line is less than the hard-body radius (Foster and Estes, NASA JSC-25898, 1992). The Gaussian
+is integrated over that disc in closed form along one axis, and by the midpoint rule along the other
+(Alfano, Journal of the Astronautical Sciences 53, 2005).
+"""
 
 import math
 from typing import NamedTuple
@@ -46,8 +52,10 @@ class EncounterPlane(NamedTuple):
     def of(cls, pair: Pair) -> "EncounterPlane":
         first, second = pair
         relative = second.state - first.state
+        # The last two right singular vectors span the plane normal to the relative velocity.
         basis = np.linalg.svd(relative[None, 3:])[2][1:]
         summed_m2 = (first.covariance + second.covariance)[:3, :3] * 1e6
+        # On the projected covariance's principal axes, the Gaussian factors into two.
         variances_m2, turn = np.linalg.eigh(basis @ summed_m2 @ basis.T)
         axes = turn.T[::-1] @ basis
         axes[axes @ relative[:3] < 0] *= -1
@@ -58,8 +66,10 @@ class EncounterPlane(NamedTuple):
     def probability(self, radius_m: float, scale: float = 1) -> float:
         """Integrate the Gaussian over the hard body's disc, with its errors times `scale`."""
         (along_m, across_m), (wide_m, narrow_m) = self.miss_m, self.sigma_m * scale
+        # Only the strips of the disc where the Gaussian has not underflowed are summed.
         ends_m = along_m + _REACH * wide_m * np.array([-1, 1])
         first, last = np.arcsin((ends_m / radius_m).clip(-1, 1))
+        # With x = R sin(angle), the integrand has no square root at the disc's edge.
         angle = first + (last - first) * (np.arange(_STRIPS) + 0.5) / _STRIPS
         half_chord_m = radius_m * np.cos(angle)
         # Both edges are taken on the tail's side, where erfc keeps its digits.

@@ -1,4 +1,9 @@
-"""Whether an encounter is as brief and as straight as the 2D probability assumes."""
+"""Checks whether an encounter is as brief and as straight as the 2D probability assumes.
+
+The checks follow the idea of Hall's usage violations of the 2D method, which NASA's CARA team
+applies. The encounter is linearised again about the likeliest point of collision, with errors that
+are Gaussian in equinoctial elements. The 2D method holds if the two answers agree.
+"""
 
 import math
 from typing import Literal, NamedTuple

@@ -1,4 +1,8 @@
-"""How soon a satellite could rise or set, from one position and with no propagation."""
+"""Bounds how soon a satellite could rise or set, from one position and with no propagation.
+
+It is a Lipschitz bound. The clearance over the mask changes no faster than a multiple of the
+satellite's greatest speed, so it cannot reach zero sooner than its present value over that rate.
+"""
 
 import numpy as np
 

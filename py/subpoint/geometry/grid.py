@@ -75,6 +75,7 @@ class Grid:
         count = np.minimum(np.floor(middle + half).astype(np.intp) + 1 - first, turn)
         first %= turn
         width, base = self.inside.shape[1], np.tile(row * self.inside.shape[1], 2)
+        # A run that passes the last column goes on as a second run from the first.
         starts = np.concatenate([first, np.zeros_like(first)])
         ends = np.minimum(np.concatenate([first + count, first + count - turn]), width)
         run, cell = ranges(base + starts, base + ends)

@@ -45,6 +45,7 @@ class HorizonMask:
             horizon = np.interp(azimuth, self._azimuth_deg, self._elevation_deg)
             return np.array([time_s, azimuth, np.maximum(elevation, self._floor_deg), horizon])
 
+        # Elevation is monotonic from rise to peak and from peak to set, so each half is sampled.
         halves = np.stack([passes.aos_s, passes.peak_s, passes.los_s], axis=1)
         half, time_s = even_samples(halves[:, :2].ravel(), halves[:, 1:].ravel(), _FIRST_PIECE_S)
         samples = await sample(half // 2, time_s)
@@ -54,6 +55,7 @@ class HorizonMask:
         closes = seen[np.searchsorted(half, 2 * rows + 2) - 1]
         rises, sets = [(rows[opens], passes.aos_s[opens])], [(rows[closes], passes.los_s[closes])]
 
+        # A sample's rows are its time, azimuth and elevation, and the horizon's elevation.
         piece = np.flatnonzero(half[1:] // 2 == half[:-1] // 2)
         row, early, late = half[piece] // 2, samples[:, piece], samples[:, piece + 1]
         while len(row):
@@ -83,12 +85,15 @@ class HorizonMask:
     def _classify(self, early: Floats, late: Floats) -> tuple[Flags, Flags]:
         """Flag the pieces that are all on one side of the horizon, and those small enough."""
         sweep = late[1] - early[1]
+        # The sweep of azimuth is taken the short way round.
         sweep -= 360 * np.rint(sweep / 360)
         first = np.searchsorted(self._azimuth_deg, early[1] + np.minimum(sweep, 0))
         stop = np.searchsorted(self._azimuth_deg, early[1] + np.maximum(sweep, 0))
+        # Where the horizon has corners within the sweep, its extremes may lie at those.
         bent = np.flatnonzero(stop > first)
         level = np.frexp((stop - first)[bent])[1] - 1
         high, depth = np.maximum(early[3], late[3]), -np.minimum(early[3], late[3])
+        # Two overlapping runs of 2**level points cover any range in the sparse table.
         for start in (first[bent], stop[bent] - (1 << level)):
             high[bent] = np.maximum(high[bent], self._extremes[0, level, start])
             depth[bent] = np.maximum(depth[bent], self._extremes[1, level, start])

@@ -154,6 +154,7 @@ def _by_numpy(track: Track, sites: Sites, site: Indices, node: Indices) -> Passe
     seen, rising = at_nodes[:, _CLEARANCE] > 0, at_nodes[:, _CLIMB] > 0
     column = node % track.length
     is_last = column == track.length - 1
+    # Two neighbouring candidates span an arc only if they share the site and the satellite.
     has_arc = (node[1:] - node[:-1] == 1) & ~is_last[:-1] & (site[1:] == site[:-1])
     # A lowest point between two hidden nodes cannot hold an edge, so it is not sought.
     turns = has_arc & (rising[:-1] != rising[1:]) & (rising[:-1] | seen[:-1] | seen[1:])
@@ -205,6 +206,7 @@ def _assembled(
 
     The first `edges` events each open or close a pass, so in order of time they alternate.
     """
+    # Even places are rises and odd places are sets.
     in_order = np.argsort(events.order[:edges], kind="stable")
     aos, los = in_order[0::2], in_order[1::2]
     aos_order, los_order = events.order[aos], events.order[los]

@@ -1,4 +1,8 @@
-"""Every pass of some satellites over some sites. Each satellite is propagated once for all."""
+"""Finds every pass of some satellites over some sites.
+
+Each satellite is propagated once for all sites, into the arcs of `track.py`. `pass_edges.py` finds
+the passes over level masks as roots on those arcs, and `horizon.py` cuts them by any horizon.
+"""
 
 from dataclasses import replace
 

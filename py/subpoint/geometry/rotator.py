@@ -1,4 +1,8 @@
-"""A pass as commands that an azimuth-elevation rotator can follow."""
+"""Turns a pass into commands that an azimuth-elevation rotator can follow.
+
+The azimuth is fitted between the stops, or else the antenna is flipped. Each axis then follows the
+best uniform approximation whose slope keeps within the rotator's rate.
+"""
 
 import math
 from collections.abc import Iterator

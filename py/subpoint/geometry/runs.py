@@ -92,6 +92,7 @@ def counts_in_row(
         np.arccos(half.clip(-1, 1, out=half), out=half)
         # Slightly short, so that a run right round the Earth does not meet itself.
         half *= (turn / 2 - 1e-9) / math.pi
+        # A whole turn is added so that truncation rounds down on both sides of column 0.
         middle = group.column[near] + (turn + 1)
         start, end = (middle - half).astype(np.intp), (middle + half).astype(np.intp)
         start_turns, end_turns = start // turn, end // turn
@@ -104,6 +105,7 @@ def counts_in_row(
             end_turns > start_turns,
             None if group.weight is None else group.weight[near],
         )
+        # A run that wraps past the last column also opens again at the first.
         opening = None if weight is None else np.append(weight, weight[wraps])
         marks += np.bincount(np.r_[start + base, base[wraps]], opening, len(marks))
         marks -= np.bincount(end + base, weight, len(marks))
@@ -125,6 +127,7 @@ def _cos_half_run(
     normal_km = WGS84_RADIUS_KM / math.sqrt(1 - WGS84_E2 * sin_lat**2)
     drop_km, level_km = normal_km * WGS84_E2 * sin_lat, normal_km * math.cos(mask)
     z_km, radius2_km2 = group.z_km[near], group.radius2_km2[near]
+    # The tangent sphere's centre is `drop_km` below the Earth's. The sums are made in place.
     least: Floats = z_km * (2 * drop_km)
     least += radius2_km2
     least += drop_km**2 - level_km**2
@@ -135,6 +138,7 @@ def _cos_half_run(
     if constraints.sensor:
         from_axis_km, row_z_km = normal_km * cos_lat, normal_km * sin_lat - drop_km
         ground_km, radius_km = math.hypot(from_axis_km, row_z_km), np.sqrt(radius2_km2)
+        # The sensor's footprint is a second cap, and the narrower run holds.
         edge = constraints.sensor.cos_reach(radius_km, ground_km) * radius_km * ground_km
         least = np.maximum(least, (edge - z_km * row_z_km) / from_axis_km)
     least *= group.per_axis_km[near]

@@ -1,4 +1,9 @@
-"""Eclipses, in the conical shadow of a spherical Earth without an atmosphere."""
+"""Finds eclipses, in the conical shadow of a spherical Earth without an atmosphere.
+
+The model compares the apparent discs of the Earth and the Sun (Montenbruck and Gill, Satellite
+Orbits, section 3.4.2). Entries and exits are roots of that comparison along a track's arcs. The
+light has one minimum in a revolution, so searching beside each minimum finds the briefest graze.
+"""
 
 import math
 from dataclasses import dataclass, fields
@@ -92,6 +97,7 @@ async def _eclipses_on(track: Track, progress: Progress) -> Eclipses:
     entry, leave = _shadow_spans(track, sun_km, _PENUMBRA)
     await progress.advance(0.5)
     dark_entry, dark_leave = _shadow_spans(track, sun_km, _UMBRA)
+    # Each umbra belongs to the last penumbra that was entered before it.
     owner = np.searchsorted(entry[0] + entry[1], dark_entry[0] + dark_entry[1], side="right") - 1
     umbra_s = np.full((2, len(entry[0])), np.nan)
     np.fmin.at(umbra_s[0], owner, track.times_s(*dark_entry))
@@ -116,6 +122,7 @@ def _light(cone: int, position_km: Floats, sun_km: Floats) -> Floats:
     to_sun = sun_km - position_km
     radius_km, distance_km = np.sqrt(dot(position_km, position_km)), np.sqrt(dot(to_sun, to_sun))
     earth, sun = np.minimum(EARTH_RADIUS_KM / radius_km, 1), SUN_RADIUS_KM / distance_km
+    # This is cos(earth ± sun), from the sines of the two angular radii.
     touching = np.sqrt((1 - earth * earth) * (1 - sun * sun)) - cone * earth * sun
     light: Floats = touching + dot(position_km, to_sun) / (radius_km * distance_km)
     # Beyond the umbra's tip the Earth is too small to hide the Sun.
@@ -155,6 +162,7 @@ def _shadow_spans(
     deepest = _light_on(cone, arcs, x)
     dip, x, deepest = dip[deepest <= 0], x[deepest <= 0], deepest[deepest <= 0]
 
+    # A crossing has one root on its arc. A graze has one on each side of its deepest point.
     node = np.concatenate([crossing, dip, dip])
     ends = (
         np.concatenate([np.zeros(len(crossing) + len(dip)), x]),

@@ -1,4 +1,8 @@
-"""Which of very many positions each site has in view."""
+"""Finds which of very many positions each site has in view.
+
+Positions are sorted by latitude. A site can see only those within the widest footprint's radius, so
+it tries one band of latitudes, then a cap within it, and then the exact elevation.
+"""
 
 from typing import NamedTuple
 
@@ -44,6 +48,7 @@ def sightings(sites: Sites, ecef_km: Floats) -> Sightings:
     bands = rank.searchsorted(np.clip(edges_rad * _RANKS_IN_A_RADIAN, -2e4, 2e4).astype(np.int16))
     sines = np.sin(np.radians(sites.floor_deg))
     for site, (south, north) in enumerate(bands.tolist()):
+        # A dot product with the zenith drops most of the band before any elevation is computed.
         near = south + np.flatnonzero(
             dot(toward[:, south:north], zeniths[site]) >= np.cos(reach_rad)
         )

@@ -70,6 +70,7 @@ class Track:
 
     def arcs(self, nodes: Indices) -> Floats:
         """Return the coefficients (6, 3, N) of the quintic Hermite arcs from these nodes."""
+        # Each window of 18 values holds one node's row and the next one's.
         both_ends = sliding_window_view(self.taylor.reshape(-1), 18)[::9]
         arcs = np.ascontiguousarray(both_ends[nodes].T).reshape(6, 3, -1)
         position, velocity, bend = arcs[:3]
@@ -145,6 +146,7 @@ async def sampled_tracks(
 
 def _batches(motion: Motion, satellites: Indices, start_s: float, end_s: float) -> Iterator[_Batch]:
     first_s, last_s = motion.usable_span_s(start_s - _REACH_S, end_s + _REACH_S, satellites)
+    # Differences reach beyond a span, which matters where the motion ends or breaks nearby.
     ends_near = (first_s > start_s - _REACH_S) | (last_s < end_s + _REACH_S)
     breaks_s = motion.breaks_s(start_s - _REACH_S, end_s + _REACH_S, satellites)
     # A source that may overrun its span is sampled finely enough for the differences to fit.
@@ -166,6 +168,7 @@ def _batches(motion: Motion, satellites: Indices, start_s: float, end_s: float) 
         needed = np.maximum((to_s - from_s) * 2.0 ** (halvings + 1) / _LONGEST_STEP_S, _EDGE_DEGREE)
         steps = np.where(closed, 2 ** np.ceil(np.log2(needed)), steps).astype(np.int64)
         costs = motion.relative_cost(own)
+        # Satellites share a track if they agree in steps, closure and cost, packed as one key.
         kinds = (steps * 2 + closed) * (costs.max(initial=0) + 1) + costs
         for kind in np.unique(kinds):
             alike = np.flatnonzero(kinds == kind)

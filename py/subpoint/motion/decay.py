@@ -1,4 +1,9 @@
-"""How drag shrinks an orbit, averaged over each revolution (King-Hele's equations)."""
+"""Follows how drag shrinks an orbit, by averaging over each revolution.
+
+The rates of the semi-major axis and of a × e are King-Hele's (Satellite Orbits in an Atmosphere,
+1987, chapter 4), integrated over eccentric anomaly by the midpoint rule. Averaging holds while one
+revolution changes the orbit little, which is true until its last hours.
+"""
 
 from typing import NamedTuple
 
@@ -57,12 +62,15 @@ def _sinking_km_s(orbits: DragOrbits, f107: float) -> tuple[Floats, Floats, Floa
     # Only the arc of eccentric anomaly that lies in the air is sampled.
     arc = np.arccos(1 - _AIR_DEPTH_KM / np.maximum(swing_km, _AIR_DEPTH_KM / 2))
     cosine = np.cos(arc[:, None] * _NODES)
+    # In Kepler's ellipse the radius is a (1 - e cos E), which gives the height at each node.
     floor_km = low_km + _POLAR_DIP_KM * np.sin(inclination) ** 2
     heights_km = floor_km[:, None] + swing_km[:, None] * (1 - cosine)
     density = density_kg_m3(heights_km, f107)
     weight = density * np.sqrt((1 + e * cosine) / (1 - e * cosine))
+    # The air turns with the Earth, which lessens a prograde orbit's speed through it.
     wind_km_s = EARTH_RATE_RAD_S * (WGS84_RADIUS_KM + low_km) * np.cos(inclination)
     headwind = (1 - wind_km_s / apsis_speed_km_s(low_km, high_km)) ** 2
+    # The factor of 1000 turns the drag per metre into drag per kilometre.
     scale = 1000 * drag_m2_kg * headwind * np.sqrt(MU_KM3_S2 * axis_km) * arc / np.pi
     return (
         scale * (weight * (1 + e * cosine)).mean(1),
@@ -98,6 +106,7 @@ def descend(orbits: DragOrbits, sun: Sun) -> Descent:
     """
 
     def lowered(now: DragOrbits, drop_km: Floats, rates: tuple[Floats, ...]) -> DragOrbits:
+        # As a × e shrinks with the semi-major axis, the apogee falls faster than the perigee.
         rounding_km = drop_km * rates[1] / rates[0]
         low_km, high_km = now[0] - drop_km + rounding_km, now[1] - drop_km - rounding_km
         return now._replace(perigee_km=low_km, apogee_km=high_km)
@@ -113,6 +122,7 @@ def descend(orbits: DragOrbits, sun: Sun) -> Descent:
             return Descent._make(map(np.array, zip(*steps, strict=True)))
         halfway = lowered(orbits, drop_km / 2, _sinking_km_s(orbits, sun.f107))
         sinking_km_s, _, height_km = rates = _sinking_km_s(halfway, sun.f107)
+        # The step is timed in the reference air, and then converted to the solar cycle's time.
         reference_s = sun.reference_s(height_km, elapsed_s) + drop_km / sinking_km_s
         elapsed_s = np.where(drop_km > 0, sun.elapsed_s(height_km, reference_s), elapsed_s)
         orbits = lowered(orbits, drop_km, rates)

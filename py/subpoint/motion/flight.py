@@ -1,4 +1,8 @@
-"""One state vector integrated forwards, by Picard's iteration on Chebyshev arcs.
+"""Integrates one state vector forwards, by Picard iteration on Chebyshev arcs.
+
+The method is Clenshaw and Norton's (The Computer Journal 6, 1963). The acceleration along a trial
+path is fitted by a Chebyshev series and integrated twice, which gives a better path, until the path
+stops changing. An arc is halved unless its series' last terms are under a centimetre.
 
 Arcs are added as they are needed. Each depends on the one before alone, so a state is the same
 whatever was asked for earlier.
@@ -38,7 +42,9 @@ def _chebyshev() -> tuple[Floats, Floats, Floats, Floats]:
     """
     angles, orders = np.linspace(np.pi, 0, _DEGREE + 1), np.arange(_DEGREE + 1)
     ends_halved = np.where(orders % _DEGREE, 1.0, 0.5)
+    # On Chebyshev-Lobatto nodes, the series is a discrete cosine transform of the values.
     series = np.cos(np.outer(orders, angles)) * np.outer(ends_halved, ends_halved) * 2 / _DEGREE
+    # The integral of T(n) is (T(n+1) / (n+1) - T(n-1) / (n-1)) / 2.
     above, below = orders + 1, abs(orders - 1)
     integrals = np.cos(np.outer(angles, above)) / above * np.where(orders, 0.5, 1)
     integrals[:, 2:] -= np.cos(np.outer(angles, below[2:])) / below[2:] / 2
@@ -58,6 +64,7 @@ def _arc(
     forces = Forces(start_s + elapsed_s[:, 0], orbit.drag_m2_kg, orbit.f107)
     coast_km = state[:3] + state[3:] * elapsed_s
     rate_rad_s = np.sqrt(GM_KM3_S2 / length(state[:3]) ** 3)
+    # The first trial path is harmonic motion, which is exact for a circular orbit.
     angle = rate_rad_s * elapsed_s
     path_km = state[:3] * np.cos(angle) + state[3:] * np.sin(angle) / rate_rad_s
     # The small forces are costly, so they are held fixed while the path settles under the large.
@@ -152,6 +159,7 @@ class Flight:
             block = slice(first, first + _POINTS_AT_ONCE)
             used, which = np.unique(arcs[block], return_inverse=True)
             series = np.array([self._series[arc] for arc in used])[which]
+            # T(n) at x is cos(n arccos x).
             terms = np.cos(angles[block, None] * np.arange(_DEGREE + 1))
             states[block] = np.einsum("nk,nkj->nj", terms, series)
         pole_rad = self._orbit.pole_rad

@@ -1,4 +1,9 @@
-"""Accelerations in km/s², at positions (N, 3) in TEME: gravity, the Sun, the Moon and drag."""
+"""Computes accelerations in km/s², at positions (N, 3) in TEME.
+
+Gravity is EGM96 to degree 20, in Pines' uniform representation (AIAA Journal 11, 1973). The Sun and
+the Moon are point masses, and drag is that of air which turns with the Earth (Montenbruck and Gill,
+Satellite Orbits, sections 3.3 and 3.5).
+"""
 
 from functools import cache
 
@@ -82,10 +87,12 @@ def _harmonics() -> tuple[Floats, Floats, Floats, Floats]:
     """Return the Legendre recursion's factors and diagonal, and the weights of Pines' six sums."""
     n, m = np.indices((DEGREE + 1, DEGREE + 1), float)
     rows = np.array(COEFFICIENTS.split(), float).reshape(-1, 4)
+    # C and S are held as one complex number, C - iS, so that each sum is one product.
     c = np.zeros(n.shape, complex)
     c[rows[:, 0].astype(np.intp), rows[:, 1].astype(np.intp)] = rows[:, 2] - 1j * rows[:, 3]
     c *= 1e-6
     c[0, 0] = 1
+    # These factors give a normalised Legendre function from those of the two degrees below.
     shared = np.where(m < n, (2 * n + 1) / np.maximum((n - m) * (n + m), 1), 0)
     first = np.sqrt(shared * abs(2 * n - 1))
     second = np.sqrt(shared * abs((n + m - 1) * (n - m - 1) / (2 * n - 3)))
@@ -103,6 +110,7 @@ def earth_gravity(fixed_km: Floats) -> Floats:
     first, second, diagonal, weights = _harmonics()
     radius_km = length(fixed_km)
     unit, ratio = fixed_km / radius_km[:, None], RADIUS_KM / radius_km
+    # The powers of the radius ratio are folded into the recursion.
     up, down = first * (unit[:, 2] * ratio), second * (ratio * ratio)
     degrees = np.arange(DEGREE + 1)
     legendre = np.zeros(up.shape)
@@ -111,6 +119,7 @@ def earth_gravity(fixed_km: Floats) -> Floats:
         legendre[n] += up[n] * legendre[n - 1] - down[n] * legendre[n - 2]
     parts = weights @ legendre.transpose(1, 0, 2)
     sums = parts[:, :3] + 1j * parts[:, 3:]
+    # Powers of x + iy stand for the cosines and sines of the order times the longitude.
     turns = np.ones((DEGREE + 1, len(unit)), complex)
     turns[1:] = unit[:, 0] + 1j * unit[:, 1]
     turns = turns.cumprod(axis=0)
@@ -134,6 +143,7 @@ class Forces:
         fixed_km = turned_east(positions_km, -self._turn_rad)
         total = turned_east(earth_gravity(fixed_km), self._turn_rad)
         for gm_km3_s2, body_km in self._bodies:
+            # A third body pulls on the Earth too, and only the difference moves the orbit.
             to_body_km = body_km - positions_km
             total += gm_km3_s2 * to_body_km / length(to_body_km)[:, None] ** 3
             total -= gm_km3_s2 * body_km / length(body_km)[:, None] ** 3

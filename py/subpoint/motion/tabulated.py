@@ -1,4 +1,8 @@
-"""Ephemerides as a `Motion`: Lagrange's polynomial, within one piece at a time."""
+"""Gives ephemerides as a `Motion`, by Lagrange interpolation.
+
+Each polynomial goes through the nearest nodes of one smooth piece, so that none spans a burn or a
+gap. That is the interpolation which CCSDS 502.0 names for ephemeris messages.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -89,6 +93,7 @@ class Tabulated(SampledMotion):
         return vectors.reshape(len(vectors), *shape)
 
     def _interpolate(self, piece: Indices, at_s: Floats, out: Floats) -> None:
+        # The window is centred on the time, and moved inwards near the ends of its piece.
         first = self._line_s.searchsorted(at_s + self._shift_s[piece]) - WINDOW // 2
         first = first.clip(self._first_node[piece], self._end_node[piece] - WINDOW)
         window = first + np.arange(WINDOW)[:, None]
@@ -96,6 +101,7 @@ class Tabulated(SampledMotion):
         offsets_s, denominators = at_s - nodes_s, _denominators(nodes_s)
         weights = [_products_without_each(offsets_s) / denominators]
         if len(out) == 6:
+            # The velocity is the polynomial's slope, by a central difference of its weights.
             reach_s = _SLOPE_SHARE * (nodes_s[-1] - nodes_s[0])
             ahead, behind = (_products_without_each(offsets_s + s) for s in (reach_s, -reach_s))
             weights.append((ahead - behind) / (denominators * 2 * reach_s))

@@ -85,7 +85,7 @@ def _optimiser_for(
 
 
 @dataclass(frozen=True)
-class Standing:
+class ReplanStart:
     """The start of a search: the locks, and the prior contacts where they still fit."""
 
     priors: Sequence[PriorContact]
@@ -97,7 +97,7 @@ class Standing:
     existing: list[Contact]
     """The unchanged, and those that were moved within their pass."""
     warnings: list[str]
-    is_untroubled: bool
+    has_no_conflicts: bool
     """If this is true, each contact is whole and has its first choice of antenna."""
 
     @classmethod
@@ -108,7 +108,7 @@ class Standing:
         replan: Replan,
         notice_s: int | None,
         progress: Progress,
-    ) -> "Standing":
+    ) -> "ReplanStart":
         network = problem.network
         notice_s = network.start_s if notice_s is None else notice_s
         told_s = network.told_at_s(notice_s)
@@ -124,17 +124,17 @@ class Standing:
         if replan != "keep":
             existing, unchanged = _released(existing), _released(unchanged)
         contacts = locks, unchanged, existing
-        is_untroubled = not (disrupted or carry_over.has_yielded)
+        has_no_conflicts = not (disrupted or carry_over.has_yielded)
         return cls(
-            priors, replan, notice_s, frozen_s, *contacts, carry_over.warnings, is_untroubled
+            priors, replan, notice_s, frozen_s, *contacts, carry_over.warnings, has_no_conflicts
         )
 
-    async def without(self, site: int, problem: Problem, progress: Progress) -> "Standing":
+    async def without(self, site: int, problem: Problem, progress: Progress) -> "ReplanStart":
         """Return this start for the same problem less one site.
 
         The warnings may not reflect that.
         """
-        if not self.is_untroubled:
+        if not self.has_no_conflicts:
             return await self.of(problem, self.priors, self.replan, self.notice_s, progress)
         locks, kept = ([c for c in own if c.site != site] for own in (self.locks, self.existing))
         return replace(self, locks=locks, unchanged=kept, existing=kept)
@@ -153,25 +153,25 @@ async def make_plan(
 
     Prior contacts that start before `notice_s` do not move, and no new one starts before it.
     """
-    standing = await Standing.of(problem, priors, replan, notice_s, runtime.progress)
-    return await plan_around(problem, standing, runtime, is_quick)
+    replan_start = await ReplanStart.of(problem, priors, replan, notice_s, runtime.progress)
+    return await plan_around(problem, replan_start, runtime, is_quick)
 
 
 async def plan_around(
-    problem: Problem, standing: Standing, runtime: SolverRuntime, is_quick: bool
+    problem: Problem, replan_start: ReplanStart, runtime: SolverRuntime, is_quick: bool
 ) -> Plan:
     """Return the best plan around what stands. Lost time that today cannot make up moves on."""
-    plan = await _within_quotas(problem, standing, runtime, is_quick, None)
+    plan = await _within_quotas(problem, replan_start, runtime, is_quick, None)
     if isinstance(plan.optimiser, LeastCost):
         left_s = plan.optimiser.left_to_make_up_s(plan.contacts)
         if left_s.any():
-            return await _within_quotas(problem, standing, runtime.part(1, 1), is_quick, left_s)
+            return await _within_quotas(problem, replan_start, runtime.part(1, 1), is_quick, left_s)
     return plan
 
 
 async def _within_quotas(
     problem: Problem,
-    standing: Standing,
+    replan_start: ReplanStart,
     runtime: SolverRuntime,
     is_quick: bool,
     passed_on_s: Floats | None,
@@ -182,7 +182,7 @@ async def _within_quotas(
     the sum of the most that the quotas allow and the bound of the other sites alone.
     """
     network, later = problem.network, runtime.part(1, 1)
-    free = plan = await _search(problem, standing, runtime, is_quick, passed_on_s)
+    free = plan = await _search(problem, replan_start, runtime, is_quick, passed_on_s)
     accounts = [account_of(gateway) for gateway in network.scope.gateways]
     is_full = np.zeros(len(accounts), bool)
     while past := set(past_quotas(network, plan.contacts, _quota_rank(plan))):
@@ -193,7 +193,7 @@ async def _within_quotas(
             for contact in plan.contacts
             if contact not in past
         ]
-        rest = replace(standing, existing=kept, unchanged=kept, priors=as_prior(network, kept))
+        rest = replace(replan_start, existing=kept, unchanged=kept, priors=as_prior(network, kept))
         plan = await _search(problem.only_at(~is_full), rest, later, is_quick, passed_on_s)
     if is_full.any():
         released = [c._replace(held="") if c.held == _QUOTA else c for c in plan.contacts]
@@ -201,18 +201,18 @@ async def _within_quotas(
         full_sites = tuple(np.flatnonzero(is_full).tolist())
         plan = replace(free, contacts=released, whole=whole, full_sites=full_sites)
     if is_full.any() and isinstance(plan.optimiser, MostTime) and not is_quick:
-        others = [contact for contact in standing.existing if not is_full[contact.site]]
-        alone = replace(standing, existing=others, unchanged=others)
+        others = [contact for contact in replan_start.existing if not is_full[contact.site]]
+        alone = replace(replan_start, existing=others, unchanged=others)
         bound = (await _search(problem.only_at(~is_full), alone, later, True, None)).bound[0]
         options = problem.bookable if network.is_partial else problem.bookable.within_budgets()
-        options = options.including(standing.existing)
+        options = options.including(replan_start.existing)
         bound += most_within_quotas(options, plan.optimiser.gains(options.columns), is_full)
-        if not standing.locks and bound < plan.bound[0]:
+        if not replan_start.locks and bound < plan.bound[0]:
             plan = replace(plan, bound=(bound,), bound_by=BoundBy.QUOTAS)
     past = set(past_quotas(network, plan.first_come, lambda contact: contact.start_s))
     return replace(
         plan,
-        contacts=with_ids(network, plan.contacts, standing.priors),
+        contacts=with_ids(network, plan.contacts, replan_start.priors),
         first_come=[contact for contact in plan.first_come if contact not in past],
     )
 
@@ -235,14 +235,18 @@ def _quota_rank(plan: Plan) -> Callable[[Contact], float]:
 
 async def _search(
     problem: Problem,
-    standing: Standing,
+    replan_start: ReplanStart,
     runtime: SolverRuntime,
     is_quick: bool,
     passed_on_s: Floats | None,
 ) -> Plan:
     network, progress = problem.network, runtime.progress
-    priors, notice_s, frozen_s = standing.priors, standing.notice_s, standing.frozen_until_s
-    locks, unchanged, existing = standing.locks, standing.unchanged, standing.existing
+    priors, notice_s, frozen_s = (
+        replan_start.priors,
+        replan_start.notice_s,
+        replan_start.frozen_until_s,
+    )
+    locks, unchanged, existing = replan_start.locks, replan_start.unchanged, replan_start.existing
     told_s = network.told_at_s(notice_s)
     optimiser = _optimiser_for(problem, _fees_at_stake(network, existing, told_s), passed_on_s)
     bookable = problem.bookable.outside_notice(frozen_s)
@@ -256,7 +260,7 @@ async def _search(
     # A heuristic must never do worse than the prior plan, or than first-come booking.
     fallbacks = [existing] if existing is unchanged else [existing, unchanged]
     last_resort = [first_come] if first_come and not priors and notice_s <= network.start_s else []
-    search = _PlanSearch(optimiser, standing.replan == "sparing" and bool(priors), is_quick)
+    search = _PlanSearch(optimiser, replan_start.replan == "sparing" and bool(priors), is_quick)
     share = 0.4 if is_spare.any() else 1
     whole, found = await search.around(
         best.not_before(notice_s), fallbacks, last_resort, runtime.part(0.07, share)
@@ -282,7 +286,7 @@ async def _search(
         whole,
         unchanged,
         first_come,
-        standing.warnings,
+        replan_start.warnings,
         frozen_s,
     )
 

@@ -116,9 +116,12 @@ class Rain:
         angle_deg, f, lat_deg = elevation_deg.clip(0.01, 90), frequency_ghz, abs(self.lat_deg)
         sine, cosine = np.sin(np.radians(angle_deg)), np.cos(np.radians(angle_deg))
         gamma = specific_attenuation_db_km(self.rate_mm_h, f, angle_deg, self.tilt_deg)
+        # Steps 2 and 3 give the slant path below the rain height, and its length on the ground.
         below_km = np.where(angle_deg < 5, slant_km(self.depth_km, angle_deg), self.depth_km / sine)
         ground_km = below_km * cosine
+        # Step 6 shortens the path, since a cell of heavy rain is only so wide.
         reduction = 1 + 0.78 * np.sqrt(ground_km * gamma / f) - 0.38 * (1 - np.exp(-2 * ground_km))
+        # Step 7 adjusts for the cell's height, and steps 8 and 9 give the loss at 0.01%.
         leaves_by_side = np.degrees(np.arctan2(self.depth_km, ground_km / reduction)) > angle_deg
         wet_km = np.where(leaves_by_side, below_km / reduction, self.depth_km / sine)
         rise = 31 * (1 - np.exp(-angle_deg / (1 + max(36 - lat_deg, 0))))
@@ -126,6 +129,7 @@ class Rain:
         reference_db = gamma * wet_km / adjustment
 
         p = self.exceeded_percent
+        # Step 10 scales that loss to other percentages of the year.
         beta = -0.005 * (lat_deg - 36) + np.where(angle_deg >= 25, 0, 1.8 - 4.25 * sine)
         beta = beta if p < 1 and lat_deg < 36 else np.zeros_like(beta)
         power = 0.655 + 0.033 * math.log(p) - 0.045 * np.log(reference_db) - beta * (1 - p) * sine

@@ -88,6 +88,7 @@ def _inside(rings: list[Ring], box: Grid) -> Flags:
 
     lon0, lon1 = edges([ring.lon_deg for ring in rings])
     lat0, lat1 = edges([ring.lat_deg for ring in rings])
+    # Each edge crosses the rows whose latitudes lie between those of its ends.
     first, last = (box.row_lat_deg.searchsorted(f(lat0, lat1)) for f in (np.minimum, np.maximum))
     if (last - first).sum(dtype=np.int64) > _MOST_CROSSINGS:
         raise LimitError("The region's outline is too intricate. Simplify it, or raise grid_deg.")
@@ -96,6 +97,7 @@ def _inside(rings: list[Ring], box: Grid) -> Flags:
     lon_deg = lon0[edge] + share * (lon1 - lon0)[edge]
     column = np.ceil((lon_deg + 180) / box.cell_deg - 0.5).astype(np.intp) - box.first_column
     ring = np.repeat(np.arange(len(rings)), [len(ring.lon_deg) - 1 for ring in rings])[edge]
+    # Along one row, a ring's crossings alternate between entering and leaving it.
     order = np.lexsort((column, row, ring))
     enters, leaves = order[::2], order[1::2]
 
@@ -103,6 +105,7 @@ def _inside(rings: list[Ring], box: Grid) -> Flags:
     sign = np.array([-1 if ring.is_hole else 1 for ring in rings])[ring[enters]]
     start = column[enters] % turn
     end = start + np.minimum(column[leaves] - column[enters], turn)
+    # Each run's ends are marked, again where it wraps, and a running sum fills between them.
     steps = np.zeros((len(box.inside), width + 1), np.intp)
     for at, change in ((start, sign), (end, -sign), (0 * start, sign), (end - turn, -sign)):
         np.add.at(steps, (row[enters], np.clip(at, 0, width)), change)

@@ -41,7 +41,9 @@ class Gaps:
         if not len(point):
             return
         is_first = np.r_[True, point[1:] != point[:-1]]
+        # A gap runs from the point's last visit, which may have been in an earlier leg.
         from_ms = np.where(is_first, self._seen_ms[point], np.roll(end_ms, 1))
+        # A visit that touches the one before it is the same visit, cut at a leg's edge.
         is_new = (start_ms > from_ms) | (from_ms == 0)
         self.visits += np.bincount(point[is_new], minlength=len(self.visits))
         np.minimum.at(self.first_ms, point, start_ms.astype(float))
@@ -75,6 +77,7 @@ class Gaps:
 
     @property
     def time_average_min(self) -> Floats:
+        # Each gap is weighted by its own length, as a moment that is picked at random would be.
         return self._squares_ms2 / self.window_ms / 60_000
 
     @property

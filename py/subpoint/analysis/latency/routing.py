@@ -1,4 +1,4 @@
-"""The shortest path between two places at one instant.
+"""Finds the shortest path between two places at one instant, by Dijkstra's algorithm.
 
 Nodes are numbered: satellites, then relaying gateways, then places. No path of length L leaves the
 ellipsoid whose foci are its ends and whose major axis is L, so the graph is first built from the

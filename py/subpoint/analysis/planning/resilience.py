@@ -33,7 +33,7 @@ from subpoint.core.errors import LimitError
 from subpoint.core.wording import counted, figure, listed
 from subpoint.geometry.passes import estimate_pass_count
 from subpoint.planning.model.carry_over import as_prior
-from subpoint.planning.planner import Plan, Standing, plan_around
+from subpoint.planning.planner import Plan, ReplanStart, plan_around
 from subpoint.planning.solvers.formulation import MOST_OPTIONS, fits_the_solver
 from subpoint.planning.solvers.optimiser import Replan, Score
 from subpoint.planning.solvers.warm_start import WarmStart
@@ -73,7 +73,7 @@ async def _resilience(study: Study, parameters: PlanParameters, runtime: Runtime
     network, labels = base.problem.network, study.gateway_labels
     before, priors = PlanTotals(network, base.contacts), as_prior(network, base.contacts)
     replan: Replan = "best" if fits_the_solver(base.problem.bookable) else "keep"
-    standing = await Standing.of(
+    replan_start = await ReplanStart.of(
         base.problem, priors, replan, None, runtime.progress.part(first, first)
     )
     losses = []
@@ -83,7 +83,7 @@ async def _resilience(study: Study, parameters: PlanParameters, runtime: Runtime
             shares = (first + (1 - first) * done / sites for done in (site, site + 1))
             step = runtime.part(next(shares), next(shares), f"Without {labels[site]}")
             problem = base.problem.only_at(np.arange(sites) != site)
-            left = await standing.without(site, problem, step.progress)
+            left = await replan_start.without(site, problem, step.progress)
             plan = await plan_around(problem, left, step, is_quick=True)
         losses.append(_loss(site, base, before, plan))
     losses.sort(key=lambda loss: (loss.score, -loss.lost_min, labels[loss.site]))

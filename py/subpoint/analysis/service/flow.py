@@ -1,4 +1,9 @@
-"""The traffic that can be carried at one instant, as a flow from places to gateways."""
+"""Computes the traffic that can be carried at one instant, as a maximum flow.
+
+The flow runs from places through satellites to gateways, and HiGHS solves it as a linear program.
+An antenna feeds one satellite at a time, which makes some columns integers. Their relaxation gives
+an upper bound where the exact answer would take too long.
+"""
 
 from dataclasses import dataclass, replace
 

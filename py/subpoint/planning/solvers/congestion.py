@@ -1,7 +1,13 @@
-"""Tools for objectives in which each satellite alone is easy, and antennas are the difficulty.
+"""Lagrangian relaxation and ejection chains, for objectives in which antennas are the difficulty.
 
-Tolls on antenna time part the satellites, which gives a Lagrangian bound. An ejection search, led
-by those tolls, then finds choices that do not clash.
+Each clique of options that overlap on a pool of antennas gets a Lagrange multiplier in place of its
+capacity (Fisher, Management Science 27, 1981). The satellites' problems then part, and each is easy
+alone. By weak duality, their optima less the worth of all antenna time bound every plan, whatever
+the multipliers are.
+
+An ejection chain search (Glover, Discrete Applied Mathematics 65, 1996), led by the multipliers,
+then finds choices that do not clash. It is a heuristic, and the schedule checks every contact that
+it proposes.
 """
 
 from collections import deque
@@ -18,7 +24,7 @@ from subpoint.planning.model.schedule import Schedule
 MOST_OPTIONS = 400_000
 """Beyond it, the work that is allowed would not get far."""
 
-_LESSON = 0.1
+_AGEING = 0.1
 _LEAST_WORK = 40
 
 Choose = Callable[[int, Floats], Sequence[int]]
@@ -36,6 +42,7 @@ class Cliques:
     def __init__(self, options: Options) -> None:
         self.first, self.last, self.count = options.on_pools.cliques()
         self.is_held = options.is_held
+        # Cliques are numbered pool by pool, so each pool's first clique gives its count.
         pools, starts = np.unique(options.pool, return_index=True)
         lowest = np.full(len(options.pools), self.count)
         np.minimum.at(lowest, options.pool, self.first)
@@ -44,15 +51,17 @@ class Cliques:
         self.room: Floats = np.repeat(options.capacity[starts], sizes) - self._covered(held)
 
     def _covered(self, rows: Indices) -> Floats:
+        # A running sum of starts less ends counts the rows that lie over each clique.
         begin, end = (np.bincount(x[rows], None, self.count + 1) for x in (self.first, self.last))
         return np.cumsum(begin - end)[:-1].astype(np.float64)
 
     def load(self, rows: Indices) -> Floats:
         return self._covered(rows[~self.is_held[rows]])
 
-    def tolls(self, prices: Floats) -> Floats:
+    def charges(self, multipliers: Floats) -> Floats:
         """Return what each option pays: the sum of the multipliers of the cliques that it is in."""
-        paid = np.append(0, np.cumsum(prices))
+        # An option's cliques are consecutive, so its sum is a difference of running sums.
+        paid = np.append(0, np.cumsum(multipliers))
         return np.where(self.is_held, 0, paid[self.last] - paid[self.first])
 
 
@@ -74,8 +83,8 @@ class Ejection:
         self._is_held = self._options.is_held
         self._holder = np.full(cliques.count, -1, np.intp)
         self._defence = np.where(cliques.room < 1, np.inf, 0)
-        # So that no two swap for ever, an option that ejects grows firmer, and its victim shyer.
-        self._grudge, self._shy = np.zeros(len(self.origin)), np.zeros(len(self.origin))
+        # So that no two swap for ever, an option that ejects grows firmer, and its victim warier.
+        self._firmness, self._reluctance = np.zeros(len(self.origin)), np.zeros(len(self.origin))
         self._taken: list[set[int]] = [set() for _ in self.starts[1:]]
         self._cliques_of: dict[int, tuple[Indices, Indices]] = {}
         self.work = 0
@@ -95,7 +104,7 @@ class Ejection:
         `work` limits the options that are looked at, and the penalty rises as it is spent.
         """
         queue = deque(groups)
-        self._grudge[:] = self._shy[:] = 0
+        self._firmness[:] = self._reluctance[:] = 0
         waiting, began = set(queue), self.work
         while queue and (share := (self.work - began) / work) < 1:
             group = queue.popleft()
@@ -105,7 +114,7 @@ class Ejection:
             first, end = self.starts[group : group + 2].tolist()
             penalty = penalties[0] + (penalties[1] - penalties[0]) * share
             own = costs[first:end] + penalty * (
-                self._resistance(group, first, end) + self._shy[first:end]
+                self._resistance(group, first, end) + self._reluctance[first:end]
             )
             for place in choose(group, own):
                 ejected = self._take(first + place)
@@ -124,6 +133,7 @@ class Ejection:
         if group not in self._cliques_of:
             lengths = closes - opens
             self._cliques_of[group] = ranges(opens, closes)[1], np.cumsum(lengths) - lengths
+        # `cliques` lists every option's cliques end to end, and `starts` says where each begins.
         cliques, starts = self._cliques_of[group]
         weaker = np.minimum(self._defence[opens], self._defence[closes - 1])
         second = np.where(self._holder[opens] != self._holder[closes - 1], weaker, 0)
@@ -137,9 +147,9 @@ class Ejection:
         rivals = sorted(set(self._holder[span].tolist()) - {-1})
         for rival in rivals:
             self._release(rival)
-            self._shy[rival] += _LESSON
-        self._grudge[row] += _LESSON * len(rivals)
-        self._holder[span], self._defence[span] = row, 1 + self._grudge[row]
+            self._reluctance[rival] += _AGEING
+        self._firmness[row] += _AGEING * len(rivals)
+        self._holder[span], self._defence[span] = row, 1 + self._firmness[row]
         self._taken[self._group[row]].add(row)
         return list(dict.fromkeys(self._group[rivals].tolist()))
 

@@ -1,7 +1,9 @@
-"""A large `least_cost` problem: each need wants the cheapest passes that add up to it.
+"""Solves a large `least_cost` problem as one covering knapsack for each daily need.
 
-Alone, that is a knapsack. With tolls on antenna time, the knapsacks' sum less the worth of all that
-time bounds every plan.
+Each knapsack is solved by dynamic programming, at prices that include the Lagrange multipliers of
+`congestion.py`. The knapsacks' total, less the worth of all antenna time, is a lower bound on the
+cost of any plan, since no plan uses more antenna time than there is. The multipliers are fitted by
+multiplicative weights (Arora, Hazan and Kale, Theory of Computing 8, 2012).
 """
 
 import math
@@ -22,8 +24,8 @@ _MOST_KNAPSACKS = 30_000
 _MOST_SEARCH_WORK = 3_000_000
 _MOST_SWEEPS = 100
 _PENALTIES = 0.04, 0.4
-# At the full tolls a dear antenna looks as good as a cheap one, which would be left with holes.
-_TOLL_SHARE = 0.6
+# With full multipliers a dear antenna looks as good as a cheap one, which is left with holes.
+_MULTIPLIER_SHARE = 0.6
 
 
 def cheapest_cover(
@@ -40,6 +42,7 @@ def cheapest_cover(
     step_s = math.ceil(wanted_s / _MOST_STEPS)
     steps = math.ceil(wanted_s / step_s)
     lengths = np.minimum((end_s - start_s + (step_s - 1) * is_bound) // step_s, steps).tolist()
+    # For each offer, this counts the offers that end before it starts.
     earlier = np.searchsorted(end_s, start_s, "right").tolist()
     # cheapest[n, steps + k]: the least that k steps or more cost, from the first n offers.
     cheapest = np.zeros((len(lengths) + 1, 2 * steps + 1))
@@ -47,9 +50,11 @@ def cheapest_cover(
     least[0] = np.inf
     rows = zip(np.maximum(prices, 0).tolist(), lengths, earlier, strict=True)
     for n, (price, length, before) in enumerate(rows):
+        # Taking this offer leaves `length` fewer steps to find among those before it.
         shifted = cheapest[before, steps + 1 - length : 2 * steps + 1 - length]
         np.minimum(least[n], shifted + price, out=least[n + 1])
     reached = int(np.isfinite(least[-1]).sum())
+    # Walk back through the table: an offer was taken where it lowered the cost.
     cover, count, left = [], len(lengths), reached
     while count and left > 0:
         if cheapest[count, steps + left] < cheapest[count - 1, steps + left]:
@@ -79,14 +84,17 @@ class CoverSearch:
         self._cliques = Cliques(options)
         self._starts = np.searchsorted(need, np.arange(len(wanted_s) + 1)).tolist()
         self._due = [n for n in np.unique(need).tolist() if self._wanted_s[n] > 0]
-        self._tolls = np.zeros(self._cliques.count)
+        self._multipliers = np.zeros(self._cliques.count)
         self._shares = [0.5] * len(prepaid)
         """This part of each commitment's price counts as paid already."""
 
-    def _costs(self, toll_share: float) -> tuple[Floats, float]:
+    def _costs(self, multiplier_share: float) -> tuple[Floats, float]:
         """Return each option's Lagrangian cost, and the constant that a bound must add."""
-        tolls = self._tolls * toll_share
-        costs, rest = self._prices + self._cliques.tolls(tolls), -total(tolls * self._cliques.room)
+        multipliers = self._multipliers * multiplier_share
+        costs, rest = (
+            self._prices + self._cliques.charges(multipliers),
+            -total(multipliers * self._cliques.room),
+        )
         for share, (billed, owed) in zip(self._shares, self._prepaid, strict=True):
             costs, rest = costs - share * billed, rest + share * owed
         return costs, rest
@@ -105,7 +113,9 @@ class CoverSearch:
             seconds = np.minimum(end_s - start_s, wanted_s)[usable]
             rates = costs[usable] / seconds
             order = np.argsort(rates, kind="stable")
+            # The offer that completes a greedy cover sets the going price of a second.
             enough = min(int(np.searchsorted(np.cumsum(seconds[order]), wanted_s)), len(order) - 1)
+            # Offers are ranked by their reduced cost at that price.
             likeliest = np.argsort(costs[usable] - rates[order[enough]] * seconds, kind="stable")
             tries.insert(0, np.sort(usable[likeliest[: _SHORTLIST + 2 * enough]]))
         for places in tries:
@@ -132,22 +142,23 @@ class CoverSearch:
         costs, rest = self._costs(1)
         return (await self._alone(costs, progress, is_bound=True))[1] + rest
 
-    async def find_tolls(self, progress: Progress) -> None:
+    async def fit_multipliers(self, progress: Progress) -> None:
         """Fit the multipliers by multiplicative weights, raising them where the covers crowd."""
         cliques, rounds = self._cliques, min(_MOST_ROUNDS, _MOST_KNAPSACKS // (len(self._due) + 1))
         usual = total(np.abs(self._prices)) / int((cliques.last - cliques.first).sum())
-        self._tolls, crowding = np.full(cliques.count, usual / 10), np.ones(cliques.count)
+        self._multipliers, crowding = np.full(cliques.count, usual / 10), np.ones(cliques.count)
         for done in range(rounds):
             chosen, _ = await self._alone(self._costs(1)[0], progress.part(done / rounds, 1))
             left = (1 - done / rounds) * (1 - done / rounds)
+            # The load is smoothed over rounds, since the covers jump between like antennas.
             crowding = (crowding + cliques.load(chosen) / np.maximum(cliques.room, 1)) / 2
-            self._tolls *= 1 + 0.5 * left * np.minimum(crowding - 1, 2)
+            self._multipliers *= 1 + 0.5 * left * np.minimum(crowding - 1, 2)
             for n, (billed, owed) in enumerate(self._prepaid):
                 unused = max(1 - total(billed[chosen]) / owed, -0.3)
                 self._shares[n] = min(max(self._shares[n] + left * unused, 0), 1)
 
     async def plan(self, progress: Progress) -> Schedule:
-        ejection, costs = Ejection(self._options, self._need), self._costs(_TOLL_SHARE)[0]
+        ejection, costs = Ejection(self._options, self._need), self._costs(_MULTIPLIER_SHARE)[0]
         chosen, paid = await self._alone(costs, progress)
         # What a contact costs, even where committed minutes make it look free.
         usual = max(paid, total(self._prices[chosen]), 1e-6) / max(1, len(chosen))

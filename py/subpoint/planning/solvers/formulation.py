@@ -1,4 +1,10 @@
-"""Plans as linear programs, with a column for each option."""
+"""Formulates plans as integer linear programs, with a column for each option.
+
+It is the clique formulation of interval scheduling. Options that overlap form an interval graph,
+whose maximal cliques are the sets that share a moment. Interval graphs are perfect, so a choice
+fits on k like antennas exactly when no clique has more than k of it (Golumbic, Algorithmic Graph
+Theory and Perfect Graphs, chapter 8).
+"""
 
 from typing import Any
 

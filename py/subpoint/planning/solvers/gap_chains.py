@@ -1,7 +1,10 @@
-"""A large `worst_gap` problem: each satellite needs a chain of contacts with no longer gap.
+"""Solves a large `worst_gap` problem as one shortest path for each satellite.
 
-Alone, its cheapest chain is a shortest path. If the satellites' cheapest chains pay more in tolls
-than all antenna time is worth, no plan has that gap.
+A satellite needs a chain of contacts with no gap longer than the aim. With the Lagrange multipliers
+of `congestion.py` as costs, its cheapest chain is a shortest path in an acyclic graph. Any feasible
+plan pays at most what all antenna time is worth. So if even the cheapest chains pay more, no plan
+has that gap. The multipliers are fitted by multiplicative weights, as for fractional packing
+(Plotkin, Shmoys and Tardos, 1995).
 """
 
 import math
@@ -26,7 +29,7 @@ _MOST_SEARCH_WORK = 5_000_000
 _MOST_TO_PRICE_AGAIN = 20_000
 _MOST_SWEEPS = 250
 _PENALTIES = 0.05, 0.7
-# Without it, antenna time that no toll protects would be wasted on long passes.
+# Without it, antenna time that no multiplier protects would be wasted on long passes.
 _LEAST_PRICE = 0.1
 
 
@@ -58,9 +61,11 @@ class _Chains:
         first, end = self.starts[satellite : satellite + 2].tolist()
         opens = self.opens[first:end].tolist()
         lows, highs = ((edges[first:end] - first).tolist() for edges in (self.low, self.high))
+        # `least[n]` is the cost of the cheapest chain from the start that ends with row n.
         least: list[float] = []
         for cost, is_first, low, high in zip(costs.tolist(), opens, lows, highs, strict=True):
             least.append(cost if is_first else cost + min(least[low:high], default=math.inf))
+        # Walk back from the cheapest row that may come last.
         chain, low, high = [], int(self.closing[satellite]) - first, end - first
         while (best := min(least[low:high], default=math.inf)) < math.inf:
             chain.append(place := least.index(best, low, high))
@@ -81,9 +86,11 @@ class _Chains:
 
     def cheapest(self, costs: Floats) -> tuple[float, Indices]:
         """Return the total cost and the rows of all satellites' cheapest chains, found at once."""
+        # The extra infinite entry stands for "no row" in the padded ranges below.
         least = np.append(np.where(self.opens, costs, np.inf), np.inf)
         for rows, edges in self._steps:
             least[rows] = costs[rows] + np.minimum.reduceat(least, edges)[::2]
+        # All satellites walk back together, each until it reaches a row that opens a chain.
         low, high, chosen = self.closing[self.due], self.starts[self.due + 1], [self.due[:0]]
         while len(low):
             places = low[:, None] + np.arange(max(1, int((high - low).max())))
@@ -98,7 +105,7 @@ class _Chains:
         return total(costs[rows]), rows
 
 
-class _Tolls:
+class _Multipliers:
     """Lagrange multipliers on cliques, fitted to the chains by multiplicative weights."""
 
     def __init__(self, cliques: Cliques, least: float) -> None:
@@ -108,7 +115,7 @@ class _Tolls:
 
     @property
     def by_option(self) -> Floats:
-        return self._cliques.tolls(self._prices + self._least)
+        return self._cliques.charges(self._prices + self._least)
 
     def demand(self, chains: _Chains, step: float = 0) -> float:
         """Return what the cheapest chains pay, as a share of what all antenna time is worth.
@@ -121,6 +128,7 @@ class _Tolls:
             load = self._cliques.load(chosen) / self._room / share
             self._crowding = 0.85 * self._crowding + 0.15 * load
             prices = self._prices * (1 + step * np.minimum(self._crowding - 1, 2))
+            # Only the multipliers' ratios matter, so their mean is held at 1.
             self._prices = prices / (total(prices) / len(prices))
         return share
 
@@ -139,36 +147,40 @@ class ChainSearch:
 
     async def bound_s(self, floor_s: int, worst_s: int, progress: Progress) -> int:
         """Return a gap that no plan beats, with multipliers fitted to where demand is about 1."""
-        tolls, gap_s, stages = _Tolls(self._cliques, 0), (floor_s + worst_s) // 2, self._rounds // 8
+        multipliers, gap_s, stages = (
+            _Multipliers(self._cliques, 0),
+            (floor_s + worst_s) // 2,
+            self._rounds // 8,
+        )
         for stage in range(stages):
             chains, left = self._chains(gap_s), 1 - stage / stages
             for _ in range(8):
-                demand = tolls.demand(chains, 0.7 * left * left)
+                demand = multipliers.demand(chains, 0.7 * left * left)
                 floor_s = max(floor_s, gap_s + 1) if demand > _PROOF else floor_s
                 await progress.advance(0.9 * stage / stages)
             if floor_s >= worst_s:
                 break
-            # Demand falls about as the gap grows, and better tolls are still to raise it.
+            # Demand falls about as the gap grows, and better multipliers are still to raise it.
             hoped = min(demand + 0.15 * left * left, 1.3)
             gap_s = min(max(int(gap_s * (1 + hoped) / 2), floor_s), worst_s - 1)
         while worst_s - floor_s > _CLOSE * floor_s / 4:
             gap_s = (floor_s + worst_s) // 2
-            is_proved = tolls.demand(self._chains(gap_s)) > _PROOF
+            is_proved = multipliers.demand(self._chains(gap_s)) > _PROOF
             floor_s, worst_s = (gap_s + 1, worst_s) if is_proved else (floor_s, gap_s)
             await progress.advance(0.9)
         return floor_s
 
     async def _guide(self, gap_s: int, progress: Progress) -> Floats:
         """Return costs that spread the chains of this gap evenly, about 1 for a chosen option."""
-        tolls, chains = _Tolls(self._cliques, _LEAST_PRICE), self._chains(gap_s)
+        multipliers, chains = _Multipliers(self._cliques, _LEAST_PRICE), self._chains(gap_s)
         rounds = self._rounds // 3
         for done in range(rounds):
-            tolls.demand(chains, 0.4 * (1 - done / rounds) * (1 - done / rounds))
+            multipliers.demand(chains, 0.4 * (1 - done / rounds) * (1 - done / rounds))
             await progress.advance(0)
-        paid, chosen = chains.cheapest(tolls.by_option)
+        paid, chosen = chains.cheapest(multipliers.by_option)
         scale = len(chosen) / paid if 0 < paid < math.inf else 1
         # Of two that serve alike, the contact that exists already is kept.
-        return tolls.by_option * np.where(self._options.source < 0, scale / 2, scale)
+        return multipliers.by_option * np.where(self._options.source < 0, scale / 2, scale)
 
     async def better(
         self, floor_s: int, worst_s: int, measure: Callable[[Schedule], int], progress: Progress

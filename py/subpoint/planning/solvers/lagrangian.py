@@ -1,9 +1,9 @@
-"""Whole passes by Lagrangian relaxation, for problems too large for the solver.
+"""Plans whole passes by Lagrangian relaxation, for problems too large for the solver.
 
-The rule that a satellite has one contact at a time is replaced by a price on its time. Each
-antenna's schedule is then weighted interval scheduling, solved exactly by dynamic programming,
-and the antennas' total plus the prices bounds every plan. Prices follow a deflected subgradient
-with Polyak's step size.
+The rule that a satellite has one contact at a time is replaced by a Lagrange multiplier on its time
+(Fisher, Management Science 27, 1981). Each antenna's schedule is then weighted interval scheduling,
+solved exactly by dynamic programming. By weak duality, the antennas' total plus the multipliers
+bounds every plan. The multipliers follow a deflected subgradient with Polyak's step size.
 """
 
 import math
@@ -40,9 +40,10 @@ class _PoolOptions:
         Return its choice as indices into `rows`, and its best gain from the first n options for
         every n.
         """
+        # `earned[n]` is the best gain from the first n options: without the last, or with it.
         earned, most, earlier = [0.0], 0.0, self._earlier
-        for before, gain_rate in zip(earlier, gain.tolist(), strict=True):
-            if (with_it := earned[before] + gain_rate) > most:
+        for before, own_gain in zip(earlier, gain.tolist(), strict=True):
+            if (with_it := earned[before] + own_gain) > most:
                 most = with_it
             earned.append(most)
         places, count = [], len(earlier)
@@ -89,10 +90,11 @@ class LagrangianSearch:
         best, gained = await self._plan(self._gain, progress.part(0, 0.1))
         visits = int(self._options.capacity.sum())
         rounds = max(1, min(_MOST_ROUNDS, _WORK // max(1, visits)) // (8 if is_quick else 1))
-        prices, direction = np.zeros(self._cliques), np.zeros(self._cliques)
+        multipliers, direction = np.zeros(self._cliques), np.zeros(self._cliques)
         bound, best_net, step_scale = math.inf, self._gain, 0.5
         for done in range(rounds):
-            paid = np.append(0, np.cumsum(prices))
+            # An option pays the multipliers of its satellite's cliques, which are consecutive.
+            paid = np.append(0, np.cumsum(multipliers))
             net = self._gain - (paid[self._last] - paid[self._first])
             upper_bound, wanted = float(paid[-1]), []
             for pool in self._pools:
@@ -104,14 +106,17 @@ class LagrangianSearch:
                 bound, best_net, step_scale = upper_bound, net, step_scale * 1.1
             else:
                 step_scale *= 0.8
+            # The subgradient is each clique's bookings beyond the one that is allowed.
             excess = self._demand(np.concatenate([np.zeros(0, np.intp), *wanted])) - 1.0
+            # Keeping some of the last direction damps the zigzag of plain subgradients.
             direction = excess + 0.6 * direction
-            direction[(prices == 0) & (direction < 0)] = 0
+            direction[(multipliers == 0) & (direction < 0)] = 0
             length = exact_sum(np.square(direction[direction != 0]))
             if not length or bound - gained <= _CLOSE_ENOUGH * bound:
                 break
-            prices = np.maximum(
-                prices + direction * (step_scale * (upper_bound - gained) / length), 0
+            # Polyak's step takes the best plan's gain as its estimate of the optimum.
+            multipliers = np.maximum(
+                multipliers + direction * (step_scale * (upper_bound - gained) / length), 0
             )
         if best_net is not self._gain:
             priced, priced_gain = await self._plan(best_net, progress.part(0.9, 1))

@@ -1,4 +1,9 @@
-"""The least shortfall against each satellite's daily need, and then the least cost."""
+"""Plans for the least shortfall against each satellite's daily need, and then the least cost.
+
+The objective is lexicographic, so two integer programs are solved in turn, and the second keeps the
+shortfall of the first. A large problem takes the linear relaxation as its bound and guide, and then
+improves each need's cover in turn. `covers.py` takes over where that ends far from the bound.
+"""
 
 import math
 from collections import Counter
@@ -181,10 +186,10 @@ class LeastCost(Optimiser):
         short, cost = (-term for term in self.score(contacts))
         is_open = cost + bound[1] > _CLOSE * cost or (bound[0] + short > 0 and not bound[0])
         if is_open and not is_quick and 0 < options.capacity.sum() <= MOST_OPTIONS:
-            return await self._by_tolls(options, found, progress.part(0.7, 1))
+            return await self._by_lagrangian(options, found, progress.part(0.7, 1))
         return found
 
-    async def _by_tolls(
+    async def _by_lagrangian(
         self, options: Options, found: BoundedPlan, progress: Progress
     ) -> BoundedPlan:
         """Improve a plan and tighten the bound on its cost, by Lagrangian relaxation."""
@@ -212,7 +217,7 @@ class LeastCost(Optimiser):
         least, contacts = sunk + await search.bound(progress.part(0, 0.05)), found.contacts
         short, cost = (-term for term in self.score(contacts))
         if short or cost - least > _CLOSE * cost:
-            await search.find_tolls(progress.part(0.05, 0.45))
+            await search.fit_multipliers(progress.part(0.05, 0.45))
             least = max(least, sunk + await search.bound(progress.part(0.45, 0.5)))
             schedule = await search.plan(progress.part(0.5, 0.85))
             await self._improve(schedule, options, progress.part(0.85, 1))

@@ -1,4 +1,9 @@
-"""The most data, where a satellite can send only what it has made and could store."""
+"""Plans for the most data, where a satellite can send only what it has made and could store.
+
+The integer program of `most_time.py` gains an inventory balance for each satellite, as in lot
+sizing: what is aboard after an option is at most what was aboard before, plus what was made, less
+what was sent. Every plan is scored by simulating its recorders, so its value is exact.
+"""
 
 import math
 from collections import defaultdict

@@ -1,4 +1,9 @@
-"""The objectives that add up over contacts: contact time, and the data that links can carry."""
+"""Plans for the objectives that add up over contacts: contact time, and the links' capacity.
+
+HiGHS solves the linear relaxation of `formulation.py`, whose value bounds every plan. If its
+solution is fractional, branch and bound proves a small problem's optimum, and a diving heuristic
+rounds a larger one's. A problem that is too large for the solver goes to `lagrangian.py`.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,8 @@
-"""Booking parts of passes. Each antenna in turn takes its best schedule, given the others."""
+"""Books parts of passes by block coordinate ascent, with an antenna as the block.
+
+Each antenna in turn takes its best schedule, given the others, by dynamic programming. A change is
+kept only if it gains, so the plan is never worse than the one that it started from.
+"""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence

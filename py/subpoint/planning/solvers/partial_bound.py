@@ -1,4 +1,8 @@
-"""Upper bounds on the gain of plans that may book parts of passes."""
+"""Bounds the gain of plans that may book parts of passes, by relaxation.
+
+Dropping a rule can only raise the optimum. Without the rule that a satellite has one contact at a
+time, each antenna can be solved alone. Without the antennas' rules, each satellite can.
+"""
 
 import math
 from bisect import bisect_left, bisect_right

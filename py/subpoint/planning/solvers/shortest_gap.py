@@ -1,4 +1,9 @@
-"""The shortest worst gap. Time that is left over is then booked too."""
+"""Plans for the shortest worst gap between contacts, and then books the time that is left.
+
+A plan that meets one gap meets every longer gap, so the best is found by bisection. A small problem
+asks an integer program, a set cover with clash constraints, whether each gap is feasible. A large
+one uses earliest deadline first (Jackson's rule), and then `gap_chains.py`.
+"""
 
 from bisect import bisect_right
 from collections.abc import Sequence
