@@ -93,7 +93,7 @@ def test_a_morning_goes_from_an_outage_to_the_providers_changes(console):
     expect(state.get_by_role("cell", name="The antenna is down").first).to_be_visible()
     page.get_by_role("button", name="Re-plan", exact=True).click()
     page.get_by_role("button", name="Accept and commit").click()
-    expect(state).to_contain_text("Nothing is at risk")
+    expect(state).to_contain_text(re.compile(r"still work\. \d+ daily needs? would not be met"))
     files = {}
     for name in ("CSV", "Calendar", "XLSX"):
         with page.expect_download() as download:

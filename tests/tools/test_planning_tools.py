@@ -95,6 +95,16 @@ async def test_windows_as_people_save_them_read_as_the_clean_file(text):
     assert clean.scene.windows[0].end_s == seconds("2026-07-24T15:30:00Z")
 
 
+async def test_a_lock_of_a_whole_pass_keeps_to_the_radios_transmit_time():
+    desk, passes = await desk_and_passes()
+    long = max(passes, key=lambda row: seconds(row["los"]) - seconds(row["aos"]))
+    number, middle_s = str(long["satellite_id"]), (seconds(long["aos"]) + seconds(long["los"])) / 2
+    await desk.call("set_satellite_profile", satellites=[number], radios=["X 100 2"])
+    lock = await desk.call("lock_contact", satellite=number, gateway="South", start=long["peak"])
+    assert seconds(lock["end"]) - seconds(lock["start"]) == 120
+    assert seconds(lock["start"]) + 60 == pytest.approx(middle_s, abs=2)
+
+
 async def test_locks_that_clash_or_see_nothing_are_refused():
     desk, passes = await desk_and_passes()
     first, second = passes[:2]

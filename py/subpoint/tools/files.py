@@ -29,7 +29,7 @@ _TOOLS_BY_FORMAT = {"subpoint.workflow": "import_workflow", "subpoint.backup": "
 
 
 async def require_decoder(host: Host, data: bytes) -> None:
-    """An archive is not UTF-8 either, which covers the files in it."""
+    """Load the text decoder unless the data is UTF-8, as an archive never is."""
     if not is_utf8(data):
         await host.require("charset-normalizer")
 

@@ -65,7 +65,7 @@ _WITH_ENGINES = (
 
 
 def load_tools() -> Iterator[None]:
-    """Imports one module at each step, those that need the engines last."""
+    """Import one module at each step, those that need the engines last."""
     for module in sorted(_MODULES, key=lambda module: module in _WITH_ENGINES):
         yield
         import_module(f"{_PACKAGE}.{module}")

@@ -150,6 +150,7 @@ class CompareScenarios(Frozen):
 @tool(GROUP, "Compare scenarios", verb="Run", effect="reads")
 async def compare_scenarios(context: Context, args: CompareScenarios) -> Outcome:
     """Run one analysis on two scenes over the same window, and give the deltas and what differs.
+
     By default: the baseline against the current what-ifs.
 
     Synonyms: compare, versus, vs, difference, differ, side by side, against baseline, delta, diff,

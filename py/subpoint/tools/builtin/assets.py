@@ -209,8 +209,9 @@ class ToggleGateways(Frozen):
 
 @tool(GROUP, "Switch gateways on or off", edits=True, verb="Switch", listed_under="edit_gateway")
 async def toggle_gateways(context: Context, args: ToggleGateways) -> Outcome:
-    """Switch gateways on or off, such as planned sites. One that is off is left out of analyses.
-    For a failure, use gateway_outage.
+    """Switch gateways on or off, such as planned sites.
+
+    One that is off is left out of analyses. For a failure, use gateway_outage.
 
     Synonyms: switch on planned, enable planned, activate planned, planned gateway, enable gateway,
         activate gateway, toggle gateway, switch on, turn on, switch off

@@ -79,6 +79,7 @@ class DrawChart(Drawing, OneResult):
 @tool(GROUP, "Draw a chart")
 async def draw_chart(context: Context, args: DrawChart) -> Outcome:
     """Chart columns of a result's table, show the chart and save it.
+
     A bar chart or heat map without a value column counts rows.
 
     Synonyms: draw, plot, histogram, graph, bar chart, scatter

@@ -80,6 +80,7 @@ def _lacks_values(gateway: Gateway) -> bool:
 @tool(GROUP, "Fill climates from the ITU's maps", reach="operator", edits=True, verb="Fill")
 async def fill_climate(context: Context, args: FillClimate) -> Outcome:
     """Fill what gateways' climates lack from the ITU's maps, in the Python package itur.
+
     The page downloads 13 MB of that package, unless you have dropped its wheel on it.
 
     Synonyms: fill climate, ITU map, itur, climate from map, look up climate

@@ -51,6 +51,7 @@ class ImportElements(Source):
 @tool(GROUP, "Import elements", edits=True)
 async def import_elements(context: Context, args: ImportElements) -> Outcome:
     """Import element sets (TLE, or OMM in any encoding) into a constellation.
+
     Objects already in it stay, and the newest set of each wins.
 
     Synonyms: import TLE, import element, import OMM, load TLE, upload TLE, paste TLE, import
@@ -233,6 +234,7 @@ class RenumberSatellite(Frozen):
 @tool(GROUP, "Renumber satellite", edits=True, listed_under="import_elements")
 async def renumber_satellite(context: Context, args: RenumberSatellite) -> Outcome:
     """Give a satellite the catalogue number that replaced its temporary one.
+
     Its settings and what-ifs follow.
 
     Synonyms: renumber, new catalogue number, NORAD id, NORAD number

@@ -81,6 +81,7 @@ class ImportEphemeris(_OwnOrbit, _EphemerisFile):
 @tool(GROUP, "Import an ephemeris", edits=True, listed_under="import_elements")
 async def import_ephemeris(context: Context, args: ImportEphemeris) -> Outcome:
     """Import ephemerides (CCSDS OEM, SP3, STK .e) or a state vector (OPM) into a constellation.
+
     One that it already has of the same object is replaced.
 
     Synonyms: import ephemeris, import OEM, ephemeris, OEM, SP3, OPM, precise orbit
@@ -141,6 +142,7 @@ class AddStateVector(_OwnOrbit, _State):
 @tool(GROUP, "Add a state vector", edits=True, listed_under="add_walker")
 async def add_state_vector(context: Context, args: AddStateVector) -> Outcome:
     """Add a satellite by a position and a velocity, such as a launch provider's at separation.
+
     It is propagated forwards for 31 days, with gravity to 20x20, the Sun, the Moon and drag.
 
     Synonyms: state vector, add state vector, position and velocity, separation state, injection
@@ -312,6 +314,7 @@ class AdoptOrbit(Frozen):
 )
 async def adopt_orbit(context: Context, args: AdoptOrbit) -> Outcome:
     """Make two satellites one: the first follows the second's ephemeris or state vector.
+
     It keeps its own number, name, profile and bookings.
 
     Synonyms: adopt orbit, use ephemeris, adopt ephemeris, follow ephemeris

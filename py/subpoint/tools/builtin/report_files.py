@@ -109,6 +109,7 @@ class VerifyReport(Source):
 @tool(GROUP, "Verify report", effect="reads")
 async def verify_report(context: Context, args: VerifyReport) -> Outcome:
     """Compute every result of a saved or exported report again, and say whether it agrees.
+
     The live scene and the library are left alone.
 
     Synonyms: verify, check report, reproduce, validate report, tampered, still hold, still valid,

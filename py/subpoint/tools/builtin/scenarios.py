@@ -242,8 +242,10 @@ class ImportScenario(Source):
 
 @tool(GROUP, "Import scenario", effect="destroys", listed_under="load_scenario")
 async def import_scenario(context: Context, args: ImportScenario) -> Outcome:
-    """Add an exported scenario file to the library. It never replaces one of the same name,
-    but one that carries on a saved operations record becomes that scenario's next version.
+    """Add an exported scenario file to the library.
+
+    It never replaces one of the same name, but one that carries on a saved operations record
+    becomes that scenario's next version.
 
     Synonyms: import scenario, upload scenario
     Examples: Import a scenario file

@@ -123,6 +123,7 @@ async def _look_up(context: Context, args: DescribeScene) -> Outcome:
 @tool(GROUP, "Describe scene", effect="reads")
 async def describe_scene(context: Context, args: DescribeScene) -> Outcome:
     """List the constellations and gateways, with the clock, the view and the scene's hash.
+
     Or state one fact of some gateways or satellites.
 
     Synonyms: describe scene, what in scene, overview, how many satellite, how many gateway, list

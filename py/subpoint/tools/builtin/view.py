@@ -93,6 +93,7 @@ class Select(Frozen):
 @tool(GROUP, "Select", edits=True)
 async def select(context: Context, args: Select) -> Outcome:
     """Select satellites and gateways, which shows their orbits and next contacts.
+
     With none, clear the selection.
 
     Synonyms: select, highlight, deselect, clear selection

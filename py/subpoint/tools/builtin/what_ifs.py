@@ -167,6 +167,7 @@ def _apply_outage(
 @tool(GROUP, "Gateway outage", edits=True, verb="Apply", opposite="remove_what_if")
 async def gateway_outage(context: Context, args: GatewayDown) -> Outcome:
     """Take a gateway (ground station) down for a while or, with no times, altogether.
+
     An analysis then says what is lost.
 
     Synonyms: down, outage, maintenance, fail, lose, shut, out, close, disable, turn off,

@@ -261,8 +261,9 @@ class MarkContact(Frozen):
 
 @tool(GROUP, "Mark a contact", edits=True, listed_under="commit_plan")
 async def mark_contact(context: Context, args: MarkContact) -> Outcome:
-    """Mark a committed contact as flown, failed or refused by the provider. The next plan makes up
-    for a failed or refused one, and does not book its pass again.
+    """Mark a committed contact as flown, failed or refused by the provider.
+
+    The next plan makes up for a failed or refused one, and does not book its pass again.
 
     Synonyms: mark contact, mark pass, mark flown, mark failed, mark refused, was flown, provider
         refused, provider rejected, contact refused, booking refused, booking rejected, contact

@@ -64,8 +64,9 @@ class ExportBookings(Frozen):
 
 @tool(GROUP, "Hand over bookings", edits=True, verb="Export")
 async def export_bookings(context: Context, args: ExportBookings) -> Outcome:
-    """Write the contacts to come, or the changes not yet handed over, for one provider or for all:
-    a table with the bill, AWS requests, a CCSDS schedule or a calendar. The record notes it.
+    """Write the contacts to come, or the changes not yet handed over, for one provider or all.
+
+    It is a table with the bill, AWS requests, a CCSDS schedule or a calendar. The record notes it.
 
     Synonyms: hand over, handover, export booking, booking request, send provider, send booking,
         export committed, export reservation, booking file, booking CSV, booking calendar, booking

@@ -65,6 +65,20 @@ async def _span_s(
     return math.ceil(min(later)[0]), math.floor(min(later)[1])
 
 
+async def _within_transmit_time(study: Study, progress: Progress) -> tuple[int, int]:
+    """Cut a pass that is longer than any radio may transmit to the part that a plan would book."""
+    start_s, end_s = int(study.start_s), int(study.end_s)
+    options = (await problem_of(study, PlanParameters(), progress)).bookable
+    budgets_s = options.network.budget_s[options.link]
+    if not budgets_s.all() or (options.columns.seconds <= budgets_s).all():
+        return start_s, end_s
+    parts = options.within_budgets()
+    if not len(parts):
+        return start_s, end_s
+    longest = int(parts.columns.seconds.argmax())
+    return int(parts.start_s[longest]), int(parts.end_s[longest])
+
+
 @tool(GROUP, "Lock a contact", edits=True)
 async def lock_contact(context: Context, args: LockContact) -> Outcome:
     """Make every plan hold this contact.
@@ -80,6 +94,12 @@ async def lock_contact(context: Context, args: LockContact) -> Outcome:
     start_s, end_s = await _span_s(scene, args, number, gateway, context.progress)
     if end_s - start_s > ANALYSIS_DAYS * 86_400:
         raise LimitError(f"A locked contact lasts {ANALYSIS_DAYS} days at most.")
+    plan = scene.plan and scene.plan.replace(contacts=(), start_s=None)
+    pass_s = start_s, end_s
+    if not args.end:
+        subjects = scene.evaluation.mask_deg, frozenset([number]), frozenset([gateway.id])
+        alone = Study(scene.replace(plan=plan, windows=()), *pass_s, *subjects)
+        start_s, end_s = await _within_transmit_time(alone, context.progress)
     editor = WindowEditor(scene, scene.windows)
     lock = editor.enter("locked", gateway, args.antenna, number, start_s, end_s)
     scene = editor.scene()
@@ -91,8 +111,9 @@ async def lock_contact(context: Context, args: LockContact) -> Outcome:
         for w in scene.windows
         if w.is_contact and w.start_s < to_s and w.end_s > from_s
     }
-    unplanned = scene.replace(plan=scene.plan and scene.plan.replace(contacts=(), start_s=None))
-    study = Study(unplanned, from_s, to_s, scene.evaluation.mask_deg, frozenset(near))
+    study = Study(
+        scene.replace(plan=plan), from_s, to_s, scene.evaluation.mask_deg, frozenset(near)
+    )
     carry_over = CarryOver(await problem_of(study, PlanParameters(), context.progress))
     carry_over.hold_locks()
     held = next(
@@ -105,8 +126,9 @@ async def lock_contact(context: Context, args: LockContact) -> Outcome:
             "antenna is not free."
         )
     is_cut = held[:2] != (start_s, end_s)
+    why = " That is as long as its radio may transmit." if pass_s != (start_s, end_s) else ""
     return Outcome(
-        f"Added {described(scene, lock)}.",
+        f"Added {described(scene, lock)}.{why}",
         {
             "contact_id": lock.contact_id,
             "start": iso(start_s),

@@ -132,8 +132,9 @@ class ExportPointing(Frozen):
 
 @tool(GROUP, "Export pointing files", effect="exports", listed_under="export_bookings")
 async def export_pointing(context: Context, args: ExportPointing) -> Outcome:
-    """Write azimuth, elevation, range and Doppler for every committed contact, as a zip of CSV
-    files, within the limits of each gateway's rotator.
+    """Write azimuth, elevation, range and Doppler for every committed contact.
+
+    It is a zip of CSV files, within the limits of each gateway's rotator.
 
     Synonyms: export pointing, pointing file, pointing zip, tracking file, pointing booked, pointing
         committed, pointing every contact, pointing all contact, download pointing, az el file

@@ -50,6 +50,7 @@ class ProviderNames(Source):
 @tool(GROUP, "A provider's names", edits=True, verb="Save", listed_under="set_gateway_terms")
 async def set_provider_names(context: Context, args: ProviderNames) -> Outcome:
     """Say what a provider calls a satellite, a gateway or an antenna, for hand-overs and its lists.
+
     For many, give a table with the columns satellite, gateway, name and mission_profile.
 
     Synonyms: ARN, mission profile, provider name, provider calls, alias, satellite ARN

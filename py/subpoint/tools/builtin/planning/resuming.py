@@ -47,8 +47,9 @@ class ResumeOperations(Frozen):
     listed_under="commit_plan",
 )
 async def resume_operations(context: Context, args: ResumeOperations) -> Outcome:
-    """Take up a saved operations record at the present time. Gives what was done since the
-    operator's last shift, and what each provider is still owed.
+    """Take up a saved operations record at the present time.
+
+    Gives what was done since the operator's last shift, and what each provider is still owed.
 
     Synonyms: resume operations, resume ops, continue operations, start shift, begin shift, take up
         record, open operations, since last shift, take over shift

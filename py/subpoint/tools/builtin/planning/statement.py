@@ -43,6 +43,7 @@ class ExportStatement(Frozen):
 @tool(GROUP, "A month's statement", verb="Export", effect="exports", listed_under="export_bookings")
 async def export_statement(context: Context, args: ExportStatement) -> Outcome:
     """Write a row for each contact of a month, with its outcome, billed minutes, price and fees.
+
     Gives the totals, the committed minutes used, and each site's success rate.
 
     Synonyms: statement, monthly statement, invoice, month bill, monthly bill, month account,

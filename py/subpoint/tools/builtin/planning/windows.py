@@ -52,9 +52,10 @@ class ImportWindows(Source):
 
 @tool(GROUP, "Import antenna windows", edits=True, listed_under="lock_contact")
 async def import_windows(context: Context, args: ImportWindows) -> Outcome:
-    """Import offered, busy and booked antenna time from CSV: gateway, start, end, kind, and
-    optionally antenna and satellite. Plans keep to it. A provider's list also marks committed
-    contacts as flown, failed or refused.
+    """Import offered, busy and booked antenna time from CSV.
+
+    Its columns are gateway, start, end, kind, and optionally antenna and satellite. Plans keep to
+    it. A provider's list also marks committed contacts as flown, failed or refused.
 
     Synonyms: import window, import booking, import availability, load booking, upload availability
     Examples: Import the provider's availability
