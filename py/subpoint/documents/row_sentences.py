@@ -27,7 +27,8 @@ def value_text(column: Column, row: int) -> str:
 def row_name(table: Table, row: int) -> str:
     """Return what tells a row from the others: who, where and when, or else its first cell."""
     names = ("satellite", "gateway", "antenna", "lat_deg", "lon_deg", "aos", "start", "tca")
-    columns = [column for column in table.columns if column.name in names]
+    # A satellite's row has the start of its longest gap, which does not name the row.
+    columns = [c for c in table.columns if c.name in names and not c.title.startswith("Gap")]
     return ", ".join(_labelled(column, row) for column in columns or table.columns[:1])
 
 
@@ -63,7 +64,8 @@ def count_sentence(rows: Table, whole_count: int, scope: str) -> str:
     share = f" of {whole_count:,}" if len(rows) < whole_count else ""
     sentence = f"{scope} has {counted(len(rows), 'row')}{share}."
     if not any(column.name == "reason" for column in rows.columns):
-        return sentence
+        few = range(len(rows)) if share and len(rows) <= _MOST_EXPLAINED else ()
+        return sentence + "".join(f" {row_name(rows, row)}." for row in few)
     reasons = rows.column("reason")
     if len(rows) > _MOST_EXPLAINED:
         counts = np.bincount(reasons.values)
@@ -94,7 +96,8 @@ def first_sentence(rows: Table, sort: str, scope: str, aggregate: Aggregate | No
         return _unknown(column, rows, scope)
     ends = {"time": ("earliest", "latest"), "text": ("first", "last")}
     end = ends.get(column.kind, ("least", "greatest"))[is_falling]
-    what = column.title.lower()
+    what = "number of rows" if column.name == COUNT else column.title.lower()
+    what = f"“{what}”" if what.partition(" ")[0].endswith("est") else what
     if aggregate in ("sum", "mean") and column.name != COUNT:
         what = f"{_AGGREGATES[aggregate]} {what}"
     ties = np.flatnonzero(column.values == column.values[0]).tolist()[1:]

@@ -17,6 +17,7 @@ QUALIFIERS = frozenset(
 )
 """These narrow a question wherever they stand."""
 
+[_EVERY] = stems_of("every")
 _EXCEPTING = frozenset(
     stems_of("except excluding without other apart besides ignoring leaving out minus not")
 )
@@ -75,10 +76,13 @@ def account_for(
     """
     found = Account([], [], [])
     is_excepting = any(mention.excluded_by for mention in clause.mentions)
+    days = [mention for mention in clause.mentions if mention.kind == "day"]
     for word in clause.words:
         if word in used or (is_excepting and word.stem in _EXCEPTING):
             continue
-        if word.stem in QUALIFIERS and word.stem not in declared:
+        # "Every Monday" is more than one Monday.
+        repeats = word.stem == _EVERY and any(day.start == word.end + 1 for day in days)
+        if repeats or (word.stem in QUALIFIERS and word.stem not in declared):
             found.unused.append(word)
         elif word.stem in HARMLESS or word.stem in declared:
             continue

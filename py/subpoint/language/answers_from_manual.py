@@ -14,7 +14,8 @@ _TOUR = re.compile(
     r"(?:help(?: me)?(?: out)?(?: please)?|get(?:ting)? started|(?:give me a )?tour"
     r"|(?:show(?: me)?|open|read|where(?:'s| is)) the (?:manual|docs|documentation|help)|manual"
     r"|what (?:else )?(?:can|do) (?:you|i|this|it|subpoint)(?: \w+)? (?:do|ask|say|type|help)[\w ]*"
-    r"|what (?:is|'s) (?:this|subpoint)|(?:who|what) are you|what are (?:your|my|the) \w*"
+    r"|what (?:is|'s) (?:this|subpoint)|(?:who|what) are you|what commands[\w ]*"
+    r"|what are (?:your|my|the) \w*"
     r"(?:capabilities|features|options|commands)"
     r"|how (?:does this work|do i (?:start|begin|use (?:this|you)))"
     r"|where do i (?:start|begin))?\W*",
@@ -23,15 +24,17 @@ _TOUR = re.compile(
 _OPENING = r"\W*(?:(?:and|so|ok|sorry|please|but|can you|could you|tell me|show me|remind me)\W+)*"
 _HOW = re.compile(
     rf"{_OPENING}(?:how (?:do|can|could|would|should|does) (?:i|you|one)|how do we|how to"
-    r"|where (?:do|can) i(?! point)|is there a way to|is it possible to|what's the (?:best )?way to"
-    r"|(?:i need )?help (?:with|on|about|for)|how (?:does|do)(?=.* work\W*$)"
+    r"|where (?:do|can) i(?! point)|is there a way to|is it possible to|can i(?! get| have| see)"
+    r"|does (?:it|this|subpoint) (?=work|support|need|run)|do you support|where is my"
+    r"|what's the (?:best )?way to"
+    r"|(?:i need )?help (?:me )?(?:with|on|about|for)|how (?:does|do)(?=.* work\W*$)"
     r"|how (?:is|are)(?=.* (?:computed|calculated|defined|worked out)\W*$))\b(?P<topic>.*)",
     re.IGNORECASE,
 )
 _MEANING = re.compile(
     rf"{_OPENING}(?:what (?:does|do|did) (?!you mean)(?P<a>.+?) (?:mean|stand for)\b.*"
     r"|(?:what (?:do you mean|is meant) by|(?:what(?:'?s| is) the )?(?:meaning|definition) of"
-    r"|define|explain(?! why)(?: what)?|what(?:'?s| is) an?"
+    r"|define|explain(?! why| the \w+ at)(?: what)?|what(?:'?s| is) an?"
     r"|what(?:'?s| is) the difference between(?= an? )) (?P<b>.+?)(?: is| are| means)?\W*)",
     re.IGNORECASE,
 )
@@ -90,7 +93,13 @@ def answer(text: str, tools: Iterable[Tool]) -> ManualAnswer | None:
     if not how and (entries := _entries(topic)):
         others = [passage for passage in passages if passage not in entries]
         return ManualAnswer(" ".join(entry.text for entry in entries), [*entries, *others], tool)
-    if tool and not re.search(r"\bhow (?:does|is|are|do(?! i| we| you))\b", text, re.IGNORECASE):
+    # The glossary may explain a term within another's entry.
+    within = [entry for entry in glossary() if topic[3:] and topic.lower() in entry.text.lower()]
+    if not how and (meaning and (within or passages)):
+        return ManualAnswer([*within, *passages][0].text, [*within[:1], *passages], tool)
+    if tool and not re.search(
+        r"\b(?:how (?:is|are|do(?! i| we| you))|does|where is)\b", text, re.IGNORECASE
+    ):
         example = f" Type, for example, “{tool.examples[0]}”, or open its form." if how else ""
         return ManualAnswer(f"{tool.caption}: {tool.description}{example}", passages, tool)
     return ManualAnswer(passages[0].text, passages, tool) if passages else None

@@ -17,6 +17,7 @@ from subpoint.language.subjects import ALL_CRAFT, ALL_SITES
 from subpoint.language.words import FILLERS, SHARED_NOUNS, Word, stems_of
 from subpoint.tools.context import Context
 from subpoint.tools.dialogue import Asked
+from subpoint.tools.schema import Field
 
 _KEEPS_THE_REST = re.compile(
     r"\b(?:(?<!at the )same(?! time)|(?:what|how) about|(?:try|run|do)(?: it| that| this)? again"
@@ -40,7 +41,7 @@ _FROM_IT = re.compile(r"\b(?:from|out of) (?:it|that|this|the (?!scene|network|f
 _LEAVES = re.compile(rf"\bleave{_NAMES}", re.IGNORECASE)
 _ASKS_ANEW = re.compile(
     r"\W*(?:(?:and|so|now|ok|please)\W+)*(?:where|who|why|when|which|is|are|does|can|how (?!about)"
-    r"|go|give|keep (?!only)|get|need|set|(?:show(?: me)?|change|limit|restrict|make) \0"
+    r"|go|give|keep (?!only)|get|need|(?:set|show(?: me)?|change|limit|restrict|make) \0+"
     r"|add\b(?!.*\b(?:too|well|back|also)\b)(?! \0+\W*$))(?!\w)",
     re.IGNORECASE,
 )
@@ -63,6 +64,8 @@ _OF_LEAVING_OUT = frozenset(
     )
 )
 _OF_EDITS = frozenset(stems_of("down out off up back"))
+_OF_SETTING = frozenset(stems_of("set drop lower raise increase reduce bump put"))
+_OF_UNSETTING = frozenset(stems_of("remove drop clear without no forget filter limit"))
 _SCOPE = ("start", "hours", "satellites", "gateways", "mask_deg", "places", "region")
 _WHERE = {"gateways", "places", "region"}
 
@@ -150,7 +153,12 @@ def _left(filling: Filling, ranker: Ranker, refers_back: bool) -> list[Word]:
     elif not re.match(r"no\b", clause.rest, re.IGNORECASE):
         known.discard("no")
     for field in [field for field in filling.fields if field.name in filling.arguments]:
-        known.update(stems_of(" ".join([field.label, *field.synonyms])))
+        known.update(_words_of(field))
+    if filling.has_cued_number and all(mention.kind == "number" for mention in clause.mentions):
+        # With no subject, "lower the mask to 5" can only mean the last analysis's.
+        known |= _OF_SETTING
+    for field in _unset(filling):
+        known.update(_OF_UNSETTING, _words_of(field))
     if refers_back:
         known |= (HARMLESS - _OF_EDITS - {"no"}) | {"redo"}
     used = filling.cues | filling.value_words
@@ -164,11 +172,24 @@ def _left(filling: Filling, ranker: Ranker, refers_back: bool) -> list[Word]:
     return left or [word for word in clause.words if word.stem in nouns and not is_a_condition]
 
 
+def _words_of(field: Field) -> set[str]:
+    return set(stems_of(" ".join([field.label, *field.synonyms]))) - FILLERS
+
+
+def _unset(filling: Filling) -> list[Field]:
+    """Return the numbers of the earlier call that are taken back, as by "remove the mask"."""
+    stems = filling.clause.stems
+    if filling.clause.mentions or stems.isdisjoint(_OF_UNSETTING - {"filter", "limit"}):
+        return []
+    given = [field for field in filling.open("number") if field.name in filling.earlier]
+    return [field for field in given if field.name != "hours" and stems & _words_of(field)]
+
+
 def _merged(filling: Filling, earlier: Mapping[str, Any]) -> dict[str, Any]:
     """Return the earlier arguments with the new ones, which come last."""
     new, rest = dict(filling.arguments), filling.clause.rest
     is_leaving_out = any(mention.excluded_by for mention in filling.clause.mentions)
-    dropped = set[str]()
+    dropped = {field.name for field in _unset(filling)}
     if _ADDS.search(rest) and not is_leaving_out:
         for name in [name for name, value in new.items() if isinstance(value, list)]:
             before = earlier.get(name)

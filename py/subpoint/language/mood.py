@@ -32,7 +32,11 @@ _INQUIRY = re.compile(
     re.IGNORECASE,
 )
 # "Outages at Singapore" names a subject, and asks for no new one.
-_A_SUBJECT = re.compile(r"\b(?:outages|failures|burns|fades|downtimes)\b", re.IGNORECASE)
+_A_SUBJECT = re.compile(
+    r"\b(?:outages|failures|burns|fades|downtimes|(?:outage|maintenance|failure|downtime|rain)"
+    r" (?:schedule|plan|report|log|calendar|statistics|stats|times?|data|records?))\b",
+    re.IGNORECASE,
+)
 _TAG = re.compile(
     r", (?:right|correct|no|yes|true|(?:is|are|was|has|did|does)(?:n'?t)? (?:it|they|that)\b[\w ]*)"
     r"\?|\bis (?:that|this) (?:right|true|correct|so)\b",

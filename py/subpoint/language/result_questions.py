@@ -19,7 +19,7 @@ from subpoint.language.mentions import Mention
 from subpoint.language.problems import refusals
 from subpoint.language.request import Clause
 from subpoint.language.table_choice import Heads, choices
-from subpoint.language.table_words import POINTS_AT_ROWS, TableQuestion, table_question
+from subpoint.language.table_words import POINTS_AT_ROWS, Extreme, TableQuestion, table_question
 from subpoint.language.times import span_of
 from subpoint.language.words import SHARED_NOUNS, stems_of
 from subpoint.library.result import Result
@@ -37,7 +37,9 @@ _THE_PLAN = re.compile(
     r"(?:(?<=the )|(?<=this )|(?<=that )|(?<=our )|(?<=\0{7} ))(?:plan|schedule)\b"
 )
 _IS_ANOTHER_REQUEST = re.compile(
-    r"^\W*(?:book|plan|schedule|make|export|save)\b|\b(?:last|latest|previous) result\b", re.I
+    r"^\W*(?:book|plan|schedule|make|export|save)\b|\b(?:last|latest|previous) result\b"
+    r"|\bnext (?:\0+ )?(?:pass|contact|eclipse)\b",
+    re.I,
 )
 _ELLIPSIS = re.compile(r"\W*(?:and|(?:and )?(?:what|how) about)\b", re.IGNORECASE)
 _LOOKS_BACK = re.compile(r"\b(?:previous|most recent|(?:was|did)\b.*\blast)\b", re.IGNORECASE)
@@ -85,6 +87,7 @@ async def result_question(
     is_narrowing = POINTS_AT_ROWS.search(request.rest) or re.match(
         r"\W*(?:only|just)", request.rest
     )
+    has_filter |= bool(re.search(r"\b(?:after|before) \0", request.rest)) and not asked.content
     is_filtering = has_filter and (is_narrowing or request.is_question)
     if _SUPPOSES.search(request.rest) or _IS_ANOTHER_REQUEST.search(request.rest):
         return None
@@ -143,6 +146,11 @@ async def _asked_of(context: Context, asked: TableQuestion, result: Result) -> P
         # "How many gateways are there?" asks about the scene, and a stale count is worth redoing.
         is_stale = result.provenance.scene_hash != context.scene.hash and "pass" in content
         if (content and content <= SHARED_NOUNS) or (is_stale and not asked.is_unbooked):
+            return None
+    if "how" not in request.stems and content == {"cost"} and not asked.extreme:
+        # After a what-if, "what does it cost?" asks for its impact.
+        is_same_scene = result.provenance.scene_hash == context.scene.hash
+        if not (is_same_scene or _THE_PLAN.search(request.rest)):
             return None
     is_elliptic = bool(_ELLIPSIS.match(request.rest)) and not (content or asked.group)
     if is_elliptic and asked.extreme and last.get("sort") and not asked.extreme.quantity:
@@ -320,6 +328,7 @@ async def _with_its_analysis(context: Context, asked: TableQuestion) -> Proposal
         return None
     for name, table in FORESEEN.items():
         is_named = stems_of(table.name)[0] in request.stems
+        is_named |= name == "find_passes" and stems_of("elevation")[0] in request.stems
         if name == "plan_contacts":
             is_named = bool(_THE_PLAN.search(request.rest))
         if not (is_named and (found := choices(asked, [table]))):
@@ -328,7 +337,11 @@ async def _with_its_analysis(context: Context, asked: TableQuestion) -> Proposal
         filling, arguments = filled(context.workbench.tool(name), subjects), found[0].arguments
         if filling.unread:
             return None
-        if _LOOKS_BACK.search(request.rest) and not filling.span and name != "plan_contacts":
+        if (
+            asked.extreme == Extreme(True, "moment")
+            and not filling.span
+            and name != "plan_contacts"
+        ):
             filling.arguments |= {"start": iso(request.clock - timedelta(days=1)), "hours": 24}
             filling.remarks.append("looking back over the last 24 hours, at those that have ended")
             arguments["where"] = arguments.get("where", {}) | {"cut_end": "no"}

@@ -29,6 +29,7 @@ _POINTS_BACK = re.compile(
     r"\b(?:it|its|there(?= *\W*$)|that (?:one|site|station))\b", re.IGNORECASE
 )
 _ELLIPSIS = re.compile(r"\W*(?:and|(?:and )?(?:what|how) about|same)\b|.*\?$", re.IGNORECASE)
+_OF_ALL = re.compile(r"\b(?:how many|all|working|online|operational|available)\b", re.IGNORECASE)
 _SMALL_WORDS = (FILLERS | SHARED_NOUNS).union(
     stems_of(
         "moment present presently atm instant set value configured setting exactly remind "
@@ -139,7 +140,7 @@ def _implied_subjects(context: Context, request: Clause, fact: str) -> dict[str,
 def _takes(fact: str, subjects: dict[str, list[str]], request: Clause) -> bool:
     """Return whether the fact is one that these subjects have."""
     if not subjects:
-        return fact in _WITH_NO_SUBJECT or (fact == "status" and "how many" in request.rest.lower())
+        return fact in _WITH_NO_SUBJECT or (fact == "status" and bool(_OF_ALL.search(request.rest)))
     if fact in _OF_GATEWAYS | _OF_SATELLITES:
         return subjects.keys() == {"gateways" if fact in _OF_GATEWAYS else "satellites"}
     return len(subjects) == 1 or fact in _OF_THE_MOMENT

@@ -97,6 +97,8 @@ def _choices_in(asked: TableQuestion, table: Heads) -> Iterator[Choice]:
         return
     # A gateway table's "Satellites" counts them, and is nothing to group by.
     keys = [head for head in table.columns if head.kind in ("text", "id") or "lat_" in head.name]
+    # An antenna's number means nothing without its gateway.
+    keys = [head for head in keys if head.name != "antenna" or "antenna" in nouns]
     noun = asked.group.stem if asked.group else ""
     group = next((head for head in keys if stems_of(head.title) == (noun,)), None)
     if noun and not group:
@@ -104,6 +106,7 @@ def _choices_in(asked: TableQuestion, table: Heads) -> Iterator[Choice]:
     if asked.aggregate == "count" and not group and not content & nouns:
         group = next((head for head in keys if {*stems_of(head.title)} <= content), None)
     known = nouns.union(*(_vocabulary(head) for head, _ in filter(None, bounds)))
+    known |= {"contact"} if asked.is_unbooked else set()
     known |= {*stems_of(group.title)} if group else set()
     known |= SHARED_NOUNS if asked.clause.things("gateway", "constellation", "satellite") else set()
     is_keyed = bool(group and nouns & {*stems_of(group.title)})
@@ -115,9 +118,14 @@ def _choices_in(asked: TableQuestion, table: Heads) -> Iterator[Choice]:
     if asked.aggregate == "count" and {"differ", "distinct", "uniqu"} & asked.clause.stems:
         return
     quantity = asked.extreme.quantity if asked.extreme else ""
+    if not content and (asked.limit or asked.asks_for_none):
+        # "The top 3" and "which get nothing?" are about time, unless they say otherwise.
+        quantity = quantity or "duration"
     for head in table.columns:
         takes_times = quantity == "moment" or asked.is_sorting
         if head.kind not in _AMOUNTS and not (head.kind == "time" and takes_times):
+            continue
+        if quantity == "moment" and head.kind != "time":
             continue
         fit = _fit(head, {*asked.clause.stems}, content - nouns, quantity)
         is_whole = fit and content <= known | _vocabulary(head)
@@ -159,6 +167,8 @@ def _measuring(
         if not (aggregate or asked.is_for_each):
             return None
         total = {"aggregate": "mean" if aggregate == "mean" else usual, "column": head.name}
+        if asked.is_for_each and asked.group and not group_by and "mean" not in total.values():
+            return {"sort": f"-{head.name}", "limit": _limit(asked)}
         return total | ({"group_by": group_by} if group_by else {})
     is_turned = extreme.is_a_verdict and bool(_title_stems(head) & _WORSE_IF_GREATER)
     is_greatest = extreme.is_greatest != is_turned

@@ -28,7 +28,7 @@ class Head(Protocol):
 _QUANTITIES = {
     "duration": "time minutes hours seconds length long duration airtime used use last lasting",
     "height": "elevation high height degrees peak altitude",
-    "data": "data volume GB gigabytes downlink download deliver",
+    "data": "data volume GB gigabytes downlink download deliver traffic",
     "cost": "cost pay spend price bill expensive money dear charge",
     "load": "load busy utilisation usage used use",
     "distance": "distance range close near miss km",
@@ -99,16 +99,22 @@ _UNBOOKED = re.compile(
     r"|(?:n'?t|\bnot|\bnever)\b(?=.*\b(?:book\w*|schedul\w+|plan\w*|get|got|taken?|used?|make|made)\b)",
     re.IGNORECASE,
 )
-_NONE = re.compile(r"\b(?:no|zero)\b(?! more| less)", re.IGNORECASE)
+_NONE = re.compile(r"\b(?:no|zero|nothing|none)\b(?! more| less)", re.IGNORECASE)
+_ASKS_THE_COST = re.compile(
+    r"\W*(?:and )?what(?: (?:does|will) (?:it|that|this|(?:the|that|this|\0+) plan)"
+    r"|(?:'?s| is) the)(?: total)? cost(?: of (?:it|that|(?:the|that|this|\0+) plan))?\W*$",
+    re.IGNORECASE,
+)
 POINTS_AT_ROWS = re.compile(
     r"\b(?:those|them|these|ones?|they|(?<=of )that|different|distinct|unique)\b", re.I
 )
 _SMALL_WORDS = FILLERS.union(
     stems_of(
         "who whose why ones row result table list different distinct unique come go happen "
-        "receive end up has single out far long else among amount value found comes down "
+        "receive end up has single out far long "
+        "else among after before since amount value found comes down "
         "involved appear left make made take book booked scheduled descending filter keep "
-        "us break breakdown split group grouped great cool hmm well"
+        "handle carry us break breakdown split group grouped great cool hmm well"
     )
 )
 TABLE_WORDS = _SMALL_WORDS.union(*QUANTITY_STEMS.values(), stems_of("lost loses total sort"))
@@ -165,6 +171,10 @@ def table_question(clause: Clause) -> TableQuestion:
         _read_number(asked, number)
     extremes = [extreme for words, extreme in _EXTREMES.items() if asked.find(words)]
     asked.extreme = extremes[0] if extremes else None
+    if asked.extreme and not asked.extreme.quantity and re.search(r"\bused\b", clause.rest):
+        asked.extreme = asked.extreme._replace(quantity="load")
+    if not extremes and re.search(r"\bhow long (?:is|was) the \0", clause.rest, re.IGNORECASE):
+        asked.extreme = Extreme(True, "duration")
     aggregates = [name for name, words in _AGGREGATES.items() if asked.find(words)]
     asked.aggregate = aggregates[0] if aggregates else None
     if asked.comparisons and asked.extreme and re.search(r"\b(?:max|min)\w* elev", clause.rest):
@@ -174,6 +184,10 @@ def table_question(clause: Clause) -> TableQuestion:
     if asked.is_sorting and not asked.extreme:
         asked.extreme = Extreme(not asked.find(_RISING))
     asked.is_unbooked, asked.asks_for_none = asked.find(_UNBOOKED), asked.find(_NONE)
+    if asked.asks_for_none and stems_of("why")[0] in clause.stems:
+        asked.is_unbooked, asked.asks_for_none = True, False
+    if not (asked.aggregate or asked.extreme) and _ASKS_THE_COST.match(clause.rest):
+        asked.aggregate = "sum"
     for cue in _GROUP.finditer(clause.rest):
         following = [word for word in clause.words if word.start > cue.end()][:1]
         if cue["who"]:

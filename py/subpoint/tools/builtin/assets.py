@@ -143,7 +143,8 @@ class EditGateway(Frozen):
 async def edit_gateway(context: Context, args: EditGateway) -> Outcome:
     """Change a gateway itself, not as a what-if.
 
-    Synonyms: edit gateway, change gateway, move, rename, relocate, correct, set height, has
+    Synonyms: lower mask, reduce mask, decrease mask,
+        edit gateway, change gateway, move, rename, relocate, correct, set height, has
         antenna, permanent mask, real mask, actual mask, actually, own mask, survey, update gateway,
         altitude, set provider, belongs to, operated by
     Examples: Move Troll to 72.0 S, 2.5 E

@@ -54,7 +54,8 @@ async def import_elements(context: Context, args: ImportElements) -> Outcome:
 
     Objects already in it stay, and the newest set of each wins.
 
-    Synonyms: import TLE, import element, import OMM, load TLE, upload TLE, paste TLE, import
+    Synonyms: load satellite,
+        import TLE, import element, import OMM, load TLE, upload TLE, paste TLE, import
         satellite
     Examples: Import a TLE file
     """
