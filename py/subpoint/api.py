@@ -53,11 +53,11 @@ class Session:
         self.call("play_clock", playing=False)
 
     def call(self, tool: str, /, **arguments: Any) -> dict[str, Any]:
-        """Any tool, with the answer that `window.subpoint.call` gives in the page."""
+        """Call any tool, and return the answer that `window.subpoint.call` gives in the page."""
         return self._outcome(tool, arguments).for_caller()
 
     def open(self, path: str | PathLike[str]) -> list[dict[str, Any]]:
-        """As dropping the file on the page does, but a scenario is loaded too."""
+        """Import a file as dropping it on the page does. A scenario is loaded too."""
         file = Path(path)
         try:
             refuse_past_size(file.stat().st_size, str(file))
@@ -68,25 +68,25 @@ class Session:
         answers = []
         files = wait(open_file(self._workbench.host, file.name, data))
         # An archive's read-me must not stop the import halfway.
-        usable = [each for each in files if each.kind not in ("unknown", *FORMS_BY_KIND)] or files
+        usable = [file for file in files if file.kind not in ("unknown", *FORMS_BY_KIND)] or files
         for incoming in usable:
             tool, arguments = call_for(incoming)
             loading = {"load": True} if tool == "import_scenario" else {}
             answers.append(self.call(tool, **arguments, **loading))
             answers[-1]["warnings"] += incoming.warnings
-        if others := [each.name for each in files if each not in usable]:
+        if others := [file.name for file in files if file not in usable]:
             answers[0]["warnings"].append(f"Files that were not read: {listed(others, 30)}.")
         return answers
 
     def analyse(self, tool: str, /, **arguments: Any) -> Result:
-        """An analysis, with its `headline`, `summary`, `digest`, `warnings` and `provenance`."""
+        """Run an analysis. Its result has a `headline`, `summary`, `digest` and `provenance`."""
         result = self._outcome(tool, arguments).result
         if result is None:
             raise InputError(f"{tool} is not an analysis. Use call for it.")
         return result
 
     def table(self, result: Result | str, name: str | None = None) -> dict[str, NDArray[Any]]:
-        """Every row, as columns that `pandas.DataFrame` takes. Times are UTC `datetime64`.
+        """Return every row, as columns that `pandas.DataFrame` takes. Times are UTC `datetime64`.
 
         `result` may be the `id` in an answer of `call` or `batch`.
         """
@@ -98,14 +98,14 @@ class Session:
         return {column.name: column.to_numpy() for column in table.columns}
 
     def batch(self, name: str, rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
-        """A tool or workflow once for each row of arguments, each on its own copy of the scene."""
+        """Run a tool or a workflow for each row of arguments, each on its own copy of the scene."""
         plain = _plain(list(rows))
         if not all(isinstance(row, dict) for row in plain):
             raise InputError('Give a list of dicts. Of a DataFrame, that is to_dict("records").')
         return wait(run_batch(self._workbench, name, plain, Progress(self._progress)))
 
     def write_table(self, path: str | PathLike[str], **arguments: Any) -> dict[str, Any]:
-        """Writes what `export_table` gives with these arguments, a long table piece by piece.
+        """Write what `export_table` gives with these arguments, a long table piece by piece.
 
         Returns that tool's answer, less the file's content.
         """
@@ -128,7 +128,7 @@ class Session:
 
 
 def _plain(value: Any) -> Any:
-    """As JSON has it, so that what `Session.table` gives can be passed back in."""
+    """Return a value as JSON has it, so that what `Session.table` gives can be passed back."""
     if isinstance(value, Result):
         return value.id
     if isinstance(value, np.timedelta64):
@@ -140,8 +140,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, Mapping):
-        return {name: _plain(each) for name, each in value.items()}
+        return {name: _plain(inner) for name, inner in value.items()}
     if isinstance(value, list | tuple | range | Set):
-        return [_plain(each) for each in (sorted(value) if isinstance(value, Set) else value)]
+        return [_plain(inner) for inner in (sorted(value) if isinstance(value, Set) else value)]
     # Numbers and arrays of numpy, and columns of pandas.
     return _plain(value.tolist()) if hasattr(value, "tolist") else value

@@ -63,3 +63,8 @@ def test_lm_studios_context_and_anthropics_spent_quota_are_understood():
     assert (
         type(failure(429, '{"error": {"code": "enforced_spend_limit_reached"}}')) is ProviderError
     )
+
+
+async def test_an_empty_answer_to_a_result_is_asked_for_once_more(chat, model):
+    model.script = [use("list_scenario"), Say(""), Say("There are none.")]
+    assert (await chat.ask("any what-ifs?")).text == "There are none."

@@ -18,7 +18,6 @@ def test_a_dropped_mask_asks_for_its_gateway_and_a_region_opens_coverage(console
 def test_a_city_in_plain_words_is_settled_in_the_open(console):
     page = console.page
     say(page, "passes over London in the next 30 minutes")
-    expect(page.locator("dialog[open]")).to_contain_text("London, United Kingdom; also Canada")
-    page.keyboard.press("Enter")
+    expect(page.locator(".notice").last).to_contain_text("London, United Kingdom; also Canada")
     expect(last_step(page).locator(".finding")).to_contain_text("over London")
     expect(last_step(page)).to_contain_text("also Canada")

@@ -60,7 +60,7 @@ async def _meaning(rig, tool, arguments):
         value = values[field.name]
         typed = list(value) if isinstance(value, tuple) else [value]
         if value and field.names == "gateway":
-            values[field.name] = sorted(find_gateway(scene, each).id for each in typed)
+            values[field.name] = sorted(find_gateway(scene, name).id for name in typed)
         elif value and field.names == "satellite":
             values[field.name] = find_satellites(scene, typed)
         elif value and field.names in ("report", "chart", "artifact"):
@@ -85,9 +85,11 @@ async def _is_the_call(rig, call, command):
         return False
     free = re.findall(r"(\w+)=\*", rest)
     wanted = read_arguments(TOOLS[name], re.sub(r"\w+=\*", "", rest))
-    wanted |= {each: call["arguments"].get(each) for each in free}
+    wanted |= {name: call["arguments"].get(name) for name in free}
     try:
-        meanings = [await _meaning(rig, TOOLS[name], each) for each in (wanted, call["arguments"])]
+        meanings = [
+            await _meaning(rig, TOOLS[name], given) for given in (wanted, call["arguments"])
+        ]
     except InputError:
         return False
     return meanings[0] == meanings[1]
@@ -104,7 +106,7 @@ async def misread(rig, cases):
     """Each request whose first proposal does not do the job, with what was proposed."""
     wrong = []
     for request, label in cases:
-        calls = next((each["calls"] for each in await proposals_for(rig, request)), [])
+        calls = next((best["calls"] for best in await proposals_for(rig, request)), [])
         if not any([await is_the_answer(rig, calls, answer) for answer in label.split("||")]):
             proposed = " ; ".join(write_command(c["tool"], c["arguments"]) for c in calls)
             said = proposed or (await rig.call("interpret", text=request))["message"]

@@ -59,7 +59,7 @@ async def test_the_requests_that_it_was_tuned_on_are_read_and_nothing_changes():
     cases = labelled(HERE / "requests_tuned.txt")
     wrong = await misread(rig, cases)
     assert len(wrong) <= 0.03 * len(cases), wrong
-    assert not [each for each in wrong if each.startswith("Svalbard is down")]
+    assert not [line for line in wrong if line.startswith("Svalbard is down")]
     assert (rig.workbench.scene, rig.workbench.view, await rig.store.scan("")) == before
 
 
@@ -79,7 +79,7 @@ async def test_each_tools_example_is_read_as_that_tool():
         for example in tool.examples:
             found = await propose(workbench.context(Caller()), example)
             if [call.tool for best in found[:1] for call in best.calls] != [tool]:
-                wrong.append((example, [each.sentence for each in found[:1]]))
+                wrong.append((example, [best.sentence for best in found[:1]]))
     assert wrong == []
 
 
@@ -151,7 +151,7 @@ async def test_a_request_is_never_run_with_another_meaning():
         assert cause in reading["incomplete"][0]["problems"][0], text
     reading = await rig.call("interpret", text="passes at all sites but Troll and Awarua")
     [call] = reading["proposals"][0]["calls"]
-    names = {each.name for each in rig.workbench.scene.gateways}
+    names = {gateway.name for gateway in rig.workbench.scene.gateways}
     assert set(call["arguments"]["gateways"]) == names - {"Troll", "Awarua"}
 
 

@@ -28,7 +28,7 @@ def _size_bytes(attachment: Attachment) -> int:
 async def attach(
     host: Host, held: Sequence[Attachment], name: str, data: bytes
 ) -> list[Attachment]:
-    """`held` with this file added, in place of one of the same name."""
+    """Return the held attachments with this file added, in place of one of the same name."""
     _refuse_past_limits(1, len(data))
     media_type = next((kind for start, kind in _SIGNATURES.items() if data.startswith(start)), None)
     if data[:4] == b"RIFF" and data[8:12] == b"WEBP":
@@ -41,11 +41,11 @@ async def attach(
             Attachment(file.name, "text" if file.kind == "unknown" else "data", file.text)
             for file in await open_file(host, name, data)
         ]
-        if any("\0" in each.content for each in added):
+        if any("\0" in attachment.content for attachment in added):
             raise InputError(
                 f"{shortened(name)} is not an image, a PDF or text, so no model reads it."
             )
-    together = list({each.name: each for each in [*held, *added]}.values())
+    together = list({attachment.name: attachment for attachment in [*held, *added]}.values())
     _refuse_past_limits(len(together), sum(map(_size_bytes, together)))
     return together
 
@@ -74,4 +74,8 @@ def for_model(attachment: Attachment) -> Attachment:
 
 
 def texts_by_name(attachments: Sequence[Attachment]) -> dict[str, str]:
-    return {each.name: each.content for each in attachments if each.kind in ("text", "data")}
+    return {
+        attachment.name: attachment.content
+        for attachment in attachments
+        if attachment.kind in ("text", "data")
+    }

@@ -36,14 +36,14 @@ class Budget:
         )
 
     def history(self, other_bytes: int = 0) -> int:
-        """What is left for history beside the rest of a request."""
+        """Return the bytes that are left for history beside the rest of a request."""
         if self.request is None:
             return HISTORY_BYTES
         return max(0, min(HISTORY_BYTES, self.request - other_bytes))
 
 
 def tokens_at_most(data: bytes) -> int:
-    """A cautious count: many tokenisers spend a token on each digit, and on most of a rare byte."""
+    """Return a cautious count of tokens. Many tokenisers spend one on each digit or rare byte."""
     digits = len(data) - len(data.translate(None, _DIGITS))
     not_ascii = len(data) - len(data.translate(None, _NOT_ASCII))
     return int(digits + 0.8 * not_ascii + (len(data) - digits - not_ascii) / 3.4)

@@ -13,7 +13,7 @@ _VALID_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
 
 
 def tidy(call: Call, used_ids: set[str]) -> dict[str, Any] | InputError:
-    """Gives its arguments, or what is wrong with them. Either way the call is then valid."""
+    """Make a call valid for the history, and return its arguments or what is wrong with them."""
     if not _VALID_ID.fullmatch(call.id) or call.id in used_ids:
         call.id = next(i for n in count(len(used_ids)) if (i := f"call{n:05}") not in used_ids)
     used_ids.add(call.id)

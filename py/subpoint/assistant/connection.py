@@ -55,7 +55,9 @@ async def diagnose(endpoint: Endpoint, host: Host) -> Diagnosis:
 
 
 async def _calls_a_tool(endpoint: Endpoint, host: Host) -> bool:
-    """A turn of two rounds, since servers that take a question may still refuse a tool's result.
+    """Return whether the model calls a tool in a trial turn.
+
+    The turn has two rounds, since a server that takes a question may refuse a tool's result.
 
     It runs on an empty scene and library of its own, so none of the operator's is sent or changed.
     """

@@ -74,7 +74,7 @@ class Conversation(ConversationState):
             self.pins.append(subject)
 
     def check(self, text: str, again: Message | None = None) -> None:
-        """Raises if this text cannot be sent now, as a new message or in place of `again`."""
+        """Raise an error if this text cannot be sent now, anew or in place of `again`."""
         attachments = self._files_of(again) if again else self.attachments
         if self.is_busy:
             raise InputError("The assistant is still answering. Wait for it, or cancel the turn.")
@@ -87,14 +87,16 @@ class Conversation(ConversationState):
                 f"A message may be {MESSAGE_BYTES // 10**6} MB at most, and this has "
                 f"{megabytes(size)}. Attach the text as a file."
             )
-        if self.endpoint.is_ollama and any(each.kind == "pdf" for each in attachments):
+        if self.endpoint.is_ollama and any(attachment.kind == "pdf" for attachment in attachments):
             raise InputError("Ollama reads no PDFs. Remove the file, and attach its text instead.")
 
     def _files_of(self, message: Message) -> list[Attachment]:
-        """One that is no longer held may have been attached anew."""
-        held = {each.name: each for each in self.attachments}
+        """Return a message's attachments. One no longer held may have been attached anew."""
+        held = {attachment.name: attachment for attachment in self.attachments}
         if message.turn is not None:
-            held |= {each.name: each for each in self._sent_files.get(message.turn, ())}
+            held |= {
+                attachment.name: attachment for attachment in self._sent_files.get(message.turn, ())
+            }
         if lost := [name for name in message.attachment_names if name not in held]:
             raise InputError(f"Attach {listed(lost)} again first: the page no longer holds it.")
         return [held[name] for name in message.attachment_names]
@@ -108,10 +110,10 @@ class Conversation(ConversationState):
         return await self._take_turn(text, *chips)
 
     async def ask_again(self, message: Message, text: str) -> Ending:
-        """In place of this message and the turns after it. The next message keeps its chips."""
+        """Send a text in place of a message and the turns after it. Waiting chips stay."""
         self.check(text, message)
         files = self._files_of(message)
-        self.attachments = [a for a in self.attachments if not any(a is each for each in files)]
+        self.attachments = [a for a in self.attachments if not any(a is file for file in files)]
         self._take_back(message)
         return await self._take_turn(text, [pin for pin, _ in message.pins], message.topics, files)
 
@@ -127,7 +129,7 @@ class Conversation(ConversationState):
         pins = [pin for pin, _ in named]
         if pins or topics:
             self.last_pins, self.last_topics = pins, topics
-        names, turn = tuple(each.name for each in attachments), len(self.turns)
+        names, turn = tuple(attachment.name for attachment in attachments), len(self.turns)
         self.turns.append(Turn(text, names))
         self._hold_files(turn, attachments)
         self.transcript.add(
@@ -148,11 +150,11 @@ class Conversation(ConversationState):
             self.transcript.on_change()
 
     def _hold_files(self, turn: int, attachments: list[Attachment]) -> None:
-        """The newest, as far as they fit in memory."""
+        """Keep the newest turns' attachments for Retry, as far as they fit in memory."""
         earlier = [(at, files) for at, files in self._sent_files.items() if at < turn and files]
         self._sent_files, room = {}, _HELD_FOR_RETRY_CHARACTERS
         for at, files in [(turn, attachments), *earlier]:
-            room -= sum(len(each.content) for each in files)
+            room -= sum(len(file.content) for file in files)
             if room >= 0:
                 self._sent_files[at] = files
 
@@ -283,7 +285,7 @@ class Conversation(ConversationState):
             self.meter = replace(self.meter, used_bytes=self.meter.used_bytes + added)
 
     def cancel(self) -> None:
-        """The turn or, where none is running, the operator's own calls."""
+        """Cancel the turn or, where none is running, the operator's own calls."""
         if self._task:
             self._task.cancel()
         else:
@@ -296,7 +298,7 @@ class Conversation(ConversationState):
         first = len(self.turns) if message.turn is None else message.turn
         gone = [e for e in self.transcript.entries if e.turn is not None and e.turn >= first]
         del self.turns[first:]
-        self.transcript.keep(lambda each: each.turn is None or each.turn < first)
+        self.transcript.keep(lambda entry: entry.turn is None or entry.turn < first)
         for entry in gone:
             self.requests.pop(entry.id, None)
         unseen = {entry.result_id for entry in gone if isinstance(entry, Step)} - {""}
@@ -304,7 +306,7 @@ class Conversation(ConversationState):
             self.workbench.dialogue.remove(asked)
         self.meter = Meter(first_turn=min(first, self.meter.first_turn))
         if account := _account(
-            [each for each in gone if isinstance(each, Step) and each.changed_scene]
+            [step for step in gone if isinstance(step, Step) and step.changed_scene]
         ):
             self.transcript.add(Notice(text=f"The earlier answer is taken back. {account}"))
 
@@ -317,7 +319,7 @@ class Conversation(ConversationState):
         self.meter, self.topics, self.last_topics = Meter(), [], []
         self.workbench.dialogue.clear()
         self.endpoint.windower.reconsider()
-        self.transcript.keep(lambda each: isinstance(each, Step) and each.status == "running")
+        self.transcript.keep(lambda entry: isinstance(entry, Step) and entry.status == "running")
 
 
 def _account(steps: Sequence[Step]) -> str:

@@ -49,7 +49,7 @@ class Endpoint:
         self._server = Server(settings.base_url, headers, transport)
 
     def following(self, settings: Settings) -> "Endpoint":
-        """For these settings. What was learnt of a model goes with the model."""
+        """Return the endpoint for these settings. What was learnt goes with the model."""
         if settings is self.settings:
             return self
         new = Endpoint(settings, self._transport)
@@ -99,7 +99,7 @@ class Endpoint:
         return reply
 
     async def models(self) -> dict[str, int | None]:
-        """Their names, each with its context size where the server states one."""
+        """Return the server's models by name, each with its context size if that is stated."""
         self._has_listed = True
         paging = "?limit=1000" if self.settings.provider == "anthropic" else ""
         with self._explained():
@@ -121,7 +121,7 @@ class Endpoint:
             self.sampling = await ollama.sampling(self._server, self.settings.model)
 
     async def recognise_ollama(self) -> None:
-        """On a port of its own, by its list of models. The first answer would show it too late."""
+        """Detect Ollama on an unusual port by its list of models, before it can cut a request."""
         is_candidate = self._server.is_local and self.settings.provider == "openai-compatible"
         if is_candidate and not (self.is_ollama or self._has_listed):
             with suppress(ProviderError):
@@ -129,7 +129,7 @@ class Endpoint:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
-        """Turns a refusal into the error that says what happens next. None quotes the key."""
+        """Turn a refusal into the error that says what happens next. No error quotes the key."""
         try:
             yield
         except RefusedError as refusal:

@@ -81,7 +81,7 @@ class Eraser:
     """Takes statements out of any text, in whatever case and spacing."""
 
     def __init__(self, statements: Sequence[str]) -> None:
-        cores = {each.strip().rstrip(".!;") or each for each in statements}
+        cores = {statement.strip().rstrip(".!;") or statement for statement in statements}
         patterns = (
             r"[*_`]*\s+[*_`]*".join(map(re.escape, core.split()))
             for core in sorted(filter(str.strip, cores), key=len, reverse=True)
@@ -94,7 +94,7 @@ class Eraser:
 
     def data(self, value: Any) -> Any:
         if isinstance(value, list):
-            return [self.data(each) for each in value]
+            return [self.data(inner) for inner in value]
         if isinstance(value, dict):
-            return {key: self.data(each) for key, each in value.items()}
+            return {key: self.data(inner) for key, inner in value.items()}
         return self.text(value) if isinstance(value, str) else value

@@ -76,7 +76,10 @@ class _Value(NamedTuple):
 
 
 def ground(answer: str, sources: Iterable[FigureSource], typed: str) -> dict[str, Ground | None]:
-    """By each figure's text: its ground, or None for none. Names and typed numbers are absent."""
+    """Return the source of each figure in an answer, or None for a figure that has none.
+
+    Names, and numbers that the operator typed, are left out.
+    """
     figures = list(FIGURE.finditer(answer))
     if not figures:
         return {}
@@ -113,7 +116,7 @@ def _is_name(figure: re.Match[str], names: str) -> bool:
 
 
 def _distance(figure: re.Match[str], value: _Value) -> float | None:
-    """0 for the very value, more for a rounded or converted one, None for no match."""
+    """Return 0 for the very value, more for a rounded or converted one, and None for no match."""
     if figure["date"]:
         return 0 if _is_that_date(figure[0], value.text) else None
     if not figure["number"]:
@@ -145,12 +148,12 @@ def _distance(figure: re.Match[str], value: _Value) -> float | None:
 
 
 def _is_that_date(said: str, sent: str) -> bool:
-    """Of a date in words, which may lack its year or its day."""
+    """Return whether a date in words, which may lack its year or its day, is the one sent."""
 
     def parts(text: str) -> tuple[int, int, int]:
         if iso := re.match(r"(\d{4})-(\d\d)-(\d\d)", text):
             return int(iso[1]), int(iso[2]), int(iso[3])
-        numbers = [int(each) for each in re.findall(r"\d+", text)]
+        numbers = [int(digits) for digits in re.findall(r"\d+", text)]
         month = next((n for n, name in enumerate(_MONTHS, 1) if name in text.lower()), -1)
         return sum(n for n in numbers if n > 99), month, sum(n for n in numbers if n <= 99)
 

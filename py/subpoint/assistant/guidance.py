@@ -24,7 +24,7 @@ class Guidance:
 
         def is_in_view(value: Any) -> bool:
             values = value if isinstance(value, list) else [value]
-            return all(each in on_screen or each.lower() in message.lower() for each in values)
+            return all(value in on_screen or value.lower() in message.lower() for value in values)
 
         # Saved work is no memory: a hint may name only what the operator has typed or has in view.
         self.needs_the_library = not all(
@@ -36,7 +36,7 @@ class Guidance:
         self.best = [] if self.needs_the_library else best
 
     def hint(self, made: Sequence[tuple[str, str]]) -> str:
-        """For the end of a request. `made` has this turn's tools, each with what it has said."""
+        """Return the hint that ends a request. `made` has this turn's tools and what each said."""
         waiting = list(self.best)
         for name, _ in made:
             if done := next((call for call in waiting if call.tool.name == name), None):
@@ -51,21 +51,24 @@ class Guidance:
         return f"The tool said: {finding}\n{how}"
 
     def trimmed(self, tool: str, result: dict[str, Any]) -> dict[str, Any]:
-        """Where the finding answers the message, the rest only tempts a small model to mix them."""
+        """Return a result without its tables, if its finding answers the message.
+
+        The rest would only tempt a small model to mix figures.
+        """
         is_read = "digest" in result and any(call.tool.name == tool for call in self.best)
         return {key: v for key, v in result.items() if not (is_read and key in _BEYOND_THE_FINDING)}
 
     def right_form(self, tool: Tool) -> str:
-        """A call of this tool for a refusal to show."""
+        """Return a right call of this tool in words, for a refusal to show."""
         blank = {field.name: f"({field.label})" for field in tool.fields if field.required}
         call = next(
-            (each for each in self.best if each.tool is tool), ProposedCall(tool, blank, {})
+            (call for call in self.best if call.tool is tool), ProposedCall(tool, blank, {})
         )
         return f"Call the function {_spelt(call)}"
 
 
 def _spelt(call: ProposedCall) -> str:
-    """In words: shown a call as JSON, a small model copies that out in place of making it."""
+    """Write a call in words. Shown JSON, a small model copies it out in place of calling."""
     given = ", ".join(f"{name} = {compact(value)}" for name, value in call.arguments.items())
     # Escaped, a name cannot pass for one of the snapshot's tags.
     return f"{call.tool.name} with {given or 'no arguments'}.".replace("<", "\\u003c")

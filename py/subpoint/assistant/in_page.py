@@ -102,7 +102,7 @@ class InPageTransport:
             self.on_activity(None)
 
     async def _response(self, request_id: int) -> Response:
-        """A refusal comes as llama-server's would, so that overflows and dialects are handled."""
+        """Return the model's answer as a response. A refusal comes as llama-server's would."""
         try:
             first = await self._main_thread.ask("nextChunk", request_id)
         except UnavailableError as refusal:
@@ -126,7 +126,7 @@ class InPageTransport:
 
 
 async def load(main_thread: ModelHost, settings: Settings) -> None:
-    """Returns at once if the model is loaded already."""
+    """Load the model inside the page, unless it is loaded already."""
     try:
         await main_thread.ask("loadModel", _model(settings))
     except UnavailableError as error:
@@ -137,7 +137,10 @@ async def load(main_thread: ModelHost, settings: Settings) -> None:
 
 
 def _model(settings: Settings) -> Wire:
-    """With wllama's `LoadModelParams`. One slot lets each round reuse the last one's prompt."""
+    """Return the model's name and wllama's `LoadModelParams`.
+
+    One slot lets each round reuse the last one's prompt.
+    """
     options: Wire = {
         "n_ctx": settings.context_tokens,
         "n_parallel": 1,
@@ -151,7 +154,9 @@ def _model(settings: Settings) -> Wire:
 
 
 def _require_text(body: Wire) -> None:
-    contents = [each["content"] for each in body["messages"] if isinstance(each["content"], list)]
+    contents = [
+        message["content"] for message in body["messages"] if isinstance(message["content"], list)
+    ]
     if any(part["type"] != "text" for parts in contents for part in parts):
         raise ProviderError(
             "A model inside this page takes no PDFs or images. Edit the message, and attach their "

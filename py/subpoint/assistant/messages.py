@@ -20,7 +20,7 @@ def as_sent(value: Any) -> bytes:
 
 
 def well_formed(text: str) -> str:
-    """A stream may cut an emoji in half; joined again, it is whole."""
+    """Return valid Unicode. An emoji that a stream has cut in half is joined again."""
     if not _LONE_SURROGATES.search(text):
         return text
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

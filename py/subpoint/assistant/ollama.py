@@ -11,7 +11,7 @@ _UNANSWERED = (ProviderError, KeyError, TypeError, AttributeError, ValueError)
 
 
 async def context_tokens(server: Server, model: str) -> int | None:
-    """None for a cloud model that states no size."""
+    """Return the model's context size, or None for a cloud model that states none."""
     try:
         if tokens := await _while_loaded(server, model):
             return tokens
@@ -32,7 +32,7 @@ async def context_tokens(server: Server, model: str) -> int | None:
 
 
 async def sampling(server: Server, model: str) -> dict[str, float]:
-    """The Modelfile's own. On `/v1`, Ollama sets both to 1 unless the request states them.
+    """Return the Modelfile's temperature and top_p, which Ollama's `/v1` would replace with 1.
 
     At a temperature of 1, a small model invents dates and garbles its calls.
     """
@@ -44,7 +44,7 @@ async def sampling(server: Server, model: str) -> dict[str, float]:
 
 
 async def _while_loaded(server: Server, model: str) -> int | None:
-    for each in (await server.json(f"{server.origin}/api/ps"))["models"] or ():
-        if each["name"].removesuffix(":latest").lower() == model.removesuffix(":latest").lower():
-            return int(each["context_length"])
+    for loaded in (await server.json(f"{server.origin}/api/ps"))["models"] or ():
+        if loaded["name"].removesuffix(":latest").lower() == model.removesuffix(":latest").lower():
+            return int(loaded["context_length"])
     return None

@@ -37,7 +37,7 @@ coming up.
 
 
 async def instructions_with(ours: str, notebook: Notebook) -> str:
-    """In a fixed order: our instructions, the soul, the core, the conventions and the topics."""
+    """Return our instructions, then the soul, the core, the conventions and the topics."""
     files = await notebook.files()
     topics = [path for path in files if kind_of(path) == "topic"]
     sections = [

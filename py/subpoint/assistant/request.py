@@ -29,7 +29,7 @@ class Request:
         return {**body, **self.sampling}
 
     def parts(self) -> list[tuple[str, str | list[Wire], int]]:
-        """Title, content and size in bytes."""
+        """Return the title, the content and the size in bytes of each part of the request."""
         parts: dict[str, str | list[Wire]] = {
             "Instructions": self.instructions,
             "Tools": self.tools,

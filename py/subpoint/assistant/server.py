@@ -35,7 +35,7 @@ class Server:
     async def open(
         self, url: str, data: bytes | None = None
     ) -> AsyncIterator[AsyncIterator[bytes]]:
-        """The answer's chunks. The time limit is on silence, so a long answer is never cut."""
+        """Send a request, and give its answer's chunks. Only silence times out, never length."""
         method, kind = ("POST", "local" if self.is_local else "hosted") if data else ("GET", "list")
         headers = self._headers | ({"Content-Type": "application/json"} if data else {})
         try:
@@ -65,7 +65,7 @@ class Server:
             raise ProviderError(f"{url} does not answer with JSON. Check the address.") from None
 
     def _causes(self) -> str:
-        """A page cannot tell them apart."""
+        """Return the possible causes of a failed connection, which a page cannot tell apart."""
         if not self.is_local:
             return (
                 "The network may be down, or the server may not allow this page's origin (CORS). "

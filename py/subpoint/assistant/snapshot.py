@@ -53,7 +53,7 @@ async def take_snapshot(
     clock = workbench.clock
     now = Instant.of(scene, clock.timestamp())
     pinned = [pin for pin in pins if pin.name_in(scene)]
-    selected = [each for each in view.selection if each not in pinned]
+    selected = [subject for subject in view.selection if subject not in pinned]
     ahead = await outlooks(now, [*pinned, *selected], Progress())
 
     def detailed(subjects: Sequence[Subject]) -> list[dict[str, Any]]:
@@ -67,7 +67,10 @@ async def take_snapshot(
     gateways, summarised = _gateways(now, in_detail=not (pinned or is_brief))
     if len(scene.system.fleet) > _NAMED_SATELLITES or pinned:
         summarised.append("Satellites are counted by constellation; search_scene finds any one.")
-    if len([each for each in [*pinned, *selected] if each.kind != "constellation"]) > MOST_SUBJECTS:
+    if (
+        len([subject for subject in [*pinned, *selected] if subject.kind != "constellation"])
+        > MOST_SUBJECTS
+    ):
         summarised.append(f"Only the first {MOST_SUBJECTS} subjects have predictions.")
     content = {
         "clock": {"time": iso(clock), "playing": view.clock.playing},
@@ -85,9 +88,9 @@ async def take_snapshot(
         "selection": [
             *detailed(selected),
             *(
-                {"name": each.name_in(scene), "pinned": True}
-                for each in view.selection
-                if each in pinned
+                {"name": subject.name_in(scene), "pinned": True}
+                for subject in view.selection
+                if subject in pinned
             ),
         ],
     }
@@ -107,19 +110,22 @@ def _outages(scene: Scene, time_s: float) -> list[str]:
 
 def _constellations(scene: Scene, time_s: float, *, name_satellites: bool) -> list[dict[str, Any]]:
     listed = []
-    for each in scene.constellations:
-        entry: dict[str, Any] = {"name": shortened(each.name, 80), "satellites": len(each.elements)}
-        if each.design:
-            entry["synthetic"] = each.design.describe()
-        elif span_s := each.own_span_s:
+    for constellation in scene.constellations:
+        entry: dict[str, Any] = {
+            "name": shortened(constellation.name, 80),
+            "satellites": len(constellation.elements),
+        }
+        if constellation.design:
+            entry["synthetic"] = constellation.design.describe()
+        elif span_s := constellation.own_span_s:
             entry["ephemeris_span"] = [*map(iso, span_s)]
         else:
-            entry["element_age_days"] = round((time_s - each.median_epoch_s) / DAY_S, 1)
-        entry |= each.model_dump(include={"serves_users", "crosslinks"}, exclude_none=True)
-        if not each.enabled:
+            entry["element_age_days"] = round((time_s - constellation.median_epoch_s) / DAY_S, 1)
+        entry |= constellation.model_dump(include={"serves_users", "crosslinks"}, exclude_none=True)
+        if not constellation.enabled:
             entry["switched_off"] = True
         elif name_satellites and len(scene.system.fleet) <= _NAMED_SATELLITES:
-            entry["names"] = [shortened(name, 80) for name in each.elements.names]
+            entry["names"] = [shortened(name, 80) for name in constellation.elements.names]
         listed.append(entry)
     return listed
 

@@ -50,7 +50,7 @@ class ConversationState:
 
     @property
     def current_meter(self) -> Meter:
-        """A smaller context shows at once, before the next request has measured the room."""
+        """The meter, with a smaller context shown before the next request has measured it."""
         from subpoint.assistant.budget import Budget
 
         most = Budget.for_context(self.endpoint.context_tokens).history()

@@ -62,7 +62,7 @@ class Steps:
         return self._transcript.add(Step(tool=tool, arguments=shown, turn=turn))
 
     async def run(self, step: Step, arguments: Any, caller: Caller) -> Outcome:
-        """In the caller's own task, which `cancel` cancels."""
+        """Run a step's call in the caller's own task, which `cancel` cancels."""
         update, began_s = self._transcript.update, time.monotonic()
         due_s = began_s
 
@@ -107,7 +107,7 @@ class Steps:
     def finish(self, step: Step, outcome: Outcome) -> None:
         offers, lines = list(outcome.offers), list(outcome.lines[:_MOST_LINES])
         # A tool that would write another file the second time makes this offer itself.
-        if outcome.download and outcome.download.label not in (each.label for each in offers):
+        if outcome.download and outcome.download.label not in (offer.label for offer in offers):
             offers.append(Offer(outcome.download.label, step.tool, step.arguments))
         if len(outcome.lines) > _MOST_LINES:
             lines.append(f"… and {len(outcome.lines) - _MOST_LINES:,} more.")
@@ -140,7 +140,7 @@ class Steps:
             answer.set_result(approved)
 
     def cancel(self, step_id: int | None = None) -> None:
-        """With no id, all."""
-        for each, task in list(self._tasks.items()):
-            if step_id in (None, each):
+        """Cancel a running step, or all of them if no id is given."""
+        for running_id, task in list(self._tasks.items()):
+            if step_id in (None, running_id):
                 task.cancel()

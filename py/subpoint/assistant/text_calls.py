@@ -19,12 +19,12 @@ _NAME = re.compile(r"""(?:["']name["']\s*:\s*["']|<function=)([\w-]+)""")
 
 
 def before_calls(text: str) -> str:
-    """The part of a reply that is meant for the operator."""
+    """Return the part of a reply that is meant for the operator."""
     return _TAG.split(text, maxsplit=1)[0]
 
 
 def sound_calls(text: str) -> list[Call]:
-    """Those with which a reply ends, each whole and in its tags. One in a quotation is none."""
+    """Return the calls with which a reply's text ends, each whole, in tags and not quoted."""
     said, *blocks = _TAG.split(text)
     if said.count("`") % 2 or said.rpartition("\n")[2].strip():
         return []
@@ -39,6 +39,6 @@ def sound_calls(text: str) -> list[Call]:
 
 
 def broken_call(text: str) -> Call | None:
-    """What looks like a call is no answer, though it cannot be run."""
+    """Return what looks like a call in a reply's text but cannot be run, if anything does."""
     name = _NAME.search(text) if _ANY_CALL.search(text[:2000]) else None
     return Call("", name[1], "{}") if name else None

@@ -48,7 +48,7 @@ class Toolbox:
         self._loaded = [*dict.fromkeys([*known, *self._loaded])][:_MOST_LOADED]
 
     def choose_for(self, message: str, guidance: Guidance) -> None:
-        """The tools of the best reading or, without one, those nearest to the message's words."""
+        """Choose the tools of the best reading or, without one, those nearest to the message."""
         given: dict[str, set[str]] = {}
         for call in guidance.best or guidance.calls:
             given.setdefault(call.tool.name, set()).update(call.arguments)
@@ -84,7 +84,10 @@ class Toolbox:
         return [*shown.values(), *map(self._adapter.tool, loaded)]
 
     def few(self, most_bytes: int | None) -> list[Wire]:
-        """What is loaded later comes last, so that a local server need not read the start again."""
+        """Return the finder, the chosen tools and the loaded ones, for a small context.
+
+        What is loaded later comes last, so that a local server need not read the start again.
+        """
         chosen = {name: self._adapter.tool(tool) for name, tool in self._for_the_message.items()}
         finder = self._adapter.tool(self.finder)
         for name in self._loaded:
@@ -100,7 +103,7 @@ class Toolbox:
 
 
 def _shortened(tool: Tool, wanted: Collection[str], least: int) -> Tool:
-    """With its first sentence, and its main arguments alone. It still takes all the others."""
+    """Return a tool shown with one sentence and its main arguments. It still takes the others."""
     kept = [f for f in tool.fields if f.required or f.name in wanted]
     others = [f for f in tool.fields if f not in kept and not f.section and f.control != "pairs"]
     kept += others[: max(0, least - len(kept))]

@@ -96,7 +96,7 @@ class Transcript:
         return entry
 
     def put_back(self, entry: TranscriptEntry) -> None:
-        """One from before a restart, under its old id."""
+        """Add an entry from before a restart, under its old id."""
         self.entries.append(entry)
         self._ids = count(entry.id + 1)
 
@@ -107,17 +107,24 @@ class Transcript:
         self.on_change()
 
     def move_to_end(self, entry: TranscriptEntry) -> None:
-        self.entries = [*(each for each in self.entries if each is not entry), entry]
+        self.entries = [
+            *(
+                transcript_entry
+                for transcript_entry in self.entries
+                if transcript_entry is not entry
+            ),
+            entry,
+        ]
 
     def keep(self, wanted: Callable[[TranscriptEntry], bool]) -> None:
         self.entries = list(filter(wanted, self.entries))
         self.on_change()
 
     def find(self, kind: type[E], entry_id: int) -> E | None:
-        return next((each for each in self.latest(kind) if each.id == entry_id), None)
+        return next((entry for entry in self.latest(kind) if entry.id == entry_id), None)
 
     def latest(self, kind: type[E]) -> Iterator[E]:
-        return (each for each in reversed(self.entries) if isinstance(each, kind))
+        return (entry for entry in reversed(self.entries) if isinstance(entry, kind))
 
     def as_markdown(self) -> str:
         from subpoint.documents.markdown import inert_markdown

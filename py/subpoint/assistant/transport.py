@@ -23,4 +23,4 @@ class Transport(Protocol):
     def open(
         self, method: str, url: str, headers: Mapping[str, str], body: bytes | None = None
     ) -> AbstractAsyncContextManager[Response]:
-        """Leaving the context, by cancellation too, aborts the request."""
+        """Send a request. Leaving the context, by cancellation too, aborts it."""

@@ -11,7 +11,7 @@ _FINDING_CHARACTERS = 400
 
 
 def fitted(content: dict[str, Any], most_bytes: int, spell: Callable[[Any], str] = compact) -> str:
-    """As text that takes at most `most_bytes` inside a request. The last keys go first."""
+    """Return content as text of at most `most_bytes` inside a request. The last keys go first."""
 
     def fits(text: str) -> bool:
         return len(as_sent(text)) <= most_bytes
@@ -34,9 +34,9 @@ def _cut(value: Any, most_items: int, most_characters: int) -> Any:
         # Half of a number would be read as another number.
         return value[:most_characters].rstrip("0123456789,.:") + "…"
     if isinstance(value, dict):
-        return {key: _cut(each, most_items, most_characters) for key, each in value.items()}
+        return {key: _cut(inner, most_items, most_characters) for key, inner in value.items()}
     if isinstance(value, list | tuple):
-        kept = [_cut(each, most_items, most_characters) for each in value[:most_items]]
+        kept = [_cut(inner, most_items, most_characters) for inner in value[:most_items]]
         more = len(value) - most_items
         return [*kept, f"… {more} more, left out for room"] if more > 0 else kept
     return value

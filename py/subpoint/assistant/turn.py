@@ -57,7 +57,7 @@ class TurnRun:
         self._shown_notes: set[str] = set()
         self._chat, self._endpoint = chat, chat.endpoint
         self._index, self._turn = len(chat.turns) - 1, chat.turns[-1]
-        self._attachments = [for_model(each) for each in attachments]
+        self._attachments = [for_model(attachment) for attachment in attachments]
         self._caller = Caller(
             model=self._endpoint.settings.model, pins=pins, attachments=texts_by_name(attachments)
         )
@@ -111,7 +111,7 @@ class TurnRun:
             await self._run_calls(calls, came_as_text=bool(garbled))
 
     def _caution_if_unfounded(self, answer: Answer) -> None:
-        made_up = sum(each is None for each in answer.grounds.values())
+        made_up = sum(ground is None for ground in answer.grounds.values())
         has_acted = any(
             step.status == "done" and step.tool != self._toolbox.finder.name for step in self.steps
         )
@@ -209,13 +209,13 @@ class TurnRun:
             room = min(room, window.used_bytes) * 3 // 4
 
     async def _with_notes(self, instructions: str, most_bytes: int) -> tuple[str, str]:
-        """The instructions, and what is recalled. The search is ours, so weak models get it too."""
+        """Return the instructions with the notes, and the entries that our own search recalls."""
         workbench, steps = self._chat.workbench, self._chat.steps
         if not workbench.settings.notes:
             return instructions, ""
         found = await recall(workbench.notes, self._turn.text, self._topics, most_bytes)
         new = [entry for entry in found.entries if entry.id not in self._shown_notes]
-        warnings = [each for each in found.warnings if each not in self._shown_notes]
+        warnings = [warning for warning in found.warnings if warning not in self._shown_notes]
         if new or warnings:
             self._shown_notes.update((entry.id for entry in new), warnings)
             message = f"Recalled {counted(len(new), 'note')} for this turn."
@@ -229,14 +229,16 @@ class TurnRun:
     def _would_be_truncated(self, request: Request) -> bool:
         if not (self._endpoint.is_ollama and self._endpoint.learnt_tokens):
             return False
-        pictures = [each.content for each in self._attachments if each.kind != "text"]
+        pictures = [
+            attachment.content for attachment in self._attachments if attachment.kind != "text"
+        ]
         data = as_sent(request.body())
         for picture in pictures:
             data = data.replace(picture.encode(), b"")
         return tokens_at_most(data) + 800 * len(pictures) > 0.93 * self._endpoint.learnt_tokens
 
     def _operators_cards(self) -> list[dict[str, str]]:
-        """The operator's own latest results are in view, so "that" may mean one of them."""
+        """Return the operator's own latest results, which are in view and which "that" may mean."""
         cards: list[dict[str, str]] = []
         for step in self._chat.transcript.latest(Step):
             if step.result_id and step.turn is None and len(cards) < _CARDS_NAMED:
@@ -296,7 +298,7 @@ class TurnRun:
         self._chat.transcript.update(answer, text=text, is_streaming=False, grounds=grounds)
 
     def _sources(self, answer: Answer, request: Request) -> Iterator[FigureSource]:
-        """What this round's request held, the most telling first."""
+        """Yield what this round's request held that a figure could come from, the best first."""
         seen = self._chat.turns[request.window.dropped_turns :]
         calls = [c for turn in seen for reply in turn.replies for c in reply.calls if not c.failed]
         for call in reversed(calls):
@@ -309,7 +311,7 @@ class TurnRun:
                 yield FigureSource(answer.id, label, tagged.split("\n")[1])
 
     async def _run_calls(self, calls: list[Call], *, came_as_text: bool) -> None:
-        """Each call has a result from the start, so the history is valid wherever this stops."""
+        """Run a reply's calls. Each has a result from the start, so a stop leaves valid history."""
         parsed = [tidy(call, self._chat.call_ids) for call in calls]
         if came_as_text:
             parsed = [

@@ -34,7 +34,7 @@ class Windower:
     def window(
         self, turns: Sequence[Turn], budget_bytes: int, attachments: Sequence[Attachment] = ()
     ) -> HistoryWindow:
-        """The last turn is the current one. If it outgrows the budget, it is cut down for good."""
+        """Return the turns that fit the budget. The last is cut down for good if it outgrows it."""
         *earlier, current = turns
         room = budget_bytes - _RESERVED_BYTES
         message_bytes = _size_of([self._adapter.user(current.message)])
@@ -69,7 +69,7 @@ class Windower:
         )
 
     def reconsider(self) -> None:
-        """After a finished turn has been changed."""
+        """Forget the finished turns' wire forms, after one of them has been changed."""
         self._finished.clear()
 
     def size_of_reply(self, replies: Sequence[Reply]) -> int:
@@ -77,7 +77,7 @@ class Windower:
 
     def _wire(self, turn: Turn) -> tuple[list[Wire], int]:
         if id(turn) not in self._finished:
-            replies = (each for reply in turn.replies for each in self._reply(reply))
+            replies = (message for reply in turn.replies for message in self._reply(reply))
             messages = [self._adapter.user(turn.message), *replies]
             self._finished[id(turn)] = turn, messages, _size_of(messages)
         return self._finished[id(turn)][1:]

@@ -120,7 +120,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = make_parser()
     options, rest = parser.parse_known_args(arguments)
     # Values may follow options too, where argparse no longer expects them.
-    if rest and (options.command != "run" or any(each.startswith("--") for each in rest)):
+    if rest and (options.command != "run" or any(argument.startswith("--") for argument in rest)):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     try:
         if options.command == "serve":

@@ -16,7 +16,7 @@ from subpoint.formats.text import decoded, refuse_past_size, tidied
 
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
-    """A command may read many files, so a refusal must say which."""
+    """Put a file's name into any refusal, since a command may read many files."""
     try:
         yield
     except InputError as error:
@@ -34,7 +34,7 @@ def read_text(path: Path) -> str:
 
 
 def read_rows(path: Path) -> list[dict[str, str]]:
-    """A header of names, then values as they would be typed."""
+    """Read a CSV that has a header of argument names, and values as they would be typed."""
     text = tidied(read_text(path)).lstrip("\n")
     delimiter = max(",;\t", key=text.partition("\n")[0].count)
     rows = [
@@ -62,7 +62,7 @@ def write_download(path: Path, answer: dict[str, Any]) -> None:
 
 
 def write_beside(folder: Path, answer: dict[str, Any]) -> Path:
-    """Under a name that nobody chose, so it must replace no file."""
+    """Write an export into a folder under a free name, and return its path."""
     stem, dot, extension = answer["filename"].partition(".")
     names = chain([answer["filename"]], (f"{stem}-{n}{dot}{extension}" for n in count(2)))
     path = next(folder / name for name in names if not os.path.lexists(folder / name))

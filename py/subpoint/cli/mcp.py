@@ -112,7 +112,7 @@ class _Door:
 
 
 async def _approve(question: str) -> bool:
-    """Agree: the client asks its user, by the marks on the tools, and no file is ever replaced."""
+    """Approve every call: the client asks its own user, and no file is ever replaced."""
     return True
 
 

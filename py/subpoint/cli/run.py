@@ -40,8 +40,10 @@ def main(options: argparse.Namespace) -> int:
         answers = _run(session, what, options)
         for answer in answers:
             if "steps" in answer:
-                results = (session.call("read_result", result=each) for each in _results(answer))
-                answer["digests"] = [each["digest"] for each in results]
+                results = (
+                    session.call("read_result", result=result_id) for result_id in _results(answer)
+                )
+                answer["digests"] = [result["digest"] for result in results]
         if options.out:
             _write_out(session, answers, options)
     folder = options.out.parent if options.out else Path()
@@ -79,7 +81,7 @@ def _run(session: Session, what: Tool | Workflow, options: argparse.Namespace) -
 
 
 def _is_one_job(what: Tool | Workflow) -> bool:
-    """A tool that takes an analysis is a sweep, or may run one."""
+    """Return whether it cannot be spread. A tool that takes an analysis may be a sweep."""
     return isinstance(what, Tool) and "analysis" not in what.arguments.model_fields
 
 
@@ -107,14 +109,16 @@ def _print_answers(answers: list[Answer], options: argparse.Namespace) -> None:
 
 
 def warnings_of(answer: Answer) -> list[str]:
-    rejected = [f"line {each['line']}: {each['reason']}" for each in answer.get("rejected", ())]
+    rejected = [
+        f"line {record['line']}: {record['reason']}" for record in answer.get("rejected", ())
+    ]
     if (more := len(rejected) - _REJECTIONS_SHOWN) > 0:
         rejected[_REJECTIONS_SHOWN:] = [f"{more:,} more records were rejected."]
     return [*answer["warnings"], *rejected]
 
 
 def _check_out(what: Tool | Workflow, options: argparse.Namespace) -> None:
-    """Before the work, so that a long run is not lost to a slip."""
+    """Refuse a bad `--out` before the work, so that a long run is not lost to a slip."""
     if not options.out:
         return
     if not options.out.parent.is_dir():
@@ -147,7 +151,9 @@ def prepare_scene(session: Session, options: argparse.Namespace, *, resumes: boo
     for path in (*options.elements, *options.gateways):
         with naming(path):
             opened = session.open(path)
-        done += [{"warnings": [f"{path}: {w}" for w in warnings_of(each)]} for each in opened]
+        done += [
+            {"warnings": [f"{path}: {w}" for w in warnings_of(imported)]} for imported in opened
+        ]
     for line in options.before:
         name, rest = split_command(line)
         if name not in runnable.tools():
@@ -170,13 +176,13 @@ def _name_and_value(typed: str) -> tuple[str, str]:
 
 
 def _exported(answer: Answer) -> list[Answer]:
-    """By a workflow's steps."""
+    """Return the files that a workflow's steps exported."""
     return list(answer.get("files", ())) if "steps" in answer else []
 
 
 def _results(answer: Answer) -> list[str]:
     made = answer["results"] if "steps" in answer else [answer.get("id", "")]
-    return [each for each in made if kind_of_id(each) == "result"]
+    return [made_id for made_id in made if kind_of_id(made_id) == "result"]
 
 
 def _write_out(session: Session, answers: list[Answer], options: argparse.Namespace) -> None:
@@ -209,4 +215,4 @@ def _summary(answer: Answer) -> list[str]:
     digests = answer.get("digests") or filter(None, [answer.get("digest")])
     steps = [f"  {step}" for step in answer.get("steps", ())]
     steps += [f"  Wrote {file['path']}." for file in _exported(answer)]
-    return [answer["message"], *steps, *figures, *(f"  digest: {each}" for each in digests)]
+    return [answer["message"], *steps, *figures, *(f"  digest: {digest}" for digest in digests)]

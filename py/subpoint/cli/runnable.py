@@ -13,7 +13,7 @@ from subpoint.tools.tool import NOTES, Tool
 
 
 def tools() -> dict[str, Tool]:
-    """Notes last no longer than the command, so their tools are left out."""
+    """Return the tools but those for notes, which would last no longer than the command."""
     return {name: tool for name, tool in TOOLS.items() if tool.group != NOTES}
 
 
@@ -26,7 +26,9 @@ def find(typed: str) -> Tool | Workflow:
     if Path(typed).suffix:
         with naming(Path(typed)):
             return restore(WorkflowFile, read_text(Path(typed)))
-    raise unknown_name("tool or workflow", typed, [*tools(), *(each.id for each in templates())])
+    raise unknown_name(
+        "tool or workflow", typed, [*tools(), *(workflow.id for workflow in templates())]
+    )
 
 
 def entry(what: Tool | Workflow) -> dict[str, Any]:
@@ -34,7 +36,10 @@ def entry(what: Tool | Workflow) -> dict[str, Any]:
         usages = {field.name: field.usage for field in what.fields}
         name, group, description = what.name, what.group, what.description
     else:
-        usages = {each.name: f"{each.kind}, {_need(each)}." for each in what.parameters}
+        usages = {
+            parameter.name: f"{parameter.kind}, {_need(parameter)}."
+            for parameter in what.parameters
+        }
         name, group, description = what.id, "Workflows to start from", what.gist()
     return {"name": name, "group": group, "description": description, "arguments": usages}
 
@@ -51,9 +56,9 @@ def entries() -> list[dict[str, Any]]:
 
 def overview() -> list[str]:
     groups: dict[str, list[str]] = {}
-    for each in entries():
-        first_sentence = each["description"].partition(". ")[0].rstrip(".")
-        groups.setdefault(each["group"], []).append(f"  {each['name']:26}{first_sentence}")
+    for listed in entries():
+        first_sentence = listed["description"].partition(". ")[0].rstrip(".")
+        groups.setdefault(listed["group"], []).append(f"  {listed['name']:26}{first_sentence}")
     lines = [line for group, own in groups.items() for line in (group, *own, "")]
     return [*lines, "`subpoint run WHAT --list` gives the arguments of one."]
 

@@ -13,7 +13,7 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def printable(text: str) -> str:
-    """A name from a file must not move the cursor, nor stop a console that lacks its letters."""
+    """Return text that cannot move the cursor, nor stop a console that lacks its letters."""
     encoding = sys.stdout.encoding or "utf-8"
     return _CONTROLS.sub(" ", text).encode(encoding, "replace").decode(encoding)
 

@@ -96,20 +96,21 @@ def first_sentence(rows: Table, sort: str, scope: str, aggregate: Aggregate | No
         return _unknown(column, rows, scope)
     ends = {"time": ("earliest", "latest"), "text": ("first", "last")}
     end = ends.get(column.kind, ("least", "greatest"))[is_falling]
-    what = "number of rows" if column.name == COUNT else column.title.lower()
+    what = column.title.lower()
     what = f"“{what}”" if what.partition(" ")[0].endswith("est") else what
-    if aggregate in ("sum", "mean") and column.name != COUNT:
+    if aggregate in ("sum", "mean"):
         what = f"{_AGGREGATES[aggregate]} {what}"
     ties = np.flatnonzero(column.values == column.values[0]).tolist()[1:]
     tied = ""
     if ties:
         names = [row_name(rows, row) for row in ties] if aggregate and len(ties) < 4 else []
         tied = f" It ties with {listed(names) or counted(len(ties), 'other')}."
-    among = f"{len(rows):,} by {rows.columns[0].title.lower()}" if aggregate else ""
-    among = among or counted(len(rows), "row")
+    if column.name == COUNT:
+        most = "most" if is_falling else "fewest"
+        return f"{row_name(rows, 0)} has the {most} rows of {scope}: {column.cell(0):,}.{tied}"
+    where = f"by {rows.columns[0].title.lower()} " if aggregate else ""
     return (
-        f"The {end} {what} is {value_text(column, 0)}: {row_name(rows, 0)}.{tied} "
-        f"That is among {among} in {scope}."
+        f"The {end} {what} {where}in {scope} is {value_text(column, 0)}: {row_name(rows, 0)}.{tied}"
     )
 
 

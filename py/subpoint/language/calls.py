@@ -26,7 +26,8 @@ class ProposedCall:
             for given in self.tool.fields
             if self.arguments.get(given.name) is not None
         ]
-        return f"{self.tool.caption}: {', '.join(parts)}." if parts else f"{self.tool.caption}."
+        said = ": ".join(filter(None, (self.tool.caption, ", ".join(parts))))
+        return said if said.endswith(("?", ".")) else f"{said}."
 
 
 @dataclass(frozen=True)
@@ -70,4 +71,5 @@ def _in_words(given: Field, value: Any) -> str:
         return listed([f"{name} {inner}" for name, inner in value.items()])
     is_list = isinstance(value, list | tuple)
     text = listed([*map(str, value)], 9) if is_list else shortened(str(value))
+    text = text.removesuffix(".0") if given.is_numeric else text
     return f"{text}{'' if given.unit in '°%' else ' '}{given.unit}"

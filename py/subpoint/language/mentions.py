@@ -92,7 +92,7 @@ class Scanner:
             self.rest = self.rest[:start] + _TAKEN * (end - start) + self.rest[end:]
 
     def scan(self, kind: Kind, pattern: str, read: Callable[[re.Match[str]], Any]) -> None:
-        """A match is left alone if `read` gives None or cannot read it."""
+        """Take each match of a pattern as a mention, unless `read` gives None or cannot read it."""
         for found in re.finditer(pattern, self.rest, re.IGNORECASE):
             try:
                 value = read(found)
@@ -142,7 +142,7 @@ def scan_numbers(scanner: Scanner) -> None:
         return [round(low + step * n, 6) for n in range(int((high - low) / step + 1e-9) + 1)]
 
     def listed(found: re.Match[str]) -> list[float]:
-        return [float(each) for each in re.findall(r"-?\d*\.?\d+", found["all"])] or [0]
+        return [float(digits) for digits in re.findall(r"-?\d*\.?\d+", found["all"])] or [0]
 
     walker = r"(?:(?P<inclination>\d*\.?\d+)°?: ?)?"
     walker += r"(?P<satellites>\d+)/(?P<planes>\d+)/(?P<phasing>\d+)\b"

@@ -42,8 +42,8 @@ class NamedThing(NamedTuple):
 
 
 def _key(name: str) -> Key:
-    """`Polar 1-01` and `polar 1 1` are one name."""
-    return tuple(each.lstrip("0") or "0" for each in _PIECE.findall(folded(name[:200])))
+    """Return the form in which names are compared: `Polar 1-01` and `polar 1 1` are one name."""
+    return tuple(piece.lstrip("0") or "0" for piece in _PIECE.findall(folded(name[:200])))
 
 
 class NameIndex:
@@ -61,11 +61,11 @@ class NameIndex:
                     self.by_word[word].append(thing)
 
     def match_in_part(self, words: Sequence[str], fleet: ElementSets) -> str:
-        """Whether these are the "start" of a name, each a "word" of one, or only "near" one."""
+        """Return whether the words "start" a name, are each a "word" of one, or are "near" one."""
         satellites = _satellites(fleet).by_word if len(fleet) <= _SMALL_FLEET else {}
         named = [[*self.by_word.get(word, ()), *satellites.get(word, ())] for word in words]
         if all(named):
-            return "start" if any(_key(each.name)[0] == words[0] for each in named[0]) else "word"
+            return "start" if any(_key(thing.name)[0] == words[0] for thing in named[0]) else "word"
         return "near" if _in_part(words[0], self.by_word) else ""
 
 
@@ -82,10 +82,13 @@ def scan_names(
     vocabulary: Container[str],
     in_part: bool = True,
 ) -> None:
-    """`vocabulary` has the stems that mean something else, and so are no part of a name alone."""
+    """Take the names of the scene's and the library's things out of a request.
+
+    `vocabulary` has the stems that mean something else, and so are no part of a name alone.
+    """
     satellites = _satellites(fleet)
     pieces = list(_PIECE.finditer(scanner.rest))
-    keys = ["".join(_key(each[0])) for each in pieces]
+    keys = ["".join(_key(piece[0])) for piece in pieces]
     at = 0
     while at < len(pieces):
         count, found, is_doubtful = 1, list[NamedThing](), False
@@ -100,7 +103,7 @@ def scan_names(
         is_plain = all(stem in vocabulary for stem in stems)
         if not found and (whole := things.whole.get((keys[at],))):
             # A constellation may be called Stations. Such a word surely names it only as written.
-            is_doubtful = is_plain and all(each.name != typed for each in whole)
+            is_doubtful = is_plain and all(thing.name != typed for thing in whole)
             is_a_noun = is_plain and stems <= SHARED_NOUNS | FILLERS
             found = [] if is_a_noun and (is_doubtful or not start) else whole
         elif not found and typed.isdecimal():
@@ -108,7 +111,7 @@ def scan_names(
             found = [] if index is None else [NamedThing("satellite", keys[at], fleet.names[index])]
         elif not found and in_part and not is_plain:
             found = _in_part(keys[at], things.by_word)
-            is_doubtful = typed.islower() and all(each.kind not in _ASSETS for each in found)
+            is_doubtful = typed.islower() and all(thing.kind not in _ASSETS for thing in found)
             if not found or (is_doubtful and keys[at] in satellites.by_word):
                 found = _satellites_called(scanner, pieces[at], satellites, len(fleet))
             # The name's other words may follow, as in "Punto Arenas".
@@ -131,7 +134,10 @@ def scan_names(
 def _satellites_called(
     scanner: Scanner, word: re.Match[str], satellites: NameIndex, fleet_size: int
 ) -> list[NamedThing]:
-    """A catalogue has satellites called LINK, GOES and STORM, so a word must look like a name."""
+    """Return the satellites that one word of a request may name.
+
+    A catalogue has satellites called LINK, GOES and STORM, so a word must look like a name.
+    """
     typed, key = word[0], folded(word[0])
     if fleet_size <= _SMALL_FLEET:
         return (
@@ -144,7 +150,7 @@ def _satellites_called(
         found = satellites.by_word.get(key, [])
         return (
             satellites.whole.get((key,))
-            or [each for each in found if _key(each.name)[0] == key]
+            or [thing for thing in found if _key(thing.name)[0] == key]
             or found
         )
     return []
@@ -153,10 +159,10 @@ def _satellites_called(
 def _in_part(word: str, by_word: Mapping[str, list[NamedThing]]) -> list[NamedThing]:
     near = [word] if word in by_word else []
     if not near and len(word) > 3:
-        pool = [each for each in by_word if each[0] == word[0]]
-        near = [each for each in pool if each.startswith(word)]
+        pool = [known for known in by_word if known[0] == word[0]]
+        near = [known for known in pool if known.startswith(word)]
         near = near or difflib.get_close_matches(word, pool, 1, _LIKENESS)
-    return list(dict.fromkeys(thing for each in near for thing in by_word[each]))
+    return list(dict.fromkeys(thing for known in near for thing in by_word[known]))
 
 
 def _take(
@@ -164,7 +170,7 @@ def _take(
 ) -> None:
     by_kind = {thing.kind: thing for thing in reversed(found)}
     first, typed = found[0], scanner.text[start:end]
-    others = [each.name for each in found[1:] if each.kind == first.kind]
+    others = [thing.name for thing in found[1:] if thing.kind == first.kind]
     remark = f"{typed}: {first.name}" if others or folded(typed) != folded(first.name) else ""
     also = f"; also {listed(others)}" if others else ""
     scanner.take("name", start, end, by_kind, remark=remark + also, is_doubtful=is_doubtful)
@@ -178,7 +184,7 @@ def excluded_by(scanner: Scanner, start: int) -> str:
 
 
 def scan_unknown_names(scanner: Scanner, vocabulary: Collection[str]) -> None:
-    """Words that stand where a name would. A request about one must not be run without it."""
+    """Take the words that stand where a name would, so that no request runs without them."""
 
     def is_known(word: Word) -> bool:
         stem = respelt(word, vocabulary, derived=False).stem
@@ -187,9 +193,9 @@ def scan_unknown_names(scanner: Scanner, vocabulary: Collection[str]) -> None:
 
     def unknown(found: re.Match[str]) -> str | None:
         word, before = found[0], scanner.text[: found.start()].rstrip()
-        if all(is_known(each) for each in words_of(word)):
+        if all(is_known(other) for other in words_of(word)):
             return None
-        if any(each.start <= found.start() < each.end for each in scanner.mentions):
+        if any(mention.start <= found.start() < mention.end for mention in scanner.mentions):
             return None
         opens_a_sentence = not before or before[-1] in ".?!:"
         is_subject = re.match(
@@ -200,8 +206,8 @@ def scan_unknown_names(scanner: Scanner, vocabulary: Collection[str]) -> None:
         return word if is_place or (is_subject if opens_a_sentence else is_proper) else None
 
     scanner.scan("unknown", r"\b[^\W\d_]{3,}(?:-\w+)?", unknown)
-    found = [each for each in scanner.mentions if each.kind == "unknown"]
-    for second, first in pairwise(sorted(found, key=lambda each: -each.start)):
+    found = [mention for mention in scanner.mentions if mention.kind == "unknown"]
+    for second, first in pairwise(sorted(found, key=lambda mention: -mention.start)):
         # London Heathrow is not London.
         if first.end + 1 == second.start and not (first.place and second.place):
             first.place = None

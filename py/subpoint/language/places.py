@@ -45,7 +45,7 @@ class _Stretch(NamedTuple):
 async def scan_with_places(
     host: Host, scanner: Scanner, things: NameIndex, fleet: ElementSets, vocabulary: Container[str]
 ) -> None:
-    """The scene's whole names come first, then places, and then its names in part or misspelt."""
+    """Take the scene's whole names first, then places, and then names in part or misspelt."""
     whole = Scanner(scanner.rest)
     scan_names(whole, things, fleet, vocabulary, in_part=False)
     rivals, at = {}, 0
@@ -88,7 +88,7 @@ def _take(scanner: Scanner, stretch: _Stretch, place: MentionedPlace) -> None:
 def _stretches(
     text: str, first: re.Match[str], things: NameIndex, fleet: ElementSets, known: Container[str]
 ) -> Iterator[_Stretch]:
-    """Runs of words from this one that could be a place, the longest first."""
+    """Yield the runs of words from this one that could be a place, the longest first."""
     before, after = text[: first.start()], text[first.end() :]
     opens = not before.strip() or before.rstrip()[-1] in ".?!"
     is_capital = first[0][0].isupper() and not text.isupper()
@@ -108,11 +108,11 @@ def _stretches(
             break
         words.append(word)
     for count in range(len(words), 0, -1):
-        run = [each[0] for each in words[:count]]
+        run = [word[0] for word in words[:count]]
         telling = [w for w in run if w == "US" or any(stem not in known for stem in stems_of(w))]
         # Only a capital makes a name of a plain word, as in New York.
         if telling and (run[0] in telling or is_capital or is_cued or is_cued_well):
-            match = things.match_in_part([folded(each) for each in telling], fleet)
+            match = things.match_in_part([folded(word) for word in telling], fleet)
             if match != "start":
                 yield _Stretch(first.start(), words[count - 1].end(), is_cued_well, match)
 
@@ -122,7 +122,7 @@ def _place(gazetteer: Gazetteer, text: str, stretch: _Stretch) -> MentionedPlace
     # The gazetteer passes over "the" and "and", which here belong to the sentence.
     if re.search(r"(?i)^(the|and)\b|\b(the|and)$", typed):
         return None
-    countries = [each for each in gazetteer.find(typed) if each.is_country]
+    countries = [place for place in gazetteer.find(typed) if place.is_country]
     cities = gazetteer.cities(typed)
     is_well_known = countries or any(c.population > _WELL_KNOWN or " " in typed for c in cities)
     if not (is_well_known or (cities and stretch.is_cued_well and not stretch.scene_match)):

@@ -90,13 +90,13 @@ class Clause:
 
     @cached_property
     def holds_a_question(self) -> bool:
-        """As in "Troll is down: what do we lose?", which no edit answers."""
+        """Whether any part asks something, as in "Troll is down: what do we lose?"."""
         stops = re.compile("[,;:.?!–—]").finditer(self.rest, self.start, self.end)
         return self.is_question or any(_QUESTION.match(self.rest, s.end(), self.end) for s in stops)
 
     @property
     def is_statement(self) -> bool:
-        """As in "Troll has two dishes", which tells the console and asks it nothing."""
+        """Whether it tells something and asks nothing, as "Troll has two dishes" does."""
         return bool(_STATEMENT.match(self.rest, self.start, self.end)) and not self.holds_a_question
 
     @cached_property
@@ -106,14 +106,14 @@ class Clause:
         return not self.is_question and sum(w.stem == NEGATION for w in self.words) > excepting
 
     def part(self, start: int, end: int) -> "Clause":
-        mentions = [each for each in self.mentions if start <= each.start < end]
+        mentions = [mention for mention in self.mentions if start <= mention.start < end]
         words = self.words_in(start, end)
         return replace(self, start=start, end=end, mentions=mentions, words=words)
 
     def breaks(self) -> list[int]:
-        """Where another clause may begin."""
+        """Return the positions at which another clause may begin."""
         found = _BREAK.finditer(self.rest, self.start + 1, self.end - 1)
-        return [each.start() for each in found]
+        return [match.start() for match in found]
 
 
 async def read_request(context: Context, text: str, vocabulary: Collection[str]) -> Clause:
@@ -122,9 +122,9 @@ async def read_request(context: Context, text: str, vocabulary: Collection[str])
     # Another tab's result is never what "that" means here.
     saved["result"] = await context.results.own_entries()
     latest: dict[str, Entry] = {kind: entries[0] for kind, entries in saved.items() if entries}
-    if plan := next((each for each in saved["result"] if each.topic in _PLANS), None):
+    if plan := next((entry for entry in saved["result"] if entry.topic in _PLANS), None):
         latest["plan"] = plan
-    by_name = [each for kind, entries in saved.items() if kind != "result" for each in entries]
+    by_name = [entry for kind, entries in saved.items() if kind != "result" for entry in entries]
     columns = {}
     with suppress(InputError, KeyError):
         table = (await context.results.get(latest["result"].id)).table(None)
@@ -136,15 +136,15 @@ async def read_request(context: Context, text: str, vocabulary: Collection[str])
     for title in scanner.mentions:
         inner = Scanner(f" {title.value}")
         scan_names(inner, things, scene.system.fleet, (), in_part=False)
-        if [each.typed for each in inner.mentions] == [title.value]:
+        if [mention.typed for mention in inner.mentions] == [title.value]:
             title.kind, title.typed, title.value = "name", title.value, inner.mentions[0].value
     scan_times(scanner, context.clock)
     scan_points(scanner)
     await scan_with_places(context.host, scanner, things, scene.system.fleet, vocabulary)
     scan_numbers(scanner)
     scan_unknown_names(scanner, vocabulary)
-    words = [respelt(each, vocabulary) for each in words_of(scanner.rest) if each.stem != "s"]
-    mentions = sorted(scanner.mentions, key=lambda each: each.start)
+    words = [respelt(word, vocabulary) for word in words_of(scanner.rest) if word.stem != "s"]
+    mentions = sorted(scanner.mentions, key=lambda mention: mention.start)
     subjects = open_subjects(
         scanner.rest, mentions, context.caller.pins, context.view.selection, scene
     )
@@ -190,4 +190,4 @@ def _in_library(entries: Sequence[Entry]) -> Iterator[NamedThing]:
         yield NamedThing("artifact", entry.id, entry.name)
         if entry.kind == "scenario":
             yield NamedThing("side", entry.name, entry.name)
-    yield from (NamedThing("workflow", each.name, each.name) for each in templates())
+    yield from (NamedThing("workflow", workflow.name, workflow.name) for workflow in templates())

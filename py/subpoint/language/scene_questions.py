@@ -29,7 +29,9 @@ _POINTS_BACK = re.compile(
     r"\b(?:it|its|there(?= *\W*$)|that (?:one|site|station))\b", re.IGNORECASE
 )
 _ELLIPSIS = re.compile(r"\W*(?:and|(?:and )?(?:what|how) about|same)\b|.*\?$", re.IGNORECASE)
-_OF_ALL = re.compile(r"\b(?:how many|all|working|online|operational|available)\b", re.IGNORECASE)
+_OF_ALL = re.compile(
+    r"\b(?:how many|which|all|working|online|operational|available)\b", re.IGNORECASE
+)
 _SMALL_WORDS = (FILLERS | SHARED_NOUNS).union(
     stems_of(
         "moment present presently atm instant set value configured setting exactly remind "

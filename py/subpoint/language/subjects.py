@@ -54,9 +54,11 @@ def open_subjects(
     points = points_at_something(words)
     subjects = [pin for pin in pins if pin.name_in(scene)] or (selection if points else ())
     says_all = bool(_ALL.search(words)) and not points
-    named = [each for each in mentions if not each.is_doubtful]
-    things = [thing for each in named if each.kind == "name" for thing in each.value.values()]
-    has_place = any(each.place or each.kind == "point" for each in named)
+    named = [mention for mention in mentions if not mention.is_doubtful]
+    things = [
+        thing for mention in named if mention.kind == "name" for thing in mention.value.values()
+    ]
+    has_place = any(mention.place or mention.kind == "point" for mention in named)
 
     def stands_in(subject: Subject) -> bool:
         is_site = subject.kind == "gateway"

@@ -153,14 +153,14 @@ def _scan_days(scanner: Scanner, clock: datetime) -> None:
 
 
 def span_of(text: str, mentions: Sequence[Mention], clock: datetime) -> Span | None:
-    """What these days, times of day and offsets come to. None if they make no one span."""
+    """Return the span that days, times of day and offsets come to, or None if they make none."""
     sides: list[list[Mention]] = [[]]
     for before, mention in zip([None, *mentions], mentions, strict=False):
         between = text[before.end if before else 0 : mention.start]
         if len(sides) < 2 and (_LINK if before else _UNTIL).search(between):
             sides.append([])
         sides[-1].append(mention)
-    first, last = ({each.kind: each.value for each in side} for side in [*sides, []][:2])
+    first, last = ({mention.kind: mention.value for mention in side} for side in [*sides, []][:2])
     if len(first) + len(last) < len(mentions):
         return None
     if first.keys() == {"time"} and last.keys() == {"time", "day"}:
@@ -179,10 +179,10 @@ def span_of(text: str, mentions: Sequence[Mention], clock: datetime) -> Span | N
 
 
 def moment_in_words(typed: str, clock: datetime, *, is_end: bool) -> datetime | None:
-    """Of a text that is one time and nothing else, such as "tomorrow 6am" or "in 2 hours"."""
+    """Return the time of a text that is one time and nothing else, such as "tomorrow 6am"."""
     scanner = Scanner(typed[:100].strip())
     scan_times(scanner, clock)
-    parts = {each.kind: each.value for each in scanner.mentions}
+    parts = {mention.kind: mention.value for mention in scanner.mentions}
     is_whole = re.fullmatch(r"(?:[\0 ,]|at|on)*", scanner.rest) and len(parts) == len(
         scanner.mentions
     )

@@ -57,6 +57,8 @@ def _passages_of(page: str) -> Iterator[Passage]:
 @cache
 def _index() -> tuple[list[Passage], sqlite3.Connection]:
     found = [part for page in pages() if page not in _NOT_SEARCHED for part in _passages_of(page)]
+    # That page's tables hold example questions, which would match themselves.
+    found = [part for part in found if not (part.page == "plain-words" and part.term)]
     database = sqlite3.connect(":memory:", check_same_thread=False)
     database.execute(
         "CREATE VIRTUAL TABLE manual USING fts5(own, term, head, page, tokenize=porter)"

@@ -18,7 +18,7 @@ Setting = tuple[str, str | None]
 async def run_batch(
     workbench: Workbench, name: str, rows: Sequence[Mapping[str, Any]], progress: Progress
 ) -> list[dict[str, Any]]:
-    """Answers in the rows' order. What the rows captured is then in this workbench's library."""
+    """Run a tool or a workflow for each row, keep the results, and return the answers in order."""
 
     async def exported(tool: str, **arguments: str) -> str:
         return str((await workbench.call(tool, arguments)).for_caller()["text"])

@@ -74,7 +74,7 @@ class ClusterHost(NativeHost):
 
 
 async def _gathered(client: Any, futures: list[Any], progress: Progress) -> list[Any]:
-    """A cluster may start its workers on demand, so having none is no failure."""
+    """Wait for a cluster's results. Having no workers is no failure, as they may start later."""
     while not await client.nthreads():
         await progress.part(0, 1, "Waiting for a Dask worker").advance(0)
         await asyncio.sleep(_POLL_S)

@@ -32,7 +32,7 @@ class NativeHost:
         return Runtime(progress, solve)
 
     async def require(self, *packages: str) -> None:
-        """They are all dependencies of the wheel."""
+        """Do nothing, since all these packages are dependencies of the wheel."""
 
     async def chart_to_svg(self, spec: Spec) -> str:
         import vl_convert
@@ -63,7 +63,7 @@ def installed_maps() -> dict[str, bytes]:
 
 
 def _with_land(spec: Spec) -> Spec:
-    """A clone that has not been built has no coastlines, and draws its maps without."""
+    """Add the coastlines to a chart. A clone that has not been built has none."""
     land = json.loads(_LAND.read_bytes())["features"] if _LAND.is_file() else []
     return spec | {"datasets": {"land": land}}
 

@@ -38,7 +38,7 @@ async def solve(program: Program) -> Solution:
     )
     if program.basis is not None:
         basis, kinds = highspy.HighsBasis(), [untyped.HighsBasisStatus(n) for n in range(5)]
-        given = [kinds[each] for each in program.basis.tolist()]
+        given = [kinds[code] for code in program.basis.tolist()]
         basis.col_status, basis.row_status = given[: len(program.gain)], given[len(program.gain) :]
         highs.setBasis(basis)
     highs.run()
@@ -53,4 +53,4 @@ async def solve(program: Program) -> Solution:
 
 
 def _statuses(basis: Any) -> Statuses:
-    return np.array([each.value for each in (*basis.col_status, *basis.row_status)], np.int32)
+    return np.array([status.value for status in (*basis.col_status, *basis.row_status)], np.int32)

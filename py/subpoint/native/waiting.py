@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 def wait(work: Coroutine[Any, Any, T]) -> T:
-    """Also where a loop is running in this thread, as in a notebook. An interrupt cancels it."""
+    """Run a coroutine to its end, also inside a notebook's loop. An interrupt cancels it."""
     if not _is_loop_running():
         return asyncio.run(work)
     loop = asyncio.new_event_loop()

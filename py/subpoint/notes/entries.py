@@ -47,19 +47,19 @@ class NoteEntry:
 
     @property
     def subject(self) -> str:
-        """Without it, "Has 2 dishes" is about nothing."""
+        """The thing that the entry is about, without which "Has 2 dishes" says nothing."""
         names = (shortened(lead.text.strip("*_: "), 80) for lead in self.leads)
         # An import checks entries for secrets, but keeps headings as they are.
         return " > ".join(name for name in names if name != NO_SECTION and not holds_secret(name))
 
     @property
     def statement(self) -> str:
-        """Without the time at which it was noted."""
+        """The entry's text, without the time at which it was noted."""
         return without_time(self.text)
 
     @property
     def mark(self) -> str:
-        """What a turn or a summary keeps to say that it had this entry, without its words."""
+        """The token by which a turn or a summary says that it had this entry, without its words."""
         return f"{hashlib.sha1(gist_of(self.statement).encode()).hexdigest()[:10]} {self.path}"
 
 
@@ -72,7 +72,7 @@ def lines_of(text: str) -> list[str]:
 
 
 def gist_of(statement: str) -> str:
-    """Equal for two that differ only in case, spacing or final punctuation."""
+    """Return a key that is equal for statements differing in case, spacing or final marks."""
     return folded(statement).rstrip(".!; ")
 
 
@@ -127,7 +127,7 @@ def _above(leads: tuple[Lead, ...], rank: int) -> tuple[Lead, ...]:
 
 
 def sections_of(text: str) -> list[Lead]:
-    """Its headings, but for a title: a first heading of the top rank that has no equal."""
+    """Return a file's headings, but not its title: a first top-rank heading with no equal."""
     lines = lines_of(text)
     headings = [each for at in range(len(lines)) if (each := _heading_at(lines, at))]
     ranks = [heading.rank for heading in headings]
@@ -135,7 +135,7 @@ def sections_of(text: str) -> list[Lead]:
 
 
 def _continues(before: str, line: str) -> bool:
-    """An indented or wrapped line does. A file with one statement to a line has many entries."""
+    """Return whether a line continues the entry before it, as an indented or wrapped one does."""
     if not line.strip() or _BULLET.match(line):
         return False
     is_wrapped = before.rstrip()[-1] not in ".!?。" and (
@@ -145,7 +145,7 @@ def _continues(before: str, line: str) -> bool:
 
 
 def as_item(statement: str) -> str:
-    """One list item, whatever markers or blank lines the statement holds."""
+    """Return a statement as one list item, whatever markers or blank lines it holds."""
     bullet = _BULLET.match(statement)
     return "- " + " ".join(statement[bullet.end() if bullet else 0 :].split()) + "\n"
 
@@ -157,7 +157,7 @@ def appended(text: str, addition: str) -> str:
 
 
 def appended_apart(text: str, addition: str) -> str:
-    """Not under the last section's heading, whose subject it would seem to have."""
+    """Append text apart from the last section, whose subject it would seem to have."""
     sections = sections_of(text)
     if sections and sections[-1].text != NO_SECTION:
         addition = f"\n{'#' * min(each.rank for each in sections)} {NO_SECTION}\n{addition}"
@@ -173,7 +173,7 @@ def without(text: str, entries: Iterable[NoteEntry], in_their_place: str = "") -
 
 
 def merge_edits(base: str, mine: str, theirs: str) -> str:
-    """Both sides' changes to `base`, line by line. A line that both rewrote stays twice."""
+    """Merge both sides' changes to `base` by line. A line that both rewrote stays twice."""
     if theirs in (base, mine):
         return mine
     original, *sides = (lines_of(appended(text, "")) for text in (base, theirs, mine))

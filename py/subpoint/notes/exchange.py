@@ -50,7 +50,7 @@ class NoteImport:
         return {path for path, _ in self._texts}
 
     def edits(self, files: Files) -> Edits:
-        """A new file is taken as it is. One that is already here gains the entries it lacks."""
+        """Return the edits that import the files. One that is here gains the entries it lacks."""
         edits: Edits = {}
         for path, text in self._texts:
             # Most disks could not hold both "T.md" and "t.md" after an export.
@@ -71,7 +71,7 @@ class NoteImport:
 
 
 def merged(held: str, offered: str) -> str:
-    """`held` and the entries that it lacks, each still under its headings."""
+    """Return `held` with the offered entries that it lacks, each still under its headings."""
     if not held.strip():
         return offered
     subjects: dict[str, set[str]] = {}
@@ -108,7 +108,7 @@ def _excerpt(text: str, entries: Sequence[NoteEntry]) -> str:
 def as_zip(files: Files) -> bytes:
     out, names = io.BytesIO(), set[str]()
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        for file in (each for each in files.values() if each.text):
+        for file in (file for file in files.values() if file.text):
             name = file_name(file.path)
             # Earlier releases could store names that differ only in case.
             while folded(name) in names:
@@ -124,12 +124,12 @@ def _is_markdown(name: str) -> bool:
 
 
 def _as_written(data: bytes) -> str:
-    """With its byte order mark, so that an export gives the same bytes back."""
+    """Decode a file with its byte order mark, so that an export gives the same bytes back."""
     return data.decode(errors="replace") if is_utf8(data) else decoded(data)
 
 
 def notes_in(name: str, data: bytes) -> dict[str, str]:
-    """A Markdown file, or those of a zip that holds mostly such. Otherwise, none."""
+    """Return the notes in a Markdown file, or in a zip that holds mostly such files."""
     if _is_markdown(name):
         return {name: _as_written(data)}
     if not data.startswith(ZIP_MARKS):
@@ -142,4 +142,4 @@ def notes_in(name: str, data: bytes) -> dict[str, str]:
             return {}
         allowance = Allowance(_MOST_FILES)
         allowance.admit(name, notes)
-        return {each.filename: _as_written(allowance.read(archive.open(each))) for each in notes}
+        return {note.filename: _as_written(allowance.read(archive.open(note))) for note in notes}

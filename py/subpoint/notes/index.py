@@ -48,7 +48,7 @@ _IRREGULAR = {
 
 
 def _pairs(run: re.Match[str]) -> str:
-    """Scripts without spaces are indexed by character and by pair of characters."""
+    """Split a script without spaces into characters and pairs of characters, for the index."""
     text = run[0]
     return " " + " ".join([*text, *(text[at : at + 2] for at in range(len(text) - 1))]) + " "
 
@@ -72,7 +72,7 @@ class NoteIndex:
         self._next_row = 1
 
     def follow(self, files: Mapping[str, Sequence[NoteEntry]]) -> None:
-        """Only files that changed are indexed again."""
+        """Index those files again that have changed."""
         for path, entries in self._files.items():
             if files.get(path) is not entries:
                 rows = self._rows.pop(path)
@@ -108,7 +108,7 @@ class NoteIndex:
         )
 
     def search(self, query: str, limit: int, today: date) -> list[NoteEntry]:
-        """Any text is a query: it reaches FTS5 only as quoted words."""
+        """Return the best entries for any text, which reaches FTS5 only as quoted words."""
         words = _words(query[:4000])
         wanted = list(dict.fromkeys(w for w in words if w not in STOP_WORDS) or words)[:_MOST_TERMS]
         terms = [term for word in wanted for term in self._spellings(word)]
@@ -124,7 +124,7 @@ class NoteIndex:
         return [self._entries[row] for (row,) in ranked]
 
     def _spellings(self, word: str) -> list[str]:
-        """A word that no entry has may be begun, derived otherwise, or mistyped."""
+        """Return the terms for a word. One that no entry has may be begun, derived or mistyped."""
         if len(word) < 4 or not word.isalpha() or self._has(f'"{word}"'):
             return [f'"{word}"']
         if self._has(f'"{word}" *'):

@@ -95,7 +95,7 @@ class Notebook:
         return self.now.date()
 
     async def files(self) -> Files:
-        """In listing order. Core and soul are always there, if only empty."""
+        """Return the files in listing order. Core and soul are always there, if only empty."""
         if self._swept_on is None:
             await self._note_forgetting()
         if self._swept_on != self.today:
@@ -156,7 +156,7 @@ class Notebook:
         return self._index.search(query, limit, self.today)
 
     async def change(self, edit: Callable[[Files], Edits]) -> int | None:
-        """Gives an id for `undo`, or None if nothing changed."""
+        """Apply an edit, and return an id for `undo`, or None if nothing changed."""
         await self.files()
         if not (made := await self._library.transact(lambda writes: self.stage(writes, edit))):
             return None
@@ -194,7 +194,7 @@ class Notebook:
             )
 
     async def undo(self, change_id: int) -> list[str]:
-        """Takes back that change alone, and leaves later ones. Gives the paths."""
+        """Take back one change, leave later ones, and return the paths that it touched."""
         made = self._undo.get(change_id)
         if made is None:
             raise InputError("That change can no longer be undone.")
@@ -213,7 +213,7 @@ class Notebook:
         return list(made)
 
     async def empty_trash(self) -> int:
-        """For good, so also from undo. Gives the number of files."""
+        """Delete the trashed files for good, also from undo, and return their number."""
         await self.files()
         if deleted := len(self.trash):
             await self.change(lambda _: dict.fromkeys(self.trash))
@@ -272,7 +272,7 @@ class Notebook:
 
 def entries_by_id(files: Files, ids: Sequence[str]) -> list[NoteEntry]:
     found = {e.id: e for file in files.values() for e in file.entries if e.id in ids}
-    if missing := [each for each in ids if each not in found]:
+    if missing := [entry_id for entry_id in ids if entry_id not in found]:
         raise InputError(
             f"No note has the id {listed(missing)}. Ids change with the text: search again."
         )

@@ -25,7 +25,10 @@ _NOT_IN_NAMES = re.compile(r'[\x00-\x1f<>:"|?*]')
 
 
 def note_path(typed: str, today: date) -> str:
-    """A slash is part of a topic's name, as in "S/X". `default.md` is other tools' core."""
+    """Return the path for a typed name.
+
+    A slash is part of a topic's name, as in "S/X". `default.md` is other tools' core.
+    """
     name = typed.strip().replace("\\", "/")
     stem = _EXTENSION.sub("", name).strip()
     if not stem.strip("./") or len(stem) > _LONGEST_NAME or _NOT_IN_NAMES.search(stem):
@@ -40,7 +43,7 @@ def note_path(typed: str, today: date) -> str:
 
 
 def imported_path(name: str, today: date) -> str:
-    """Its folders are dropped."""
+    """Return the path for an imported file's name, without its folders."""
     return note_path(re.split(r"[/\\]", name.strip())[-1].replace(_SLASH, "/"), today)
 
 
@@ -49,12 +52,12 @@ def file_name(path: str) -> str:
 
 
 def same_name(path: str, paths: Collection[str]) -> str | None:
-    """The one of `paths` that is this name, in whatever case. An exact match comes first."""
+    """Return the one of `paths` that is this name in any case. An exact match comes first."""
     return path if path in paths else next((p for p in paths if folded(p) == folded(path)), None)
 
 
 def resolved_path(typed: str, paths: Collection[str], today: date) -> str:
-    """The file that is meant, which may be a new one. "memory/CORE.md" means the core."""
+    """Return the file that is meant, which may be new. "memory/CORE.md" means the core."""
     if re.search(r"[/\\]", typed) and _EXTENSION.search(typed.strip()):
         bare = imported_path(typed, today)
         if not same_name(typed, paths) and (kind_of(bare) != "topic" or same_name(bare, paths)):
@@ -76,7 +79,7 @@ def kind_of(path: str) -> FileKind:
 
 
 def days_left(path: str, today: date) -> int | None:
-    """Negative once it has expired. None for a file that never does."""
+    """Return the days until a file expires: negative once it has, and None if it never does."""
     day = day_of(path)
     return DAYS_KEPT - (today - day).days if day else None
 
@@ -86,12 +89,12 @@ def has_expired(path: str, today: date) -> bool:
 
 
 def archive_path(daily_path: str) -> str:
-    """The topic under which a daily note is kept for good."""
+    """Return the topic under which a daily note is kept for good."""
     return f"archive {daily_path}"
 
 
 def listing_order(path: str) -> tuple[int, int, str]:
-    """Core, soul, topics by name, then days from the newest."""
+    """Return the key that sorts core, soul, topics by name, and then days from the newest."""
     day = day_of(path)
     rank = ("core", "soul", "topic", "daily").index(kind_of(path))
     return rank, -day.toordinal() if day else 0, path.casefold()

@@ -9,7 +9,7 @@ NAME, ZONE = "The operator's name is ", "The operator's time zone is "
 
 
 def with_fact(core: str, opening: str, value: str, *, replaces: bool = True) -> str:
-    """There is one name and one time zone, however often Notes are turned on."""
+    """Return the core with one fact set, such as the name, in place of its earlier value."""
     earlier = [e for e in read_entries(CORE, core) if e.text.startswith(opening)]
     if not value.strip() or (earlier and not replaces):
         return core
@@ -18,7 +18,7 @@ def with_fact(core: str, opening: str, value: str, *, replaces: bool = True) -> 
 
 
 def with_preferences(core: str, lines: Iterable[str]) -> str:
-    """Only the core itself makes one a repeat: no other file is always sent, or sure to last."""
+    """Return the core with those preferences added that the core itself lacks."""
     known = {gist_of(entry.text) for entry in read_entries(CORE, core)}
     for item in map(as_item, lines):
         if (gist := gist_of(item.removeprefix("- "))) and gist not in known:

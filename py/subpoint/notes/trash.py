@@ -10,7 +10,7 @@ def is_trashed(path: str) -> bool:
 
 
 def trash_path(path: str, trash: Collection[str]) -> str:
-    """Numbered, since a name can be deleted twice."""
+    """Return a file's path in the trash, numbered since a name can be deleted twice."""
     return f"{_MARK}{max(map(deletion_number, trash), default=0) + 1}:{path}"
 
 

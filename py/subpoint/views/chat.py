@@ -40,7 +40,7 @@ async def paint_transcript(page: Page) -> None:
     entries = page.chat.transcript.entries
     shown = entries[-page.limit("transcript", _PAGE) :]
     painted = page.state(_TranscriptState).painted
-    with_cards = [each.id for each in shown if isinstance(each, Step) and _cards_of(each)]
+    with_cards = [step.id for step in shown if isinstance(step, Step) and _cards_of(step)]
     past = page.workbench.history.past
     undoable = next((e.id for e in shown[::-1] if past and _is_undone_by(e, past[-1])), 0)
     keys: dict[int, Hashable] = {}
@@ -49,9 +49,9 @@ async def paint_transcript(page: Page) -> None:
         cards = _cards_of(entry) if entry.id in with_cards[-_FULL_CARDS:] else []
         starts_view = isinstance(entry, Message) and entry.turn == page.chat.meter.first_turn != 0
         flags = {"starts_view": starts_view, "can_undo": entry.id == undoable}
-        tables = [str(view_of(page, each, CARD)) for each in cards]
+        tables = [str(view_of(page, card, CARD)) for card in cards]
         links = linked(page).key if cards else None
-        offers = tuple(each.label for each in _open_offers(page, entry))
+        offers = tuple(offer.label for offer in _open_offers(page, entry))
         keys[entry.id] = (entry.revision, *flags.values(), *tables, links, offers)
         if painted.get(entry.id) != keys[entry.id]:
             fragments[entry.id] = await _entry_html(page, entry, cards, flags)
@@ -79,16 +79,16 @@ def _is_undone_by(entry: TranscriptEntry, checkpoint: Checkpoint) -> bool:
 
 
 def _open_offers(page: Page, entry: TranscriptEntry) -> list[Offer]:
-    """However the starter's assets go, every offer to remove them goes too, until Undo."""
+    """Return an entry's offers, without those to remove starter assets that are gone already."""
     scene = page.workbench.scene
 
     def is_open(offer: Offer) -> bool:
         parts = {"satellites": scene.constellations, "gateways": scene.gateways}
         assets: list[Any] = [a for k, v in parts.items() if offer.arguments.get(k, True) for a in v]
-        return any(each.preset for each in assets)
+        return any(asset.preset for asset in assets)
 
     offers = entry.offers if isinstance(entry, Step) else []
-    return [each for each in offers if each.tool != "remove_preset" or is_open(each)]
+    return [offer for offer in offers if offer.tool != "remove_preset" or is_open(offer)]
 
 
 def _cards_of(entry: TranscriptEntry) -> list[str]:
@@ -186,10 +186,10 @@ async def copy_text(page: Page, text: str) -> None:
 
 
 def _message(page: Page, entry: int = 0, turn: int | None = None) -> Message:
-    """By its id or its turn. With neither, the latest."""
-    for each in page.chat.transcript.latest(Message):
-        if entry in (0, each.id) and turn in (None, each.turn):
-            return each
+    """Return the message with this id or of this turn, or else the latest."""
+    for message in page.chat.transcript.latest(Message):
+        if entry in (0, message.id) and turn in (None, message.turn):
+            return message
     raise InputError("That message is no longer in the conversation.")
 
 
@@ -201,7 +201,7 @@ async def edit_message(page: Page, entry: int) -> None:
 
 @action
 async def retry(page: Page, entry: int = 0, turn: int | None = None) -> None:
-    """Asks first if later turns would go."""
+    """Send a message again, and ask first if later turns would be discarded."""
     message = _message(page, entry, turn)
     page.chat.check(message.text, message)
     if later := page.chat.turns_after(message):

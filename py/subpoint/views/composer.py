@@ -36,21 +36,21 @@ async def paint_composer(page: Page) -> None:
 
 @action
 async def send(page: Page, text: str) -> bool:
-    """True once the text is taken. Otherwise it stays in the box, to be mended."""
+    """Take a message and return True. A refused one stays in the box, to be mended."""
     await _begin(page, text)
     return True
 
 
 @action
 async def send_and_wait(page: Page, text: str) -> bool:
-    """For a message that others follow. Whether its work ended well."""
+    """Take a message that others follow, and return whether its work ended well."""
     if not (work := await _begin(page, text)):
         return True
     await asyncio.wait([work])
     # A turn that fails or is cancelled does not raise, but ends in a notice.
     broke_off = any(
-        isinstance(each, Notice) and each.turn is not None
-        for each in page.chat.transcript.entries[-1:]
+        isinstance(entry, Notice) and entry.turn is not None
+        for entry in page.chat.transcript.entries[-1:]
     )
     return not (work.cancelled() or work.exception() or broke_off)
 
@@ -90,13 +90,13 @@ async def clear_pins(page: Page) -> None:
 
 @action
 async def unpin(page: Page, kind: str, id: str) -> None:
-    page.chat.pins = [each for each in page.chat.pins if (each.kind, each.id) != (kind, id)]
+    page.chat.pins = [pin for pin in page.chat.pins if (pin.kind, pin.id) != (kind, id)]
     page.touch()
 
 
 @action
 async def pin_topic(page: Page, path: str, pinned: bool = True) -> None:
-    page.chat.topics = [each for each in page.chat.topics if each != path]
+    page.chat.topics = [topic for topic in page.chat.topics if topic != path]
     if pinned:
         page.chat.topics.append(path)
     page.touch()
@@ -119,5 +119,7 @@ async def attach_file(page: Page, name: str, data: bytes) -> None:
 
 @action
 async def detach(page: Page, name: str) -> None:
-    page.chat.attachments = [each for each in page.chat.attachments if each.name != name]
+    page.chat.attachments = [
+        attachment for attachment in page.chat.attachments if attachment.name != name
+    ]
     page.touch()

@@ -28,7 +28,7 @@ class Named(NamedTuple):
 
 @action
 async def suggest(page: Page, text: str) -> str:
-    """What to offer for the text before the caret."""
+    """Return the menu to offer for the text before the caret."""
     tools = page.workbench.tools()
     if mention := _MENTION.search(text):
         subjects = _subjects(page.workbench.scene, mention[1])
@@ -52,7 +52,7 @@ async def suggest(page: Page, text: str) -> str:
 
 
 async def _build_fields(tools: Iterable[Tool]) -> None:
-    """The reader and a model both need every schema, best built while the operator types."""
+    """Build every tool's schema while the operator types, since reading a message needs them."""
     for tool in tools:
         if tool.fields:
             await Progress.yield_control()
@@ -65,12 +65,12 @@ def _subjects(scene: Scene, query: str) -> list[Named]:
         for gateway_id, label in scene.gateway_labels.items()
     ]
     named += [
-        Named(Subject(kind="constellation", id=each.name), each.name)
-        for each in scene.constellations
-        if each.enabled
+        Named(Subject(kind="constellation", id=constellation.name), constellation.name)
+        for constellation in scene.constellations
+        if constellation.enabled
     ]
-    found = [each for each in named if wanted in folded(each.name)]
-    found.sort(key=lambda each: not folded(each.name).startswith(wanted))
+    found = [other for other in named if wanted in folded(other.name)]
+    found.sort(key=lambda named: not folded(named.name).startswith(wanted))
     found += [
         Named(Subject(kind="satellite", id=str(fleet.ids[index])), fleet.names[index])
         for index in search_satellites(fleet, query, _SUGGESTED)[0]

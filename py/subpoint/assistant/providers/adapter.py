@@ -18,18 +18,18 @@ class Adapter(Protocol):
     def tool(self, tool: Tool) -> Wire: ...
 
     def user(self, text: str, attachments: Sequence[Attachment] = ()) -> Wire:
-        """An attachment here is an image, a PDF, or text to send as it is."""
+        """Return a user's message. An attachment is an image, a PDF, or text to send as it is."""
 
     def reply(self, reply: Reply, *, is_own: bool) -> list[Wire]:
-        """With its calls' results. `is_own`: this same model gave it."""
+        """Return a reply and its calls' results. `is_own` says that this same model gave it."""
 
     def body(
         self, model: str, instructions: str, messages: Sequence[Wire], tools: Sequence[Wire]
     ) -> Wire:
-        """The last message is the snapshot. It must not change what it is given."""
+        """Return a request's body, and leave the arguments unchanged. The snapshot comes last."""
 
     async def read(self, events: AsyncIterator[Wire], on_text: OnText) -> Reply:
-        """Raises `ProviderError` for an error event, or if the stream ends early."""
+        """Read a reply. Raise `ProviderError` for an error event, or if the stream ends early."""
 
 
 def bearer(api_key: str) -> dict[str, str]:

@@ -38,7 +38,7 @@ class ChatCompletions:
         return {"type": "function", "function": function}
 
     def user(self, text: str, attachments: Sequence[Attachment] = ()) -> Wire:
-        if all(each.kind == "text" for each in attachments):
+        if all(attachment.kind == "text" for attachment in attachments):
             return {
                 "role": "user",
                 "content": "\n\n".join([text, *(a.content for a in attachments)]),
@@ -74,14 +74,14 @@ class ChatCompletions:
         messages = self._alternating(messages)
         if self.needs_reasoning:
             messages = [
-                {"reasoning_content": ""} | each if each["role"] == "assistant" else each
-                for each in messages
+                {"reasoning_content": ""} | message if message["role"] == "assistant" else message
+                for message in messages
             ]
         system = {"role": "system", "content": instructions}
         return {"model": model, "stream": True, "tools": tools, "messages": [system, *messages]}
 
     def _alternating(self, messages: Sequence[Wire]) -> list[Wire]:
-        """Many chat templates refuse two messages of one role in a row."""
+        """Join messages of one role that follow each other, which many chat templates refuse."""
         joined: list[Wire] = []
         for message in messages:
             before, role = joined[-1]["role"] if joined else "", message["role"]
@@ -137,14 +137,14 @@ def _joined(first: str | list[Wire], second: str | list[Wire]) -> str | list[Wir
 
 
 def _text_in(content: str | list[Wire] | None) -> str:
-    """Mistral's reasoning models send parts, of which some are thinking."""
+    """Return a message's text, without the parts that Mistral's models send as thinking."""
     return "".join(part["text"] for part in as_parts(content or "") if part["type"] == "text")
 
 
 def _reasoning(extra: Wire) -> Wire:
-    """Under the name that it came by: Ollama reads only `reasoning`, DeepSeek only the other."""
+    """Return a reply's reasoning under the name that it came by, which its server reads."""
     if details := extra.get("reasoning_details"):
-        is_claudes = any(str(each.get("format")).startswith("anthropic") for each in details)
+        is_claudes = any(str(detail.get("format")).startswith("anthropic") for detail in details)
         return {} if is_claudes else {"reasoning_details": details}
     return {key: extra[key] for key in ("reasoning", "reasoning_content") if key in extra}
 

@@ -54,7 +54,7 @@ def adapter_for(settings: Settings) -> Adapter:
 
 
 def adapted_to(adapter: Any, refusal: str) -> Adapter | None:
-    """An adapter whose requests avoid this refusal, if there is one."""
+    """Return an adapter whose requests avoid this refusal, if there is one."""
     changes: dict[str, Any] = {}
     for pattern, remedy in _REMEDIES.items():
         if re.search(pattern, refusal):

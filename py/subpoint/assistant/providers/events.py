@@ -31,7 +31,7 @@ async def _lines(chunks: AsyncIterator[bytes]) -> AsyncIterator[str]:
 
 
 async def read_events(chunks: AsyncIterator[bytes]) -> AsyncIterator[Wire]:
-    """A body that is one JSON object, from a server that does not stream, is one event."""
+    """Yield a stream's events. A body that is one JSON object counts as one event."""
     data: list[str] = []
     other: list[str] = []
     progress, any_event = Progress(), False

@@ -71,7 +71,7 @@ def cut_stream() -> ProviderError:
 def failure(
     status: int, body: str, retry_after: str | None = None, *, has_key: bool = True
 ) -> ProviderError:
-    """`status` is 200 for an error that came inside a stream."""
+    """Return the error for a server's refusal. `status` is 200 for one inside a stream."""
     said = f"“{shortened(_message_in(body), 400)}”" if body.strip() else "no reason given."
     text = f"The model's server {'reported' if status == 200 else f'answered {status}'}: {said}"
     if status == 413 or (status not in (*_ADVICE, 429) and _OVERFLOW.search(body)):

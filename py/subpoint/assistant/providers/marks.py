@@ -9,12 +9,14 @@ OPENAI_MARK: Wire = {"prompt_cache_breakpoint": {"mode": "explicit"}}
 
 
 def with_breakpoints(messages: Sequence[Wire], mark: Wire, text_type: str) -> list[Wire]:
-    """Marks where this request's history ends, and where the previous request's did.
+    """Mark for the cache where this request's history ends, and where the last one's did.
 
     OpenAI looks for a cached prefix only at a breakpoint, so the earlier one must be given again.
     """
     marked = list(messages)
-    is_ours = [each.get("role") in ("user", "tool") or "output" in each for each in marked[:-1]]
+    is_ours = [
+        message.get("role") in ("user", "tool") or "output" in message for message in marked[:-1]
+    ]
     ends = [at for at, ours in enumerate(is_ours) if ours and not any(is_ours[at + 1 : at + 2])]
     for at in ends[-2:]:
         key = "output" if "output" in marked[at] else "content"

@@ -55,7 +55,7 @@ async def help(context: Context, args: Help) -> Outcome:
     if not found:
         return Outcome(f"The manual has nothing on “{shortened(text)}”.", {"url": "#/manual"})
     passages = [{"source": part.source, "text": part.text} for part in found.passages]
-    form = found.tool
+    form, others = found.tool, [part for part in found.passages if part.text not in found.text]
     return Outcome(
         found.text,
         {
@@ -63,7 +63,7 @@ async def help(context: Context, args: Help) -> Outcome:
             "tool": form.name if form else None,
             "url": found.passages[0].route if found.passages else "#/manual",
         },
-        [f"{part.text} ({part.source})" for part in found.passages if part.text not in found.text],
+        [f"{part.text} ({part.source})" for part in others[:1]],
         offers=[Offer(f"{form.caption}…", form.name, opens_form=True)] if form else [],
     )
 

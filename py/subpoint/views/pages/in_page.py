@@ -68,7 +68,7 @@ class ModelState:
 
 
 async def in_page_section(page: Page, *, is_shown: bool) -> dict[str, Any]:
-    """For the templates. Kept files show under Storage, whatever the provider."""
+    """Return what the templates show of models inside the page, whatever the provider."""
     return {
         "files": await page.screen.ask("modelFiles") or [],
         "browser": await page.screen.ask("modelAbilities") if is_shown else None,
@@ -125,7 +125,7 @@ async def _begin(page: Page, arrival: _Arrival) -> None:
 
 
 async def _arrive(page: Page, arrival: _Arrival) -> None:
-    """The connection changes once the model has loaded, unless another was made meanwhile."""
+    """Keep and load a model, and then connect to it, unless another was connected meanwhile."""
     address = page.workbench.settings.base_url
     changes = {"provider": "in-page", "model": arrival.name}
     try:
