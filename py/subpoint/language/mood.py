@@ -39,7 +39,7 @@ _A_SUBJECT = re.compile(
 )
 _TAG = re.compile(
     r", (?:right|correct|no|yes|true|(?:is|are|was|has|did|does)(?:n'?t)? (?:it|they|that)\b[\w ]*)"
-    r"\?|\bis (?:that|this) (?:right|true|correct|so)\b",
+    r"(?:\?|$)|\bis (?:that|this) (?:right|true|correct|so)\b",
     re.IGNORECASE,
 )
 _SUPPOSED = re.compile(
@@ -47,7 +47,8 @@ _SUPPOSED = re.compile(
     re.IGNORECASE,
 )
 _DENIAL = re.compile(
-    r"\b(?:not|never|no(?! matter)|nobody|none|neither|nor|cannot|hardly|false|untrue|doubt"
+    r"\b(?:not|never|no(?! matter)|nobody|none|neither|nor|cannot|hardly|rarely|seldom"
+    r"|false|untrue|doubt"
     r"|(?:is|are|was|were|do|does|did|has|have|had|wo|ca|ai|could|would|should|must|need)n'?t"
     r"|(?:avoid|stop|refrain from|rather than|instead of) \w+ing)\b",
     re.IGNORECASE,
@@ -59,6 +60,10 @@ _PAST = re.compile(
     r"(?:took|removed|deleted|added|raised|switched|turned|set|reset|committed|moved|renamed|put))\b",
     re.IGNORECASE,
 )
+# "Troll failed" says how things are now, unless it has a time or the verb is not the tool's.
+_PAST_TENSE = re.compile(r"\b(?:went|came|lost|broke|fell|(?<=\0 )\w+[^e]ed)\b", re.IGNORECASE)
+_ANOTHER_DEED = re.compile(r"^\W*(?:\0+|it) \w+[^e]ed\b", re.IGNORECASE)
+_REMINISCES = re.compile(r"\b(?:remember when|rained|snowed|usually|often|sometimes)\b", re.I)
 _IMPERATIVE = re.compile(
     rf"{_LEAD}(?:(?:can|could|would|will) you (?:please )?|let'?s |i(?: want|'d like| need) to )?"
     r"(?:take|mark|set|add|put|make|record|log|remove|delete|drop|cancel|clear|reset|undo|fail|kill"
@@ -94,11 +99,16 @@ def mood_at(clause: Clause, at: int, own: Iterable[Word] = ()) -> Mood:
         return "supposition"
     if not _POLITE.match(part) and (_QUESTION.match(part) or part.endswith("?")):
         return "question"
+    if _REMINISCES.search(part) and not re.search(r"\b(?:remember|note) that\b|^\W*note", part):
+        return "past"
     if _IMPERATIVE.match(part):
         return "order"
     if _A_SUBJECT.search(part):
         return "question"
-    return "past" if _PAST.search(clause.text, start, end) else "order"
+    times = [m for m in clause.mentions if m.kind in ("day", "time") and start <= m.start < end]
+    is_dated = times and _PAST_TENSE.search(part) and not re.search(r"\b(?:until|till)\b", part)
+    is_past = is_dated or _ANOTHER_DEED.search(others) or _PAST.search(clause.text, start, end)
+    return "past" if is_past else "order"
 
 
 def moods_of(clause: Clause) -> Collection[Mood]:

@@ -36,7 +36,7 @@ _SMALL_WORDS = (FILLERS | SHARED_NOUNS).union(
     stems_of(
         "moment present presently atm instant set value configured setting exactly remind "
         "why who whose anyone something not own same still ground sky again list number name "
-        "belong fly long take says scene loaded earth data old recent up isn aren hasn"
+        "belong fly long take says scene loaded earth data old recent up hasn"
     )
 )
 

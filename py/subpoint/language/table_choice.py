@@ -101,6 +101,8 @@ def _choices_in(asked: TableQuestion, table: Heads) -> Iterator[Choice]:
     keys = [head for head in keys if head.name != "antenna" or "antenna" in nouns]
     noun = asked.group.stem if asked.group else ""
     group = next((head for head in keys if stems_of(head.title) == (noun,)), None)
+    if noun in SHARED_NOUNS and not group:
+        return
     if noun and not group:
         content.add(noun)
     if asked.aggregate == "count" and not group and not content & nouns:

@@ -26,7 +26,9 @@ _SAME = {
     r"|out of (?:service|action|commission|order)|off-? ?line|off the air|un(?:available|usable)"
     r"|drop(?:s|ped|ping)? (?:out|off)|(?:go(?:es|ing)?|gone|went) dark"
     r"|power cut|blackout|inop\w*|kaput|u/s",
-    "negation": r"not|don'?t|never|no need|shouldn'?t|mustn'?t|no longer want",
+    "unseen": r"out of (?:view|sight|range)",
+    "near": r"close to",
+    "negation": r"not|(?:is|are|do|wo)n'?t|never|no need|shouldn'?t|mustn'?t|no longer want",
     "lose": r"loses|lost|loss(?:es)?|losing",
     "fail": r"failures?|broke|broken|breaks?|dies|died",
     "ebn0": r"eb ?/ ?n[o0]",
@@ -89,7 +91,9 @@ def respelt(word: Word, vocabulary: Collection[str], *, derived: bool = True) ->
     near = [known for known in pool if _undoubled(known) == _undoubled(stem)] or near
     if derived and not near:
         near = [known for known in reversed(pool) if stem.startswith(known)]
-        near = near or sorted(known for known in vocabulary if known[4:] and stem.endswith(known))
+        near = near or sorted(
+            known for known in vocabulary if known[4:] and stem[2:].endswith(known)
+        )
     return word._replace(stem=near[0]) if near else word
 
 

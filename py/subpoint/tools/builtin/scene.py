@@ -77,7 +77,8 @@ _FACTS = {
     "setup": "Set-up, setup time, teardown, teardown time, turnaround, turnaround time",
     "bands": "Bands, antenna size, antenna diameter, how big antenna, radio",
     "status": "Status, down, up, working, online, out, fail, outage, available, operational, "
-    "maintenance, alive, running, resumed, healthy, back, back up, active",
+    "maintenance, alive, running, resumed, healthy, back, back up, active, "
+    "planned outage, scheduled outage",
     "in_view": "In view, visible, see, overhead, above horizon, over, above, in sight, in range",
     "eclipse": "Eclipse, shadow, sunlight, sunlit, dark, darkness, sun, umbra, daylight, lit",
     "element_age": "Age of the elements, old TLE, age TLE, fresh TLE, stale TLE, recent TLE, "
