@@ -32,7 +32,7 @@ __all__ = ["Result", "Session", "SubpointError"]
 
 
 class Session:
-    """An empty scene, and a library that lasts as long as this object.
+    """A workspace for scripts, which starts with an empty scene and keeps its library in memory.
 
     `author` signs commits and marks. `scheduler` is the address of a Dask scheduler, for sweeps
     and batches. `progress` is called with the share done and a label. A refusal raises

@@ -24,7 +24,7 @@ from subpoint.tools.tool import Tool
 from subpoint.tools.workbench import Workbench
 
 AGENT = Caller(model="an agent", is_agent=True)
-"""It has a model's rights, less the notes."""
+"""The caller that stands for the user's own agent, with a model's rights but no notes."""
 
 Json = dict[str, Any]
 Run = Callable[[str, Json], Awaitable[Outcome]]

@@ -13,14 +13,17 @@ _DIGITS, _NOT_ASCII = b"0123456789", bytes(range(128, 256))
 
 @dataclass(frozen=True)
 class Budget:
-    """In bytes of UTF-8 JSON. `request` is None where the model's context is not known."""
+    """The room for each part of a request to a model, in bytes of UTF-8 JSON.
+
+    `request` is None where the size of the model's context is not known.
+    """
 
     request: int | None = None
     snapshot: int = SNAPSHOT_BYTES
     result: int = RESULT_SUMMARY_BYTES
     tools: int | None = None
     is_small: bool = False
-    """Such a model often runs on a laptop, where each token costs time."""
+    """Whether the context is small. Such a model often runs on a laptop, where tokens cost time."""
 
     @classmethod
     def for_context(cls, tokens: int | None) -> "Budget":

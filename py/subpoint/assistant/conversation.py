@@ -53,7 +53,7 @@ class Conversation(ConversationState):
         self.last_topics: list[str] = []
         self.attachments: list[Attachment] = []
         self._sent_files: dict[int, list[Attachment]] = {}
-        """By turn, for Retry. No later turn is sent them."""
+        """The files that were sent with each turn, kept for Retry. No later turn is sent them."""
         self._task: asyncio.Task[None] | None = None
         self._after_turn: list[Callable[[], None]] = []
         workbench.notes.on_forget = self._forget

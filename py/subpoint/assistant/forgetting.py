@@ -78,7 +78,7 @@ def erase(chat: ConversationState, eraser: "Eraser") -> None:
 
 
 class Eraser:
-    """Takes statements out of any text, in whatever case and spacing."""
+    """A filter that takes statements out of any text, in whatever case and spacing."""
 
     def __init__(self, statements: Sequence[str]) -> None:
         cores = {statement.strip().rstrip(".!;") or statement for statement in statements}

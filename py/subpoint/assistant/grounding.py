@@ -53,7 +53,7 @@ _NOT_VALUES = frozenset(["id", "digest", "scene_hash", "error", "filename", "url
 
 @dataclass(frozen=True)
 class Ground:
-    """Where a figure comes from."""
+    """The source of a figure in a model's answer."""
 
     origin: int
     """The transcript entry whose step or snapshot holds the value."""

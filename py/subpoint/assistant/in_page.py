@@ -59,14 +59,14 @@ class ModelHost(Protocol):
 
 
 class Activity(NamedTuple):
-    """What the model is busy with. On a CPU, minutes can pass before its first word."""
+    """What the in-page model is busy with. On a CPU, minutes can pass before its first word."""
 
     text: str
     share: float | None = None
 
 
 class InPageTransport:
-    """Answers at `IN_PAGE_URL`, and leaves every other address to the network."""
+    """A transport that answers at `IN_PAGE_URL`, and leaves other addresses to the network."""
 
     def __init__(
         self, network: Transport, main_thread: ModelHost, settings: Callable[[], Settings]

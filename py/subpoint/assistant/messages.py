@@ -31,7 +31,7 @@ class Attachment:
     name: str
     kind: Literal["image", "pdf", "text", "data"]
     content: str
-    """Base64 for an image or a PDF, and otherwise the text."""
+    """The file's content, which is Base64 for an image or a PDF, and otherwise its text."""
     media_type: str = "text/plain"
 
     @property
@@ -50,7 +50,7 @@ class Call:
     step_id: int = 0
     is_shed: bool = False
     extra: Wire = field(default_factory=dict)
-    """What its provider wants back with it, such as Gemini's signature."""
+    """The fields that the provider wants back with this call, such as Gemini's signature."""
 
 
 @dataclass
@@ -60,10 +60,10 @@ class Reply:
     text: str = ""
     calls: list[Call] = field(default_factory=list)
     source: str = ""
-    """The endpoint and model that gave it. `extra` goes back to that one alone."""
+    """The endpoint and model that gave this reply. `extra` is sent back to that model alone."""
     extra: Wire = field(default_factory=dict)
     cut_short: str = ""
-    """Why the model did not finish, if it did not."""
+    """The reason that the model did not finish, or "" if it did."""
 
 
 @dataclass
@@ -72,11 +72,11 @@ class Turn:
     attachment_names: tuple[str, ...] = ()
     replies: list[Reply] = field(default_factory=list)
     notes_seen: dict[str, str] = field(default_factory=dict)
-    """By mark, the statements of the note entries that its requests held. They are never sent."""
+    """The note statements that this turn's requests held, by mark. This record is never sent."""
     has_begun: bool = False
-    """Whether it has read the notes and the history for its first request."""
+    """Whether the turn has read the notes and the history for its first request."""
     is_withdrawn: bool = False
-    """Whether it had a note that has gone since, and so is sent no more."""
+    """Whether the turn used a note that has gone since, and so is no longer sent."""
 
     @property
     def message(self) -> str:

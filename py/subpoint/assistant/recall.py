@@ -51,9 +51,9 @@ async def instructions_with(ours: str, notebook: Notebook) -> str:
 @dataclass(frozen=True)
 class Recall:
     text: str
-    """To send for this turn."""
+    """The text from the notes that is sent to the model for this turn."""
     entries: list[NoteEntry]
-    """Those that found room in it."""
+    """The note entries that found room in `text`."""
     warnings: list[str]
 
 

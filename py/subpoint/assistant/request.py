@@ -11,7 +11,10 @@ from subpoint.assistant.window import HistoryWindow
 
 @dataclass(frozen=True)
 class Request:
-    """It never holds the key. Its messages are shared with other requests, and cost little."""
+    """The parts of one request to a model, which never include the API key.
+
+    Its messages are shared with other requests, so keeping it costs little memory.
+    """
 
     adapter: Adapter
     url: str

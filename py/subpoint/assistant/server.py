@@ -17,7 +17,7 @@ SILENCE_S = {"list": 20.0, "hosted": 300.0, "local": 600.0}
 
 
 class RefusedError(ProviderError):
-    """An answer other than 200, as it came."""
+    """An HTTP answer other than 200, with its status and body as they came."""
 
     def __init__(self, status: int, body: str, retry_after: str | None) -> None:
         super().__init__(f"The model's server answered {status}.")

@@ -21,11 +21,11 @@ class Meter:
     used_bytes: int = 0
     budget_bytes: int = HISTORY_BYTES
     first_turn: int = 0
-    """Where the model's view begins."""
+    """The index of the oldest turn that the model is still sent."""
 
     @property
     def is_full(self) -> bool:
-        """The next request will drop turns."""
+        """Whether the history fills its budget, so that the next request will drop turns."""
         return self.used_bytes >= self.budget_bytes
 
 
@@ -36,7 +36,7 @@ class ConversationState:
         self.steps = Steps(workbench, self.transcript)
         self.turns: list[Turn] = []
         self.requests: dict[int, Request] = {}
-        """By the id of the answer that each brought."""
+        """The requests that were sent, by the id of the answer that each brought."""
         self.call_ids: set[str] = set()
         self.meter = Meter()
         self._first_endpoint = first_endpoint

@@ -30,7 +30,7 @@ _INSTEAD = {"save_scenario": [Offer("Download the scenario instead", "export_sce
 
 
 class BugError(SubpointError):
-    """A fault of ours. It goes to the operator, and never to a model as something to mend."""
+    """A bug in Subpoint, which is shown to the operator and never given to a model to mend."""
 
     @classmethod
     def of(cls, error: BaseException) -> "BugError":
@@ -43,7 +43,7 @@ class BugError(SubpointError):
 
 
 class StoppedError(Exception):
-    """The console ends the turn, for this reason."""
+    """A signal that the console ends the turn, whose message gives the reason."""
 
 
 class Steps:

@@ -21,7 +21,7 @@ _MOST_LOADED = 48
 
 
 class Toolbox:
-    """What is loaded lasts for one turn."""
+    """The tools that a model is offered. One that it loads stays for one turn."""
 
     def __init__(self, tools: Mapping[str, Tool], adapter: Adapter) -> None:
         self._tools, self._adapter = tools, adapter

@@ -19,7 +19,7 @@ class TranscriptEntry:
     id: int = 0
     revision: int = 0
     turn: int | None = None
-    """The index of the assistant turn that it is part of."""
+    """The index of the assistant's turn to which this entry belongs, if any."""
 
 
 @dataclass(kw_only=True)
@@ -32,16 +32,16 @@ class Message(TranscriptEntry):
 
 @dataclass(kw_only=True)
 class Answer(TranscriptEntry):
-    """One round: what the model wrote, if anything, and the request that it answered."""
+    """A transcript entry for one round, with what the model wrote, if anything."""
 
     model: str
     text: str = ""
     is_streaming: bool = True
     grounds: "dict[str, Ground | None]" = field(default_factory=dict)
     caution: str = ""
-    """The console's word, above an answer that rests on no tool."""
+    """The console's warning, shown above an answer that rests on no tool."""
     question: str = ""
-    """With a caution: what was asked, for the console to read by itself."""
+    """The question that a cautioned answer was for, which the console can read by itself."""
 
 
 @dataclass(kw_only=True)
@@ -69,7 +69,7 @@ class Step(TranscriptEntry):
 
 @dataclass(kw_only=True)
 class Notice(TranscriptEntry):
-    """The console's own words, never a model's."""
+    """A transcript entry in the console's own words, never a model's."""
 
     text: str
     tone: Literal["note", "error", "bug"] = "note"
@@ -77,7 +77,7 @@ class Notice(TranscriptEntry):
     offers_connection: bool = False
     offers_scene: bool = False
     is_a_reading: bool = False
-    """Whether it says how plain words were read, above the answer to them."""
+    """Whether this notice says how plain words were read, above the answer to them."""
 
 
 E = TypeVar("E", bound=TranscriptEntry)

@@ -8,7 +8,7 @@ from subpoint.core.errors import SubpointError
 
 
 class NetworkError(SubpointError):
-    """No answer came, or it broke off. In a browser, CORS looks just the same."""
+    """A failure in which no answer came, or it broke off. In a browser, CORS looks the same."""
 
 
 class Response(Protocol):

@@ -25,7 +25,10 @@ def _size_of(messages: Sequence[Wire]) -> int:
 
 
 class Windower:
-    """Remembers each finished turn's wire form, so that a long conversation stays quick."""
+    """A chooser of the turns that fit into a request.
+
+    It remembers each finished turn's wire form, so that a long conversation stays quick.
+    """
 
     def __init__(self, adapter: Adapter, source: str) -> None:
         self._adapter, self._source = adapter, source

@@ -34,7 +34,7 @@ def _serve(options: argparse.Namespace) -> int:
 
 
 class _HelpOrArguments(argparse.Action):
-    """After a tool's name, help is wanted with that tool."""
+    """The action of the help option, which describes the named tool or else the command."""
 
     def __call__(
         self, parser: argparse.ArgumentParser, options: argparse.Namespace, *_: object

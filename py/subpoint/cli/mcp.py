@@ -42,7 +42,7 @@ class OpenFile(Frozen):
 
 
 class _Door:
-    """One session, and the one folder whose files it may read and write."""
+    """The MCP server's access to one session, and to the one folder that it may read and write."""
 
     def __init__(self, session: Session, workbench: Workbench, folder: Path | None) -> None:
         self._session, self._workbench, self._folder = session, workbench, folder

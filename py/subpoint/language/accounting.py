@@ -1,4 +1,4 @@
-"""Accounts for the words that a reading did not use: which could have changed the answer?"""
+"""Finds which of the words that a reading did not use could have changed the answer."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -15,7 +15,7 @@ QUALIFIERS = frozenset(
         "without unless longest shortest highest lowest"
     )
 )
-"""These narrow a question wherever they stand."""
+"""The stems that narrow a question wherever they stand."""
 
 [_EVERY] = stems_of("every")
 _EXCEPTING = frozenset(
@@ -38,7 +38,7 @@ HARMLESS |= frozenset(
         "remind day period window duration range orbit globe map earth same else"
     )
 )
-"""These change no answer where no tool takes them."""
+"""The stems that change no answer where no tool takes them."""
 
 _PREPOSITION = re.compile(
     r"\b(?:in|with|during|for|by|on|via|under|at|from|only|using|when|while|into"
@@ -57,7 +57,7 @@ class Account(NamedTuple):
     unused: list[Word]
     """Words that could change the answer. The reading cannot be run without a look."""
     deeds: list[Word]
-    """Those of them that ask for something else to be done, as in "and commit it"."""
+    """The unused words that ask for something else to be done, as in "and commit it"."""
     passed_over: list[Word]
     """Words that stand aside from the request, as a reason for it does."""
 

@@ -16,7 +16,7 @@ class ProposedCall:
     tool: Tool
     arguments: dict[str, Any]
     shown: Mapping[str, str] = field(default_factory=dict)
-    """A value as the operator knows it, where the argument holds an id."""
+    """The values as the operator knows them, for the arguments that hold ids."""
 
     @property
     def sentence(self) -> str:
@@ -34,9 +34,9 @@ class ProposedCall:
 class Proposal:
     calls: list[ProposedCall]
     readings: Sequence[str] = ()
-    """How names and times were read."""
+    """Remarks that say how names and times were read."""
     problems: Sequence[str] = ()
-    """Why it cannot be run as it is."""
+    """The reasons that the proposal cannot be run as it is."""
 
     @property
     def sentence(self) -> str:
@@ -44,7 +44,7 @@ class Proposal:
 
     @property
     def runs_at_once(self) -> bool:
-        """Whether it is complete, and changes neither the scene nor the saved work."""
+        """Whether the proposal is complete, and changes neither the scene nor the saved work."""
         return not self.problems and all(call.tool.reads for call in self.calls)
 
     def as_data(self) -> dict[str, Any]:

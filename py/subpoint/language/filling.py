@@ -19,7 +19,7 @@ class Filling:
         """The arguments of the call that this clause follows up, if it does."""
         self.arguments: dict[str, Any] = {}
         self.shown: dict[str, str] = {}
-        """A value as the operator knows it, where the argument holds an id."""
+        """The values as the operator knows them, for the arguments that hold ids."""
         self.remarks: list[str] = []
         self.unread = list(clause.mentions)
         self.cues: set[Word] = set()

@@ -45,7 +45,10 @@ _STEPPED = re.compile(r" (?:higher|lower|longer|shorter)\b(?! than)", re.IGNOREC
 
 
 class MentionedPlace(NamedTuple):
-    """What to give a tool that takes a city, and one that takes a country. Either may be empty."""
+    """A place's names for a tool that takes a city and one that takes a country.
+
+    Either name may be empty.
+    """
 
     city: str
     country: str
@@ -59,26 +62,26 @@ class Mention:
     end: int
     typed: str
     value: Any
-    """Of a name: its value for each kind of thing that it may name. Of a number: a list."""
+    """The value that was read. A number gives a list, and a name a value for each kind of thing."""
     unit: str = ""
     remark: str = ""
-    """How it was read, where that is not plain."""
+    """A remark on how the mention was read, where that is not plain."""
     is_doubtful: bool = False
-    """It may as well be an ordinary word, and stays one too."""
+    """Whether the mention may be an ordinary word, in which case it is kept as a word too."""
     is_ordinal: bool = False
     is_change: bool = False
-    """Whether it is a step from a present value, as in "by 5 degrees"."""
+    """Whether the number is a step from a present value, as in "by 5 degrees"."""
     excluded_by: str = ""
-    """The word that leaves it out, as in "all except Troll"."""
+    """The word that leaves the mentioned thing out, as in "all except Troll"."""
     label: str = ""
-    """Part of the label of its field, where its notation says what it is."""
+    """Text that a field's label must hold to take this number, where its notation tells."""
     place: MentionedPlace | None = None
-    """What the gazetteer has of that name."""
+    """The city or country that the gazetteer has under the mentioned name."""
 
 
 @dataclass
 class Scanner:
-    """Takes mentions out of a text, so that no later pattern sees them."""
+    """A collector that takes mentions out of a text, so that no later pattern sees them."""
 
     text: str
     mentions: list[Mention] = field(default_factory=list)

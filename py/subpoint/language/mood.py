@@ -1,4 +1,4 @@
-"""Whether some words ask for a change, or only deny it, ask about it, or tell of the past."""
+"""Tells whether words ask for a change, or only deny it, ask about it, or tell of the past."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -8,7 +8,7 @@ from subpoint.language.request import Clause
 from subpoint.language.words import Word
 
 Mood = Literal["order", "supposition", "denial", "question", "past"]
-"""A statement about the present, such as "Troll is down", counts as an order."""
+"""The mood of some words. A statement about the present, such as "Troll is down", is an order."""
 
 _STOP = re.compile(
     r"[,;:?!–—]|\.(?: |$)| - |\bbut\b|\bthen\b"

@@ -35,7 +35,7 @@ _ASSETS = ("gateway", "constellation", "provider")
 
 class NamedThing(NamedTuple):
     kind: str
-    """As an argument's `names` has it."""
+    """The kind of thing, spelt as in the `names` of an argument's declaration."""
     value: str
     name: str
     provider: str = ""

@@ -39,7 +39,7 @@ class _Stretch(NamedTuple):
     end: int
     is_cued_well: bool
     scene_match: str
-    """How it would name something in the scene otherwise: "word", "near" or not at all."""
+    """How the stretch also matches a name in the scene: "word", "near", or "" for not at all."""
 
 
 async def scan_with_places(

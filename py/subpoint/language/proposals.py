@@ -41,10 +41,10 @@ _NOT_AN_ORDER = {
 
 class Interpretation(NamedTuple):
     proposals: list[Proposal]
-    """Best first. After one that has problems, none follows that could be run in its place."""
+    """The proposals, best first. One with problems is followed by none that could run instead."""
     message: str
     nearest: Sequence[Tool] = ()
-    """Where nothing is proposed: the tools that come nearest to the words."""
+    """The tools that come nearest to the words, given only where nothing is proposed."""
 
 
 async def open_pins(context: Context, text: str) -> Sequence[Subject]:

@@ -74,7 +74,7 @@ class Ranker:
     # What follows needs every tool's fields, which take a while to build. `nearest` does not.
     @cached_property
     def _described(self) -> dict[str, dict[str, float]]:
-        """For each tool, the share by which each word of its declaration counts."""
+        """The share by which each word of a tool's declaration counts, for each tool."""
         return {
             tool.name: dict.fromkeys(
                 _stems([*_description(tool), *tool.examples]), weights.IN_THE_DESCRIPTION

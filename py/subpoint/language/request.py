@@ -45,9 +45,9 @@ class Clause:
     """A whole request, or a stretch of one."""
 
     text: str
-    """Of the whole request."""
+    """The text of the whole request, of which this clause runs from `start` to `end`."""
     rest: str
-    """The same, without its mentions."""
+    """The text of the whole request, with its mentions blanked out."""
     start: int
     end: int
     mentions: Sequence[Mention]
@@ -90,18 +90,18 @@ class Clause:
 
     @cached_property
     def holds_a_question(self) -> bool:
-        """Whether any part asks something, as in "Troll is down: what do we lose?"."""
+        """Whether any part of the clause is a question, as in "Troll is down: what do we lose?"."""
         stops = re.compile("[,;:.?!–—]").finditer(self.rest, self.start, self.end)
         return self.is_question or any(_QUESTION.match(self.rest, s.end(), self.end) for s in stops)
 
     @property
     def is_statement(self) -> bool:
-        """Whether it tells something and asks nothing, as "Troll has two dishes" does."""
+        """Whether the clause tells something and asks nothing, as "Troll has two dishes" does."""
         return bool(_STATEMENT.match(self.rest, self.start, self.end)) and not self.holds_a_question
 
     @cached_property
     def is_negated(self) -> bool:
-        """Whether it says "not" of the request, and not only of a name that it leaves out."""
+        """Whether the clause says "not" of the request, and not only of an excluded name."""
         excepting = sum(mention.excluded_by.startswith("not") for mention in self.mentions)
         return not self.is_question and sum(w.stem == NEGATION for w in self.words) > excepting
 

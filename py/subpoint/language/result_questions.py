@@ -226,7 +226,7 @@ def _rows_meant(
 
 
 class _NotStudiedError(InputError):
-    """The result does not cover a subject or a time that the question names."""
+    """An error for a question about a subject or a time that the result does not cover."""
 
 
 def _narrow_gateways(

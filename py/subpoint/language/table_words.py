@@ -59,7 +59,7 @@ class Extreme(NamedTuple):
     quantity: str = ""
     """The kind of column that the word means by itself, as "longest" means a duration."""
     is_a_verdict: bool = False
-    """True of "best" and "worst", which turn round for a gap, a loss or a cost."""
+    """Whether the word judges, as "best" does, and so turns round for a gap, a loss or a cost."""
 
 
 _EXTREMES = {
@@ -140,9 +140,9 @@ class TableQuestion:
     is_for_each: bool = False
     is_unbooked: bool = False
     asks_for_none: bool = False
-    """True of "how many have no contacts?"."""
+    """Whether the question asks for those that have none, as in "how many have no contacts?"."""
     taken: list[tuple[int, int]] = field(default_factory=list)
-    """The stretches of the text that say the above."""
+    """The stretches of the text from which the question's other fields were read."""
 
     @property
     def content(self) -> Sequence[Word]:

@@ -119,7 +119,7 @@ FILLERS = frozenset(
         "stay remain were had"
     )
 )
-"""They count where a tool's phrase holds them, and otherwise neither for it nor against it."""
+"""The stems that count where a tool's phrase holds them, and otherwise are ignored."""
 
 NEGATION = stem_of("negation")
 

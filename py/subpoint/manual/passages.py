@@ -17,7 +17,7 @@ _LINK = re.compile(r"!?\[([^\]]*)\]\([^)]*\)")
 
 
 class Passage(NamedTuple):
-    """A paragraph, a list item or a table's row."""
+    """A passage of the manual, which is a paragraph, a list item or a table's row."""
 
     page: str
     heading: str

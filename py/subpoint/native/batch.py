@@ -12,7 +12,7 @@ from subpoint.tools.caller import Caller
 from subpoint.tools.workbench import Workbench
 
 Setting = tuple[str, str | None]
-"""A scenario file, and the workflow's if one is run."""
+"""The texts of a scenario file and, if a workflow is run, of the workflow's file."""
 
 
 async def run_batch(

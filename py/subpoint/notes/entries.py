@@ -25,7 +25,7 @@ NO_SECTION = "Other notes"
 
 
 class Lead(NamedTuple):
-    """What an entry stands under: a heading, a line such as "Troll:", or an outer list item."""
+    """A line that an entry stands under: a heading, an outer list item or one like "Troll:"."""
 
     rank: int
     text: str
@@ -35,7 +35,7 @@ class Lead(NamedTuple):
 @dataclass(frozen=True)
 class NoteEntry:
     id: str
-    """From its content, so an edit by an id that was read earlier cannot hit changed text."""
+    """A hash of the entry's content, so that an edit by a stale id cannot hit changed text."""
     path: str
     text: str
     lines: range

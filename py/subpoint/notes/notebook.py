@@ -24,7 +24,7 @@ PREFIX = "note/"
 
 _CALENDAR = "notes-calendar"
 _FORGOTTEN = "notes-forgotten"
-"""An empty record that is written whenever an entry is forgotten, so that other tabs notice."""
+"""The key of an empty record, written when an entry is forgotten so that other tabs notice."""
 _UNDO_DEPTH = 30
 _LONGEST_STEP_DAYS = 7
 _DAYS_TO_TRUST = 3
@@ -36,7 +36,7 @@ class NoteRecord(Record):
 
 
 class Calendar(Record):
-    """Expired notes are deleted only while the clock advances believably."""
+    """The last trusted date, kept so that a jump of the clock cannot delete notes as expired."""
 
     format: Literal["subpoint.notes-calendar"] = "subpoint.notes-calendar"
     trusted: date
@@ -61,20 +61,20 @@ class NoteFile:
 
 Files = Mapping[str, NoteFile]
 Edits = dict[str, str | None]
-"""New texts by path. None deletes the file."""
+"""The new text of each note file, by path. None deletes the file."""
 Change = dict[str, tuple[str | None, str | None]]
-"""By path: the text before and after."""
+"""The text of each note file before and after a change, by path."""
 
 
 class Notebook:
     def __init__(self, library: Library, wall_s: Callable[[], float]) -> None:
         self.held: dict[str, NoteFile] = {}
-        """Expired by a clock that jumped: out of every read, but not yet deleted."""
+        """The files that expired by a jump of the clock, which are hidden but not yet deleted."""
         self.trash: dict[str, NoteFile] = {}
-        """Newest first. Nothing in it is searched or sent."""
+        """The deleted files, newest first. None of them is searched or sent."""
         self.damaged: dict[str, str] = {}
         self.on_forget: Callable[[Sequence[str], Files], None] = lambda *_: None
-        """Takes the statements, if this tab forgot them, and the files as they are now."""
+        """A callback for forgetting, given any statements that this tab forgot, and all files."""
         self.on_turned_off: Callable[[], None] = lambda: None
         self._library, self._wall_s = library, wall_s
         self._read: dict[Row, NoteFile] = {}

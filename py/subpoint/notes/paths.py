@@ -16,7 +16,7 @@ DAYS_KEPT = 30
 FileKind = Literal["core", "soul", "daily", "topic"]
 
 CAPS: dict[FileKind, int] = {"core": 8_000, "soul": 6_000, "daily": 200_000, "topic": 2_000_000}
-"""In characters. Core and soul go with every request, so they must stay short."""
+"""The most characters in each kind of file. Core and soul are short, as each request has them."""
 
 _LONGEST_NAME = 80
 _EXTENSION = re.compile(r"\.(md|markdown)$", re.IGNORECASE)

@@ -24,7 +24,7 @@ _CUT_SHORT = {
 @dataclass(frozen=True)
 class Messages:
     max_tokens: int = 32_000
-    """Thinking counts against it."""
+    """The limit on the tokens of a reply, which includes the model's thinking."""
 
     path = "/messages"
 

@@ -18,12 +18,12 @@ _BRIDGE = {"role": "assistant", "content": "I have the results."}
 @dataclass(frozen=True)
 class ChatCompletions:
     alternates_roles: bool = False
-    """No user message may follow a tool's, as with Mistral."""
+    """Whether the server refuses a user's message straight after a tool's, as Mistral does."""
     cache_mark: Wire | None = None
     returns_reasoning: bool = True
-    """Claude's is bound to the prefix that it followed, which the fresh snapshot changes."""
+    """Whether reasoning is sent back. Claude's is bound to a prefix that each snapshot changes."""
     needs_reasoning: bool = False
-    """Every answer must have `reasoning_content`, if only empty, as with DeepSeek."""
+    """Whether every answer must have `reasoning_content`, if only empty, as with DeepSeek."""
     objects_as_text: bool = False
     pdf_as_image: bool = False
 

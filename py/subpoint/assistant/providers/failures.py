@@ -37,11 +37,11 @@ _ADVICE = {
 
 
 class ProviderError(SubpointError):
-    """It failed, and the same request would fail again."""
+    """A failed request to a model. Unless a subclass says otherwise, it would fail again."""
 
 
 class BusyError(ProviderError):
-    """The same request may work in a moment."""
+    """A passing failure, after which the same request may work in a moment."""
 
     def __init__(self, message: str, wait_s: float | None = None) -> None:
         super().__init__(message)
@@ -49,15 +49,15 @@ class BusyError(ProviderError):
 
 
 class SilenceError(ProviderError):
-    """The server stopped answering."""
+    """A failure in which the server stopped answering."""
 
 
 class DialectError(ProviderError):
-    """The server refused the request's form, and the next request will have another."""
+    """A refusal of the request's form, after which the next request takes another form."""
 
 
 class ContextOverflowError(ProviderError):
-    """A smaller request may work."""
+    """A failure in which the request overflowed the model's context. A smaller one may work."""
 
     def __init__(self, message: str, limit_tokens: int | None = None) -> None:
         super().__init__(message)
