@@ -15,10 +15,10 @@ from urllib.parse import unquote
 from subpoint.core.errors import InputError
 
 SITE = Path(__file__).parent / "site"
-"""Where the wheel holds the built page."""
+"""The folder in which the wheel holds the built page."""
 
 DEFAULT_PORT = 8642
-"""Fixed, because a browser keeps the library under the page's address, port included."""
+"""The port is fixed, because a browser keeps the library under the page's address and port."""
 
 # The system's own table is often wrong about scripts and WebAssembly.
 _MEDIA_TYPES = {
@@ -36,7 +36,10 @@ _MEDIA_TYPES = {
 
 
 class SiteServer(ThreadingHTTPServer):
-    """Port 0 takes any free port. `prefix` is the path that the site appears under."""
+    """An HTTP server for the built page, on this machine's loopback address.
+
+    Port 0 takes any free port. `prefix` is the path that the site appears under.
+    """
 
     request_queue_size = 64
     # On Windows this option would let two servers share a port.
@@ -49,7 +52,7 @@ class SiteServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}{prefix}"
 
     def find(self, target: str) -> Path | None:
-        """The file that a request names, if it is inside the site."""
+        """Return the file that a request names, or None if there is no such file in the site."""
         path = unquote(target.partition("?")[0])
         if not path.startswith(self.prefix):
             return None
@@ -78,7 +81,7 @@ class _SiteHandler(BaseHTTPRequestHandler):
         self._send_headers()
 
     def _send_headers(self) -> Path | None:
-        """Returns the file if its content should follow."""
+        """Send the response's headers, and return the file if its content should follow."""
         file = self.server.find(self.path)
         if file is None:
             self.send_error(HTTPStatus.NOT_FOUND)
@@ -110,7 +113,7 @@ def add_serve_options(parser: argparse.ArgumentParser) -> None:
 
 
 def serve(site: Path, port: int, *, open_browser: bool) -> None:
-    """Serves until interrupted."""
+    """Serve the built page until interrupted."""
     try:
         server = SiteServer(site, port)
     except OverflowError:

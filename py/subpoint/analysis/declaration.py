@@ -27,7 +27,7 @@ class Runtime(SolverRuntime):
     """The means that an entrance lends to an analysis, which never change what is found."""
 
     spread: Spread | None = None
-    """Does what `map` does, on other machines."""
+    """A function that does what `map` does, on other machines."""
 
     async def map(
         self, work: Callable[..., Awaitable[T]], shared: Any, jobs: Sequence[Sequence[Any]]
@@ -56,11 +56,11 @@ class Analysis(Generic[Parameters]):
     packages: tuple[str, ...] = ()
     """Wheels that the page loads on first use, before `run` imports them."""
     is_operational: bool = False
-    """This is true if it acts on the committed plan, so that "now" may be the present."""
+    """Whether the analysis acts on the committed plan, so that "now" may be the present."""
     caption: str = ""
     """This is its form's caption, where that is not its results' `title`."""
     synonyms: str = ""
-    """The field's words for it, between commas."""
+    """The words that practitioners use for the analysis, separated by commas."""
     examples: tuple[str, ...] = ()
     listed_under: str = ""
     """The commoner tool that stands for this one in a model's list, and names it there."""
@@ -71,7 +71,7 @@ class Analysis(Generic[Parameters]):
     for_users: tuple[str, Mapping[str, Any]] | None = None
     """The analysis and the arguments that ask its question of a fleet that serves users."""
     corrections: tuple[str, ...] = ()
-    """These say what each later revision corrected. Add one whenever a call's numbers change."""
+    """What each later revision corrected. Add an entry whenever a call's numbers change."""
     defaults: Callable[[Scene, Mapping[str, Any], datetime], Mapping[str, Any]] | None = None
     """This gives the defaults that depend on the scene, the given arguments and the start."""
     window_covers: Covers = "what-ifs"

@@ -32,13 +32,13 @@ class NextContact:
     other: str
     start_s: float
     end_s: float | None
-    """This is None if it was not followed to its end."""
+    """The time at which the contact ends, or None if it was not followed that far."""
 
 
 @dataclass
 class Outlook:
     contacts: list[NextContact] = field(default_factory=list)
-    """The next to begin."""
+    """The contacts that are next to begin."""
     gaps: list[Interval] = field(default_factory=list)
     eclipses: list[Interval] = field(default_factory=list)
 

@@ -1,4 +1,4 @@
-"""Whether an analysis's window holds the timed what-ifs that its question is about."""
+"""Checks that an analysis's window holds the timed what-ifs that its question is about."""
 
 import math
 from typing import Literal

@@ -17,7 +17,7 @@ ChangeKind = Literal["cancelled", "shifted", "new", "kept"]
 EventKind = Literal["commit", "mark", "hand-over", "outage", "change"]
 FileFormat = Literal["csv", "xlsx", "aws", "ccsds", "ics"]
 Channel = Literal["schedule", "aws", "ics"]
-"""Who reads a file: a provider's staff, AWS's API or a calendar. Each has had its own files."""
+"""The reader of a file: a provider's staff, AWS's API or a calendar. Each gets its own files."""
 
 
 def short_hash(*parts: object) -> str:

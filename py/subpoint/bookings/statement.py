@@ -59,7 +59,7 @@ class CommittedUse(NamedTuple):
     committed_min: float
     used_min: float
     unused_cost: float
-    """The minutes that are left, at the provider's lowest price."""
+    """The cost of the committed minutes that are left, at the provider's lowest price."""
 
 
 class Site(NamedTuple):

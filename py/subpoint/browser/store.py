@@ -19,14 +19,16 @@ from subpoint.library.store import ABSENT, ConflictError, MemoryStore, Row, Stor
 _DATABASE = "subpoint"
 _VERSION = 1
 _ROWS = "rows"
-"""Holds `[key, revision, text]` under each key. A long text is a Blob under `[key]`, and its
-length stands in its place: Chromium frees a deleted Blob at once, and other values much later.
+"""The object store that holds `[key, revision, text]` under each key.
+
+A long text is a Blob under `[key]`, and its length stands in its place: Chromium frees a deleted
+Blob at once, and other values much later.
 """
 _BLOB_FROM = 4096
 # Keys compare by UTF-16 unit, and this one is the highest.
 _LAST = "\uffff" * 8
 _COUNTERS = "counters"
-"""Holds the last revision given out."""
+"""The object store that holds the last revision given out."""
 
 
 async def open_store(on_change: Callable[[], None]) -> Store:

@@ -19,7 +19,7 @@ ControlName = Literal["lines", "file", "pairs", "none"]
 """These are the controls of a form other than a single line. Forms leave out a `none`."""
 
 PREFIX = "x-"
-"""Marks our own keys in a JSON Schema. No model is sent them."""
+"""The prefix that marks our own keys in a JSON Schema. No model is sent them."""
 
 
 class Declared:

@@ -13,7 +13,7 @@ class Offer:
     tool: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
     opens_form: bool = False
-    """If this is true, the button opens the tool's form with these arguments filled in."""
+    """Whether the button opens the tool's form with these arguments filled in."""
     focus: str = ""
     """The field at which that form opens."""
 

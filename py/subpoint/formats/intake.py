@@ -1,4 +1,4 @@
-"""Whatever was dropped, picked or attached, as texts of known kinds."""
+"""Unpacks whatever was dropped, picked or attached into texts of known kinds."""
 
 import gzip
 import io
@@ -35,7 +35,7 @@ class Incoming:
     kind: Kind
     text: str
     warnings: tuple[str, ...] = ()
-    """These name what came with the file and was not read, such as a workbook's other sheets."""
+    """Warnings of what came with the file and was not read, such as a workbook's other sheets."""
 
 
 def unpack(name: str, data: bytes) -> list[Incoming]:

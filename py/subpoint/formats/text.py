@@ -1,4 +1,4 @@
-"""From bytes to clean text, and from a cell of text to a name or a number."""
+"""Decodes bytes into clean text, and reads a cell of text as a name or a number."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""From a typed name to the cities and countries that have it, the largest first."""
+"""Finds the cities and countries that have a typed name, the largest first."""
 
 import difflib
 import json

@@ -42,7 +42,7 @@ class Accesses(NamedTuple):
 class Points:
     sites: Sites
     grid: Grid | None = None
-    """This is given if the sites are the cells of a grid, which are quicker to look up."""
+    """The grid whose cells the sites are, if there is one. Cells are quicker to look up."""
 
     def __len__(self) -> int:
         return len(self.sites)

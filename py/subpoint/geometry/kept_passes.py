@@ -13,21 +13,21 @@ from subpoint.geometry.sites import Sites
 from subpoint.motion.protocol import Motion
 
 MOST_PASSES = 1_000_000
-"""About 70 MB."""
+"""The most passes that are kept over all searches, which take about 70 MB."""
 MOST_SEARCHES = 12
 
 
 @dataclass(frozen=True, eq=False)
 class _KeptSearch:
     motion: Motion
-    """Fleets with the same orbits share one, so it is told by identity."""
+    """The motion that was searched. Fleets with the same orbits share one, so identity tells it."""
     window_s: tuple[float, float]
     sites: list[Hashable]
     passes: Passes
 
 
 _kept: list[_KeptSearch] = []
-"""The most recently used is last."""
+"""The kept searches, with the most recently used last."""
 
 
 def forget_passes() -> None:

@@ -24,7 +24,7 @@ class Plane:
     satellites: Indices
     """The satellites are in their order round the orbit."""
     phase_deg: Floats
-    """Mean argument of latitude."""
+    """The mean argument of latitude of each satellite."""
     node_deg: float
 
 

@@ -38,9 +38,9 @@ class Commands(NamedTuple):
     azimuth_deg: Floats
     elevation_deg: Floats
     is_flipped: bool
-    """The elevation goes past 90°, for the whole pass or a part of it."""
+    """Whether the elevation goes past 90°, for the whole pass or a part of it."""
     swings: bool
-    """It meets its azimuth stop, and turns all the way round during the pass."""
+    """Whether the rotator meets its azimuth stop, and turns all the way round during the pass."""
     error_deg: float
     """The greatest angle between a command and the satellite."""
 

@@ -33,7 +33,7 @@ _GUARD = "guard"
 _ATTEMPTS = 500
 
 BY_CONTENT = ("scene/", "catalogue/", "column/", "record/")
-"""Records under these are named by a hash of their content, and shared among artifacts."""
+"""The prefixes of the records that are named by a hash of their content, and so are shared."""
 
 
 class Damage(NamedTuple):
@@ -43,7 +43,7 @@ class Damage(NamedTuple):
 
 class Listing(NamedTuple):
     entries: list[Entry]
-    """Newest first."""
+    """The listed entries, newest first."""
     damaged: list[Damage]
 
 
@@ -64,7 +64,7 @@ class Library:
         self.store = store
         self.on_change: Callable[[], None] = lambda: None
         self.has_written = False
-        """This is true once this visit has saved anything."""
+        """Whether this visit has saved anything."""
         self._wall_s = wall_s
         self._turn = asyncio.Lock()
         self._shelves: dict[Kind, _Shelf] = {}

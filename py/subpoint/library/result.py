@@ -20,7 +20,7 @@ from subpoint.results.table import Cell, Column, ColumnKind, Table, texts
 from subpoint.scene.lookup import unknown_name
 
 NOT_USED = "not used"
-"""Stands in the inputs for the mask and the gateways of an analysis that has neither."""
+"""The text that a result's inputs show for the mask and gateways if its analysis has neither."""
 
 _CELL_TYPES: dict[ColumnKind, tuple[type, ...]] = {
     "id": (int,),

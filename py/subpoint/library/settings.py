@@ -34,7 +34,7 @@ class Settings(Record):
     remember_key: bool = False
     context_tokens: int | None = Field(None, ge=2_000, le=100_000_000)
     workspace_id: str = Field("", pattern=r"^[A-Za-z0-9_-]{0,100}$")
-    """Anthropic wants it with a key that spans workspaces."""
+    """The workspace's id, which Anthropic requires with a key that spans workspaces."""
     notes: bool = False
     agents: bool = False
     """Whether an agent in this browser is offered the tools."""

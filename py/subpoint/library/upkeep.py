@@ -22,7 +22,7 @@ from subpoint.library.scenes import catalogues_needed
 from subpoint.scene.lookup import folded
 
 NAMED_KINDS: tuple[Kind, ...] = ("scenario", "workflow")
-"""These are called up by name, so no two of a kind share one."""
+"""The kinds of artifact that are called up by name, so that no two of a kind share one."""
 
 
 def unused_name(name: str, taken: set[str]) -> str:
@@ -86,7 +86,7 @@ async def take_from_trash(library: Library, artifact_id: str) -> str:
 
 class Inventory(NamedTuple):
     entries: list[Entry]
-    """These are of every kind, in the trash or not."""
+    """The entries of every kind, in the trash or not."""
     has_damage: bool
 
 

@@ -30,7 +30,7 @@ _OTHERS = {
 @dataclass(frozen=True)
 class Usage:
     bytes_by_part: dict[str, int]
-    """Largest first. A table that results share counts once."""
+    """The bytes of each part of the library, largest first. A shared table counts once."""
     clearable: list[tuple[Entry, int]]
     """Large results that no report or chart uses, with their bytes, largest first."""
 

@@ -104,7 +104,7 @@ class Flight:
         self._orbit, self.start_s = orbit, orbit.epoch_s
         self.limit_s = orbit.epoch_s + longest_s
         self.end_s = self.limit_s
-        """Comes forward when the integration meets a re-entry."""
+        """The end of the flight, which comes forward if the integration meets a re-entry."""
         self.has_reentered = False
         burns = sorted(burn for burn in orbit.burns if burn.time_s >= orbit.epoch_s)
         self._impulses = [burn for burn in burns if isinstance(burn, Impulse)]

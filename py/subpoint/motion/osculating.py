@@ -10,7 +10,7 @@ from subpoint.motion.elements import ELEMENT_DTYPE
 
 GM_KM3_S2 = 398_600.4415
 FARTHEST_KM = 2e6
-"""Beyond the Earth's hold. An open orbit is described as one that turns back here."""
+"""A distance beyond the Earth's hold. An open orbit is described as one that turns back here."""
 
 
 def length(vectors: Floats) -> Floats:
@@ -28,7 +28,7 @@ def orbit_axes(position_km: Floats, velocity_km_s: Floats) -> Floats:
 class Conic(NamedTuple):
     perigee_km: Floats
     apogee_km: Floats
-    """Both are radii."""
+    """The apogee, which like the perigee is a radius and not a height."""
     inclination_rad: Floats
     node_rad: Floats
     latitude_argument_rad: Floats

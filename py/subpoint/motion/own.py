@@ -88,4 +88,4 @@ class Manoeuvred:
 
 
 OwnOrbit = Ephemeris | StateVector | Manoeuvred
-"""The `repr` of each goes into stored hashes, so it must never change."""
+"""An orbit that is more than an element set. Each `repr` goes into hashes and must not change."""

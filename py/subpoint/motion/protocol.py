@@ -22,7 +22,7 @@ class MeanOrbits(NamedTuple):
     """This is the period as the orbit's source states it."""
     mean_motion_rad_s: Floats
     axis_km: Floats
-    """NaN where the source describes no orbit."""
+    """The semi-major axis, which is NaN where the source describes no orbit."""
     eccentricity: Floats
     inclination_deg: Floats
 

@@ -1,4 +1,4 @@
-"""From the rows of a file to an `Ephemeris`, whose pieces can each be interpolated safely."""
+"""Turns the rows of a file into an `Ephemeris`, whose pieces can each be interpolated safely."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from subpoint.motion.own import WINDOW, Ephemeris
 from subpoint.motion.time_scales import leap_seconds
 
 Warn = Callable[[str, str], None]
-"""Takes the plural that stands for many such warnings, and the text."""
+"""A function that warns, given the plural that stands for many such warnings, and the text."""
 
 _STEP_CHANGE = 3.0
 _FINE_STEP_RAD = 0.3

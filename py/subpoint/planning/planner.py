@@ -1,4 +1,4 @@
-"""From a problem, and the plan that stood before, to a plan with its bound."""
+"""Makes a plan with its bound, from a problem and the plan that stood before."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -95,10 +95,10 @@ class ReplanStart:
     locks: list[Contact]
     unchanged: list[Contact]
     existing: list[Contact]
-    """The unchanged, and those that were moved within their pass."""
+    """The prior contacts that are unchanged, or were moved within their pass."""
     warnings: list[str]
     has_no_conflicts: bool
-    """If this is true, each contact is whole and has its first choice of antenna."""
+    """Whether each contact is whole and has its first choice of antenna."""
 
     @classmethod
     async def of(

@@ -47,7 +47,7 @@ class Atmosphere:
     wet_refractivity_n: float
     temperature_k: float
     effective_dish_m: float
-    """The diameter times the root of the efficiency."""
+    """The dish's diameter times the square root of its efficiency."""
     zenith_db: float | None = None
     """A stated loss at the zenith, which takes the place of the gas."""
 

@@ -48,4 +48,4 @@ USEFUL_MODCODS = tuple(
         o.esn0_db < modcod.esn0_db and o.bits_per_symbol > modcod.bits_per_symbol for o in MODCODS
     )
 )
-"""These run from the sturdiest to the fastest, without any that a less demanding one beats."""
+"""The MODCODs from the sturdiest to the fastest, without any that a less demanding one beats."""

@@ -18,7 +18,7 @@ _LOCAL_HEADER_BYTES = 1024
 _LARGEST_MAP_BYTES = 20_000_000
 
 ReadRange = Callable[[int, int], Awaitable[bytes]]
-"""Returns the bytes from one offset up to another, or all of them if the server takes no ranges."""
+"""A reader of the bytes between two offsets, or of all if the server takes no ranges."""
 
 
 def maps_in(wheel: IO[bytes]) -> dict[str, bytes]:

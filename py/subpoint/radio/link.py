@@ -31,7 +31,7 @@ class Modes(NamedTuple):
     rate_mbps: Floats
     ebn0_db: Floats
     closing_cn0_dbhz: Floats
-    """The least at which each keeps the required margin."""
+    """The least C/N0 at which each mode keeps the required margin."""
 
     def at(self, cn0_dbhz: Floats) -> Indices:
         """Return the index of the fastest mode that closes at each C/N0, or -1 if none does."""
@@ -52,7 +52,7 @@ class Link:
     tx_gain_dbi: float = math.nan
     eirp_dbw: float | None = None
     tx_gain_pattern: tuple[tuple[float, float], ...] = ()
-    """Degrees off nadir, and dBi. The gain and the EIRP above are those of its peak."""
+    """The gain pattern, as (degrees off nadir, dBi). The link's gain and EIRP are at its peak."""
     rx_gain_dbi: float = math.nan
     noise_temperature_k: float = math.nan
     g_over_t_db: float | None = None

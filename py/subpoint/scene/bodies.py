@@ -18,7 +18,7 @@ class Body(NamedTuple):
     area_m2: float | None = None
     cd: float | None = None
     area_per_mass_m2_kg: float | None = None
-    """This is given only for a state vector that was stored with its drag alone."""
+    """The area over the mass, given only for a state vector that was stored with its drag alone."""
 
     def over(self, other: "Body") -> "Body":
         """Return these values, with those of `other` where they are missing."""

@@ -36,7 +36,7 @@ class BandLink(NamedTuple):
     rate_mbps: float | None
     """This is the highest rate if the link has a budget, and None if the rate is not known."""
     budget_s: int
-    """Transmit time in an orbit, or 0 for no limit."""
+    """The time for which the radio may transmit in one orbit, or 0 for no limit."""
     design: LinkDesign | None = None
     """Without a design, the rate holds through every pass."""
     gateway: str = ""

@@ -1,4 +1,4 @@
-"""From what was typed to the asset that was meant."""
+"""Finds the asset that a typed name or id means."""
 
 import difflib
 import re

@@ -167,7 +167,7 @@ class LaunchSlip(Frozen):
 
 
 OfSatellites = SatelliteOutage | Burn | LaunchSlip
-"""All others are at a gateway."""
+"""The what-ifs that act on satellites. All others act on a gateway."""
 
 Outage = GatewayOutage | AntennaOutage | SatelliteOutage
 """Unlike other what-ifs, each of these may also be real."""

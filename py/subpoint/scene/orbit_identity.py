@@ -1,4 +1,4 @@
-"""Whether a new ephemeris or state vector is of a satellite that a constellation already has."""
+"""Tells whether a new ephemeris or state vector is of a satellite that a constellation has."""
 
 import re
 

@@ -22,7 +22,7 @@ class Radio(Frozen):
 class Profile(Frozen):
     priority: float = Field(1, ge=0.01, le=1000)
     generation_mbps: float | None = Field(None, ge=0, le=1e6)
-    """If this is not stated, the planner takes the satellite always to have data to send."""
+    """The rate at which data is made. Without it, the planner assumes an endless supply."""
     storage_gb: float | None = Field(None, gt=0, le=1e9)
     daily_need_min: float | None = Field(None, ge=0, le=1440)
     radios: tuple[Radio, ...] = Field((), max_length=12)

@@ -14,7 +14,7 @@ AWS_LIMITS = {
     "max_booked_min": 1000,
     "cancel_until_s": 15 * 60,
 }
-"""These come from the service quotas and the user guide of AWS Ground Station."""
+"""The limits of AWS Ground Station, from its service quotas and its user guide."""
 
 
 class Limits(NamedTuple):
@@ -23,7 +23,7 @@ class Limits(NamedTuple):
     ahead_s: float
     contact_s: float
     contacts: float
-    """This many may be booked at once, at all of the provider's gateways together."""
+    """The most contacts that may be booked at once, at all of the provider's gateways together."""
     booked_s: float
     cancel_until_s: int
 

@@ -1,4 +1,4 @@
-"""Whether a fleet serves users on the ground, so that an outage is judged by their service."""
+"""Tells whether a fleet serves users on the ground, so that outages are judged by their service."""
 
 import re
 

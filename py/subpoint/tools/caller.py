@@ -25,9 +25,9 @@ class Caller:
     """Whether the model is the user's own agent, from outside, which has no use of the notes."""
     in_workflow: bool = False
     by_id: bool = False
-    """This is true for a button, whose ids are not to be taken for names."""
+    """Whether references are ids and are not to be taken for names, as in a button's call."""
     save: Callable[[str, str, AsyncIterator[str]], Awaitable[None]] | None = None
-    """Takes a long file in pieces, with its name and media type, where no string need hold it."""
+    """A function that saves a long file in pieces, given its name and media type."""
 
     async def require_approval(self, question: str) -> None:
         if self.model and not (self.approve and await self.approve(question)):

@@ -1,4 +1,4 @@
-"""From a resolved call and its scenes to a result with its provenance."""
+"""Computes a result with its provenance, from a resolved call and its scenes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -14,7 +14,7 @@ class Draft(NamedTuple):
     reason: str
     """This says why the text is not saved. It is empty while the first try is under way."""
     may_pass: bool = False
-    """This is true if the cause may go without the text being changed, as full storage may."""
+    """Whether the cause may go without the text being changed, as full storage may."""
 
 
 @dataclass

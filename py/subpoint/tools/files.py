@@ -1,4 +1,4 @@
-"""From a file that was dropped, picked or pasted to the call that takes it in."""
+"""Turns a file that was dropped, picked or pasted into the call that takes it in."""
 
 import re
 from pathlib import PurePosixPath
@@ -24,7 +24,7 @@ FORMS_BY_KIND = {
     "horizon": ("import_horizon", "text"),
     "region": ("coverage", "region"),
 }
-"""A file that is of no use alone: the tool whose form asks for the rest, and its field there."""
+"""The tool and field whose form takes each kind of file that is of no use alone."""
 _TOOLS_BY_FORMAT = {"subpoint.workflow": "import_workflow", "subpoint.backup": "restore_library"}
 
 

@@ -67,7 +67,7 @@ class Outcome:
     message: str
     data: Mapping[str, Any] = field(default_factory=dict)
     lines: Sequence[str] = ()
-    """These lines tell a reader what `data` holds."""
+    """Lines of text that tell a reader what `data` holds."""
     warnings: Sequence[str] = ()
     offers: Sequence[Offer] = ()
     scene: Scene | None = None

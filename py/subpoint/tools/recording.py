@@ -17,7 +17,7 @@ class RecordedCall:
     arguments: Mapping[str, Any]
     clock: datetime
     scene: Scene
-    """The one that it started with."""
+    """The scene with which the call started."""
     edits: bool
     made: Mapping[str, str]
     """The ids and names of what it made, each with the path of its id in the tool's answer."""

@@ -1,4 +1,4 @@
-"""From the arguments that were given to a complete call, which needs no default to run again."""
+"""Completes the given arguments into a call that needs no default to run again."""
 
 import math
 from collections.abc import Mapping, Sequence

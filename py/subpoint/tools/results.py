@@ -32,9 +32,9 @@ class _InMemory:
     result: Result
     scenes: Sequence[Scene] = ()
     tables: dict[str, Table] = field(default_factory=dict)
-    """Unpacked, by name."""
+    """The result's unpacked tables, by name."""
     columns: dict[str, str] = field(default_factory=dict)
-    """The records of its columns, until they are saved."""
+    """The records of the result's columns, held until they are saved."""
     why_rows_are_missing: str = ""
 
 

@@ -112,12 +112,12 @@ class Field:
     section: str = ""
     control: ControlName | None = None
     is_numeric: bool = False
-    """This is true of a number, or of a list of numbers."""
+    """Whether the argument is a number or a list of numbers."""
     is_whole: bool = False
     least: float = -math.inf
     most: float = math.inf
     axis: str = ""
-    """Latitude or Longitude, which may be typed with a hemisphere."""
+    """The axis, "Latitude" or "Longitude", of a coordinate that may name a hemisphere."""
     emptied: Any = None
 
     @property

@@ -68,9 +68,9 @@ class WorkbenchState(ABC):
         """This is what the conversation has asked, oldest first. It goes with the conversation."""
         self.drafts = Drafts()
         self.removed_blocks: dict[str, list[RemovedBlock]] = {}
-        """These are kept by report, for undo, and last for the visit."""
+        """The blocks that were removed from each report in this visit, kept for undo."""
         self.open_artifact: tuple[Kind, str, str] | None = None
-        """Kind, id and name of what the operator has opened."""
+        """The kind, id and name of the artifact that the operator has opened."""
         self.climate_maps: dict[str, bytes] = {}
         """The ITU's maps, once they have been fetched or dropped. They last for the visit."""
         self.on_change: Callable[[], None] = lambda: None

@@ -13,7 +13,7 @@ from subpoint.tools.schema import Field, FieldKind
 
 _START = Parameter(name="start", kind="time", default="now")
 _HOURS = Parameter(name="hours", kind="number", default="")
-"""Left empty, the analysis chooses a window that holds the what-ifs."""
+"""The window's length. If it is empty, the analysis chooses a window that holds the what-ifs."""
 _WINDOW = {"start": "$start", "hours": "$hours"}
 _FIELD_KINDS: dict[str, FieldKind] = {"number": "number", "time": "time", "flag": "flag"}
 _IN_JOBS = ("find_passes", "outage_impact", "site_gateways", "check_plan", "assess_conjunction")

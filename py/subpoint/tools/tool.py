@@ -21,7 +21,7 @@ from subpoint.tools.typed_values import read_field
 Function = TypeVar("Function", bound=Callable[..., Awaitable[Outcome]])
 
 Reach = Literal["all", "direct", "operator"]
-"""Who may call: everyone, all but workflows, or the operator alone."""
+"""The callers that may use a tool: everyone, all but workflows, or the operator alone."""
 
 Effect = Literal["reads", "exports", "changes", "destroys"]
 """A call only reads or computes, gives a file, changes something, or may lose something."""
@@ -47,16 +47,16 @@ class Tool:
     description: str
     arguments: type[Validated]
     run: Callable[..., Awaitable[Outcome]]
-    """It takes a `Context` and the parsed arguments."""
+    """The tool's function, which takes a `Context` and the parsed arguments."""
     caption: str = ""
     verb: str = "Run"
-    """This word is on the button that sends the tool's form."""
+    """The word on the button that sends the tool's form."""
     synonyms: tuple[str, ...] = ()
-    """The field's words for it. Each word of a phrase must occur in a request, in any order."""
+    """The phrases that ask for the tool. Each word of one must occur in a request, in any order."""
     examples: tuple[str, ...] = ()
-    """Requests in plain words that it answers."""
+    """Requests in plain words that the tool answers."""
     edits: bool = False
-    """This is true if it returns a scene or a view. Such tools take turns and call no others."""
+    """Whether the tool returns a scene or a view. Such tools take turns and call no others."""
     effect: Effect = "changes"
     listed_under: str = ""
     """The commoner tool that stands for this one in a model's list, and names it there."""

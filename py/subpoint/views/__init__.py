@@ -1,1 +1,1 @@
-"""From state to the page's HTML, and from the page's events to tool calls."""
+"""Renders the state as the page's HTML, and turns the page's events into tool calls."""

@@ -75,7 +75,7 @@ class Page:
     model_activity: Activity | None = None
     library_revision: int = 0
     has_tools: bool = False
-    """This is true once all tools are imported. The scene is shown before that."""
+    """Whether all tools have been imported. The scene is shown before that."""
 
     def __post_init__(self) -> None:
         self.workbench = self.chat.workbench

@@ -32,7 +32,7 @@ class PlanView:
     result: str
     contacts: Table
     scene: Scene
-    """The one that it was planned for."""
+    """The scene for which the plan was made."""
     whole: Interval
     span: Interval
     by_satellite: bool = False
@@ -44,7 +44,7 @@ class PlanView:
 @dataclass
 class PlanState:
     shown: PlanView | None = None
-    """This plan stands under the globe, in place of the strip of passes."""
+    """The plan that is shown under the globe, in place of the strip of passes."""
 
     @property
     def result(self) -> str | None:
@@ -58,9 +58,9 @@ class PlanLane:
     is_selected: bool
     marks: list[tuple[str, Interval]]
     changes: str = ""
-    """Its gateway's what-ifs, such as a raised mask, which has no times to mark."""
+    """The what-ifs of the lane's gateway that have no times to mark, such as a raised mask."""
     subject: tuple[str, str] = ("", "")
-    """Its kind and id."""
+    """The kind and id of the lane's subject."""
     antenna: int | None = None
 
 

@@ -27,7 +27,7 @@ class _ReadingState:
     proposals: "Sequence[Proposal]" = ()
     """The readings of `text`, which the open form offers."""
     ran: "dict[int, tuple[str, Sequence[Proposal]]]" = field(default_factory=dict)
-    """The same for each reading that ran at once, by its entry in the transcript."""
+    """The text and proposals of each reading that ran at once, by its entry in the transcript."""
 
 
 async def read_words(page: Page, text: str, is_new: bool = True) -> "asyncio.Task[None] | None":

@@ -32,7 +32,7 @@ class Spot(Frozen):
     satellite_id: int | None = None
     satellite: str | None = None
     gateway: str | None = None
-    """Its label, which is what tables hold."""
+    """The gateway's label, which is what tables hold."""
     antenna: int | None = None
     lat_deg: float | None = None
     lon_deg: float | None = None
@@ -41,7 +41,7 @@ class Spot(Frozen):
 
     @property
     def is_contact(self) -> bool:
-        """Return whether this is a contact or a pass, which can be locked or barred."""
+        """Whether the spot is a contact or a pass, which can be locked or barred."""
         return None not in (self.satellite_id, self.gateway, self.span)
 
 

@@ -38,7 +38,7 @@ class TableView:
     where: Mapping[str, str] = field(default_factory=dict)
     only_selected: bool = False
     followed: object = field(default=None, repr=False)
-    """The selection for which its page was last turned."""
+    """The selection for which the table's page was last turned."""
 
     @property
     def is_narrowed(self) -> bool:
@@ -65,9 +65,9 @@ class TablePage:
     problems: dict[str, str]
     """This says, by column, why its filter is not applied."""
     selected: list[str]
-    """The names that it can be narrowed to."""
+    """The selected names to which the table can be narrowed."""
     rows_asked_for: dict[str, Any]
-    """The arguments by which an export has the same rows. Empty for all."""
+    """The arguments that give an export the same rows, which are empty if all are shown."""
 
 
 @dataclass

@@ -33,7 +33,7 @@ class Lane:
     name: str
     changes: str
     outages: list[Interval]
-    """Their edges are in percent of the strip's width."""
+    """The lane's outages, with their edges in percent of the strip's width."""
     outline: str = ""
     """An SVG path, higher where more satellites are in view."""
     passes: list[tuple[Spot, Interval]] = field(default_factory=list)

@@ -172,7 +172,7 @@ class Target:
     points: Points
     constraints: AccessConstraints
     places: list[Gateway] = field(default_factory=list)
-    """This is empty for a grid."""
+    """The places that are studied, of which a grid has none."""
     warnings: list[str] = field(default_factory=list)
 
     @cached_property

@@ -13,7 +13,7 @@ from subpoint.results.findings import Insight
 @dataclass(frozen=True)
 class Crosslinks:
     linked: list[str]
-    """The names of the constellations that have them."""
+    """The names of the constellations that have crosslinks."""
     links: Indices
     insights: list[Insight]
 

@@ -22,7 +22,7 @@ _PASSES_AT_ONCE = 5_000
 @dataclass(frozen=True)
 class Daily:
     closed_s: Floats
-    """This is (satellites, days). Overlaps count once, as a satellite talks to one gateway."""
+    """The time with a closed link, as (satellites, days). Overlapping gateways count once."""
     megabits: Floats
     site_s: Floats
     """This is the time in which each site's links close."""

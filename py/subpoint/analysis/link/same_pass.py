@@ -21,7 +21,7 @@ class _Candidate(NamedTuple):
     peak_deg: float
     is_cut: bool
     number: int
-    """Counted among the passes of this satellite over this gateway."""
+    """The number of this pass among those of its satellite over its gateway."""
 
     def is_same_as(self, other: "_Candidate") -> bool:
         """Return whether they are one pass, which a burn may have moved but no outage has cut."""

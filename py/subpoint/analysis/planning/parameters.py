@@ -35,7 +35,7 @@ class PlanRules(Window):
     """The rules of a plan. What is left out is taken from the committed plan, if there is one."""
 
     needs_rates: ClassVar[bool] = False
-    """This is true if the analysis is about data, whatever the objective."""
+    """Whether the analysis is about data, and so needs link rates whatever the objective."""
 
     objective: Objective | None = argument(
         None,

@@ -1,4 +1,4 @@
-"""From a study and its arguments to the planner's problem, and to a plan."""
+"""Builds the planner's problem from a study and its arguments, and makes the plan."""
 
 from dataclasses import replace
 

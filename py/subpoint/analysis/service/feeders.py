@@ -30,7 +30,7 @@ class FleetStates:
     times_s: Floats
     teme_km: Floats
     ecef_km: Floats
-    """Both are (3, states)."""
+    """The Earth-fixed positions, which like `teme_km` have shape (3, states)."""
 
     @classmethod
     def of(cls, study: Study, times_s: Floats) -> "FleetStates":

@@ -49,7 +49,7 @@ _USUAL_GOALS = {
 _COSTS = ("min satellites", "min altitude_km", "max mask_deg")
 
 Goal = tuple[table.Column, int]
-"""A column, and 1 if more of it is better or -1 if less."""
+"""A goal is a column, with 1 if more of it is better or -1 if less is."""
 
 
 class _SweptAnalysis(Frozen):

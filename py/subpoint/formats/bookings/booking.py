@@ -10,7 +10,7 @@ class Booking:
     change: str
     contact: CommittedContact
     before: CommittedContact | None
-    """The booking that it replaces or cancels."""
+    """The contact that this booking replaces or cancels."""
     sequence: int
     fee: float
     provider: str

@@ -18,7 +18,7 @@ OWN_PREFIX = "X-SUBPOINT-"
 @dataclass(frozen=True)
 class CalendarEvent:
     identity: str
-    """Makes its UID, so it must not change when the event moves."""
+    """The text from which the event's UID is made, which must not change when the event moves."""
     start: datetime
     end: datetime
     summary: str

@@ -12,7 +12,7 @@ from subpoint.motion.elements import ElementSets
 
 _STAND_INS = (0, 88_888, 99_999)
 _FIRST_SPARE = 330_001
-"""Far above the catalogue, and still a number that a TLE can hold."""
+"""The first spare catalogue number, which is far above those in use but still fits a TLE."""
 
 
 def told_apart(sets: ElementSets, held: ElementSets, remarks: Remarks) -> ElementSets:

@@ -27,11 +27,11 @@ class ElementImport:
     rejected: list[Rejection]
     warnings: list[str]
     repaired: int
-    """Sets whose spacing was mended."""
+    """The element sets whose spacing was mended."""
     superseded: int
     """Sets that gave way to a newer one for the same object."""
     unread: list[str]
-    """Keys and columns. A warning names those that the OMM standard does not have."""
+    """The keys and columns that were not read. A warning names those outside the OMM standard."""
 
 
 async def read_elements(

@@ -60,7 +60,7 @@ class ConjunctionMessage:
 
     @property
     def pair(self) -> Pair:
-        """Return both objects' inertial states with their covariances.
+        """Both objects' inertial states with their covariances.
 
         For an Earth-fixed message, the inertial frame is the one that has its axes at the TCA.
         """

@@ -39,7 +39,7 @@ _QUALIFIERS = frozenset(
 class Demand(NamedTuple):
     name: str
     place: Gateway | None
-    """This is None where the table has no coordinates."""
+    """The place of the demand, or None where the table has no coordinates."""
     demand_mbps: float | None
     weight: float | None
 

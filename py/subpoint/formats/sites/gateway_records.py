@@ -14,7 +14,7 @@ from subpoint.formats.sites.gateway_headers import FIELDS, ranks
 from subpoint.formats.tables.delimited import Ranks, header_words
 
 Entry = tuple[int, dict[str, str], dict[str, str]]
-"""A line number, and by field its text and its header."""
+"""An entry is a line number, the text of each field, and the header of each field."""
 
 _CRS = re.compile(r'"crs"\s*:\s*\{[^}]{0,200}?"name"\s*:\s*"([^"]{0,200})"')
 _PLACE_KEYS = re.compile(

@@ -35,11 +35,11 @@ _MOVING_WORDS = {"sog", "cog", "speed", "course", "heading", "mmsi", "imo", "ves
 @dataclass(frozen=True)
 class GatewayImport:
     gateways: list[Gateway]
-    """These are in the file's order, and have no ids yet."""
+    """The gateways that were read, in the file's order and without ids yet."""
     rejected: list[Rejection]
     warnings: list[str]
     unread: list[str]
-    """Keys and columns. A warning names them too."""
+    """The keys and columns that were not read, which a warning names too."""
 
 
 def read_gateways(

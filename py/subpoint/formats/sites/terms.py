@@ -29,7 +29,7 @@ class TermsRow:
     line: int
     provider: str
     gateway: str
-    """This is empty where the row applies to all of the provider's gateways."""
+    """The gateway that the row names, or "" if it applies to all of the provider's gateways."""
     terms: dict[str, float]
 
 

@@ -14,7 +14,7 @@ from subpoint.core.wording import listed, shortened
 from subpoint.formats.remarks import Remarks
 
 Row = tuple[int, list[str]]
-"""A line number, and trimmed cells."""
+"""A row is a line number and that line's trimmed cells."""
 
 Ranks = Mapping[str, int]
 """The fields that a header may stand for. A lower rank is a surer match."""
@@ -59,7 +59,7 @@ class Sheet:
 
     @property
     def usual_mark(self) -> DecimalMark:
-        """Return the decimal mark to presume where no number shows it: a point, between commas."""
+        """The decimal mark to presume where no number shows it, which is a point between commas."""
         return "presumed point" if self.delimiter == "," else "unknown"
 
     def rows_around_header(self, most: int) -> tuple[list[list[str]], list[Row]]:

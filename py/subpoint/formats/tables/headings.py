@@ -37,7 +37,7 @@ class Heading(NamedTuple):
 
     words: tuple[str, ...]
     units: tuple[str, ...]
-    """These are as they are spelt. The text in brackets counts as one, even if it is not known."""
+    """The units as they are spelt. The text in brackets counts as one, even if it is not known."""
 
     @property
     def name(self) -> str:

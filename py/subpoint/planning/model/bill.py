@@ -23,7 +23,7 @@ class Commitment(NamedTuple):
     sites: list[int]
     owed_s: float
     price_per_s: float
-    """The provider's lowest."""
+    """The provider's lowest price for a second of contact."""
 
 
 class Bill:

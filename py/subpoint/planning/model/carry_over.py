@@ -68,7 +68,7 @@ class CarryOver:
         self.schedule = Schedule(problem.network)
         self.warnings: list[str] = []
         self.has_yielded = False
-        """This is true once a contact has missed its first choice because of another."""
+        """Whether any contact has missed its first choice because of another."""
 
     @cached_property
     def _by_pair(self) -> tuple[Indices, Int64s]:

@@ -61,7 +61,7 @@ class Downlinks:
                 ]
                 for (radios, _), used in zip(kinds, is_used, strict=True)
             ]
-        """By kind, site and group of antennas, fastest first."""
+        """`by_group` has indices into `links` by kind, site and antenna group, fastest first."""
         self.links = list(numbers)
         self.has_budget = np.array([link.design is not None for link in self.links], bool)
         self.has_rate = np.array([link.rate_mbps is not None for link in self.links], bool)

@@ -34,7 +34,7 @@ class Options:
     pool: Indices
     link: Indices
     source: Indices
-    """The pass that it lies in or, if negative, `~index` into `existing`."""
+    """The pass in which each option lies or, if negative, `~index` into `existing`."""
     existing: Sequence[Contact] = ()
 
     def __len__(self) -> int:

@@ -1,4 +1,4 @@
-"""From passes to opportunities: the parts of them in which a link and a free antenna exist."""
+"""Cuts passes into opportunities, which are the parts that have a link and a free antenna."""
 
 import math
 from collections import defaultdict
@@ -42,7 +42,7 @@ class Problem:
     passes: PassTimes
     is_barred: Flags
     opportunities: Options
-    """These include those shorter than the shortest contact, which `bookable` leaves out."""
+    """All opportunities, even those under the shortest contact, which `bookable` leaves out."""
     overruns: int = 0
     """Bookings that overrun their pass by more than the tolerance, and are too near to move."""
 

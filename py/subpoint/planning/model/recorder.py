@@ -11,7 +11,7 @@ from subpoint.core.constants import Floats
 from subpoint.core.intervals import Interval
 
 Phase = tuple[float, float]
-"""Until when, and the rate at which data can be sent until then."""
+"""A phase is its end time and the rate, in Mbit/s, at which data can be sent until then."""
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from subpoint.planning.model.options import Options
 from subpoint.planning.model.schedule import Schedule
 
 MOST_OPTIONS = 400_000
-"""Beyond it, the work that is allowed would not get far."""
+"""The most options for this search. With more, the work that is allowed would not get far."""
 
 _AGEING = 0.1
 _LEAST_WORK = 40

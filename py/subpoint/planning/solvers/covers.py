@@ -86,7 +86,7 @@ class CoverSearch:
         self._due = [n for n in np.unique(need).tolist() if self._wanted_s[n] > 0]
         self._multipliers = np.zeros(self._cliques.count)
         self._shares = [0.5] * len(prepaid)
-        """This part of each commitment's price counts as paid already."""
+        """The share of each commitment's price that counts as paid already."""
 
     def _costs(self, multiplier_share: float) -> tuple[Floats, float]:
         """Return each option's Lagrangian cost, and the constant that a bound must add."""

@@ -48,7 +48,7 @@ class _Chains:
 
         self.opens = start_s <= served_s[satellite] + gap_s
         self.low, self.high = place(satellite, start_s - gap_s), place(satellite, start_s + 1)
-        """The rows that may come before each."""
+        """The range of the rows that may come just before each row in a chain."""
         self.due = np.flatnonzero(is_served & (served_s + gap_s < network.end_s))
         """The satellites that need a chain."""
         everyone = np.arange(len(is_served))

@@ -28,7 +28,7 @@ class Program:
     entries: Floats
     most_nodes: int
     is_plain: bool = False
-    """It has only clique rows. Simplex solves such a program in less time than presolve takes."""
+    """Whether all rows are cliques. Simplex solves such a program faster than presolve runs."""
     basis: Statuses | None = None
     """The simplex method may start from this basis, which has the columns and then the rows."""
     wants_basis: bool = False
@@ -53,10 +53,10 @@ class Program:
 @dataclass(frozen=True)
 class Solution:
     values: Floats | None
-    """This is None if no solution was found."""
+    """The values of the columns, or None if no solution was found."""
     bound: float
     is_proved: bool
-    """That the values are the best, or that there are none."""
+    """Whether it is proved that the values are optimal, or that the program is infeasible."""
     basis: Statuses | None = None
 
 

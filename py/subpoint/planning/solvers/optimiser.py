@@ -12,7 +12,7 @@ from subpoint.planning.model.options import Options
 from subpoint.planning.solvers.interface import SolverRuntime
 
 Score = tuple[float, ...]
-"""Higher is better, and the first entry counts before the second."""
+"""A plan's score. Higher is better, and the first entry counts before the second."""
 
 Replan = Literal["keep", "sparing", "best"]
 WORTH_A_CHANGE_S = 15
@@ -31,7 +31,7 @@ class BoundBy(StrEnum):
 class BoundedPlan:
     contacts: list[Contact]
     bound: Score
-    """No plan scores higher."""
+    """An upper bound on the score of any plan."""
     bound_by: BoundBy
 
 

@@ -1,4 +1,4 @@
-"""Element sets into the scene."""
+"""The tools that import and update element sets, and renumber satellites."""
 
 import math
 from dataclasses import asdict

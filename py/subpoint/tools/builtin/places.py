@@ -1,4 +1,4 @@
-"""Looking a place up by its name."""
+"""The tool that looks a place up by its name."""
 
 from subpoint.core.arguments import argument
 from subpoint.core.errors import Offer

@@ -1,4 +1,4 @@
-"""Radios and antennas from a table."""
+"""The tool that imports radios and antennas from a table."""
 
 from dataclasses import asdict
 

@@ -1,4 +1,4 @@
-"""Clock, camera and selection."""
+"""The tools that set the clock, the camera and the selection."""
 
 import numpy as np
 from pydantic import Field

@@ -1,4 +1,4 @@
-"""Workflows: list, save and hand on."""
+"""The tools that list, save, export and import workflows."""
 
 from collections.abc import Sequence
 

@@ -35,7 +35,7 @@ class FormState:
     offered_by: int = 0
     """This is the id of the step whose question the form answers, or 0."""
     ambiguous_call: tuple[str, dict[str, Any], str] = ("", {}, "")
-    """This tool, its arguments and its file's name wait for a choice of columns."""
+    """The tool, arguments and file name of the call that waits for a choice of columns."""
 
 
 @action

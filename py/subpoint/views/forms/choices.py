@@ -13,7 +13,7 @@ from subpoint.tools.sides import LIVE_SIDES, reference_to
 from subpoint.tools.workbench import Workbench
 
 Choices = list[tuple[str, str]]
-"""Values, each with what it is."""
+"""The values that a control offers, each with its description."""
 
 BY_ID: dict[str | None, Kind] = {
     "report": "report",
@@ -30,7 +30,7 @@ _MOST = 200
 class Offered(NamedTuple):
     choices: Choices
     is_complete: bool = False
-    """This is true if no other value would do, so that a menu can take the place of typing."""
+    """Whether no other value would do, so that a menu can take the place of typing."""
 
 
 async def offered_for(workbench: Workbench, field: Field, values: Mapping[str, str]) -> Offered:

@@ -33,7 +33,7 @@ class Control:
     section: str
     is_long: bool
     decides_others: bool
-    """This is true if the form's other fields or choices depend on the control's value."""
+    """Whether the form's other fields or choices depend on the control's value."""
 
 
 @dataclass(frozen=True)

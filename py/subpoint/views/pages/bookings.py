@@ -40,7 +40,7 @@ _FIRST_PLAN_FRESH_S = 600
 _PLANNERS = ("plan_contacts", "outage_impact")
 
 Check = tuple[Result, Sequence[Table]] | str | None
-"""Or why it failed, or None while it runs."""
+"""The result and tables of the plan's check, or the reason it failed, or None while it runs."""
 
 
 class ProposedPlan(NamedTuple):
@@ -128,7 +128,10 @@ def _rest_of_the_plan(page: Page) -> dict[str, Any]:
 
 
 def _check(page: Page, scene: Scene, now_s: float) -> Check:
-    """`check_plan`, run beside the painting, and not stored."""
+    """Return a fresh result of `check_plan`, or else start one in the background and return None.
+
+    The result is not stored in the library.
+    """
     state = page.state(_BookingsState)
     if state.checked_hash == scene.hash and 0 <= now_s - state.checked_at_s < _CHECK_FRESH_S:
         return state.check
@@ -196,7 +199,7 @@ def _refresh_in(page: Page, seconds: float) -> None:
 
 
 def _contacts(scene: Scene, wanted: str, now_s: float) -> list[Booking]:
-    """Those that have begun, the latest first, and then those to come."""
+    """Return the contacts that match a search: those begun, latest first, then those to come."""
     assert scene.plan
     held = bookings_of(scene, None, changes_between(scene.plan, 0, scene.plan.number))
     found = [

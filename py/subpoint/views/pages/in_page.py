@@ -61,7 +61,7 @@ class ModelState:
     """This is the state of the part of Settings that chooses and connects a model."""
 
     preset: str | None = None
-    """This provider is chosen in the form but not yet connected. Empty means another address."""
+    """The provider that is chosen in the form but not yet connected, or "" for another address."""
     connecting: "asyncio.Task[None] | None" = None
     diagnosis: "Diagnosis | None" = None
     arrival: _Arrival | None = None

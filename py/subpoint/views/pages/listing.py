@@ -23,7 +23,7 @@ class Shelf:
 @dataclass
 class ListingState:
     ticked: set[str] = field(default_factory=set)
-    """These results stay ticked through any search."""
+    """The ticked results, which stay ticked through any search."""
 
 
 async def shelf(

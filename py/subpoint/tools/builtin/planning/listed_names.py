@@ -53,7 +53,7 @@ class ListedNames:
         self._scene, self._default, self._remarks = scene, default_gateway, remarks
         self._gateways: dict[tuple[str, str, str], Gateway | InputError] = {}
         self.aliases = list(scene.aliases)
-        """The scene's, and the names of antennas that this list has taught."""
+        """The scene's aliases, and the names of antennas that this list has taught."""
         self._satellites: dict[tuple[str, str], int | InputError] = {}
 
     def gateway(self, row: ListedWindow) -> Gateway | InputError:

@@ -1,4 +1,4 @@
-"""Satellites' profiles."""
+"""The tool that sets a satellite's profile."""
 
 from typing import Any, Literal
 
