@@ -58,7 +58,7 @@ def gzipped_mb(megabytes):
 
 
 def compressed_run(codes):
-    """A .Z file of one letter, in which each code stands for one letter more than the last."""
+    """Return a .Z file of one letter, in which each code is one letter longer than the last."""
     packed, width, waiting = bytearray(b"\x1f\x9d\x90"), 9, [ord("a"), *range(257, 256 + codes)]
     while waiting:
         count = 256 if width == 9 else 1 << (width - 1)

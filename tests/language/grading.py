@@ -22,7 +22,7 @@ from subpoint.tools.registry import TOOLS
 
 
 async def furnished():
-    """The starter scene on Friday 2026-07-24 at 12:00, with something of every kind to name."""
+    """Set up the starter scene on Friday 2026-07-24 at 12:00, with things of every kind to name."""
     rig = Rig()
     await rig.workbench.configure({"notes": True})
     await rig.call("import_elements", text=ISS, constellation="Stations")

@@ -32,7 +32,7 @@ _TEMPLATE = """
 
 
 def write_model(path):
-    """It calls `set_clock`, and then answers. A token for each byte makes its prompts long."""
+    """Write a model that calls `set_clock` and then answers. It spends a token on each byte."""
     by_byte = gguf.vocab.bytes_to_unicode()
     words = ["<tool_call>", f"\n{json.dumps(CALL)}\n", "</tool_call>", "Done.", f" {ANSWER}"]
     tokens = [*by_byte.values(), "ab", *words, "<|im_start|>", "<|im_end|>"]

@@ -34,7 +34,7 @@ class Desk:
         return self.sent[region]["html"]
 
     async def click(self, region, pattern):
-        """The first element with an action whose tag and text, up to the next tag, match."""
+        """Run the action of the first element whose tag and text, up to the next tag, match."""
         elements = re.finditer(r'<\w+[^>]*data-action="(\w+)"[^>]*>[^<]*', self.html(region))
         element = next(each for each in elements if re.search(pattern, each[0]))
         arguments = re.search(r"""data-arguments=(["'])(.*?)\1[ >]""", element[0])

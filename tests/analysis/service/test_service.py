@@ -60,7 +60,7 @@ def with_what_ifs(scene):
 
 
 def brute_force(scene, lat_deg, lon_deg, through):
-    """(steps, points, satellites): the elevation of each that serves, or -1."""
+    """Return each serving satellite's elevation, or else -1, as (steps, points, satellites)."""
     study = Study(scene, START.timestamp(), START.timestamp() + 7200)
     users = sites_of(
         [Gateway(name="U", lat_deg=a, lon_deg=b) for a, b in zip(lat_deg, lon_deg, strict=True)]
