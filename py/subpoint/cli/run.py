@@ -186,6 +186,7 @@ def _results(answer: Answer) -> list[str]:
 
 
 def _write_out(session: Session, answers: list[Answer], options: argparse.Namespace) -> None:
+    """Write `--out`: the tool's own file, or else a table or a report, as its suffix says."""
     if "filename" in answers[0]:
         file: Answer = {k: answers[0].pop(k) for k in ("text", "base64") if k in answers[0]}
         # A table has been written already, in pieces.

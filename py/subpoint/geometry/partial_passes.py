@@ -105,6 +105,7 @@ async def _peaks_s(passes: Passes, parts: Parts, look: LookAngles, progress: Pro
     peak_s = time_s[best[np.searchsorted(best, firsts)]]
 
     def slope(rows: Floats, at_s: Floats) -> Floats:
+        """Return the change of elevation, in degrees, across a short span centred on each time."""
         pair = passes.satellite[rows.astype(np.intp)], passes.site[rows.astype(np.intp)]
         return look(*pair, at_s + _SLOPE_REACH_S)[1] - look(*pair, at_s - _SLOPE_REACH_S)[1]
 

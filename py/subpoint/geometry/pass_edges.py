@@ -46,6 +46,7 @@ class ArcFilter:
     """A filter that finds the end nodes of every arc of a track that a site may be able to see."""
 
     def __init__(self, track: Track, sites: Sites) -> None:
+        """Bound each satellite's radius, and how far its arcs can stray from their chords."""
         self._sites = sites
         position, _, half_acceleration = track.taylor.T.reshape(3, 3, -1, track.length)
         self._position_km = position.astype(np.float32, order="C")

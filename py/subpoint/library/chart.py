@@ -24,6 +24,7 @@ class SavedChart(Artifact):
         return self.headline
 
     def topic(self) -> str:
+        """Return the kind of chart, which is the topic of its entry in the library."""
         return self.chart.kind
 
     def artifact_ids(self) -> list[str]:

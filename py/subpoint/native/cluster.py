@@ -23,6 +23,7 @@ def _run_on_worker(work: Callable[..., Awaitable[Any]], shared: Any, job: Sequen
 
 class ClusterHost(NativeHost):
     def __init__(self, scheduler: str) -> None:
+        """Keep the Dask scheduler's address. No connection is made until jobs are spread."""
         self._scheduler = scheduler
 
     def runtime(self, progress: Progress) -> Runtime:

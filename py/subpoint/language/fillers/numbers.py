@@ -127,6 +127,7 @@ def _nearest_cue(filling: Filling, field: Field, mention: Mention) -> tuple[floa
     clause, phrases = filling.clause, (*field.synonyms, field.label)
 
     def distance(word: Word) -> float:
+        """Count the characters between a word and the number, plus a penalty if they are parted."""
         between = clause.rest[min(word.end, mention.end) : max(word.start, mention.start)]
         # Another value or a comma between them parts the two.
         return len(between) + (weights.NEAR if _PARTED.search(between) else 0)
