@@ -157,12 +157,12 @@ async def test_a_real_outage_survives_a_reset_and_falls_silent_once_it_is_past()
 
 async def test_a_second_tab_is_stopped_and_can_plan_on_top_of_the_first():
     desk = await committed(24)
-    ada, bo = await tab(desk, "Ada"), await tab(desk, "Bo")
+    ada, bo = await tab(desk, "Days"), await tab(desk, "Nights")
     for operator in (ada, bo):
         await operator.call("resume_operations")
     second = await commit(ada, "Added a day.", hours=48)
     await bo.call("gateway_outage", gateway="South")
-    with pytest.raises(DivergedError, match=r"by Ada: Commit 2.*Added a day") as stop:
+    with pytest.raises(DivergedError, match=r"by Days: Commit 2.*Added a day") as stop:
         await commit(bo, hours=24)
     with pytest.raises(DivergedError):
         await bo.call("save_scenario", name="Operations")
@@ -174,15 +174,15 @@ async def test_a_second_tab_is_stopped_and_can_plan_on_top_of_the_first():
     assert {c.gateway for c in bo.scene.plan.contacts} == {"north", "near"}
     assert bo.scene.plan.end_s == START_S + 2 * DAY_S
     desk.host.now_s += HOUR_S
-    shift = (await (await tab(desk, "Ada")).call("resume_operations"))["since_your_last_shift"]
-    assert [(event["author"], event["kind"]) for event in shift] == [("Bo", "commit")]
+    shift = (await (await tab(desk, "Days")).call("resume_operations"))["since_your_last_shift"]
+    assert [(event["author"], event["kind"]) for event in shift] == [("Nights", "commit")]
 
 
 async def test_a_file_that_went_another_way_is_stopped_and_both_sides_hand_overs_are_kept():
     ada = await committed(24)
     await ada.call("export_bookings")
     older = (await ada.call("export_scenario"))["text"]
-    bo = await tab(ada, "Bo", MemoryStore())
+    bo = await tab(ada, "Nights", MemoryStore())
     await bo.call("import_scenario", text=older, load=True)
     await commit(bo, hours=30)
     await commit(ada, hours=48)
@@ -215,7 +215,7 @@ class SharedFolder:
 async def test_a_shared_file_is_read_on_resume_and_written_on_commit():
     ada = await committed(24)
     ada.host.shared_files = SharedFolder((await ada.call("export_scenario"))["text"])
-    bo = await tab(ada, "Bo", MemoryStore())
+    bo = await tab(ada, "Nights", MemoryStore())
     await bo.call("import_scenario", text=ada.host.shared_files.text, load=True)
     await commit(bo, hours=48)
     with pytest.raises(DivergedError, match="shared file"):

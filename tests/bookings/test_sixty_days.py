@@ -103,7 +103,7 @@ async def test_after_each_hand_over_the_books_agree_and_each_month_the_bills():
 
     dice, seen, desk = random.Random(25), Counter(), await first_morning()
     providers = {"AWS": Aws(10, 7), "Polar Co": TableProvider(14, 5)}
-    libraries = {"Ada": desk.store, "Bo": MemoryStore()}
+    libraries = {"Days": desk.store, "Nights": MemoryStore()}
     for name, provider in providers.items():
         await hand_over(desk, name, provider)
     for day in range(1, 61):

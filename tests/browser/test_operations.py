@@ -18,7 +18,7 @@ _SHARED_TEXT = "async () => (await (await showSaveFilePicker()).getFile()).text(
 @pytest.mark.own_page
 def test_a_record_outlasts_a_reload_stops_a_second_tab_and_follows_a_shared_file(console):
     page = console.page
-    console.configure(author="Ada")
+    console.configure(author="Days")
     console.call("plan_contacts", satellites=["Imager 1-01", "Imager 2-01"], hours=24)
     page.get_by_role("link", name="Bookings").click()
     page.get_by_label("A note for the next shift").fill("Troll is icy.")
@@ -28,7 +28,7 @@ def test_a_record_outlasts_a_reload_stops_a_second_tab_and_follows_a_shared_file
     expect(page.locator("#hand-over")).to_contain_text("Nothing is owed")
 
     console.reload()
-    console.configure(author="Bo")
+    console.configure(author="Nights")
     assert console.call("describe_scene")["satellites"] == 114
     press(page, "Resume Operations")
     expect(page.locator("#last-shift")).to_contain_text("Troll is icy.")

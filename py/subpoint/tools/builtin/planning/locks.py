@@ -98,7 +98,7 @@ async def lock_contact(context: Context, args: LockContact) -> Outcome:
     pass_s = start_s, end_s
     if not args.end:
         subjects = scene.evaluation.mask_deg, frozenset([number]), frozenset([gateway.id])
-        alone = Study(scene.replace(plan=plan, windows=()), *pass_s, *subjects)
+        alone = Study(scene.replace(plan=plan, windows=()), start_s, end_s, *subjects)
         start_s, end_s = await _within_transmit_time(alone, context.progress)
     editor = WindowEditor(scene, scene.windows)
     lock = editor.enter("locked", gateway, args.antenna, number, start_s, end_s)
