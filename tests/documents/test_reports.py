@@ -14,6 +14,7 @@ from subpoint.core.errors import InputError
 from subpoint.core.packing import pack, unpack
 from subpoint.documents.markdown import inert_markdown
 from subpoint.documents.report_file import refuse_other_exports
+from subpoint.results.findings import Figure
 
 MARKDOWN_PIECES = [
     "`",
@@ -181,3 +182,55 @@ def test_code_in_markdown_stays_as_it_was_typed(text):
 def test_no_text_gives_a_markdown_reader_markup_or_an_image(blocks):
     html = MarkdownIt("commonmark").render("\n\n".join(map(inert_markdown, blocks)))
     assert "<script" not in html and "<img" not in html
+
+
+@pytest.mark.parametrize(
+    ("pattern", "replacement"),
+    [
+        ('<p class="warning">', '<p class="warning" hidden>'),
+        ('<p class="warning">', '<p class="warning" style="display:none">'),
+        ('<p class="warning">', '<p class="in-print">'),
+        ('(<p class="warning">.*?</p>)', r"<template>\1</template>"),
+        ("</style>", ".warning { display: none; }</style>"),
+        ("https://example.com/plan", "https://example.org/plan"),
+    ],
+)
+async def test_a_hidden_warning_or_a_redirected_link_is_an_edit(rig, pattern, replacement):
+    await rig.call("gateway_outage", gateway="Svalbard", start="+9h", hours=1)
+    result = await rig.call("find_passes", hours=0.2)
+    text = "See [the plan](https://example.com/plan)."
+    await rig.call("create_report", title="Drill", results=[result["id"]], text=text)
+    html = (await rig.call("export_report", report="Drill"))["text"]
+    assert (await rig.call("verify_report", text=html))["intact"]
+    edited, edits = re.subn(pattern, replacement, html, count=1)
+    verdict = await rig.call("verify_report", text=edited)
+    assert (edits, verdict["intact"], verdict["status"]) == (1, False, "different")
+
+
+async def test_the_first_page_has_the_author_and_the_system_has_its_orbit(rig):
+    await rig.workbench.configure({"author": "Mission analysis"})
+    await rig.call("add_walker", name="Mine", satellites=1, planes=1, altitude_km=523)
+    ids = [(await rig.call("find_passes", hours=0.2))["id"] for _ in range(2)]
+    await rig.call("create_report", title='A "</style>" study', results=ids)
+    html = (await rig.call("export_report", report='A "</style>" study'))["text"]
+    front, _, rest = html.partition("<main>")[2].partition('<section id="system">')
+    system, _, rest = rest.partition("</section>")
+    assert "Mission analysis · Revision 1" in front and front.count('data-check="headline"') == 2
+    assert "523 km" in system and "Svalbard" in system
+    assert "<table" not in rest.partition('id="appendix"')[0] and "(2)" not in rest
+    assert html.count("</style>") == 1
+
+
+@pytest.mark.parametrize(
+    ("value", "unit", "shown"),
+    [
+        (13882.59, "min", ("9.6", "days")),
+        (-3000, "min", ("-50.0", "h")),
+        (4649, "days", ("12.7", "years")),
+        (1412.7, "min", ("1,412.70", "min")),
+        (5000, "km", ("5,000.00", "km")),
+        (None, "min", ("none", "")),
+    ],
+)
+def test_a_long_duration_is_shown_in_a_larger_unit(value, unit, shown):
+    assert Figure.of("key", "Label", value, unit, 2).for_people == shown

@@ -1,10 +1,12 @@
 """A report as one HTML file that needs no script and no network, or as Markdown."""
 
 import io
+import re
 import zipfile
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 
 from markupsafe import Markup
 
@@ -13,7 +15,9 @@ from subpoint.core.times import readable
 from subpoint.core.wording import shortened, visible
 from subpoint.documents.cells import text_rows
 from subpoint.documents.markdown import as_markdown_text, inert_markdown
+from subpoint.documents.requirements import COLUMNS, compliance_matrix
 from subpoint.documents.shown import PAYLOAD_ID, read_shown
+from subpoint.documents.system import ORBIT_COLUMNS, SITE_COLUMNS, studied_system
 from subpoint.documents.templating import render_document
 from subpoint.documents.vega import Spec, vega_lite
 from subpoint.library.artifact import Artifact
@@ -27,6 +31,7 @@ from subpoint.scene.scene import Scene
 _SHOWN_WHOLE = 60
 _FIRST_ROWS = 20
 CHART_WIDTH = 860
+_MAP_WIDTH = 620
 CARRIED_ROWS = 250_000
 """An export carries its tables whole, shortest first, up to this many rows in all."""
 
@@ -63,7 +68,7 @@ class ReportContents:
         return [artifact for artifact in self.artifacts.values() if isinstance(artifact, Result)]
 
     def charts(self) -> Iterator[Chart]:
-        for artifact_id in self.report.artifact_ids():
+        for artifact_id in self.report.shown_ids():
             artifact = self.artifacts[artifact_id]
             if isinstance(artifact, Result):
                 yield from artifact.charts
@@ -79,11 +84,34 @@ async def _pictures(contents: ReportContents, to_svg: SvgRenderer) -> dict[int, 
     return {id(chart): await to_svg(vega_lite(chart, CHART_WIDTH)) for chart in contents.charts()}
 
 
+def _heading(name: str) -> tuple[str, str]:
+    """Split a result's name into its kind and its subject, without the library's counter."""
+    kind, _, subject = re.sub(r" \(\d+\)$", "", name).partition(": ")
+    # The what-ifs follow a semicolon, and the section states them in full.
+    return kind, subject.partition("; ")[0]
+
+
+def _css_string(text: str) -> Markup:
+    """Quote a text for a style sheet, with every character escaped so that it stays text."""
+    return Markup('"' + "".join(f"\\{ord(character):06x}" for character in text) + '"')
+
+
 async def report_html(contents: ReportContents, to_svg: SvgRenderer, exported: datetime) -> str:
     pictures = await _pictures(contents, to_svg)
+    report, system = contents.report, studied_system(contents.scenes.values())
+    if system.map:
+        pictures[id(system.map)] = await to_svg(vega_lite(system.map, _MAP_WIDTH))
     page = render_document(
         "report.html",
-        report=contents.report,
+        report=report,
+        purpose=list(takewhile(lambda block: block.kind == "text", report.blocks)),
+        results=contents.results,
+        shown_ids=set(report.shown_ids()),
+        matrix=compliance_matrix(report, contents.artifacts),
+        system=system,
+        columns={"requirements": COLUMNS, "orbits": ORBIT_COLUMNS, "sites": SITE_COLUMNS},
+        heading=_heading,
+        running_title=_css_string(visible(shortened(report.name, 90))),
         artifacts=contents.artifacts,
         exported=exported,
         conventions=CONVENTIONS,
@@ -104,6 +132,7 @@ async def report_html(contents: ReportContents, to_svg: SvgRenderer, exported: d
         },
         text_digest=shown.text_digest,
         shapes_digest=shown.shapes_digest,
+        markup_digest=shown.markup_digest,
         columns=contents.columns,
         block_digests=contents.block_digests,
     )
@@ -120,7 +149,9 @@ async def report_markdown_zip(
     paragraphs = [
         f"# {as_markdown_text(contents.report.name)}",
         f"{MARKDOWN_MARK} {readable(exported)}.",
+        *_markdown_front(contents),
         *_markdown_blocks(contents, paths),
+        *_markdown_system(contents),
         "## Conventions",
         CONVENTIONS,
         "## Check these numbers",
@@ -134,6 +165,26 @@ async def report_markdown_zip(
     return out.getvalue()
 
 
+def _markdown_front(contents: ReportContents) -> Iterator[str]:
+    report = contents.report
+    by = f", by {as_markdown_text(report.author)}" if report.author else ""
+    yield f"Revision {report.revision}{by}."
+    if matrix := compliance_matrix(report, contents.artifacts):
+        yield from ("## Requirements", _markdown_table(COLUMNS, [row.cells for row in matrix]))
+    if report.changes:
+        yield f"## Changes since revision {report.revision - 1}"
+        yield "\n".join(f"- {as_markdown_text(change)}" for change in report.changes)
+
+
+def _markdown_system(contents: ReportContents) -> Iterator[str]:
+    system = studied_system(contents.scenes.values())
+    if system.orbits or system.sites:
+        yield "## The system studied"
+    for header, rows in ((ORBIT_COLUMNS, system.orbits), (SITE_COLUMNS, system.sites)):
+        if rows:
+            yield _markdown_table(header, rows)
+
+
 def _markdown_blocks(contents: ReportContents, paths: Mapping[int, str]) -> Iterator[str]:
     def image(chart: Chart) -> str:
         return f"![{as_markdown_text(chart.title)}]({paths[id(chart)]})"
@@ -144,6 +195,8 @@ def _markdown_blocks(contents: ReportContents, paths: Mapping[int, str]) -> Iter
             yield f"## {as_markdown_text(block.text)}"
         elif block.kind == "text":
             yield from _prose(block.text, block.model)
+        elif block.requirement:
+            continue
         elif isinstance(artifact, ModelSummary):
             yield from _prose(f"{artifact.text}\n\n{artifact.caveat}".strip(), artifact.model)
         elif isinstance(artifact, SavedChart):
@@ -169,7 +222,7 @@ def _markdown_result(result: Result, images: Sequence[str]) -> Iterator[str]:
     if what_ifs and not result.side_labels:
         yield f"What if: {text('; '.join(what_ifs))}"
     yield _markdown_table(
-        ["Figure", "Value"], [(f.label, f"{f.text} {f.unit}") for f in result.figures]
+        ["Figure", "Value"], [(f.label, " ".join(f.for_people)) for f in result.figures]
     )
     yield from _markdown_warnings(result)
     yield from images

@@ -1,6 +1,7 @@
 """Opens an exported report, and finds where it shows something else than it carries."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from subpoint.core.errors import DamagedError, InputError
@@ -8,6 +9,7 @@ from subpoint.core.packing import unpack
 from subpoint.core.wording import counted, shortened, visible
 from subpoint.documents.cells import text_rows
 from subpoint.documents.report import MARKDOWN_MARK, ONLY_HTML_VERIFIES, ReportContents, shown_rows
+from subpoint.documents.requirements import compliance_matrix
 from subpoint.documents.shown import Shown, plain, read_shown
 from subpoint.formats.archives import ZIP_MARKS
 from subpoint.library.artifact import kind_of_id
@@ -61,26 +63,47 @@ def open_exported(html: str) -> tuple[ReportContents, list[str]]:
         edits.append("Text outside the tables and key numbers was edited after the export.")
     if not edits and carried.shapes_digest not in ("", shown.shapes_digest):
         edits.append("The shapes of a chart were edited after the export.")
+    if not edits and carried.markup_digest not in ("", shown.markup_digest):
+        edits.append(
+            "Its markup was edited after the export, which can hide text or redirect a link."
+        )
     if not all(has_hash(scene, stated) for stated, scene in scenes.items()):
         edits.append("A scene that it carries is not the one that its results name.")
     return contents, edits
 
 
 def _edits(contents: ReportContents, shown: Shown) -> Iterator[str]:
+    """Yield each place where a marked text of the file is not what its carried data give."""
+    report, found = contents.report, defaultdict(list)
+    for owner, what, text in shown.marks:
+        found[owner].append((what, text))
+    shown_ids = set(report.shown_ids())
     for result in contents.results:
-        if result.id not in contents.report.artifact_ids():
-            continue
-        expected = {what: plain(text) for what, text in _marks(result)}
-        found = [(what, text) for owner, what, text in shown.marks if owner == result.id]
-        name = shortened(result.name)
-        for what, text in found:
-            if visible(text) != visible(expected.get(what, "")):
-                yield (
-                    f"{name}, {what}: the file shows “{shortened(text, 160)}”, and the result is "
-                    f"“{shortened(expected.get(what, 'nothing'), 160)}”."
-                )
-        for what in sorted(expected.keys() - {what for what, _ in found}):
-            yield f"{name}, {what}: removed from the file."
+        if result.id in shown_ids:
+            expected = dict(_marks(result))
+            for figure in result.figures:
+                # A figure may be shown as it is stored, or in a larger unit.
+                mark = f"figure {figure.key}", plain(" ".join(figure.for_people))
+                if mark in found[result.id]:
+                    expected[mark[0]] = mark[1]
+            yield from _departures(result.name, expected, found[result.id])
+    rows = {
+        f"requirement {number}": " ".join(compliance.cells)
+        for number, compliance in enumerate(compliance_matrix(report, contents.artifacts), 1)
+    }
+    yield from _departures(report.name, rows, found[report.id])
+
+
+def _departures(name: str, expected: dict[str, str], found: list[tuple[str, str]]) -> Iterator[str]:
+    name, expected = shortened(name), {what: plain(text) for what, text in expected.items()}
+    for what, text in dict.fromkeys(found):
+        if visible(text) != visible(expected.get(what, "")):
+            yield (
+                f"{name}, {what}: the file shows “{shortened(text, 160)}”, and the result is "
+                f"“{shortened(expected.get(what, 'nothing'), 160)}”."
+            )
+    for what in sorted(expected.keys() - {what for what, _ in found}):
+        yield f"{name}, {what}: removed from the file."
 
 
 def _marks(result: Result) -> Iterator[tuple[str, str]]:

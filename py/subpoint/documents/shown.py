@@ -12,6 +12,8 @@ PAYLOAD_ID = "subpoint-report"
 _PAYLOAD = re.compile(rf'<template id="?{PAYLOAD_ID}"?>([^<]*)</template>')
 _VOID_TAGS = {"meta", "br", "hr", "img", "link", "input"}
 _SHAPE_ATTRIBUTES = ("d", "transform", "fill", "stroke", "opacity", "x2", "y2")
+# Browsers and their extensions add these when a page is saved again, and they change no display.
+_INERT_ATTRIBUTE = re.compile(r"(data-|aria-|xmlns).*|tabindex|lang|open")
 
 
 @dataclass
@@ -19,6 +21,7 @@ class Shown:
     payload: str = ""
     text_digest: str = ""
     shapes_digest: str = ""
+    markup_digest: str = ""
     marks: list[tuple[str, str, str]] = field(default_factory=list)
     """Result id, what is marked, and its text."""
 
@@ -28,11 +31,18 @@ class _Reader(HTMLParser):
         super().__init__()
         self.texts: list[str] = []
         self.shapes: list[str] = []
+        self.markup: list[str] = []
+        """These elements, attributes and styles decide what shows, and where links go."""
         self.marks: list[tuple[str, str, str]] = []
         self._open: list[tuple[str, dict[str, str | None], int]] = []
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self.shapes += [f"{name}={value}" for name, value in attrs if name in _SHAPE_ATTRIBUTES]
+        if tag != "meta":
+            kept = [pair for pair in attrs if not _INERT_ATTRIBUTE.fullmatch(pair[0])]
+            # The depth tells if an element has been moved into a folded one.
+            self.markup.append(f"<{len(self._open)}{tag}")
+            self.markup += sorted(f"{name}={value or ''}" for name, value in kept)
         if tag not in _VOID_TAGS and len(self._open) < 200:
             self._open.append((tag, dict(attrs), len(self.texts)))
 
@@ -46,8 +56,8 @@ class _Reader(HTMLParser):
                 return
 
     def handle_data(self, data: str) -> None:
-        if not self._open or self._open[-1][0] != "style":
-            self.texts.append(data)
+        is_style = self._open and self._open[-1][0] == "style"
+        (self.markup if is_style else self.texts).append(data)
 
 
 def plain(text: str) -> str:
@@ -68,6 +78,7 @@ def read_shown(html: str) -> Shown:
         payload="".join(payload[1].split()) if payload else "",
         text_digest=_digest(reader.texts),
         shapes_digest=_digest(reader.shapes),
+        markup_digest=_digest(reader.markup),
         marks=reader.marks,
     )
 

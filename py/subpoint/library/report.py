@@ -13,12 +13,21 @@ from subpoint.library.records import MIGRATIONS, fields_added
 from subpoint.library.scenes import FileWithScenes
 
 
+class Requirement(Frozen):
+    """Limits on one key figure of a result, in that figure's unit."""
+
+    figure: str = Field(description="The figure's key.")
+    at_least: float | None = None
+    at_most: float | None = None
+
+
 class Block(Frozen):
     id: int
-    kind: Literal["heading", "text", "artifact"]
-    text: str = Field("", description="A heading, or Markdown.")
+    kind: Literal["heading", "text", "artifact", "requirement"]
+    text: str = Field("", description="A heading, Markdown, or what is required.")
     artifact: str = Field("", description="The id of a result, chart or summary.")
     model: str = Field("", description="The model that wrote the text, if one did.")
+    requirement: Requirement | None = None
 
 
 class RemovedBlock(NamedTuple):
@@ -30,7 +39,11 @@ class Report(Artifact):
     kind: ClassVar[Kind] = "report"
 
     format: Literal["subpoint.report"] = "subpoint.report"
+    version: int = 2
     blocks: tuple[Block, ...] = ()
+    author: str = ""
+    revision: int = Field(1, ge=1)
+    changes: tuple[str, ...] = Field((), description="What differs from the revision before.")
 
     def position_of(self, block_id: int) -> int:
         for position, block in enumerate(self.blocks):
@@ -39,7 +52,7 @@ class Report(Artifact):
         raise InputError(f"The report has no block {block_id}. It may have been removed.")
 
     def with_block(
-        self, position: int | None = None, taken: Iterable[int] = (), /, **fields: str
+        self, position: int | None = None, taken: Iterable[int] = (), /, **fields: Any
     ) -> "Report":
         new_id = max([0, *taken, *(block.id for block in self.blocks)]) + 1
         blocks = list(self.blocks)
@@ -59,9 +72,13 @@ class Report(Artifact):
 
     def gist(self) -> str:
         texts = [block.text for block in self.blocks if block.text]
-        return " · ".join([counted(len(self.artifact_ids()), "artifact"), *texts])
+        return " · ".join([counted(len(self.shown_ids()), "artifact"), *texts])
 
     def artifact_ids(self) -> list[str]:
+        return [block.artifact for block in self.blocks if block.artifact]
+
+    def shown_ids(self) -> list[str]:
+        """List the artifacts that have a block of their own, and not only a requirement."""
         return [block.artifact for block in self.blocks if block.kind == "artifact"]
 
 
@@ -69,15 +86,17 @@ class ReportFile(FileWithScenes):
     """The data that an exported report carries, so that it can be verified anywhere."""
 
     format: Literal["subpoint.report-file"] = "subpoint.report-file"
-    version: int = 2
+    version: int = 3
     report: dict[str, Any]
     artifacts: dict[str, dict[str, Any]]
     text_digest: str = Field(description="Of all the text that the page shows.")
     shapes_digest: str = Field("", description="Of the shapes in its charts.")
+    markup_digest: str = Field("", description="Of its elements, links and styles.")
     columns: dict[str, str] = Field({}, description="The records of whole columns, by hash.")
     block_digests: dict[str, dict[str, list[str]]] = Field(
         {}, description="By result and table, for each table that is not carried whole."
     )
 
 
-MIGRATIONS["subpoint.report-file", 1] = fields_added
+MIGRATIONS["subpoint.report", 1] = fields_added
+MIGRATIONS["subpoint.report-file", 1] = MIGRATIONS["subpoint.report-file", 2] = fields_added

@@ -54,7 +54,7 @@ def draw(table: Table, drawing: Drawing) -> Plot:
     )
     if drawing.kind == "histogram":
         bins, x, x_end = _binned(_numeric(x))
-        y, color = integers("rows", "Rows", np.bincount(bins[bins >= 0], minlength=_BINS)), None
+        y, color = integers("rows", "Count", np.bincount(bins[bins >= 0], minlength=_BINS)), None
     elif drawing.kind == "bar":
         keys, y = _combined([x, *filter(None, [color])], y, drawing.aggregate)
         x, color, x_end = replace(keys[0], kind=_as_lanes(x)), keys[1] if color else None, None
@@ -137,7 +137,7 @@ def _combined(
     _, first, group, counts = np.unique(code, True, True, True)
     distinct_keys = [replace(key, values=key.values[known][first]) for key in keys]
     if value is None or aggregate == "count":
-        return distinct_keys, integers("rows", "Rows", counts)
+        return distinct_keys, integers("rows", "Count", counts)
     values = _numeric(value).values[known].astype(np.float64)
     if aggregate in ("sum", "mean"):
         combined = np.bincount(group, values) / (counts if aggregate == "mean" else 1)

@@ -17,6 +17,14 @@ PINS_TITLE = "Pins"
 PLACES_TITLE = "Places by name"
 """This titles the insight that says what the pins did, which comes from the call alone."""
 
+# From how many of a unit a duration is shown in the next, that unit, and its size in the first.
+_LARGER_UNITS = {
+    "s": (7200, "min", 60),
+    "min": (2880, "h", 60),
+    "h": (100, "days", 24),
+    "days": (730, "years", 365.25),
+}
+
 
 class Figure(Frozen):
     """A key number. `key` carries its unit, and names it in the result's summary."""
@@ -52,6 +60,17 @@ class Figure(Frozen):
         if self.is_scientific:
             return f"{self.value:.2e}"
         return "none" if self.value is None else figure(self.value, self.decimals)
+
+    @property
+    def for_people(self) -> tuple[str, str]:
+        """The number and its unit as they are shown, with a long duration in a larger unit."""
+        if self.value is None:
+            return self.text, ""
+        amount, unit = float(self.value), self.unit
+        while unit in _LARGER_UNITS and abs(amount) >= _LARGER_UNITS[unit][0]:
+            _, unit, size = _LARGER_UNITS[unit]
+            amount /= size
+        return self.text if unit == self.unit else figure(amount, 1), unit
 
 
 def known_figures(

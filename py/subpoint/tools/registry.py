@@ -40,6 +40,7 @@ _MODULES = (
     "exports",
     "ephemeris_export",
     "reports",
+    "report_reviews",
     "report_files",
     "charts",
     "workflows",

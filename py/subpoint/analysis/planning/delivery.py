@@ -31,13 +31,14 @@ from subpoint.core.arrays import exact_sum
 from subpoint.core.constants import Floats
 from subpoint.core.errors import MissingInputError, Offer
 from subpoint.core.values import Frozen
-from subpoint.core.wording import counted, figure, listed, shortened
+from subpoint.core.wording import counted, figure, listed
 from subpoint.planning.model.network import MEGABITS_IN_GB, Contact, Network
 from subpoint.planning.model.recorder import Phase, Recorder, age_percentiles_s
 from subpoint.planning.solvers.most_data import by_satellite
 from subpoint.results import table
 from subpoint.results.chart import Plot, Series
 from subpoint.results.findings import Figure, Findings, Insight
+from subpoint.scene.lookup import satellite_label
 
 _PERCENTS = (10, 25, 50, 75, 90, 95, 99)
 _EXAMPLE, _UNITS = (
@@ -241,7 +242,9 @@ def _storage_chart(network: Network, times_s: Floats, levels_gb: Floats, mean_gb
     fullest = np.argsort(-levels_gb.max(1).round(3), kind="stable")[:_LINES].tolist()
     fleet = network.scope.fleet
     lines = {"Fleet mean": mean_gb} if len(levels_gb) > 1 else {}
-    lines |= {f"{shortened(fleet.names[n], 16)} ({fleet.ids[n]})": levels_gb[n] for n in fullest}
+    for index in fullest:
+        name = satellite_label(network.scope.scene, int(fleet.ids[index]))
+        lines[f"{name} ({len(lines) + 1})" if name in lines else name] = levels_gb[index]
     return Plot(
         kind="line",
         title="Data aboard: the mean, and the fullest satellites",

@@ -44,7 +44,7 @@ async def _chart_of(context: Context, result: Result, recipe: int | Drawing) -> 
     return result.charts[recipe - 1]
 
 
-async def _save(
+async def save_chart_of(
     context: Context, result: Result, recipe: int | Drawing, name: str | None
 ) -> SavedChart:
     chart = await _chart_of(context, result, recipe)
@@ -87,7 +87,7 @@ async def draw_chart(context: Context, args: DrawChart) -> Outcome:
     """
     result = await context.results.get(args.result)
     drawing = Drawing(**args.model_dump(exclude={"result"}))
-    return _saved_outcome(context, await _save(context, result, drawing, args.title))
+    return _saved_outcome(context, await save_chart_of(context, result, drawing, args.title))
 
 
 class SaveChart(OneResult):
@@ -103,7 +103,7 @@ async def save_chart(context: Context, args: SaveChart) -> Outcome:
     Examples: Save that chart
     """
     result = await context.results.get(args.result)
-    return _saved_outcome(context, await _save(context, result, args.number, args.name))
+    return _saved_outcome(context, await save_chart_of(context, result, args.number, args.name))
 
 
 @tool(GROUP, "List charts", effect="reads", listed_under="draw_chart")
@@ -140,13 +140,13 @@ async def rerun_chart(context: Context, args: OneChart) -> Outcome:
         references, recipe, remarks = _with_current_scene(sides, recipe)
         arguments |= dict(zip(("first", "second"), references, strict=True))
         warnings += remarks
-    outcome = await context.call(call.tool, _from_the_clock(arguments, call.resolved), pins=())
+    outcome = await context.call(call.tool, from_the_clock(arguments, call.resolved), pins=())
     assert outcome.result
     warnings += [*outcome.result.warnings, *outcome.warnings]
     if sides and name == then.chart.title:
         # The old title names a side that may have been renamed or replaced.
         name = (await _chart_of(context, outcome.result, recipe)).title
-    now = await _save(context, outcome.result, recipe, f"{name} (run again)")
+    now = await save_chart_of(context, outcome.result, recipe, f"{name} (run again)")
     return Outcome(
         f"Then: {then.headline} Now: {now.headline}",
         {"id": now.id, "result": now.result, "missing": missing},
@@ -155,14 +155,14 @@ async def rerun_chart(context: Context, args: OneChart) -> Outcome:
     )
 
 
-def _from_the_clock(given: Mapping[str, Any], resolved: Mapping[str, Any]) -> dict[str, Any]:
+def from_the_clock(given: Mapping[str, Any], resolved: Mapping[str, Any]) -> dict[str, Any]:
     """Return the call without its dates, so that it starts at the clock.
 
     The times of an outage that the call supposes keep their distance from the window's start.
     """
     arguments = dict(given)
     if "first" in resolved and "arguments" in resolved:
-        inner = _from_the_clock(given.get("arguments", {}), resolved["arguments"])
+        inner = from_the_clock(given.get("arguments", {}), resolved["arguments"])
         return arguments | {"arguments": inner}
     for name in ("start", "as_of"):
         if is_dated(str(given.get(name))):
@@ -236,7 +236,8 @@ async def export_chart(context: Context, args: ExportChart) -> Outcome:
     if kind_of_id(args.chart) == "result":
         chart = await _chart_of(context, await context.results.get(args.chart), args.number)
     else:
-        chart = (await context.library.open(SavedChart, args.chart)).chart
+        saved = await context.library.open(SavedChart, args.chart)
+        chart = saved.chart.replace(title=saved.name)
     spec = vega_lite(chart, CHART_WIDTH) | {"title": visible(shortened(chart.title, 110))}
     render = context.host.chart_to_svg if args.format == "svg" else context.host.chart_to_png
     download = Download(chart.title, args.format, await render(spec))

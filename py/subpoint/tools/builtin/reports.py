@@ -13,6 +13,7 @@ from subpoint.core.values import (
     References,
 )
 from subpoint.core.wording import counted, shortened
+from subpoint.documents.requirements import compliance_of
 from subpoint.library.artifact import Artifact, new_id
 from subpoint.library.report import RemovedBlock, Report
 from subpoint.library.result import ModelSummary, Result
@@ -47,7 +48,7 @@ def _extended(
     return report
 
 
-def _outcome(message: str, report: Report, warnings: Sequence[str] = ()) -> Outcome:
+def report_outcome(message: str, report: Report, warnings: Sequence[str] = ()) -> Outcome:
     return Outcome(
         message,
         {"id": report.id, "title": report.name},
@@ -72,16 +73,19 @@ async def create_report(context: Context, args: CreateReport) -> Outcome:
     Examples: Make a report called Outage drill
     """
     ids = await _artifact_ids(context, args.results)
-    report = _extended(context, Report(id=new_id("report"), name=args.title), None, args.text, ids)
+    empty = Report(id=new_id("report"), name=args.title, author=context.workbench.settings.author)
+    report = _extended(context, empty, None, args.text, ids)
     await context.library.add(report)
-    return _outcome(f"Created the report “{report.name}”.", report, kept_note(context))
+    return report_outcome(f"Created the report “{report.name}”.", report, kept_note(context))
 
 
 class OneReport(Frozen):
     report: Reference = argument(description="A report's id or title.", names="report")
 
 
-async def _update(context: Context, typed: str, change: Callable[[Report], Report]) -> Report:
+async def update_report_named(
+    context: Context, typed: str, change: Callable[[Report], Report]
+) -> Report:
     entry = await context.library.find(["report"], typed)
     return await context.library.update(Report, entry.id, change)
 
@@ -103,10 +107,10 @@ async def add_to_report(context: Context, args: AddToReport) -> Outcome:
     if not (args.heading or args.text or args.results):
         raise InputError("Give a heading, text or results to add.")
     ids = await _artifact_ids(context, args.results)
-    report = await _update(
+    report = await update_report_named(
         context, args.report, lambda old: _extended(context, old, args.heading, args.text, ids)
     )
-    return _outcome(f"Added to “{report.name}”.", report)
+    return report_outcome(f"Added to “{report.name}”.", report)
 
 
 class EditReport(OneReport):
@@ -216,6 +220,8 @@ async def open_report(context: Context, args: OneReport) -> Outcome:
             content |= {"name": artifact.name, "text": artifact.gist()}
             content |= {"summary": artifact.summary} if isinstance(artifact, Result) else {}
             content |= {"model": artifact.model} if isinstance(artifact, ModelSummary) else {}
+            if block.requirement:
+                content |= {"text": block.text, "verdict": compliance_of(block, artifact).verdict}
         blocks.append(content)
     return Outcome(
         f"“{report.name}” has {counted(len(blocks), 'block')}.",

@@ -1,11 +1,14 @@
 """Reports, captured results and the trash."""
 
+from contextlib import suppress
 from typing import Any
 
 from subpoint.core.errors import InputError, SubpointError
+from subpoint.documents.requirements import compliance_of
 from subpoint.library.artifact import Artifact, kind_of_id
 from subpoint.library.models import MODELS
 from subpoint.library.report import Report
+from subpoint.library.result import Result
 from subpoint.tools.drafts import Draft
 from subpoint.views.cards import artifact_card
 from subpoint.views.forms.actions import submit
@@ -40,10 +43,29 @@ async def reports(page: Page, rest: str) -> str:
     mark_open(page, report)
     cards = {
         shown_id: await artifact_card(page, shown_id, is_wide=True)
-        for shown_id in report.artifact_ids()
+        for shown_id in report.shown_ids()
     }
+    results: dict[str, Result] = {}
+    for result_id in report.artifact_ids():
+        # The card of a damaged result says so, and its requirements then have no value.
+        with suppress(InputError):
+            results[result_id] = await library.read(Result, result_id)
+    verdicts = {
+        block.id: compliance_of(block, results.get(block.artifact))
+        for block in report.blocks
+        if block.requirement
+    }
+    figures = {key: result.figures for key, result in results.items() if result.figures}
     removed = page.workbench.removed_blocks.get(report.id, [])
-    return render("report-editor.html", report=report, cards=cards, removed=removed, drafts=drafts)
+    return render(
+        "report-editor.html",
+        report=report,
+        cards=cards,
+        verdicts=verdicts,
+        figures=figures,
+        removed=removed,
+        drafts=drafts,
+    )
 
 
 @tab("trash")

@@ -1,0 +1,79 @@
+"""Judges a report's requirements against the key figures of their results."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from subpoint.library.artifact import Artifact
+from subpoint.library.report import Block, Report
+from subpoint.library.result import Result
+from subpoint.results.findings import Figure
+
+
+class Compliance(NamedTuple):
+    """One requirement with its verdict. The margin is to the nearest limit, negative if missed."""
+
+    block: Block
+    figure: Figure | None
+    margin: float | None
+
+    @property
+    def is_met(self) -> bool:
+        return self.margin is not None and self.margin >= 0
+
+    @property
+    def verdict(self) -> str:
+        return "met" if self.is_met else "not met"
+
+    @property
+    def limits_text(self) -> str:
+        limits = self.block.requirement
+        assert limits
+        sides = ("at least", limits.at_least), ("at most", limits.at_most)
+        return " and ".join(
+            self._with_unit(f"{side} {limit:,.10g}") for side, limit in sides if limit is not None
+        )
+
+    @property
+    def value_text(self) -> str:
+        return (
+            "none" if self.margin is None or not self.figure else self._with_unit(self.figure.text)
+        )
+
+    @property
+    def margin_text(self) -> str:
+        return "none" if self.margin is None else self._with_unit(f"{self.margin:+,.6g}")
+
+    @property
+    def cells(self) -> list[str]:
+        """The row of the requirements' table, as it is shown and verified."""
+        label = f"{self.figure.label}: " if self.figure else ""
+        limits = label + self.limits_text
+        return [self.block.text, limits, self.value_text, self.margin_text, self.verdict]
+
+    def _with_unit(self, number: str) -> str:
+        return f"{number} {self.figure.unit if self.figure else ''}".strip()
+
+
+COLUMNS = ("Requirement", "Limit", "Value", "Margin", "Verdict")
+
+
+def compliance_of(block: Block, result: Artifact | None) -> Compliance:
+    """Judge one requirement by its figure as published. A figure with no value meets nothing."""
+    limits = block.requirement
+    assert limits
+    figures = result.figures if isinstance(result, Result) else []
+    figure = next((figure for figure in figures if figure.key == limits.figure), None)
+    if figure is None or figure.value is None:
+        return Compliance(block, figure, None)
+    margins = [] if limits.at_least is None else [figure.value - limits.at_least]
+    margins += [] if limits.at_most is None else [limits.at_most - figure.value]
+    return Compliance(block, figure, min(margins, default=0.0))
+
+
+def compliance_matrix(report: Report, artifacts: Mapping[str, Artifact]) -> list[Compliance]:
+    """Judge every requirement of a report, in order."""
+    return [
+        compliance_of(block, artifacts[block.artifact])
+        for block in report.blocks
+        if block.requirement
+    ]
