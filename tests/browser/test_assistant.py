@@ -127,7 +127,7 @@ def test_retry_sends_the_message_that_failed_and_asks_before_later_turns_go(cons
     page.locator("#message").press("Enter")
     expect(page.locator(".notice")).to_contain_text("none is set")
     console.ask("x" * 500_000)
-    expect(page.locator(".meter.full")).to_contain_text("full")
+    expect(page.locator(".meter.full")).to_contain_text("1 turn dropped")
     press(page.locator(".notice"), "Retry")
     expect(page.locator("dialog")).to_contain_text("1 later turn will be discarded")
     fill_in(page)

@@ -55,7 +55,7 @@ def test_a_report_is_written_without_losing_a_word(console):
     expect(fields.nth(2)).to_be_focused()
     expect(page.locator("#save-state")).to_have_text("Saved")
     assert texts(console, "Brief") == ["one", "two", ""]
-    assert console.call("export_report", report="Brief")["text"].count("<h2>") == 1
+    assert console.call("export_report", report="Brief")["text"].count("<h2") == 1
 
     page.get_by_role("button", name="Remove from the report").first.dblclick(delay=120)
     expect(fields).to_have_count(2)
