@@ -45,6 +45,19 @@ async def test_a_workbook_has_real_dates_and_numbers_and_no_formula(rig):
     assert first[5].value == rows[0]["duration_s"]
 
 
+async def test_a_workbook_has_every_table_and_names_what_was_studied(rig):
+    openpyxl = pytest.importorskip("openpyxl")
+    found = await rig.call("link_budget", satellites=["Imager 1-01"], gateways=["Troll"])
+    file = await rig.call("export_table", result=found["id"], format="xlsx")
+    book = openpyxl.load_workbook(io.BytesIO(base64.b64decode(file["base64"])))
+    assert book.sheetnames[0] == "budget" and book.sheetnames[-1] == "about"
+    assert len(book.sheetnames) > 2
+    about = {item: (value, unit) for item, value, unit in book["about"].values}
+    assert "Imager 1-01" in about["Satellites"][0] and "Troll" in about["Gateways"][0]
+    assert about["Digest"][0] == found["digest"]
+    assert (found["summary"]["margin_db"], "dB") in about.values()
+
+
 async def test_a_calendar_has_one_event_for_each_pass(rig):
     icalendar = pytest.importorskip("icalendar")
     rows, file = await export(rig, "ics")

@@ -1,12 +1,13 @@
 """A result's table as a file, every row of it."""
 
 import json
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.progress import Progress
+from subpoint.core.wording import shortened
 from subpoint.documents.cells import cell_text
 from subpoint.formats.bookings.calendar import (
     CalendarEvent,
@@ -14,6 +15,7 @@ from subpoint.formats.bookings.calendar import (
     write_calendar,
 )
 from subpoint.formats.tables.writing import XLSX_ROWS, Workbook, csv_lines, spreadsheet_text
+from subpoint.library.result import Result
 from subpoint.results.table import Cell, Column, Table
 
 Version = tuple[str, int]
@@ -49,20 +51,50 @@ async def json_pieces(table: Table, progress: Progress) -> AsyncIterator[str]:
     yield "]"
 
 
-async def table_xlsx(table: Table, progress: Progress) -> bytes:
-    if len(table) > XLSX_ROWS:
-        raise LimitError(f"A worksheet holds {XLSX_ROWS:,} rows, not {len(table):,}. Export CSV.")
+async def result_xlsx(result: Result, tables: Sequence[Table], progress: Progress) -> bytes:
+    """Write a workbook with a sheet for each table, and one for the findings and the inputs."""
+    if (most := max(map(len, tables))) > XLSX_ROWS:
+        raise LimitError(f"A worksheet holds {XLSX_ROWS:,} rows, not {most:,}. Export CSV.")
 
     def cells(column: Column) -> Sequence[Cell | datetime]:
         if column.kind != "time":
             return column.cells()
         return [datetime.fromisoformat(str(c)[:-1]) if c else None for c in column.cells()]
 
-    header = [f"{c.name} (UTC)" if c.kind == "time" else c.name for c in table.columns]
-    book = Workbook(table.name, header)
-    async for page in _pages(table, 50, progress):
-        book.append(zip(*map(cells, page.columns), strict=True))
+    def header(table: Table) -> list[str]:
+        return [f"{c.name} (UTC)" if c.kind == "time" else c.name for c in table.columns]
+
+    book = Workbook(tables[0].name, header(tables[0]))
+    for at, table in enumerate(tables):
+        if at:
+            book.begin_sheet(table.name, header(table))
+        async for page in _pages(
+            table, 50, progress.part(at / len(tables), (at + 1) / len(tables))
+        ):
+            book.append(zip(*map(cells, page.columns), strict=True))
+    book.begin_sheet("about", ["item", "value", "unit"])
+    book.append(_about(result, tables))
     return book.to_bytes()
+
+
+def _about(result: Result, tables: Sequence[Table]) -> Iterator[Sequence[Cell]]:
+    """Yield the rows that say what a result found, what it was given, and each column's unit."""
+    yield from (["Result", result.name], ["Finding", result.headline])
+    yield from ([figure.label, figure.value, figure.unit] for figure in result.figures)
+    yield from (["Warning", warning] for warning in result.warnings)
+    for side, inputs in result.labelled_inputs:
+        for what, text in inputs.in_words().items():
+            yield [f"{side}: {what}" if side else what.capitalize(), text]
+    yield from (["For this analysis alone", text] for text in result.own_what_ifs)
+    call = result.provenance
+    yield ["Analysis", call.tool]
+    for name, value in call.resolved.items():
+        if value is not None:
+            yield [f"Argument {name}", shortened(str(value), 1000)]
+    yield ["Digest", result.digest]
+    for table in tables:
+        for column in table.columns:
+            yield [f"Column {table.name}.{column.name}", column.title, column.unit]
 
 
 async def table_calendar(

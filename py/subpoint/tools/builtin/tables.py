@@ -141,6 +141,7 @@ def _answer(args: ReadTable, rows: Table, whole_count: int) -> tuple[str, Table,
     return row_sentences.count_sentence(rows, whole_count, scope), rows, {"value": len(rows)}
 
 
+_ROWS_OF_A_FURTHER_SHEET = 20_000
 _ROWS_IN_ONE_PIECE = 100_000
 _Pieces = Callable[[Table, Progress], AsyncIterator[str]]
 _PIECES: dict[str, _Pieces] = {"csv": table_files.csv_pieces, "json": table_files.json_pieces}
@@ -191,7 +192,15 @@ async def export_table(context: Context, args: ExportTable) -> Outcome:
         content = "".join([piece async for piece in pieces(table, progress)])
     elif args.format == "xlsx":
         await context.host.require("openpyxl")
-        content = await table_files.table_xlsx(table, progress)
+        sheets = [table]
+        for other in () if args.is_narrowed else result.tables:
+            if (
+                other is not stored
+                and other.is_whole
+                and 0 < other.count <= _ROWS_OF_A_FURTHER_SHEET
+            ):
+                sheets.append(await context.results.table(result, other.name, Progress()))
+        content = await table_files.result_xlsx(result, sheets, progress)
     else:
         await context.host.require("icalendar", "tzdata")
         versions = await event_versions(context, result, table)
