@@ -85,3 +85,27 @@ async def test_what_cannot_be_done_is_said_with_the_nearest_tool(rig):
 async def test_help_offers_the_form(rig):
     said = await rig.call("help", text="how do I add a ground station?")
     assert [offer["tool"] for offer in said["offers"]] == ["add_gateway"]
+
+
+async def read(rig, text):
+    """Return the calls that a request is read as, or none if the reading has a problem."""
+    proposals = (await rig.call("interpret", text=text))["proposals"]
+    return [(call["tool"], call["arguments"]) for first in proposals[:1] for call in first["calls"]]
+
+
+async def test_later_counts_from_the_last_analysis_and_a_second_place_is_listed(rig):
+    await rig.call("find_passes", start="2026-07-26T00:00:00Z", hours=1)
+    [(_, moved)] = await read(rig, "an hour later")
+    assert moved == {"start": "2026-07-26T01:00:00Z", "hours": 1}
+    [(_, rows)] = await read(rig, "what is the second longest?")
+    assert (rows["sort"], rows["limit"]) == ("-duration_s", 2)
+
+
+@pytest.mark.native
+async def test_a_second_gateway_replaces_none_and_a_loss_is_the_findings(rig):
+    found = await rig.call("outage_impact", gateway="Svalbard", hours=1)
+    assert await read(rig, "and Troll too") == []
+    for question in ("how many minutes do we lose?", "how many contacts are lost?"):
+        [(tool, arguments)] = await read(rig, question)
+        assert "With the plan unchanged" in (await rig.call(tool, **arguments))["message"]
+        assert arguments["result"] == found["id"]

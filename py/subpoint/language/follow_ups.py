@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import replace
 from typing import Any
 
+from subpoint.core.times import is_dated, iso, parse_time
 from subpoint.language.accounting import HARMLESS
 from subpoint.language.calls import Proposal, ProposedCall
 from subpoint.language.fillers import filled
@@ -112,10 +113,43 @@ async def follow_up(context: Context, ranker: Ranker, request: Clause) -> Propos
             return None
     elif not (refers_back or _is_fragment(clause)):
         return None
+    if later := _all_later(filling, earlier):
+        arguments, filling.shown = later, {}
     call = ProposedCall(tool, arguments, filling.shown)
-    problems = problems_of(filling, left) or await refusals(context, [call])
+    problems = (
+        problems_of(filling, left)
+        or _no_room_to_add(filling, earlier)
+        or await refusals(context, [call])
+    )
     readings = [f"following up “{tool.caption}”, and keeping the rest", *filling.remarks]
     return Proposal([call], readings, problems)
+
+
+def _all_later(filling: Filling, earlier: Mapping[str, Any]) -> dict[str, Any] | None:
+    """Return the earlier call with its dates moved, if the request is like "an hour later"."""
+    clause = filling.clause
+    if [mention.kind for mention in clause.mentions] != ["offset"]:
+        return None
+    [offset] = clause.mentions
+    times = [field.name for field in filling.fields if field.kind == "time"]
+    dated = {name: earlier[name] for name in times if is_dated(str(earlier.get(name)))}
+    if not (dated and offset.typed.lower().endswith("later")):
+        return None
+    shift = offset.value - clause.clock
+    return {**earlier, **{name: iso(parse_time(str(time)) + shift) for name, time in dated.items()}}
+
+
+def _no_room_to_add(filling: Filling, earlier: Mapping[str, Any]) -> list[str]:
+    """Refuse "and Troll too" for an argument that holds one name, which it would replace."""
+    if not _ADDS.search(filling.clause.rest):
+        return []
+    return [
+        f"“{filling.tool.caption}” takes one {field.label.lower()}. To study several outages "
+        "together, add each as a what-if and ask again."
+        for field in filling.fields
+        if field.names == "gateway" and field.kind != "list"
+        if field.name in filling.arguments and field.name in earlier
+    ]
 
 
 def _is_fragment(clause: Clause) -> bool:

@@ -142,6 +142,14 @@ async def _asked_of(context: Context, asked: TableQuestion, result: Result) -> P
     request, last = asked.clause, _last_question(context, result)
     is_pointing = bool(POINTS_AT_ROWS.search(request.rest))
     content = {word.stem for word in asked.content}
+    is_of_the_whole = asked.aggregate in ("count", "sum") and not (
+        asked.group or asked.comparisons or request.mentions
+    )
+    is_of_a_loss = not request.stems.isdisjoint(stems_of("lose lost loss"))
+    if result.provenance.tool == "outage_impact" and is_of_the_whole and is_of_a_loss:
+        # Its tables hold what is lost after re-planning, and its finding has both losses.
+        tool = context.workbench.tool("read_result")
+        return Proposal([ProposedCall(tool, {"result": result.id}, {"result": result.name})], [])
     if asked.aggregate == "count" and not (asked.comparisons or asked.asks_for_none or is_pointing):
         # "How many gateways are there?" asks about the scene, and a stale count is worth redoing.
         is_stale = result.provenance.scene_hash != context.scene.hash and "pass" in content

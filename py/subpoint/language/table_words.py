@@ -171,6 +171,10 @@ def table_question(clause: Clause) -> TableQuestion:
         _read_number(asked, number)
     extremes = [extreme for words, extreme in _EXTREMES.items() if asked.find(words)]
     asked.extreme = extremes[0] if extremes else None
+    for place, ordinal in enumerate(("second|2nd", "third|3rd", "fourth|4th", "fifth|5th"), 2):
+        if asked.extreme and asked.find(rf"(?:{ordinal})(?=[ -](?:\w+st)\b)"):
+            # The rows down to that place are listed, so that the first is not taken for it.
+            asked.limit = place
     if asked.extreme and not asked.extreme.quantity and re.search(r"\bused\b", clause.rest):
         asked.extreme = asked.extreme._replace(quantity="load")
     if not extremes and re.search(r"\bhow long (?:is|was) the \0", clause.rest, re.IGNORECASE):
