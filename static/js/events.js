@@ -3,7 +3,7 @@ import { argumentsOf, within } from "./dom.js";
 
 const TYPING_PAUSE_MS = 120;
 const CONTROLS =
-  "a, button, summary, [role=option], [data-action]:not(form, select, [type=search])";
+  "a, button, summary, [role=option], [data-action]:not(form, select, [type=search], [data-live])";
 
 /** @param {HTMLFormElement} form */
 function valuesOf(form) {
@@ -61,7 +61,7 @@ export function watchEvents(act) {
     act(element.dataset.action ?? "", { ...argumentsOf(element), ...more });
 
   document.addEventListener("click", (event) => {
-    const element = within(event, "[data-action]:not(form, select, [type=search])");
+    const element = within(event, "[data-action]:not(form, select, [type=search], [data-live])");
     // A row's own menu opens without choosing the row.
     if (!element || (element.matches("tr") && within(event, ".menu"))) return;
     forward(element, element.dataset.action === "pick" ? { extend: event.shiftKey } : {});
@@ -89,7 +89,7 @@ export function watchEvents(act) {
   /** @type {WeakMap<Element, number>} */
   const typing = new WeakMap();
   document.addEventListener("input", (event) => {
-    const search = within(event, "[type=search][data-action]");
+    const search = within(event, ":is([type=search], [data-live])[data-action]");
     if (!(search instanceof HTMLInputElement)) return;
     const { value } = search;
     clearTimeout(typing.get(search));

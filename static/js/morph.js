@@ -69,7 +69,9 @@ export function createMorph(act) {
   return function morph(element, html) {
     Idiomorph.morph(element, html, {
       morphStyle: "innerHTML",
-      ignoreActiveValue: document.activeElement?.matches("[data-autosave], [type=search]"),
+      ignoreActiveValue: document.activeElement?.matches(
+        "[data-autosave], [type=search], [data-live]",
+      ),
       callbacks: {
         beforeNodeMorphed: needsMorph,
         beforeNodeRemoved: mayRemove,

@@ -413,3 +413,11 @@ async def test_a_schedule_has_the_standards_bands_and_the_providers_names_for_an
     root = ElementTree.fromstring((await desk.call("export_bookings", format="ccsds"))["text"])
     names = {(node.get("apertureRef"), node.get("frequencyBand")) for node in root.iter()}
     assert names == {(None, None), ("DSS-24", None), (None, "X-NE")}
+
+
+async def test_changes_that_went_in_another_kind_of_file_are_not_sent_twice_unwarned():
+    desk = await committed(hours=12, provider="AWS")
+    first = await desk.call("export_bookings", format="aws", changes_only=True)
+    second = await desk.call("export_bookings", format="csv", changes_only=True)
+    assert "another kind" not in str(first.get("warnings"))
+    assert f"another kind already had {second['new']} of these" in str(second["warnings"])

@@ -92,6 +92,11 @@ def test_a_morning_goes_from_an_outage_to_the_providers_changes(console):
     expect(state).to_contain_text("What-if added: Svalbard is down")
     expect(state.get_by_role("cell", name="The antenna is down").first).to_be_visible()
     page.get_by_role("button", name="Re-plan", exact=True).click()
+    note = page.get_by_label("A note for the next shift")
+    note.fill("The dish is iced up.")
+    for tab in ("Console", "Bookings"):
+        page.get_by_role("link", name=tab, exact=True).first.click()
+    expect(note).to_have_value("The dish is iced up.")
     page.get_by_role("button", name="Accept and commit").click()
     expect(state).to_contain_text(re.compile(r"still work\. \d+ daily needs? would not be met"))
     files = {}

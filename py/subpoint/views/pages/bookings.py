@@ -56,6 +56,9 @@ class _BookingsState:
     checked_at_s: float = 0
     check: "Check" = None
     checking: "asyncio.Task[None] | None" = None
+    commit_note: str = ""
+    noted_after: int = 0
+    """The note was typed after this commit, and is spent once there is another."""
     withdrawal: asyncio.TimerHandle | None = None
     """This repaints the tab when the proposed plan's first change can no longer be made."""
 
@@ -69,6 +72,7 @@ async def bookings(page: Page, rest: str) -> str:
     own = next((each for each in entries if each.id == workbench.scenario_id), None)
     is_behind = own and own.record_state[1] and not descends_from(record, own.record_state[1])
     values = _of_the_plan(page, scene.plan, record, now_s) if scene.plan else {}
+    state, number = page.state(_BookingsState), scene.plan.number if scene.plan else 0
     return render(
         "bookings.html",
         plan=scene.plan,
@@ -82,6 +86,7 @@ async def bookings(page: Page, rest: str) -> str:
         hand_overs=[h for h in reversed(record.hand_overs) if h.format != "list"],
         outages=scene.describe_outages(now_s),
         proposal=await _proposal(page),
+        commit_note=state.commit_note if state.noted_after == number else "",
         now_s=now_s,
         is_clock_behind=now_s > workbench.clock.timestamp() + 60,
         is_study=end_of(scene.plan) <= workbench.host.wall_s(),
@@ -222,6 +227,13 @@ async def replan(page: Page, more_hours: float = 0) -> None:
 @action
 async def accept_plan(page: Page, result: str, values: dict[str, str]) -> None:
     await run(page, "commit_plan", {"result": result, "note": values["note"].strip() or None})
+
+
+@action
+async def keep_commit_note(page: Page, after: int, value: str) -> None:
+    """Hold the note that is being typed, through changes of tab and of the proposed plan."""
+    state = page.state(_BookingsState)
+    state.commit_note, state.noted_after = value, after
 
 
 @action

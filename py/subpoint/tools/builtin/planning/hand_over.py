@@ -193,6 +193,13 @@ def _left_out(to: Recipient, file: Written, is_whole: bool, held_back: int) -> I
     ):
         owed = counted(count, "cancellation")
         yield f"A whole plan cancels nothing. Hand over the changes too, for {owed}."
+    other = replace(to, format="csv" if to.format == "aws" else "aws")
+    new = [booking.contact for booking in file.bookings if booking.change == "new"]
+    if not is_whole and (sent := sum(bool(held_in(other.book, c.contact_id)) for c in new)):
+        yield (
+            f"A file of another kind already had {sent:,} of these new contacts. Send the "
+            "provider only one of the two."
+        )
     had = [held_in(to.book, b.contact.contact_id) for b in file.bookings if b.change == "new"]
     if to.format == "aws" and 0 < (twice := sum(map(bool, had))) < len(had):
         yield (
