@@ -73,3 +73,28 @@ async def test_an_update_that_cannot_run_leaves_the_report_as_it_was(rig):
     with pytest.raises(InputError, match=r"the report is as it was.*Troll"):
         await rig.call("update_report", report="Review")
     assert (await rig.call("open_report", report="Review"))["blocks"][0]["artifact"] == found["id"]
+
+
+async def test_an_update_judges_no_absent_figure_and_brings_no_stale_block_back(rig):
+    await rig.call("gateway_outage", gateway="Svalbard", hours=1)
+    _, require = await reviewed(rig)
+    await require(figure="Passes lost", at_most=1000)
+    removed = (await require(figure="passes", at_least=1))["block"]
+    await rig.call("edit_report", report="Review", block=removed, remove=True)
+    await rig.call("reset_scenario")
+    changes = (await rig.call("update_report", report="Review"))["changes"]
+    assert changes[0].startswith("“Enough” is now not judged, since")
+    with pytest.raises(InputError, match="not removed from this revision"):
+        await rig.call("edit_report", report="Review", block=removed, restore=True)
+
+
+@pytest.mark.native
+async def test_an_update_leaves_a_dated_outage_where_it_was(rig):
+    down = {"down_from": "2026-07-26T01:00:00Z", "down_until": "2026-07-26T02:00:00Z"}
+    await rig.call("set_clock", time="2026-07-26T00:00:00Z")
+    await rig.call("outage_impact", gateway="Troll", satellites=["Imager"], hours=3, **down)
+    await rig.call("create_report", title="Review", results=["latest"])
+    await rig.call("set_clock", time="+30min")
+    await rig.call("update_report", report="Review")
+    name = (await rig.call("open_report", report="Review"))["blocks"][0]["name"]
+    assert "00:30" in name and "down from 01:00 to 02:00" in name

@@ -22,7 +22,7 @@ class Compliance(NamedTuple):
 
     @property
     def verdict(self) -> str:
-        return "met" if self.is_met else "not met"
+        return "not judged" if self.margin is None else "met" if self.is_met else "not met"
 
     @property
     def limits_text(self) -> str:
@@ -58,7 +58,7 @@ COLUMNS = ("Requirement", "Limit", "Value", "Margin", "Verdict")
 
 
 def compliance_of(block: Block, result: Artifact | None) -> Compliance:
-    """Judge one requirement by its figure as published. A figure with no value meets nothing."""
+    """Judge one requirement by its figure as published. With no value, it is not judged."""
     limits = block.requirement
     assert limits
     figures = result.figures if isinstance(result, Result) else []

@@ -140,7 +140,7 @@ async def rerun_chart(context: Context, args: OneChart) -> Outcome:
         references, recipe, remarks = _with_current_scene(sides, recipe)
         arguments |= dict(zip(("first", "second"), references, strict=True))
         warnings += remarks
-    outcome = await context.call(call.tool, from_the_clock(arguments, call.resolved), pins=())
+    outcome = await context.call(call.tool, _from_the_clock(arguments, call.resolved), pins=())
     assert outcome.result
     warnings += [*outcome.result.warnings, *outcome.warnings]
     if sides and name == then.chart.title:
@@ -155,14 +155,14 @@ async def rerun_chart(context: Context, args: OneChart) -> Outcome:
     )
 
 
-def from_the_clock(given: Mapping[str, Any], resolved: Mapping[str, Any]) -> dict[str, Any]:
+def _from_the_clock(given: Mapping[str, Any], resolved: Mapping[str, Any]) -> dict[str, Any]:
     """Return the call without its dates, so that it starts at the clock.
 
     The times of an outage that the call supposes keep their distance from the window's start.
     """
     arguments = dict(given)
     if "first" in resolved and "arguments" in resolved:
-        inner = from_the_clock(given.get("arguments", {}), resolved["arguments"])
+        inner = _from_the_clock(given.get("arguments", {}), resolved["arguments"])
         return arguments | {"arguments": inner}
     for name in ("start", "as_of"):
         if is_dated(str(given.get(name))):

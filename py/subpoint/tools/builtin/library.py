@@ -129,7 +129,7 @@ async def _delete_for_good(context: Context, chosen: Callable[[Entry], bool], no
         f"Deleted {counted(gone, noun)} for good.",
         {"deleted": gone, "kept": kept},
         [f"That made room to save {counted(saved, 'newer result')}."] if saved else [],
-        [f"{kept:,} stay, since a report or chart shows them."] if kept else [],
+        [f"Kept {counted(kept, noun)} that a report or chart needs."] if kept else [],
     )
 
 

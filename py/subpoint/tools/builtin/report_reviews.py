@@ -1,5 +1,6 @@
 """What a review needs of a report: requirements with verdicts, and new revisions."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Annotated
@@ -9,7 +10,6 @@ from pydantic import BeforeValidator
 from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError, Offer
 from subpoint.core.quantities import read_quantity
-from subpoint.core.times import is_dated
 from subpoint.core.values import Reference
 from subpoint.core.wording import counted, listed, shortened
 from subpoint.documents.requirements import compliance_matrix, compliance_of
@@ -20,7 +20,7 @@ from subpoint.library.report import Block, Report, Requirement
 from subpoint.library.result import ModelSummary, Result
 from subpoint.results.findings import Figure
 from subpoint.scene.lookup import folded
-from subpoint.tools.builtin.charts import from_the_clock, save_chart_of
+from subpoint.tools.builtin.charts import save_chart_of
 from subpoint.tools.builtin.reports import GROUP, OneReport, report_outcome, update_report_named
 from subpoint.tools.computing import is_analysis
 from subpoint.tools.context import Context
@@ -102,13 +102,11 @@ async def add_requirement(context: Context, args: AddRequirement) -> Outcome:
 
 
 async def _run_again(context: Context, result: Result) -> Result:
-    """Run a result's call on the current scene. It starts at the clock unless it gave a date."""
+    """Run a result's call on the current scene. Every date that it gave stays."""
     call = result.provenance
     if not is_analysis(call.tool):
         raise InputError(f"This Subpoint has no analysis “{shortened(call.tool)}” to run again.")
     arguments = await arguments_now(context.library, result)
-    if not is_dated(str(arguments.get("arguments", arguments).get("start"))):
-        arguments = from_the_clock(arguments, call.resolved)
     try:
         outcome = await context.call(call.tool, arguments, pins=())
     except InputError as error:
@@ -128,16 +126,20 @@ def _changes(
     by_new_id = {artifact.id: artifact for artifact in now.values()}
     matrices = compliance_matrix(old, then), compliance_matrix(new, by_new_id)
     for before, after in zip(*matrices, strict=True):
-        if before.is_met != after.is_met:
-            yield f"“{after.block.text}” is now {after.verdict}."
+        if before.verdict != after.verdict:
+            why = ", since its result no longer gives that figure" * (after.margin is None)
+            yield f"“{after.block.text}” is now {after.verdict}{why}."
+    kinds = Counter(artifact.name.partition(":")[0] for artifact in now.values())
     for old_id, result in now.items():
         former = then[old_id]
         if isinstance(former, Result) and isinstance(result, Result):
+            kind = result.name.partition(":")[0]
+            name = kind if kinds[kind] == 1 else result.name.partition("; ")[0]
             was = {figure.key: figure for figure in former.figures}
             for figure in result.figures:
                 if figure.key in was and was[figure.key].value != figure.value:
                     values = f"from {was[figure.key].text} to {figure.text} {figure.unit}"
-                    yield f"{result.name.partition(':')[0]}: {figure.label} went {values.strip()}."
+                    yield f"{name}: {figure.label} went {values.strip()}."
 
 
 @tool(GROUP, "Update on the current scene", listed_under="create_report")
@@ -186,6 +188,9 @@ async def update_report(context: Context, args: OneReport) -> Outcome:
         return new
 
     report = await library.transact(revise)
+    # A result or a requirement that was removed would come back with the old scene's numbers.
+    removed = context.workbench.removed_blocks.get(report.id, [])
+    removed[:] = [gone for gone in removed if not gone.block.artifact]
     warnings = ["A model's summary of the old results stays in the earlier revision."] * bool(
         summaries
     )

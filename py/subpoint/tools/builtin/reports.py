@@ -184,7 +184,9 @@ async def _restore_block(
 ) -> Outcome:
     found = next((block for block in reversed(removed) if block.block.id == block_id), None)
     if found is None:
-        raise InputError(f"Block {block_id} is back already, or was not removed in this visit.")
+        raise InputError(
+            f"Block {block_id} is back already, or was not removed from this revision."
+        )
     if found.block.artifact:
         await context.library.read(Artifact, found.block.artifact)
     report = await context.library.update(Report, report_id, lambda old: old.with_restored(found))
