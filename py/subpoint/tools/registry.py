@@ -18,6 +18,7 @@ _PACKAGE = "subpoint.tools.builtin"
 _MODULES = (
     "analyses",
     "what_ifs",
+    "what_if_upkeep",
     "rain_fade",
     "burns",
     "assets",
