@@ -241,13 +241,7 @@ def _markdown_warnings(result: Result) -> Iterator[str]:
 
 
 def _markdown_inputs(result: Result) -> Iterator[str]:
-    call = result.provenance
-    rows = [
-        (f"{side}: {what}" if side else what.capitalize(), text)
-        for side, inputs in result.labelled_inputs
-        for what, text in inputs.in_words().items()
-    ]
-    rows += [("For this analysis alone", text) for text in result.own_what_ifs]
+    call, rows = result.provenance, result.input_rows()
     arguments = (f"{k}={shortened(str(v), 200)}" for k, v in call.resolved.items() if v is not None)
     rows += [
         ("Call", " ".join([call.tool, *arguments])),

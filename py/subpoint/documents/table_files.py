@@ -82,10 +82,7 @@ def _about(result: Result, tables: Sequence[Table]) -> Iterator[Sequence[Cell]]:
     yield from (["Result", result.name], ["Finding", result.headline])
     yield from ([figure.label, figure.value, figure.unit] for figure in result.figures)
     yield from (["Warning", warning] for warning in result.warnings)
-    for side, inputs in result.labelled_inputs:
-        for what, text in inputs.in_words().items():
-            yield [f"{side}: {what}" if side else what.capitalize(), text]
-    yield from (["For this analysis alone", text] for text in result.own_what_ifs)
+    yield from result.input_rows()
     call = result.provenance
     yield ["Analysis", call.tool]
     for name, value in call.resolved.items():

@@ -236,6 +236,15 @@ class Result(Artifact):
             return []
         return [str(text) for text in applied if text not in self.inputs.what_ifs]
 
+    def input_rows(self) -> list[tuple[str, str]]:
+        """List the inputs of each side and the analysis's own what-ifs, each with its label."""
+        rows = [
+            (f"{side}: {what}" if side else what.capitalize(), text)
+            for side, inputs in self.labelled_inputs
+            for what, text in inputs.in_words().items()
+        ]
+        return rows + [("For this analysis alone", text) for text in self.own_what_ifs]
+
     def table(self, name: str | None) -> StoredTable:
         """Return the table of this name, or the main table if no name is given."""
         for table in self.tables:

@@ -39,6 +39,12 @@ def is_analysis(tool: str) -> bool:
     return tool in (*_analyses(), COMPARISON)
 
 
+def require_analysis(tool: str) -> None:
+    """Refuse to run a stored call again unless its tool is an analysis."""
+    if not is_analysis(tool):
+        raise InputError(f"This Subpoint has no analysis “{shortened(tool)}” to run again.")
+
+
 def _analyses_run_by(tool: str, resolved: Mapping[str, Any]) -> list[Analysis[Any]]:
     """List the analyses that a call runs, which for a sweep or a comparison includes another."""
     names = (tool, str(resolved.get("analysis")))

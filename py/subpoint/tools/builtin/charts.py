@@ -23,7 +23,7 @@ from subpoint.scene.lookup import find_gateway, find_satellites
 from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.listing import kept_note, list_kind
 from subpoint.tools.builtin.tables import OneResult
-from subpoint.tools.computing import is_analysis
+from subpoint.tools.computing import require_analysis
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Download, Outcome
 from subpoint.tools.sides import Side, sides_of
@@ -130,8 +130,7 @@ async def rerun_chart(context: Context, args: OneChart) -> Outcome:
     then = await context.library.open(SavedChart, args.chart)
     result = await context.results.get(then.result)
     call = result.provenance
-    if not is_analysis(call.tool):
-        raise InputError(f"This Subpoint has no analysis “{shortened(call.tool)}” to run again.")
+    require_analysis(call.tool)
     arguments, missing = _still_present(context.scene, call.arguments)
     warnings = [f"No longer in the scene, and left out: {listed(missing, 20)}."] if missing else []
     recipe, name = then.recipe, then.name

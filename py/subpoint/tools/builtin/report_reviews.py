@@ -21,8 +21,8 @@ from subpoint.library.result import ModelSummary, Result
 from subpoint.results.findings import Figure
 from subpoint.scene.lookup import folded
 from subpoint.tools.builtin.charts import save_chart_of
-from subpoint.tools.builtin.reports import GROUP, OneReport, report_outcome, update_report_named
-from subpoint.tools.computing import is_analysis
+from subpoint.tools.builtin.reports import GROUP, OneReport, change_report, report_outcome
+from subpoint.tools.computing import require_analysis
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.sides import arguments_now
@@ -83,7 +83,7 @@ async def add_requirement(context: Context, args: AddRequirement) -> Outcome:
             model=context.caller.model,
         )
 
-    report = await update_report_named(context, args.report, extended)
+    report = await change_report(context, args.report, extended)
     row = compliance_of(report.blocks[-1], result)
     return Outcome(
         f"The requirement is {row.verdict}: {figure.label} is {row.value_text}, and must be "
@@ -104,8 +104,7 @@ async def add_requirement(context: Context, args: AddRequirement) -> Outcome:
 async def _run_again(context: Context, result: Result) -> Result:
     """Run a result's call on the current scene. Every date that it gave stays."""
     call = result.provenance
-    if not is_analysis(call.tool):
-        raise InputError(f"This Subpoint has no analysis “{shortened(call.tool)}” to run again.")
+    require_analysis(call.tool)
     arguments = await arguments_now(context.library, result)
     try:
         outcome = await context.call(call.tool, arguments, pins=())

@@ -83,9 +83,7 @@ class OneReport(Frozen):
     report: Reference = argument(description="A report's id or title.", names="report")
 
 
-async def update_report_named(
-    context: Context, typed: str, change: Callable[[Report], Report]
-) -> Report:
+async def change_report(context: Context, typed: str, change: Callable[[Report], Report]) -> Report:
     entry = await context.library.find(["report"], typed)
     return await context.library.update(Report, entry.id, change)
 
@@ -107,7 +105,7 @@ async def add_to_report(context: Context, args: AddToReport) -> Outcome:
     if not (args.heading or args.text or args.results):
         raise InputError("Give a heading, text or results to add.")
     ids = await _artifact_ids(context, args.results)
-    report = await update_report_named(
+    report = await change_report(
         context, args.report, lambda old: _extended(context, old, args.heading, args.text, ids)
     )
     return report_outcome(f"Added to “{report.name}”.", report)
