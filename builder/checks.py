@@ -19,15 +19,20 @@ _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
 }
 # The page has its own numpy with 32-bit integers, its kernels, its HiGHS and a shallow stack.
+# The frozen samples in library/ hold every analysis to its digest there.
 _DIFFERENT_IN_PYODIDE = (
-    "analysis",
+    "analysis/coverage",
+    "analysis/passes",
+    "analysis/planning/test_plans.py",
+    "analysis/service",
+    "analysis/test_approaches.py",
     "formats/test_intake.py",
-    "geometry",
+    "geometry/test_kernels.py",
+    "geometry/test_passes.py",
+    "geometry/test_shadow.py",
     "library",
     "motion",
     "planning",
-    "radio",
-    "results",
     "test_event_loop.py",
 )
 

@@ -8,8 +8,22 @@ from builder.browser import launch_options
 
 PATIENCE_MS = 40_000
 VIEWPORT = {"width": 1280, "height": 720}
-WITHOUT_WEBGL = ["--disable-quic", "--disable-gpu", "--disable-software-rasterizer"]
+WITHOUT_WEBGL = ["--disable-gpu", "--disable-software-rasterizer"]
 """Chromium's arguments. Its flags against WebGL itself do not reach a worker."""
+
+# Chromium reads only the last such list, so this repeats those of Playwright's that tests rest on.
+_FEATURES_OFF = (
+    "AimEnabled,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,"
+    "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
+    "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIOmniboxPopup"
+)
+# Together these spare a third of the processor time of a start.
+_FRUGAL = [
+    # The browser's own toolbar and address box are pages, which it would load unseen.
+    f"--disable-features={_FEATURES_OFF}",
+    # A test's page ends too soon to repay optimising any but the hottest WebAssembly.
+    "--js-flags=--wasm-tiering-budget=400000000",
+]
 
 _WATCH_POLICY = """
 addEventListener("securitypolicyviolation", (event) =>
@@ -31,14 +45,14 @@ class Rejected(Exception):
 class Profile:
     """A browser profile on disk, which outlives the browser."""
 
-    def __init__(self, playwright, folder, url, **options):
+    def __init__(self, playwright, folder, url, args=(), **options):
         self.url = url
         self.problems = []
         self.expects_page_errors = False
         self.allow_only_itself()
-        self._launch = lambda: playwright.chromium.launch_persistent_context(
-            folder, **launch_options() | {"viewport": VIEWPORT} | options
-        )
+        options = launch_options() | {"viewport": VIEWPORT} | options
+        options["args"] += [*_FRUGAL, *args]
+        self._launch = lambda: playwright.chromium.launch_persistent_context(folder, **options)
         self._start()
 
     def allow(self, url):

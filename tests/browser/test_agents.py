@@ -9,7 +9,7 @@ from browser.hands import last_step, press
 
 
 def test_an_agent_has_the_tools_while_the_switch_is_on(new_profile, site_url):
-    flags = ["--disable-quic", "--enable-features=WebMCP"]
+    flags = ["--enable-features=WebMCP"]
     console = Console(new_profile(site_url, service_workers="block", args=flags)).open()
     page = console.page
     assert page.webmcp.tools() == []
