@@ -5,6 +5,9 @@ import { createOutbox } from "./outbox.js";
 
 // Also a first letter, at which the worker starts to prepare for plain words.
 const WANTS_SUGGESTIONS = /^\/|^.$|(^|\s)@[^@\n]{0,40}$/;
+const MENTION = /(^|\s)@[^@\n]{0,40}$/;
+// Until Python is up, a longer mention may be a whole message, which is to wait in sight.
+const ONE_WORD_MENTION = /(^|\s)@[^@\s]{0,40}$/;
 
 /** @param {import("./dom.js").Act} act */
 export function createComposer(act) {
@@ -16,12 +19,15 @@ export function createComposer(act) {
   let [suggestedFor, isSending] = ["", false];
   const outbox = createOutbox(act, box);
   let hasStarted = false;
+  /** An Enter that waits for the @ menu. @type {Promise<void> | null} */
+  let waitingEnter = null;
 
   async function suggest() {
     if (!hasStarted) return;
     const text = beforeCaret();
+    suggestedFor = "";
     const html = WANTS_SUGGESTIONS.test(text.slice(-4000)) ? await act("suggest", { text }) : "";
-    if (text !== beforeCaret()) return;
+    if (text !== beforeCaret() || waitingEnter) return;
     suggestedFor = text;
     showOptions(box, list, html ?? "");
   }
@@ -42,6 +48,30 @@ export function createComposer(act) {
     if (!box.value) close();
   }
 
+  /** Does what Enter would have done, had the @ menu for this text been open already. */
+  async function enterOnceSuggested(/** @type {string} */ text) {
+    const html = await act("suggest", { text });
+    waitingEnter = null;
+    if (!box.value.startsWith(text)) return;
+    showOptions(box, list, html ?? "");
+    const first = list.querySelector("[role=option]");
+    if (!(first instanceof HTMLElement)) return send();
+    // What was typed meanwhile stays after the name.
+    const afterCaret = box.value.length - box.selectionStart;
+    box.setSelectionRange(text.length, text.length);
+    first.click();
+    box.setSelectionRange(box.value.length - afterCaret, box.value.length - afterCaret);
+    close();
+  }
+
+  function enter() {
+    const text = beforeCaret();
+    const isMention = (hasStarted ? MENTION : ONE_WORD_MENTION).test(text.slice(-4000));
+    if (waitingEnter) waitingEnter.then(send);
+    else if (isMention && suggestedFor !== text) waitingEnter = enterOnceSuggested(text);
+    else send();
+  }
+
   box.addEventListener("input", suggest);
   box.addEventListener("blur", close);
   box.addEventListener("keydown", (event) => {
@@ -56,7 +86,7 @@ export function createComposer(act) {
       act("pin_again");
     } else if (event.key === "Enter" && !event.shiftKey) {
       event.preventDefault();
-      send();
+      enter();
     }
   });
   byId("composer").addEventListener("submit", send);
@@ -75,6 +105,8 @@ export function createComposer(act) {
       outbox.send();
       if (box.value && box === document.activeElement) suggest();
     },
+
+    reload: outbox.reload,
 
     /** @param {boolean} isBusy */
     setBusy(isBusy) {

@@ -118,7 +118,7 @@ const ready = python.then(() => {
   });
 });
 ready.catch((error) =>
-  showBanner(`Subpoint could not start: ${messageOf(error)}`, { Retry: () => location.reload() }),
+  showBanner(`Subpoint could not start: ${messageOf(error)}`, { Retry: composer.reload }),
 );
 
 watchRoute(act);

@@ -48,7 +48,20 @@ export function createOutbox(act, box) {
     return answer === true;
   }
 
+  // The history entry carries the messages over `reload` alone, and works where storage is refused.
+  if (history.state?.waiting) {
+    for (const text of history.state.waiting) add(text);
+    box.value = history.state.typed;
+    history.replaceState(null, "");
+  }
+
   return {
+    /** Loads the page again after a failed start, with what waits and what is being typed. */
+    reload() {
+      history.replaceState({ waiting: [...waiting].map(({ text }) => text), typed: box.value }, "");
+      location.reload();
+    },
+
     /** Keeps the text, unless Python is up and nothing is ahead of it. @param {string} text */
     takes(text) {
       if (isHolding) add(text);

@@ -70,16 +70,48 @@ def test_running_out_of_memory_is_said_and_changes_nothing(console):
     assert console.call("find_passes", hours=1)["summary"]["passes"] > 0
 
 
-def test_a_failed_start_says_why_and_its_retry_works(new_profile, site_url):
+def test_a_failed_start_says_why_and_its_retry_keeps_what_was_typed(new_profile, site_url):
     console = Console(new_profile(site_url, service_workers="block"))
     console.profile.context.route("**/*.wasm", lambda route: route.abort())
     with pytest.raises(Rejected, match="Could not download"):
         console.open()
     expect(console.page.locator("#banner")).to_contain_text("could not start")
+    say(console.page, "/raise_mask Troll 20")
+    console.page.locator("#message").fill("half a thou")
+
+    console.page.set_viewport_size({"width": 390, "height": 700})
+    tabs, banner = (console.page.locator(part).bounding_box() for part in (".top nav", "#banner"))
+    assert banner["y"] > tabs["y"] + tabs["height"]
+
     console.profile.context.unroute("**/*.wasm")
     with console.page.expect_navigation():
         press(console.page, "Retry")
-    assert console.ready().call("list_scenario")["mutations"] == []
+    expect(console.page.locator(".step")).to_contain_text("Troll")
+    assert len(console.call("list_scenario")["mutations"]) == 1
+    expect(console.page.locator("#message")).to_have_value("half a thou")
+    assert console.page.evaluate("history.state") is None
+
+
+def test_enter_pins_although_it_comes_before_the_suggestions(console):
+    # In one task, so that Python cannot have answered.
+    type_at_once = """(pieces) => {
+      const box = document.getElementById("message");
+      box.focus();
+      for (const piece of pieces) {
+        const enter = new KeyboardEvent("keydown", { key: "Enter", cancelable: true });
+        if (piece === "Enter") box.dispatchEvent(enter);
+        else document.execCommand("insertText", false, piece);
+      }
+    }"""
+    page = console.page
+    page.evaluate(type_at_once, ["passes at @Sval", "Enter", "today"])
+    expect(page.locator("#chips")).to_contain_text("Svalbard")
+    expect(page.locator("#message")).to_have_value("passes at Svalbard today")
+    expect(page.locator("#entries")).to_be_empty()
+
+    page.locator("#message").fill("")
+    page.evaluate(type_at_once, ["/list_scenarios @nobody", "Enter"])
+    expect(page.locator("#entries, #toasts", has_text="nobody").first).to_be_attached()
 
 
 def test_double_clicks_and_a_tab_that_slept_do_no_harm(console):
