@@ -1,6 +1,7 @@
 // Plays the clock that Python set, and shows it beside the time that the globe displays.
 import { byId, within } from "./dom.js";
 import { followWheel } from "./plan-view.js";
+import { localTime } from "./zone.js";
 
 const TICK_MS = 100;
 const AXIS_PX = 11;
@@ -17,6 +18,7 @@ export function createClock(act) {
   /** @type {HTMLSelectElement} */
   const rate = byId("rate");
   const play = byId("play");
+  const zone = byId("zone");
 
   const now = () =>
     state.time_s + (state.playing ? (Date.now() / 1000 - state.wall_s) * state.rate : 0);
@@ -31,7 +33,11 @@ export function createClock(act) {
 
   function show() {
     if (byId("console").hidden) return;
-    const text = new Date(now() * 1000).toISOString().slice(0, 19).replace("T", " ");
+    const { text, label } = localTime(now());
+    if (zone.textContent !== label) {
+      zone.textContent = label;
+      field.ariaLabel = `Clock, ${label}. Type a time, or +6h`;
+    }
     if (document.activeElement !== field && field.value !== text) field.value = text;
     place(byId("cursor"), now());
     place(byId("display-cursor"), state.display_s ?? Number.NaN);

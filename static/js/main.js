@@ -19,6 +19,7 @@ import { createSceneView } from "./scene-view.js";
 import { createSharedFiles } from "./shared-files.js";
 import { watchShortcuts } from "./shortcuts.js";
 import { startPython } from "./worker.js";
+import { setZone, suggestZones } from "./zone.js";
 
 /** A worker that dies sooner than this after a restart is not restarted unasked. */
 const SHORTEST_LIFE_MS = 20_000;
@@ -58,6 +59,7 @@ const handlers = {
   navigate,
   copy: (text) => navigator.clipboard.writeText(text),
   ping() {},
+  zone: setZone,
   timeZone: () => Intl.DateTimeFormat().resolvedOptions().timeZone,
   persist: async () => (await navigator.storage?.persist()) ?? false,
   async storage() {
@@ -123,6 +125,7 @@ ready.catch((error) =>
 
 watchRoute(act);
 watchMenus();
+suggestZones();
 watchEvents(act);
 watchPalette(act);
 watchFiles(act);

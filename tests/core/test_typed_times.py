@@ -48,7 +48,7 @@ def test_a_time_reads_the_same_however_it_is_typed(typed):
         ("+02:00", "not a duration"),
         ("2026/13/4 02:00", "not a time"),
         ("2026/7", "not a time"),
-        ("2026/7/24 02:00 EST", "not a time"),
+        ("2026/7/24 02:00 XYZ", "not a time"),
         ("24/07/2026 02:00", "ambiguous"),
         ("03/04/2026T02:00", "ambiguous"),
     ],

@@ -138,10 +138,10 @@ def test_any_text_gives_calls_that_their_tools_take(text):
 async def test_a_request_is_never_run_with_another_meaning():
     rig = await furnished()
     for text, cause in {
-        "Svalbard is down at 03:00 CET for 2 hours": "“CET” is another zone",
-        "Svalbard is down 03:00-05:00 UTC+2": "“UTC+2” is another zone",
-        "passes over Troll at 8am local time": "“local” is another zone",
-        "go to 14:00 PST": "“PST” is another zone",
+        "Svalbard is down at 03:00 IST for 2 hours": "“IST” names several time zones",
+        "Svalbard is down from 03:00 UTC to 09:00 CEST": "in one time zone",
+        "passes over Troll at 8am local time": "No local time zone is set",
+        "go to 14:00 Atlantis time": "no time zone “Atlantis”",
         "take down all gateways except Troll": "cannot leave “Troll” out",
         "coverage of Europe": "“Europe” is not in the scene",
         "fail 3 random satellites": "takes nothing like “3”",

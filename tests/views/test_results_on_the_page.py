@@ -72,7 +72,7 @@ async def test_a_whole_table_is_filtered_sorted_paged_and_exported_as_shown(desk
     high = sorted(
         (r["max_elevation_deg"] for r in every if r["max_elevation_deg"] > 20), reverse=True
     )
-    assert [float(row[6]) for row in desk.rows()] == high[(len(high) - 1) // 50 * 50 :]
+    assert [float(row[5]) for row in desk.rows()] == high[(len(high) - 1) // 50 * 50 :]
     assert "Not applied</b> Duration: “long” is not a number" in desk.html("wide")
     await desk.click("wide", "CSV, as shown")
     await desk.until_done()
@@ -96,9 +96,9 @@ async def test_a_bar_a_row_and_the_selection_follow_each_other(desk):
     )
 
     await desk.act("pick", kind="gateway", id="troll")
-    assert ({row[2] for row in desk.rows("selected")}, desk.rows("chosen")) == ({"Troll"}, [])
+    assert ({row[1] for row in desk.rows("selected")}, desk.rows("chosen")) == ({"Troll"}, [])
     await desk.click("wide", "Only Troll")
-    assert {row[2] for row in desk.rows()} == {"Troll"}
+    assert {row[1] for row in desk.rows()} == {"Troll"}
 
 
 async def test_a_bar_stays_marked_after_planning_again_and_can_be_lifted(desk):
@@ -148,7 +148,7 @@ async def test_an_old_row_never_selects_another_design_with_its_number(desk):
     await desk.act("open_wide", result=passes["id"], table="passes")
     assert ">Lock<" not in desk.html("wide")
     await desk.click("wide", "^<tr")
-    assert desk.selected == [desk.rows()[0][2]]
+    assert desk.selected == [desk.rows()[0][1]]
     assert "is not in the scene" in desk.sent["toast"]
 
 
@@ -168,6 +168,24 @@ async def test_clicks_never_pile_up_pins_and_a_full_set_never_blocks_one(desk):
     assert desk.selected == ["Wallops"]
     await desk.click("chips", "Clear all pins")
     assert chat.pins == []
+
+
+async def test_all_that_is_on_the_page_follows_the_time_zone(desk):
+    await desk.call("gateway_outage", gateway="Troll", start="13:00", hours=1)
+    plan = await desk.call("plan_contacts", hours=2)
+    await desk.act("open_wide", result=plan["id"], table="contacts")
+    await desk.act("show_plan", result=plan["id"])
+    await desk.act("set_time_zone", values={"time_zone": "Tokyo"})
+    await desk.act("step_contact", by=1)
+    shown = [desk.html(region) for region in ("wide", "fleet", "timeline")]
+    for html in [*shown, *desk.sent["entries"]["fragments"].values()]:
+        assert not re.findall(r">[^<]*\bUTC|\(UTC\)", html)
+    assert "2026-07-24 22:00 to 23:00 JST" in desk.html("fleet")
+    assert "Start <small>JST</small>" in desk.html("wide")
+    assert "2026-07-24 21:00:00" in desk.rows()[0]
+    await desk.act("open_form", tool="set_clock", arguments={"time": "2026-07-24T16:00:00Z"})
+    assert "Time (Asia/Tokyo)" in desk.sent["dialog"]
+    assert 'value="2026-07-25 01:00"' in desk.sent["dialog"]
 
 
 async def test_an_offer_to_remove_the_starter_follows_the_scene(desk):

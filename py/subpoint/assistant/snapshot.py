@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC
 from typing import Any
 
 from subpoint.analysis.briefing import briefing
@@ -11,7 +12,7 @@ from subpoint.assistant.messages import as_sent, compact
 from subpoint.assistant.trimming import fitted
 from subpoint.core.constants import DAY_S
 from subpoint.core.progress import Progress
-from subpoint.core.times import iso
+from subpoint.core.times import iso, readable
 from subpoint.core.wording import counted, shortened
 from subpoint.scene.scene import Scene
 from subpoint.scene.view import Subject
@@ -34,6 +35,16 @@ class Snapshot:
     @property
     def text(self) -> str:
         return "\n".join(filter(None, (self.notes, self.pins, self.scene, self.hint or _CLOSING)))
+
+
+def _local_time(workbench: Workbench) -> dict[str, str]:
+    if workbench.zone is UTC:
+        return {}
+    return {
+        "operator_time_zone": f"{workbench.zone}, where the clock reads "
+        f"{readable(workbench.clock, workbench.zone)}. The operator's times are in it: pass them "
+        f'on as "14:00 {workbench.zone}". Label each time that you give.'
+    }
 
 
 def tagged(tag: str, content: Any) -> str:
@@ -74,6 +85,7 @@ async def take_snapshot(
         summarised.append(f"Only the first {MOST_SUBJECTS} subjects have predictions.")
     content = {
         "clock": {"time": iso(clock), "playing": view.clock.playing},
+        **_local_time(workbench),
         **remarks,
         "metrics": now.metrics(),
         "what_ifs": _what_ifs(scene),

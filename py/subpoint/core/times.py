@@ -2,9 +2,10 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, tzinfo
 
 from subpoint.core.errors import InputError
+from subpoint.core.zones import SHORT_NAMES, label_of, readings_of, settled, zone_named
 
 _EARLIEST, _LATEST = datetime(1957, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
 _AMOUNT = re.compile(r"(?:\d+(?:\.\d+)?|\.\d+) ?[a-z]+ ?")
@@ -21,7 +22,15 @@ _MONTH_NAME = re.compile(r"(?<=\d[ -])([A-Z]{3})[A-Z]+(?=[ -]\d{4})")
 _MISREAD = re.compile(r"\d{4}-?\d\d-?\d\d([+-]|\D\d\d(:?\d\d)?[.,])")
 _DAY_OF_YEAR = re.compile(r"\A(\d{4})[-/:. ](\d{3})(?:$|[-T/:_ ] ?(?=\d\d?:|\d{4}))")
 _END_OF_DAY = re.compile(r"[T ]24:00(:00(\.0+)?)?(?![:.\d])")
-_TIME_OF_DAY = re.compile(r"(\d{1,2}):(\d\d)(?::(\d\d))?\s*Z?")
+_TIME_OF_DAY = re.compile(r"(\d{1,2}):(\d\d)(?::(\d\d))?")
+_ZONE_AT_THE_END = re.compile(
+    r"(?P<text>.*?(?:\d|[AP]\.?M\.?)) ?(?P<zone>Z|(?:UTC|GMT)(?: ?[+−-]\d[\d:]*)?)"
+    r"|(?P<clock>\d\d?:\d\d(?::\d\d)?) ?(?P<offset>\+\d\d:?\d\d)"
+    r"|(?P<words>.+?) \(?(?P<name>[A-Z]+/[\w/+-]+|(?:UTC|GMT)(?: ?[+−-]\d[\d:]*)?"
+    rf"|{'|'.join(sorted(SHORT_NAMES))})(?: TIME)?\)?"
+    r"|(?P<time>.*\d:\d\d(?: ?[AP]M)?) (?P<city>(?![AP]\.?M\b)[A-Z]{3,}(?: [A-Z]+)?) TIME",
+    re.IGNORECASE,
+)
 
 
 def parse_duration_s(text: str) -> float:
@@ -37,16 +46,18 @@ def parse_duration_s(text: str) -> float:
 
 
 def parse_time(
-    text: str, clock: datetime | None = None, *, day_first: bool | None = None
+    text: str, clock: datetime | None = None, *, day_first: bool | None = None, zone: tzinfo = UTC
 ) -> datetime:
-    """Read a time, as UTC unless it has an offset. `now`, `+6h` and `02:00` count from `clock`.
+    """Read a time, in `zone` unless it names its own. `now`, `+6h` and `02:00` count from `clock`.
 
     A date that ends with its year is refused, unless `day_first` says how to read it.
     """
-    typed = _tidied(text)
+    typed, named = split_zone(text)
+    typed, zone = typed.upper(), zone_named(named, zone) if named else zone
     try:
-        relative = _from_clock(typed, clock) if clock else None
-        return in_utc(relative or _dated(typed, day_first))
+        relative = _from_clock(typed, clock, zone) if clock else None
+        time = relative or _dated(typed, day_first)
+        return in_utc(time if time.tzinfo or zone is UTC else settled(time.replace(tzinfo=zone)))
     except (ValueError, OverflowError):
         if day_first is None and YEAR_LAST.match(typed):
             raise InputError(
@@ -63,10 +74,10 @@ def parse_span(start: str, end: str, clock: datetime) -> tuple[datetime, datetim
 
     An end that is a time of day follows its start. Two times of day give the span that ends next.
     """
-    if not _is_time_of_day(end):
+    if not is_time_of_day(end):
         return parse_time(start, clock), parse_time(end, clock)
     moment = timedelta(microseconds=1)
-    if _is_time_of_day(start):
+    if is_time_of_day(start):
         until = parse_time(end, clock + moment)
         return parse_time(start, until - timedelta(days=1) + moment), until
     since = parse_time(start, clock)
@@ -82,25 +93,31 @@ def is_dated(text: str) -> bool:
     return True
 
 
-def _is_time_of_day(text: str) -> bool:
-    return bool(_TIME_OF_DAY.fullmatch(_tidied(text)))
+def is_time_of_day(text: str) -> bool:
+    return bool(_TIME_OF_DAY.fullmatch(split_zone(text)[0]))
 
 
-def _tidied(text: str) -> str:
-    return re.sub(r"\s*(UTC|GMT)(?=[+-]|$)", "", " ".join(text.upper().split()))
+def split_zone(text: str) -> tuple[str, str]:
+    """Split a time from the name of the zone that follows it, which may be empty."""
+    typed = " ".join(text.split())
+    if len(typed) > 100 or not (found := _ZONE_AT_THE_END.fullmatch(typed)):
+        return typed, ""
+    time, zone = filter(None, found.groups())
+    return time, zone
 
 
-def _from_clock(typed: str, clock: datetime) -> datetime | None:
+def _from_clock(typed: str, clock: datetime, zone: tzinfo) -> datetime | None:
     offset = typed.removeprefix("NOW").strip()
     if typed == "NOW":
         return clock
     if offset[:1] in ("+", "-"):
         seconds = parse_duration_s(offset[1:])
-        return clock + timedelta(seconds=seconds if offset[0] == "+" else -seconds)
+        return clock.astimezone(UTC) + timedelta(seconds=seconds if offset[0] == "+" else -seconds)
     if match := _TIME_OF_DAY.fullmatch(typed):
         hour, minute, second = (int(part or 0) for part in match.groups())
-        today = clock.replace(hour=hour, minute=minute, second=second, microsecond=0)
-        return today if today >= clock else today + timedelta(days=1)
+        midnight = clock.astimezone(zone).replace(hour=0, minute=0, second=0, microsecond=0)
+        today = midnight.replace(hour=hour, minute=minute, second=second)
+        return settled(today if readings_of(today)[-1] >= clock else today + timedelta(days=1))
     return None
 
 
@@ -146,10 +163,13 @@ def iso(time: datetime | float) -> str:
     return f"{_as_datetime(time):%Y-%m-%dT%H:%M:%SZ}"
 
 
-def readable(time: datetime | float) -> str:
+def readable(time: datetime | float, zone: tzinfo | None = UTC) -> str:
     """Write a time as `2026-07-24 02:00 UTC`, with seconds only where there are some."""
-    return f"{_as_datetime(time):%Y-%m-%d %H:%M:%S}".removesuffix(":00") + " UTC"
+    local = _as_datetime(time).astimezone(zone or UTC)
+    return f"{local:%Y-%m-%d %H:%M:%S}".removesuffix(":00") + f" {label_of(local)}"
 
 
 def _as_datetime(time: datetime | float) -> datetime:
-    return time if isinstance(time, datetime) else from_unix(round(time))
+    if not isinstance(time, datetime):
+        return from_unix(round(time))
+    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)

@@ -5,7 +5,7 @@ import re
 import zipfile
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import takewhile
 
 from markupsafe import Markup
@@ -13,7 +13,9 @@ from markupsafe import Markup
 from subpoint.core.packing import pack
 from subpoint.core.times import readable
 from subpoint.core.wording import shortened, visible
-from subpoint.documents.cells import text_rows
+from subpoint.core.zones import SHOWN_ZONE
+from subpoint.documents.cells import for_readers, text_rows
+from subpoint.documents.local_time import local_text
 from subpoint.documents.markdown import as_markdown_text, inert_markdown
 from subpoint.documents.requirements import COLUMNS, compliance_matrix
 from subpoint.documents.shown import PAYLOAD_ID, read_shown
@@ -35,8 +37,8 @@ _MAP_WIDTH = 620
 CARRIED_ROWS = 250_000
 """An export carries its tables whole, shortest first, up to this many rows in all."""
 
-CONVENTIONS = (
-    "Times are UTC. Orbits are propagated by SGP4 with WGS-72 constants. TEME is turned to "
+_CONVENTIONS = (
+    "Orbits are propagated by SGP4 with WGS-72 constants. TEME is turned to "
     "Earth-fixed by Greenwich mean sidereal time, with UT1 taken as UTC and no polar motion. Sites "
     "stand on the WGS-84 ellipsoid. Elevations are geometric, without refraction. Element sets "
     "lose accuracy with age, typically a few kilometres a day in low orbit."
@@ -86,9 +88,15 @@ async def _pictures(contents: ReportContents, to_svg: SvgRenderer) -> dict[int, 
 
 def _heading(name: str) -> tuple[str, str]:
     """Split a result's name into its kind and its subject, without the library's counter."""
-    kind, _, subject = re.sub(r" \(\d+\)$", "", name).partition(": ")
+    kind, _, subject = re.sub(r" \(\d+\)$", "", local_text(name)).partition(": ")
     # The what-ifs follow a semicolon, and the section states them in full.
     return kind, subject.partition("; ")[0]
+
+
+def _conventions() -> str:
+    zone = SHOWN_ZONE.get()
+    times = "Times are UTC." if zone is UTC else f"Times are in {zone}, and calls' times in UTC."
+    return f"{times} {_CONVENTIONS}"
 
 
 def _css_string(text: str) -> Markup:
@@ -114,7 +122,7 @@ async def report_html(contents: ReportContents, to_svg: SvgRenderer, exported: d
         running_title=_css_string(visible(shortened(report.name, 90))),
         artifacts=contents.artifacts,
         exported=exported,
-        conventions=CONVENTIONS,
+        conventions=_conventions(),
         has_every_row=not contents.block_digests
         and all(table.is_whole for result in contents.results for table in result.tables),
         only_html_verifies=ONLY_HTML_VERIFIES,
@@ -133,6 +141,7 @@ async def report_html(contents: ReportContents, to_svg: SvgRenderer, exported: d
         text_digest=shown.text_digest,
         shapes_digest=shown.shapes_digest,
         markup_digest=shown.markup_digest,
+        time_zone=str(SHOWN_ZONE.get()),
         columns=contents.columns,
         block_digests=contents.block_digests,
     )
@@ -148,12 +157,12 @@ async def report_markdown_zip(
     paths = {key: f"images/chart-{number}.svg" for number, key in enumerate(pictures, 1)}
     paragraphs = [
         f"# {as_markdown_text(contents.report.name)}",
-        f"{MARKDOWN_MARK} {readable(exported)}.",
+        f"{MARKDOWN_MARK} {readable(exported, SHOWN_ZONE.get())}.",
         *_markdown_front(contents),
         *_markdown_blocks(contents, paths),
         *_markdown_system(contents),
         "## Conventions",
-        CONVENTIONS,
+        _conventions(),
         "## Check these numbers",
         ONLY_HTML_VERIFIES,
     ]
@@ -173,7 +182,7 @@ def _markdown_front(contents: ReportContents) -> Iterator[str]:
         yield from ("## Requirements", _markdown_table(COLUMNS, [row.cells for row in matrix]))
     if report.changes:
         yield f"## Changes since revision {report.revision - 1}"
-        yield "\n".join(f"- {as_markdown_text(change)}" for change in report.changes)
+        yield "\n".join(f"- {_engine_text(change)}" for change in report.changes)
 
 
 def _markdown_system(contents: ReportContents) -> Iterator[str]:
@@ -187,7 +196,7 @@ def _markdown_system(contents: ReportContents) -> Iterator[str]:
 
 def _markdown_blocks(contents: ReportContents, paths: Mapping[int, str]) -> Iterator[str]:
     def image(chart: Chart) -> str:
-        return f"![{as_markdown_text(chart.title)}]({paths[id(chart)]})"
+        return f"![{_engine_text(chart.title)}]({paths[id(chart)]})"
 
     for block in contents.report.blocks:
         artifact = contents.artifacts.get(block.artifact)
@@ -208,6 +217,10 @@ def _markdown_blocks(contents: ReportContents, paths: Mapping[int, str]) -> Iter
             yield from _markdown_result(artifact, [image(chart) for chart in artifact.charts])
 
 
+def _engine_text(text: str) -> str:
+    return as_markdown_text(local_text(text))
+
+
 def _prose(text: str, model: str) -> Iterator[str]:
     if model:
         yield f"*Written by a model ({as_markdown_text(model)}), not computed by an engine:*"
@@ -215,7 +228,7 @@ def _prose(text: str, model: str) -> Iterator[str]:
 
 
 def _markdown_result(result: Result, images: Sequence[str]) -> Iterator[str]:
-    text = as_markdown_text
+    text = _engine_text
     yield f"### {text(result.name)}"
     yield text(result.headline)
     what_ifs = [*result.inputs.what_ifs, *result.own_what_ifs]
@@ -228,16 +241,17 @@ def _markdown_result(result: Result, images: Sequence[str]) -> Iterator[str]:
     yield from images
     yield from (f"> **{text(insight.title)}** {text(insight.text)}" for insight in result.insights)
     for table in filter(lambda table: table.count, result.tables):
-        rows = text_rows(shown_rows(table))
+        first = for_readers(shown_rows(table))
+        rows = text_rows(first)
         yield f"#### {text(table.title)} ({len(rows)} of {table.count:,} rows)"
         yield _markdown_table(
-            [f"{c.title} ({c.unit})" if c.unit else c.title for c in table.columns], rows
+            [f"{c.title} ({c.unit})" if c.unit else c.title for c in first.columns], rows
         )
     yield from _markdown_inputs(result)
 
 
 def _markdown_warnings(result: Result) -> Iterator[str]:
-    yield from (f"> **Warning** {as_markdown_text(warning)}" for warning in result.warnings)
+    yield from (f"> **Warning** {_engine_text(warning)}" for warning in result.warnings)
 
 
 def _markdown_inputs(result: Result) -> Iterator[str]:
@@ -252,6 +266,6 @@ def _markdown_inputs(result: Result) -> Iterator[str]:
 
 
 def _markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    lines = [" | ".join(map(as_markdown_text, row)) for row in [header, *rows]]
+    lines = [" | ".join(map(_engine_text, row)) for row in [header, *rows]]
     lines.insert(1, " | ".join(["---"] * len(header)))
     return "\n".join(f"| {line} |" for line in lines)

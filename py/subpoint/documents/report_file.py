@@ -2,12 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
+from datetime import UTC, tzinfo
 
 from subpoint.core.errors import DamagedError, InputError
 from subpoint.core.packing import unpack
 from subpoint.core.wording import counted, shortened, visible
-from subpoint.documents.cells import text_rows
+from subpoint.core.zones import SHOWN_ZONE
+from subpoint.documents.cells import for_readers, text_rows
+from subpoint.documents.local_time import local_text, shown_in
 from subpoint.documents.report import MARKDOWN_MARK, ONLY_HTML_VERIFIES, ReportContents, shown_rows
 from subpoint.documents.requirements import compliance_matrix
 from subpoint.documents.shown import Shown, plain, read_shown
@@ -34,7 +37,9 @@ def refuse_other_exports(data: bytes) -> None:
         raise InputError(f"This is a report's Markdown export. {ONLY_HTML_VERIFIES}")
 
 
-def open_exported(html: str) -> tuple[ReportContents, list[str]]:
+async def open_exported(
+    html: str, zone_named: Callable[[str], Awaitable[tzinfo]]
+) -> tuple[ReportContents, list[str]]:
     """Return what an exported report carries, and where its visible text departs from that."""
     refuse_other_exports(html[:4096].encode(errors="replace"))
     shown = read_shown(html)
@@ -58,7 +63,8 @@ def open_exported(html: str) -> tuple[ReportContents, list[str]]:
     if not set(needed) <= {*artifacts, *scenes}:
         raise DamagedError("The report cannot be read. Part of what it carried is missing.")
     contents = ReportContents(report, artifacts, scenes, carried.columns, carried.block_digests)
-    edits = list(_edits(contents, shown))
+    with shown_in(await zone_named(carried.time_zone)):
+        edits = list(_edits(contents, shown))
     if not edits and shown.text_digest != carried.text_digest:
         edits.append("Text outside the tables and key numbers was edited after the export.")
     if not edits and carried.shapes_digest not in ("", shown.shapes_digest):
@@ -81,11 +87,12 @@ def _edits(contents: ReportContents, shown: Shown) -> Iterator[str]:
     for result in contents.results:
         if result.id in shown_ids:
             expected = dict(_marks(result))
-            for figure in result.figures:
-                # A figure may be shown as it is stored, or in a larger unit.
-                mark = f"figure {figure.key}", plain(" ".join(figure.for_people))
-                if mark in found[result.id]:
-                    expected[mark[0]] = mark[1]
+            expected = {what: local_text(text) for what, text in expected.items()}
+            # A value may be shown as it is stored, which earlier releases did, or for people.
+            marks = {(what, visible(text)) for what, text in found[result.id]}
+            for what, text in _marks_for_people(result):
+                if (what, visible(plain(text))) in marks or SHOWN_ZONE.get() is not UTC:
+                    expected[what] = text
             yield from _departures(result.name, expected, found[result.id])
     rows = {
         f"requirement {number}": " ".join(compliance.cells)
@@ -120,4 +127,12 @@ def _marks(result: Result) -> Iterator[tuple[str, str]]:
     for table in filter(lambda table: table.count, result.tables):
         yield f"table {table.name}, count", counted(table.count, "row")
         for number, row in enumerate(text_rows(shown_rows(table)), 1):
+            yield f"table {table.name}, row {number}", " ".join(row)
+
+
+def _marks_for_people(result: Result) -> Iterator[tuple[str, str]]:
+    for figure in result.figures:
+        yield f"figure {figure.key}", " ".join(figure.for_people)
+    for table in filter(lambda table: table.count, result.tables):
+        for number, row in enumerate(text_rows(for_readers(shown_rows(table))), 1):
             yield f"table {table.name}, row {number}", " ".join(row)

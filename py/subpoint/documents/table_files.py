@@ -3,11 +3,12 @@
 import json
 from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.progress import Progress
 from subpoint.core.wording import shortened
+from subpoint.core.zones import readings_of
 from subpoint.documents.cells import cell_text
 from subpoint.formats.bookings.calendar import (
     CalendarEvent,
@@ -30,11 +31,22 @@ async def _pages(table: Table, rows: int, progress: Progress) -> AsyncIterator[T
         await progress.advance(first / len(table))
 
 
-async def csv_pieces(table: Table, progress: Progress) -> AsyncIterator[str]:
+def _cells_in(column: Column, zone: tzinfo) -> Sequence[Cell]:
+    """Return a column's cells, with any times in ISO 8601 with the zone's offset."""
+    if column.kind != "time" or zone is UTC:
+        return column.cells()
+    digits = "milliseconds" if column.decimals else "seconds"
+    return [
+        cell and datetime.fromisoformat(str(cell)).astimezone(zone).isoformat(timespec=digits)
+        for cell in column.cells()
+    ]
+
+
+async def csv_pieces(table: Table, progress: Progress, zone: tzinfo = UTC) -> AsyncIterator[str]:
     def cells(column: Column) -> Sequence[Cell]:
         if column.kind == "flag":
             return ["true" if flag else "false" for flag in column.values.tolist()]
-        return column.cells()
+        return _cells_in(column, zone)
 
     guarded = [replace(c, labels=tuple(map(spreadsheet_text, c.labels))) for c in table.columns]
     yield csv_lines([[spreadsheet_text(column.name) for column in guarded]])
@@ -42,16 +54,19 @@ async def csv_pieces(table: Table, progress: Progress) -> AsyncIterator[str]:
         yield csv_lines(zip(*map(cells, page.columns), strict=True))
 
 
-async def json_pieces(table: Table, progress: Progress) -> AsyncIterator[str]:
+async def json_pieces(table: Table, progress: Progress, zone: tzinfo = UTC) -> AsyncIterator[str]:
     yield "["
-    comma = ""
+    comma, names = "", [column.name for column in table.columns]
     async for page in _pages(table, 1000, progress):
-        yield comma + json.dumps(page.rows())[1:-1]
+        rows = zip(*(_cells_in(column, zone) for column in page.columns), strict=True)
+        yield comma + json.dumps([dict(zip(names, row, strict=True)) for row in rows])[1:-1]
         comma = ", "
     yield "]"
 
 
-async def result_xlsx(result: Result, tables: Sequence[Table], progress: Progress) -> bytes:
+async def result_xlsx(
+    result: Result, tables: Sequence[Table], progress: Progress, zone: tzinfo = UTC
+) -> bytes:
     """Write a workbook with a sheet for each table, and one for the findings and the inputs."""
     if (most := max(map(len, tables))) > XLSX_ROWS:
         raise LimitError(f"A worksheet holds {XLSX_ROWS:,} rows, not {most:,}. Export CSV.")
@@ -59,10 +74,21 @@ async def result_xlsx(result: Result, tables: Sequence[Table], progress: Progres
     def cells(column: Column) -> Sequence[Cell | datetime]:
         if column.kind != "time":
             return column.cells()
-        return [datetime.fromisoformat(str(c)[:-1]) if c else None for c in column.cells()]
+        times = (cell and datetime.fromisoformat(str(cell)) for cell in _cells_in(column, zone))
+        # A worksheet's times have no zone, so one that comes twice stays text, with its offset.
+        return [
+            (
+                time.isoformat()
+                if readings_of(time.astimezone(zone))[1:]
+                else time.replace(tzinfo=None)
+            )
+            if isinstance(time, datetime)
+            else None
+            for time in times
+        ]
 
     def header(table: Table) -> list[str]:
-        return [f"{c.name} (UTC)" if c.kind == "time" else c.name for c in table.columns]
+        return [f"{c.name} ({zone})" if c.kind == "time" else c.name for c in table.columns]
 
     book = Workbook(tables[0].name, header(tables[0]))
     for at, table in enumerate(tables):
@@ -73,11 +99,11 @@ async def result_xlsx(result: Result, tables: Sequence[Table], progress: Progres
         ):
             book.append(zip(*map(cells, page.columns), strict=True))
     book.begin_sheet("about", ["item", "value", "unit"])
-    book.append(_about(result, tables))
+    book.append(_about(result, tables, zone))
     return book.to_bytes()
 
 
-def _about(result: Result, tables: Sequence[Table]) -> Iterator[Sequence[Cell]]:
+def _about(result: Result, tables: Sequence[Table], zone: tzinfo) -> Iterator[Sequence[Cell]]:
     """Yield the rows that say what a result found, what it was given, and each column's unit."""
     yield from (["Result", result.name], ["Finding", result.headline])
     yield from ([figure.label, figure.value, figure.unit] for figure in result.figures)
@@ -91,7 +117,11 @@ def _about(result: Result, tables: Sequence[Table]) -> Iterator[Sequence[Cell]]:
     yield ["Digest", result.digest]
     for table in tables:
         for column in table.columns:
-            yield [f"Column {table.name}.{column.name}", column.title, column.unit]
+            yield [
+                f"Column {table.name}.{column.name}",
+                column.title,
+                str(zone) if column.kind == "time" else column.unit,
+            ]
 
 
 async def table_calendar(

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from subpoint.core.times import iso, readable
 from subpoint.core.wording import counted, figure, shortened
-from subpoint.documents.cells import text_rows
+from subpoint.core.zones import SHOWN_ZONE, label_of
+from subpoint.documents.cells import for_readers, text_rows
+from subpoint.documents.local_time import local, local_text
 from subpoint.documents.markdown import markdown_html
 
 if TYPE_CHECKING:
@@ -40,8 +42,14 @@ def environment_for(*packages: str) -> "Environment":
         figure=figure,
         iso=iso,
         markdown=markdown_html,
-        readable=readable,
-        short=shortened,
+        excerpt=shortened,
+        for_readers=for_readers,
+        local=local_text,
+        local_time=local,
+        readable=lambda time: readable(time, SHOWN_ZONE.get()),
+        # Of the two ways to shorten, `excerpt` is for what a user wrote, and changes no time in it.
+        short=lambda text, most=60: shortened(local_text(text[: most * 8]), most),
+        zone_label=lambda time: label_of(local(time)),
         text_rows=text_rows,
     )
     return environment

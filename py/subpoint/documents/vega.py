@@ -8,7 +8,9 @@ import numpy as np
 
 from subpoint.core.times import readable
 from subpoint.core.wording import shortened
+from subpoint.core.zones import SHOWN_ZONE
 from subpoint.documents.drawable import drawable
+from subpoint.documents.local_time import in_shown_zone, local_text
 from subpoint.results.chart import MOST_MARKS, Chart, Extent, Heat, Plot, Series, SkyPlot, WorldMap
 
 Spec = dict[str, Any]
@@ -35,6 +37,7 @@ _TIME_LABEL = "utcFormat(datum.value, utcFormat(datum.value, '%H%M') == '0000' ?
 
 
 def vega_lite(chart: Chart, width: int | str = "container") -> Spec:
+    """Return the spec that draws a chart, with its times in the shown zone."""
     if isinstance(chart, WorldMap):
         spec = _world_map(chart)
     elif isinstance(chart, SkyPlot):
@@ -42,12 +45,13 @@ def vega_lite(chart: Chart, width: int | str = "container") -> Spec:
     else:
         spec = _plot(chart)
     fitted = {"width": width, "autosize": {"type": "fit-x", "contains": "padding"}}
-    return cast(Spec, drawable(fitted | {"description": shortened(chart.title, 200)} | spec))
+    return cast(
+        Spec, drawable(fitted | {"description": shortened(local_text(chart.title), 200)} | spec)
+    )
 
 
 def _title(series: Series | Heat) -> str:
-    unit = "UTC" if isinstance(series, Series) and series.kind == "time" else series.unit
-    return shortened(series.title) + (f" ({unit})" if unit else "")
+    return shortened(local_text(series.title)) + (f" ({series.unit})" if series.unit else "")
 
 
 def _values(series: Series) -> list[Any]:
@@ -77,7 +81,8 @@ def _channel(field: str, series: Series, **more: Any) -> Spec:
     return channel | more
 
 
-def _plot(plot: Plot) -> Spec:
+def _plot(in_utc: Plot) -> Spec:
+    plot, shift_s = in_shown_zone(in_utc)
     given = {"x": plot.x, "x2": plot.x_end, "y": plot.y, "c": plot.color, "label": plot.label}
     series = {field: series for field, series in given.items() if series}
     columns = {field: _values(other) for field, other in series.items()}
@@ -85,11 +90,13 @@ def _plot(plot: Plot) -> Spec:
     for field, other in series.items():
         title = _title(other) + (", end" if field == "x2" else "")
         if other.kind == "time":
-            columns[f"{field}_text"] = [v and readable(float(v)) for v in other.values]
+            columns[f"{field}_text"] = [
+                v and readable(float(v) - shift_s, SHOWN_ZONE.get()) for v in other.values
+            ]
         shown = {"field": f"{field}_text" if other.kind == "time" else field, "title": title}
         tooltip.append(shown | ({"format": ",.6~r"} if other.kind == "number" else {}))
     if plot.x.kind == "time":
-        columns["time_s"] = plot.x.values
+        columns["time_s"] = in_utc.x.values
     if plot.kind == "timeline":
         columns["bar"] = list(range(len(plot.x.values)))
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

@@ -94,6 +94,10 @@ class Scanner:
         if not self.mentions[-1].is_doubtful:
             self.rest = self.rest[:start] + _TAKEN * (end - start) + self.rest[end:]
 
+    def drop(self, start: int, end: int) -> None:
+        """Hide words that have been understood and give no value."""
+        self.rest = self.rest[:start] + _TAKEN * (end - start) + self.rest[end:]
+
     def scan(self, kind: Kind, pattern: str, read: Callable[[re.Match[str]], Any]) -> None:
         """Take each match of a pattern as a mention, unless `read` gives None or cannot read it."""
         for found in re.finditer(pattern, self.rest, re.IGNORECASE):

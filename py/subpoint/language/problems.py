@@ -15,7 +15,7 @@ from subpoint.tools.tool import Tool
 
 def problems_of(filling: Filling, unused: Sequence[Word]) -> list[str]:
     """Return a sentence for each value without a place, for unused words, and for gaps."""
-    problems = [_why_unread(mention, filling.tool) for mention in filling.unread]
+    problems = [*dict.fromkeys(_why_unread(mention, filling.tool) for mention in filling.unread)]
     if unused:
         typed = listed([f"“{filling.clause.typed(word)}”" for word in unused])
         problems.append(f"I can't use {typed} in “{filling.tool.caption}”, and that may matter.")
@@ -26,8 +26,8 @@ def problems_of(filling: Filling, unused: Sequence[Word]) -> list[str]:
 
 def _why_unread(mention: Mention, tool: Tool) -> str:
     typed = shortened(mention.typed)
-    if mention.kind == "zone":
-        return f"Times are read as UTC, and “{typed}” is another zone. Give the time in UTC."
+    if mention.kind in ("zone", "day", "time") and mention.remark:
+        return mention.remark
     if mention.kind == "code":
         return f"I can't read “{typed}” as a quantity. Give the mass, size or other value it means."
     if mention.excluded_by and not (mention.kind == "unknown" and not mention.place):

@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, tzinfo
 from functools import cached_property
 
+from subpoint.core import zones
 from subpoint.core.errors import InputError
 from subpoint.language.mentions import Mention, Scanner, scan_numbers, scan_points, scan_titles
 from subpoint.language.names import NamedThing, NameIndex, scan_names, scan_unknown_names
@@ -14,6 +15,7 @@ from subpoint.language.places import scan_with_places
 from subpoint.language.subjects import open_subjects
 from subpoint.language.times import scan_times
 from subpoint.language.words import FILLERS, NEGATION, Word, respelt, words_of
+from subpoint.language.zones import may_name_a_place
 from subpoint.library.artifact import Entry
 from subpoint.library.models import MODELS
 from subpoint.scene.lookup import providers
@@ -53,6 +55,8 @@ class Clause:
     mentions: Sequence[Mention]
     words: Sequence[Word]
     clock: datetime
+    zone: tzinfo
+    """The zone that the request names for its times, or else the operator's."""
     scene: Scene
     pins: Sequence[Subject]
     """The pins that the request leaves room for or, for "it" and the like, the selection."""
@@ -138,7 +142,9 @@ async def read_request(context: Context, text: str, vocabulary: Collection[str])
         scan_names(inner, things, scene.system.fleet, (), in_part=False)
         if [mention.typed for mention in inner.mentions] == [title.value]:
             title.kind, title.typed, title.value = "name", title.value, inner.mentions[0].value
-    scan_times(scanner, context.clock)
+    if may_name_a_place(scanner.rest):
+        await context.host.require(zones.PACKAGE)
+    zone = scan_times(scanner, context.clock, context.workbench.zone)
     scan_points(scanner)
     await scan_with_places(context.host, scanner, things, scene.system.fleet, vocabulary)
     scan_numbers(scanner)
@@ -156,6 +162,7 @@ async def read_request(context: Context, text: str, vocabulary: Collection[str])
         mentions,
         words,
         context.clock,
+        zone,
         scene,
         subjects,
         latest,

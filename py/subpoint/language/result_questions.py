@@ -271,7 +271,7 @@ def _narrow_satellites(
 
 
 def _minute(time: datetime) -> str:
-    return iso(time)[:16]
+    return f"{iso(time)[:16]}Z"
 
 
 def _during(
@@ -284,6 +284,7 @@ def _during(
         request.text,
         moments,
         first.replace(second=0, microsecond=0) if is_of_day else request.clock,
+        request.zone,
     )
     column = next((column.name for column in table.columns if column.kind == "time"), "")
     if not span:

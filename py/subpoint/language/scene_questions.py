@@ -158,7 +158,7 @@ def _time(request: Clause, fact: str) -> dict[str, str] | None:
         )
         if not (is_subject or mention.is_doubtful or mention in moments):
             return None
-    span = span_of(request.text, moments, request.clock) if moments else None
+    span = span_of(request.text, moments, request.clock, request.zone) if moments else None
     if span and span.start and not span.end:
         return {"time": iso(span.start)}
     # A gateway's status lists its outages, whenever they are.

@@ -1,13 +1,15 @@
-"""Times and spans as operators say them. All are UTC."""
+"""Times and spans as operators say them. Days and times of day are those of their zone."""
 
 import re
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from subpoint.core.times import readable
 from subpoint.core.units import UNIT_PATTERN, converted, unit_named
+from subpoint.core.zones import UnclearTimeError, settled
 from subpoint.language.mentions import Kind, Mention, Scanner, number_of
+from subpoint.language.zones import scan_zone
 
 _DAY = timedelta(days=1)
 _WEEKDAYS = ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
@@ -18,11 +20,6 @@ _YEAR = r"(?:,? (?P<year>20\d\d))?"
 _PARTS_H = {"morning": (6, 12), "afternoon": (12, 18), "evening": (18, 24), "night": (18, 30)}
 _PART = rf"(?: (?P<part>{'|'.join(_PARTS_H)}))?\b"
 _ZONE = r"(?: ?(?:z|utc|gmt|zulu)\b)"
-_OTHER_ZONE = re.compile(
-    r"(?:\d:\d\d|\d ?[ap]m|\b\d{4}) ((?:utc|gmt) ?[+−-]\d\d?(?::[03]0)?(?![\d:]| ?(?:z|utc|gmt))"
-    r"|local|my time|[cwe]es?t|[ecmp][sd]?t|(?:ak|ae|nz)[sd]t|[bijk]st|sgt|eastern|pacific)\b",
-    re.IGNORECASE,
-)
 _TO = r" ?(?:-|–|to|and|until|till) ?"
 _LINK = re.compile(r"[-–]|\b(?:to|and|until|till|through|thru)\b", re.IGNORECASE)
 _UNTIL = re.compile(
@@ -36,11 +33,12 @@ class Span(NamedTuple):
     start: datetime | None
     end: datetime | None
 
-    def in_words(self) -> str:
+    def in_words(self, zone: tzinfo) -> str:
+        since, until = readable(self.start or 0.0, zone), readable(self.end or 0.0, zone)
         if not (self.start and self.end):
-            return f"until {readable(self.end)}" if self.end else readable(self.start or 0.0)
+            return f"until {until}" if self.end else since
         is_within_a_day = self.end - self.start < _DAY
-        since, until = readable(self.start).removesuffix(" UTC"), readable(self.end)
+        since = since.removesuffix(until[until.rindex(" ") :])
         return (
             f"{since[11:]} to {until[11:]}, from {since[:10]}"
             if is_within_a_day
@@ -48,12 +46,10 @@ class Span(NamedTuple):
         )
 
 
-def scan_times(scanner: Scanner, clock: datetime) -> None:
-    # Read as UTC, a time in another zone would be wrong by hours, and look right.
-    for zone in _OTHER_ZONE.finditer(scanner.rest):
-        # An orbit's node has a local time too.
-        scanner.take("zone", *zone.span(1), zone[1], is_doubtful=zone[1].lower() == "local")
-    _scan_days(scanner, clock)
+def scan_times(scanner: Scanner, clock: datetime, own: tzinfo) -> tzinfo:
+    """Take the days, times of day and offsets, and return the zone that they are in."""
+    zone = scan_zone(scanner, own)
+    _scan_days(scanner, clock.astimezone(zone))
 
     def of_day(found: re.Match[str]) -> timedelta | None:
         parts = found.groupdict()
@@ -91,6 +87,7 @@ def scan_times(scanner: Scanner, clock: datetime) -> None:
     amount = rf"(?P<n>\d*\.?\d+|[a-z]+\b) ?(?P<u>{UNIT_PATTERN})\b"
     for pattern in (rf"(?:\bin |\+){amount}", rf"\b{amount} (?:from now|ago|later)\b"):
         scanner.scan("offset", pattern, offset)
+    return zone
 
 
 def _scan_days(scanner: Scanner, clock: datetime) -> None:
@@ -152,11 +149,31 @@ def _scan_days(scanner: Scanner, clock: datetime) -> None:
     scanner.scan("day", r"\bweekend\b", lambda _: Span(saturday, saturday + 2 * _DAY))
 
 
-def span_of(text: str, mentions: Sequence[Mention], clock: datetime) -> Span | None:
-    """Return the span that days, times of day and offsets come to, or None if they make none."""
+def span_of(text: str, mentions: Sequence[Mention], clock: datetime, zone: tzinfo) -> Span | None:
+    """Return in UTC the span that days, times of day and offsets come to, if they make one.
+
+    A time that the clocks skip or double makes none, and its mention gets the question as a remark.
+    """
+    span = _local_span(text, mentions, clock.astimezone(zone))
+    times = [mention for mention in mentions if mention.kind == "time"]
+    try:
+        return span and Span(*(edge and _in_utc(edge, bool(times), clock) for edge in span))
+    except UnclearTimeError as unclear:
+        for mention in mentions:
+            mention.remark = str(unclear)
+        return None
+
+
+def _in_utc(local: datetime, is_said: bool, clock: datetime) -> datetime:
+    """Convert a local time. One that nobody said, such as the start of a day, is never unclear."""
+    return settled(local) if is_said and local.astimezone(UTC) != clock else local.astimezone(UTC)
+
+
+def _local_span(text: str, mentions: Sequence[Mention], clock: datetime) -> Span | None:
     sides: list[list[Mention]] = [[]]
     for before, mention in zip([None, *mentions], mentions, strict=False):
         between = text[before.end if before else 0 : mention.start]
+        between = re.sub(r"(?i)(?:utc|gmt) ?-\d\S*", "", between)
         if len(sides) < 2 and (_LINK if before else _UNTIL).search(between):
             sides.append([])
         sides[-1].append(mention)
@@ -171,22 +188,28 @@ def span_of(text: str, mentions: Sequence[Mention], clock: datetime) -> Span | N
         return Span(_next(first["time"], end - _DAY), end)
     start = _moment(first, clock, is_end=False)
     if last:
-        return Span(start, _moment(last, (start or clock) + timedelta(microseconds=1), is_end=True))
+        after = (start or clock).astimezone(clock.tzinfo) + timedelta(microseconds=1)
+        return Span(start, _moment(last, after, is_end=True))
     if first.keys() == {"day"} and start and not _FROM.search(text[: mentions[0].start]):
         end = first["day"].end
         return Span(clock if start < clock < end else start, end)
     return Span(start, None)
 
 
-def moment_in_words(typed: str, clock: datetime, *, is_end: bool) -> datetime | None:
+def moment_in_words(
+    typed: str, clock: datetime, own: tzinfo = UTC, *, is_end: bool
+) -> datetime | None:
     """Return the time of a text that is one time and nothing else, such as "tomorrow 6am"."""
     scanner = Scanner(typed[:100].strip())
-    scan_times(scanner, clock)
+    zone = scan_times(scanner, clock, own)
     parts = {mention.kind: mention.value for mention in scanner.mentions}
     is_whole = re.fullmatch(r"(?:[\0 ,]|at|on)*", scanner.rest) and len(parts) == len(
         scanner.mentions
     )
-    return _moment(parts, clock, is_end=is_end) if parts and is_whole else None
+    if not (parts and is_whole) or "zone" in parts:
+        return None
+    moment = _moment(parts, clock.astimezone(zone), is_end=is_end)
+    return moment and _in_utc(moment, "time" in parts, clock)
 
 
 def _moment(parts: dict[Kind, object], after: datetime, *, is_end: bool) -> datetime | None:

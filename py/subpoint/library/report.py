@@ -86,12 +86,13 @@ class ReportFile(FileWithScenes):
     """The data that an exported report carries, so that it can be verified anywhere."""
 
     format: Literal["subpoint.report-file"] = "subpoint.report-file"
-    version: int = 3
+    version: int = 4
     report: dict[str, Any]
     artifacts: dict[str, dict[str, Any]]
     text_digest: str = Field(description="Of all the text that the page shows.")
     shapes_digest: str = Field("", description="Of the shapes in its charts.")
     markup_digest: str = Field("", description="Of its elements, links and styles.")
+    time_zone: str = Field("UTC", max_length=80, description="Of the times that it shows.")
     columns: dict[str, str] = Field({}, description="The records of whole columns, by hash.")
     block_digests: dict[str, dict[str, list[str]]] = Field(
         {}, description="By result and table, for each table that is not carried whole."
@@ -100,3 +101,4 @@ class ReportFile(FileWithScenes):
 
 MIGRATIONS["subpoint.report", 1] = fields_added
 MIGRATIONS["subpoint.report-file", 1] = MIGRATIONS["subpoint.report-file", 2] = fields_added
+MIGRATIONS["subpoint.report-file", 3] = fields_added

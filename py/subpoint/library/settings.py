@@ -24,7 +24,7 @@ _SUFFIXED = re.compile(r"(\d+(?:[.,]\d+)?)([km])")
 
 class Settings(Record):
     format: Literal["subpoint.settings"] = "subpoint.settings"
-    version: int = 3
+    version: int = 4
     provider: ProviderName = "openai-compatible"
     base_url: str = ""
     model: str = ""
@@ -41,6 +41,8 @@ class Settings(Record):
     author: str = Field("", max_length=80)
     """The name under which this operator's commits, marks and hand-overs are recorded."""
     theme: Literal["system", "dark", "light"] = "system"
+    time_zone: str = Field("UTC", max_length=80)
+    """The zone in which times are shown and typed. All that is stored stays in UTC."""
     last_backup: Moment | None = None
 
     @field_validator("base_url")
@@ -116,6 +118,7 @@ def _origin(address: str) -> str:
 
 
 MIGRATIONS["subpoint.settings", 1] = MIGRATIONS["subpoint.settings", 2] = fields_added
+MIGRATIONS["subpoint.settings", 3] = fields_added
 
 
 async def load_settings(store: Store) -> tuple[Settings, str]:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
 from subpoint.core.constants import Flags
 from subpoint.core.errors import InputError
-from subpoint.core.times import parse_time
+from subpoint.core.times import from_unix, parse_time, split_zone
 from subpoint.core.wording import shortened
+from subpoint.core.zones import UnclearTimeError
 from subpoint.results.table import Column, Table
 from subpoint.scene.lookup import folded
 
@@ -23,7 +24,7 @@ _FLAGS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false"
 def passing(table: Table, where: Mapping[str, str], start: datetime) -> Flags:
     """Flag the rows that pass the condition which `where` holds for each column's name.
 
-    A time of day is the first such time from `start`.
+    Times are in the zone of `start`, and a time of day is the first such time from then.
     """
     keep = np.ones(len(table), bool)
     for name, typed in where.items():
@@ -54,8 +55,12 @@ def _passing(column: Column, typed: str, start: datetime) -> Flags:
         return np.asarray(values == _FLAGS[typed.lower()])
     typed = typed.translate(_SIGNS)
     if len(ends := _RANGE.split(typed)) == 2:
-        low = _edges(column, ends[0], start)[0]
-        after = parse_time(ends[0], start) if column.kind == "time" else start
+        low, zone = _edges(column, ends[0], start)[0], start.tzinfo or UTC
+        after = (
+            parse_time(ends[0], start, zone=zone).astimezone(zone)
+            if column.kind == "time"
+            else start
+        )
         high = _edges(column, ends[1], after)[0]
         if high < low:
             raise InputError(f"{column.title}: write the lower end of the range first.")
@@ -75,7 +80,7 @@ def _passing(column: Column, typed: str, start: datetime) -> Flags:
 def _up_to(column: Column, text: str, start: datetime) -> Flags:
     """Flag the values up to a typed limit, where a date takes in the whole of that day."""
     exact, _, high = _edges(column, text, start)
-    is_date = column.kind == "time" and high - exact == 86_400
+    is_date = column.kind == "time" and high - exact > 60
     return np.asarray(column.values < high if is_date else column.values <= exact)
 
 
@@ -83,13 +88,19 @@ def _edges(column: Column, text: str, start: datetime) -> tuple[float, float, fl
     """Return a typed value and the span that its digits stand for, as 29.5 to 30.5 for 30."""
     if column.kind == "time":
         try:
-            time_s = parse_time(text, start).timestamp()
+            time_s = parse_time(text, start, zone=start.tzinfo or UTC).timestamp()
+        except UnclearTimeError:
+            raise
         except InputError:
             raise InputError(
                 f"{column.title}: “{shortened(text)}” is not a time. "
                 "Write it like >02:00, 02:00..08:00 or 2026-07-24."
             ) from None
-        return time_s, time_s, time_s + (86_400, 60, 1)[min(text.count(":"), 2)]
+        if colons := split_zone(text)[0].partition("+")[0].count(":"):
+            return time_s, time_s, time_s + (60 if colons == 1 else 1)
+        # A local day may have 23 or 25 hours.
+        next_day = from_unix(time_s).astimezone(start.tzinfo) + timedelta(days=1)
+        return time_s, time_s, next_day.timestamp()
     number = _NUMBER.fullmatch(text.removesuffix(column.unit).strip())
     if not number:
         unit = f" in {column.unit}" if column.unit else ""

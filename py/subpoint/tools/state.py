@@ -6,13 +6,14 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from copy import copy
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from subpoint.bookings.present import end_of, now_for
 from subpoint.bookings.record import OperationsRecord
-from subpoint.core.errors import InputError, StorageError
+from subpoint.core import zones
+from subpoint.core.errors import InputError, StorageError, SubpointError
 from subpoint.core.texts import check_texts
 from subpoint.library.artifact import Kind
 from subpoint.library.library import Library
@@ -98,6 +99,21 @@ class WorkbenchState(ABC):
         return self.view.clock.read(self.host.wall_s())
 
     @property
+    def zone(self) -> tzinfo:
+        """The zone in which the operator reads and types times."""
+        return zones.zone_named(self.settings.time_zone)
+
+    def zone_of(self, caller: Caller) -> tzinfo:
+        """Return the zone of a caller's times. A workflow must not change with the settings."""
+        return UTC if caller.in_workflow else self.zone
+
+    async def zone_named(self, name: str) -> tzinfo:
+        """Return a zone by any of its names, and load the zones' rules if it needs them."""
+        if zones.needs_rules(name):
+            await self.host.require(zones.PACKAGE)
+        return zones.zone_named(name)
+
+    @property
     def now_s(self) -> float:
         """The time that is "now" for the committed plan, as `now_for` decides it."""
         return now_for(end_of(self.scene.plan), self.clock.timestamp(), self.host.wall_s())
@@ -139,13 +155,21 @@ class WorkbenchState(ABC):
 
     async def read_settings(self) -> str:
         """Take the stored settings. Return why they could not be opened, if so."""
-        self.settings, damage = await load_settings(self.library.store)
-        self._stored_settings = self.settings
+        stored, damage = await load_settings(self.library.store)
+        self._stored_settings = stored
+        try:
+            await self.zone_named(stored.time_zone)
+        except SubpointError as error:
+            stored, damage = stored.replace(time_zone="UTC"), f"Times are shown in UTC. {error}"
+        self.settings = stored
         return damage
 
     async def configure(self, changes: dict[str, Any]) -> None:
         """Change settings. They apply to this visit even if they cannot be stored."""
         check_texts(changes, "A setting")
+        if "time_zone" in changes:
+            zone = await self.zone_named(str(changes["time_zone"] or ""))
+            changes = changes | {"time_zone": str(zone)}
         old = self.settings
         self._change_settings(changes)
         new = self.settings

@@ -4,7 +4,7 @@ import inspect
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from functools import cached_property
 from typing import Any, Literal, TypeVar
 
@@ -122,6 +122,13 @@ class Tool:
             raise InputError(explain(error) + hint) from None
 
 
+def time_in_words(field: Field, typed: str, clock: datetime, zone: tzinfo = UTC) -> datetime | None:
+    """Read a field's time from words such as "tomorrow 6am", or return None."""
+    from subpoint.language.times import moment_in_words
+
+    return moment_in_words(typed, clock, zone, is_end=bool(field.ends))
+
+
 def _as_said(field: Field, given: Any, clock: datetime | None) -> Any:
     """Read a value as people say it: a number with its unit, a caption, or a time in words."""
     if field.kind == "list" and isinstance(given, list | tuple):
@@ -132,9 +139,7 @@ def _as_said(field: Field, given: Any, clock: datetime | None) -> Any:
     if not isinstance(given, str):
         return given
     if field.kind == "time" and clock:
-        from subpoint.language.times import moment_in_words
-
-        return moment_in_words(given, clock, is_end=bool(field.ends)) or given
+        return time_in_words(field, given, clock) or given
     return read_field(field, given) if field.is_numeric or field.choice_words else given
 
 

@@ -11,6 +11,7 @@ from subpoint.tools.caller import Caller
 from subpoint.tools.context import Context
 from subpoint.tools.dialogue import Asked
 from subpoint.tools.history import Checkpoint
+from subpoint.tools.local_times import with_times_read
 from subpoint.tools.namesakes import settled, with_satellite_names
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.recorder import recorded
@@ -48,7 +49,8 @@ class Workbench(WorkbenchState):
         while True:
             async with self._scene_turn:
                 is_typed = not (caller.by_id or caller.in_workflow)
-                meant = await settled(self, tool, given) if is_typed else given
+                meant = await with_times_read(self, tool, given, caller)
+                meant = await settled(self, tool, meant) if is_typed else meant
                 if tool.edits:
                     meant = with_satellite_names(self.scene, tool, meant)
                 context = self.context(caller, meant)

@@ -52,7 +52,14 @@ async def paint_transcript(page: Page) -> None:
         tables = [str(view_of(page, card, CARD)) for card in cards]
         links = linked(page).key if cards else None
         offers = tuple(offer.label for offer in _open_offers(page, entry))
-        keys[entry.id] = (entry.revision, *flags.values(), *tables, links, offers)
+        keys[entry.id] = (
+            entry.revision,
+            *flags.values(),
+            *tables,
+            links,
+            offers,
+            page.workbench.zone,
+        )
         if painted.get(entry.id) != keys[entry.id]:
             fragments[entry.id] = await _entry_html(page, entry, cards, flags)
     page.state(_TranscriptState).painted = keys

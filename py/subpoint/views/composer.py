@@ -7,6 +7,7 @@ from subpoint.assistant.attachments import attach
 from subpoint.assistant.transcript import Notice
 from subpoint.scene.users import serves_users
 from subpoint.tools.commands import read_arguments, split_command
+from subpoint.tools.local_times import check_arguments
 from subpoint.views.forms.actions import open_form
 from subpoint.views.page import Page, action, painter
 from subpoint.views.pages.notes import NOTE_COMMANDS, run_note_command
@@ -72,7 +73,7 @@ async def _begin(page: Page, text: str) -> "asyncio.Task[Any] | None":
     if not arguments and any(field.required or field.name == "text" for field in tool.fields[:1]):
         await open_form(page, tool.name)
         return None
-    tool.parse(arguments, clock=page.workbench.clock)
+    await check_arguments(page.workbench, tool, arguments)
     return page.in_background(run_and_download(page, tool.name, arguments))
 
 

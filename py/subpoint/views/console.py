@@ -133,6 +133,7 @@ class Console:
                 async with self._event_queue:
                     if not self._views.done():
                         await asyncio.wait([self._views])
+            self.page.follow_zone()
             try:
                 return await ACTIONS[name](self.page, **arguments)
             except Exception as error:

@@ -13,6 +13,7 @@ from subpoint.analysis.outlook import Outlook, outlooks
 from subpoint.core.progress import Progress
 from subpoint.core.values import validated
 from subpoint.core.wording import shortened
+from subpoint.core.zones import offset_changes
 from subpoint.scene.description import gateway_changes
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.scene import Scene
@@ -25,6 +26,7 @@ from subpoint.views.selection import is_kept_pinned, linked, release_clicked_pin
 
 _ORBITS_DRAWN = 10
 _OUTLOOK_FRESH_S = 120
+_YEAR_S = 365 * 86_400
 
 
 @dataclass
@@ -38,6 +40,10 @@ async def paint_globe(page: Page) -> None:
     system = scene.system
     if page.is_stale("clock", view.clock, view.display_s):
         send("clock", view.clock.model_dump() | {"display_s": view.display_s})
+        clock_s = page.workbench.clock.timestamp()
+        if page.is_stale("zone", clock_s // _YEAR_S):
+            years_s = clock_s - 2 * _YEAR_S, clock_s + 3 * _YEAR_S
+            send("zone", offset_changes(page.workbench.zone, *years_s))
         page.show("display-time", render("display-time.html", display_s=view.display_s).strip())
     if page.is_stale("camera", view.camera):
         send("camera", view.camera.model_dump())

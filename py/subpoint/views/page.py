@@ -9,7 +9,8 @@ from typing import Any, Protocol, TypeVar
 from subpoint.assistant.conversation import Conversation
 from subpoint.assistant.in_page import Activity
 from subpoint.assistant.steps import BugError
-from subpoint.core.errors import SubpointError
+from subpoint.core.errors import MissingInputError, SubpointError
+from subpoint.core.zones import SHOWN_ZONE
 from subpoint.tools.caller import Caller
 from subpoint.tools.outcome import Download, Outcome
 
@@ -82,6 +83,7 @@ class Page:
         self._keys: dict[str, Hashable] = {}
         self._sent: dict[str, str] = {}
         self._states: dict[type, Any] = {}
+        self._zone = self.workbench.zone
         self._is_dirty = False
         self._painting: asyncio.Task[None] | None = None
         self._next_pass: asyncio.Event | None = None
@@ -126,6 +128,7 @@ class Page:
             await asyncio.sleep(_PAINT_DELAY_S)
             self._is_dirty = False
             done, self._next_pass = self._next_pass, None
+            self.follow_zone()
             for paint in PAINTERS:
                 try:
                     await paint(self)
@@ -133,6 +136,13 @@ class Page:
                     self.fail(error)
             if done:
                 done.set()
+
+    def follow_zone(self) -> None:
+        """Have this task show times in the operator's zone, and paint all anew if that changed."""
+        zone = self.workbench.zone
+        SHOWN_ZONE.set(zone)
+        if zone != self._zone:
+            self._zone, self._keys = zone, {}
 
     def is_stale(self, part: str, *key: Hashable) -> bool:
         """Return whether `key` differs from the one that a part last had, and remember it."""
@@ -155,7 +165,9 @@ class Page:
 
     def fail(self, error: Exception) -> None:
         shown = error if isinstance(error, SubpointError) else BugError.of(error)
-        self.toast(Outcome(str(shown)), is_error=True)
+        offers = error.offers if isinstance(error, MissingInputError) else []
+        answers = [offer for offer in offers if not offer.opens_form]
+        self.toast(Outcome(str(shown), offers=answers), is_error=True)
 
     def download(self, file: Download) -> None:
         content = file.content

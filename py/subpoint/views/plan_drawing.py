@@ -3,13 +3,14 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
 
 from subpoint.core.constants import Indices
 from subpoint.core.intervals import Interval, merged
-from subpoint.core.times import iso
+from subpoint.documents.local_time import local
 from subpoint.results.table import Table
 from subpoint.scene.bookings import AntennaWindow
 from subpoint.scene.description import gateway_changes
@@ -149,7 +150,9 @@ def plan_html(shown: PlanView, links: Linked, *, is_roomy: bool) -> str:
     step_s = next(
         (tick_s for tick_s in _TICKS_S if (to_s - from_s) / tick_s <= 9), _TICKS_S[-1] * 2
     )
-    ticks_s = range(math.ceil(from_s / step_s) * step_s, math.ceil(to_s), step_s)
+    offset_s = round((local(from_s).utcoffset() or timedelta()).total_seconds())
+    first_s = math.ceil((from_s + offset_s) / step_s) * step_s - offset_s
+    ticks_s = range(first_s, math.ceil(to_s), step_s)
     contact = shown.contacts.take(slice(0) if row is None else slice(row, row + 1))
     chosen = next(iter(spots_of(contact)), links.spot)
     chosen = chosen if chosen and chosen.is_contact else None
@@ -174,7 +177,7 @@ def plan_html(shown: PlanView, links: Linked, *, is_roomy: bool) -> str:
         ],
         lane_count=len(lanes),
         page_lanes=_LANES_A_PAGE,
-        ticks=[(placed((t, t))[0], iso(t)[11:16] if t % 86_400 else iso(t)[5:10]) for t in ticks_s],
+        ticks=[(placed((t, t))[0], _tick_text(t)) for t in ticks_s],
         is_detailed=is_detailed,
         is_closest=to_s - from_s <= LEAST_SPAN_S,
         is_outdated=bool(differing),
@@ -186,6 +189,11 @@ def plan_html(shown: PlanView, links: Linked, *, is_roomy: bool) -> str:
         labelled_from=_LABELLED_FROM_PERCENT,
         chosen=chosen,
     )
+
+
+def _tick_text(time_s: float) -> str:
+    time = local(time_s)
+    return f"{time:%H:%M}" if time.hour or time.minute else f"{time:%m-%d}"
 
 
 def _differences(now: Scene, then: Scene) -> set[str]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from subpoint.assistant.transcript import Message, Notice
 from subpoint.core.errors import InputError
 from subpoint.tools.caller import Caller
+from subpoint.tools.local_times import check_arguments
 from subpoint.views.captions import in_words
 from subpoint.views.forms.actions import FormState, sent_by_form, show_form, submit
 from subpoint.views.forms.texts import fields_for
@@ -112,7 +113,7 @@ async def run_reading(page: Page, number: int, values: dict[str, str]) -> None:
         arguments: dict[str, Any] = {k: v for k, v in last.arguments.items() if k not in shown}
         arguments |= sent_by_form(page, last.tool, values)
         # A slip in the form must not leave the earlier calls made.
-        last.tool.parse(arguments, clock=page.workbench.clock)
+        await check_arguments(page.workbench, last.tool, arguments)
         for call in earlier:
             await run_and_download(page, call.tool.name, call.arguments)
         try:

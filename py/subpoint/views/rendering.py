@@ -2,9 +2,12 @@
 
 import json
 import zlib
+from datetime import tzinfo
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from subpoint.core.zones import SHOWN_ZONE, label_of
+from subpoint.documents.local_time import local
 from subpoint.documents.templating import environment_for
 from subpoint.documents.vega import vega_lite
 from subpoint.library.artifact import kind_of_id
@@ -18,7 +21,7 @@ if TYPE_CHECKING:
 
 _TABS = {"scenario": "scenarios", "chart": "charts", "workflow": "workflows", "result": "results"}
 _SPECS_KEPT = 24
-_specs: dict[int, tuple[Chart, str]] = {}
+_specs: dict[tuple[int, tzinfo], tuple[Chart, str]] = {}
 
 
 def route_of(artifact_id: str) -> str:
@@ -34,11 +37,12 @@ def size_text(size_bytes: float) -> str:
 
 def _chart_spec(chart: Chart) -> str:
     """Return a chart's Vega-Lite as JSON, cached because its card is painted again and again."""
-    kept = _specs.pop(id(chart), None)
-    _specs[id(chart)] = kept or (chart, json.dumps(vega_lite(chart), separators=(",", ":")))
+    key = id(chart), SHOWN_ZONE.get()
+    kept = _specs.pop(key, None)
+    _specs[key] = kept or (chart, json.dumps(vega_lite(chart), separators=(",", ":")))
     if len(_specs) > _SPECS_KEPT:
         del _specs[next(iter(_specs))]
-    return _specs[id(chart)][1]
+    return _specs[key][1]
 
 
 @cache
@@ -52,7 +56,8 @@ def _environment() -> "Environment":
         json=json.dumps,
         route=route_of,
         size=size_text,
-        time_of_day=lambda iso_time: iso_time[11:19],
+        time_of_day=lambda time: f"{local(time):%H:%M:%S}",
+        to_the_minute=lambda time: f"{local(time):%Y-%m-%d %H:%M} {label_of(local(time))}",
     )
     environment.globals.update(command=write_command, is_analysis=is_analysis)
     return environment

@@ -10,9 +10,12 @@ from subpoint.core.constants import Indices
 from subpoint.core.errors import InputError
 from subpoint.core.progress import Progress
 from subpoint.core.times import parse_time
+from subpoint.documents.cells import for_readers
+from subpoint.documents.local_time import local
 from subpoint.library.result import Result
 from subpoint.results.filters import passing
 from subpoint.results.table import Table
+from subpoint.tools.local_times import load_zones_named
 from subpoint.tools.outcome import Outcome
 from subpoint.views.page import Page, action
 from subpoint.views.selection import linked
@@ -120,6 +123,7 @@ async def table_page(page: Page, result: Result, pane: int, *, follows: bool) ->
     view = replace(view, table=stored.name, offset=offset)
     names = links.names if is_about_it else []
     asked = _as_arguments(view, problems, shown, links)
+    shown = for_readers(shown, stored.first_rows())
     return TablePage(view, pane, shown, rows, count, size, problems, names, asked)
 
 
@@ -141,12 +145,12 @@ def _order(
     """
     orders = page.state(TablesState).orders
     asked = view.search, view.sort, *view.where.items(), view.only_selected and links.key[:2]
-    key = result.id, table.name, len(table), asked
+    key = result.id, table.name, len(table), asked, page.workbench.zone
     if key not in orders:
         keep, problems = table.holds(view.search), {}
         for name, typed in view.where.items():
             try:
-                keep &= passing(table, {name: typed}, parse_time(result.inputs.start))
+                keep &= passing(table, {name: typed}, local(parse_time(result.inputs.start)))
             except InputError as error:
                 problems[name] = str(error)
         if view.only_selected and (selected := links.selected_rows(table)) is not None:
@@ -199,6 +203,7 @@ async def view_table(
     elif value is not None:
         changes["search"] = value
     view = replace(view, **changes)
+    await load_zones_named(page.workbench, view.where.values())
     stored = found.table(view.table)
     # Here and not while painting, which would hold up the rest of the page.
     if view.is_narrowed or view.sort or view.offset + _WIDE_ROWS > len(stored.columns[0].cells):

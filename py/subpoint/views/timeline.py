@@ -10,7 +10,7 @@ from subpoint.analysis.passes.usable import usable_passes
 from subpoint.analysis.study import Study
 from subpoint.core.intervals import Interval
 from subpoint.core.progress import Progress
-from subpoint.core.times import iso
+from subpoint.documents.local_time import local
 from subpoint.geometry.pass_columns import Passes
 from subpoint.scene.description import gateway_changes
 from subpoint.views.page import Page, painter
@@ -105,7 +105,12 @@ async def _show(page: Page, study: Study) -> None:
             if study.satellite_ids and stride == 1:
                 spots = _spots(study, here, lane.name)
                 lane.passes = [(s, at) for s in spots if s.span for at in percents([s.span])]
-    ticks = [(100 * hour / 12, iso(study.start_s + hour * 3600)[11:16]) for hour in range(1, 12)]
+    # The ticks stand at whole local hours, also in a zone that is half an hour off.
+    first_s = study.start_s + 3600 - 60 * local(study.start_s).minute
+    ticks = [
+        (100 * (time_s - study.start_s) / _SPAN_S, f"{local(time_s):%H:%M}")
+        for time_s in range(int(first_s), int(first_s) + 11 * 3600, 3600)
+    ]
     links = linked(page)
     chosen = percents([links.spot.span]) if links.spot and links.spot.span else []
     values = {"study": study, "lanes": lanes, "ticks": ticks, "links": links, "chosen": chosen}

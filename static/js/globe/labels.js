@@ -1,4 +1,5 @@
 // The HTML over the globe: gateways, named places and marked satellites.
+import { localTime } from "../zone.js";
 import { onGround } from "./motion.js";
 
 /**
@@ -33,8 +34,8 @@ function statusOf({ name, injected, outages = [] }, time_s) {
   const next_s = Math.min(...left.map(([start]) => start ?? -Infinity));
   if (next_s === Infinity) return { state: "up", name: title };
   if (next_s <= time_s) return { state: "down", name: `${title} · DOWN` };
-  const iso = new Date(next_s * 1000).toISOString();
-  const when = next_s - time_s < 86_400 ? `${iso.slice(11, 16)} UTC` : iso.slice(0, 10);
+  const { text, label } = localTime(next_s);
+  const when = next_s - time_s < 86_400 ? `${text.slice(11, 16)} ${label}` : text.slice(0, 10);
   return { state: "outage-ahead", name: `${title} · outage ${when}` };
 }
 

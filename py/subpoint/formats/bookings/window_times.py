@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from subpoint.core.times import YEAR_LAST, in_utc, parse_time
+from subpoint.core.times import YEAR_LAST, in_utc, parse_time, split_zone
 from subpoint.formats.remarks import RecordError
 from subpoint.formats.tables.delimited import header_words
 from subpoint.formats.text import number, plain
@@ -53,4 +53,7 @@ def time_s(cell: str, edge: str, day_first: bool | None) -> float:
         return in_utc(_DAY_ZERO_OF_SPREADSHEETS + timedelta(seconds=seconds)).timestamp()
     if re.fullmatch(r"[1-6]\d{9}(\d{3}|\.\d+)?", text):
         return float(text) / (1000 if float(text) > 1e11 else 1)
+    if (zone := split_zone(text)[1]) and not zone.upper().startswith(("Z", "UTC", "GMT")):
+        # A provider's abbreviation may stand for another zone than it does here.
+        raise RecordError(f"The {edge} is marked “{zone}”. Write it in UTC, or with an offset.")
     return parse_time(text, day_first=day_first).timestamp()

@@ -32,7 +32,7 @@ def fill_times(filling: Filling) -> None:
         filling.span = _put_span(filling, span, fields, has_hours)
         said = sorted([*moments, *lengths], key=lambda mention: mention.start)
         typed = filling.clause.text[said[0].start : said[-1].end]
-        filling.remarks.append(f"{typed}: {filling.span.in_words()}")
+        filling.remarks.append(f"{typed}: {filling.span.in_words(filling.clause.zone)}")
         filling.use(*said)
 
 
@@ -77,7 +77,7 @@ def _span(
         # Of an analysis, "in 12 hours" is its window, and not its start.
         return Span(origin, moments[0].value) if moments[0].kind == "offset" else None
     hours = sum(converted(length.value[0], length.unit, "hours") or 0 for length in lengths)
-    span = span_of(text, moments, origin) if moments else Span(origin, None)
+    span = span_of(text, moments, origin, filling.clause.zone) if moments else Span(origin, None)
     if span is None or not 0 <= hours < _MOST_HOURS:
         return None
     start = span.start or origin

@@ -12,6 +12,7 @@ from subpoint.core.values import (
     Reference,
 )
 from subpoint.core.wording import counted, listed, shortened, visible
+from subpoint.documents.local_time import local_text, shown_in
 from subpoint.documents.report import CHART_WIDTH
 from subpoint.documents.vega import vega_lite
 from subpoint.library.artifact import kind_of_id, new_id
@@ -25,6 +26,7 @@ from subpoint.tools.builtin.listing import kept_note, list_kind
 from subpoint.tools.builtin.tables import OneResult
 from subpoint.tools.computing import require_analysis
 from subpoint.tools.context import Context
+from subpoint.tools.local_times import with_utc_marked
 from subpoint.tools.outcome import Download, Outcome
 from subpoint.tools.sides import Side, sides_of
 from subpoint.tools.tool import NoArguments, tool
@@ -139,7 +141,10 @@ async def rerun_chart(context: Context, args: OneChart) -> Outcome:
         references, recipe, remarks = _with_current_scene(sides, recipe)
         arguments |= dict(zip(("first", "second"), references, strict=True))
         warnings += remarks
-    outcome = await context.call(call.tool, _from_the_clock(arguments, call.resolved), pins=())
+    arguments = with_utc_marked(
+        context.workbench, call.tool, _from_the_clock(arguments, call.resolved)
+    )
+    outcome = await context.call(call.tool, arguments, pins=())
     assert outcome.result
     warnings += [*outcome.result.warnings, *outcome.warnings]
     if sides and name == then.chart.title:
@@ -237,7 +242,9 @@ async def export_chart(context: Context, args: ExportChart) -> Outcome:
     else:
         saved = await context.library.open(SavedChart, args.chart)
         chart = saved.chart.replace(title=saved.name)
-    spec = vega_lite(chart, CHART_WIDTH) | {"title": visible(shortened(chart.title, 110))}
+    with shown_in(context.workbench.zone):
+        title = visible(shortened(local_text(chart.title), 110))
+        spec = vega_lite(chart, CHART_WIDTH) | {"title": title}
     render = context.host.chart_to_svg if args.format == "svg" else context.host.chart_to_png
     download = Download(chart.title, args.format, await render(spec))
     return Outcome(f"Exported “{chart.title}”.", download=download)

@@ -8,6 +8,7 @@ from subpoint.core.errors import InputError
 from subpoint.core.progress import Progress
 from subpoint.core.values import Reference
 from subpoint.core.wording import counted, shortened
+from subpoint.documents.local_time import shown_in
 from subpoint.documents.report import (
     CARRIED_ROWS,
     ReportContents,
@@ -79,7 +80,8 @@ async def export_report(context: Context, args: ExportReport) -> Outcome:
     contents = await _contents(context, args.report, most_rows=0)
     name, to_svg, now = contents.report.name, context.host.chart_to_svg, context.wall_time
     if args.format == "markdown":
-        archive = await report_markdown_zip(contents, to_svg, now)
+        with shown_in(context.workbench.zone):
+            archive = await report_markdown_zip(contents, to_svg, now)
         return Outcome(f"Exported “{name}”.", download=Download(name, "zip", archive))
     warnings = []
     for result in contents.results:
@@ -92,11 +94,13 @@ async def export_report(context: Context, args: ExportReport) -> Outcome:
         f"A report carries up to {CARRIED_ROWS:,} rows, so it has only digests of "
         f"{counted(digested, 'long table')}. They are verified too, but without a tolerance."
     )
+    with shown_in(context.workbench.zone):
+        html = await report_html(contents, to_svg, now)
     return Outcome(
         f"Exported “{name}”.",
         lines=[beyond] if digested else [],
         warnings=warnings,
-        download=Download(name, "html", await report_html(contents, to_svg, now)),
+        download=Download(name, "html", html),
     )
 
 
@@ -120,7 +124,9 @@ async def verify_report(context: Context, args: VerifyReport) -> Outcome:
     if args.report:
         contents = await _contents(context, args.report, math.inf)
     else:
-        contents, overall.edits = open_exported(args.content(context))
+        contents, overall.edits = await open_exported(
+            args.content(context), context.workbench.zone_named
+        )
     claims, checked, corrections = contents.results, [], list[str]()
     is_explained = True
     for at, claimed in enumerate(claims):

@@ -2,6 +2,8 @@
 
 from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
+from datetime import UTC
+from functools import partial
 from typing import Any, Literal
 
 from pydantic import Field
@@ -24,6 +26,7 @@ from subpoint.results.grouping import COUNT, Aggregate, grouped
 from subpoint.results.table import Table
 from subpoint.tools.context import Context
 from subpoint.tools.event_versions import event_versions
+from subpoint.tools.local_times import load_zones_named
 from subpoint.tools.outcome import Download, Outcome
 from subpoint.tools.tool import tool
 
@@ -65,14 +68,14 @@ class SomeRows(OneTable):
     def is_narrowed(self) -> bool:
         return bool(self.search or self.where or self.only)
 
-    def of(self, table: Table, result: Result) -> Table:
-        return self.narrowed(table, result).sorted_by(self.sort or "")
-
-    def narrowed(self, table: Table, result: Result) -> Table:
+    async def narrowed(self, context: Context, table: Table, result: Result) -> Table:
         for name, values in (self.only or {}).items():
             table = table.take(among(table, name, values))
         if self.where:
-            table = table.take(passing(table, self.where, parse_time(result.inputs.start)))
+            await load_zones_named(context.workbench, self.where.values())
+            zone = UTC if context.caller.model else context.workbench.zone_of(context.caller)
+            start = parse_time(result.inputs.start).astimezone(zone)
+            table = table.take(passing(table, self.where, start))
         return table.searched(self.search or "")
 
 
@@ -104,7 +107,9 @@ async def read_table(context: Context, args: ReadTable) -> Outcome:
         table, warnings = await context.results.rows_at_hand(result, args.table, context.progress)
     message, data = "", dict[str, Any]()
     if is_asked:
-        message, table, data = _answer(args, args.narrowed(table, result), len(table))
+        message, table, data = _answer(
+            args, await args.narrowed(context, table, result), len(table)
+        )
     count = len(table) if is_asked or warnings else stored.count
     page = table.take(slice(args.offset, args.offset + args.limit))
     first = page.take(slice(_MOST_LINES))
@@ -112,9 +117,20 @@ async def read_table(context: Context, args: ReadTable) -> Outcome:
     return Outcome(
         message or f"{len(page):,} of {counted(count, 'row')} of {table.name}.",
         {"result": result.id, "count": count, "offset": args.offset, "rows": page.rows(), **data},
-        row_sentences.row_lines(first, shown) if is_asked else [*map(" · ".join, text_rows(first))],
+        row_sentences.row_lines(first, shown) if is_asked else _lines(first),
         warnings,
     )
+
+
+def _lines(rows: Table) -> list[str]:
+    """Write each row as a line in which every time has its zone."""
+    units = [f" {column.unit}" if column.kind == "time" else "" for column in rows.columns]
+    return [
+        " · ".join(
+            cell if cell == "–" else cell + unit for cell, unit in zip(row, units, strict=True)
+        )
+        for row in text_rows(rows)
+    ]
 
 
 def _answer(args: ReadTable, rows: Table, whole_count: int) -> tuple[str, Table, dict[str, Any]]:
@@ -144,7 +160,7 @@ def _answer(args: ReadTable, rows: Table, whole_count: int) -> tuple[str, Table,
 _ROWS_OF_A_FURTHER_SHEET = 20_000
 _ROWS_IN_ONE_PIECE = 100_000
 _Pieces = Callable[[Table, Progress], AsyncIterator[str]]
-_PIECES: dict[str, _Pieces] = {"csv": table_files.csv_pieces, "json": table_files.json_pieces}
+_PIECES = {"csv": table_files.csv_pieces, "json": table_files.json_pieces}
 
 
 class ExportTable(SomeRows):
@@ -157,6 +173,12 @@ class ExportTable(SomeRows):
             "json": "JSON",
         },
     )
+    time_zone: str | None = argument(
+        None,
+        description="Of the file's times, like Europe/Oslo or UTC+2.",
+        otherwise="UTC",
+        synonyms="time zone, timezone",
+    )
 
 
 @tool(GROUP, "Export table", effect="exports")
@@ -168,7 +190,8 @@ async def export_table(context: Context, args: ExportTable) -> Outcome:
     """
     result = await context.results.get(args.result)
     stored, save = result.table(args.table), context.caller.save
-    pieces = _PIECES.get(args.format)
+    zone = await context.workbench.zone_named(args.time_zone or "")
+    pieces = partial(_PIECES[args.format], zone=zone) if args.format in _PIECES else None
     # Unpacking millions of rows takes seconds, so an unfiltered table is judged by its first.
     if pieces and not (save or args.is_narrowed) and stored.is_whole:
         await _refuse_past_one_text(pieces, stored.first_rows(), stored.count)
@@ -176,7 +199,8 @@ async def export_table(context: Context, args: ExportTable) -> Outcome:
     read = 0 if stored.is_whole else 0.5
     reading = context.progress.part(0, read)
     table, warnings = await context.results.rows_at_hand(result, args.table, reading)
-    held, table = len(table), args.of(table, result)
+    held, table = len(table), await args.narrowed(context, table, result)
+    table = table.sorted_by(args.sort or "")
     progress = context.progress.part(read, 1, "Writing")
     part = f" first {held} rows" if warnings else ""
     rows = f"{'only the first ' if warnings else ''}{counted(held, 'row')}"
@@ -200,7 +224,7 @@ async def export_table(context: Context, args: ExportTable) -> Outcome:
                 and 0 < other.count <= _ROWS_OF_A_FURTHER_SHEET
             ):
                 sheets.append(await context.results.table(result, other.name, Progress()))
-        content = await table_files.result_xlsx(result, sheets, progress)
+        content = await table_files.result_xlsx(result, sheets, progress, zone)
     else:
         await context.host.require("icalendar", "tzdata")
         versions = await event_versions(context, result, table)

@@ -2,7 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import Field
@@ -21,6 +21,7 @@ from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.workflows import GROUP, OneWorkflow, check_steps
 from subpoint.tools.commands import read_typed
 from subpoint.tools.context import Context
+from subpoint.tools.local_times import load_zones_named
 from subpoint.tools.outcome import Download, Outcome
 from subpoint.tools.record_keeping import record_of
 from subpoint.tools.recorder import ARTIFACT_FIELDS
@@ -67,7 +68,9 @@ async def run_workflow(context: Context, args: RunWorkflow) -> Outcome:
     workflow = await find_workflow(context.library, args.workflow)
     check_steps(context, workflow)
     start, scenario_id, record = await _starting_point(context, workflow, args.scene)
-    values = _parameter_values(workflow, args.parameters, start, context.clock)
+    await load_zones_named(context.workbench, map(str, args.parameters.values()))
+    clock = context.clock.astimezone(UTC if context.caller.model else context.workbench.zone)
+    values = _parameter_values(workflow, args.parameters, start, clock)
     copy = context.workbench.copy_with(start, context.clock)
     view, copy.scenario_id, copy.record = copy.view, scenario_id, record
     run = await _run_steps(context, copy, workflow, values)
@@ -204,7 +207,9 @@ def _parameter_values(
         if value == "" and parameter.kind != "text":
             value = None
         elif parameter.kind == "time":
-            value = iso(parse_time(str(value), clock))
+            # What is given is in the clock's zone, and a stored default is in UTC.
+            zone = clock.tzinfo if given.get(parameter.name) else None
+            value = iso(parse_time(str(value), clock, zone=zone or UTC))
         elif parameter.kind == "gateway" and isinstance(value, str):
             find_gateway(scene, value)
         elif parameter.kind == "satellite" and isinstance(value, str | int):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from subpoint.analysis.study import FleetWindow
+from subpoint.core.zones import SHOWN_ZONE
 from subpoint.tools.schema import Field
 from subpoint.views.captions import in_words
 from subpoint.views.forms.choices import BY_ID, Choices, Offered
@@ -69,7 +70,7 @@ def control_for(field: Field, value: str, offered: Offered, fields: Sequence[Fie
     takes_a_long_name = field.required and field.kind in ("text", "list") and not field.choices
     return Control(
         name=field.name,
-        label=field.caption,
+        label=f"{field.label} ({SHOWN_ZONE.get()})" if field.kind == "time" else field.caption,
         kind=kind,
         value=value,
         required=field.required,

@@ -12,6 +12,9 @@ from dataclasses import replace
 from typing import Any
 
 from subpoint.core.errors import InputError
+from subpoint.core.times import is_dated, readable
+from subpoint.core.zones import readings_of
+from subpoint.documents.local_time import local
 from subpoint.scene.scene import Scene
 from subpoint.tools.caller import Caller
 from subpoint.tools.commands import read_typed
@@ -101,7 +104,7 @@ def as_typed(field: Field, arguments: Mapping[str, Any], scene: Scene) -> str:
     if value is None or value in ([], (), {}):
         return ""
     if field.kind == "time" and isinstance(value, str):
-        return re.sub(r"T(\d\d:\d\d)(?::00|(:\d\d))Z$", r" \1\2", value)
+        return _local_time(value)
     if field.control == "pairs" and not isinstance(value, str):
         return ", ".join(f"{azimuth:g} {elevation:g}" for azimuth, elevation in value)
     labels = scene.gateway_labels if field.names == "gateway" else {}
@@ -112,6 +115,15 @@ def as_typed(field: Field, arguments: Mapping[str, Any], scene: Scene) -> str:
     if labels and isinstance(value, str):
         return labels.get(value, value)
     return value if isinstance(value, str) else json.dumps(value).removesuffix(".0")
+
+
+def _local_time(value: str) -> str:
+    """Write a UTC time in the shown zone, with its label only where it comes twice."""
+    if not (re.fullmatch(r"[\d-]{10}T[\d:]{8}Z", value) and is_dated(value)):
+        return value
+    time = local(value)
+    text = readable(time, time.tzinfo)
+    return text if readings_of(time)[1:] else text.rpartition(" ")[0]
 
 
 def read_form(

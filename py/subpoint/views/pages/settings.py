@@ -35,6 +35,7 @@ async def settings(page: Page, rest: str) -> str:
         is_connecting=page.state(ModelState).connecting is not None,
         in_page=await in_page_section(page, is_shown=current.provider == "in-page"),
         has_webmcp=await page.screen.ask("hasWebMcp"),
+        browser_zone=await page.screen.ask("timeZone"),
         durable=store.durable,
         storage=await page.screen.ask("storage"),
         usage=_usage(page),
@@ -160,6 +161,14 @@ async def set_author(page: Page, values: dict[str, str]) -> None:
     page.toast(
         Outcome("Your name is saved." if page.workbench.settings.author else "No name is set.")
     )
+
+
+@action
+async def set_time_zone(page: Page, zone: str = "", values: dict[str, str] | None = None) -> None:
+    await _configure(page, {"time_zone": zone or (values or {})["time_zone"]})
+    name = page.workbench.settings.time_zone
+    page.screen.send("fill", {"field": "time-zone", "text": name})
+    page.toast(Outcome(f"Times are now shown and typed in {name}."))
 
 
 @action

@@ -1,8 +1,7 @@
 """Writes a hand-over in its format, and says what its sender should know."""
 
-import re
 from collections.abc import Sequence
-from datetime import timedelta, timezone, tzinfo
+from datetime import tzinfo
 from typing import NamedTuple
 
 from subpoint.bookings.bill import Estimate
@@ -18,12 +17,10 @@ from subpoint.formats.bookings.booking_table import booking_rows, guarded_csv
 from subpoint.formats.bookings.calendar import CalendarEvent, write_calendar
 from subpoint.formats.bookings.ccsds_schedule import write_simple_schedule
 from subpoint.formats.tables.writing import Workbook
-from subpoint.scene.lookup import folded, unknown_name
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Download
 
 _EXTENSIONS = {"aws": "json", "ccsds": "xml"}
-_OFFSET = re.compile(r"(?:utc|gmt)? ?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?")
 
 
 class Written(NamedTuple):
@@ -38,7 +35,7 @@ async def written(context: Context, hand_over: HandOver, format: FileFormat) -> 
     scene, stamp, bill = context.scene, from_unix(int(hand_over.wall_s or hand_over.time_s)), None
     every = bookings_of(scene, context.record, with_providers_ids(scene, hand_over.changes))
     bookings = [booking for booking in every if booking.change != "kept"]
-    zone = await _zone(context, hand_over.time_zone) if hand_over.time_zone else None
+    zone = await context.workbench.zone_named(hand_over.time_zone) if hand_over.time_zone else None
     content: str | bytes
     warnings: list[str] = []
     if format == "ics":
@@ -98,21 +95,6 @@ def _event(booking: Booking, now_s: int) -> CalendarEvent:
         booking.is_withdrawn,
         {name: value for name, value in columns.items() if value},
     )
-
-
-async def _zone(context: Context, typed: str) -> tzinfo:
-    if offset := _OFFSET.fullmatch(folded(typed).replace("−", "-")):
-        length = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
-        return timezone(-length if offset[1] == "-" else length)
-    await context.host.require("tzdata")
-    from zoneinfo import ZoneInfo, available_timezones
-
-    known, wanted = sorted(available_timezones()), folded(typed).replace(" ", "_")
-    found = [name for name in known if wanted == name.casefold()]
-    found = found or [name for name in known if name.casefold().endswith(f"/{wanted}")]
-    if not found:
-        raise unknown_name("time zone", typed, known)
-    return ZoneInfo(found[0])
 
 
 async def _table(
