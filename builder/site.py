@@ -28,6 +28,7 @@ from builder.workspace import ROOT, BuildError, digest, files_under, lock
 _STATIC = ROOT / "static"
 _INTERPRETER = _STATIC / "js/interpreter/index.js"
 _SOLVER = _STATIC / "js/solver-worker.js"
+_POOL = _STATIC / "js/pool-worker.js"
 _GLOBE = _STATIC / "js/globe/painter/globe-worker.js"
 _FLAT_MAP = _STATIC / "js/globe/flat/map-worker.js"
 _SERVICE_WORKER = _STATIC / "js/service-worker.js"
@@ -82,7 +83,7 @@ def _assemble(page: Page) -> _Site:
     site = _Site()
     places = site.add_file(f"{_GAZETTEER}.zip", GAZETTEER.read_bytes())
     with ThreadPoolExecutor() as pool:
-        workers = [_INTERPRETER, _SOLVER, _GLOBE, _FLAT_MAP]
+        workers = [_INTERPRETER, _SOLVER, _POOL, _GLOBE, _FLAT_MAP]
         bundling = pool.submit(bundle, list(linked.values()), workers)
         packages = page_packages(early.values())
         application = compiled_application(
@@ -112,6 +113,7 @@ def _assemble(page: Page) -> _Site:
         "highs": site.add_folder("runtime/highs", runtime.highs_files()),
         "wllama": site.add_folder(_WLLAMA, runtime.wllama_files()),
         "solverWorker": scripts.entries[_SOLVER],
+        "poolWorker": scripts.entries[_POOL],
         "globeWorker": scripts.entries[_GLOBE],
         "mapWorker": scripts.entries[_FLAT_MAP],
         "land": site.add_file("static/media/land.txt", (land / "land.txt").read_bytes()),

@@ -18,6 +18,7 @@ class StillHost(NativeHost):
     """Its wall clock stands until a test moves it. It draws no chart, so it runs in Pyodide too."""
 
     now_s = NOON.timestamp()
+    workers = 1
 
     def wall_s(self):
         return self.now_s

@@ -35,7 +35,8 @@ class Session:
     """A workspace for scripts, which starts with an empty scene and keeps its library in memory.
 
     `author` signs commits and marks. `scheduler` is the address of a Dask scheduler, for sweeps
-    and batches. `progress` is called with the share done and a label. A refusal raises
+    and batches. `progress` is called with the share done and a label. `workers` is the most
+    processes that long work may use, by default one for each core. A refusal raises
     `SubpointError`, and changes nothing.
     """
 
@@ -45,11 +46,12 @@ class Session:
         author: str = "",
         scheduler: str | None = None,
         progress: Callable[[float, str], None] | None = None,
+        workers: int | None = None,
     ) -> None:
         host = ClusterHost(scheduler) if scheduler else NativeHost()
         self._workbench = Workbench(host, MemoryStore())
         self._progress = progress
-        wait(self._workbench.configure({"author": author}))
+        wait(self._workbench.configure({"author": author, "workers": workers}))
         self.call("play_clock", playing=False)
 
     def call(self, tool: str, /, **arguments: Any) -> dict[str, Any]:

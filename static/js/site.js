@@ -9,6 +9,7 @@
  *   highs: string,
  *   wllama: string,
  *   solverWorker: string,
+ *   poolWorker: string,
  *   globeWorker: string,
  *   mapWorker: string,
  *   land: string,

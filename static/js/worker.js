@@ -73,6 +73,7 @@ export function startPython(handlers) {
         site: siteUrl("./"),
         pyodide: siteUrl(siteFiles.pyodide),
         solver: { worker: siteUrl(siteFiles.solverWorker), folder: siteUrl(siteFiles.highs) },
+        poolWorker: siteUrl(siteFiles.poolWorker),
         archives: Object.keys(siteFiles.config.files).map(siteUrl),
       }),
       downloaded(bytes) {

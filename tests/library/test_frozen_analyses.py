@@ -55,11 +55,11 @@ def each_call_computed_once(monkeypatch):
     """Keep each analysis's findings, since several tests here make the same call on one scene."""
     analyse = computing._analyse
 
-    async def analyse_once(host, name, resolved, scene, progress):
+    async def analyse_once(name, resolved, scene, runtime):
         parameters = validated(ANALYSES[name].parameters, resolved)
         key = name, parameters.model_dump_json(), scene.hash
         if key not in _FOUND:
-            _FOUND[key] = await analyse(host, name, resolved, scene, progress)
+            _FOUND[key] = await analyse(name, resolved, scene, runtime)
         return _FOUND[key]
 
     monkeypatch.setattr(computing, "_analyse", analyse_once)

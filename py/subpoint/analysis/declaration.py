@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from subpoint.analysis.study import FleetWindow, Study
 from subpoint.analysis.window_cover import Covers
 from subpoint.core.limits import ANALYSIS_DAYS
+from subpoint.core.pool import Job, Pool, Sharing
 from subpoint.core.progress import Progress
 from subpoint.planning.solvers.interface import SolverRuntime
 from subpoint.results.findings import Findings
@@ -18,7 +19,7 @@ Parameters = TypeVar("Parameters", bound=FleetWindow)
 
 
 Spread = Callable[
-    [Callable[..., Awaitable[Any]], Any, Sequence[Sequence[Any]], Progress], Awaitable[list[Any]]
+    [Callable[..., Awaitable[Any]], Any, Sequence[Job], Progress], Awaitable[list[Any]]
 ]
 
 
@@ -28,21 +29,53 @@ class Runtime(SolverRuntime):
 
     spread: Spread | None = None
     """A function that does what `map` does, on other machines."""
+    pool: Pool | None = None
+    """The other cores of this machine."""
 
     async def map(
-        self, work: Callable[..., Awaitable[T]], shared: Any, jobs: Sequence[Sequence[Any]]
+        self,
+        work: Callable[..., Awaitable[T]],
+        shared: Any,
+        jobs: Sequence[Job],
+        labels: Sequence[str] = (),
     ) -> list[T]:
-        """Run `work(shared, *job, runtime)` for each job. All of these must survive pickling."""
+        """Run `work(shared, *job, runtime)` for each job. All of these must survive pickling.
+
+        Progress names each job by its label, or else counts them.
+        """
         if self.spread:
             return await self.spread(work, shared, jobs, self.progress)
         done: list[T] = []
-        for at in range(len(jobs)):
-            progress = self.progress.part(
-                at / len(jobs), (at + 1) / len(jobs), f"{at + 1} of {len(jobs)}"
-            )
+        labels = labels or [f"{at + 1} of {len(jobs)}" for at in range(len(jobs))]
+        await self.fold(work, shared, jobs, done.append, labels)
+        return done
+
+    async def fold(
+        self,
+        work: Callable[..., Awaitable[T]],
+        shared: Any,
+        jobs: Sequence[Job],
+        take: Callable[[T], object],
+        labels: Sequence[str] = (),
+    ) -> None:
+        """Run jobs as `map` does, and give each result to `take` in order, keeping none.
+
+        This suits the many short blocks of one analysis, which stay on this machine.
+        """
+        pool = self.pool if len(jobs) > 1 else None
+        # While the jobs have the pool, none of them shares its own work out further.
+        inner = replace(self, spread=None, pool=None if pool else self.pool)
+
+        async def run_here(at: int, progress: Progress) -> T:
+            progress = progress.part(0, 1, labels[at] if labels else "")
             await progress.advance(0)
-            done.append(await work(shared, *jobs[at], replace(self, progress=progress)))
-        return done + done[-1:] * (len(jobs) - len(done))
+            return await work(shared, *jobs[at], replace(inner, progress=progress))
+
+        if pool and pool.size > 1:
+            await Sharing(pool, (work, shared), jobs, take, self.progress).run(run_here)
+            return
+        for at in range(len(jobs)):
+            take(await run_here(at, self.progress.part(at / len(jobs), (at + 1) / len(jobs))))
 
 
 @dataclass(frozen=True)

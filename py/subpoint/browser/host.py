@@ -36,6 +36,7 @@ class BrowserHost:
     def __init__(self) -> None:
         self.shared_files: SharedFiles | None = _SharedFiles()
         self.site_url = bridge.site_url()
+        self.workers: int | None = None
 
     def wall_s(self) -> float:
         return time.time()
@@ -43,8 +44,10 @@ class BrowserHost:
     def runtime(self, progress: Progress) -> "Runtime":
         from subpoint.analysis.declaration import Runtime
         from subpoint.browser.solver import solve
+        from subpoint.browser.workers import CREW, usual_workers
+        from subpoint.core.pool import Pool
 
-        return Runtime(progress, solve)
+        return Runtime(progress, solve, pool=Pool(CREW, self.workers or usual_workers()))
 
     async def require(self, *packages: str) -> None:
         await wheels.require(*packages)

@@ -18,7 +18,7 @@ _idle: list[Any] = []
 
 
 async def solve(program: Program) -> Solution:
-    worker = _idle.pop() if _idle else _start()
+    worker = _idle.pop() if _idle else start_worker(subpoint_page.solver.worker, "solver")
     answered: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
 
     def settle(event: Any) -> None:
@@ -57,6 +57,6 @@ def solution_of(answer: Any) -> Solution:
     return Solution(values, float(answer.bound), bool(answer.isProved), basis)
 
 
-def _start() -> Any:
-    options = to_js({"type": "module", "name": "solver"}, dict_converter=js.Object.fromEntries)
-    return js.Worker.new(subpoint_page.solver.worker, options)
+def start_worker(url: str, name: str) -> Any:
+    options = to_js({"type": "module", "name": name}, dict_converter=js.Object.fromEntries)
+    return js.Worker.new(url, options)

@@ -28,6 +28,11 @@ async def require(*packages: str) -> None:
                 await asyncio.shield(_install(name, listed[name]["file_name"]))
 
 
+def for_engines() -> list[str]:
+    """List the late packages that analyses use and that are here, which a pool's worker needs."""
+    return [*_installed & {"rustworkx"}, *[gazetteer.PACKAGE] * gazetteer.FILE.exists()]
+
+
 async def _fetch_gazetteer() -> None:
     """Download the gazetteer, from the address that the build leaves in its place."""
     address = gazetteer.FILE.with_suffix(".address").read_text()

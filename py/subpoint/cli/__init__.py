@@ -89,6 +89,7 @@ def make_parser() -> argparse.ArgumentParser:
     _add_scene_flags(run)
     add("--batch", type=Path, metavar="FILE", help="a CSV of arguments: one run for each row")
     add("--scheduler", metavar="ADDRESS", help="spread a sweep or a batch over a Dask cluster")
+    add("--workers", type=int, metavar="N", help="processes for long work; default: one a core")
     add(
         "--out",
         type=Path,

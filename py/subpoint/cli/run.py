@@ -33,9 +33,14 @@ def main(options: argparse.Namespace) -> int:
         return 0
     _check_out(what, options)
     if options.scheduler and not options.batch and _is_one_job(what):
-        print(f"warning: {what.name} runs here. Only sweeps and batches spread.", file=sys.stderr)
+        print(f"warning: {what.name} runs here, as it is one job.", file=sys.stderr)
     with progress_bar() as progress:
-        session = Session(author=options.author, scheduler=options.scheduler, progress=progress)
+        session = Session(
+            author=options.author,
+            scheduler=options.scheduler,
+            progress=progress,
+            workers=options.workers,
+        )
         prepared = prepare_scene(session, options, resumes=_operates(what))
         answers = _run(session, what, options)
         for answer in answers:
@@ -82,7 +87,9 @@ def _run(session: Session, what: Tool | Workflow, options: argparse.Namespace) -
 
 def _is_one_job(what: Tool | Workflow) -> bool:
     """Return whether it cannot be spread. A tool that takes an analysis may be a sweep."""
-    return isinstance(what, Tool) and "analysis" not in what.arguments.model_fields
+    if not isinstance(what, Tool) or what.name in ("resilience", "site_gateways"):
+        return False
+    return "analysis" not in what.arguments.model_fields
 
 
 def _print_listing(what: Tool | Workflow | None, as_json: bool) -> None:

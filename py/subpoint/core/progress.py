@@ -35,12 +35,22 @@ class Progress:
         part._label = label or self._label
         return part
 
+    def watched(self, report: Callable[[float, str], None]) -> "Progress":
+        """Return the progress of a stage that tells `report`, and not this one's listener."""
+        stage = Progress(report)
+        stage._root = self._root
+        return stage
+
+    def report(self, done: float, label: str = "") -> None:
+        """Say which share is done, without yielding."""
+        if self._report:
+            self._report(self._start + self._span * done, label or self._label)
+
     async def advance(self, done: float) -> None:
         """Say which share is done. Cheap enough to call after every few ms of work."""
         if time.monotonic() < self._root._yield_at:
             return
-        if self._report:
-            self._report(self._start + self._span * done, self._label)
+        self.report(done)
         await Progress.yield_control()
         self._root._yield_at = time.monotonic() + _SLICE_S
 

@@ -1,16 +1,16 @@
 """The latest pass searches, so that another question about the same window repeats none of them."""
 
-from collections.abc import Hashable
+from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from subpoint.core.constants import Indices
+from subpoint.core.constants import Indices, Int64s
 from subpoint.core.progress import Progress
 from subpoint.geometry.pass_columns import Passes
 from subpoint.geometry.passes import search_passes
 from subpoint.geometry.sites import Sites
-from subpoint.motion.protocol import Motion
+from subpoint.motion.protocol import Motion, Selection
 
 MOST_PASSES = 1_000_000
 """The most passes that are kept over all searches, which take about 70 MB."""
@@ -35,11 +35,16 @@ def forget_passes() -> None:
 
 
 async def kept_passes(
-    motion: Motion, sites: Sites, start_s: float, end_s: float, progress: Progress
+    motion: Motion,
+    sites: Sites,
+    start_s: float,
+    end_s: float,
+    progress: Progress,
+    search_sites: Callable[[Sites, Progress], Awaitable[Passes]] | None = None,
 ) -> Passes:
     """Return the passes as `search_passes` does, searching only the sites that are not cached.
 
-    The caller must not change the arrays.
+    `search_sites` may stand in for the search itself. The caller must not change the arrays.
     """
     columns = (sites.lat_deg, sites.lon_deg, sites.height_m, sites.mask_deg)
     wanted: list[Hashable] = list(
@@ -62,14 +67,34 @@ async def kept_passes(
         _kept.append(_kept.pop(_kept.index(search)))
     if missing:
         new = sites.take([*missing])
-        found = await search_passes(motion, new, start_s, end_s, progress.part(0, 0.85))
-        # In order of rise, so that each later table of them is sorted at little cost.
-        order = (np.rint(found.aos_s * 10) - round(start_s * 10)).astype(np.int64)
-        order = np.argsort((order * len(motion) + found.satellite) * len(new) + found.site)
-        found = await found.take_in_steps(order, progress.part(0.85, 1))
+        if search_sites:
+            found = await search_sites(new, progress)
+        else:
+            found = await passes_by_rise(motion, new, start_s, end_s, progress)
         _keep(_KeptSearch(motion, (start_s, end_s), [*missing.values()], found))
         parts.append(_renumbered(found, np.array([*missing], np.intp)))
     return Passes.join(parts)
+
+
+async def passes_by_rise(
+    motion: Motion,
+    sites: Sites,
+    start_s: float,
+    end_s: float,
+    progress: Progress,
+    indices: Selection = None,
+) -> Passes:
+    """Search for passes, and sort them by rise, so that each later table is sorted cheaply."""
+    found = await search_passes(motion, sites, start_s, end_s, progress.part(0, 0.85), indices)
+    order = np.argsort(rise_keys(found, start_s, len(motion), len(sites)))
+    return await found.take_in_steps(order, progress.part(0.85, 1))
+
+
+def rise_keys(passes: Passes, start_s: float, satellites: int, sites: int) -> Int64s:
+    """Return keys that sort passes by their published rise, then by satellite and site."""
+    tenths = (np.rint(passes.aos_s * 10) - round(start_s * 10)).astype(np.int64)
+    keys: Int64s = (tenths * satellites + passes.satellite) * sites + passes.site
+    return keys
 
 
 def _renumbered(passes: Passes, site_of: Indices) -> Passes:

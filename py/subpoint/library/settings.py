@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator
 
 from subpoint.core.errors import DamagedError
+from subpoint.core.limits import MOST_WORKERS
 from subpoint.core.values import Moment
 from subpoint.library.records import MIGRATIONS, Record, fields_added, restore
 from subpoint.library.store import Store
@@ -35,6 +36,8 @@ class Settings(Record):
     context_tokens: int | None = Field(None, ge=2_000, le=100_000_000)
     workspace_id: str = Field("", pattern=r"^[A-Za-z0-9_-]{0,100}$")
     """The workspace's id, which Anthropic requires with a key that spans workspaces."""
+    workers: int | None = Field(None, ge=1, le=MOST_WORKERS)
+    """The most workers that long work may use, or None to follow the cores and the memory."""
     notes: bool = False
     agents: bool = False
     """Whether an agent in this browser is offered the tools."""

@@ -38,6 +38,8 @@ async def _run_row(
     setting: Setting, number: int, name: str, row: dict[str, Any], runtime: Runtime
 ) -> tuple[dict[str, Any], str]:
     workbench, (scenario, workflow) = Workbench(NativeHost(), MemoryStore()), setting
+    # A row that is one of several has no cores to spare.
+    workbench.host.workers = runtime.pool.size if runtime.pool else 1
     scratch = [await workbench.call("import_scenario", {"text": scenario, "load": True})]
     if workflow:
         scratch.append(await workbench.call("import_workflow", {"text": workflow}))

@@ -9,6 +9,7 @@ from subpoint.analysis.declaration import Runtime
 from subpoint.core.errors import SubpointError, UnavailableError
 from subpoint.core.progress import Progress
 from subpoint.native.host import NativeHost
+from subpoint.native.solver import solve
 
 _POLL_S = 0.1
 _PATIENCE_S = 15
@@ -16,7 +17,7 @@ _PATIENCE_S = 15
 
 def _run_on_worker(work: Callable[..., Awaitable[Any]], shared: Any, job: Sequence[Any]) -> Any:
     async def run() -> Any:
-        return await work(shared, *job, NativeHost().runtime(Progress()))
+        return await work(shared, *job, Runtime(Progress(), solve))
 
     return asyncio.run(run())
 

@@ -1,7 +1,6 @@
 """What CPython lends to the tools."""
 
 import asyncio
-import json
 import time
 import urllib.error
 import urllib.request
@@ -10,39 +9,37 @@ from pathlib import Path
 
 from subpoint.analysis.declaration import Runtime
 from subpoint.core.errors import UnavailableError
+from subpoint.core.pool import Pool
 from subpoint.core.progress import Progress
 from subpoint.documents.vega import Spec
+from subpoint.native.charts import drawn
 from subpoint.native.solver import solve
+from subpoint.native.workers import CREW, usual_workers
 from subpoint.radio.climate_maps import MAP_FILES
 from subpoint.radio.itur_wheel import PACKAGE
-from subpoint.serve import DEFAULT_PORT, SITE
+from subpoint.serve import DEFAULT_PORT
 from subpoint.tools.host import SharedFiles
-
-_LAND = SITE / "land.json"
 
 
 class NativeHost:
     shared_files: SharedFiles | None = None
     site_url = f"http://127.0.0.1:{DEFAULT_PORT}/"
+    workers: int | None = None
 
     def wall_s(self) -> float:
         return time.time()
 
     def runtime(self, progress: Progress) -> Runtime:
-        return Runtime(progress, solve)
+        return Runtime(progress, solve, pool=Pool(CREW, self.workers or usual_workers()))
 
     async def require(self, *packages: str) -> None:
         """Do nothing, since all these packages are dependencies of the wheel."""
 
     async def chart_to_svg(self, spec: Spec) -> str:
-        import vl_convert
-
-        return vl_convert.vegalite_to_svg(_with_land(spec), allowed_base_urls=[])
+        return (await drawn(spec, "svg")).decode()
 
     async def chart_to_png(self, spec: Spec) -> bytes:
-        import vl_convert
-
-        return vl_convert.vegalite_to_png(_with_land(spec), scale=2, allowed_base_urls=[])
+        return await drawn(spec, "png")
 
     async def climate_maps(self, progress: Progress) -> dict[str, bytes]:
         return installed_maps()
@@ -60,12 +57,6 @@ def installed_maps() -> dict[str, bytes]:
         raise UnavailableError(
             "This needs the ITU's maps. In a clone, install them with: pip install '.[itur]'"
         ) from None
-
-
-def _with_land(spec: Spec) -> Spec:
-    """Add the coastlines to a chart. A clone that has not been built has none."""
-    land = json.loads(_LAND.read_bytes())["features"] if _LAND.is_file() else []
-    return spec | {"datasets": {"land": land}}
 
 
 def _get(url: str) -> tuple[int, bytes]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from subpoint import __version__
 from subpoint.analysis.comparison import CORRECTIONS, compare
-from subpoint.analysis.declaration import Analysis
+from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.study import Study, Window
 from subpoint.analysis.window_cover import cut_text, timed_what_ifs
 from subpoint.core.errors import InputError
@@ -104,7 +104,8 @@ async def compute(
     if tool == COMPARISON and len(scenes) == 2:
         name, studies, findings = await _compare(host, resolved, scenes, working)
     else:
-        study, findings = await _analyse(host, tool, resolved, scenes[0], working)
+        await host.require(*_analysis_named(tool).packages)
+        study, findings = await _analyse(tool, resolved, scenes[0], host.runtime(working))
         name, studies = _analyses()[tool].title, [study]
     await progress.advance(0.95)
     digest = digest_of(findings.tables)
@@ -140,17 +141,20 @@ async def compute(
     return result, findings
 
 
-async def _analyse(
-    host: Host, name: str, resolved: Mapping[str, Any], scene: Scene, progress: Progress
-) -> tuple[Study, Findings]:
-    analysis = _analyses().get(name)
-    if analysis is None:
+def _analysis_named(name: str) -> Analysis[Any]:
+    if name not in _analyses():
         raise InputError(f"This Subpoint has no analysis “{shortened(name)}”. Update it.")
+    return _analyses()[name]
+
+
+async def _analyse(
+    name: str, resolved: Mapping[str, Any], scene: Scene, runtime: Runtime
+) -> tuple[Study, Findings]:
+    analysis = _analysis_named(name)
     parameters = validated(analysis.parameters, resolved)
     study = Study.of(scene, parameters, analysis.most_days)
-    await host.require(*analysis.packages)
-    await study.integrate(progress.part(0, 0, "Propagating"))
-    findings = await analysis.run(study, parameters, host.runtime(progress))
+    await study.integrate(runtime.progress.part(0, 0, "Propagating"))
+    findings = await analysis.run(study, parameters, runtime)
     outside = study.what_ifs_outside()
     warnings = dict.fromkeys([*study.age_warnings(), *findings.warnings, *outside])
     cut = cut_text(timed_what_ifs(scene, parameters, analysis.window_covers), study.window_s)
@@ -162,11 +166,12 @@ async def _compare(
 ) -> tuple[str, list[Study], Findings]:
     name, arguments = str(resolved.get("analysis")), resolved.get("arguments", {})
     labels = str(resolved.get("first")), str(resolved.get("second"))
+    analysis = _analysis_named(name)
     own, insights = await _like_with_like(name, arguments, scenes, progress.part(0, 0))
-    first = await _analyse(host, name, own[0], scenes[0], progress.part(0, 0.5, labels[0]))
-    second = await _analyse(host, name, own[1], scenes[1], progress.part(0.5, 1, labels[1]))
+    await host.require(*analysis.packages)
+    sides = list(zip(own, scenes, strict=True))
+    first, second = await host.runtime(progress).map(_one_side, name, sides, labels)
     findings = compare(labels, (scenes[0], scenes[1]), (first[1], second[1]))
-    analysis = _analyses()[name]
     parameters = validated(analysis.parameters, arguments)
     timed = [
         what_if for s in scenes for what_if in timed_what_ifs(s, parameters, analysis.window_covers)
@@ -174,6 +179,14 @@ async def _compare(
     headline = findings.headline + cut_text(list(dict.fromkeys(timed)), first[0].window_s)
     findings = replace(findings, headline=headline, insights=[*insights, *findings.insights])
     return f"{analysis.title} compared", [first[0], second[0]], findings
+
+
+async def _one_side(
+    name: str, resolved: Mapping[str, Any], scene: Scene, runtime: Runtime
+) -> tuple[Study, Findings]:
+    """Analyse one side of a comparison, which needs none of its tables."""
+    study, findings = await _analyse(name, resolved, scene, runtime)
+    return study, replace(findings, tables=())
 
 
 async def _like_with_like(

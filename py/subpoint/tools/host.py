@@ -22,6 +22,8 @@ class Host(Protocol):
     shared_files: SharedFiles | None
     site_url: str
     """This is the page's address, for links to it."""
+    workers: int | None
+    """The most workers that one call may use, or None to follow the cores and the memory."""
 
     def wall_s(self) -> float: ...
 

@@ -44,7 +44,7 @@ class WorkbenchState(ABC):
         self.host = host
         self.library = Library(store, host.wall_s)
         self.notes = Notebook(self.library, host.wall_s)
-        self.settings = self._stored_settings = Settings()
+        self._settings = self._stored_settings = Settings()
         self._settings_turn = asyncio.Lock()
         self.scene = scene or Scene()
         now_s = host.wall_s()
@@ -77,6 +77,14 @@ class WorkbenchState(ABC):
         self.on_change: Callable[[], None] = lambda: None
         self.download_turn = asyncio.Lock()
         self._scene_turn = asyncio.Lock()
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings
+
+    @settings.setter
+    def settings(self, settings: Settings) -> None:
+        self._settings, self.host.workers = settings, settings.workers
 
     @cached_property
     def results(self) -> "Results":

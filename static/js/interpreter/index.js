@@ -42,7 +42,8 @@ const restoreIndexedDb = hideIndexedDb();
 /** @param {object} options PyScript's own */
 export async function loadPyodide(options) {
   restoreIndexedDb();
-  const { site, pyodide: indexURL, archives, solver } = await channel.call("locate");
+  const addresses = await channel.call("locate");
+  const { site, pyodide: indexURL, archives, solver } = addresses;
   const runtime = ["pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json"];
   prefetch([...runtime.map((name) => indexURL + name), ...archives], {
     onProgress: (bytes) => channel.tell("downloaded", bytes),
@@ -68,6 +69,7 @@ export async function loadPyodide(options) {
   pyodide.registerJsModule("subpoint_page", {
     site,
     solver,
+    addresses,
     report,
     /** @param {unknown} value */
     jsonBytes: (value) => new TextEncoder().encode(JSON.stringify(value)),

@@ -44,20 +44,20 @@ async def _measure(
 
     Steps would miss a narrow sensor's accesses, and places are few, so those are exact.
     """
-    grid, fold, progress = target.points.grid, parameters.fold, runtime.progress
+    grid, fold = target.points.grid, parameters.fold
     accesses = effort(study, target)
     if not grid or (target.constraints.sensor and accesses <= _MOST_ACCESSES_FOR_A_SENSOR):
         gaps, shares = await find_gaps(
-            study, target, fold, progress.part(0, 1, "Finding every access")
+            study, target, fold, runtime.part(0, 1, "Finding every access")
         )
         return shares, gaps
     refuse_past_limit(study, target, grid, parameters.step_s)
     adds_gaps = accesses <= _MOST_ACCESSES_FOR_GAPS
-    counting = progress.part(0, 0.3 if adds_gaps else 1, "Counting satellites in view")
+    counting = runtime.part(0, 0.3 if adds_gaps else 1, "Counting satellites in view")
     shares = await sample_shares(study, target, grid, parameters.step_s, fold, counting)
     if not adds_gaps:
         return shares, None
-    return shares, (await find_gaps(study, target, fold, progress.part(0.3, 1, "Finding gaps")))[0]
+    return shares, (await find_gaps(study, target, fold, runtime.part(0.3, 1, "Finding gaps")))[0]
 
 
 async def _coverage(study: Study, parameters: CoverageParameters, runtime: Runtime) -> Findings:

@@ -2,11 +2,14 @@
 
 import math
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from subpoint.analysis.coverage.sampled import MOST_FOLDS, CoverageStatistics
 from subpoint.analysis.coverage.target import Target
+from subpoint.analysis.declaration import Runtime
 from subpoint.analysis.study import Study
 from subpoint.core.constants import Flags, Floats, Indices, Int64s
 from subpoint.core.errors import LimitError
@@ -85,6 +88,18 @@ class Gaps:
         return self._edge_ms > self._inner_ms
 
 
+class _Leg(NamedTuple):
+    """What one leg of the window adds: its visits, sums for each point, and time by the count."""
+
+    covered: Spans
+    looks: Indices
+    any_ms: NDArray[Any]
+    access_ms: NDArray[Any]
+    fewest: Indices
+    most: Indices
+    by_count: NDArray[Any]
+
+
 def effort(study: Study, target: Target) -> float:
     """Estimate the work of the search, as a number of accesses."""
     seconds = study.end_s - study.start_s
@@ -94,7 +109,7 @@ def effort(study: Study, target: Target) -> float:
 
 
 async def find_gaps(
-    study: Study, target: Target, fold: int, progress: Progress
+    study: Study, target: Target, fold: int, runtime: Runtime
 ) -> tuple[Gaps, CoverageStatistics]:
     accesses, seconds = effort(study, target), study.end_s - study.start_s
     if accesses > MOST_ACCESSES:
@@ -109,35 +124,55 @@ async def find_gaps(
     access_ms, any_ms = np.zeros((2, points))
     fewest, most = np.full(points, len(study.fleet), np.intp), np.zeros(points, np.intp)
     by_count = np.zeros(MOST_FOLDS + 1)
+
+    def add(leg: _Leg) -> None:
+        gaps.add(leg.covered)
+        gaps.looks += leg.looks
+        any_ms[:] += leg.any_ms
+        access_ms[:] += leg.access_ms
+        np.minimum(fewest, leg.fewest, out=fewest)
+        np.maximum(most, leg.most, out=most)
+        by_count[:] += leg.by_count
+
     leg_s = max(_SHORTEST_LEG_S, math.ceil(seconds * _ACCESSES_PER_LEG / max(accesses, 1)))
     edges_s = [*np.arange(0, seconds - 1e-3, leg_s).tolist(), seconds]
-    for early_s, late_s in pairwise(edges_s):
-        part = progress.part(early_s / seconds, late_s / seconds)
-        spans, satellite = await accesses_between(
-            study, target, study.start_s + early_s, study.start_s + late_s, part
-        )
-        stretches, depth = spans.depths()
-        await part.advance(1)
-        covered = stretches.take(np.flatnonzero(depth >= fold)).joined()
-        gaps.add(covered)
-        is_look = _begin_a_look(spans, satellite, round(early_s * 1000))
-        if fold > 1:
-            is_look &= spans.meets(covered)
-        gaps.looks += np.bincount(spans.unpacked()[0][is_look], minlength=points)
-        point, count = stretches.unpacked()[0], depth.astype(np.intp)
-        length_ms = stretches.length.astype(float)
-        any_ms += np.bincount(point, length_ms, points)
-        access_ms += np.bincount(point, length_ms * count, points)
-        np.minimum.at(fewest, point, count)
-        np.maximum.at(most, point, count)
-        by_count += np.bincount(
-            np.minimum(count, MOST_FOLDS), length_ms * target.weights[point], len(by_count)
-        )
+    await runtime.fold(_search_leg, (study, target, fold), [*pairwise(edges_s)], add)
     gaps.close()
     by_count[0] = target.mean(window_ms - any_ms)
     fewest[any_ms < window_ms] = 0
     return gaps, CoverageStatistics(
         gaps.covered, access_ms / window_ms, fewest, most, by_count / window_ms
+    )
+
+
+async def _search_leg(
+    shared: tuple[Study, Target, int], early_s: float, late_s: float, runtime: Runtime
+) -> _Leg:
+    """Find the accesses between two times, which count from the window's start."""
+    study, target, fold = shared
+    spans, satellite = await accesses_between(
+        study, target, study.start_s + early_s, study.start_s + late_s, runtime.progress
+    )
+    stretches, depth = spans.depths()
+    await runtime.progress.advance(1)
+    covered = stretches.take(np.flatnonzero(depth >= fold)).joined()
+    is_look = _begin_a_look(spans, satellite, round(early_s * 1000))
+    if fold > 1:
+        is_look &= spans.meets(covered)
+    points, point, count = len(target.points), stretches.unpacked()[0], depth.astype(np.intp)
+    length_ms = stretches.length.astype(float)
+    fewest, most = np.full(points, len(study.fleet), np.intp), np.zeros(points, np.intp)
+    np.minimum.at(fewest, point, count)
+    np.maximum.at(most, point, count)
+    area_ms = length_ms * target.weights[point]
+    return _Leg(
+        covered,
+        np.bincount(spans.unpacked()[0][is_look], minlength=points),
+        np.bincount(point, length_ms, points),
+        np.bincount(point, length_ms * count, points),
+        fewest,
+        most,
+        np.bincount(np.minimum(count, MOST_FOLDS), area_ms, MOST_FOLDS + 1),
     )
 
 

@@ -42,8 +42,8 @@ class RevisitParameters(TargetParameters):
 async def _revisit(study: Study, parameters: RevisitParameters, runtime: Runtime) -> Findings:
     study.require_satellites()
     target = target_of(study, parameters, _WORLD_CELL_DEG)
-    progress = runtime.progress.part(0, 0.97, "Finding every access")
-    gaps, _ = await find_gaps(study, target, parameters.fold, progress)
+    finding = runtime.part(0, 0.97, "Finding every access")
+    gaps, _ = await find_gaps(study, target, parameters.fold, finding)
     covered = table.numbers("coverage_percent", "Time covered", 100 * gaps.covered, "%", 3)
     columns = [*gap_columns(gaps), covered]
     at_edge = table.flags("at_edge", "Longest at the window's edge", gaps.longest_is_at_edge)

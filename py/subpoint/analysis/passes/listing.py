@@ -58,7 +58,8 @@ async def _find_passes(study: Study, parameters: PassParameters, runtime: Runtim
     study.require_satellites()
     study.require_gateways()
     progress = runtime.progress
-    passes = await geometric_passes(study, progress.part(0, 0.75, "Searching for passes"))
+    searching = progress.part(0, 0.75, "Searching for passes")
+    passes = await geometric_passes(study, searching, runtime.pool)
     change, is_hit = None, np.zeros(0, bool)
     if study.scene.has_what_ifs:
         comparing = progress.part(0.75, 0.85, "Comparing with the baseline")

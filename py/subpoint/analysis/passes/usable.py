@@ -1,17 +1,27 @@
 """The passes that a scene can use: those that geometry gives, less its outages."""
 
+import math
+from functools import partial
+
 import numpy as np
 
+from subpoint.analysis.declaration import Runtime
 from subpoint.analysis.study import Study, refuse_past_row_limit
-from subpoint.core.constants import Flags
+from subpoint.core.constants import Flags, Indices
 from subpoint.core.errors import LimitError
 from subpoint.core.intervals import outages, outside_downtime
+from subpoint.core.pool import Pool
 from subpoint.core.progress import Progress
 from subpoint.core.wording import rounded_up
-from subpoint.geometry.kept_passes import kept_passes
+from subpoint.geometry.kept_passes import MOST_PASSES, kept_passes, passes_by_rise, rise_keys
 from subpoint.geometry.partial_passes import Parts, parts_as_passes, propagated_look
 from subpoint.geometry.pass_columns import Passes
 from subpoint.geometry.passes import estimate_pass_count
+from subpoint.geometry.sites import Sites
+from subpoint.motion.elements import ElementSets
+from subpoint.motion.fleet import motion_of
+
+_PASSES_IN_A_PART = 100_000
 
 
 async def usable_passes(study: Study, progress: Progress) -> Passes:
@@ -29,15 +39,39 @@ async def less_outages(study: Study, passes: Passes, progress: Progress) -> Pass
     return Passes.join([passes.take(~is_hit), remains]) if is_hit.any() else passes
 
 
-async def geometric_passes(study: Study, progress: Progress) -> Passes:
+async def geometric_passes(study: Study, progress: Progress, pool: Pool | None = None) -> Passes:
     """Return the passes over the gateways that each satellite may use, outages aside.
 
     A search that would pass the row limit is refused before it starts.
     """
     search = study.motion, study.sites, study.start_s, study.end_s
     await progress.advance(0)
-    refuse_past_row_limit(estimate_pass_count(*search), "passes")
-    return permitted(study, await kept_passes(*search, progress))
+    count = estimate_pass_count(*search)
+    refuse_past_row_limit(count, "passes")
+    in_parts = partial(_search_in_parts, study, count, pool) if count > MOST_PASSES else None
+    return permitted(study, await kept_passes(*search, progress, in_parts))
+
+
+async def _search_in_parts(
+    study: Study, count: float, pool: Pool | None, sites: Sites, progress: Progress
+) -> Passes:
+    """Search for about `count` passes in groups of satellites, which a pool can share."""
+    groups = min(math.ceil(count / _PASSES_IN_A_PART), len(study.fleet))
+    jobs = [(group,) for group in np.array_split(np.arange(len(study.fleet)), groups)]
+    parts: list[Passes] = []
+    runtime = Runtime(progress.part(0, 0.9), pool=pool)
+    await runtime.fold(_search_part, (study.fleet, sites, *study.window_s), jobs, parts.append)
+    found = Passes.join(parts)
+    parts.clear()
+    # A stable sort merges the parts, each of which is in order already.
+    keys = rise_keys(found, study.start_s, len(study.fleet), len(sites))
+    return await found.take_in_steps(np.argsort(keys, kind="stable"), progress.part(0.9, 1))
+
+
+async def _search_part(
+    search: tuple[ElementSets, Sites, float, float], satellites: Indices, runtime: Runtime
+) -> Passes:
+    return await passes_by_rise(motion_of(search[0]), *search[1:], runtime.progress, satellites)
 
 
 def permitted(study: Study, passes: Passes) -> Passes:

@@ -55,6 +55,15 @@ class _Loss(NamedTuple):
     gap_percent: float
 
 
+class _WholeNetwork(NamedTuple):
+    """The plan with every gateway, from which each re-plan starts."""
+
+    plan: Plan
+    totals: PlanTotals
+    replan_start: ReplanStart
+    warm_start: WarmStart | None
+
+
 async def _resilience(study: Study, parameters: PlanParameters, runtime: Runtime) -> Findings:
     sites = len(study.gateways)
     if sites > MOST_GATEWAYS:
@@ -76,16 +85,12 @@ async def _resilience(study: Study, parameters: PlanParameters, runtime: Runtime
     replan_start = await ReplanStart.of(
         base.problem, priors, replan, None, runtime.progress.part(first, first)
     )
-    losses = []
-    for site in range(sites):
-        plan = replace(base, unchanged=base.contacts)
-        if (before.spans.site == site).any():
-            shares = (first + (1 - first) * done / sites for done in (site, site + 1))
-            step = runtime.part(next(shares), next(shares), f"Without {labels[site]}")
-            problem = base.problem.only_at(np.arange(sites) != site)
-            left = await replan_start.without(site, problem, step.progress)
-            plan = await plan_around(problem, left, step, is_quick=True)
-        losses.append(_loss(site, base, before, plan))
+    losses = await runtime.part(first, 1).map(
+        _without,
+        _WholeNetwork(base, before, replan_start, runtime.warm_start),
+        [(site,) for site in range(sites)],
+        [f"Without {label}" for label in labels],
+    )
     losses.sort(key=lambda loss: (loss.score, -loss.lost_min, labels[loss.site]))
 
     worst, names = losses[0], [labels[loss.site] for loss in losses]
@@ -113,7 +118,15 @@ async def _resilience(study: Study, parameters: PlanParameters, runtime: Runtime
     )
 
 
-def _loss(site: int, base: Plan, before: PlanTotals, plan: Plan) -> _Loss:
+async def _without(whole: _WholeNetwork, site: int, runtime: Runtime) -> _Loss:
+    """Plan again without one gateway, and return what its loss costs."""
+    base, before = whole.plan, whole.totals
+    plan = replace(base, unchanged=base.contacts)
+    if (before.spans.site == site).any():
+        problem = base.problem.only_at(np.arange(len(before.network.site_of)) != site)
+        left = await whole.replan_start.without(site, problem, runtime.progress)
+        runtime = replace(runtime, warm_start=whole.warm_start)
+        plan = await plan_around(problem, left, runtime, is_quick=True)
     after = PlanTotals(before.network, plan.contacts)
     return _Loss(
         base.optimiser.score(plan.contacts),

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -26,11 +26,11 @@ from subpoint.analysis.planning.totals import PlanTotals
 from subpoint.analysis.study import Study
 from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError, LimitError, MissingInputError, Offer
-from subpoint.core.progress import Progress
 from subpoint.core.values import Frozen, GatewayName
 from subpoint.core.wording import counted, listed
 from subpoint.formats.sites.gateways import read_gateways
 from subpoint.planning.model.carry_over import as_prior
+from subpoint.planning.model.options import Options
 from subpoint.planning.model.problem import Problem
 from subpoint.planning.planner import Plan, make_plan
 from subpoint.planning.solvers.lagrangian import LagrangianSearch
@@ -91,7 +91,7 @@ async def _site_gateways(study: Study, parameters: SitingParameters, runtime: Ru
     search = _Search(problem, candidates)
     base = await search.plan((), None, runtime.part(0.15, 0.2, "Planning"))
     count = min(parameters.count, len(candidates))
-    alone = await search.estimates(base, candidates, runtime.progress.part(0.2, 0.3, "Screening"))
+    alone = await search.estimates(base, candidates, runtime.part(0.2, 0.3, "Screening"))
     tries = min(
         _MOST_TRIES,
         max(2, _WORK // max(1, len(search.at(()).opportunities) + count * search.typical)),
@@ -232,30 +232,28 @@ class _Search:
         priors = as_prior(self._problem.network, before.contacts) if before else []
         return await make_plan(self.at(added), runtime, priors, "best", is_quick=True)
 
-    async def estimates(self, plan: Plan, sites: list[int], progress: Progress) -> dict[int, float]:
+    async def estimates(self, plan: Plan, sites: list[int], runtime: Runtime) -> dict[int, float]:
         """Estimate what each site adds with whole passes if no other contact moves."""
-        optimiser, options = (
-            plan.optimiser,
-            self._problem.bookable.within_budgets(),
-        )
-        assert isinstance(optimiser, MostTime)
+        options = self._problem.bookable.within_budgets()
         held = [contact._replace(held="kept") for contact in plan.contacts]
         options = options.take(np.isin(options.site, sites)).around(held)
-        gains, had = {}, plan.objective.value
-        for done, site in enumerate(sites):
-            own = options.take((options.site == site) & ~options.is_held)
-            contacts = await LagrangianSearch(own, optimiser.gains(own.columns)).plan(
-                progress.part(done / len(sites), (done + 1) / len(sites))
-            )
-            gains[site] = plan.evaluate(contacts).value - had
-        return gains
+        values: list[float] = []
+        await runtime.fold(_filled_at, (plan, options), [(site,) for site in sites], values.append)
+        had = plan.objective.value
+        return {site: value - had for site, value in zip(sites, values, strict=True)}
 
     async def best_set(self, base: Plan, count: int, runtime: Runtime) -> list[int]:
-        sets, values = list(combinations(self._candidates, count)), []
-        for done, sites in enumerate(sets):
-            step = runtime.part(done / len(sets), (done + 1) / len(sets))
-            values.append((await self.plan(sites, base, step)).objective.value)
-        return list(sets[values.index(max(values))])
+        sets = list(combinations(self._candidates, count))
+        return list((await self._best_of(sets, base, runtime))[0])
+
+    async def _best_of(
+        self, sets: Sequence[Sequence[int]], before: Plan, runtime: Runtime
+    ) -> tuple[Sequence[int], Plan]:
+        """Plan with each set of added sites, and return the first best set with its plan."""
+        tried = await runtime.map(_planned_with, (self, before), [(sites,) for sites in sets])
+        best = max(range(len(sets)), key=lambda at: tried[at][0])
+        problem, parts = self.at(sets[best]), tried[best][1]
+        return sets[best], Plan(problem, before.optimiser, **parts)
 
     async def one_by_one(
         self,
@@ -272,17 +270,33 @@ class _Search:
             built = [step.site for step in steps]
             left = [site for site in sites if site not in built]
             if turn and len(left) > tries:
-                gains = await self.estimates(plan, left, choosing.progress.part(0, 0.3))
-            tried = []
-            for done, site in enumerate(sorted(left, key=lambda site: -gains[site])[:tries]):
-                trying = choosing.part(0.3 + 0.7 * done / tries, 0.3 + 0.7 * (done + 1) / tries)
-                tried.append(_Step(site, await self.plan([*built, site], plan, trying)))
-            best = max(tried, key=lambda step: step.plan.objective.value)
-            if best.plan.objective.value <= plan.objective.value:
+                gains = await self.estimates(plan, left, choosing.part(0, 0.3))
+            likeliest = sorted(left, key=lambda site: -gains[site])[:tries]
+            sets = [[*built, site] for site in likeliest]
+            added, best = await self._best_of(sets, plan, choosing.part(0.3, 1))
+            if best.objective.value <= plan.objective.value:
                 break
-            steps.append(best)
-            plan = best.plan
+            steps.append(_Step(added[-1], best))
+            plan = best
         return steps
+
+
+async def _filled_at(shared: tuple[Plan, Options], site: int, runtime: Runtime) -> float:
+    """Return the value of a plan once one site's passes are booked around its contacts."""
+    plan, options = shared
+    assert isinstance(plan.optimiser, MostTime)
+    own = options.take((options.site == site) & ~options.is_held)
+    search = LagrangianSearch(own, plan.optimiser.gains(own.columns))
+    return plan.evaluate(await search.plan(runtime.progress)).value
+
+
+async def _planned_with(
+    shared: tuple[_Search, Plan], added: Sequence[int], runtime: Runtime
+) -> tuple[float, dict[str, Any]]:
+    """Return the value of the plan with these sites, and its fields less the bulky problem."""
+    plan = await shared[0].plan(added, shared[1], runtime)
+    known = "problem", "optimiser"
+    return plan.objective.value, {k: v for k, v in vars(plan).items() if k not in known}
 
 
 def _chosen_table(steps: list[_Step], plans: list[Plan]) -> table.Table:

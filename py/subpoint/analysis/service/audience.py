@@ -1,13 +1,15 @@
 """What the users at a target's points have in view, step by step."""
 
-from collections.abc import AsyncIterator
+from collections.abc import Awaitable, Callable
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
-from subpoint.analysis.coverage.sampled import refuse_past_limit
+from subpoint.analysis.coverage.sampled import refuse_past_limit, step_blocks
 from subpoint.analysis.coverage.target import Target
-from subpoint.analysis.service.feeders import Feeds, FleetStates
+from subpoint.analysis.declaration import Runtime
+from subpoint.analysis.service.feeders import Feeders, Feeds, FleetStates
 from subpoint.analysis.study import Study
 from subpoint.core.constants import Flags, Floats, Indices
 from subpoint.core.errors import LimitError
@@ -15,6 +17,8 @@ from subpoint.core.progress import Progress
 from subpoint.core.wording import times_over
 from subpoint.geometry.runs import counts_in_row, footprints
 from subpoint.geometry.sightings import Sightings, sightings
+
+T = TypeVar("T")
 
 MOST_PAIRS = 2e10
 MOST_STEPS = 200_000
@@ -43,20 +47,6 @@ class Audience:
 
     def __init__(self, target: Target, steps: FleetStates, progress: Progress) -> None:
         self.target, self.steps, self._progress = target, steps, progress
-
-    @classmethod
-    async def over(
-        cls, study: Study, target: Target, step_s: float, progress: Progress
-    ) -> AsyncIterator["Audience"]:
-        count, grid = study.step_count(step_s), target.points.grid
-        cells = grid.inside.size if grid else len(target.points) * 30
-        at_once = max(1, min(_STATES_AT_ONCE // len(study.fleet), _POINT_STEPS_AT_ONCE // cells))
-        for first in range(0, count, at_once):
-            await progress.advance(first / count)
-            times_s = study.start_s + step_s * np.arange(first, min(first + at_once, count))
-            yield cls(
-                target, FleetStates.of(study, times_s), progress.part(first / count, first / count)
-            )
 
     @cached_property
     def seen(self) -> Sightings:
@@ -97,3 +87,27 @@ class Audience:
         totals, count = np.divmod(await self.sums(only * 2.0**_BITS + is_fed), 2.0**_BITS)
         is_sole = count * await self.sums(only * only) == totals * totals
         return count > 0, (is_sole * totals / np.maximum(count, 1)).astype(np.intp)
+
+
+Look = Callable[[Audience, Feeds], Awaitable[T]]
+"""This reduces what users and gateways see in one block of steps. It must survive pickling."""
+
+
+async def watch(
+    feeders: Feeders, target: Target, look: Look[T], take: Callable[[T], object], runtime: Runtime
+) -> None:
+    """Look at the window block by block, and give what each look finds to `take`, in order."""
+    study, grid = feeders.study, target.points.grid
+    cells = grid.inside.size if grid else len(target.points) * 30
+    at_once = max(1, min(_STATES_AT_ONCE // len(study.fleet), _POINT_STEPS_AT_ONCE // cells))
+    blocks = step_blocks(study.step_count(feeders.users.step_s), at_once)
+    await runtime.fold(_watch_block, (feeders, target, look), blocks, take)
+
+
+async def _watch_block(
+    shared: tuple[Feeders, Target, Look[T]], block: range, runtime: Runtime
+) -> T:
+    feeders, target, look = shared
+    times_s = feeders.study.start_s + feeders.users.step_s * np.arange(block.start, block.stop)
+    steps = FleetStates.of(feeders.study, times_s)
+    return await look(Audience(target, steps, runtime.progress), feeders.at(steps))

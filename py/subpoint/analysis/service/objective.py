@@ -72,12 +72,12 @@ def _with_service(
 
 
 async def _rank_gateways(study: Study, users: Users, runtime: Runtime) -> Findings:
-    return await gateways_by_service(study, users, runtime.progress)
+    return await gateways_by_service(study, users, runtime)
 
 
 async def _choose_sites(study: Study, given: Any, runtime: Runtime) -> Findings:
     study, candidates, warnings = with_candidates(study, given)
-    found = await candidates_by_service(study, given, candidates, given.count, runtime.progress)
+    found = await candidates_by_service(study, given, candidates, given.count, runtime)
     return replace(found, warnings=[*warnings, *found.warnings])
 
 

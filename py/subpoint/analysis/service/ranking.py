@@ -1,20 +1,23 @@
 """Gateways by the service that their loss takes, and candidates by the service that they add."""
 
 import math
+from functools import partial
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from subpoint.analysis.coverage.target import Target
+from subpoint.analysis.declaration import Runtime
 from subpoint.analysis.phrases import percent_text, window_text
 from subpoint.analysis.planning.charts import bars, site_columns, sites_map
-from subpoint.analysis.service.audience import Audience, refuse_past_work_limit
-from subpoint.analysis.service.feeders import Feeders
+from subpoint.analysis.service.audience import Audience, refuse_past_work_limit, watch
+from subpoint.analysis.service.feeders import Feeders, Feeds
 from subpoint.analysis.service.parameters import Users
 from subpoint.analysis.study import Study
+from subpoint.core.constants import Indices, Int64s
 from subpoint.core.errors import LimitError
-from subpoint.core.progress import Progress
 from subpoint.core.wording import counted, listed, times_over
 from subpoint.results import table
 from subpoint.results.findings import Figure, Findings, Insight
@@ -26,6 +29,15 @@ _POINTS = "percentage points"
 
 Bits = NDArray[np.uint8]
 """These bits, as (steps, points / 8), tell whether each point is served."""
+
+
+class _Dependence(NamedTuple):
+    """Counts of steps: those at which each point is served, and at which it needs one gateway."""
+
+    served: Indices
+    keys: Int64s
+    """Each key is a gateway's index times the number of points, plus a point's."""
+    counts: Indices
 
 
 def _prepared(study: Study, users: Users) -> tuple[Target, Feeders]:
@@ -43,19 +55,25 @@ def _terms(study: Study, users: Users, target: Target) -> str:
     )
 
 
-async def gateways_by_service(study: Study, users: Users, progress: Progress) -> Findings:
+async def _dependence(audience: Audience, feeds: Feeds) -> _Dependence:
+    is_served, needed = await audience.dependence(feeds)
+    step, point = np.nonzero(needed)
+    keys = (needed[step, point] - 1).astype(np.int64) * len(audience.target.points) + point
+    return _Dependence(is_served.sum(axis=0), *np.unique(keys, return_counts=True))
+
+
+async def gateways_by_service(study: Study, users: Users, runtime: Runtime) -> Findings:
     target, feeders = _prepared(study, users)
     sites, points, steps = len(study.gateways), len(target.points), study.step_count(users.step_s)
     served, keys, counts = np.zeros(points), np.zeros(0, np.int64), np.zeros(0)
-    async for audience in Audience.over(study, target, users.step_s, progress):
-        is_served, needed = await audience.dependence(feeders.at(audience.steps))
-        served += is_served.sum(axis=0)
-        step, point = np.nonzero(needed)
-        more = np.unique(
-            (needed[step, point] - 1).astype(np.int64) * points + point, return_counts=True
-        )
-        keys, which = np.unique(np.append(keys, more[0]), return_inverse=True)
-        counts = np.bincount(which, np.append(counts, more[1]), len(keys)).astype(np.float64)
+
+    def add(block: _Dependence) -> None:
+        nonlocal keys, counts
+        served[:] += block.served
+        keys, which = np.unique(np.append(keys, block.keys), return_inverse=True)
+        counts = np.bincount(which, np.append(counts, block.counts), len(keys)).astype(np.float64)
+
+    await watch(feeders, target, _dependence, add, runtime)
     site, point = (indices.astype(np.intp) for indices in np.divmod(keys, points))
 
     def by_site(values: NDArray[np.float64] | NDArray[np.bool_]) -> NDArray[np.float64]:
@@ -106,7 +124,7 @@ async def gateways_by_service(study: Study, users: Users, progress: Progress) ->
 
 
 async def _served_through(
-    feeders: Feeders, target: Target, candidates: list[int], progress: Progress
+    feeders: Feeders, target: Target, candidates: list[int], runtime: Runtime
 ) -> tuple[Bits, dict[int, Bits]]:
     """Find what is served through the built gateways, and through each candidate alone.
 
@@ -119,27 +137,36 @@ async def _served_through(
             "steps times points. Raise step_s or grid_deg, or narrow the hours or the candidates."
         )
     parts: dict[int, list[Bits]] = {site: [] for site in (-1, *candidates)}
-    async for audience in Audience.over(study, target, step_s, progress):
-        feeds = feeders.at(audience.steps)
-        is_fed = feeds.reaching(~np.isin(feeds.site, candidates))
-        for site, own in parts.items():
-            # A satellite that is fed already brings a candidate nothing.
-            states = is_fed if site < 0 else feeds.reaching(feeds.site == site) & ~is_fed
-            own.append(np.packbits(await audience.sums(states.astype(np.float64)) > 0, axis=1))
+
+    def add(block: list[Bits]) -> None:
+        for own, served in zip(parts.values(), block, strict=True):
+            own.append(served)
+
+    await watch(feeders, target, partial(_served_by_each, candidates), add, runtime)
     found = {site: np.concatenate(parts.pop(site)) for site in (-1, *candidates)}
     return found.pop(-1), found
 
 
+async def _served_by_each(candidates: list[int], audience: Audience, feeds: Feeds) -> list[Bits]:
+    """Return what the built gateways serve, and then what each candidate adds."""
+    is_fed, served = feeds.reaching(~np.isin(feeds.site, candidates)), []
+    for site in (-1, *candidates):
+        # A satellite that is fed already brings a candidate nothing.
+        states = is_fed if site < 0 else feeds.reaching(feeds.site == site) & ~is_fed
+        served.append(np.packbits(await audience.sums(states.astype(np.float64)) > 0, axis=1))
+    return served
+
+
 async def candidates_by_service(
-    study: Study, users: Users, candidates: list[int], count: int, progress: Progress
+    study: Study, users: Users, candidates: list[int], count: int, runtime: Runtime
 ) -> Findings:
     target, feeders = _prepared(study, users)
     served, through = await _served_through(
-        feeders, target, candidates, progress.part(0, 0.85, "Trying each site")
+        feeders, target, candidates, runtime.part(0, 0.85, "Trying each site")
     )
 
     async def percent(bits: Bits) -> float:
-        await progress.advance(0.9)
+        await runtime.progress.advance(0.9)
         used = np.flatnonzero(bits.any(axis=0))
         steps = np.zeros((bits.shape[1], 8))
         steps[used] = np.unpackbits(bits[:, used], axis=1).sum(axis=0).reshape(-1, 8)

@@ -141,7 +141,7 @@ async def _service(study: Study, p: ServiceParameters, runtime: Runtime) -> Find
     before = Feeders(study.on(study.scene.baseline), p) if study.scene.has_what_ifs else None
     share = 0.4 if has_traffic else 0.97
     tally = await tally_service(
-        now, before, target, runtime.progress.part(0, share, "Finding who is served")
+        now, before, target, runtime.part(0, share, "Finding who is served")
     )
     served, baseline, in_view = (
         100 * steps / tally.steps for steps in (tally.served, tally.baseline, tally.in_view)

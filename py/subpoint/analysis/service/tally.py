@@ -1,14 +1,29 @@
 """Service at each point, added up over the steps."""
 
+from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from subpoint.analysis.coverage.target import Target
-from subpoint.analysis.service.audience import Audience
+from subpoint.analysis.declaration import Runtime
+from subpoint.analysis.service.audience import Audience, watch
 from subpoint.analysis.service.feeders import Feeders, Feeds
 from subpoint.core.constants import Flags, Floats, Indices
-from subpoint.core.progress import Progress
+
+
+class _Block(NamedTuple):
+    """The service during some steps. `in_view` and `baseline` count steps at each point."""
+
+    served: Flags
+    in_view: Indices
+    baseline: Indices
+    needed: Indices | None = None
+    """The gateway on which each place depends at each step, counted from 1."""
+    choices: Sequence[tuple[Indices, Indices]] = ()
+    """For each step, the pairs of a place and a fed satellite that it sees, lowest first."""
 
 
 class Tally:
@@ -24,25 +39,20 @@ class Tally:
         self.by_step: list[Floats] = []
         self._satellite = np.full(points, -1, np.intp)
 
-    def add(self, in_view: Flags, served: Flags) -> None:
-        self.steps += len(served)
-        self.in_view += in_view.sum(axis=0)
-        self.served += served.sum(axis=0)
-        for now in served:
+    def add(self, block: _Block) -> None:
+        self.steps += len(block.served)
+        self.in_view += block.in_view
+        self.served += block.served.sum(axis=0)
+        self.baseline += block.baseline
+        self.by_step.append(block.served @ self.target.weights)
+        for now in block.served:
             self._outage += 1
             self._outage[now] = 0
             np.maximum(self.longest_outage, self._outage, out=self.longest_outage)
-
-    async def follow_places(self, audience: Audience, feeds: Feeds) -> None:
-        _, needed = await audience.dependence(feeds)
-        np.add.at(self.needing, (np.arange(len(self.needing)), needed), 1)
-        seen, count = audience.seen, len(audience.steps)
-        rows = np.flatnonzero(feeds.is_fed[seen.position])
-        rows = rows[np.lexsort((seen.sine[rows].round(9), seen.position[rows] % count))]
-        place, (satellite, step) = seen.site[rows], np.divmod(seen.position[rows], count)
-        edges = step.searchsorted(np.arange(count + 1)).tolist()
-        for first, last in pairwise(edges):
-            self._hand_over(place[first:last], satellite[first:last])
+        if block.needed is not None:
+            np.add.at(self.needing, (np.arange(len(self.needing)), block.needed), 1)
+        for place, satellite in block.choices:
+            self._hand_over(place, satellite)
 
     def _hand_over(self, place: Indices, satellite: Indices) -> None:
         """Count hand-overs.
@@ -58,30 +68,36 @@ class Tally:
 
 
 async def tally_service(
-    now: Feeders, before: Feeders | None, target: Target, progress: Progress
+    now: Feeders, before: Feeders | None, target: Target, runtime: Runtime
 ) -> Tally:
     """Tally service over the window. `before` has the baseline's feeders, if they differ."""
-    study, step_s = now.study, now.users.step_s
-    tally = Tally(target, len(study.gateways))
+    tally = Tally(target, len(now.study.gateways))
     # Most what-ifs move no satellite, and then one look at the sky does for both.
-    is_shared = before is not None and before.study.motion is study.motion
-    has_same_sites = before is not None and before.study.gateways == study.gateways
-    share = 1 if is_shared or before is None else 0.5
-    async for audience in Audience.over(study, target, step_s, progress.part(0, share)):
-        feeds = now.at(audience.steps)
-        kinds = [feeds.works, feeds.is_fed]
-        if before and is_shared:
-            kinds.append(before.at(audience.steps, feeds.seen if has_same_sites else None).is_fed)
-        in_view, served, *others = await audience.sees_any(*kinds)
-        tally.add(in_view, served)
-        tally.baseline += (others or [served])[0].sum(axis=0)
-        tally.by_step.append(served @ target.weights)
-        if target.places:
-            await tally.follow_places(audience, feeds)
-    if before and not is_shared:
-        tally.baseline[:] = 0
-        if len(before.study.fleet):
-            tally.baseline = (
-                await tally_service(before, None, target, progress.part(share, 1))
-            ).served
+    if before is None or before.study.motion is now.study.motion:
+        await watch(now, target, partial(_served, before), tally.add, runtime)
+        return tally
+    await watch(now, target, partial(_served, None), tally.add, runtime.part(0, 0.5))
+    tally.baseline[:] = 0
+    if len(before.study.fleet):
+        tally.baseline = (await tally_service(before, None, target, runtime.part(0.5, 1))).served
     return tally
+
+
+async def _served(before: Feeders | None, audience: Audience, feeds: Feeds) -> _Block:
+    kinds = [feeds.works, feeds.is_fed]
+    if before:
+        has_same_sites = before.study.gateways == feeds.feeders.study.gateways
+        kinds.append(before.at(audience.steps, feeds.seen if has_same_sites else None).is_fed)
+    in_view, served, *others = await audience.sees_any(*kinds)
+    block = _Block(served, in_view.sum(axis=0), (others or [served])[0].sum(axis=0))
+    if not audience.target.places:
+        return block
+    seen, count = audience.seen, len(audience.steps)
+    rows = np.flatnonzero(feeds.is_fed[seen.position])
+    rows = rows[np.lexsort((seen.sine[rows].round(9), seen.position[rows] % count))]
+    place, (satellite, step) = seen.site[rows], np.divmod(seen.position[rows], count)
+    edges = step.searchsorted(np.arange(count + 1)).tolist()
+    return block._replace(
+        needed=(await audience.dependence(feeds))[1],
+        choices=[(place[first:last], satellite[first:last]) for first, last in pairwise(edges)],
+    )

@@ -156,6 +156,11 @@ async def change_setting(page: Page, name: str, value: Any) -> None:
 
 
 @action
+async def set_workers(page: Page, value: str) -> None:
+    await _configure(page, {"workers": value or None})
+
+
+@action
 async def set_author(page: Page, values: dict[str, str]) -> None:
     await _configure(page, {"author": values["author"].strip()})
     page.toast(

@@ -1,0 +1,19 @@
+"""Writes exports to disk."""
+
+import os
+from collections.abc import AsyncIterator
+from itertools import chain, count
+from pathlib import Path
+
+
+def free_path(folder: Path, filename: str) -> Path:
+    """Return a path in the folder that nothing has yet, with a number in the name if need be."""
+    stem, dot, extension = filename.partition(".")
+    names = chain([filename], (f"{stem}-{n}{dot}{extension}" for n in count(2)))
+    return next(folder / name for name in names if not os.path.lexists(folder / name))
+
+
+async def write_pieces(path: Path, pieces: AsyncIterator[str]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        async for piece in pieces:
+            file.write(piece)
