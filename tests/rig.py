@@ -12,6 +12,9 @@ ISS = """ISS (ZARYA)
 1 25544U 98067A   26204.83049110  .00009620  00000+0  18169-3 0  9994
 2 25544  51.6314 118.7564 0006921 330.4598  29.5998 15.49124476577435
 """
+EXPORTING = """{"format": "subpoint.workflow", "version": 1, "id": "w", "name": "Export", "steps": [
+    {"tool": "find_passes", "arguments": {"hours": 1}},
+    {"tool": "export_table", "arguments": {"result": "latest"}}]}"""
 
 
 class StillHost(NativeHost):

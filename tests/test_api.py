@@ -7,6 +7,7 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
+from rig import EXPORTING
 from subpoint.api import Session, SubpointError
 
 pytestmark = pytest.mark.native
@@ -72,3 +73,15 @@ async def test_an_interrupt_inside_a_running_loop_stops_the_work():
     finally:
         signal.signal(signal.SIGINT, before)
     assert session.call("search_library", kind="result")["count"] == 0
+
+
+@pytest.mark.parametrize("rows_in_one_piece", [10, 100_000])
+def test_a_workflow_writes_its_exports_into_a_folder(tmp_path, monkeypatch, rows_in_one_piece):
+    monkeypatch.setattr("subpoint.tools.builtin.tables._ROWS_IN_ONE_PIECE", rows_in_one_piece)
+    session = Session()
+    session.call("new_scene", preset="starter")
+    session.call("import_workflow", text=EXPORTING)
+    [file] = session.write_workflow(tmp_path, workflow="Export")["files"]
+    assert ("text" in file) == (rows_in_one_piece > 10)
+    whole = session.call("export_table", result="latest")["text"]
+    assert (tmp_path / file["filename"]).read_bytes() == whole.encode()

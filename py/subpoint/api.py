@@ -21,6 +21,7 @@ from subpoint.library.result import Result
 from subpoint.library.store import MemoryStore
 from subpoint.native.batch import run_batch
 from subpoint.native.cluster import ClusterHost
+from subpoint.native.files import free_path, write_pieces
 from subpoint.native.host import NativeHost
 from subpoint.native.waiting import wait
 from subpoint.tools.caller import Caller
@@ -113,20 +114,41 @@ class Session:
         """
 
         async def save(_name: str, _media_type: str, pieces: AsyncIterator[str]) -> None:
-            with Path(path).open("w", encoding="utf-8", newline="") as file:
-                async for piece in pieces:
-                    file.write(piece)
+            await write_pieces(Path(path), pieces)
 
         caller = Caller(progress=Progress(self._progress), save=save)
         outcome = wait(self._workbench.call("export_table", _plain(arguments), caller))
         if outcome.download:
-            content = outcome.download.content
-            Path(path).write_bytes(content.encode() if isinstance(content, str) else content)
+            _write(Path(path), outcome.download.content)
         return {k: v for k, v in outcome.for_caller().items() if k not in ("text", "base64")}
+
+    def write_workflow(self, folder: str | PathLike[str], **arguments: Any) -> dict[str, Any]:
+        """Call `run_workflow`, and write what its steps export into a folder, under free names.
+
+        A long table is written piece by piece. Each of the answer's `files` has its `path`, and
+        only a short one has its content too.
+        """
+        long: list[dict[str, Any]] = []
+
+        async def save(name: str, _media_type: str, pieces: AsyncIterator[str]) -> None:
+            long.append({"filename": name, "path": str(path := free_path(Path(folder), name))})
+            await write_pieces(path, pieces)
+
+        caller = Caller(progress=Progress(self._progress), save=save)
+        outcome = wait(self._workbench.call("run_workflow", _plain(arguments), caller))
+        answer = outcome.for_caller()
+        for file, described in zip(outcome.files, answer.get("files", ()), strict=True):
+            described["path"] = str(path := free_path(Path(folder), file.filename))
+            _write(path, file.content)
+        return answer | {"files": [*answer.get("files", ()), *long]} if long else answer
 
     def _outcome(self, tool: str, arguments: Mapping[str, Any]) -> Outcome:
         caller = Caller(progress=Progress(self._progress))
         return wait(self._workbench.call(tool, _plain(arguments), caller))
+
+
+def _write(path: Path, content: str | bytes) -> None:
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def _plain(value: Any) -> Any:

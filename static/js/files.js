@@ -78,15 +78,15 @@ export function download({ name, type, data }) {
 const unfinished = new Map();
 
 /** @param {{id: number, data: Uint8Array}} piece */
-export function filePiece({ id, data }) {
+export async function filePiece({ id, data }) {
   if (!unfinished.has(id)) {
     // A blob that is read from a stream goes to disk as it grows. One made of pieces does not.
     const { readable, writable } = new TransformStream();
     unfinished.set(id, { writer: writable.getWriter(), whole: new Response(readable).blob() });
   }
   // A failure to write is reported once, by `whole`.
-  const ignore = () => {};
-  unfinished.get(id)?.writer.write(data).catch(ignore);
+  const file = unfinished.get(id);
+  await Promise.race([file?.writer.write(data), file?.whole]).catch(() => {});
 }
 
 /** @param {{id: number, name: string, type: string, hasMark?: boolean, isDropped?: boolean}} end */

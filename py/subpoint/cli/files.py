@@ -3,15 +3,14 @@
 import base64
 import csv
 import io
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from subpoint.core.errors import InputError
 from subpoint.formats.text import decoded, refuse_past_size, tidied
+from subpoint.native.files import free_path
 
 
 @contextmanager
@@ -63,8 +62,6 @@ def write_download(path: Path, answer: dict[str, Any]) -> None:
 
 def write_beside(folder: Path, answer: dict[str, Any]) -> Path:
     """Write an export into a folder under a free name, and return its path."""
-    stem, dot, extension = answer["filename"].partition(".")
-    names = chain([answer["filename"]], (f"{stem}-{n}{dot}{extension}" for n in count(2)))
-    path = next(folder / name for name in names if not os.path.lexists(folder / name))
+    path = free_path(folder, answer["filename"])
     write_download(path, answer)
     return path

@@ -51,9 +51,8 @@ def main(options: argparse.Namespace) -> int:
                 answer["digests"] = [result["digest"] for result in results]
         if options.out:
             _write_out(session, answers, options)
-    folder = options.out.parent if options.out else Path()
     for file in (file for answer in answers for file in _exported(answer)):
-        file["path"] = str(write_beside(folder, file))
+        file["path"] = file.get("path") or str(write_beside(_folder(options), file))
     for answer in (*prepared, *answers):
         for warning in warnings_of(answer):
             print(printable(f"warning: {warning}"), file=sys.stderr)
@@ -82,7 +81,13 @@ def _run(session: Session, what: Tool | Workflow, options: argparse.Namespace) -
         name = session.call("import_workflow", text=what.model_dump_json())["id"]
     if options.batch:
         return session.batch(name, rows)
-    return [session.call("run_workflow", workflow=name, parameters=given)]
+    with writing(folder := _folder(options)):
+        return [session.write_workflow(folder, workflow=name, parameters=given)]
+
+
+def _folder(options: argparse.Namespace) -> Path:
+    """Return the folder that gets the files which a workflow exports."""
+    return Path(options.out.parent if options.out else "")
 
 
 def _is_one_job(what: Tool | Workflow) -> bool:

@@ -63,11 +63,11 @@ def _speller(column: Column, cells: Cells, end: str) -> _Speller:
         return one_by_one
     # A time is looked up by its minute, and anything else by its last published digit.
     step = 60 * scale if column.kind == "time" else 1
-    low, high = (float(end.reduce(values)) * scale for end in (np.fmin, np.fmax))
+    low, high = (float(extreme.reduce(values)) * scale for extreme in (np.fmin, np.fmax))
     if not ((high - low) / step < min(len(values) / 4, _MOST_SPELLINGS) and abs(low) < 2**50):
         return one_by_one
     first = round(low) // step * step
-    steps = np.arange(first, round(high) + 1, step, np.int64)
+    steps = np.arange(first, round(high) + 1, step, dtype=np.int64)
     [spelled] = one_by_one(steps / scale if values.dtype.kind == "f" else steps)
     tables = _time_tables(spelled, column.decimals) if column.kind == "time" else [spelled]
     arrays = [np.array(table, object) for table in tables]

@@ -2,20 +2,21 @@
 
 import json
 from collections.abc import AsyncIterator, Iterator, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
+from functools import partial
 
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.progress import Progress
 from subpoint.core.wording import shortened
 from subpoint.core.zones import readings_of
 from subpoint.documents.cells import cell_text
+from subpoint.documents.csv_text import CsvText
 from subpoint.formats.bookings.calendar import (
     CalendarEvent,
     refuse_past_event_limit,
     write_calendar,
 )
-from subpoint.formats.tables.writing import XLSX_ROWS, Workbook, csv_lines, spreadsheet_text
+from subpoint.formats.tables.writing import XLSX_ROWS, Workbook
 from subpoint.library.result import Result
 from subpoint.results.table import Cell, Column, Table
 
@@ -43,15 +44,10 @@ def _cells_in(column: Column, zone: tzinfo) -> Sequence[Cell]:
 
 
 async def csv_pieces(table: Table, progress: Progress, zone: tzinfo = UTC) -> AsyncIterator[str]:
-    def cells(column: Column) -> Sequence[Cell]:
-        if column.kind == "flag":
-            return ["true" if flag else "false" for flag in column.values.tolist()]
-        return _cells_in(column, zone)
-
-    guarded = [replace(c, labels=tuple(map(spreadsheet_text, c.labels))) for c in table.columns]
-    yield csv_lines([[spreadsheet_text(column.name) for column in guarded]])
-    async for page in _pages(replace(table, columns=guarded), 1000, progress):
-        yield csv_lines(zip(*map(cells, page.columns), strict=True))
+    text = CsvText(table, partial(_cells_in, zone=zone))
+    yield text.header
+    async for page in _pages(table, 4000, progress):
+        yield text.lines(page)
 
 
 async def json_pieces(table: Table, progress: Progress, zone: tzinfo = UTC) -> AsyncIterator[str]:

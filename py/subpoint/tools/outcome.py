@@ -88,6 +88,8 @@ class Outcome:
     artifacts: Sequence[str] = ()
     """The ids of other artifacts to show."""
     download: Download | None = None
+    saved_as: str = ""
+    """The name of a long file that went to the caller in pieces, in place of a download."""
     files: Sequence[Download] = ()
     """These are the files that the export steps of a workflow wrote."""
 
@@ -113,8 +115,8 @@ class Outcome:
         content = {"message": self.message, **self.data, "warnings": list(self.warnings)}
         if self.offers:
             content["offers"] = [offer.as_json() for offer in self.offers]
-        if self.download:
-            content["filename"] = self.download.filename
+        if self.download or self.saved_as:
+            content["filename"] = self.download.filename if self.download else self.saved_as
         if self.result and self.result.first_inputs:
             content["first_inputs"] = self.result.first_inputs.model_dump()
         if result := self.result:

@@ -185,7 +185,8 @@ class Page:
         try:
             async for piece in pieces:
                 is_plain &= piece.isascii()
-                self.screen.send("filePiece", file | {"data": piece.encode(errors="replace")})
+                # Waiting for each piece keeps them from piling up ahead of a slow disk.
+                await self.screen.ask("filePiece", file | {"data": piece.encode(errors="replace")})
             self.screen.send("fileEnd", file | {"hasMark": name.endswith(".csv") and not is_plain})
         except BaseException:
             self.screen.send("fileEnd", file | {"isDropped": True})

@@ -112,7 +112,8 @@ async def ask_again(page: Page, step_id: int, answered_by: str) -> None:
 async def run_and_download(
     page: Page, tool: str, arguments: dict[str, Any], *, by_id: bool = False
 ) -> Outcome:
-    outcome = await page.run(tool, arguments, by_id=by_id, downloads=tool == "export_table")
+    downloads = tool in ("export_table", "run_workflow")
+    outcome = await page.run(tool, arguments, by_id=by_id, downloads=downloads)
     for file in filter(None, (outcome.download, *outcome.files)):
         page.download(file)
     if tool == "create_report":

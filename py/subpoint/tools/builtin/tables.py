@@ -210,7 +210,7 @@ async def export_table(context: Context, args: ExportTable) -> Outcome:
     content: str | bytes
     if pieces and save and len(table) > _ROWS_IN_ONE_PIECE:
         await save(file.filename, file.media_type, pieces(table, progress))
-        return Outcome(f"Exported {rows}.", {"filename": file.filename}, warnings=warnings)
+        return Outcome(f"Exported {rows}.", warnings=warnings, saved_as=file.filename)
     if pieces:
         await _refuse_past_one_text(pieces, table, len(table))
         content = "".join([piece async for piece in pieces(table, progress)])

@@ -55,6 +55,8 @@ class _Made:
     artifact_ids: list[str] = field(default_factory=list)
     reports: list[str] = field(default_factory=list)
     files: list[Download] = field(default_factory=list)
+    filenames: list[str] = field(default_factory=list)
+    """The names of `files`, and of the long tables that were saved piece by piece."""
     downloads: list[Offer] = field(default_factory=list)
 
 
@@ -105,8 +107,8 @@ async def run_workflow(context: Context, args: RunWorkflow) -> Outcome:
         message += " It worked on a copy, so the live scene is as it was."
         label = "Keep its changes" if start.hash == context.scene.hash else "Load its last scene"
         offers.append(Offer(label, "keep_workflow_changes", {"run": len(runs)}))
-    if run.files:
-        message += f" It exported {listed([file.filename for file in run.files])}."
+    if run.filenames:
+        message += f" It exported {listed(run.filenames)}."
     if is_recorded:
         today = {"clock": "now"} if "clock" in values else {}
         again = {"workflow": workflow.id, "parameters": args.parameters | today, "scene": "current"}
@@ -174,11 +176,12 @@ async def _run_steps(
         except asyncio.CancelledError:
             raise asyncio.CancelledError(_account(run)) from None
         run.lines.append(f"{number}. {outcome.message}")
-        if file := outcome.download:
-            run.files.append(file)
+        run.files += filter(None, [outcome.download])
+        if filename := outcome.download.filename if outcome.download else outcome.saved_as:
+            run.filenames.append(filename)
             # Any other export would write the live scene the second time, and not the copy.
             if arguments.keys() & ARTIFACT_FIELDS:
-                run.downloads.append(Offer(f"Download {file.filename}", step.tool, arguments))
+                run.downloads.append(Offer(f"Download {filename}", step.tool, arguments))
         values[str(number)] = outcome.for_model()
         for made in [*([outcome.result.id] if outcome.result else []), *outcome.artifacts]:
             (run.reports if kind_of_id(made) == "report" else run.artifact_ids).append(made)
