@@ -53,6 +53,28 @@ def test_a_dead_worker_is_restarted_with_the_conversation_and_the_scene_on_offer
     assert model.headers[-1]["authorization"] == "Bearer sk-only-for-this-visit"
 
 
+_NEXT_ANSWERS = """(count) => new Promise((resolve) => {
+  const post = postMessage;
+  self.postMessage = (bytes, ...rest) => {
+    if (bytes.length && --count === 0) resolve(true);
+    post(bytes, ...rest);
+  };
+})"""
+
+
+def test_long_work_gets_a_second_worker_which_a_cancel_ends(console):
+    page = console.page
+    console.configure(workers=2)
+    sweep = {"analysis": "coverage", "planes": "10..49", "per_plane": [20, 24, 28], "hours": 3}
+    with page.expect_worker(lambda worker: "pool-worker" in worker.url) as starting:
+        page.evaluate("(a) => { window.ended = subpoint.call('sweep', a).catch(String); }", sweep)
+    # The first answer takes in the work, and the second holds a design's findings.
+    assert starting.value.evaluate(_NEXT_ANSWERS, 2)
+    with starting.value.expect_event("close"):
+        console.wait_for("() => subpoint.cancel()")
+    assert "Cancelled" in console.wait_for("() => window.ended")
+
+
 def test_running_out_of_memory_is_said_and_changes_nothing(console):
     console.call("new_scene", preset="broadband")
     refuse_growth = """(refuses) => {
