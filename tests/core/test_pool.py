@@ -8,7 +8,7 @@ from subpoint.analysis.declaration import Runtime
 from subpoint.analysis.passes import usable
 from subpoint.core import pool, progress
 from subpoint.core.errors import InputError
-from subpoint.core.pool import Crew, JobRunner, Pool, WorkerLostError
+from subpoint.core.pool import Crew, JobRunner, WorkerLostError, WorkerPool
 from subpoint.geometry.kept_passes import forget_passes
 from subpoint.native import host, solver
 
@@ -64,33 +64,33 @@ JOBS = [(number,) for number in range(40)]
 async def test_results_come_in_order_and_the_workers_wait_for_more(size):
     crew = EagerCrew()
     for _ in range(2):
-        assert await Runtime(pool=Pool(crew, size)).map(times, 2, JOBS) == [*range(0, 80, 2)]
+        assert await Runtime(pool=WorkerPool(crew, size)).map(times, 2, JOBS) == [*range(0, 80, 2)]
     assert len(crew.launched) == len(crew.idle) == size - 1
     assert all(worker.requests > 3 for worker in crew.launched)
 
 
 async def test_no_worker_starts_for_work_that_would_not_repay_it():
     crew = EagerCrew(start_s=3600)
-    await Runtime(pool=Pool(crew, 8)).map(times, 2, JOBS)
+    await Runtime(pool=WorkerPool(crew, 8)).map(times, 2, JOBS)
     assert not crew.launched
 
 
 @pytest.mark.parametrize("request_number", [1, 2, 3])
 async def test_a_dead_workers_share_is_done_again(request_number):
     crew = EagerCrew(dies_at_request=request_number)
-    assert await Runtime(pool=Pool(crew, 3)).map(times, 1, JOBS) == [*range(40)]
+    assert await Runtime(pool=WorkerPool(crew, 3)).map(times, 1, JOBS) == [*range(40)]
     assert [worker.is_alive for worker in crew.launched] == [False, False]
 
 
 @pytest.mark.parametrize("size", [1, 2, 4])
 async def test_the_earliest_failure_is_the_one_that_is_reported(size):
     with pytest.raises(InputError, match="No 3"):
-        await Runtime(pool=Pool(EagerCrew(), size)).map(times, -1, JOBS[:8])
+        await Runtime(pool=WorkerPool(EagerCrew(), size)).map(times, -1, JOBS[:8])
 
 
 async def test_a_cancel_ends_the_workers():
     crew = EagerCrew()
-    work = asyncio.ensure_future(Runtime(pool=Pool(crew, 3)).map(times, 1, JOBS))
+    work = asyncio.ensure_future(Runtime(pool=WorkerPool(crew, 3)).map(times, 1, JOBS))
     while sum(worker.requests for worker in crew.launched) < 4:
         await asyncio.sleep(0)
     work.cancel()

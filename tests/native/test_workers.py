@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from subpoint.analysis.declaration import Runtime
-from subpoint.core.pool import Crew, Pool
+from subpoint.core.pool import Crew, WorkerPool
 from subpoint.native.workers import ProcessWorker
 
 pytestmark = pytest.mark.native
@@ -28,7 +28,7 @@ async def where(shared, number, runtime):
 
 
 async def test_a_process_takes_jobs_and_the_one_that_it_dies_on_is_done_again(tmp_path):
-    runtime, here = Runtime(pool=Pool(Crew(ProcessWorker, 0), 2)), os.getpid()
+    runtime, here = Runtime(pool=WorkerPool(Crew(ProcessWorker, 0), 2)), os.getpid()
     ids = await runtime.map(where, (here, tmp_path / "begun"), [(0,), (1,), (2,)])
     assert [process == here for process in ids] == [True, False, True]
 

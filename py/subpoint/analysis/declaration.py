@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from subpoint.analysis.study import FleetWindow, Study
 from subpoint.analysis.window_cover import Covers
 from subpoint.core.limits import ANALYSIS_DAYS
-from subpoint.core.pool import Job, Pool, Sharing
+from subpoint.core.pool import Job, Sharing, WorkerPool
 from subpoint.core.progress import Progress
 from subpoint.planning.solvers.interface import SolverRuntime
 from subpoint.results.findings import Findings
@@ -29,7 +29,7 @@ class Runtime(SolverRuntime):
 
     spread: Spread | None = None
     """A function that does what `map` does, on other machines."""
-    pool: Pool | None = None
+    pool: WorkerPool | None = None
     """The other cores of this machine."""
 
     async def map(

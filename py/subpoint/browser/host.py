@@ -45,9 +45,9 @@ class BrowserHost:
         from subpoint.analysis.declaration import Runtime
         from subpoint.browser.solver import solve
         from subpoint.browser.workers import CREW, usual_workers
-        from subpoint.core.pool import Pool
+        from subpoint.core.pool import WorkerPool
 
-        return Runtime(progress, solve, pool=Pool(CREW, self.workers or usual_workers()))
+        return Runtime(progress, solve, pool=WorkerPool(CREW, self.workers or usual_workers()))
 
     async def require(self, *packages: str) -> None:
         await wheels.require(*packages)

@@ -90,7 +90,7 @@ class Crew:
 
 
 @dataclass
-class Pool:
+class WorkerPool:
     """The workers that one call may use. `size` counts the caller as one."""
 
     crew: Crew
@@ -104,7 +104,7 @@ class Sharing:
 
     def __init__(
         self,
-        pool: Pool,
+        pool: WorkerPool,
         work: tuple[Work, object],
         jobs: Sequence[Job],
         take: Callable[[Any], object],

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from subpoint.analysis.declaration import Runtime
 from subpoint.core.errors import UnavailableError
-from subpoint.core.pool import Pool
+from subpoint.core.pool import WorkerPool
 from subpoint.core.progress import Progress
 from subpoint.documents.vega import Spec
 from subpoint.native.charts import drawn
@@ -30,7 +30,7 @@ class NativeHost:
         return time.time()
 
     def runtime(self, progress: Progress) -> Runtime:
-        return Runtime(progress, solve, pool=Pool(CREW, self.workers or usual_workers()))
+        return Runtime(progress, solve, pool=WorkerPool(CREW, self.workers or usual_workers()))
 
     async def require(self, *packages: str) -> None:
         """Do nothing, since all these packages are dependencies of the wheel."""

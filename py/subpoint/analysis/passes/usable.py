@@ -10,7 +10,7 @@ from subpoint.analysis.study import Study, refuse_past_row_limit
 from subpoint.core.constants import Flags, Indices
 from subpoint.core.errors import LimitError
 from subpoint.core.intervals import outages, outside_downtime
-from subpoint.core.pool import Pool
+from subpoint.core.pool import WorkerPool
 from subpoint.core.progress import Progress
 from subpoint.core.wording import rounded_up
 from subpoint.geometry.kept_passes import MOST_PASSES, kept_passes, passes_by_rise, rise_keys
@@ -39,7 +39,9 @@ async def less_outages(study: Study, passes: Passes, progress: Progress) -> Pass
     return Passes.join([passes.take(~is_hit), remains]) if is_hit.any() else passes
 
 
-async def geometric_passes(study: Study, progress: Progress, pool: Pool | None = None) -> Passes:
+async def geometric_passes(
+    study: Study, progress: Progress, pool: WorkerPool | None = None
+) -> Passes:
     """Return the passes over the gateways that each satellite may use, outages aside.
 
     A search that would pass the row limit is refused before it starts.
@@ -53,7 +55,7 @@ async def geometric_passes(study: Study, progress: Progress, pool: Pool | None =
 
 
 async def _search_in_parts(
-    study: Study, count: float, pool: Pool | None, sites: Sites, progress: Progress
+    study: Study, count: float, pool: WorkerPool | None, sites: Sites, progress: Progress
 ) -> Passes:
     """Search for about `count` passes in groups of satellites, which a pool can share."""
     groups = min(math.ceil(count / _PASSES_IN_A_PART), len(study.fleet))
