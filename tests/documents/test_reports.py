@@ -221,16 +221,35 @@ async def test_the_first_page_has_the_author_and_the_system_has_its_orbit(rig):
     assert html.count("</style>") == 1
 
 
+async def test_a_report_has_no_designed_satellites_number_nor_a_count_with_decimals(rig):
+    few = {"satellites": ["Imager 1-01"], "hours": 6}
+    plan = await rig.call("plan_contacts", **few)
+    await rig.call("gateway_outage", gateway="Svalbard")
+    both = await rig.call("compare_scenarios", first="baseline", second="current", arguments=few)
+    await rig.call("create_report", title="Plain", results=[plan["id"], both["id"]])
+    html = (await rig.call("export_report", report="Plain"))["text"]
+    assert "1000000001" in str(plan["tables"]["contacts"]["rows"][0])
+    assert "1000000001" not in html
+    [counts] = re.findall(r'<td class="text">Passes</td>(.*?)</tr>', html)
+    assert all(cell.lstrip("-").isdecimal() for cell in re.findall(r'"number">([^<]*)', counts)[:3])
+    assert (await rig.call("verify_report", text=html))["status"] == "identical"
+
+
 @pytest.mark.parametrize(
     ("value", "unit", "shown"),
     [
         (13882.59, "min", ("9.6", "days")),
         (-3000, "min", ("-50.0", "h")),
         (4649, "days", ("12.7", "years")),
-        (1412.7, "min", ("1,412.70", "min")),
-        (5000, "km", ("5,000.00", "km")),
+        (1412.7, "min", ("23.5", "h")),
+        (35.06, "min", ("35.1", "min")),
+        (3578.32, "km", ("3,578", "km")),
+        (9.01, "dB", ("9.01", "dB")),
+        (61.07, "%", ("61.1", "%")),
+        (99.99, "%", ("99.99", "%")),
+        (12, "", ("12", "")),
         (None, "min", ("none", "")),
     ],
 )
-def test_a_long_duration_is_shown_in_a_larger_unit(value, unit, shown):
+def test_a_figure_is_shown_in_a_unit_and_with_digits_that_suit_it(value, unit, shown):
     assert Figure.of("key", "Label", value, unit, 2).for_people == shown

@@ -142,3 +142,15 @@ async def test_two_edits_of_one_workflow_are_both_kept(rig):
     await rig.next_visit().call("save_workflow", name="W", steps=[{"tool": "find_passes"}], was=was)
     mine = await rig.call("save_workflow", name="W", steps=[{"tool": "reset_scenario"}], was=was)
     assert mine["name"] == "W (2)"
+
+
+async def test_passes_are_charted_as_a_timeline_unless_a_column_is_named(rig):
+    await rig.call("find_passes", hours=3, gateways=["Troll"], satellites=["Imager"])
+    for request, kind, lanes in (
+        ("plot that", "timeline", "Satellite"),
+        ("plot the durations", "histogram", "Count"),
+    ):
+        [call] = (await rig.call("interpret", text=request))["proposals"][0]["calls"]
+        saved = await rig.call(call["tool"], **call["arguments"])
+        chart = (await rig.workbench.library.read(SavedChart, saved["id"])).chart
+        assert (chart.kind, chart.y.title) == (kind, lanes)

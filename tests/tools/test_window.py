@@ -62,6 +62,15 @@ async def test_a_chart_runs_again_from_the_clock_and_keeps_its_warnings(rig):
     assert any("Outside this window" in warning for warning in again["warnings"])
 
 
+async def test_a_chart_of_a_dated_outage_runs_again_for_that_outage(rig):
+    outage = {"gateway": "Troll", "down_from": "2026-07-24 14:00", "down_until": "2026-07-24 15:00"}
+    then = await rig.call("outage_impact", start=NOON.isoformat(), hours=4, **outage, **FEW)
+    chart = await rig.call("save_chart", result="latest")
+    await rig.call("set_clock", time="+2d")
+    again = await rig.call("rerun_chart", chart=chart["id"])
+    assert (await rig.call("read_result", result=again["result"]))["digest"] == then["digest"]
+
+
 async def test_a_sweep_of_a_narrow_swath_takes_two_weeks(rig):
     sensor = {"swath_km": 100, "places": ["Oslo 59.9 10.7"]}
     swept = await rig.call(

@@ -55,6 +55,10 @@ class Desk:
         ]
 
 
+def shown_time(iso):
+    return iso.replace("T", " ").removesuffix("Z")
+
+
 @pytest.fixture
 def desk(console, screen):
     return Desk(console, screen)
@@ -86,11 +90,11 @@ async def test_a_bar_a_row_and_the_selection_follow_each_other(desk):
     await desk.act("show_plan", result=plan["id"])
     await desk.click("timeline", '{"row": 70}')
     assert desk.selected == [contact["satellite"], contact["gateway"]]
-    assert [row[-1] for row in desk.rows("chosen")] == [contact["contact_id"]]
+    assert [row[3] for row in desk.rows("chosen")] == [shown_time(contact["start"])]
 
     await desk.act("choose_bar", result=plan["id"], number=1, bar=0)
     first = next(c for c in plan["tables"]["contacts"]["rows"] if c["gateway"] == "Svalbard")
-    assert [row[-1] for row in desk.rows("chosen")] == [first["contact_id"]]
+    assert [row[3] for row in desk.rows("chosen")] == [shown_time(first["start"])]
     assert re.search(
         r'class="contact chosen[^>]*><title>' + first["satellite"], desk.html("timeline")
     )

@@ -1,8 +1,9 @@
 """How values are spelled for a reader."""
 
-from dataclasses import replace
-from datetime import UTC, datetime, timedelta
-from typing import Protocol
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, timedelta
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -33,54 +34,85 @@ def cell_text(column: ColumnHead, cell: Cell) -> str:
     return str(cell)
 
 
+@dataclass(frozen=True)
+class _SpelledColumn(Column):
+    """A column whose cells are each written in their own way. Its values index its `labels`."""
+
+    @classmethod
+    def of(cls, column: Column, cells: Sequence[str], unit: str = "") -> Self:
+        rows = np.arange(len(cells))
+        return cls(column.name, column.title, column.kind, rows, unit, labels=tuple(cells))
+
+
 def for_readers(table: Table, sample: Table | None = None) -> Table:
-    """Return rows as they are shown: times in the shown zone, and no designed satellite's number.
+    """Return a few rows as they are shown, with times in the shown zone and no idle digits.
 
-    A column of such numbers alone is left out, if that also holds in the `sample` of its table.
+    A designed satellite's number is internal, and is left out. With the first rows of a longer
+    table as its `sample`, each page of it keeps the same columns.
     """
-    hidden = _unnumbered(table) & _unnumbered(sample or table)
-    columns = [column for column in table.columns if column.name not in hidden]
-    return replace(table, columns=[*map(_for_readers, columns)])
+    firsts = {column.name: column for column in (sample or table).columns}
+    has_names = any(column.name == "satellite" for column in table.columns)
+    units = next((column.cells() for column in table.columns if column.name == "unit"), None)
+    columns = []
+    for column in table.columns:
+        both = column, firsts.get(column.name, column)
+        if has_names and len(both[1].values) and all(_is_designed(c).all() for c in both):
+            continue
+        if column.kind == "number":
+            columns.append(_by_row(column) if units else _without_idle_zeros(*both))
+        elif column.kind == "time":
+            columns.append(_in_shown_zone(column))
+        elif column.kind == "id" and (designed := _is_designed(column)).any():
+            cells = np.where(designed, "–", column.values.astype(str))
+            columns.append(_SpelledColumn.of(column, cells.tolist()))
+        elif column.kind == "text" and SHOWN_ZONE.get() is not UTC:
+            cells_as_text = [local_text(str(cell)) for cell in column.cells()]
+            columns.append(texts(column.name, column.title, cells_as_text))
+        else:
+            columns.append(column)
+    return replace(table, columns=columns)
 
 
-def _designed(column: Column) -> Flags:
-    return np.asarray(column.values >= FIRST_DESIGNED_ID if column.kind == "id" else [False])
+def _is_designed(column: Column) -> Flags:
+    """Flag the cells that are a designed satellite's number, or a contact's id made from one."""
+    if column.name == "contact_id":
+        numbers = (str(cell).partition("-")[0] for cell in column.cells())
+        return np.array([n.isdecimal() and int(n[:12]) >= FIRST_DESIGNED_ID for n in numbers], bool)
+    return np.asarray((column.values >= FIRST_DESIGNED_ID) & (column.kind == "id"))
 
 
-def _unnumbered(table: Table) -> set[str]:
-    has_names = any(column.kind == "text" for column in table.columns)
-    return {c.name for c in table.columns if has_names and _designed(c).all()}
+def _without_idle_zeros(column: Column, sample: Column) -> Column:
+    values = np.nan_to_num(np.concatenate([column.values, sample.values]))
+    enough = (n for n in range(column.decimals) if (values.round(n) == values).all())
+    return replace(column, decimals=next(enough, column.decimals))
 
 
-def _for_readers(column: Column) -> Column:
-    if _designed(column).any():
-        shown = np.where(_designed(column), "–", column.values.astype(str))
-        return _as_texts(column, shown.tolist())
-    if column.kind == "text":
-        return replace(column, labels=tuple(map(local_text, column.labels)))
-    zone = SHOWN_ZONE.get()
-    if column.kind != "time" or zone is UTC:
+def _by_row(column: Column) -> Column:
+    """Write numbers whose rows have units of their own, so that a count gets no decimals."""
+    cells = [cell_text(column, cell) for cell in column.cells()]
+    trimmed = [cell.rstrip("0").removesuffix(".") if "." in cell else cell for cell in cells]
+    return _SpelledColumn.of(column, trimmed, column.unit)
+
+
+def _in_shown_zone(column: Column) -> Column:
+    if SHOWN_ZONE.get() is UTC:
         return column
-    times = [cell and local(str(cell)) for cell in column.cells()]
-    offsets_s = [
-        (t.utcoffset() or timedelta()).total_seconds() if isinstance(t, datetime) else 0
-        for t in times
-    ]
-    labels = [label_of(time) if isinstance(time, datetime) else "" for time in times]
+    times = [local(str(cell)) if cell else None for cell in column.cells()]
+    offsets_s = [((time and time.utcoffset()) or timedelta()).total_seconds() for time in times]
+    labels = [label_of(time) if time else "" for time in times]
     shifted = replace(column, values=column.values + offsets_s)
     if len(used := set(labels) - {""}) <= 1:
-        return replace(shifted, unit=next(iter(used), str(zone)))
+        return replace(shifted, unit=next(iter(used), str(SHOWN_ZONE.get())))
     # The clocks change within these rows, so each has its own label.
-    cells = (cell_text(column, cell) for cell in shifted.cells())
-    return _as_texts(
-        column, [f"{c} {label}".strip() for c, label in zip(cells, labels, strict=True)]
-    )
+    pairs = zip(_texts_of(shifted), labels, strict=True)
+    return _SpelledColumn.of(column, [f"{cell} {label}".strip() for cell, label in pairs])
 
 
-def _as_texts(column: Column, cells: list[str]) -> Column:
-    return texts(column.name, column.title, cells)
+def _texts_of(column: Column) -> list[str]:
+    if isinstance(column, _SpelledColumn):
+        return [column.labels[row] for row in column.values.tolist()]
+    return [cell_text(column, cell) for cell in column.cells()]
 
 
 def text_rows(table: Table) -> list[tuple[str, ...]]:
-    columns = ([cell_text(column, cell) for cell in column.cells()] for column in table.columns)
-    return list(zip(*columns, strict=True))
+    return list(zip(*map(_texts_of, table.columns), strict=True))

@@ -1,7 +1,6 @@
 """A report as one HTML file that needs no script and no network, or as Markdown."""
 
 import io
-import re
 import zipfile
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from subpoint.core.times import readable
 from subpoint.core.wording import shortened, visible
 from subpoint.core.zones import SHOWN_ZONE
 from subpoint.documents.cells import for_readers, text_rows
+from subpoint.documents.headings import heading_of
 from subpoint.documents.local_time import local_text
 from subpoint.documents.markdown import as_markdown_text, inert_markdown
 from subpoint.documents.requirements import COLUMNS, compliance_matrix
@@ -86,13 +86,6 @@ async def _pictures(contents: ReportContents, to_svg: SvgRenderer) -> dict[int, 
     return {id(chart): await to_svg(vega_lite(chart, CHART_WIDTH)) for chart in contents.charts()}
 
 
-def _heading(name: str) -> tuple[str, str]:
-    """Split a result's name into its kind and its subject, without the library's counter."""
-    kind, _, subject = re.sub(r" \(\d+\)$", "", local_text(name)).partition(": ")
-    # The what-ifs follow a semicolon, and the section states them in full.
-    return kind, subject.partition("; ")[0]
-
-
 def _conventions() -> str:
     zone = SHOWN_ZONE.get()
     times = "Times are UTC." if zone is UTC else f"Times are in {zone}, and calls' times in UTC."
@@ -118,7 +111,6 @@ async def report_html(contents: ReportContents, to_svg: SvgRenderer, exported: d
         matrix=compliance_matrix(report, contents.artifacts),
         system=system,
         columns={"requirements": COLUMNS, "orbits": ORBIT_COLUMNS, "sites": SITE_COLUMNS},
-        heading=_heading,
         running_title=_css_string(visible(shortened(report.name, 90))),
         artifacts=contents.artifacts,
         exported=exported,
@@ -229,7 +221,7 @@ def _prose(text: str, model: str) -> Iterator[str]:
 
 def _markdown_result(result: Result, images: Sequence[str]) -> Iterator[str]:
     text = _engine_text
-    yield f"### {text(result.name)}"
+    yield f"### {text(': '.join(filter(None, heading_of(result.name))))}"
     yield text(result.headline)
     what_ifs = [*result.inputs.what_ifs, *result.own_what_ifs]
     if what_ifs and not result.side_labels:

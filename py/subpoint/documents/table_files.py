@@ -23,8 +23,6 @@ from subpoint.results.table import Cell, Column, Table
 Version = tuple[str, int]
 """A calendar event's version is the text that makes its UID, and its sequence number."""
 
-_SPAN_COLUMNS = (("aos", "los"), ("start", "end"))
-
 
 async def _pages(table: Table, rows: int, progress: Progress) -> AsyncIterator[Table]:
     for first in range(0, len(table), rows):
@@ -124,8 +122,7 @@ async def table_calendar(
     table: Table, versions: Sequence[Version] | None, stamp: datetime, progress: Progress
 ) -> str:
     """Write a table as iCalendar. Without `versions`, a UID is made from the whole row."""
-    time_columns = {column.name for column in table.columns if column.kind == "time"}
-    span = next((pair for pair in _SPAN_COLUMNS if set(pair) <= time_columns), None)
+    span = table.span_columns()
     if span is None:
         raise InputError(f"Table {table.name} has no start and end times to make a calendar of.")
     refuse_past_event_limit(len(table))

@@ -8,6 +8,7 @@ from subpoint.core.times import iso, readable
 from subpoint.core.wording import counted, figure, shortened
 from subpoint.core.zones import SHOWN_ZONE, label_of
 from subpoint.documents.cells import for_readers, text_rows
+from subpoint.documents.headings import heading_of, uncounted
 from subpoint.documents.local_time import local, local_text
 from subpoint.documents.markdown import markdown_html
 
@@ -44,6 +45,8 @@ def environment_for(*packages: str) -> "Environment":
         markdown=markdown_html,
         excerpt=shortened,
         for_readers=for_readers,
+        heading=heading_of,
+        uncounted=uncounted,
         local=local_text,
         local_time=local,
         readable=lambda time: readable(time, SHOWN_ZONE.get()),

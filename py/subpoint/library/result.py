@@ -6,16 +6,17 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, JsonValue, model_validator
 
-from subpoint.core.errors import DamagedError
+from subpoint.core.errors import DamagedError, InputError
 from subpoint.core.limits import FIRST_ROWS
 from subpoint.core.progress import Progress
 from subpoint.core.values import Frozen
+from subpoint.core.wording import listed, shortened
 from subpoint.library.artifact import Artifact, Kind
 from subpoint.library.columns import ColumnRecord, content_hash
 from subpoint.library.records import MIGRATIONS, fields_added, restore
 from subpoint.library.stored_calls import lifted_arguments
 from subpoint.results.chart import Chart
-from subpoint.results.findings import Figure, Insight
+from subpoint.results.findings import Figure, Insight, figure_named
 from subpoint.results.table import Cell, Column, ColumnKind, Table, texts
 from subpoint.scene.lookup import unknown_name
 
@@ -195,6 +196,15 @@ class Result(Artifact):
     charts: list[Chart]
     insights: list[Insight]
     warnings: list[str]
+
+    def figure_named(self, typed: str) -> Figure:
+        key = figure_named(typed, {figure.key: figure.label for figure in self.figures})
+        if key is None:
+            known = listed([f"{figure.label} ({figure.key})" for figure in self.figures], 20)
+            raise InputError(
+                f"That result has no figure “{shortened(typed)}”. It has {known or 'none'}."
+            )
+        return next(figure for figure in self.figures if figure.key == key)
 
     def __repr__(self) -> str:
         """Describe the result briefly, since a notebook shows this."""

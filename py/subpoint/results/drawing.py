@@ -20,12 +20,14 @@ Aggregate = Literal["count", "sum", "mean", "min", "max"]
 
 
 class Drawing(Frozen):
-    kind: PlotKind = argument(
-        stand_in="histogram", choices={"scatter": "Scatter, vs, versus, against"}
+    kind: PlotKind | None = argument(
+        None,
+        choices={"scatter": "Scatter, vs, versus, against", "timeline": "Timeline, gantt"},
+        otherwise="a timeline of passes or contacts, or a histogram of the X axis",
     )
     table: str | None = argument(None, otherwise="the result's main table", names="table")
-    x: str = argument(
-        ..., "X axis", description="A column. For a timeline, the starts.", names="column"
+    x: str | None = argument(
+        None, "X axis", description="A column. For a timeline, the starts.", names="column"
     )
     y: str | None = argument(
         None, "Y axis", description="A column. For a timeline, the lanes.", names="column"
@@ -48,6 +50,9 @@ class Drawing(Frozen):
 def draw(table: Table, drawing: Drawing) -> Plot:
     if not len(table):
         raise InputError(f"Table {table.name} has no rows to chart.")
+    drawing = _completed(table, drawing)
+    if not (drawing.kind and drawing.x):
+        raise InputError("x is required: name the column to chart.")
     x = table.column(drawing.x)
     y, x_end, color = (
         table.column(name) if name else None for name in (drawing.y, drawing.x_end, drawing.color)
@@ -72,12 +77,30 @@ def draw(table: Table, drawing: Drawing) -> Plot:
     _refuse_past(len(x.values), MOST_MARKS, "marks")
     return Plot(
         kind=drawing.kind,
-        title=drawing.title or f"{y.title} by {x.title.lower()}",
+        title=drawing.title or _title(table, drawing.kind, x, y),
         x=Series.of(x),
         y=Series.of(y),
         x_end=Series.of(x_end) if x_end else None,
         color=Series.of(color) if color else None,
     )
+
+
+def _completed(table: Table, drawing: Drawing) -> Drawing:
+    """Fill in what is left out. Rows with a start and an end make a timeline by default."""
+    edges = table.span_columns()
+    if not edges or drawing.kind not in (None, "timeline") or drawing.x not in (None, edges[0]):
+        return drawing.replace(kind=drawing.kind or ("scatter" if drawing.y else "histogram"))
+    # The lanes are the gateways, or else the satellites where all rows are at one site.
+    names = [column for column in table.columns if column.name in ("satellite", "gateway")]
+    few = [c.name for c in reversed(names) if 1 < len(np.unique(c.values)) <= _MOST_BARS]
+    lanes = drawing.y or next(iter(few), names[-1].name if names else None)
+    return drawing.replace(kind="timeline", x=edges[0], x_end=drawing.x_end or edges[1], y=lanes)
+
+
+def _title(table: Table, kind: PlotKind, x: Column, y: Column) -> str:
+    if kind == "timeline":
+        return f"{table.title} by {y.title.lower()}"
+    return f"{y.title} by {x.title.lower()}"
 
 
 def _as_lanes(column: Column) -> Literal["text", "id"]:

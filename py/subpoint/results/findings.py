@@ -12,6 +12,7 @@ from subpoint.core.values import Frozen
 from subpoint.core.wording import figure
 from subpoint.results.chart import Chart
 from subpoint.results.table import Table
+from subpoint.scene.lookup import folded
 
 PINS_TITLE = "Pins"
 PLACES_TITLE = "Places by name"
@@ -20,7 +21,7 @@ PLACES_TITLE = "Places by name"
 # From how many of a unit a duration is shown in the next, that unit, and its size in the first.
 _LARGER_UNITS = {
     "s": (7200, "min", 60),
-    "min": (2880, "h", 60),
+    "min": (180, "h", 60),
     "h": (100, "days", 24),
     "days": (730, "years", 365.25),
 }
@@ -63,14 +64,41 @@ class Figure(Frozen):
 
     @property
     def for_people(self) -> tuple[str, str]:
-        """The number and its unit as they are shown, with a long duration in a larger unit."""
+        """The number and its unit as they are shown, with a long duration in a larger unit.
+
+        Decimals stop at the fourth digit, or the third for a duration or a percentage. A percentage
+        near 100 keeps the digits that say how near it is.
+        """
         if self.value is None:
             return self.text, ""
         amount, unit = float(self.value), self.unit
         while unit in _LARGER_UNITS and abs(amount) >= _LARGER_UNITS[unit][0]:
             _, unit, size = _LARGER_UNITS[unit]
             amount /= size
-        return self.text if unit == self.unit else figure(amount, 1), unit
+        if unit != self.unit:
+            return figure(amount, 1), unit
+        if not self.decimals:
+            return self.text, unit
+        if not unit and amount.is_integer():
+            return figure(amount), unit
+        size = min(abs(amount), abs(100 - amount)) if unit == "%" else abs(amount)
+        digits = 3 if unit in (*_LARGER_UNITS, "%") else 4
+        needed = digits - 1 - math.floor(math.log10(size)) if size else 0
+        return figure(amount, min(max(needed, 0), self.decimals)), unit
+
+
+def figure_named(typed: str, labels: Mapping[str, str]) -> str | None:
+    """Return the key that a text names: by itself, by its label, or by itself without its unit."""
+
+    def plain(text: str) -> str:
+        return folded(text.replace("_", " "))
+
+    for spellings in (labels, labels.values(), [key.rpartition("_")[0] for key in labels]):
+        pairs = zip(labels, spellings, strict=True)
+        keys = [key for key, spelling in pairs if plain(spelling) == plain(typed)]
+        if len(keys) == 1:
+            return keys[0]
+    return None
 
 
 def known_figures(

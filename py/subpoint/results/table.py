@@ -16,6 +16,8 @@ ColumnKind = Literal["id", "integer", "number", "time", "text", "flag"]
 
 BLOCK_ROWS = 1_000
 
+_SPANS = (("aos", "los"), ("start", "end"))
+
 
 @dataclass(frozen=True)
 class Column:
@@ -133,6 +135,11 @@ class Table:
             if column.name == name:
                 return column
         raise unknown_name("column", name, (column.name for column in self.columns))
+
+    def span_columns(self) -> tuple[str, str] | None:
+        """Return the names of the columns in which each row begins and ends, if it has them."""
+        times = {column.name for column in self.columns if column.kind == "time"}
+        return next((pair for pair in _SPANS if times.issuperset(pair)), None)
 
     def take(self, rows: slice | NDArray[Any]) -> "Table":
         return replace(self, columns=[replace(c, values=c.values[rows]) for c in self.columns])

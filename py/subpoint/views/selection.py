@@ -15,7 +15,7 @@ from subpoint.scene.view import Subject, SubjectKind
 from subpoint.tools.caller import Caller
 from subpoint.tools.outcome import Outcome
 from subpoint.views.page import Page, action
-from subpoint.views.spots import Linked, Spot, bars_at, span_columns, spots_of
+from subpoint.views.spots import Linked, Spot, bars_at, spots_of
 
 _BY_ID = Caller(by_id=True)
 
@@ -132,7 +132,7 @@ async def choose_bar(page: Page, result: str, number: int, bar: int) -> None:
     assert isinstance(chart, Plot)
     start_s = float(chart.x.values[bar] or 0)
     for stored in found.tables:
-        if stored.is_whole and (edges := span_columns(stored.first_rows())):
+        if stored.is_whole and (edges := stored.first_rows().span_columns()):
             table = await page.workbench.results.table(found, stored.name, Progress())
             near = np.flatnonzero(abs(table.column(edges[0]).values - start_s) < 1)
             for spot in spots_of(table.take(near[:500])):

@@ -23,7 +23,6 @@ from subpoint.scene.view import Subject
 
 _KEYS = ("satellite_id", "satellite", "gateway", "lat_deg", "lon_deg")
 _MOMENTS = ("peak", "tca", "time", "start", "aos")
-_SPANS = (("aos", "los"), ("start", "end"))
 
 
 class Spot(Frozen):
@@ -45,15 +44,10 @@ class Spot(Frozen):
         return None not in (self.satellite_id, self.gateway, self.span)
 
 
-def span_columns(table: Table) -> tuple[str, str] | None:
-    times = {column.name for column in table.columns if column.kind == "time"}
-    return next((pair for pair in _SPANS if times.issuperset(pair)), None)
-
-
 def spots_of(table: Table) -> list[Spot]:
     """Return the spot of each row. That is slow for a long table, so `take` a page first."""
     times = {c.name: c.values.tolist() for c in table.columns if c.kind == "time"}
-    edges, spots = span_columns(table), []
+    edges, spots = table.span_columns(), []
     for at, row in enumerate(table.rows()):
         span = edges and all(row[e] for e in edges) and tuple(times[e][at] for e in edges)
         time_s = next((times[name][at] for name in _MOMENTS if name in times and row[name]), None)
@@ -87,7 +81,7 @@ def _equal(table: Table, name: str, wanted: Sequence[object]) -> Flags:
 
 def rows_at(table: Table, spot: Spot) -> Flags:
     """Return which rows are about this spot. A contact matches the pass that it is a part of."""
-    names, edges = {column.name for column in table.columns}, span_columns(table)
+    names, edges = {column.name for column in table.columns}, table.span_columns()
     known = {key: value for key in _KEYS if (value := getattr(spot, key)) is not None}
     moment = next((name for name in _MOMENTS if name in names), None)
     if not names.issuperset(known) or bool(edges) != bool(spot.span):

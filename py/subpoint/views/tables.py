@@ -19,7 +19,7 @@ from subpoint.tools.local_times import load_zones_named
 from subpoint.tools.outcome import Outcome
 from subpoint.views.page import Page, action
 from subpoint.views.selection import linked
-from subpoint.views.spots import Linked, Spot, span_columns, spots_of
+from subpoint.views.spots import Linked, Spot, spots_of
 
 CARD = 0
 """The pane of a card. The wide view's are 1 and 2."""
@@ -176,7 +176,7 @@ def _offset_showing(
         if ((places >= offset) & (places < offset + size)).any():
             break
         if len(places):
-            if edges := span_columns(table):
+            if edges := table.span_columns():
                 is_ahead = table.column(edges[1]).values[order[places]] > clock_s
                 places = places[is_ahead.argmax() :]
             return int(places[0]) // size * size

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError
-from subpoint.core.times import is_dated, parse_time
+from subpoint.core.times import is_dated
 from subpoint.core.values import (
     Frozen,
     Name,
@@ -82,9 +82,10 @@ class DrawChart(Drawing, OneResult):
 async def draw_chart(context: Context, args: DrawChart) -> Outcome:
     """Chart columns of a result's table, show the chart and save it.
 
-    A bar chart or heat map without a value column counts rows.
+    With only a result, its passes or contacts are a timeline. A bar chart or heat map without
+    a value column counts rows.
 
-    Synonyms: draw, plot, histogram, graph, bar chart, scatter
+    Synonyms: draw, plot, timeline, gantt, histogram, graph, bar chart, scatter
     Examples: Draw a histogram of the pass durations
     """
     result = await context.results.get(args.result)
@@ -162,20 +163,16 @@ async def rerun_chart(context: Context, args: OneChart) -> Outcome:
 def _from_the_clock(given: Mapping[str, Any], resolved: Mapping[str, Any]) -> dict[str, Any]:
     """Return the call without its dates, so that it starts at the clock.
 
-    The times of an outage that the call supposes keep their distance from the window's start.
+    A call that supposes an outage on a date is about that date, and stays as it is.
     """
     arguments = dict(given)
     if "first" in resolved and "arguments" in resolved:
         inner = _from_the_clock(given.get("arguments", {}), resolved["arguments"])
         return arguments | {"arguments": inner}
-    for name in ("start", "as_of"):
-        if is_dated(str(given.get(name))):
-            del arguments[name]
-    for name in ("down_from", "down_until", "notice"):
-        if is_dated(str(given.get(name))):
-            later = parse_time(resolved[name]) - parse_time(resolved["start"])
-            arguments[name] = f"{later.total_seconds():+.0f}s"
-    return arguments
+    dated = {name for name, value in given.items() if isinstance(value, str) and is_dated(value)}
+    if dated & {"down_from", "down_until", "notice"}:
+        return arguments
+    return {name: value for name, value in given.items() if name not in dated & {"start", "as_of"}}
 
 
 def _with_current_scene(

@@ -11,15 +11,13 @@ from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError, Offer
 from subpoint.core.quantities import read_quantity
 from subpoint.core.values import Reference
-from subpoint.core.wording import counted, listed, shortened
+from subpoint.core.wording import counted, shortened
 from subpoint.documents.requirements import compliance_matrix, compliance_of
 from subpoint.library.artifact import Artifact, new_id
 from subpoint.library.chart import SavedChart
 from subpoint.library.library import Writes
 from subpoint.library.report import Block, Report, Requirement
 from subpoint.library.result import ModelSummary, Result
-from subpoint.results.findings import Figure
-from subpoint.scene.lookup import folded
 from subpoint.tools.builtin.charts import save_chart_of
 from subpoint.tools.builtin.reports import GROUP, OneReport, change_report, report_outcome
 from subpoint.tools.computing import require_analysis
@@ -42,18 +40,6 @@ class AddRequirement(OneReport):
     at_most: Limit | None = argument(None, description="A number, with or without a unit.")
 
 
-def _figure_named(result: Result, typed: str) -> Figure:
-    """Find a key figure by its key, its label, or its key without the unit."""
-    wanted = folded(typed).replace("_", " ")
-    names = [(figure.key, figure.label, figure.key.rpartition("_")[0]) for figure in result.figures]
-    for spellings in zip(*names, strict=True):
-        plain = [folded(spelling).replace("_", " ") for spelling in spellings]
-        if plain.count(wanted) == 1:
-            return result.figures[plain.index(wanted)]
-    known = listed([f"{figure.label} ({figure.key})" for figure in result.figures], 20)
-    raise InputError(f"figure: that result has no “{shortened(typed)}”. It has {known or 'none'}.")
-
-
 @tool(GROUP, "Add a requirement", listed_under="create_report")
 async def add_requirement(context: Context, args: AddRequirement) -> Outcome:
     """Add a limit on a result's key figure to a report, with its margin and verdict.
@@ -66,7 +52,7 @@ async def add_requirement(context: Context, args: AddRequirement) -> Outcome:
     result_id = await context.results.id_if_latest(args.result)
     await context.results.require_saved(result_id)
     result = await context.library.open(Result, result_id)
-    figure = _figure_named(result, args.figure)
+    figure = result.figure_named(args.figure)
     at_least, at_most = (
         None if typed is None else read_quantity(typed, figure.unit, f"{name}:")
         for name, typed in (("at_least", args.at_least), ("at_most", args.at_most))
