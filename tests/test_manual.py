@@ -90,5 +90,7 @@ async def test_each_pages_commands_run(rig, page):
         )
         assert not answer["message"].startswith(("Nothing", "No ")), line
         summaries[name] = answer.get("summary")
+    assert name == "create_report"
+    assert "Appendix" in (await rig.call("export_report", report=answer["id"]))["text"]
     tool, key, expected = FIGURES[page]
     assert summaries[tool][key] == pytest.approx(expected, rel=1e-3)

@@ -1,4 +1,4 @@
-// Files in (dropped, picked, pasted) and out (downloaded, printed).
+// Files in (dropped, picked, pasted) and out (downloaded, copied).
 import { hideBanner, showBanner } from "./banner.js";
 import { argumentsOf, byId, within } from "./dom.js";
 
@@ -102,19 +102,8 @@ export async function fileEnd({ id, name, type, hasMark, isDropped }) {
   }
 }
 
-/** Prints our own exported page. @param {string} html */
-export function printReport(html) {
-  document.querySelector("iframe.printing")?.remove();
-  const frame = Object.assign(document.createElement("iframe"), { className: "printing" });
-  document.body.append(frame);
-  const view = /** @type {Window & typeof globalThis} */ (frame.contentWindow);
-  // The frame has this page's policy, which takes styles from script but not inline.
-  const sheet = new view.CSSStyleSheet();
-  sheet.replaceSync(html.match(/<style>(.*?)<\/style>/s)?.[1] ?? "");
-  view.document.adoptedStyleSheets = [sheet];
-  const main = html.slice(html.indexOf("<main>"), html.lastIndexOf("</main>"));
-  view.document.body.innerHTML = main.replace(/(<[^<>]*?) style="[^"]*"/g, "$1");
-  view.document.title = view.document.querySelector("h1")?.textContent ?? "Report";
-  view.addEventListener("afterprint", () => frame.remove());
-  view.print();
+/** Puts several forms of one thing on the clipboard. @param {Record<string, BlobPart>} forms */
+export function copyRich(forms) {
+  const blobs = Object.entries(forms).map(([type, data]) => [type, new Blob([data], { type })]);
+  return navigator.clipboard.write([new ClipboardItem(Object.fromEntries(blobs))]);
 }

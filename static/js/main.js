@@ -8,12 +8,13 @@ import { createClock } from "./clock.js";
 import { createComposer } from "./composer.js";
 import { byId } from "./dom.js";
 import { watchEvents } from "./events.js";
-import { download, fileEnd, filePiece, printReport, watchFiles } from "./files.js";
+import { copyRich, download, fileEnd, filePiece, watchFiles } from "./files.js";
 import { watchMenus } from "./menus.js";
 import { createModel } from "./model/index.js";
 import { watchOffline } from "./offline.js";
 import { watchPalette } from "./palette.js";
 import { createRegions } from "./regions.js";
+import { previewReport, printReport } from "./report-frame.js";
 import { navigate, watchRoute } from "./route.js";
 import { createSceneView } from "./scene-view.js";
 import { createSharedFiles } from "./shared-files.js";
@@ -56,6 +57,8 @@ const handlers = {
   filePiece,
   fileEnd,
   print: printReport,
+  preview: previewReport,
+  copyRich,
   navigate,
   copy: (text) => navigator.clipboard.writeText(text),
   ping() {},

@@ -105,7 +105,7 @@ def test_the_job_by_keyboard_with_no_model_and_a_colleagues_check(console, new_p
     card.locator("summary", has_text="Table").press("Enter")
     card.get_by_role("searchbox").fill("troll")
     expect(card.locator("tbody tr").first).to_contain_text("Troll")
-    peak = card.locator("tbody tr td").nth(7).inner_text()
+    peak = card.locator("tbody tr td").nth(6).inner_text()
     card.locator("tbody tr").first.press("Enter")
     expect(page.locator("#display-time")).to_contain_text(peak[:19])
     _, data = downloaded(page, lambda: card.get_by_role("button", name="CSV").press("Enter"))

@@ -7,6 +7,10 @@ PAPER_PX = {"A4": 688, "Letter": 710}
 OVERFLOWING = """() => [...document.querySelectorAll("table, figure svg")]
     .filter((part) => part.getBoundingClientRect().right > innerWidth + 1)
     .map((part) => part.textContent.slice(0, 80))"""
+PASTED_HTML = """async () => {
+    const [item] = await navigator.clipboard.read();
+    return (await item.getType("text/html")).text();
+}"""
 ANALYSES = {
     "find_passes": {},
     "plan_contacts": {},
@@ -26,6 +30,18 @@ def test_a_review_is_written_updated_and_fits_every_page(console):
     choose(page.locator(".block").first, "+ Requirement", "Passes")
     fill_in(page, text="It is seen", at_least="1")
     expect(page.locator("#tab")).to_contain_text("Requirement met")
+    press(page.locator(".block").first, "Choose what it shows")
+    page.get_by_label("Mean pass").uncheck()
+    page.get_by_label("By gateway", exact=True).check()
+    fill_in(page)
+    preview = page.frame_locator(".preview iframe").locator(f"section#{ids[0]}")
+    expect(preview).to_contain_text("By gateway")
+    expect(preview).not_to_contain_text("Mean pass")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    choose(page.locator(".card").first, "More", "Copy the card")
+    expect(page.locator(".toast")).to_contain_text("Copied the card")
+    assert '<img src="data:image/png' in console.wait_for(PASTED_HTML)
+    press(page, "Preview")
     console.call("satellite_outage", satellites=["Imager 1-01"], start="+6h", hours=6)
     press(page, "Update on the current scene")
     expect(page.locator("#tab")).to_contain_text("Passes: Passes went from")

@@ -192,6 +192,18 @@ async def test_all_that_is_on_the_page_follows_the_time_zone(desk):
     assert 'value="2026-07-25 01:00"' in desk.sent["dialog"]
 
 
+async def test_a_table_is_copied_as_it_is_filtered_and_its_names_stay_text(desk):
+    await desk.call("add_gateway", name="=<b>Pole</b>", lat_deg=89, lon_deg=0)
+    at = {"result": (await desk.call("find_passes", hours=0.5))["id"], "pane": 1}
+    await desk.act("view_table", **at, column="gateway", value="pole")
+    await desk.act("copy_table", **at)
+    copied = desk.sent["copyRich"]
+    header, *rows = [line.split("\t") for line in copied["text/plain"].splitlines()]
+    assert header[:3] == ["Satellite", "Gateway", "Rise (UTC)"]
+    assert {row[1] for row in rows} == {"'=<b>Pole</b>"}
+    assert copied["text/html"].count("&lt;b&gt;Pole") == len(rows)
+
+
 async def test_an_offer_to_remove_the_starter_follows_the_scene(desk):
     def is_offered():
         return "Remove the starter sites" in desk.sent["entries"]["fragments"][step]

@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from itertools import takewhile
 
 from markupsafe import Markup
@@ -13,7 +14,8 @@ from subpoint.core.packing import pack
 from subpoint.core.times import readable
 from subpoint.core.wording import shortened, visible
 from subpoint.core.zones import SHOWN_ZONE
-from subpoint.documents.cells import for_readers, text_rows
+from subpoint.documents.cells import text_rows
+from subpoint.documents.excerpts import Excerpt, excerpt_of
 from subpoint.documents.headings import heading_of
 from subpoint.documents.local_time import local_text
 from subpoint.documents.markdown import as_markdown_text, inert_markdown
@@ -24,14 +26,12 @@ from subpoint.documents.templating import render_document
 from subpoint.documents.vega import Spec, vega_lite
 from subpoint.library.artifact import Artifact
 from subpoint.library.chart import SavedChart
+from subpoint.library.library import Library
 from subpoint.library.report import Report, ReportFile
-from subpoint.library.result import ModelSummary, Result, StoredTable
+from subpoint.library.result import ModelSummary, Result
 from subpoint.results.chart import Chart
-from subpoint.results.table import Table
 from subpoint.scene.scene import Scene
 
-_SHOWN_WHOLE = 60
-_FIRST_ROWS = 20
 CHART_WIDTH = 860
 _MAP_WIDTH = 620
 CARRIED_ROWS = 250_000
@@ -69,17 +69,44 @@ class ReportContents:
     def results(self) -> list[Result]:
         return [artifact for artifact in self.artifacts.values() if isinstance(artifact, Result)]
 
+    @cached_property
+    def excerpts(self) -> dict[int, Excerpt]:
+        """What each result's block shows, by the block's id, in the zone shown at first use."""
+        return {
+            block.id: excerpt_of(result, block.choice)
+            for block in self.report.blocks
+            if block.kind == "artifact"
+            and isinstance(result := self.artifacts[block.artifact], Result)
+        }
+
+    @property
+    def first_excerpts(self) -> dict[str, Excerpt]:
+        """What each result's first block shows, which its finding and its appendix follow."""
+        blocks = (block for block in reversed(self.report.blocks) if block.id in self.excerpts)
+        return {block.artifact: self.excerpts[block.id] for block in blocks}
+
     def charts(self) -> Iterator[Chart]:
-        for artifact_id in self.report.shown_ids():
-            artifact = self.artifacts[artifact_id]
-            if isinstance(artifact, Result):
-                yield from artifact.charts
-            elif isinstance(artifact, SavedChart):
-                yield artifact.chart
+        for block in self.report.blocks:
+            if excerpt := self.excerpts.get(block.id):
+                yield from (*excerpt.section.charts, *excerpt.appendix.charts)
+            elif isinstance(saved := self.artifacts.get(block.artifact), SavedChart):
+                yield saved.chart
 
 
-def shown_rows(table: StoredTable) -> Table:
-    return table.first_rows().take(slice(None if table.count <= _SHOWN_WHOLE else _FIRST_ROWS))
+async def gathered(library: Library, report: Report, at_hand: Scene) -> ReportContents:
+    """Read all that a report shows. A scene that is `at_hand` saves reading its catalogue again."""
+    artifacts: dict[str, Artifact] = {}
+    scenes: dict[str, Scene] = {}
+    wanted = report.artifact_ids()
+    for artifact_id in wanted:
+        artifact = artifacts[artifact_id] = await library.read(Artifact, artifact_id)
+        wanted.extend(
+            artifact_id for artifact_id in artifact.artifact_ids() if artifact_id not in wanted
+        )
+        for scene_hash in artifact.scene_hashes():
+            if scene_hash not in scenes:
+                at_hand = scenes[scene_hash] = await library.scene(scene_hash, at_hand)
+    return ReportContents(report.without_blanks(), artifacts, scenes, {}, {})
 
 
 async def _pictures(contents: ReportContents, to_svg: SvgRenderer) -> dict[int, str]:
@@ -97,7 +124,8 @@ def _css_string(text: str) -> Markup:
     return Markup('"' + "".join(f"\\{ord(character):06x}" for character in text) + '"')
 
 
-async def report_html(contents: ReportContents, to_svg: SvgRenderer, exported: datetime) -> str:
+async def report_page(contents: ReportContents, to_svg: SvgRenderer, exported: datetime) -> str:
+    """Return the page that a reader sees, without the data that an export carries."""
     pictures = await _pictures(contents, to_svg)
     report, system = contents.report, studied_system(contents.scenes.values())
     if system.map:
@@ -107,7 +135,6 @@ async def report_html(contents: ReportContents, to_svg: SvgRenderer, exported: d
         report=report,
         purpose=list(takewhile(lambda block: block.kind == "text", report.blocks)),
         results=contents.results,
-        shown_ids=set(report.shown_ids()),
         matrix=compliance_matrix(report, contents.artifacts),
         system=system,
         columns={"requirements": COLUMNS, "orbits": ORBIT_COLUMNS, "sites": SITE_COLUMNS},
@@ -118,11 +145,16 @@ async def report_html(contents: ReportContents, to_svg: SvgRenderer, exported: d
         has_every_row=not contents.block_digests
         and all(table.is_whole for result in contents.results for table in result.tables),
         only_html_verifies=ONLY_HTML_VERIFIES,
-        shown_rows=shown_rows,
+        excerpts=contents.excerpts,
+        first_excerpts=contents.first_excerpts,
         # Vega escapes all text that it puts into an SVG.
         svg_of=lambda chart: Markup(pictures[id(chart)]),
     )
-    page = visible(page)
+    return visible(page)
+
+
+async def report_html(contents: ReportContents, to_svg: SvgRenderer, exported: datetime) -> str:
+    page = await report_page(contents, to_svg, exported)
     shown = read_shown(page)
     carried = ReportFile.carrying(
         contents.scenes,
@@ -206,7 +238,9 @@ def _markdown_blocks(contents: ReportContents, paths: Mapping[int, str]) -> Iter
             if isinstance(source, Result):
                 yield from (*_markdown_warnings(source), *_markdown_inputs(source))
         elif isinstance(artifact, Result):
-            yield from _markdown_result(artifact, [image(chart) for chart in artifact.charts])
+            excerpt = contents.excerpts[block.id]
+            charts = [*excerpt.section.charts, *excerpt.appendix.charts]
+            yield from _markdown_result(artifact, excerpt, [*map(image, charts)])
 
 
 def _engine_text(text: str) -> str:
@@ -219,7 +253,7 @@ def _prose(text: str, model: str) -> Iterator[str]:
     yield inert_markdown(text)
 
 
-def _markdown_result(result: Result, images: Sequence[str]) -> Iterator[str]:
+def _markdown_result(result: Result, excerpt: Excerpt, images: Sequence[str]) -> Iterator[str]:
     text = _engine_text
     yield f"### {text(': '.join(filter(None, heading_of(result.name))))}"
     yield text(result.headline)
@@ -227,13 +261,12 @@ def _markdown_result(result: Result, images: Sequence[str]) -> Iterator[str]:
     if what_ifs and not result.side_labels:
         yield f"What if: {text('; '.join(what_ifs))}"
     yield _markdown_table(
-        ["Figure", "Value"], [(f.label, " ".join(f.for_people)) for f in result.figures]
+        ["Figure", "Value"], [(f.label, " ".join(f.for_people)) for f in excerpt.figures]
     )
     yield from _markdown_warnings(result)
     yield from images
     yield from (f"> **{text(insight.title)}** {text(insight.text)}" for insight in result.insights)
-    for table in filter(lambda table: table.count, result.tables):
-        first = for_readers(shown_rows(table))
+    for table, first in (*excerpt.section.tables, *excerpt.appendix.tables):
         rows = text_rows(first)
         yield f"#### {text(table.title)} ({len(rows)} of {table.count:,} rows)"
         yield _markdown_table(

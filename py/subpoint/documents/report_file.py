@@ -9,9 +9,10 @@ from subpoint.core.errors import DamagedError, InputError
 from subpoint.core.packing import unpack
 from subpoint.core.wording import counted, shortened, visible
 from subpoint.core.zones import SHOWN_ZONE
-from subpoint.documents.cells import for_readers, text_rows
+from subpoint.documents.cells import text_rows
+from subpoint.documents.excerpts import ShownTable, shown_rows
 from subpoint.documents.local_time import local_text, shown_in
-from subpoint.documents.report import MARKDOWN_MARK, ONLY_HTML_VERIFIES, ReportContents, shown_rows
+from subpoint.documents.report import MARKDOWN_MARK, ONLY_HTML_VERIFIES, ReportContents
 from subpoint.documents.requirements import compliance_matrix
 from subpoint.documents.shown import Shown, plain, read_shown
 from subpoint.formats.archives import ZIP_MARKS
@@ -21,6 +22,10 @@ from subpoint.library.records import restore
 from subpoint.library.report import Report, ReportFile
 from subpoint.library.result import Result
 from subpoint.library.scenes import has_hash
+from subpoint.results.findings import Figure
+
+Mark = tuple[str, str]
+"""A mark is what an element of an export says that it shows, and its text."""
 
 _MARKDOWN_OPENING = re.compile(rf"\s*# .*\s+{MARKDOWN_MARK} ".encode())
 # A zip's first member is named 30 bytes in.
@@ -83,56 +88,56 @@ def _edits(contents: ReportContents, shown: Shown) -> Iterator[str]:
     report, found = contents.report, defaultdict(list)
     for owner, what, text in shown.marks:
         found[owner].append((what, text))
-    shown_ids = set(report.shown_ids())
-    for result in contents.results:
-        if result.id in shown_ids:
-            expected = dict(_marks(result))
-            expected = {what: local_text(text) for what, text in expected.items()}
-            # A value may be shown as it is stored, which earlier releases did, or for people.
-            marks = {(what, visible(text)) for what, text in found[result.id]}
-            for what, text in _marks_for_people(result):
-                if (what, visible(plain(text))) in marks or SHOWN_ZONE.get() is not UTC:
-                    expected[what] = text
-            yield from _departures(result.name, expected, found[result.id])
-    rows = {
-        f"requirement {number}": " ".join(compliance.cells)
-        for number, compliance in enumerate(compliance_matrix(report, contents.artifacts), 1)
-    }
-    yield from _departures(report.name, rows, found[report.id])
+    expected: dict[str, list[Mark]] = defaultdict(list)
+    for block in report.blocks:
+        result = contents.artifacts.get(block.artifact)
+        if isinstance(result, Result) and (excerpt := contents.excerpts.get(block.id)):
+            appendix = [] if result.id in expected else excerpt.appendix.tables
+            tables = [*excerpt.section.tables, *appendix]
+            expected[result.id] += _marks(result, excerpt.figures, tables)
+    for number, compliance in enumerate(compliance_matrix(report, contents.artifacts), 1):
+        expected[report.id].append((f"requirement {number}", " ".join(compliance.cells)))
+    for owner in dict.fromkeys([*expected, report.id]):
+        name = contents.artifacts.get(owner, report).name
+        yield from _departures(shortened(name), expected[owner], found[owner])
 
 
-def _departures(name: str, expected: dict[str, str], found: list[tuple[str, str]]) -> Iterator[str]:
-    name, expected = shortened(name), {what: plain(text) for what, text in expected.items()}
+def _departures(name: str, expected: list[Mark], found: list[Mark]) -> Iterator[str]:
+    """Compare the marks. Where one is expected in several forms, any of them will do."""
+    forms = defaultdict(list)
+    for what, text in expected:
+        forms[what].append(visible(plain(text)))
     for what, text in dict.fromkeys(found):
-        if visible(text) != visible(expected.get(what, "")):
+        right = forms.get(what, ["nothing"])
+        if what not in forms or visible(text) not in right:
             yield (
                 f"{name}, {what}: the file shows “{shortened(text, 160)}”, and the result is "
-                f"“{shortened(expected.get(what, 'nothing'), 160)}”."
+                f"“{shortened(right[0], 160)}”."
             )
-    for what in sorted(expected.keys() - {what for what, _ in found}):
+    for what in sorted(forms.keys() - {what for what, _ in found}):
         yield f"{name}, {what}: removed from the file."
 
 
-def _marks(result: Result) -> Iterator[tuple[str, str]]:
-    """Yield what each `data-check` of an exported report must read. Old files depend on this."""
-    yield from {"headline": result.headline, "digest": result.digest}.items()
+def _marks(result: Result, figures: list[Figure], tables: list[ShownTable]) -> Iterator[Mark]:
+    """Yield what each `data-check` of an exported report may read. Old files depend on this.
+
+    Earlier releases show figures and rows as they are stored, so that form is yielded too.
+    """
+    sentences = {"headline": result.headline, "digest": result.digest}
     for side, inputs in (("first ", result.first_inputs), ("", result.inputs)):
-        if inputs:
-            yield from ((side + what, text) for what, text in inputs.in_words().items())
-    for figure in result.figures:
-        unit = "" if figure.value is None else figure.unit
-        yield f"figure {figure.key}", f"{figure.text} {unit}"
-    yield from ((f"warning {n}", text) for n, text in enumerate(result.warnings, 1))
-    yield from ((f"insight {n}", insight.text) for n, insight in enumerate(result.insights, 1))
-    for table in filter(lambda table: table.count, result.tables):
+        sentences |= {
+            side + what: text for what, text in (inputs.in_words() if inputs else {}).items()
+        }
+    sentences |= {f"warning {n}": text for n, text in enumerate(result.warnings, 1)}
+    sentences |= {f"insight {n}": insight.text for n, insight in enumerate(result.insights, 1)}
+    yield from ((what, local_text(text)) for what, text in sentences.items())
+    for figure in figures:
+        stored = figure.text, "" if figure.value is None else figure.unit
+        yield from (
+            (f"figure {figure.key}", " ".join(form)) for form in (figure.for_people, stored)
+        )
+    for table, rows in tables:
         yield f"table {table.name}, count", counted(table.count, "row")
-        for number, row in enumerate(text_rows(shown_rows(table)), 1):
-            yield f"table {table.name}, row {number}", " ".join(row)
-
-
-def _marks_for_people(result: Result) -> Iterator[tuple[str, str]]:
-    for figure in result.figures:
-        yield f"figure {figure.key}", " ".join(figure.for_people)
-    for table in filter(lambda table: table.count, result.tables):
-        for number, row in enumerate(text_rows(for_readers(shown_rows(table))), 1):
-            yield f"table {table.name}, row {number}", " ".join(row)
+        for form in (rows, shown_rows(table)) if SHOWN_ZONE.get() is UTC else (rows,):
+            for number, row in enumerate(text_rows(form), 1):
+                yield f"table {table.name}, row {number}", " ".join(row)

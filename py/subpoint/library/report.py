@@ -21,6 +21,16 @@ class Requirement(Frozen):
     at_most: float | None = None
 
 
+class Choice(Frozen):
+    """The parts of a result that its section shows."""
+
+    figures: tuple[str, ...] | None = Field(None, description="Their keys. Absent: all.")
+    charts: tuple[int, ...] = Field((1,), description="Their numbers, from 1.")
+    tables: tuple[str, ...] = ()
+    columns: dict[str, tuple[str, ...]] = Field({}, description="By table. Absent or empty: all.")
+    appendix: bool = Field(True, description="Whether that has the other charts and tables.")
+
+
 class Block(Frozen):
     id: int
     kind: Literal["heading", "text", "artifact", "requirement"]
@@ -28,6 +38,11 @@ class Block(Frozen):
     artifact: str = Field("", description="The id of a result, chart or summary.")
     model: str = Field("", description="The model that wrote the text, if one did.")
     requirement: Requirement | None = None
+    choice: Choice = Field(default_factory=Choice)
+    prompt: str = Field("", description="What a template asks the author to write in this text.")
+    takes: tuple[str, ...] | None = Field(
+        None, description="Of a template's heading: the analyses whose results go under it."
+    )
 
 
 class RemovedBlock(NamedTuple):
@@ -39,7 +54,7 @@ class Report(Artifact):
     kind: ClassVar[Kind] = "report"
 
     format: Literal["subpoint.report"] = "subpoint.report"
-    version: int = 2
+    version: int = 3
     blocks: tuple[Block, ...] = ()
     author: str = ""
     revision: int = Field(1, ge=1)
@@ -68,7 +83,16 @@ class Report(Artifact):
         return self.replace(blocks=[*self.blocks[:position], block, *self.blocks[position:]])
 
     def without_blanks(self) -> "Report":
-        return self.replace(blocks=[b for b in self.blocks if b.artifact or b.text.strip()])
+        """Return the report without empty blocks, and without a template's unused sections."""
+        filled = [block for block in self.blocks if block.artifact or block.text.strip()]
+        # Requirements stand on the first page, wherever their blocks are.
+        body = [block for block in filled if not block.requirement]
+        unused = {
+            block.id
+            for block, after in zip(body, [*body[1:], None], strict=False)
+            if block.takes is not None and (after is None or after.kind == "heading")
+        }
+        return self.replace(blocks=[block for block in filled if block.id not in unused])
 
     def gist(self) -> str:
         texts = [block.text for block in self.blocks if block.text]
@@ -99,6 +123,6 @@ class ReportFile(FileWithScenes):
     )
 
 
-MIGRATIONS["subpoint.report", 1] = fields_added
+MIGRATIONS["subpoint.report", 1] = MIGRATIONS["subpoint.report", 2] = fields_added
 MIGRATIONS["subpoint.report-file", 1] = MIGRATIONS["subpoint.report-file", 2] = fields_added
 MIGRATIONS["subpoint.report-file", 3] = fields_added

@@ -127,6 +127,14 @@ async def table_page(page: Page, result: Result, pane: int, *, follows: bool) ->
     return TablePage(view, pane, shown, rows, count, size, problems, names, asked)
 
 
+async def rows_in_view(page: Page, result: Result, pane: int, most: int) -> tuple[Table, int]:
+    """Return the first rows of a pane's table as it is filtered and sorted, and their count."""
+    view = view_of(page, result.id, pane)
+    table, _ = await page.workbench.results.rows_at_hand(result, view.table, Progress())
+    order, _ = _order(page, result, table, view, linked(page))
+    return table.take(order[:most]), len(order)
+
+
 def _as_arguments(
     view: TableView, problems: dict[str, str], table: Table, links: Linked
 ) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Export reports, and verify them."""
 
 import math
+from dataclasses import replace
 from typing import Literal
 
 from subpoint.core.arguments import argument
@@ -12,16 +13,15 @@ from subpoint.documents.local_time import shown_in
 from subpoint.documents.report import (
     CARRIED_ROWS,
     ReportContents,
+    gathered,
     report_html,
     report_markdown_zip,
 )
 from subpoint.documents.report_file import open_exported
 from subpoint.documents.verification import Verdict, judge
-from subpoint.library.artifact import Artifact
 from subpoint.library.report import Report
 from subpoint.library.result import Result
 from subpoint.results.table import block_digests
-from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.reports import GROUP, OneReport
 from subpoint.tools.builtin.source import Source
 from subpoint.tools.computing import compute, corrections_since, is_from_a_later_revision
@@ -37,21 +37,10 @@ async def _contents(context: Context, typed: str, most_rows: float) -> ReportCon
     """
     library = context.library
     report = context.workbench.drafts.laid_over(await library.open(Report, typed))
-    artifacts: dict[str, Artifact] = {}
-    scenes: dict[str, Scene] = {}
-    wanted, at_hand = report.artifact_ids(), context.scene
-    for artifact_id in wanted:
-        artifact = artifacts[artifact_id] = await library.read(Artifact, artifact_id)
-        wanted.extend(
-            artifact_id for artifact_id in artifact.artifact_ids() if artifact_id not in wanted
-        )
-        for scene_hash in artifact.scene_hashes():
-            if scene_hash not in scenes:
-                at_hand = scenes[scene_hash] = await library.scene(scene_hash, at_hand)
+    contents = await gathered(library, report, context.scene)
     columns: dict[str, str] = {}
     blocks: dict[str, dict[str, list[str]]] = {}
-    results = [artifact for artifact in artifacts.values() if isinstance(artifact, Result)]
-    tables = [(r, t) for r in results for t in r.tables if t.is_whole and not t.is_inline]
+    tables = [(r, t) for r in contents.results for t in r.tables if t.is_whole and not t.is_inline]
     for result, table in sorted(tables, key=lambda pair: pair[1].count) if most_rows else ():
         most_rows -= table.count
         if most_rows >= 0:
@@ -59,7 +48,7 @@ async def _contents(context: Context, typed: str, most_rows: float) -> ReportCon
         else:
             rows = await context.results.table(result, table.name, Progress())
             blocks.setdefault(result.id, {})[table.name] = block_digests(rows)
-    return ReportContents(report.without_blanks(), artifacts, scenes, columns, blocks)
+    return replace(contents, columns=columns, block_digests=blocks)
 
 
 class ExportReport(OneReport):

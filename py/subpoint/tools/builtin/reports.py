@@ -13,11 +13,14 @@ from subpoint.core.values import (
     References,
 )
 from subpoint.core.wording import counted, shortened
+from subpoint.documents.outlines import Template, place_for, with_outline
 from subpoint.documents.requirements import compliance_of
-from subpoint.library.artifact import Artifact, new_id
+from subpoint.library.artifact import Artifact, kind_of_id, new_id
+from subpoint.library.chart import SavedChart
 from subpoint.library.report import RemovedBlock, Report
 from subpoint.library.result import ModelSummary, Result
 from subpoint.tools.builtin.listing import kept_note, list_kind
+from subpoint.tools.builtin.report_choices import ChosenParts
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import NoArguments, tool
@@ -25,26 +28,48 @@ from subpoint.tools.tool import NoArguments, tool
 GROUP = "Reports"
 
 _RESULTS = argument(
-    (), description="Ids of results, charts or summaries.", names="result", control="none"
+    (),
+    description='Ids of results, charts or summaries, or "all" for the results of this visit.',
+    names="result",
+    control="none",
 )
 
 
-async def _artifact_ids(context: Context, typed: Sequence[str]) -> list[str]:
+async def _artifacts(context: Context, typed: Sequence[str]) -> list[tuple[str, str]]:
+    """Return each artifact's id, with the analysis that it comes from."""
+    if list(typed) == ["all"]:
+        typed = [entry.id for entry in reversed(await context.results.own_entries())]
+        if not typed:
+            raise InputError("No analysis has run in this visit. Run one, or give results' ids.")
     typed = [await context.results.id_if_latest(text) for text in typed]
     for text in typed:
         await context.results.require_saved(text)
-    return [(await context.library.find(["result", "chart", "summary"], t)).id for t in typed]
+    entries = [await context.library.find(["result", "chart", "summary"], text) for text in typed]
+    found = []
+    for entry in entries:
+        # A chart goes into the section in which its result would.
+        topic = entry.topic
+        if entry.kind == "chart":
+            chart = await context.library.read(SavedChart, entry.id)
+            topic = (await context.library.read(Result, chart.result)).provenance.tool
+        found.append((entry.id, topic))
+    return found
 
 
 def _extended(
-    context: Context, report: Report, heading: str | None, text: str | None, ids: Sequence[str]
+    context: Context,
+    report: Report,
+    heading: str | None,
+    text: str | None,
+    artifacts: Sequence[tuple[str, str]],
 ) -> Report:
     if heading:
         report = report.with_block(kind="heading", text=heading)
     if text:
         report = report.with_block(kind="text", text=text, model=context.caller.model)
-    for artifact_id in ids:
-        report = report.with_block(kind="artifact", artifact=artifact_id)
+    for artifact_id, tool_name in artifacts:
+        position = None if heading or text else place_for(report, tool_name)
+        report = report.with_block(position, kind="artifact", artifact=artifact_id)
     return report
 
 
@@ -62,6 +87,17 @@ class CreateReport(Frozen):
     title: Name = argument(synonyms="title", stand_in="Report")
     results: References = _RESULTS
     text: str | None = argument(None, description="An introduction, in Markdown.", control="lines")
+    template: Template | None = argument(
+        None,
+        "Outline",
+        description="Its sections, among which the results are sorted.",
+        choices={
+            "design_review": "Design review, pdr, cdr",
+            "outage": "Outage, incident",
+            "daily_brief": "Daily brief",
+        },
+        otherwise="none",
+    )
 
 
 @tool(GROUP, "Create report")
@@ -72,9 +108,13 @@ async def create_report(context: Context, args: CreateReport) -> Outcome:
         create report, new report, make report, write report, write up, start report, report
     Examples: Make a report called Outage drill
     """
-    ids = await _artifact_ids(context, args.results)
-    empty = Report(id=new_id("report"), name=args.title, author=context.workbench.settings.author)
-    report = _extended(context, empty, None, args.text, ids)
+    artifacts = await _artifacts(context, args.results)
+    report = Report(id=new_id("report"), name=args.title, author=context.workbench.settings.author)
+    if args.template:
+        report = with_outline(report, args.template, args.text or "", context.caller.model)
+    else:
+        report = _extended(context, report, None, args.text, [])
+    report = _extended(context, report, None, None, artifacts)
     await context.library.add(report)
     return report_outcome(f"Created the report “{report.name}”.", report, kept_note(context))
 
@@ -104,14 +144,16 @@ async def add_to_report(context: Context, args: AddToReport) -> Outcome:
     """
     if not (args.heading or args.text or args.results):
         raise InputError("Give a heading, text or results to add.")
-    ids = await _artifact_ids(context, args.results)
+    artifacts = await _artifacts(context, args.results)
     report = await change_report(
-        context, args.report, lambda old: _extended(context, old, args.heading, args.text, ids)
+        context,
+        args.report,
+        lambda old: _extended(context, old, args.heading, args.text, artifacts),
     )
     return report_outcome(f"Added to “{report.name}”.", report)
 
 
-class EditReport(OneReport):
+class _BlockEdit(OneReport):
     block: int = argument(description="A block's id, from open_report.", synonyms="block")
     text: str | None = argument(None, description="Its new text.", control="lines")
     was: str | None = argument(
@@ -126,9 +168,13 @@ class EditReport(OneReport):
     restore: bool = Field(False, description="Put back a block that was removed in this visit.")
 
 
+class EditReport(ChosenParts, _BlockEdit):
+    pass
+
+
 @tool(GROUP, "Edit report", verb="Save", effect="destroys", listed_under="create_report")
 async def edit_report(context: Context, args: EditReport) -> Outcome:
-    """Rewrite, move or remove one block of a report, or put a removed one back.
+    """Rewrite, move or remove a report's block, choose what it shows, or put a removed one back.
 
     Synonyms: edit report, remove block, move block, rewrite paragraph
     Examples: Remove block 2 of the report
@@ -140,6 +186,7 @@ async def edit_report(context: Context, args: EditReport) -> Outcome:
     if args.remove or args.text is not None:
         verb, name = "Remove" if args.remove else "Rewrite", shortened(entry.name)
         await context.caller.require_approval(f"{verb} block {args.block} of the report “{name}”?")
+    result = await _result_to_choose_from(context, entry.id, args.block) if args.chooses else None
     warnings: list[str] = []
     written_to = args.block
     taken_out: RemovedBlock | None = None
@@ -163,6 +210,8 @@ async def edit_report(context: Context, args: EditReport) -> Outcome:
                 written_to = both.blocks[at + 1].id
                 return both
             block = block.replace(text=args.text, model=context.caller.model or block.model)
+        if result:
+            block = block.replace(choice=args.laid_over(block.choice, result))
         taken_out = RemovedBlock(block, at) if args.remove else None
         if not args.remove:
             blocks.insert(args.position - 1 if args.position else at, block)
@@ -175,6 +224,14 @@ async def edit_report(context: Context, args: EditReport) -> Outcome:
     removed.append(taken_out)
     undo = Offer("Undo", "edit_report", {"report": report.id, "block": args.block, "restore": True})
     return Outcome(f"Removed a block from “{report.name}”.", data, offers=[undo])
+
+
+async def _result_to_choose_from(context: Context, report_id: str, block_id: int) -> Result:
+    report = await context.library.read(Report, report_id)
+    block = report.blocks[report.position_of(block_id)]
+    if block.kind != "artifact" or kind_of_id(block.artifact) != "result":
+        raise InputError(f"Block {block_id} is no result, so it has no parts to choose from.")
+    return await context.library.read(Result, block.artifact)
 
 
 async def _restore_block(

@@ -15,6 +15,7 @@ from subpoint.views.forms.actions import submit
 from subpoint.views.page import Page, action, tab
 from subpoint.views.pages.listing import ListingState, mark_open, shelf, ticked_ids
 from subpoint.views.pages.notes import trashed_notes
+from subpoint.views.pages.report_look import PreviewState
 from subpoint.views.rendering import render, route_of
 from subpoint.views.shell import run_and_download
 
@@ -64,6 +65,8 @@ async def reports(page: Page, rest: str) -> str:
         verdicts=verdicts,
         figures=figures,
         removed=removed,
+        results=results,
+        has_preview=page.state(PreviewState).is_on,
         drafts=drafts,
     )
 
@@ -91,7 +94,8 @@ async def choose_report(
     if not chosen:
         raise InputError("Tick the results that the report should show.")
     existing = (await page.workbench.library.listing("report")).entries[:50]
-    page.dialog("choose-report.html", artifacts=chosen, reports=existing)
+    [template] = [f for f in page.workbench.tool("create_report").fields if f.name == "template"]
+    page.dialog("choose-report.html", artifacts=chosen, reports=existing, template=template)
 
 
 @action
@@ -107,6 +111,7 @@ async def put_in_report(page: Page, artifacts: list[str], values: dict[str, str]
         await submit(page, add(report))
     else:
         arguments = {"title": values["title"], "results": artifacts}
+        arguments |= {"template": values["template"]} if values.get("template") else {}
         await submit(page, run_and_download(page, "create_report", arguments))
 
 
