@@ -1,7 +1,7 @@
 // Our own exported report in a frame: to print it, or to preview it beside the editor.
 
-/** The width at which the preview is laid out, which is that of the report on a desktop. */
-const PAGE_PX = 900;
+/** The width at which the preview is laid out, about that of a printed page. */
+const PAGE_PX = 720;
 
 /** @param {HTMLIFrameElement} frame @param {string} html */
 function fill(frame, html) {
@@ -41,8 +41,9 @@ function createPreview(holder) {
   });
   new ResizeObserver(() => {
     const isPhone = innerWidth < PAGE_PX;
-    inner.documentElement.style.zoom = `${isPhone ? 1 : Math.min(1, frame.clientWidth / PAGE_PX)}`;
-  }).observe(frame);
+    const scale = isPhone ? 1 : Math.min(1, holder.clientWidth / PAGE_PX);
+    holder.style.setProperty("--scale", `${scale || 1}`);
+  }).observe(holder);
   return frame;
 }
 

@@ -120,6 +120,9 @@ async def test_a_table_is_filtered_in_local_time_and_exported_in_the_zone_asked_
     text = (await oslo.call("export_table", **rows, time_zone="Asia/Tokyo"))["text"]
     assert "2026-07-24T22:" in text
     assert text.splitlines()[1].count("+09:00") >= 2
+    for said, zone in (("in local time", "Europe/Oslo"), ("in Asia/Tokyo", "Asia/Tokyo")):
+        reading = await oslo.call("interpret", text=f"export that to Excel {said}")
+        assert reading["proposals"][0]["calls"][0]["arguments"]["time_zone"] == zone
     given = rows | {"time_zone": "Asia/Tokyo", "format": "xlsx"}
     file = (await oslo.workbench.call("export_table", given)).download
     header, first, *_ = openpyxl.load_workbook(io.BytesIO(file.content)).active.values

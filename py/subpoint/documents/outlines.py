@@ -43,11 +43,11 @@ OUTLINES: dict[Template, tuple[Section, ...]] = {
     ),
     "outage": (
         Section("", "What is down, from when to when, and why?"),
-        Section("What is lost", "Which satellites and customers feel it most?", "*"),
+        Section("The impact", "Who feels it most, and what can be won back?", "*"),
         Section(
-            "What can be won back",
+            "The contact plan",
             "What does the new plan change, and at what cost?",
-            "outage_impact plan_contacts check_plan gaps_and_use",
+            "plan_contacts check_plan gaps_and_use",
         ),
         Section("What else could fail", "What is now without a spare?", "resilience site_gateways"),
         Section("Actions", "Who tells the providers and the customers, and by when?"),

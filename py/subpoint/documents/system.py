@@ -79,7 +79,10 @@ def _body(profile: Profile) -> str:
 
 def _site_row(name: str, gateway: Gateway) -> tuple[str, ...]:
     mask = f"{gateway.mask_deg:g}°" + (", and a horizon" if gateway.horizon else "")
-    dishes = dict.fromkeys(_in_band(own.band, _settings(own.dish)) for own in gateway.dishes)
+    bands: dict[str, dict[str, None]] = {}
+    for own in gateway.dishes:
+        bands.setdefault(_settings(own.dish), {})[own.band] = None
+    dishes = [_in_band(", ".join(names), settings) for settings, names in bands.items()]
     hardware = ". ".join(dishes or (band.name for band in gateway.bands)) or "Not stated"
     position = position_text(gateway.lat_deg, gateway.lon_deg)
     return name, position, mask, str(gateway.antennas), hardware

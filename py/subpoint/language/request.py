@@ -15,7 +15,7 @@ from subpoint.language.places import scan_with_places
 from subpoint.language.subjects import open_subjects
 from subpoint.language.times import scan_times
 from subpoint.language.words import FILLERS, NEGATION, Word, respelt, words_of
-from subpoint.language.zones import may_name_a_place
+from subpoint.language.zones import may_name_a_place, scan_zone
 from subpoint.library.artifact import Entry
 from subpoint.library.models import MODELS
 from subpoint.scene.lookup import providers
@@ -57,6 +57,7 @@ class Clause:
     clock: datetime
     zone: tzinfo
     """The zone that the request names for its times, or else the operator's."""
+    names_its_zone: bool
     scene: Scene
     pins: Sequence[Subject]
     """The pins that the request leaves room for or, for "it" and the like, the selection."""
@@ -144,7 +145,9 @@ async def read_request(context: Context, text: str, vocabulary: Collection[str])
             title.kind, title.typed, title.value = "name", title.value, inner.mentions[0].value
     if may_name_a_place(scanner.rest):
         await context.host.require(zones.PACKAGE)
-    zone = scan_times(scanner, context.clock, context.workbench.zone)
+    named_zone = scan_zone(scanner, context.workbench.zone)
+    zone = named_zone or context.workbench.zone
+    scan_times(scanner, context.clock, zone)
     scan_points(scanner)
     await scan_with_places(context.host, scanner, things, scene.system.fleet, vocabulary)
     scan_numbers(scanner)
@@ -163,6 +166,7 @@ async def read_request(context: Context, text: str, vocabulary: Collection[str])
         words,
         context.clock,
         zone,
+        named_zone is not None,
         scene,
         subjects,
         latest,

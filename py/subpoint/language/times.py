@@ -46,9 +46,7 @@ class Span(NamedTuple):
         )
 
 
-def scan_times(scanner: Scanner, clock: datetime, own: tzinfo) -> tzinfo:
-    """Take the days, times of day and offsets, and return the zone that they are in."""
-    zone = scan_zone(scanner, own)
+def scan_times(scanner: Scanner, clock: datetime, zone: tzinfo) -> None:
     _scan_days(scanner, clock.astimezone(zone))
 
     def of_day(found: re.Match[str]) -> timedelta | None:
@@ -87,7 +85,6 @@ def scan_times(scanner: Scanner, clock: datetime, own: tzinfo) -> tzinfo:
     amount = rf"(?P<n>\d*\.?\d+|[a-z]+\b) ?(?P<u>{UNIT_PATTERN})\b"
     for pattern in (rf"(?:\bin |\+){amount}", rf"\b{amount} (?:from now|ago|later)\b"):
         scanner.scan("offset", pattern, offset)
-    return zone
 
 
 def _scan_days(scanner: Scanner, clock: datetime) -> None:
@@ -201,7 +198,8 @@ def moment_in_words(
 ) -> datetime | None:
     """Return the time of a text that is one time and nothing else, such as "tomorrow 6am"."""
     scanner = Scanner(typed[:100].strip())
-    zone = scan_times(scanner, clock, own)
+    zone = scan_zone(scanner, own) or own
+    scan_times(scanner, clock, zone)
     parts = {mention.kind: mention.value for mention in scanner.mentions}
     is_whole = re.fullmatch(r"(?:[\0 ,]|at|on)*", scanner.rest) and len(parts) == len(
         scanner.mentions

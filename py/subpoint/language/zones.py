@@ -23,12 +23,13 @@ _SHORT = (
     rf"{'|'.join(sorted(SHORT_NAMES - _WORDS - _REGIONS))}|(?-i:{'|'.join(sorted(_WORDS))})"
     rf"|(?:{'|'.join(sorted(_REGIONS))})(?= time\b|\W*$| (?:for|to|until|on)\b)"
 )
+_IN_CAPITALS = rf"(?-i:{'|'.join(sorted(SHORT_NAMES - _REGIONS))})"
 _ZONE = re.compile(
     rf"(?:{_AFTER_A_TIME}(?:,? \(?|(?<=\d))(?P<whole>(?:in (?!pacific))?(?P<name>{_OFFSET}|{_KEY}"
     rf"|(?:utc|gmt|zulu|z|local|my(?= time)|{_SHORT})\b"
     r"|(?P<place>(?!local|my |the )[a-z]+(?: [a-z]+)??)(?= time\b))"
     r"(?: time\b)?\)?)"
-    rf"|\bin (?P<alone>{_OFFSET}|{_KEY}|(?:utc|gmt)\b)"
+    rf"|\bin (?P<alone>{_OFFSET}|{_KEY}|(?:utc|gmt|local(?= time)|{_IN_CAPITALS})\b)(?: time\b)?"
     r"|(?:\dT\d\d:\d\d(?::\d\d)?(?=-)|\d:\d\d ?(?=\+))(?P<iso>[+-]\d\d:\d\d)\b)",
     re.IGNORECASE,
 )
@@ -41,8 +42,8 @@ def may_name_a_place(text: str) -> bool:
     return any(needs_rules(name) and name.lower() not in ("local", "my") for name in names)
 
 
-def scan_zone(scanner: Scanner, own: tzinfo) -> tzinfo:
-    """Return the zone that the request names for its times, or else the operator's `own`.
+def scan_zone(scanner: Scanner, own: tzinfo) -> tzinfo | None:
+    """Return the zone that the request names, if it does. "Local" is the operator's `own`.
 
     A zone that cannot be used becomes a mention, whose remark says why.
     """
@@ -54,7 +55,7 @@ def scan_zone(scanner: Scanner, own: tzinfo) -> tzinfo:
         if is_own and own is UTC:
             remark = "No local time zone is set. Choose one in Settings, or name it: 14:00 CEST."
             is_doubtful = name.lower() == "local"
-            scanner.take("zone", *found.span("name"), name, remark=remark, is_doubtful=is_doubtful)
+            scanner.take("zone", *span, name, remark=remark, is_doubtful=is_doubtful)
             continue
         if is_own and _OF_AN_ORBIT.search(scanner.text):
             continue
@@ -70,4 +71,4 @@ def scan_zone(scanner: Scanner, own: tzinfo) -> tzinfo:
         elif zone is not UTC or found["alone"] or found["whole"] != name:
             scanner.drop(*span)
         named.append(zone)
-    return named[0] if named else own
+    return named[0] if named else None

@@ -59,7 +59,9 @@ def _environment() -> "Environment":
         time_of_day=lambda time: f"{local(time):%H:%M:%S}",
         to_the_minute=lambda time: f"{local(time):%Y-%m-%d %H:%M} {label_of(local(time))}",
     )
-    environment.globals.update(command=write_command, is_analysis=is_analysis)
+    environment.globals.update(
+        command=write_command, is_analysis=is_analysis, shown_zone=lambda: str(SHOWN_ZONE.get())
+    )
     return environment
 
 

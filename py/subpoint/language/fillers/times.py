@@ -25,6 +25,8 @@ def fill_times(filling: Filling) -> None:
     """Read all that the clause says of time as one span, and give it to the tool's fields."""
     moments, lengths = filling.unplaced("day", "time", "offset"), _lengths(filling)
     fields = _time_fields(filling)
+    if filling.clause.names_its_zone and any(f.name == "time_zone" for f in filling.fields):
+        filling.arguments["time_zone"] = str(filling.clause.zone)
     has_hours = any(field.name == "hours" for field in filling.open("number"))
     if not (moments or lengths) or not (fields or has_hours):
         return

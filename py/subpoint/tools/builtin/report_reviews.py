@@ -18,6 +18,7 @@ from subpoint.library.chart import SavedChart
 from subpoint.library.library import Writes
 from subpoint.library.report import Block, Report, Requirement
 from subpoint.library.result import ModelSummary, Result
+from subpoint.results.findings import Figure
 from subpoint.tools.builtin.charts import save_chart_of
 from subpoint.tools.builtin.reports import GROUP, OneReport, change_report, report_outcome
 from subpoint.tools.computing import require_analysis
@@ -107,6 +108,14 @@ async def _run_again(context: Context, result: Result) -> Result:
     return outcome.result
 
 
+def _from_to(old: Figure, new: Figure) -> str:
+    """Write a change as the cards show its ends, or with every digit if they look alike there."""
+    if old.for_people == new.for_people:
+        return f"from {old.text} to {new.text} {new.unit}".strip()
+    (before, old_unit), (after, unit) = old.for_people, new.for_people
+    return " ".join(f"from {before} {old_unit * (old_unit != unit)} to {after} {unit}".split())
+
+
 def _changes(
     old: Report, new: Report, then: Mapping[str, Artifact], now: Mapping[str, Artifact]
 ) -> Iterator[str]:
@@ -126,8 +135,7 @@ def _changes(
             was = {figure.key: figure for figure in former.figures}
             for figure in result.figures:
                 if figure.key in was and was[figure.key].value != figure.value:
-                    values = f"from {was[figure.key].text} to {figure.text} {figure.unit}"
-                    yield f"{name}: {figure.label} went {values.strip()}."
+                    yield f"{name}: {figure.label} went {_from_to(was[figure.key], figure)}."
 
 
 @tool(GROUP, "Update on the current scene", listed_under="create_report")
