@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from subpoint.documents.cells import for_readers
-from subpoint.library.report import Choice
+from subpoint.library.report import BlockChoice
 from subpoint.library.result import Result, StoredTable
 from subpoint.results.chart import Chart
 from subpoint.results.findings import Figure
@@ -20,22 +20,22 @@ class ShownTable(NamedTuple):
     rows: Table
 
 
-class Parts(NamedTuple):
+class ShownParts(NamedTuple):
     charts: list[Chart]
     tables: list[ShownTable]
 
 
 class Excerpt(NamedTuple):
     figures: list[Figure]
-    section: Parts
-    appendix: Parts
+    section: ShownParts
+    appendix: ShownParts
 
 
 def shown_rows(table: StoredTable) -> Table:
     return table.first_rows().take(slice(None if table.count <= _SHOWN_WHOLE else _FIRST_ROWS))
 
 
-def excerpt_of(result: Result, choice: Choice) -> Excerpt:
+def excerpt_of(result: Result, choice: BlockChoice) -> Excerpt:
     """Apply an author's choice. What it names and the result no longer has is passed over."""
     figures = {figure.key: figure for figure in result.figures}
     charts = dict(enumerate(result.charts, 1))
@@ -44,11 +44,15 @@ def excerpt_of(result: Result, choice: Choice) -> Excerpt:
         for table in result.tables
         if table.count
     }
-    section = Parts(
+    section = ShownParts(
         [charts.pop(number) for number in choice.charts if number in charts],
         [tables.pop(name) for name in choice.tables if name in tables],
     )
-    rest = Parts([*charts.values()], [*tables.values()]) if choice.appendix else Parts([], [])
+    rest = (
+        ShownParts([*charts.values()], [*tables.values()])
+        if choice.appendix
+        else ShownParts([], [])
+    )
     keys = figures if choice.figures is None else choice.figures
     return Excerpt([figures[key] for key in keys if key in figures], section, rest)
 

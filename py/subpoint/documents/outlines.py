@@ -7,7 +7,7 @@ from subpoint.library.report import Report
 Template = Literal["design_review", "outage", "daily_brief"]
 
 
-class Section(NamedTuple):
+class OutlineSection(NamedTuple):
     heading: str
     prompt: str
     """What the author should write here. The editor shows it, and no export does."""
@@ -15,57 +15,59 @@ class Section(NamedTuple):
     """The analyses whose results belong here, between spaces. A star takes all the others."""
 
 
-OUTLINES: dict[Template, tuple[Section, ...]] = {
+OUTLINES: dict[Template, tuple[OutlineSection, ...]] = {
     "design_review": (
-        Section("", "What is being reviewed, and what should the board decide?"),
-        Section(
+        OutlineSection("", "What is being reviewed, and what should the board decide?"),
+        OutlineSection(
             "Orbit and lifetime",
             "Why this orbit, and how does the mission end?",
             "find_eclipses orbit_lifetime compare_orbits close_approaches launch_timeline",
         ),
-        Section(
+        OutlineSection(
             "Coverage and service",
             "Who or what is reached, and how often?",
             "coverage revisit service latency",
         ),
-        Section(
+        OutlineSection(
             "Ground segment",
             "Which sites are assumed, and what if one of them fails?",
             "find_passes plan_contacts gaps_and_use resilience site_gateways outage_impact",
         ),
-        Section(
+        OutlineSection(
             "Links and data",
             "Does the link close, and does the data come down in time?",
             "link_budget track_pass data_budget data_delivery",
         ),
-        Section("Trades and further studies", "Which alternatives were weighed?", "*"),
-        Section("Risks and actions", "What is still open, who takes it, and by when?"),
+        OutlineSection("Trades and further studies", "Which alternatives were weighed?", "*"),
+        OutlineSection("Risks and actions", "What is still open, who takes it, and by when?"),
     ),
     "outage": (
-        Section("", "What is down, from when to when, and why?"),
-        Section("The impact", "Who feels it most, and what can be won back?", "*"),
-        Section(
+        OutlineSection("", "What is down, from when to when, and why?"),
+        OutlineSection("The impact", "Who feels it most, and what can be won back?", "*"),
+        OutlineSection(
             "The contact plan",
             "What does the new plan change, and at what cost?",
             "plan_contacts check_plan gaps_and_use",
         ),
-        Section("What else could fail", "What is now without a spare?", "resilience site_gateways"),
-        Section("Actions", "Who tells the providers and the customers, and by when?"),
+        OutlineSection(
+            "What else could fail", "What is now without a spare?", "resilience site_gateways"
+        ),
+        OutlineSection("Actions", "Who tells the providers and the customers, and by when?"),
     ),
     "daily_brief": (
-        Section("", "What must the shift know first?"),
-        Section(
+        OutlineSection("", "What must the shift know first?"),
+        OutlineSection(
             "Contacts",
             "What is unusual in today's plan?",
             "plan_contacts find_passes gaps_and_use track_pass launch_timeline",
         ),
-        Section(
+        OutlineSection(
             "Risks",
             "Which outages, conjunctions or contacts need watching?",
             "check_plan outage_impact resilience close_approaches assess_conjunction",
         ),
-        Section("Fleet and data", "Is any recorder or battery near its limit?", "*"),
-        Section("Hand-over", "What is left for the next shift?"),
+        OutlineSection("Fleet and data", "Is any recorder or battery near its limit?", "*"),
+        OutlineSection("Hand-over", "What is left for the next shift?"),
     ),
 }
 

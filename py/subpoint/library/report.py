@@ -21,7 +21,7 @@ class Requirement(Frozen):
     at_most: float | None = None
 
 
-class Choice(Frozen):
+class BlockChoice(Frozen):
     """The parts of a result that its section shows."""
 
     figures: tuple[str, ...] | None = Field(None, description="Their keys. Absent: all.")
@@ -38,7 +38,7 @@ class Block(Frozen):
     artifact: str = Field("", description="The id of a result, chart or summary.")
     model: str = Field("", description="The model that wrote the text, if one did.")
     requirement: Requirement | None = None
-    choice: Choice = Field(default_factory=Choice)
+    choice: BlockChoice = Field(default_factory=BlockChoice)
     prompt: str = Field("", description="What a template asks the author to write in this text.")
     takes: tuple[str, ...] | None = Field(
         None, description="Of a template's heading: the analyses whose results go under it."

@@ -6,7 +6,7 @@ from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError
 from subpoint.core.values import Frozen, References
 from subpoint.core.wording import counted
-from subpoint.library.report import Choice
+from subpoint.library.report import BlockChoice
 from subpoint.library.result import Result
 
 
@@ -31,7 +31,7 @@ class ChosenParts(Frozen):
     def chooses(self) -> bool:
         return any(getattr(self, name) is not None for name in ChosenParts.model_fields)
 
-    def laid_over(self, old: Choice, result: Result) -> Choice:
+    def laid_over(self, old: BlockChoice, result: Result) -> BlockChoice:
         """Return the choice with the given parts changed, and refuse any that the result lacks."""
         changes: dict[str, Any] = {}
         if self.figures is not None:
