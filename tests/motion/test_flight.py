@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from subpoint.motion import flight as integrator
+from subpoint.motion import kept_flights
 from subpoint.motion.atmosphere import density_kg_m3
 from subpoint.motion.flight import Flight
 from subpoint.motion.forces import Forces
@@ -63,3 +65,19 @@ def test_a_flight_ends_at_its_re_entry():
     flight.reach(T0 + 86_400)
     assert flight.has_reentered and flight.end_s < T0 + 6 * 3600
     assert np.linalg.norm(flight.states(np.array([flight.end_s]))[0, :3]) < 6378 + 110
+
+
+def test_skipping_arcs_that_drag_would_spoil_changes_no_state(monkeypatch):
+    times_s = T0 + np.arange(0, 300, 10.0)
+    quick = Flight(circular(6378 + 130, 22)).states(times_s)
+    monkeypatch.setattr(integrator, "_MOST_DAMPING", np.inf)
+    assert np.array_equal(Flight(circular(6378 + 130, 22)).states(times_s), quick)
+
+
+def test_flights_in_use_are_found_however_many_and_others_are_kept_by_their_bytes(monkeypatch):
+    monkeypatch.setattr(kept_flights, "MOST_BYTES", 50_000)
+    orbits = [circular(7000 + extra_km, 0.02) for extra_km in range(1300)]
+    flights = kept_flights.flights_of(orbits, while_usable=True)
+    assert kept_flights.flights_of(orbits, while_usable=True) == flights
+    del flights
+    assert 40_000 < sum(flight.size_bytes for flight in kept_flights._recent.values()) <= 50_000

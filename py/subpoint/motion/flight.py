@@ -12,8 +12,9 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from subpoint.core.constants import DAY_S, WGS84_RADIUS_KM, Floats
-from subpoint.core.limits import ANALYSIS_DAYS
+from subpoint.core.constants import DAY_S, EARTH_RATE_RAD_S, WGS84_RADIUS_KM, Floats
+from subpoint.core.limits import ANALYSIS_DAYS, FILE_OBJECTS
+from subpoint.motion.atmosphere import density_kg_m3
 from subpoint.motion.decay import DragOrbits, time_to_lead_s
 from subpoint.motion.forces import Forces, height_km, main_gravity
 from subpoint.motion.frames import with_polar_motion
@@ -31,6 +32,8 @@ _ARC_RAD = 3.0
 _SHORTEST_ARC_S, _LONGEST_ARC_S = 1.0, DAY_S
 _SETTLED_KM, _FORCES_SETTLED_KM, _TAIL_KM = 1e-7, 1e-3, 1e-5
 _MOST_PASSES, _MOST_FORCE_ROUNDS = 40, 8
+# Within those rounds, an arc converges only over about two of drag's time constants.
+_MOST_DAMPING = 4.0
 _POINTS_AT_ONCE = 2048
 
 
@@ -88,6 +91,18 @@ def _arc(
     return None
 
 
+def _longest_in_air_s(orbit: StateVector, state: Floats) -> float:
+    """Return a length beyond which drag keeps an arc from converging, so that none is tried.
+
+    Drag damps a change of velocity at the rate of the ballistic term times density times airspeed.
+    """
+    if not orbit.drag_m2_kg:
+        return np.inf
+    wind_km_s = EARTH_RATE_RAD_S * np.array([-state[1], state[0], 0]) - state[3:]
+    per_km = 1000 * orbit.drag_m2_kg * density_kg_m3(height_km(state[:3]), orbit.f107)
+    return _MOST_DAMPING / max(float(per_km * length(wind_km_s)), 1e-30)
+
+
 def _change_km_s(burn: Impulse | Thrust, states: Floats) -> Floats:
     """Return the burn's whole change in TEME, for a state (6,) or for each of several (N, 6)."""
     if burn.axes == "teme":
@@ -114,6 +129,11 @@ class Flight:
         self._state, self._edges_s = np.array(orbit.state), [orbit.epoch_s]
         self._series: list[Floats] = []
 
+    @property
+    def size_bytes(self) -> int:
+        """About how much memory the flight holds, counting the rest of it as one more arc."""
+        return (len(self._series) + 1) * (_DEGREE + 1) * 6 * 8
+
     def reach(self, time_s: float) -> None:
         while self._edges_s[-1] <= time_s and self._edges_s[-1] < self.end_s:
             self._add_arc()
@@ -127,6 +147,9 @@ class Flight:
         # Whole seconds, so that platforms whose last digits differ still take the same arcs.
         end_s = start_s + min(natural_s // 16 * 16, _LONGEST_ARC_S)
         end_s = min([end_s, *self.breaks_s[self.breaks_s > start_s][:1].tolist()])
+        longest_s = _longest_in_air_s(self._orbit, self._state)
+        while end_s - start_s > max(longest_s, _SHORTEST_ARC_S):
+            end_s = (start_s + end_s) / 2
         with np.errstate(all="ignore"):
             while (
                 states := _arc(self._orbit, thrusts, start_s, self._state, end_s - start_s)
@@ -166,13 +189,7 @@ class Flight:
         return with_polar_motion(states, times_s, pole_rad) if pole_rad else states
 
 
-@lru_cache(maxsize=128)
-def flight_of(orbit: StateVector, longest_s: float = FLIGHT_DAYS * DAY_S) -> Flight:
-    """Return the shared integration of a state vector, so that a what-if does not repeat it."""
-    return Flight(orbit, longest_s)
-
-
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=FILE_OBJECTS)
 def usable_s(orbit: StateVector) -> float:
     """Return for how long a state vector is used, in whole minutes.
 

@@ -9,7 +9,8 @@ from subpoint.core.constants import DAY_S, Flags, Floats, Indices
 from subpoint.core.times import readable
 from subpoint.motion.atmosphere import MEAN_F107
 from subpoint.motion.elements import ElementSets
-from subpoint.motion.flight import FLIGHT_DAYS, MOST_LEAD_S, REENTRY_KM, Flight, flight_of, usable_s
+from subpoint.motion.flight import FLIGHT_DAYS, MOST_LEAD_S, REENTRY_KM, Flight
+from subpoint.motion.kept_flights import flights_of
 from subpoint.motion.osculating import orbit_axes
 from subpoint.motion.own import Impulse, StateVector
 from subpoint.motion.protocol import Failure, Motion, Selection
@@ -57,7 +58,7 @@ def _limit_text(flight: Flight) -> str:
 class Integrated(SampledMotion):
     def __init__(self, fleet: ElementSets, orbits: Sequence[StateVector]) -> None:
         super().__init__(fleet)
-        self._flights = [flight_of(orbit, usable_s(orbit)) for orbit in orbits]
+        self._flights = flights_of(orbits, while_usable=True)
 
     def raw_states_teme(self, satellites: Indices, times_s: Floats, with_velocity: bool) -> Floats:
         times_s = np.broadcast_to(times_s, (len(satellites), times_s.shape[1]))
@@ -109,7 +110,7 @@ class Burnt(SampledMotion):
     ) -> None:
         super().__init__(fleet)
         self._base, self.has_gaps = base, base.has_gaps
-        self._flights: dict[int, tuple[Flight, Flight]] = {}
+        burnt, orbits = [], []
         for satellite, own in enumerate(burns):
             times_s = sorted(impulse.time_s for impulse in own)
             states = np.concatenate(base.states_teme(times_s, [satellite]), axis=-1)[0]
@@ -118,10 +119,10 @@ class Burnt(SampledMotion):
                 coast = StateVector(
                     times_s[first], tuple(states[first].tolist()), drag_m2_kg, MEAN_F107
                 )
-                self._flights[satellite] = (
-                    flight_of(replace(coast, burns=tuple(own))),
-                    flight_of(coast),
-                )
+                burnt.append(satellite)
+                orbits += [replace(coast, burns=tuple(own)), coast]
+        flights = flights_of(orbits, while_usable=False)
+        self._flights = dict(zip(burnt, zip(flights[::2], flights[1::2], strict=True), strict=True))
 
     def raw_states_teme(self, satellites: Indices, times_s: Floats, with_velocity: bool) -> Floats:
         times_s = np.broadcast_to(times_s, (len(satellites), times_s.shape[1]))

@@ -88,7 +88,8 @@ class Atmosphere:
         return Losses(gas_db, cloud_db, rain_db, fading_db, total_db, added_k)
 
 
-@lru_cache(maxsize=1024)
+# This holds eight frequencies at each of the most gateways that a scene may have, in 4 MB.
+@lru_cache(maxsize=16_384)
 def _gas_zenith_db(
     f_ghz: float, height_km: float, density_g_m3: float, temperature_k: float, total_kg_m2: float
 ) -> float:
