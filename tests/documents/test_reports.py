@@ -246,6 +246,7 @@ async def test_a_report_has_no_designed_satellites_number_nor_a_count_with_decim
         (3578.32, "km", ("3,578", "km")),
         (9.01, "dB", ("9.01", "dB")),
         (61.07, "%", ("61.1", "%")),
+        (66.25, "%", ("66.25", "%")),
         (99.99, "%", ("99.99", "%")),
         (12, "", ("12", "")),
         (None, "min", ("none", "")),

@@ -84,7 +84,10 @@ class Figure(Frozen):
         size = min(abs(amount), abs(100 - amount)) if unit == "%" else abs(amount)
         digits = 3 if unit in (*_LARGER_UNITS, "%") else 4
         needed = digits - 1 - math.floor(math.log10(size)) if size else 0
-        return figure(amount, min(max(needed, 0), self.decimals)), unit
+        decimals = min(max(needed, 0), self.decimals)
+        # A value that was rounded to a half could go either way, and then differ from its finding.
+        is_a_tie = round(amount * 10**decimals, 6) % 1 == 0.5 and decimals < self.decimals
+        return figure(amount, decimals + is_a_tie), unit
 
 
 def figure_named(typed: str, labels: Mapping[str, str]) -> str | None:
