@@ -31,6 +31,11 @@ def dot(first: Floats, second: Floats) -> Floats:
     return product
 
 
+def unit(vectors: Floats) -> Floats:
+    """Return (3, ...) vectors scaled to a length of one."""
+    return np.ascontiguousarray(vectors / np.sqrt(dot(vectors, vectors)))
+
+
 def ranges(starts: Indices | Int64s, ends: Indices | Int64s) -> tuple[Indices, Indices]:
     """Return every index pair (i, j) with `starts[i] <= j < ends[i]`, in order."""
     counts = np.maximum(ends - starts, 0).astype(np.intp, copy=False)

@@ -1,7 +1,9 @@
-"""What is known of a satellite besides its orbit: its priority, data, radios, mass and area."""
+"""What is known of a satellite besides its orbit: priority, data, radios, payload and power."""
 
 from pydantic import Field, field_validator
 
+from subpoint.power.system import PowerSystem
+from subpoint.scene.imaging import Payload
 from subpoint.core.values import Frozen, Name
 from subpoint.radio.hardware import Transceiver
 
@@ -32,6 +34,8 @@ class Profile(Frozen):
     """The mean cross-section that meets the air."""
     cd: float | None = Field(None, ge=0.1, le=10)
     """The drag coefficient. Where it is not stated, the conventional 2.2 holds."""
+    payload: Payload | None = None
+    power: PowerSystem | None = None
     from_preset: tuple[str, ...] = ()
     """The fields whose values a preset stated. An argument of a call takes their place."""
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from subpoint.scene.imaging import CommittedImage, Targets
 from subpoint.core.limits import ANALYSIS_DAYS, GATEWAYS
 from subpoint.core.values import Frozen, Hours, MaskDeg
 from subpoint.motion.elements import ElementSets
@@ -40,6 +41,8 @@ class Scene(Frozen):
     outages: tuple[Annotated[Outage, Field(discriminator="kind")], ...] = Field(
         (), description="Real outages and maintenance. They are part of the baseline."
     )
+    targets: Targets | None = None
+    images: tuple[CommittedImage, ...] = Field((), description="The committed imaging schedule.")
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

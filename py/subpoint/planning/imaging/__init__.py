@@ -1,0 +1,1 @@
+"""The imaging problem: which satellite takes which target, and when."""

@@ -1,0 +1,1 @@
+"""Solar arrays and batteries: arrays in, arrays out."""
