@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from subpoint.analysis.imaging.plan import PLAN_IMAGING
+from subpoint.analysis.imaging.power import POWER_BUDGET
 from subpoint.analysis.approaches import CLOSE_APPROACHES
 from subpoint.analysis.coverage.coverage import COVERAGE
 from subpoint.analysis.coverage.revisit import REVISIT
@@ -28,6 +30,8 @@ _DECLARED: list[Analysis[Any]] = [
     SITE_GATEWAYS,
     DATA_DELIVERY,
     GAPS_AND_USE,
+    PLAN_IMAGING,
+    POWER_BUDGET,
     COVERAGE,
     SERVICE,
     REVISIT,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from subpoint.planning.model.batteries import past_batteries
 from subpoint.core.constants import Floats, Int64s
 from subpoint.core.progress import Progress
 from subpoint.planning.model.carry_over import (
@@ -37,7 +38,7 @@ from subpoint.planning.solvers.shortest_gap import ShortestGap
 from subpoint.scene.billing import account_of
 
 # Why a search may not move a contact that an earlier search of the same plan has booked.
-_FASTER, _QUOTA = "faster", "quota"
+_FASTER, _QUOTA, _BATTERY = "faster", "quota", "battery"
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
@@ -58,6 +59,8 @@ class Plan:
     """This is the end of the provider's notice period at each site."""
     full_sites: tuple[int, ...] = ()
     """The sites at which a provider's quota left no room for more."""
+    drained: tuple[int, ...] = ()
+    """The satellites whose batteries could bear no more contacts."""
 
     @property
     def objective(self) -> ObjectiveValue:
@@ -182,7 +185,7 @@ async def _within_quotas(
     the sum of the most that the quotas allow and the bound of the other sites alone.
     """
     network, later = problem.network, runtime.part(1, 1)
-    free = plan = await _search(problem, replan_start, runtime, is_quick, passed_on_s)
+    free = plan = await _within_batteries(problem, replan_start, runtime, is_quick, passed_on_s)
     accounts = [account_of(gateway) for gateway in network.scope.gateways]
     is_full = np.zeros(len(accounts), bool)
     while past := set(past_quotas(network, plan.contacts, _quota_rank(plan))):
@@ -194,7 +197,7 @@ async def _within_quotas(
             if contact not in past
         ]
         rest = replace(replan_start, existing=kept, unchanged=kept, priors=as_prior(network, kept))
-        plan = await _search(problem.only_at(~is_full), rest, later, is_quick, passed_on_s)
+        plan = await _within_batteries(problem.only_at(~is_full), rest, later, is_quick, passed_on_s)
     if is_full.any():
         released = [c._replace(held="") if c.held == _QUOTA else c for c in plan.contacts]
         whole = replace(free.whole, contacts=plan.whole.contacts)
@@ -214,6 +217,46 @@ async def _within_quotas(
         plan,
         contacts=with_ids(network, plan.contacts, replan_start.priors),
         first_come=[contact for contact in plan.first_come if contact not in past],
+    )
+
+
+async def _within_batteries(
+    problem: Problem,
+    replan_start: ReplanStart,
+    runtime: SolverRuntime,
+    is_quick: bool,
+    passed_on_s: Floats | None,
+) -> Plan:
+    """Plan without batteries, hold what fits one that is overdrawn, and plan the others anew.
+
+    A battery can only make a plan worse, so the first plan's bound holds.
+    """
+    network, later = problem.network, runtime.part(1, 1)
+    free = plan = await _search(problem, replan_start, runtime, is_quick, passed_on_s)
+    is_drained = np.zeros(len(network.profiles), bool)
+    while past := set(past_batteries(network, plan.contacts)):
+        is_drained[[contact.satellite for contact in past]] = True
+        kept = [
+            c._replace(held=c.held or _BATTERY) if is_drained[c.satellite] else c
+            for c in plan.contacts
+            if c not in past
+        ]
+        rest = replace(replan_start, existing=kept, unchanged=kept, priors=as_prior(network, kept))
+        options = problem.opportunities.take(~is_drained[problem.opportunities.satellite])
+        others = replace(problem, opportunities=options)
+        plan = await _search(others, rest, later, is_quick, passed_on_s)
+    if not is_drained.any():
+        return free
+
+    def borne(contacts: list[Contact]) -> list[Contact]:
+        return sorted(set(contacts) - set(past_batteries(network, contacts)))
+
+    return replace(
+        free,
+        contacts=[c._replace(held="") if c.held == _BATTERY else c for c in plan.contacts],
+        whole=replace(free.whole, contacts=plan.whole.contacts),
+        first_come=borne(free.first_come),
+        drained=tuple(np.flatnonzero(is_drained).tolist()),
     )
 
 

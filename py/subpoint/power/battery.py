@@ -1,5 +1,6 @@
 """A battery's discharge against time, as a reservoir that loads fill and the arrays drain."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -67,6 +68,6 @@ class Battery:
             Flows.of(start_s - slew_s, start_s, self.power.slew_w or 0),
         )
 
-    def transmitting(self, spans_s: list[tuple[int, int]]) -> Flows:
+    def transmitting(self, spans_s: Sequence[Interval]) -> Flows:
         start_s, end_s = np.array(spans_s, np.float64).reshape(-1, 2).T
         return Flows.of(start_s, end_s, self.power.transmit_w or 0)

@@ -1,5 +1,6 @@
 """What an imaging mission adds to a scene: payloads, targets and the committed images."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -110,3 +111,19 @@ class CommittedImage(Frozen):
     start_s: _UnixSeconds
     end_s: _UnixSeconds
     slew_s: float = Field(0, ge=0, description="The turn and the settling just before it.")
+
+    @property
+    def span_s(self) -> tuple[float, float]:
+        return self.start_s, self.end_s
+
+    def target_in(self, targets: Targets) -> int | None:
+        """Return the index of the request that it meets. One that was changed since is new."""
+        index = targets.index_of.get(self.target)
+        if index is None:
+            return None
+        earliest_s, latest_s = targets.earliest_s[index], targets.latest_s[index]
+        is_timely = (earliest_s or -math.inf) <= self.start_s and self.end_s <= (latest_s or math.inf)
+        moved_deg = math.dist(
+            (self.lat_deg, self.lon_deg), (targets.lat_deg[index], targets.lon_deg[index])
+        )
+        return index if is_timely and moved_deg < 1e-4 else None

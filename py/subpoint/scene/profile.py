@@ -44,6 +44,16 @@ class Profile(Frozen):
         own: float | None = getattr(self, name)
         return given if given is not None and (own is None or name in self.from_preset) else own
 
+    def image_mbps(self, given_generation_mbps: float | None = None) -> float | None:
+        """Return the rate at which images fill the recorder, or None if a generation holds instead.
+
+        A preset's payload gives way to a generation that the user states.
+        """
+        is_own = self.generation_mbps is not None and "generation_mbps" not in self.from_preset
+        if "payload" in self.from_preset and (is_own or given_generation_mbps is not None):
+            return None
+        return self.payload.data_rate_mbps if self.payload else None
+
     @field_validator("radios")
     @classmethod
     def _one_for_each_band(cls, radios: tuple[Radio, ...]) -> tuple[Radio, ...]:

@@ -92,6 +92,7 @@ def renumber(scene: Scene, old_id: int, new_id: int) -> Scene:
         profiles=[by_id[satellite_id] for satellite_id in sorted(by_id)],
         windows=moved(scene.windows),
         plan=plan,
+        images=moved(scene.images),
         aliases=moved(scene.aliases),
         constellations=[c.replace(elements=renumbered(c.elements)) for c in scene.constellations],
         mutations=[*map(following, scene.mutations)],

@@ -124,6 +124,7 @@ class Scene(Frozen):
                 )
             ],
             profiles=[profile for profile in self.profiles if remains(profile.satellite_id)],
+            images=[image for image in self.images if remains(image.satellite_id)],
             # An offer stays: were a gateway's last one to go, all of its time would be free.
             windows=[
                 window

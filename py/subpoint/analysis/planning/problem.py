@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from subpoint.planning.model.batteries import batteries_of, require_power
 from subpoint.analysis.declaration import Runtime
 from subpoint.analysis.passes.usable import geometric_passes, less_outages, refuse_past_pass_limit
 from subpoint.analysis.planning.parameters import PlanParameters, PlanRules
@@ -34,6 +35,8 @@ async def problem_of(
     network = Network(study, dict(parameters), parameters.needs_rates, is_solved=bool(tool))
     if tool:
         require_needs_and_prices(network, tool)
+        network.batteries = await batteries_of(study, progress.part(0, 0))
+        require_power(study, network.batteries, "transmit_w")
     found = await geometric_passes(study, progress.part(0, 0.855))
     found, overruns = _covering_bookings(network, found, network.tolerance_s)
     found = await less_outages(study, found, progress.part(0.855, 0.9))

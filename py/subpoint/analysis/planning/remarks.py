@@ -96,6 +96,9 @@ def plan_warnings(study: Study, plan: Plan) -> list[str]:
         )
     warnings += budget_warnings(network.links)
     warnings += _of_limits(plan)
+    if plan.drained:
+        names = listed([study.fleet.names[satellite] for satellite in plan.drained])
+        warnings.append(f"The battery cannot bear every contact of {names}, so fewer are booked.")
     return [*warnings, *_closed_links(plan), *_of_notice(plan), *study.failure_warnings()]
 
 

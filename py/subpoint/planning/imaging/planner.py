@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from functools import cached_property
+from subpoint.scene.imaging import CommittedImage
 from subpoint.core.arrays import exact_sum, int64s
 from subpoint.core.constants import Flags, Floats, Indices
 from subpoint.core.progress import Progress
@@ -35,6 +37,37 @@ class ImagingPlan:
     greedy_weight: float
     obstacle: Indices
     """What keeps each target out. It means nothing for a target that is taken."""
+
+    @cached_property
+    def turns_deg(self) -> Floats:
+        """The slew before each chosen image."""
+        owners = self.problem.rule.candidates.satellite[self.chosen]
+        sequences = np.split(self.chosen, np.flatnonzero(np.diff(owners)) + 1)
+        return np.concatenate([self.problem.rule.pointing.turns_deg(own) for own in sequences])
+
+    def images(self) -> list[CommittedImage]:
+        request, rule = self.problem.request, self.problem.rule
+        taken, targets = rule.candidates.take(self.chosen), request.targets
+        columns = (
+            request.scope.fleet.ids[taken.satellite],
+            taken.target,
+            *(times_s.round(3) for times_s in self.problem.resources.times_s(self.chosen)),
+            rule.agility.slew_s(taken.satellite, self.turns_deg),
+        )
+        return [
+            CommittedImage(
+                satellite_id=satellite_id,
+                target=targets.name[target],
+                lat_deg=targets.lat_deg[target],
+                lon_deg=targets.lon_deg[target],
+                start_s=start_s,
+                end_s=end_s,
+                slew_s=slew_s,
+            )
+            for satellite_id, target, start_s, end_s, slew_s in zip(
+                *(column.tolist() for column in columns), strict=True
+            )
+        ]
 
 
 async def make_imaging_plan(problem: ImagingProblem, progress: Progress) -> ImagingPlan:

@@ -76,7 +76,7 @@ async def build_imaging_problem(
 ) -> ImagingProblem:
     scope, targets = request.scope, request.targets
     is_wanted = np.ones(len(targets), bool)
-    done = [targets.index_of.get(image.target) for image in request.fixed]
+    done = [image.target_in(targets) for image in request.fixed]
     is_wanted[[target for target in done if target is not None]] = False
     weights = np.array(targets.weight, np.float64) * is_wanted
     windows, obstacle = await find_windows(

@@ -4,6 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from collections import defaultdict
+from subpoint.core.intervals import Interval, merged, without
+from subpoint.planning.model.network import Contact, Network
+from subpoint.scene.bookings import AntennaWindow, CommittedContact
 from subpoint.core.errors import MissingInputError, Offer
 from subpoint.core.progress import Progress
 from subpoint.core.reservoir import Flows
@@ -14,6 +18,7 @@ from subpoint.power.battery import Battery
 from subpoint.scene.imaging import CommittedImage
 from subpoint.scene.scope import Scope
 
+_NEVER_GIVEN_UP = ("locked", "booked", "begun")
 _ASKED = {
     "battery_wh": "the battery's capacity",
     "solar_w": "the solar array's power",
@@ -23,7 +28,6 @@ _ASKED = {
     "imaging_w": "the load while imaging",
     "slew_w": "the load while slewing",
     "transmit_w": "the load while transmitting",
-    "max_discharge_percent": "the deepest discharge allowed",
 }
 
 
@@ -83,3 +87,54 @@ def images_by_satellite(
 def image_loads(battery: Battery, images: Sequence[CommittedImage]) -> Flows:
     spans_s = [(image.start_s, image.end_s, image.slew_s) for image in images]
     return battery.imaging(*np.array(spans_s, np.float64).reshape(-1, 3).T)
+
+
+def past_batteries(network: Network, contacts: Sequence[Contact]) -> list[Contact]:
+    """Return the contacts that a battery cannot bear, beside the committed images.
+
+    A contact that may not move is borne first, and then the longest. One that is locked, booked or
+    begun is never given up.
+    """
+    if not network.batteries:
+        return []
+    scope, own_contacts, past = network.scope, defaultdict(list), []
+    for contact in contacts:
+        own_contacts[contact.satellite].append(contact)
+    images = images_by_satellite(scope, scope.scene.images)
+    outside = spans_by_satellite(scope, network.others_contacts)
+    for satellite, battery in network.batteries.items():
+        own = own_contacts[satellite]
+        fixed = [contact[:2] for contact in own if contact.held in _NEVER_GIVEN_UP]
+        base = battery.idle.plus(
+            Flows.joined(
+                image_loads(battery, images.get(satellite, ())),
+                battery.transmitting([*fixed, *outside.get(satellite, ())]),
+            )
+        )
+        free = [contact for contact in own if contact.held not in _NEVER_GIVEN_UP]
+        if not base.plus(battery.transmitting([c[:2] for c in free])).overflows(base):
+            continue
+        level = base
+        for contact in sorted(free, key=lambda c: (not c.held, not c.id, c.start_s - c.end_s)):
+            loaded = level.plus(battery.transmitting([contact[:2]]))
+            if loaded.overflows(base):
+                past.append(contact)
+            else:
+                level = loaded
+    return past
+
+
+def spans_by_satellite(
+    scope: Scope, contacts: Iterable[CommittedContact | AntennaWindow]
+) -> dict[int, list[Interval]]:
+    """Group the spans of the contacts that take place, by the index of each one's satellite."""
+    system, spans = scope.scene.system, defaultdict(list)
+    for contact in contacts:
+        satellite = scope.fleet.index_of.get(contact.satellite_id or 0)
+        if satellite is not None and not (isinstance(contact, CommittedContact) and contact.is_lost):
+            down = [
+                *scope.satellite_downtime.get(satellite, ()),
+                *system.antenna_downtime(contact.gateway, contact.antenna or 1),
+            ]
+            spans[satellite] += without([(contact.start_s, contact.end_s)], merged(down))
+    return dict(spans)

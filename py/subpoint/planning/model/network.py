@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from subpoint.power.battery import Battery
 from subpoint.core.arrays import exact_sum, int64s
 from subpoint.core.constants import Flags, Floats, Indices, Int64s
 from subpoint.planning.model.bill import Bill
@@ -95,9 +96,18 @@ class Network:
         self.turnaround_s = [a + b for a, b in zip(self.setup_s, self.teardown_s, strict=True)]
         self.min_contact_s = max(1, self._rule("min_contact_s", DEFAULT_MIN_CONTACT_S))
         self.satellite_ids: list[int] = scope.fleet.ids.tolist()
-        self.profiles = [
-            scope.scene.profile_of(satellite_id) for satellite_id in self.satellite_ids
+        stated = [scope.scene.profile_of(satellite_id) for satellite_id in self.satellite_ids]
+        self.image_mbps = [
+            profile.image_mbps(rules.get("generation_mbps")) if scope.scene.targets else None
+            for profile in stated
         ]
+        """The rate at which each satellite's images fill its recorder, in place of a generation."""
+        self.profiles = [
+            profile.model_copy(update={"generation_mbps": None}) if image_mbps else profile
+            for profile, image_mbps in zip(stated, self.image_mbps, strict=True)
+        ]
+        self.batteries: dict[int, Battery] = {}
+        """A plan that is to be solved has these, for the satellites with a power system."""
         self.priority = np.array([profile.priority for profile in self.profiles], np.float64)
         need_min = self._stated("daily_need_min", None)
         self.daily_needs_min = [
@@ -170,6 +180,18 @@ class Network:
 
     def aboard_megabits(self, satellite: int, generation_mbps: float, room: float) -> float:
         """Return the data aboard at the window's start, after the earlier committed contacts."""
+        return float(Recorder.run(self.past_phases(satellite), generation_mbps, room, 0).levels[-1])
+
+    def phases(self, own: Iterable[Contact], origin_s: float) -> Iterator[Phase]:
+        """Yield a satellite's phases up to the window's end, in seconds from `origin_s`."""
+        for contact in own:
+            yield contact.start_s - origin_s, 0
+            for until_s, rate_mbps in self.rates_during(contact):
+                yield until_s - origin_s, rate_mbps
+        yield self.end_s - origin_s, 0
+
+    def past_phases(self, satellite: int) -> list[Phase]:
+        """List a satellite's phases from the committed plan's start to this window's."""
         origin_s, radios = self.continuity.origin_s, self.profiles[satellite].radios
         gateways = {gateway.id: gateway for gateway in self.scope.scene.gateways}
         phases: list[Phase] = []
@@ -185,8 +207,7 @@ class Network:
                 sent = rates_along(self.scope, gateway, link, np.array([satellite]), *span)
                 rate_mbps = exact_sum(sent.megabits) / (until_s - contact.start_s)
             phases += [(contact.start_s - origin_s, 0), (until_s - origin_s, rate_mbps)]
-        phases.append((self.start_s - origin_s, 0))
-        return float(Recorder.run(phases, generation_mbps, room, 0).levels[-1])
+        return [*phases, (self.start_s - origin_s, 0)]
 
     @cached_property
     def is_left_out(self) -> Flags:

@@ -1,6 +1,8 @@
 """One satellite's recorder, first in and first out. While it is full, new data is dropped."""
 
 import math
+from bisect import bisect_left, bisect_right
+from itertools import chain
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -30,13 +32,16 @@ class Recorder:
         making_mbps: float,
         room: float,
         initial: float,
-        making_s: Interval = (0, math.inf),
+        making_s: Sequence[Interval] = ((0, math.inf),),
     ) -> "Recorder":
-        """Simulate a recorder from time 0, at which the `initial` megabits count as made."""
+        """Simulate a recorder from time 0, at which the `initial` megabits count as made.
+
+        Data is made in the spans `making_s`, which are in order and apart.
+        """
         time_s, level, dropped = 0.0, min(initial, room), max(0.0, initial - room)
-        points = [(0.0, 0.0, 0.0), (0.0, level, 0.0)]
-        for until_s, sending_mbps in _split(phases, making_s):
-            generation_mbps = making_mbps if making_s[0] < until_s <= making_s[1] else 0
+        points, edges_s = [(0.0, 0.0, 0.0), (0.0, level, 0.0)], [*chain.from_iterable(making_s)]
+        for until_s, sending_mbps in _split(phases, edges_s):
+            generation_mbps = making_mbps if bisect_left(edges_s, until_s) % 2 else 0
             net_mbps = generation_mbps - sending_mbps
             limit = room if net_mbps > 0 else 0.0
             turn_s = min(until_s, time_s + (limit - level) / net_mbps) if net_mbps else until_s
@@ -58,6 +63,18 @@ class Recorder:
     @property
     def levels(self) -> Floats:
         return self.taken_in - self.sent
+
+    def fates(self, start_s: Floats, end_s: Floats) -> tuple[Floats, Floats]:
+        """Return the megabits taken in during each span, and when the last of them is sent.
+
+        That time is NaN if some are still aboard at the end.
+        """
+        first, last = (np.interp(at_s, self.times_s[1:], self.taken_in[1:]) for at_s in (start_s, end_s))
+        after = self.sent.searchsorted(last - 1e-6)
+        step = after.clip(1, len(self.sent) - 1)
+        share = (last - self.sent[step - 1]) / np.maximum(np.diff(self.sent)[step - 1], 1e-12)
+        sent_s = self.times_s[step - 1] + share.clip(0, 1) * np.diff(self.times_s)[step - 1]
+        return last - first, np.where(after < len(self.sent), np.maximum(sent_s, end_s), np.nan)
 
     def ages(self) -> Floats:
         """Return rows of megabits, their least and greatest age, and whether they were sent.
@@ -90,7 +107,8 @@ class Recorder:
 def _split(phases: Iterable[Phase], times_s: Sequence[float]) -> Iterator[Phase]:
     from_s = 0.0
     for until_s, rate_mbps in phases:
-        yield from ((time_s, rate_mbps) for time_s in times_s if from_s < time_s < until_s)
+        within = slice(bisect_right(times_s, from_s), bisect_left(times_s, until_s))
+        yield from ((time_s, rate_mbps) for time_s in times_s[within])
         yield until_s, rate_mbps
         from_s = until_s
 
