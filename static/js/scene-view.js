@@ -50,8 +50,9 @@ export function createSceneView(act, clock) {
       clock.set(state);
       changed();
     },
-    assets({ fleet, gateways }) {
+    assets({ fleet, gateways, targets }) {
       changed();
+      tell("targets", (view) => view.setTargets(targets));
       tell("fleet", (view) => view.setFleet(fleet));
       tell("gateways", (view) => view.setGateways(gateways));
     },

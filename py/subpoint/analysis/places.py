@@ -23,7 +23,7 @@ from subpoint.scene.gateway import DEFAULT_MASK_DEG, Gateway
 from subpoint.scene.lookup import find_working_gateway
 from subpoint.scene.scene import Scene
 
-PLACE_HINT = 'Gateways, cities, or like "Manila 14.6 120.98".'
+PLACE_HINT = 'Gateways, cities, "targets", or like "Manila 14.6 120.98".'
 
 _ANGLE = r"[+-]?\d+(?:\.\d+)?°?(?: ?[NSEW]\b)?"
 _HEIGHT = r"-?\d+(?:\.\d+)? ?m"
@@ -56,7 +56,7 @@ def as_places(value: Any) -> Any:
 
 def _in_lines(text: str) -> list[str]:
     """Return the places of a pasted table, or of a list with one to a line."""
-    if kind_of(text) not in ("gateways", "demand"):
+    if kind_of(text) not in ("gateways", "demand", "targets"):
         lines = [
             line[0].strip(" \t\r,;") for line in islice(re.finditer(r"\S.*", text), GATEWAYS + 1)
         ]

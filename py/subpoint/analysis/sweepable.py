@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from subpoint.analysis.imaging.plan import PLAN_IMAGING
-from subpoint.analysis.imaging.power import POWER_BUDGET
 from subpoint.analysis.approaches import CLOSE_APPROACHES
 from subpoint.analysis.coverage.coverage import COVERAGE
 from subpoint.analysis.coverage.revisit import REVISIT
 from subpoint.analysis.declaration import Analysis
 from subpoint.analysis.eclipses import FIND_ECLIPSES
+from subpoint.analysis.imaging.plan import PLAN_IMAGING
+from subpoint.analysis.imaging.power import POWER_BUDGET
 from subpoint.analysis.latency.delay import LATENCY
 from subpoint.analysis.lifetime.lifetime import ORBIT_LIFETIME
 from subpoint.analysis.link.budget import LINK_BUDGET

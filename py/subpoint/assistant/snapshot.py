@@ -95,6 +95,8 @@ async def take_snapshot(
         "gateways": gateways,
         **({"committed_contacts": len(scene.plan.booked)} if scene.plan else {}),
         **({"antenna_windows": len(scene.windows)} if scene.windows else {}),
+        **({"imaging_targets": len(scene.targets)} if scene.targets else {}),
+        **({"committed_images": len(scene.images)} if scene.images else {}),
         "open": _open(workbench),
         "analysis_defaults": scene.evaluation.model_dump(exclude_none=True),
         "selection": [
@@ -134,6 +136,8 @@ def _constellations(scene: Scene, time_s: float, *, name_satellites: bool) -> li
         else:
             entry["element_age_days"] = round((time_s - constellation.median_epoch_s) / DAY_S, 1)
         entry |= constellation.model_dump(include={"serves_users", "crosslinks"}, exclude_none=True)
+        if has := [part for part in ("payload", "power") if getattr(constellation.profile, part)]:
+            entry["has"] = has
         if not constellation.enabled:
             entry["switched_off"] = True
         elif name_satellites and len(scene.system.fleet) <= _NAMED_SATELLITES:

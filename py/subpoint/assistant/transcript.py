@@ -76,6 +76,7 @@ class Notice(TranscriptEntry):
     commands: list[str] = field(default_factory=list)
     offers_connection: bool = False
     offers_scene: bool = False
+    offers_site_kinds: bool = False
     is_a_reading: bool = False
     """Whether this notice says how plain words were read, above the answer to them."""
 

@@ -8,7 +8,7 @@ from pydantic import Field, GetJsonSchemaHandler
 Names = Literal[
     "gateway", "satellite", "constellation", "place", "what_if", "injected", "analysis", "side",
     "result", "plan", "table", "column", "report", "chart", "scenario", "workflow", "artifact",
-    "city", "region", "sites", "provider", "band",
+    "city", "region", "sites", "provider", "band", "target",
 ]  # fmt: skip
 """These are the kinds of thing that an argument's value can name.
 

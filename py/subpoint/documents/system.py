@@ -19,6 +19,27 @@ from subpoint.scene.scene import Scene
 
 ORBIT_COLUMNS = ("Constellation", "Satellites", "Orbit", "Source", "Spacecraft and radios")
 SITE_COLUMNS = ("Gateway", "Position", "Mask", "Antennas", "Hardware")
+_EQUIPMENT = {
+    "sensor": "{}",
+    "max_off_nadir_deg": "{:g}° off nadir",
+    "swath_km": "{:g} km swath",
+    "slew_deg_s": "slews at {:g}°/s",
+    "slew_deg_s2": "{:g}°/s²",
+    "settle_s": "settles in {:g} s",
+    "duration_s": "images of {:g} s",
+    "data_rate_mbps": "{:g} Mbit/s",
+    "min_sun_deg": "Sun above {:g}°",
+    "battery_wh": "{:g} Wh battery",
+    "max_discharge_percent": "{:g}% discharge at most",
+    "solar_w": "{:g} W array",
+    "idle_w": "{:g} W idle",
+    "imaging_w": "{:g} W more imaging",
+    "slew_w": "{:g} W more slewing",
+    "transmit_w": "{:g} W more transmitting",
+    "ageing_percent_per_year": "ageing {:g}% a year",
+    "age_years": "{:g} years old",
+    "cell_efficiency_percent": "panels of {:g}%",
+}
 
 
 class StudiedSystem(NamedTuple):
@@ -71,6 +92,11 @@ def _range(values: Floats, decimals: int) -> str:
 def _body(profile: Profile) -> str:
     sizes = (profile.mass_kg, "kg"), (profile.area_m2, "m²"), (profile.storage_gb, "GB of storage")
     parts = [", ".join(f"{size:g} {unit}" for size, unit in sizes if size)]
+    for name, equipment in (("Payload", profile.payload), ("Power", profile.power)):
+        values = equipment.model_dump(exclude_defaults=True) if equipment else {}
+        texts = [_EQUIPMENT[field].format(values[field]) for field in _EQUIPMENT if field in values]
+        texts += [f"{p['area_m2']:g} m² facing {p['facing']}" for p in values.get("panels", ())]
+        parts.append(_in_band(name, ", ".join(texts)) if texts else "")
     for radio in profile.radios:
         rate = f"{radio.rate_mbps:g} Mbit/s" if radio.rate_mbps else ""
         parts.append(_in_band(radio.band, _settings(radio.hardware) or rate))

@@ -19,6 +19,8 @@ from subpoint.formats.sites.hardware import hardware_sheet
 from subpoint.formats.sites.horizon import is_horizon
 from subpoint.formats.sites.kml import is_kml
 from subpoint.formats.sites.qth import is_qth
+from subpoint.formats.sites.spacecraft import spacecraft_sheet
+from subpoint.formats.sites.target_headers import are_of_targets
 from subpoint.formats.strays import known_stray, stray
 from subpoint.formats.tables.delimited import Ranks, find_sheet, header_words
 from subpoint.formats.text import is_html, opening, tidied
@@ -34,6 +36,7 @@ Kind = Literal[
     "hardware",
     "conjunction",
     "demand",
+    "targets",
     "subpoint",
     "unknown",
 ]
@@ -48,7 +51,8 @@ BELONGS: dict[Kind, str] = {
     "region": "a region of polygons. Give it to coverage or revisit as their region",
     "windows": "a list or a calendar of antenna windows. It goes to Import antenna windows",
     "terms": "a table of prices and other terms. It goes to Import providers' terms",
-    "hardware": "a table of radios or antennas. It goes to Import radios and antennas",
+    "hardware": "a table of radios, antennas, payloads or power. It goes to Import hardware",
+    "targets": "a list of imaging targets. It goes to Import targets",
     "conjunction": "a conjunction data message (CDM). It goes to Assess a conjunction message",
     "demand": "a table of places and their demand. Give it to Service to users as its demand",
     "subpoint": "one of Subpoint's own files. Drop it on the page to open it",
@@ -58,6 +62,8 @@ CDM_START = re.compile(r"(?im)^[^\S\n]*CCSDS_CDM_VERS(?=\s*=)|<(?:\w+:)?cdm[\s>]
 _POINT = re.compile(r'"type"\s*:\s*"(Multi)?Point"|<(\w+:)?(Point|wpt)\b', re.IGNORECASE)
 _POLYGON = re.compile(r'"type"\s*:\s*"(Multi)?Polygon"|<(\w+:)?Polygon\b', re.IGNORECASE)
 _JSON_KEY = re.compile(r'"([^"\n]{1,60})"\s*:')
+_KML_KEY = re.compile(r'Data name="([^"\n]{1,60})"')
+GATEWAY_WORDS = re.compile(r"gateway|station|teleport|antenna|(?<![a-z])gs(?![a-z])", re.IGNORECASE)
 _EDGE_WORDS = {
     "start": {"start", "starts", "begin", "from", "aos", "starttime"},
     "end": {"end", "ends", "stop", "to", "until", "finish", "los", "endtime", "stoptime"},
@@ -81,7 +87,8 @@ def kind_of(text: str) -> Kind:
     if known_stray(head):
         return "unknown"
     if is_json(head) or is_kml(head):
-        return _kind_of_records(text, head)
+        kind = _kind_of_records(text, head)
+        return "targets" if kind == "gateways" and are_of_targets(_keys(head)) else kind
     if is_access_report(head):
         return "windows"
     if is_qth(head):
@@ -92,22 +99,39 @@ def kind_of(text: str) -> Kind:
     if not fields >= {"name", "lat_deg"} and is_horizon(head):
         return "horizon"
     kind = "elements" if has_tle(head) else _kind_with(fields)
+    if kind == "gateways" and sheet and are_of_targets(sheet.headers):
+        return "targets"
     names_places = kind == "gateways" or (kind == "unknown" and "name" in fields)
     if names_places and sheet and is_demand_table(sheet.headers):
         return "demand"
-    if kind == "unknown" and hardware_sheet(head):
+    if kind == "unknown" and (hardware_sheet(head) or spacecraft_sheet(head)):
         return "hardware"
     has_terms = fields & {"name", "provider"} and fields & set(gateway_headers.TERMS)
     return "terms" if kind == "unknown" and has_terms else kind
 
 
-def refuse_other_kinds(text: str, wanted: Kind, *, or_unknown: bool = False) -> None:
+def refuse_other_kinds(text: str, *wanted: Kind, or_unknown: bool = False) -> None:
     """Refuse a text that is of another kind than the reader wants, and say where it belongs."""
     kind = kind_of(text)
-    if kind not in (wanted, "unknown"):
+    if kind not in (*wanted, "unknown"):
         raise InputError(f"This is {BELONGS[kind]}.")
     if kind == "unknown" and (what := stray(text) if or_unknown else known_stray(text)):
         raise InputError(what)
+
+
+def may_be_targets(text: str) -> bool:
+    """Tell whether a list of sites has only names and positions, as one of targets may."""
+    head = opening(tidied(text[:100_000]))
+    sheet = None if is_json(head) or is_kml(head) else find_sheet(head, _ranks)
+    headers = sheet.headers if sheet else _keys(head)
+    fields = {field for header in headers for field in gateway_headers.ranks(header)}
+    is_said = any(GATEWAY_WORDS.search(header) for header in headers)
+    return fields <= {"name", "lat_deg", "lon_deg"} and not (is_said or is_qth(head))
+
+
+def _keys(head: str) -> list[str]:
+    """List the keys of a JSON text, or the names of the data of a KML one."""
+    return sorted({*_JSON_KEY.findall(head), *_KML_KEY.findall(head)})
 
 
 def _kind_of_records(text: str, head: str) -> Kind:
@@ -119,7 +143,7 @@ def _kind_of_records(text: str, head: str) -> Kind:
         return "gateways"
     if '"contactList"' in head:
         return "windows"
-    return _kind_with({field for key in set(_JSON_KEY.findall(head)) for field in _ranks(key)})
+    return _kind_with({field for key in _keys(head) for field in _ranks(key)})
 
 
 def _kind_with(fields: set[str]) -> Kind:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from subpoint.planning.model.batteries import past_batteries
 from subpoint.core.constants import Floats, Int64s
 from subpoint.core.progress import Progress
+from subpoint.planning.model.batteries import past_batteries
 from subpoint.planning.model.carry_over import (
     CarryOver,
     PriorContact,
@@ -197,7 +197,9 @@ async def _within_quotas(
             if contact not in past
         ]
         rest = replace(replan_start, existing=kept, unchanged=kept, priors=as_prior(network, kept))
-        plan = await _within_batteries(problem.only_at(~is_full), rest, later, is_quick, passed_on_s)
+        plan = await _within_batteries(
+            problem.only_at(~is_full), rest, later, is_quick, passed_on_s
+        )
     if is_full.any():
         released = [c._replace(held="") if c.held == _QUOTA else c for c in plan.contacts]
         whole = replace(free.whole, contacts=plan.whole.contacts)

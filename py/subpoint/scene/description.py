@@ -31,6 +31,10 @@ def contents(scene: Scene) -> str:
         parts.append(counted(len(what_ifs), "what-if"))
     if scene.plan:
         parts.append(counted(len(scene.plan.booked), "committed contact"))
+    if scene.targets:
+        parts.append(counted(len(scene.targets), "target"))
+    if scene.images:
+        parts.append(counted(len(scene.images), "committed image"))
     return ", ".join(parts)
 
 
@@ -45,7 +49,7 @@ def differences(first: Scene, second: Scene) -> list[Difference]:
     found += _field_differences("Evaluation", first.evaluation, second.evaluation)
     found += _planning_differences(first, second)
     listed = {"constellations", "gateways", "mutations", "evaluation"}
-    listed |= {"profiles", "windows", "plan", "outages"}
+    listed |= {"profiles", "windows", "plan", "outages", "targets", "images"}
     found += _field_differences("Scene", first, second, skip=listed)
     return found
 
@@ -87,11 +91,13 @@ def _planning_differences(first: Scene, second: Scene) -> Iterator[Difference]:
         else:
             yield f"{name}: settings of its own", _presence(old), _presence(new)
     for what, noun, (held, now) in (
-        ("Windows, locks and bars", "window", [set[Frozen](s.windows) for s in scenes]),
+        ("Windows, locks and bars", "window", [set[object](s.windows) for s in scenes]),
+        ("Targets", "target", [set[object](s.targets.rows() if s.targets else ()) for s in scenes]),
+        ("Committed images", "image", [set[object](s.images) for s in scenes]),
         (
             "Committed plan",
             "contact",
-            [set[Frozen](s.plan.contacts if s.plan else ()) for s in scenes],
+            [set[object](s.plan.contacts if s.plan else ()) for s in scenes],
         ),
     ):
         if held != now:

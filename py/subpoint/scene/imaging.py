@@ -9,6 +9,7 @@ from typing import Annotated, NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from subpoint.core.errors import InputError
 from subpoint.core.limits import TARGETS
 from subpoint.core.values import Frozen, HeightM, LatitudeDeg, LongitudeDeg, Name
 from subpoint.geometry.sites import Sites
@@ -54,6 +55,28 @@ class ImagingTarget(NamedTuple):
     earliest_s: float | None = None
     latest_s: float | None = None
     sensor: str = ""
+    preset: bool = False
+
+    def checked(self) -> "ImagingTarget":
+        """Return the target if it makes sense, and otherwise refuse it with the cause."""
+        for what, value, least, most in (
+            ("latitude", self.lat_deg, -90, 90),
+            ("longitude", self.lon_deg, -180, 360),
+            ("height in metres", self.height_m, -500, 20_000),
+            ("weight", self.weight, 0, 1e9),
+            ("duration in seconds", self.duration_s, 0.01, 3600),
+        ):
+            if value is not None and not least <= value <= most:
+                raise InputError(
+                    f"The {what} must be from {least:,.10g} to {most:,.10g}, not {value:g}."
+                )
+        if (
+            self.earliest_s is not None
+            and self.latest_s is not None
+            and self.latest_s <= self.earliest_s
+        ):
+            raise InputError("The latest time must come after the earliest.")
+        return self
 
 
 class Targets(Frozen):
@@ -68,7 +91,7 @@ class Targets(Frozen):
     earliest_s: tuple[_UnixSeconds | None, ...]
     latest_s: tuple[_UnixSeconds | None, ...]
     sensor: tuple[str, ...]
-    preset: bool = False
+    preset: tuple[bool, ...]
 
     @model_validator(mode="after")
     def _is_a_table(self) -> Self:
@@ -79,10 +102,10 @@ class Targets(Frozen):
         return self
 
     @classmethod
-    def of(cls, targets: Iterable[ImagingTarget], preset: bool = False) -> Self | None:
+    def of(cls, targets: Iterable[ImagingTarget]) -> Self | None:
         """Return these targets as columns, or None if there are none."""
         columns = dict(zip(ImagingTarget._fields, zip(*targets, strict=True), strict=False))
-        return cls.model_validate(columns | {"preset": preset}) if columns else None
+        return cls.model_validate(columns) if columns else None
 
     def __len__(self) -> int:
         return len(self.name)
@@ -122,7 +145,9 @@ class CommittedImage(Frozen):
         if index is None:
             return None
         earliest_s, latest_s = targets.earliest_s[index], targets.latest_s[index]
-        is_timely = (earliest_s or -math.inf) <= self.start_s and self.end_s <= (latest_s or math.inf)
+        # Times are planned to the millisecond.
+        is_timely = self.start_s + 1e-3 >= (earliest_s or -math.inf)
+        is_timely &= self.end_s - 1e-3 <= (latest_s or math.inf)
         moved_deg = math.dist(
             (self.lat_deg, self.lon_deg), (targets.lat_deg[index], targets.lon_deg[index])
         )

@@ -9,6 +9,7 @@ from subpoint.scene.design import Walker
 from subpoint.scene.edits import add_design, add_gateways
 from subpoint.scene.gateway import AntennaBand, Gateway
 from subpoint.scene.scene import Scene
+from subpoint.scene.starter_imaging import EQUIPMENT, starter_targets
 
 Preset = Literal["starter", "polar_star", "broadband", "bent_pipe"]
 
@@ -105,6 +106,7 @@ _PROFILES: dict[str, dict[str, Any]] = {
         "generation_mbps": 2.5,
         "storage_gb": 32,
         "daily_need_min": 20,
+        **EQUIPMENT,
     },
     "Polar": {
         "radios": [
@@ -139,7 +141,8 @@ def preset_scene(preset: Preset, clock: datetime) -> Scene:
         )
         for name, lat_deg, lon_deg, height_m, antennas, climate in _SITES
     ]
-    return _with_fleets(add_gateways(Scene(), gateways), _FLEETS_OF[preset], epoch)
+    scene = Scene(targets=starter_targets() if preset == "starter" else None)
+    return _with_fleets(add_gateways(scene, gateways), _FLEETS_OF[preset], epoch)
 
 
 def _with_fleets(scene: Scene, names: Sequence[str], epoch: datetime, **facts: Any) -> Scene:

@@ -2,10 +2,10 @@
 
 from pydantic import Field, field_validator
 
-from subpoint.power.system import PowerSystem
-from subpoint.scene.imaging import Payload
 from subpoint.core.values import Frozen, Name
+from subpoint.power.system import PowerSystem
 from subpoint.radio.hardware import Transceiver
+from subpoint.scene.imaging import Payload
 
 
 def band_key(name: str) -> str:

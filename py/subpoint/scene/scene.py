@@ -10,13 +10,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from subpoint.scene.imaging import CommittedImage, Targets
 from subpoint.core.limits import ANALYSIS_DAYS, GATEWAYS
 from subpoint.core.values import Frozen, Hours, MaskDeg
 from subpoint.motion.elements import ElementSets
 from subpoint.scene.bookings import MOST_WINDOWS, AntennaWindow, CommittedPlan, ProviderAlias
 from subpoint.scene.constellation import Constellation
 from subpoint.scene.gateway import Gateway
+from subpoint.scene.imaging import CommittedImage, Targets
 from subpoint.scene.mutations import Mutation, OfSatellites, Outage
 from subpoint.scene.profile import OwnProfile, Profile
 from subpoint.scene.system import System

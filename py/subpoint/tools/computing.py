@@ -65,10 +65,12 @@ def holds_for(call: Provenance, scene: Scene) -> bool:
     Committing a plan does not date that plan.
     """
     own = call.scene_hash, call.compared_scene_hash
-    if scene.hash in own or not (scene.plan or scene.windows):
+    if scene.hash in own or not (scene.plan or scene.windows or scene.images):
         return scene.hash in own
     if not uses_bookings(call):
-        return scene.replace(plan=None, windows=()).hash in own
+        return scene.replace(plan=None, windows=(), images=()).hash in own
+    if call.tool == "plan_imaging":
+        return scene.replace(images=()).hash in own
     return call.tool == "plan_contacts" and scene.replace(plan=None).hash in own
 
 

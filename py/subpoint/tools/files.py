@@ -6,14 +6,17 @@ from typing import Any
 
 from subpoint.formats.archives import COMPRESS_MARK, GZIP_MARK, ZIP_MARKS
 from subpoint.formats.intake import Incoming, is_workbook, unpack
+from subpoint.formats.kinds import GATEWAY_WORDS, may_be_targets
 from subpoint.formats.text import is_html, is_utf8, tidied
 from subpoint.library.records import parse_json
 from subpoint.tools.host import Host
 
 _BACKUP_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"format":\s*"subpoint\.backup"')
 _DATE_OR_COPY_NUMBER = re.compile(r"[-_ ]*((?<!\d)(19|20)\d\d-?[01]\d(-?\d\d)?(?!\d)|\(\d+\))")
+_TARGET_WORDS = re.compile(r"target|(?<![a-z])[ap]ois?(?![a-z])", re.IGNORECASE)
 _TOOLS_BY_KIND = {
     "gateways": "import_gateways",
+    "targets": "import_targets",
     "windows": "import_windows",
     "terms": "import_terms",
     "hardware": "import_hardware",
@@ -46,6 +49,12 @@ async def open_file(host: Host, name: str, data: bytes) -> list[Incoming]:
     return unpack(name, data)
 
 
+def could_be_either(file: Incoming) -> bool:
+    """Tell whether neither its columns nor its name say if a list is of gateways or of targets."""
+    is_named = GATEWAY_WORDS.search(file.name) or _TARGET_WORDS.search(file.name)
+    return file.kind == "gateways" and not is_named and may_be_targets(file.text)
+
+
 def call_for(file: Incoming) -> tuple[str, dict[str, Any]]:
     arguments = {"text": file.text}
     if file.kind == "subpoint":
@@ -53,6 +62,12 @@ def call_for(file: Incoming) -> tuple[str, dict[str, Any]]:
             return "verify_report", arguments
         own_format = str(parse_json(file.text).get("format"))
         return _TOOLS_BY_FORMAT.get(own_format, "import_scenario"), arguments
+    if (
+        file.kind == "gateways"
+        and _TARGET_WORDS.search(file.name)
+        and not GATEWAY_WORDS.search(file.name)
+    ):
+        return "import_targets", arguments
     if file.kind in _TOOLS_BY_KIND:
         return _TOOLS_BY_KIND[file.kind], arguments
     # The reader of element sets tells any other file what it is and where it belongs.

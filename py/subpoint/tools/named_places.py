@@ -41,6 +41,9 @@ async def with_coordinates(
             typed = [
                 str(place) for place in (as_places(value) if field.kind == "list" else [value])
             ]
+            if (with_targets := targets_written_out(scene, typed)) != typed:
+                typed = with_targets
+                resolved[field.name] = typed if field.kind == "list" else typed[0]
             if not all(_is_known(scene, place) for place in typed):
                 places = _places(await loaded_gazetteer(host), scene, typed, readings)
                 resolved[field.name] = places if field.kind == "list" else places[0]
@@ -50,15 +53,34 @@ async def with_coordinates(
     return resolved, readings
 
 
+def targets_written_out(scene: Scene, typed: Sequence[str]) -> list[str]:
+    """Give each named target its coordinates. "Targets" means all, and a gateway goes first."""
+    if not scene.targets:
+        return list(typed)
+    by_name = {folded(target.name): [target] for target in scene.targets.rows()}
+    by_name |= {f"{word}targets": [*scene.targets.rows()] for word in ("", "all ", "the ")}
+    places = []
+    for text in typed:
+        targets = [] if _is_a_gateway(scene, text) else by_name.get(folded(text), [])
+        places += [
+            f'"{t.name}" {t.lat_deg:.7f} {t.lon_deg:.7f} {t.height_m:.2f} m' for t in targets
+        ] or [text]
+    return places
+
+
 def _is_known(scene: Scene, typed: str) -> bool:
     """Tell whether a place has coordinates or is a gateway, which comes before a city."""
+    return has_coordinates(typed) or _is_a_gateway(scene, typed)
+
+
+def _is_a_gateway(scene: Scene, typed: str) -> bool:
     labels = scene.gateway_labels
     names = (
         name
         for gateway in scene.gateways
         for name in (gateway.id, gateway.name, labels[gateway.id])
     )
-    return has_coordinates(typed) or folded(typed) in map(folded, names)
+    return folded(typed) in map(folded, names)
 
 
 def _places(

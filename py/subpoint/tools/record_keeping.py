@@ -111,7 +111,8 @@ async def kept(context: Context, outcome: Outcome) -> tuple[Outcome, str]:
     """
     workbench, before = context.workbench, context.scene
     scene, deed, opens = outcome.scene or before, outcome.deed, outcome.scenario_id is not None
-    if not (deed or opens) and (scene.plan, scene.outages) != (before.plan, before.outages):
+    facts = [(own.plan, own.outages, own.images) for own in (scene, before)]
+    if not (deed or opens) and facts[0] != facts[1]:
         deed = Deed("change", outcome.message)
     record = outcome.record or (None if opens else workbench.record)
     wall_s = context.host.wall_s()

@@ -24,6 +24,8 @@ _MODULES = (
     "assets",
     "constellations",
     "planning",
+    "spacecraft",
+    "targets",
     "radios",
     "climates",
     "radio_imports",

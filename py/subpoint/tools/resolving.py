@@ -33,7 +33,7 @@ def resolve_at_present(
     end_s = start.timestamp() + 3600 * resolved["hours"]
     if (end_s if is_fixed else max(end_s, end_of(scene.plan))) <= present_s:
         return resolved
-    if not scene.plan:
+    if not (scene.plan or (scene.images and name == "plan_imaging")):
         return (
             resolve(name, {"as_of": now, **given}, [scene], clock)
             if resolved["as_of"]

@@ -86,7 +86,7 @@ def satellite_profile(scene: Scene, reference: str) -> dict[str, Any]:
     group = constellation_named(scene, reference)
     profile = group.profile if group else scene.profile_of(find_satellite(scene, reference))
     radios = [_written(r.band, r.rate_mbps, r.transmit_min_per_orbit) for r in profile.radios]
-    values = profile.model_dump(exclude_none=True, exclude={"from_preset"}) | {
+    values = profile.model_dump(exclude_none=True, exclude={"from_preset", "payload", "power"}) | {
         "satellites": [reference],
         "radios": radios or ["any"],
     }

@@ -2,10 +2,11 @@
 
 import io
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from subpoint.assistant.transcript import Notice, Step
-from subpoint.core.errors import SubpointError
+from subpoint.core.errors import InputError, SubpointError
 from subpoint.core.wording import shortened
 from subpoint.documents.report_file import refuse_other_exports
 from subpoint.formats.bookings.windows import UnstatedKindError
@@ -13,10 +14,23 @@ from subpoint.formats.intake import Incoming
 from subpoint.formats.kinds import BELONGS
 from subpoint.formats.tables.delimited import AmbiguousColumnsError
 from subpoint.notes.exchange import notes_in
-from subpoint.tools.files import FORMS_BY_KIND, call_for, open_file, require_decoder
+from subpoint.tools.files import (
+    FORMS_BY_KIND,
+    call_for,
+    could_be_either,
+    open_file,
+    require_decoder,
+)
 from subpoint.views.forms.actions import ask_for_columns, open_form
 from subpoint.views.page import Page, action
 from subpoint.views.shell import ask_again
+
+
+@dataclass
+class _WaitingLists:
+    """The lists that may be of gateways or of targets, by the entry that asks which."""
+
+    by_entry: dict[int, Incoming] = field(default_factory=dict)
 
 
 @action
@@ -47,6 +61,12 @@ async def import_file(page: Page, name: str, data: bytes, update_only: bool = Fa
             page.chat.transcript.add(Notice(text=f"{shortened(name)}: {warning}"))
         if update_only:
             tool, arguments = "update_fleet", {"text": arguments.get("text")}
+        elif could_be_either(file):
+            notice = Notice(text=f"Does {shortened(file.name)} list gateways, or targets to image?")
+            notice.offers_site_kinds = True
+            page.chat.transcript.add(notice)
+            page.state(_WaitingLists).by_entry[notice.id] = file
+            continue
         elif file.kind in FORMS_BY_KIND:
             page.chat.transcript.add(
                 Notice(text=f"{shortened(file.name)} is {BELONGS[file.kind]}.")
@@ -54,14 +74,29 @@ async def import_file(page: Page, name: str, data: bytes, update_only: bool = Fa
             tool, field = FORMS_BY_KIND[file.kind]
             await open_form(page, tool, {field: file.text})
             continue
-        # The step shows any refusal, and the other files still get their turn.
-        with suppress(SubpointError):
-            try:
-                await page.run(tool, arguments, filename=file.name)
-            except AmbiguousColumnsError as ambiguity:
-                ask_for_columns(page, ambiguity, tool, arguments, file.name)
-            except UnstatedKindError:
-                await open_form(page, tool, arguments, "kind")
+        await _run_import(page, tool, arguments, file.name)
+
+
+async def _run_import(page: Page, tool: str, arguments: dict[str, Any], filename: str) -> None:
+    # The step shows any refusal, and the other files still get their turn.
+    with suppress(SubpointError):
+        try:
+            await page.run(tool, arguments, filename=filename)
+        except AmbiguousColumnsError as ambiguity:
+            ask_for_columns(page, ambiguity, tool, arguments, filename)
+        except UnstatedKindError:
+            await open_form(page, tool, arguments, "kind")
+
+
+@action
+async def import_list_as(page: Page, entry: int, kind: Literal["gateways", "targets"]) -> None:
+    """Import a dropped list of sites, now that the operator has said what it lists."""
+    if notice := page.chat.transcript.find(Notice, entry):
+        page.chat.transcript.update(notice, offers_site_kinds=False)
+    if not (file := page.state(_WaitingLists).by_entry.pop(entry, None)):
+        raise InputError("The page has restarted since. Drop the file again.")
+    tool = "import_targets" if kind == "targets" else "import_gateways"
+    await _run_import(page, tool, {"text": file.text}, file.name)
 
 
 async def _take_climate_maps(page: Page, wheel: bytes) -> None:

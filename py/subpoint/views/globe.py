@@ -59,7 +59,8 @@ async def paint_globe(page: Page) -> None:
             "ids": system.fleet.ids.astype(np.int32),
             "groups": system.constellation_of.astype(np.uint16),
         }
-        send("assets", {"fleet": fleet, "gateways": gateways})
+        targets_km = scene.targets.sites.ecef_km if scene.targets else np.zeros((0, 3))
+        send("assets", {"fleet": fleet, "gateways": gateways, "targets": targets_km.astype("f4")})
     release_clicked_pins(page)
     pins = tuple(page.chat.pins)
     kept = tuple(is_kept_pinned(page, pin) for pin in pins)

@@ -172,6 +172,12 @@ export async function createGlobe(element, { now, onPick, onCamera, describe, is
       redraw("layers", "labels");
     },
 
+    /** @param {Float32Array} targets x, y and z of each, Earth-fixed, in km */
+    setTargets(targets) {
+      tell("setTargets", targets);
+      redraw();
+    },
+
     /** @param {Frame} fresh */
     setFrame(fresh) {
       frame = { ...fresh, states: scaledStates(fresh.states) };

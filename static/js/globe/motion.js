@@ -85,3 +85,6 @@ export function coast(states, index, elapsed) {
   const g = elapsed - (turn - Math.sin(turn)) / rate;
   return [f * x + g * u, f * y + g * v, f * z + g * w];
 }
+
+/** The side of a target's square in pixels, which shrinks as they crowd. @param {number} count */
+export const targetSize = (count) => (count > 3000 ? 2 : count > 300 ? 4 : 6);

@@ -11,13 +11,15 @@ from subpoint.analysis.coverage.sampled import MOST_FOLDS, CoverageStatistics
 from subpoint.analysis.coverage.target import Target
 from subpoint.analysis.declaration import Runtime
 from subpoint.analysis.study import Study
+from subpoint.core.arrays import concatenated
 from subpoint.core.constants import Flags, Floats, Indices, Int64s
 from subpoint.core.errors import LimitError
-from subpoint.core.intervals import Spans, milliseconds, outside_downtime
+from subpoint.core.intervals import Interval, Spans, milliseconds, outside_downtime
 from subpoint.core.progress import Progress
 from subpoint.core.wording import rounded_up
-from subpoint.geometry.accesses import estimate_access_count, find_accesses
+from subpoint.geometry.accesses import Accesses, estimate_access_count, find_accesses
 from subpoint.geometry.passes import search_passes
+from subpoint.motion.fleet import motion_of
 
 MOST_ACCESSES = 20_000_000
 
@@ -189,14 +191,28 @@ def _begin_a_look(pieces: Spans, satellite: Indices, leg_start_ms: int) -> Flags
     return begins
 
 
+async def _accesses(study: Study, target: Target, span_s: Interval, progress: Progress) -> Accesses:
+    if not target.by_payload[1:]:
+        return await find_accesses(
+            study.motion, target.points, target.constraints, *span_s, progress
+        )
+    parts, count = [], len(target.by_payload)
+    for done, (satellites, constraints) in enumerate(target.by_payload):
+        motion, part = (
+            motion_of(study.fleet.take(satellites)),
+            progress.part(done / count, (done + 1) / count),
+        )
+        found = await find_accesses(motion, target.points, constraints, *span_s, part)
+        parts.append(found._replace(satellite=satellites[found.satellite]))
+    return Accesses(*concatenated(parts))
+
+
 async def accesses_between(
     study: Study, target: Target, start_s: float, end_s: float, progress: Progress
 ) -> tuple[Spans, Indices]:
     """Return the accesses of each point, less outages and horizons, and each one's satellite."""
     sites = target.points.sites
-    accesses = await find_accesses(
-        study.motion, target.points, target.constraints, start_s, end_s, progress
-    )
+    accesses = await _accesses(study, target, (start_s, end_s), progress)
     row, *times_s = outside_downtime(
         accesses.start_s,
         accesses.end_s,

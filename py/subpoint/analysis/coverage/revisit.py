@@ -4,6 +4,7 @@ from subpoint.analysis.corrections import DAYLIGHT, DRAGLESS_STATES, HORIZON_STE
 from subpoint.analysis.coverage.charts import by_latitude, latitude_curve, point_charts
 from subpoint.analysis.coverage.gaps import find_gaps
 from subpoint.analysis.coverage.looks import MOST_LOOKS, look_figures, look_insights, looks_table
+from subpoint.analysis.coverage.payloads import target_of_payloads
 from subpoint.analysis.coverage.remarks import (
     edge_warnings,
     gap_columns,
@@ -13,7 +14,7 @@ from subpoint.analysis.coverage.remarks import (
     unseen_insights,
     worst_place,
 )
-from subpoint.analysis.coverage.target import TargetParameters, target_of
+from subpoint.analysis.coverage.target import TargetParameters
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.phrases import fleet_text, minutes_text, percent_text, window_text
 from subpoint.analysis.study import Study
@@ -41,7 +42,7 @@ class RevisitParameters(TargetParameters):
 
 async def _revisit(study: Study, parameters: RevisitParameters, runtime: Runtime) -> Findings:
     study.require_satellites()
-    target = target_of(study, parameters, _WORLD_CELL_DEG)
+    study, target = target_of_payloads(study, parameters, _WORLD_CELL_DEG)
     finding = runtime.part(0, 0.97, "Finding every access")
     gaps, _ = await find_gaps(study, target, parameters.fold, finding)
     covered = table.numbers("coverage_percent", "Time covered", 100 * gaps.covered, "%", 3)
@@ -130,7 +131,8 @@ REVISIT = Analysis(
     title="Revisit",
     description=(
         "Find how long the Earth, a region or places wait between accesses: the mean, longest and "
-        "time-average gap. It finds every access, even of a narrow swath, and so has no time step."
+        "time-average gap. It finds every access, even of a narrow swath, and so has no time step. "
+        "Without a swath or pointing, it takes the satellites' payloads."
     ),
     synonyms=(
         "revisit, how often image, how often see, between looks, revisit gap, response time, "

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any, Self
@@ -13,7 +14,7 @@ from subpoint.analysis.coverage.cells import grid_over
 from subpoint.analysis.places import PLACE_HINT, Places, find_places, labelled
 from subpoint.analysis.study import Study, Window
 from subpoint.core.arguments import argument
-from subpoint.core.constants import Flags, Floats
+from subpoint.core.constants import Flags, Floats, Indices
 from subpoint.core.errors import LimitError
 from subpoint.core.limits import GATEWAYS
 from subpoint.core.values import (
@@ -174,6 +175,8 @@ class Target:
     places: list[Gateway] = field(default_factory=list)
     """The places that are studied, of which a grid has none."""
     warnings: list[str] = field(default_factory=list)
+    by_payload: Sequence[tuple[Indices, AccessConstraints]] = ()
+    """The satellites of each payload, with its constraints. `constraints` is then the widest."""
 
     @cached_property
     def weights(self) -> Floats:
@@ -212,6 +215,8 @@ class Target:
     @property
     def conditions(self) -> str:
         constraints, parts = self.constraints, []
+        if self.by_payload[1:]:
+            return "each payload's own swath, pointing and light"
         if sensor := constraints.sensor:
             if sensor.swath_km:
                 parts.append(f"a {sensor.swath_km:g} km swath")

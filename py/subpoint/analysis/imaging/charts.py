@@ -33,7 +33,9 @@ def images_timeline(study: Study, plan: ImagingPlan) -> Plot:
         title="Images by satellite" + (f" ({', '.join(parts)})" if parts else ""),
         x=Series.times("Start", start_s[rows].round(3)),
         x_end=Series.times("End", end_s[rows].round(3)),
-        y=Series.texts("Satellite", (shortened(study.fleet.names[n]) for n in taken.satellite[rows])),
+        y=Series.texts(
+            "Satellite", (shortened(study.fleet.names[n]) for n in taken.satellite[rows])
+        ),
         label=Series.texts(
             "Target", (shortened(plan.problem.request.targets.name[n]) for n in taken.target[rows])
         ),

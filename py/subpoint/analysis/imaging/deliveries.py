@@ -141,7 +141,9 @@ def images_in_an_outage(
     delay_min = np.where(is_late, after_s - before.delivered_s, np.nan) / 60
     columns = [
         *_image_columns(mission.study, before.images),
-        table.categories("status", "Re-planned", is_late + 2 * is_lost, ("On time", "Late", "Lost")),
+        table.categories(
+            "status", "Re-planned", is_late + 2 * is_lost, ("On time", "Late", "Lost")
+        ),
         table.numbers("delay_min", "Delay", delay_min, "min", 1),
         table.times("baseline", "Down, baseline", before.delivered_s),
         table.times("unchanged", "Down, plan unchanged", left_s),
@@ -150,7 +152,11 @@ def images_in_an_outage(
     rows = table.Table("images", "Images late or lost", columns)
     rows = rows.take(is_late | is_lost | was_late | left_lost).sorted_by("start", "target")
     late, lost, count = int(is_late.sum()), int(is_lost.sum()), len(before.images)
-    longest = f" The longest delay is {minutes_text(np.nanmax(delay_min))}." if np.isfinite(delay_min).any() else ""
+    longest = (
+        f" The longest delay is {minutes_text(np.nanmax(delay_min))}."
+        if np.isfinite(delay_min).any()
+        else ""
+    )
     if unfinished := int((is_late & np.isnan(after_s)).sum()):
         longest += f" Still aboard at the window's end: {unfinished:,}."
     return Findings(
@@ -158,7 +164,10 @@ def images_in_an_outage(
         f"{lost:,} lost."
         if late or lost
         else "",
-        [Figure.of("images_late", "Images late", late), Figure.of("images_lost", "Images lost", lost)],
+        [
+            Figure.of("images_late", "Images late", late),
+            Figure.of("images_lost", "Images lost", lost),
+        ],
         [rows],
         insights=[
             Insight(
@@ -182,7 +191,9 @@ def _through(
         satellite = scope.fleet.index_of.get(int(mission.study.fleet.ids[old_index]))
         if satellite is not None:
             down = scope.satellite_downtime.get(satellite, ())
-            downlinks[satellite] = downlink.with_contacts(network, satellite, own.get(satellite, ()))
+            downlinks[satellite] = downlink.with_contacts(
+                network, satellite, own.get(satellite, ())
+            )
             images[satellite] = [
                 image
                 for image in mission.images.get(old_index, ())

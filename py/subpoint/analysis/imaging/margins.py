@@ -82,12 +82,16 @@ def year_of(mission: Mission, satellite: int, load_w: float) -> Year | None:
         days = [day for day in wanted if 0 <= day <= _YEAR_DAYS and day not in balances]
         starts_s = study.start_s + DAY_S * np.array(days, np.float64)
         means = orbit_averages(power, study.motion, satellite, starts_s, period_s)
-        for day, solar_w, dark in zip(days, *(mean.round(6).tolist() for mean in means), strict=True):
+        for day, solar_w, dark in zip(
+            days, *(mean.round(6).tolist() for mean in means), strict=True
+        ):
             if np.isfinite(solar_w + dark):
                 balances[day] = Balance.of(power, solar_w, load_w, dark)
 
     def worst_day() -> int:
-        return min(sorted(balances), key=lambda d: balances[d].solar_w / (balances[d].needed_w or 1))
+        return min(
+            sorted(balances), key=lambda d: balances[d].solar_w / (balances[d].needed_w or 1)
+        )
 
     sample(range(0, _YEAR_DAYS + 1, _COARSE_DAYS))
     if not (weeks := sorted(balances)):

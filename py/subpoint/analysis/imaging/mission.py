@@ -1,9 +1,11 @@
 """Plans a scene's images around its contacts. Each analysis that speaks of images starts here."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -19,6 +21,7 @@ from subpoint.planning.imaging.downlink import Downlink, downlinks_of
 from subpoint.planning.imaging.planner import ImagingPlan, make_imaging_plan
 from subpoint.planning.imaging.problem import ImagingRequest, build_imaging_problem
 from subpoint.planning.imaging.resources import Resource
+from subpoint.planning.imaging.validation import faults_of
 from subpoint.planning.imaging.windows import Obstacle
 from subpoint.planning.model.batteries import (
     batteries_of,
@@ -104,7 +107,10 @@ async def plan_mission(
 
     if contacts:
         network = contacts.problem.network
-        batteries, transmitting = network.batteries, spans_by_satellite(study, network.others_contacts)
+        batteries, transmitting = (
+            network.batteries,
+            spans_by_satellite(study, network.others_contacts),
+        )
         for contact in contacts.contacts:
             transmitting.setdefault(contact.satellite, []).append(contact[:2])
     else:
@@ -113,7 +119,7 @@ async def plan_mission(
         timely = [c for c in booked if c.end_s > study.start_s and c.start_s < study.end_s]
         transmitting = spans_by_satellite(study, timely)
         require_power(study, transmitting, "transmit_w")
-    scope = _open_to_change(study, parameters)
+    scope = open_to_change(study, parameters.as_of)
     fixed, committed = _committed_images(scope, is_planned=bool(imagers))
     downlinks = downlinks_of(study, recording, contacts, dict(parameters))
     mission = Mission(study, contacts, transmitting, batteries, downlinks, fixed)
@@ -125,13 +131,32 @@ async def plan_mission(
     resources = {n: own for n in imagers if (own := _resources(mission, n))}
     progress = runtime.progress.part(0.3 if contacts else 0.05, 1)
     problem = await build_imaging_problem(request, resources, progress.part(0, 0.25))
-    return replace(mission, imaging=await make_imaging_plan(problem, progress.part(0.25, 1)))
+    planned = replace(mission, imaging=await make_imaging_plan(problem, progress.part(0.25, 1)))
+    if faults := [*faults_of(request, planned.planned), *_overdrawn(mission, planned)]:
+        raise RuntimeError(f"The imaging plan fails its check: {' '.join(faults[:3])}")
+    return planned
 
 
-def _open_to_change(study: Study, parameters: PlanParameters) -> Study:
+def _overdrawn(before: Mission, after: Mission) -> Iterator[str]:
+    """Yield each battery or recorder that the published images take past its limit."""
+    for satellite, images in images_by_satellite(after.study, after.planned).items():
+        name = after.study.fleet.names[satellite]
+        if battery := after.batteries.get(satellite):
+            limit_wh = max(battery.power.usable_wh, before.discharge(satellite).levels.max())
+            if after.discharge(satellite).levels.max() > limit_wh * (1 + 1e-6):
+                yield f"The battery of {name} is overdrawn."
+        if downlink := after.downlinks.get(satellite):
+            is_stored = downlink.deliveries(own := after.images[satellite])[0]
+            if not set(images) <= set(compress(own, is_stored)):
+                yield f"The recorder of {name} overflows."
+
+
+def open_to_change(study: Study, as_of: datetime | None) -> Study:
     """Return the part of the window in which committed images may still change."""
-    told_s = parameters.as_of.timestamp() if parameters.as_of and study.scene.images else -math.inf
-    return replace(study, start_s=math.ceil(told_s)) if study.start_s < told_s < study.end_s else study
+    told_s = as_of.timestamp() if as_of and study.scene.images else -math.inf
+    return (
+        replace(study, start_s=math.ceil(told_s)) if study.start_s < told_s < study.end_s else study
+    )
 
 
 def _committed_images(
@@ -161,6 +186,7 @@ def _resources(mission: Mission, satellite: int) -> list[Resource]:
         found.append(Resource(Obstacle.BATTERY, base, *draws_w, battery.reserve_wh))
     if downlink := mission.downlinks.get(satellite):
         spans_s = np.array([image.span_s for image in mission.images.get(satellite, ())])
-        base = downlink.reservoir.plus(Flows.of(*spans_s.reshape(-1, 2).T, downlink.image_mbps))
+        start_s, end_s = spans_s.reshape(-1, 2).T
+        base = downlink.reservoir.plus(Flows.of(start_s, end_s, downlink.image_mbps))
         found.append(Resource(Obstacle.RECORDER, base, downlink.image_mbps, 0))
     return found

@@ -71,17 +71,23 @@ async def _plan_imaging(study: Study, parameters: MissionParameters, runtime: Ru
         quality = f", within {max(gap_percent, 0.01):.2f}% of the bound"
     else:
         quality = ". The bound is too loose to say how good that is"
+    verb = "is" if len(plan.chosen) == 1 else "are"
     headline = (
-        f"{len(plan.chosen):,} of {counted(asked, 'target')} {'is' if len(plan.chosen) == 1 else 'are'} "
-        f"imaged, with {figure(share_percent or 0, 1)}% of the weight{quality}."
+        f"{len(plan.chosen):,} of {counted(asked, 'target')} {verb} imaged, with "
+        f"{figure(share_percent or 0, 1)}% of the weight{quality}."
         if asked
         else "Every target already has a committed image outside this plan."
     )
     if problem.request.committed:
         counts = Counter(changes.values())
-        said = [f"{counts[kind]:,} {kind}" for kind in ("moved", "new", "cancelled") if counts[kind]]
+        said = [
+            f"{counts[kind]:,} {kind}" for kind in ("moved", "new", "cancelled") if counts[kind]
+        ]
         headline += f" Against the committed images: {', '.join(said) or 'no change'}."
-        figures += [Figure.of(kind, kind.capitalize(), counts[kind]) for kind in ("moved", "new", "cancelled")]
+        figures += [
+            Figure.of(kind, kind.capitalize(), counts[kind])
+            for kind in ("moved", "new", "cancelled")
+        ]
         tables.append(_changes_table(study, problem.request.committed, mission.planned, changes))
     if mission.contacts and plan.chosen.size:
         deliveries = deliveries_of(mission)
@@ -134,7 +140,9 @@ def _changes_table(
     ]
     for key, title, images in (("former_", "Former ", before), ("", "", after)):
         own = [*map({image.target: image for image in images}.get, names)]
-        satellites = [study.fleet.names[study.fleet.index_of[i.satellite_id]] if i else "" for i in own]
+        satellites = [
+            study.fleet.names[study.fleet.index_of[i.satellite_id]] if i else "" for i in own
+        ]
         starts_s = [image.start_s if image else np.nan for image in own]
         columns.append(table.texts(f"{key}satellite", f"{title}satellite".capitalize(), satellites))
         columns.append(table.times(f"{key}start", f"{title}start".capitalize(), starts_s))
@@ -151,7 +159,9 @@ def _images_table(mission: Mission, plan: ImagingPlan, changes: dict[str, str]) 
     right = unit(np.cross(nadir, velocity, axis=0))
     roll_deg = np.degrees(np.arctan2(dot(sight, right), dot(sight, nadir)))
     pitch_deg = np.degrees(np.arcsin(dot(sight, np.cross(right, nadir, axis=0))))
-    sun_deg = np.degrees(np.arcsin(dot(sun_direction_ecef(middle_s), sites.axes[2, :3]).clip(-1, 1)))
+    sun_deg = np.degrees(
+        np.arcsin(dot(sun_direction_ecef(middle_s), sites.axes[2, :3]).clip(-1, 1))
+    )
     decimals = 3 if (np.append(start_s, end_s).round(3) % 1).any() else 0
     columns = [
         *satellite_columns(study, taken.satellite),
@@ -159,7 +169,9 @@ def _images_table(mission: Mission, plan: ImagingPlan, changes: dict[str, str]) 
         table.times("start", "Start", start_s, decimals),
         table.times("end", "End", end_s, decimals),
         _weights(plan, taken.target),
-        table.numbers("off_nadir_deg", "Off nadir, at most", rule.pointing.off_nadir_deg[plan.chosen], "°", 2),
+        table.numbers(
+            "off_nadir_deg", "Off nadir, at most", rule.pointing.off_nadir_deg[plan.chosen], "°", 2
+        ),
         table.numbers("roll_deg", "Roll", roll_deg, "°", 2),
         table.numbers("pitch_deg", "Pitch", pitch_deg, "°", 2),
         table.numbers("sun_elevation_deg", "Sun elevation", sun_deg, "°", 1),
@@ -185,7 +197,9 @@ def _left_out_table(plan: ImagingPlan, is_left_out: Flags) -> table.Table:
     columns = [
         table.categories("target", "Target", rows, targets.name),
         _weights(plan, rows),
-        table.categories("reason", "Reason", plan.obstacle[rows], [*map(_REASONS.__getitem__, Obstacle)]),
+        table.categories(
+            "reason", "Reason", plan.obstacle[rows], [*map(_REASONS.__getitem__, Obstacle)]
+        ),
         table.numbers("lat_deg", "Latitude", np.array(targets.lat_deg)[rows], "°", 5),
         table.numbers("lon_deg", "Longitude", np.array(targets.lon_deg)[rows], "°", 5),
     ]
@@ -199,7 +213,9 @@ def _insights(
         counts = Counter(plan.obstacle[is_left_out].tolist())
         yield Insight(
             title=f"{counted(counts.total(), 'target')} left out",
-            text=" ".join(f"{_REASONS[reason]}: {count:,}." for reason, count in counts.most_common()),
+            text=" ".join(
+                f"{_REASONS[reason]}: {count:,}." for reason, count in counts.most_common()
+            ),
         )
     thinned = (
         " The targets are too crowded to try every start, so the bound leaves the turns out."

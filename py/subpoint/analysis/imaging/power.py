@@ -1,15 +1,11 @@
-"""`power_budget`: the battery through eclipses, images and contacts, and the sizes that would do."""
+"""`power_budget`: the battery through eclipses, images and contacts, and the sizes needed."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from collections.abc import Callable
-from dataclasses import replace
-from typing import Any
-from subpoint.core.constants import Indices
-from subpoint.scene.lookup import satellite_label
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.imaging.deliveries import deliveries_of
 from subpoint.analysis.imaging.margins import Balance, Year, window_balance, year_of
@@ -17,7 +13,7 @@ from subpoint.analysis.imaging.mission import Mission, plan_mission
 from subpoint.analysis.imaging.parameters import MissionParameters
 from subpoint.analysis.planning.parameters import mask_of_the_plan
 from subpoint.analysis.study import Study, refuse_past_row_limit, satellite_columns
-from subpoint.core.constants import Floats
+from subpoint.core.constants import Floats, Indices
 from subpoint.core.errors import InputError, MissingInputError, Offer
 from subpoint.core.reservoir import Reservoir
 from subpoint.core.times import iso, readable
@@ -26,6 +22,7 @@ from subpoint.power.system import PowerSystem
 from subpoint.results import table
 from subpoint.results.chart import Plot, Series
 from subpoint.results.findings import Figure, Findings, Insight, known_figures
+from subpoint.scene.lookup import satellite_label
 
 _LINES = 3
 _MOST_POINTS = 1500
@@ -65,7 +62,9 @@ class _Budget(NamedTuple):
 def _charge(discharge: Reservoir, battery_wh: float) -> tuple[Floats, Floats]:
     """Return the times at which the charge changes its slope, and the charge at each."""
     times_s, levels = [float(discharge.times_s[0])], [discharge.initial]
-    for until_s, rate in zip(discharge.times_s[1:].tolist(), discharge.net_rates.tolist(), strict=True):
+    for until_s, rate in zip(
+        discharge.times_s[1:].tolist(), discharge.net_rates.tolist(), strict=True
+    ):
         level = levels[-1] + rate * (until_s - times_s[-1])
         held = min(max(level, 0), battery_wh)
         # The battery is full or flat from a moment within this step.
@@ -102,7 +101,9 @@ async def _power_budget(study: Study, parameters: MissionParameters, runtime: Ru
             "its loads with set_power.",
             [Offer("Enter it…", "set_power", {"satellites": names}, True)],
         )
-    refuse_past_row_limit((len(ids) - len(unstated)) * study.hours * _ROWS_AN_HOUR, "states of charge")
+    refuse_past_row_limit(
+        (len(ids) - len(unstated)) * study.hours * _ROWS_AN_HOUR, "states of charge"
+    )
     mission = await plan_mission(study, parameters, runtime.part(0, 0.6), "power_budget")
     budgets, progress = [], runtime.progress.part(0.6, 1, "Searching the year")
     for done, satellite in enumerate(mission.batteries):
@@ -120,12 +121,20 @@ async def _power_budget(study: Study, parameters: MissionParameters, runtime: Ru
     figures, unknown = known_figures(
         ("depth_of_discharge_percent", "Depth of discharge", budgets[0].depth_percent, "%", 1),
         ("power_margin_percent", "Power margin", extreme("power_margin_percent", -1), "%", 1),
-        ("worst_day_margin_percent", "Margin on the worst day", extreme("worst_day_margin_percent", -1), "%", 1),
+        (
+            "worst_day_margin_percent",
+            "Margin on the worst day",
+            extreme("worst_day_margin_percent", -1),
+            "%",
+            1,
+        ),
         ("least_solar_w", "Least array", extreme("least_solar_w", 1), "W", 1),
         ("least_panel_m2", "Least panel area", extreme("least_panel_m2", 1), "m²", 3),
         ("least_battery_wh", "Least battery", extreme("least_battery_wh", 1), "Wh", 1),
     )
-    statistics = [Figure.of("min_charge_wh", "Lowest charge", extreme("min_charge_wh", -1), "Wh", 2)]
+    statistics = [
+        Figure.of("min_charge_wh", "Lowest charge", extreme("min_charge_wh", -1), "Wh", 2)
+    ]
     if mission.imaging:
         statistics.append(Figure.of("images", "Images", len(mission.planned)))
     if mission.contacts:
@@ -146,42 +155,77 @@ async def _power_budget(study: Study, parameters: MissionParameters, runtime: Ru
 
 
 def _headline(
-    study: Study, budgets: Sequence[_Budget], margin: float | None, worst: tuple[float, float] | None
+    study: Study,
+    budgets: Sequence[_Budget],
+    margin: float | None,
+    worst: tuple[float, float] | None,
 ) -> str:
     deepest = budgets[0]
     name = shortened(study.fleet.names[deepest.satellite])
-    whose = f"Of {counted(len(budgets), 'battery', 'batteries')}, that of {name}" if budgets[1:] else f"The battery of {name}"
+    whose = (
+        f"Of {counted(len(budgets), 'battery', 'batteries')}, that of {name}"
+        if budgets[1:]
+        else f"The battery of {name}"
+    )
     headline = f"{whose} is discharged by {figure(deepest.depth_percent, 1)}% at most."
     if (flat := np.flatnonzero(deepest.charge_wh <= 0)).size:
         headline = f"{whose} runs flat at {readable(deepest.times_s[flat[0]] // 60 * 60)}."
     if margin is None:
         return headline
-    headline += f" The {'least ' if budgets[1:] else ''}orbit-average margin is {figure(margin, 1)}%"
+    headline += (
+        f" The {'least ' if budgets[1:] else ''}orbit-average margin is {figure(margin, 1)}%"
+    )
     if worst:
         headline += f", and {figure(worst[0], 1)}% on the year's worst day, {iso(worst[1])[:10]}"
     return headline + "."
 
 
 def _satellites_table(mission: Mission, budgets: Sequence[_Budget]) -> table.Table:
-    def column(name: str, title: str, unit: str, decimals: int, value: Callable[[_Budget], Any]) -> table.Column:
-        return table.numbers(name, title, np.array([*map(value, budgets)], np.float64), unit, decimals)
+    def column(
+        name: str, title: str, unit: str, decimals: int, value: Callable[[_Budget], Any]
+    ) -> table.Column:
+        return table.numbers(
+            name, title, np.array([*map(value, budgets)], np.float64), unit, decimals
+        )
 
     def least_panel_m2(budget: _Budget) -> float:
         return budget.array_scale * (sum(panel.area_m2 for panel in budget.power.panels) or np.nan)
 
     columns = [
         *satellite_columns(mission.study, np.array([budget.satellite for budget in budgets])),
-        column("depth_of_discharge_percent", "Depth of discharge", "%", 2, lambda b: b.depth_percent),
+        column(
+            "depth_of_discharge_percent", "Depth of discharge", "%", 2, lambda b: b.depth_percent
+        ),
         column("min_charge_wh", "Lowest charge", "Wh", 2, lambda b: b.charge_wh.min()),
         column("end_charge_wh", "Charge at the end", "Wh", 2, lambda b: b.charge_wh[-1]),
         column("mean_solar_w", "Arrays, mean", "W", 2, lambda b: b.balance.solar_w),
         column("mean_load_w", "Load, mean", "W", 2, lambda b: b.balance.load_w),
         column("eclipse_percent", "In eclipse", "%", 1, lambda b: 100 * b.balance.dark_share),
         column("power_margin_percent", "Margin", "%", 1, lambda b: b.balance.margin_percent),
-        table.times("worst_day", "Worst day", [b.year.worst_day_s if b.year else np.nan for b in budgets]),
-        column("worst_day_margin_percent", "Margin on it", "%", 1, lambda b: b.year and b.year.worst.margin_percent),
-        column("longest_eclipse_min", "Year's longest eclipse", "min", 1, lambda b: b.year and b.year.longest_eclipse_s / 60),
-        column("least_solar_w", "Least array", "W", 2, lambda b: b.array_scale * (b.power.solar_w or np.nan)),
+        table.times(
+            "worst_day", "Worst day", [b.year.worst_day_s if b.year else np.nan for b in budgets]
+        ),
+        column(
+            "worst_day_margin_percent",
+            "Margin on it",
+            "%",
+            1,
+            lambda b: b.year and b.year.worst.margin_percent,
+        ),
+        column(
+            "longest_eclipse_min",
+            "Year's longest eclipse",
+            "min",
+            1,
+            lambda b: b.year and b.year.longest_eclipse_s / 60,
+        ),
+        column(
+            "least_solar_w",
+            "Least array",
+            "W",
+            2,
+            lambda b: b.array_scale * (b.power.solar_w or np.nan),
+        ),
         column("least_panel_m2", "Least panel area", "m²", 4, least_panel_m2),
         column("least_battery_wh", "Least battery", "Wh", 2, lambda b: b.least_battery_wh),
     ]
@@ -206,7 +250,9 @@ def _extremes(values: Floats) -> Indices:
     """Choose few enough points for a chart, keeping the lowest and the highest of each stretch."""
     stretches = np.array_split(np.arange(len(values)), min(len(values), _MOST_POINTS // 2))
     rounded = values.round(6)
-    return np.unique([own[pick(rounded[own])] for own in stretches for pick in (np.argmin, np.argmax)])
+    return np.unique(
+        [own[pick(rounded[own])] for own in stretches for pick in (np.argmin, np.argmax)]
+    )
 
 
 def _lines(title: str, what: str, lines: Sequence[tuple[str, Floats, Floats]]) -> Plot:
@@ -222,7 +268,9 @@ def _lines(title: str, what: str, lines: Sequence[tuple[str, Floats, Floats]]) -
 
 
 def _charts(study: Study, budgets: Sequence[_Budget]) -> Iterator[Plot]:
-    shown = {satellite_label(study.scene, int(study.fleet.ids[b.satellite])): b for b in budgets[:_LINES]}
+    shown = {
+        satellite_label(study.scene, int(study.fleet.ids[b.satellite])): b for b in budgets[:_LINES]
+    }
     part = f" (the {_LINES} deepest of {len(budgets):,})" if budgets[_LINES:] else ""
     lines = [
         (name, b.times_s[rows], 100 * b.charge_wh[rows] / (b.power.battery_wh or 1))
@@ -244,7 +292,9 @@ def _warnings(study: Study, budgets: Sequence[_Budget]) -> Iterator[str]:
         yield f"The arrays give less than the load needs, on some days at least, on {short}."
 
 
-def _insights(mission: Mission, budgets: Sequence[_Budget], unstated: list[int]) -> Iterator[Insight]:
+def _insights(
+    mission: Mission, budgets: Sequence[_Budget], unstated: list[int]
+) -> Iterator[Insight]:
     study, own = mission.study, mission.batteries.keys()
     images = sum(
         study.start_s < image.end_s and image.start_s < study.end_s
@@ -257,7 +307,9 @@ def _insights(mission: Mission, budgets: Sequence[_Budget], unstated: list[int])
         for start_s, end_s in mission.transmitting.get(n, ())
     )
     source = "planned" if mission.contacts else "committed"
-    starts = "full" if all(b.power.initial_wh is None for b in budgets) else "as stated, or else full"
+    starts = (
+        "full" if all(b.power.initial_wh is None for b in budgets) else "as stated, or else full"
+    )
     yield Insight(
         title="What is counted",
         text=f"The idle load, {counted(images, 'image')} with their slews, and "
@@ -265,10 +317,12 @@ def _insights(mission: Mission, budgets: Sequence[_Budget], unstated: list[int])
         "least sizes take this window's mean load, and have no margin of their own.",
     )
     if any(budget.power.max_discharge_percent is None for budget in budgets):
-        text = "That needs the deepest discharge allowed. Give max_discharge_percent with set_power."
+        text = (
+            "That needs the deepest discharge allowed. Give max_discharge_percent with set_power."
+        )
         yield Insight(title="No least battery", text=text)
     if not all(budget.year for budget in budgets):
-        text = "An ephemeris or a state vector does not reach through a year, so only this window counts."
+        text = "An ephemeris or a state vector does not last a year, so only this window counts."
         yield Insight(title="No worst day", text=text)
     if unstated:
         text = f"No power system is stated for {listed(study.profile_names(unstated))}."

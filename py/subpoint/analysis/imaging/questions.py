@@ -81,5 +81,9 @@ def require_storage(study: Study, recording: Sequence[int], given_gb: float | No
         raise MissingInputError(
             f"How much can {listed(names)} store? Its images fill a recorder. Give storage_gb in "
             "the satellites' profile.",
-            [Offer("Enter it…", "set_satellite_profile", {"satellites": names}, True, "storage_gb")],
+            [
+                Offer(
+                    "Enter it…", "set_satellite_profile", {"satellites": names}, True, "storage_gb"
+                )
+            ],
         )

@@ -1,7 +1,8 @@
 """`data_delivery`: what the plan means for the data aboard."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -18,6 +19,14 @@ from subpoint.analysis.corrections import (
     STATED_TERMS,
 )
 from subpoint.analysis.declaration import Analysis, Runtime
+from subpoint.analysis.imaging.deliveries import (
+    deliveries_of,
+    deliveries_table,
+    delivery_figures,
+    delivery_sentence,
+)
+from subpoint.analysis.imaging.mission import Mission, fills_with_images, plan_mission
+from subpoint.analysis.imaging.parameters import ImagingRules
 from subpoint.analysis.planning.parameters import (
     PlanParameters,
     mask_of_the_plan,
@@ -30,10 +39,12 @@ from subpoint.core.arguments import argument
 from subpoint.core.arrays import exact_sum
 from subpoint.core.constants import Floats
 from subpoint.core.errors import MissingInputError, Offer
+from subpoint.core.intervals import Interval, intersection
 from subpoint.core.values import Frozen
 from subpoint.core.wording import counted, figure, listed
-from subpoint.planning.model.network import MEGABITS_IN_GB, Contact, Network
-from subpoint.planning.model.recorder import Phase, Recorder, age_percentiles_s
+from subpoint.planning.model.network import MEGABITS_IN_GB, Network
+from subpoint.planning.model.recorder import Recorder, age_percentiles_s
+from subpoint.planning.planner import Plan
 from subpoint.planning.solvers.most_data import by_satellite
 from subpoint.results import table
 from subpoint.results.chart import Plot, Series
@@ -85,7 +96,7 @@ class _DataFields(Frozen):
     )
 
 
-class DeliveryParameters(PlanParameters, _DataFields):
+class DeliveryParameters(ImagingRules, PlanParameters, _DataFields):
     needs_rates: ClassVar[bool] = True
 
 
@@ -96,6 +107,10 @@ def _recorders(study: Study, parameters: DeliveryParameters) -> tuple[list[float
         [profile.own_or(name, getattr(parameters, name)) for profile in network.profiles]
         for name in ("generation_mbps", "storage_gb")
     )
+    generation_mbps = [
+        image_mbps or own
+        for image_mbps, own in zip(network.image_mbps, generation_mbps, strict=True)
+    ]
     unstated = {"generation_mbps": generation_mbps, "storage_gb": storage_gb}
     lacks = {name: who for name, own in unstated.items() if (who := lacking(network, own))}
     if lacks:
@@ -120,32 +135,75 @@ async def _data_delivery(
 ) -> Findings:
     study.require_satellites()
     generation_mbps, capacity_gb = _recorders(study, parameters)
-    plan = await plan_study(study, parameters, runtime.part(0, 0.85), "data_delivery")
+    has_images = bool(fills_with_images(study, parameters.generation_mbps))
+    share = 0.4 if has_images else 0.85
+    plan = await plan_study(study, parameters, runtime.part(0, share), "data_delivery")
+    mission = None
+    if has_images:
+        imaging = runtime.part(share, 0.85)
+        mission = await plan_mission(study, parameters, imaging, "data_delivery", plan)
+    findings = await _recorded(
+        study, parameters, plan, mission, (generation_mbps, capacity_gb), runtime
+    )
+    if not mission:
+        return findings
+    deliveries = deliveries_of(mission)
+    return replace(
+        findings,
+        headline=f"{findings.headline} {delivery_sentence(study, deliveries)}",
+        figures=[*findings.figures, *delivery_figures(study, deliveries)],
+        tables=[*findings.tables, deliveries_table(mission, deliveries, "images")],
+    )
+
+
+def _images_aboard(mission: Mission, satellite: int, start_s: int) -> tuple[list[Interval], float]:
+    """Return the spans of a satellite's images from this time on, and the megabits then aboard."""
+    images, downlink = mission.images.get(satellite, ()), mission.downlinks[satellite]
+    spans_s = intersection((image.span_s for image in images), [(start_s, mission.study.end_s)])
+    recorder = downlink.recorder(images)
+    aboard = np.interp(start_s - downlink.origin_s, recorder.times_s[1:], recorder.levels[1:])
+    return [(a - start_s, b - start_s) for a, b in spans_s], float(aboard)
+
+
+async def _recorded(
+    study: Study,
+    parameters: DeliveryParameters,
+    plan: Plan,
+    mission: Mission | None,
+    stated: tuple[list[float], list[float]],
+    runtime: Runtime,
+) -> Findings:
+    """Follow each recorder through the plan. `stated` has their rates of filling and sizes."""
+    generation_mbps, capacity_gb = stated
     network, own = plan.problem.network, by_satellite(plan.contacts)
     profiles, span_s = network.profiles, network.end_s - network.start_s
     first_s, last_s = (
         np.clip(times_s - network.start_s, 0, span_s)
         for times_s in study.motion.usable_span_s(*study.window_s)
     )
-    is_counted = last_s > first_s
+    is_counted, made = last_s > first_s, np.zeros(len(profiles))
     recorders, ages, own_percentiles_s, carried_gb = [], [], [], 0.0
     for satellite, (rate_mbps, storage_gb) in enumerate(
         zip(generation_mbps, capacity_gb, strict=True)
     ):
-        phases = _phases(network, own.get(satellite, ()))
+        phases = network.phases(own.get(satellite, ()), network.start_s)
         room, initial = storage_gb * MEGABITS_IN_GB, parameters.initial_gb * MEGABITS_IN_GB
         usable_s = float(first_s[satellite]), float(last_s[satellite])
+        making_s = [usable_s]
         if usable_s[1] <= usable_s[0]:
-            initial = 0
+            initial, making_s = 0, []
+        elif mission and satellite in mission.downlinks:
+            making_s, initial = _images_aboard(mission, satellite, network.start_s)
+            carried_gb += 0 if parameters.initial_gb else initial / MEGABITS_IN_GB
         elif not initial:
             initial = network.aboard_megabits(satellite, rate_mbps, room)
             carried_gb += initial / MEGABITS_IN_GB
-        recorders.append(Recorder.run(phases, rate_mbps, room, initial, usable_s))
+        recorders.append(Recorder.run(phases, rate_mbps, room, initial, making_s))
+        made[satellite] = rate_mbps * sum(b - a for a, b in making_s) / MEGABITS_IN_GB
         ages.append(recorders[-1].ages())
         own_percentiles_s.append(age_percentiles_s(ages[-1], recorders[-1].dropped, (50, 95)))
         await runtime.progress.advance(0.85 + 0.1 * satellite / len(profiles))
 
-    made = np.array(generation_mbps, np.float64) * np.maximum(last_s - first_s, 0) / MEGABITS_IN_GB
     sent, stored, dropped, peak = (
         np.array([(r.sent[-1], r.levels[-1], r.dropped, r.levels.max()) for r in recorders]).T
         / MEGABITS_IN_GB
@@ -230,14 +288,6 @@ async def _data_delivery(
     )
 
 
-def _phases(network: Network, own: Sequence[Contact]) -> Iterator[Phase]:
-    for contact in own:
-        yield contact.start_s - network.start_s, 0
-        for until_s, rate_mbps in network.rates_during(contact):
-            yield until_s - network.start_s, rate_mbps
-    yield network.end_s - network.start_s, 0
-
-
 def _storage_chart(network: Network, times_s: Floats, levels_gb: Floats, mean_gb: Floats) -> Plot:
     fullest = np.argsort(-levels_gb.max(1).round(3), kind="stable")[:_LINES].tolist()
     fleet = network.scope.fleet
@@ -280,14 +330,15 @@ DATA_DELIVERY = Analysis(
     title="Data delivery",
     description=(
         "Follow each satellite's data through the contact plan. Gives storage over time, data "
-        "dropped, and the age of data at delivery as percentiles."
+        "dropped, the age of data at delivery, and each image's time from request to ground."
     ),
     synonyms=(
         "data delivery, data age, data latency, recorder, onboard storage, storage fill, "
         "overflow, data dropped, backlog, how old data, timeliness, fresh data, drop data, lose"
         " data, stale, run out storage, storage, memory full, buffer, deliver, data reach "
         "ground, SSR, fill level, mass memory, age data, how stale, how long data wait, how "
-        "long before data, data sit, data wait, onboard"
+        "long before data, data sit, data wait, onboard, image reach ground, image delivered, "
+        "request to ground"
     ),
     examples=("Will the recorders overflow tomorrow?",),
     pins={},

@@ -18,6 +18,8 @@ from subpoint.analysis.corrections import (
     STATED_TERMS,
 )
 from subpoint.analysis.declaration import Analysis, Runtime
+from subpoint.analysis.imaging.deliveries import images_in_an_outage
+from subpoint.analysis.imaging.mission import fills_with_images, plan_mission
 from subpoint.analysis.own_outage import OwnOutage
 from subpoint.analysis.planning import changes as changed
 from subpoint.analysis.planning.charts import bars, contacts_timeline
@@ -40,7 +42,7 @@ from subpoint.analysis.planning.totals import PlanTotals
 from subpoint.analysis.study import Study
 from subpoint.core.arguments import argument
 from subpoint.core.constants import Floats
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, MissingInputError
 from subpoint.core.times import iso, readable
 from subpoint.core.values import (
     Moment,
@@ -114,7 +116,7 @@ async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Ru
         ("lost_gb", "Data lost", before.data_gb - left.data_gb),
         ("won_back_gb", "Data won back", after.data_gb - left.data_gb),
     )
-    await runtime.progress.advance(0.97)
+    images = await _images(study.on(without), parameters, baseline, plan, runtime.part(0.95, 0.99))
     satellites = _satellites_table(states)
     by_satellite = {
         _STATES[1]: satellites.column("lost_min").values,
@@ -130,11 +132,12 @@ async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Ru
     if hit:
         charts.append(bars("Contact time lost", "Satellite", hit[:10], "min", by_satellite))
     return Findings(
-        headline=_headline(study, states),
+        headline=_headline(study, states) + images.headline,
         figures=[
             Figure.of("lost_min", "Time lost", before.minutes - left.minutes, "min", 1),
             Figure.of("won_back_min", "Time won back", after.minutes - left.minutes, "min", 1),
             *data,
+            *images.figures,
             *costs,
         ],
         tables=[
@@ -144,10 +147,12 @@ async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Ru
             ),
             satellites,
             after.contacts_table(),
+            *images.tables,
         ],
         charts=charts,
         insights=[
             *_insights(plan, states, satellites, changes, notice_s, fees),
+            *images.insights,
             *assumptions(network),
         ],
         warnings=[
@@ -169,6 +174,21 @@ async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Ru
             **{kind: changed.counts(changes)[kind] for kind in changed.KINDS},
         },
     )
+
+
+async def _images(
+    before: Study, parameters: OutageParameters, baseline: Plan, plan: Plan, runtime: Runtime
+) -> Findings:
+    """Find what the outage does to the baseline's images, if any fill a recorder."""
+    if not fills_with_images(before):
+        return Findings("", [], [])
+    try:
+        mission = await plan_mission(before, parameters, runtime, "outage_impact", baseline)
+    except MissingInputError as question:
+        return Findings(
+            "", [], [], insights=[Insight(title="Images are left out", text=str(question))]
+        )
+    return images_in_an_outage(mission, plan.problem.network, plan.unchanged, plan.contacts)
 
 
 def _slack_warnings(baseline: Plan, plan: Plan, replan: Replan) -> Iterator[str]:

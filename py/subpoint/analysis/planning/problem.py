@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from subpoint.planning.model.batteries import batteries_of, require_power
 from subpoint.analysis.declaration import Runtime
 from subpoint.analysis.passes.usable import geometric_passes, less_outages, refuse_past_pass_limit
 from subpoint.analysis.planning.parameters import PlanParameters, PlanRules
@@ -14,6 +13,7 @@ from subpoint.core.arrays import int64s
 from subpoint.core.intervals import Spans
 from subpoint.core.progress import Progress
 from subpoint.geometry.pass_columns import Passes
+from subpoint.planning.model.batteries import batteries_of, require_power
 from subpoint.planning.model.carry_over import committed
 from subpoint.planning.model.network import Network
 from subpoint.planning.model.notice import held_until_s

@@ -27,6 +27,7 @@ _REASONS = (
     "The link does not close for long enough",
     "Further ahead than the provider books",
     "The provider's quota is full",
+    "The battery cannot bear it",
 )
 
 
@@ -76,6 +77,7 @@ def unbooked_table(plan: Plan) -> table.Table:
     is_too_far = np.isin(everything, plan.problem.bookable_without_limits.source)
     reason[is_too_far & ~np.isin(everything, options.source)] = len(causes) + 4
     reason[(reason == len(causes)) & np.isin(passes.site, plan.full_sites)] = len(causes) + 5
+    reason[(reason == len(causes)) & np.isin(passes.satellite, plan.drained)] = len(causes) + 6
     is_frozen = passes.start_s < plan.frozen_until_s[passes.site]
     reason[is_frozen & np.isin(everything, options.source)] = len(causes) + 2
     lost_to = np.select([reason == 5, reason == 6, reason == 7], [own, clash, near_clash], -1)

@@ -18,7 +18,7 @@ from subpoint.core.values import (
 )
 from subpoint.core.wording import shortened
 from subpoint.scene.constellation import Constellation
-from subpoint.scene.design import AltitudeKm, Walker
+from subpoint.scene.design import AltitudeKm, LocalHours, Walker
 from subpoint.scene.lookup import constellation_named, find_constellation
 from subpoint.scene.profile import Profile
 
@@ -35,10 +35,13 @@ _NOTATION = re.compile(
 _FALLBACK = Walker(satellites=60, planes=6, phasing=1, altitude_km=800, inclination_deg=60)
 
 
-def _written_out(value: Any) -> Any:
-    """Expand each range, such as `500 to 800 by 100`, into its values."""
-    values = []
+def _written_out(value: Any, *, as_hours: bool = False) -> Any:
+    """Expand each range, such as `500 to 800 by 100`. With `as_hours`, `10:30` is 10.5."""
+    values: list[Any] = []
     for item in value if isinstance(value, list | tuple) else [value]:
+        if time := re.fullmatch(r"(\d\d?):([0-5]\d)", str(item).strip()) if as_hours else None:
+            values.append(round(int(time[1]) + int(time[2]) / 60, 6))
+            continue
         if not (match := _RANGE.fullmatch(str(item)[:100].strip())):
             values.append(item)
             continue
@@ -50,7 +53,8 @@ def _written_out(value: Any) -> Any:
     return values
 
 
-_RANGES = BeforeValidator(_written_out)
+_RANGES = BeforeValidator(lambda value: _written_out(value))
+_TIMES = BeforeValidator(lambda value: _written_out(value, as_hours=True))
 
 
 class Design(Frozen):
@@ -83,6 +87,21 @@ class DesignRanges(Frozen):
     inclinations_deg: Annotated[tuple[float, ...], _RANGES] = argument(
         (), "Inclinations", "°", synonyms="inclination, inclined"
     )
+    ltans_hours: Annotated[tuple[LocalHours, ...], _TIMES] = argument(
+        (),
+        "LTANs",
+        "hours",
+        description="Local times of the ascending node.",
+        synonyms="ltan, local time",
+    )
+    ltdns_hours: Annotated[tuple[LocalHours, ...], _TIMES] = argument(
+        (),
+        "LTDNs",
+        "hours",
+        description="Or of the descending one.",
+        synonyms="ltdn",
+        section="More options",
+    )
     masks_deg: Annotated[tuple[MaskDeg, ...], _RANGES] = argument((), "Masks", "°", synonyms="mask")
     designs: tuple[Name, ...] = argument(
         (),
@@ -95,9 +114,12 @@ class DesignRanges(Frozen):
 
 def designs_of(study: Study, ranges: DesignRanges) -> list[Design]:
     """List every combination that is asked for, or else the neighbours of one design."""
+    if ranges.ltans_hours and ranges.ltdns_hours:
+        raise InputError("Give ltans_hours or ltdns_hours, not both.")
+    names = ("planes", "per_plane", "altitudes_km", "inclinations_deg", "masks_deg")
     axes = [
         list(dict.fromkeys(getattr(ranges, name))) or [None]
-        for name in ("planes", "per_plane", "altitudes_km", "inclinations_deg", "masks_deg")
+        for name in (*names, "ltans_hours", "ltdns_hours")
     ]
     if (count := math.prod(map(len, axes)) * max(1, len(ranges.designs))) > MOST_DESIGNS:
         raise LimitError(
@@ -128,11 +150,14 @@ def _varied(
     altitude_km: float | None,
     inclination_deg: float | None,
     mask_deg: float | None,
+    ltan_hours: float | None,
+    ltdn_hours: float | None,
 ) -> Design:
     old = base.walker
     new_planes = old.planes if planes is None else planes
     in_plane = old.satellites // old.planes if per_plane is None else per_plane
     changes = {"altitude_km": altitude_km, "inclination_deg": inclination_deg}
+    node = {"raan_deg": 0, "ltan_hours": ltan_hours, "ltdn_hours": ltdn_hours}
     # The planes keep their offset in slots, and their nodes the same span.
     scale = new_planes / old.planes
     walker = old.replace(
@@ -142,6 +167,7 @@ def _varied(
         node_spacing_deg=old.node_spacing_deg
         and min(360, round(old.node_spacing_deg * old.planes / max(new_planes, 1), 6)),
         **{name: value for name, value in changes.items() if value is not None},
+        **({} if ltan_hours is None and ltdn_hours is None else node),
     )
     parts = [
         f"{new_planes}×{in_plane}" if (planes, per_plane) != (None, None) else "",
@@ -150,6 +176,8 @@ def _varied(
             for pattern, value in (
                 ("{:g} km", altitude_km),
                 ("{:g}°", inclination_deg),
+                ("LTAN {:g} h", ltan_hours),
+                ("LTDN {:g} h", ltdn_hours),
                 ("mask {:g}°", mask_deg),
             )
             if value is not None

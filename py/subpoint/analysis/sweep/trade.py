@@ -45,6 +45,8 @@ _USUAL_GOALS = {
     "close_approaches": ("min approaches",),
     "find_passes": ("max pass_minutes",),
     "plan_contacts": ("max contact_min",),
+    "plan_imaging": ("max weight_percent",),
+    "power_budget": ("max power_margin_percent",),
 }
 _COSTS = ("min satellites", "min altitude_km", "max mask_deg")
 
@@ -225,6 +227,10 @@ def _figure_columns(found: Sequence[Findings]) -> list[table.Column]:
 def _design_columns(designs: Sequence[Design]) -> list[table.Column]:
     walkers = [design.walker for design in designs]
     inclinations_deg = [walker.resolved_inclination_deg() for walker in walkers]
+    nodes = {
+        name: np.array([getattr(walker, f"{name.lower()}_hours") for walker in walkers], float)
+        for name in ("LTAN", "LTDN")
+    }
     return [
         table.integers("satellites", "Satellites", [walker.satellites for walker in walkers]),
         table.integers("planes", "Planes", [walker.planes for walker in walkers]),
@@ -234,6 +240,11 @@ def _design_columns(designs: Sequence[Design]) -> list[table.Column]:
         ),
         table.numbers("inclination_deg", "Inclination", inclinations_deg, "°", 2),
         table.numbers("mask_deg", "Mask", np.array([d.mask_deg for d in designs], float), "°", 1),
+        *(
+            table.numbers(f"{name.lower()}_hours", name, hours, "hours", 2)
+            for name, hours in nodes.items()
+            if len(np.unique(hours)) > 1
+        ),
     ]
 
 
@@ -311,12 +322,12 @@ SWEEP = Analysis(
     listed_under="compare_scenarios",
     title="Design sweep",
     description=(
-        "Run an analysis on every combination of planes, altitudes, inclinations and masks, or on "
-        "named Walker designs. Gives the trade-off, and the Pareto-optimal designs."
+        "Run an analysis on every combination of planes, altitudes, inclinations, local times and "
+        "masks, or on named Walker designs. Gives the trade-off, and the Pareto-optimal designs."
     ),
     synonyms=(
         "sweep, trade study, trade off, parametric, Pareto, vary, design space, try altitude, "
-        "try inclination, try plane, trade, different altitude, range of"
+        "try local time, try inclination, try plane, trade, different altitude, range of"
     ),
     examples=("Sweep altitudes from 500 to 800 km",),
     pins={},

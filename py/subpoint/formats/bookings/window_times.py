@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 
-from subpoint.core.times import YEAR_LAST, in_utc, parse_time, split_zone
+from subpoint.core.times import YEAR_LAST, parse_time, split_zone
 from subpoint.formats.remarks import RecordError
 from subpoint.formats.tables.delimited import header_words
 from subpoint.formats.text import number, plain
@@ -43,17 +43,17 @@ def is_day_first(cells: Sequence[str]) -> bool | None:
     return None if day_first == any(int(date[3]) > 12 for date in dates) else day_first
 
 
-def time_s(cell: str, edge: str, day_first: bool | None) -> float:
+def time_s(cell: str, edge: str, day_first: bool | None, own_zone: tzinfo = UTC) -> float:
     """Read a written time, a spreadsheet's serial number or a Unix time."""
     text = plain(cell)
     if not text:
         raise RecordError(f"The {edge} is missing.")
     if _SERIAL.fullmatch(text):
         seconds = round(number(text, edge) * 86_400)
-        return in_utc(_DAY_ZERO_OF_SPREADSHEETS + timedelta(seconds=seconds)).timestamp()
+        text = f"{_DAY_ZERO_OF_SPREADSHEETS + timedelta(seconds=seconds):%Y-%m-%dT%H:%M:%S}"
     if re.fullmatch(r"[1-6]\d{9}(\d{3}|\.\d+)?", text):
         return float(text) / (1000 if float(text) > 1e11 else 1)
     if (zone := split_zone(text)[1]) and not zone.upper().startswith(("Z", "UTC", "GMT")):
         # A provider's abbreviation may stand for another zone than it does here.
         raise RecordError(f"The {edge} is marked “{zone}”. Write it in UTC, or with an offset.")
-    return parse_time(text, day_first=day_first).timestamp()
+    return parse_time(text, day_first=day_first, zone=own_zone).timestamp()

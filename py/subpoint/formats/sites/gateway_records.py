@@ -36,11 +36,15 @@ class _Leaf(NamedTuple):
     fits: Ranks
 
 
-def json_entries(text: str, remarks: Remarks) -> Iterator[Entry]:
+def refuse_other_datums(text: str) -> None:
     if (crs := _CRS.search(text)) and not is_wgs84(crs[1]):
         raise InputError(
             f"The coordinates are in {shortened(crs[1])}. Export them in WGS 84 (EPSG:4326)."
         )
+
+
+def json_entries(text: str, remarks: Remarks) -> Iterator[Entry]:
+    refuse_other_datums(text)
     yield from entries_of(json_records(text, is_site, remarks), remarks)
     # These belong to GeoJSON itself.
     for key in [key for key in remarks.unread if key.split(".")[0] in ("type", "crs", "bbox")]:
@@ -87,7 +91,7 @@ def _has_name(value: Record) -> bool:
 
 
 def _fields(record: Record, remarks: Remarks) -> tuple[dict[str, str], dict[str, str]]:
-    point, rest = _point_of(record)
+    point, rest = point_of(record)
     leaves = list(_leaves(rest, (), remarks))
     cells, headers, used = {}, {}, set()
     for field in FIELDS:
@@ -113,7 +117,7 @@ def _fields(record: Record, remarks: Remarks) -> tuple[dict[str, str], dict[str,
     return cells, headers
 
 
-def _point_of(record: Record) -> tuple[Record, Record]:
+def point_of(record: Record) -> tuple[Record, Record]:
     """Return the coordinates that a GeoJSON geometry gives, and the rest of the record."""
     if "coordinates" in record and isinstance(record.get("type"), str):
         geometry, taken = record, {"type", "coordinates"}

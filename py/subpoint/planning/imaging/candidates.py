@@ -12,14 +12,13 @@ from subpoint.core.errors import LimitError
 from subpoint.core.intervals import Spans
 from subpoint.planning.imaging.windows import Windows
 
-MOST_CANDIDATES = 3_000_000
+MOST_CANDIDATES = 2_500_000
 _USUAL_CANDIDATES = 1_000_000
 _USUAL_STEPS_S = (5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600, 21_600, 86_400)
 
 _SLOT_MS = 60_000
 _LEAST_IN_A_SLOT = 6
-_PAIRS_FOR_EACH_TARGET = 800
-_PAIRS_AT_LEAST = 5_000_000
+_MOST_PAIRS = 14_000_000
 _GOLDEN_SHARE = (5**0.5 - 1) / 2
 
 
@@ -113,9 +112,9 @@ def thinned(candidates: Candidates, weights: Floats, horizon_ms: Int64s) -> Flag
     busy_ms = candidates.end_ms - candidates.start_ms + horizon_ms[candidates.satellite]
     crowd = np.bincount(slot)
     reach = np.bincount(slot, busy_ms) / np.maximum(crowd, 1) / _SLOT_MS
-    most, budget = int(crowd.max(initial=0)), len(weights) * _PAIRS_FOR_EACH_TARGET
+    most = int(crowd.max(initial=0))
     while most > _LEAST_IN_A_SLOT and (
-        int64s(np.minimum(crowd, most) ** 2.0 * reach).sum() > max(budget, _PAIRS_AT_LEAST)
+        int64s(np.minimum(crowd, most) ** 2.0 * reach).sum() > _MOST_PAIRS
     ):
         most = most * 9 // 10
     if most >= crowd.max(initial=0):

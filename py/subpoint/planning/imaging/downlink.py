@@ -31,7 +31,9 @@ class Downlink:
     def with_contacts(self, network: Network, satellite: int, own: Sequence[Contact]) -> "Downlink":
         origin_s = network.continuity.origin_s
         phases = [*network.past_phases(satellite), *network.phases(own, origin_s)]
-        return Downlink(origin_s, phases, self.image_mbps, self.room_megabits, self.initial_megabits)
+        return Downlink(
+            origin_s, phases, self.image_mbps, self.room_megabits, self.initial_megabits
+        )
 
     @cached_property
     def reservoir(self) -> Reservoir:
@@ -46,7 +48,9 @@ class Downlink:
         )
 
     def recorder(self, images: Sequence[CommittedImage]) -> Recorder:
-        making_s = [(image.start_s - self.origin_s, image.end_s - self.origin_s) for image in images]
+        making_s = [
+            (image.start_s - self.origin_s, image.end_s - self.origin_s) for image in images
+        ]
         return Recorder.run(
             self.phases, self.image_mbps, self.room_megabits, self.initial_megabits, making_s
         )
@@ -76,5 +80,7 @@ def downlinks_of(
         )
         if plan:
             contacts = own.get(satellite, ())
-            found[satellite] = found[satellite].with_contacts(plan.problem.network, satellite, contacts)
+            found[satellite] = found[satellite].with_contacts(
+                plan.problem.network, satellite, contacts
+            )
     return found

@@ -1,29 +1,32 @@
 """Makes an imaging plan with its bound: greedy first, then by relaxation and local search."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from functools import cached_property
-from subpoint.scene.imaging import CommittedImage
 from subpoint.core.arrays import exact_sum, int64s
 from subpoint.core.constants import Flags, Floats, Indices
 from subpoint.core.progress import Progress
+from subpoint.planning.imaging.candidates import Candidates
 from subpoint.planning.imaging.conflicts import undominated
 from subpoint.planning.imaging.problem import ImagingProblem
 from subpoint.planning.imaging.relaxation import Relaxation
 from subpoint.planning.imaging.schedule import ImagingSchedule
 from subpoint.planning.imaging.sequences import Sequences
 from subpoint.planning.imaging.windows import Obstacle
+from subpoint.scene.imaging import CommittedImage
 
 # The work that the bound and the search may each do, in the units of `Sequences.work`.
-_BOUND_WORK = 400_000_000
-_SEARCH_WORK = 1_200_000_000
+_BOUND_WORK = 300_000_000
+_SEARCH_WORK = 900_000_000
 _MOST_BOUND_STEPS = 500
 _MOST_SEARCH_STEPS = 2000
 _LEAST_STEPS = 40
 _MOST_SEARCHES = 3
+_NEAR_ENOUGH = 0.997
+_MOST_IN_A_BOUND = 500_000
 _WEIGHT_UNITS = 1e6
 
 
@@ -141,15 +144,41 @@ async def _bound(
         steps = _steps(_BOUND_WORK, relaxation, _MOST_BOUND_STEPS)
         bound = await relaxation.bound(steps, enough, progress.part(0, 0.5))
     if every := problem.unthinned:
-        # The search saw only some candidates. This bound has all, and takes each slew as settling.
-        settle_ms = int64s(problem.rule.agility.settle_s * 1000)[every.satellite]
-        no_arcs = np.zeros(0, np.intp)
-        sequences = Sequences(every.spans, every.spans.start - settle_ms, no_arcs, no_arcs)
-        rows, spans_s = np.arange(len(every)), _window_spans_s(problem)
-        loose = Relaxation(every, rows, sequences, problem.weights, None, spans_s)
-        steps = _steps(_BOUND_WORK, loose, _MOST_BOUND_STEPS)
-        bound = await loose.bound(steps, enough, progress.part(0.5, 1))
-    return round(math.floor(bound / shared + 1e-6) * shared, 6) if shared and bound < math.inf else bound
+        bound = await _bound_without_turns(problem, every, enough, progress.part(0.5, 1))
+    return (
+        round(math.floor(bound / shared + 1e-6) * shared, 6)
+        if shared and bound < math.inf
+        else bound
+    )
+
+
+async def _bound_without_turns(
+    problem: ImagingProblem, every: Candidates, enough: float, progress: Progress
+) -> float:
+    """Bound the weight over all candidates, with each slew taken as its settling alone.
+
+    To keep that small, a few neighbouring starts stand as one, which holds only the time that they
+    all share. That can only raise the bound.
+    """
+    settle_ms = int64s(problem.rule.agility.settle_s * 1000)[every.satellite]
+    shortest_ms = int((every.end_ms - every.start_ms + settle_ms).min())
+    step_ms = round(problem.step_s * 1000)
+    slot_ms = step_ms * max(1, min(len(every) // _MOST_IN_A_BOUND + 1, shortest_ms // step_ms))
+    keys = int64s(every.window) << 32 | every.start_ms // slot_ms
+    _, first, count = np.unique(keys, return_index=True, return_counts=True)
+    shared = every.take(first)
+    shared = replace(
+        shared,
+        start_ms=shared.start_ms + (count - 1) * step_ms,
+        end_ms=shared.end_ms + settle_ms[first],
+    )
+    shared, no_arcs = shared.take(shared.in_order()), np.zeros(0, np.intp)
+    await progress.advance(0)
+    sequences = Sequences(shared.spans, shared.spans.start, no_arcs, no_arcs)
+    await progress.advance(0)
+    rows, spans_s = np.arange(len(shared)), _window_spans_s(problem)
+    loose = Relaxation(shared, rows, sequences, problem.weights, None, spans_s)
+    return await loose.bound(_steps(_BOUND_WORK, loose, _MOST_BOUND_STEPS), enough, progress)
 
 
 async def _search(
@@ -164,7 +193,7 @@ async def _search(
     steps = _steps(_SEARCH_WORK, relaxation, _MOST_SEARCH_STEPS)
     searches = max(1, min(_SEARCH_WORK // (steps * relaxation.work), _MOST_SEARCHES))
     for seed in range(searches):
-        if best_weight >= bound - 1e-6:
+        if best_weight >= bound * (_NEAR_ENOUGH if seed else 1) - 1e-6:
             break
         part = progress.part(seed / searches, (seed + 1) / searches)
         suggested = await relaxation.settle(steps, seed, part.part(0, 0.8))

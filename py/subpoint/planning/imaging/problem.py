@@ -102,7 +102,10 @@ async def build_imaging_problem(
     )
     keys = np.unique(keys)
     candidates = at_starts(windows, duration_ms, (keys >> 34).astype(np.intp), keys % 2**34)
+    is_held = np.isin(int64s(candidates.window) << 34 | candidates.start_ms, held_keys)
     pointing, fits = await _pointing(request, candidates, agility, progress.part(0.5, 0.7))
+    # The slew to a committed image may be under way already.
+    fits |= is_held
     candidates = candidates.take(fits)
     rule = SlewRule(candidates, pointing.take(np.flatnonzero(fits)), agility, horizon_ms)
     return ImagingProblem(
@@ -113,7 +116,7 @@ async def build_imaging_problem(
         step_s,
         Resources(rule, scope.start_s, resources),
         await Conflicts.find(rule, progress.part(0.7, 1, "Checking slews")),
-        np.flatnonzero(np.isin(int64s(candidates.window) << 34 | candidates.start_ms, held_keys)),
+        np.flatnonzero(is_held[fits]),
         None if is_searched.all() else every,
     )
 
@@ -152,7 +155,10 @@ async def _pointing(
         owners = candidates.satellite[some], ecef_km[candidates.target[some]]
         for edge, times_s in enumerate((start_s, end_s)):
             sight, nadir = lines_of_sight(scope.motion, *owners, times_s[some])
-            sights[edge, :, some], off_nadir_deg[edge, some] = sight, angle_between_deg(sight, nadir)
+            sights[edge, :, some], off_nadir_deg[edge, some] = (
+                sight,
+                angle_between_deg(sight, nadir),
+            )
         await progress.advance(first / len(candidates))
 
     first_turn_deg, free_from_s = off_nadir_deg[0].copy(), np.full(len(candidates), scope.start_s)

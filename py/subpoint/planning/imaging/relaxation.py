@@ -27,7 +27,7 @@ _SETTLING_STEP = 0.01
 _MEMORY_SHARE = 0.05
 _WINDOW_PULL = 0.5
 _START_PULL = 0.15
-_STEPS_BETWEEN_SIMULATIONS = 20
+_SIMULATED_EVERY = 20
 _MOST_KNAPSACKS = 3000
 
 
@@ -158,7 +158,7 @@ class Relaxation:
         surplus = np.bincount(self._target, taken, len(self._weights)) - 1
         moved = self._multipliers + step * self._weights * np.minimum(surplus, 3)
         self._multipliers = np.maximum(moved, floor * self._weights)
-        if self._resources and done % _STEPS_BETWEEN_SIMULATIONS == 0:
+        if self._resources and done % (_SIMULATED_EVERY * (1 if is_bound else 4)) == 0:
             self._add_limits(self._resources, np.sort(self._rows[nodes]))
         for limits in self._knapsacks.values():
             use = limits.least_use if is_bound else limits.usual_use

@@ -15,7 +15,7 @@ from subpoint.planning.imaging.conflicts import Conflicts
 from subpoint.planning.imaging.resources import Overflow, Resources
 
 _TRIES_FOR_A_TARGET = 8
-_MOST_TRIES = 12_000
+_MOST_TRIES = 6_000
 _NOTHING = 1e-9
 
 
@@ -37,6 +37,13 @@ class ImagingSchedule:
         self._by_target = np.lexsort((nearness, opens_ms[candidates.window], candidates.target))
         self._firsts = np.append(0, np.bincount(candidates.target, minlength=len(weights)).cumsum())
         self._log: list[int] = []
+        agility = resources.rule.agility
+        satellites = np.arange(len(agility.settle_s))
+        self._rows_of = [*map(candidates.of_satellite, satellites.tolist())]
+        self._half_turn_s = agility.slew_s(satellites, 180.0)
+        self._longest_s = float((candidates.end_ms - candidates.start_ms).max(initial=0)) / 1000
+        self._last_check: dict[int, tuple[Flags, int]] = {}
+        """Each satellite's last sequence that was simulated, and how many changes it can bear."""
 
     @property
     def chosen(self) -> Indices:
@@ -50,7 +57,7 @@ class ImagingSchedule:
         return self._by_target[self._firsts[target] : self._firsts[target + 1]]
 
     def sequence(self, satellite: int) -> Indices:
-        own = self.candidates.of_satellite(satellite)
+        own = self._rows_of[satellite]
         return np.asarray(own.start + np.flatnonzero(self.is_chosen[own]))
 
     def _flip(self, candidate: int) -> None:
@@ -69,15 +76,34 @@ class ImagingSchedule:
         for candidate in self.chosen.tolist():
             self._flip(candidate)
         for candidate in wanted:
-            if not self.blockers[candidate] and self.image_of[self.candidates.target[candidate]] < 0:
+            if (
+                not self.blockers[candidate]
+                and self.image_of[self.candidates.target[candidate]] < 0
+            ):
                 self._flip(candidate)
         for satellite in self.resources.by_satellite:
             self._relieve(satellite, -1)
 
     def overflow(self, satellite: int) -> Overflow | None:
+        """Return a span in which a resource overflows. A satellite with much to spare has none."""
         if satellite not in self.resources.by_satellite:
             return None
-        return next(self.resources.overflows(satellite, self.sequence(satellite)), None)
+        is_chosen = self.is_chosen[self._rows_of[satellite]]
+        checked, safe_changes = self._last_check.get(satellite, (is_chosen, -1))
+        if np.count_nonzero(is_chosen != checked) <= safe_changes:
+            return None
+        safe_changes = len(is_chosen)
+        for resource, level in self.resources.loaded(satellite, self.sequence(satellite)):
+            if (spare := (level.limits(resource.base) - level.levels).min()) < 0:
+                return Overflow(resource, *level.overflows(resource.base)[0])
+            # One image more or less adds at most itself and two slews.
+            most = (
+                resource.imaging_rate * self._longest_s
+                + resource.slewing_rate * 2 * self._half_turn_s[satellite]
+            )
+            safe_changes = min(safe_changes, int(spare / (most * level.filling_factor + _NOTHING)))
+        self._last_check[satellite] = is_chosen.copy(), safe_changes
+        return None
 
     def _relieve(self, satellite: int, spared: int) -> list[int] | None:
         """Drop the images that give least for what they draw, until the resources bear the rest.
@@ -136,7 +162,7 @@ class ImagingSchedule:
             if len(options) and not self._place(options):
                 # A resource has run short, so rule out the rest of what it cannot bear.
                 for satellite in np.unique(self.candidates.satellite[options]).tolist():
-                    own = self.candidates.of_satellite(satellite)
+                    own = self._rows_of[satellite]
                     rest = own.start + np.flatnonzero(is_open[own])
                     is_open[rest] = self._may_have_room(rest)
             await progress.advance(done / len(waiting))
@@ -176,7 +202,7 @@ class ImagingSchedule:
         short = waiting[~self._may_have_room(waiting)]
         for satellite in np.unique(self.candidates.satellite[short]).tolist():
             stakes = at_stake[target[self.sequence(satellite)]]
-            lightest[self.candidates.of_satellite(satellite)] = stakes.min(initial=np.inf)
+            lightest[self._rows_of[satellite]] = stakes.min(initial=np.inf)
         lost[short] += lightest[short] + _NOTHING
         return np.where(self.image_of[target] < 0, self.weights[target] - lost, 0)
 

@@ -137,7 +137,7 @@ class Sequences:
 
 
 def _levels(spans: Spans, run_firsts: Indices, run: Indices) -> Indices:
-    """Number the levels of each run. A level ends before the first span that could follow one."""
+    """Return each span's level in its run. A level ends where a span could follow one in it."""
     soonest_end = np.minimum.accumulate(spans.end[::-1])[::-1]
     following = spans.start.searchsorted(soonest_end)
     opens_level = np.zeros(len(run), np.intp)

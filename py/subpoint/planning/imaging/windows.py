@@ -49,7 +49,7 @@ class Windows(NamedTuple):
     end_ms: Int64s
 
     def take(self, rows: Indices | Flags) -> "Windows":
-        return Windows(*(column[rows] for column in self))  # type: ignore[arg-type]
+        return Windows(*(column[rows] for column in self))
 
 
 class _Group(NamedTuple):

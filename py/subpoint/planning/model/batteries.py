@@ -1,20 +1,20 @@
 """The batteries of a scope's satellites, and the questions about what their profiles leave out."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from collections import defaultdict
-from subpoint.core.intervals import Interval, merged, without
-from subpoint.planning.model.network import Contact, Network
-from subpoint.scene.bookings import AntennaWindow, CommittedContact
 from subpoint.core.errors import MissingInputError, Offer
+from subpoint.core.intervals import Interval, merged, without
 from subpoint.core.progress import Progress
 from subpoint.core.reservoir import Flows
 from subpoint.core.wording import listed
 from subpoint.geometry.shadow import find_eclipses
+from subpoint.planning.model.network import Contact, Network
 from subpoint.power.arrays import dark_spans_s
 from subpoint.power.battery import Battery
+from subpoint.scene.bookings import AntennaWindow, CommittedContact
 from subpoint.scene.imaging import CommittedImage
 from subpoint.scene.scope import Scope
 
@@ -128,10 +128,12 @@ def spans_by_satellite(
     scope: Scope, contacts: Iterable[CommittedContact | AntennaWindow]
 ) -> dict[int, list[Interval]]:
     """Group the spans of the contacts that take place, by the index of each one's satellite."""
-    system, spans = scope.scene.system, defaultdict(list)
+    system, spans = scope.scene.system, defaultdict[int, list[Interval]](list)
     for contact in contacts:
         satellite = scope.fleet.index_of.get(contact.satellite_id or 0)
-        if satellite is not None and not (isinstance(contact, CommittedContact) and contact.is_lost):
+        if satellite is not None and not (
+            isinstance(contact, CommittedContact) and contact.is_lost
+        ):
             down = [
                 *scope.satellite_downtime.get(satellite, ()),
                 *system.antenna_downtime(contact.gateway, contact.antenna or 1),

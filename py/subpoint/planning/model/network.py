@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from subpoint.power.battery import Battery
 from subpoint.core.arrays import exact_sum, int64s
 from subpoint.core.constants import Flags, Floats, Indices, Int64s
 from subpoint.planning.model.bill import Bill
@@ -17,6 +16,7 @@ from subpoint.planning.model.continuity import Continuity, is_cancelled
 from subpoint.planning.model.downlinks import Downlinks
 from subpoint.planning.model.recorder import Phase, Recorder
 from subpoint.planning.model.throughput import Stretches, Throughput, rates_along
+from subpoint.power.battery import Battery
 from subpoint.scene.bookings import AntennaWindow, CommittedContact, Objective
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.link_questions import asking_about_links

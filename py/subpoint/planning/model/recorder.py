@@ -2,9 +2,9 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from itertools import chain
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -69,7 +69,9 @@ class Recorder:
 
         That time is NaN if some are still aboard at the end.
         """
-        first, last = (np.interp(at_s, self.times_s[1:], self.taken_in[1:]) for at_s in (start_s, end_s))
+        first, last = (
+            np.interp(at_s, self.times_s[1:], self.taken_in[1:]) for at_s in (start_s, end_s)
+        )
         after = self.sent.searchsorted(last - 1e-6)
         step = after.clip(1, len(self.sent) - 1)
         share = (last - self.sent[step - 1]) / np.maximum(np.diff(self.sent)[step - 1], 1e-12)

@@ -22,6 +22,7 @@ from subpoint.scene import edits
 from subpoint.scene.billing import account_of
 from subpoint.scene.gateway import DEFAULT_MASK_DEG, AntennaCount, Gateway, Horizon
 from subpoint.scene.hardware_edits import has_left_its_climate
+from subpoint.scene.imaging import Targets
 from subpoint.scene.link_questions import climate_offers
 from subpoint.scene.lookup import find_gateway, find_gateways, folded
 from subpoint.tools.cities import find_city, loaded_gazetteer
@@ -279,9 +280,12 @@ async def remove_preset(context: Context, args: RemovePreset) -> Outcome:
     for constellation in old.constellations:
         if constellation.preset and args.satellites:
             scene = edits.remove_constellation(scene, constellation)
+    if old.targets and args.satellites:
+        scene = scene.replace(targets=Targets.of(t for t in old.targets.rows() if not t.preset))
     counts = {
         "constellation": len(old.constellations) - len(scene.constellations),
         "gateway": len(old.gateways) - len(scene.gateways),
+        "target": len(old.targets or ()) - len(scene.targets or ()),
     }
-    removed = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+    removed = listed([counted(count, noun) for noun, count in counts.items() if count])
     return Outcome(f"Removed {removed or 'nothing'} that came with the preset.", scene=scene)

@@ -1,6 +1,7 @@
-"""The tool that imports radios and antennas from a table."""
+"""The tool that imports radios, antennas, payloads and power systems from a table."""
 
 from dataclasses import asdict
+from functools import partial
 
 from subpoint.core.errors import InputError, Offer
 from subpoint.core.wording import counted, listed, shortened
@@ -8,6 +9,7 @@ from subpoint.formats.kinds import refuse_other_kinds
 from subpoint.formats.remarks import Remarks, not_read
 from subpoint.formats.sites.bands import USUAL_BANDS
 from subpoint.formats.sites.hardware import HardwareRow, hardware_sheet, read_hardware
+from subpoint.formats.sites.spacecraft import SpacecraftRow, read_spacecraft, spacecraft_sheet
 from subpoint.formats.text import tidied
 from subpoint.radio.hardware import SETTINGS, Dish, Transceiver
 from subpoint.scene.gateway import Gateway
@@ -15,6 +17,7 @@ from subpoint.scene.hardware_edits import with_dish, with_radio
 from subpoint.scene.lookup import find_gateways
 from subpoint.scene.profile_edits import with_profiles
 from subpoint.scene.scene import Scene
+from subpoint.scene.spacecraft_edits import with_equipment
 from subpoint.tools.builtin.planning.terms import ImportTerms
 from subpoint.tools.builtin.radios import GROUP, band_warnings
 from subpoint.tools.builtin.source import rejection_lines, with_rejections
@@ -47,20 +50,28 @@ def _with_radio(scene: Scene, row: HardwareRow) -> Scene:
     return with_profiles(scene, [row.satellite], lambda own: with_radio(own, row.band, settings))
 
 
-@tool(GROUP, "Import radios and antennas", edits=True, listed_under="link_budget")
+@tool(GROUP, "Import hardware", edits=True, listed_under="link_budget")
 async def import_hardware(context: Context, args: ImportTerms) -> Outcome:
-    """Import a table of hardware, with a row for each band of a satellite or a gateway.
+    """Import a table of radios and antennas, or one of payloads and power systems.
+
+    A row is a band of a satellite or a gateway, or else a satellite with the arguments of
+    set_payload and set_power.
 
     Synonyms: import hardware, hardware table, import radio, import transmitter,
-        hardware file
+        hardware file, import payload, import power
     Examples: Import a hardware table
     """
     text, remarks, scene = args.content(context), Remarks(), context.scene
     if not (sheet := hardware_sheet(tidied(text))):
+        if sheet := spacecraft_sheet(tidied(text)):
+            return await _with_spacecraft(
+                context, read_spacecraft(sheet, args.columns, remarks), remarks
+            )
         refuse_other_kinds(text, "hardware")
         raise InputError(
             "This is not a table of hardware. It needs a column “satellite” or “gateway”, a column "
-            "“band”, and settings such as eirp_dbw or dish_m."
+            "“band”, and settings such as eirp_dbw or dish_m. One of payloads and power needs "
+            "“satellite”, and settings such as max_off_nadir_deg or battery_wh."
         )
     rows, imported = read_hardware(sheet, args.columns, remarks), 0
     gateways: dict[str, Gateway] = {gateway.id: gateway for gateway in scene.gateways}
@@ -85,15 +96,39 @@ async def import_hardware(context: Context, args: ImportTerms) -> Outcome:
         ) != row.line:
             remarks.warn("rows repeat others", f"Line {row.line} overrides line {first}.")
         imported += 1
+    scene = scene.replace(gateways=list(gateways.values()))
+    warnings = band_warnings(context.scene, scene)
+    return _imported(scene, imported, remarks, warnings, Offer("List it", "list_hardware"))
+
+
+async def _with_spacecraft(
+    context: Context, rows: list[SpacecraftRow], remarks: Remarks
+) -> Outcome:
+    scene, imported = context.scene, 0
+    for done, row in enumerate(rows):
+        await context.progress.advance(done / len(rows))
+        try:
+            scene = with_profiles(
+                scene, [row.satellite], partial(with_equipment, settings=row.settings)
+            )
+            imported += 1
+        except InputError as error:
+            remarks.reject(row.line, error)
+    return _imported(scene, imported, remarks, [], Offer("Plan imaging", "plan_imaging"))
+
+
+def _imported(
+    scene: Scene, count: int, remarks: Remarks, warnings: list[str], offer: Offer
+) -> Outcome:
     remarks.rejected.sort(key=lambda rejection: rejection.line)
-    if not imported:
+    if not count:
         raise remarks.nothing_read("row of hardware")
-    scene, unread = scene.replace(gateways=list(gateways.values())), [*remarks.unread]
+    unread = [*remarks.unread]
     return Outcome(
-        with_rejections(f"Imported {counted(imported, 'row')} of hardware.", remarks.rejected),
-        {"imported": imported, "rejected": [*map(asdict, remarks.rejected)], "unread": unread},
+        with_rejections(f"Imported {counted(count, 'row')} of hardware.", remarks.rejected),
+        {"imported": count, "rejected": [*map(asdict, remarks.rejected)], "unread": unread},
         rejection_lines(remarks.rejected),
-        [*remarks.warnings, *not_read(unread), *band_warnings(context.scene, scene)],
-        [Offer("List it", "list_hardware")],
+        [*remarks.warnings, *not_read(unread), *warnings],
+        [offer],
         scene=scene,
     )

@@ -21,7 +21,7 @@ BY_ID: dict[str | None, Kind] = {
     "plan": "result",
     "chart": "chart",
 }
-PLANS = ("plan_contacts", "outage_impact")
+PLANS = ("plan_contacts", "outage_impact", "plan_imaging")
 """The analyses whose results can be committed."""
 
 _MOST = 200
@@ -95,8 +95,11 @@ def _what_ifs(workbench: Workbench, *, with_mutations: bool) -> Choices:
 def _names(workbench: Workbench, field: Field) -> list[str]:
     scene = workbench.scene
     groups = [constellation.name for constellation in scene.constellations]
+    targets = scene.targets.name[:_MOST] if scene.targets else ()
     if field.names in ("gateway", "place"):
-        return list(scene.gateway_labels.values())
+        return [*scene.gateway_labels.values(), *(targets if field.names == "place" else ())]
+    if field.names == "target":
+        return ["all", *targets]
     if field.names == "provider":
         return list(providers(scene))
     if field.names == "satellite":

@@ -1,6 +1,13 @@
 // Paints the flat map on a 2D canvas. It takes the same calls as the globe's painter.
 import { openChannel } from "../../channel.js";
-import { coast, RADIANS, siderealAngle, sunDirection, temeToEarthFixed } from "../motion.js";
+import {
+  coast,
+  RADIANS,
+  siderealAngle,
+  sunDirection,
+  targetSize,
+  temeToEarthFixed,
+} from "../motion.js";
 import { drawGround, inDegrees } from "./ground.js";
 import { circle, groundLine, pathOf } from "./shapes.js";
 import { FlatView, subpoint } from "./view.js";
@@ -19,6 +26,8 @@ let layers;
 /** @type {OffscreenCanvas | null} */
 let heat = null;
 let [land, paths, behind, ahead] = [new Path2D(), new Path2D(), new Path2D(), new Path2D()];
+/** @type {number[][]} longitude and latitude */
+let targets = [];
 const ground = penOf(new OffscreenCanvas(1, 1));
 /** The view that the ground was drawn for. */
 let drawnFor = "";
@@ -35,6 +44,16 @@ function groundChanged() {
   channel.tell("stale");
 }
 
+/** @param {FlatView} view */
+function drawTargets({ pixelsPerDegree, pose }) {
+  const side = (targetSize(targets.length) - 1) / pixelsPerDegree;
+  Object.assign(ground, { strokeStyle: colour("ink", 0.8), lineWidth: 1 / pixelsPerDegree });
+  for (const [east, lat] of targets) {
+    const lon = east - 360 * Math.round((east - pose.lon_deg) / 360);
+    ground.strokeRect(lon - side / 2, lat - side / 2, side, side);
+  }
+}
+
 /** @param {FlatView} view @param {number} pixelRatio @param {number} time_s */
 function paintGround(view, pixelRatio, time_s) {
   const [width, height] = [view.width, view.height].map((side) => Math.ceil(side * pixelRatio));
@@ -44,6 +63,7 @@ function paintGround(view, pixelRatio, time_s) {
     Object.assign(ground, { fillStyle: colour("space") }).fillRect(0, 0, width, height);
     inDegrees(ground, view, pixelRatio);
     drawGround(ground, view, { land, heat, colour });
+    drawTargets(view);
     drawnFor = wanted;
   }
   pen.reset();
@@ -148,6 +168,14 @@ const painter = {
     layers = fresh;
     behind = pathOf(fresh.frame.tracks?.behind.map(groundLine) ?? []);
     ahead = pathOf(fresh.frame.tracks?.ahead.map(groundLine) ?? []);
+  },
+
+  /** @param {Float32Array} fresh */
+  setTargets(fresh) {
+    targets = Array.from({ length: fresh.length / 3 }, (_, at) =>
+      subpoint([...fresh.subarray(3 * at, 3 * at + 3)]),
+    );
+    groundChanged();
   },
 
   setOverlay(overlay) {

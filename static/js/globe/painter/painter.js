@@ -6,6 +6,7 @@ import { createEarth } from "./earth.js";
 import { drawLand, widthFor } from "./land.js";
 import { createLines, linkSegments, polylineSegments } from "./lines.js";
 import { createSatellites } from "./satellites.js";
+import { createTargets } from "./targets.js";
 import { createUniforms } from "./uniforms.js";
 
 /** Without a GPU, the map is this coarse while the camera moves, and sharp again once it rests. */
@@ -46,8 +47,9 @@ export function createPainter({ canvas, theme, landUrl }, onStale) {
   const links = createLines(uniforms, { kind: "link", colour: "link", width: 1.2 });
   const orbits = createLines(uniforms, { kind: "teme", colour: "accent", width: 1.4 });
   const satellites = createSatellites(uniforms);
+  const targets = createTargets(uniforms);
   const scene = new Scene();
-  for (const { object } of [earth, links, satellites, orbits, paths]) {
+  for (const { object } of [earth, targets, links, satellites, orbits, paths]) {
     object.frustumCulled = false;
     scene.add(object);
   }
@@ -95,6 +97,8 @@ export function createPainter({ canvas, theme, landUrl }, onStale) {
       for (const [name, value] of Object.entries(fresh)) uniforms[name].value = value;
       mapChanged();
     },
+
+    setTargets: targets.set,
 
     /** @param {Layers} layers */
     setLayers({ frame, groups, marked, gateways }) {

@@ -43,10 +43,11 @@ from subpoint.scene.mutations import (
     Outage,
 )
 from subpoint.scene.scene import Scene
+from subpoint.tools.builtin.planning.committed_images import commit_images, discard_images
 from subpoint.tools.builtin.planning.terms import RULES
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
-from subpoint.tools.tool import NoArguments, tool
+from subpoint.tools.tool import tool
 
 GROUP = "Committed plan"
 
@@ -56,7 +57,7 @@ _LEAD_S = 600
 
 class CommitPlan(Frozen):
     result: Name = argument(
-        description="The id of a contact plan or an outage impact.", names="plan"
+        description="The id of a contact plan, an outage impact or an imaging plan.", names="plan"
     )
     note: str | None = argument(
         None, max_length=2000, description="For the next shift.", synonyms="note, because"
@@ -73,14 +74,17 @@ async def commit_plan(context: Context, args: CommitPlan) -> Outcome:
     Examples: Commit that plan
     """
     result = await context.results.get(args.result)
-    if result.provenance.tool not in ("plan_contacts", "outage_impact"):
+    if result.provenance.tool not in ("plan_contacts", "outage_impact", "plan_imaging"):
         raise InputError(
-            f"{shortened(result.name)} is not a contact plan. Run plan_contacts first."
+            f"{shortened(result.name)} is not a plan. Run plan_contacts or plan_imaging first."
         )
-    table = await context.results.table(result, "contacts", context.progress)
     planned = (await context.results.scenes(result, context.scene))[0]
     resolved: dict[str, Any] = result.provenance.resolved
     study = Study.of(planned, validated(Window, {n: resolved.get(n) for n in Window.model_fields}))
+    if result.provenance.tool == "plan_imaging":
+        as_of = parse_time(resolved["as_of"]) if resolved.get("as_of") else None
+        return await commit_images(context, result, study, as_of, args.note or "")
+    table = await context.results.table(result, "contacts", context.progress)
     scene, planned, outages = _with_its_outages(result, context.scene, planned, study.start_s)
     former = scene.plan and scene.plan.with_scope()
     rules = {
@@ -319,10 +323,19 @@ async def mark_contact(context: Context, args: MarkContact) -> Outcome:
     )
 
 
+class DiscardPlan(Frozen):
+    images: bool = argument(
+        False,
+        "The images",
+        description="Discard the committed images, and keep the contacts.",
+        synonyms="images, imaging",
+    )
+
+
 @tool(
     GROUP, "Discard the committed plan", edits=True, effect="destroys", listed_under="commit_plan"
 )
-async def discard_plan(context: Context, args: NoArguments) -> Outcome:
+async def discard_plan(context: Context, args: DiscardPlan) -> Outcome:
     """Remove the committed plan, so that the next plan starts afresh.
 
     Synonyms: discard plan, drop plan, uncommit, delete plan, scrap plan, throw plan, clear plan,
@@ -330,6 +343,8 @@ async def discard_plan(context: Context, args: NoArguments) -> Outcome:
         committed, cancel plan
     Examples: Discard the committed plan
     """
+    if args.images or (context.scene.images and not context.scene.plan):
+        return discard_images(context)
     scene, plan, now_s = context.scene, committed_plan(context.scene), context.now_s
     ended = [
         contact

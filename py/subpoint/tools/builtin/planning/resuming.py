@@ -70,6 +70,7 @@ async def resume_operations(context: Context, args: ResumeOperations) -> Outcome
         clock_s = max(clock_s, context.clock.timestamp())
     is_real = end_of(scene.plan) > present_s or was_real(record, scene.plan)
     is_real |= not scene.plan and bool(scene.outages_during(present_s))
+    is_real |= any(image.end_s > present_s for image in scene.images)
     clock = context.view.clock.paused_at(from_unix(clock_s))
     if is_real and present_s >= clock_s:
         clock = Clock(time_s=present_s, wall_s=present_s, playing=True)

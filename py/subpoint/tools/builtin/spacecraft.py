@@ -1,0 +1,256 @@
+"""The tools that describe a satellite's payload and its power system."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Literal, get_args
+
+from pydantic import Field
+
+from subpoint.core.arguments import argument
+from subpoint.core.errors import InputError, Offer
+from subpoint.core.quantities import read_quantity
+from subpoint.core.values import Frozen, Name, References, SatelliteNames, Seconds, validated
+from subpoint.core.wording import listed, shortened
+from subpoint.power.system import Facing, Panel
+from subpoint.scene.lookup import constellation_named, find_satellite
+from subpoint.scene.profile import Profile
+from subpoint.scene.profile_edits import with_profiles
+from subpoint.scene.scene import Scene
+from subpoint.scene.spacecraft_edits import with_equipment
+from subpoint.tools.context import Context
+from subpoint.tools.outcome import Outcome
+from subpoint.tools.terms import in_a_phrase
+from subpoint.tools.tool import tool
+
+GROUP = "Imaging and power"
+
+_FACINGS = get_args(Facing)
+_SATELLITES = Field(min_length=1, description="Constellations, numbers or names.")
+_PANELS, _LOSSES = "Fixed panels and ageing", "Losses"
+
+
+def _profile(scene: Scene, reference: str) -> Profile:
+    group = constellation_named(scene, reference)
+    return group.profile if group else scene.profile_of(find_satellite(scene, reference))
+
+
+def _payload_now(scene: Scene, reference: str) -> dict[str, Any]:
+    payload = _profile(scene, reference).payload
+    return {"satellites": [reference]} | (
+        payload.model_dump(exclude_defaults=True) if payload else {}
+    )
+
+
+def _power_now(scene: Scene, reference: str) -> dict[str, Any]:
+    power = _profile(scene, reference).power
+    values = power.model_dump(exclude_defaults=True) if power else {}
+    if power and power.panels:
+        values["panels"] = [f"{panel.facing} {panel.area_m2:g}" for panel in power.panels]
+    return {"satellites": [reference]} | values
+
+
+def _changed(
+    context: Context,
+    args: "SetPayload | SetPower",
+    part: Literal["payload", "power"],
+    read: Mapping[str, Any],
+    offer: Offer,
+) -> Outcome:
+    """Apply a tool's arguments, of which `read` has those that needed reading."""
+    what, names = "power system" if part == "power" else part, listed(args.satellites)
+    given = args.model_dump(exclude={"satellites", "unset", "remove"}, exclude_none=True)
+    given |= dict.fromkeys(args.unset)
+
+    def change(profile: Profile) -> Profile:
+        return (
+            profile.replace(**{part: None})
+            if args.remove
+            else with_equipment(profile, given | {**read})
+        )
+
+    scene = with_profiles(context.scene, args.satellites, change)
+    if scene.hash == context.scene.hash:
+        return Outcome(f"Nothing changed in the {what} of {names}.")
+    if args.remove:
+        return Outcome(f"Removed the {what} of {names}.", scene=scene)
+    return Outcome(
+        f"Set the {what} of {names}: {in_a_phrase(type(args), given)}.", offers=[offer], scene=scene
+    )
+
+
+class SetPayload(Frozen):
+    satellites: SatelliteNames = _SATELLITES
+    sensor: Name | None = argument(
+        None,
+        description="It takes the targets that name this sensor, or none.",
+        suggestions=("visible", "infrared", "SAR"),
+        synonyms="sensor",
+    )
+    max_off_nadir_deg: float | None = argument(
+        None, "Off nadir, at most", "°", synonyms="off nadir, roll, point, tilt"
+    )
+    slew_deg_s: float | None = argument(None, "Slew rate", "°/s", synonyms="slew, slew rate")
+    slew_deg_s2: float | None = argument(None, "Slew acceleration", "°/s²", synonyms="acceleration")
+    settle_s: Seconds | None = argument(None, "Settling", synonyms="settle, settling")
+    duration_s: Seconds | None = argument(
+        None,
+        "Image duration",
+        description="Of an image, where its target states none.",
+        synonyms="each image, per image, image duration, images of, dwell",
+    )
+    min_sun_deg: float | None = argument(
+        None,
+        "Min sun",
+        "°",
+        description="Sun elevation needed. -90 for none.",
+        otherwise="0, or -90 for radar and thermal",
+        synonyms="sun, sun above, sun elevation",
+    )
+    swath_km: float | None = argument(None, "Swath", "km", synonyms="swath")
+    data_rate_mbps: float | None = argument(
+        None,
+        "Data rate",
+        "Mbit/s",
+        description="Into the recorder, while imaging.",
+        synonyms="data rate, records",
+    )
+    unset: tuple[
+        Literal["sensor", "duration_s", "min_sun_deg", "swath_km", "data_rate_mbps"], ...
+    ] = argument(
+        (),
+        "Clear",
+        description="Fields to empty.",
+        choices={
+            "sensor": "Sensor",
+            "duration_s": "Image duration",
+            "min_sun_deg": "Min sun",
+            "swath_km": "Swath",
+            "data_rate_mbps": "Data rate",
+        },
+        section="Remove",
+    )
+    remove: bool = argument(
+        False, "Remove the payload", synonyms="remove, no payload", section="Remove"
+    )
+
+
+@tool(GROUP, "Payload", edits=True, verb="Save", present=_payload_now, listed_under="plan_imaging")
+async def set_payload(context: Context, args: SetPayload) -> Outcome:
+    """Describe satellites' imaging payload: its sensor, pointing, slews, swath and data rate.
+
+    Synonyms: payload, set payload, camera, slew rate, can slew, can point, set swath, settling,
+        settle, has swath, give swath, agility, slews at
+    Examples: Give Imager a slew rate of 2 deg/s
+    """
+    return _changed(context, args, "payload", {}, Offer("Plan imaging", "plan_imaging"))
+
+
+def _load(label: str, synonyms: str) -> Any:
+    return argument(None, label, "W", description="Above idle.", synonyms=synonyms)
+
+
+class SetPower(Frozen):
+    satellites: SatelliteNames = _SATELLITES
+    battery_wh: float | None = argument(None, "Battery", "Wh", synonyms="battery, capacity")
+    initial_wh: float | None = argument(
+        None, "Initial charge", "Wh", otherwise="full", synonyms="initial, starts with, starting"
+    )
+    max_discharge_percent: float | None = argument(
+        None,
+        "Discharge, at most",
+        "%",
+        otherwise="100",
+        synonyms="discharge, depth of discharge, dod",
+    )
+    solar_w: float | None = argument(
+        None,
+        "Solar array",
+        "W",
+        description="An array that tracks the Sun.",
+        synonyms="solar, array",
+    )
+    idle_w: float | None = argument(
+        None, "Idle load", "W", description="Always drawn.", synonyms="idle, bus, housekeeping"
+    )
+    imaging_w: float | None = _load("Imaging load", "imaging, payload, camera")
+    slew_w: float | None = _load("Slewing load", "slew, slewing, wheels")
+    transmit_w: float | None = _load("Transmitting load", "transmit, transmitting, downlink")
+    panels: References | None = argument(
+        None,
+        description=f'Facing and m², like "zenith 0.06". Facings: {", ".join(_FACINGS)}.',
+        emptied=["none"],
+        section=_PANELS,
+    )
+    cell_efficiency_percent: float | None = argument(
+        None,
+        "Panels' efficiency",
+        "%",
+        synonyms="cell efficiency, panel efficiency",
+        section=_PANELS,
+    )
+    ageing_percent_per_year: float | None = argument(
+        None,
+        "Ageing a year",
+        "%",
+        otherwise="0",
+        synonyms="ageing, aging, degrade",
+        emptied=0,
+        section=_PANELS,
+    )
+    age_years: float | None = argument(None, "Age", "years", synonyms="age, old", section=_PANELS)
+    charge_efficiency_percent: float | None = argument(
+        None,
+        "Charge efficiency",
+        "%",
+        otherwise="100",
+        synonyms="charge efficiency",
+        emptied=100,
+        section=_LOSSES,
+    )
+    discharge_efficiency_percent: float | None = argument(
+        None,
+        "Discharge efficiency",
+        "%",
+        otherwise="100",
+        synonyms="discharge efficiency",
+        emptied=100,
+        section=_LOSSES,
+    )
+    unset: tuple[Literal["initial_wh", "max_discharge_percent", "solar_w"], ...] = argument(
+        (),
+        "Clear",
+        description="Fields to empty.",
+        choices={
+            "initial_wh": "Initial charge",
+            "max_discharge_percent": "Discharge",
+            "solar_w": "Solar array",
+        },
+        section="Remove",
+    )
+    remove: bool = argument(False, "Remove the power system", synonyms="remove", section="Remove")
+
+
+def _panel(typed: str) -> Panel:
+    facings = re.findall(rf"(?i)\b({'|'.join(_FACINGS)})\b", typed)
+    if len(facings) != 1:
+        raise InputError(
+            f"The panel “{shortened(typed, 30)}” needs one facing and an area, like “zenith 0.06”. "
+            f"The facings are {listed(_FACINGS, 7)}."
+        )
+    area_m2 = read_quantity(typed.replace(facings[0], "").strip(" :="), "m²", "The panel's area")
+    return validated(Panel, {"facing": facings[0].lower(), "area_m2": area_m2})
+
+
+@tool(
+    GROUP, "Power system", edits=True, verb="Save", present=_power_now, listed_under="plan_imaging"
+)
+async def set_power(context: Context, args: SetPower) -> Outcome:
+    """Describe satellites' power system: the battery, the solar arrays and the loads.
+
+    Synonyms: set power, power system, set battery, give battery, has battery, Wh battery, solar
+        array, solar panel, idle load, idle power, draws, EPS
+    Examples: Give Imager a 120 Wh battery
+    """
+    typed = [panel for panel in args.panels or () if panel.lower() != "none"]
+    panels = {} if args.panels is None else {"panels": [*map(_panel, typed)]}
+    return _changed(context, args, "power", panels, Offer("Power budget", "power_budget"))
