@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from analysis.scenes import START, walker, with_site
+from imaging_rig import AGILITY
+from subpoint.scene.starter_imaging import starter_targets
 from subpoint.analysis.sweepable import SWEEPABLE
 from subpoint.core.progress import Progress
 from subpoint.motion.fleet import motion_of
@@ -65,8 +67,12 @@ async def test_an_analysis_gives_the_same_figures(name, monkeypatch):
         "storage_gb": 32,
         "mass_kg": 9,
         "area_m2": 1,
+        "payload": AGILITY | {"duration_s": 10},
+        "power": {"battery_wh": 90, "solar_w": 50, "idle_w": 20}
+        | dict.fromkeys(("imaging_w", "slew_w", "transmit_w"), 10),
     }
     scene = scene.replace(
+        targets=starter_targets(),
         constellations=[scene.constellations[0].replace(profile=profile, crosslinks=True)],
         gateways=[g.replace(dishes=[{"band": "X", "dish": {"dish_m": 5}}]) for g in scene.gateways],
     )
@@ -78,4 +84,8 @@ async def test_an_analysis_gives_the_same_figures(name, monkeypatch):
 
     expected = await figures()
     monkeypatch.setattr(scope, "motion_of", Limited)
-    assert await figures() == pytest.approx(expected, rel=1e-3)
+    # The worst day of the year lies beyond the limited span.
+    compared = ("depth_of_discharge_percent", "power_margin_percent") if name == "power_budget" else expected
+    limited = await figures()
+    assert limited.keys() == expected.keys()
+    assert [limited[key] for key in compared] == pytest.approx([expected[key] for key in compared], rel=1e-3)

@@ -8,6 +8,7 @@ from oem import OrbitEphemerisMessage
 
 from orbit_files import oem, opm, segment, stamp, states, unix
 from rig import ISS, NOON, Rig
+from imaging_rig import AGILITY
 from subpoint.analysis.sweepable import SWEEPABLE
 from subpoint.core.errors import InputError
 from subpoint.motion.fleet import motion_of
@@ -97,6 +98,9 @@ async def test_every_analysis_runs_on_a_mixed_fleet_and_gives_the_span():
     rig = await mixed()
     few = {"satellites": ["Own", "New", "Polar 1-10", "Polar 1-11"], "hours": 6}
     await rig.call("set_radio", satellites=["Own", "New"], band="X", example="X")
+    await rig.call("set_payload", satellites=["Own", "New"], duration_s=10, **AGILITY)
+    loads = dict.fromkeys(("idle_w", "imaging_w", "slew_w", "transmit_w"), 5)
+    await rig.call("set_power", satellites=["Own", "New"], battery_wh=90, solar_w=40, **loads)
     more = {
         "data_delivery": {"generation_mbps": 1, "storage_gb": 32},
         "coverage": {"grid_deg": 20},

@@ -37,11 +37,17 @@ class Battery:
         dark_s: tuple[Floats, Floats],
     ) -> "Battery":
         steps_s = np.arange(*span_s, _PANEL_STEP_S) if power.panels else np.zeros(0)
-        times_s = np.unique(np.concatenate([span_s, steps_s, *dark_s]).clip(*span_s))
+        own = np.array([satellite])
+        breaks_s = motion.breaks_s(*span_s, own)[0]
+        times_s = np.unique(np.concatenate([span_s, steps_s, breaks_s, *dark_s]).clip(*span_s))
         middles_s = (times_s[:-1] + times_s[1:]) / 2
         is_dark = dark_s[0].searchsorted(middles_s) > dark_s[1].searchsorted(middles_s)
         given_w = np.nan_to_num(sunlit_w(power, motion, satellite, middles_s))
-        return cls(power, times_s, np.where(is_dark, 0, given_w), dark_s)
+        given_w[is_dark] = 0
+        if motion.has_gaps:
+            # Nothing is known of the light in a gap of an ephemeris, so the charge stands still.
+            given_w[motion.is_in_gap(own, middles_s[None])[0]] = power.idle_w or 0
+        return cls(power, times_s, given_w, dark_s)
 
     @cached_property
     def idle(self) -> Reservoir:

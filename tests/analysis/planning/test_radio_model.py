@@ -292,7 +292,7 @@ async def test_hardware_comes_from_a_table_and_lasts_in_a_scenario():
     assert later.workbench.scene == rig.workbench.scene
     with pytest.raises(InputError, match="not in the X band"):
         await rig.call("set_radio", satellites="Station", band="X", frequency_ghz=26)
-    with pytest.raises(InputError, match="goes to Import radios and antennas"):
+    with pytest.raises(InputError, match="goes to Import hardware"):
         await rig.call("import_elements", text=HARDWARE)
     replaced = await rig.call("set_satellite_profile", satellites="Station", radios=["X 300"])
     assert "removed the described hardware" in replaced["warnings"][0]

@@ -3,6 +3,7 @@ from html.parser import HTMLParser
 
 import pytest
 
+from subpoint.scene.starter_imaging import EQUIPMENT
 from subpoint.scene.profile import Profile
 
 
@@ -128,7 +129,7 @@ async def test_an_emptied_field_is_cleared_or_refused_and_never_kept(console, se
     assert await send_form("set_satellite_profile", imager, **emptied, unset="Daily need") is None
     assert await send_form("edit_gateway", troll, horizon="") is None
     scene = console.workbench.scene
-    left = Profile(generation_mbps=2.5, from_preset=["generation_mbps"])
+    left = Profile(generation_mbps=2.5, from_preset=["generation_mbps", *EQUIPMENT], **EQUIPMENT)
     assert (scene.constellations[0].profile, scene.constellations[0].gateways) == (left, None)
     assert scene.gateways[1].horizon == ()
     assert console.chat.transcript.entries[-1].message == "Changed Troll: no horizon."

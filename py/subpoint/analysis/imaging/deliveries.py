@@ -10,7 +10,7 @@ from subpoint.analysis.phrases import minutes_text
 from subpoint.analysis.study import Study, satellite_columns
 from subpoint.core.constants import Flags, Floats
 from subpoint.core.wording import counted
-from subpoint.planning.imaging.downlink import Downlink
+from subpoint.planning.imaging.downlink import ImageDownlink
 from subpoint.planning.model.network import MEGABITS_IN_GB, Contact, Network
 from subpoint.planning.solvers.most_data import by_satellite
 from subpoint.results import table
@@ -30,7 +30,7 @@ class Deliveries(NamedTuple):
 
     @classmethod
     def of(
-        cls, images: Mapping[int, Sequence[CommittedImage]], downlinks: Mapping[int, Downlink]
+        cls, images: Mapping[int, Sequence[CommittedImage]], downlinks: Mapping[int, ImageDownlink]
     ) -> "Deliveries":
         listed, stored, delivered_s = [], [np.zeros(0, bool)], [np.zeros(0)]
         for satellite, downlink in sorted(downlinks.items()):

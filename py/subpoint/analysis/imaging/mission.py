@@ -17,7 +17,7 @@ from subpoint.analysis.planning.problem import plan_study
 from subpoint.analysis.study import Study
 from subpoint.core.intervals import Interval
 from subpoint.core.reservoir import Flows, Reservoir
-from subpoint.planning.imaging.downlink import Downlink, downlinks_of
+from subpoint.planning.imaging.downlink import ImageDownlink, downlinks_of
 from subpoint.planning.imaging.planner import ImagingPlan, make_imaging_plan
 from subpoint.planning.imaging.problem import ImagingRequest, build_imaging_problem
 from subpoint.planning.imaging.resources import Resource
@@ -45,7 +45,7 @@ class Mission:
     """The contact plan, which is made only if images fill a recorder."""
     transmitting: Mapping[int, Sequence[Interval]]
     batteries: Mapping[int, Battery]
-    downlinks: Mapping[int, Downlink]
+    downlinks: Mapping[int, ImageDownlink]
     fixed: Sequence[CommittedImage]
     """The committed images that lie outside the plan, in time or by their satellite."""
     imaging: ImagingPlan | None = None

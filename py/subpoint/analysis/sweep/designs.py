@@ -92,7 +92,7 @@ class DesignRanges(Frozen):
         "LTANs",
         "hours",
         description="Local times of the ascending node.",
-        synonyms="ltan, local time",
+        synonyms="ltan, node time",
     )
     ltdns_hours: Annotated[tuple[LocalHours, ...], _TIMES] = argument(
         (),

@@ -327,7 +327,7 @@ SWEEP = Analysis(
     ),
     synonyms=(
         "sweep, trade study, trade off, parametric, Pareto, vary, design space, try altitude, "
-        "try local time, try inclination, try plane, trade, different altitude, range of"
+        "try ltan, try inclination, try plane, trade, different altitude, range of"
     ),
     examples=("Sweep altitudes from 500 to 800 km",),
     pins={},

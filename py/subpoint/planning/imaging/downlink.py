@@ -19,7 +19,7 @@ from subpoint.scene.scope import Scope
 
 
 @dataclass(frozen=True, eq=False)
-class Downlink:
+class ImageDownlink:
     """One satellite's recorder and contacts, from the start of the plan that this continues."""
 
     origin_s: float
@@ -28,10 +28,10 @@ class Downlink:
     room_megabits: float
     initial_megabits: float
 
-    def with_contacts(self, network: Network, satellite: int, own: Sequence[Contact]) -> "Downlink":
+    def with_contacts(self, network: Network, satellite: int, own: Sequence[Contact]) -> "ImageDownlink":
         origin_s = network.continuity.origin_s
         phases = [*network.past_phases(satellite), *network.phases(own, origin_s)]
-        return Downlink(
+        return ImageDownlink(
             origin_s, phases, self.image_mbps, self.room_megabits, self.initial_megabits
         )
 
@@ -65,13 +65,13 @@ class Downlink:
 
 def downlinks_of(
     scope: Scope, satellites: Sequence[int], plan: Plan | None, given: Mapping[str, Any]
-) -> dict[int, Downlink]:
+) -> dict[int, ImageDownlink]:
     """Return the downlinks of these satellites, whose recorders only fill if there is no plan."""
     found, own = {}, by_satellite(plan.contacts) if plan else {}
     for satellite in satellites:
         profile = scope.scene.profile_of(int(scope.fleet.ids[satellite]))
         storage_gb = profile.own_or("storage_gb", given.get("storage_gb")) or math.inf
-        found[satellite] = Downlink(
+        found[satellite] = ImageDownlink(
             scope.start_s,
             [(scope.end_s - scope.start_s, 0)],
             profile.image_mbps() or 0,
