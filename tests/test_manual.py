@@ -70,6 +70,7 @@ WITH_COMMANDS = {
 # For each walk, this is a figure that its tool gives when that is last called there.
 FIGURES = {
     "analyses.md": ("coverage", "coverage_percent", 73.428),
+    "imaging.md": ("plan_imaging", "weight_percent", 82.35),
     "lifetime-and-conjunctions.md": ("orbit_lifetime", "lifetime_days", 2802),
     "operations.md": ("check_plan", "lost_min", 64),
     "orbits.md": ("launch_timeline", "first_contact_min", 18.3),
@@ -83,14 +84,16 @@ FIGURES = {
 @pytest.mark.parametrize("page", sorted(WITH_COMMANDS - {*RUN_IN_THE_PAGE}))
 async def test_each_pages_commands_run(rig, page):
     summaries = {}
-    for line in "".join(examples(page, "commands")).splitlines():
+    for line in re.split(r"\n(?=/)", "".join(examples(page, "commands")).strip()):
         name, rest = split_command(line)
         answer = await rig.call(
             name, **read_arguments(rig.workbench.tool(name), rest, rig.workbench.scene)
         )
         assert not answer["message"].startswith(("Nothing", "No ")), line
         summaries[name] = answer.get("summary")
-    assert name == "create_report"
-    assert "Appendix" in (await rig.call("export_report", report=answer["id"]))["text"]
+        assert name != "add_requirement" or answer["met"], answer["message"]
+    assert name in ("create_report", "add_requirement")
+    [report] = (await rig.workbench.library.listing("report")).entries[:1]
+    assert "Appendix" in (await rig.call("export_report", report=report.id))["text"]
     tool, key, expected = FIGURES[page]
     assert summaries[tool][key] == pytest.approx(expected, rel=1e-3)

@@ -5,13 +5,13 @@ import pytest
 
 from analysis.scenes import START, walker, with_site
 from imaging_rig import AGILITY
-from subpoint.scene.starter_imaging import starter_targets
 from subpoint.analysis.sweepable import SWEEPABLE
 from subpoint.core.progress import Progress
 from subpoint.motion.fleet import motion_of
 from subpoint.motion.protocol import Motion
 from subpoint.native.host import NativeHost
 from subpoint.scene import scope
+from subpoint.scene.starter_imaging import starter_targets
 
 START_S, HOURS = START.timestamp(), 4
 END_S = START_S + HOURS * 3600
@@ -85,7 +85,13 @@ async def test_an_analysis_gives_the_same_figures(name, monkeypatch):
     expected = await figures()
     monkeypatch.setattr(scope, "motion_of", Limited)
     # The worst day of the year lies beyond the limited span.
-    compared = ("depth_of_discharge_percent", "power_margin_percent") if name == "power_budget" else expected
+    compared = (
+        ("depth_of_discharge_percent", "power_margin_percent")
+        if name == "power_budget"
+        else expected
+    )
     limited = await figures()
     assert limited.keys() == expected.keys()
-    assert [limited[key] for key in compared] == pytest.approx([expected[key] for key in compared], rel=1e-3)
+    assert [limited[key] for key in compared] == pytest.approx(
+        [expected[key] for key in compared], rel=1e-3
+    )

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from oem import OrbitEphemerisMessage
 
+from imaging_rig import AGILITY
 from orbit_files import oem, opm, segment, stamp, states, unix
 from rig import ISS, NOON, Rig
-from imaging_rig import AGILITY
 from subpoint.analysis.sweepable import SWEEPABLE
 from subpoint.core.errors import InputError
 from subpoint.motion.fleet import motion_of

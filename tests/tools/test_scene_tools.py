@@ -183,7 +183,7 @@ async def test_provenance_keeps_arguments_as_given_and_as_resolved(rig):
 async def test_removing_the_preset_names_only_what_went(rig):
     for arguments, removed in (
         ({"satellites": False}, "8 gateways"),
-        ({}, "2 constellations"),
+        ({}, "2 constellations and 36 targets"),
         ({}, "nothing"),
     ):
         said = (await rig.call("remove_preset", **arguments))["message"]

@@ -39,7 +39,9 @@ _STATEMENT = re.compile(
     r"[^\w\0]*(?:\w+ ){0,2}\0+(?: \w+)? (?:is|are|has|have|needs?|costs?|can only|went)\b",
     re.IGNORECASE,
 )
-_PLANS = ("plan_contacts", "outage_impact")
+_PLANS = ("plan_contacts", "outage_impact", "plan_imaging")
+_ABOUT_TARGETS = re.compile(r"\b(targets?|revisit|how often|looks?)\b", re.IGNORECASE)
+_ADDS = re.compile(r"\b(add|new|create|urgent\w*|change|weight)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -135,7 +137,9 @@ async def read_request(context: Context, text: str, vocabulary: Collection[str])
         table = (await context.results.get(latest["result"].id)).table(None)
         columns = {column.name: column.title for column in table.columns}
     scanner = Scanner(text)
-    things = NameIndex([*_in_scene(scene, context.now_s), *_in_library(by_name)])
+    things = NameIndex(
+        [*_in_scene(scene, context.now_s), *_targets_in(scene, text), *_in_library(by_name)]
+    )
     scan_titles(scanner)
     # A title that names something is that thing too, as in: load "Winter plan".
     for title in scanner.mentions:
@@ -192,6 +196,15 @@ def _in_scene(scene: Scene, now_s: float) -> Iterator[NamedThing]:
             (g for g in scene.gateways if g.id == getattr(mutation, "gateway", "")), None
         ):
             yield NamedThing("what_if", mutation.id, hit.name)
+
+
+def _targets_in(scene: Scene, text: str) -> list[NamedThing]:
+    """List the targets that a request about targets names. In any other, Oslo is the city."""
+    if not (scene.targets and _ABOUT_TARGETS.search(text)) or _ADDS.search(text):
+        return []
+    said = f" {' '.join(re.findall(r'[^ ,.?!]+', text.casefold()))} "
+    names = (name for name in scene.targets.name if f" {name.casefold()} " in said)
+    return [NamedThing("target", name, name) for name in names]
 
 
 def _in_library(entries: Sequence[Entry]) -> Iterator[NamedThing]:

@@ -64,7 +64,7 @@ async def test_a_priority_is_asked_about(rig):
     with pytest.raises(MissingInputError, match="higher “Priority”") as asked:
         await rig.call("import_targets", text=text)
     for offer, weight in zip(asked.value.offers, (3, 1), strict=True):
-        await rig.call("import_targets", text=text, **offer.arguments)
+        await rig.call("import_targets", **offer.arguments)
         assert rig.workbench.scene.targets.weight == (weight,)
 
 
@@ -97,13 +97,17 @@ def test_a_dropped_list_is_asked_about_unless_it_says_what_it_is(name, header, t
 
 async def test_a_table_gives_payloads_and_power_systems_in_its_own_units(rig):
     text = (
-        "Satellite;Slew rate (deg/s);Slew power (W);Swath (m);Battery (kWh);Max DoD (%);Storage (MB)\n"
-        "Polar;0,8;12;7500;0,25;30;500\nNobody;1;1;1;1;1;1\n"
+        "Satellite;Slew rate (deg/s);Slew power (W);Swath (m);Battery (kWh);Max DoD (%);"
+        "Storage (MB)\nPolar;0,8;12;7500;0,25;30;500\nNobody;1;1;1;1;1;1\n"
     )
     assert kind_of(text) == "hardware"
     answer = await rig.call("import_hardware", text=text)
     assert (answer["imported"], [row["line"] for row in answer["rejected"]]) == (1, [3])
     profile = rig.workbench.scene.constellations[1].profile
-    assert (profile.payload.slew_deg_s, profile.payload.swath_km, profile.storage_gb) == (0.8, 7.5, 0.5)
+    assert (profile.payload.slew_deg_s, profile.payload.swath_km, profile.storage_gb) == (
+        0.8,
+        7.5,
+        0.5,
+    )
     power = profile.power
     assert (power.slew_w, power.battery_wh, power.max_discharge_percent) == (12, 250, 30)

@@ -3,8 +3,8 @@ from html.parser import HTMLParser
 
 import pytest
 
-from subpoint.scene.starter_imaging import EQUIPMENT
 from subpoint.scene.profile import Profile
+from subpoint.scene.starter_imaging import EQUIPMENT
 
 
 class Form(HTMLParser):

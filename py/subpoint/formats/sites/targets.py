@@ -45,6 +45,8 @@ async def read_targets(
     except InputError:
         refuse_other_kinds(text, "targets", "gateways", "demand")
         raise
+    if not (entries or remarks.rejected):
+        raise InputError("The list has no targets. Each needs a latitude and a longitude.")
     if len(entries) > TARGETS:
         raise LimitError(f"The list has more than {TARGETS:,} targets, which is the limit.")
     numeric = ({f: c for f, c in cells.items() if f in UNITS} for _, cells, _ in entries)

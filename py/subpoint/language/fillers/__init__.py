@@ -6,7 +6,7 @@ from typing import Any
 from subpoint.language.fillers.choices import fill_choices, fill_columns
 from subpoint.language.fillers.names import fill_names
 from subpoint.language.fillers.numbers import fill_numbers
-from subpoint.language.fillers.places import fill_places, fill_points, fill_region
+from subpoint.language.fillers.places import fill_all_targets, fill_places, fill_points, fill_region
 from subpoint.language.fillers.texts import fill_new_names, fill_texts
 from subpoint.language.fillers.times import fill_times
 from subpoint.language.fillers.unsaid import fill_unsaid
@@ -21,6 +21,7 @@ _FILLERS = (
     fill_names,
     fill_points,
     fill_places,
+    fill_all_targets,
     fill_numbers,
     fill_choices,
     fill_texts,

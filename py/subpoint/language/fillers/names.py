@@ -45,7 +45,7 @@ def fill_names(filling: Filling) -> None:
 def _kinds_for(field: Field) -> Sequence[str]:
     if field.kind == "list" and field.names in _KINDS_IN_A_LIST:
         return _KINDS_IN_A_LIST[field.names]
-    return ["gateway" if field.names == "place" else field.names or ""]
+    return ["gateway", "target"] if field.names == "place" else [field.names or ""]
 
 
 def _place(filling: Filling, mention: Mention, fields: Sequence[Field]) -> None:

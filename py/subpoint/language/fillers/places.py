@@ -1,8 +1,12 @@
 """Fills the arguments that take coordinates, cities and countries."""
 
+import re
+
 from subpoint.language.filling import Filling
 from subpoint.language.mentions import Mention
 from subpoint.tools.schema import Field
+
+_FOR_ALL = {"place": r"\btargets\b", "target": r"\b(all|every)\b"}
 
 
 def fill_region(filling: Filling) -> None:
@@ -12,6 +16,15 @@ def fill_region(filling: Filling) -> None:
             if mention.place and mention.place.country and not mention.excluded_by:
                 filling.unread.remove(mention)
                 _add_line(filling, field, mention.place.country, mention.place.reading)
+
+
+def fill_all_targets(filling: Filling) -> None:
+    """Give "the targets" to a list of places or of targets that names none."""
+    for field in filling.open("list") if filling.clause.scene.targets else ():
+        if field.names in _FOR_ALL and re.search(_FOR_ALL[field.names], filling.clause.rest, re.I):
+            filling.put(field, "targets" if field.names == "place" else "all")
+            filling.cues.update(filling.said(("target",)))
+            return
 
 
 def fill_points(filling: Filling) -> None:

@@ -28,7 +28,9 @@ class ImageDownlink:
     room_megabits: float
     initial_megabits: float
 
-    def with_contacts(self, network: Network, satellite: int, own: Sequence[Contact]) -> "ImageDownlink":
+    def with_contacts(
+        self, network: Network, satellite: int, own: Sequence[Contact]
+    ) -> "ImageDownlink":
         origin_s = network.continuity.origin_s
         phases = [*network.past_phases(satellite), *network.phases(own, origin_s)]
         return ImageDownlink(

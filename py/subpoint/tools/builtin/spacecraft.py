@@ -87,7 +87,7 @@ class SetPayload(Frozen):
         synonyms="sensor",
     )
     max_off_nadir_deg: float | None = argument(
-        None, "Off nadir, at most", "°", synonyms="off nadir, roll, point, tilt"
+        None, "Max off nadir", "°", synonyms="off nadir, roll, point, tilt"
     )
     slew_deg_s: float | None = argument(None, "Slew rate", "°/s", synonyms="slew, slew rate")
     slew_deg_s2: float | None = argument(None, "Slew acceleration", "°/s²", synonyms="acceleration")
@@ -157,7 +157,7 @@ class SetPower(Frozen):
     )
     max_discharge_percent: float | None = argument(
         None,
-        "Discharge, at most",
+        "Max discharge",
         "%",
         otherwise="100",
         synonyms="discharge, depth of discharge, dod",
@@ -190,7 +190,7 @@ class SetPower(Frozen):
     )
     ageing_percent_per_year: float | None = argument(
         None,
-        "Ageing a year",
+        "Yearly ageing",
         "%",
         otherwise="0",
         synonyms="ageing, aging, degrade",
@@ -222,7 +222,7 @@ class SetPower(Frozen):
         description="Fields to empty.",
         choices={
             "initial_wh": "Initial charge",
-            "max_discharge_percent": "Discharge",
+            "max_discharge_percent": "Max discharge",
             "solar_w": "Solar array",
         },
         section="Remove",
@@ -248,7 +248,7 @@ async def set_power(context: Context, args: SetPower) -> Outcome:
     """Describe satellites' power system: the battery, the solar arrays and the loads.
 
     Synonyms: set power, power system, set battery, give battery, has battery, Wh battery, solar
-        array, solar panel, idle load, idle power, draws, EPS
+        array, solar panel, idle, draws, EPS
     Examples: Give Imager a 120 Wh battery
     """
     typed = [panel for panel in args.panels or () if panel.lower() != "none"]

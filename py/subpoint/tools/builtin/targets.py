@@ -70,10 +70,10 @@ class ImportTargets(Source):
 async def import_targets(context: Context, args: ImportTargets) -> Outcome:
     """Import imaging targets (CSV, GeoJSON or KML), each with a name, a latitude and a longitude.
 
-    A target may have a weight, a duration, an earliest and a latest time, and a sensor. One of the same name is
-    replaced, and the starter's targets go.
+    A target may have a weight, a duration, an earliest and a latest time, and a sensor. One of the
+    same name is replaced, and the starter's targets go.
 
-    Synonyms: import target, load target, upload target, target file, import list target, target deck
+    Synonyms: import target, load target, upload target, target file, import list target
     Examples: Import a list of targets
     """
     text, remarks, held = args.content(context), Remarks(), _held(context.scene)
