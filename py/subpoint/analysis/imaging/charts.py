@@ -12,7 +12,7 @@ from subpoint.results.chart import Place, Plot, Series, WorldMap
 
 _MOST_LANES = 24
 _MOST_SPANS = 1500
-_MOST_PLACES = 1500
+_MOST_PLACES = 2000
 _MOST_STRIPS = 1000
 
 
@@ -46,7 +46,7 @@ def images_map(study: Study, plan: ImagingPlan, is_left_out: Flags) -> WorldMap:
     """Map the heaviest targets, and the strips of their images."""
     targets, weights = plan.problem.request.targets, plan.problem.weights
     taken = plan.problem.rule.candidates.target[plan.chosen]
-    wanted = np.append(taken, np.flatnonzero(is_left_out))
+    wanted = np.append(np.flatnonzero(is_left_out), taken)
     shown = wanted[np.sort(np.argsort(-weights[wanted], kind="stable")[:_MOST_PLACES])]
     places = [
         Place(

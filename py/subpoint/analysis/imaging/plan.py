@@ -211,12 +211,9 @@ def _insights(
 ) -> Iterator[Insight]:
     if is_left_out.any():
         counts = Counter(plan.obstacle[is_left_out].tolist())
-        yield Insight(
-            title=f"{counted(counts.total(), 'target')} left out",
-            text=" ".join(
-                f"{_REASONS[reason]}: {count:,}." for reason, count in counts.most_common()
-            ),
-        )
+        texts = [f"{_REASONS[reason]}: {count:,}." for reason, count in counts.most_common()]
+        text = " ".join(texts) if texts[1:] else f"{_REASONS[next(iter(counts))]}."
+        yield Insight(title=f"{counted(counts.total(), 'target')} left out", text=text)
     thinned = (
         " The targets are too crowded to try every start, so the bound leaves the turns out."
         if plan.problem.unthinned
@@ -236,11 +233,12 @@ def _insights(
     study, payloads = mission.study, plan.problem.request.payloads
     for title, stated, lack in (
         ("No limit from power", mission.batteries, "No power system is stated"),
-        ("No limit from storage", mission.downlinks, "No data rate of the payload applies"),
+        ("No limit from storage", mission.downlinks, "No data rate of a payload is stated"),
     ):
         ids = [int(study.fleet.ids[n]) for n, own in enumerate(payloads) if own and n not in stated]
         if ids:
-            yield Insight(title=title, text=f"{lack} for {listed(study.profile_names(ids))}.")
+            whom = listed(study.profile_names(ids)) if stated else "any imager"
+            yield Insight(title=title, text=f"{lack} for {whom}.")
 
 
 PLAN_IMAGING = Analysis(

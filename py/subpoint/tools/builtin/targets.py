@@ -73,7 +73,7 @@ async def import_targets(context: Context, args: ImportTargets) -> Outcome:
     A target may have a weight, a duration, an earliest and a latest time, and a sensor. One of the
     same name is replaced, and the starter's targets go.
 
-    Synonyms: import target, load target, upload target, target file, import list target
+    Synonyms: import target, upload target, target file, import list target
     Examples: Import a list of targets
     """
     text, remarks, held = args.content(context), Remarks(), _held(context.scene)
