@@ -102,7 +102,8 @@ class OneVersion(Frozen):
 async def load_scenario(context: Context, args: OneVersion) -> Outcome:
     """Replace the scene by a saved scenario, and pause the clock at its epoch.
 
-    Synonyms: load, load scenario, open scenario, restore scenario, switch to scenario, open, bring back, bring up,
+    Synonyms: load, load scenario, open scenario, restore scenario, switch to scenario, open, bring
+        back, bring up,
         go back scenario, switch scenario, reopen, recall scenario, reload, pull up
     Examples: Load a scenario
     """
