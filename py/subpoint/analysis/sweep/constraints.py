@@ -10,6 +10,7 @@ from subpoint.core.constants import Flags
 from subpoint.core.errors import InputError
 from subpoint.core.units import UNIT_PATTERN, converted, unit_named
 from subpoint.core.wording import shortened
+from subpoint.results.findings import figure_named
 from subpoint.results.table import Column
 from subpoint.scene.lookup import unknown_name
 
@@ -57,13 +58,10 @@ class Constraint:
 
     def column(self, columns: Mapping[str, Column]) -> Column:
         """Find the constrained figure by its name, its title, or its name without the unit."""
-        key = self.figure.replace(" ", "_")
-        fitting = [columns[key]] if key in columns else []
-        fitting += [column for column in columns.values() if column.title.lower() == self.figure]
-        fitting += [column for name, column in columns.items() if name.rpartition("_")[0] == key]
-        if not fitting:
+        key = figure_named(self.figure, {name: column.title for name, column in columns.items()})
+        if key is None:
             raise unknown_name("figure", self.figure, columns)
-        return fitting[0]
+        return columns[key]
 
     def met_by(self, columns: Mapping[str, Column]) -> Flags:
         """Flag the designs that meet the constraint. One that lacks the figure does not."""
