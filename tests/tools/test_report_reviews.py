@@ -38,6 +38,22 @@ async def test_a_requirement_has_its_margin_in_the_figures_unit(rig):
             await require(**limits)
 
 
+async def test_a_report_reads_in_the_units_of_its_tiles_and_never_rounds_a_limit(rig):
+    summary, require = await reviewed(rig)
+    minutes = summary["pass_minutes"]
+    hours = f"{minutes / 60:.1f} h"
+    for limit in ("3 days", 200, minutes + 0.01):
+        await require(figure="pass_minutes", at_most=limit)
+    html = (await rig.call("export_report", report="Review"))["text"]
+    assert f"{hours}ours in all" in html
+    assert f"at most 72 h</td> <td>{hours}</td> <td>+{72 - minutes / 60:.1f} h<" in html
+    assert "at most 200 min<" in html
+    assert f"<td>{minutes:,.1f} min</td> <td>+0.01 min<" in html
+    assert (await Rig().call("verify_report", text=html))["status"] == "identical"
+    edited = html.replace(f"{hours}ours in all", "1 hour in all")
+    assert "headline" in (await Rig().call("verify_report", text=edited))["differences"][0]
+
+
 async def test_verification_covers_the_verdicts(rig):
     _, require = await reviewed(rig)
     await require(figure="passes", at_most=1)

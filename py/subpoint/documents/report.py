@@ -256,7 +256,7 @@ def _prose(text: str, model: str) -> Iterator[str]:
 def _markdown_result(result: Result, excerpt: Excerpt, images: Sequence[str]) -> Iterator[str]:
     text = _engine_text
     yield f"### {text(': '.join(filter(None, heading_of(result.name))))}"
-    yield text(result.headline)
+    yield text(result.finding)
     what_ifs = [*result.inputs.what_ifs, *result.own_what_ifs]
     if what_ifs and not result.side_labels:
         yield f"What if: {text('; '.join(what_ifs))}"

@@ -121,8 +121,9 @@ def _departures(name: str, expected: list[Mark], found: list[Mark]) -> Iterator[
 def _marks(result: Result, figures: list[Figure], tables: list[ShownTable]) -> Iterator[Mark]:
     """Yield what each `data-check` of an exported report may read. Old files depend on this.
 
-    Earlier releases show figures and rows as they are stored, so that form is yielded too.
+    Earlier releases show headlines, figures and rows as stored, so that form is yielded too.
     """
+    yield "headline", local_text(result.finding)
     sentences = {"headline": result.headline, "digest": result.digest}
     for side, inputs in (("first ", result.first_inputs), ("", result.inputs)):
         sentences |= {

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from subpoint.library.artifact import Artifact
 from subpoint.library.report import Block, Report
 from subpoint.library.result import Result
-from subpoint.results.findings import Figure
+from subpoint.results.findings import Figure, larger_units
 
 
 class Compliance(NamedTuple):
@@ -30,18 +30,33 @@ class Compliance(NamedTuple):
         assert limits
         sides = ("at least", limits.at_least), ("at most", limits.at_most)
         return " and ".join(
-            self._with_unit(f"{side} {limit:,.10g}") for side, limit in sides if limit is not None
+            f"{side} {self._limit_text(limit)}" for side, limit in sides if limit is not None
         )
 
     @property
     def value_text(self) -> str:
-        return (
-            "none" if self.margin is None or not self.figure else self._with_unit(self.figure.text)
-        )
+        """The value as its tile shows it, or with every digit if that would read as the limit."""
+        if self.margin is None or not self.figure or self.figure.value is None:
+            return "none"
+        limits = self.block.requirement
+        assert limits
+        value, shown = self.figure.value, self.figure.for_people
+        if any(
+            limit not in (None, value) and self.figure.replace(value=limit).for_people == shown
+            for limit in (limits.at_least, limits.at_most)
+        ):
+            shown = self.figure.text, self.figure.unit
+        return " ".join(shown).strip()
 
     @property
     def margin_text(self) -> str:
-        return "none" if self.margin is None else self._with_unit(f"{self.margin:+,.6g}")
+        if self.margin is None or not self.figure:
+            return "none"
+        size = abs(self.margin)
+        number, unit = Figure.of("", "", size, self.figure.unit, self.figure.decimals).for_people
+        if size and not number.strip("0."):
+            number = f"{size:.3g}"
+        return f"{'-' if self.margin < 0 else '+'}{number} {unit}".strip()
 
     @property
     def cells(self) -> list[str]:
@@ -50,8 +65,14 @@ class Compliance(NamedTuple):
         limits = label + self.limits_text
         return [self.block.text, limits, self.value_text, self.margin_text, self.verdict]
 
-    def _with_unit(self, number: str) -> str:
-        return f"{number} {self.figure.unit if self.figure else ''}".strip()
+    def _limit_text(self, limit: float) -> str:
+        """Write a limit, which is never rounded, in the largest unit in which it is round."""
+        unit = self.figure.unit if self.figure else ""
+        for larger, size in reversed(larger_units(limit, unit)):
+            if round(limit / size, 1) == round(limit / size, 9):
+                limit, unit = limit / size, larger
+                break
+        return f"{limit:,.10g} {unit}".strip()
 
 
 COLUMNS = ("Requirement", "Limit", "Value", "Margin", "Verdict")

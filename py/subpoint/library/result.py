@@ -16,7 +16,7 @@ from subpoint.library.columns import ColumnRecord, content_hash
 from subpoint.library.records import MIGRATIONS, fields_added, restore
 from subpoint.library.stored_calls import lifted_arguments
 from subpoint.results.chart import Chart
-from subpoint.results.findings import Figure, Insight, figure_named
+from subpoint.results.findings import Figure, Insight, figure_named, headline_for_people
 from subpoint.results.table import Cell, Column, ColumnKind, Table, texts
 from subpoint.scene.lookup import unknown_name
 
@@ -213,6 +213,11 @@ class Result(Artifact):
 
     def __str__(self) -> str:
         return self.headline
+
+    @property
+    def finding(self) -> str:
+        """The headline as cards and reports show it, in the units of the key figures."""
+        return headline_for_people(self.headline, self.figures)
 
     @property
     def summary(self) -> dict[str, JsonValue]:

@@ -1,6 +1,7 @@
 """What an analysis finds, before provenance is added."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -25,6 +26,23 @@ _LARGER_UNITS = {
     "h": (100, "days", 24),
     "days": (730, "years", 365.25),
 }
+# An amount in a headline, which may be the second of two that share its unit.
+_NUMBER = r"(?<![\w.,:+−-])\d{1,3}(?:,\d{3})*(?:\.\d+)?"
+_AMOUNTS = re.compile(
+    rf"(?:(?P<first>{_NUMBER})(?P<link> of | to ))?(?P<number>{_NUMBER})"
+    r" (?P<unit>minutes|min|s|days|km|GB|Mbit/s)(?![\w/])"
+)
+_SPELLED = {"min": "minutes", "h": "hours"}
+
+
+def larger_units(amount: float, unit: str) -> list[tuple[str, float]]:
+    """List the units that a long duration may be shown in, each with its size in the given one."""
+    found, size = [], 1.0
+    while unit in _LARGER_UNITS and abs(amount) / size >= _LARGER_UNITS[unit][0]:
+        _, unit, step = _LARGER_UNITS[unit]
+        size *= step
+        found.append((unit, size))
+    return found
 
 
 class Figure(Frozen):
@@ -72,11 +90,9 @@ class Figure(Frozen):
         if self.value is None:
             return self.text, ""
         amount, unit = float(self.value), self.unit
-        while unit in _LARGER_UNITS and abs(amount) >= _LARGER_UNITS[unit][0]:
-            _, unit, size = _LARGER_UNITS[unit]
-            amount /= size
-        if unit != self.unit:
-            return figure(amount, 1), unit
+        if larger := larger_units(amount, unit):
+            unit, size = larger[-1]
+            return figure(amount / size, 1), unit
         if not self.decimals:
             return self.text, unit
         if not unit and amount.is_integer():
@@ -88,6 +104,38 @@ class Figure(Frozen):
         # A value that was rounded to a half could go either way, and then differ from its finding.
         is_a_tie = round(amount * 10**decimals, 6) % 1 == 0.5 and decimals < self.decimals
         return figure(amount, decimals + is_a_tie), unit
+
+
+def headline_for_people(headline: str, figures: Sequence[Figure]) -> str:
+    """Rewrite a headline's amounts with the units and digits that its key figures are shown in.
+
+    The stored headline keeps the engine's numbers, which verification compares between releases.
+    """
+
+    def shown(number: str, unit: str) -> tuple[str, str]:
+        value, decimals = float(number.replace(",", "")), len(number.partition(".")[2])
+        stated = Figure.of("", "", value, unit, decimals)
+        if stated.for_people == (number, unit):
+            return number, unit
+        # Rounding a rounded number again could contradict the tile that shows the same amount.
+        tiles = (f for f in figures if f.unit == unit and f.value is not None)
+        same = (f for f in tiles if figure(f.value or 0, decimals) == number)
+        return next(same, stated).for_people
+
+    def rewritten(found: re.Match[str]) -> str:
+        unit, words = ("min", _SPELLED) if found["unit"] == "minutes" else (found["unit"], {})
+        number, last_unit = shown(found["number"], unit)
+        last = f"{number} {words.get(last_unit, last_unit)}"
+        if not found["first"]:
+            return last
+        first, first_unit = shown(found["first"], unit)
+        if (first, first_unit) == (number, last_unit) and found["first"] != found["number"]:
+            return found[0]
+        if first_unit != last_unit:
+            first += f" {words.get(first_unit, first_unit)}"
+        return first + found["link"] + last
+
+    return _AMOUNTS.sub(rewritten, headline)
 
 
 def figure_named(typed: str, labels: Mapping[str, str]) -> str | None:

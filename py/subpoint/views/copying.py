@@ -30,7 +30,7 @@ def _image(chart: Chart, png: bytes) -> dict[str, str]:
 
 def _plain_card(result: Result) -> str:
     what_ifs = [*result.inputs.what_ifs, *result.own_what_ifs] * (not result.side_labels)
-    lines = [result.headline, *(f"What if: {text}" for text in what_ifs)]
+    lines = [result.finding, *(f"What if: {text}" for text in what_ifs)]
     lines += [f"{figure.label}: {' '.join(figure.for_people)}".strip() for figure in result.figures]
     return "\n".join(map(local_text, [*lines, *(f"Warning: {text}" for text in result.warnings)]))
 

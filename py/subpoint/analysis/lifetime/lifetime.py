@@ -58,9 +58,6 @@ async def _orbit_lifetime(study: Study, given: LifetimeParameters, runtime: Runt
         _days_figure("lifetime_days", "Lifetime", days.expected),
         _days_figure("lifetime_low_activity_days", f"With {weak}", days.weak),
         _days_figure("lifetime_high_activity_days", f"With {strong}", days.strong),
-        Figure.of(
-            "lifetime_years", "In years", days.expected / YEAR_DAYS if is_low else None, "", 2
-        ),
         *costs.figures,
     ]
     if given.mission_years:
@@ -91,10 +88,12 @@ async def _orbit_lifetime(study: Study, given: LifetimeParameters, runtime: Runt
     }
     is_dated = not given.f107 and days.expected < 100 * YEAR_DAYS
     details["reentry"] = iso(study.start_s + days.expected * DAY_S)[:10] if is_dated else None
+    in_years = days.expected / YEAR_DAYS if is_low else None
     decay = [_decay_table(descents)] if is_low else []
     return Findings(
         headline=remarks.finding_text(who, orbit, days, given, study.start_s),
         figures=figures,
+        statistics=[Figure.of("lifetime_years", "In years", in_years, "", 2)],
         tables=[*tables, *decay],
         charts=[_chart(table) for table in decay],
         insights=[
