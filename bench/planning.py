@@ -22,6 +22,8 @@ _CALLS = itertools.count()
 WINDOW = {"start": EPOCH.isoformat(), "hours": 24}
 PLANET = "elements/planet-2026-07-24.tle", "gateways/aws.geojson"
 ONEWEB = "elements/oneweb-2026-07-24.tle", "gateways/ksat.geojson"
+# AWS's default quota is 100 contacts, which would leave the solver little to do for 123 satellites.
+_NO_QUOTAS = "set_gateway_terms", {"gateway": "all", "max_contacts": 0, "max_booked_min": 0}
 
 
 class StockProgram(Program):
@@ -60,19 +62,20 @@ def run(bench: Bench) -> None:
     _growth(bench)
 
 
-def _set_up(files: tuple[str, str]) -> list[tuple[str, dict]]:
+def _set_up(files: tuple[str, str], has_quotas: bool = False) -> list[tuple[str, dict]]:
     elements, gateways = ((SHARED / "data" / name).read_text() for name in files)
     return [
         ("new_scene", {}),
         ("set_clock", {"time": EPOCH.isoformat()}),
         ("import_elements", {"text": elements}),
         ("import_gateways", {"text": gateways}),
+        *([] if has_quotas else [_NO_QUOTAS]),
     ]
 
 
-def _open(tab: Tab, files: tuple[str, str]) -> None:
+def _open(tab: Tab, files: tuple[str, str], has_quotas: bool = False) -> None:
     tab.start()
-    for tool, arguments in _set_up(files):
+    for tool, arguments in _set_up(files, has_quotas):
         tab.call(tool, **arguments)
 
 
@@ -179,8 +182,10 @@ def _large_fleet(bench: Bench) -> None:
 
 def _no_news(bench: Bench) -> None:
     with bench.browser() as tab:
-        _open(tab, PLANET)
+        _open(tab, PLANET, has_quotas=True)
         _plan(tab, hours=1)
+        quota_s = _plan(tab, hours=168, objective="least_cost", daily_need_min=20)[1]
+        tab.call(_NO_QUOTAS[0], **_NO_QUOTAS[1])
         first, first_s = _plan(tab, hours=168, objective="least_cost", daily_need_min=20)
         tab.call("commit_plan", result=first["id"])
         morning = (EPOCH + timedelta(hours=30)).isoformat()
@@ -188,6 +193,8 @@ def _no_news(bench: Bench) -> None:
         again, again_s = _plan(tab, start=morning, hours=138)
     work = "Planning: Planet's week at least cost, again on the second morning with no news"
     bench.row(work, again_s, "the first plan", first_s, within_times=1)
+    verdict = "met" if max(first_s, quota_s) <= 6 else "MISSED"
+    bench.note(f"the first plan within AWS's default quotas {quota_s:.1f} s; target 6 s: {verdict}")
     changes = sum(again["summary"][key] for key in ("new", "shifted", "cancelled"))
     bench.check(changes == 0, f"{changes} contacts change")
 

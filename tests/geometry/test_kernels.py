@@ -18,6 +18,7 @@ from subpoint.geometry.passes import search_passes
 from subpoint.geometry.sites import Sites
 from subpoint.motion.sgp4.model import Sgp4
 from subpoint.motion.sgp4.propagator import Propagator
+from subpoint.planning.solvers.covers import cheapest_cover
 
 pytestmark = pytest.mark.skipif(sys.platform != "emscripten", reason="they are WebAssembly")
 
@@ -126,3 +127,18 @@ def test_an_array_that_a_kernel_would_misread_is_refused():
     for array in (np.zeros(4, np.float32), np.zeros(8)[::2]):
         with pytest.raises(TypeError, match="float64 in C order"):
             kernels.call("taylorRows", array)
+
+
+@settings(max_examples=100)
+@given(
+    st.lists(st.tuples(st.integers(0, 9000), st.integers(1, 900), st.floats(-5, 300)), max_size=30),
+    st.integers(1, 5000),
+    st.booleans(),
+)
+def test_the_cheapest_cover_is_the_same(offers, wanted_s, is_bound):
+    end_s, length_s, prices = np.array(sorted(offers)).reshape(-1, 3).T
+    spans_s = (end_s - length_s).astype(np.int64), end_s.astype(np.int64)
+    compiled, expected = both_ways(
+        lambda: cheapest_cover(*spans_s, prices, wanted_s, is_bound=is_bound)
+    )
+    assert compiled == expected

@@ -14,6 +14,10 @@ PROVIDERS_LIMITS = (
     "A plan obeys providers' limits, with AWS's defaults. A re-plan changes nothing before as_of, "
     "leaves a booked contact that is under way whole, and makes up lost contacts on the next day."
 )
+FURTHER_SEARCHES = (
+    "A least_cost plan that is over 2% from its bound is searched further, and a large one meets "
+    "its last needs by a quicker search."
+)
 FASTER_BAND = "Of two bands, a pass takes the one that moves more data, whatever the objective."
 STATED_LINKS = (
     "A link rests only on stated hardware and climate: no radio gives no data volume, no climate "

@@ -8,7 +8,7 @@ import pytest
 from plan_desk import START, Desk
 from plan_rules import seconds
 from subpoint.core.errors import InputError
-from subpoint.planning.solvers import formulation
+from subpoint.planning.solvers import formulation, least_cost
 
 OBJECTIVES = ("contact_time", "data_volume", "least_cost", "worst_gap")
 
@@ -91,6 +91,18 @@ async def test_every_rule_at_once_holds_for_the_solver_and_the_heuristics(
         ]
         assert sorted(fixed) == sorted((r["satellite_id"], r["start"], r["end"]) for r in held)
         assert len(found["contacts"]) > 20
+
+
+async def test_where_cheap_antennas_are_crowded_mixing_covers_finds_a_cheaper_plan(monkeypatch):
+    desk = await Desk.with_fleet(satellites=36, planes=4)
+    await desk.call("edit_gateway", gateway="Near", antennas=2)
+    for gateway, price in (("North", 10), ("Near", 15), ("South", 22)):
+        await desk.call("set_gateway_terms", gateway=gateway, price_per_min=price, round_up=True)
+    asked = {"hours": 8, "objective": "least_cost", "daily_need_min": 70}
+    mixed = (await desk.plan(**asked))["summary"]
+    monkeypatch.setattr(least_cost, "_FAR", 1)
+    plain = (await desk.plan(**asked))["summary"]
+    assert plain["bound"] <= mixed["bound"] < mixed["objective_value"] < plain["objective_value"]
 
 
 @pytest.mark.native

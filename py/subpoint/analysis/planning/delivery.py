@@ -10,6 +10,7 @@ import numpy as np
 from subpoint.analysis.corrections import (
     DRAGLESS_STATES,
     FASTER_BAND,
+    FURTHER_SEARCHES,
     HORIZON_STEPS,
     ONE_ENGINE_FOR_PLANS,
     PROVIDERS_LIMITS,
@@ -356,6 +357,7 @@ DATA_DELIVERY = Analysis(
         "Generation and storage are asked for if nothing states them.",
         DRAGLESS_STATES,
         PROVIDERS_LIMITS,
+        FURTHER_SEARCHES,
     ),
     defaults=mask_of_the_plan,
 )

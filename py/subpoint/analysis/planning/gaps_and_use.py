@@ -5,6 +5,7 @@ import numpy as np
 from subpoint.analysis.corrections import (
     DRAGLESS_STATES,
     FASTER_BAND,
+    FURTHER_SEARCHES,
     HORIZON_STEPS,
     ONE_ENGINE_FOR_PLANS,
     PROVIDERS_LIMITS,
@@ -126,6 +127,7 @@ GAPS_AND_USE = Analysis(
         STATED_TERMS,
         DRAGLESS_STATES,
         PROVIDERS_LIMITS,
+        FURTHER_SEARCHES,
     ),
     defaults=mask_of_the_plan,
 )

@@ -10,6 +10,7 @@ from subpoint.analysis.corrections import (
     DRAGLESS_STATES,
     FASTER_BAND,
     FEES,
+    FURTHER_SEARCHES,
     HORIZON_STEPS,
     ONE_ENGINE_FOR_PLANS,
     PROVIDERS_LIMITS,
@@ -239,6 +240,7 @@ RESILIENCE_OF_PLANS = Analysis(
         STATED_CROSSLINKS,
         DRAGLESS_STATES,
         PROVIDERS_LIMITS,
+        FURTHER_SEARCHES,
     ),
     defaults=mask_of_the_plan,
 )

@@ -10,6 +10,7 @@ import math
 
 import numpy as np
 
+from subpoint.core import kernels
 from subpoint.core.arrays import int64s
 from subpoint.core.constants import Floats, Indices, Int64s
 from subpoint.core.progress import Progress
@@ -41,14 +42,36 @@ def cheapest_cover(
         return [], 0.0, True
     step_s = math.ceil(wanted_s / _MOST_STEPS)
     steps = math.ceil(wanted_s / step_s)
-    lengths = np.minimum((end_s - start_s + (step_s - 1) * is_bound) // step_s, steps).tolist()
+    lengths = np.minimum((end_s - start_s + (step_s - 1) * is_bound) // step_s, steps)
     # For each offer, this counts the offers that end before it starts.
-    earlier = np.searchsorted(end_s, start_s, "right").tolist()
+    earlier = end_s.searchsorted(start_s, "right")
+    solve = _knapsack_by_kernel if kernels.HAS_KERNELS else _knapsack
+    cover, price, reached = solve(np.maximum(prices, 0), lengths, earlier, steps)
+    return cover, price, reached == steps
+
+
+def _knapsack_by_kernel(
+    prices: Floats, lengths: Int64s, earlier: Indices, steps: int
+) -> tuple[list[int], float, int]:
+    # One array holds the offers, the answer and the table, since passing each one is slow.
+    count = len(prices)
+    memory = np.empty(4 * count + 3 + (count + 1) * (steps + 1))
+    memory[: 3 * count] = np.concatenate([prices, lengths, earlier])
+    kernels.call("cheapestCover", memory, count, steps)
+    price, reached, taken, *cover = memory[3 * count : 4 * count + 3].tolist()
+    return [int(offer) for offer in cover[: int(taken)]], price, int(reached)
+
+
+def _knapsack(
+    prices: Floats, all_lengths: Int64s, all_earlier: Indices, steps: int
+) -> tuple[list[int], float, int]:
+    """Return the cheapest offers that reach the most steps, their price, and those steps."""
+    lengths, earlier = all_lengths.tolist(), all_earlier.tolist()
     # cheapest[n, steps + k]: the least that k steps or more cost, from the first n offers.
     cheapest = np.zeros((len(lengths) + 1, 2 * steps + 1))
     least = cheapest[:, steps + 1 :]
     least[0] = np.inf
-    rows = zip(np.maximum(prices, 0).tolist(), lengths, earlier, strict=True)
+    rows = zip(prices.tolist(), lengths, earlier, strict=True)
     for n, (price, length, before) in enumerate(rows):
         # Taking this offer leaves `length` fewer steps to find among those before it.
         shifted = cheapest[before, steps + 1 - length : 2 * steps + 1 - length]
@@ -62,7 +85,7 @@ def cheapest_cover(
             left, count = left - lengths[count - 1], earlier[count - 1]
         else:
             count -= 1
-    return cover, float(cheapest[-1, steps + reached]), reached == steps
+    return cover, float(cheapest[-1, steps + reached]), reached
 
 
 class CoverSearch:
@@ -79,25 +102,30 @@ class CoverSearch:
         Held options are paid for already. `prepaid` has, for each commitment, the money that every
         option bills to it and the money that is owed.
         """
-        self._options, self._need, self._prices, self._prepaid = options, need, prices, prepaid
-        self._wanted_s: list[int] = int64s(wanted_s).tolist()
-        self._cliques = Cliques(options)
-        self._starts = np.searchsorted(need, np.arange(len(wanted_s) + 1)).tolist()
-        self._due = [n for n in np.unique(need).tolist() if self._wanted_s[n] > 0]
-        self._multipliers = np.zeros(self._cliques.count)
+        self.options, self.need, self._prices, self._prepaid = options, need, prices, prepaid
+        self.wanted_s: list[int] = int64s(wanted_s).tolist()
+        self.cliques = Cliques(options)
+        self.starts = np.searchsorted(need, np.arange(len(wanted_s) + 1)).tolist()
+        self.due = [n for n in np.unique(need).tolist() if self.wanted_s[n] > 0]
+        self.multipliers = np.zeros(self.cliques.count)
         self._shares = [0.5] * len(prepaid)
         """The share of each commitment's price that counts as paid already."""
 
     def _costs(self, multiplier_share: float) -> tuple[Floats, float]:
         """Return each option's Lagrangian cost, and the constant that a bound must add."""
-        multipliers = self._multipliers * multiplier_share
+        multipliers = self.multipliers * multiplier_share
         costs, rest = (
-            self._prices + self._cliques.charges(multipliers),
-            -total(multipliers * self._cliques.room),
+            self._prices + self.cliques.charges(multipliers),
+            -total(multipliers * self.cliques.room),
         )
         for share, (billed, owed) in zip(self._shares, self._prepaid, strict=True):
             costs, rest = costs - share * billed, rest + share * owed
         return costs, rest
+
+    @property
+    def net_prices(self) -> Floats:
+        """Each option's price, less the share of it that counts as paid by a commitment."""
+        return self._costs(0)[0]
 
     def _choose(
         self, need: int, rows: Indices, costs: Floats, *, is_bound: bool = False
@@ -106,7 +134,7 @@ class CoverSearch:
 
         A search tries the likeliest options first.
         """
-        options, wanted_s = self._options, self._wanted_s[need]
+        options, wanted_s = self.options, self.wanted_s[need]
         start_s, end_s = options.start_s[rows], options.end_s[rows]
         tries = [usable := np.flatnonzero(~options.is_held[rows] & (costs < np.inf))]
         if len(usable) > _SHORTLIST and not is_bound:
@@ -129,8 +157,8 @@ class CoverSearch:
         self, costs: Floats, progress: Progress, *, is_bound: bool = False
     ) -> tuple[Indices, float]:
         chosen, paid = [np.flatnonzero(costs < 0)], total(costs[costs < 0])
-        for need in self._due:
-            rows = np.arange(*self._starts[need : need + 2])
+        for need in self.due:
+            rows = np.arange(*self.starts[need : need + 2])
             places, cost = self._choose(need, rows, costs[rows], is_bound=is_bound)
             chosen.append(rows[places])
             paid += cost
@@ -144,21 +172,21 @@ class CoverSearch:
 
     async def fit_multipliers(self, progress: Progress) -> None:
         """Fit the multipliers by multiplicative weights, raising them where the covers crowd."""
-        cliques, rounds = self._cliques, min(_MOST_ROUNDS, _MOST_KNAPSACKS // (len(self._due) + 1))
+        cliques, rounds = self.cliques, min(_MOST_ROUNDS, _MOST_KNAPSACKS // (len(self.due) + 1))
         usual = total(np.abs(self._prices)) / int((cliques.last - cliques.first).sum())
-        self._multipliers, crowding = np.full(cliques.count, usual / 10), np.ones(cliques.count)
+        self.multipliers, crowding = np.full(cliques.count, usual / 10), np.ones(cliques.count)
         for done in range(rounds):
             chosen, _ = await self._alone(self._costs(1)[0], progress.part(done / rounds, 1))
             left = (1 - done / rounds) * (1 - done / rounds)
             # The load is smoothed over rounds, since the covers jump between like antennas.
             crowding = (crowding + cliques.load(chosen) / np.maximum(cliques.room, 1)) / 2
-            self._multipliers *= 1 + 0.5 * left * np.minimum(crowding - 1, 2)
+            self.multipliers *= 1 + 0.5 * left * np.minimum(crowding - 1, 2)
             for n, (billed, owed) in enumerate(self._prepaid):
                 unused = max(1 - total(billed[chosen]) / owed, -0.3)
                 self._shares[n] = min(max(self._shares[n] + left * unused, 0), 1)
 
     async def plan(self, progress: Progress) -> Schedule:
-        ejection, costs = Ejection(self._options, self._need), self._costs(_MULTIPLIER_SHARE)[0]
+        ejection, costs = Ejection(self.options, self.need), self._costs(_MULTIPLIER_SHARE)[0]
         chosen, paid = await self._alone(costs, progress)
         # What a contact costs, even where committed minutes make it look free.
         usual = max(paid, total(self._prices[chosen]), 1e-6) / max(1, len(chosen))
@@ -170,5 +198,5 @@ class CoverSearch:
 
         work = min(_MOST_SEARCH_WORK, _MOST_SWEEPS * len(ejection.origin))
         penalties = usual * _PENALTIES[0], usual * _PENALTIES[1]
-        await ejection.settle(costs[ejection.origin], choose, self._due, penalties, work, progress)
+        await ejection.settle(costs[ejection.origin], choose, self.due, penalties, work, progress)
         return ejection.schedule()

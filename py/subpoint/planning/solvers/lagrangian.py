@@ -164,6 +164,8 @@ class LagrangianSearch:
         self, schedule: Schedule, pool: _PoolOptions, antenna: int, gain: Floats, others: Indices
     ) -> dict[Contact, int]:
         options, spans = self._options, self._options.on_satellites
+        if options.is_held[pool.rows].all():
+            return {}
         own = spans.take(pool.rows)
         is_open = ~own.meets(spans.take(others))
         margin_s = options.network.turnaround_s[pool.site]

@@ -2,24 +2,27 @@
 
 The objective is lexicographic, so two integer programs are solved in turn, and the second keeps the
 shortfall of the first. A large problem takes the linear relaxation as its bound and guide, and then
-improves each need's cover in turn. `covers.py` takes over where that ends far from the bound.
+improves each need's cover in turn. Where that ends far from the bound, `covers.py` takes over, and
+after it `cover_mixing.py`.
 """
 
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 import numpy as np
 
 from subpoint.core.arrays import exact_sum
 from subpoint.core.constants import Floats, Indices
 from subpoint.core.progress import Progress
+from subpoint.planning.model.limits import past_quotas
 from subpoint.planning.model.network import Contact, ContactColumns, Network
 from subpoint.planning.model.options import Options
 from subpoint.planning.model.schedule import Schedule, assign_antennas
 from subpoint.planning.solvers.congestion import MOST_OPTIONS
-from subpoint.planning.solvers.covers import CoverSearch, cheapest_cover
+from subpoint.planning.solvers.cover_mixing import CoverMixture
+from subpoint.planning.solvers.covers import CoverSearch
+from subpoint.planning.solvers.descent import Descent
 from subpoint.planning.solvers.formulation import (
     FEW_OPTIONS,
     HEURISTIC_TIE_WEIGHT,
@@ -43,7 +46,8 @@ DAY_S = 86_400
 
 # Costs are scaled to hundredths, so that tie-breaks stay below the smallest difference in price.
 _CENTS = 100
-_CLOSE = 0.01
+# Shares of the cost: the gaps to the bound that call for `covers.py`, and then `cover_mixing.py`.
+_CLOSE, _FAR = 0.01, 0.02
 _MOST_FOR_THE_RELAXATION = 12_000
 
 
@@ -63,11 +67,6 @@ class LeastCost(Optimiser):
         super().__init__(network)
         self._bill, self._fees = network.bill, fees or {}
         self._all_fees = exact_sum(self._fees.values())
-        self._commitment_at = {
-            site: n
-            for n, commitment in enumerate(self._bill.commitments)
-            for site in commitment.sites
-        }
         continuity = network.continuity
         self.first_day_s = continuity.first_day_s
         self.days = math.ceil(max(1, network.end_s - self.first_day_s) / DAY_S)
@@ -173,6 +172,13 @@ class LeastCost(Optimiser):
                 bound_by = BoundBy.LP
         await self._improve(schedule, options, progress.part(0.2, 0.5))
         contacts = schedule.contacts
+        may_search = not is_quick and 0 < options.capacity.sum() <= MOST_OPTIONS
+        if may_search and bound_by != BoundBy.LP and self.score(contacts)[0] < bound[0] == 0:
+            # Where antennas are not scarce, ejection alone meets the last needs, and soonest.
+            ordered, search, _ = self._cover_search(options, None)
+            ejected = await self._ejected(ordered, search, progress.part(0.5, 0.5))
+            if not self._is_open(BoundedPlan(ejected, bound, bound_by)):
+                return BoundedPlan(ejected, bound, bound_by)
         if self.score(contacts)[0] < bound[0]:
             # Where antennas are scarce, packing them tightly counts for more than low prices.
             packing = runtime.part(0.5, 0.6)
@@ -183,22 +189,26 @@ class LeastCost(Optimiser):
             at_most_s = packed.bound[0] * float(self.network.priority.min())
             bound = min(bound[0], at_most_s - exact_sum(self.need_s * self._weight)), bound[1]
         found = BoundedPlan(contacts, bound, bound_by)
-        short, cost = (-term for term in self.score(contacts))
-        is_open = cost + bound[1] > _CLOSE * cost or (bound[0] + short > 0 and not bound[0])
-        if is_open and not is_quick and 0 < options.capacity.sum() <= MOST_OPTIONS:
+        if may_search and self._is_open(found):
             return await self._by_lagrangian(options, found, progress.part(0.7, 1))
         return found
 
-    async def _by_lagrangian(
-        self, options: Options, found: BoundedPlan, progress: Progress
-    ) -> BoundedPlan:
-        """Improve a plan and tighten the bound on its cost, by Lagrangian relaxation."""
+    def _is_open(self, plan: BoundedPlan) -> bool:
+        """Tell whether a plan is far from its bound, or short although all needs might be met."""
+        short, cost = (-term for term in self.score(plan.contacts))
+        return cost + plan.bound[1] > _CLOSE * cost or (short > 0 and not plan.bound[0])
+
+    def _cover_search(
+        self, options: Options, shortfall_s: Floats | None
+    ) -> tuple[Options, CoverSearch, float]:
+        """Return the options in order of need, their search, and the cost that is sunk already.
+
+        The search covers what held contacts leave of each need, less any accepted shortfall.
+        """
         options = options.take(np.lexsort((options.end_s, self._need_of(options.columns))))
         spans, is_free = options.columns, ~options.is_held
         held = ContactColumns.of([contact for contact in options.existing if contact.held])
-        wanted_s, could_meet_all = self.shortfall_s(held), not found.bound[0]
-        if not could_meet_all:
-            wanted_s -= self.shortfall_s(ContactColumns.of(found.contacts))
+        wanted_s = self.shortfall_s(held) - (0 if shortfall_s is None else shortfall_s)
         billed_s = self._bill.all_billed_s(spans.site, spans.seconds) * is_free
         unused = zip(
             self._bill.commitments, self._bill.unused_s(held.site, held.seconds), strict=True
@@ -213,19 +223,62 @@ class LeastCost(Optimiser):
         ]
         prices = self._net_prices(options) * is_free
         search = CoverSearch(options, self._need_of(spans), wanted_s, prices, prepaid)
-        sunk = exact_sum(self.network.cost(held)) + self._all_fees
-        least, contacts = sunk + await search.bound(progress.part(0, 0.05)), found.contacts
+        return options, search, exact_sum(self.network.cost(held)) + self._all_fees
+
+    async def _ejected(
+        self, options: Options, search: CoverSearch, progress: Progress
+    ) -> list[Contact]:
+        schedule = await search.plan(progress.part(0, 0.7))
+        await self._improve(schedule, options, progress.part(0.7, 1))
+        return schedule.contacts
+
+    async def _by_lagrangian(
+        self, options: Options, found: BoundedPlan, progress: Progress
+    ) -> BoundedPlan:
+        """Improve a plan and tighten the bound on its cost, by Lagrangian relaxation."""
+        contacts, could_meet_all = found.contacts, not found.bound[0]
+        shortfall_s = None if could_meet_all else self.shortfall_s(ContactColumns.of(contacts))
+        options, search, sunk = self._cover_search(options, shortfall_s)
+        least = sunk + await search.bound(progress.part(0, 0.05))
         short, cost = (-term for term in self.score(contacts))
         if short or cost - least > _CLOSE * cost:
-            await search.fit_multipliers(progress.part(0.05, 0.45))
-            least = max(least, sunk + await search.bound(progress.part(0.45, 0.5)))
-            schedule = await search.plan(progress.part(0.5, 0.85))
-            await self._improve(schedule, options, progress.part(0.85, 1))
-            contacts = max(contacts, schedule.contacts, key=self.score)
+            await search.fit_multipliers(progress.part(0.05, 0.3))
+            least = max(least, sunk + await search.bound(progress.part(0.3, 0.3)))
+            ejected = await self._ejected(options, search, progress.part(0.3, 0.5))
+            contacts = max(contacts, ejected, key=self.score)
+        short, cost = (-term for term in self.score(contacts))
+        # A plan that is past a quota will lose most of its contacts, so it is not worth refining.
+        is_whole = not (short or past_quotas(self.network, contacts, lambda _: 0))
+        if is_whole and search.due and cost - max(least, -found.bound[1]) > _FAR * cost:
+            mixture = CoverMixture(search, cost / int(np.count_nonzero(self.need_s)))
+            await mixture.fit_multipliers(progress.part(0.5, 0.6))
+            search.multipliers = mixture.multipliers
+            least = max(least, sunk + await search.bound(progress.part(0.6, 0.6)))
+            enough = max(least, -found.bound[1]) / (1 - _FAR)
+            settling = progress.part(0.6, 1)
+            contacts = await self._settled(mixture, options, contacts, enough, settling)
         # Another plan might share a shortfall out differently, and cost less.
         if could_meet_all and (tighter := round(0.001 - least, 3)) < found.bound[1]:
             return BoundedPlan(contacts, (found.bound[0], tighter), BoundBy.LAGRANGIAN)
         return BoundedPlan(contacts, found.bound, found.bound_by)
+
+    async def _settled(
+        self,
+        mixture: CoverMixture,
+        options: Options,
+        contacts: list[Contact],
+        enough: float,
+        progress: Progress,
+    ) -> list[Contact]:
+        """Search for cheaper plans than this one, until one costs no more than `enough`."""
+        for done, reinforcement in enumerate(mixture.searches(), 1):
+            if -self.score(contacts)[1] <= enough:
+                break
+            part = progress.part(1 - 1 / done, 1 - 1 / (done + 1))
+            schedule = assign_antennas(options, await mixture.settle(reinforcement, part))
+            await self._improve(schedule, options, part.part(1, 1))
+            contacts = max(contacts, schedule.contacts, key=self.score)
+        return contacts
 
     def _formulate(self, options: Options, most_short: float | None) -> Formulation:
         """Formulate the least shortfall or, once that is known, the least cost."""
@@ -304,56 +357,9 @@ class LeastCost(Optimiser):
         return -exact_sum(short_s * weight), -cost
 
     async def _improve(self, schedule: Schedule, options: Options, progress: Progress) -> None:
-        """Let each need in turn take its cheapest cover among the passes that are free."""
         needs = options.grouped(self._need_of(options.columns))
-        booked = ContactColumns.of(schedule.contacts)
-        unused_s = self._bill.unused_s(booked.site, booked.seconds)
-        for sweep in range(3):
-            for done, (need, rows) in enumerate(needs.items()):
-                own = self._contacts_for(schedule, need)
-                best = [contact for contact in own if not contact.held]
-                wanted_s = self.need_s[need] - sum(c.end_s - c.start_s for c in own if c.held)
-                schedule.exchange(best, ())
-                unused_s = self._left_after(unused_s, best, -1)
-                free = [offer for offer in options.contacts(rows) if schedule.free_antenna(*offer)]
-                merit = partial(self._shortfall_and_cost, wanted_s=wanted_s, unused_s=unused_s)
-                for prepaid_s in ([], unused_s) if any(s > 0 for s in unused_s) else ([],):
-                    new = self._cover(schedule, free, int(wanted_s), prepaid_s)
-                    schedule.exchange(new, ())
-                    best = min(best, new, key=merit)
-                schedule.exchange((), best)
-                unused_s = self._left_after(unused_s, best, 1)
-                await progress.advance((sweep + done / len(needs)) / 3)
-
-    def _cover(
-        self,
-        schedule: Schedule,
-        free: list[tuple[Contact, tuple[int, ...]]],
-        wanted_s: int,
-        prepaid_s: list[float],
-    ) -> list[Contact]:
-        """Book one need's cheapest cover. A commitment's `prepaid_s` are all but free."""
-        offers = [contact for contact, _ in free]
-        prices = [self._price(offer) for offer in offers]
-        for at, other in enumerate(offers if prepaid_s else ()):
-            if (n := self._commitment_at.get(other.site)) is not None and prepaid_s[n] > 0:
-                billed_s = min(prepaid_s[n], self._billed_s(other))
-                prices[at] -= 0.999 * self._bill.commitments[n].price_per_s * billed_s
-        cover = cheapest_cover(*ContactColumns.of(offers)[:2], np.array(prices), wanted_s)[0]
-        new = [booked for n in cover if (booked := schedule.book(*free[n]))]
-        # Two of a cover may still clash, over a turnaround or a radio's time.
-        for offer in sorted(free, key=lambda offer: offer[0].start_s - offer[0].end_s):
-            if sum(c.end_s - c.start_s for c in new) >= wanted_s:
-                break
-            new += filter(None, [schedule.book(*offer)])
-        return new
-
-    def _left_after(self, unused_s: list[float], contacts: list[Contact], sign: int) -> list[float]:
-        left_s = list(unused_s)
-        for contact in contacts:
-            if (n := self._commitment_at.get(contact.site)) is not None:
-                left_s[n] -= sign * self._billed_s(contact)
-        return left_s
+        search = Descent(schedule, self.need_s, self._contacts_for, self._price)
+        await search.improve(options, needs, progress)
 
     def _contacts_for(self, schedule: Schedule, need: int) -> list[Contact]:
         satellite, day = divmod(need, self.days)
@@ -370,17 +376,6 @@ class LeastCost(Optimiser):
     def _price(self, contact: Contact) -> float:
         price = self._bill.price(contact.site, contact.end_s - contact.start_s)
         return price - self._fees.get(contact.id, 0)
-
-    def _billed_s(self, contact: Contact) -> float:
-        return self._bill.billed_s(contact.site, contact.end_s - contact.start_s)
-
-    def _shortfall_and_cost(
-        self, contacts: list[Contact], wanted_s: float, unused_s: list[float]
-    ) -> tuple[float, float]:
-        met_s = sum(contact.end_s - contact.start_s for contact in contacts)
-        left = zip(self._bill.commitments, self._left_after(unused_s, contacts, 1), strict=True)
-        unused = (commitment.price_per_s * max(0, left_s) for commitment, left_s in left)
-        return max(0, wanted_s - met_s), exact_sum([*map(self._price, contacts), *unused])
 
     async def with_parts(
         self, opportunities: Options, start: list[Contact], progress: Progress
