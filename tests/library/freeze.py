@@ -16,6 +16,7 @@ from sgp4.api import WGS72, Satrec
 from sgp4.exporter import export_tle
 
 from made_cdm import made_cdm
+from release_job import seeded_targets
 from rig import Rig
 
 _EPOCH_DAYS = 27_964  # 2026-07-24, from 1949-12-31
@@ -92,6 +93,21 @@ _WITH_WHAT_IFS = {
     ),
     "compare_scenarios": ("compare_scenarios", {"arguments": {"hours": 6}}),
 }
+_WITH_TARGETS = {
+    "plan_imaging": ("plan_imaging", {"hours": 12, "satellites": _FEW}),
+    "power_budget": ("power_budget", {"hours": 12, "satellites": _FEW}),
+    "data_delivery, images": ("data_delivery", {"hours": 12, "satellites": _FEW}),
+    "outage_impact, images": (
+        "outage_impact",
+        {"gateway": "Svalbard", "hours": 12, "satellites": _FEW},
+    ),
+    "revisit, payloads": ("revisit", {"places": ["targets"], "hours": 12, "satellites": _FEW}),
+}
+# The first of these is met, and the second is not.
+_REQUIREMENTS = {
+    "orbit_lifetime": {"figure": "lifetime_days", "at_most": "25 years"},
+    "plan_imaging": {"figure": "weight_percent", "at_least": 100},
+}
 
 
 def _seeded_elements():
@@ -155,6 +171,17 @@ async def _add_what_ifs(call):
     await call("slip_launch", satellites=["Cubesat"], slip_s=1200)
 
 
+async def _add_imaging(call):
+    await call("import_targets", text=seeded_targets(120))
+    slews = {"max_off_nadir_deg": 35, "slew_deg_s": 1.5, "slew_deg_s2": 0.3, "settle_s": 8}
+    await call("set_payload", satellites=_FEW, swath_km=20, data_rate_mbps=1500, **slews)
+    loads = {"idle_w": 9, "imaging_w": 20, "slew_w": 6, "transmit_w": 15}
+    battery = {"battery_wh": 40, "max_discharge_percent": 25}
+    await call("set_power", satellites=_FEW[:4], solar_w=24, **battery, **loads)
+    panels = {"panels": ["zenith 0.3", "port 0.12"], "cell_efficiency_percent": 28}
+    await call("set_power", satellites=_FEW[4:], **panels, **battery, **loads)
+
+
 async def freeze(folder):
     rig, calls = Rig(), {}
     call = rig.call
@@ -182,6 +209,8 @@ async def freeze(folder):
     await _build_baseline(call)
     await call("save_scenario", name="Unplanned")
     await record(_FROM_THE_START)
+    # A commit saves a version of the scene's scenario, and "Unplanned" must stay as it is.
+    await call("save_scenario", name="Committed")
     await call("commit_plan", result=calls["plan_contacts"]["id"])
     await call(
         "mark_contact", contact=rig.workbench.scene.plan.contacts[9].contact_id, status="refused"
@@ -189,13 +218,27 @@ async def freeze(folder):
     await _add_what_ifs(call)
     await call("save_scenario", name="Committed")
     await record(_WITH_WHAT_IFS)
+    await call("load_scenario", name="Unplanned")
+    await _add_imaging(call)
+    await call("save_scenario", name="Imaging")
+    await record(_WITH_TARGETS)
+    await call("save_scenario", name="Tasked")
+    await call("commit_plan", result=calls["plan_imaging"]["id"])
+    await call("add_target", name="Flood", lat_deg=47, lon_deg=9, duration_s=20, urgent=True)
+    await call("save_scenario", name="Tasked")
+    await record({"plan_imaging, again": _WITH_TARGETS["plan_imaging"]})
     passes = calls["find_passes"]["id"]
     chart = await call("draw_chart", result=passes, kind="histogram", x="duration_s")
     steps = [{"tool": "find_passes", "arguments": {"hours": "$hours"}}]
     hours = {"name": "hours", "kind": "number", "default": 24}
     await call("save_workflow", name="Passes", steps=steps, parameters=[hours])
     shown = [*(each["id"] for each in calls.values()), chart["id"]]
-    report = await call("create_report", title="Every analysis", results=shown, text="All *23*.")
+    report = await call(
+        "create_report", title="Every analysis", results=shown, text="All *of them*."
+    )
+    for label, limit in _REQUIREMENTS.items():
+        result = calls[label]["id"]
+        await call("add_requirement", report=report["id"], text=label, result=result, **limit)
 
     folder.mkdir(parents=True)
     (folder / "calls.json").write_text(json.dumps(calls, indent=1, ensure_ascii=False) + "\n")

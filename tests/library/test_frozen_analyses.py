@@ -23,8 +23,8 @@ _WITH_DATA = (
 CORRECTED = {
     **{(release, label): _NO_RADIO for release in ("1.0", "1.1") for label in _WITH_DATA},
     **{(release, "plan_contacts, least cost"): _NO_NEED for release in ("1.0", "1.1")},
-    **{(release, "revisit"): "looks only by day" for release in RELEASED_CALLS},
-    **{(release, "compare_scenarios"): "before rounding" for release in RELEASED_CALLS},
+    **{(release, "revisit"): "looks only by day" for release in ("1.0", "1.1")},
+    **{(release, "compare_scenarios"): "before rounding" for release in ("1.0", "1.1")},
     ("1.1", "plan_contacts, worst gap"): _NO_RADIO,
     ("1.1", "orbit_lifetime"): "follows the solar cycle",
     ("1.0", "latency"): "Crosslinks are those",
@@ -128,7 +128,9 @@ async def test_a_released_backup_restores_with_its_plan_workflow_and_notes(rig, 
     calls = RELEASED_CALLS[release]
     await rig.workbench.configure({"notes": True})
     restored = await rig.call("restore_library", text=frozen("backup.json", release))
-    assert (restored["added"], restored["warnings"]) == (len(calls) + 5, [])
+    scenarios = {call["scenario"] for call in calls.values()}
+    # The other three are the chart, the workflow and the report.
+    assert (restored["added"], restored["warnings"]) == (len(calls) + len(scenarios) + 3, [])
     for call in calls.values():
         answer = await rig.call("read_result", result=call["id"])
         assert (answer["digest"], answer["summary"]) == (call["digest"], call["summary"])
