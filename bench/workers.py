@@ -28,9 +28,7 @@ def run(bench: Bench) -> None:
     _compare(bench, "A sweep of 36 designs by coverage", None, "sweep", SWEEP, 1.6)
     if all((SHARED / "data" / name).exists() for name in ONEWEB):
         files = tuple((SHARED / "data" / name).read_text() for name in ONEWEB)
-        _compare(
-            bench, "Resilience of OneWeb x 117 sites x 8 h", files, "resilience", {"hours": 8}, 1.6
-        )
+        _compare(bench, "Resilience of OneWeb x 117 sites", files, "resilience", {}, 1.6)
     files = catalogue("starlink").text, twelve_sites()
     _compare(bench, "A week of Starlink's passes", files, "find_passes", {"hours": 168}, 1.3)
     _cancel(bench)

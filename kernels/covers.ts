@@ -1,4 +1,4 @@
-// The covering knapsack of `_knapsack` in subpoint/planning/solvers/covers.py.
+// The covering knapsack of `_knapsack` in py/subpoint/planning/solvers/covers.py.
 
 /**
  * `memory` holds the offers' prices, their lengths and their counts of earlier offers. Then come

@@ -4,6 +4,7 @@
 
 export { accessEdges } from "./accesses";
 export { cheapestCover } from "./covers";
+export { bestIntervals } from "./intervals";
 export { levelPasses } from "./passes";
 export { nearEarthVectors } from "./sgp4";
 export { taylorRows } from "./track";

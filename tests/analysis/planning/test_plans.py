@@ -7,6 +7,7 @@ import pytest
 
 from plan_desk import START, Desk
 from plan_rules import seconds
+from subpoint.core import kernels
 from subpoint.core.errors import InputError
 from subpoint.planning.solvers import formulation, least_cost
 
@@ -91,6 +92,16 @@ async def test_every_rule_at_once_holds_for_the_solver_and_the_heuristics(
         ]
         assert sorted(fixed) == sorted((r["satellite_id"], r["start"], r["end"]) for r in held)
         assert len(found["contacts"]) > 20
+
+
+@pytest.mark.skipif(not kernels.HAS_KERNELS, reason="only the page has kernels")
+async def test_the_kernel_schedules_intervals_as_python_does(monkeypatch):
+    monkeypatch.setattr(formulation, "MOST_OPTIONS", 0)
+    desk = await Desk.with_fleet(satellites=24, antennas=2)
+    compiled = await desk.call("plan_contacts", hours=4)
+    monkeypatch.setattr(kernels, "HAS_KERNELS", False)
+    expected = await desk.call("plan_contacts", hours=4)
+    assert (compiled["digest"], compiled["summary"]) == (expected["digest"], expected["summary"])
 
 
 async def test_where_cheap_antennas_are_crowded_mixing_covers_finds_a_cheaper_plan(monkeypatch):

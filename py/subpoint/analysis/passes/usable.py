@@ -50,12 +50,14 @@ async def geometric_passes(
     await progress.advance(0)
     count = estimate_pass_count(*search)
     refuse_past_row_limit(count, "passes")
-    in_parts = partial(_search_in_parts, study, count, pool) if count > MOST_PASSES else None
+    in_parts = None
+    if pool and count > MOST_PASSES:
+        in_parts = partial(_search_in_parts, study, count, pool)
     return permitted(study, await kept_passes(*search, progress, in_parts))
 
 
 async def _search_in_parts(
-    study: Study, count: float, pool: WorkerPool | None, sites: Sites, progress: Progress
+    study: Study, count: float, pool: WorkerPool, sites: Sites, progress: Progress
 ) -> Passes:
     """Search for about `count` passes in groups of satellites, which a pool can share."""
     groups = min(math.ceil(count / _PASSES_IN_A_PART), len(study.fleet))
@@ -65,6 +67,9 @@ async def _search_in_parts(
     await runtime.fold(_search_part, (study.fleet, sites, *study.window_s), jobs, parts.append)
     found = Passes.join(parts)
     parts.clear()
+    # Passes that are kept must be as one search leaves them. The caller sorts any others itself.
+    if len(found) > MOST_PASSES:
+        return found
     # A stable sort merges the parts, each of which is in order already.
     keys = rise_keys(found, study.start_s, len(study.fleet), len(sites))
     return await found.take_in_steps(np.argsort(keys, kind="stable"), progress.part(0.9, 1))

@@ -10,6 +10,7 @@ import math
 
 import numpy as np
 
+from subpoint.core import kernels
 from subpoint.core.arrays import exact_sum
 from subpoint.core.constants import Floats, Indices
 from subpoint.core.intervals import Spans
@@ -33,13 +34,18 @@ class _PoolOptions:
         self.spans = options.on_pools.take(rows)
         self.earlier = np.searchsorted(self.spans.end, self.spans.start, "right")
         self._earlier: list[int] = self.earlier.tolist()
+        self._earlier_floats = self.earlier.astype(np.float64)
 
-    def best(self, gain: Floats) -> tuple[list[int], list[float]]:
+    def best(self, gain: Floats) -> tuple[list[int], Floats]:
         """Solve one antenna's weighted interval scheduling, by dynamic programming.
 
         Return its choice as indices into `rows`, and its best gain from the first n options for
         every n.
         """
+        if kernels.HAS_KERNELS:
+            table, chosen = np.empty(len(gain) + 1), np.empty(len(gain) + 1)
+            kernels.call("bestIntervals", gain, self._earlier_floats, len(gain), table, chosen)
+            return chosen[1 : 1 + int(chosen[0])].astype(np.intp).tolist(), table
         # `earned[n]` is the best gain from the first n options: without the last, or with it.
         earned, most, earlier = [0.0], 0.0, self._earlier
         for before, own_gain in zip(earlier, gain.tolist(), strict=True):
@@ -53,7 +59,7 @@ class _PoolOptions:
                 count = earlier[count - 1]
             else:
                 count -= 1
-        return places, earned
+        return places, np.fromiter(earned, np.float64, len(earned))
 
     def upper_bound(self, gain: Floats) -> tuple[list[int], float]:
         """Return a greedy choice for all the antennas, and a bound on the gain of any choice.
@@ -67,9 +73,10 @@ class _PoolOptions:
             places, earned = self.best(left)
             above = 0.0
             if taken:
-                price = np.array(earned)
-                above = exact_sum(np.maximum(gain - price[1:] + price[self.earlier], 0)[taken])
-            bound = min(bound, len(self.antennas) * earned[-1] + above)
+                rows = np.array(taken)
+                worth = gain[rows] - earned[rows + 1] + earned[self.earlier[rows]]
+                above = exact_sum(np.maximum(worth, 0))
+            bound = min(bound, len(self.antennas) * float(earned[-1]) + above)
             taken += places
             left[places] = 0
             if not places:
