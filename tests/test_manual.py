@@ -9,6 +9,7 @@ from manual import DOCS, ROOT, RUN_IN_THE_PAGE, examples
 from rig import ISS
 from subpoint.analysis.catalogue import ANALYSES
 from subpoint.cli import main
+from subpoint.manual.pages import anchor_of
 from subpoint.tools.builtin.analyses import as_tool
 from subpoint.tools.commands import read_arguments, split_command
 from subpoint.tools.reference import generated_pages
@@ -26,7 +27,7 @@ def test_every_link_leads_to_a_page_and_a_heading():
     for page in (ROOT / "README.md", *DOCS.glob("*.md")):
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
             target = (page.parent / path if path else page).read_bytes().decode(errors="ignore")
-            headings = [h.lower().replace(" ", "-") for h in re.findall(r"^#+ (.*)", target, re.M)]
+            headings = [anchor_of(h) for h in re.findall(r"^#+ (.*)", target, re.M)]
             assert anchor in ("", *headings), (page.name, path, anchor)
 
 
