@@ -34,3 +34,16 @@ def looks_from(sites: Sites, site: int, motion: Motion, satellite: int, times_s:
     azimuth_deg, elevation_deg = look_angles_deg(local_km)
     range_rate_km_s = dot(local_km, rate_km_s) / range_km
     return Looks(azimuth_deg, elevation_deg, range_km, range_rate_km_s, np.degrees(turning))
+
+
+def refracted_deg(elevation_deg: Floats, height_m: float) -> Floats:
+    """Return apparent elevations in standard air, by iterating Bennett's formula (1982).
+
+    The air is at 10 °C and 1010 hPa at sea level, and thins with a scale height of 9.1 km.
+    """
+    density, apparent_deg = np.exp(-height_m / 9100), elevation_deg
+    for _ in range(12):
+        seen_deg = apparent_deg.clip(-1, 89.9)
+        bending_deg = density / 60 / np.tan(np.radians(seen_deg + 7.31 / (seen_deg + 4.4)))
+        apparent_deg = elevation_deg + np.where(elevation_deg < -1, 0, bending_deg)
+    return apparent_deg

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from subpoint.core.arrays import ranges
-from subpoint.core.constants import Floats, Indices
+from subpoint.core.constants import Flags, Floats, Indices
 from subpoint.core.progress import Progress
 from subpoint.core.roots import roots_between
 from subpoint.geometry.pass_columns import Passes
@@ -29,6 +29,9 @@ class Parts(NamedTuple):
     row: Indices
     start_s: Floats
     end_s: Floats
+
+    def take(self, chosen: Flags | slice) -> "Parts":
+        return Parts(self.row[chosen], self.start_s[chosen], self.end_s[chosen])
 
 
 def propagated_look(motion: Motion, sites: Sites) -> LookAngles:
