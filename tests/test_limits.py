@@ -185,7 +185,9 @@ ATTEMPTS = {
                 lambda rig, name, days: rig.call(name, hours=days * 24 + 1), name=name, days=days
             ),
         )
-        for name, days in (dict.fromkeys(ANALYSES, 31) | {"find_eclipses": 366}).items()
+        for name, days in (
+            dict.fromkeys(ANALYSES, 31) | {"find_eclipses": 366, "sun_outages": 366}
+        ).items()
     },
     "rows": ("10 million rows", too_many_passes),
     "message": ("2 MB", lambda rig: ask(rig, "é" * 1_000_001)),

@@ -59,7 +59,8 @@ async def outlooks(
 
 async def _passes(study: Study, progress: Progress, indices: Indices | None = None) -> Passes:
     search = study.motion, study.sites, study.start_s, study.end_s
-    passes = permitted(study, await search_passes(*search, progress, indices))
+    passes = await search_passes(*search, progress, indices)
+    passes = await permitted(study, passes, progress)
     is_hit, remains = await cut_by_outages(study, passes, progress)
     passes = Passes.join([passes.take(~is_hit), remains])
     return passes.take(np.lexsort((passes.site, passes.satellite, passes.aos_s)))

@@ -135,6 +135,11 @@ def find_places(study: Study, typed: Sequence[str], mask_deg: float | None = Non
     return list(places.values())
 
 
+def place_at(text: str) -> Gateway:
+    """Return the place of a text that has coordinates."""
+    return _from_coordinates(text, InputError(f"“{shortened(text)}” has no coordinates."))
+
+
 def _from_coordinates(text: str, unknown: InputError) -> Gateway:
     match = _parts(text)
     if not match:

@@ -15,6 +15,7 @@ from subpoint.analysis.link.budget import LINK_BUDGET
 from subpoint.analysis.link.tracking import TRACK_PASS
 from subpoint.analysis.link.volume import DATA_BUDGET
 from subpoint.analysis.passes.listing import FIND_PASSES
+from subpoint.analysis.passes.sun_outages import SUN_OUTAGES
 from subpoint.analysis.planning.contacts import PLAN_CONTACTS
 from subpoint.analysis.planning.delivery import DATA_DELIVERY
 from subpoint.analysis.planning.gaps_and_use import GAPS_AND_USE
@@ -40,6 +41,7 @@ _DECLARED: list[Analysis[Any]] = [
     DATA_BUDGET,
     TRACK_PASS,
     FIND_ECLIPSES,
+    SUN_OUTAGES,
     CLOSE_APPROACHES,
     ORBIT_LIFETIME,
 ]

@@ -21,12 +21,13 @@ OUTLINES: dict[Template, tuple[OutlineSection, ...]] = {
         OutlineSection(
             "Orbit and lifetime",
             "Why this orbit, and how does the mission end?",
-            "find_eclipses orbit_lifetime compare_orbits close_approaches launch_timeline",
+            "find_eclipses power_budget orbit_lifetime compare_orbits close_approaches "
+            "launch_timeline",
         ),
         OutlineSection(
             "Coverage and service",
             "Who or what is reached, and how often?",
-            "coverage revisit service latency",
+            "coverage revisit plan_imaging service latency",
         ),
         OutlineSection(
             "Ground segment",
@@ -36,7 +37,7 @@ OUTLINES: dict[Template, tuple[OutlineSection, ...]] = {
         OutlineSection(
             "Links and data",
             "Does the link close, and does the data come down in time?",
-            "link_budget track_pass data_budget data_delivery",
+            "link_budget track_pass sun_outages data_budget data_delivery",
         ),
         OutlineSection("Trades and further studies", "Which alternatives were weighed?", "*"),
         OutlineSection("Risks and actions", "What is still open, who takes it, and by when?"),
@@ -64,7 +65,7 @@ OUTLINES: dict[Template, tuple[OutlineSection, ...]] = {
         OutlineSection(
             "Risks",
             "Which outages, conjunctions or contacts need watching?",
-            "check_plan outage_impact resilience close_approaches assess_conjunction",
+            "check_plan outage_impact sun_outages resilience close_approaches assess_conjunction",
         ),
         OutlineSection("Fleet and data", "Is any recorder or battery near its limit?", "*"),
         OutlineSection("Hand-over", "What is left for the next shift?"),

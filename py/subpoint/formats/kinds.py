@@ -19,6 +19,7 @@ from subpoint.formats.sites.hardware import hardware_sheet
 from subpoint.formats.sites.horizon import is_horizon
 from subpoint.formats.sites.kml import is_kml
 from subpoint.formats.sites.qth import is_qth
+from subpoint.formats.sites.satnogs import is_satnogs
 from subpoint.formats.sites.spacecraft import spacecraft_sheet
 from subpoint.formats.sites.target_headers import are_of_targets
 from subpoint.formats.strays import known_stray, stray
@@ -51,7 +52,7 @@ BELONGS: dict[Kind, str] = {
     "region": "a region of polygons. Give it to coverage or revisit as their region",
     "windows": "a list or a calendar of antenna windows. It goes to Import antenna windows",
     "terms": "a table of prices and other terms. It goes to Import providers' terms",
-    "hardware": "a table of radios, antennas, payloads or power. It goes to Import hardware",
+    "hardware": "a list of radios, antennas, payloads or power. It goes to Import hardware",
     "targets": "a list of imaging targets. It goes to Import targets",
     "conjunction": "a conjunction data message (CDM). It goes to Assess a conjunction message",
     "demand": "a table of places and their demand. Give it to Service to users as its demand",
@@ -80,6 +81,8 @@ def kind_of(text: str) -> Kind:
         return "conjunction"
     if orbit_format(head):
         return "ephemeris"
+    if is_satnogs(head):
+        return "hardware"
     if encoding_of(head):
         return "elements"
     if is_calendar(head) or is_simple_schedule(head) or is_aws_requests(head):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from subpoint.core.wording import listed
 from subpoint.gazetteer import FILE
+from subpoint.gazetteer.locators import locator_centre_deg
 from subpoint.scene.lookup import folded
 
 _LONGEST = 120
@@ -30,6 +31,10 @@ class NamedPlace(NamedTuple):
     """The position is that of a city's centre, or of the middle of a country's largest part."""
     population: int
     is_country: bool = False
+
+    @property
+    def kind(self) -> str:
+        return "country" if self.is_country else "city" if self.country else "locator"
 
 
 def key_of(text: str) -> str:
@@ -57,7 +62,9 @@ class Gazetteer:
                 self._codes[key].append(code)
 
     def find(self, typed: str) -> list[NamedPlace]:
-        """Return the places called `London`, `London, Canada` or `Portland ME`, countries first."""
+        """Return the places called `London`, `London, Canada` or `JO59jw`, countries first."""
+        if centre_deg := locator_centre_deg(code := typed.strip()):
+            return [NamedPlace(code[:4].upper() + code[4:].lower(), "", "", "", *centre_deg, 0)]
         typed = typed[:_LONGEST].replace("(", ", ").rstrip(") ")
         key = key_of(typed)
         if found := [*self._countries_called(key), *self._cities_called(key)]:
@@ -98,6 +105,8 @@ class Gazetteer:
     def settled(self, found: Sequence[NamedPlace]) -> str:
         """Name the place taken and the others, as in `London, United Kingdom; also Canada`."""
         first, *others = found
+        if first.kind == "locator":
+            return f"Maidenhead square {first.name}"
         where = [
             other.state or other.name if other.country == first.country else other.country
             for other in others

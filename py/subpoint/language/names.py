@@ -114,6 +114,9 @@ def scan_names(
             is_doubtful = typed.islower() and all(thing.kind not in _ASSETS for thing in found)
             if not found or (is_doubtful and keys[at] in satellites.by_word):
                 found = _satellites_called(scanner, pieces[at], satellites, len(fleet))
+            elif keys[at] in satellites.by_word and all(t.kind not in _ASSETS for t in found):
+                # A report on the ISS does not take the satellite's name from it.
+                found = [*_satellites_called(scanner, pieces[at], satellites, len(fleet)), *found]
             # The name's other words may follow, as in "Punto Arenas".
             while found and keys[at + count : at + count + 1] in [
                 [w] for w in _key(found[0].name)[1:]

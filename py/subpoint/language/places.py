@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from subpoint.core.errors import UnavailableError
+from subpoint.gazetteer.locators import locator_centre_deg
 from subpoint.gazetteer.places import Gazetteer
 from subpoint.language.mentions import MentionedPlace, Scanner
 from subpoint.language.names import NameIndex, excluded_by, scan_names
@@ -31,6 +32,8 @@ _PART_OF = re.compile(
     r"|(?:north|south|east|west)\w*(?: of)?|central|latin) $",
     re.IGNORECASE,
 )
+# Four characters alone may be a satellite's name, such as AO91, and so need a word before them.
+_LOCATOR = re.compile(r"(?i)(?:(?<=locator )|(?<=square )|(?<=grid )|\b(?=\w{6}))[a-r]{2}\d\d\w*")
 _WELL_KNOWN = 500_000
 
 
@@ -49,6 +52,11 @@ async def scan_with_places(
     whole = Scanner(scanner.rest)
     scan_names(whole, things, fleet, vocabulary, in_part=False)
     rivals, at = {}, 0
+    for code in _LOCATOR.finditer(whole.rest):
+        if locator_centre_deg(code[0]):
+            square = MentionedPlace(code[0], "", f"{code[0]}: a Maidenhead locator")
+            _take(scanner, _Stretch(*code.span(), True, ""), square)
+            whole.drop(*code.span())
     for word in _WORD.finditer(whole.rest):
         rest = scanner.rest[: word.start()] + whole.rest[word.start() :]
         for stretch in (

@@ -4,13 +4,15 @@ from typing import Any, Literal
 
 ExampleName = Literal["UHF", "S", "X", "Ka"]
 
+USUAL_EFFICIENCY = 0.6
+
 _USUAL = {
     "tx_line_loss_db": 1,
     "rx_line_loss_db": 0.5,
     "pointing_loss_db": 0.5,
     "polarisation_loss_db": 0.3,
     "other_loss_db": 0,
-    "efficiency": 0.6,
+    "efficiency": USUAL_EFFICIENCY,
     "required_ebn0_db": 5.5,
     "modem_loss_db": 1,
     "required_margin_db": 3,

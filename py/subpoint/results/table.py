@@ -16,6 +16,8 @@ ColumnKind = Literal["id", "integer", "number", "time", "text", "flag"]
 
 BLOCK_ROWS = 1_000
 
+# These columns only restate others of their row, so they are no part of a result's digest.
+_RESTATING = ("day_or_night", "downlink_mhz", "uplink_mhz")
 _SPANS = (("aos", "los"), ("start", "end"))
 
 
@@ -188,7 +190,8 @@ class Table:
     def digest_bytes(self) -> Iterator[bytes]:
         yield f"{self.name} {len(self)}".encode()
         for column in self.columns:
-            yield from column._digest_bytes()
+            if column.name not in _RESTATING:
+                yield from column._digest_bytes()
 
 
 def block_digests(table: Table) -> list[str]:

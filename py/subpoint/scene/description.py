@@ -49,7 +49,7 @@ def differences(first: Scene, second: Scene) -> list[Difference]:
     found += _field_differences("Evaluation", first.evaluation, second.evaluation)
     found += _planning_differences(first, second)
     listed = {"constellations", "gateways", "mutations", "evaluation"}
-    listed |= {"profiles", "windows", "plan", "outages", "targets", "images"}
+    listed |= {"profiles", "windows", "plan", "outages", "targets", "images", "transmitters"}
     found += _field_differences("Scene", first, second, skip=listed)
     return found
 
@@ -94,6 +94,7 @@ def _planning_differences(first: Scene, second: Scene) -> Iterator[Difference]:
         ("Windows, locks and bars", "window", [set[object](s.windows) for s in scenes]),
         ("Targets", "target", [set[object](s.targets.rows() if s.targets else ()) for s in scenes]),
         ("Committed images", "image", [set[object](s.images) for s in scenes]),
+        ("Transmitters", "transmitter", [set[object](s.transmitters) for s in scenes]),
         (
             "Committed plan",
             "contact",

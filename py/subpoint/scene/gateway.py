@@ -16,6 +16,7 @@ from subpoint.radio.hardware import Dish
 DEFAULT_MASK_DEG = 10.0
 
 AntennaCount = Annotated[int, Field(ge=1, le=200)]
+AvoidanceDeg = Annotated[float, Field(ge=0, le=60)]
 TurnaroundS = Annotated[Seconds, Field(ge=0, le=86_400)]
 Price = Annotated[float, Field(ge=0, le=1e7)]
 PeriodS = Annotated[Seconds, Field(ge=0, le=31 * 86_400)]
@@ -49,6 +50,8 @@ class Gateway(Frozen):
     height_m: HeightM = 0.0
     mask_deg: MaskDeg = DEFAULT_MASK_DEG
     horizon: Horizon = ()
+    min_sun_angle_deg: AvoidanceDeg = Field(0.0, description="It points no nearer to the Sun.")
+    min_arc_angle_deg: AvoidanceDeg = Field(0.0, description="Likewise, the geostationary arc.")
     antennas: AntennaCount = 1
     bands: tuple[Band, ...] = ()
     setup_s: TurnaroundS = 60.0

@@ -15,6 +15,10 @@ from subpoint.scene.constellation import Constellation
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.scene import Scene
 
+WELL_KNOWN = dict.fromkeys(("iss", "theiss", "internationalspacestation"), 25544)
+WELL_KNOWN |= {"css": 48274, "tiangong": 48274, "hst": 20580, "hubble": 20580}
+"""The catalogue lists a station's modules apart, and its core module stands for it."""
+
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -173,11 +177,35 @@ def find_satellite(scene: Scene, typed: str) -> int:
             f"{shortened(group.name)} is a constellation. Name one of its satellites, such as "
             f"{shortened(group.elements.names[0])}."
         )
+    if match := clear_match(scene, typed):
+        return match
     names = [
         *(constellation.name for constellation in scene.constellations),
         *scene.system.fleet.names,
     ]
     raise unknown_name("satellite", typed, names)
+
+
+def clear_match(scene: Scene, typed: str) -> int | None:
+    """Return the one satellite that a text clearly means, if nothing has exactly that name.
+
+    It may be a well-known name, a name without its punctuation or the part in brackets, that part
+    alone, or some of its words.
+    """
+    fleet, words = scene.system.fleet, _words(typed)
+    if not words or typed.isdecimal() or is_a_name(scene, typed):
+        return None
+    run_together = "".join(words)
+    if (number := WELL_KNOWN.get(run_together)) in fleet.index_of:
+        return number
+    spelt, partial = [], []
+    for name, indices in _by_name(fleet).items():
+        if run_together in ("".join(_words(part)) for part in (name, *re.split(r"[()\[\]]", name))):
+            spelt += indices
+        elif set(words) <= set(_words(name)):
+            partial += indices
+    found = spelt or partial
+    return int(fleet.ids[found[0]]) if len(found) == 1 else None
 
 
 def find_satellites(scene: Scene, typed: Sequence[str]) -> list[int]:

@@ -93,6 +93,7 @@ def renumber(scene: Scene, old_id: int, new_id: int) -> Scene:
         windows=moved(scene.windows),
         plan=plan,
         images=moved(scene.images),
+        transmitters=moved(scene.transmitters),
         aliases=moved(scene.aliases),
         constellations=[c.replace(elements=renumbered(c.elements)) for c in scene.constellations],
         mutations=[*map(following, scene.mutations)],

@@ -20,6 +20,7 @@ from subpoint.scene.imaging import CommittedImage, Targets
 from subpoint.scene.mutations import Mutation, OfSatellites, Outage
 from subpoint.scene.profile import OwnProfile, Profile
 from subpoint.scene.system import System
+from subpoint.scene.transmitter import Transmitter
 
 
 class Evaluation(Frozen):
@@ -43,6 +44,7 @@ class Scene(Frozen):
     )
     targets: Targets | None = None
     images: tuple[CommittedImage, ...] = Field((), description="The committed imaging schedule.")
+    transmitters: tuple[Transmitter, ...] = ()
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -125,6 +127,7 @@ class Scene(Frozen):
             ],
             profiles=[profile for profile in self.profiles if remains(profile.satellite_id)],
             images=[image for image in self.images if remains(image.satellite_id)],
+            transmitters=[known for known in self.transmitters if remains(known.satellite_id)],
             # An offer stays: were a gateway's last one to go, all of its time would be free.
             windows=[
                 window

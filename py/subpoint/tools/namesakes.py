@@ -1,6 +1,7 @@
 """Where one thing's name is another's id, the caller is asked which is meant."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from subpoint.core.errors import InputError
@@ -8,12 +9,15 @@ from subpoint.core.wording import shortened
 from subpoint.library.artifact import kind_of_id
 from subpoint.scene.lookup import (
     by_name,
+    clear_match,
     constellation_named,
     folded,
+    satellite_label,
     satellite_name,
     satellites_named,
 )
 from subpoint.scene.scene import Scene
+from subpoint.tools.outcome import Outcome
 from subpoint.tools.schema import Field
 from subpoint.tools.state import WorkbenchState
 from subpoint.tools.tool import Tool
@@ -138,3 +142,15 @@ def with_satellite_names(scene: Scene, tool: Tool, given: Mapping[str, Any]) -> 
                 [by_name(scene, n) for n in value] if is_list else by_name(scene, value)
             )
     return named
+
+
+def with_matches_said(scene: Scene, given: Mapping[str, Any], outcome: Outcome) -> Outcome:
+    """Add to an outcome which satellite each inexact name was taken for."""
+    value = given.get("satellites") or given.get("satellite") or ()
+    names = value.split(",") if isinstance(value, str) else value
+    said = [
+        f"“{shortened(typed.strip())}” is {satellite_label(scene, number)}."
+        for typed in (names if isinstance(names, list | tuple) else ())
+        if isinstance(typed, str) and (number := clear_match(scene, typed))
+    ]
+    return replace(outcome, message=" ".join([outcome.message, *said])) if said else outcome

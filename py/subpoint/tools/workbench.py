@@ -12,7 +12,7 @@ from subpoint.tools.context import Context
 from subpoint.tools.dialogue import Asked
 from subpoint.tools.history import Checkpoint
 from subpoint.tools.local_times import with_times_read
-from subpoint.tools.namesakes import settled, with_satellite_names
+from subpoint.tools.namesakes import settled, with_matches_said, with_satellite_names
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.recorder import recorded
 from subpoint.tools.recording import Recording
@@ -41,7 +41,8 @@ class Workbench(WorkbenchState):
             raise
         if outcome.then:
             last = await self.call(outcome.then.tool, outcome.then.arguments, caller)
-            return replace(last, message=f"{outcome.message} {last.message}")
+            warnings = [*dict.fromkeys([*outcome.warnings, *last.warnings])]
+            return replace(last, message=f"{outcome.message} {last.message}", warnings=warnings)
         return outcome
 
     async def _run(self, tool: Tool, given: Mapping[str, Any], caller: Caller) -> Outcome:
@@ -57,7 +58,7 @@ class Workbench(WorkbenchState):
                 args = tool.parse(meant, clock=context.clock)
                 if not tool.edits:
                     break
-                outcome = await tool.run(context, args)
+                outcome = with_matches_said(self.scene, meant, await tool.run(context, args))
                 is_live = caller.model and not caller.in_workflow
                 lost = self.saved.imports_lost(self.scene, outcome.scene) if is_live else []
                 if approved.issuperset(lost):
@@ -68,7 +69,7 @@ class Workbench(WorkbenchState):
             # The operator may edit while deciding, so the tool runs again afterwards.
             await caller.require_approval(f"Discard what is not saved: {listed(lost)}?")
             approved.update(lost)
-        outcome = await tool.run(context, args)
+        outcome = with_matches_said(context.scene, meant, await tool.run(context, args))
         self.recording = recorded(self.recording, tool, context, outcome)
         if not caller.in_workflow:
             self._remember(tool, meant, outcome)

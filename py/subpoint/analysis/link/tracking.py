@@ -16,13 +16,14 @@ from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.link import remarks
 from subpoint.analysis.link.choice import best_pairing
 from subpoint.analysis.link.pass_course import candidate_passes, course_text, from_its_rise
+from subpoint.analysis.link.pointing import PointingOptions, Tuning, pointing_along, transmitters_of
 from subpoint.analysis.phrases import window_text
 from subpoint.analysis.places import labelled
 from subpoint.analysis.study import Study, Window
 from subpoint.core.arguments import argument
 from subpoint.core.arrays import exact_sum
 from subpoint.core.constants import Floats
-from subpoint.core.errors import InputError, LimitError, MissingInputError
+from subpoint.core.errors import InputError, LimitError, MissingInputError, Offer
 from subpoint.core.progress import Progress
 from subpoint.core.times import readable
 from subpoint.core.values import (
@@ -30,13 +31,13 @@ from subpoint.core.values import (
     SatelliteNames,
     Seconds,
 )
-from subpoint.core.wording import counted, shortened
+from subpoint.core.wording import counted, figure, listed, shortened
 from subpoint.geometry.look import looks_from
 from subpoint.geometry.pass_columns import Passes
+from subpoint.geometry.rotator import Commands
 from subpoint.planning.model.network import MEGABITS_IN_GB
 from subpoint.planning.model.throughput import rates_along
 from subpoint.radio.design import LinkDesign
-from subpoint.radio.hardware import FrequencyGhz
 from subpoint.radio.link import Budgets, carried_mbps, doppler_khz
 from subpoint.results import table
 from subpoint.results.chart import Plot, Series, SkyPlot
@@ -49,6 +50,7 @@ from subpoint.scene.profile import Radio
 MOST_ROWS = 200_000
 
 _MOST_POINTS = 400
+_OFFERED = 4
 _KEYHOLE_DEG_S = 3
 
 
@@ -227,29 +229,45 @@ def _carried(tracked: TrackedPass, pairing: Pairing | None, given_ghz: float | N
     return _Carried(data_gb, columns, [sky, *remarks.link_insights([design])], warnings)
 
 
-def _stated_ghz(tracked: TrackedPass, pairing: Pairing | None) -> float | None:
-    """Return the frequency of the radio in use or, with no band in common, of the only radio."""
-    if pairing:
-        return pairing.stated_ghz
-    only = tracked.radios[0].hardware if len(tracked.radios) == 1 else None
-    return only.frequency_ghz if only else None
+def _of_the_radio(tracked: TrackedPass, pairing: Pairing | None) -> Tuning:
+    """Return the tuning of the radio in use or, with no band in common, of the only radio."""
+    only = tracked.radios[0] if len(tracked.radios) == 1 else None
+    radio = pairing.radio if pairing else only
+    return Tuning.of(radio.band, radio.hardware) if radio else Tuning()
 
 
-class TrackParameters(Window):
+def _tuning_insight(tuning: Tuning, choices: Sequence[Tuning]) -> Insight:
+    if tuning.is_known:
+        ways = (("down", tuning.down_ghz), ("up", tuning.up_ghz))
+        text = listed([f"{ghz:.10g} GHz {way}" for way, ghz in ways if ghz])
+        name = f"{shortened(tuning.name)}: " if tuning.name else ""
+        return Insight(title="Doppler", text=f"The shift is for {name}{text}.")
+    text = "No frequency is stated, so the table has the range rate alone. Give frequency_ghz."
+    if choices:
+        text = f"Choose a transmitter: {listed([choice.label for choice in choices], 8)}."
+    return Insight(title="No Doppler shift", text=text)
+
+
+def _rotator_parts(commands: Commands | None) -> tuple[list[table.Column], list[Insight]]:
+    if not commands:
+        return [], []
+    columns = [
+        table.numbers("rotator_azimuth_deg", "Rotator azimuth", commands.azimuth_deg, "°", 3),
+        table.numbers("rotator_elevation_deg", "Rotator elevation", commands.elevation_deg, "°", 3),
+    ]
+    text = f"The rotator stays within {figure(commands.error_deg, 1)}° of the satellite."
+    text += " It goes past 90° of elevation." if commands.is_flipped else ""
+    text += " It meets its azimuth stop, and swings round." if commands.swings else ""
+    return columns, [Insight(title="Rotator", text=text)]
+
+
+class TrackParameters(PointingOptions, Window):
     satellites: SatelliteNames | None = argument(None, otherwise="the first")
     gateways: GatewayNames | None = argument(None, otherwise="any")
     pass_number: int | None = argument(
         None, ge=1, description="From start.", otherwise="the next", synonyms="pass"
     )
     step_s: Seconds = argument(10, "Step", ge=0.1, le=86_400, synonyms="step, every, sample")
-    frequency_ghz: FrequencyGhz | None = argument(
-        None,
-        "Frequency",
-        "GHz",
-        description="For the Doppler shift.",
-        otherwise="the radio's",
-        synonyms="frequency, downlink",
-    )
 
 
 async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtime) -> Findings:
@@ -265,19 +283,25 @@ async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtim
     except MissingInputError as question:
         # Pointing needs no radio, so only the volume is left out.
         carried = _Carried(insights=[Insight(title="No data volume", text=str(question))])
-    doppler, insights = list[table.Column](), list[Insight]()
-    if frequency_ghz := given_ghz or _stated_ghz(tracked, pairing):
-        shift_khz = doppler_khz(tracked.range_rate_km_s, frequency_ghz)
-        doppler = [table.numbers("doppler_khz", "Doppler", shift_khz, "kHz", 3)]
-        insights.append(Insight(title="Doppler", text=f"The shift is for {frequency_ghz:g} GHz."))
-    else:
-        text = "No frequency is stated, so the table has the range rate alone. Give frequency_ghz."
-        insights.append(Insight(title="No Doppler shift", text=text))
+    scene, number = study.scene, int(tracked.study.fleet.ids[found.satellite[0]])
+    tuning = parameters.tuning(scene, number, _of_the_radio(tracked, pairing))
+    subjects = tracked.study, int(found.site[0]), int(found.satellite[0])
+    along = pointing_along(*subjects, tracked.times_s, tuning, refraction=parameters.refraction)
+    tracked, tuned = (
+        replace(tracked, elevation_deg=along.looks.elevation_deg),
+        along.doppler_columns(),
+    )
+    doppler = tuned[:1] if tuning.down_ghz else []
+    commands, insights = _rotator_parts(along.commands)
+    choices = [] if tuning.is_known else transmitters_of(scene, number)
+    insights.insert(0, _tuning_insight(tuning, choices))
     optional, unknown = known_figures(
         (
             "max_doppler_khz",
             "Greatest Doppler",
-            np.abs(shift_khz).max() if doppler else None,
+            np.abs(doppler_khz(tracked.range_rate_km_s, tuning.down_ghz)).max()
+            if tuning.down_ghz
+            else None,
             "kHz",
             1,
         ),
@@ -288,7 +312,8 @@ async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtim
         "Pointing",
         [
             *tracked.columns(),
-            *doppler,
+            *tuned,
+            *commands,
             table.numbers(
                 "azimuth_rate_deg_s", "Azimuth rate", tracked.azimuth_rate_deg_s, "°/s", 3
             ),
@@ -307,7 +332,7 @@ async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtim
     if slew_deg_s > _KEYHOLE_DEG_S:
         text = f"Azimuth turns at up to {slew_deg_s:,.1f}° a second, which a mount may not follow."
         insights.append(Insight(title="Near the zenith", text=text, tone="caution"))
-    if (np.abs(np.diff(tracked.azimuth_deg)) > 180).any():
+    if not commands and (np.abs(np.diff(tracked.azimuth_deg)) > 180).any():
         text = "The azimuth wraps between 360° and 0° during the pass."
         insights.append(Insight(title="Crosses north", text=text))
     if found.cut_start[0] or found.cut_end[0]:
@@ -326,6 +351,11 @@ async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtim
         charts=[tracked.sky_plot(), *curves],
         insights=[*insights, *carried.insights],
         warnings=[*carried.warnings, *tracked.study.failure_warnings()],
+        offers=[
+            Offer(shortened(choice.label, 40), "track_pass", call | {"transmitter": choice.label})
+            for call in [parameters.model_dump(mode="json", exclude_none=True)]
+            for choice in choices[:_OFFERED]
+        ],
     )
 
 
@@ -335,12 +365,12 @@ TRACK_PASS = Analysis(
     title="Pass track",
     description=(
         "Follow one pass of a satellite over a gateway, as a sky plot and a pointing table. "
-        "It gives azimuth, elevation, range and Doppler at each step."
+        "It gives azimuth, elevation, range, Doppler and the frequencies to tune at each step."
     ),
     caption="Track a pass",
     synonyms=(
         "track, sky plot, pointing, point antenna, azimuth, az el, look angle, Doppler, "
-        "rotator, point, azel, ephemeris table, steer, elevation profile"
+        "rotator, point, azel, ephemeris table, steer, elevation profile, tune, where point"
     ),
     examples=("Pointing angles for the next pass over Troll",),
     parameters=TrackParameters,

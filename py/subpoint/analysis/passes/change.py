@@ -76,7 +76,7 @@ async def change_from_baseline(
             )
             site = site_of[sites][found.site]
             found = replace(found, satellite=satellite_of[found.satellite], site=site)
-            old.append(permitted(study, found))
+            old.append(await permitted(study, found, progress.part(1, 1)))
 
     before, after = Passes.join(old), Passes.join([geometric.take(~is_shared & ~is_hit), remains])
     before, after = (passes.take(is_listed(passes, min_peak_deg)) for passes in (before, after))

@@ -1,6 +1,7 @@
 """What a list of passes comes to: totals by gateway, key figures, a headline and insights."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from subpoint.core.constants import Floats, Indices
 from subpoint.core.progress import Progress
 from subpoint.core.times import iso, readable
 from subpoint.core.wording import counted, figure, listed, shortened
+from subpoint.geometry.partial_passes import Parts
 from subpoint.geometry.pass_columns import Passes
 from subpoint.results import table
 from subpoint.results.findings import Figure, Insight
@@ -28,6 +30,21 @@ class Totals:
     minutes: Floats
     in_view_percent: Floats
     longest_gap_min: Floats
+
+
+class Visibility(NamedTuple):
+    """When each pass can first and last be seen by eye, and for how long in all."""
+
+    from_s: Floats
+    until_s: Floats
+    duration_s: Floats
+
+
+def visibility_in(parts: Parts) -> tuple[Indices, Visibility]:
+    """Return the passes that have visible parts, and what those parts come to."""
+    rows, first, count = np.unique(parts.row, return_index=True, return_counts=True)
+    duration_s = np.bincount(parts.row, parts.end_s - parts.start_s)[rows].astype(float)
+    return rows, Visibility(parts.start_s[first], parts.end_s[first + count - 1], duration_s)
 
 
 async def totals_by_gateway(study: Study, passes: Passes, progress: Progress) -> Totals:
@@ -93,16 +110,21 @@ def key_figures(passes: Passes, totals: Totals, change: PassChange | None) -> li
     return figures
 
 
-def headline(study: Study, passes: Passes, totals: Totals, change: PassChange | None) -> str:
+def headline(
+    study: Study, passes: Passes, totals: Totals, change: PassChange | None, *, is_visible: bool
+) -> str:
     one_satellite = len(study.fleet) == 1
     who = fleet_text(study)
     sites = len(study.gateways)
     where = shortened(study.gateway_labels[0]) if sites == 1 else counted(sites, "gateway")
     hours = f"{round(study.hours, 2):g} hour{'' if study.hours == 1 else 's'}"
-    found = counted(len(passes), "pass") if len(passes) else "no pass"
+    noun = "visible pass" if is_visible else "pass"
+    found = counted(len(passes), noun) if len(passes) else f"no {noun}"
     sentence = f"{who} {'makes' if one_satellite else 'make'} {found} over {where} in {hours}"
     if not change:
-        return sentence + (f", {_minutes(totals.minutes)} in all." if len(passes) else ".")
+        return sentence + (
+            f", {_minutes(totals.minutes)} in all." if len(passes) and not is_visible else "."
+        )
     effects = [
         f"{verb} {counted(int(count.sum()), 'pass')} and {_minutes(minutes)}"
         for verb, count, minutes in (
@@ -115,19 +137,28 @@ def headline(study: Study, passes: Passes, totals: Totals, change: PassChange | 
     return f"{sentence}; against the baseline, the what-ifs {effect}."
 
 
-def next_pass_text(study: Study, passes: Passes) -> str:
+def next_pass_text(study: Study, passes: Passes, visibility: Visibility | None) -> str:
     """Describe the next pass to rise, and count those under way. Passes are in order of rise."""
     later = np.flatnonzero(passes.aos_s > study.start_s + 0.05)
     under_way = len(passes) - len(later)
     now = f"{counted(under_way, 'pass')} {'is' if under_way == 1 else 'are'} under way. "
     if not len(later):
         return now if under_way else ""
-    at = later[0]
+    text = f"The next pass is {pass_text(study, passes, later[0], visibility)}. "
+    return text + (now if under_way else "")
+
+
+def pass_text(study: Study, passes: Passes, at: int, visibility: Visibility | None) -> str:
     who, where = study.fleet.names[passes.satellite[at]], study.gateway_labels[passes.site[at]]
+    times = f"AOS {readable(passes.aos_s[at])}, LOS {iso(passes.los_s[at])[11:19]}"
+    if visibility:
+        since = readable(visibility.from_s[at]).removesuffix(" UTC")
+        times = (
+            f"visible from {since} to {readable(visibility.until_s[at]).removeprefix(since[:11])}"
+        )
     return (
-        f"The next pass is {shortened(who)} over {shortened(where)}: "
-        f"AOS {readable(passes.aos_s[at])}, LOS {iso(passes.los_s[at])[11:19]}, "
-        f"peak {passes.max_elevation_deg[at]:.0f}°. " + (now if under_way else "")
+        f"{shortened(who)} over {shortened(where)}: {times}, "
+        f"peak {passes.max_elevation_deg[at]:.0f}°"
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from subpoint.analysis.declaration import Runtime
 from subpoint.analysis.study import Study, refuse_past_row_limit
-from subpoint.core.constants import Flags, Indices
+from subpoint.core.constants import Flags, Floats, Indices
 from subpoint.core.errors import LimitError
 from subpoint.core.intervals import outages, outside_downtime
 from subpoint.core.pool import WorkerPool
@@ -18,6 +18,7 @@ from subpoint.geometry.partial_passes import Parts, parts_as_passes, propagated_
 from subpoint.geometry.pass_columns import Passes
 from subpoint.geometry.passes import estimate_pass_count
 from subpoint.geometry.sites import Sites
+from subpoint.geometry.sky import Sky
 from subpoint.motion.elements import ElementSets
 from subpoint.motion.fleet import motion_of
 
@@ -42,7 +43,15 @@ async def less_outages(study: Study, passes: Passes, progress: Progress) -> Pass
 async def geometric_passes(
     study: Study, progress: Progress, pool: WorkerPool | None = None
 ) -> Passes:
-    """Return the passes over the gateways that each satellite may use, outages aside.
+    """Return the passes that the gateways' limits and the satellites' allow, outages aside."""
+    passes = await passes_in_view(study, progress, pool)
+    return await permitted(study, passes, progress.part(1, 1))
+
+
+async def passes_in_view(
+    study: Study, progress: Progress, pool: WorkerPool | None = None
+) -> Passes:
+    """Return every pass above the masks and horizons.
 
     A search that would pass the row limit is refused before it starts.
     """
@@ -53,7 +62,7 @@ async def geometric_passes(
     in_parts = None
     if pool and count > MOST_PASSES:
         in_parts = partial(_search_in_parts, study, count, pool)
-    return permitted(study, await kept_passes(*search, progress, in_parts))
+    return await kept_passes(*search, progress, in_parts)
 
 
 async def _search_in_parts(
@@ -81,10 +90,36 @@ async def _search_part(
     return await passes_by_rise(motion_of(search[0]), *search[1:], runtime.progress, satellites)
 
 
-def permitted(study: Study, passes: Passes) -> Passes:
-    """Return those over the gateways that their satellites' constellations are limited to."""
+async def permitted(study: Study, passes: Passes, progress: Progress) -> Passes:
+    """Return the passes over the gateways that their satellites' constellations are limited to.
+
+    They lose the parts that lie too near the Sun or the geostationary arc for their gateway.
+    """
     is_allowed = study.may_use(passes.satellite, passes.site)
-    return passes if is_allowed.all() else passes.take(is_allowed)
+    passes = passes if is_allowed.all() else passes.take(is_allowed)
+    for field in ("min_sun_angle_deg", "min_arc_angle_deg"):
+        by_site_deg = np.array([getattr(gateway, field) for gateway in study.gateways])
+        if by_site_deg.any():
+            passes = await _kept_clear(study, passes, field, by_site_deg[passes.site], progress)
+    return passes
+
+
+async def _kept_clear(
+    study: Study, passes: Passes, field: str, limit_deg: Floats, progress: Progress
+) -> Passes:
+    sky = Sky.of(study.motion, study.sites, passes)
+    limited = sky.whole(limit_deg > 0)
+    if field == "min_sun_angle_deg":
+        parts = await sky.by_sun_angle(limited, limit_deg, progress, within=False)
+    else:
+        parts = await sky.clear_of_arc(limited, limit_deg, progress)
+    is_whole = (parts.start_s == passes.aos_s[parts.row]) & (parts.end_s == passes.los_s[parts.row])
+    is_kept = limit_deg == 0
+    is_kept[parts.row[is_whole]] = True
+    shortened = parts.take(~is_whole)
+    look = propagated_look(study.motion, study.sites)
+    remains = await parts_as_passes(passes, shortened, look, progress, cut=False)
+    return Passes.join([passes.take(is_kept), remains])
 
 
 async def cut_by_outages(study: Study, passes: Passes, progress: Progress) -> tuple[Flags, Passes]:

@@ -138,8 +138,10 @@ def _nearest_cue(filling: Filling, field: Field, mention: Mention) -> tuple[floa
     cues = filter(None, (words_matching(phrase, near) for phrase in phrases))
     found = [(min(map(distance, cue)), cue) for cue in cues]
     reach = weights.NEAR * (2 if mention.unit or mention.is_change else 1)
+    # A field that is named far from the number still comes before one that is not named at all.
+    is_named = any(words_matching(phrase, clause.words) for phrase in phrases if " " in phrase)
     return min(
         (pair for pair in found if pair[0] <= reach),
         key=lambda pair: pair[0] - weights.NEARER_FOR_A_CUE_WORD * len(pair[1]),
-        default=(weights.FAR, []),
+        default=(weights.FAR - is_named, []),
     )

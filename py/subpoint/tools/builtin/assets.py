@@ -20,7 +20,7 @@ from subpoint.core.values import (
 from subpoint.core.wording import counted, listed, position_text, shortened
 from subpoint.scene import edits
 from subpoint.scene.billing import account_of
-from subpoint.scene.gateway import DEFAULT_MASK_DEG, AntennaCount, Gateway, Horizon
+from subpoint.scene.gateway import DEFAULT_MASK_DEG, AntennaCount, AvoidanceDeg, Gateway, Horizon
 from subpoint.scene.hardware_edits import has_left_its_climate
 from subpoint.scene.imaging import Targets
 from subpoint.scene.link_questions import climate_offers
@@ -40,9 +40,31 @@ BASELINE = argument(
     synonyms="baseline, for real, permanent",
     hint="Otherwise it is a what-if, which a reset removes.",
 )
-_PLACE = argument(None, "City", description="A city, in place of coordinates.", names="city")
+_PLACE = argument(
+    None,
+    "City",
+    description="A city or a Maidenhead locator, in place of coordinates.",
+    names="city",
+)
 _CITY_OR_COORDINATES = "place: Give a city or coordinates, not both."
 _HORIZON = "[azimuth, elevation] points in degrees."
+
+
+def _avoidance(label: str, about: str, synonyms: str) -> Any:
+    description = f"Passes and plans keep this far from {about}. 0 for none."
+    return argument(
+        None, label, "°", description=description, synonyms=synonyms, section="Angles to keep clear"
+    )
+
+
+_SUN = _avoidance(
+    "Least Sun angle", "the Sun", "sun, sun angle, sun avoidance, from sun, sun keep out"
+)
+_ARC = _avoidance(
+    "Least arc angle",
+    "the geostationary arc",
+    "arc, arc angle, arc avoidance, from arc, geo arc, gso",
+)
 
 
 def added_as(baseline: bool) -> str:
@@ -65,6 +87,8 @@ class AddGateway(Frozen):
     )
     provider: Name | None = argument(None, names="provider", synonyms="provider, operated by")
     baseline: bool = BASELINE
+    min_sun_angle_deg: AvoidanceDeg | None = _SUN
+    min_arc_angle_deg: AvoidanceDeg | None = _ARC
 
     @model_validator(mode="before")
     @staticmethod
@@ -138,6 +162,8 @@ class EditGateway(Frozen):
     provider: Name | None = argument(
         None, description='Or "none".', names="provider", synonyms="provider", emptied="none"
     )
+    min_sun_angle_deg: AvoidanceDeg | None = _SUN
+    min_arc_angle_deg: AvoidanceDeg | None = _ARC
 
 
 @tool(GROUP, "Edit gateway", edits=True, verb="Save", present=gateway_site)
@@ -147,7 +173,8 @@ async def edit_gateway(context: Context, args: EditGateway) -> Outcome:
     Synonyms: lower mask, reduce mask, decrease mask,
         edit gateway, change gateway, move, rename, relocate, correct, set height, has
         antenna, permanent mask, real mask, actual mask, actually, own mask, survey, update gateway,
-        altitude, set provider, belongs to, operated by
+        altitude, set provider, belongs to, operated by, sun avoidance, sun angle, degree from sun,
+        arc avoidance, arc angle, degree from arc, degree from geo arc, keep from sun
     Examples: Move Troll to 72.0 S, 2.5 E
     """
     before = find_gateway(context.scene, args.gateway)

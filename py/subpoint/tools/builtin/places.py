@@ -12,16 +12,18 @@ from subpoint.tools.tool import tool
 
 
 class FindPlace(Frozen):
-    text: Name = argument(..., "Name", description='Like "London" or "Perth, UK".', names="city")
+    text: Name = argument(
+        ..., "Name", description='Like "London", "Perth, UK" or "JO59jw".', names="city"
+    )
 
 
 @tool("View", "Find a place", effect="reads", listed_under="search_scene")
 async def find_place(context: Context, args: FindPlace) -> Outcome:
-    """Look up a city or a country by name, with its namesakes, the largest first.
+    """Look up a city, a country or a Maidenhead locator, with its namesakes, the largest first.
 
     Synonyms: find place, look up, lookup, coordinates of, where coordinates, what coordinates,
         gazetteer, geocode, latitude longitude,
-        which country, find city
+        which country, find city, locator, look up locator, maidenhead, grid square
     Examples: Look up the coordinates of Nairobi
     """
     gazetteer = await loaded_gazetteer(context.host)
@@ -39,7 +41,7 @@ async def find_place(context: Context, args: FindPlace) -> Outcome:
             "country": place.country,
             "lat_deg": place.lat_deg,
             "lon_deg": place.lon_deg,
-            "kind": "country" if place.is_country else "city",
+            "kind": place.kind,
             "label": gazetteer.label(place),
         }
         for place in found

@@ -9,6 +9,7 @@ from subpoint.formats.kinds import refuse_other_kinds
 from subpoint.formats.remarks import Remarks, not_read
 from subpoint.formats.sites.bands import USUAL_BANDS
 from subpoint.formats.sites.hardware import HardwareRow, hardware_sheet, read_hardware
+from subpoint.formats.sites.satnogs import is_satnogs, read_transmitters
 from subpoint.formats.sites.spacecraft import SpacecraftRow, read_spacecraft, spacecraft_sheet
 from subpoint.formats.text import tidied
 from subpoint.radio.hardware import SETTINGS, Dish, Transceiver
@@ -55,13 +56,15 @@ async def import_hardware(context: Context, args: ImportTerms) -> Outcome:
     """Import a table of radios and antennas, or one of payloads and power systems.
 
     A row is a band of a satellite or a gateway, or else a satellite with the arguments of
-    set_payload and set_power.
+    set_payload and set_power. SatNOGS DB's JSON of transmitters is read too.
 
     Synonyms: import hardware, hardware table, import radio, import transmitter,
-        hardware file, import payload, import power
+        hardware file, import payload, import power, SatNOGS
     Examples: Import a hardware table
     """
     text, remarks, scene = args.content(context), Remarks(), context.scene
+    if is_satnogs(tidied(text[:100_000])):
+        return _with_transmitters(scene, tidied(text), remarks)
     if not (sheet := hardware_sheet(tidied(text))):
         if sheet := spacecraft_sheet(tidied(text)):
             return await _with_spacecraft(
@@ -99,6 +102,32 @@ async def import_hardware(context: Context, args: ImportTerms) -> Outcome:
     scene = scene.replace(gateways=list(gateways.values()))
     warnings = band_warnings(context.scene, scene)
     return _imported(scene, imported, remarks, warnings, Offer("List it", "list_hardware"))
+
+
+def _with_transmitters(scene: Scene, text: str, remarks: Remarks) -> Outcome:
+    """Replace the transmitters of each satellite that the text gives any."""
+    ids = {number for group in scene.constellations for number in group.elements.index_of}
+    found, inactive, of_others = read_transmitters(text, ids, remarks)
+    counts = ((inactive, "are inactive"), (of_others, "belong to no satellite of the scene"))
+    skipped = listed([f"{count:,} that {why}" for count, why in counts if count])
+    if not found and skipped:
+        raise InputError(
+            f"No transmitter was imported: the file has {skipped}. Import the satellites' "
+            "element sets first."
+        )
+    if not found:
+        raise remarks.nothing_read("transmitter")
+    owners = {transmitter.satellite_id for transmitter in found}
+    kept = [known for known in scene.transmitters if known.satellite_id not in owners]
+    message = (
+        f"Imported {counted(len(found), 'transmitter')} of {counted(len(owners), 'satellite')}."
+    )
+    return Outcome(
+        with_rejections(message + (f" Left out {skipped}." if skipped else ""), remarks.rejected),
+        {"imported": len(found), "rejected": [*map(asdict, remarks.rejected)]},
+        rejection_lines(remarks.rejected),
+        scene=scene.replace(transmitters=[*kept, *found]),
+    )
 
 
 async def _with_spacecraft(

@@ -1,6 +1,7 @@
 """The scene as a whole: start one, read it, set its defaults, undo."""
 
 from dataclasses import replace
+from typing import Literal
 
 from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError
@@ -12,6 +13,7 @@ from subpoint.core.values import (
     Hours,
     MaskDeg,
     Moment,
+    Name,
     Reference,
     SatelliteNames,
 )
@@ -40,16 +42,26 @@ _MOST_IN_A_MESSAGE = 12
 
 
 class NewScene(Frozen):
-    preset: Preset | None = argument(
+    preset: Literal[Preset, "station"] | None = argument(
         None,
-        description="A synthetic fleet.",
+        description="A synthetic fleet, or one station with real satellites.",
         otherwise="an empty scene",
         choices={
             "starter": "Starter, demo, sample",
             "polar_star": "Polar star, polar",
             "broadband": "Broadband",
             "bent_pipe": "Bent pipe with users, bent pipe",
+            "station": "One station, my station, amateur station, single station, home station",
         },
+    )
+    place: Name | None = argument(
+        None,
+        description="For a station: a town, a Maidenhead locator, or like 59.9 10.7.",
+        names="city",
+        section="One station",
+    )
+    satellites: SatelliteNames = argument(
+        (), description="For a station: those that it follows.", section="One station"
     )
 
 
@@ -58,9 +70,16 @@ async def new_scene(context: Context, args: NewScene) -> Outcome:
     """Replace the whole scene by an empty one or a preset.
 
     Synonyms: new scene, empty scene, blank, start over, from scratch, preset, clear scene, start
-        fresh, wipe, clean slate, clean scene, starter scene
+        fresh, wipe, clean slate, clean scene, starter scene, set up my station
     Examples: Start over with an empty scene
     """
+    if args.preset == "station" or (not args.preset and (args.place or args.satellites)):
+        # Imported late: the page starts without the engines.
+        from subpoint.tools.builtin.station import station_outcome
+
+        return await station_outcome(context, args.place, args.satellites)
+    if args.place or args.satellites:
+        raise InputError("place and satellites are for the preset station alone.")
     scene = preset_scene(args.preset, context.clock) if args.preset else Scene()
     context.workbench.saved.add(scene)
     return Outcome(f"A new scene: {contents(scene)}.", scene=scene, scenario_id="")

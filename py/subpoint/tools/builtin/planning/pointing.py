@@ -1,4 +1,4 @@
-"""Pointing files for the committed contacts, and the rotators that they must suit."""
+"""The tool that writes pointing files, for the committed contacts or for any passes."""
 
 import io
 import math
@@ -6,17 +6,21 @@ import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from subpoint.analysis.study import Study
+from subpoint.analysis.link.pointing import PassPointing, PointingOptions, Tuning, pointing_along
+from subpoint.analysis.passes.usable import refuse_past_pass_limit, usable_passes
+from subpoint.analysis.phrases import window_text
+from subpoint.analysis.study import Study, Window
 from subpoint.bookings.commits import changes_between, committed_plan
 from subpoint.bookings.names import bookings_of, find_booked_provider
 from subpoint.core.arguments import argument
 from subpoint.core.constants import Floats
-from subpoint.core.errors import InputError, LimitError
-from subpoint.core.times import from_unix, iso
+from subpoint.core.errors import InputError, LimitError, MissingInputError, Offer
+from subpoint.core.progress import Progress
+from subpoint.core.times import from_unix, iso, readable
 from subpoint.core.values import (
     Frozen,
     GatewayNames,
@@ -25,114 +29,69 @@ from subpoint.core.values import (
     ProviderName,
     SatelliteNames,
     Seconds,
-    validated,
 )
-from subpoint.core.wording import counted, listed
-from subpoint.formats.bookings.booking import Booking
+from subpoint.core.wording import counted
 from subpoint.formats.bookings.booking_table import guarded_csv
 from subpoint.formats.tables.writing import Row
-from subpoint.geometry.look import Looks, looks_from
+from subpoint.geometry.look import Looks
 from subpoint.geometry.rotator import Commands, Rotator, commands_for
-from subpoint.radio.hardware import FrequencyGhz
-from subpoint.radio.link import doppler_khz
-from subpoint.scene.bookings import CommittedContact
+from subpoint.scene.links import pairings
 from subpoint.scene.lookup import find_gateway, find_satellites, folded
 from subpoint.scene.profile import band_key
-from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.planning.commitment import GROUP
 from subpoint.tools.builtin.planning.hand_over import doubts
-from subpoint.tools.builtin.planning.terms import OfGateways
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Download, Outcome
-from subpoint.tools.terms import in_a_phrase
 from subpoint.tools.tool import tool
 
 _MOST_ROWS = 2_000_000
+_MOST_PASSES = 50_000
 _NOTABLE_ERROR_DEG = 0.5
-_HEADER = "time_utc,azimuth_deg,elevation_deg,range_km,range_rate_km_s,doppler_khz\r\n"
+_HEADER = ("time_utc", "azimuth_deg", "elevation_deg", "range_km", "range_rate_km_s", "doppler_khz")
 _INDEX = ("file", "contact_id", "provider", "gateway", "antenna", "satellite_id", "satellite")
 _INDEX_DETAILS = ("start", "end", "frequency_ghz", "flipped", "swings", "pointing_error_deg")
 
 
-class RotatorLimits(Frozen):
-    azimuth_min_deg: float | None = argument(None, "Least azimuth", "°", synonyms="from")
-    azimuth_max_deg: float | None = argument(None, "Greatest azimuth", "°", synonyms="azimuth, to")
-    elevation_min_deg: float | None = argument(None, "Least elevation", "°")
-    elevation_max_deg: float | None = argument(
-        None, "Greatest elevation", "°", description="180 lets it flip.", synonyms="elevation, tilt"
-    )
-    azimuth_rate_deg_s: float | None = argument(
-        None, "Azimuth rate", "°/s", ge=0, description="0 for no limit.", emptied=0
-    )
-    elevation_rate_deg_s: float | None = argument(
-        None, "Elevation rate", "°/s", ge=0, description="0 for no limit.", emptied=0
-    )
-
-    def applied_to(self, rotator: Rotator | None) -> Rotator | None:
-        given = self.model_dump(include=set(Rotator.model_fields), exclude_none=True)
-        given |= {name: None for name, value in given.items() if "rate" in name and not value}
-        return validated(Rotator, {**dict(rotator or {}), **given}) if given else rotator
-
-
-class SetRotator(RotatorLimits, OfGateways):
-    pass
-
-
-def _present(scene: Scene, reference: str) -> dict[str, Any]:
-    gateway = find_gateway(scene, reference)
-    return {"gateway": gateway.id} | (gateway.rotator or Rotator()).model_dump(exclude_none=True)
-
-
-@tool(
-    GROUP,
-    "A gateway's rotator",
-    edits=True,
-    verb="Save",
-    present=_present,
-    listed_under="edit_gateway",
-)
-async def set_rotator(context: Context, args: SetRotator) -> Outcome:
-    """Set the travel and the rates of a gateway's rotator, which pointing files then keep to.
-
-    Synonyms: rotator limit, set rotator, rotator travel, azimuth limit, azimuth range, cable wrap,
-        azimuth stop, rotator turns, pedestal limit, rotator azimuth from, rotator goes
-    Examples: Set the rotator limits of Troll
-    """
-    scene = context.scene
-    chosen = args.chosen(scene)
-    changed = {g.id: g.replace(rotator=args.applied_to(g.rotator) or Rotator()) for g in chosen}
-    given = in_a_phrase(SetRotator, args.model_dump(exclude={"gateway"}, exclude_none=True))
-    return Outcome(
-        f"Set the rotator of {listed([gateway.name for gateway in chosen]) or 'no gateway'}: "
-        f"{given or 'what it had, or else 0° to 360° and 0° to 90°'}.",
-        scene=scene.replace(
-            gateways=[changed.get(gateway.id, gateway) for gateway in scene.gateways]
-        ),
-    )
-
-
-class ExportPointing(Frozen):
+class _Choice(Frozen):
     provider: ProviderName | None = argument(None, otherwise="all")
     gateways: GatewayNames | None = argument(None, otherwise="all")
     satellites: SatelliteNames | None = argument(None, otherwise="all")
-    start: Moment | None = argument(None, otherwise="the plan's first contact")
-    hours: Hours | None = argument(None, gt=0, otherwise="to the plan's end")
+    start: Moment | None = argument(None, otherwise="the plan's first contact, or the clock")
+    hours: Hours | None = argument(None, gt=0, otherwise="to the plan's end, or a day of passes")
     step_s: Seconds = argument(
         5, "Step", ge=1, le=600, description="Whole seconds.", synonyms="step, every"
     )
-    frequency_ghz: FrequencyGhz | None = argument(
-        None,
-        "Frequency",
-        "GHz",
-        description="For the Doppler shift.",
-        otherwise="each radio's",
-        synonyms="frequency, downlink",
+    passes: bool = argument(
+        False,
+        "Every pass",
+        description="All passes, even though a plan is committed.",
+        synonyms="every pass, all pass",
     )
+
+
+class ExportPointing(PointingOptions, _Choice):
+    pass
+
+
+class _Track(NamedTuple):
+    """A contact or a pass that gets a file. A pass has no contact id, antenna or band."""
+
+    name: str
+    contact_id: str
+    provider: str
+    gateway: str
+    antenna: int | str
+    satellite_id: int
+    satellite: str
+    gateway_id: str
+    start_s: float
+    end_s: float
+    band: str = ""
 
 
 @tool(GROUP, "Export pointing files", effect="exports", listed_under="export_bookings")
 async def export_pointing(context: Context, args: ExportPointing) -> Outcome:
-    """Write azimuth, elevation, range and Doppler for every committed contact.
+    """Write azimuth, elevation, range and tuning for each committed contact or, with no plan, pass.
 
     It is a zip of CSV files, within the limits of each gateway's rotator.
 
@@ -140,61 +99,78 @@ async def export_pointing(context: Context, args: ExportPointing) -> Outcome:
         committed, pointing every contact, pointing all contact, download pointing, az el file
     Examples: Export the pointing files for the committed contacts
     """
-    scene, bookings = context.scene, _chosen(context, args)
-    span_s = bookings[0].contact.start_s, max(booking.contact.end_s for booking in bookings)
-    study = Study(
-        scene, *span_s, None, frozenset(booking.contact.satellite_id for booking in bookings)
+    scene, plan = context.scene, None if args.passes else context.scene.plan
+    noun, tracks = (
+        ("contact", _contacts(context, args)) if plan else ("pass", await _passes(context, args))
     )
+    rows = math.ceil(sum(track.end_s - track.start_s for track in tracks) / args.step_s)
+    if rows > _MOST_ROWS:
+        raise LimitError(
+            f"That would be {rows:,} rows, and the limit is {_MOST_ROWS:,}. Narrow the hours, "
+            "satellites or gateways, or lengthen step_s."
+        )
+    span_s = tracks[0].start_s, max(track.end_s for track in tracks)
+    study = Study(scene, *span_s, None, frozenset(track.satellite_id for track in tracks))
+    archive, faults = await _archive(study, tracks, args, context.progress.part(0.1, 1))
+    written, flipped = len(tracks) - len(faults["missing"]), len(faults["flipped"])
+    if not written:
+        raise InputError(_FAULTS["missing"].format(counted(len(tracks), noun)))
+    warnings = [*(doubts(scene, context.now_s) if plan else ()), *study.age_warnings()]
+    warnings += [
+        text.format(_named(faults[key], noun)) for key, text in _FAULTS.items() if faults[key]
+    ]
+    name = f"commit {plan.number}" if plan else f"passes {iso(span_s[0])[:10]}"
+    return Outcome(
+        f"Exported the pointing of {counted(written, noun)}, with an index."
+        + (f" {flipped:,} are flipped." if flipped else ""),
+        {"contacts" if plan else "passes": written, "flipped": flipped},
+        warnings=warnings,
+        download=Download(f"pointing {name}", "zip", archive),
+    )
+
+
+async def _archive(
+    study: Study, tracks: list[_Track], args: ExportPointing, progress: Progress
+) -> tuple[bytes, dict[str, list[_Track]]]:
+    """Return the zip, and the tracks that have each fault."""
     site_of = {gateway.id: site for site, gateway in enumerate(study.gateways)}
     index: list[Row] = [(*_INDEX, *_INDEX_DETAILS)]
     faults, out = defaultdict(list), io.BytesIO()
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for done, booking in enumerate(bookings):
-            await context.progress.advance(done / len(bookings))
-            contact = booking.contact
-            steps_s = np.arange(
-                contact.start_s, contact.end_s, round(args.step_s), dtype=np.float64
+        for done, track in enumerate(tracks):
+            await progress.advance(done / len(tracks))
+            steps_s = np.arange(track.start_s, track.end_s, round(args.step_s), dtype=np.float64)
+            times_s = np.append(steps_s, track.end_s)
+            site, satellite = (
+                site_of.get(track.gateway_id),
+                study.fleet.index_of.get(track.satellite_id),
             )
-            times_s = np.append(steps_s, contact.end_s)
-            site = site_of.get(contact.gateway)
-            satellite = study.fleet.index_of.get(contact.satellite_id)
             if site is None or satellite is None or not _can_propagate(study, satellite, times_s):
-                faults["missing"].append(booking)
+                faults["missing"].append(track)
                 continue
-            looks = looks_from(study.sites, site, study.motion, satellite, times_s)
-            rotator = study.gateways[site].rotator
-            commands = commands_for(rotator or _UNLIMITED, times_s, *looks[:2])
-            frequency_ghz = args.frequency_ghz or _stated_ghz(scene, contact)
-            if not frequency_ghz:
-                faults["untuned"].append(booking)
-            name = re.sub(r"[^\w-]", "_", contact.contact_id) + ".csv"
-            archive.writestr(name, _pointing_csv(times_s, looks, commands, frequency_ghz))
-            who = contact.contact_id, booking.provider, booking.gateway, contact.antenna
-            when = iso(contact.start_s), iso(contact.end_s), frequency_ghz or ""
+            tuning = args.tuning(study.scene, track.satellite_id, _of_the_radio(study, site, track))
+            along = pointing_along(
+                study, site, satellite, times_s, tuning, refraction=args.refraction
+            )
+            commands = along.commands or commands_for(_UNLIMITED, times_s, *along.looks[:2])
+            name = re.sub(r"[^\w-]", "_", track.name) + ".csv"
+            archive.writestr(name, _pointing_csv(times_s, along, commands))
+            when = iso(track.start_s), iso(track.end_s), tuning.down_ghz or ""
             flags = str(commands.is_flipped).lower(), str(commands.swings).lower()
-            what = contact.satellite_id, booking.satellite
-            index.append((name, *who, *what, *when, *flags, round(commands.error_deg, 2)))
-            for fault in _faults(looks, commands, rotator):
-                faults[fault].append(booking)
+            index.append((name, *track[1:7], *when, *flags, round(commands.error_deg, 2)))
+            for fault in _faults(along.looks, commands, study.gateways[site].rotator):
+                faults[fault].append(track)
+            faults["untuned"] += [] if tuning.is_known else [track]
         archive.writestr("index.csv", guarded_csv(index))
-    if len(index) == 1:
-        raise InputError(_FAULTS["missing"].format(counted(len(bookings), "contact")))
-    warnings = [*doubts(scene, context.now_s), *study.age_warnings()]
-    warnings += [text.format(_named(faults[key])) for key, text in _FAULTS.items() if faults[key]]
-    flipped = f" {len(faults['flipped']):,} are flipped." if faults["flipped"] else ""
-    return Outcome(
-        f"Exported the pointing of {counted(len(index) - 1, 'contact')}, with an index.{flipped}",
-        {"contacts": len(index) - 1, "flipped": len(faults["flipped"])},
-        warnings=warnings,
-        download=Download(f"pointing commit {committed_plan(scene).number}", "zip", out.getvalue()),
-    )
+    return out.getvalue(), faults
 
 
 _UNLIMITED = Rotator(elevation_min_deg=-10)
 _FAULTS = {
     "missing": "No file was written for {}: the satellite or gateway is gone or switched off, or "
     "the orbit cannot be propagated that far.",
-    "untuned": "No frequency is stated for {}, so the Doppler cells are empty. Give frequency_ghz.",
+    "untuned": "No frequency is stated for {}, so the Doppler cells are empty. Give frequency_ghz "
+    "or transmitter.",
     "hidden": "With today's elements, the satellite is below the horizon for part of {}.",
     "swings": "The rotator meets its azimuth stop and swings round, losing the satellite, in {}.",
     "lags": f"The rotator's limits leave it over {_NOTABLE_ERROR_DEG}° off the satellite in {{}}. "
@@ -204,7 +180,7 @@ _FAULTS = {
 }
 
 
-def _chosen(context: Context, args: ExportPointing) -> list[Booking]:
+def _contacts(context: Context, args: ExportPointing) -> list[_Track]:
     scene, plan = context.scene, committed_plan(context.scene)
     provider = find_booked_provider(scene, context.record, args.provider)
     gateways = {find_gateway(scene, gateway).id for gateway in args.gateways or ()}
@@ -212,32 +188,65 @@ def _chosen(context: Context, args: ExportPointing) -> list[Booking]:
     start = args.start or (from_unix(context.now_s) if args.hours else None)
     from_s = start.timestamp() if start else -np.inf
     to_s = from_s + args.hours * 3600 if args.hours else np.inf
-    bookings = [
-        booking
+    tracks = [
+        _Track(
+            *(contact.contact_id, contact.contact_id, booking.provider, booking.gateway),
+            *(contact.antenna, contact.satellite_id, booking.satellite, contact.gateway),
+            *(contact.start_s, contact.end_s, contact.band),
+        )
         for booking in bookings_of(scene, None, changes_between(plan, 0, plan.number))
+        for contact in [booking.contact]
         if not booking.is_withdrawn
         and (provider is None or folded(booking.provider) == folded(provider))
-        and (not gateways or booking.contact.gateway in gateways)
-        and (not satellites or booking.contact.satellite_id in satellites)
-        and booking.contact.end_s > from_s
-        and booking.contact.start_s < to_s
+        and (not gateways or contact.gateway in gateways)
+        and (not satellites or contact.satellite_id in satellites)
+        and contact.end_s > from_s
+        and contact.start_s < to_s
     ]
-    if not bookings:
-        raise InputError("No committed contact matches.")
-    seconds = sum(booking.contact.end_s - booking.contact.start_s for booking in bookings)
-    rows = math.ceil(seconds / args.step_s)
-    if rows > _MOST_ROWS:
-        raise LimitError(
-            f"That would be {rows:,} rows, and the limit is {_MOST_ROWS:,}. Narrow the hours, "
-            "satellites or gateways, or lengthen step_s."
-        )
-    return bookings
+    if not tracks:
+        offer = Offer("Export the passes", "export_pointing", {"passes": True})
+        raise MissingInputError("No committed contact matches.", [offer])
+    return tracks
 
 
-def _stated_ghz(scene: Scene, contact: CommittedContact) -> float | None:
-    radios = scene.profile_of(contact.satellite_id).radios
-    own = (r.hardware for r in radios if r.hardware and band_key(r.band) == band_key(contact.band))
-    return next((transceiver.frequency_ghz for transceiver in own), None)
+async def _passes(context: Context, args: ExportPointing) -> list[_Track]:
+    """Return the passes in order of rise, each within whole seconds."""
+    scene = context.scene
+    window = Window(
+        start=args.start or context.clock,
+        hours=args.hours or scene.evaluation.hours,
+        mask_deg=scene.evaluation.mask_deg,
+        satellites=args.satellites,
+        gateways=args.gateways or ((args.provider,) if args.provider else None),
+    )
+    study = Study.of(scene, window)
+    study.require_satellites()
+    study.require_gateways()
+    refuse_past_pass_limit(study, _MOST_PASSES, "An export of pointing")
+    passes = await usable_passes(study, context.progress.part(0, 0.1))
+    tracks, labels = [], study.gateway_labels
+    for at in np.lexsort((passes.site, passes.satellite, passes.aos_s.round(1))).tolist():
+        site, satellite = int(passes.site[at]), int(passes.satellite[at])
+        gateway, number = study.gateways[site], int(study.fleet.ids[satellite])
+        start_s, end_s = math.ceil(passes.aos_s[at]), math.floor(passes.los_s[at])
+        name = f"{re.sub('[-:]', '', iso(start_s))}-{number}-{gateway.id}"
+        who = gateway.provider, labels[site], "", number, study.fleet.names[satellite]
+        tracks += [_Track(name, "", *who, gateway.id, start_s, end_s)] if end_s > start_s else []
+    if not tracks:
+        raise InputError(f"There is no pass in {window_text(study)}.")
+    return tracks
+
+
+def _of_the_radio(study: Study, site: int, track: _Track) -> Tuning:
+    """Return the tuning in a contact's band or, for a pass, that of the one radio that can work."""
+    radios = [
+        radio for radio in study.scene.profile_of(track.satellite_id).radios if radio.hardware
+    ]
+    if track.contact_id:
+        radios = [radio for radio in radios if band_key(radio.band) == band_key(track.band)][:1]
+    elif len(radios) > 1:
+        radios = [pair.radio for pair in pairings(radios, study.gateways[site], 1) if pair.radio]
+    return Tuning.of(radios[0].band, radios[0].hardware) if len(radios) == 1 else Tuning()
 
 
 def _can_propagate(study: Study, satellite: int, times_s: Floats) -> bool:
@@ -258,19 +267,27 @@ def _faults(looks: Looks, commands: Commands, rotator: Rotator | None) -> Iterat
         yield "lags"
 
 
-def _named(bookings: list[Booking]) -> str:
-    first = bookings[0]
-    example = f"{first.satellite} at {first.gateway}, {first.contact.when}"
-    return f"{counted(len(bookings), 'contact')} ({'first ' if bookings[1:] else ''}{example})"
+def _named(tracks: list[_Track], noun: str) -> str:
+    first = tracks[0]
+    example = f"{first.satellite} at {first.gateway}, {readable(first.start_s)}"
+    return f"{counted(len(tracks), noun)} ({'first ' if tracks[1:] else ''}{example})"
 
 
-def _pointing_csv(
-    times_s: Floats, looks: Looks, commands: Commands, frequency_ghz: float | None
-) -> str:
+def _pointing_csv(times_s: Floats, along: PassPointing, commands: Commands) -> str:
+    """Write one track. The tuned frequencies follow the other columns, where they are known."""
     stamps = np.datetime_as_string(times_s.astype(np.int64).astype("datetime64[s]"))
-    shift_khz = doppler_khz(looks.range_rate_km_s, frequency_ghz or 0)
-    columns = stamps, *commands[:2], looks.range_km, looks.range_rate_km_s, shift_khz
-    line = (
-        "{}Z,{:.3f},{:.3f},{:.3f},{:.4f}," + ("{:.3f}" if frequency_ghz else "") + "\r\n"
-    ).format
-    return _HEADER + "".join(map(line, *(column.tolist() for column in columns)))
+    doppler = along.doppler_columns()
+    columns = [stamps, *commands[:2], along.looks.range_km, along.looks.range_rate_km_s]
+    columns += [column.values for column in doppler]
+    cells = [
+        "{}Z",
+        "{:.3f}",
+        "{:.3f}",
+        "{:.3f}",
+        "{:.4f}",
+        *([] if along.tuning.down_ghz else [""]),
+    ]
+    cells += [f"{{:.{column.decimals}f}}" for column in doppler]
+    header = [*_HEADER, *(column.name for column in doppler if column.name not in _HEADER)]
+    lines = map((",".join(cells) + "\r\n").format, *(column.tolist() for column in columns))
+    return ",".join(header) + "\r\n" + "".join(lines)

@@ -1,0 +1,136 @@
+"""Where to point and what to tune along a pass, for the tables, the files and the pass view."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from subpoint.core.arguments import argument
+from subpoint.core.constants import LIGHT_KM_S, Floats
+from subpoint.core.errors import InputError
+from subpoint.core.values import Frozen, Name
+from subpoint.core.wording import listed, shortened
+from subpoint.geometry.look import Looks, looks_from, refracted_deg
+from subpoint.geometry.rotator import Commands, commands_for
+from subpoint.radio.hardware import FrequencyGhz, Transceiver
+from subpoint.radio.link import doppler_khz
+from subpoint.results import table
+from subpoint.scene.lookup import folded, unknown_name
+from subpoint.scene.scene import Scene
+from subpoint.scene.scope import Scope
+
+
+class Tuning(NamedTuple):
+    """The frequencies of a radio or a transmitter, as they are aboard the satellite."""
+
+    name: str = ""
+    down_ghz: float | None = None
+    up_ghz: float | None = None
+
+    @classmethod
+    def of(cls, band: str, radio: Transceiver | None) -> "Tuning":
+        return cls(f"{band} band", radio.frequency_ghz, radio.up_frequency_ghz) if radio else cls()
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self.down_ghz or self.up_ghz)
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({1000 * (self.down_ghz or self.up_ghz or 0):.10g} MHz)"
+
+
+class PointingOptions(Frozen):
+    frequency_ghz: FrequencyGhz | None = argument(
+        None,
+        "Frequency",
+        "GHz",
+        description="Of the downlink.",
+        otherwise="the radio's",
+        synonyms="frequency, downlink",
+    )
+    up_frequency_ghz: FrequencyGhz | None = argument(
+        None, "Uplink frequency", "GHz", otherwise="the radio's", synonyms="uplink"
+    )
+    transmitter: Name | None = argument(
+        None,
+        description="An imported one, by part of its name or its MHz.",
+        otherwise="the only one",
+        synonyms="transmitter",
+    )
+    refraction: bool = argument(
+        False,
+        description="Raise elevations as standard air does.",
+        synonyms="refraction, refracted, apparent elevation",
+    )
+
+    def tuning(self, scene: Scene, satellite_id: int, of_the_radio: Tuning) -> Tuning:
+        """Return what the call gives, or else the radio's frequencies or the only transmitter's."""
+        known = transmitters_of(scene, satellite_id)
+        if self.transmitter:
+            chosen = _named(known, self.transmitter)
+        elif self.frequency_ghz:
+            # Another downlink says nothing of the uplink that goes with it.
+            chosen = Tuning()
+        else:
+            chosen = known[0] if len(known) == 1 and not of_the_radio.is_known else of_the_radio
+        down_ghz = self.frequency_ghz or chosen.down_ghz
+        return Tuning(chosen.name, down_ghz, self.up_frequency_ghz or chosen.up_ghz)
+
+
+def transmitters_of(scene: Scene, satellite_id: int) -> list[Tuning]:
+    return [
+        Tuning(known.name, *(hz and hz / 1e9 for hz in (known.downlink_hz, known.uplink_hz)))
+        for known in scene.transmitters
+        if known.satellite_id == satellite_id
+    ]
+
+
+def _named(known: Sequence[Tuning], typed: str) -> Tuning:
+    wanted = folded(typed)
+    # 145.800 is written 145.8 in a label.
+    part = wanted.rstrip("0") if "." in wanted and wanted.replace(".", "").isdecimal() else wanted
+    matches = [one for one in known if wanted in (folded(one.name), folded(one.label))]
+    matches = matches or [one for one in known if part in folded(one.label)]
+    if not matches:
+        raise unknown_name("transmitter of that satellite called", typed, (k.label for k in known))
+    if len({match[1:] for match in matches}) > 1:
+        labels = listed([match.label for match in matches], 8)
+        raise InputError(f"“{shortened(typed)}” is ambiguous. Choose among {labels}.")
+    return matches[0]
+
+
+class PassPointing(NamedTuple):
+    looks: Looks
+    """The elevations are the apparent ones, if refraction was asked for."""
+    commands: Commands | None
+    """These are the rotator's, if the gateway describes one."""
+    tuning: Tuning
+
+    def doppler_columns(self) -> list[table.Column]:
+        """Return the downlink's shift, and the frequencies to receive on and to transmit on."""
+        _, down_ghz, up_ghz = self.tuning
+        rate_km_s = self.looks.range_rate_km_s
+        received_share, columns = 1 - rate_km_s / LIGHT_KM_S, []
+        if down_ghz:
+            down_mhz = 1000 * down_ghz * received_share
+            columns += [
+                table.numbers("doppler_khz", "Doppler", doppler_khz(rate_km_s, down_ghz), "kHz", 3),
+                table.numbers("downlink_mhz", "Receive on", down_mhz, "MHz", 6),
+            ]
+        if up_ghz:
+            # The uplink is shifted beforehand, so that it arrives on its own frequency.
+            up_mhz = 1000 * up_ghz / received_share
+            columns.append(table.numbers("uplink_mhz", "Transmit on", up_mhz, "MHz", 6))
+        return columns
+
+
+def pointing_along(
+    scope: Scope, site: int, satellite: int, times_s: Floats, tuning: Tuning, *, refraction: bool
+) -> PassPointing:
+    looks, gateway = (
+        looks_from(scope.sites, site, scope.motion, satellite, times_s),
+        scope.gateways[site],
+    )
+    if refraction:
+        looks = looks._replace(elevation_deg=refracted_deg(looks.elevation_deg, gateway.height_m))
+    commands = commands_for(gateway.rotator, times_s, *looks[:2]) if gateway.rotator else None
+    return PassPointing(looks, commands, tuning)
