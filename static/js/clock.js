@@ -68,10 +68,11 @@ export function createClock(act) {
     await call("set_clock", { time: field.value });
     play.focus();
   });
-  byId("present").addEventListener("click", async () => {
+  async function goToPresent() {
     await call("set_clock", { time: new Date().toISOString() });
     await call("play_clock", { rate: 1 });
-  });
+  }
+  byId("present").addEventListener("click", goToPresent);
   byId("timeline").addEventListener("click", (event) => {
     const lanes = within(event, ".lanes");
     if (!lanes || within(event, "[data-action]")) return;
@@ -81,6 +82,8 @@ export function createClock(act) {
   });
 
   return {
+    now,
+    goToPresent,
     /** The time that the globe displays. */
     shown: () => state.display_s ?? now(),
     toggle,

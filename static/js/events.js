@@ -62,8 +62,8 @@ export function watchEvents(act) {
 
   document.addEventListener("click", (event) => {
     const element = within(event, "[data-action]:not(form, select, [type=search], [data-live])");
-    // A row's own menu opens without choosing the row.
-    if (!element || (element.matches("tr") && within(event, ".menu"))) return;
+    // A row's own menu or link opens without choosing the row.
+    if (!element || (element.matches("tr") && within(event, ".menu, a"))) return;
     forward(element, element.dataset.action === "pick" ? { extend: event.shiftKey } : {});
     if (element.dataset.then) location.assign(element.dataset.then);
   });

@@ -19,6 +19,7 @@ import { navigate, watchRoute } from "./route.js";
 import { createSceneView } from "./scene-view.js";
 import { createSharedFiles } from "./shared-files.js";
 import { watchShortcuts } from "./shortcuts.js";
+import { devicePosition, watchSky } from "./sky.js";
 import { startPython } from "./worker.js";
 import { setZone, suggestZones } from "./zone.js";
 
@@ -64,6 +65,7 @@ const handlers = {
   ping() {},
   zone: setZone,
   timeZone: () => Intl.DateTimeFormat().resolvedOptions().timeZone,
+  position: devicePosition,
   persist: async () => (await navigator.storage?.persist()) ?? false,
   async storage() {
     const { usage = 0, quota = 0 } = (await navigator.storage?.estimate().catch(() => {})) ?? {};
@@ -133,6 +135,7 @@ watchEvents(act);
 watchPalette(act);
 watchFiles(act);
 watchShortcuts(act, clock);
+watchSky(act, clock);
 addEventListener("beforeunload", (event) => {
   if (hasUnsavedScene || autosave.isPending()) event.preventDefault();
 });

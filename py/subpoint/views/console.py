@@ -35,6 +35,8 @@ _OTHER_VIEWS = (
     "overlay",
     "wide",
     "copying",
+    "station",
+    "pages.sky",
     "pages.bookings",
     "pages.shared_record",
     "pages.reports",

@@ -86,6 +86,11 @@ async def _run_import(page: Page, tool: str, arguments: dict[str, Any], filename
             ask_for_columns(page, ambiguity, tool, arguments, filename)
         except UnstatedKindError:
             await open_form(page, tool, arguments, "kind")
+        else:
+            # A station that has asked for elements is set up as soon as they are dropped.
+            for entry in page.chat.transcript.entries[-2:-1] if tool == "import_elements" else ():
+                if isinstance(entry, Step) and entry.tool == "new_scene":
+                    await ask_again(page, entry.id, tool)
 
 
 @action

@@ -5,6 +5,7 @@ import zlib
 from datetime import tzinfo
 from functools import cache
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from subpoint.core.zones import SHOWN_ZONE, label_of
 from subpoint.documents.local_time import local
@@ -26,6 +27,12 @@ _specs: dict[tuple[int, tzinfo], tuple[Chart, str]] = {}
 
 def route_of(artifact_id: str) -> str:
     return f"#/{_TABS.get(kind_of_id(artifact_id) or '', 'reports')}/{artifact_id}"
+
+
+def sky_route(site: str, satellite_id: int | None = None, time_s: float | None = None) -> str:
+    """Return the address of a site's next pass or, with the rest, of its pass at that time."""
+    of_the_pass = "" if time_s is None else f"{satellite_id}/{time_s:.1f}/"
+    return f"#/{'pass' if of_the_pass else 'sky'}/{of_the_pass}{quote(site, safe='')}"
 
 
 def size_text(size_bytes: float) -> str:
@@ -60,7 +67,10 @@ def _environment() -> "Environment":
         to_the_minute=lambda time: f"{local(time):%Y-%m-%d %H:%M} {label_of(local(time))}",
     )
     environment.globals.update(
-        command=write_command, is_analysis=is_analysis, shown_zone=lambda: str(SHOWN_ZONE.get())
+        command=write_command,
+        sky_route=sky_route,
+        is_analysis=is_analysis,
+        shown_zone=lambda: str(SHOWN_ZONE.get()),
     )
     return environment
 

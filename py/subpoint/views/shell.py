@@ -11,7 +11,7 @@ from subpoint.library.artifact import Entry
 from subpoint.tools.caller import Caller
 from subpoint.tools.outcome import Outcome
 from subpoint.views.page import TABS, Page, action, painter
-from subpoint.views.rendering import render, route_of
+from subpoint.views.rendering import render, route_of, sky_route
 from subpoint.views.selection import linked
 
 
@@ -48,7 +48,9 @@ async def paint_tab(page: Page) -> None:
         workbench.saved.holds(workbench.scene),
         workbench.record and workbench.record.head,
     )
-    if not page.is_stale("tab", *key, str(page.filters), name == "bookings" and of_the_plan):
+    if not page.is_stale(
+        "tab", *key, str(page.filters), name in ("bookings", "sky", "pass") and of_the_plan
+    ):
         return
     if not page.is_wide:
         workbench.open_artifact = None
@@ -120,6 +122,9 @@ async def run_and_download(
         # On a phone a new step scrolls into sight, which must not undo the move to the report.
         await page.painted()
         page.go_to(route_of(outcome.data["id"]))
+    if tool == "new_scene" and outcome.result:
+        await page.painted()
+        page.go_to(sky_route(page.workbench.scene.gateways[0].id))
     return outcome
 
 

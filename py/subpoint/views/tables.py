@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from subpoint.analysis.places import has_coordinates, place_at
 from subpoint.core.constants import Indices
 from subpoint.core.errors import InputError
 from subpoint.core.progress import Progress
@@ -54,6 +55,8 @@ class ShownRow:
     booking: str
     is_chosen: bool
     is_selected: bool
+    sky_site: str
+    """This is the gateway or the place whose pass view the row opens, if it is a pass."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,18 @@ def _keep_latest(kept: dict[Any, Any], key: Any, value: Any, most: int) -> None:
         del kept[next(iter(kept))]
 
 
+def _sky_site(result: Result, links: Linked, spot: Spot) -> str:
+    """Return the id of a row's gateway or, if a call named the place, that with its position."""
+    subjects = {subject.kind: subject.id for subject in links.subjects_of(spot)}
+    if not (spot.gateway and spot.time_s and "satellite" in subjects):
+        return ""
+    places = result.provenance.resolved.get("places")
+    for place in map(str, places if isinstance(places, list) else ()):
+        if has_coordinates(place) and place_at(place).name == spot.gateway:
+            return place
+    return subjects.get("gateway", "")
+
+
 async def table_page(page: Page, result: Result, pane: int, *, follows: bool) -> TablePage:
     view, links = view_of(page, result.id, pane), linked(page)
     stored, size = result.table(view.table), _WIDE_ROWS if pane else _CARD_ROWS
@@ -117,7 +132,13 @@ async def table_page(page: Page, result: Result, pane: int, *, follows: bool) ->
     shown = table.take(order[offset : offset + size])
     chosen, selected = links.chosen_rows(shown), links.selected_rows(shown)
     rows = [
-        ShownRow(spot, links.booking_of(spot), chosen[at], selected is not None and selected[at])
+        ShownRow(
+            spot,
+            links.booking_of(spot),
+            chosen[at],
+            selected is not None and selected[at],
+            _sky_site(result, links, spot),
+        )
         for at, spot in enumerate(spots_of(shown))
     ]
     view = replace(view, table=stored.name, offset=offset)
