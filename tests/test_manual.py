@@ -79,6 +79,7 @@ FIGURES = {
     "providers.md": ("plan_contacts", "cost", 10_206),
     "radio.md": ("link_budget", "margin_db", 3.1),
     "service.md": ("service", "service_percent", 93.333),
+    "station.md": ("track_pass", "max_elevation_deg", 19.3),
 }
 
 
