@@ -10,6 +10,10 @@ import pytest
 api = pytest.importorskip("skyfield.api")
 pytest.importorskip("skyfield_data")
 TIMESCALE = api.load.timescale()
+ASTRA = """ASTRA 1N
+1 37775U 11041A   26204.82999192  .00000125  00000+0  00000+0 0  9995
+2 37775   0.0678  26.6911 0006102  91.6209 141.2321  1.00274337 44899
+"""
 
 
 @cache

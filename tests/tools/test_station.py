@@ -31,7 +31,13 @@ REPEATER = {
 TRANSMITTERS = json.dumps(
     [
         REPEATER,
-        REPEATER | {"description": "SSTV", "downlink_low": 145_800_000, "uplink_low": None},
+        REPEATER
+        | {
+            "description": "SSTV",
+            "downlink_low": 145_800_000,
+            "uplink_low": None,
+            "norad_cat_id": 25544.0,
+        },
         REPEATER | {"description": "Old packet", "alive": False, "status": "inactive"},
         REPEATER | {"norad_cat_id": 27607},
         REPEATER | {"description": "Linear", "downlink_high": 437_900_000, "downlink_drift": 1000},

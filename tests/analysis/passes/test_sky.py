@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rig import ISS, NOON, Rig
-from sky_reference import Observer, moments, planets, runs, seconds
+from sky_reference import ASTRA, Observer, moments, planets, runs, seconds
 from subpoint.core.errors import InputError, MissingInputError
 from subpoint.core.progress import Progress
 from subpoint.geometry.conditions import parts_where
@@ -13,10 +13,6 @@ from subpoint.geometry.sky import GEOSTATIONARY_RADIUS_KM, arc_angle_deg
 from subpoint.motion.frames import geodetic_to_ecef_km
 from subpoint.radio.sun_noise import beam_of, quiet_sun_flux_sfu, sun_noise_k
 
-GEO = """ASTRA 1N
-1 37775U 11041A   26204.82999192  .00000125  00000+0  00000+0 0  9995
-2 37775   0.0678  26.6911 0006102  91.6209 141.2321  1.00274337 44899
-"""
 MUNICH = 48.14, 11.58
 
 
@@ -106,11 +102,11 @@ async def test_low_orbit_outages_miss_none_and_a_sun_limit_takes_just_those_from
 
 
 async def test_a_year_of_geostationary_outages_follows_the_dish_and_agrees_with_skyfield():
-    rig, sky = await station(GEO), Observer(GEO, *MUNICH)
+    rig, sky = await station(ASTRA), Observer(ASTRA, *MUNICH)
     with pytest.raises(MissingInputError, match="Nothing states the beam of Home"):
         await rig.call("sun_outages")
     await rig.call("set_antenna", gateway="Home", band="Ku", dish_m=1.2, noise_temperature_k=120)
-    outages = await rows(rig, "sun_outages", "outages")
+    outages = await rows(rig, "sun_outages", "outages", hours=8760)
     limit_deg = 70 * 0.0249827 / 1.2 / 2 + 0.267
     minutes_s = NOON.timestamp() + np.arange(0, 365 * 86_400, 1800.0)
     near_s = minutes_s[sky.sun_angle_deg(minutes_s) < 5]
@@ -124,10 +120,12 @@ async def test_a_year_of_geostationary_outages_follows_the_dish_and_agrees_with_
 
 
 async def test_a_satellite_that_is_kept_on_station_has_its_outages_at_one_time_of_day():
-    rig = await station(GEO)
-    adrift = await rig.call("sun_outages", separation_deg=1)
+    rig = await station(ASTRA)
+    adrift = await rig.call("sun_outages", separation_deg=1, hours=8760)
     assert "left to drift" in adrift["message"]
     kept = await rows(rig, "sun_outages", "outages", **adrift["offers"][0]["arguments"])
+    assert await rows(rig, "sun_outages", "outages", separation_deg=1) == kept
+    assert "on station at 19." in (await rig.call("sun_outages", separation_deg=1))["message"]
     # At 19.2° E the Sun is behind it near 10:40 UTC, give or take the equation of time.
     assert {row["peak"][11:13] for row in kept} == {"10"}
     await rig.call("import_elements", text=ISS)

@@ -1,5 +1,9 @@
 """`sun_outages`: when the Sun stands behind a satellite, as a gateway sees it."""
 
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
 import numpy as np
 
 from subpoint.analysis.declaration import Analysis, Runtime
@@ -31,6 +35,8 @@ from subpoint.scene.scene import Scene
 
 _NAME = "sun_outages"
 _YEAR_HOURS = 365 * 24
+_KEPT_WITHIN_DEG = 0.25
+"""An orbit that is left alone gains this much inclination in four months."""
 _NOTABLE_DRIFT_DEG = 0.25
 """The Sun takes a minute to cross this much longitude."""
 
@@ -56,14 +62,21 @@ class SunOutageParameters(Window):
     )
 
     def usual_hours(self, scene: Scene) -> float:
-        fleet = scene.system.fleet
-        ids = find_satellites(scene, self.satellites or ())
-        chosen = fleet.take(np.isin(fleet.ids, ids)) if ids else fleet
-        return (
-            _YEAR_HOURS
-            if len(chosen) and _is_geostationary(motion_of(chosen)).all()
-            else self.hours
-        )
+        motion = _motion_of(scene, self.satellites)
+        return _YEAR_HOURS if len(motion) and _is_geostationary(motion).all() else self.hours
+
+
+def _motion_of(scene: Scene, names: Sequence[str] | None) -> Motion:
+    fleet, ids = scene.system.fleet, find_satellites(scene, names or ())
+    return motion_of(fleet.take(np.isin(fleet.ids, ids)) if ids else fleet)
+
+
+def _defaults(scene: Scene, given: Mapping[str, Any], _: datetime) -> dict[str, bool]:
+    """Hold satellites on station through the default year, if their elements show that they are."""
+    names = SunOutageParameters.model_validate({"satellites": given.get("satellites")}).satellites
+    motion = _motion_of(scene, names)
+    is_kept = _is_geostationary(motion) & (motion.mean_orbits().inclination_deg < _KEPT_WITHIN_DEG)
+    return {"station_kept": "hours" not in given and len(motion) > 0 and bool(is_kept.all())}
 
 
 def _is_geostationary(motion: Motion) -> Flags:
@@ -101,10 +114,15 @@ async def _sun_outages(study: Study, parameters: SunOutageParameters, runtime: R
     outages = table.Table("outages", "Sun outages", columns)
     outages = outages.sorted_by("start", "satellite_id", "gateway")
     drift_deg = 0 if parameters.station_kept else _greatest_drift_deg(study)
-    is_adrift = drift_deg > _NOTABLE_DRIFT_DEG
+    is_adrift, headline = drift_deg > _NOTABLE_DRIFT_DEG, _headline(study, outages)
+    if is_adrift:
+        headline += f" This is for an orbit left to drift by {figure(drift_deg, 1)}°."
+    elif parameters.station_kept:
+        lon_deg, *others = _mean_longitudes_deg(study.motion, study.start_s).tolist()
+        where = "" if others else f" at {abs(lon_deg):.1f}° {'EW'[lon_deg < 0]}"
+        headline += f" {'They are' if others else 'It is'} taken to stay on station{where}."
     return Findings(
-        headline=_headline(study, outages)
-        + (f" This is for an orbit left to drift by {figure(drift_deg, 1)}°." if is_adrift else ""),
+        headline=headline,
         figures=_figures(outages),
         tables=[outages],
         charts=[_chart(outages)] if len(outages) else [],
@@ -309,4 +327,5 @@ SUN_OUTAGES = Analysis(
     run=_sun_outages,
     most_days=ECLIPSE_DAYS,
     window_covers="burns",
+    defaults=_defaults,
 )

@@ -30,7 +30,9 @@ def read_transmitters(text: str, satellite_ids: Container[int], remarks: Remarks
     found, inactive, of_others = list[Transmitter](), 0, 0
     for line, record, _ in json_records(text, _is_transmitter, remarks):
         # A new satellite has a temporary number, and follows the elements of another.
-        typed = (str(record.get(key)) for key in ("norad_cat_id", "norad_follow_id"))
+        typed = (
+            str(record.get(key)).removesuffix(".0") for key in ("norad_cat_id", "norad_follow_id")
+        )
         numbers = [int(n) for n in typed if n.isdecimal() and int(n[:12]) in satellite_ids]
         if not numbers:
             of_others += 1
