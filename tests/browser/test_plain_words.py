@@ -10,7 +10,7 @@ def test_the_front_pages_question_is_answered_at_once_and_a_change_waits(console
     console.call("set_clock", time="12:00")
     say(page, "svalbrd is down tonight: what do we lose?")
     expect(page.locator(".notice").last).to_contain_text("tonight: 18:00 to 06:00 UTC")
-    expect(last_step(page).locator(".finding")).to_contain_text("minutes are lost")
+    expect(last_step(page).locator(".finding")).to_contain_text("hours are lost")
     expect(last_step(page)).to_contain_text("Svalbard is down")
     assert console.call("list_scenario")["mutations"] == []
 
