@@ -42,6 +42,10 @@ def release_digests(call):
     call("new_scene", preset="starter")
     analyse("revisit", swath_km=500, grid_deg=10)
     analyse("resilience")
+    analyse("find_passes", "visible", visible=True, previous=True, hours=12)
+    analyse("sun_outages", satellites=["Imager"], separation_deg=5, hours=12)
+    tuning = {"frequency_ghz": 0.4378, "up_frequency_ghz": 0.14599, "refraction": True}
+    analyse("track_pass", satellites=["Imager 1-01"], **tuning)
     call("set_antenna", gateway="all", band="X", dish_m=5.4)
     call("set_radio", satellites="Imager", band="X", symbol_rate_mbaud=150)
     plan = analyse("plan_contacts", satellites=["Imager"], objective="data_volume")
@@ -56,6 +60,10 @@ def release_digests(call):
     call("new_scene", preset="starter")
     analyse("plan_imaging", hours=12)
     analyse("sweep", analysis="power_budget", designs=["Imager"], ltans_hours=[6, 10.5])
+    call("add_satellite", name="Geo", altitude_km=35_786, inclination_deg=0, mean_anomaly_deg=240)
+    dish = {"dish_m": 3.7, "frequency_ghz": 12}
+    analyse("sun_outages", "geostationary", satellites=["Geo"], hours=2400, **dish)
+    call("reset_scenario")
     call("import_targets", text=seeded_targets(200))
     call("set_payload", satellites="Imager", slew_deg_s=0.5, min_sun_deg=-90)
     analyse("plan_imaging", "crowded")

@@ -60,6 +60,8 @@ _FROM_THE_START = {
 }
 _WITH_WHAT_IFS = {
     "find_passes": ("find_passes", {}),
+    "find_passes, visible": ("find_passes", {"visible": True, "previous": True}),
+    "sun_outages": ("sun_outages", {"satellites": _FEW, "separation_deg": 5, "hours": 48}),
     "check_plan": ("check_plan", {}),
     "plan_contacts, again": ("plan_contacts", {"hours": 14}),
     "outage_impact": ("outage_impact", {"gateway": "Fairbanks"}),
@@ -77,6 +79,10 @@ _WITH_WHAT_IFS = {
     ),
     "data_budget": ("data_budget", {"hours": 48}),
     "track_pass": ("track_pass", {"satellites": ["90002"], "step_s": 1}),
+    "track_pass, tuned": (
+        "track_pass",
+        {"satellites": ["90002"], "up_frequency_ghz": 2.05, "refraction": True},
+    ),
     "find_eclipses": ("find_eclipses", {"hours": 12}),
     "close_approaches": ("close_approaches", {"threshold_km": 350, "hours": 12}),
     "sweep": (
