@@ -25,7 +25,8 @@ from subpoint.tools.workbench import Workbench
 _LONG_ARGUMENT = 20_000
 _MOST_LINES = 200
 # Each report repaints the page, on the thread that does the work.
-_REPORT_EVERY_S = 0.25
+# Each report repaints the page, which takes processor time from the work. Long work needs few.
+_REPORT_EVERY_S, _LONG_WORK_S, _LONG_REPORT_EVERY_S = 0.25, 4, 1
 _INSTEAD = {"save_scenario": [Offer("Download the scenario instead", "export_scenario")]}
 
 
@@ -70,7 +71,8 @@ class Steps:
             nonlocal due_s
             if (now_s := time.monotonic()) < due_s:
                 return
-            due_s, left = now_s + _REPORT_EVERY_S, time_left(done, now_s - began_s)
+            every_s = _REPORT_EVERY_S if now_s - began_s < _LONG_WORK_S else _LONG_REPORT_EVERY_S
+            due_s, left = now_s + every_s, time_left(done, now_s - began_s)
             update(step, progress=done, message=": ".join(filter(None, (label, left))))
 
         caller = replace(
