@@ -1,5 +1,5 @@
 // A further Python that computes for subpoint.browser.workers, which ends this worker to cancel.
-// It answers each request with bytes, in order. Any other message says that it has ended.
+// It answers each request with bytes, in order, and holds a lock for as long as it lives.
 import { loadPyodide } from "pyodide";
 import { inflated, unpackInto } from "./interpreter/archives.js";
 import { prefetch } from "./interpreter/downloads.js";
@@ -52,6 +52,9 @@ async function handle(message) {
   }
   idling = self.setTimeout(end, idle_ms);
 }
+
+const lock = `subpoint pool ${Math.random()}`;
+navigator.locks?.request(lock, () => new Promise(() => postMessage({ lock }))).catch(() => {});
 
 addEventListener("message", ({ data }) => {
   turn = turn.then(() => handle(data)).catch(end);

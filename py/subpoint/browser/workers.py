@@ -6,7 +6,7 @@ from typing import Any
 
 import js
 import subpoint_page
-from pyodide.ffi import create_proxy, to_js
+from pyodide.ffi import create_once_callable, to_js
 
 from subpoint.analysis.declaration import Runtime
 from subpoint.browser import wheels
@@ -24,8 +24,7 @@ class PageWorker:
         self.is_alive = True
         self._waiting: deque[asyncio.Future[bytes]] = deque()
         self._worker = start_worker(subpoint_page.addresses.poolWorker, "pool")
-        self._listener = create_proxy(self._hear)
-        self._worker.onmessage = self._worker.onerror = self._listener
+        self._worker.onmessage = self._worker.onerror = self._hear
         self._post(subpoint_page.addresses, idle_s=IDLE_S)
 
     async def ask(self, request: bytes) -> bytes:
@@ -41,8 +40,12 @@ class PageWorker:
         self._worker.postMessage(message)
 
     def _hear(self, event: Any) -> None:
-        """Take an answer. Any other event says that the worker has ended or failed."""
-        if event.type != "message" or not hasattr(event.data, "byteLength"):
+        """Take an answer or a lock's name. Anything else says that the worker has ended."""
+        data = getattr(event, "data", None)
+        if lock := getattr(data, "lock", None):
+            # No event says that a worker was killed, but the browser then frees its locks.
+            js.navigator.locks.request(lock, create_once_callable(lambda _: self.end()))
+        elif not hasattr(data, "byteLength"):
             event.preventDefault()
             self.end()
         elif not (answer := self._waiting.popleft()).done():

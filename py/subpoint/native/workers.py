@@ -58,8 +58,9 @@ class ProcessWorker:
     def end(self) -> None:
         self._process.kill()
         self._thread.shutdown()
-        with suppress(OSError):
-            self._process.communicate()
+        # Leaving the block closes the pipes, and waits for the process.
+        with suppress(OSError), self._process:
+            pass
 
 
 CREW = Crew(ProcessWorker, start_s=1.0)
