@@ -65,7 +65,7 @@ _NEXT_ANSWERS = """(count) => new Promise((resolve) => {
 def test_long_work_gets_a_second_worker_which_a_cancel_ends(console):
     page = console.page
     console.configure(workers=2)
-    sweep = {"analysis": "coverage", "planes": "10..49", "per_plane": [20, 24, 28], "hours": 3}
+    sweep = {"analysis": "coverage", "planes": "10..49", "per_plane": [20, 24], "hours": 3}
     with page.expect_worker(lambda worker: "pool-worker" in worker.url) as starting:
         page.evaluate("(a) => { window.ended = subpoint.call('sweep', a).catch(String); }", sweep)
     # The first answer takes in the work, and the second holds a design's findings.
