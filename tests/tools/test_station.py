@@ -210,6 +210,7 @@ async def test_the_table_and_the_files_give_the_rotator_the_same_commands():
         ("when is the ISS next over us, and where do I point?", "Track a pass: satellites ISS"),
         ("visible passes of the ISS this week", "visible to the eye yes"),
         ("passes over JO59jw", "Find passes: places JO59jw"),
+        ("sun outages of ASTRA 1N", "Find Sun outages: satellites ASTRA 1N."),
         ("sun outages within 2 degrees", "Find Sun outages: separation 2°"),
         ("set the sun avoidance angle of Munich to 3 degrees", "Munich, least sun angle 3°"),
         ("Munich must stay 10 degrees from the GEO arc", "Munich, least arc angle 10°"),
@@ -217,5 +218,6 @@ async def test_the_table_and_the_files_give_the_rotator_the_same_commands():
 )
 async def test_plain_words_reach_the_stations_tools(text, reading):
     rig, _ = await station("Munich")
+    await rig.call("add_satellite", name="ASTRA 1N", altitude_km=35_786, inclination_deg=0)
     await rig.call("create_report", title="The ISS this week")
     assert reading in (await rig.call("interpret", text=text))["message"]

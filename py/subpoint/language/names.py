@@ -134,6 +134,13 @@ def scan_names(
         at += count
 
 
+def scan_lettered_names(scanner: Scanner, fleet: ElementSets) -> None:
+    """Take names such as ASTRA 1N and INTELSAT 35E, before their ends are read as coordinates."""
+    for found in re.finditer(r"\b[^\W\d]+[ -]\d+[A-Za-z]\b", scanner.rest):
+        if whole := _satellites(fleet).whole.get(_key(found[0])):
+            _take(scanner, *found.span(), whole, is_doubtful=False)
+
+
 def _satellites_called(
     scanner: Scanner, word: re.Match[str], satellites: NameIndex, fleet_size: int
 ) -> list[NamedThing]:

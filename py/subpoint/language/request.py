@@ -10,7 +10,13 @@ from functools import cached_property
 from subpoint.core import zones
 from subpoint.core.errors import InputError
 from subpoint.language.mentions import Mention, Scanner, scan_numbers, scan_points, scan_titles
-from subpoint.language.names import NamedThing, NameIndex, scan_names, scan_unknown_names
+from subpoint.language.names import (
+    NamedThing,
+    NameIndex,
+    scan_lettered_names,
+    scan_names,
+    scan_unknown_names,
+)
 from subpoint.language.places import scan_with_places
 from subpoint.language.subjects import open_subjects
 from subpoint.language.times import scan_times
@@ -149,6 +155,7 @@ async def read_request(context: Context, text: str, vocabulary: Collection[str])
             title.kind, title.typed, title.value = "name", title.value, inner.mentions[0].value
     if may_name_a_place(scanner.rest):
         await context.host.require(zones.PACKAGE)
+    scan_lettered_names(scanner, scene.system.fleet)
     named_zone = scan_zone(scanner, context.workbench.zone)
     zone = named_zone or context.workbench.zone
     scan_times(scanner, context.clock, zone)

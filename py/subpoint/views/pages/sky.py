@@ -14,6 +14,7 @@ from subpoint.core.constants import DAY_S, Floats
 from subpoint.core.errors import InputError
 from subpoint.core.progress import Progress
 from subpoint.core.times import iso, readable
+from subpoint.core.wording import shortened
 from subpoint.geometry.pass_columns import Passes
 from subpoint.geometry.sky import Sky, is_by_day, sun_ecef_km
 from subpoint.scene.lookup import find_satellite
@@ -65,14 +66,20 @@ async def refresh_sky(page: Page) -> None:
 
 async def _coming(page: Page, site: str) -> tuple[Study, Passes]:
     """Return the site's passes that are under way or to come, by their rise."""
-    scene, ids = as_gateways(page.workbench.scene, [site])
+    try:
+        scene, ids = as_gateways(page.workbench.scene, [site])
+    except InputError:
+        raise InputError(
+            f"The scene has no gateway “{shortened(site)}” that is switched on. If you saved your "
+            "station, open it under Scenarios."
+        ) from None
     now_s, mask_deg = page.workbench.clock.timestamp(), scene.evaluation.mask_deg
     days = min(7, _SATELLITE_DAYS / max(len(scene.system.fleet), 1))
     study = Study(scene, now_s, now_s + max(days * DAY_S, 3600), mask_deg, None, frozenset(ids))
     study.require_satellites()
     passes = await candidate_passes(study, Progress())
-    # A satellite that never sets would otherwise always be the next.
-    order = np.argsort(passes.cut_start & passes.cut_end, kind="stable")
+    # A high satellite that has long been in view would otherwise always be the next.
+    order = np.argsort(passes.cut_start & (passes.aos_s < now_s), kind="stable")
     return study, passes.take(order[:_LISTED])
 
 
@@ -86,7 +93,9 @@ async def _view(
         {
             "id": int(study.fleet.ids[satellite]),
             "name": study.fleet.names[satellite],
-            "aos_s": coming.aos_s[at],
+            "aos_s": None
+            if coming.cut_start[at] and coming.aos_s[at] < study.start_s
+            else coming.aos_s[at],
             "peak_s": coming.peak_s[at],
             "peak_deg": coming.max_elevation_deg[at],
             "minutes": coming.duration_s[at] / 60,
@@ -105,7 +114,7 @@ async def _view(
         mask=_path(around_deg, study.sites.limit_deg(0, around_deg)),
         shown=await _sampled(own, found, study.start_s) if len(found) else None,
         is_next=own is study,
-        warnings=own.age_warnings() + own.failure_warnings(),
+        is_saved=page.workbench.saved.holds(page.workbench.scene),
     )
 
 
@@ -132,7 +141,9 @@ async def _sampled(study: Study, found: Passes, now_s: float) -> dict[str, Any]:
             "rotatorAzimuth": commands.azimuth_deg,
             "rotatorElevation": commands.elevation_deg,
         }
+    own = replace(study, start_s=aos_s, end_s=los_s, satellite_ids=frozenset([number]))
     return {
+        "warnings": own.age_warnings(),
         "id": number,
         "name": study.fleet.names[satellite],
         "course": course_text(found),
