@@ -94,6 +94,7 @@ async def test_each_pages_commands_run(rig, page):
         assert not answer["message"].startswith(("Nothing", "No ")), line
         summaries[name] = answer.get("summary")
         assert name != "add_requirement" or answer["met"], answer["message"]
+        assert not line.endswith("=25 years") or "at most 25 years" in answer["message"]
     assert name in ("create_report", "add_requirement")
     [report] = (await rig.workbench.library.listing("report")).entries[:1]
     assert "Appendix" in (await rig.call("export_report", report=report.id))["text"]

@@ -107,6 +107,8 @@ _WITH_TARGETS = {
         "outage_impact",
         {"gateway": "Svalbard", "hours": 12, "satellites": _FEW},
     ),
+    "find_passes, kept clear": ("find_passes", {"gateways": ["Singapore"], "hours": 12}),
+    "track_pass, transmitter": ("track_pass", {"satellites": ["90020"], "transmitter": "Beacon"}),
     "revisit, payloads": ("revisit", {"places": ["targets"], "hours": 12, "satellites": _FEW}),
 }
 # The first of these is met, and the second is not.
@@ -226,6 +228,9 @@ async def freeze(folder):
     await record(_WITH_WHAT_IFS)
     await call("load_scenario", name="Unplanned")
     await _add_imaging(call)
+    await call("edit_gateway", gateway="Singapore", min_sun_angle_deg=4, min_arc_angle_deg=6)
+    beacon = {"norad_cat_id": 90_020, "description": "Beacon", "downlink_low": 437_500_000}
+    await call("import_hardware", text=json.dumps([beacon]))
     await call("save_scenario", name="Imaging")
     await record(_WITH_TARGETS)
     await call("save_scenario", name="Tasked")
