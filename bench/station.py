@@ -32,7 +32,7 @@ def run(bench: Bench) -> None:
         tab.call("import_elements", text=ASTRA)
         for number, (lat_deg, lon_deg) in enumerate(SITES):
             tab.call("add_gateway", name=f"Site {number}", lat_deg=lat_deg, lon_deg=lon_deg)
-        found, ours_s = tab.timed_call("sun_outages", separation_deg=SEPARATION_DEG)
+        found, ours_s = tab.timed_call("sun_outages", separation_deg=SEPARATION_DEG, hours=8760)
         ours = tab.call("read_table", result=found["id"], where={"gateway": "Site 0"}, limit=50)
         began_s = time.perf_counter()
         theirs = _skyfield_outages(Observer(ASTRA, *SITES[0]))
