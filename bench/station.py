@@ -12,10 +12,11 @@ from builder.workspace import ROOT
 sys.path.append(str(ROOT / "tests"))
 
 from rig import ISS
-from sky_reference import ASTRA, Observer, runs, seconds
+from sky_reference import ASTRA, Observer, moments, runs, seconds
 
 SITES = [(36.0 + 2 * n, -5.0 + 4 * n) for n in range(10)]
 SEPARATION_DEG = 1.0
+MASK_DEG = 10
 _FRAMES = """() => new Promise((resolve) => {
     let frames = 0;
     const mark = document.querySelector("[data-mark=satellite]");
@@ -58,4 +59,5 @@ def _skyfield_outages(sky: Observer) -> list[tuple[float, float]]:
     times_s = EPOCH.timestamp() + np.arange(0, 365 * 86_400, 1800.0)
     for near_deg, around_s in ((5, np.arange(-900, 900, 60)), (1.2, np.arange(-30, 31))):
         times_s = np.unique(times_s[sky.sun_angle_deg(times_s) < near_deg, None] + around_s)
-    return runs(times_s, sky.sun_angle_deg(times_s) < SEPARATION_DEG)
+    is_up = sky.sight(moments(times_s)).altaz()[0].degrees > MASK_DEG
+    return runs(times_s, is_up & (sky.sun_angle_deg(times_s) < SEPARATION_DEG))
