@@ -37,7 +37,7 @@ class DragOrbits(NamedTuple):
         return DragOrbits._make(column[rows] for column in self)
 
 
-class Descent(NamedTuple):
+class DecayHistory(NamedTuple):
     """The decay of N orbits, as (steps, N) arrays.
 
     An orbit that has ended repeats its last values.
@@ -98,7 +98,7 @@ def time_to_lead_s(orbits: DragOrbits, f107: float, lead_s: float) -> Floats:
     return np.asarray(np.sqrt(lead_s * axis_km / (0.75 * sinking_km_s)))
 
 
-def descend(orbits: DragOrbits, sun: Sun) -> Descent:
+def descend(orbits: DragOrbits, sun: Sun) -> DecayHistory:
     """Integrate the decay of orbits down to `REENTRY_KM`, by the midpoint rule.
 
     No perigee may be above `HIGHEST_PERIGEE_KM`. The steps are in height, so a century costs no
@@ -119,7 +119,7 @@ def descend(orbits: DragOrbits, sun: Sun) -> Descent:
         # A fraction of the scale height, and more while it is mostly the apogee that falls.
         drop_km = np.minimum(low_km / 60 + (high_km - low_km) / 30, left_km).clip(0)
         if drop_km.max(initial=0) < 1e-6:
-            return Descent._make(map(np.array, zip(*steps, strict=True)))
+            return DecayHistory._make(map(np.array, zip(*steps, strict=True)))
         halfway = lowered(orbits, drop_km / 2, _sinking_km_s(orbits, sun.f107))
         sinking_km_s, _, height_km = rates = _sinking_km_s(halfway, sun.f107)
         # The step is timed in the reference air, and then converted to the solar cycle's time.

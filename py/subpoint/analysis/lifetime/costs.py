@@ -10,7 +10,7 @@ from subpoint.analysis.lifetime.manoeuvres import YEAR_DAYS
 from subpoint.analysis.lifetime.subjects import LifetimeParameters
 from subpoint.core.constants import DAY_S
 from subpoint.core.wording import figure
-from subpoint.motion.decay import Descent, DragOrbits
+from subpoint.motion.decay import DecayHistory, DragOrbits
 from subpoint.motion.space_weather import Sun
 from subpoint.results.findings import Figure, Insight, known_figures
 from subpoint.results.table import Table, numbers, texts
@@ -27,7 +27,7 @@ class Costs(NamedTuple):
 def costs_of(
     orbit: DragOrbits,
     suns: tuple[Sun, Sun, Sun],
-    descent: Descent | None,
+    descent: DecayHistory | None,
     mass_kg: float | None,
     given: LifetimeParameters,
 ) -> Costs:
@@ -88,7 +88,7 @@ def costs_of(
     return Costs(costs, figures, Insight(title="Delta-v", text=text), unknown)
 
 
-def _orbit_after(orbit: DragOrbits, descent: Descent | None, elapsed_s: float) -> DragOrbits:
+def _orbit_after(orbit: DragOrbits, descent: DecayHistory | None, elapsed_s: float) -> DragOrbits:
     if descent is None or not elapsed_s:
         return orbit
     times_s, *heights_km = (values[:, 0] for values in descent)

@@ -20,7 +20,7 @@ from subpoint.core.progress import Progress
 from subpoint.core.times import iso
 from subpoint.core.wording import counted, shortened
 from subpoint.motion.atmosphere import HIGH_F107, LOW_F107, MEAN_F107
-from subpoint.motion.decay import HIGHEST_PERIGEE_KM, Descent, DragOrbits, descend
+from subpoint.motion.decay import HIGHEST_PERIGEE_KM, DecayHistory, DragOrbits, descend
 from subpoint.motion.space_weather import CyclingSun, SteadySun, Sun
 from subpoint.results import table
 from subpoint.results.chart import Plot, Series
@@ -200,7 +200,7 @@ def _fleet_columns(
     ]
 
 
-def _decay_table(descents: Mapping[Sun, Descent]) -> table.Table:
+def _decay_table(descents: Mapping[Sun, DecayHistory]) -> table.Table:
     elapsed_s, perigee_km, apogee_km = np.concatenate([*descents.values()], axis=1)[..., 0]
     names = [_activity(sun) for sun, descent in descents.items() for _ in descent.elapsed_s]
     columns = [
