@@ -23,7 +23,7 @@ _Offer = tuple[Contact, tuple[int, ...]]
 """A contact, with the antennas that could take it."""
 
 
-class Descent:
+class CoordinateDescent:
     def __init__(
         self,
         schedule: Schedule,

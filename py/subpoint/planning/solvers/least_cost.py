@@ -22,7 +22,7 @@ from subpoint.planning.model.schedule import Schedule, assign_antennas
 from subpoint.planning.solvers.congestion import MOST_OPTIONS
 from subpoint.planning.solvers.cover_mixing import CoverMixture
 from subpoint.planning.solvers.covers import CoverSearch
-from subpoint.planning.solvers.descent import Descent
+from subpoint.planning.solvers.descent import CoordinateDescent
 from subpoint.planning.solvers.formulation import (
     FEW_OPTIONS,
     HEURISTIC_TIE_WEIGHT,
@@ -358,7 +358,7 @@ class LeastCost(Optimiser):
 
     async def _improve(self, schedule: Schedule, options: Options, progress: Progress) -> None:
         needs = options.grouped(self._need_of(options.columns))
-        search = Descent(schedule, self.need_s, self._contacts_for, self._price)
+        search = CoordinateDescent(schedule, self.need_s, self._contacts_for, self._price)
         await search.improve(options, needs, progress)
 
     def _contacts_for(self, schedule: Schedule, need: int) -> list[Contact]:
