@@ -145,9 +145,19 @@ async def test_transmitters_import_and_none_is_chosen_unasked():
     assert (await pointing(rig, **offer["arguments"]))[0]["downlink_mhz"] == pytest.approx(
         145.803, abs=1e-3
     )
-    assert await pointing(rig, transmitter="145.800") == await pointing(rig, transmitter="sstv")
+    assert await pointing(rig, transmitter="145.800 MHz") == await pointing(rig, transmitter="sstv")
     with pytest.raises(InputError, match="ambiguous"):
-        await pointing(rig, transmitter="437")
+        await pointing(rig, transmitter="r")
+    with pytest.raises(InputError, match=r"no transmitter of ISS \(ZARYA\)"):
+        await pointing(rig, transmitter="37.8")
+    with pytest.raises(InputError, match=r"437\.8 MHz"):
+        await pointing(rig, frequency_ghz=437.8)
+    assert await pointing(rig, frequency_ghz="437.8 MHz") == await pointing(
+        rig, frequency_ghz=0.4378
+    )
+    assert "at 0.1458 GHz" in str((await rig.call("sun_outages", dish_m=3))["insights"])
+    await rig.call("import_hardware", text=json.dumps([REPEATER | {"alive": False}]))
+    assert rig.workbench.scene.transmitters == ()
     with pytest.raises(InputError, match="element sets first"):
         await Rig().call("import_hardware", text=TRANSMITTERS)
 
@@ -221,3 +231,20 @@ async def test_plain_words_reach_the_stations_tools(text, reading):
     await rig.call("add_satellite", name="ASTRA 1N", altitude_km=35_786, inclination_deg=0)
     await rig.call("create_report", title="The ISS this week")
     assert reading in (await rig.call("interpret", text=text))["message"]
+
+
+async def test_words_from_two_parts_of_a_name_are_no_match(rig):
+    await rig.call("add_satellite", name="NOAA 21 (JPSS-2)", altitude_km=830, inclination_deg=98)
+    assert "is NOAA 21" in (await rig.call("find_passes", satellites=["jpss 2"]))["message"]
+    with pytest.raises(InputError, match="no satellite “NOAA 2”"):
+        await rig.call("remove_satellite", satellite="NOAA 2")
+
+
+async def test_the_rotators_error_does_not_depend_on_the_step():
+    rig, _ = await station()
+    await rig.call("set_rotator", gateway="My station", azimuth_rate_deg_s=3)
+    fine, coarse = [
+        [text for text in answer["insights"] if text.startswith("Rotator")]
+        for answer in [await rig.call("track_pass", pass_number=2, step_s=s) for s in (1, 60)]
+    ]
+    assert fine == coarse != []

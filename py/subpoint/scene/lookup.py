@@ -190,7 +190,7 @@ def clear_match(scene: Scene, typed: str) -> int | None:
     """Return the one satellite that a text clearly means, if nothing has exactly that name.
 
     It may be a well-known name, a name without its punctuation or the part in brackets, that part
-    alone, or some of its words.
+    alone, or some words in a row.
     """
     fleet, words = scene.system.fleet, _words(typed)
     if not words or typed.isdecimal() or is_a_name(scene, typed):
@@ -200,9 +200,11 @@ def clear_match(scene: Scene, typed: str) -> int | None:
         return number
     spelt, partial = [], []
     for name, indices in _by_name(fleet).items():
-        if run_together in ("".join(_words(part)) for part in (name, *re.split(r"[()\[\]]", name))):
+        parts = [_words(part) for part in re.split(r"[()\[\]]", name)]
+        if run_together in map("".join, (_words(name), *parts)):
             spelt += indices
-        elif set(words) <= set(_words(name)):
+        # The words must stand together, so that NOAA 2 is not NOAA 21 (JPSS-2).
+        elif any(f" {' '.join(words)} " in f" {' '.join(part)} " for part in parts):
             partial += indices
     found = spelt or partial
     return int(fleet.ids[found[0]]) if len(found) == 1 else None

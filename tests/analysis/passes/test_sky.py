@@ -181,3 +181,50 @@ async def test_passes_and_plans_keep_clear_of_the_arc():
     times_s = every_second(await rows(rig, "find_passes", "passes", hours=48))
     assert angles_deg(times_s).min() < 1
     assert_same_spans(kept, ("aos", "los"), runs(times_s, angles_deg(times_s) > 10), 1.1)
+
+
+async def test_a_slot_is_that_of_the_epoch_whenever_the_window_starts():
+    rig = await station(ASTRA)
+    year = await rows(rig, "sun_outages", "outages", separation_deg=1)
+    spring = await rows(rig, "sun_outages", "outages", separation_deg=1, start="2027-02-01")
+    assert seconds(spring[0]["start"]) == pytest.approx(
+        next(seconds(row["start"]) for row in year if row["start"] > "2027"), abs=0.11
+    )
+
+
+async def test_a_pass_at_the_windows_edge_is_told_with_its_own_times():
+    rig, visible = await station(), {"visible": True, "hours": 72}
+    first = (await rows(rig, "find_passes", "passes", **visible))[0]
+    risen = await rig.call("find_passes", next_pass=True, start="2026-07-24 19:37", **visible)
+    assert "visible from 2026-07-24 19:38" in risen["message"]
+    back = {"previous": True, "start": "2026-07-25 19:41"}
+    [previous] = await rows(rig, "find_passes", "previous", **back, **visible)
+    assert previous["max_elevation_deg"] == first["max_elevation_deg"]
+
+
+async def test_no_tolerance_keeps_a_committed_contact_too_near_the_sun():
+    rig, sky = await station(), Observer(ISS, *MUNICH)
+    await rig.call("commit_plan", result=(await rig.call("plan_contacts"))["id"])
+    await rig.call("edit_gateway", gateway="Home", min_sun_angle_deg=5)
+    assert "Nothing is at risk" not in (await rig.call("check_plan"))["message"]
+    contacts = await rows(rig, "plan_contacts", "contacts")
+    booked_s = every_second([{"aos": c["start"], "los": c["end"]} for c in contacts])
+    assert sky.sun_angle_deg(booked_s).min() > 4.98
+
+
+@pytest.mark.parametrize("kind", ["csv", "geojson"])
+async def test_the_angles_to_keep_clear_are_exported_and_read_again(kind):
+    rig = await station(min_sun_angle_deg=3.5, min_arc_angle_deg=10)
+    assert "is still in view" in (await rig.call("track_pass"))["message"]
+    text, before = (await rig.call("export_gateways", format=kind))["text"], rig.workbench.scene
+    await rig.call("new_scene")
+    await rig.call("import_gateways", text=text)
+    assert rig.workbench.scene.gateways == before.gateways
+    await rig.call("import_gateways", text="name,lat,lon,mask\nHome,48.14,11.58,5")
+    assert [(g.mask_deg, g.min_sun_angle_deg) for g in rig.workbench.scene.gateways] == [(5, 3.5)]
+
+
+async def test_a_sweep_prefers_less_time_in_sun_outages():
+    rig = await station()
+    swept = {"altitudes_km": [500, 600], "arguments": {"separation_deg": 5}}
+    assert "Outage time" in (await rig.call("sweep", analysis="sun_outages", **swept))["message"]

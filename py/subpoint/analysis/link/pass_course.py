@@ -11,6 +11,7 @@ from subpoint.core.constants import DAY_S
 from subpoint.core.progress import Progress
 from subpoint.core.times import readable
 from subpoint.core.wording import figure
+from subpoint.geometry.look import looks_from
 from subpoint.geometry.pass_columns import Passes
 
 # This reaches the rise of any low pass.
@@ -39,6 +40,19 @@ async def from_its_rise(study: Study, found: Passes, progress: Progress) -> Pass
         if len(passes) == 1 and (passes.aos_s[0] > start_s + 1 or start_s == study.start_s):
             return replace(passes, satellite=found.satellite, site=found.site)
     return found
+
+
+def with_hidden_ends_cut(study: Study, found: Passes) -> Passes:
+    """Flag as cut an end that lies above the mask, where the Sun or the arc is too near."""
+    site, ends_s = int(found.site[0]), np.r_[found.aos_s, found.los_s]
+    gateway = study.gateways[site]
+    if not (gateway.min_sun_angle_deg or gateway.min_arc_angle_deg):
+        return found
+    looks = looks_from(study.sites, site, study.motion, int(found.satellite[0]), ends_s)
+    is_high = looks.elevation_deg > study.sites.limit_deg(site, looks.azimuth_deg) + 0.1
+    return replace(
+        found, cut_start=found.cut_start | is_high[0], cut_end=found.cut_end | is_high[1]
+    )
 
 
 def course_text(found: Passes) -> str:

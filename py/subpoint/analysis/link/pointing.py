@@ -1,7 +1,11 @@
 """Where to point and what to tune along a pass, for the tables, the files and the pass view."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
+
+import numpy as np
+from pydantic import field_validator
 
 from subpoint.core.arguments import argument
 from subpoint.core.constants import LIGHT_KM_S, Floats
@@ -13,9 +17,12 @@ from subpoint.geometry.rotator import Commands, commands_for
 from subpoint.radio.hardware import FrequencyGhz, Transceiver
 from subpoint.radio.link import doppler_khz
 from subpoint.results import table
-from subpoint.scene.lookup import folded, unknown_name
+from subpoint.scene.lookup import folded, satellite_label, unknown_name
 from subpoint.scene.scene import Scene
 from subpoint.scene.scope import Scope
+
+_HIGHEST_GHZ = 130
+_MOST_ROTATOR_STEPS = 20_000
 
 
 class Tuning(NamedTuple):
@@ -62,11 +69,18 @@ class PointingOptions(Frozen):
         synonyms="refraction, refracted, apparent elevation",
     )
 
+    @field_validator("frequency_ghz", "up_frequency_ghz")
+    @classmethod
+    def _is_not_megahertz(cls, ghz: float | None) -> float | None:
+        if ghz and ghz > _HIGHEST_GHZ:
+            raise ValueError(f"{ghz:g} GHz is above every satellite band. Write “{ghz:g} MHz”")
+        return ghz
+
     def tuning(self, scene: Scene, satellite_id: int, of_the_radio: Tuning) -> Tuning:
         """Return what the call gives, or else the radio's frequencies or the only transmitter's."""
         known = transmitters_of(scene, satellite_id)
         if self.transmitter:
-            chosen = _named(known, self.transmitter)
+            chosen = _named(known, self.transmitter, satellite_label(scene, satellite_id))
         elif self.frequency_ghz:
             # Another downlink says nothing of the uplink that goes with it.
             chosen = Tuning()
@@ -84,14 +98,16 @@ def transmitters_of(scene: Scene, satellite_id: int) -> list[Tuning]:
     ]
 
 
-def _named(known: Sequence[Tuning], typed: str) -> Tuning:
+def _named(known: Sequence[Tuning], typed: str, satellite: str) -> Tuning:
     wanted = folded(typed)
-    # 145.800 is written 145.8 in a label.
-    part = wanted.rstrip("0") if "." in wanted and wanted.replace(".", "").isdecimal() else wanted
     matches = [one for one in known if wanted in (folded(one.name), folded(one.label))]
-    matches = matches or [one for one in known if part in folded(one.label)]
+    if number := re.fullmatch(r"(\d{2,6}(?:\.\d*)?) ?(?:mhz)?", wanted):
+        # A listed frequency may hold a measured drift of a few kilohertz.
+        ghz = float(number[1]) / 1000
+        matches = matches or [k for k in known if abs((k.down_ghz or k.up_ghz or 0) - ghz) < 4e-6]
+    matches = matches or [one for one in known if wanted in folded(one.name)]
     if not matches:
-        raise unknown_name("transmitter of that satellite called", typed, (k.label for k in known))
+        raise unknown_name(f"transmitter of {satellite} called", typed, (k.label for k in known))
     if len({match[1:] for match in matches}) > 1:
         labels = listed([match.label for match in matches], 8)
         raise InputError(f"“{shortened(typed)}” is ambiguous. Choose among {labels}.")
@@ -126,11 +142,20 @@ class PassPointing(NamedTuple):
 def pointing_along(
     scope: Scope, site: int, satellite: int, times_s: Floats, tuning: Tuning, *, refraction: bool
 ) -> PassPointing:
-    looks, gateway = (
-        looks_from(scope.sites, site, scope.motion, satellite, times_s),
-        scope.gateways[site],
-    )
-    if refraction:
-        looks = looks._replace(elevation_deg=refracted_deg(looks.elevation_deg, gateway.height_m))
-    commands = commands_for(gateway.rotator, times_s, *looks[:2]) if gateway.rotator else None
-    return PassPointing(looks, commands, tuning)
+    gateway = scope.gateways[site]
+
+    def looks_at(at_s: Floats) -> Looks:
+        looks = looks_from(scope.sites, site, scope.motion, satellite, at_s)
+        if not refraction:
+            return looks
+        return looks._replace(elevation_deg=refracted_deg(looks.elevation_deg, gateway.height_m))
+
+    if not gateway.rotator:
+        return PassPointing(looks_at(times_s), None, tuning)
+    # The rotator is followed every second, so that its error does not depend on the rows' step.
+    step_s = max(1, (times_s[-1] - times_s[0]) // _MOST_ROTATOR_STEPS)
+    fine_s = np.union1d(times_s, np.arange(np.ceil(times_s[0]), times_s[-1], step_s))
+    fine, rows = looks_at(fine_s), fine_s.searchsorted(times_s)
+    azimuth_deg, elevation_deg, *facts = commands_for(gateway.rotator, fine_s, *fine[:2])
+    commands = Commands._make([azimuth_deg[rows], elevation_deg[rows], *facts])
+    return PassPointing(Looks._make(column[rows] for column in fine), commands, tuning)

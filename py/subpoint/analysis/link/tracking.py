@@ -15,7 +15,12 @@ from subpoint.analysis.corrections import (
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.link import remarks
 from subpoint.analysis.link.choice import best_pairing
-from subpoint.analysis.link.pass_course import candidate_passes, course_text, from_its_rise
+from subpoint.analysis.link.pass_course import (
+    candidate_passes,
+    course_text,
+    from_its_rise,
+    with_hidden_ends_cut,
+)
 from subpoint.analysis.link.pointing import PointingOptions, Tuning, pointing_along, transmitters_of
 from subpoint.analysis.phrases import window_text
 from subpoint.analysis.places import labelled
@@ -274,7 +279,7 @@ async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtim
     tracked = await chosen_pass(
         study, parameters.pass_number or 1, parameters.step_s, runtime.progress
     )
-    found, given_ghz = tracked.found, parameters.frequency_ghz
+    found, given_ghz = with_hidden_ends_cut(tracked.study, tracked.found), parameters.frequency_ghz
     pairing, carried = None, _Carried()
     try:
         with asking_about_links(tracked.own_study):
@@ -336,7 +341,7 @@ async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtim
         text = "The azimuth wraps between 360° and 0° during the pass."
         insights.append(Insight(title="Crosses north", text=text))
     if found.cut_start[0] or found.cut_end[0]:
-        text = "The window or an outage cuts this pass short."
+        text = "The window, an outage or an angle to keep clear cuts this pass short."
         insights.append(Insight(title="Part of a pass", text=text))
     return Findings(
         headline=f"{tracked.title} {course_text(found)}",

@@ -141,9 +141,11 @@ async def _previous(
 ) -> tuple[str, table.Table]:
     """Describe the last pass to set before the start, and list each pair's last in that search."""
     for days in _DAYS_BACK:
-        before = replace(study, start_s=study.start_s - days * DAY_S, end_s=study.start_s)
+        # One more day reaches the rise of a pass that sets early in those days.
+        since_s = study.start_s - days * DAY_S
+        before = replace(study, start_s=since_s - DAY_S, end_s=study.start_s)
         passes, _, visibility = await _listed(before, parameters, runtime)
-        ended = np.flatnonzero(passes.los_s < study.start_s - 0.05)
+        ended = np.flatnonzero((since_s < passes.los_s) & (passes.los_s < study.start_s - 0.05))
         if len(ended):
             break
     latest_first = ended[np.argsort(-passes.los_s[ended].round(1), kind="stable")]

@@ -139,7 +139,9 @@ def headline(
 
 def next_pass_text(study: Study, passes: Passes, visibility: Visibility | None) -> str:
     """Describe the next pass to rise, and count those under way. Passes are in order of rise."""
-    later = np.flatnonzero(passes.aos_s > study.start_s + 0.05)
+    from_s = visibility.from_s if visibility else passes.aos_s
+    later = np.flatnonzero(from_s > study.start_s + 0.05)
+    later = later[np.argsort(from_s[later].round(1), kind="stable")] if visibility else later
     under_way = len(passes) - len(later)
     now = f"{counted(under_way, 'pass')} {'is' if under_way == 1 else 'are'} under way. "
     if not len(later):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from subpoint.analysis.declaration import Analysis, Runtime
+from subpoint.analysis.link.pointing import transmitters_of
 from subpoint.analysis.passes.usable import passes_in_view
 from subpoint.analysis.phrases import fleet_text, minutes_text, window_text
 from subpoint.analysis.study import Study, Window, satellite_columns
@@ -30,8 +31,10 @@ from subpoint.results.findings import Figure, Findings, Insight
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.links import dishes_of, unlike_antennas
 from subpoint.scene.lookup import find_satellites
-from subpoint.scene.profile import Radio, band_key
+from subpoint.scene.profile import band_key
 from subpoint.scene.scene import Scene
+
+_Bands = tuple[tuple[str, float | None], ...]
 
 _NAME = "sun_outages"
 _YEAR_HOURS = 365 * 24
@@ -57,7 +60,7 @@ class SunOutageParameters(Window):
     station_kept: bool = argument(
         False,
         "Kept on station",
-        description="Hold geostationary satellites over the equator, at their first longitude.",
+        description="Hold geostationary satellites over the equator, where they were at epoch.",
         synonyms="station kept, station keeping, on station, in its slot, nominal",
     )
 
@@ -118,7 +121,7 @@ async def _sun_outages(study: Study, parameters: SunOutageParameters, runtime: R
     if is_adrift:
         headline += f" This is for an orbit left to drift by {figure(drift_deg, 1)}°."
     elif parameters.station_kept:
-        lon_deg, *others = _mean_longitudes_deg(study.motion, study.start_s).tolist()
+        lon_deg, *others = _slots_deg(study.motion).tolist()
         where = "" if others else f" at {abs(lon_deg):.1f}° {'EW'[lon_deg < 0]}"
         headline += f" {'They are' if others else 'It is'} taken to stay on station{where}."
     return Findings(
@@ -142,7 +145,7 @@ async def _sky(study: Study, parameters: SunOutageParameters, progress: Progress
         passes = await passes_in_view(study, progress)
         passes = passes.take(study.may_use(passes.satellite, passes.site))
         return Sky.of(study.motion, study.sites, passes)
-    longitude = np.radians(_mean_longitudes_deg(study.motion, study.start_s))
+    longitude = np.radians(_slots_deg(study.motion))
     if others := np.flatnonzero(~_is_geostationary(study.motion) | np.isnan(longitude)).tolist():
         raise InputError(
             "Only a geostationary satellite can be kept on station, and these are not: "
@@ -159,38 +162,50 @@ async def _sky(study: Study, parameters: SunOutageParameters, progress: Progress
     )
 
 
-def _mean_longitudes_deg(motion: Motion, from_s: float) -> Floats:
+def _slots_deg(motion: Motion) -> Floats:
+    """Return each satellite's longitude at its own epoch, when it was seen and had not drifted."""
+    return _mean_longitudes_deg(motion, motion.mean_orbits().epoch_s)
+
+
+def _mean_longitudes_deg(motion: Motion, from_s: Floats) -> Floats:
     """Return each satellite's mean longitude over a day, which removes its daily swing."""
-    times_s = from_s + DAY_S * np.arange(4) / 4
-    x, y, _ = teme_to_ecef(motion.positions_teme_km(times_s), times_s).mean(axis=1).T
+    times_s, everyone = from_s + DAY_S * np.arange(4)[:, None] / 4, motion.select(None)
+    x, y, _ = np.sum(
+        [teme_to_ecef(motion.paired_positions_teme_km(at_s, everyone), at_s) for at_s in times_s],
+        axis=0,
+    ).T
     return np.asarray(np.degrees(np.arctan2(y, x)))
 
 
 def _greatest_drift_deg(study: Study) -> float:
-    """Return the most that a geostationary satellite drifts from its longitude in the window."""
-    if not _is_geostationary(study.motion).all():
+    """Return the farthest that a geostationary satellite has drifted within the window."""
+    motion = study.motion
+    if not _is_geostationary(motion).all():
         return 0
-    first, *later = (_mean_longitudes_deg(study.motion, s) for s in np.linspace(*study.window_s, 5))
-    return float(np.nan_to_num(np.abs((later - first + 180) % 360 - 180)).max())
+    later = [
+        _mean_longitudes_deg(motion, np.full(len(motion), s))
+        for s in np.linspace(*study.window_s, 5)
+    ]
+    return float(np.nan_to_num(np.abs((later - _slots_deg(motion) + 180) % 360 - 180)).max())
 
 
 def _beams(
     study: Study, parameters: SunOutageParameters, sky: Sky
 ) -> tuple[list[Beam | None], Indices]:
     """Return the distinct beams, and the index of each row's. Ask for one that is needed."""
-    kinds: dict[tuple[Radio, ...], int] = {}
-    profiles = map(study.scene.profile_of, study.fleet.ids.tolist())
-    kind = np.array([kinds.setdefault(profile.radios, len(kinds)) for profile in profiles])
+    kinds: dict[_Bands, int] = {}
+    bands = (_bands_of(study.scene, number) for number in study.fleet.ids.tolist())
+    kind = np.array([kinds.setdefault(own, len(kinds)) for own in bands])
     pairs, of_row = np.unique(
         kind[sky.satellite] * len(study.gateways) + sky.site, return_inverse=True
     )
     beams: list[Beam | None] = []
     for pair in pairs.tolist():
-        radios, gateway = (
+        tuned, gateway = (
             [*kinds][pair // len(study.gateways)],
             study.gateways[pair % len(study.gateways)],
         )
-        beams.append(_widest_beam(radios, gateway, parameters))
+        beams.append(_widest_beam(tuned, gateway, parameters))
         if not (beams[-1] or parameters.separation_deg):
             raise MissingInputError(
                 f"Nothing states the beam of {shortened(gateway.name)} in this band. Give "
@@ -203,15 +218,22 @@ def _beams(
     return beams, of_row
 
 
-def _widest_beam(
-    radios: tuple[Radio, ...], gateway: Gateway, parameters: SunOutageParameters
-) -> Beam | None:
-    """Return the widest beam with which a gateway can receive these radios, or any if none."""
-    tuned_ghz = {
-        band_key(radio.band): (radio.hardware and radio.hardware.frequency_ghz)
-        or USUAL_GHZ.get(band_key(radio.band))
-        for radio in radios
-    }
+def _bands_of(scene: Scene, satellite_id: int) -> _Bands:
+    """Return the frequency of each of a satellite's radios, or else of its transmitters."""
+    radios = [
+        (key, (radio.hardware and radio.hardware.frequency_ghz) or USUAL_GHZ.get(key))
+        for radio in scene.profile_of(satellite_id).radios
+        for key in [band_key(radio.band)]
+    ]
+    imported_ghz = (known.down_ghz for known in transmitters_of(scene, satellite_id))
+    # The lowest frequency of a band comes last, and so counts, since its beam is the widest.
+    falling_ghz = sorted(filter(None, imported_ghz), reverse=True)
+    return tuple(radios or ((band_key(band_at(ghz)), ghz) for ghz in falling_ghz))
+
+
+def _widest_beam(bands: _Bands, gateway: Gateway, parameters: SunOutageParameters) -> Beam | None:
+    """Return the widest beam with which a gateway can receive these bands, or any if none."""
+    tuned_ghz = dict(bands)
     if given_ghz := parameters.frequency_ghz:
         tuned_ghz = {band_key(band_at(given_ghz)): given_ghz}
     beams = []

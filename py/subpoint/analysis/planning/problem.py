@@ -5,7 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from subpoint.analysis.declaration import Runtime
-from subpoint.analysis.passes.usable import geometric_passes, less_outages, refuse_past_pass_limit
+from subpoint.analysis.passes.usable import (
+    less_outages,
+    passes_in_view,
+    permitted,
+    refuse_past_pass_limit,
+)
 from subpoint.analysis.planning.parameters import PlanParameters, PlanRules
 from subpoint.analysis.planning.questions import require_needs_and_prices
 from subpoint.analysis.study import Study
@@ -37,8 +42,10 @@ async def problem_of(
         require_needs_and_prices(network, tool)
         network.batteries = await batteries_of(study, progress.part(0, 0))
         require_power(study, network.batteries, "transmit_w")
-    found = await geometric_passes(study, progress.part(0, 0.855))
+    found = await passes_in_view(study, progress.part(0, 0.855))
     found, overruns = _covering_bookings(network, found, network.tolerance_s)
+    # No tolerance lets a contact point nearer to the Sun or the arc than its gateway allows.
+    found = await permitted(study, found, progress.part(0.855, 0.855))
     found = await less_outages(study, found, progress.part(0.855, 0.9))
     return replace(await build_problem(network, found, progress), overruns=overruns)
 

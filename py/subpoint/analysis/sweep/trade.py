@@ -44,6 +44,7 @@ _USUAL_GOALS = {
     "latency": ("min mean_rtt_ms", "max reachable_percent"),
     "close_approaches": ("min approaches",),
     "find_passes": ("max pass_minutes",),
+    "sun_outages": ("min outage_minutes",),
     "plan_contacts": ("max contact_min",),
     "plan_imaging": ("max weight_percent",),
     "power_budget": ("max power_margin_percent",),

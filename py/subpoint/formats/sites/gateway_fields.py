@@ -15,7 +15,7 @@ from subpoint.formats import shallow_json
 from subpoint.formats.remarks import RecordError, Remarks
 from subpoint.formats.sites.bands import USUAL_BANDS, read_link
 from subpoint.formats.sites.coordinates import SwappedError, angle_deg, coordinate_deg, height_m
-from subpoint.formats.sites.gateway_headers import TERMS, unit_in
+from subpoint.formats.sites.gateway_headers import AVOIDANCE, TERMS, unit_in
 from subpoint.formats.sites.horizon import in_range, points_of
 from subpoint.formats.sites.settings_cells import setting_from
 from subpoint.formats.sites.term_cells import term_from
@@ -81,6 +81,9 @@ def gateway_from(
             values.setdefault("horizon", in_range(points_of(profile, unit(field)), remarks))
         elif field in given:
             values["mask_deg"] = angle_deg(given[field], "Mask", unit(field))
+    for field, what in zip(AVOIDANCE, ("Sun angle", "Arc angle"), strict=True):
+        if field in given:
+            values[field] = angle_deg(given[field], what, unit(field))
     if "antennas" in given:
         values["antennas"] = read_quantity(
             given["antennas"], "", "The antenna count", unit=unit("antennas"), mark=decimal_mark

@@ -24,6 +24,8 @@ _SPELLINGS = {
     "lat_deg": ("lat latd latitude latitud breite breitengrad", "y"),
     "lon_deg": ("lon lond long lng longitude longitud lange laenge langengrad", "x"),
     "height_m": ("height alt altitude altitud hohe hoehe hgt", "elevation elev ele", "h z"),
+    "min_sun_angle_deg": ("minsunangle sunangle leastsunangle sunavoidance sunavoidanceangle",),
+    "min_arc_angle_deg": ("minarcangle arcangle leastarcangle arcavoidance arcavoidanceangle",),
     "mask_deg": (
         "mask maskangle elevationmask elevmask elmask maskelevation horizonmask minelevation minel "
         "minelev minimumelevation elevationmin elmin minelevationangle minimumelevationangle "
@@ -69,9 +71,10 @@ _SPELLINGS = {
 }
 FIELDS = (*_SPELLINGS, *CLIMATE_FIELDS)
 TERMS = FIELDS[FIELDS.index("setup_s") : len(_SPELLINGS)]
+AVOIDANCE = ("min_sun_angle_deg", "min_arc_angle_deg")
 _RANKS = ranked_spellings(_SPELLINGS)
 UNITS = {
-    **dict.fromkeys(("lat_deg", "lon_deg", "mask_deg", "horizon"), "°"),
+    **dict.fromkeys(("lat_deg", "lon_deg", "mask_deg", "horizon", *AVOIDANCE), "°"),
     **dict.fromkeys(("setup_s", "teardown_s", "notice_s", "cancel_period_s"), "s"),
     "height_m": "m",
     "antennas": "",

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from subpoint.formats.sites.bands import USUAL_BANDS
-from subpoint.formats.sites.gateway_headers import TERMS
+from subpoint.formats.sites.gateway_headers import AVOIDANCE, TERMS
 from subpoint.formats.tables.writing import Row, csv_lines, spreadsheet_text
 from subpoint.radio.climate import CLIMATE_FIELDS
 from subpoint.radio.hardware import stated
@@ -27,7 +27,7 @@ _HEADER = [
 def write_gateways_csv(gateways: Sequence[Gateway]) -> str:
     terms = [
         term
-        for term in (*TERMS, "status", *CLIMATE_FIELDS)
+        for term in (*AVOIDANCE, *TERMS, "status", *CLIMATE_FIELDS)
         if any(term in _terms(gateway) for gateway in gateways)
     ]
     rows: list[Row] = [[*_HEADER, *terms]]
@@ -64,8 +64,8 @@ def write_gateways_geojson(gateways: Sequence[Gateway]) -> str:
 
 
 def _terms(gateway: Gateway) -> dict[str, float | str]:
-    """Return a gateway's terms, climate and status, without the values that are only defaults."""
-    terms = gateway.model_dump(include=set(TERMS), exclude_defaults=True)
+    """Return a gateway's angles, terms, climate and status, where they are not defaults."""
+    terms = gateway.model_dump(include={*AVOIDANCE, *TERMS}, exclude_defaults=True)
     terms |= {"price_per_min": gateway.price_per_min} if has_prices(gateway) else {}
     return terms | stated(gateway.climate) | ({} if gateway.enabled else {"status": "off"})
 

@@ -16,7 +16,8 @@ _FREQUENCY = re.compile(r'"(down|up)link_low"\s*:')
 
 class Listed(NamedTuple):
     transmitters: list[Transmitter]
-    inactive: int
+    inactive: list[int]
+    """This has the satellite of each transmitter that is no longer active."""
     of_others: int
     """This many belong to satellites that were not asked for."""
 
@@ -27,7 +28,7 @@ def is_satnogs(head: str) -> bool:
 
 def read_transmitters(text: str, satellite_ids: Container[int], remarks: Remarks) -> Listed:
     """Read the active transmitters of these satellites."""
-    found, inactive, of_others = list[Transmitter](), 0, 0
+    found, inactive, of_others = list[Transmitter](), list[int](), 0
     for line, record, _ in json_records(text, _is_transmitter, remarks):
         # A new satellite has a temporary number, and follows the elements of another.
         typed = (
@@ -37,7 +38,7 @@ def read_transmitters(text: str, satellite_ids: Container[int], remarks: Remarks
         if not numbers:
             of_others += 1
         elif record.get("alive") is False or record.get("status") in ("inactive", "invalid"):
-            inactive += 1
+            inactive.append(numbers[0])
         else:
             try:
                 found.append(_transmitter(numbers[0], record))

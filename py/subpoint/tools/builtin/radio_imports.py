@@ -105,19 +105,19 @@ async def import_hardware(context: Context, args: ImportTerms) -> Outcome:
 
 
 def _with_transmitters(scene: Scene, text: str, remarks: Remarks) -> Outcome:
-    """Replace the transmitters of each satellite that the text gives any."""
+    """Replace the transmitters of each satellite that the text lists."""
     ids = {number for group in scene.constellations for number in group.elements.index_of}
     found, inactive, of_others = read_transmitters(text, ids, remarks)
-    counts = ((inactive, "are inactive"), (of_others, "belong to no satellite of the scene"))
+    counts = ((len(inactive), "are inactive"), (of_others, "belong to no satellite of the scene"))
     skipped = listed([f"{count:,} that {why}" for count, why in counts if count])
-    if not found and skipped:
+    if not (found or inactive) and skipped:
         raise InputError(
             f"No transmitter was imported: the file has {skipped}. Import the satellites' "
             "element sets first."
         )
-    if not found:
+    if not (found or inactive):
         raise remarks.nothing_read("transmitter")
-    owners = {transmitter.satellite_id for transmitter in found}
+    owners = {transmitter.satellite_id for transmitter in found} | {*inactive}
     kept = [known for known in scene.transmitters if known.satellite_id not in owners]
     message = (
         f"Imported {counted(len(found), 'transmitter')} of {counted(len(owners), 'satellite')}."

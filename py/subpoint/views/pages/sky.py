@@ -6,7 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from subpoint.analysis.link.pass_course import candidate_passes, course_text, from_its_rise
+from subpoint.analysis.link.pass_course import (
+    candidate_passes,
+    course_text,
+    from_its_rise,
+    with_hidden_ends_cut,
+)
 from subpoint.analysis.link.pointing import Tuning, pointing_along, transmitters_of
 from subpoint.analysis.places import as_gateways
 from subpoint.analysis.study import Study
@@ -146,7 +151,7 @@ async def _sampled(study: Study, found: Passes, now_s: float) -> dict[str, Any]:
         "warnings": own.age_warnings(),
         "id": number,
         "name": study.fleet.names[satellite],
-        "course": course_text(found),
+        "course": course_text(with_hidden_ends_cut(study, found)),
         "peak_s": found.peak_s[0],
         "aos_s": aos_s,
         "track": _path(looks.azimuth_deg, looks.elevation_deg),
