@@ -352,7 +352,8 @@ async def test_pointing_keeps_within_the_rotator_and_says_where_that_costs(limit
         assert np.abs(np.diff(azimuth)).max() <= 5 * limits.get("azimuth_rate_deg_s", 99) + 0.002
         cosines = (directions(rows) * directions(truth[entry["file"]])).sum(axis=0)
         error_deg = np.degrees(np.arccos(min(1, cosines.min())))
-        assert error_deg == pytest.approx(float(entry["pointing_error_deg"]), abs=0.01)
+        # The stated error is the greatest of every second, and the rows are five apart.
+        assert -0.01 <= float(entry["pointing_error_deg"]) - error_deg <= 0.01 + 0.1 * error_deg
         assert error_deg < 0.01 or "azimuth_rate_deg_s" in limits
     assert bool(answer["flipped"]) == ("elevation_max_deg" in limits)
     assert ("swings round" in str(answer["warnings"])) == ("azimuth_rate_deg_s" in limits)
