@@ -188,7 +188,7 @@ def test_celestrak_is_asked_on_a_click_once_and_a_refusal_offers_the_link(consol
 def test_a_russian_list_and_a_written_date_load_their_libraries(console):
     text = "name,lat,lon\nМосква,55.7,37.6\nДубна,56.7,37.2\n".encode("cp1251")
     console.page.locator("#picker").set_input_files(
-        {"name": "s.csv", "mimeType": "text/csv", "buffer": text}
+        {"name": "gateways.csv", "mimeType": "text/csv", "buffer": text}
     )
     expect(console.page.locator("#fleet")).to_contain_text("Дубна")
     assert console.call("set_clock", time="24 July 2026 2:00 PM")["time"] == "2026-07-24T14:00:00Z"
@@ -200,7 +200,7 @@ def test_ambiguous_columns_get_a_preview_and_a_choice(console):
     page = console.page
     text = b"name,lat,lat_old,latitude,lon\nKiruna,67.9,1,12.5,21.1\n"
     page.locator("#picker").set_input_files(
-        {"name": "s.csv", "mimeType": "text/csv", "buffer": text}
+        {"name": "gateways.csv", "mimeType": "text/csv", "buffer": text}
     )
     expect(page.locator("dialog table")).to_contain_text("Kiruna")
     page.locator("dialog select").select_option("lat")

@@ -46,7 +46,9 @@ def test_awkward_names_stay_text(console, model, shared_page, tmp_path):
     ]
     sites = json.dumps({"type": "FeatureCollection", "features": features})
     drop(
-        page, (f"{MARKUP}.tle", ISS.replace("ISS (ZARYA)", "@SUM(A1)<b>")), ("sites.geojson", sites)
+        page,
+        (f"{MARKUP}.tle", ISS.replace("ISS (ZARYA)", "@SUM(A1)<b>")),
+        ("stations.geojson", sites),
     )
     expect(last_step(page)).to_contain_text("Imported 2 gateways")
     console.configure(base_url=model.url, model=MARKUP, notes=True)
