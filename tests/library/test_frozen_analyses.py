@@ -70,7 +70,7 @@ def calls_of(*releases):
     return pytest.mark.parametrize(("release", "label"), cases)
 
 
-@pytest.mark.parametrize(("release", "count"), [("1.0", 17), ("1.1", 23)])
+@pytest.mark.parametrize(("release", "count"), [("1.0", 17), ("1.1", 23), ("1.2", 26)])
 def test_the_samples_hold_every_released_analysis_and_long_tables(release, count):
     calls = RELEASED_CALLS[release].values()
     tools = {call["tool"] for call in calls}
