@@ -118,7 +118,7 @@ def _cause(study: Study, contact: PriorContact) -> str:
     for cause, spans in causes.items():
         if any(start_s < contact.end_s and end_s > contact.start_s for start_s, end_s in spans):
             return cause
-    return "The pass has moved, or a mask, an angle to keep clear or a rule has changed"
+    return "The pass has moved, or a mask or rule has changed"
 
 
 def _needs_at_risk(network: Network, working: Sequence[Contact]) -> table.Table | None:
