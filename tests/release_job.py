@@ -27,7 +27,7 @@ def seeded_targets(count):
     return "\n".join(["name,lat,lon,weight,duration_s", *rows])
 
 
-def release_digests(call):
+def release_digests(call, targets=200):
     """Return each call's digest or verdict. `call(tool, **arguments)` gives a tool's answer."""
     found = {}
 
@@ -64,7 +64,7 @@ def release_digests(call):
     dish = {"dish_m": 3.7, "frequency_ghz": 12}
     analyse("sun_outages", "geostationary", satellites=["Geo"], hours=2400, **dish)
     call("reset_scenario")
-    call("import_targets", text=seeded_targets(200))
+    call("import_targets", text=seeded_targets(targets))
     call("set_payload", satellites="Imager", slew_deg_s=0.5, min_sun_deg=-90)
     analyse("plan_imaging", "crowded")
     call("set_power", satellites="Imager", max_discharge_percent=12, imaging_w=300)

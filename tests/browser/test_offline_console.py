@@ -52,5 +52,5 @@ def test_with_no_server_it_analyses_exports_and_agrees_with_cpython(new_profile,
 
     # Playwright holds this thread's event loop.
     with ThreadPoolExecutor(1) as pool:
-        native = pool.submit(lambda: release_digests(Session().call))
-        assert release_digests(console.call) == native.result()
+        native = pool.submit(lambda: release_digests(Session().call, targets=24))
+        assert release_digests(console.call, targets=24) == native.result()

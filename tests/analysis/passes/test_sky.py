@@ -20,9 +20,8 @@ async def station(tle=ISS, place=MUNICH, **more):
     rig = Rig()
     await rig.call("new_scene")
     await rig.call("import_elements", text=tle)
-    await rig.call(
-        "add_gateway", name="Home", lat_deg=place[0], lon_deg=place[1], baseline=True, **more
-    )
+    await rig.call("add_gateway", name="Home", lat_deg=place[0], lon_deg=place[1], baseline=True)
+    await rig.call("edit_gateway", gateway="Home", **more)
     return rig
 
 

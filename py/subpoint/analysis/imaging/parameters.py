@@ -12,7 +12,7 @@ class ImagingRules(Frozen):
         "Step",
         ge=0.1,
         le=86_400,
-        description="Images start on this grid.",
+        hint="Images start on this grid.",
         otherwise="about 5",
         synonyms="step, grid",
         section="Imaging",
@@ -22,7 +22,7 @@ class ImagingRules(Frozen):
         "Image duration",
         ge=0.01,
         le=3600,
-        description="Of an image, where its target states none.",
+        description="Of an image.",
         synonyms="each image, image lasts, image duration, dwell",
         section="Imaging",
     )

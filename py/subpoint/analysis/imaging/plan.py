@@ -245,11 +245,7 @@ PLAN_IMAGING = Analysis(
     name="plan_imaging",
     title="Imaging plan",
     caption="Plan imaging",
-    description=(
-        "Plan which satellite images which target, for the most weight that slews, light, battery "
-        "and storage allow. Gives a bound, and why each target is left out. Committed images move "
-        "only to make room."
-    ),
+    description="Plan which satellite images which target.",
     synonyms=(
         "plan imaging, plan image, imaging plan, imaging schedule, schedule image, schedule "
         "imaging, tasking, task satellite, collection plan, acquisition plan, image target, "

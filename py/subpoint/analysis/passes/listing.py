@@ -47,7 +47,7 @@ class PassParameters(Window):
         "°",
         ge=-5,
         le=90,
-        description="Leave out passes that peak below this elevation.",
+        description="Leave out passes that peak lower.",
         synonyms="peak, peak above, culminate, maximum elevation, high, only above, only over, "
         "one above, one over, those above, pass above, go above, higher, reach",
     )
@@ -57,13 +57,14 @@ class PassParameters(Window):
     previous: bool = argument(
         False,
         "Give the previous pass",
-        description="Also the last pass before start.",
+        section="Earlier and visible passes",
         synonyms="previous, previous pass, last pass, most recent pass, last over, last seen",
     )
     visible: bool = argument(
         False,
         "Visible to the eye",
-        description="Only passes that are sunlit while the site is dark.",
+        description="Sunlit while the site is dark.",
+        section="Earlier and visible passes",
         synonyms="visible pass, naked eye, with my eye, visual, optical, optically, telescope",
     )
     places: Places | None = argument(
@@ -213,8 +214,8 @@ FIND_PASSES = Analysis(
     name="find_passes",
     title="Passes",
     description=(
-        "Find every pass of the satellites over the gateways: rise, peak and set. With what-ifs "
-        "active, also gives the passes and minutes lost or gained against the baseline."
+        "Find every pass of the satellites over the gateways: rise, peak and set. With what-ifs, "
+        "also the passes and minutes lost or gained."
     ),
     caption="Find passes",
     synonyms=(

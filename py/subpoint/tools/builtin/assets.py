@@ -43,7 +43,7 @@ BASELINE = argument(
 _PLACE = argument(
     None,
     "City",
-    description="A city or a Maidenhead locator, in place of coordinates.",
+    description="A city or a locator.",
     names="city",
 )
 _CITY_OR_COORDINATES = "place: Give a city or coordinates, not both."
@@ -51,10 +51,8 @@ _HORIZON = "[azimuth, elevation] points in degrees."
 
 
 def _avoidance(label: str, about: str, synonyms: str) -> Any:
-    description = f"Passes and plans keep this far from {about}. 0 for none."
-    return argument(
-        None, label, "°", description=description, synonyms=synonyms, section="Angles to keep clear"
-    )
+    hint = f"Passes and plans keep this far from {about}."
+    return argument(None, label, "°", hint=hint, synonyms=synonyms, section="Angles to keep clear")
 
 
 _SUN = _avoidance(
@@ -87,8 +85,6 @@ class AddGateway(Frozen):
     )
     provider: Name | None = argument(None, names="provider", synonyms="provider, operated by")
     baseline: bool = BASELINE
-    min_sun_angle_deg: AvoidanceDeg | None = _SUN
-    min_arc_angle_deg: AvoidanceDeg | None = _ARC
 
     @model_validator(mode="before")
     @staticmethod

@@ -44,7 +44,6 @@ _MOST_IN_A_MESSAGE = 12
 class NewScene(Frozen):
     preset: Literal[Preset, "station"] | None = argument(
         None,
-        description="A synthetic fleet, or one station with real satellites.",
         otherwise="an empty scene",
         choices={
             "starter": "Starter, demo, sample",
@@ -56,18 +55,16 @@ class NewScene(Frozen):
     )
     place: Name | None = argument(
         None,
-        description="For a station: a town, a Maidenhead locator, or like 59.9 10.7.",
+        hint="A town, a Maidenhead locator or coordinates.",
         names="city",
         section="One station",
     )
-    satellites: SatelliteNames = argument(
-        (), description="For a station: those that it follows.", section="One station"
-    )
+    satellites: SatelliteNames = argument((), section="One station")
 
 
 @tool(GROUP, "New scene", edits=True, verb="Replace the scene", effect="destroys")
 async def new_scene(context: Context, args: NewScene) -> Outcome:
-    """Replace the whole scene by an empty one or a preset.
+    """Replace the scene by an empty one, a synthetic fleet or one station.
 
     Synonyms: new scene, empty scene, blank, start over, from scratch, preset, clear scene, start
         fresh, wipe, clean slate, clean scene, starter scene, set up my station

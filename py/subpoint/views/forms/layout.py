@@ -93,7 +93,8 @@ def _default_text(field: Field) -> str:
 
 
 def sections_of(controls: Sequence[Control]) -> list[Section]:
-    if len(controls) <= _MOST_UNFOLDED:
+    # A tick that has a section of its own is too small to be a reason for folding a form.
+    if sum(not (c.kind == "tick" and c.section) for c in controls) <= _MOST_UNFOLDED:
         return [Section("", list(controls))]
     by_name = {control.name.rpartition(".")[2]: control for control in controls}
     is_analysis = FleetWindow.model_fields.keys() <= by_name.keys()
