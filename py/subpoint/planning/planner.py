@@ -1,7 +1,7 @@
 """Makes a plan with its bound, from a problem and the plan that stood before."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -125,7 +125,7 @@ class ReplanStart:
         carry_over.shift(disrupted, notice_s)
         existing = carry_over.schedule.contacts
         if replan != "keep":
-            existing, unchanged = _released(existing), _released(unchanged)
+            existing, unchanged = _released(existing, "kept"), _released(unchanged, "kept")
         contacts = locks, unchanged, existing
         has_no_conflicts = not (disrupted or carry_over.has_yielded)
         return cls(
@@ -141,6 +141,13 @@ class ReplanStart:
             return await self.of(problem, self.priors, self.replan, self.notice_s, progress)
         locks, kept = ([c for c in own if c.site != site] for own in (self.locks, self.existing))
         return replace(self, locks=locks, unchanged=kept, existing=kept)
+
+    def holding(
+        self, network: Network, kept: list[Contact], is_held: Callable[[Contact], bool], reason: str
+    ) -> "ReplanStart":
+        """Return a start from the kept contacts, of which those that `is_held` picks stay put."""
+        kept = [c._replace(held=c.held or reason) if is_held(c) else c for c in kept]
+        return replace(self, existing=kept, unchanged=kept, priors=as_prior(network, kept))
 
 
 async def make_plan(
@@ -185,26 +192,22 @@ async def _within_quotas(
     the sum of the most that the quotas allow and the bound of the other sites alone.
     """
     network, later = problem.network, runtime.part(1, 1)
-    free = plan = await _within_batteries(problem, replan_start, runtime, is_quick, passed_on_s)
+    free = await _within_batteries(problem, replan_start, runtime, is_quick, passed_on_s)
     accounts = [account_of(gateway) for gateway in network.scope.gateways]
     is_full = np.zeros(len(accounts), bool)
-    while past := set(past_quotas(network, plan.contacts, _quota_rank(plan))):
+
+    async def replan(past: set[Contact], kept: list[Contact]) -> Plan:
         exceeded = {accounts[contact.site] for contact in past}
-        is_full |= [account in exceeded for account in accounts]
-        kept = [
-            contact._replace(held=contact.held or _QUOTA) if is_full[contact.site] else contact
-            for contact in plan.contacts
-            if contact not in past
-        ]
-        rest = replace(replan_start, existing=kept, unchanged=kept, priors=as_prior(network, kept))
-        plan = await _within_batteries(
+        is_full[[account in exceeded for account in accounts]] = True
+        rest = replan_start.holding(network, kept, lambda contact: is_full[contact.site], _QUOTA)
+        return await _within_batteries(
             problem.only_at(~is_full), rest, later, is_quick, passed_on_s
         )
-    if is_full.any():
-        released = [c._replace(held="") if c.held == _QUOTA else c for c in plan.contacts]
-        whole = replace(free.whole, contacts=plan.whole.contacts)
-        full_sites = tuple(np.flatnonzero(is_full).tolist())
-        plan = replace(free, contacts=released, whole=whole, full_sites=full_sites)
+
+    plan = await _trimmed(
+        free, lambda plan: past_quotas(network, plan.contacts, _quota_rank(plan)), replan, _QUOTA
+    )
+    plan = replace(plan, full_sites=tuple(np.flatnonzero(is_full).tolist()))
     if is_full.any() and isinstance(plan.optimiser, MostTime) and not is_quick:
         others = [contact for contact in replan_start.existing if not is_full[contact.site]]
         alone = replace(replan_start, existing=others, unchanged=others)
@@ -234,32 +237,43 @@ async def _within_batteries(
     A battery can only make a plan worse, so the first plan's bound holds.
     """
     network, later = problem.network, runtime.part(1, 1)
-    free = plan = await _search(problem, replan_start, runtime, is_quick, passed_on_s)
+    free = await _search(problem, replan_start, runtime, is_quick, passed_on_s)
     is_drained = np.zeros(len(network.profiles), bool)
-    while past := set(past_batteries(network, plan.contacts)):
+
+    async def replan(past: set[Contact], kept: list[Contact]) -> Plan:
         is_drained[[contact.satellite for contact in past]] = True
-        kept = [
-            c._replace(held=c.held or _BATTERY) if is_drained[c.satellite] else c
-            for c in plan.contacts
-            if c not in past
-        ]
-        rest = replace(replan_start, existing=kept, unchanged=kept, priors=as_prior(network, kept))
+        rest = replan_start.holding(network, kept, lambda c: is_drained[c.satellite], _BATTERY)
         options = problem.opportunities.take(~is_drained[problem.opportunities.satellite])
         others = replace(problem, opportunities=options)
-        plan = await _search(others, rest, later, is_quick, passed_on_s)
+        return await _search(others, rest, later, is_quick, passed_on_s)
+
+    plan = await _trimmed(
+        free, lambda plan: past_batteries(network, plan.contacts), replan, _BATTERY
+    )
     if not is_drained.any():
         return free
+    first_come = sorted(set(free.first_come) - set(past_batteries(network, free.first_come)))
+    return replace(plan, first_come=first_come, drained=tuple(np.flatnonzero(is_drained).tolist()))
 
-    def borne(contacts: list[Contact]) -> list[Contact]:
-        return sorted(set(contacts) - set(past_batteries(network, contacts)))
 
-    return replace(
-        free,
-        contacts=[c._replace(held="") if c.held == _BATTERY else c for c in plan.contacts],
-        whole=replace(free.whole, contacts=plan.whole.contacts),
-        first_come=borne(free.first_come),
-        drained=tuple(np.flatnonzero(is_drained).tolist()),
-    )
+async def _trimmed(
+    free: Plan,
+    past_limit: Callable[[Plan], Iterable[Contact]],
+    replan: Callable[[set[Contact], list[Contact]], Awaitable[Plan]],
+    reason: str,
+) -> Plan:
+    """Drop the contacts that pass a limit and plan again around the rest, until none passes it.
+
+    `replan` is given the dropped contacts and the kept ones. Those that it holds for `reason` are
+    released at the end, and the plan keeps the bound of `free`, which ignored the limit.
+    """
+    plan = free
+    while past := set(past_limit(plan)):
+        plan = await replan(past, [contact for contact in plan.contacts if contact not in past])
+    if plan is free:
+        return free
+    whole = replace(free.whole, contacts=plan.whole.contacts)
+    return replace(free, contacts=_released(plan.contacts, reason), whole=whole)
 
 
 def _quota_rank(plan: Plan) -> Callable[[Contact], float]:
@@ -286,11 +300,8 @@ async def _search(
     passed_on_s: Floats | None,
 ) -> Plan:
     network, progress = problem.network, runtime.progress
-    priors, notice_s, frozen_s = (
-        replan_start.priors,
-        replan_start.notice_s,
-        replan_start.frozen_until_s,
-    )
+    priors, notice_s = replan_start.priors, replan_start.notice_s
+    frozen_s = replan_start.frozen_until_s
     locks, unchanged, existing = replan_start.locks, replan_start.unchanged, replan_start.existing
     told_s = network.told_at_s(notice_s)
     optimiser = _optimiser_for(problem, _fees_at_stake(network, existing, told_s), passed_on_s)
@@ -319,7 +330,7 @@ async def _search(
         loose = await replace(search, is_quick=True).around(
             every, fallbacks, [], runtime.part(0.7, 1)
         )
-        booked = [c._replace(held="") if c.held == _FASTER else c for c in filled.contacts]
+        booked = _released(filled.contacts, _FASTER)
         whole = replace(loose[0], contacts=whole.contacts if network.is_partial else booked)
         found = replace(loose[1], contacts=booked)
     return Plan(
@@ -379,10 +390,9 @@ def _fees_at_stake(network: Network, existing: list[Contact], told_s: int) -> di
     return {prior.id: fee for prior, fee in zip(booked, fees, strict=True) if fee}
 
 
-def _released(contacts: list[Contact]) -> list[Contact]:
-    return [
-        contact._replace(held="") if contact.held == "kept" else contact for contact in contacts
-    ]
+def _released(contacts: list[Contact], reason: str) -> list[Contact]:
+    """Return the contacts, with those that were held for this reason free to move again."""
+    return [c._replace(held="") if c.held == reason else c for c in contacts]
 
 
 async def _first_come(
