@@ -174,7 +174,7 @@ def _status(asked: Subjects) -> list[str]:
     for index in asked.gateways:
         state = "down" if now.gateway_is_down[index] else "working"
         changes = study.scene.system.mutations_at(study.gateways[index].id)
-        known = " ".join(f"{change.describe(study.scene.gateway_labels)}." for change in changes)
+        known = " ".join(f"{study.scene.describe(change)}." for change in changes)
         known = known or "It has no outage at any time."
         told.append(f"{study.gateway_labels[index]} is {state} {asked.when}. {known}")
     if not (asked.gateways or asked.satellites):

@@ -133,7 +133,7 @@ class Study(Scope):
     def what_ifs_outside(self) -> list[str]:
         """Warn of the what-ifs that lie outside the window. Every result gets these too."""
         outside = [
-            mutation.describe(self.scene.gateway_labels)
+            self.scene.describe(mutation)
             for mutation in self.scene.mutations
             for start_s, end_s in [getattr(mutation, "interval", self.window_s)]
             if start_s >= self.end_s or end_s <= self.start_s

@@ -28,11 +28,9 @@ def timed_what_ifs(scene: Scene, parameters: FleetWindow, covers: Covers) -> Tim
         scene = parameters.applied_to(scene)
         # With no what-if, the question is about the real outages.
         if not scene.has_what_ifs:
-            return [
-                (outage.describe(scene.gateway_labels), outage.interval) for outage in scene.outages
-            ]
+            return [(scene.describe(outage), outage.interval) for outage in scene.outages]
     return [
-        (mutation.describe(scene.gateway_labels), interval)
+        (scene.describe(mutation), interval)
         for mutation in scene.mutations
         if covers == "what-ifs" or (covers == "burns" and isinstance(mutation, Burn))
         if (interval := _interval(mutation)) != (-math.inf, math.inf)

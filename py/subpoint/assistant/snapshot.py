@@ -119,7 +119,7 @@ def _what_ifs(scene: Scene) -> list[str]:
 
 
 def _outages(scene: Scene, time_s: float) -> list[str]:
-    return [f"{o.id}: {o.describe(scene.gateway_labels)}" for o in scene.outages_during(time_s)]
+    return [f"{o.id}: {scene.describe(o)}" for o in scene.outages_during(time_s)]
 
 
 def _constellations(scene: Scene, time_s: float, *, name_satellites: bool) -> list[dict[str, Any]]:

@@ -68,7 +68,7 @@ def met_by_outage(scene: Scene, contact: CommittedContact) -> CommittedContact:
             is_other = isinstance(outage, AntennaOutage) and outage.antenna != contact.antenna
             is_met = outage.gateway == contact.gateway and not is_other
         if is_met:
-            return contact.replace(status="failed", reason=outage.describe(scene.gateway_labels))
+            return contact.replace(status="failed", reason=scene.describe(outage))
     return contact
 
 

@@ -23,7 +23,7 @@ from subpoint.formats.sites.satnogs import is_satnogs
 from subpoint.formats.sites.spacecraft import spacecraft_sheet
 from subpoint.formats.sites.target_headers import are_of_targets
 from subpoint.formats.strays import known_stray, stray
-from subpoint.formats.tables.delimited import Ranks, find_sheet, header_words
+from subpoint.formats.tables.delimited import Ranks, fields_named, find_sheet, header_words
 from subpoint.formats.text import is_html, opening, tidied
 
 Kind = Literal[
@@ -97,7 +97,7 @@ def kind_of(text: str) -> Kind:
     if is_qth(head):
         return "gateways"
     sheet = find_sheet(head, _ranks)
-    fields = {field for header in (sheet.headers if sheet else ()) for field in _ranks(header)}
+    fields = fields_named(sheet, _ranks)
     # A skyline may give the place of each of its points, but no names.
     if not fields >= {"name", "lat_deg"} and is_horizon(head):
         return "horizon"

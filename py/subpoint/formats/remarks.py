@@ -1,7 +1,9 @@
 """What a reader has to say about a file."""
 
+from bisect import insort
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from subpoint.core.errors import InputError, LimitError
@@ -42,7 +44,15 @@ class Remarks:
     def reject(self, line: int, reason: object) -> None:
         if len(self.rejected) == FILE_OBJECTS:
             raise LimitError(f"Over {FILE_OBJECTS:,} records are bad. {self._first_rejections()}")
-        self.rejected.append(Rejection(line, str(reason)))
+        insort(self.rejected, Rejection(line, str(reason)), key=lambda rejection: rejection.line)
+
+    @contextmanager
+    def rejecting(self, line: int) -> Iterator[None]:
+        """Reject the record on this line if the work on it is refused, and carry on."""
+        try:
+            yield
+        except InputError as error:
+            self.reject(line, error)
 
     def leave_unread(self, keys: Iterable[str]) -> None:
         for key in keys:
@@ -61,6 +71,11 @@ class Remarks:
             for kind, count in self._counts.items()
             if count > _WARNINGS_OF_A_KIND
         ]
+
+    @property
+    def all_warnings(self) -> list[str]:
+        """The warnings, followed by one that names any keys and columns that were not read."""
+        return [*self.warnings, *not_read([*self.unread])]
 
     def nothing_read(self, what: str) -> InputError:
         return InputError(f"No {what} could be read. {self._first_rejections()}".strip())

@@ -102,6 +102,11 @@ def plain(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_PLAIN_SIGNS)
 
 
+def has_value(cell: str) -> bool:
+    """Tell whether a cell holds anything but a blank or a stand-in such as "n/a"."""
+    return plain(cell).lower() not in NO_VALUE
+
+
 def label(value: object) -> str:
     """Return a name as it is stored: composed, trimmed and free of control codes."""
     if value is None:

@@ -175,7 +175,7 @@ def _already_so(context: Context, filling: Filling) -> str:
         return ""
     return next(
         (
-            change.describe(scene.gateway_labels)
+            scene.describe(change)
             for change in (*scene.outages, *scene.mutations)
             if change.kind == filling.tool.name
             and scene.gateway_labels.get(getattr(change, "gateway", "")) == arguments["gateway"]

@@ -32,6 +32,9 @@ class _Span(Frozen):
             )
         return self
 
+    def overlaps(self, start_s: float, end_s: float) -> bool:
+        return self.start_s < end_s and self.end_s > start_s
+
     def is_near(self, other: "_Span") -> bool:
         """Return whether the two are one booking, as far as their times tell."""
         return max(abs(self.start_s - other.start_s), abs(self.end_s - other.end_s)) <= SAME_TIME_S

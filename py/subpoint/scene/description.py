@@ -1,6 +1,6 @@
 """Scenes in words: what one holds, and how two differ."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,16 @@ Difference = tuple[str, str, str]
 """A difference says what differs, and how that is in the first scene and in the second."""
 
 
+_COUNTED: tuple[tuple[str, str, Callable[[Scene], Iterable[object]]], ...] = (
+    ("Windows, locks and bars", "window", lambda scene: scene.windows),
+    ("Targets", "target", lambda scene: scene.targets.rows() if scene.targets else ()),
+    ("Committed images", "image", lambda scene: scene.images),
+    ("Transmitters", "transmitter", lambda scene: scene.transmitters),
+    ("Committed plan", "contact", lambda scene: scene.plan.contacts if scene.plan else ()),
+)
+"""The parts of a scene whose members are counted, and not compared field by field."""
+
+
 def contents(scene: Scene) -> str:
     working = len(scene.working_gateway_ids)
     parts = [counted(len(scene.system.fleet), "satellite"), counted(working, "gateway")]
@@ -41,8 +51,7 @@ def contents(scene: Scene) -> str:
 def differences(first: Scene, second: Scene) -> list[Difference]:
     found = list(_asset_differences(first, second))
     before, after = (
-        [mutation.describe(scene.gateway_labels) for mutation in (*scene.outages, *scene.mutations)]
-        for scene in (first, second)
+        [*map(scene.describe, (*scene.outages, *scene.mutations))] for scene in (first, second)
     )
     found += [(text, "yes", "no") for text in before if text not in after]
     found += [(text, "no", "yes") for text in after if text not in before]
@@ -79,9 +88,7 @@ def _asset_differences(first: Scene, second: Scene) -> Iterator[Difference]:
 
 def _planning_differences(first: Scene, second: Scene) -> Iterator[Difference]:
     scenes = first, second
-    before, after = (
-        {profile.satellite_id: profile.profile for profile in s.profiles} for s in scenes
-    )
+    before, after = first.own_profiles, second.own_profiles
     for number in sorted(before | after):
         old, new = before.get(number), after.get(number)
         holder = next((s for s in scenes if number in s.system.fleet.index_of), None)
@@ -90,17 +97,8 @@ def _planning_differences(first: Scene, second: Scene) -> Iterator[Difference]:
             yield from _field_differences(name, old, new)
         else:
             yield f"{name}: settings of its own", _presence(old), _presence(new)
-    for what, noun, (held, now) in (
-        ("Windows, locks and bars", "window", [set[object](s.windows) for s in scenes]),
-        ("Targets", "target", [set[object](s.targets.rows() if s.targets else ()) for s in scenes]),
-        ("Committed images", "image", [set[object](s.images) for s in scenes]),
-        ("Transmitters", "transmitter", [set[object](s.transmitters) for s in scenes]),
-        (
-            "Committed plan",
-            "contact",
-            [set[object](s.plan.contacts if s.plan else ()) for s in scenes],
-        ),
-    ):
+    for what, noun, members_of in _COUNTED:
+        held, now = set(members_of(first)), set(members_of(second))
         if held != now:
             other = f", {len(now - held):,} of them different" if held and now - held else ""
             yield what, counted(len(held), noun), counted(len(now), noun) + other

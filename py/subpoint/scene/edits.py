@@ -14,7 +14,7 @@ from subpoint.core.errors import InputError, LimitError
 from subpoint.core.limits import FILE_OBJECTS, GATEWAYS
 from subpoint.core.times import from_unix
 from subpoint.core.wording import shortened
-from subpoint.motion.elements import FIRST_DESIGNED_ID
+from subpoint.motion.elements import FIRST_DESIGNED_ID, ElementSets
 from subpoint.scene.billing import account_of, with_terms
 from subpoint.scene.constellation import Constellation
 from subpoint.scene.design import Walker
@@ -25,7 +25,7 @@ from subpoint.scene.scene import Scene
 
 
 def add_gateways(scene: Scene, gateways: Sequence[Gateway]) -> Scene:
-    """Append them, each with a new id."""
+    """Append gateways to the scene, each with a new id."""
     total = len(scene.gateways) + len(gateways)
     if total > GATEWAYS:
         raise LimitError(
@@ -71,10 +71,10 @@ def set_terms(scene: Scene, terms: Mapping[str, Mapping[str, Any]]) -> Scene:
     )
 
 
-def replace_gateway(scene: Scene, gateway: Gateway) -> Scene:
-    return scene.replace(
-        gateways=[gateway if old.id == gateway.id else old for old in scene.gateways]
-    )
+def replace_gateways(scene: Scene, *changed: Gateway) -> Scene:
+    """Put each of these gateways in the place of the one that has its id."""
+    by_id = {gateway.id: gateway for gateway in changed}
+    return scene.replace(gateways=[by_id.get(old.id, old) for old in scene.gateways])
 
 
 def remove_gateways(scene: Scene, ids: Collection[str]) -> Scene:
@@ -90,7 +90,7 @@ def remove_gateways(scene: Scene, ids: Collection[str]) -> Scene:
 
 
 def put_constellation(scene: Scene, constellation: Constellation) -> Scene:
-    """Replace the one of that name, or append it with any crosslinks that are published for it."""
+    """Replace the constellation of that name, or append it with any published crosslinks."""
     if len(constellation.elements) > FILE_OBJECTS:
         raise LimitError(
             f"A constellation holds at most {FILE_OBJECTS:,} objects, and this would make "
@@ -99,8 +99,20 @@ def put_constellation(scene: Scene, constellation: Constellation) -> Scene:
     old = constellation_named(scene, constellation.name)
     if not old and constellation.has_crosslinks != constellation.crosslinks:
         constellation = constellation.replace(crosslinks=constellation.has_crosslinks)
-    kept = [constellation if group is old else group for group in scene.constellations]
-    return scene.replace(constellations=kept if old else [*kept, constellation])
+    kept = _swapped(scene, old, constellation) if old else [*scene.constellations, constellation]
+    return scene.replace(constellations=kept)
+
+
+def merge_orbits(scene: Scene, name: str, orbits: ElementSets, *, injected: bool) -> Scene:
+    """Add orbits to the constellation of this name, or to a new one. The newest of each wins."""
+    old = constellation_named(scene, name)
+    if old and (old.synthetic or old.injected != injected):
+        kind = "a what-if" if old.injected else "in the baseline"
+        kind = "a designed constellation" if old.synthetic else kind
+        raise InputError(f"{shortened(old.name)} is {kind}. Import under another name.")
+    merged = ElementSets.join([*([old.elements] if old else []), orbits]).newest()
+    target = old or Constellation(name=name, elements=merged, injected=injected)
+    return put_constellation(scene, target.replace(elements=merged))
 
 
 def remove_constellation(scene: Scene, constellation: Constellation) -> Scene:
@@ -122,7 +134,7 @@ def remove_satellite(scene: Scene, satellite_id: int) -> Scene:
 
 
 def rename_constellation(scene: Scene, group: Constellation, name: str) -> Scene:
-    """Rename it. Designed satellites are named after their constellation, and follow."""
+    """Rename a constellation, and with it any designed satellites, which are named after it."""
     if constellation_named(scene, name) not in (None, group):
         raise InputError(f"There is already a constellation “{shortened(name)}”. Use another name.")
     elements, mutations = group.elements, list(scene.mutations)
@@ -135,11 +147,7 @@ def rename_constellation(scene: Scene, group: Constellation, name: str) -> Scene
         }:
             mutations[at] = mutation.replace(label=mutation.label.replace(group.name, name))
     renamed = group.replace(name=name, elements=elements)
-    groups = [
-        renamed if constellation is group else constellation
-        for constellation in scene.constellations
-    ]
-    return scene.replace(constellations=groups, mutations=mutations)
+    return scene.replace(constellations=_swapped(scene, group, renamed), mutations=mutations)
 
 
 def redesign(scene: Scene, group: Constellation, design: Walker) -> Scene:
@@ -157,14 +165,12 @@ def redesign(scene: Scene, group: Constellation, design: Walker) -> Scene:
     else:
         elements = design.elements(group.name, epoch, next_free_id(scene))
         changed = group.replace(elements=elements, first_id=None)
-    changed = changed.replace(design=design, preset=False)
-    return _keeping(
-        scene,
-        [
-            changed if constellation is group else constellation
-            for constellation in scene.constellations
-        ],
-    )
+    return _keeping(scene, _swapped(scene, group, changed.replace(design=design, preset=False)))
+
+
+def _swapped(scene: Scene, old: Constellation, new: Constellation) -> list[Constellation]:
+    """Return the scene's constellations with `new` in the place of `old`."""
+    return [new if group is old else group for group in scene.constellations]
 
 
 def _keeping(scene: Scene, kept: Sequence[Constellation]) -> Scene:
@@ -243,7 +249,7 @@ def can_take(scene: Scene, mutation: Mutation) -> bool:
 
 
 def add_mutation(scene: Scene, mutation: Mutation) -> Scene:
-    """Append it with a new id, unless the scene has the same what-if already."""
+    """Append a what-if with a new id, unless the scene has the same what-if already."""
     if twin_of(scene, mutation):
         return scene
     new_id = _first_free("w", {mutation.id for mutation in scene.mutations})

@@ -13,6 +13,7 @@ from subpoint.core.wording import listed, shortened
 from subpoint.motion.elements import FIRST_DESIGNED_ID, ElementSets
 from subpoint.scene.constellation import Constellation
 from subpoint.scene.gateway import Gateway
+from subpoint.scene.profile import Profile
 from subpoint.scene.scene import Scene
 
 WELL_KNOWN = dict.fromkeys(("iss", "theiss", "internationalspacestation"), 25544)
@@ -157,6 +158,12 @@ def constellation_named(scene: Scene, typed: str) -> Constellation | None:
         ),
         None,
     )
+
+
+def find_profile(scene: Scene, typed: str) -> Profile:
+    """Return the profile of the constellation of this name, or else of the satellite."""
+    group = constellation_named(scene, typed)
+    return group.profile if group else scene.profile_of(find_satellite(scene, typed))
 
 
 def find_satellite(scene: Scene, typed: str) -> int:

@@ -12,8 +12,7 @@ from subpoint.core.wording import shortened
 from subpoint.motion.elements import ElementSets
 from subpoint.scene import edits
 from subpoint.scene.bodies import Body
-from subpoint.scene.constellation import Constellation
-from subpoint.scene.lookup import constellation_named, folded
+from subpoint.scene.lookup import constellation_named, find_constellation, folded
 from subpoint.scene.orbit_identity import INTERNATIONAL, is_same_object
 from subpoint.scene.profile import OwnProfile
 from subpoint.scene.scene import Scene
@@ -54,17 +53,11 @@ def numbered(scene: Scene, name: str, orbits: ElementSets) -> ElementSets:
 
 
 def put_orbits(scene: Scene, name: str, orbits: ElementSets, *, injected: bool) -> Scene:
-    old = constellation_named(scene, name)
-    if old and (old.synthetic or old.injected != injected):
-        kind = "a what-if" if old.injected else "in the baseline"
-        kind = "a designed constellation" if old.synthetic else kind
-        raise InputError(f"{shortened(old.name)} is {kind}. Use another name.")
-    merged = ElementSets.join([*([old.elements] if old else []), orbits]).newest()
-    target = old or Constellation(name=name, elements=merged, injected=injected)
-    scene = edits.put_constellation(scene, target.replace(elements=merged))
+    """Add own orbits to a constellation, unless a later one holds orbits that outrank them."""
+    scene = edits.merge_orbits(scene, name, orbits, injected=injected)
     # Of two own orbits the later constellation's holds, so one there would hide the new one.
-    names = [constellation.name for constellation in scene.constellations]
-    for later in scene.constellations[names.index(target.name) + 1 :]:
+    position = scene.constellations.index(find_constellation(scene, name))
+    for later in scene.constellations[position + 1 :]:
         held = later.elements
         if hiding := [n for n in held.ids[~held.is_element_set].tolist() if n in orbits.index_of]:
             hidden = shortened(orbits.names[orbits.index_of[hiding[0]]])
@@ -77,7 +70,7 @@ def put_orbits(scene: Scene, name: str, orbits: ElementSets, *, injected: bool) 
 
 def with_bodies(scene: Scene, bodies: Mapping[int, Body]) -> Scene:
     """Put each stated mass, area and drag coefficient into the profile of the satellite's id."""
-    profiles = {profile.satellite_id: profile.profile for profile in scene.profiles}
+    profiles = dict(scene.own_profiles)
     stated = {
         n: body for n, body in bodies.items() if any(body) and n in scene.system.fleet.index_of
     }

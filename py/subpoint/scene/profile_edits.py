@@ -22,7 +22,7 @@ def with_profiles(
         for number in group.elements.ids[~group.elements.is_element_set].tolist()
         if not any(scene.constellation_holding(number) is constellation for constellation in groups)
     ]
-    own = {profile.satellite_id: profile.profile for profile in scene.profiles}
+    own = dict(scene.own_profiles)
     own |= {number: scene.profile_of(number) for number in singles}
     for number, profile in own.items():
         if number in singles or any(number in group.elements.index_of for group in groups):

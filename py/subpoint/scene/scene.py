@@ -73,12 +73,20 @@ class Scene(Frozen):
     def system(self) -> System:
         """The assets as analyses see them, with toggles and what-ifs applied."""
         changes = (*self.outages, *self.mutations)
-        return System(self.constellations, self.gateways, changes, self._own_profiles)
+        return System(self.constellations, self.gateways, changes, self.own_profiles)
+
+    @property
+    def injected_assets(self) -> list[Constellation | Gateway]:
+        """The constellations and then the gateways that are what-ifs."""
+        return [asset for asset in self.assets if asset.injected]
+
+    @property
+    def assets(self) -> list[Constellation | Gateway]:
+        return [*self.constellations, *self.gateways]
 
     @cached_property
     def has_what_ifs(self) -> bool:
-        assets: list[Constellation | Gateway] = [*self.constellations, *self.gateways]
-        return bool(self.mutations) or any(asset.injected for asset in assets)
+        return bool(self.mutations or self.injected_assets)
 
     @property
     def baseline(self) -> "Scene":
@@ -143,11 +151,11 @@ class Scene(Frozen):
         return self.constellations[int(self.system.constellation_of[index])]
 
     def profile_of(self, satellite_id: int) -> Profile:
-        own = self._own_profiles.get(satellite_id)
+        own = self.own_profiles.get(satellite_id)
         return own or self.constellation_holding(satellite_id).profile
 
     @cached_property
-    def _own_profiles(self) -> dict[int, Profile]:
+    def own_profiles(self) -> dict[int, Profile]:
         return {profile.satellite_id: profile.profile for profile in self.profiles}
 
     @cached_property
@@ -159,9 +167,9 @@ class Scene(Frozen):
         labels = {}
         for group in namesakes.values():
             # Numbered ones keep the labels that stored results have.
-            by_provider = len({gateway.provider.casefold() for gateway in group}) == len(
-                group
-            ) and not any(gateway.id.rpartition("-")[2].isdecimal() for gateway in group)
+            is_numbered = any(gateway.id.rpartition("-")[2].isdecimal() for gateway in group)
+            providers = {gateway.provider.casefold() for gateway in group}
+            by_provider = len(providers) == len(group) and not is_numbered
             for site in group:
                 mark = (by_provider and site.provider) or site.id
                 labels[site.id] = f"{site.name} ({mark})" if group[1:] else site.name
@@ -183,18 +191,15 @@ class Scene(Frozen):
         """Return the real outages that meet this span. One that is past is of no more interest."""
         return [o for o in self.outages if o.interval[1] > start_s and o.interval[0] < end_s]
 
+    def describe(self, mutation: Mutation) -> str:
+        """Put a what-if or a real outage into words, with this scene's labels for gateways."""
+        return mutation.describe(self.gateway_labels)
+
     def describe_outages(self, start_s: float, end_s: float = math.inf) -> list[str]:
-        return [
-            outage.describe(self.gateway_labels) for outage in self.outages_during(start_s, end_s)
-        ]
+        return [*map(self.describe, self.outages_during(start_s, end_s))]
 
     def describe_what_ifs(self) -> list[str]:
-        return [
-            *(mutation.describe(self.gateway_labels) for mutation in self.mutations),
-            *(
-                f"{constellation.name} is added"
-                for constellation in self.constellations
-                if constellation.injected
-            ),
-            *(f"Gateway {gateway.name} is added" for gateway in self.gateways if gateway.injected),
-        ]
+        added = (
+            f"{'Gateway ' * isinstance(a, Gateway)}{a.name} is added" for a in self.injected_assets
+        )
+        return [*map(self.describe, self.mutations), *added]

@@ -122,7 +122,7 @@ def _what_ifs(scene: Scene, typed: str) -> Meanings:
     if mutation := next(
         (what_if for what_if in scene.mutations if what_if.id == folded(typed)), None
     ):
-        meanings["id"] = Meaning(f"“{mutation.describe(scene.gateway_labels)}”", mutation.id)
+        meanings["id"] = Meaning(f"“{scene.describe(mutation)}”", mutation.id)
         added = [gateway.name for gateway in scene.gateways if gateway.injected]
         added += [
             constellation.name for constellation in scene.constellations if constellation.injected

@@ -158,6 +158,7 @@ def tool(
     """Declare `async def name(context, args: Model)`. `verb` defaults to the caption's first word.
 
     Its docstring is its description, then `Synonyms:` between commas and `Examples:` between bars.
+    A tool with `present` is an editor of settings, so it edits the scene and its verb is "Save".
     """
 
     def declare(function: Function) -> Function:
@@ -170,10 +171,10 @@ def tool(
             arguments=inspect.get_annotations(function)["args"],
             run=function,
             caption=caption,
-            verb=verb or caption.split()[0],
+            verb=verb or ("Save" if present else caption.split()[0]),
             synonyms=phrases(synonyms),
             examples=tuple(examples.split(" | ")),
-            edits=edits,
+            edits=edits or bool(present),
             effect=effect,
             listed_under=listed_under,
             reach=reach,

@@ -17,9 +17,7 @@ _BOOKINGS = 5
 async def paint_menus(page: Page) -> None:
     """Paint the launch menus once all tools are imported. Until then the built-in ones stay."""
     scene = page.workbench.scene
-    has_starter = any(c.preset for c in scene.constellations) or any(
-        g.preset for g in scene.gateways
-    )
+    has_starter = any(asset.preset for asset in scene.assets)
     if not (page.has_tools and page.is_stale("menus", has_starter)):
         return
     tools, groups = page.workbench.tools(), defaultdict[str, list[str]](list)

@@ -219,7 +219,7 @@ def _unsampled(study: Study, step_s: float) -> Iterator[str]:
         if end_s - start_s < 2 * step_s < study.end_s - study.start_s:
             yield (
                 "Shorter than two steps, so its effect may be missed: "
-                f"{mutation.describe(study.scene.gateway_labels)}. Lower step_s."
+                f"{study.scene.describe(mutation)}. Lower step_s."
             )
 
 

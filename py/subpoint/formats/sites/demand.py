@@ -126,7 +126,7 @@ def read_demand(text: str, remarks: Remarks) -> list[Demand]:
     mark = decimal_mark_in((cells for _, cells in rows), sheet.usual_mark)
     weight_mark, found = decimal_mark_of(cells.get("weight", "") for _, cells in rows), []
     for line, cells in rows:
-        try:
+        with remarks.rejecting(line):
             demand, weight = (cells.pop(field, None) for field in _AMOUNTS)
             amounts = (
                 None
@@ -138,17 +138,10 @@ def read_demand(text: str, remarks: Remarks) -> list[Demand]:
                 raise RecordError("A demand or a weight must be from 0 to 10¹².")
             has_place = {"lat_deg", "lon_deg"} <= cells.keys()
             place = gateway_from(cells, headers, mark, remarks) if has_place else None
-        except InputError as error:
-            remarks.reject(line, error)
-            continue
-        found.append(Demand(place.name if place else label(cells.get("name")), place, *amounts))
+            found.append(Demand(place.name if place else label(cells.get("name")), place, *amounts))
     if remarks.rejected or not found:
-        first = min(remarks.rejected, key=lambda rejection: rejection.line, default=None)
-        raise InputError(
-            f"demand: line {first.line}: {shortened(first.reason, 200)}"
-            if first
-            else "demand: it has no rows."
-        )
+        first = [f"line {bad.line}: {shortened(bad.reason, 200)}" for bad in remarks.rejected[:1]]
+        raise InputError(f"demand: {first[0] if first else 'it has no rows.'}")
     if (unit_for(unit, "Mbit/s") or "/s").rpartition("/")[2] != "s":
         remarks.warn("", f"The demand is a volume in {unit}, and was read as its mean rate.")
     if repeated := [demand.name for demand, uses in Counter(found).items() if uses > 1]:

@@ -20,7 +20,7 @@ from subpoint.formats.sites.horizon import in_range, points_of
 from subpoint.formats.sites.settings_cells import setting_from
 from subpoint.formats.sites.term_cells import term_from
 from subpoint.formats.tables.delimited import header_words
-from subpoint.formats.text import NO_VALUE, label, plain
+from subpoint.formats.text import has_value, label
 from subpoint.radio.climate import CLIMATE_FIELDS, Climate
 from subpoint.radio.hardware import stated
 from subpoint.scene.billing import with_terms
@@ -71,7 +71,7 @@ def gateway_from(
     }
     if provider := label(cells.get("provider")):
         values["provider"] = provider
-    given = {field: cell for field, cell in cells.items() if plain(cell).lower() not in NO_VALUE}
+    given = {field: cell for field, cell in cells.items() if has_value(cell)}
     if "height_m" in given:
         values["height_m"] = height_m(given["height_m"], unit("height_m"), decimal_mark)
     # Makers call both a mask and both a horizon, so the value tells which it is.

@@ -36,16 +36,13 @@ class _Leaf(NamedTuple):
     fits: Ranks
 
 
-def refuse_other_datums(text: str) -> None:
+def json_sites(text: str, remarks: Remarks) -> Iterator[tuple[int, Record, str]]:
+    """Yield the line, the record and the key of each site in a JSON text, which must be WGS 84."""
     if (crs := _CRS.search(text)) and not is_wgs84(crs[1]):
         raise InputError(
             f"The coordinates are in {shortened(crs[1])}. Export them in WGS 84 (EPSG:4326)."
         )
-
-
-def json_entries(text: str, remarks: Remarks) -> Iterator[Entry]:
-    refuse_other_datums(text)
-    yield from entries_of(json_records(text, is_site, remarks), remarks)
+    yield from json_records(text, is_site, remarks)
     # These belong to GeoJSON itself.
     for key in [key for key in remarks.unread if key.split(".")[0] in ("type", "crs", "bbox")]:
         del remarks.unread[key]
@@ -95,9 +92,7 @@ def _fields(record: Record, remarks: Remarks) -> tuple[dict[str, str], dict[str,
     leaves = list(_leaves(rest, (), remarks))
     cells, headers, used = {}, {}, set()
     for field in FIELDS:
-        fitting = [
-            leave for leave in leaves if field in leave.fits and leave.value not in (None, "")
-        ]
+        fitting = [leaf for leaf in leaves if field in leaf.fits and leaf.value not in (None, "")]
         # In GeoJSON a bare elevation is a height, by long custom.
         fitting = [leaf for leaf in fitting if field != "mask_deg" or "height_m" not in leaf.fits]
         # Many tools write a third coordinate of 0 whatever the height is.
@@ -111,9 +106,9 @@ def _fields(record: Record, remarks: Remarks) -> tuple[dict[str, str], dict[str,
             if sum(leaf.fits[field] == best.fits[field] for leaf in fitting) > 1:
                 warning = f"Several keys could be {field}; “{shortened(best.path)}” was taken."
                 remarks.warn("sites have such keys", warning)
-    for leave in leaves:
-        if leave.path not in used and not (leave.fits and leave.value in (None, "")):
-            remarks.leave_unread(key_paths(leave.value, leave.path))
+    for leaf in leaves:
+        if leaf.path not in used and not (leaf.fits and leaf.value in (None, "")):
+            remarks.leave_unread(key_paths(leaf.value, leaf.path))
     return cells, headers
 
 

@@ -13,11 +13,11 @@ from subpoint.core.units import unit_for
 from subpoint.core.wording import counted, listed, shortened, visible
 from subpoint.formats.kinds import refuse_other_kinds
 from subpoint.formats.nested import is_json
-from subpoint.formats.remarks import Rejection, Remarks, not_read
+from subpoint.formats.remarks import Rejection, Remarks
 from subpoint.formats.sites.coordinates import HEMISPHERES, SwappedError
 from subpoint.formats.sites.gateway_fields import decimal_mark_in, gateway_from
 from subpoint.formats.sites.gateway_headers import FIELDS, MEASURED, coordinate_parts, ranks
-from subpoint.formats.sites.gateway_records import Entry, entries_of, json_entries
+from subpoint.formats.sites.gateway_records import Entry, entries_of, json_sites
 from subpoint.formats.sites.kml import is_kml, kml_features
 from subpoint.formats.sites.qth import is_qth, qth_record
 from subpoint.formats.tables.delimited import TOTAL_LABEL, Sheet, find_sheet, header_words
@@ -63,7 +63,7 @@ def _entries(
 ) -> tuple[Iterator[Entry], DecimalMark]:
     """Return the sites, and the decimal mark to presume if their numbers show none."""
     if is_json(text):
-        return json_entries(text, remarks), "presumed point"
+        return entries_of(json_sites(text, remarks), remarks), "presumed point"
     if is_kml(text):
         return entries_of(kml_features(text, remarks), remarks), "presumed point"
     if is_qth(text):
@@ -98,7 +98,6 @@ def _read(text: str, columns: dict[str, str] | None, may_move: bool) -> GatewayI
                 swapped.append(line)
     if gateways and TOTAL_LABEL.fullmatch(gateways[-1].name):
         _settle_totals(gateways, remarks)
-    remarks.rejected.sort(key=lambda rejection: rejection.line)
     if not gateways:
         if remarks.rejected:
             raise remarks.nothing_read("gateway")
@@ -111,8 +110,7 @@ def _read(text: str, columns: dict[str, str] | None, may_move: bool) -> GatewayI
         remarks.warn("", f"Letters were lost from {listed(garbled)}. Save the file as UTF-8.")
     if not any("name" in cells for _, cells, _ in entries):
         remarks.warn("", "The list holds no names, so the gateways are named after their places.")
-    unread = [*remarks.unread]
-    return GatewayImport(gateways, remarks.rejected, [*remarks.warnings, *not_read(unread)], unread)
+    return GatewayImport(gateways, remarks.rejected, remarks.all_warnings, [*remarks.unread])
 
 
 def _refuse_track(entries: list[Entry], unread: list[str]) -> None:

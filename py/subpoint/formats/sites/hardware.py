@@ -2,17 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import islice
 
-from subpoint.core.errors import InputError, LimitError
 from subpoint.core.limits import GATEWAYS
 from subpoint.formats.remarks import RecordError, Remarks
 from subpoint.formats.sites.bands import usual_band
 from subpoint.formats.sites.settings_cells import MEASURED_SETTINGS, setting_from, setting_ranks
-from subpoint.formats.tables.delimited import Ranks, Sheet, find_sheet, header_words
-from subpoint.formats.tables.headings import decimal_mark, with_units
-from subpoint.formats.tables.writing import plain_text
-from subpoint.formats.text import NO_VALUE, label, number, plain
+from subpoint.formats.tables.delimited import Ranks, Sheet, fields_named, find_sheet, header_words
+from subpoint.formats.tables.headings import stated_cells, with_units
+from subpoint.formats.text import label, number
 from subpoint.radio.hardware import Dish, Transceiver
 
 _MOST_ROWS = 4 * GATEWAYS
@@ -45,7 +42,7 @@ def _ranks(header: str) -> Ranks:
 def hardware_sheet(text: str) -> Sheet | None:
     """Return the table of hardware in a text that has passed `tidied`, or None if it has none."""
     sheet = find_sheet(text, _ranks)
-    fields = {field for header in (sheet.headers if sheet else ()) for field in _ranks(header)}
+    fields = fields_named(sheet, _ranks)
     is_one = "band" in fields and fields & {"satellite", "gateway"} and fields & set(_SETTINGS)
     return sheet if is_one else None
 
@@ -56,19 +53,11 @@ def read_hardware(
     sheet = with_units(sheet, _ranks, MEASURED_SETTINGS)
     columns = sheet.columns(_ranks, (*_SUBJECTS, *_SETTINGS), ("band",), chosen)
     remarks.leave_unread(sheet.others(columns.values()))
-    lines, rows = list(islice(sheet.rows(remarks), _MOST_ROWS + 1)), []
-    if len(lines) > _MOST_ROWS:
-        raise LimitError(f"A table of hardware has at most {_MOST_ROWS:,} rows.")
-    measured = [column for name, column in columns.items() if name in MEASURED_SETTINGS]
-    mark = decimal_mark(sheet, [cells for _, cells in lines], measured)
-    for line, cells in lines:
-        given = {
-            field: plain_text(cells[index])
-            for field, index in columns.items()
-            if plain(cells[index]).lower() not in NO_VALUE
-        }
+    lines, rows = sheet.all_rows(remarks, _MOST_ROWS, "hardware"), []
+    stated, mark = stated_cells(sheet, lines, columns, MEASURED_SETTINGS)
+    for line, given in stated:
         satellite, gateway, antenna, band = (label(given.pop(field, "")) for field in _SUBJECTS)
-        try:
+        with remarks.rejecting(line):
             if bool(satellite) == bool(gateway):
                 raise RecordError("It must name a satellite or a gateway, and not both.")
             which = None if antenna.lower() in ("", "all") else number(antenna, "The antenna")
@@ -78,12 +67,6 @@ def read_hardware(
                 name: setting_from(name, cell, sheet.headers[columns[name]], mark)
                 for name, cell in given.items()
             }
-        except InputError as error:
-            remarks.reject(line, error)
-            continue
-        rows.append(
-            HardwareRow(
-                line, satellite, gateway, int(which) if which else None, usual_band(band), settings
-            )
-        )
+            nth = int(which) if which else None
+            rows.append(HardwareRow(line, satellite, gateway, nth, usual_band(band), settings))
     return rows

@@ -40,10 +40,8 @@ def read_transmitters(text: str, satellite_ids: Container[int], remarks: Remarks
         elif record.get("alive") is False or record.get("status") in ("inactive", "invalid"):
             inactive.append(numbers[0])
         else:
-            try:
+            with remarks.rejecting(line):
                 found.append(_transmitter(numbers[0], record))
-            except InputError as error:
-                remarks.reject(line, error)
     return Listed([*dict.fromkeys(found)], inactive, of_others)
 
 

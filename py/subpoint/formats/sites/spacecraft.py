@@ -1,16 +1,13 @@
 """A table of payloads and power systems, with a row for each satellite or constellation."""
 
 from collections.abc import Mapping
-from itertools import islice
 from typing import NamedTuple
 
-from subpoint.core.errors import InputError, LimitError
 from subpoint.formats.remarks import Remarks
-from subpoint.formats.tables.delimited import Sheet, find_sheet
+from subpoint.formats.tables.delimited import Sheet, fields_named, find_sheet
 from subpoint.formats.tables.fields import NamedColumns
-from subpoint.formats.tables.headings import decimal_mark, with_units
-from subpoint.formats.tables.writing import plain_text
-from subpoint.formats.text import NO_VALUE, label, plain
+from subpoint.formats.tables.headings import stated_cells, with_units
+from subpoint.formats.text import label
 
 _MOST_ROWS = 1000
 _SETTINGS = {
@@ -64,9 +61,7 @@ class SpacecraftRow(NamedTuple):
 def spacecraft_sheet(text: str) -> Sheet | None:
     """Return the table in a text that has passed `tidied`, or None if it has none."""
     sheet = find_sheet(text, _COLUMNS.ranks)
-    fields = {
-        field for header in (sheet.headers if sheet else ()) for field in _COLUMNS.ranks(header)
-    }
+    fields = fields_named(sheet, _COLUMNS.ranks)
     return sheet if "satellite" in fields and fields & _SETTINGS.keys() - _INDECISIVE else None
 
 
@@ -76,24 +71,15 @@ def read_spacecraft(
     sheet = with_units(sheet, _COLUMNS.ranks, _COLUMNS.units)
     columns = sheet.columns(_COLUMNS.ranks, _COLUMNS.fields, ("satellite",), chosen)
     remarks.leave_unread(sheet.others(columns.values()))
-    lines, rows = list(islice(sheet.rows(remarks), _MOST_ROWS + 1)), []
-    if len(lines) > _MOST_ROWS:
-        raise LimitError(
-            f"A table of payloads has at most {_MOST_ROWS:,} rows. Name constellations."
-        )
-    measured = [column for field, column in columns.items() if field in _SETTINGS]
-    mark = decimal_mark(sheet, [cells for _, cells in lines], measured)
-    for line, cells in lines:
-        try:
+    lines, rows = sheet.all_rows(remarks, _MOST_ROWS, "payloads"), []
+    stated, mark = stated_cells(sheet, lines, columns, _SETTINGS)
+    for line, given in stated:
+        with remarks.rejecting(line):
             settings: dict[str, object] = {
-                field: _COLUMNS.amount(field, cells[index], sheet.headers[index], mark)
+                field: _COLUMNS.amount(field, cell, sheet.headers[columns[field]], mark)
                 if field in _SETTINGS
-                else label(plain_text(cells[index]))
-                for field, index in columns.items()
-                if plain(cells[index]).lower() not in NO_VALUE
+                else label(cell)
+                for field, cell in given.items()
             }
-        except InputError as error:
-            remarks.reject(line, error)
-            continue
-        rows.append(SpacecraftRow(line, str(settings.pop("satellite", "")), settings))
+            rows.append(SpacecraftRow(line, str(settings.pop("satellite", "")), settings))
     return rows

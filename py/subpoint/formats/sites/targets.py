@@ -16,18 +16,22 @@ from subpoint.core.zones import zone_named
 from subpoint.formats.bookings.window_times import is_day_first, time_s
 from subpoint.formats.bookings.window_zones import zone_in_header
 from subpoint.formats.kinds import refuse_other_kinds
-from subpoint.formats.nested import Record, is_json, json_records
+from subpoint.formats.nested import Record, is_json
 from subpoint.formats.remarks import RecordError, Remarks
 from subpoint.formats.sites.coordinates import SwappedError, coordinate_deg, height_m
 from subpoint.formats.sites.gateway_fields import decimal_mark_in
 from subpoint.formats.sites.gateway_headers import unit_in
-from subpoint.formats.sites.gateway_records import Entry, is_site, point_of, refuse_other_datums
+from subpoint.formats.sites.gateway_records import (
+    Entry,
+    json_sites,
+    point_of,
+)
 from subpoint.formats.sites.kml import is_kml, kml_features
 from subpoint.formats.sites.target_headers import FIELDS, REQUEST, UNITS, ranks
 from subpoint.formats.tables.delimited import TOTAL_LABEL, Sheet, find_sheet, header_words
 from subpoint.formats.tables.headings import with_units
 from subpoint.formats.tables.writing import plain_text
-from subpoint.formats.text import NO_VALUE, label, plain, tidied
+from subpoint.formats.text import has_value, label, tidied
 from subpoint.scene.imaging import ImagingTarget
 
 _DATE_ALONE = re.compile(r"\d{1,4}[/.-]\d\d?[/.-]\d{1,4}")
@@ -66,7 +70,6 @@ async def read_targets(
         raise InputError("Latitude and longitude look swapped. Swap the two and import again.")
     if not targets:
         raise remarks.nothing_read("target")
-    remarks.rejected.sort(key=lambda rejection: rejection.line)
     return _told_apart(targets, remarks)
 
 
@@ -75,8 +78,7 @@ def _entries(
 ) -> tuple[list[Entry], DecimalMark]:
     mark: DecimalMark = "presumed point"
     if is_json(text):
-        refuse_other_datums(text)
-        entries = _of_records(json_records(text, is_site, remarks), chosen or {}, remarks)
+        entries = _of_records(json_sites(text, remarks), chosen or {}, remarks)
     elif is_kml(text):
         entries = _of_records(kml_features(text, remarks), chosen or {}, remarks)
     elif sheet := find_sheet(text, ranks):
@@ -139,8 +141,6 @@ def _of_records(
                 cells[field], headers[field] = str(properties[key]), key
         remarks.leave_unread(key for key in properties if not (key in named or ranks(key)))
         yield line, {"lat_deg": "", "lon_deg": ""} | cells, headers
-    for key in [key for key in remarks.unread if key.split(".")[0] in ("type", "crs", "bbox")]:
-        del remarks.unread[key]
 
 
 @lru_cache(maxsize=64)
@@ -157,7 +157,7 @@ def _target(
     )
     if 90 < abs(lat_deg) <= 360 and abs(lon_deg) <= 90:
         raise SwappedError(f"Latitude and longitude look swapped: the latitude is {lat_deg:g}.")
-    given = {field: cell for field, cell in cells.items() if plain(cell).lower() not in NO_VALUE}
+    given = {field: cell for field, cell in cells.items() if has_value(cell)}
     values: dict[str, Any] = {
         field: REQUEST.amount(field, given[field], headers[field], mark)
         for field in REQUEST.units

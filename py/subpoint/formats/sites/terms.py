@@ -3,20 +3,18 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import islice
 
-from subpoint.core.errors import InputError, LimitError
+from subpoint.core.errors import InputError
 from subpoint.core.limits import GATEWAYS
 from subpoint.core.units import CURRENCY_CODES
 from subpoint.core.wording import listed
 from subpoint.formats.kinds import kind_of, refuse_other_kinds
-from subpoint.formats.remarks import Remarks
+from subpoint.formats.remarks import RecordError, Remarks
 from subpoint.formats.sites.gateway_headers import MEASURED, TERMS, ranks
 from subpoint.formats.sites.term_cells import term_from
 from subpoint.formats.tables.delimited import find_sheet, header_words
-from subpoint.formats.tables.headings import decimal_mark, with_units
-from subpoint.formats.tables.writing import plain_text
-from subpoint.formats.text import NO_VALUE, label, plain, tidied
+from subpoint.formats.tables.headings import stated_cells, with_units
+from subpoint.formats.text import label, tidied
 
 _MOST_ROWS = 2 * GATEWAYS
 _CURRENCY = re.compile(rf"[$€£¥]|\b(?:{CURRENCY_CODES.replace(' ', '|')})\b", re.IGNORECASE)
@@ -46,35 +44,25 @@ def read_terms(text: str, chosen: Mapping[str, str] | None, remarks: Remarks) ->
         )
     currencies = [n for n, header in enumerate(sheet.headers) if "currency" in header_words(header)]
     remarks.leave_unread(sheet.others([*columns.values(), *currencies]))
-    lines = list(islice(sheet.rows(remarks), _MOST_ROWS + 1))
-    if len(lines) > _MOST_ROWS:
-        raise LimitError(f"A table of terms has at most {_MOST_ROWS:,} rows.")
+    lines = sheet.all_rows(remarks, _MOST_ROWS, "terms")
     priced = [index for field, index in columns.items() if field.startswith("price")] + currencies
     _refuse_two_currencies(
         [row[index] for row in (sheet.headers, *(cells for _, cells in lines)) for index in priced]
     )
-    measured = [column for field, column in columns.items() if field in MEASURED]
-    mark = decimal_mark(sheet, [cells for _, cells in lines], measured)
+    stated, mark = stated_cells(sheet, lines, columns, MEASURED)
     rows = []
-    for line, cells in lines:
-        given = {
-            field: plain_text(cells[index])
-            for field, index in columns.items()
-            if plain(cells[index]).lower() not in NO_VALUE
-        }
+    for line, given in stated:
         provider, gateway = (label(given.pop(field, "")) for field in ("provider", "name"))
-        try:
+        with remarks.rejecting(line):
             terms = {
                 field: term_from(field, cell, sheet.headers[columns[field]], mark)
                 for field, cell in given.items()
             }
-        except InputError as error:
-            remarks.reject(line, error)
-            continue
-        if terms and (provider or gateway):
+            if not (terms and (provider or gateway)):
+                raise RecordError(
+                    "It names no provider or gateway." if terms else "It has no term."
+                )
             rows.append(TermsRow(line, provider, gateway, terms))
-        else:
-            remarks.reject(line, "It names no provider or gateway." if terms else "It has no term.")
     return rows
 
 

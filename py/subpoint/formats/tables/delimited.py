@@ -98,6 +98,13 @@ class Sheet:
                         row[value] = f"{row[value]} {row[unit]}".strip()
                 yield line, row
 
+    def all_rows(self, remarks: Remarks, most: int, what: str) -> list[Row]:
+        """Return the rows of a table of `what`, and refuse one that has more than `most`."""
+        rows = list(islice(self.rows(remarks), most + 1))
+        if len(rows) > most:
+            raise LimitError(f"A table of {what} has at most {most:,} rows.")
+        return rows
+
     def others(self, read: Collection[int]) -> list[str]:
         """Return the headers of the columns that were not read."""
         used = {*read, *(self.unit_columns.get(column) for column in read)}
@@ -178,6 +185,11 @@ def find_sheet(text: str, ranks: Callable[[str], Ranks]) -> Sheet | None:
             if len(cells) > 1 and score > best_score:
                 best, best_score = Sheet(text, delimiter, line, _told_apart(cells)), score
     return best
+
+
+def fields_named(sheet: Sheet | None, ranks: Callable[[str], Ranks]) -> set[str]:
+    """Return every field that one of a sheet's headers may stand for."""
+    return {field for header in (sheet.headers if sheet else ()) for field in ranks(header)}
 
 
 def ranked_spellings(tiers_by_field: Mapping[str, Sequence[str]]) -> dict[str, dict[str, int]]:

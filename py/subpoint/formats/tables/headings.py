@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,8 +12,9 @@ from subpoint.core.quantities import DecimalMark, decimal_mark_of
 from subpoint.core.units import known_unit, unit_for
 from subpoint.core.wording import shortened
 from subpoint.formats.remarks import RecordError
-from subpoint.formats.tables.delimited import Ranks, Sheet, header_words
-from subpoint.formats.text import NO_VALUE, plain
+from subpoint.formats.tables.delimited import Ranks, Row, Sheet, header_words
+from subpoint.formats.tables.writing import plain_text
+from subpoint.formats.text import NO_VALUE, has_value, plain
 
 _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
 _TOKEN = re.compile(r"[^\W_]+|[°%$€£¥/]")
@@ -193,6 +194,13 @@ def _unit_columns(
     return found
 
 
-def decimal_mark(sheet: Sheet, rows: list[list[str]], columns: Collection[int]) -> DecimalMark:
-    """Return the decimal mark that the numbers in these columns show."""
-    return decimal_mark_of((row[column] for row in rows for column in columns), sheet.usual_mark)
+def stated_cells(
+    sheet: Sheet, lines: Sequence[Row], columns: Mapping[str, int], measured: Collection[str]
+) -> tuple[list[tuple[int, dict[str, str]]], DecimalMark]:
+    """Return each row's line and filled cells by field, and the decimal mark of the numbers."""
+    numbers = (row[at] for _, row in lines for field, at in columns.items() if field in measured)
+    rows = [
+        (line, {f: plain_text(row[at]) for f, at in columns.items() if has_value(row[at])})
+        for line, row in lines
+    ]
+    return rows, decimal_mark_of(numbers, sheet.usual_mark)

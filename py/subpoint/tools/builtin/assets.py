@@ -162,7 +162,7 @@ class EditGateway(Frozen):
     min_arc_angle_deg: AvoidanceDeg | None = _ARC
 
 
-@tool(GROUP, "Edit gateway", edits=True, verb="Save", present=gateway_site)
+@tool(GROUP, "Edit gateway", present=gateway_site)
 async def edit_gateway(context: Context, args: EditGateway) -> Outcome:
     """Change a gateway itself, not as a what-if.
 
@@ -199,7 +199,7 @@ async def edit_gateway(context: Context, args: EditGateway) -> Outcome:
         f"Changed {before.name}: {in_a_phrase(EditGateway, changes)}.",
         warnings=warnings,
         offers=offers,
-        scene=edits.replace_gateway(context.scene, after),
+        scene=edits.replace_gateways(context.scene, after),
     )
 
 
@@ -248,10 +248,8 @@ async def toggle_gateways(context: Context, args: ToggleGateways) -> Outcome:
     enabled = (
         not all(gateway.enabled for gateway in chosen) if args.enabled is None else args.enabled
     )
-    ids, state = (
-        {gateway.id for gateway in chosen if gateway.enabled != enabled},
-        "on" if enabled else "off",
-    )
+    switched = [site.replace(enabled=enabled) for site in chosen if site.enabled != enabled]
+    ids, state = {site.id for site in switched}, "on" if enabled else "off"
     if not ids:
         return Outcome(f"Nothing changed: all are {state}.", {"enabled": enabled, "switched": 0})
     names = listed([label for key, label in scene.gateway_labels.items() if key in ids])
@@ -265,9 +263,7 @@ async def toggle_gateways(context: Context, args: ToggleGateways) -> Outcome:
         warnings=[f"The next plan cancels {counted(booked, 'committed contact')} there."]
         if booked
         else [],
-        scene=scene.replace(
-            gateways=[g.replace(enabled=enabled) if g.id in ids else g for g in scene.gateways]
-        ),
+        scene=edits.replace_gateways(scene, *switched),
     )
 
 

@@ -13,10 +13,9 @@ from subpoint.motion.fleet import motion_of
 from subpoint.motion.own import StateVector
 from subpoint.scene.lookup import find_satellite, find_satellites
 from subpoint.scene.mutations import MOST_SLIP_S, Burn, LaunchSlip
-from subpoint.tools.builtin.what_ifs import GROUP, apply_mutation
+from subpoint.tools.builtin.what_ifs import apply_mutation, what_if
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
-from subpoint.tools.tool import tool
 
 _MOST_M_S = 5_000
 _SMALL_M_S = 20
@@ -55,14 +54,7 @@ class AddBurn(Frozen):
     )
 
 
-@tool(
-    GROUP,
-    "Burn",
-    edits=True,
-    verb="Apply",
-    opposite="remove_what_if",
-    listed_under="close_approaches",
-)
+@what_if("Burn", listed_under="close_approaches")
 async def add_burn(context: Context, args: AddBurn) -> Outcome:
     """Give any satellite an impulse at a time. Passes and the plan's check then show its effect.
 
@@ -117,14 +109,7 @@ class SlipLaunch(Frozen):
     )
 
 
-@tool(
-    GROUP,
-    "Slip a launch",
-    edits=True,
-    verb="Apply",
-    opposite="remove_what_if",
-    listed_under="satellite_outage",
-)
+@what_if("Slip a launch", listed_under="satellite_outage")
 async def slip_launch(context: Context, args: SlipLaunch) -> Outcome:
     """Move a launch in time. Its orbits turn with the Earth, and keep their path over the ground.
 

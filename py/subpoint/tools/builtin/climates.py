@@ -8,6 +8,7 @@ from subpoint.core.values import Frozen, GatewayNames
 from subpoint.core.wording import counted, listed
 from subpoint.radio.climate import CLIMATE_FIELDS, Climate
 from subpoint.radio.hardware import SETTINGS, stated
+from subpoint.scene.edits import replace_gateways
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.hardware_edits import with_climate, with_mapped_climates
 from subpoint.scene.lookup import find_gateway, find_gateways
@@ -18,7 +19,6 @@ from subpoint.tools.builtin.radios import (
     changes_of,
     settings_text,
     unset_argument,
-    with_gateways,
 )
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
@@ -36,14 +36,7 @@ class GatewayClimate(Climate, OfGateways):
     unset: tuple[str, ...] = unset_argument(Climate)
 
 
-@tool(
-    GROUP,
-    "A gateway's climate",
-    edits=True,
-    verb="Save",
-    present=climate_settings,
-    listed_under="link_budget",
-)
+@tool(GROUP, "A gateway's climate", present=climate_settings, listed_under="link_budget")
 async def set_gateway_climate(context: Context, args: GatewayClimate) -> Outcome:
     """Set a site's climate for ITU-R P.618. Without one, its links are for a clear sky.
 
@@ -54,7 +47,7 @@ async def set_gateway_climate(context: Context, args: GatewayClimate) -> Outcome
     scene, changes = context.scene, changes_of(args, Climate, args.unset)
     chosen = [with_climate(gateway, changes) for gateway in args.chosen(scene)]
     names = listed([scene.gateway_labels[gateway.id] for gateway in chosen]) or "no gateway"
-    after = with_gateways(scene, chosen)
+    after = replace_gateways(scene, *chosen)
     now = climate_settings(after, chosen[0].id) if len(chosen) == 1 else {}
     if after.hash == scene.hash:
         return Outcome(f"Nothing changed in the climate of {names}.", now)
@@ -100,5 +93,5 @@ async def fill_climate(context: Context, args: FillClimate) -> Outcome:
         {"filled": len(filled), "climates": climates},
         [f"{name}: {settings_text(own)}." for name, own in [*climates.items()][:_MOST_LINES]],
         [f"The maps have no vapour or cloud at {listed(gaps)}."] if gaps else [],
-        scene=with_gateways(scene, filled),
+        scene=replace_gateways(scene, *filled),
     )

@@ -155,14 +155,7 @@ def _design_of(scene: Scene, reference: str) -> dict[str, Any]:
     return {"name": group.name} | (group.design.model_dump() if group.design else {})
 
 
-@tool(
-    GROUP,
-    "Rename or redesign a constellation",
-    edits=True,
-    verb="Save",
-    present=_design_of,
-    listed_under="add_walker",
-)
+@tool(GROUP, "Rename or redesign a constellation", present=_design_of, listed_under="add_walker")
 async def edit_constellation(context: Context, args: EditConstellation) -> Outcome:
     """Rename a constellation, or change a designed one's orbits. What is left out stays.
 

@@ -1,7 +1,6 @@
 """The tools that import and update element sets, and renumber satellites."""
 
 import math
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -21,11 +20,18 @@ from subpoint.formats.elements.reading import ElementImport, read_elements
 from subpoint.motion.elements import FIRST_DESIGNED_ID, ElementSets
 from subpoint.motion.fleet import motion_of
 from subpoint.scene import edits, renewal
-from subpoint.scene.constellation import Constellation
-from subpoint.scene.lookup import constellation_named, find_satellite, satellite_name
+from subpoint.scene.lookup import (
+    find_constellation,
+    find_satellite,
+    satellite_name,
+)
 from subpoint.scene.mutations import Burn, LaunchSlip
 from subpoint.scene.scene import Scene
-from subpoint.tools.builtin.source import Source, rejection_lines, with_rejections
+from subpoint.tools.builtin.source import (
+    IN_BASELINE,
+    Source,
+    import_outcome,
+)
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import tool
@@ -43,9 +49,7 @@ _FORCE = argument(
 class ImportElements(Source):
     constellation: Name = argument("Imported", names="constellation")
     force: bool = _FORCE
-    baseline: bool = argument(
-        True, "Part of the baseline", description="Otherwise they are a what-if."
-    )
+    baseline: bool = IN_BASELINE
 
 
 @tool(GROUP, "Import elements", edits=True)
@@ -60,22 +64,10 @@ async def import_elements(context: Context, args: ImportElements) -> Outcome:
     Examples: Import a TLE file
     """
     read = await _read(context, args)
-    old = constellation_named(context.scene, args.constellation)
-    if old and (old.synthetic or old.injected == args.baseline):
-        kind = (
-            "a designed constellation"
-            if old.synthetic
-            else "a what-if"
-            if old.injected
-            else "in the baseline"
-        )
-        raise InputError(f"{shortened(old.name)} is {kind}. Import under another name.")
-    held = [old.elements] if old else []
-    merged = ElementSets.join([*held, read.elements]).newest()
-    constellation = old or Constellation(
-        name=args.constellation, elements=merged, injected=not args.baseline
+    scene = edits.merge_orbits(
+        context.scene, args.constellation, read.elements, injected=not args.baseline
     )
-    scene = edits.put_constellation(context.scene, constellation.replace(elements=merged))
+    name = find_constellation(scene, args.constellation).name
     if args.force:
         scene = renewal.renew(scene, read.elements, force=True, spare_baseline=not args.baseline)
     replaced = renewal.changed_ids(context.scene, scene, read.elements)
@@ -84,18 +76,10 @@ async def import_elements(context: Context, args: ImportElements) -> Outcome:
         "{} replaced what the scene had": len(replaced),
         "{} left aside, as the scene has newer ones": ignored,
     }
-    return _elements_outcome(
-        context,
-        scene,
-        read,
-        f"Imported {counted(len(read.elements), 'object')} into {constellation.name}.",
-        {
-            "imported": len(read.elements),
-            "replaced": len(replaced),
-            "constellation": constellation.name,
-        },
-        [text.format(counted(count, "set")) + "." for text, count in notes.items() if count],
-    )
+    message = f"Imported {counted(len(read.elements), 'object')} into {name}."
+    data = {"imported": len(read.elements), "replaced": len(replaced), "constellation": name}
+    lines = [text.format(counted(count, "set")) + "." for text, count in notes.items() if count]
+    return _elements_outcome(context, scene, read, message, data, lines)
 
 
 class UpdateFleet(Source):
@@ -119,22 +103,13 @@ async def update_fleet(context: Context, args: UpdateFleet) -> Outcome:
     cutoff_s = np.median(read.elements.epochs_s) - STALE_DAYS * 86_400
     stale = fleet.take(~np.isin(fleet.ids, read.elements.ids) | (fleet.epochs_s < cutoff_s))
     left = f"{counted(len(stale), 'satellite')} got no fresh set: {listed(stale.names, 12)}."
-    return _elements_outcome(
-        context,
-        scene,
-        read,
-        f"Updated {len(updated):,} of {counted(len(fleet), 'satellite')}.",
-        {
-            "updated": len(updated),
-            "stale": [
-                {"satellite_id": int(number), "satellite": name, "epoch": iso(float(epoch_s))}
-                for number, name, epoch_s in zip(
-                    stale.ids, stale.names, stale.epochs_s, strict=True
-                )
-            ],
-        },
-        [left] if len(stale) else [],
-    )
+    rows = [
+        {"satellite_id": int(number), "satellite": name, "epoch": iso(float(epoch_s))}
+        for number, name, epoch_s in zip(stale.ids, stale.names, stale.epochs_s, strict=True)
+    ]
+    message = f"Updated {len(updated):,} of {counted(len(fleet), 'satellite')}."
+    data = {"updated": len(updated), "stale": rows}
+    return _elements_outcome(context, scene, read, message, data, [left] if rows else [])
 
 
 async def _read(context: Context, args: Source) -> ElementImport:
@@ -161,7 +136,6 @@ def _elements_outcome(
         ]
         scene, retired = without_flown(scene, in_use)
         message += retired
-    message = with_rejections(message, read.rejected)
     if read.repaired:
         lines.append(f"{counted(read.repaired, 'set')} repaired.")
     if read.superseded:
@@ -197,14 +171,8 @@ def _elements_outcome(
     if any(constellation.preset for constellation in scene.constellations):
         offers.append(Offer("Remove the starter fleet", "remove_preset", {"gateways": False}))
     counts = {"repaired": read.repaired, "superseded": read.superseded, "far_from_clock": far}
-    return Outcome(
-        message,
-        data | counts | {"rejected": [*map(asdict, read.rejected)], "unread": read.unread},
-        [*lines, *rejection_lines(read.rejected)],
-        warnings,
-        offers,
-        scene=scene,
-    )
+    data |= counts | {"unread": read.unread}
+    return import_outcome(scene, read.rejected, message, data, lines, warnings, offers)
 
 
 def _unusable_warnings(elements: ElementSets) -> list[str]:

@@ -1,7 +1,8 @@
 """Ephemerides and state vectors into the scene."""
 
 import math
-from dataclasses import asdict, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -14,7 +15,7 @@ from subpoint.core.limits import ANALYSIS_DAYS
 from subpoint.core.times import iso, readable
 from subpoint.core.values import Frozen, Moment, Name, SatelliteName, Validated
 from subpoint.core.wording import counted, listed, shortened
-from subpoint.formats.remarks import Remarks
+from subpoint.formats.remarks import Rejection, Remarks
 from subpoint.motion.elements import ElementSets
 from subpoint.motion.fleet import motion_of
 from subpoint.motion.own import StateVector
@@ -31,7 +32,7 @@ from subpoint.scene.orbit_identity import INTERNATIONAL
 from subpoint.scene.orbit_sources import own_span_s
 from subpoint.scene.own_orbits import as_satellite, namesake_of, numbered, put_orbits, with_bodies
 from subpoint.scene.scene import Scene
-from subpoint.tools.builtin.source import Source, rejection_lines, with_rejections
+from subpoint.tools.builtin.source import Source, import_outcome
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import tool
@@ -100,12 +101,8 @@ async def import_ephemeris(context: Context, args: ImportEphemeris) -> Outcome:
         if not chosen:
             raise unknown_name("object in the file called", args.object, orbits.names)
         orbits, bodies = orbits.take(chosen), [bodies[at] for at in chosen]
-    outcome = _added(context, args, args.constellation, orbits, bodies, remarks.warnings)
-    return replace(
-        outcome,
-        message=with_rejections(outcome.message, remarks.rejected),
-        data={**outcome.data, "rejected": [*map(asdict, remarks.rejected)]},
-        lines=[*outcome.lines, *rejection_lines(remarks.rejected)],
+    return _added(
+        context, args, args.constellation, orbits, bodies, remarks.warnings, remarks.rejected
     )
 
 
@@ -168,6 +165,7 @@ def _added(
     orbits: ElementSets,
     bodies: list[Body],
     warnings: list[str],
+    rejected: Sequence[Rejection] = (),
 ) -> Outcome:
     old, offers = context.scene, list[Offer]()
     if args.replaces and len(orbits) > 1:
@@ -179,10 +177,7 @@ def _added(
         stated = orbits.designators[0]
         orbits = as_satellite(old, orbits, find_satellite(old, args.replaces))
         if INTERNATIONAL.fullmatch(stated) and stated != (held := orbits.designators[0]):
-            warnings = [
-                *warnings,
-                f"The file is of {stated}, and {shortened(orbits.names[0])} is {held}.",
-            ]
+            warnings.append(f"The file is of {stated}, and {shortened(orbits.names[0])} is {held}.")
     else:
         orbits = numbered(old, name, orbits)
     if args.replaces and not args.baseline and isinstance(state := orbits.own[0], StateVector):
@@ -205,10 +200,9 @@ def _added(
         message += retired
     elif len(orbits) == 1 and (twin := namesake_of(scene, orbits)) is not None:
         other, own = satellite_label(scene, twin), str(orbits.ids[0])
-        warnings = [
-            *warnings,
-            f"{other} has the same name or id. If it is the same object, it now counts twice.",
-        ]
+        warnings.append(
+            f"{other} has the same name or id. If it is the same object, it now counts twice."
+        )
         offers.append(
             Offer(f"Use it for {other}", "adopt_orbit", {"satellite": str(twin), "orbit_of": own})
         )
@@ -216,11 +210,10 @@ def _added(
             Offer("Compare the two orbits", "compare_orbits", {"satellites": [own, str(twin)]})
         )
     elif twins := [name for name in orbits.names if len(satellites_named(scene, name)) > 1]:
-        warnings = [
-            *warnings,
+        warnings.append(
             f"The scene has {listed(twins)} already, and now counts each twice. To replace them, "
-            "import into their constellation, with the same ids.",
-        ]
+            "import into their constellation, with the same ids."
+        )
     spans_s = [_span_s(orbits, index) for index in range(len(orbits))]
     if not any(start_s <= context.clock.timestamp() < end_s for start_s, end_s in spans_s):
         start_s = math.ceil(min(spans_s)[0])
@@ -255,7 +248,7 @@ def _added(
         "constellation": name,
         "satellites": satellites,
     }
-    return Outcome(message, data, _lines(orbits), warnings, offers, scene=scene)
+    return import_outcome(scene, rejected, message, data, _lines(orbits), warnings, offers)
 
 
 def _as_flown(scene: Scene, orbits: ElementSets) -> ElementSets:

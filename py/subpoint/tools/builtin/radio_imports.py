@@ -1,12 +1,11 @@
 """The tool that imports radios, antennas, payloads and power systems from a table."""
 
-from dataclasses import asdict
 from functools import partial
 
 from subpoint.core.errors import InputError, Offer
 from subpoint.core.wording import counted, listed, shortened
 from subpoint.formats.kinds import refuse_other_kinds
-from subpoint.formats.remarks import Remarks, not_read
+from subpoint.formats.remarks import Remarks
 from subpoint.formats.sites.bands import USUAL_BANDS
 from subpoint.formats.sites.hardware import HardwareRow, hardware_sheet, read_hardware
 from subpoint.formats.sites.satnogs import is_satnogs, read_transmitters
@@ -19,9 +18,11 @@ from subpoint.scene.lookup import find_gateways
 from subpoint.scene.profile_edits import with_profiles
 from subpoint.scene.scene import Scene
 from subpoint.scene.spacecraft_edits import with_equipment
-from subpoint.tools.builtin.planning.terms import ImportTerms
 from subpoint.tools.builtin.radios import GROUP, band_warnings
-from subpoint.tools.builtin.source import rejection_lines, with_rejections
+from subpoint.tools.builtin.source import (
+    TableSource,
+    import_outcome,
+)
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import tool
@@ -46,13 +47,8 @@ def _settings(row: HardwareRow) -> dict[str, object]:
     return settings
 
 
-def _with_radio(scene: Scene, row: HardwareRow) -> Scene:
-    settings = _settings(row)
-    return with_profiles(scene, [row.satellite], lambda own: with_radio(own, row.band, settings))
-
-
 @tool(GROUP, "Import hardware", edits=True, listed_under="link_budget")
-async def import_hardware(context: Context, args: ImportTerms) -> Outcome:
+async def import_hardware(context: Context, args: TableSource) -> Outcome:
     """Import a table of radios and antennas, or one of payloads and power systems.
 
     A row is a band of a satellite or a gateway, or else a satellite with the arguments of
@@ -81,24 +77,19 @@ async def import_hardware(context: Context, args: ImportTerms) -> Outcome:
     lines: dict[object, int] = {}
     for done, row in enumerate(rows):
         await context.progress.advance(done / len(rows))
-        try:
+        with remarks.rejecting(row.line):
             if row.satellite:
-                scene = _with_radio(scene, row)
+                change = partial(with_radio, band=row.band, changes=_settings(row))
+                scene = with_profiles(scene, [row.satellite], change)
             else:
                 gateways |= {
-                    gateway.id: with_dish(
-                        gateways[gateway.id], row.band, row.antenna, _settings(row)
-                    )
-                    for gateway in find_gateways(scene, [row.gateway])
+                    site.id: with_dish(gateways[site.id], row.band, row.antenna, _settings(row))
+                    for site in find_gateways(scene, [row.gateway])
                 }
-        except InputError as error:
-            remarks.reject(row.line, error)
-            continue
-        if (
-            first := lines.setdefault((row.satellite, row.gateway, row.antenna, row.band), row.line)
-        ) != row.line:
-            remarks.warn("rows repeat others", f"Line {row.line} overrides line {first}.")
-        imported += 1
+            first = lines.setdefault((row.satellite, row.gateway, row.antenna, row.band), row.line)
+            if first != row.line:
+                remarks.warn("rows repeat others", f"Line {row.line} overrides line {first}.")
+            imported += 1
     scene = scene.replace(gateways=list(gateways.values()))
     warnings = band_warnings(context.scene, scene)
     return _imported(scene, imported, remarks, warnings, Offer("List it", "list_hardware"))
@@ -122,12 +113,9 @@ def _with_transmitters(scene: Scene, text: str, remarks: Remarks) -> Outcome:
     message = (
         f"Imported {counted(len(found), 'transmitter')} of {counted(len(owners), 'satellite')}."
     )
-    return Outcome(
-        with_rejections(message + (f" Left out {skipped}." if skipped else ""), remarks.rejected),
-        {"imported": len(found), "rejected": [*map(asdict, remarks.rejected)]},
-        rejection_lines(remarks.rejected),
-        scene=scene.replace(transmitters=[*kept, *found]),
-    )
+    message += f" Left out {skipped}." if skipped else ""
+    scene = scene.replace(transmitters=[*kept, *found])
+    return import_outcome(scene, remarks.rejected, message, {"imported": len(found)})
 
 
 async def _with_spacecraft(
@@ -136,28 +124,20 @@ async def _with_spacecraft(
     scene, imported = context.scene, 0
     for done, row in enumerate(rows):
         await context.progress.advance(done / len(rows))
-        try:
-            scene = with_profiles(
-                scene, [row.satellite], partial(with_equipment, settings=row.settings)
-            )
-            imported += 1
-        except InputError as error:
-            remarks.reject(row.line, error)
+        with remarks.rejecting(row.line):
+            equip = partial(with_equipment, settings=row.settings)
+            scene, imported = with_profiles(scene, [row.satellite], equip), imported + 1
     return _imported(scene, imported, remarks, [], Offer("Plan imaging", "plan_imaging"))
 
 
 def _imported(
     scene: Scene, count: int, remarks: Remarks, warnings: list[str], offer: Offer
 ) -> Outcome:
-    remarks.rejected.sort(key=lambda rejection: rejection.line)
     if not count:
         raise remarks.nothing_read("row of hardware")
-    unread = [*remarks.unread]
-    return Outcome(
-        with_rejections(f"Imported {counted(count, 'row')} of hardware.", remarks.rejected),
-        {"imported": count, "rejected": [*map(asdict, remarks.rejected)], "unread": unread},
-        rejection_lines(remarks.rejected),
-        [*remarks.warnings, *not_read(unread), *warnings],
-        [offer],
-        scene=scene,
+    message = f"Imported {counted(count, 'row')} of hardware."
+    data, warnings = (
+        {"imported": count, "unread": [*remarks.unread]},
+        remarks.all_warnings + warnings,
     )
+    return import_outcome(scene, remarks.rejected, message, data, (), warnings, [offer])

@@ -22,11 +22,16 @@ from subpoint.radio.hardware import (
     watts_setting,
     with_power_in_dbw,
 )
+from subpoint.scene.edits import replace_gateways
 from subpoint.scene.gateway import AntennaCount, Gateway
 from subpoint.scene.hardware_edits import with_dish, with_radio
 from subpoint.scene.links import Pairing, dishes_of, pairings
-from subpoint.scene.lookup import constellation_named, find_gateway, find_gateways, find_satellite
-from subpoint.scene.profile import Profile, Radio, band_key
+from subpoint.scene.lookup import (
+    find_gateway,
+    find_gateways,
+    find_profile,
+)
+from subpoint.scene.profile import Radio, band_key
 from subpoint.scene.profile_edits import with_profiles
 from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.planning.terms import OfGateways
@@ -86,14 +91,9 @@ def _dish_lines(label: str, gateway: Gateway) -> Iterator[str]:
         yield f"{label}{f' antenna {dish.antenna}' if dish.antenna else ''}, {dish.band}: {own}."
 
 
-def _profile(scene: Scene, reference: str) -> Profile:
-    group = constellation_named(scene, reference)
-    return group.profile if group else scene.profile_of(find_satellite(scene, reference))
-
-
 def radio_settings(scene: Scene, reference: str, band: str = "") -> dict[str, Any]:
     """Return a radio's settings as arguments of `set_radio`, for that band or the first."""
-    radios = _profile(scene, reference).radios
+    radios = find_profile(scene, reference).radios
     band = band or next((b for r in radios for b in _BANDS if band_key(r.band) == b.lower()), "X")
     radio = next(
         (radio for radio in radios if band_key(radio.band) == band_key(band)), Radio(band=band)
@@ -127,14 +127,7 @@ class SetRadio(Transceiver, _WhichRadio):
     remove: bool = argument(False, description="Take this radio away.", synonyms="remove radio")
 
 
-@tool(
-    GROUP,
-    "A satellite's radio",
-    edits=True,
-    verb="Save",
-    present=radio_settings,
-    listed_under="link_budget",
-)
+@tool(GROUP, "A satellite's radio", present=radio_settings, listed_under="link_budget")
 async def set_radio(context: Context, args: SetRadio) -> Outcome:
     """Describe satellites' radio in one band, so that a link budget sets its rate.
 
@@ -150,7 +143,7 @@ async def set_radio(context: Context, args: SetRadio) -> Outcome:
     now = radio_settings(scene, first, args.band)
     if scene.hash == context.scene.hash:
         return Outcome(f"Nothing changed in the radios of {names}.", now)
-    radios = _profile(scene, first).radios
+    radios = find_profile(scene, first).radios
     unheard = radios and not any(
         pairings(radios, gateway, n + 1)
         for gateway in scene.gateways
@@ -198,14 +191,7 @@ def band_warnings(before: Scene, after: Scene) -> list[str]:
     return warnings
 
 
-@tool(
-    GROUP,
-    "A gateway's antenna",
-    edits=True,
-    verb="Save",
-    present=antenna_settings,
-    listed_under="link_budget",
-)
+@tool(GROUP, "A gateway's antenna", present=antenna_settings, listed_under="link_budget")
 async def set_antenna(context: Context, args: SetAntenna) -> Outcome:
     """Describe a gateway's antennas, or one of them, in a band: dish, gain or G/T, and uplink EIRP.
 
@@ -218,7 +204,7 @@ async def set_antenna(context: Context, args: SetAntenna) -> Outcome:
         gateway.id: gateway for gateway in [*args.chosen(scene), *find_gateways(scene, args.also)]
     }
     chosen = [with_dish(g, args.band, args.antenna, changes, args.example) for g in named.values()]
-    labels, after = scene.gateway_labels, with_gateways(scene, chosen)
+    labels, after = scene.gateway_labels, replace_gateways(scene, *chosen)
     names = listed([labels[gateway.id] for gateway in chosen]) or "no gateway"
     now = antenna_settings(after, chosen[0].id, args.band) if len(chosen) == 1 else {}
     if after.hash == scene.hash:
@@ -231,11 +217,6 @@ async def set_antenna(context: Context, args: SetAntenna) -> Outcome:
         band_warnings(scene, after),
         scene=after,
     )
-
-
-def with_gateways(scene: Scene, changed: Sequence[Gateway]) -> Scene:
-    by_id = {gateway.id: gateway for gateway in changed}
-    return scene.replace(gateways=[by_id.get(gateway.id, gateway) for gateway in scene.gateways])
 
 
 @tool(GROUP, "List radios and antennas", effect="reads", listed_under="link_budget")

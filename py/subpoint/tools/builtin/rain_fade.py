@@ -24,10 +24,9 @@ from subpoint.scene.links import ANY_BAND, Pairing, pairings, unlike_antennas
 from subpoint.scene.lookup import find_gateway
 from subpoint.scene.mutations import Downpour, RainFade
 from subpoint.scene.scene import Scene
-from subpoint.tools.builtin.what_ifs import GROUP, AtGateway, During, apply_mutation
+from subpoint.tools.builtin.what_ifs import AtGateway, During, apply_mutation, what_if
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
-from subpoint.tools.tool import tool
 
 _LEAST_RATE_PERCENT = 0.001
 _MODEL, _FIXED = "Rain model", "For links with a fixed rate"
@@ -98,14 +97,7 @@ def _fastest_ghz(links: list[Pairing]) -> float:
     return max(known, key=lambda k: (not k[0].has_budget, k[0].fixed_mbps or 0, k[1]))[1]
 
 
-@tool(
-    GROUP,
-    "Rain fade",
-    edits=True,
-    verb="Apply",
-    opposite="remove_what_if",
-    listed_under="gateway_outage",
-)
+@what_if("Rain fade", listed_under="gateway_outage")
 async def rain_fade(context: Context, args: FadeDuring) -> Outcome:
     """Weaken a gateway's links as rain would: by a fade in dB, or from the site's rain rate.
 

@@ -62,14 +62,7 @@ def service_terms(scene: Scene, reference: str) -> dict[str, Any]:
     return {"constellation": own.name, "gateways": gateways} | stated
 
 
-@tool(
-    GROUP,
-    "A constellation's service",
-    edits=True,
-    verb="Save",
-    present=service_terms,
-    listed_under="coverage",
-)
+@tool(GROUP, "A constellation's service", present=service_terms, listed_under="coverage")
 async def set_service(context: Context, args: ServiceTerms) -> Outcome:
     """State whether a constellation serves users and has crosslinks, and its gateways and capacity.
 

@@ -2,9 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
 
-from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError, Offer
 from subpoint.core.values import GatewayName
 from subpoint.core.wording import counted, listed
@@ -18,7 +16,12 @@ from subpoint.scene.gateway import Gateway
 from subpoint.scene.hardware_edits import with_climate
 from subpoint.scene.lookup import find_gateway, folded
 from subpoint.scene.profile import band_key
-from subpoint.tools.builtin.source import Source, rejection_lines, with_rejections
+from subpoint.tools.builtin.source import (
+    IN_BASELINE,
+    Source,
+    TableSource,
+    import_outcome,
+)
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import tool
@@ -36,15 +39,8 @@ _LABELS = {
 }
 
 
-class ImportGateways(Source):
-    columns: dict[str, str] | None = argument(
-        None,
-        description="Where headers are ambiguous: the header to use for each field.",
-        control="none",
-    )
-    baseline: bool = argument(
-        True, "Part of the baseline", description="Otherwise they are a what-if."
-    )
+class ImportGateways(TableSource):
+    baseline: bool = IN_BASELINE
 
 
 @tool(GROUP, "Import gateways", edits=True)
@@ -72,8 +68,7 @@ async def import_gateways(context: Context, args: ImportGateways) -> Outcome:
         for at, gateway in enumerate(read.gateways)
         if at not in twins
     ]
-    scene = context.scene.replace(gateways=[updated.get(g.id, g) for g in context.scene.gateways])
-    scene = edits.add_gateways(scene, fresh)
+    scene = edits.add_gateways(edits.replace_gateways(context.scene, *updated.values()), fresh)
 
     lines = [f"Already there, and updated: {counted(len(updated), 'gateway')}."] if updated else []
     changes = [text for old in twins.values() if (text := _changes(old, updated[old.id]))]
@@ -100,21 +95,10 @@ async def import_gateways(context: Context, args: ImportGateways) -> Outcome:
         offers.append(Offer("Switch them on", "toggle_gateways", arguments))
     if any(gateway.preset for gateway in scene.gateways):
         offers.append(Offer("Remove the starter sites", "remove_preset", {"satellites": False}))
-    return Outcome(
-        with_rejections(f"Imported {counted(len(read.gateways), 'gateway')}.", read.rejected),
-        {
-            "imported": len(read.gateways),
-            "replaced": len(updated),
-            "switched_off": len(off),
-            "changes": changes,
-            "rejected": [*map(asdict, read.rejected)],
-            "unread": read.unread,
-        },
-        [*lines, *rejection_lines(read.rejected)],
-        warnings,
-        offers,
-        scene=scene,
-    )
+    message = f"Imported {counted(len(read.gateways), 'gateway')}."
+    counts = {"imported": len(read.gateways), "replaced": len(updated), "switched_off": len(off)}
+    data = {**counts, "changes": changes, "unread": read.unread}
+    return import_outcome(scene, read.rejected, message, data, lines, warnings, offers)
 
 
 def _twins(offered: Sequence[Gateway], held: Sequence[Gateway]) -> dict[int, Gateway]:
@@ -224,7 +208,7 @@ async def import_horizon(context: Context, args: ImportHorizon) -> Outcome:
         {"imported": len(read.points), "unread": read.unread},
         warnings=warnings,
         offers=offers,
-        scene=edits.replace_gateway(
+        scene=edits.replace_gateways(
             context.scene, gateway.replace(horizon=read.points, preset=False)
         ),
     )

@@ -1,18 +1,30 @@
 """The text of a file, given outright or as an attachment's name."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
 
 from subpoint.core.arguments import argument
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, Offer
 from subpoint.core.values import Validated
 from subpoint.formats.remarks import Rejection
 from subpoint.formats.text import refuse_past_size
 from subpoint.scene.lookup import unknown_name
+from subpoint.scene.scene import Scene
 from subpoint.tools.context import Context
+from subpoint.tools.outcome import Outcome
 
 # This is UTF-8's byte order mark, or the zeros of UTF-16, read one byte at a time.
 _MISDECODED = re.compile(r"ï»¿|.{0,3}([ -~]\0){4}")
+
+
+COLUMNS = argument(
+    None,
+    description="Where headers are ambiguous: the header to use for each field.",
+    control="none",
+)
+IN_BASELINE = argument(True, "Part of the baseline", description="Otherwise they are a what-if.")
 
 
 class Source(Validated):
@@ -45,9 +57,23 @@ class Source(Validated):
         return text
 
 
-def with_rejections(message: str, rejected: Sequence[Rejection]) -> str:
-    return f"{message} {len(rejected):,} rejected." if rejected else message
+class TableSource(Source):
+    """The arguments that give a table, whose headers may leave a column in doubt."""
+
+    columns: dict[str, str] | None = COLUMNS
 
 
-def rejection_lines(rejected: Sequence[Rejection]) -> list[str]:
-    return [f"Rejected, line {rejection.line}: {rejection.reason}" for rejection in rejected]
+def import_outcome(
+    scene: Scene,
+    rejected: Sequence[Rejection],
+    message: str,
+    data: Mapping[str, Any],
+    lines: Sequence[str] = (),
+    warnings: Sequence[str] = (),
+    offers: Sequence[Offer] = (),
+) -> Outcome:
+    """Return the outcome of an import, with its rejected records counted and listed."""
+    message += f" {len(rejected):,} rejected." if rejected else ""
+    lines = [*lines, *(f"Rejected, line {bad.line}: {bad.reason}" for bad in rejected)]
+    data = {**data, "rejected": [*map(asdict, rejected)]}
+    return Outcome(message, data, lines, warnings, offers, scene=scene)

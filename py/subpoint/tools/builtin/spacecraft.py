@@ -12,7 +12,7 @@ from subpoint.core.quantities import read_quantity
 from subpoint.core.values import Frozen, Name, References, SatelliteNames, Seconds, validated
 from subpoint.core.wording import listed, shortened
 from subpoint.power.system import Facing, Panel
-from subpoint.scene.lookup import constellation_named, find_satellite
+from subpoint.scene.lookup import find_profile
 from subpoint.scene.profile import Profile
 from subpoint.scene.profile_edits import with_profiles
 from subpoint.scene.scene import Scene
@@ -29,20 +29,15 @@ _SATELLITES = Field(min_length=1, description="Constellations, numbers or names.
 _PANELS, _LOSSES = "Fixed panels and ageing", "Losses"
 
 
-def _profile(scene: Scene, reference: str) -> Profile:
-    group = constellation_named(scene, reference)
-    return group.profile if group else scene.profile_of(find_satellite(scene, reference))
-
-
 def _payload_now(scene: Scene, reference: str) -> dict[str, Any]:
-    payload = _profile(scene, reference).payload
+    payload = find_profile(scene, reference).payload
     return {"satellites": [reference]} | (
         payload.model_dump(exclude_defaults=True) if payload else {}
     )
 
 
 def _power_now(scene: Scene, reference: str) -> dict[str, Any]:
-    power = _profile(scene, reference).power
+    power = find_profile(scene, reference).power
     values = power.model_dump(exclude_defaults=True) if power else {}
     if power and power.panels:
         values["panels"] = [f"{panel.facing} {panel.area_m2:g}" for panel in power.panels]
@@ -134,7 +129,7 @@ class SetPayload(Frozen):
     )
 
 
-@tool(GROUP, "Payload", edits=True, verb="Save", present=_payload_now, listed_under="plan_imaging")
+@tool(GROUP, "Payload", present=_payload_now, listed_under="plan_imaging")
 async def set_payload(context: Context, args: SetPayload) -> Outcome:
     """Describe satellites' imaging payload: its sensor, pointing, slews, swath and data rate.
 
@@ -241,9 +236,7 @@ def _panel(typed: str) -> Panel:
     return validated(Panel, {"facing": facings[0].lower(), "area_m2": area_m2})
 
 
-@tool(
-    GROUP, "Power system", edits=True, verb="Save", present=_power_now, listed_under="plan_imaging"
-)
+@tool(GROUP, "Power system", present=_power_now, listed_under="plan_imaging")
 async def set_power(context: Context, args: SetPower) -> Outcome:
     """Describe satellites' power system: the battery, the solar arrays and the loads.
 

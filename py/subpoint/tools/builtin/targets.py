@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from pydantic import Field
 
@@ -23,13 +22,13 @@ from subpoint.core.values import (
 )
 from subpoint.core.wording import counted, position_text, shortened
 from subpoint.core.zones import PACKAGE
-from subpoint.formats.remarks import Remarks, not_read
+from subpoint.formats.remarks import Remarks
 from subpoint.formats.sites.targets import read_targets
 from subpoint.formats.tables.writing import csv_lines, spreadsheet_text
 from subpoint.scene.imaging import ImagingTarget, Targets
 from subpoint.scene.lookup import folded, unknown_name
 from subpoint.scene.scene import Scene
-from subpoint.tools.builtin.source import Source, rejection_lines, with_rejections
+from subpoint.tools.builtin.source import COLUMNS, Source, import_outcome
 from subpoint.tools.builtin.spacecraft import GROUP
 from subpoint.tools.cities import find_city, loaded_gazetteer
 from subpoint.tools.context import Context
@@ -59,11 +58,7 @@ def _with_targets(
 
 class ImportTargets(Source):
     replace: bool = argument(False, "Replace all targets", synonyms="replace, instead")
-    columns: dict[str, str] | None = argument(
-        None,
-        description="Where headers are ambiguous: the header to use for each field.",
-        control="none",
-    )
+    columns: dict[str, str] | None = COLUMNS
 
 
 @tool(GROUP, "Import targets", edits=True, listed_under="plan_imaging")
@@ -81,22 +76,17 @@ async def import_targets(context: Context, args: ImportTargets) -> Outcome:
         await context.host.require(PACKAGE)
     read = await read_targets(text, args.columns, remarks, context.progress)
     kept = [] if args.replace else [target for target in held if not target.preset]
-    scene, unread = _with_targets(context.scene, kept, read), [*remarks.unread]
+    scene = _with_targets(context.scene, kept, read)
     replaced = len({target.name for target in kept} & {target.name for target in read})
     lines = [f"Already there, and replaced: {counted(replaced, 'target')}."] if replaced else []
     if gone := len(held) - len(kept):
         lines.append(
             f"Removed {counted(gone, 'former target' if args.replace else 'starter target')}."
         )
-    return Outcome(
-        with_rejections(f"Imported {counted(len(read), 'target')}.", remarks.rejected),
-        {"imported": len(read), "replaced": replaced, "total": len(scene.targets or ())}
-        | {"rejected": [*map(asdict, remarks.rejected)], "unread": unread},
-        [*lines, *rejection_lines(remarks.rejected)],
-        [*remarks.warnings, *not_read(unread)],
-        [_PLAN],
-        scene=scene,
-    )
+    message = f"Imported {counted(len(read), 'target')}."
+    counts = {"imported": len(read), "replaced": replaced, "total": len(scene.targets or ())}
+    data, warnings = {**counts, "unread": [*remarks.unread]}, remarks.all_warnings
+    return import_outcome(scene, remarks.rejected, message, data, lines, warnings, [_PLAN])
 
 
 class AddTarget(Frozen):

@@ -102,7 +102,7 @@ async def remove_what_if(context: Context, args: WhatIf) -> Outcome:
     for mutation in scene.mutations:
         if mutation.id == folded(args.id):
             kept = [what_if for what_if in scene.mutations if what_if is not mutation]
-            described = mutation.describe(scene.gateway_labels)
+            described = scene.describe(mutation)
             return Outcome(f"Removed: {described}.", scene=scene.replace(mutations=kept))
     for outage in scene.outages:
         if outage.id == folded(args.id):
@@ -116,14 +116,9 @@ async def remove_what_if(context: Context, args: WhatIf) -> Outcome:
 def _ended(context: Context, outage: Outage) -> Outcome:
     """Take a real outage away. One that is under way ends now, since its past did happen."""
     scene, now_s = context.scene, int(context.now_s)
-    left = (
-        [outage.replace(end=from_unix(now_s))]
-        if outage.interval[0] < now_s < outage.interval[1]
-        else []
-    )
-    text = (
-        f"{'Ended' if left else 'Removed'}: {(left or [outage])[0].describe(scene.gateway_labels)}."
-    )
+    is_under_way = outage.interval[0] < now_s < outage.interval[1]
+    left = [outage.replace(end=from_unix(now_s))] if is_under_way else []
+    text = f"{'Ended' if left else 'Removed'}: {scene.describe((left or [outage])[0])}."
     kept = [*(mutation for mutation in scene.outages if mutation is not outage), *left]
     return Outcome(text, scene=scene.replace(outages=kept), deed=Deed("outage", text))
 
@@ -141,30 +136,18 @@ async def keep_asset(context: Context, args: InjectedAsset) -> Outcome:
     """
     kept = _injected(context.scene, args.id).replace(injected=False)
     if isinstance(kept, Gateway):
-        scene = edits.replace_gateway(context.scene, kept)
+        scene = edits.replace_gateways(context.scene, kept)
     else:
         scene = edits.put_constellation(context.scene, kept)
     return Outcome(f"{kept.name} is now part of the baseline.", scene=scene)
 
 
 def _injected(scene: Scene, typed: str) -> Gateway | Constellation:
-    assets: dict[str, Gateway | Constellation] = {
-        **{
-            folded(constellation.name): constellation
-            for constellation in scene.constellations
-            if constellation.injected
-        },
-        **{
-            folded(scene.gateway_labels[gateway.id]): gateway
-            for gateway in scene.gateways
-            if gateway.injected
-        },
-        **{gateway.id: gateway for gateway in scene.gateways if gateway.injected},
-    }
-    exact = next((c for c in scene.constellations if c.injected and c.name == typed), None)
-    found = exact or assets.get(folded(typed))
-    if not found:
-        raise unknown_name(
-            "what-if", typed, [*(mutation.id for mutation in scene.mutations), *assets]
-        )
-    return found
+    """Return the what-if asset that has this name, label or id."""
+    groups = {group.name: group for group in scene.constellations if group.injected}
+    sites = {site.id: site for site in scene.gateways if site.injected}
+    assets: dict[str, Gateway | Constellation] = {folded(n): group for n, group in groups.items()}
+    assets |= {folded(scene.gateway_labels[key]): site for key, site in sites.items()} | sites
+    if found := groups.get(typed) or assets.get(folded(typed)):
+        return found
+    raise unknown_name("what-if", typed, [*(mutation.id for mutation in scene.mutations), *assets])

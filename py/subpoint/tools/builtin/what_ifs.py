@@ -4,6 +4,7 @@ import hashlib
 import math
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,9 @@ GROUP = "What-ifs"
 
 _REPEATED_WITHIN = timedelta(minutes=5)
 
+what_if = partial(tool, GROUP, edits=True, verb="Apply", opposite="remove_what_if")
+"""This declares a tool whose change `remove_what_if` takes back."""
+
 
 class AtGateway(Frozen):
     gateway: GatewayName
@@ -96,9 +100,7 @@ def _said_a_moment_ago(context: Context, wanted: Mutation) -> Mutation | None:
     }
     if not (context.view.clock.playing and counted_from_the_clock):
         return None
-    for earlier in (
-        mutation for mutation in context.scene.mutations if mutation.kind == wanted.kind
-    ):
+    for earlier in (old for old in context.scene.mutations if old.kind == wanted.kind):
         then = {name: getattr(earlier, name) for name in counted_from_the_clock}
         lags = {then[name] and time - then[name] for name, time in counted_from_the_clock.items()}
         if len(lags) == 1 and (lag := lags.pop()) and timedelta() < lag <= _REPEATED_WITHIN:
@@ -107,9 +109,7 @@ def _said_a_moment_ago(context: Context, wanted: Mutation) -> Mutation | None:
 
 
 def mutation_data(scene: Scene, mutation: Mutation) -> dict[str, Any]:
-    return mutation.model_dump(mode="json") | {
-        "description": mutation.describe(scene.gateway_labels)
-    }
+    return mutation.model_dump(mode="json") | {"description": scene.describe(mutation)}
 
 
 class GatewayDuring(During, AtGateway):
@@ -145,11 +145,9 @@ def _apply_outage(
     after = edits.add_outage(scene, wanted)
     twin = edits.twin_of(after, wanted)
     outage = mutation_data(after, twin or wanted)
-    if after is scene:
-        return Outcome(
-            f"{outage['description']}. The record has that already.", {"mutation": outage}
-        )
     text = f"{outage['description']}."
+    if after is scene:
+        return Outcome(f"{text} The record has that already.", {"mutation": outage})
     return Outcome(
         f"{text} That is real, and a reset leaves it.",
         {"mutation": outage},
@@ -159,7 +157,7 @@ def _apply_outage(
     )
 
 
-@tool(GROUP, "Gateway outage", edits=True, verb="Apply", opposite="remove_what_if")
+@what_if("Gateway outage")
 async def gateway_outage(context: Context, args: GatewayDown) -> Outcome:
     """Take a gateway (ground station) down for a while or, with no times, altogether.
 
@@ -176,14 +174,7 @@ class AntennaDuring(GatewayDown):
     antenna: int = argument(1, ge=1, description="Counted from 1.", synonyms="antenna, dish")
 
 
-@tool(
-    GROUP,
-    "Antenna outage",
-    edits=True,
-    verb="Apply",
-    opposite="remove_what_if",
-    listed_under="gateway_outage",
-)
+@what_if("Antenna outage", listed_under="gateway_outage")
 async def antenna_outage(context: Context, args: AntennaDuring) -> Outcome:
     """Take one antenna of a gateway down.
 
@@ -213,7 +204,7 @@ class SatellitesDuring(_MayBeReal, _SomeSatellites):
     pass
 
 
-@tool(GROUP, "Satellite outage", edits=True, verb="Apply", opposite="remove_what_if")
+@what_if("Satellite outage")
 async def satellite_outage(context: Context, args: SatellitesDuring) -> Outcome:
     """Take satellites out of service for a while or, with no times, altogether.
 
@@ -243,14 +234,7 @@ class LosePlane(During, _WhichPlane):
     pass
 
 
-@tool(
-    GROUP,
-    "Lose an orbital plane",
-    edits=True,
-    verb="Apply",
-    opposite="remove_what_if",
-    listed_under="satellite_outage",
-)
+@what_if("Lose an orbital plane", listed_under="satellite_outage")
 async def lose_plane(context: Context, args: LosePlane) -> Outcome:
     """Take a whole orbital plane of a constellation out of service.
 
@@ -368,14 +352,7 @@ class ReduceCapacity(GatewayDuring):
     )
 
 
-@tool(
-    GROUP,
-    "Reduce capacity",
-    edits=True,
-    verb="Apply",
-    opposite="remove_what_if",
-    listed_under="gateway_outage",
-)
+@what_if("Reduce capacity", listed_under="gateway_outage")
 async def reduce_capacity(context: Context, args: ReduceCapacity) -> Outcome:
     """Lower a gateway's data rate.
 

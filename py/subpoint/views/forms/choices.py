@@ -82,14 +82,11 @@ async def _scenarios(workbench: Workbench) -> list[str]:
 def _what_ifs(workbench: Workbench, *, with_mutations: bool) -> Choices:
     scene = workbench.scene
     changes = (*scene.mutations, *scene.outages_during(workbench.now_s))
-    found = [(change.id, change.describe(scene.gateway_labels)) for change in changes]
+    found = [(change.id, scene.describe(change)) for change in changes]
     found = found if with_mutations else []
-    found += [
-        (constellation.name, constellation.name)
-        for constellation in scene.constellations
-        if constellation.injected
+    return found + [
+        (getattr(asset, "id", asset.name), asset.name) for asset in scene.injected_assets
     ]
-    return found + [(gateway.id, gateway.name) for gateway in scene.gateways if gateway.injected]
 
 
 def _names(workbench: Workbench, field: Field) -> list[str]:

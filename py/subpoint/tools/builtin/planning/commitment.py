@@ -226,7 +226,7 @@ def _with_its_outages(
     added = [
         m for m in (*live.outages, *live.mutations) if m not in (*before.outages, *before.mutations)
     ]
-    return live, planned, [mutation.describe(live.gateway_labels) for mutation in added]
+    return live, planned, [*map(live.describe, added)]
 
 
 def _extent(

@@ -46,12 +46,14 @@ class LockContact(OneContact):
     antenna: int | None = argument(None, ge=1, otherwise="a free one", synonyms="antenna, dish")
 
 
-async def _span_s(
-    scene: Scene, args: OneContact, number: int, gateway: Gateway, progress: Progress
-) -> tuple[int, int]:
-    time_s = args.start.timestamp()
+async def _find_pass(
+    scene: Scene, args: OneContact, progress: Progress
+) -> tuple[int, Gateway, int, int]:
+    """Return the satellite's number, the gateway, and the given times or else those of the pass."""
+    number = find_satellite(scene, args.satellite)
+    gateway, time_s = find_working_gateway(scene, args.gateway), args.start.timestamp()
     if args.end:
-        return math.ceil(time_s), math.floor(args.end.timestamp())
+        return number, gateway, math.ceil(time_s), math.floor(args.end.timestamp())
     subjects = scene.evaluation.mask_deg, frozenset([number]), frozenset([gateway.id])
     passes = await geometric_passes(
         Study(scene, time_s - _NEAR_S, time_s + 86_400, *subjects), progress
@@ -62,7 +64,7 @@ async def _span_s(
             f"{satellite_name(scene, number)} has no pass over {gateway.name} "
             f"in the day from {readable(time_s)}."
         )
-    return math.ceil(min(later)[0]), math.floor(min(later)[1])
+    return number, gateway, math.ceil(min(later)[0]), math.floor(min(later)[1])
 
 
 async def _within_transmit_time(study: Study, progress: Progress) -> tuple[int, int]:
@@ -89,9 +91,7 @@ async def lock_contact(context: Context, args: LockContact) -> Outcome:
     Examples: Lock Polar 1-1 at Svalbard at 14:00
     """
     scene = context.scene
-    number = find_satellite(scene, args.satellite)
-    gateway = find_working_gateway(scene, args.gateway)
-    start_s, end_s = await _span_s(scene, args, number, gateway, context.progress)
+    number, gateway, start_s, end_s = await _find_pass(scene, args, context.progress)
     if end_s - start_s > ANALYSIS_DAYS * 86_400:
         raise LimitError(f"A locked contact lasts {ANALYSIS_DAYS} days at most.")
     plan = scene.plan and scene.plan.replace(contacts=(), start_s=None)
@@ -106,11 +106,7 @@ async def lock_contact(context: Context, args: LockContact) -> Outcome:
 
     # The planner's own rules decide, among the locks near this one.
     from_s, to_s = start_s - _NEAR_S, end_s + _NEAR_S
-    near = {
-        w.satellite_id or 0
-        for w in scene.windows
-        if w.is_contact and w.start_s < to_s and w.end_s > from_s
-    }
+    near = {w.satellite_id or 0 for w in scene.windows if w.is_contact and w.overlaps(from_s, to_s)}
     study = Study(
         scene.replace(plan=plan), from_s, to_s, scene.evaluation.mask_deg, frozenset(near)
     )
@@ -149,14 +145,12 @@ async def bar_contact(context: Context, args: OneContact) -> Outcome:
     Examples: Bar Polar 1-1 at Troll at 14:00
     """
     scene = context.scene
-    number = find_satellite(scene, args.satellite)
-    gateway = find_working_gateway(scene, args.gateway)
-    start_s, end_s = await _span_s(scene, args, number, gateway, context.progress)
+    number, gateway, start_s, end_s = await _find_pass(scene, args, context.progress)
     editor = WindowEditor(scene, scene.windows)
     bar = editor.enter("barred", gateway, None, number, start_s, end_s)
     for other in scene.windows:
         is_same = other.is_contact and (other.satellite_id, other.gateway) == (number, gateway.id)
-        if is_same and other.start_s < end_s and other.end_s > start_s:
+        if is_same and other.overlaps(start_s, end_s):
             raise InputError(f"It clashes with {described(scene, other)}. Remove that first.")
     return Outcome(
         f"Added {described(scene, bar)}.",

@@ -85,8 +85,6 @@ class SatelliteProfile(Frozen):
 @tool(
     GROUP,
     "Satellite priority, data and radios",
-    edits=True,
-    verb="Save",
     present=satellite_profile,
     listed_under="set_gateway_terms",
 )
@@ -123,7 +121,7 @@ async def set_satellite_profile(context: Context, args: SatelliteProfile) -> Out
         )
         limit = {"gateways": ids}
 
-    own = {profile.satellite_id: profile.profile for profile in scene.profiles}
+    own = dict(scene.own_profiles)
     replaced = [
         satellite_id
         for group in groups

@@ -4,7 +4,7 @@ from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError
 from subpoint.core.values import GatewayName, ProviderName, SatelliteName
 from subpoint.core.wording import counted
-from subpoint.formats.remarks import Remarks, not_read
+from subpoint.formats.remarks import Remarks
 from subpoint.formats.tables.delimited import Ranks, find_sheet, header_words, ranked_spellings
 from subpoint.formats.tables.writing import plain_text
 from subpoint.formats.text import tidied
@@ -12,7 +12,7 @@ from subpoint.scene.bookings import ProviderAlias
 from subpoint.scene.lookup import find_gateway, find_provider, find_satellite, folded
 from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.planning.commitment import GROUP
-from subpoint.tools.builtin.source import Source, rejection_lines, with_rejections
+from subpoint.tools.builtin.source import Source, import_outcome
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import tool
@@ -72,11 +72,9 @@ async def set_provider_names(context: Context, args: ProviderNames) -> Outcome:
     rows = _rows(args.content(context), remarks) if args.text or args.attachment else []
     entered = 0
     for line, row in rows:
-        try:
+        with remarks.rejecting(line):
             enter(row)
             entered += 1
-        except InputError as error:
-            remarks.reject(line, error)
     if not (args.text or args.attachment):
         enter(args.model_dump(exclude_none=True))
     elif not entered:
@@ -84,13 +82,9 @@ async def set_provider_names(context: Context, args: ProviderNames) -> Outcome:
     kept = [alias for alias in aliases.values() if alias.name or alias.mission_profile]
     own = [alias for alias in kept if folded(alias.provider) == folded(provider)]
     message = f"{provider} has {counted(len(own), 'entry', 'entries')} of names and profiles."
-    return Outcome(
-        with_rejections(message, remarks.rejected),
-        {"names": [alias.model_dump(exclude_defaults=True) for alias in own]},
-        [*rejection_lines(remarks.rejected), *(_described(scene, alias) for alias in own)],
-        [*remarks.warnings, *not_read([*remarks.unread])],
-        scene=scene.replace(aliases=kept),
-    )
+    data = {"names": [alias.model_dump(exclude_defaults=True) for alias in own]}
+    lines, scene = [_described(scene, alias) for alias in own], scene.replace(aliases=kept)
+    return import_outcome(scene, remarks.rejected, message, data, lines, remarks.all_warnings)
 
 
 def _subject(scene: Scene, provider: str, row: dict[str, str]) -> ProviderAlias:

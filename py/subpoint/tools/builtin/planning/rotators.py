@@ -9,6 +9,7 @@ from subpoint.core.values import (
 )
 from subpoint.core.wording import listed
 from subpoint.geometry.rotator import Rotator
+from subpoint.scene.edits import replace_gateways
 from subpoint.scene.lookup import find_gateway
 from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.planning.commitment import GROUP
@@ -48,14 +49,7 @@ def _present(scene: Scene, reference: str) -> dict[str, Any]:
     return {"gateway": gateway.id} | (gateway.rotator or Rotator()).model_dump(exclude_none=True)
 
 
-@tool(
-    GROUP,
-    "A gateway's rotator",
-    edits=True,
-    verb="Save",
-    present=_present,
-    listed_under="edit_gateway",
-)
+@tool(GROUP, "A gateway's rotator", present=_present, listed_under="edit_gateway")
 async def set_rotator(context: Context, args: SetRotator) -> Outcome:
     """Set the travel and the rates of a gateway's rotator, which pointing files then keep to.
 
@@ -65,12 +59,10 @@ async def set_rotator(context: Context, args: SetRotator) -> Outcome:
     """
     scene = context.scene
     chosen = args.chosen(scene)
-    changed = {g.id: g.replace(rotator=args.applied_to(g.rotator) or Rotator()) for g in chosen}
+    changed = [site.replace(rotator=args.applied_to(site.rotator) or Rotator()) for site in chosen]
     given = in_a_phrase(SetRotator, args.model_dump(exclude={"gateway"}, exclude_none=True))
     return Outcome(
         f"Set the rotator of {listed([gateway.name for gateway in chosen]) or 'no gateway'}: "
         f"{given or 'what it had, or else 0° to 360° and 0° to 90°'}.",
-        scene=scene.replace(
-            gateways=[changed.get(gateway.id, gateway) for gateway in scene.gateways]
-        ),
+        scene=replace_gateways(scene, *changed),
     )

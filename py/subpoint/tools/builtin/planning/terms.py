@@ -1,14 +1,13 @@
 """Gateways' terms: for one, for a provider's, or from a table."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError
 from subpoint.core.values import Frozen, GatewayName, ProviderName, References, validated
 from subpoint.core.wording import counted, listed
-from subpoint.formats.remarks import Remarks, not_read
+from subpoint.formats.remarks import Remarks
 from subpoint.formats.sites.bands import read_link
 from subpoint.formats.sites.terms import TermsRow, read_terms
 from subpoint.scene import edits
@@ -26,7 +25,10 @@ from subpoint.scene.gateway import (
 )
 from subpoint.scene.lookup import find_gateway, find_gateways, find_provider, folded, providers
 from subpoint.scene.scene import Scene
-from subpoint.tools.builtin.source import Source, rejection_lines, with_rejections
+from subpoint.tools.builtin.source import (
+    TableSource,
+    import_outcome,
+)
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.terms import gateway_terms, in_a_phrase, provider_terms
@@ -163,7 +165,7 @@ class ProviderTerms(_Terms, _OfProvider):
     pass
 
 
-@tool(GROUP, "Gateway bands and prices", edits=True, verb="Save", present=gateway_terms)
+@tool(GROUP, "Gateway bands and prices", present=gateway_terms)
 async def set_gateway_terms(context: Context, args: GatewayTerms) -> Outcome:
     """Set a gateway's set-up and tear-down times, bands, prices and notice. The rest stays.
 
@@ -180,14 +182,7 @@ async def set_gateway_terms(context: Context, args: GatewayTerms) -> Outcome:
     return Outcome(message, terms, warnings=warnings, scene=None if after == scene else after)
 
 
-@tool(
-    GROUP,
-    "A provider's terms",
-    edits=True,
-    verb="Save",
-    present=provider_terms,
-    listed_under="set_gateway_terms",
-)
+@tool(GROUP, "A provider's terms", present=provider_terms, listed_under="set_gateway_terms")
 async def set_provider_terms(context: Context, args: ProviderTerms) -> Outcome:
     """Set prices, billing, notice and committed minutes at all of a provider's gateways.
 
@@ -245,16 +240,8 @@ def _idle_terms(scene: Scene, ids: set[str]) -> list[str]:
     return [text + ("s." if len(idle) == 1 else ".")] if idle else []
 
 
-class ImportTerms(Source):
-    columns: dict[str, str] | None = argument(
-        None,
-        description="Where headers are ambiguous: the header to use for each field.",
-        control="none",
-    )
-
-
 @tool(GROUP, "Import providers' terms", edits=True, listed_under="set_gateway_terms")
-async def import_terms(context: Context, args: ImportTerms) -> Outcome:
+async def import_terms(context: Context, args: TableSource) -> Outcome:
     """Import a table of prices and other terms, with a row for each provider or gateway.
 
     Synonyms: import terms, import price, load price, upload price, import rate card, price list,
@@ -280,23 +267,13 @@ async def import_terms(context: Context, args: ImportTerms) -> Outcome:
         for gateway in chosen:
             terms.setdefault(gateway.id, {}).update(row.terms)
         imported += 1
-    remarks.rejected.sort(key=lambda rejection: rejection.line)
     if not imported:
         raise remarks.nothing_read("row of terms")
-    scene, unread = edits.set_terms(scene, terms), [*remarks.unread]
+    scene = edits.set_terms(scene, terms)
     message = f"Set the terms of {counted(len(terms), 'gateway')}, from {counted(imported, 'row')}."
-    return Outcome(
-        with_rejections(message, remarks.rejected),
-        {
-            "imported": imported,
-            "gateways": len(terms),
-            "rejected": [*map(asdict, remarks.rejected)],
-            "unread": unread,
-        },
-        rejection_lines(remarks.rejected),
-        [*remarks.warnings, *not_read(unread), *_idle_terms(scene, set(terms))],
-        scene=scene,
-    )
+    data = {"imported": imported, "gateways": len(terms), "unread": [*remarks.unread]}
+    warnings = [*remarks.all_warnings, *_idle_terms(scene, set(terms))]
+    return import_outcome(scene, remarks.rejected, message, data, warnings=warnings)
 
 
 def _gateways_of(scene: Scene, row: TermsRow) -> list[Gateway]:

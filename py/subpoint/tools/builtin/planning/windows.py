@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from dataclasses import replace
-from datetime import datetime
 
 from pydantic import Field
 
@@ -31,7 +30,7 @@ from subpoint.tools.builtin.planning.listed_names import OWN_ID, ListedNames
 from subpoint.tools.builtin.planning.reconciling import Reconciliation
 from subpoint.tools.builtin.planning.terms import GROUP
 from subpoint.tools.builtin.planning.window_editor import WindowEditor, described
-from subpoint.tools.builtin.source import Source
+from subpoint.tools.builtin.source import COLUMNS, Source, import_outcome
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import tool
@@ -45,9 +44,7 @@ class ImportWindows(Source):
     replace: bool = Field(
         False, description="Drop these gateways' offered, busy and booked windows first."
     )
-    columns: dict[str, str] | None = argument(
-        None, description="Where headers are ambiguous: the header for each field.", control="none"
-    )
+    columns: dict[str, str] | None = COLUMNS
 
 
 @tool(GROUP, "Import antenna windows", edits=True, listed_under="lock_contact")
@@ -86,14 +83,11 @@ async def import_windows(context: Context, args: ImportWindows) -> Outcome:
     ):
         kind = "busy" if row.kind == "booked" and number is None else row.kind
         name = row.contact_id if OWN_ID.fullmatch(row.contact_id) else ""
-        try:
+        with remarks.rejecting(row.line):
             event = row.event_uid, row.event_sequence
             editor.enter(kind, gateway, row.antenna, number, row.start_s, row.end_s, name, event)
             kinds[kind] += 1
-        except InputError as error:
-            remarks.reject(row.line, error)
         await context.progress.advance(0.5 + 0.5 * done / len(placed))
-    remarks.rejected.sort(key=lambda rejection: rejection.line)
     new_scene, marks = editor.scene(), +known.marks
     held = {window.contact_id for window in new_scene.windows}
     released = sum(window.contact_id not in held for window in known.released) + len(withdrawn)
@@ -103,30 +97,26 @@ async def import_windows(context: Context, args: ImportWindows) -> Outcome:
         if remarks.warnings:
             raise InputError(f"The list changes nothing. {remarks.warnings[0]}")
         raise InputError("Every row of the list is cancelled or failed, so it books nothing.")
-    rejected = [
-        {"line": rejection.line, "reason": rejection.reason} for rejection in remarks.rejected
-    ]
     offering = sorted({gateway.name for row, gateway, _ in placed if row.kind == "offered"})
     message = (
         f"Imported {counted(kinds.total(), 'window')}{': ' + _tally(kinds) if kinds else ''}."
         + (f" Committed contacts marked: {_tally(marks)}." if marks else "")
         + (f" Released {counted(released, 'booking')}." if released else "")
-        + (f" {len(rejected):,} rejected." if rejected else "")
     )
+    data = {
+        "imported": kinds.total(),
+        "unread": read.unread,
+        "marked": dict(marks),
+        "released": released,
+    }
+    lines = [f"At {listed(offering)}, only offered time can now be booked."] if offering else []
+    warnings = [*remarks.warnings, *read.warnings]
+    outcome = import_outcome(new_scene, remarks.rejected, message, data, lines, warnings)
     record = with_list(context.record, scene, new_scene, context.now_s, context.host.wall_s())
-    is_of_the_plan = bool(scene.plan) and (marks or record != context.record)
-    return Outcome(
-        message,
-        {"imported": kinds.total(), "rejected": rejected, "unread": read.unread}
-        | {"marked": dict(marks), "released": released},
-        ([f"At {listed(offering)}, only offered time can now be booked."] if offering else [])
-        + [
-            f"Rejected, line {rejection.line}: {rejection.reason}" for rejection in remarks.rejected
-        ],
-        [*remarks.warnings, *read.warnings],
-        scene=new_scene,
-        record=record if is_of_the_plan else None,
-        deed=Deed("mark", f"A provider's list. {message}") if is_of_the_plan else None,
+    if not (scene.plan and (marks or record != context.record)):
+        return outcome
+    return replace(
+        outcome, record=record, deed=Deed("mark", f"A provider's list. {outcome.message}")
     )
 
 
@@ -215,20 +205,18 @@ class WhichWindows(Frozen):
 
 
 def _matching(scene: Scene, args: WhichWindows) -> list[AntennaWindow]:
-    def seconds(time: datetime | None, default: float) -> float:
-        return time.timestamp() if time else default
 
     gateway = args.gateway and find_gateway(scene, args.gateway).id
     number = args.satellite and find_satellite(scene, args.satellite)
-    from_s, to_s = seconds(args.start, -math.inf), seconds(args.end, math.inf)
+    from_s = args.start.timestamp() if args.start else -math.inf
+    to_s = args.end.timestamp() if args.end else math.inf
     return [
         window
         for window in scene.windows
         if args.kind in (None, window.kind)
         and gateway in (None, window.gateway)
         and number in (None, window.satellite_id)
-        and window.end_s > from_s
-        and window.start_s < to_s
+        and window.overlaps(from_s, to_s)
     ]
 
 
