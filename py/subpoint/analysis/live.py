@@ -5,13 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from subpoint.analysis.service.fleets import live_service
 from subpoint.analysis.study import Study
 from subpoint.core.constants import Flags, Floats, Indices
-from subpoint.core.errors import MissingInputError
 from subpoint.core.intervals import is_within
 from subpoint.motion.frames import teme_to_ecef
 from subpoint.scene.scene import Scene
-from subpoint.scene.users import serves_users
 
 
 @dataclass(frozen=True)
@@ -66,17 +65,8 @@ class Instant:
 
     @cached_property
     def service(self) -> tuple[float, Floats] | None:
-        """The present service of a fleet that serves users, as `service_now` gives it."""
-        if not serves_users(self.study.scene):
-            return None
-        # Imported late: the page starts without the engines.
-        from subpoint.analysis.service.live import service_now
-
-        try:
-            return service_now(self.study.scene, self.time_s)
-        except MissingInputError:
-            # The analysis asks for what is lacking. Until then there is no figure.
-            return None
+        """The percentage of the Earth that is served and its map, if the fleet serves users."""
+        return live_service(self.study.scene, self.time_s)
 
     def metrics(self) -> dict[str, float]:
         return {

@@ -7,6 +7,7 @@ from datetime import timedelta
 from functools import cache
 from typing import Any
 
+from subpoint.analysis.service.fleets import why_service_counts
 from subpoint.core.times import iso
 from subpoint.language import weights
 from subpoint.language.calls import Proposal, ProposedCall
@@ -16,7 +17,6 @@ from subpoint.language.ranking import Match, Ranker
 from subpoint.language.request import Clause
 from subpoint.language.times import Span
 from subpoint.language.words import stems_of
-from subpoint.scene.users import seems_to_serve_users, serves_users
 from subpoint.tools.context import Context
 from subpoint.tools.results import LATEST
 
@@ -153,7 +153,8 @@ async def _proposal(context: Context, matches: list[Match]) -> Proposal:
 
 def _for_users(context: Context, proposal: Proposal, text: str) -> Proposal | None:
     """Return the same question about service, unless the request speaks of contacts."""
-    if not seems_to_serve_users(context.scene) or _OF_CONTACTS.intersection(stems_of(text)):
+    reading = why_service_counts(context.scene)
+    if not reading or _OF_CONTACTS.intersection(stems_of(text)):
         return None
     calls = []
     for call in proposal.calls:
@@ -163,8 +164,6 @@ def _for_users(context: Context, proposal: Proposal, text: str) -> Proposal | No
         calls.append(ProposedCall(tool, {**call.arguments, **more}, call.shown) if fits else call)
     if calls == proposal.calls:
         return None
-    verb = "serves" if serves_users(context.scene) else "seems by its name to serve"
-    reading = f"This fleet {verb} users, so their service is what counts."
     return Proposal(calls, [*proposal.readings, reading], proposal.problems)
 
 

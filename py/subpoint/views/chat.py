@@ -13,7 +13,6 @@ from subpoint.assistant.messages import as_sent
 from subpoint.assistant.transcript import Answer, Message, Step, TranscriptEntry
 from subpoint.core.errors import InputError, Offer
 from subpoint.documents.markdown import markdown_html
-from subpoint.scene.users import serves_users
 from subpoint.tools.history import Checkpoint
 from subpoint.tools.outcome import Download, Outcome
 from subpoint.tools.recording import Recording
@@ -66,18 +65,9 @@ async def paint_transcript(page: Page) -> None:
     if fragments or list(keys) != list(painted):
         page.screen.send("entries", {"order": list(keys), "fragments": fragments})
     hidden = len(entries) - len(shown)
-    beyond = bool(hidden) and page.chat.meter.first_turn > 0
-    page.show(
-        "transcript-top",
-        render(
-            "welcome.html",
-            serves_users=serves_users(page.workbench.scene),
-            hidden=hidden,
-            dropped=page.chat.meter.first_turn if beyond else 0,
-            is_empty=not entries,
-            gateway=next(iter(page.workbench.scene.gateways), None),
-        ),
-    )
+    dropped = page.chat.meter.first_turn if hidden else 0
+    values = {"hidden": hidden, "dropped": dropped, "is_empty": not entries}
+    page.show("transcript-top", render("welcome.html", scene=page.workbench.scene, **values))
 
 
 def _is_undone_by(entry: TranscriptEntry, checkpoint: Checkpoint) -> bool:

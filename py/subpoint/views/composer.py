@@ -5,7 +5,6 @@ from typing import Any
 
 from subpoint.assistant.attachments import attach
 from subpoint.assistant.transcript import Notice
-from subpoint.scene.users import serves_users
 from subpoint.tools.commands import read_arguments, split_command
 from subpoint.tools.local_times import check_arguments
 from subpoint.views.forms.actions import open_form
@@ -23,14 +22,7 @@ async def paint_composer(page: Page) -> None:
     pins = [Named(pin, name) for pin in chat.pins if (name := pin.name_in(scene))]
     page.show("chips", render("chips.html", chat=chat, pins=pins))
     page.show("chat-head", render("chat-head.html", chat=chat, settings=page.workbench.settings))
-    page.show(
-        "examples",
-        render(
-            "examples.html",
-            gateway=next(iter(scene.gateways), None),
-            serves_users=serves_users(scene),
-        ),
-    )
+    page.show("examples", render("examples.html", scene=scene))
     if page.is_stale("busy", chat.is_busy):
         page.screen.send("busy", chat.is_busy)
 

@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
+from subpoint.analysis.service.fleets import outage_job
 from subpoint.core.zones import SHOWN_ZONE, label_of
 from subpoint.documents.local_time import local
 from subpoint.documents.templating import environment_for
@@ -69,6 +70,7 @@ def _environment() -> "Environment":
     environment.globals.update(
         command=write_command,
         sky_route=sky_route,
+        outage_job=outage_job,
         is_analysis=is_analysis,
         shown_zone=lambda: str(SHOWN_ZONE.get()),
     )

@@ -4,6 +4,7 @@ import numpy as np
 
 from subpoint.analysis.coverage.target import Target
 from subpoint.analysis.service.feeders import Feeders, FleetStates
+from subpoint.analysis.service.fleets import serving_constellations
 from subpoint.analysis.service.parameters import Users
 from subpoint.analysis.study import Study
 from subpoint.core.constants import Floats
@@ -21,18 +22,8 @@ _kept: dict[tuple[str, float], tuple[Feeders, Target]] = {}
 
 
 def _network(scene: Scene, time_s: float) -> tuple[Feeders, Target]:
-    serving = (
-        constellation
-        for constellation in scene.constellations
-        if constellation.enabled and constellation.serves_users
-    )
-    study = Study(
-        scene,
-        time_s,
-        time_s,
-        None,
-        frozenset(n for constellation in serving for n in constellation.elements.index_of),
-    )
+    ids = frozenset(n for group in serving_constellations(scene) for n in group.elements.index_of)
+    study = Study(scene, time_s, time_s, satellite_ids=ids)
     mask_deg = published_user_mask_deg(study.fleet.names)
     users = Users() if mask_deg is None else Users(user_mask_deg=mask_deg)
     return Feeders(study, users), users.target(study, CELL_DEG)

@@ -14,6 +14,7 @@ from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.planning.parameters import OBJECTIVES, PlanParameters
 from subpoint.analysis.planning.resilience import RESILIENCE_OF_PLANS
 from subpoint.analysis.planning.siting import SITING_FOR_PLANS, SitingParameters, with_candidates
+from subpoint.analysis.service.fleets import serving_constellations
 from subpoint.analysis.service.parameters import Users, mask_of_the_fleet
 from subpoint.analysis.service.ranking import candidates_by_service, gateways_by_service
 from subpoint.analysis.study import Study
@@ -21,7 +22,6 @@ from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError
 from subpoint.results.findings import Findings
 from subpoint.scene.scene import Scene
-from subpoint.scene.users import serves_users
 
 _CHOICES = OBJECTIVES | {"service": "Service to users, service, customers, users"}
 
@@ -45,7 +45,7 @@ def _means_service(scene: Scene, given: Mapping[str, Any]) -> bool:
     """Return whether a call asks for service, names users, or is of a fleet that serves them."""
     if "objective" in given:
         return bool(given["objective"] == "service")
-    return bool(given.get("places") or given.get("region") or serves_users(scene))
+    return bool(given.get("places") or given.get("region") or serving_constellations(scene))
 
 
 def _with_service(
@@ -71,15 +71,11 @@ def _with_service(
     return replace(of_plans, parameters=parameters, run=run, defaults=defaults, for_users=for_users)
 
 
-async def _rank_gateways(study: Study, users: Users, runtime: Runtime) -> Findings:
-    return await gateways_by_service(study, users, runtime)
-
-
 async def _choose_sites(study: Study, given: Any, runtime: Runtime) -> Findings:
     study, candidates, warnings = with_candidates(study, given)
     found = await candidates_by_service(study, given, candidates, given.count, runtime)
     return replace(found, warnings=[*warnings, *found.warnings])
 
 
-RESILIENCE = _with_service(RESILIENCE_OF_PLANS, ResilienceWithUsers, _rank_gateways)
+RESILIENCE = _with_service(RESILIENCE_OF_PLANS, ResilienceWithUsers, gateways_by_service)
 SITE_GATEWAYS = _with_service(SITING_FOR_PLANS, SitingWithUsers, _choose_sites)
