@@ -90,7 +90,13 @@ class Steps:
         except MissingInputError as question:
             asked = {"offers": question.offers, "asked_with": dict(arguments)}
             status = "failed" if isinstance(question, DivergedError) else "asking"
-            update(step, status=status, message=str(question), **asked)
+            update(
+                step,
+                status=status,
+                message=str(question),
+                answered_by=question.answered_by,
+                **asked,
+            )
             raise
         except SubpointError as error:
             offers = _INSTEAD.get(step.tool, []) if isinstance(error, StorageError) else []

@@ -63,6 +63,8 @@ class Step(TranscriptEntry):
     changed_scene: bool = False
     is_an_agents: bool = False
     """Whether an agent in the operator's browser made the call."""
+    answered_by: str = ""
+    """The tool, beside those of its offers, that settles the step's question."""
     asked_with: dict[str, Any] = field(default_factory=dict)
     """The whole arguments of a call that asked for an input, since `arguments` may be shortened."""
 

@@ -12,6 +12,8 @@ Int64s = NDArray[np.int64]
 """Times and keys need this type, because in Pyodide `Indices` have only 32 bits."""
 
 DAY_S = 86_400.0
+YEAR_DAYS = 365.25
+"""The length of the mean (Julian) year, in which lifetimes and rates are given."""
 J2000_S = 946_728_000.0
 
 EARTH_RADIUS_KM = 6378.135

@@ -39,11 +39,12 @@ class MissingInputError(InputError):
 
     The message asks for it. An offer that names the refused tool adds its arguments to the refused
     call. After any other offer has been taken, the page runs the refused call again.
+    It does so too when a dropped file runs an offered tool, or the tool `answered_by`.
     """
 
-    def __init__(self, message: str, offers: Sequence[Offer] = ()) -> None:
+    def __init__(self, message: str, offers: Sequence[Offer] = (), answered_by: str = "") -> None:
         super().__init__(message)
-        self.offers = list(offers)
+        self.offers, self.answered_by = list(offers), answered_by
 
 
 class DivergedError(MissingInputError):

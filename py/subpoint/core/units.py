@@ -6,6 +6,8 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
+from subpoint.core.constants import YEAR_DAYS
+
 MONEY = "money"
 """The unit of a price. Every currency counts as this one, and none is converted."""
 FRACTION = "fraction"
@@ -104,7 +106,8 @@ _UNITS: dict[str, _Unit] = {
 _SHORT_FOR = {("dB", "dBi"), ("dB", "dB/K")}
 _BITS = re.compile(r"([kmgt]?)bits?", re.IGNORECASE)
 # A rate per month or per year is a mean over the calendar.
-_MEAN_S = {"months": 365.25 * _DAY_S / 12, "years": 365.25 * _DAY_S}
+_MEAN_S = {"months": YEAR_DAYS * _DAY_S / 12, "years": YEAR_DAYS * _DAY_S}
+_MEAN_YEAR = _Unit("time", _MEAN_S["years"])
 # These differ from others only by their case. In lower case, "gb" is bytes and "gb/s" is bits.
 _BY_CASE = {
     spelling: f"{letter}{unit}"
@@ -196,6 +199,11 @@ def converted(value: float, unit: str, wanted: str) -> float | None:
         return value
     if source.dimension != target.dimension:
         return None
+    # A window of a year has 365 whole days, but a count of days is told in mean years.
+    if {unit, wanted} == {"days", "years"}:
+        source, target = (
+            _MEAN_YEAR if name == "years" else _UNITS[name] for name in (unit, wanted)
+        )
     ratio = source.size / target.size
     if source.is_decibel and target.is_decibel:
         result = value + 10 * math.log10(ratio)

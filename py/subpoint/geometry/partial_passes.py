@@ -34,11 +34,19 @@ class Parts(NamedTuple):
         return Parts(self.row[chosen], self.start_s[chosen], self.end_s[chosen])
 
 
+def paired_ecef_km(motion: Motion, satellite: Indices, time_s: Floats) -> Floats:
+    """Return the Earth-fixed (3, N) position of each satellite at its own time within a pass."""
+    if not len(satellite):
+        return np.zeros((3, 0))
+    usable_s = motion.clamped_s(time_s, satellite)[:, None]
+    return motion.raw_positions_km(satellite, usable_s, earth_fixed=True)[..., 0]
+
+
 def propagated_look(motion: Motion, sites: Sites) -> LookAngles:
+    """Return a function that gives azimuths and elevations by propagating each satellite."""
+
     def look(satellite: Indices, site: Indices, time_s: Floats) -> tuple[Floats, Floats]:
-        usable_s = motion.clamped_s(time_s, satellite)[:, None]
-        position_km = motion.raw_positions_km(satellite, usable_s, earth_fixed=True)
-        return sites.paired_look(site, position_km[..., 0].T)[:2]
+        return sites.paired_look(site, paired_ecef_km(motion, satellite, time_s).T)[:2]
 
     return look
 

@@ -16,7 +16,7 @@ from subpoint.core.constants import (
 )
 from subpoint.core.progress import Progress
 from subpoint.geometry.conditions import parts_where
-from subpoint.geometry.partial_passes import Parts
+from subpoint.geometry.partial_passes import Parts, paired_ecef_km
 from subpoint.geometry.pass_columns import Passes
 from subpoint.geometry.sites import Sites
 from subpoint.motion.frames import teme_to_ecef
@@ -150,7 +150,7 @@ class Sky:
         )
 
     async def by_sun_angle(
-        self, parts: Parts, limit_deg: Floats, progress: Progress, *, within: bool
+        self, parts: Parts, limit_deg: Floats, progress: Progress, *, within: bool = False
     ) -> Parts:
         """Return the parts that lie within each row's limit of the Sun, or else those beyond it."""
         sign = 1 if within else -1
@@ -176,13 +176,10 @@ class Sky:
         )
 
     def _positions_km(self, row: Indices, time_s: Floats) -> Floats:
-        satellite = self.satellite[row]
-        if self.held_ecef_km is not None or not len(row):
-            return (
-                np.zeros((3, 0)) if self.held_ecef_km is None else self.held_ecef_km[:, satellite]
-            )
-        usable_s = self.motion.clamped_s(time_s, satellite)[:, None]
-        return self.motion.raw_positions_km(satellite, usable_s, earth_fixed=True)[..., 0]
+        """Return the Earth-fixed (3, N) positions of these rows' satellites."""
+        if self.held_ecef_km is not None:
+            return self.held_ecef_km[:, self.satellite[row]]
+        return paired_ecef_km(self.motion, self.satellite[row], time_s)
 
     @cached_property
     def _limits(self) -> tuple[Floats, Floats]:

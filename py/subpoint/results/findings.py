@@ -8,6 +8,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
+from subpoint.core.constants import YEAR_DAYS
 from subpoint.core.errors import Offer
 from subpoint.core.values import Frozen
 from subpoint.core.wording import figure
@@ -24,7 +25,7 @@ _LARGER_UNITS = {
     "s": (7200, "min", 60),
     "min": (180, "h", 60),
     "h": (100, "days", 24),
-    "days": (730, "years", 365.25),
+    "days": (730, "years", YEAR_DAYS),
 }
 # An amount in a headline, which may be the second of two that share its unit.
 _NUMBER = r"(?<![\w.,:+−-])\d{1,3}(?:,\d{3})*(?:\.\d+)?"

@@ -3,6 +3,7 @@
 import io
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, Literal
 
 from subpoint.assistant.transcript import Notice, Step
@@ -87,10 +88,15 @@ async def _run_import(page: Page, tool: str, arguments: dict[str, Any], filename
         except UnstatedKindError:
             await open_form(page, tool, arguments, "kind")
         else:
-            # A station that has asked for elements is set up as soon as they are dropped.
-            for entry in page.chat.transcript.entries[-2:-1] if tool == "import_elements" else ():
-                if isinstance(entry, Step) and entry.tool == "new_scene":
-                    await ask_again(page, entry.id, tool)
+            await _answer_waiting_question(page, tool)
+
+
+async def _answer_waiting_question(page: Page, tool: str) -> None:
+    """Ask the latest question again, if the tool that has just run is what it was waiting for."""
+    earlier = islice(page.chat.transcript.latest(Step), 1, None)
+    step = next((step for step in earlier if step.status not in ("failed", "cancelled")), None)
+    if step and tool in (step.answered_by, *(offer.tool for offer in step.offers)):
+        await ask_again(page, step.id, tool)
 
 
 @action
@@ -112,9 +118,7 @@ async def _take_climate_maps(page: Page, wheel: bytes) -> None:
     # The step shows any refusal.
     with suppress(SubpointError):
         await page.run("fill_climate", {})
-        steps = [entry for entry in page.chat.transcript.entries if isinstance(entry, Step)]
-        for step in [s for s in steps if any(o.tool == "fill_climate" for o in s.offers)][-1:]:
-            await ask_again(page, step.id, "fill_climate")
+        await _answer_waiting_question(page, "fill_climate")
 
 
 @action

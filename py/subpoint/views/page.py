@@ -27,6 +27,10 @@ Tab = Callable[["Page", str], Awaitable[str]]
 ACTIONS: dict[str, Action] = {}
 PAINTERS: list[Painter] = []
 TABS: dict[str, Tab] = {}
+LIVE_TABS: set[str] = set()
+"""The tabs that are painted again when the clock is set or the operations record changes."""
+DESTINATIONS: dict[str, Callable[["Page", Outcome], str | None]] = {}
+"""By a tool's name, this gives the address to which the page goes once the operator has run it."""
 
 
 def action(function: Action) -> Action:
@@ -44,8 +48,10 @@ def painter(function: Painter) -> Painter:
     return function
 
 
-def tab(name: str) -> Callable[[Tab], Tab]:
+def tab(name: str, *, follows_clock: bool = False) -> Callable[[Tab], Tab]:
     """Register a function that returns the HTML for the address `#/name/rest`."""
+    if follows_clock:
+        LIVE_TABS.add(name)
     return lambda function: TABS.setdefault(name, function)
 
 
@@ -221,18 +227,12 @@ class Page:
 
         With `downloads`, a long table goes straight to the browser, and is not in the outcome.
         """
-        shown = (
-            {
-                k: filename if filename and k in ("text", "files") else v
-                for k, v in arguments.items()
-            }
-            if filename
-            else arguments
-        )
+        files = {name: filename for name in ("text", "files") if filename and name in arguments}
         # Pins belong to a message, so of the operator's own calls only its reading sees them.
         pins = tuple(self.chat.pins) if tool == "interpret" else ()
         caller = Caller(pins=pins, by_id=by_id, save=self._save if downloads else None)
-        return await self.chat.steps.run(self.chat.steps.begin(tool, shown), arguments, caller)
+        step = self.chat.steps.begin(tool, {**arguments, **files})
+        return await self.chat.steps.run(step, arguments, caller)
 
     def in_background(self, work: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":
         """Start work as a task. Its refusals are dropped, since the transcript shows them."""

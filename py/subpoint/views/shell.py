@@ -10,8 +10,8 @@ from subpoint.core.errors import InputError, StorageError, SubpointError
 from subpoint.library.artifact import Entry
 from subpoint.tools.caller import Caller
 from subpoint.tools.outcome import Outcome
-from subpoint.views.page import TABS, Page, action, painter
-from subpoint.views.rendering import render, route_of, sky_route
+from subpoint.views.page import DESTINATIONS, LIVE_TABS, TABS, Page, action, painter
+from subpoint.views.rendering import render
 from subpoint.views.selection import linked
 
 
@@ -42,15 +42,11 @@ async def paint_header(page: Page) -> None:
 async def paint_tab(page: Page) -> None:
     name, _, rest = page.route.partition("/")
     workbench, route = page.workbench, page.route
-    key = route, page.library_revision, workbench.settings, linked(page).key, workbench.scenario
-    of_the_plan = (
-        workbench.view.clock,
-        workbench.saved.holds(workbench.scene),
-        workbench.record and workbench.record.head,
-    )
-    if not page.is_stale(
-        "tab", *key, str(page.filters), name in ("bookings", "sky", "pass") and of_the_plan
-    ):
+    key = [route, page.library_revision, workbench.settings, linked(page).key, workbench.scenario]
+    if name in LIVE_TABS:
+        head = workbench.record and workbench.record.head
+        key += [workbench.view.clock, workbench.saved.holds(workbench.scene), head]
+    if not page.is_stale("tab", *key, str(page.filters)):
         return
     if not page.is_wide:
         workbench.open_artifact = None
@@ -114,17 +110,14 @@ async def ask_again(page: Page, step_id: int, answered_by: str) -> None:
 async def run_and_download(
     page: Page, tool: str, arguments: dict[str, Any], *, by_id: bool = False
 ) -> Outcome:
-    downloads = tool in ("export_table", "run_workflow")
-    outcome = await page.run(tool, arguments, by_id=by_id, downloads=downloads)
+    """Run a tool as a step, save its files, and go to any page that shows what it made."""
+    outcome = await page.run(tool, arguments, by_id=by_id, downloads=True)
     for file in filter(None, (outcome.download, *outcome.files)):
         page.download(file)
-    if tool == "create_report":
-        # On a phone a new step scrolls into sight, which must not undo the move to the report.
+    if tool in DESTINATIONS and (route := DESTINATIONS[tool](page, outcome)):
+        # On a phone a new step scrolls into sight, which must not undo the move.
         await page.painted()
-        page.go_to(route_of(outcome.data["id"]))
-    if tool == "new_scene" and outcome.result:
-        await page.painted()
-        page.go_to(sky_route(page.workbench.scene.gateways[0].id))
+        page.go_to(route)
     return outcome
 
 

@@ -2,8 +2,14 @@
 
 from subpoint.core.errors import InputError
 from subpoint.views.forms.actions import submit
-from subpoint.views.page import Page, action
+from subpoint.views.page import DESTINATIONS, Page, action
+from subpoint.views.rendering import sky_route
 from subpoint.views.shell import run_and_download
+
+# Only the scene of one station comes with a result, which is its next passes.
+DESTINATIONS["new_scene"] = lambda page, outcome: (
+    outcome.result and sky_route(page.workbench.scene.gateways[0].id)
+)
 
 
 @action

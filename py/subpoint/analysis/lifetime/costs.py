@@ -6,9 +6,8 @@ import numpy as np
 from pydantic import JsonValue
 
 from subpoint.analysis.lifetime import manoeuvres
-from subpoint.analysis.lifetime.manoeuvres import YEAR_DAYS
 from subpoint.analysis.lifetime.subjects import LifetimeParameters
-from subpoint.core.constants import DAY_S
+from subpoint.core.constants import DAY_S, YEAR_DAYS
 from subpoint.core.wording import figure
 from subpoint.motion.decay import DecayHistory, DragOrbits
 from subpoint.motion.space_weather import Sun

@@ -10,11 +10,11 @@ from subpoint.analysis.corrections import DRAGLESS_STATES
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.lifetime import manoeuvres, remarks
 from subpoint.analysis.lifetime.costs import costs_of
-from subpoint.analysis.lifetime.manoeuvres import RULES_YEARS, YEAR_DAYS
+from subpoint.analysis.lifetime.manoeuvres import RULES_YEARS
 from subpoint.analysis.lifetime.remarks import LifetimeRange
 from subpoint.analysis.lifetime.subjects import LifetimeParameters, after_the_burns, subjects_of
 from subpoint.analysis.study import Study, satellite_columns
-from subpoint.core.constants import DAY_S, Floats
+from subpoint.core.constants import DAY_S, YEAR_DAYS, Floats
 from subpoint.core.errors import Offer
 from subpoint.core.progress import Progress
 from subpoint.core.times import iso

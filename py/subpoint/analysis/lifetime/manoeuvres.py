@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from subpoint.core.constants import DAY_S
+from subpoint.core.constants import DAY_S, YEAR_DAYS
 from subpoint.motion.decay import (
     HIGHEST_PERIGEE_KM,
     DragOrbits,
@@ -15,7 +15,6 @@ from subpoint.motion.decay import (
 )
 from subpoint.motion.space_weather import Sun
 
-YEAR_DAYS = 365.25
 RULES_YEARS = (5, 25)
 DIRECT_PERIGEE_KM = 50.0
 

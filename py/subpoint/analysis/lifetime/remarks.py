@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from subpoint.analysis.lifetime.manoeuvres import RULES_YEARS, YEAR_DAYS
+from subpoint.analysis.lifetime.manoeuvres import RULES_YEARS
 from subpoint.analysis.lifetime.subjects import LifetimeParameters
-from subpoint.core.constants import DAY_S
+from subpoint.core.constants import DAY_S, YEAR_DAYS
 from subpoint.core.times import iso
 from subpoint.core.wording import listed
 from subpoint.motion.atmosphere import HIGH_F107, LOW_F107

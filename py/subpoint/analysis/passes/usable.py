@@ -1,6 +1,7 @@
 """The passes that a scene can use: those that geometry gives, less its outages."""
 
 import math
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 import numpy as np
@@ -23,6 +24,7 @@ from subpoint.motion.elements import ElementSets
 from subpoint.motion.fleet import motion_of
 
 _PASSES_IN_A_PART = 100_000
+_Clearance = Callable[[Sky, Parts, Floats, Progress], Awaitable[Parts]]
 
 
 async def usable_passes(study: Study, progress: Progress) -> Passes:
@@ -97,22 +99,20 @@ async def permitted(study: Study, passes: Passes, progress: Progress) -> Passes:
     """
     is_allowed = study.may_use(passes.satellite, passes.site)
     passes = passes if is_allowed.all() else passes.take(is_allowed)
-    for field in ("min_sun_angle_deg", "min_arc_angle_deg"):
-        by_site_deg = np.array([getattr(gateway, field) for gateway in study.gateways])
+    sun_deg = np.array([gateway.min_sun_angle_deg for gateway in study.gateways])
+    arc_deg = np.array([gateway.min_arc_angle_deg for gateway in study.gateways])
+    for search, by_site_deg in ((Sky.by_sun_angle, sun_deg), (Sky.clear_of_arc, arc_deg)):
         if by_site_deg.any():
-            passes = await _kept_clear(study, passes, field, by_site_deg[passes.site], progress)
+            passes = await _kept_clear(study, passes, search, by_site_deg[passes.site], progress)
     return passes
 
 
 async def _kept_clear(
-    study: Study, passes: Passes, field: str, limit_deg: Floats, progress: Progress
+    study: Study, passes: Passes, search: _Clearance, limit_deg: Floats, progress: Progress
 ) -> Passes:
+    """Return the passes less the parts that `search` finds within each one's limit."""
     sky = Sky.of(study.motion, study.sites, passes)
-    limited = sky.whole(limit_deg > 0)
-    if field == "min_sun_angle_deg":
-        parts = await sky.by_sun_angle(limited, limit_deg, progress, within=False)
-    else:
-        parts = await sky.clear_of_arc(limited, limit_deg, progress)
+    parts = await search(sky, sky.whole(limit_deg > 0), limit_deg, progress)
     is_whole = (parts.start_s == passes.aos_s[parts.row]) & (parts.end_s == passes.los_s[parts.row])
     is_kept = limit_deg == 0
     is_kept[parts.row[is_whole]] = True

@@ -1,6 +1,5 @@
 """What a review needs of a report: requirements with verdicts, and new revisions."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -42,13 +41,6 @@ class AddRequirement(OneReport):
     at_most: Limit | None = argument(None, description="A number, with or without a unit.")
 
 
-def _limit(typed: str, unit: str, label: str) -> float:
-    """Read a limit in a figure's unit. A year is the mean one, in which long figures are shown."""
-    if unit == "days" and re.search(r"(?i)y(ea)?rs?\b", typed):
-        return 365.25 * read_quantity(typed, "years", label)
-    return read_quantity(typed, unit, label)
-
-
 @tool(GROUP, "Add a requirement", listed_under="create_report")
 async def add_requirement(context: Context, args: AddRequirement) -> Outcome:
     """Add a limit on a result's key figure to a report, with its margin and verdict.
@@ -63,7 +55,7 @@ async def add_requirement(context: Context, args: AddRequirement) -> Outcome:
     result = await context.library.open(Result, result_id)
     figure = result.figure_named(args.figure)
     at_least, at_most = (
-        None if typed is None else _limit(typed, figure.unit, f"{name}:")
+        None if typed is None else read_quantity(typed, figure.unit, f"{name}:")
         for name, typed in (("at_least", args.at_least), ("at_most", args.at_most))
     )
     if at_least is not None and at_most is not None and at_least > at_most:

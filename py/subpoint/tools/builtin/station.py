@@ -94,4 +94,5 @@ def _asking_for_elements(name: str, unknown: InputError) -> MissingInputError:
             )
             for group in groups
         ],
+        answered_by="import_elements",
     )

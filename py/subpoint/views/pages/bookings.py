@@ -63,7 +63,7 @@ class _BookingsState:
     """This repaints the tab when the proposed plan's first change can no longer be made."""
 
 
-@tab("bookings")
+@tab("bookings", follows_clock=True)
 async def bookings(page: Page, rest: str) -> str:
     workbench = page.workbench
     scene, now_s = workbench.scene, workbench.now_s

@@ -12,12 +12,14 @@ from subpoint.library.result import Result
 from subpoint.tools.drafts import Draft
 from subpoint.views.cards import artifact_card
 from subpoint.views.forms.actions import submit
-from subpoint.views.page import Page, action, tab
+from subpoint.views.page import DESTINATIONS, Page, action, tab
 from subpoint.views.pages.listing import ListingState, mark_open, shelf, ticked_ids
 from subpoint.views.pages.notes import trashed_notes
 from subpoint.views.pages.report_look import PreviewState
 from subpoint.views.rendering import render, route_of
 from subpoint.views.shell import run_and_download
+
+DESTINATIONS["create_report"] = lambda _, outcome: route_of(outcome.data["id"])
 
 
 @tab("reports")

@@ -34,13 +34,13 @@ _SATELLITE_DAYS = 100
 _RADIUS = 100
 
 
-@tab("sky")
+@tab("sky", follows_clock=True)
 async def next_pass(page: Page, site: str) -> str:
     study, coming = await _coming(page, site)
     return await _view(page, site, study, coming, study, coming.take(slice(1)))
 
 
-@tab("pass")
+@tab("pass", follows_clock=True)
 async def chosen_pass(page: Page, rest: str) -> str:
     try:
         number, time, site = rest.split("/", 2)
