@@ -48,10 +48,6 @@ class OrbitPair(Window):
     step_s: Seconds = argument(60.0, "Step", ge=1, synonyms="step, every")
 
 
-def _alone(fleet: ElementSets, number: int) -> ElementSets:
-    return fleet.take([fleet.index_of[number]])
-
-
 def _source(orbit: ElementSets) -> str:
     own = without_burns(orbit.own_orbit(0))
     return "ephemeris" if isinstance(own, Ephemeris) else "state vector" if own else "element set"
@@ -63,14 +59,14 @@ def _earlier_orbit(scene: Scene, number: int, start_s: float = -math.inf) -> Ele
     That is the first that it has of these: the burns from `start_s` on, all burns, a slip of its
     launch, and an own orbit that outranks another.
     """
-    now, held = _alone(scene.system.fleet, number), [c.elements for c in scene.constellations]
+    now, held = scene.system.fleet.only(number), [c.elements for c in scene.constellations]
     burns = [mutation for mutation in scene.mutations if isinstance(mutation, Burn)]
     coming = [burn for burn in burns if burn.time.timestamp() >= start_s]
     for left_out in (coming, burns, scene.mutations):
         rest = scene.replace(mutations=[m for m in scene.mutations if m not in left_out])
-        if not now.moves_as(before := _alone(rest.system.fleet, number))[0]:
+        if not now.moves_as(before := rest.system.fleet.only(number))[0]:
             return before
-    others = [_alone(elements, number) for elements in held if number in elements.index_of]
+    others = [elements.only(number) for elements in held if number in elements.index_of]
     others = [other for other in others if not other.moves_as(now)[0]]
     return ElementSets.join(others).newest() if others else None
 
@@ -91,9 +87,9 @@ def _pair(scene: Scene, parameters: OrbitPair, start_s: float) -> tuple[ElementS
     """Return the reference orbit and the other one as a fleet of two, with their labels."""
     ids, fleet = _chosen(scene, parameters.satellites), scene.system.fleet
     if len(ids) == 2 and (parameters.satellites or len(fleet) == 2):
-        orbits = [_alone(fleet, n) for n in ids]
+        orbits = [fleet.only(n) for n in ids]
     elif len(ids) == 1 and (earlier := _earlier_orbit(scene, ids[0], start_s)):
-        orbits = [earlier, _alone(fleet, ids[0])]
+        orbits = [earlier, fleet.only(ids[0])]
     else:
         raise InputError(
             "Name two satellites, or one that has a burn or whose ephemeris replaces an "

@@ -174,6 +174,13 @@ class Library:
         entries = [entry for entry in shelf.entries if entry.trashed == trashed]
         return Listing(await self._unlisted(kind) + entries if trashed else entries, shelf.damaged)
 
+    async def listings(self, kinds: Iterable[Kind], *, trashed: bool = False) -> Listing:
+        """List the artifacts of several kinds together, newest first."""
+        parts = [await self.listing(kind, trashed=trashed) for kind in kinds]
+        entries = [entry for part in parts for entry in part.entries]
+        entries.sort(key=lambda entry: entry.updated_s, reverse=True)
+        return Listing(entries, [damage for part in parts for damage in part.damaged])
+
     async def _unlisted(self, kind: Kind) -> list[Entry]:
         """List the artifacts that have no entry, which is how a full store keeps its trash."""
         listed_keys, entries = set(await self.store.keys(f"entry/{kind}/")), []

@@ -91,11 +91,8 @@ class Inventory(NamedTuple):
 
 
 async def inventory(library: Library) -> Inventory:
-    listings = [
-        await library.listing(k, trashed=is_trashed) for k in MODELS for is_trashed in (False, True)
-    ]
-    entries = [entry for listing in listings for entry in listing.entries]
-    return Inventory(entries, any(listing.damaged for listing in listings))
+    kept, trash = [await library.listings(MODELS, trashed=trashed) for trashed in (False, True)]
+    return Inventory([*kept.entries, *trash.entries], bool(kept.damaged))
 
 
 async def delete_for_good(library: Library, chosen: Callable[[Entry], bool]) -> tuple[int, int]:

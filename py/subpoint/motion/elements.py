@@ -143,6 +143,15 @@ class ElementSets:
     def index_of(self) -> dict[int, int]:
         return {satellite_id: index for index, satellite_id in enumerate(self.ids.tolist())}
 
+    def only(self, satellite_id: int) -> "ElementSets":
+        """Return the fleet of the one satellite that has this id."""
+        return self.take([self.index_of[satellite_id]])
+
+    def name_of(self, satellite_id: int) -> str:
+        """Return a satellite's name, or its number if it is not among these."""
+        index = self.index_of.get(satellite_id)
+        return str(satellite_id) if index is None else self.names[index]
+
     def take(self, which: NDArray[Any] | Sequence[int]) -> "ElementSets":
         """Return the element sets at these indices, or where this mask is true."""
         chosen = np.asarray(which)

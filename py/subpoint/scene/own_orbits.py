@@ -60,7 +60,7 @@ def put_orbits(scene: Scene, name: str, orbits: ElementSets, *, injected: bool) 
     for later in scene.constellations[position + 1 :]:
         held = later.elements
         if hiding := [n for n in held.ids[~held.is_element_set].tolist() if n in orbits.index_of]:
-            hidden = shortened(orbits.names[orbits.index_of[hiding[0]]])
+            hidden = shortened(orbits.name_of(hiding[0]))
             raise InputError(
                 f"{shortened(later.name)} holds an orbit of {hidden} that would outrank this one. "
                 "Import into that constellation, or into a new one."

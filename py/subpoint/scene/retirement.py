@@ -34,7 +34,7 @@ def without_flown(scene: Scene, renewed_ids: Collection[int]) -> tuple[Scene, st
         gone = [
             number
             for number in known
-            if number in renewed_ids and _holds(fleet.take([fleet.index_of[number]]), mutation)
+            if number in renewed_ids and _holds(fleet.only(number), mutation)
         ]
         staying = [number for number in known if number not in gone]
         if gone:
@@ -48,7 +48,7 @@ def without_flown(scene: Scene, renewed_ids: Collection[int]) -> tuple[Scene, st
 
 
 def _of(what_if: Burn | LaunchSlip, ids: list[int], fleet: ElementSets) -> Burn | LaunchSlip:
-    label = listed([fleet.names[fleet.index_of[number]] for number in ids], 3)
+    label = listed([fleet.name_of(number) for number in ids], 3)
     return what_if.replace(satellite_ids=ids, label=label)
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from markupsafe import Markup, escape
@@ -150,13 +151,9 @@ async def show_request(page: Page, entry: int) -> None:
         raise InputError(
             "That request is no longer held: it had a forgotten note, or Python has restarted."
         )
+    write = partial(json.dumps, indent=1, ensure_ascii=False)
     parts = [
-        (
-            title,
-            part if isinstance(part, str) else json.dumps(part, indent=1, ensure_ascii=False),
-            size,
-        )
-        for title, part, size in request.parts()
+        (title, p if isinstance(p, str) else write(p), size) for title, p, size in request.parts()
     ]
     size = len(as_sent(request.body()))
     page.dialog(

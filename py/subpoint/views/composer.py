@@ -78,13 +78,11 @@ async def stop(page: Page) -> None:
 async def clear_pins(page: Page) -> None:
     page.chat.pins, page.chat.topics = [], []
     page.screen.send("focus", "message")
-    page.touch()
 
 
 @action
 async def unpin(page: Page, kind: str, id: str) -> None:
     page.chat.pins = [pin for pin in page.chat.pins if (pin.kind, pin.id) != (kind, id)]
-    page.touch()
 
 
 @action
@@ -92,7 +90,6 @@ async def pin_topic(page: Page, path: str, pinned: bool = True) -> None:
     page.chat.topics = [topic for topic in page.chat.topics if topic != path]
     if pinned:
         page.chat.topics.append(path)
-    page.touch()
 
 
 @action
@@ -101,13 +98,11 @@ async def pin_again(page: Page) -> None:
         page.chat.pin(subject)
     for path in page.chat.last_topics:
         await pin_topic(page, path)
-    page.touch()
 
 
 @action
 async def attach_file(page: Page, name: str, data: bytes) -> None:
     page.chat.attachments = await attach(page.workbench.host, page.chat.attachments, name, data)
-    page.touch()
 
 
 @action
@@ -115,4 +110,3 @@ async def detach(page: Page, name: str) -> None:
     page.chat.attachments = [
         attachment for attachment in page.chat.attachments if attachment.name != name
     ]
-    page.touch()

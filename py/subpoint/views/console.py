@@ -139,7 +139,11 @@ class Console:
                         await asyncio.wait([self._views])
             self.page.follow_zone()
             try:
-                return await ACTIONS[name](self.page, **arguments)
+                answer = await ACTIONS[name](self.page, **arguments)
+                if answer is not None:
+                    return answer
+                # An action that gives no answer was run for its effect.
+                self.page.touch()
             except Exception as error:
                 self.page.fail(error)
         return None

@@ -64,18 +64,11 @@ async def paint_overlay(page: Page) -> None:
     labelled = {(gateway.lat_deg, gateway.lon_deg) for gateway in scene.gateways}
     places = [place for place in chart.places if (place.lat_deg, place.lon_deg) not in labelled]
     # Old sites and routes would pass for this scene's, in grey or not.
-    overlay: dict[str, Any] = (
-        {}
-        if is_stale
-        else {
-            "places": [place.model_dump() for place in places[:200]],
-            "paths": [
-                geodetic_to_ecef_km(*(np.array(path) * [1, 1, 1000]).T).astype(np.float32)
-                for path in chart.paths
-                if path
-            ],
-        }
-    )
+    overlay: dict[str, Any] = {}
+    if not is_stale:
+        overlay["places"] = [place.model_dump() for place in places[:200]]
+        paths_m = (np.array(path) * [1, 1, 1000] for path in chart.paths if path)
+        overlay["paths"] = [geodetic_to_ecef_km(*path.T).astype(np.float32) for path in paths_m]
     if heat := chart.heat:
         values = np.array([math.nan if cell is None else cell for cell in heat.values], np.float32)
         overlay["heat"] = heat.model_dump(exclude={"values"}) | {"values": values, "grey": is_stale}

@@ -34,7 +34,10 @@ DESTINATIONS: dict[str, Callable[["Page", Outcome], str | None]] = {}
 
 
 def action(function: Action) -> Action:
-    """Register a function as an action, which `data-action` in a template can then name."""
+    """Register a function as an action, which `data-action` in a template can then name.
+
+    Unless it returns an answer, the page is painted when it ends.
+    """
     ACTIONS[function.__name__] = function
     return function
 
@@ -94,6 +97,7 @@ class Page:
         self._painting: asyncio.Task[None] | None = None
         self._next_pass: asyncio.Event | None = None
         self._background: set[asyncio.Task[Any]] = set()
+        self._latest: dict[str, asyncio.Task[Any]] = {}
         self.workbench.on_change = self.chat.transcript.on_change = self.touch
         self.workbench.library.on_change = self.library_changed
 
@@ -233,6 +237,13 @@ class Page:
         caller = Caller(pins=pins, by_id=by_id, save=self._save if downloads else None)
         step = self.chat.steps.begin(tool, {**arguments, **files})
         return await self.chat.steps.run(step, arguments, caller)
+
+    def restart(self, job: str, work: Coroutine[Any, Any, Any] | None) -> None:
+        """Cancel the background work that a job last started, and start this in its place."""
+        if running := self._latest.pop(job, None):
+            running.cancel()
+        if work:
+            self._latest[job] = self.in_background(work)
 
     def in_background(self, work: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":
         """Start work as a task. Its refusals are dropped, since the transcript shows them."""

@@ -68,7 +68,6 @@ async def open_plan(page: Page, result: str) -> None:
 @action
 async def hide_plan(page: Page) -> None:
     page.state(PlanState).shown = None
-    page.touch()
 
 
 @action

@@ -14,7 +14,6 @@ from subpoint.documents.local_time import local
 from subpoint.results.table import Table
 from subpoint.scene.bookings import AntennaWindow
 from subpoint.scene.description import gateway_changes
-from subpoint.scene.mutations import SatelliteOutage
 from subpoint.scene.scene import Scene
 from subpoint.views.rendering import render
 from subpoint.views.spots import Linked, rows_at, spot_of_window, spots_of
@@ -109,7 +108,7 @@ def plan_html(shown: PlanView, links: Linked, *, is_roomy: bool) -> str:
     )
     held = defaultdict[tuple[str, str], list[AntennaWindow]](list)
     for window in scene.windows:
-        if window.kind in ("locked", "barred") and window.start_s < to_s and window.end_s > from_s:
+        if window.kind in ("locked", "barred") and window.overlaps(from_s, to_s):
             held["gateway", window.gateway].append(window)
             held["satellite", str(window.satellite_id)].append(window)
 
@@ -206,18 +205,14 @@ def _antenna_lanes(shown: PlanView, scene: Scene, selected: set[tuple[str, str]]
     """Return a lane for each antenna, marked with the live scene's outages and windows."""
     gateway, antenna = shown.contacts.column("gateway"), shown.contacts.column("antenna").values
     codes = {label: code for code, label in enumerate(gateway.labels)}
-    busy = [window for window in scene.windows if window.kind == "busy"]
-    lanes = []
+    all_busy, lanes = [window for window in scene.windows if window.kind == "busy"], []
     for site in shown.scene.system.gateways():
         label = shown.scene.gateway_labels[site.id]
         here = np.flatnonzero(gateway.values == codes.get(label, -1))
+        busy = [window for window in all_busy if window.gateway == site.id]
         for n in range(1, site.antennas + 1):
             marks = [("slowed", span) for span, _ in scene.system.rate_shares(site.id)]
-            taken = (
-                (w.start_s, w.end_s)
-                for w in busy
-                if w.gateway == site.id and w.antenna in (None, n)
-            )
+            taken = ((w.start_s, w.end_s) for w in busy if w.antenna in (None, n))
             marks += [("busy", span) for span in merged(taken)]
             marks += [("down", span) for span in scene.system.antenna_downtime(site.id, n)]
             name = f"{label} {n}" if site.antennas > 1 else label
@@ -233,27 +228,17 @@ def _satellite_lanes(
     shown: PlanView, scene: Scene, selected: set[tuple[str, str]]
 ) -> list[PlanLane]:
     ids, fleet = shown.contacts.column("satellite_id").values, shown.scene.system.fleet
-    marked = {
-        n
-        for mutation in (*scene.outages, *scene.mutations)
-        if isinstance(mutation, SatelliteOutage)
-        for n in mutation.satellite_ids
-    }
+    marked = set(scene.system.satellite_downtime)
     marked |= {
         window.satellite_id or 0 for window in scene.windows if window.kind in ("locked", "barred")
     }
     numbers = {*ids.tolist(), *(n for n in marked if n in fleet.index_of)}
     order = np.argsort(ids, kind="stable")
     ordered, lanes = ids[order], []
-    for number in sorted(
-        numbers, key=lambda n: (str(n) not in shown.on_top, fleet.names[fleet.index_of[n]], n)
-    ):
+    for number in sorted(numbers, key=lambda n: (str(n) not in shown.on_top, fleet.name_of(n), n)):
         first, last = np.searchsorted(ordered, [number, number + 1])
         marks = [("down", span) for span in scene.system.satellite_downtime.get(number, ())]
-        name, is_selected = (
-            fleet.names[fleet.index_of[number]],
-            ("satellite", str(number)) in selected,
-        )
-        subject = "satellite", str(number)
+        name, subject = fleet.name_of(number), ("satellite", str(number))
+        is_selected = subject in selected
         lanes.append(PlanLane(name, order[first:last], is_selected, marks, subject=subject))
     return lanes

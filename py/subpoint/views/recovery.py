@@ -25,7 +25,7 @@ class _RecoveryState:
 
 
 def _parts(page: Page) -> Iterator[tuple[str, Hashable, Any]]:
-    """Name, what changes whenever it does, and value."""
+    """Yield the name of each part of the copy, a key that changes with it, and its value."""
     chat, workbench = page.chat, page.workbench
     scene, view, offered = workbench.scene, workbench.view, page.state(_RecoveryState).offered
     # Until the operator has answered, or moved on, the old scene must survive another death.
@@ -45,18 +45,8 @@ def _parts(page: Page) -> Iterator[tuple[str, Hashable, Any]]:
         if isinstance(entry, Message) and entry.turn is not None:
             turn = chat.turns[entry.turn]
             is_running = chat.is_busy and turn is chat.turns[-1]
-            yield (
-                f"turn {entry.turn}",
-                (
-                    entry.id,
-                    entry.revision,
-                    len(turn.replies),
-                    len(turn.notes_seen),
-                    turn.is_withdrawn,
-                    is_running,
-                ),
-                turn,
-            )
+            state = len(turn.replies), len(turn.notes_seen), turn.is_withdrawn, is_running
+            yield f"turn {entry.turn}", (entry.id, entry.revision, *state), turn
 
 
 @painter

@@ -68,7 +68,6 @@ async def pin(page: Page, kind: str, id: str) -> None:
     chat.pins = [pin for pin in chat.pins if pin.name_in(page.workbench.scene)]
     chat.pin(subject)
     page.state(_SelectionState).clicked.discard(subject)
-    page.touch()
 
 
 @action
@@ -92,7 +91,6 @@ async def pick(
     if fly and not extend:
         await page.workbench.call("fly_camera", {kind: subject.id}, _BY_ID)
         page.show_globe()
-    page.touch()
 
 
 async def choose(page: Page, spot: Spot) -> None:

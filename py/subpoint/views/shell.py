@@ -73,13 +73,11 @@ async def navigate(page: Page, route: str) -> None:
 async def set_filter(page: Page, name: str, value: str) -> None:
     page.filters[name] = value
     page.filters.pop(f"{name}-pages", None)
-    page.touch()
 
 
 @action
 async def show_more(page: Page, name: str) -> None:
     page.filters[f"{name}-pages"] = str(page.limit(name, 1) + 1)
-    page.touch()
 
 
 @action

@@ -61,10 +61,9 @@ def spots_of(table: Table) -> list[Spot]:
 
 
 def spot_of_window(scene: Scene, window: AntennaWindow) -> Spot:
-    fleet, number = scene.system.fleet, window.satellite_id or 0
     return Spot(
         satellite_id=window.satellite_id,
-        satellite=fleet.names[fleet.index_of[number]] if number in fleet.index_of else str(number),
+        satellite=scene.system.fleet.name_of(window.satellite_id or 0),
         gateway=scene.gateway_labels[window.gateway],
         antenna=window.antenna,
         time_s=(window.start_s + window.end_s) / 2,
@@ -106,7 +105,7 @@ class Linked:
         self.names = [name for subject in selection if (name := subject.name_in(scene))]
         fleet = scene.system.fleet
         numbers = [int(subject.id) for subject in selection if subject.kind == "satellite"]
-        self.satellites = {n: fleet.names[fleet.index_of[n]] for n in numbers}
+        self.satellites = {n: fleet.name_of(n) for n in numbers}
         self.gateways = [scene.gateway_labels[s.id] for s in selection if s.kind == "gateway"]
 
     def subjects_of(self, spot: Spot) -> list[Subject]:
@@ -116,7 +115,7 @@ class Linked:
         """
         fleet, number, subjects = self.scene.system.fleet, spot.satellite_id, []
         if number is not None and number in fleet.index_of:
-            is_same = spot.satellite in (None, fleet.names[fleet.index_of[number]])
+            is_same = spot.satellite in (None, fleet.name_of(number))
             if is_same or number < FIRST_DESIGNED_ID:
                 subjects.append(Subject(kind="satellite", id=str(number)))
         if gateway_id := self._gateway_ids.get(spot.gateway or ""):

@@ -1,15 +1,19 @@
 """The dialog that sets up one station."""
 
 from subpoint.core.errors import InputError
+from subpoint.tools.outcome import Outcome
 from subpoint.views.forms.actions import submit
 from subpoint.views.page import DESTINATIONS, Page, action
 from subpoint.views.rendering import sky_route
 from subpoint.views.shell import run_and_download
 
-# Only the scene of one station comes with a result, which is its next passes.
-DESTINATIONS["new_scene"] = lambda page, outcome: (
-    outcome.result and sky_route(page.workbench.scene.gateways[0].id)
-)
+
+def _pass_view(page: Page, outcome: Outcome) -> str | None:
+    """Return the address of a new station's sky. No other new scene comes with a result."""
+    return sky_route(page.workbench.scene.gateways[0].id) if outcome.result else None
+
+
+DESTINATIONS["new_scene"] = _pass_view
 
 
 @action

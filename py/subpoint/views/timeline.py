@@ -1,6 +1,5 @@
 """The strip under the globe: how many satellites each gateway has in view, and when it is down."""
 
-import asyncio
 import math
 from dataclasses import dataclass, field, replace
 
@@ -40,11 +39,6 @@ class Lane:
     """These are the selected satellites' passes, each with its place on the strip."""
 
 
-@dataclass
-class _TimelineState:
-    drawing: "asyncio.Task[None] | None" = None
-
-
 @painter
 async def paint_timeline(page: Page) -> None:
     workbench = page.workbench
@@ -56,10 +50,8 @@ async def paint_timeline(page: Page) -> None:
     if not page.is_stale("timeline", linked(page).key, start_s, shows_plan) or shows_plan:
         return
     first = [subject.id for subject in selection if subject.kind == "gateway"]
-    first += [
-        getattr(mutation, "gateway", "")
-        for mutation in (*scene.outages_during(start_s), *scene.mutations)
-    ]
+    changes = (*scene.outages_during(start_s), *scene.mutations)
+    first += [getattr(change, "gateway", "") for change in changes]
     ranked = sorted(scene.system.gateways(), key=lambda gateway: gateway.id not in first)
     study = Study(
         scene,
@@ -68,9 +60,7 @@ async def paint_timeline(page: Page) -> None:
         satellite_ids=frozenset(int(s.id) for s in selection if s.kind == "satellite") or None,
         gateway_ids=frozenset(gateway.id for gateway in ranked[:_LANES]),
     )
-    if running := page.state(_TimelineState).drawing:
-        running.cancel()
-    page.state(_TimelineState).drawing = page.in_background(_show(page, study))
+    page.restart("timeline", _show(page, study))
 
 
 def _strip_start_s(time_s: float) -> float:

@@ -44,11 +44,8 @@ class OpenResult:
 
 
 def _open_ids(page: Page) -> list[str]:
-    return (
-        [result_id for result_id in unquote(page.route).split("/")[1:3] if result_id]
-        if page.is_wide
-        else []
-    )
+    """Return the ids of the one or two results that the address names."""
+    return [*filter(None, unquote(page.route).split("/")[1:3])] if page.is_wide else []
 
 
 def _fills_window(page: Page) -> bool:
@@ -173,7 +170,6 @@ async def show_part(page: Page, pane: int, part: Any, table: str | None = None) 
         if part == "timeline" and at == pane:
             await open_plan(page, result.id)
         _show_alike(page, result, at, TableView(part=part, table=table))
-    page.touch()
 
 
 def _show_alike(page: Page, result: Result, pane: int, wanted: TableView) -> None:

@@ -140,9 +140,7 @@ def _changes_table(
     ]
     for key, title, images in (("former_", "Former ", before), ("", "", after)):
         own = [*map({image.target: image for image in images}.get, names)]
-        satellites = [
-            study.fleet.names[study.fleet.index_of[i.satellite_id]] if i else "" for i in own
-        ]
+        satellites = [study.fleet.name_of(i.satellite_id) if i else "" for i in own]
         starts_s = [image.start_s if image else np.nan for image in own]
         columns.append(table.texts(f"{key}satellite", f"{title}satellite".capitalize(), satellites))
         columns.append(table.times(f"{key}start", f"{title}start".capitalize(), starts_s))

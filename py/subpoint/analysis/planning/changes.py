@@ -62,10 +62,7 @@ def cancelling_fees(scene: Scene, changes: Sequence[ContactChange], told_s: floa
 def changes_table(scene: Scene, changes: Sequence[ContactChange]) -> table.Table:
     fleet, labels = scene.system.fleet, scene.gateway_labels
     now = [change.contact for change in changes]
-    names = [
-        fleet.names[fleet.index_of[n]] if (n := prior.satellite_id) in fleet.index_of else str(n)
-        for prior in now
-    ]
+    names = [fleet.name_of(prior.satellite_id) for prior in now]
     before = np.array(
         [(*c.before[:2], c.before.antenna) if c.before else (np.nan,) * 3 for c in changes],
         np.float64,

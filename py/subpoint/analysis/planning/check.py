@@ -74,10 +74,7 @@ def _at_risk(study: Study, priors: list[PriorContact], working: list[Contact]) -
     left_s = {contact.id: contact.end_s - contact.start_s for contact in working}
     hit = [prior for prior in priors if left_s.get(prior.id, 0) < prior.end_s - prior.start_s]
     fleet, labels = study.scene.system.fleet, study.scene.gateway_labels
-    names = [
-        fleet.names[fleet.index_of[n]] if (n := prior.satellite_id) in fleet.index_of else str(n)
-        for prior in hit
-    ]
+    names = [fleet.name_of(prior.satellite_id) for prior in hit]
     lost_s = [prior.end_s - prior.start_s - left_s.get(prior.id, 0) for prior in hit]
     columns = [
         table.ids("satellite_id", "Number", [prior.satellite_id for prior in hit]),

@@ -63,7 +63,7 @@ async def add_burn(context: Context, args: AddBurn) -> Outcome:
     """
     fleet, time = context.scene.system.fleet, args.time or context.clock
     number = find_satellite(context.scene, args.satellite)
-    alone, time_s = fleet.take([fleet.index_of[number]]), time.timestamp()
+    alone, time_s = fleet.only(number), time.timestamp()
     change = args.model_dump(exclude={"satellite", "time"})
     if not any(change.values()):
         raise InputError("A burn needs a size: along_track_m_s, radial_m_s or cross_track_m_s.")
@@ -120,7 +120,7 @@ async def slip_launch(context: Context, args: SlipLaunch) -> Outcome:
     fleet, ids = context.scene.system.fleet, find_satellites(context.scene, args.satellites)
     if not args.slip_s:
         raise InputError("A slip of 0 s changes nothing.")
-    label = listed([fleet.names[fleet.index_of[n]] for n in ids], 3)
+    label = listed([fleet.name_of(n) for n in ids], 3)
     outcome = apply_mutation(
         context, LaunchSlip, satellite_ids=ids, label=label, slip_s=args.slip_s
     )

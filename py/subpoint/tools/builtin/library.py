@@ -195,9 +195,8 @@ async def restore_library(context: Context, args: Source) -> Outcome:
 
 async def _names_in_trash(context: Context, backup: Backup) -> list[str]:
     """List the items that are in the trash here, but outside the trash in the backup."""
-    listings = [await context.library.listing(kind, trashed=True) for kind in MODELS]
     names = []
-    for entry in (entry for listing in listings for entry in listing.entries):
+    for entry in (await context.library.listings(MODELS, trashed=True)).entries:
         with suppress(DamagedError):
             if not restore(Entry, backup.records.get(entry_key(entry.id), "")).trashed:
                 names.append(entry.name)

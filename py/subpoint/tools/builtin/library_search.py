@@ -30,8 +30,7 @@ async def search_library(context: Context, args: SearchLibrary) -> Outcome:
     kinds = [args.kind] if args.kind else list(ID_PREFIXES)
     # A model's summary may quote the notes, which an agent from outside must not reach.
     kinds = [kind for kind in kinds if kind != "summary" or not context.caller.is_agent]
-    listings = [await context.library.listing(kind, trashed=args.trashed) for kind in kinds]
-    entries = matching([entry for listing in listings for entry in listing.entries], args.query)
-    entries = sorted(entries, key=lambda entry: entry.updated_s, reverse=True)
-    damaged = [damage for listing in listings for damage in listing.damaged]
-    return listed_entries(entries, damaged, "artifact", "artifacts", args.limit)
+    entries, damaged = await context.library.listings(kinds, trashed=args.trashed)
+    return listed_entries(
+        matching(entries, args.query), damaged, "artifact", "artifacts", args.limit
+    )

@@ -194,7 +194,7 @@ def _added(
     what = counted(len(orbits), *(("state vector",) if is_state else ("ephemeris", "ephemerides")))
     message = f"Imported {what} into {name}."
     if replaced:
-        names = listed([orbits.names[orbits.index_of[n]] for n in replaced])
+        names = listed([orbits.name_of(n) for n in replaced])
         message += f" {names} now {'follow theirs' if replaced[1:] else 'follows it'}."
         scene, retired = _without_flown(scene, replaced)
         message += retired

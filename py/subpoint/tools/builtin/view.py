@@ -174,7 +174,7 @@ async def set_projection(context: Context, args: SetProjection) -> Outcome:
 def _subpoint(context: Context, typed: str) -> tuple[float, float, float]:
     fleet, time_s = context.scene.system.fleet, context.view.shown_s(context.host.wall_s())
     satellite_id = find_satellite(context.scene, typed)
-    alone = motion_of(fleet.take([fleet.index_of[satellite_id]]))
+    alone = motion_of(fleet.only(satellite_id))
     position_km = alone.positions_teme_km(np.array([time_s]))[0, 0]
     if np.isnan(position_km).any():
         name = satellite_name(context.scene, satellite_id)

@@ -55,12 +55,9 @@ class _BookingsState:
     checked_hash: str = ""
     checked_at_s: float = 0
     check: "Check" = None
-    checking: "asyncio.Task[None] | None" = None
     commit_note: str = ""
     noted_after: int = 0
     """The note was typed after this commit, and is spent once there is another."""
-    withdrawal: asyncio.TimerHandle | None = None
-    """This repaints the tab when the proposed plan's first change can no longer be made."""
 
 
 @tab("bookings", follows_clock=True)
@@ -69,7 +66,7 @@ async def bookings(page: Page, rest: str) -> str:
     scene, now_s = workbench.scene, workbench.now_s
     record = workbench.record or adopted(scene)
     entries = [e for e in (await workbench.library.listing("scenario")).entries if e.has_operations]
-    own = next((each for each in entries if each.id == workbench.scenario_id), None)
+    own = next((entry for entry in entries if entry.id == workbench.scenario_id), None)
     is_behind = own and own.record_state[1] and not descends_from(record, own.record_state[1])
     values = _of_the_plan(page, scene.plan, record, now_s) if scene.plan else {}
     state, number = page.state(_BookingsState), scene.plan.number if scene.plan else 0
@@ -77,7 +74,7 @@ async def bookings(page: Page, rest: str) -> str:
         "bookings.html",
         plan=scene.plan,
         record=record,
-        others=[each for each in entries if each is not own],
+        others=[entry for entry in entries if entry is not own],
         newer=own if is_behind else None,
         shared_file=workbench.record and await page.screen.ask("sharedFileName", record.id),
         shift=since_last_shift(record, workbench.settings.author.strip(), workbench.began_s)[::-1],
@@ -150,13 +147,11 @@ def _check(page: Page, scene: Scene, now_s: float) -> Check:
             check = result, findings.tables
         except SubpointError as error:
             check = str(error)
-        state.check, state.checking = check, None
+        state.check = check
         page.refresh_tab()
 
-    if state.checking:
-        state.checking.cancel()
     state.checked_hash, state.checked_at_s, state.check = scene.hash, now_s, None
-    state.checking = page.in_background(work())
+    page.restart("plan check", work())
     return None
 
 
@@ -182,25 +177,20 @@ async def _proposal(page: Page) -> ProposedPlan | None:
     # A first plan that began before it was made is overtaken only by the time since it was made.
     if not workbench.scene.plan:
         entry = next(each for each in await results.own_entries() if each.id == result.id)
-        first_s = (
-            max(first_s, entry.updated_s + _FIRST_PLAN_FRESH_S)
-            if end_s > entry.updated_s
-            else math.inf
-        )
+        first_s = max(first_s, entry.updated_s + _FIRST_PLAN_FRESH_S)
+        first_s = first_s if end_s > entry.updated_s else math.inf
     if first_s < now_s:
         return ProposedPlan(result, None, first_s)
     if end_s > present_s and math.isfinite(first_s):
-        _refresh_in(page, first_s - present_s + 1)
+        page.restart("withdrawal", _refresh_after(page, first_s - present_s + 1))
     return ProposedPlan(result, changes, None)
 
 
-def _refresh_in(page: Page, seconds: float) -> None:
-    if waiting := page.state(_BookingsState).withdrawal:
-        waiting.cancel()
+async def _refresh_after(page: Page, seconds: float) -> None:
+    """Paint the tab again when the proposed plan's first change can no longer be made."""
     # A browser's timer overflows after 24 days.
-    page.state(_BookingsState).withdrawal = asyncio.get_running_loop().call_later(
-        min(seconds, 86_400), page.refresh_tab
-    )
+    await asyncio.sleep(min(seconds, 86_400))
+    page.refresh_tab()
 
 
 def _contacts(scene: Scene, wanted: str, now_s: float) -> list[Booking]:

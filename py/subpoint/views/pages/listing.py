@@ -29,9 +29,7 @@ class ListingState:
 async def shelf(
     page: Page, name: str, *kinds: Kind, step: int = 25, trashed: bool = False
 ) -> Shelf:
-    listings = [await page.workbench.library.listing(kind, trashed=trashed) for kind in kinds]
-    entries = [entry for listing in listings for entry in listing.entries]
-    entries.sort(key=lambda entry: entry.updated_s, reverse=True)
+    entries, damaged = await page.workbench.library.listings(kinds, trashed=trashed)
     query, topic = page.filters.get(name, ""), page.filters.get(f"{name}-topic", "")
     found = matching([entry for entry in entries if topic in ("", entry.topic)], query)
     return Shelf(
@@ -42,16 +40,14 @@ async def shelf(
         total=len(entries),
         topics=sorted({entry.topic for entry in entries}),
         topic=topic,
-        damaged=[] if trashed else [damage for listing in listings for damage in listing.damaged],
+        damaged=[] if trashed else damaged,
     )
 
 
 async def ticked_ids(page: Page, values: Mapping[str, str]) -> list[str]:
     """Return the ticked results and summaries that are still in the library, oldest first."""
-    listings = [await page.workbench.library.listing(kind) for kind in ("result", "summary")]
-    ticked = [e for listing in listings for e in listing.entries if values.get(e.id) == "true"]
-    ticked.sort(key=lambda entry: entry.updated_s, reverse=True)
-    return [entry.id for entry in reversed(ticked)]
+    entries, _ = await page.workbench.library.listings(["result", "summary"])
+    return [entry.id for entry in reversed(entries) if values.get(entry.id) == "true"]
 
 
 def mark_open(page: Page, artifact: Artifact) -> None:

@@ -1,6 +1,5 @@
 """How a report will look: the choice of what each block shows, and the preview of its export."""
 
-import asyncio
 from dataclasses import dataclass, field
 
 from subpoint.core.errors import InputError, SubpointError
@@ -17,7 +16,6 @@ from subpoint.views.page import Page, action, painter
 @dataclass
 class PreviewState:
     is_on: bool = False
-    drawing: "asyncio.Task[None] | None" = None
     pictures: dict[str, str] = field(default_factory=dict)
     """The last preview's charts by their specs, so that typing does not draw them again."""
 
@@ -33,9 +31,7 @@ async def paint_preview(page: Page) -> None:
     state, opened = page.state(PreviewState), page.workbench.open_artifact
     report = opened[1] if state.is_on and opened and opened[0] == "report" else ""
     if page.is_stale("preview", report, report and page.library_revision):
-        if state.drawing:
-            state.drawing.cancel()
-        state.drawing = page.in_background(_show_preview(page, report)) if report else None
+        page.restart("preview", _show_preview(page, report) if report else None)
 
 
 async def _show_preview(page: Page, report_id: str) -> None:

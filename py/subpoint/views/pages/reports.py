@@ -44,10 +44,7 @@ async def reports(page: Page, rest: str) -> str:
     except InputError as error:
         return render("problem.html", message=str(error)) + render("drafts.html", drafts=drafts)
     mark_open(page, report)
-    cards = {
-        shown_id: await artifact_card(page, shown_id, is_wide=True)
-        for shown_id in report.shown_ids()
-    }
+    cards = {key: await artifact_card(page, key, is_wide=True) for key in report.shown_ids()}
     results: dict[str, Result] = {}
     for result_id in report.artifact_ids():
         # The card of a damaged result says so, and its requirements then have no value.

@@ -94,13 +94,12 @@ async def _view(
     """Show the pass `found` in the study `own`, above the list of those that are coming."""
     seen = await Sky.of(study.motion, study.sites, coming).visible(Progress())
     is_day = await is_by_day(study.sites, coming, Progress())
+    has_no_rise = coming.cut_start & (coming.aos_s < study.start_s)
     rows = [
         {
             "id": int(study.fleet.ids[satellite]),
             "name": study.fleet.names[satellite],
-            "aos_s": None
-            if coming.cut_start[at] and coming.aos_s[at] < study.start_s
-            else coming.aos_s[at],
+            "aos_s": None if has_no_rise[at] else coming.aos_s[at],
             "peak_s": coming.peak_s[at],
             "peak_deg": coming.max_elevation_deg[at],
             "minutes": coming.duration_s[at] / 60,
@@ -142,10 +141,7 @@ async def _sampled(study: Study, found: Passes, now_s: float) -> dict[str, Any]:
         **_sun(study, times_s),
     }
     if commands:
-        series |= {
-            "rotatorAzimuth": commands.azimuth_deg,
-            "rotatorElevation": commands.elevation_deg,
-        }
+        series["rotatorAzimuth"], series["rotatorElevation"] = commands[:2]
     own = replace(study, start_s=aos_s, end_s=los_s, satellite_ids=frozenset([number]))
     return {
         "warnings": own.age_warnings(),

@@ -12,7 +12,6 @@ from subpoint.planning.model.network import Contact
 from subpoint.planning.model.schedule import Occupancy
 from subpoint.scene.bookings import MOST_WINDOWS, AntennaWindow, WindowKind
 from subpoint.scene.gateway import Gateway
-from subpoint.scene.lookup import satellite_name
 from subpoint.scene.scene import Scene
 
 
@@ -95,12 +94,10 @@ class WindowEditor:
             if _between_s(new, other) < 0:
                 raise self._clash(other, "an antenna serves one satellite at a time")
         taken = {contact.id for contact in self._occupancy.of_satellite[number]}
-        names = (
-            candidate
-            for candidate in (planned.contact_id if planned else "", name)
-            if candidate not in taken
+        names = filter(None, (planned.contact_id if planned else "", name))
+        name = next(
+            (free for free in names if free not in taken), contact_id(number, gateway.id, start_s)
         )
-        name = next(filter(None, names), contact_id(number, gateway.id, start_s))
         return self._add(
             validated(AntennaWindow, fields | {"antenna": antenna, "contact_id": name})
         )
@@ -123,10 +120,7 @@ def _between_s(first: Contact, second: Contact) -> int:
 
 
 def described(scene: Scene, window: AntennaWindow) -> str:
-    number, fleet = window.satellite_id, scene.system.fleet
-    name = (
-        satellite_name(scene, number) if number is not None and number in fleet.index_of else number
-    )
+    name = window.satellite_id and scene.system.fleet.name_of(window.satellite_id)
     noun = "contact" if window.is_contact else "pass" if window.kind == "barred" else "window"
     return (
         f"the {window.kind} {noun}{f' of {name}' if name else ''} "
