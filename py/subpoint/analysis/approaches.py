@@ -39,12 +39,7 @@ class ApproachParameters(FleetWindow):
         None, description="Those to screen against all others.", otherwise="all"
     )
     threshold_km: float = argument(
-        10,
-        "Threshold",
-        "km",
-        gt=0,
-        le=1000,
-        synonyms="within, closer than, threshold, miss distance",
+        10, gt=0, le=1000, synonyms="within, closer than, threshold, miss distance"
     )
 
 

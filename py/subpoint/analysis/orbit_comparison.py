@@ -45,7 +45,7 @@ class OrbitPair(Window):
         "or else without its slip, or else with the one that it replaced.",
         otherwise="the only one that has two orbits",
     )
-    step_s: Seconds = argument(60.0, "Step", ge=1, synonyms="step, every")
+    step_s: Seconds = argument(60.0, ge=1, synonyms="step, every")
 
 
 def _source(orbit: ElementSets) -> str:

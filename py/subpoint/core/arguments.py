@@ -55,10 +55,10 @@ def argument(
 ) -> Any:
     """Declare a tool's argument: a pydantic `Field` with facts for forms and plain words.
 
-    The label is by default the name, capitalised. `synonyms` lists, between commas, the words that
-    stand near the value in a request. `choices` gives each choice's caption, followed by its
-    synonyms. `suggestions` are the usual values of a free text. `otherwise` says what holds if the
-    argument is left out.
+    By default the label and the unit come from the name, so `swath_km` is a "Swath" in km.
+    `synonyms` lists, between commas, the words that stand near the value in a request. `choices`
+    gives each choice's caption, followed by its synonyms. `suggestions` are the usual values of a
+    free text. `otherwise` says what holds if the argument is left out.
 
     A form shows `hint` in place of the description, folds each `section` away, and sends `emptied`
     if the user deletes the present value.

@@ -19,13 +19,7 @@ class Climate(Frozen):
         synonyms="rain rate, rain",
     )
     rain_height_km: float | None = argument(
-        None,
-        "Rain height",
-        "km",
-        ge=0,
-        le=10,
-        description="Above sea level (P.839).",
-        synonyms="rain height",
+        None, ge=0, le=10, description="Above sea level (P.839).", synonyms="rain height"
     )
     vapour_density_g_m3: float | None = argument(
         None,

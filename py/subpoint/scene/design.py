@@ -1,6 +1,7 @@
 """Designed constellations and satellites, from their orbital parameters."""
 
 from datetime import datetime
+from functools import partial
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -25,63 +26,41 @@ AltitudeKm = Annotated[float, Field(ge=_LOWEST_PERIGEE_KM, le=400_000)]
 LocalHours = Annotated[float, Field(ge=0, le=24)]
 
 
+orbit_detail = partial(argument, section="More of the orbit")
+
+
 class Orbit(Frozen):
     altitude_km: AltitudeKm = argument(
-        ...,
-        "Altitude",
-        "km",
         description="Mean semi-major axis less the equatorial radius.",
         synonyms="altitude, orbit, height",
     )
     inclination_deg: float | None = argument(
         None,
-        "Inclination",
-        "°",
         ge=0,
         le=180,
         description="Leave out for sun-synchronous.",
         synonyms="inclination, inclined",
     )
     raan_deg: float = argument(
-        0,
-        "RAAN",
-        "°",
-        ge=-360,
-        le=360,
-        description="The (first) ascending node.",
-        synonyms="raan, node",
+        0, "RAAN", ge=-360, le=360, description="The (first) ascending node.", synonyms="raan, node"
     )
-    ltan_hours: LocalHours | None = argument(
+    ltan_hours: LocalHours | None = orbit_detail(
         None,
         "LTAN",
-        "hours",
         description="Mean local time of the ascending node, in place of raan_deg.",
         synonyms="ltan, ascending node at, local time",
-        section="More of the orbit",
     )
-    ltdn_hours: LocalHours | None = argument(
+    ltdn_hours: LocalHours | None = orbit_detail(
         None,
         "LTDN",
-        "hours",
         description="The same, of the descending node.",
         synonyms="ltdn, descending node at",
-        section="More of the orbit",
     )
-    eccentricity: float = argument(
-        0, ge=0, lt=0.99, synonyms="eccentricity", section="More of the orbit"
+    eccentricity: float = orbit_detail(0, ge=0, lt=0.99, synonyms="eccentricity")
+    arg_perigee_deg: float = orbit_detail(
+        0, "Argument of perigee", ge=-360, le=360, synonyms="perigee"
     )
-    arg_perigee_deg: float = argument(
-        0,
-        "Argument of perigee",
-        "°",
-        ge=-360,
-        le=360,
-        synonyms="perigee",
-        section="More of the orbit",
-    )
-    mean_anomaly_deg: float = argument(
-        0, "Mean anomaly", "°", ge=-360, le=360, synonyms="anomaly", section="More of the orbit"
-    )
+    mean_anomaly_deg: float = orbit_detail(0, ge=-360, le=360, synonyms="anomaly")
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
@@ -131,14 +110,8 @@ class Walker(Orbit):
     pattern: Literal["delta", "star"] = Field(
         "delta", description="Nodes span 360 degrees (delta) or 180 (star)."
     )
-    node_spacing_deg: float | None = argument(
-        None,
-        "Node spacing",
-        "°",
-        gt=0,
-        le=360,
-        description="Overrides pattern.",
-        section="More of the orbit",
+    node_spacing_deg: float | None = orbit_detail(
+        None, gt=0, le=360, description="Overrides pattern."
     )
 
     @model_validator(mode="after")

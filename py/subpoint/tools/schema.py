@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -14,6 +15,13 @@ FieldKind = Literal["text", "number", "flag", "time", "choice", "list", "json"]
 
 _DROPPED = {"title", "$defs", "additionalProperties", "minLength", "discriminator"}
 _BOUNDS = {"ge": "minimum", "le": "maximum", "gt": "exclusiveMinimum", "lt": "exclusiveMaximum"}
+
+
+_UNITS = {"s": "s", "min": "min", "hours": "hours", "years": "years", "deg": "°", "percent": "%"}
+_UNITS |= {"km": "km", "m2": "m²", "kg": "kg", "m_s": "m/s", "km_s": "km/s", "deg_s": "°/s"}
+_UNITS |= {"w": "W", "wh": "Wh", "gb": "GB", "mbps": "Mbit/s", "ghz": "GHz", "db": "dB"}
+# In a name such as price_per_min, the last word is no unit of the value.
+_UNIT_ENDING = re.compile(rf"(?<!_per)_({'|'.join(_UNITS)})$")
 
 
 def with_standard_bounds(node: Any) -> Any:
@@ -158,7 +166,9 @@ def _field(name: str, node: dict[str, Any], required: bool) -> Field:
     words |= {"true": "Yes", "false": "No"} if kind == "flag" else {}
     given = facts.pop("choices", {})
     description = node.get("description", "")
-    facts = {"label": name.replace("_", " ").capitalize(), "hint": description} | facts
+    label = _UNIT_ENDING.sub("", name).replace("_", " ").capitalize()
+    unit = _UNITS[ending[1]] if (ending := _UNIT_ENDING.search(name)) else ""
+    facts = {"label": label, "unit": unit, "hint": description} | facts
     facts |= {key: phrases(facts.get(key, "")) for key in ("synonyms", "negated_by")}
     facts["is_numeric"] = _kind(value) == "number"
     facts["is_whole"] = value.get("type") == "integer"

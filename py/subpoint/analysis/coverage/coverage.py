@@ -33,7 +33,7 @@ _MOST_ACCESSES_FOR_A_SENSOR = 5_000_000
 
 class CoverageParameters(TargetParameters):
     step_s: Seconds = argument(
-        60, "Step", ge=0.1, le=86_400, synonyms="step, every, sample", section="More options"
+        60, ge=0.1, le=86_400, synonyms="step, every, sample", section="More options"
     )
 
 

@@ -14,11 +14,10 @@ from subpoint.analysis.coverage.remarks import (
     unseen_insights,
     worst_place,
 )
-from subpoint.analysis.coverage.target import TargetParameters
+from subpoint.analysis.coverage.target import TargetParameters, of_the_sensor
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.phrases import fleet_text, minutes_text, percent_text, window_text
 from subpoint.analysis.study import Study
-from subpoint.core.arguments import argument
 from subpoint.core.values import Hours
 from subpoint.core.wording import figure
 from subpoint.geometry.accesses import estimate_access_count
@@ -30,13 +29,12 @@ _WORLD_CELL_DEG = 5
 
 
 class RevisitParameters(TargetParameters):
-    within_hours: Hours | None = argument(
+    within_hours: Hours | None = of_the_sensor(
         24,
         "Seen within",
         gt=0,
         description="For the share of targets seen that soon.",
         synonyms="within",
-        section="Sensor",
     )
 
 

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -29,6 +29,8 @@ from subpoint.geometry.footprint import AccessConstraints, Sensor
 from subpoint.geometry.sites import Sites
 from subpoint.results import table
 from subpoint.scene.gateway import DEFAULT_MASK_DEG, Gateway, sites_of
+
+of_the_sensor = partial(argument, section="Sensor")
 
 
 def _as_text(value: Any) -> Any:
@@ -84,54 +86,29 @@ class TargetParameters(Window):
     )
     region: RegionText | None = region_argument()
     places: Places | None = places_argument()
-    swath_km: float | None = argument(
-        None,
-        "Swath",
-        "km",
-        gt=0,
-        le=20_000,
-        description="A sensor's full width.",
-        synonyms="swath",
-        section="Sensor",
+    swath_km: float | None = of_the_sensor(
+        None, gt=0, le=20_000, description="A sensor's full width.", synonyms="swath"
     )
-    off_nadir_deg: float = argument(
-        0,
-        "Off nadir",
-        "°",
-        ge=0,
-        lt=90,
-        description="How far it can point.",
-        synonyms="off nadir, slew, roll",
-        section="Sensor",
+    off_nadir_deg: float = of_the_sensor(
+        0, ge=0, lt=90, description="How far it can point.", synonyms="off nadir, slew, roll"
     )
-    cone_deg: float | None = argument(
-        None,
-        "Cone",
-        "°",
-        gt=0,
-        le=90,
-        description="A sensor's half-angle.",
-        synonyms="cone, half angle",
-        section="Sensor",
+    cone_deg: float | None = of_the_sensor(
+        None, gt=0, le=90, description="A sensor's half-angle.", synonyms="cone, half angle"
     )
-    min_sun_deg: float | None = argument(
+    min_sun_deg: float | None = of_the_sensor(
         None,
-        "Min sun",
-        "°",
         ge=-90,
         lt=90,
         description="Sun elevation needed.",
         otherwise="0 with a swath or pointing",
         synonyms="sun, sun above, sun elevation",
         named_values={"daylight": 0, "daytime": 0},
-        section="Sensor",
     )
-    at_night: bool = argument(
+    at_night: bool = of_the_sensor(
         False,
         "Works at night",
         description="The sensor needs no sunlight.",
         synonyms="SAR, radar, thermal, infrared, day and night, works at night, in the dark",
-        section="Sensor",
     )
     min_lat_deg: LatitudeDeg = argument(
         -90, "Min latitude", synonyms="north of, above, minimum latitude", section="Area"

@@ -1,6 +1,6 @@
 """The arguments of the analyses that plan images."""
 
-from subpoint.analysis.planning.parameters import OBJECTIVES, PlanParameters
+from subpoint.analysis.planning.parameters import OBJECTIVES, PlanParameters, planning_rule
 from subpoint.core.arguments import argument
 from subpoint.core.values import Frozen, Seconds
 from subpoint.scene.bookings import Objective
@@ -9,7 +9,6 @@ from subpoint.scene.bookings import Objective
 class ImagingRules(Frozen):
     step_s: Seconds | None = argument(
         None,
-        "Step",
         ge=0.1,
         le=86_400,
         hint="Images start on this grid.",
@@ -31,11 +30,6 @@ class ImagingRules(Frozen):
 class MissionParameters(ImagingRules, PlanParameters):
     """The rules for the images, and for the contacts that bring them down."""
 
-    objective: Objective | None = argument(
-        None,
-        "Contacts' objective",
-        otherwise="contact_time",
-        choices=OBJECTIVES,
-        hint="",
-        section="Planning rules",
+    objective: Objective | None = planning_rule(
+        None, "Contacts' objective", otherwise="contact_time", choices=OBJECTIVES, hint=""
     )

@@ -59,10 +59,10 @@ class LatencyParameters(Window):
         },
     )
     step_s: Seconds = argument(
-        30, "Step", ge=0.001, le=86_400, synonyms="step, every, sample", section="More options"
+        30, ge=0.001, le=86_400, synonyms="step, every, sample", section="More options"
     )
     max_range_km: float | None = argument(
-        None, "Max range", "km", gt=0, description="Of a link to the ground.", synonyms="range"
+        None, gt=0, description="Of a link to the ground.", synonyms="range"
     )
 
 

@@ -49,23 +49,19 @@ class LifetimeParameters(FleetWindow):
     )
     altitude_km: float | None = argument(
         None,
-        "Altitude",
-        "km",
         description="In place of a satellite: the mean radius less the equatorial radius.",
         synonyms="altitude, height, orbit at",
         gt=REENTRY_KM,
         le=400_000,
     )
     inclination_deg: float | None = argument(
-        None, "Inclination", "°", synonyms="inclination, inclined", otherwise="98°", ge=0, le=180
+        None, synonyms="inclination, inclined", otherwise="98°", ge=0, le=180
     )
     mass_kg: float | None = argument(
-        None, "Mass", "kg", synonyms="mass, weigh", otherwise="the satellite's", ge=1e-3, le=1e7
+        None, synonyms="mass, weigh", otherwise="the satellite's", ge=1e-3, le=1e7
     )
     area_m2: float | None = argument(
         None,
-        "Area",
-        "m²",
         description="The mean cross-section that meets the air.",
         synonyms="area, cross section",
         otherwise="the satellite's",
@@ -82,8 +78,6 @@ class LifetimeParameters(FleetWindow):
     )
     mission_years: float = argument(
         0.0,
-        "Mission",
-        "years",
         description="From the start, without thrust. The disposal rules count from its end.",
         synonyms="mission, operate, operations",
         ge=0,
@@ -105,7 +99,6 @@ class LifetimeParameters(FleetWindow):
     isp_s: float | None = argument(
         None,
         "Specific impulse",
-        "s",
         synonyms="isp, specific impulse",
         otherwise="no propellant is given",
         section="More options",

@@ -48,14 +48,12 @@ class Tuning(NamedTuple):
 class PointingOptions(Frozen):
     frequency_ghz: FrequencyGhz | None = argument(
         None,
-        "Frequency",
-        "GHz",
         description="Of the downlink.",
         otherwise="the radio's",
         synonyms="frequency, downlink",
     )
     up_frequency_ghz: FrequencyGhz | None = argument(
-        None, "Uplink frequency", "GHz", otherwise="the radio's", synonyms="uplink"
+        None, "Uplink frequency", otherwise="the radio's", synonyms="uplink"
     )
     transmitter: Name | None = argument(
         None,

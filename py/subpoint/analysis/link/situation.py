@@ -33,8 +33,6 @@ class _LinkSubjects(Frozen):
     gateways: References | None = None
     elevations_deg: tuple[Annotated[float, Field(ge=0, le=90)], ...] | None = argument(
         None,
-        "Elevations",
-        "°",
         max_length=200,
         otherwise="along the highest pass",
         synonyms="elevation",
@@ -49,12 +47,10 @@ class LinkParameters(Window, Uplink, Downlink, _LinkSubjects):
         None, ge=1, description="From start.", synonyms="pass", section="More options"
     )
     step_s: Seconds = argument(
-        10, "Step", ge=0.1, le=86_400, synonyms="step, every, sample", section="More options"
+        10, ge=0.1, le=86_400, synonyms="step, every, sample", section="More options"
     )
     altitude_km: float | None = argument(
         None,
-        "Altitude",
-        "km",
         ge=1,
         le=1e6,
         description="In place of a satellite.",
@@ -63,8 +59,6 @@ class LinkParameters(Window, Uplink, Downlink, _LinkSubjects):
     )
     range_km: float | None = argument(
         None,
-        "Range",
-        "km",
         ge=0.001,
         le=1e10,
         description="In place of altitude.",

@@ -272,7 +272,7 @@ class TrackParameters(PointingOptions, Window):
     pass_number: int | None = argument(
         None, ge=1, description="From start.", otherwise="the next", synonyms="pass"
     )
-    step_s: Seconds = argument(10, "Step", ge=0.1, le=86_400, synonyms="step, every, sample")
+    step_s: Seconds = argument(10, ge=0.1, le=86_400, synonyms="step, every, sample")
 
 
 async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtime) -> Findings:

@@ -55,8 +55,6 @@ class VolumeParameters(Window, Downlink, _VolumeSubjects):
     )
     overhead_percent: float = argument(
         0,
-        "Overhead",
-        "%",
         ge=0,
         lt=100,
         description="Of the rate, for framing.",

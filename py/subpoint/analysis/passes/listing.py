@@ -44,7 +44,6 @@ class PassParameters(Window):
     min_peak_deg: float | None = argument(
         None,
         "Lowest peak",
-        "°",
         ge=-5,
         le=90,
         description="Leave out passes that peak lower.",

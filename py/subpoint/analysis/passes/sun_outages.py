@@ -47,8 +47,6 @@ _NOTABLE_DRIFT_DEG = 0.25
 class SunOutageParameters(Window):
     separation_deg: float | None = argument(
         None,
-        "Separation",
-        "°",
         gt=0,
         le=90,
         description="From the Sun's centre.",

@@ -25,6 +25,7 @@ from subpoint.analysis.planning.parameters import (
     REPLAN,
     PlanParameters,
     mask_of_the_plan,
+    planning_rule,
 )
 from subpoint.analysis.planning.problem import plan_study
 from subpoint.analysis.planning.reasons import unbooked_table
@@ -40,7 +41,6 @@ from subpoint.analysis.planning.remarks import (
 )
 from subpoint.analysis.planning.totals import PlanTotals
 from subpoint.analysis.study import Study, satellite_columns
-from subpoint.core.arguments import argument
 from subpoint.core.wording import counted, figure, listed
 from subpoint.planning.model.carry_over import as_prior, committed
 from subpoint.planning.planner import Plan
@@ -53,12 +53,11 @@ _GAIN = "gain_over_first_come_percent"
 
 
 class ContactParameters(PlanParameters):
-    replan: Replan = argument(
+    replan: Replan = planning_rule(
         "keep",
         "Re-plan",
         description=f"With a committed plan. {REPLAN}",
         hint="With a committed plan: keep each contact that still works, or seek the best.",
-        section="Planning rules",
     )
 
 

@@ -70,8 +70,6 @@ class _DataFields(Frozen):
 
     generation_mbps: float | None = argument(
         None,
-        "Generation",
-        "Mbit/s",
         ge=0,
         le=1e6,
         description="Where a satellite states none.",
@@ -79,21 +77,13 @@ class _DataFields(Frozen):
     )
     storage_gb: float | None = argument(
         None,
-        "Storage",
-        "GB",
         gt=0,
         le=1e9,
         description="Where a satellite states none.",
         synonyms="storage, recorder, memory",
     )
     initial_gb: float = argument(
-        0,
-        "Initial",
-        "GB",
-        ge=0,
-        le=1e9,
-        description="Aboard each at the start.",
-        synonyms="initial, already aboard",
+        0, ge=0, le=1e9, description="Aboard each at the start.", synonyms="initial, already aboard"
     )
 
 

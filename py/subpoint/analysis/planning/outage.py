@@ -27,6 +27,7 @@ from subpoint.analysis.planning.charts import bars, contacts_timeline
 from subpoint.analysis.planning.parameters import (
     REPLAN,
     PlanParameters,
+    planning_rule,
     rest_of_the_plan,
 )
 from subpoint.analysis.planning.problem import plan_study, problem_of
@@ -41,7 +42,6 @@ from subpoint.analysis.planning.remarks import (
 )
 from subpoint.analysis.planning.totals import PlanTotals
 from subpoint.analysis.study import Study
-from subpoint.core.arguments import argument
 from subpoint.core.constants import Floats
 from subpoint.core.errors import InputError, MissingInputError
 from subpoint.core.times import iso, readable
@@ -63,20 +63,18 @@ _STATES = ("Baseline", "Plan unchanged", "Re-planned")
 
 
 class OutageParameters(PlanParameters, OwnOutage):
-    notice: Moment | None = argument(
+    notice: Moment | None = planning_rule(
         None,
         description="Nothing moves before it.",
         otherwise="the outage's start",
         needs="gateway",
-        section="Planning rules",
     )
-    replan: Replan | None = argument(
+    replan: Replan | None = planning_rule(
         None,
         "Re-plan",
         description=f"{REPLAN}",
         otherwise="keep if a plan is committed, else sparing",
         hint="With a committed plan: keep each contact that still works, or seek the best.",
-        section="Planning rules",
     )
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from datetime import datetime
+from functools import partial
 from typing import Any, ClassVar
 
 from subpoint.analysis.study import Window
@@ -31,6 +32,10 @@ OBJECTIVES = {
 }
 
 
+planning_rule = partial(argument, section="Planning rules")
+"""This declares an argument that a form folds away among a plan's rules."""
+
+
 class PlanRules(Window):
     """The rules of a plan. What is left out is taken from the committed plan, if there is one."""
 
@@ -44,49 +49,37 @@ class PlanRules(Window):
         choices=OBJECTIVES,
         hint="",
     )
-    partial: bool | None = argument(
+    partial: bool | None = planning_rule(
         None,
         "Partial passes",
         description="Also book parts of passes.",
         otherwise="false",
         synonyms="partial, parts of passes",
-        section="Planning rules",
     )
-    setup_s: TurnaroundS | None = argument(
-        None,
-        "Setup",
-        description="Replaces each gateway's own.",
-        synonyms="setup, set up, prepass",
-        section="Planning rules",
+    setup_s: TurnaroundS | None = planning_rule(
+        None, description="Replaces each gateway's own.", synonyms="setup, set up, prepass"
     )
-    teardown_s: TurnaroundS | None = argument(
-        None,
-        "Teardown",
-        description="Replaces each gateway's own.",
-        synonyms="teardown, tear down, postpass",
-        section="Planning rules",
+    teardown_s: TurnaroundS | None = planning_rule(
+        None, description="Replaces each gateway's own.", synonyms="teardown, tear down, postpass"
     )
-    min_contact_s: Seconds | None = argument(
+    min_contact_s: Seconds | None = planning_rule(
         None,
         "Shortest contact",
         ge=0,
         le=2_678_400,
         otherwise="60",
         synonyms="shortest, shorter, minimum contact, at least",
-        section="Planning rules",
     )
-    assumed_price_per_min: Price | None = argument(
+    assumed_price_per_min: Price | None = planning_rule(
         None,
         "Assumed price",
         description="A minute, at providers' gateways without prices.",
         synonyms="assumed price, assume price",
-        section="Planning rules",
     )
-    as_of: Moment | None = argument(
+    as_of: Moment | None = planning_rule(
         None,
         description="Notice periods and limits count from it. A re-plan changes nothing before it.",
         otherwise="now",
-        section="Planning rules",
     )
 
     @classmethod
@@ -101,24 +94,19 @@ class PlanRules(Window):
 class PlanParameters(PlanRules):
     """The rules of a plan that may meet daily needs, and may continue the committed plan."""
 
-    daily_need_min: float | None = argument(
+    daily_need_min: float | None = planning_rule(
         None,
-        "Daily need",
-        "min",
         ge=0,
         le=1440,
         description="Minutes, where a satellite states none.",
         synonyms="need, daily, a day, per day",
-        section="Planning rules",
     )
-    tolerance_s: Seconds = argument(
+    tolerance_s: Seconds = planning_rule(
         30,
-        "Tolerance",
         ge=0,
         le=300,
         description="A committed contact stays as booked if it overruns its pass by no more.",
         synonyms="tolerance",
-        section="Planning rules",
     )
 
 

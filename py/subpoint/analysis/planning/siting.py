@@ -19,7 +19,7 @@ from subpoint.analysis.corrections import (
 )
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.planning.charts import bars, site_columns, sites_map
-from subpoint.analysis.planning.parameters import OBJECTIVES, PlanRules
+from subpoint.analysis.planning.parameters import OBJECTIVES, PlanRules, planning_rule
 from subpoint.analysis.planning.problem import problem_of
 from subpoint.analysis.planning.remarks import amount, assumptions, plan_warnings
 from subpoint.analysis.planning.totals import PlanTotals
@@ -71,10 +71,8 @@ class _CandidateFields(Frozen):
 
 class SitingParameters(PlanRules, _CandidateFields):
     objective: Literal["contact_time", "data_volume"] = argument("contact_time", choices=OBJECTIVES)
-    antennas_like: GatewayName | None = argument(
-        None,
-        description="The gateway whose hardware a candidate without any gets.",
-        section="Planning rules",
+    antennas_like: GatewayName | None = planning_rule(
+        None, description="The gateway whose hardware a candidate without any gets."
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal
 
 from subpoint.analysis.coverage.target import (
@@ -28,6 +29,9 @@ from subpoint.scene.scene import Scene
 SERVICE_SECTION = "Service to users"
 
 
+_of_users = partial(argument, section=SERVICE_SECTION)
+
+
 def through_argument(section: str | None = None) -> Any:
     return argument(
         None,
@@ -48,25 +52,19 @@ class Users(Frozen):
     places: Places | None = places_argument(SERVICE_SECTION)
     region: RegionText | None = region_argument(SERVICE_SECTION)
     through: Through | None = through_argument(SERVICE_SECTION)
-    user_mask_deg: MaskDeg = argument(
+    user_mask_deg: MaskDeg = _of_users(
         25,
         "Users' mask",
         description="Left out, it is the published one of a known fleet.",
         synonyms="user mask, terminal mask, user elevation",
-        section=SERVICE_SECTION,
     )
     grid_deg: float | None = grid_argument(SERVICE_SECTION)
-    step_s: Seconds = argument(
-        60, "Step", ge=0.1, le=86_400, synonyms="step, sample", section=SERVICE_SECTION
-    )
-    least_rate_percent: float = argument(
+    step_s: Seconds = _of_users(60, ge=0.1, le=86_400, synonyms="step, sample")
+    least_rate_percent: float = _of_users(
         1,
-        "Least rate",
-        "%",
         ge=0,
         le=100,
         description="A gateway that rain or a what-if leaves less of its rate serves nobody.",
-        section=SERVICE_SECTION,
     )
 
     def target(self, study: Study, world_deg: float) -> Target:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from pydantic import JsonValue
@@ -34,7 +35,7 @@ from subpoint.scene.lookup import folded
 
 _WORLD_CELL_DEG = 2
 _MOST_CHARTED_STEPS = 1_500
-_CAPACITY = "Demand and capacity"
+_of_capacity = partial(argument, section="Demand and capacity")
 
 
 class ServiceParameters(Window, Users, OwnOutage):
@@ -45,44 +46,22 @@ class ServiceParameters(Window, Users, OwnOutage):
         None, "Gateways' mask", description="Replaces each gateway's own."
     )
     gateways: GatewayNames | None = argument(None, description="Those that serve.", otherwise="all")
-    demand: str | None = argument(
+    demand: str | None = _of_capacity(
         None,
         description="A table of places: name, lat, lon, and demand_mbps or a weight such as "
         "subscribers.",
         control="file",
-        section=_CAPACITY,
     )
-    demand_mbps: float | None = argument(
-        None,
-        "Demand",
-        "Mbit/s",
-        gt=0,
-        le=1e9,
-        description="Of each place.",
-        synonyms="demand",
-        section=_CAPACITY,
+    demand_mbps: float | None = _of_capacity(
+        None, gt=0, le=1e9, description="Of each place.", synonyms="demand"
     )
-    satellite_mbps: float | None = argument(
-        None,
-        "A satellite's capacity",
-        "Mbit/s",
-        gt=0,
-        le=1e9,
-        otherwise="its own",
-        section=_CAPACITY,
+    satellite_mbps: float | None = _of_capacity(
+        None, "A satellite's capacity", gt=0, le=1e9, otherwise="its own"
     )
-    antenna_mbps: float | None = argument(
-        None,
-        "An antenna's capacity",
-        "Mbit/s",
-        gt=0,
-        le=1e9,
-        otherwise="its own",
-        section=_CAPACITY,
+    antenna_mbps: float | None = _of_capacity(
+        None, "An antenna's capacity", gt=0, le=1e9, otherwise="its own"
     )
-    traffic_steps: int = argument(
-        48, ge=1, le=1000, description="At which traffic is routed.", section=_CAPACITY
-    )
+    traffic_steps: int = _of_capacity(48, ge=1, le=1000, description="At which traffic is routed.")
 
 
 @dataclass(frozen=True)

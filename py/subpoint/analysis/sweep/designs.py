@@ -81,28 +81,21 @@ class DesignRanges(Frozen):
         (), description='Values, or "4 to 8 by 2".', synonyms="plane"
     )
     per_plane: Annotated[tuple[int, ...], _RANGES] = argument((), synonyms="per plane")
-    altitudes_km: Annotated[tuple[AltitudeKm, ...], _RANGES] = argument(
-        (), "Altitudes", "km", synonyms="altitude"
-    )
+    altitudes_km: Annotated[tuple[AltitudeKm, ...], _RANGES] = argument((), synonyms="altitude")
     inclinations_deg: Annotated[tuple[float, ...], _RANGES] = argument(
-        (), "Inclinations", "°", synonyms="inclination, inclined"
+        (), synonyms="inclination, inclined"
     )
     ltans_hours: Annotated[tuple[LocalHours, ...], _TIMES] = argument(
-        (),
-        "LTANs",
-        "hours",
-        description="Local times of the ascending node.",
-        synonyms="ltan, node time",
+        (), "LTANs", description="Local times of the ascending node.", synonyms="ltan, node time"
     )
     ltdns_hours: Annotated[tuple[LocalHours, ...], _TIMES] = argument(
         (),
         "LTDNs",
-        "hours",
         description="Or of the descending one.",
         synonyms="ltdn",
         section="More options",
     )
-    masks_deg: Annotated[tuple[MaskDeg, ...], _RANGES] = argument((), "Masks", "°", synonyms="mask")
+    masks_deg: Annotated[tuple[MaskDeg, ...], _RANGES] = argument((), "Masks", synonyms="mask")
     designs: tuple[Name, ...] = argument(
         (),
         description=f'To start from: designed constellations, or like "{DESIGN_EXAMPLE}" '

@@ -1,6 +1,7 @@
 """What-ifs that move a satellite: a burn, and a slip of its launch."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -21,34 +22,21 @@ _MOST_M_S = 5_000
 _SMALL_M_S = 20
 
 
+_impulse = partial(argument, 0.0, ge=-_MOST_M_S, le=_MOST_M_S)
+
+
 class AddBurn(Frozen):
     satellite: SatelliteName
     time: Moment | None = argument(None, otherwise="the clock")
-    along_track_m_s: float = argument(
-        0.0,
+    along_track_m_s: float = _impulse(
         "Along-track",
-        "m/s",
-        ge=-_MOST_M_S,
-        le=_MOST_M_S,
         description="Forwards raises the orbit; negative brakes.",
         synonyms="along track, prograde, burn, boost",
         negated_by="retrograde, brake",
     )
-    radial_m_s: float = argument(
-        0.0,
-        "Radial",
-        "m/s",
-        ge=-_MOST_M_S,
-        le=_MOST_M_S,
-        description="Away from the Earth.",
-        synonyms="radial",
-    )
-    cross_track_m_s: float = argument(
-        0.0,
+    radial_m_s: float = _impulse(description="Away from the Earth.", synonyms="radial")
+    cross_track_m_s: float = _impulse(
         "Cross-track",
-        "m/s",
-        ge=-_MOST_M_S,
-        le=_MOST_M_S,
         description="Along the orbit's angular momentum.",
         synonyms="cross track, normal, out of plane",
     )
@@ -99,8 +87,6 @@ async def add_burn(context: Context, args: AddBurn) -> Outcome:
 class SlipLaunch(Frozen):
     satellites: SatelliteNames = argument(min_length=1, description="Those of the launch.")
     slip_s: Seconds = argument(
-        ...,
-        "Slip",
         ge=-MOST_SLIP_S,
         le=MOST_SLIP_S,
         description="Seconds, or like 20m. Negative is earlier.",

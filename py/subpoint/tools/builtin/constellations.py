@@ -10,7 +10,7 @@ from subpoint.core.errors import InputError
 from subpoint.core.values import Frozen, Moment, Name, SatelliteName, validated
 from subpoint.core.wording import counted, shortened
 from subpoint.scene import edits
-from subpoint.scene.design import Orbit, Walker
+from subpoint.scene.design import Orbit, Walker, orbit_detail
 from subpoint.scene.lookup import find_constellation, find_satellite, satellite_name
 from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.assets import BASELINE, GROUP, added_as
@@ -24,7 +24,7 @@ class _Named(Frozen):
 
 
 class _Designed(Frozen):
-    epoch: Moment | None = argument(None, otherwise="the clock", section="More of the orbit")
+    epoch: Moment | None = orbit_detail(None, otherwise="the clock")
     baseline: bool = BASELINE
 
 

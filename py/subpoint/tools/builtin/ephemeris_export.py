@@ -28,7 +28,7 @@ class ExportEphemeris(SomeSatellites):
         None, otherwise="the clock, or the start of an ephemeris that it misses"
     )
     hours: Hours = Field(24, gt=0)
-    step_s: Seconds = argument(60, "Step", ge=1, synonyms="step, every, sample")
+    step_s: Seconds = argument(60, ge=1, synonyms="step, every, sample")
     frame: Literal["EME2000", "GCRF", "ITRF2020", "TEME"] = argument(
         "EME2000",
         choices={

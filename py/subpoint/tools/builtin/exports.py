@@ -97,7 +97,7 @@ async def export_gateways(context: Context, args: ExportGateways) -> Outcome:
 class ExportGroundTracks(SomeSatellites):
     start: Moment | None = argument(None, otherwise="the clock")
     hours: Hours = Field(3, gt=0)
-    step_s: Seconds = argument(30, "Step", ge=1, synonyms="step, every, sample")
+    step_s: Seconds = argument(30, ge=1, synonyms="step, every, sample")
 
 
 @tool(GROUP, "Export ground tracks", effect="exports", listed_under="export_table")

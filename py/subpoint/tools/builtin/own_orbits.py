@@ -114,19 +114,13 @@ class _State(Frozen):
         suggestions=("EME2000", "ITRF", "GCRF", "TEME", "TOD", "MOD"),
         synonyms="frame",
     )
-    position_km: _Vector = argument(
-        ..., "Position", "km", description="x, y, z.", synonyms="position"
-    )
+    position_km: _Vector = argument(description="x, y, z.", synonyms="position")
     velocity_km_s: _Vector = argument(
-        ..., "Velocity", "km/s", description="x, y, z, as seen in that frame.", synonyms="velocity"
+        description="x, y, z, as seen in that frame.", synonyms="velocity"
     )
     constellation: Name | None = argument(None, names="constellation", otherwise="one of its name")
-    mass_kg: float | None = argument(
-        None, "Mass", "kg", gt=0, otherwise="its profile's", section="Drag"
-    )
-    area_m2: float | None = argument(
-        None, "Area", "m²", ge=0, otherwise="its profile's", section="Drag"
-    )
+    mass_kg: float | None = argument(None, gt=0, otherwise="its profile's", section="Drag")
+    area_m2: float | None = argument(None, ge=0, otherwise="its profile's", section="Drag")
     cd: float | None = argument(
         None, "Drag coefficient", ge=0, le=10, otherwise="2.2", section="Drag"
     )

@@ -1,6 +1,7 @@
 """A rain fade as a what-if."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -32,9 +33,12 @@ _LEAST_RATE_PERCENT = 0.001
 _MODEL, _FIXED = "Rain model", "For links with a fixed rate"
 
 
+_of_a_fixed_rate = partial(argument, section=_FIXED)
+
+
 class _Fade(AtGateway):
     fade_db: LossDb | None = argument(
-        None, "Fade", "dB", description="In place of a rain rate.", synonyms="fade, attenuation"
+        None, description="In place of a rain rate.", synonyms="fade, attenuation"
     )
     rain_rate_mm_h: float | None = setting(
         "rain_rate_mm_h", about="Exceeded 0.01% of a year.", ge=0, le=300, otherwise="the gateway's"
@@ -46,30 +50,17 @@ class FadeDuring(During, _Fade):
         "rain_height_km", _MODEL, "Above sea level.", ge=0, le=10, otherwise="the gateway's"
     )
     availability_percent: AvailabilityPercent = argument(
-        99.9, "Availability", "%", synonyms="availability", section=_MODEL
+        99.9, synonyms="availability", section=_MODEL
     )
     frequency_ghz: FrequencyGhz | None = setting("frequency_ghz", _FIXED, otherwise="the band's")
-    elevation_deg: float = argument(20, "Elevation", "°", ge=0, le=90, section=_FIXED)
-    tilt_deg: float = argument(
-        45,
-        "Tilt",
-        "°",
-        ge=0,
-        le=90,
-        description="0 horizontal, 45 circular, 90 vertical.",
-        section=_FIXED,
+    elevation_deg: float = _of_a_fixed_rate(20, ge=0, le=90)
+    tilt_deg: float = _of_a_fixed_rate(
+        45, ge=0, le=90, description="0 horizontal, 45 circular, 90 vertical."
     )
-    margin_db: LossDb = argument(
-        0,
-        "Margin",
-        "dB",
-        description="Absorbed before the rate drops.",
-        synonyms="margin",
-        section=_FIXED,
+    margin_db: LossDb = _of_a_fixed_rate(
+        0, description="Absorbed before the rate drops.", synonyms="margin"
     )
-    noise_temperature_k: NoiseK = argument(
-        250, "Noise temperature", "K", synonyms="noise", section=_FIXED
-    )
+    noise_temperature_k: NoiseK = _of_a_fixed_rate(250, "Noise temperature", "K", synonyms="noise")
 
 
 def _pairings_at(scene: Scene, gateway: Gateway) -> list[Pairing]:

@@ -38,13 +38,7 @@ class ServiceTerms(Frozen):
         None, emptied=["all"], description='The only ones that it may use. Or "all".'
     )
     capacity_mbps: float | None = argument(
-        None,
-        "Capacity",
-        "Mbit/s",
-        ge=0,
-        le=1e9,
-        description="Of a satellite. 0 for no limit.",
-        emptied=0,
+        None, ge=0, le=1e9, description="Of a satellite. 0 for no limit.", emptied=0
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, Literal, get_args
 
 from pydantic import Field
@@ -26,7 +27,8 @@ GROUP = "Imaging and power"
 
 _FACINGS = get_args(Facing)
 _SATELLITES = Field(min_length=1, description="Constellations, numbers or names.")
-_PANELS, _LOSSES = "Fixed panels and ageing", "Losses"
+_of_the_panels = partial(argument, section="Fixed panels and ageing")
+_efficiency = partial(argument, None, otherwise="100", emptied=100, section="Losses")
 
 
 def _payload_now(scene: Scene, reference: str) -> dict[str, Any]:
@@ -81,10 +83,8 @@ class SetPayload(Frozen):
         suggestions=("visible", "infrared", "SAR"),
         synonyms="sensor",
     )
-    max_off_nadir_deg: float | None = argument(
-        None, "Max off nadir", "°", synonyms="off nadir, roll, point, tilt"
-    )
-    slew_deg_s: float | None = argument(None, "Slew rate", "°/s", synonyms="slew, slew rate")
+    max_off_nadir_deg: float | None = argument(None, synonyms="off nadir, roll, point, tilt")
+    slew_deg_s: float | None = argument(None, "Slew rate", synonyms="slew, slew rate")
     slew_deg_s2: float | None = argument(None, "Slew acceleration", "°/s²", synonyms="acceleration")
     settle_s: Seconds | None = argument(None, "Settling", synonyms="settle, settling")
     duration_s: Seconds | None = argument(
@@ -95,19 +95,13 @@ class SetPayload(Frozen):
     )
     min_sun_deg: float | None = argument(
         None,
-        "Min sun",
-        "°",
         description="Sun elevation needed. -90 for none.",
         otherwise="0, or -90 for radar and thermal",
         synonyms="sun, sun above, sun elevation",
     )
-    swath_km: float | None = argument(None, "Swath", "km", synonyms="swath")
+    swath_km: float | None = argument(None, synonyms="swath")
     data_rate_mbps: float | None = argument(
-        None,
-        "Data rate",
-        "Mbit/s",
-        description="Into the recorder, while imaging.",
-        synonyms="data rate, records",
+        None, description="Into the recorder, while imaging.", synonyms="data rate, records"
     )
     unset: tuple[
         Literal["sensor", "duration_s", "min_sun_deg", "swath_km", "data_rate_mbps"], ...
@@ -146,71 +140,36 @@ def _load(label: str, synonyms: str) -> Any:
 
 class SetPower(Frozen):
     satellites: SatelliteNames = _SATELLITES
-    battery_wh: float | None = argument(None, "Battery", "Wh", synonyms="battery, capacity")
+    battery_wh: float | None = argument(None, synonyms="battery, capacity")
     initial_wh: float | None = argument(
-        None, "Initial charge", "Wh", otherwise="full", synonyms="initial, starts with, starting"
+        None, "Initial charge", otherwise="full", synonyms="initial, starts with, starting"
     )
     max_discharge_percent: float | None = argument(
-        None,
-        "Max discharge",
-        "%",
-        otherwise="100",
-        synonyms="discharge, depth of discharge, dod",
+        None, otherwise="100", synonyms="discharge, depth of discharge, dod"
     )
     solar_w: float | None = argument(
-        None,
-        "Solar array",
-        "W",
-        description="An array that tracks the Sun.",
-        synonyms="solar, array",
+        None, "Solar array", description="An array that tracks the Sun.", synonyms="solar, array"
     )
     idle_w: float | None = argument(
-        None, "Idle load", "W", description="Always drawn.", synonyms="idle, bus, housekeeping"
+        None, "Idle load", description="Always drawn.", synonyms="idle, bus, housekeeping"
     )
     imaging_w: float | None = _load("Imaging load", "imaging, payload, camera")
     slew_w: float | None = _load("Slewing load", "slew, slewing, wheels")
     transmit_w: float | None = _load("Transmitting load", "transmit, transmitting, downlink")
-    panels: References | None = argument(
+    panels: References | None = _of_the_panels(
         None,
         description=f'Facing and m², like "zenith 0.06". Facings: {", ".join(_FACINGS)}.',
         emptied=["none"],
-        section=_PANELS,
     )
-    cell_efficiency_percent: float | None = argument(
-        None,
-        "Panels' efficiency",
-        "%",
-        synonyms="cell efficiency, panel efficiency",
-        section=_PANELS,
+    cell_efficiency_percent: float | None = _of_the_panels(
+        None, "Panels' efficiency", synonyms="cell efficiency, panel efficiency"
     )
-    ageing_percent_per_year: float | None = argument(
-        None,
-        "Yearly ageing",
-        "%",
-        otherwise="0",
-        synonyms="ageing, aging, degrade",
-        emptied=0,
-        section=_PANELS,
+    ageing_percent_per_year: float | None = _of_the_panels(
+        None, "Yearly ageing", "%", otherwise="0", synonyms="ageing, aging, degrade", emptied=0
     )
-    age_years: float | None = argument(None, "Age", "years", synonyms="age, old", section=_PANELS)
-    charge_efficiency_percent: float | None = argument(
-        None,
-        "Charge efficiency",
-        "%",
-        otherwise="100",
-        synonyms="charge efficiency",
-        emptied=100,
-        section=_LOSSES,
-    )
-    discharge_efficiency_percent: float | None = argument(
-        None,
-        "Discharge efficiency",
-        "%",
-        otherwise="100",
-        synonyms="discharge efficiency",
-        emptied=100,
-        section=_LOSSES,
-    )
+    age_years: float | None = _of_the_panels(None, synonyms="age, old")
+    charge_efficiency_percent: float | None = _efficiency(synonyms="charge efficiency")
+    discharge_efficiency_percent: float | None = _efficiency(synonyms="discharge efficiency")
     unset: tuple[Literal["initial_wh", "max_discharge_percent", "solar_w"], ...] = argument(
         (),
         "Clear",

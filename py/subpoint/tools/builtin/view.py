@@ -117,7 +117,7 @@ class FlyCamera(Frozen):
     lat_deg: LatitudeDeg | None = None
     lon_deg: LongitudeDeg | None = None
     altitude_km: float | None = argument(
-        None, "Altitude", "km", ge=100, le=1_000_000, synonyms="altitude, orbit, height"
+        None, ge=100, le=1_000_000, synonyms="altitude, orbit, height"
     )
 
 

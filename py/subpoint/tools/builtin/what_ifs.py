@@ -341,9 +341,6 @@ async def raise_mask(context: Context, args: RaiseMask) -> Outcome:
 
 class ReduceCapacity(GatewayDuring):
     rate_percent: float = argument(
-        ...,
-        "Rate",
-        "%",
         gt=0,
         le=100,
         description="The share of its data rate that is left.",

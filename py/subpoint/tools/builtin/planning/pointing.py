@@ -59,7 +59,7 @@ class _Choice(Frozen):
     start: Moment | None = argument(None, otherwise="the plan's first contact, or the clock")
     hours: Hours | None = argument(None, gt=0, otherwise="to the plan's end, or a day of passes")
     step_s: Seconds = argument(
-        5, "Step", ge=1, le=600, description="Whole seconds.", synonyms="step, every"
+        5, ge=1, le=600, description="Whole seconds.", synonyms="step, every"
     )
     passes: bool = argument(
         False,

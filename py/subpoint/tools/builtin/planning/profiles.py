@@ -39,13 +39,9 @@ class SatelliteProfile(Frozen):
     priority: float | None = argument(
         None, description="A weight: 2 counts double.", synonyms="priority, weight", emptied=1
     )
-    generation_mbps: float | None = argument(
-        None, "Generation", "Mbit/s", synonyms="generate, produce, generation"
-    )
-    storage_gb: float | None = argument(None, "Storage", "GB", synonyms="storage, recorder, memory")
-    daily_need_min: float | None = argument(
-        None, "Daily need", "min", synonyms="need, daily, a day, per day"
-    )
+    generation_mbps: float | None = argument(None, synonyms="generate, produce, generation")
+    storage_gb: float | None = argument(None, synonyms="storage, recorder, memory")
+    daily_need_min: float | None = argument(None, synonyms="need, daily, a day, per day")
     radios: References | None = argument(
         None,
         emptied=["any"],
@@ -68,11 +64,9 @@ class SatelliteProfile(Frozen):
             "cd": "Drag coefficient",
         },
     )
-    mass_kg: float | None = argument(None, "Mass", "kg", synonyms="mass, weigh", section="Drag")
+    mass_kg: float | None = argument(None, synonyms="mass, weigh", section="Drag")
     area_m2: float | None = argument(
         None,
-        "Area",
-        "m²",
         description="The mean cross-section that meets the air.",
         synonyms="area, cross section",
         section="Drag",

@@ -21,17 +21,17 @@ from subpoint.tools.tool import tool
 
 
 class RotatorLimits(Frozen):
-    azimuth_min_deg: float | None = argument(None, "Least azimuth", "°", synonyms="from")
-    azimuth_max_deg: float | None = argument(None, "Greatest azimuth", "°", synonyms="azimuth, to")
-    elevation_min_deg: float | None = argument(None, "Least elevation", "°")
+    azimuth_min_deg: float | None = argument(None, "Least azimuth", synonyms="from")
+    azimuth_max_deg: float | None = argument(None, "Greatest azimuth", synonyms="azimuth, to")
+    elevation_min_deg: float | None = argument(None, "Least elevation")
     elevation_max_deg: float | None = argument(
-        None, "Greatest elevation", "°", description="180 lets it flip.", synonyms="elevation, tilt"
+        None, "Greatest elevation", description="180 lets it flip.", synonyms="elevation, tilt"
     )
     azimuth_rate_deg_s: float | None = argument(
-        None, "Azimuth rate", "°/s", ge=0, description="0 for no limit.", emptied=0
+        None, ge=0, description="0 for no limit.", emptied=0
     )
     elevation_rate_deg_s: float | None = argument(
-        None, "Elevation rate", "°/s", ge=0, description="0 for no limit.", emptied=0
+        None, ge=0, description="0 for no limit.", emptied=0
     )
 
     def applied_to(self, rotator: Rotator | None) -> Rotator | None:

@@ -1,6 +1,7 @@
 """Gateways' terms: for one, for a provider's, or from a table."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from subpoint.core.arguments import argument
@@ -37,8 +38,8 @@ from subpoint.tools.tool import tool
 GROUP = "Planning"
 
 RULES = ("objective", "partial", "setup_s", "teardown_s", "min_contact_s", "daily_need_min")
-_CONTRACT = "Billing and notice"
-_LIMITS = "The provider's limits"
+_of_the_contract = partial(argument, section="Billing and notice")
+_provider_limit = partial(argument, emptied=0, section="The provider's limits")
 
 
 def is_all(typed: tuple[str, ...]) -> bool:
@@ -46,10 +47,8 @@ def is_all(typed: tuple[str, ...]) -> bool:
 
 
 class _Terms(Frozen):
-    setup_s: TurnaroundS | None = argument(None, "Setup", synonyms="setup, set up, prepass")
-    teardown_s: TurnaroundS | None = argument(
-        None, "Teardown", synonyms="teardown, tear down, postpass"
-    )
+    setup_s: TurnaroundS | None = argument(None, synonyms="setup, set up, prepass")
+    teardown_s: TurnaroundS | None = argument(None, synonyms="teardown, tear down, postpass")
     bands: References | None = argument(
         None, description='With Mbit/s, like "X 300". Or "any".', emptied=["any"]
     )
@@ -60,88 +59,70 @@ class _Terms(Frozen):
         None, emptied=0, synonyms="per pass, a pass, per contact"
     )
     price_to_cancel: Price | None = argument(None, emptied=0, synonyms="cancel, cancellation")
-    round_up: bool | None = argument(
+    round_up: bool | None = _of_the_contract(
         None,
         "Rounds up",
         description="Bills each contact in whole minutes.",
         choices={"true": "Yes, round up, rounded up", "false": "No, by the second, per second"},
-        section=_CONTRACT,
     )
-    minimum_min: MinimumMin | None = argument(
-        None,
-        "Minimum",
-        "min",
-        description="The least billed for a contact.",
-        synonyms="minimum, at least",
-        emptied=0,
-        section=_CONTRACT,
+    minimum_min: MinimumMin | None = _of_the_contract(
+        None, description="The least billed for a contact.", synonyms="minimum, at least", emptied=0
     )
-    notice_s: PeriodS | None = argument(
+    notice_s: PeriodS | None = _of_the_contract(
         None,
-        "Notice",
         description="Nothing is booked or moved at shorter notice.",
         hint="Like 24h. Nothing is booked or moved at shorter notice.",
         synonyms="notice, lead time, ahead, in advance",
         emptied=0,
-        section=_CONTRACT,
     )
-    cancel_period_s: PeriodS | None = argument(
+    cancel_period_s: PeriodS | None = _of_the_contract(
         None,
         "Cancelling period",
         description="A contact cancelled later is billed in full.",
         hint="Like 12h. A contact cancelled later is billed in full.",
         synonyms="cancelling period, cancellation period, cancel until",
         emptied=0,
-        section=_CONTRACT,
     )
-    committed_min_per_month: MonthlyMin | None = argument(
+    committed_min_per_month: MonthlyMin | None = _of_the_contract(
         None,
         "Committed a month",
         "min",
         description="Paid for even if unused, across the provider.",
         synonyms="committed, commitment, a month, per month, monthly",
         emptied=0,
-        section=_CONTRACT,
     )
-    max_ahead_s: AheadS | None = argument(
+    max_ahead_s: AheadS | None = _provider_limit(
         None,
         "Books ahead",
         description="At most this far. 0 lifts a limit. AWS's defaults are built in.",
         hint="Like 7d. 0 lifts a limit.",
         synonyms="booking horizon",
-        emptied=0,
-        section=_LIMITS,
     )
-    max_contact_min: MinimumMin | None = argument(
-        None, "Longest contact", "min", synonyms="longest contact", emptied=0, section=_LIMITS
+    max_contact_min: MinimumMin | None = _provider_limit(
+        None, "Longest contact", synonyms="longest contact"
     )
-    max_contacts: ContactCount | None = argument(
-        None, "Contacts booked at once", synonyms="quota", emptied=0, section=_LIMITS
+    max_contacts: ContactCount | None = _provider_limit(
+        None, "Contacts booked at once", synonyms="quota"
     )
-    max_booked_min: MonthlyMin | None = argument(
-        None, "Time booked at once", "min", emptied=0, section=_LIMITS
-    )
-    cancel_until_s: PeriodS | None = argument(
+    max_booked_min: MonthlyMin | None = _provider_limit(None, "Time booked at once")
+    cancel_until_s: PeriodS | None = _provider_limit(
         None,
         "Cancelling deadline",
         description="Nothing is cancelled or moved with less lead.",
         hint="Like 15m. Nothing is cancelled or moved with less lead.",
         synonyms="cancelling deadline",
-        emptied=0,
-        section=_LIMITS,
     )
     antenna_mbps: float | None = argument(
         None,
         "An antenna's capacity",
-        "Mbit/s",
         ge=0,
         le=1e9,
         description="For users' traffic. 0 for no limit.",
         emptied=0,
         section="Service to users",
     )
-    clear_prices: bool = argument(
-        False, description="Forget the prices.", synonyms="clear price", section=_CONTRACT
+    clear_prices: bool = _of_the_contract(
+        False, description="Forget the prices.", synonyms="clear price"
     )
 
 
