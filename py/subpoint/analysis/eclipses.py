@@ -112,15 +112,10 @@ async def _beta_angles(study: Study, progress: Progress) -> tuple[Floats, Floats
 
 
 def _eclipse_table(study: Study, eclipses: Eclipses) -> table.Table:
-    start, end, umbra_start, umbra_end = (
-        table.times(name, title, getattr(eclipses, f"{name}_s"), 1)
-        for name, title in (
-            ("start", "Enters penumbra"),
-            ("end", "Leaves penumbra"),
-            ("umbra_start", "Enters umbra"),
-            ("umbra_end", "Leaves umbra"),
-        )
-    )
+    start = table.times("start", "Enters penumbra", eclipses.start_s, 1)
+    end = table.times("end", "Leaves penumbra", eclipses.end_s, 1)
+    umbra_start = table.times("umbra_start", "Enters umbra", eclipses.umbra_start_s, 1)
+    umbra_end = table.times("umbra_end", "Leaves umbra", eclipses.umbra_end_s, 1)
     total_s = end.values - start.values
     umbra_s = np.nan_to_num(umbra_end.values - umbra_start.values)
     columns = [

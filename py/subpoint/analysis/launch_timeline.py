@@ -11,13 +11,12 @@ from subpoint.analysis.corrections import DRAGLESS_STATES, OWN_GATEWAYS
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.passes.change import is_listed
 from subpoint.analysis.passes.charts import timeline
-from subpoint.analysis.passes.usable import cut_by_outages, geometric_passes
+from subpoint.analysis.passes.usable import geometric_passes, less_outages
 from subpoint.analysis.study import Study, Window, satellite_columns
 from subpoint.core.arguments import argument
 from subpoint.core.times import from_unix, readable
 from subpoint.core.values import Moment
 from subpoint.core.wording import counted, figure, listed, shortened
-from subpoint.geometry.pass_columns import Passes
 from subpoint.results import table
 from subpoint.results.findings import Figure, Findings, Insight
 from subpoint.scene.lookup import find_satellites
@@ -38,8 +37,7 @@ async def _launch_timeline(study: Study, _: LaunchWindow, runtime: Runtime) -> F
     study.require_gateways()
     fleet, labels = study.fleet, study.gateway_labels
     passes = await geometric_passes(study, runtime.progress.part(0, 0.9))
-    is_hit, remains = await cut_by_outages(study, passes, runtime.progress.part(0.9, 1))
-    passes = Passes.join([passes.take(~is_hit), remains])
+    passes = await less_outages(study, passes, runtime.progress.part(0.9, 1))
     passes = passes.take(is_listed(passes, None))
     passes = passes.take(np.lexsort((passes.site, passes.satellite, passes.aos_s.round(1))))
     spans_s = [own_span_s(fleet.own_orbit(index)) for index in range(len(fleet))]
@@ -89,35 +87,18 @@ async def _launch_timeline(study: Study, _: LaunchWindow, runtime: Runtime) -> F
     )
     basis = f"It is taken as {', and as '.join(sources)}. These are passes: no antenna is booked."
     has_passes = bool(len(passes))
+    first_min, longest_min = (after_min[0], silence_min.max()) if has_passes else (None, None)
+    figures = [
+        Figure.of("first_contact_min", "First contact after", first_min, "min", 1),
+        Figure.of("passes", "Passes", len(passes)),
+        Figure.of("longest_silence_min", "Longest wait for a pass", longest_min, "min", 1),
+    ]
+    if len(fleet) > 1:
+        last_min = after_min[firsts].max() if len(seen) == len(fleet) else None
+        figures.insert(1, Figure.of("all_heard_min", "All heard after", last_min, "min", 1))
     return Findings(
         headline=headline,
-        figures=[
-            Figure.of(
-                "first_contact_min",
-                "First contact after",
-                after_min[0] if has_passes else None,
-                "min",
-                1,
-            ),
-            *[
-                Figure.of(
-                    "all_heard_min",
-                    "All heard after",
-                    after_min[firsts].max() if len(seen) == len(fleet) else None,
-                    "min",
-                    1,
-                )
-            ]
-            * (len(fleet) > 1),
-            Figure.of("passes", "Passes", len(passes)),
-            Figure.of(
-                "longest_silence_min",
-                "Longest wait for a pass",
-                silence_min.max() if has_passes else None,
-                "min",
-                1,
-            ),
-        ],
+        figures=figures,
         tables=[table.Table("passes", "From separation", columns)],
         charts=[timeline(study, passes)] if has_passes else [],
         insights=[Insight(title="Separation", text=basis)],

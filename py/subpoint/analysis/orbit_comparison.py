@@ -25,7 +25,7 @@ from subpoint.motion.osculating import length, orbit_axes
 from subpoint.motion.own import Ephemeris
 from subpoint.motion.protocol import Motion
 from subpoint.results import table
-from subpoint.results.chart import Plot, Series
+from subpoint.results.chart import Plot, Series, line_plot
 from subpoint.results.findings import Figure, Findings, Insight
 from subpoint.scene.lookup import find_satellites
 from subpoint.scene.mutations import Burn
@@ -75,12 +75,10 @@ def _chosen(scene: Scene, typed: tuple[str, ...] | None) -> list[int]:
     if typed:
         return [*dict.fromkeys(n for text in typed for n in find_satellites(scene, [text]))]
     fleet = scene.system.fleet
+    if len(fleet) == 2:
+        return [*fleet.index_of]
     own = [n for n, orbit in zip(fleet.index_of, fleet.own, strict=False) if orbit]
-    return (
-        [n for n in own[:100] if _earlier_orbit(scene, n)][:3]
-        if len(fleet) != 2
-        else [*fleet.index_of]
-    )
+    return [n for n in own[:100] if _earlier_orbit(scene, n)][:3]
 
 
 def _pair(scene: Scene, parameters: OrbitPair, start_s: float) -> tuple[ElementSets, list[str]]:
@@ -169,12 +167,13 @@ async def _compare_orbits(study: Study, parameters: OrbitPair, runtime: Runtime)
         text += " This far apart, the orbit's curve shows as a radial difference."
     if lost or gained:
         text += f" Only one of the orbits has {counted(lost + gained, 'pass')}."
+    differences = table.Table("differences", "Differences", columns)
     both = replace(study, satellite_ids=frozenset(pair.index_of))
     return Findings(
         headline=headline,
         figures=figures,
-        tables=[table.Table("differences", "Differences", columns), moves],
-        charts=[_chart(times_s, apart_km)],
+        tables=[differences, moves],
+        charts=[_chart(differences)],
         insights=[Insight(title="What is compared", text=text)],
         warnings=[*reasons, *both.age_warnings(), *_stale_reference(pair, start_s, end_s)],
     )
@@ -211,12 +210,13 @@ def _pass_moves(study: Study, passes: Passes, motion: Motion) -> table.Table:
     pairs = [pair for pair in pairs if min(pair) >= 0 or not is_blind[max(pair)]]
     before, after = np.array(pairs, np.intp).reshape(-1, 2).T
 
-    def of_both(values: Floats) -> Floats:
-        return np.append(values, np.nan)[[before, after]]
+    def change_in(values: Floats) -> Floats:
+        padded = np.append(values, np.nan)
+        return np.asarray(padded[after] - padded[before])
 
     # A cut edge is the window's, and says nothing of the orbit.
-    rise_s = np.diff(of_both(np.where(passes.cut_start, np.nan, passes.aos_s)), axis=0)[0]
-    set_s = np.diff(of_both(np.where(passes.cut_end, np.nan, passes.los_s)), axis=0)[0]
+    rise_s = change_in(np.where(passes.cut_start, np.nan, passes.aos_s))
+    set_s = change_in(np.where(passes.cut_end, np.nan, passes.los_s))
     shown = np.where(after < 0, before, after)
     columns = [
         table.categories("gateway", "Gateway", passes.site[shown], study.gateway_labels),
@@ -228,26 +228,17 @@ def _pass_moves(study: Study, passes: Passes, motion: Motion) -> table.Table:
         table.numbers("aos_shift_s", "Rise moves", rise_s, "s", 1),
         table.numbers("los_shift_s", "Set moves", set_s, "s", 1),
         table.numbers(
-            "peak_change_deg",
-            "Peak changes",
-            np.diff(of_both(passes.max_elevation_deg), axis=0)[0],
-            "°",
-            2,
+            "peak_change_deg", "Peak changes", change_in(passes.max_elevation_deg), "°", 2
         ),
     ]
     return table.Table("passes", "How each pass moves", columns).sorted_by("aos", "gateway")
 
 
-def _chart(times_s: Floats, apart_km: Floats) -> Plot:
-    drawn = slice(None, None, len(times_s) // _MOST_DRAWN + 1)
-    count = len(times_s[drawn])
-    return Plot(
-        kind="line",
-        title="Difference between the orbits",
-        x=Series.times("Time", np.tile(times_s[drawn].round(1), 3)),
-        y=Series(title="Difference", unit="km", values=apart_km[drawn].T.ravel().round(4).tolist()),
-        color=Series.texts("Axis", [title for title in _AXES.values() for _ in range(count)]),
-    )
+def _chart(differences: table.Table) -> Plot:
+    time, *axes, _ = differences.take(
+        slice(None, None, len(differences) // _MOST_DRAWN + 1)
+    ).columns
+    return line_plot("Difference between the orbits", Series.of(time), axes, "Difference", "Axis")
 
 
 def _defaults(scene: Scene, given: Mapping[str, Any], start: datetime) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from subpoint.analysis.live import Instant
-from subpoint.analysis.passes.usable import cut_by_outages, permitted
+from subpoint.analysis.passes.usable import less_outages, permitted
 from subpoint.analysis.study import Study
 from subpoint.core.constants import Floats, Indices
 from subpoint.core.intervals import Interval, without
@@ -61,8 +61,7 @@ async def _passes(study: Study, progress: Progress, indices: Indices | None = No
     search = study.motion, study.sites, study.start_s, study.end_s
     passes = await search_passes(*search, progress, indices)
     passes = await permitted(study, passes, progress)
-    is_hit, remains = await cut_by_outages(study, passes, progress)
-    passes = Passes.join([passes.take(~is_hit), remains])
+    passes = await less_outages(study, passes, progress)
     return passes.take(np.lexsort((passes.site, passes.satellite, passes.aos_s)))
 
 

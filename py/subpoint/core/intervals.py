@@ -52,6 +52,11 @@ def intersection(first: Iterable[Interval], second: Sequence[Interval]) -> list[
     return [(start, end) for start, end in shared if start < end]
 
 
+def meets(intervals: Iterable[Interval], start: float, end: float) -> bool:
+    """Tell whether any of the intervals overlaps the one from `start` to `end`."""
+    return any(since < end and until > start for since, until in intervals)
+
+
 def is_within(intervals: Iterable[Interval], time: float) -> bool:
     return any(start <= time < end for start, end in intervals)
 

@@ -1,6 +1,6 @@
 """Charts as plain data. They hold no code and no address, so a stored one can fetch nothing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
@@ -87,6 +87,15 @@ class Plot(Frozen):
         if self.kind == "heatmap" and not self.color:
             raise ValueError("a heat map needs color")
         return self
+
+
+def line_plot(title: str, x: Series, lines: Sequence[Column], y_title: str, legend: str) -> Plot:
+    """Chart columns of one unit against the same `x`, each as a line under the column's title."""
+    values = [value for line in lines for value in Series.of(line).values]
+    names = Series.texts(legend, [line.title for line in lines for _ in x.values])
+    y = Series(title=y_title, unit=lines[0].unit, values=values)
+    x = x.replace(values=x.values * len(lines))
+    return Plot(kind="line", title=title, x=x, y=y, color=names if legend else None)
 
 
 class Extent(NamedTuple):

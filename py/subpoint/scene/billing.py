@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from subpoint.core.intervals import Interval
+from subpoint.core.intervals import Interval, meets
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.lookup import folded
 from subpoint.scene.scene import Scene
@@ -66,7 +66,7 @@ def cancelling_fee(gateway: Gateway, seconds: float, lead_s: float) -> float:
 def is_fee_waived(scene: Scene, gateway_id: str, antenna: int, span_s: Interval) -> bool:
     """Return whether the provider's own outage meets the contact, so that cancelling it is free."""
     down = scene.system.antenna_downtime(gateway_id, antenna)
-    return any(start_s < span_s[1] and end_s > span_s[0] for start_s, end_s in down)
+    return meets(down, *span_s)
 
 
 def fee_to_cancel(

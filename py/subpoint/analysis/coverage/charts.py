@@ -1,7 +1,7 @@
 """Values at a target's points, as a map and by latitude."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,10 +10,11 @@ from subpoint.analysis.places import on_map
 from subpoint.core.constants import Floats
 from subpoint.geometry.grid import Grid
 from subpoint.results import table
-from subpoint.results.chart import Chart, Extent, Heat, Place, Plot, Series, WorldMap
+from subpoint.results.chart import Chart, Extent, Heat, Place, Plot, Series, WorldMap, line_plot
 
 _MOST_ROWS = 180
 _MOST_BARS = 30
+_EXTREMES: dict[str, np.ufunc] = {"longest": np.maximum, "most": np.maximum, "fewest": np.minimum}
 
 
 def point_charts(target: Target, column: table.Column, marks: Sequence[Place] = ()) -> list[Chart]:
@@ -74,12 +75,7 @@ def by_latitude(grid: Grid, columns: Sequence[table.Column]) -> table.Table:
     rows, first, counts = np.unique(grid.cells[0], return_index=True, return_counts=True)
 
     def reduced(column: table.Column) -> table.Column:
-        extremes: Mapping[str, np.ufunc] = {
-            "longest": np.maximum,
-            "most": np.maximum,
-            "fewest": np.minimum,
-        }
-        extreme = extremes.get(column.name.partition("_")[0])
+        extreme = _EXTREMES.get(column.name.partition("_")[0])
         # Sums of whole numbers are exact, and so the same on every platform.
         scale = 10**column.decimals
         whole: Floats = np.rint(column.values * float(scale))
@@ -96,18 +92,5 @@ def by_latitude(grid: Grid, columns: Sequence[table.Column]) -> table.Table:
 
 def latitude_curve(latitudes: table.Table, title: str, y_title: str, *names: str) -> Plot:
     shown = latitudes.take(slice(None, None, len(latitudes) // 400 + 1))
-    columns = [shown.column(name) for name in names]
-    labels: list[float | str | None] = [
-        column.title for column in columns for _ in range(len(shown))
-    ]
-    return Plot(
-        kind="line",
-        title=title,
-        x=Series(title="Latitude", unit="°", values=shown.columns[0].values.tolist() * len(names)),
-        y=Series(
-            title=y_title,
-            unit=columns[0].unit,
-            values=[value for column in columns for value in column.values.tolist()],
-        ),
-        color=Series(title="Measure", kind="text", values=labels) if names[1:] else None,
-    )
+    x, lines = Series.of(shown.columns[0]), [shown.column(name) for name in names]
+    return line_plot(title, x, lines, y_title, "Measure" if names[1:] else "")

@@ -95,6 +95,7 @@ async def _coverage(study: Study, parameters: CoverageParameters, runtime: Runti
         charts += point_charts(target, columns[4])[:1]
 
     percent = 100 * target.mean(shares.covered)
+    p95_percent = 100 * target.percentile(shares.covered, 5)
     unseen = gaps.visits == 0 if gaps else shares.covered == 0
     needed = f"at least {parameters.fold} satellites" if parameters.fold > 1 else "a satellite"
     mean_in_view = target.mean(shares.mean_in_view)
@@ -106,13 +107,7 @@ async def _coverage(study: Study, parameters: CoverageParameters, runtime: Runti
         figures=[
             Figure.of("coverage_percent", "Coverage", percent, "%", 3),
             Figure.of("worst_point_percent", "Worst point", 100 * shares.covered[point], "%", 3),
-            Figure.of(
-                "coverage_p95_percent",
-                "95% have at least",
-                100 * target.percentile(shares.covered, 5),
-                "%",
-                3,
-            ),
+            Figure.of("coverage_p95_percent", "95% have at least", p95_percent, "%", 3),
             Figure.of("never_seen_percent", "Never seen", 100 * target.mean(unseen), "%", 2),
             Figure.of("mean_in_view", "Mean in view", mean_in_view, "", 2),
             Figure.of("fewest_in_view", "Fewest in view", shares.fewest.min()),
@@ -130,8 +125,7 @@ async def _coverage(study: Study, parameters: CoverageParameters, runtime: Runti
             *(edge_warnings(target, gaps) if gaps else ()),
             *study.failure_warnings(),
         ],
-        details=target.details
-        | {"worst_point": {"lat_deg": worst.lat_deg, "lon_deg": worst.lon_deg}},
+        details=target.details | {"worst_point": worst.model_dump(include={"lat_deg", "lon_deg"})},
     )
 
 

@@ -26,19 +26,13 @@ def look_figures(study: Study, target: Target, gaps: Gaps, within_hours: float) 
     between_h = target.mean(study.hours / np.maximum(gaps.looks, 1)) if gaps.looks.any() else None
     seen = 100 * target.mean(gaps.first_ms <= within_hours * 3.6e6)
     # A shorter window tells that share only if all are seen in it.
-    is_known = study.hours >= within_hours - 1e-6 or gaps.visits.all()
+    known = seen if study.hours >= within_hours - 1e-6 or gaps.visits.all() else None
     return [
         Figure.of("between_looks_h", "Between usable looks", between_h, "h", 2),
         Figure.of(
             "looks_per_day", "Looks a day", target.mean(gaps.looks * 24 / study.hours), "", 2
         ),
-        Figure.of(
-            "seen_within_percent",
-            f"Seen within {within_hours:g} h",
-            seen if is_known else None,
-            "%",
-            2,
-        ),
+        Figure.of("seen_within_percent", f"Seen within {within_hours:g} h", known, "%", 2),
     ]
 
 
@@ -81,10 +75,8 @@ async def looks_table(study: Study, target: Target, progress: Progress) -> table
 
     early_s, late_s = start_s, end_s
     for _ in range(_NARROWINGS):
-        first_s, second_s = (
-            late_s - _SHARE * (late_s - early_s),
-            early_s + _SHARE * (late_s - early_s),
-        )
+        reach_s = _SHARE * (late_s - early_s)
+        first_s, second_s = late_s - reach_s, early_s + reach_s
         is_earlier = off_nadir_deg(first_s) <= off_nadir_deg(second_s)
         early_s, late_s = (
             np.where(is_earlier, early_s, first_s),

@@ -63,13 +63,8 @@ async def _revisit(study: Study, parameters: RevisitParameters, runtime: Runtime
             look_figures(study, target, gaps, parameters.within_hours),
             look_insights(target, gaps),
         )
-        if (
-            target.places
-            and estimate_access_count(
-                study.motion, target.points, target.constraints, study.hours * 3600
-            )
-            <= MOST_LOOKS
-        ):
+        sought = study.motion, target.points, target.constraints, study.hours * 3600
+        if target.places and estimate_access_count(*sought) <= MOST_LOOKS:
             tables.append(await looks_table(study, target, runtime.progress.part(0.97, 1)))
         elif target.places:
             warnings.append(
@@ -81,11 +76,8 @@ async def _revisit(study: Study, parameters: RevisitParameters, runtime: Runtime
     waits = "have no gap" if are_several else "has no gap"
     if gaps.count.any():
         looks_per_day = target.mean(gaps.looks * 24 / study.hours)
-        by_day = (
-            "daylight "
-            if target.constraints.min_sun_deg is not None and target.constraints.min_sun_deg >= 0
-            else ""
-        )
+        sun_deg = target.constraints.min_sun_deg
+        by_day = "daylight " if sun_deg is not None and sun_deg >= 0 else ""
         waits = (
             f"{'get' if are_several else 'gets'} {figure(looks_per_day, 2)} {by_day}looks a day on "
             f"average, and {'wait' if are_several else 'waits'} "
@@ -118,8 +110,7 @@ async def _revisit(study: Study, parameters: RevisitParameters, runtime: Runtime
             *warnings,
             *study.failure_warnings(),
         ],
-        details=target.details
-        | {"worst_point": {"lat_deg": worst.lat_deg, "lon_deg": worst.lon_deg}},
+        details=target.details | {"worst_point": worst.model_dump(include={"lat_deg", "lon_deg"})},
     )
 
 

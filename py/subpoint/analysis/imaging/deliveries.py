@@ -9,6 +9,7 @@ from subpoint.analysis.imaging.mission import Mission
 from subpoint.analysis.phrases import minutes_text
 from subpoint.analysis.study import Study, satellite_columns
 from subpoint.core.constants import Flags, Floats
+from subpoint.core.intervals import meets
 from subpoint.core.wording import counted
 from subpoint.planning.imaging.downlink import ImageDownlink
 from subpoint.planning.model.network import MEGABITS_IN_GB, Contact, Network
@@ -197,7 +198,7 @@ def _through(
             images[satellite] = [
                 image
                 for image in mission.images.get(old_index, ())
-                if not any(a < image.end_s and b > image.start_s for a, b in down)
+                if not meets(down, *image.span_s)
             ]
     after = Deliveries.of(images, downlinks)
     kept = after.take(after.is_stored)

@@ -15,7 +15,7 @@ from subpoint.analysis.imaging.questions import require_payloads, require_storag
 from subpoint.analysis.planning.parameters import PlanParameters
 from subpoint.analysis.planning.problem import plan_study
 from subpoint.analysis.study import Study
-from subpoint.core.intervals import Interval
+from subpoint.core.intervals import Interval, meets
 from subpoint.core.reservoir import Flows, Reservoir
 from subpoint.planning.imaging.downlink import ImageDownlink, downlinks_of
 from subpoint.planning.imaging.planner import ImagingPlan, make_imaging_plan
@@ -116,7 +116,7 @@ async def plan_mission(
     else:
         batteries = await batteries_of(study, runtime.progress.part(0, 0.05, "Finding eclipses"))
         booked = scene.plan.booked if scene.plan else []
-        timely = [c for c in booked if c.end_s > study.start_s and c.start_s < study.end_s]
+        timely = [c for c in booked if c.overlaps(*study.window_s)]
         transmitting = spans_by_satellite(study, timely)
         require_power(study, transmitting, "transmit_w")
     scope = open_to_change(study, parameters.as_of)
@@ -172,7 +172,7 @@ def _committed_images(
         down = downtime.get(image.satellite_id, ())
         if is_planned and is_within and image.satellite_id in study.fleet.index_of:
             decided.append(image)
-        elif not any(a < image.end_s and b > image.start_s for a, b in down):
+        elif not meets(down, *image.span_s):
             fixed.append(image)
     return fixed, decided
 

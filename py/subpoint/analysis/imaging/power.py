@@ -21,7 +21,7 @@ from subpoint.core.wording import counted, figure, listed, shortened
 from subpoint.power.system import PowerSystem
 from subpoint.results import table
 from subpoint.results.chart import Plot, Series
-from subpoint.results.findings import Figure, Findings, Insight, known_figures
+from subpoint.results.findings import Figure, Findings, Insight
 from subpoint.scene.lookup import satellite_label
 
 _LINES = 3
@@ -50,6 +50,21 @@ class _Budget(NamedTuple):
         """The factor by which the arrays must grow, or may shrink, to suffice on every day."""
         balances = [self.balance, *([self.year.worst] if self.year else [])]
         return max(own.needed_w / own.solar_w if own.solar_w else np.nan for own in balances)
+
+    @property
+    def of_the_year(self) -> tuple[float, float, float]:
+        """The worst day, the margin on it and the longest eclipse, or NaN without a year."""
+        if not (year := self.year):
+            return np.nan, np.nan, np.nan
+        return year.worst_day_s, year.worst.margin_percent, year.longest_eclipse_s
+
+    @property
+    def least_solar_w(self) -> float:
+        return self.array_scale * (self.power.solar_w or np.nan)
+
+    @property
+    def least_panel_m2(self) -> float:
+        return self.array_scale * (sum(panel.area_m2 for panel in self.power.panels) or np.nan)
 
     @property
     def least_battery_wh(self) -> float:
@@ -114,27 +129,24 @@ async def _power_budget(study: Study, parameters: MissionParameters, runtime: Ru
     budgets.sort(key=lambda budget: -round(budget.depth_percent, 3))
     satellites = _satellites_table(mission, budgets)
 
-    def extreme(name: str, sign: int) -> float | None:
-        values = sign * satellites.column(name).values
-        return None if np.isnan(values).all() else sign * float(np.nanmax(values))
+    def extreme(name: str, label: str, sign: int, decimals: int) -> Figure:
+        """Make a figure of a column's greatest value, or with a sign of -1 its least."""
+        column = satellites.column(name)
+        value = sign * np.fmax.reduce(sign * column.values)
+        return Figure.of(name, label, None if np.isnan(value) else value, column.unit, decimals)
 
-    figures, unknown = known_figures(
-        ("depth_of_discharge_percent", "Depth of discharge", budgets[0].depth_percent, "%", 1),
-        ("power_margin_percent", "Power margin", extreme("power_margin_percent", -1), "%", 1),
-        (
-            "worst_day_margin_percent",
-            "Margin on the worst day",
-            extreme("worst_day_margin_percent", -1),
-            "%",
-            1,
+    figures = [
+        Figure.of(
+            "depth_of_discharge_percent", "Depth of discharge", budgets[0].depth_percent, "%", 1
         ),
-        ("least_solar_w", "Least array", extreme("least_solar_w", 1), "W", 1),
-        ("least_panel_m2", "Least panel area", extreme("least_panel_m2", 1), "m²", 3),
-        ("least_battery_wh", "Least battery", extreme("least_battery_wh", 1), "Wh", 1),
-    )
-    statistics = [
-        Figure.of("min_charge_wh", "Lowest charge", extreme("min_charge_wh", -1), "Wh", 2)
+        margin := extreme("power_margin_percent", "Power margin", -1, 1),
+        extreme("worst_day_margin_percent", "Margin on the worst day", -1, 1),
+        extreme("least_solar_w", "Least array", 1, 1),
+        extreme("least_panel_m2", "Least panel area", 1, 3),
+        extreme("least_battery_wh", "Least battery", 1, 1),
     ]
+    unknown = {tile.key: None for tile in figures if tile.value is None}
+    statistics = [extreme("min_charge_wh", "Lowest charge", -1, 2)]
     if mission.imaging:
         statistics.append(Figure.of("images", "Images", len(mission.planned)))
     if mission.contacts:
@@ -143,14 +155,14 @@ async def _power_budget(study: Study, parameters: MissionParameters, runtime: Ru
     years = [(b.year.worst.margin_percent, b.year.worst_day_s) for b in budgets if b.year]
     worst = min((year for year in years if np.isfinite(year[0])), default=None)
     return Findings(
-        headline=_headline(study, budgets, extreme("power_margin_percent", -1), worst),
-        figures=figures,
+        headline=_headline(study, budgets, margin.exact, worst),
+        figures=[tile for tile in figures if tile.key not in unknown],
         statistics=statistics,
         tables=[satellites, _charge_table(study, budgets)],
         charts=list(_charts(study, budgets)),
         insights=list(_insights(mission, budgets, unstated)),
         warnings=[*_warnings(study, budgets), *study.failure_warnings()],
-        details=unknown | {"worst_day": iso(worst[1])[:10] if worst else None},
+        details={**unknown, "worst_day": iso(worst[1])[:10] if worst else None},
     )
 
 
@@ -184,13 +196,9 @@ def _satellites_table(mission: Mission, budgets: Sequence[_Budget]) -> table.Tab
     def column(
         name: str, title: str, unit: str, decimals: int, value: Callable[[_Budget], Any]
     ) -> table.Column:
-        return table.numbers(
-            name, title, np.array([*map(value, budgets)], np.float64), unit, decimals
-        )
+        return table.numbers(name, title, [*map(value, budgets)], unit, decimals)
 
-    def least_panel_m2(budget: _Budget) -> float:
-        return budget.array_scale * (sum(panel.area_m2 for panel in budget.power.panels) or np.nan)
-
+    worst_day_s, worst_percent, eclipse_s = np.transpose([budget.of_the_year for budget in budgets])
     columns = [
         *satellite_columns(mission.study, np.array([budget.satellite for budget in budgets])),
         column(
@@ -202,31 +210,11 @@ def _satellites_table(mission: Mission, budgets: Sequence[_Budget]) -> table.Tab
         column("mean_load_w", "Load, mean", "W", 2, lambda b: b.balance.load_w),
         column("eclipse_percent", "In eclipse", "%", 1, lambda b: 100 * b.balance.dark_share),
         column("power_margin_percent", "Margin", "%", 1, lambda b: b.balance.margin_percent),
-        table.times(
-            "worst_day", "Worst day", [b.year.worst_day_s if b.year else np.nan for b in budgets]
-        ),
-        column(
-            "worst_day_margin_percent",
-            "Margin on it",
-            "%",
-            1,
-            lambda b: b.year and b.year.worst.margin_percent,
-        ),
-        column(
-            "longest_eclipse_min",
-            "Year's longest eclipse",
-            "min",
-            1,
-            lambda b: b.year and b.year.longest_eclipse_s / 60,
-        ),
-        column(
-            "least_solar_w",
-            "Least array",
-            "W",
-            2,
-            lambda b: b.array_scale * (b.power.solar_w or np.nan),
-        ),
-        column("least_panel_m2", "Least panel area", "m²", 4, least_panel_m2),
+        table.times("worst_day", "Worst day", worst_day_s),
+        table.numbers("worst_day_margin_percent", "Margin on it", worst_percent, "%", 1),
+        table.numbers("longest_eclipse_min", "Year's longest eclipse", eclipse_s / 60, "min", 1),
+        column("least_solar_w", "Least array", "W", 2, lambda b: b.least_solar_w),
+        column("least_panel_m2", "Least panel area", "m²", 4, lambda b: b.least_panel_m2),
         column("least_battery_wh", "Least battery", "Wh", 2, lambda b: b.least_battery_wh),
     ]
     rows = table.Table("satellites", "By satellite", columns)

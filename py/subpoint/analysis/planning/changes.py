@@ -59,24 +59,28 @@ def cancelling_fees(scene: Scene, changes: Sequence[ContactChange], told_s: floa
     return exact_sum(fees_to_cancel(scene, cancelled, told_s))
 
 
+def contact_columns(scene: Scene, contacts: Sequence[PriorContact]) -> list[table.Column]:
+    """Make the columns of who, where and when, for contacts whose subjects may have left."""
+    ids, labels = [contact.satellite_id for contact in contacts], scene.gateway_labels
+    return [
+        table.ids("satellite_id", "Number", ids),
+        table.texts("satellite", "Satellite", [*map(scene.system.fleet.name_of, ids)]),
+        table.texts("gateway", "Gateway", [labels.get(c.gateway, c.gateway) for c in contacts]),
+        table.ids("antenna", "Antenna", [contact.antenna for contact in contacts]),
+        table.times("start", "Start", [contact.start_s for contact in contacts]),
+        table.times("end", "End", [contact.end_s for contact in contacts]),
+    ]
+
+
 def changes_table(scene: Scene, changes: Sequence[ContactChange]) -> table.Table:
-    fleet, labels = scene.system.fleet, scene.gateway_labels
     now = [change.contact for change in changes]
-    names = [fleet.name_of(prior.satellite_id) for prior in now]
     before = np.array(
         [(*c.before[:2], c.before.antenna) if c.before else (np.nan,) * 3 for c in changes],
         np.float64,
     ).reshape(-1, 3)
     columns = [
         table.texts("change", "Change", [change.kind for change in changes]),
-        table.ids("satellite_id", "Number", [prior.satellite_id for prior in now]),
-        table.texts("satellite", "Satellite", names),
-        table.texts(
-            "gateway", "Gateway", [labels.get(prior.gateway, prior.gateway) for prior in now]
-        ),
-        table.ids("antenna", "Antenna", [prior.antenna for prior in now]),
-        table.times("start", "Start", [prior.start_s for prior in now]),
-        table.times("end", "End", [prior.end_s for prior in now]),
+        *contact_columns(scene, now),
         table.times("former_start", "Former start", before[:, 0]),
         table.times("former_end", "Former end", before[:, 1]),
         table.numbers("former_antenna", "Former antenna", before[:, 2], "", 0),

@@ -7,11 +7,13 @@ from pydantic import JsonValue
 
 from subpoint.analysis.corrections import DRAGLESS_STATES, PROVIDERS_LIMITS
 from subpoint.analysis.declaration import Analysis, Runtime
+from subpoint.analysis.planning.changes import contact_columns
 from subpoint.analysis.planning.parameters import PlanParameters, rest_of_the_plan
 from subpoint.analysis.planning.problem import problem_of
 from subpoint.analysis.study import Study, satellite_columns
 from subpoint.bookings.inputs import changes_since_commit
 from subpoint.core.constants import DAY_S
+from subpoint.core.intervals import meets
 from subpoint.core.times import iso, readable
 from subpoint.core.wording import counted, figure
 from subpoint.planning.model.carry_over import CarryOver, PriorContact, committed
@@ -73,18 +75,9 @@ def _at_risk(study: Study, priors: list[PriorContact], working: list[Contact]) -
     """Tabulate the contacts that lose time, also to a lock or a provider's booking."""
     left_s = {contact.id: contact.end_s - contact.start_s for contact in working}
     hit = [prior for prior in priors if left_s.get(prior.id, 0) < prior.end_s - prior.start_s]
-    fleet, labels = study.scene.system.fleet, study.scene.gateway_labels
-    names = [fleet.name_of(prior.satellite_id) for prior in hit]
     lost_s = [prior.end_s - prior.start_s - left_s.get(prior.id, 0) for prior in hit]
     columns = [
-        table.ids("satellite_id", "Number", [prior.satellite_id for prior in hit]),
-        table.texts("satellite", "Satellite", names),
-        table.texts(
-            "gateway", "Gateway", [labels.get(prior.gateway, prior.gateway) for prior in hit]
-        ),
-        table.ids("antenna", "Antenna", [prior.antenna for prior in hit]),
-        table.times("start", "Start", [prior.start_s for prior in hit]),
-        table.times("end", "End", [prior.end_s for prior in hit]),
+        *contact_columns(study.scene, hit),
         table.numbers("lost_s", "Lost", lost_s, "s", 0),
         table.texts("cause", "Cause", [_cause(study, prior) for prior in hit]),
         table.texts("contact_id", "Contact", [prior.id for prior in hit]),
@@ -113,7 +106,7 @@ def _cause(study: Study, contact: PriorContact) -> str:
         ],
     }
     for cause, spans in causes.items():
-        if any(start_s < contact.end_s and end_s > contact.start_s for start_s, end_s in spans):
+        if meets(spans, contact.start_s, contact.end_s):
             return cause
     return "The pass has moved, or a mask or rule has changed"
 

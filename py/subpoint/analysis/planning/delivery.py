@@ -48,7 +48,7 @@ from subpoint.planning.model.recorder import Recorder, age_percentiles_s
 from subpoint.planning.planner import Plan
 from subpoint.planning.solvers.most_data import by_satellite
 from subpoint.results import table
-from subpoint.results.chart import Plot, Series
+from subpoint.results.chart import Plot, Series, line_plot
 from subpoint.results.findings import Figure, Findings, Insight
 from subpoint.scene.lookup import satellite_label
 
@@ -116,9 +116,7 @@ def _recorders(study: Study, parameters: DeliveryParameters) -> tuple[list[float
                 Offer(f"Use an example: {shown}", "data_delivery", example),
             ],
         )
-    return [rate_mbps or 0 for rate_mbps in generation_mbps], [
-        size_gb or math.inf for size_gb in storage_gb
-    ]
+    return [rate or 0 for rate in generation_mbps], [size or math.inf for size in storage_gb]
 
 
 async def _data_delivery(
@@ -286,15 +284,12 @@ def _storage_chart(network: Network, times_s: Floats, levels_gb: Floats, mean_gb
     for index in fullest:
         name = satellite_label(network.scope.scene, int(fleet.ids[index]))
         lines[f"{name} ({len(lines) + 1})" if name in lines else name] = levels_gb[index]
-    return Plot(
-        kind="line",
-        title="Data aboard: the mean, and the fullest satellites",
-        x=Series.times("Time", np.tile(network.start_s + times_s, len(lines))),
-        y=Series(
-            title="Aboard", unit="GB", values=np.concatenate([*lines.values()]).round(2).tolist()
-        ),
-        color=Series.texts("Satellite", [name for name in lines for _ in times_s]),
+    columns = [table.numbers("", name, line_gb, "GB", 2) for name, line_gb in lines.items()]
+    title, x = (
+        "Data aboard: the mean, and the fullest satellites",
+        Series.times("Time", network.start_s + times_s),
     )
+    return line_plot(title, x, columns, "Aboard", "Satellite")
 
 
 def _insights(network: Network, dropped_gb: Floats) -> Iterator[Insight]:

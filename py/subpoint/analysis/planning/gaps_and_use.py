@@ -45,7 +45,7 @@ async def _gaps_and_use(study: Study, parameters: PlanParameters, runtime: Runti
     load = antennas.column("load_percent").values
     busiest = np.argsort(-load, kind="stable")
     by_load = [names[antenna] for antenna in busiest.tolist()]
-    worst = int(gap_min.argmax())
+    worst, median_gap_min = int(gap_min.argmax()), np.median(gap_min[is_counted])
     name = shortened(study.fleet.names[worst])
     headline = f"The longest gap is {figure(gap_min[worst])} minutes, for {name}."
     if names:
@@ -53,11 +53,7 @@ async def _gaps_and_use(study: Study, parameters: PlanParameters, runtime: Runti
 
     insights = []
     if gap_min[worst] > (longest_floor_min := floor_min[is_counted].max()):
-        hint = (
-            ""
-            if network.objective == "worst_gap"
-            else ", and the objective “Worst gap” shortens it"
-        )
+        hint = ", and the objective “Worst gap” shortens it" * (network.objective != "worst_gap")
         text = (
             f"With every pass booked, no gap would exceed {figure(longest_floor_min)} minutes. "
             f"The rest comes from sharing antennas{hint}."
@@ -79,13 +75,7 @@ async def _gaps_and_use(study: Study, parameters: PlanParameters, runtime: Runti
         headline=headline,
         figures=[
             Figure.of("worst_gap_min", "Longest gap", gap_min[worst], "min", 1),
-            Figure.of(
-                "median_gap_min",
-                "Median longest gap",
-                float(np.median(gap_min[is_counted])),
-                "min",
-                1,
-            ),
+            Figure.of("median_gap_min", "Median longest gap", median_gap_min, "min", 1),
             Figure.of("peak_load_percent", "Busiest antenna", load.max(initial=0), "%", 1),
             Figure.of("mean_load_percent", "Mean load", load.mean() if names else None, "%", 1),
         ],

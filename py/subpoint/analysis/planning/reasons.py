@@ -138,11 +138,8 @@ def _is_past_budget(plan: Plan, is_asked: Flags) -> Flags:
 
 def _stays_open(plan: Plan) -> Flags:
     """Flag the passes in which no link closes for as long as the shortest contact."""
-    network, passes, closed = (
-        plan.problem.network,
-        plan.problem.passes,
-        plan.problem.network.throughput.closed_s(),
-    )
+    network, passes = plan.problem.network, plan.problem.passes
+    closed = network.throughput.closed_s()
     closed = closed.take(closed.length >= network.min_contact_s)
     pair = network.downlinks.kind[passes.satellite] * len(network.site_of) + passes.site
     is_open = np.ones(len(pair), bool)

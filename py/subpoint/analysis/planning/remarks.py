@@ -86,7 +86,7 @@ def plan_warnings(study: Study, plan: Plan) -> list[str]:
     offers = [
         w for w in study.scene.windows if w.kind == "offered" and w.gateway in network.site_of
     ]
-    timely = {w.gateway for w in offers if w.start_s < network.end_s and w.end_s > network.start_s}
+    timely = {w.gateway for w in offers if w.overlaps(network.start_s, network.end_s)}
     if closed := sorted(
         {study.scene.gateway_labels[w.gateway] for w in offers if w.gateway not in timely}
     ):

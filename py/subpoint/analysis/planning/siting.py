@@ -38,7 +38,7 @@ from subpoint.planning.solvers.most_time import MostTime
 from subpoint.results import table
 from subpoint.results.chart import Chart
 from subpoint.results.findings import Figure, Findings, Insight
-from subpoint.scene.edits import add_gateways
+from subpoint.scene.edits import add_gateways, put_constellation, replace_gateways
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.lookup import find_gateway
 from subpoint.scene.scene import Scene
@@ -175,14 +175,11 @@ def with_candidates(
     lifted = {"max_contacts": 0, "max_booked_min": 0, "max_ahead_s": 0}
     scene = scene.replace(gateways=[gateway.replace(**lifted) for gateway in scene.gateways])
     # A constellation that is limited to certain gateways may use whatever is built for it.
-    scene = scene.replace(
-        constellations=[
-            constellation
-            if constellation.gateways is None
-            else constellation.replace(gateways=sorted({*constellation.gateways, *ids}))
-            for constellation in scene.constellations
-        ]
-    )
+    limited = [group for group in scene.constellations if group.gateways is not None]
+    for group in limited:
+        scene = put_constellation(
+            scene, group.replace(gateways=sorted({*(group.gateways or ()), *ids}))
+        )
     study = replace(study, scene=scene, gateway_ids=study.gateway_ids and study.gateway_ids | ids)
     return study, [n for n, gateway in enumerate(study.gateways) if gateway.id in ids], warnings
 
@@ -193,8 +190,8 @@ def _with_hardware(scene: Scene, ids: set[str], parameters: SitingParameters) ->
     if parameters.antennas_like:
         model = find_gateway(scene, parameters.antennas_like)
         dishes = [dish.replace(antenna=None) for dish in model.dishes if dish.antenna in (None, 1)]
-        return scene.replace(
-            gateways=[g.replace(dishes=dishes) if g.id in bare else g for g in scene.gateways]
+        return replace_gateways(
+            scene, *(g.replace(dishes=dishes) for g in scene.gateways if g.id in bare)
         )
     models: dict[object, Gateway] = {g.dishes: g for g in reversed(scene.gateways) if g.dishes}
     profiles = [constellation.profile for constellation in scene.constellations] + [

@@ -15,7 +15,7 @@ from subpoint.core.times import readable
 from subpoint.core.wording import figure, listed, shortened
 from subpoint.geometry.sightings import sightings
 from subpoint.results import table
-from subpoint.results.chart import Plot, Series
+from subpoint.results.chart import Series, line_plot
 from subpoint.results.findings import Figure, Findings, Insight
 from subpoint.scene.links import conditions_at
 
@@ -153,19 +153,7 @@ async def carried_traffic(
             Figure.of("carried_percent", "Of the offered", percent, "%", 2),
         ],
         tables=[table.Table("traffic", "Traffic", columns)],
-        charts=[
-            Plot(
-                kind="line",
-                title="Carried against offered traffic",
-                x=x.replace(values=x.values * len(shown)),
-                y=Series(
-                    title="Traffic",
-                    unit="Mbit/s",
-                    values=np.ravel([c.values for c in shown]).tolist(),
-                ),
-                color=Series.texts("Of", [column.title for column in shown for _ in x.values]),
-            )
-        ],
+        charts=[line_plot("Carried against offered traffic", x, shown, "Traffic", "Of")],
         insights=insights,
         details={
             "bottleneck": limit,

@@ -107,11 +107,11 @@ class Feeders:
         system, gateway = self.study.scene.system, self.study.gateways[site]
         downtime = {n: system.antenna_downtime(gateway.id, n + 1) for n in range(gateway.antennas)}
         is_up, closes = steps.is_up(downtime, max(gateway.antennas, 1)), np.zeros(len(step), bool)
-        for each_kind in np.unique(kind).tolist() if gateway.antennas else ():
-            for link in self.downlinks.at(each_kind, site):
+        for radio_kind in np.unique(kind).tolist() if gateway.antennas else ():
+            for link in self.downlinks.at(radio_kind, site):
                 design = self.downlinks.links[link].design
-                antennas = np.array(self.downlinks.antennas_with(each_kind, site, link)) - 1
-                is_open = (kind == each_kind) & is_up[antennas].any(axis=0)[step]
+                antennas = np.array(self.downlinks.antennas_with(radio_kind, site, link)) - 1
+                is_open = (kind == radio_kind) & is_up[antennas].any(axis=0)[step]
                 for now in conditions_at(system, gateway.id):
                     first, last = steps.times_s.searchsorted(now.interval)
                     rows = np.flatnonzero(is_open & (step >= first) & (step < last))

@@ -77,11 +77,7 @@ async def gateways_by_service(study: Study, users: Users, runtime: Runtime) -> F
     site, point = (indices.astype(np.intp) for indices in np.divmod(keys, points))
 
     def by_site(values: NDArray[np.float64] | NDArray[np.bool_]) -> NDArray[np.float64]:
-        return (
-            (100 * np.bincount(site, values * target.weights[point], sites))
-            .round(9)
-            .astype(np.float64)
-        )
+        return np.round(100.0 * np.bincount(site, values * target.weights[point], sites), 9)
 
     lost, before, worst_point = (
         by_site(counts / steps),
@@ -192,6 +188,7 @@ async def candidates_by_service(
             chosen[site], served = gain, served | through[site]
     names, gains = [study.gateway_labels[site] for site in chosen], np.array([*chosen.values()])
     after = before + float(gains.sum())
+    relative_percent = 100 * (after / before - 1) if before else None
     method = (
         "Every set of that size was tried."
         if is_exhaustive
@@ -218,13 +215,7 @@ async def candidates_by_service(
             Figure.of("before", "Without them", before, "%", 3),
             Figure.of("after", "With them", after, "%", 3),
             Figure.of("gain", "Gain", after - before, "%", 3),
-            Figure.of(
-                "gain_percent",
-                "Relative gain",
-                100 * (after / before - 1) if before else None,
-                "%",
-                1,
-            ),
+            Figure.of("gain_percent", "Relative gain", relative_percent, "%", 1),
         ],
         tables=[
             table.Table("sites", "Sites to add", chosen_columns),

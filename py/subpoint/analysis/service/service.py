@@ -26,7 +26,7 @@ from subpoint.core.constants import Floats
 from subpoint.core.errors import InputError
 from subpoint.core.values import GatewayNames, MaskDeg
 from subpoint.core.wording import counted, figure, listed, shortened
-from subpoint.formats.remarks import Remarks, not_read
+from subpoint.formats.remarks import Remarks
 from subpoint.formats.sites.demand import read_demand
 from subpoint.results import table
 from subpoint.results.chart import Chart, Plot, Series
@@ -99,7 +99,7 @@ def _customers(study: Study, p: ServiceParameters) -> _Customers:
     target = p.at(
         places, shortened(places[0].name) if len(places) == 1 else counted(len(places), "place")
     )
-    target = replace(target, warnings=[*remarks.warnings, *not_read([*remarks.unread])])
+    target = replace(target, warnings=remarks.all_warnings)
     demand, weights = (
         None if own[0] is None else np.array(own, np.float64)
         for own in (
@@ -186,10 +186,10 @@ async def _service(study: Study, p: ServiceParameters, runtime: Runtime) -> Find
 def _details(study: Study, target: Target, p: ServiceParameters) -> dict[str, JsonValue]:
     """Return the result's details, with the users' mask named apart from the gateways'."""
     details = {name: value for name, value in target.details.items() if name != "mask_deg"}
-    own: list[JsonValue] = (
-        [study.scene.mutations[-1].describe(study.scene.gateway_labels)] if p.gateway else []
-    )
-    return details | {"user_mask_deg": p.user_mask_deg} | ({"what_ifs": own} if own else {})
+    details["user_mask_deg"] = p.user_mask_deg
+    if p.gateway:
+        details["what_ifs"] = [study.scene.describe(study.scene.mutations[-1])]
+    return details
 
 
 def _unsampled(study: Study, step_s: float) -> Iterator[str]:

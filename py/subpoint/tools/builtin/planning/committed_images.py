@@ -7,6 +7,7 @@ from subpoint.analysis.study import Study
 from subpoint.bookings.names import satellite_names
 from subpoint.bookings.record import Deed
 from subpoint.core.errors import InputError, Offer
+from subpoint.core.intervals import meets
 from subpoint.core.times import from_unix
 from subpoint.core.wording import counted
 from subpoint.formats.tables.writing import Row, csv_lines, spreadsheet_text
@@ -50,8 +51,8 @@ async def commit_images(
 
     def stays(image: CommittedImage) -> bool:
         is_within = opens_s <= image.start_s and image.end_s <= study.end_s
-        is_redone = image.target in targets and any(
-            a < image.end_s and b > image.start_s for a, b in downtime.get(image.satellite_id, ())
+        is_redone = image.target in targets and meets(
+            downtime.get(image.satellite_id, ()), *image.span_s
         )
         return not (is_redone or (is_within and image.satellite_id in study.fleet.index_of))
 
