@@ -86,10 +86,8 @@ async def _of_satellites(study: Study, progress: Progress) -> dict[Subject, Outl
     eclipses = await find_eclipses(study.motion, study.start_s, study.end_s, progress)
     found = {}
     for index, satellite_id in enumerate(study.fleet.ids.tolist()):
-        own, dark = (
-            passes.take(passes.satellite == index),
-            eclipses.take(eclipses.satellite == index),
-        )
+        own = passes.take(passes.satellite == index)
+        dark = eclipses.take(eclipses.satellite == index)
         found[Subject(kind="satellite", id=str(satellite_id))] = Outlook(
             _next(study, own, own.site, study.gateway_labels),
             _gaps(study, own)[:_LISTED],

@@ -207,10 +207,8 @@ def with_list(
     """Return the record with what a provider's list says that it holds. The list made `after`."""
     if not (before.plan and after.plan):
         return record
-    old, seen = (
-        {contact.contact_id: contact for contact in before.plan.contacts},
-        set(before.windows),
-    )
+    old = {contact.contact_id: contact for contact in before.plan.contacts}
+    seen = set(before.windows)
     confirmed = {w.contact_id: w for w in after.windows if w.kind == "booked" and w not in seen}
     changes = []
     for contact in after.plan.contacts:

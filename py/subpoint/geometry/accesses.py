@@ -238,10 +238,8 @@ def _by_numpy(
     top = margin(data, peak)
     brief, peak, top = hidden[top > 0], peak[top > 0], top[top > 0]
 
-    opens, closes = (
-        np.flatnonzero((first <= 0) & (last > 0)),
-        np.flatnonzero((first > 0) & (last <= 0)),
-    )
+    opens = np.flatnonzero((first <= 0) & (last > 0))
+    closes = np.flatnonzero((first > 0) & (last <= 0))
     edges = np.concatenate([opens, closes])
     roots = roots_between(
         margin,

@@ -71,11 +71,9 @@ class HorizonMask:
             unsettled = np.flatnonzero(~is_clear & ~is_small)
             row, early, late = row[unsettled], early[:, unsettled], late[:, unsettled]
             middle = await sample(row, (early[0] + late[0]) / 2)
-            row, early, late = (
-                np.tile(row, 2),
-                np.hstack([early, middle]),
-                np.hstack([middle, late]),
-            )
+            row = np.tile(row, 2)
+            early = np.hstack([early, middle])
+            late = np.hstack([middle, late])
 
         (row, start_s), (_, end_s) = _in_order(rises), _in_order(sets)
         kept = end_s > start_s

@@ -101,10 +101,8 @@ def counts_in_row(
         if width < turn:
             start, end = np.minimum(start, width), np.minimum(end, width)
         base = group.step[near] * (width + 1)
-        wraps, weight = (
-            end_turns > start_turns,
-            None if group.weight is None else group.weight[near],
-        )
+        wraps = end_turns > start_turns
+        weight = None if group.weight is None else group.weight[near]
         # A run that wraps past the last column also opens again at the first.
         opening = None if weight is None else np.append(weight, weight[wraps])
         marks += np.bincount(np.r_[start + base, base[wraps]], opening, len(marks))
@@ -119,11 +117,9 @@ def _cos_half_run(
 
     A row lies on a sphere that touches the ellipsoid along it, and there the mask is a plain cap.
     """
-    sin_lat, cos_lat, mask = (
-        math.sin(lat_rad),
-        math.cos(lat_rad),
-        math.radians(constraints.mask_deg),
-    )
+    sin_lat = math.sin(lat_rad)
+    cos_lat = math.cos(lat_rad)
+    mask = math.radians(constraints.mask_deg)
     normal_km = WGS84_RADIUS_KM / math.sqrt(1 - WGS84_E2 * sin_lat**2)
     drop_km, level_km = normal_km * WGS84_E2 * sin_lat, normal_km * math.cos(mask)
     z_km, radius2_km2 = group.z_km[near], group.radius2_km2[near]

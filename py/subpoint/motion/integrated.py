@@ -72,10 +72,8 @@ class Integrated(SampledMotion):
         self, start_s: Floats | float, end_s: Floats | float, indices: Selection = None
     ) -> tuple[Floats, Floats]:
         satellites = self.select(indices)
-        first_s, last_s = (
-            np.full(len(satellites), start_s, float),
-            np.full(len(satellites), end_s, float),
-        )
+        first_s = np.full(len(satellites), start_s, float)
+        last_s = np.full(len(satellites), end_s, float)
         for satellite, rows in _rows_of_each(satellites):
             flight = self._flights[satellite]
             last_s[rows] = np.minimum(last_s[rows], _end_s(flight, first_s[rows], last_s[rows]))

@@ -68,10 +68,8 @@ class CyclingSun:
         return np.asarray((month + share + cycles * CYCLE_MONTHS - first) * MONTH_S)
 
     def mean_f107(self, elapsed_s: float) -> float:
-        sums, months = (
-            np.r_[0, activity(self.strength).f107.cumsum()],
-            max(elapsed_s / MONTH_S, 1e-3),
-        )
+        sums = np.r_[0, activity(self.strength).f107.cumsum()]
+        months = max(elapsed_s / MONTH_S, 1e-3)
         ends = months_from_first(self.start_s) + np.array([0, months])
         return float(np.diff(_sum_at(sums[None], np.zeros(2, np.intp), ends))[0] / months)
 

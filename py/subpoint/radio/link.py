@@ -147,10 +147,8 @@ class Link:
         A line that was overridden is NaN.
         """
         r, sine = self, np.sin(np.radians(elevation_deg))
-        losses, off_peak_db = (
-            sky.losses(r.frequency_ghz, elevation_deg),
-            r.off_peak_db(range_km, sine),
-        )
+        losses = sky.losses(r.frequency_ghz, elevation_deg)
+        off_peak_db = r.off_peak_db(range_km, sine)
         cn0_dbhz = r.isotropic_dbw(range_km, sine) + r.reception_db(losses) - fade_db
         mode = np.maximum(r.modes.at(cn0_dbhz), 0)
         rate_dbhz, required_db = 10 * np.log10(r.modes.rate_mbps[mode] * 1e6), r.modes.ebn0_db[mode]

@@ -100,14 +100,10 @@ def _radius_m(messages: Sequence[ConjunctionMessage], given: ConjunctionParamete
     radii_m = [given.hard_body_radius_m, *(message.radius_m for message in reversed(messages))]
     if radius_m := next(filter(None, radii_m), None):
         return radius_m
-    offers, hint = (
-        [
-            Offer(
-                "Enter a radius", "assess_conjunction", opens_form=True, focus="hard_body_radius_m"
-            )
-        ],
-        "",
-    )
+    offers = [
+        Offer("Enter a radius", "assess_conjunction", opens_form=True, focus="hard_body_radius_m")
+    ]
+    hint = ""
     if own_m := next(
         filter(None, (message.exclusion_radii_m for message in reversed(messages))), None
     ):

@@ -198,10 +198,8 @@ async def _accesses(study: Study, target: Target, span_s: Interval, progress: Pr
         )
     parts, count = [], len(target.by_payload)
     for done, (satellites, constraints) in enumerate(target.by_payload):
-        motion, part = (
-            motion_of(study.fleet.take(satellites)),
-            progress.part(done / count, (done + 1) / count),
-        )
+        motion = motion_of(study.fleet.take(satellites))
+        part = progress.part(done / count, (done + 1) / count)
         found = await find_accesses(motion, target.points, constraints, *span_s, part)
         parts.append(found._replace(satellite=satellites[found.satellite]))
     return Accesses(*concatenated(parts))

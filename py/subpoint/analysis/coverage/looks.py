@@ -60,11 +60,9 @@ async def looks_table(study: Study, target: Target, progress: Progress) -> table
     pairs = Spans.of(int64s(place) * len(study.fleet) + satellite, start_ms, end_ms)
     pair, start_ms, end_ms = pairs.union().unpacked()
     place, satellite = np.divmod(pair, len(study.fleet))
-    start_s, end_s, sites = (
-        study.start_s + start_ms / 1000,
-        study.start_s + end_ms / 1000,
-        target.points.sites,
-    )
+    start_s = study.start_s + start_ms / 1000
+    end_s = study.start_s + end_ms / 1000
+    sites = target.points.sites
 
     def off_nadir_deg(times_s: Floats) -> Floats:
         ecef_km = teme_to_ecef(study.motion.paired_positions_teme_km(times_s, satellite), times_s).T
@@ -78,10 +76,8 @@ async def looks_table(study: Study, target: Target, progress: Progress) -> table
         reach_s = _SHARE * (late_s - early_s)
         first_s, second_s = late_s - reach_s, early_s + reach_s
         is_earlier = off_nadir_deg(first_s) <= off_nadir_deg(second_s)
-        early_s, late_s = (
-            np.where(is_earlier, early_s, first_s),
-            np.where(is_earlier, second_s, late_s),
-        )
+        early_s = np.where(is_earlier, early_s, first_s)
+        late_s = np.where(is_earlier, second_s, late_s)
         await progress.advance(1)
     times_s = ((early_s + late_s) / 2).round(1).clip(start_s, end_s)
     sun_deg = np.degrees(

@@ -59,10 +59,8 @@ async def _revisit(study: Study, parameters: RevisitParameters, runtime: Runtime
 
     figures, insights, warnings = [], [], []
     if parameters.within_hours:
-        figures, insights = (
-            look_figures(study, target, gaps, parameters.within_hours),
-            look_insights(target, gaps),
-        )
+        figures = look_figures(study, target, gaps, parameters.within_hours)
+        insights = look_insights(target, gaps)
         sought = study.motion, target.points, target.constraints, study.hours * 3600
         if target.places and estimate_access_count(*sought) <= MOST_LOOKS:
             tables.append(await looks_table(study, target, runtime.progress.part(0.97, 1)))

@@ -107,10 +107,8 @@ async def plan_mission(
 
     if contacts:
         network = contacts.problem.network
-        batteries, transmitting = (
-            network.batteries,
-            spans_by_satellite(study, network.others_contacts),
-        )
+        batteries = network.batteries
+        transmitting = spans_by_satellite(study, network.others_contacts)
         for contact in contacts.contacts:
             transmitting.setdefault(contact.satellite, []).append(contact[:2])
     else:

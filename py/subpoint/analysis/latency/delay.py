@@ -75,10 +75,8 @@ def _ends_and_relays(
     places, relays = find_places(study, parameters.places or ()), labelled(study, study.gateways)
     if not places and study.gateway_ids:
         others = [gateway for gateway in everywhere if gateway.id not in study.gateway_ids]
-        places, relays = (
-            (relays + others[:1] if len(relays) == 1 else relays)[:MOST_PLACES],
-            everywhere,
-        )
+        places = (relays + others[:1] if len(relays) == 1 else relays)[:MOST_PLACES]
+        relays = everywhere
     places = places or everywhere[:_DEFAULT_PLACES]
     if len(places) < 2:
         raise InputError(

@@ -36,10 +36,8 @@ def _by_day(study: Study, spans: Spans, days: int, weights: Floats | float = 1) 
     )
     dawn_ms = day.astype(np.int64) * _DAY_MS
     length_ms = np.minimum(end_ms[row], dawn_ms + _DAY_MS) - np.maximum(start_ms[row], dawn_ms)
-    cell, weighted = (
-        satellite[row] * days + day,
-        length_ms * np.broadcast_to(weights, len(satellite))[row],
-    )
+    cell = satellite[row] * days + day
+    weighted = length_ms * np.broadcast_to(weights, len(satellite))[row]
     return np.bincount(cell, weighted, len(study.fleet) * days).reshape(-1, days) / 1000
 
 

@@ -292,10 +292,8 @@ async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtim
     tuning = parameters.tuning(scene, number, _of_the_radio(tracked, pairing))
     subjects = tracked.study, int(found.site[0]), int(found.satellite[0])
     along = pointing_along(*subjects, tracked.times_s, tuning, refraction=parameters.refraction)
-    tracked, tuned = (
-        replace(tracked, elevation_deg=along.looks.elevation_deg),
-        along.doppler_columns(),
-    )
+    tracked = replace(tracked, elevation_deg=along.looks.elevation_deg)
+    tuned = along.doppler_columns()
     doppler = tuned[:1] if tuning.down_ghz else []
     commands, insights = _rotator_parts(along.commands)
     choices = [] if tuning.is_known else transmitters_of(scene, number)

@@ -110,18 +110,14 @@ async def _data_budget(study: Study, parameters: VolumeParameters, runtime: Runt
     first_day, last_day = ((times_s - study.start_s) / DAY_S for times_s in usable_s)
 
     # A satellite counts only on the days on which it can be propagated.
-    usable_days, day = (
-        np.where(last_day > first_day, last_day - first_day, np.nan),
-        np.arange(whole_days),
-    )
+    usable_days = np.where(last_day > first_day, last_day - first_day, np.nan)
+    day = np.arange(whole_days)
     is_whole = (first_day[:, None] <= day + 1e-9) & (
         last_day[:, None] >= np.minimum(day + 1, span_days) - 1e-9
     )
     all_gb = daily.megabits / MEGABITS_IN_GB * (1 - parameters.overhead_percent / 100)
-    mean_gb, daily_gb = (
-        all_gb.sum(axis=1) / usable_days,
-        np.where(is_whole, all_gb[:, :whole_days], np.nan),
-    )
+    mean_gb = all_gb.sum(axis=1) / usable_days
+    daily_gb = np.where(is_whole, all_gb[:, :whole_days], np.nan)
     worst_gb = np.fmin.reduce(daily_gb, axis=1)
     link_min = table.numbers(
         "link_min", "Link time a day", daily.closed_s.sum(1) / 60 / usable_days, "min", 1

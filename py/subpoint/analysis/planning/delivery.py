@@ -53,10 +53,8 @@ from subpoint.results.findings import Figure, Findings, Insight
 from subpoint.scene.lookup import satellite_label
 
 _PERCENTS = (10, 25, 50, 75, 90, 95, 99)
-_EXAMPLE, _UNITS = (
-    {"generation_mbps": 1, "storage_gb": 32},
-    {"generation_mbps": "Mbit/s", "storage_gb": "GB"},
-)
+_EXAMPLE = {"generation_mbps": 1, "storage_gb": 32}
+_UNITS = {"generation_mbps": "Mbit/s", "storage_gb": "GB"}
 _LINES = 2
 _SAMPLES = 289
 _AGES_RESTART = (
@@ -285,10 +283,8 @@ def _storage_chart(network: Network, times_s: Floats, levels_gb: Floats, mean_gb
         name = satellite_label(network.scope.scene, int(fleet.ids[index]))
         lines[f"{name} ({len(lines) + 1})" if name in lines else name] = levels_gb[index]
     columns = [table.numbers("", name, line_gb, "GB", 2) for name, line_gb in lines.items()]
-    title, x = (
-        "Data aboard: the mean, and the fullest satellites",
-        Series.times("Time", network.start_s + times_s),
-    )
+    title = "Data aboard: the mean, and the fullest satellites"
+    x = Series.times("Time", network.start_s + times_s)
     return line_plot(title, x, columns, "Aboard", "Satellite")
 
 

@@ -195,10 +195,8 @@ def _slack_warnings(baseline: Plan, plan: Plan, replan: Replan) -> Iterator[str]
     if replan == "keep" or plan.problem.network.objective not in ("contact_time", "data_volume"):
         return
     objective = baseline.objective
-    slack, loss = (
-        objective.bound - objective.value,
-        objective.value - plan.evaluate(plan.unchanged).value,
-    )
+    slack = objective.bound - objective.value
+    loss = objective.value - plan.evaluate(plan.unchanged).value
     if slack > _NOTABLE_SLACK * loss > 0:
         yield (
             f"The baseline's plan is not proved best: its {objective.what} could be "

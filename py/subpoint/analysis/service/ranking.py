@@ -79,11 +79,9 @@ async def gateways_by_service(study: Study, users: Users, runtime: Runtime) -> F
     def by_site(values: NDArray[np.float64] | NDArray[np.bool_]) -> NDArray[np.float64]:
         return np.round(100.0 * np.bincount(site, values * target.weights[point], sites), 9)
 
-    lost, before, worst_point = (
-        by_site(counts / steps),
-        100 * target.mean(served / steps),
-        np.zeros(sites),
-    )
+    lost = by_site(counts / steps)
+    before = 100 * target.mean(served / steps)
+    worst_point = np.zeros(sites)
     np.maximum.at(worst_point, site, 100 * counts / steps)
     order = np.argsort(-lost, kind="stable")
     names = [study.gateway_labels[site] for site in order.tolist()]

@@ -81,10 +81,8 @@ def _customers(study: Study, p: ServiceParameters) -> _Customers:
         )
     if p.region:
         raise InputError("Give a table of demand or a region, not both.")
-    remarks, named = (
-        Remarks(),
-        {folded(gateway.name): gateway for gateway in find_places(study, p.places or ())},
-    )
+    remarks = Remarks()
+    named = {folded(gateway.name): gateway for gateway in find_places(study, p.places or ())}
     rows = read_demand(p.demand, remarks)
     if lost := [row.name for row in rows if not (row.place or folded(row.name) in named)]:
         raise InputError(
@@ -270,10 +268,8 @@ def _charts(
 def _insights(
     study: Study, tally: Tally, columns: list[table.Column], step_s: float
 ) -> Iterator[Insight]:
-    target, (served, baseline, lost, unfed, outage_min) = (
-        tally.target,
-        (column.values for column in columns),
-    )
+    target = tally.target
+    (served, baseline, lost, unfed, outage_min) = (column.values for column in columns)
     whole = "the places" if target.places else "the area"
     if lost.max() > 0:
         worst = int(lost.argmax())

@@ -165,11 +165,9 @@ def _keep_reasoning(extra: Wire, delta: Wire) -> None:
 
 def _add_fragment(calls: list[Call], by_index: dict[int, Call], fragment: Wire) -> None:
     function = fragment.get("function") or {}
-    call_id, name, index = (
-        fragment.get("id") or "",
-        function.get("name") or "",
-        fragment.get("index"),
-    )
+    call_id = fragment.get("id") or ""
+    name = function.get("name") or ""
+    index = fragment.get("index")
     call = by_index.get(index) if index is not None else next(reversed(calls), None)
     # Some servers send no index, or 0 for every call. Another id, or a name where arguments
     # have already come, then marks a new call.

@@ -98,11 +98,9 @@ def _pairing(filling: Filling, mention: Mention, field: Field) -> _Pairing | Non
     if not (cue or field.required or mention.is_change or all(map(field.allows, values))):
         return None
     if mention.is_change and not field.negated_by:
-        present, down, up = (
-            _present(filling, field),
-            filling.said(_DOWNWARDS),
-            filling.said(_UPWARDS),
-        )
+        present = _present(filling, field)
+        down = filling.said(_DOWNWARDS)
+        up = filling.said(_UPWARDS)
         if present is None or bool(down) == bool(up):
             return None
         values, cue = [present + (-values[0] if down else values[0])], [*cue, *down, *up]

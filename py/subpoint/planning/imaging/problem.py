@@ -155,10 +155,8 @@ async def _pointing(
         owners = candidates.satellite[some], ecef_km[candidates.target[some]]
         for edge, times_s in enumerate((start_s, end_s)):
             sight, nadir = lines_of_sight(scope.motion, *owners, times_s[some])
-            sights[edge, :, some], off_nadir_deg[edge, some] = (
-                sight,
-                angle_between_deg(sight, nadir),
-            )
+            sights[edge, :, some] = sight
+            off_nadir_deg[edge, some] = angle_between_deg(sight, nadir)
         await progress.advance(first / len(candidates))
 
     first_turn_deg, free_from_s = off_nadir_deg[0].copy(), np.full(len(candidates), scope.start_s)

@@ -93,10 +93,8 @@ class Recorder:
             share = (mark - totals[after - 1]) / (totals[after] - totals[after - 1])
             return times_s[after - 1] + share * (times_s[after] - times_s[after - 1])
 
-        out, out_s = (
-            np.append(self.sent, self.taken_in[-1]),
-            np.append(self.times_s, self.times_s[-1]),
-        )
+        out = np.append(self.sent, self.taken_in[-1])
+        out_s = np.append(self.times_s, self.times_s[-1])
         ages_s = [
             np.maximum(when(out, out_s, m) - when(self.taken_in, self.times_s, m), 0)
             for m in (low, high)

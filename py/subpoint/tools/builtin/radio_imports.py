@@ -136,8 +136,6 @@ def _imported(
     if not count:
         raise remarks.nothing_read("row of hardware")
     message = f"Imported {counted(count, 'row')} of hardware."
-    data, warnings = (
-        {"imported": count, "unread": [*remarks.unread]},
-        remarks.all_warnings + warnings,
-    )
+    data = {"imported": count, "unread": [*remarks.unread]}
+    warnings = remarks.all_warnings + warnings
     return import_outcome(scene, remarks.rejected, message, data, (), warnings, [offer])

@@ -145,10 +145,8 @@ async def verify_report(context: Context, args: VerifyReport) -> Outcome:
 async def _verdict_on(
     context: Context, contents: ReportContents, claimed: Result, progress: Progress
 ) -> Verdict:
-    call, scenes = (
-        claimed.provenance,
-        [contents.scenes[scene_hash] for scene_hash in claimed.scene_hashes()],
-    )
+    call = claimed.provenance
+    scenes = [contents.scenes[scene_hash] for scene_hash in claimed.scene_hashes()]
     try:
         found, findings = await compute(context.host, call.tool, call.resolved, scenes, progress)
         verdict = judge(contents, claimed, found, findings.tables)

@@ -54,11 +54,9 @@ async def save_scenario(context: Context, args: SaveScenario) -> Outcome:
         bookmark, checkpoint
     Examples: Save this as Winter plan
     """
-    workbench, library, state = (
-        context.workbench,
-        context.library,
-        state_now(context, context.scene),
-    )
+    workbench = context.workbench
+    library = context.library
+    state = state_now(context, context.scene)
     when, record = _which_time(context, state), _live_record(context)
     overwrites = bool(await library.named("scenario", args.name))
     if overwrites:

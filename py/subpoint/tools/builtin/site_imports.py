@@ -79,11 +79,9 @@ async def import_gateways(context: Context, args: ImportGateways) -> Outcome:
     if namesakes := sorted({gateway.name for gateway in fresh if before[folded(gateway.name)]}):
         lines.append(f"Kept apart from others of the same name: {listed(namesakes)}.")
     imported = [*updated.values(), *scene.gateways[len(context.scene.gateways) :]]
-    off, warnings, offers = (
-        [gateway for gateway in imported if not gateway.enabled],
-        read.warnings,
-        [],
-    )
+    off = [gateway for gateway in imported if not gateway.enabled]
+    warnings = read.warnings
+    offers = []
     if off:
         warnings = [
             f"Switched off, as planned or not in service: {counted(len(off), 'gateway')} "

@@ -246,10 +246,8 @@ async def lose_plane(context: Context, args: LosePlane) -> Outcome:
     from subpoint.motion.fleet import motion_of
     from subpoint.scene.planes import shells_of
 
-    group, window = (
-        find_constellation(context.scene, args.constellation),
-        args.window(context.clock),
-    )
+    group = find_constellation(context.scene, args.constellation)
+    window = args.window(context.clock)
     elements, name = group.elements.newest(), shortened(group.name)
     # At the elements' own date, a plane's number does not change with the clock.
     everyone = np.arange(len(elements))

@@ -353,10 +353,8 @@ async def discard_plan(context: Context, args: DiscardPlan) -> Outcome:
         for contact in plan.contacts
     ]
     record = archived(context.record, scene, [*plan.replaced, *ended], -math.inf)
-    after, text = (
-        scene.replace(plan=None),
-        f"Discarded {counted(len(plan.booked), 'committed contact')}.",
-    )
+    after = scene.replace(plan=None)
+    text = f"Discarded {counted(len(plan.booked), 'committed contact')}."
     offers = hand_over_offers(after, record, now_s)
     owed = " What was handed over stays booked until its cancellations are handed over too."
     return Outcome(

@@ -141,10 +141,8 @@ async def _archive(
             await progress.advance(done / len(tracks))
             steps_s = np.arange(track.start_s, track.end_s, round(args.step_s), dtype=np.float64)
             times_s = np.append(steps_s, track.end_s)
-            site, satellite = (
-                site_of.get(track.gateway_id),
-                study.fleet.index_of.get(track.satellite_id),
-            )
+            site = site_of.get(track.gateway_id)
+            satellite = study.fleet.index_of.get(track.satellite_id)
             if site is None or satellite is None or not _can_propagate(study, satellite, times_s):
                 faults["missing"].append(track)
                 continue

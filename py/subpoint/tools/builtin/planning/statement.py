@@ -110,10 +110,8 @@ def _month(typed: str) -> tuple[int, int]:
 
 def _totals(statement: Statement) -> dict[str, Any]:
     lines = statement.lines
-    price, fees = (
-        exact_sum(line.price or 0 for line in lines),
-        exact_sum(line.fee for line in lines),
-    )
+    price = exact_sum(line.price or 0 for line in lines)
+    fees = exact_sum(line.fee for line in lines)
     unused = exact_sum(use.unused_cost for use in statement.commitments)
     has_money = fees or statement.commitments or any(has_prices(line.terms) for line in lines)
     money = {
