@@ -80,8 +80,8 @@ def in_shown_zone(plot: Plot) -> tuple[Plot, float]:
     An axis must run evenly, so it keeps the offset of its first time, which its label names.
     """
     series = {name: value for name, value in plot if isinstance(value, Series)}
-    times = {name: each for name, each in series.items() if each.kind == "time"}
-    known_s = [float(v) for each in times.values() for v in each.domain or each.values if v]
+    times = {name: axis for name, axis in series.items() if axis.kind == "time"}
+    known_s = [float(v) for axis in times.values() for v in axis.domain or axis.values if v]
     first = local(min(known_s, default=0.0))
     shift_s = (first.utcoffset() or timedelta()).total_seconds()
 
@@ -89,14 +89,14 @@ def in_shown_zone(plot: Plot) -> tuple[Plot, float]:
         return None if values is None else [v if v is None else float(v) + shift_s for v in values]
 
     changes: dict[str, Any] = {
-        name: each.model_copy(
+        name: axis.model_copy(
             update={
                 "unit": label_of(first),
-                "values": shifted(each.values),
-                "domain": shifted(each.domain),
+                "values": shifted(axis.values),
+                "domain": shifted(axis.domain),
             }
         )
-        for name, each in times.items()
+        for name, axis in times.items()
     }
     changes["outages"] = [(lane, a_s + shift_s, b_s + shift_s) for lane, a_s, b_s in plot.outages]
     return plot.model_copy(update=changes), shift_s

@@ -129,7 +129,7 @@ def _above(leads: tuple[Lead, ...], rank: int) -> tuple[Lead, ...]:
 def sections_of(text: str) -> list[Lead]:
     """Return a file's headings, but not its title: a first top-rank heading with no equal."""
     lines = lines_of(text)
-    headings = [each for at in range(len(lines)) if (each := _heading_at(lines, at))]
+    headings = [found for at in range(len(lines)) if (found := _heading_at(lines, at))]
     ranks = [heading.rank for heading in headings]
     return headings[1:] if ranks[:1] == [1] and ranks.count(1) == 1 else headings
 
@@ -160,7 +160,7 @@ def appended_apart(text: str, addition: str) -> str:
     """Append text apart from the last section, whose subject it would seem to have."""
     sections = sections_of(text)
     if sections and sections[-1].text != NO_SECTION:
-        addition = f"\n{'#' * min(each.rank for each in sections)} {NO_SECTION}\n{addition}"
+        addition = f"\n{'#' * min(section.rank for section in sections)} {NO_SECTION}\n{addition}"
     return appended(text, addition)
 
 

@@ -77,6 +77,12 @@ class Plot(Frozen):
         [], description="Lane, start and end of each outage to mark on a timeline or heat map."
     )
 
+    @classmethod
+    def of(cls, kind: PlotKind, title: str, x: Column, y: Column, **more: Column | None) -> "Plot":
+        """Chart columns of a table. `more` may give those for `x_end`, `color` and `label`."""
+        given = {name: Series.of(c) for name, c in {"x": x, "y": y, **more}.items() if c}
+        return cls.model_validate({"kind": kind, "title": title, **given})
+
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
         given = filter(None, (self.y, self.x_end, self.color, self.label))

@@ -10,7 +10,7 @@ from pydantic import Field
 from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.values import Frozen
-from subpoint.results.chart import MOST_MARKS, Plot, PlotKind, Series
+from subpoint.results.chart import MOST_MARKS, Plot, PlotKind
 from subpoint.results.table import Column, Table, integers
 
 _MOST_BARS = 60
@@ -75,13 +75,13 @@ def draw(table: Table, drawing: Drawing) -> Plot:
     else:
         y = _numeric(y)
     _refuse_past(len(x.values), MOST_MARKS, "marks")
-    return Plot(
-        kind=drawing.kind,
-        title=drawing.title or _title(table, drawing.kind, x, y),
-        x=Series.of(x),
-        y=Series.of(y),
-        x_end=Series.of(x_end) if x_end else None,
-        color=Series.of(color) if color else None,
+    return Plot.of(
+        drawing.kind,
+        drawing.title or _title(table, drawing.kind, x, y),
+        x,
+        y,
+        x_end=x_end,
+        color=color,
     )
 
 

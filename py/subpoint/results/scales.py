@@ -31,7 +31,7 @@ def on_one_scale(maps: Sequence[WorldMap], low: float, high: float) -> list[Worl
 
 def _plots_on_shared_scales(plots: list[Plot]) -> list[Plot]:
     for channel in ("x", "y", "color"):
-        series: list[Series] = [each for plot in plots if (each := getattr(plot, channel))]
+        series: list[Series] = [own for plot in plots if (own := getattr(plot, channel))]
         if len(series) < 2 or len({(side.title, side.kind, side.unit) for side in series}) > 1:
             continue
         ends = [plot.x_end if channel == "x" else None for plot in plots]

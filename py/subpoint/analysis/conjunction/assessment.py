@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 from pydantic import JsonValue
 
@@ -58,7 +57,7 @@ async def _assess(study: Study, given: ConjunctionParameters, runtime: Runtime) 
     warnings = [*remarks.doubts(message, odds, radius_m)]
     if burn := await try_burn(message, given, radius_m, runtime.progress.part(0.2, 0.5)):
         headline += f" After the trial burn, they would pass {figure(burn.odds.miss_m)} m apart."
-        lent = replace(runtime, progress=runtime.progress.part(0.5, 1))
+        lent = runtime.part(0.5, 1)
         effect = await effect_on_contacts(study, message.objects[0], burn, lent)
         figures += [*burn.figures, *effect.figures]
         insights += [burn.insight(message, odds), *effect.insights]
@@ -100,10 +99,8 @@ def _radius_m(messages: Sequence[ConjunctionMessage], given: ConjunctionParamete
     radii_m = [given.hard_body_radius_m, *(message.radius_m for message in reversed(messages))]
     if radius_m := next(filter(None, radii_m), None):
         return radius_m
-    offers = [
-        Offer("Enter a radius", "assess_conjunction", opens_form=True, focus="hard_body_radius_m")
-    ]
-    hint = ""
+    enter = Offer("Enter a radius", "assess_conjunction", {}, True, "hard_body_radius_m")
+    offers, hint = [enter], ""
     if own_m := next(
         filter(None, (message.exclusion_radii_m for message in reversed(messages))), None
     ):

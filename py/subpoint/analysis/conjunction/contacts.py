@@ -54,12 +54,12 @@ async def effect_on_contacts(
         cross_track_m_s=cross_track_m_s,
     )
     after = before.on(edits.add_mutation(study.scene, burn))
-    old, new = [
-        await search_passes(
-            study.motion, study.sites, *study.window_s, runtime.progress.part(at, at + 0.1)
-        )
-        for study, at in ((before, 0), (after, 0.1))
-    ]
+    old = await search_passes(
+        before.motion, before.sites, *study.window_s, runtime.progress.part(0, 0.1)
+    )
+    new = await search_passes(
+        after.motion, after.sites, *study.window_s, runtime.progress.part(0.1, 0.2)
+    )
     moved = _moved_passes(before, old, new)
     shifts_s = np.abs([moved.column(key).values for key in ("aos_shift_s", "los_shift_s")])
     most_s, lost = np.nanmax(shifts_s, initial=0), int(np.isnan(shifts_s[0]).sum())
@@ -124,14 +124,8 @@ async def _contacts_hit(
     """Tabulate the contacts that the plan check finds at risk because of the burn alone."""
     given = {"start": from_unix(time_s)}
     given |= rest_of_the_plan(before, given, given["start"])
-    old, new = [
-        (
-            await CHECK_PLAN.apply(
-                scene, replace(runtime, progress=runtime.progress.part(at, at + 0.4)), **given
-            )
-        ).tables[0]
-        for scene, at in ((before, 0.2), (after, 0.6))
-    ]
+    old = (await CHECK_PLAN.apply(before, runtime.part(0.2, 0.6), **given)).tables[0]
+    new = (await CHECK_PLAN.apply(after, runtime.part(0.6, 1), **given)).tables[0]
     lost_s = dict(zip(old.column("contact_id").cells(), old.column("lost_s").values, strict=True))
     more_s = new.column("lost_s").values - [
         lost_s.get(n, 0) for n in new.column("contact_id").cells()

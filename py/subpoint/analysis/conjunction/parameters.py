@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,17 +16,7 @@ from subpoint.scene.scene import Scene
 _TRIAL, _CONTACTS = "Trial burn", "Contacts after the burn"
 
 
-def _impulse(label: str, description: str, synonyms: str) -> Any:
-    return argument(
-        None,
-        label,
-        "m/s",
-        description=description,
-        synonyms=synonyms,
-        section=_TRIAL,
-        ge=-50,
-        le=50,
-    )
+_impulse = partial(argument, None, section=_TRIAL, ge=-50, le=50)
 
 
 class _Messages(Frozen):
@@ -54,10 +45,14 @@ class _Messages(Frozen):
         None, description="Of a trial impulse by the message's first object.", section=_TRIAL
     )
     burn_along_track_m_s: float | None = _impulse(
-        "Along-track", "Forwards is positive.", "along track"
+        "Along-track", description="Forwards is positive.", synonyms="along track"
     )
-    burn_radial_m_s: float | None = _impulse("Radial", "Upwards is positive.", "radial")
-    burn_cross_track_m_s: float | None = _impulse("Cross-track", "Along the normal.", "cross track")
+    burn_radial_m_s: float | None = _impulse(
+        "Radial", description="Upwards is positive.", synonyms="radial"
+    )
+    burn_cross_track_m_s: float | None = _impulse(
+        "Cross-track", description="Along the normal.", synonyms="cross track"
+    )
 
 
 class ConjunctionParameters(Window, _Messages):

@@ -23,7 +23,7 @@ from subpoint.core.arguments import argument
 from subpoint.core.values import Seconds
 from subpoint.core.wording import figure
 from subpoint.results import table
-from subpoint.results.chart import Plot, Series
+from subpoint.results.chart import Plot
 from subpoint.results.findings import Figure, Findings, Insight
 
 _WORLD_CELL_DEG = 2
@@ -89,8 +89,7 @@ async def _coverage(study: Study, parameters: CoverageParameters, runtime: Runti
             latitude_curve(tables[1], "Coverage by latitude", "Time covered", "coverage_percent"),
             latitude_curve(tables[1], "Satellites in view by latitude", "Satellites", *counts),
         ]
-    x, y = (Series.of(column) for column in folds.columns)
-    charts.append(Plot(kind="line", title="Coverage by fold", x=x, y=y))
+    charts.append(Plot.of("line", "Coverage by fold", folds.columns[0], folds.columns[1]))
     if gaps and gaps.count.any():
         charts += point_charts(target, columns[4])[:1]
 

@@ -24,10 +24,7 @@ class Crosslinks:
         A call that asks for links gets them in each constellation that is not known to have none,
         or in all if each is known to have none.
         """
-        facts = {
-            constellation.name: constellation.has_crosslinks
-            for constellation in study.constellations
-        }
+        facts = {group.name: group.has_crosslinks for group in study.constellations}
         if through is None:
             _require_facts(study, [name for name, fact in facts.items() if fact is None])
             linked = [name for name, fact in facts.items() if fact]

@@ -102,10 +102,9 @@ async def _latency(study: Study, parameters: LatencyParameters, runtime: Runtime
             "the limit. Raise step_s, or narrow the hours, places, satellites or gateways."
         )
     links = crosslinks.links
-    may_relay = np.ones((len(study.fleet), len(relays)), bool)
-    for row, number in enumerate(study.fleet.ids.tolist()):
-        if (only := study.scene.constellation_holding(number).gateways) is not None:
-            may_relay[row] = [relay.id in only for relay in relays]
+    limits = [group.gateways for group in study.scene.constellations]
+    allowed = [[only is None or relay.id in only for relay in relays] for only in limits]
+    may_relay = np.array(allowed, bool)[study.constellation_of]
     network = RelayNetwork(study, links, relays, places, parameters.max_range_km, may_relay)
     times_s = study.start_s + parameters.step_s * np.arange(steps)
     routes = await network.routes(pairs, times_s, runtime.progress.part(0, 0.97, "Finding paths"))
@@ -245,11 +244,7 @@ def _curves(ends: Ends, series: table.Table, fibre_ms: Floats) -> list[Chart]:
 
 def _paths_map(network: RelayNetwork, times_s: Floats, routes: list[list[Route]]) -> WorldMap:
     """Map the routes at the first time at which the most pairs of places have one."""
-    step = int(
-        np.sum(
-            [[bool(route.nodes) for route in over_time] for over_time in routes], axis=0
-        ).argmax()
-    )
+    step = int(np.sum([[bool(route.nodes) for route in own] for own in routes], axis=0).argmax())
     time_s, ground = times_s[step], [*network.relays, *network.places]
     satellites_km = teme_to_ecef(network.study.motion.positions_teme_km([time_s])[:, 0], time_s)
     nodes_km = np.concatenate([satellites_km, sites_of(ground).ecef_km])

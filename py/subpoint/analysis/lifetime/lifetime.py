@@ -23,7 +23,7 @@ from subpoint.motion.atmosphere import HIGH_F107, LOW_F107, MEAN_F107
 from subpoint.motion.decay import HIGHEST_PERIGEE_KM, DecayHistory, DragOrbits, descend
 from subpoint.motion.space_weather import CyclingSun, SteadySun, Sun
 from subpoint.results import table
-from subpoint.results.chart import Plot, Series
+from subpoint.results.chart import Plot
 from subpoint.results.findings import Figure, Findings
 
 _ACTIVITIES = {LOW_F107: "Low", MEAN_F107: "Mean", HIGH_F107: "High"}
@@ -217,12 +217,12 @@ def _chart(decay: table.Table) -> Plot:
     elapsed = decay.column("elapsed_days")
     if elapsed.values.max() > 2 * YEAR_DAYS:
         elapsed = table.numbers("elapsed_years", "Time", elapsed.values / YEAR_DAYS, "years", 5)
-    return Plot(
-        kind="line",
-        title="Height against time, by solar activity",
-        x=Series.of(elapsed),
-        y=Series.of(decay.column("altitude_km")),
-        color=Series.of(decay.column("activity")),
+    return Plot.of(
+        "line",
+        "Height against time, by solar activity",
+        elapsed,
+        decay.column("altitude_km"),
+        color=decay.column("activity"),
     )
 
 

@@ -181,14 +181,10 @@ def _question(study: Study, satellites: Indices | None, is_unknown: Flags) -> Mi
 def _as_names(study: Study, some: ElementSets) -> list[str]:
     """Return the constellations that are wholly among these satellites, and the others' ids."""
     left, names = set(some.index_of), []
-    for constellation in study.scene.constellations:
-        if (
-            constellation.enabled
-            and len(constellation.elements) > 1
-            and left.issuperset(constellation.elements.index_of)
-        ):
-            names.append(constellation.name)
-            left -= constellation.elements.index_of.keys()
+    for group in study.scene.constellations:
+        if group.enabled and len(group.elements) > 1 and left.issuperset(group.elements.index_of):
+            names.append(group.name)
+            left -= group.elements.index_of.keys()
     return [*names, *map(str, sorted(left))]
 
 
@@ -200,12 +196,8 @@ def _typed(given: LifetimeParameters, altitude_km: float) -> tuple[Floats, list[
             f"{REENTRY_KM:g} km. Raise the altitude, or lower the eccentricity."
         )
     warnings = ["An altitude was given, so the satellites were not used."] * bool(given.satellites)
-    inclination_deg = given.inclination_deg
-    if inclination_deg is None:
-        inclination_deg = USUAL_INCLINATION_DEG
-    return np.array(
-        [[altitude_km - swing_km], [altitude_km + swing_km], [inclination_deg]]
-    ), warnings
+    tilt_deg = USUAL_INCLINATION_DEG if given.inclination_deg is None else given.inclination_deg
+    return np.array([[altitude_km - swing_km], [altitude_km + swing_km], [tilt_deg]]), warnings
 
 
 async def _of_the_fleet(study: Study, progress: Progress) -> tuple[Floats, Indices, list[str]]:
@@ -249,17 +241,9 @@ def _flown(study: Study, satellites: Indices) -> Floats:
     e = np.linalg.norm((towards_perigee - at_km / radius_km).mean(axis=1), axis=1)
     axis_km = radius_km.mean(axis=(1, 2)) / (1 + e * e / 2)
     # A design's altitude counts as if it had been typed here.
-    designs = [
-        constellation.elements.ids
-        for constellation in study.scene.constellations
-        if constellation.design
-    ]
-    is_designed = np.isin(
-        study.fleet.ids[satellites], np.concatenate([np.zeros(0, np.int64), *designs])
-    )
-    is_as_designed = is_designed & [
-        study.fleet.own_orbit(satellite) is None for satellite in satellites
-    ]
+    has_design = np.array([group.design is not None for group in study.scene.constellations])
+    is_designed = has_design[study.constellation_of[satellites]]
+    is_as_designed = is_designed & [study.fleet.own_orbit(index) is None for index in satellites]
     # After a burn it is measured, less what the Earth's bulge adds to a design's mean radius.
     cos2 = np.cos(np.radians(mean.inclination_deg)) ** 2
     axis_km += is_designed * 0.75 * J2 * EARTH_RADIUS_KM**2 / axis_km * (3 * cos2 - 1)

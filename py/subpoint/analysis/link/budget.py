@@ -241,12 +241,8 @@ async def _at_each_site(
     band = band_at(frequency_ghz)
     designs = [(where.site, band, design)]
     others = [gateway for gateway in labelled(study, study.gateways) if gateway.id != where.site.id]
-    radios = tuple(
-        r
-        for r in where.radios
-        if band_at(Pairing(r, None, None, where.site, r.band).frequency_ghz or frequency_ghz)
-        == band
-    )
+    tuned = {r: Pairing(r, None, None, where.site, r.band).frequency_ghz for r in where.radios}
+    radios = tuple(radio for radio, ghz in tuned.items() if band_at(ghz or frequency_ghz) == band)
     for site in [] if p.place else others[: _MOST_SITES - 1]:
         looks = overhead_range_km(site, where.altitude_km, _COMPARED_DEG), _COMPARED_DEG
         with suppress(UndescribedLinkError):

@@ -10,7 +10,7 @@ from subpoint.radio.design import LinkDesign
 from subpoint.radio.link import Link, overhead_pass
 from subpoint.radio.rain import HIGHEST_GHZ, LOWEST_GHZ
 from subpoint.results import table
-from subpoint.results.chart import Plot, Series
+from subpoint.results.chart import Plot
 from subpoint.scene.gateway import Gateway
 
 FINE_ELEVATIONS_DEG = np.linspace(0, 90, 901)
@@ -118,10 +118,6 @@ def margins_chart(margins: table.Table, is_adaptive: bool) -> Plot:
     site, elevation, margin, _ = margins.take(slice(_CHARTED_SITES * len(_LISTED_DEG))).columns
     sturdiest = " of the sturdiest mode" * is_adaptive
     first = f", at the first {_CHARTED_SITES} sites" * (len(margins) > len(site.values))
-    return Plot(
-        kind="line",
-        title=f"Margin{sturdiest} against elevation{first}",
-        x=Series.of(elevation),
-        y=Series.of(margin),
-        color=Series.of(site),
+    return Plot.of(
+        "line", f"Margin{sturdiest} against elevation{first}", elevation, margin, color=site
     )

@@ -1,6 +1,7 @@
 """What a link budget is asked for: a site and a satellite, along a pass or at chosen elevations."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -26,52 +27,38 @@ _USUAL_ELEVATIONS_DEG = (5.0, 10.0, 20.0, 30.0, 45.0, 60.0, 90.0)
 _FLUX = "Power flux density"
 
 
+_further = partial(argument, section="More options")
+
+
 class _LinkSubjects(Frozen):
     """The link's subjects, in a base class that is listed last so that a form starts with them."""
 
     satellites: References | None = None
     gateways: References | None = None
-    elevations_deg: tuple[Annotated[float, Field(ge=0, le=90)], ...] | None = argument(
-        None,
-        max_length=200,
-        otherwise="along the highest pass",
-        synonyms="elevation",
-        section="More options",
+    elevations_deg: tuple[Annotated[float, Field(ge=0, le=90)], ...] | None = _further(
+        None, max_length=200, otherwise="along the highest pass", synonyms="elevation"
     )
 
 
 class LinkParameters(Window, Uplink, Downlink, _LinkSubjects):
     satellites: SatelliteNames | None = argument(None, otherwise="the first")
     gateways: GatewayNames | None = argument(None, otherwise="any")
-    pass_number: int | None = argument(
-        None, ge=1, description="From start.", synonyms="pass", section="More options"
-    )
-    step_s: Seconds = argument(
-        10, ge=0.1, le=86_400, synonyms="step, every, sample", section="More options"
-    )
-    altitude_km: float | None = argument(
+    pass_number: int | None = _further(None, ge=1, description="From start.", synonyms="pass")
+    step_s: Seconds = _further(10, ge=0.1, le=86_400, synonyms="step, every, sample")
+    altitude_km: float | None = _further(
         None,
         ge=1,
         le=1e6,
         description="In place of a satellite.",
         synonyms="altitude, orbit, height",
-        section="More options",
     )
-    range_km: float | None = argument(
-        None,
-        ge=0.001,
-        le=1e10,
-        description="In place of altitude.",
-        synonyms="range, distance",
-        section="More options",
+    range_km: float | None = _further(
+        None, ge=0.001, le=1e10, description="In place of altitude.", synonyms="range, distance"
     )
-    place: Name | None = argument(
-        None,
-        description=f"In place of a gateway. {PLACE_HINT}",
-        names="place",
-        section="More options",
+    place: Name | None = _further(
+        None, description=f"In place of a gateway. {PLACE_HINT}", names="place"
     )
-    antenna: int | None = argument(None, ge=1, le=200, otherwise="the best", section="More options")
+    antenna: int | None = _further(None, ge=1, le=200, otherwise="the best")
     pfd_limit_dbw_m2: float | None = argument(
         None,
         "Flux density limit",

@@ -45,7 +45,7 @@ from subpoint.planning.model.throughput import rates_along
 from subpoint.radio.design import LinkDesign
 from subpoint.radio.link import Budgets, carried_mbps, doppler_khz
 from subpoint.results import table
-from subpoint.results.chart import Plot, Series, SkyPlot
+from subpoint.results.chart import Plot, SkyPlot
 from subpoint.results.findings import Figure, Findings, Insight, known_figures
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.link_questions import asking_about_links
@@ -77,6 +77,10 @@ class TrackedPass:
         return labelled(self.study, [self.study.gateways[self.found.site[0]]])[0]
 
     @property
+    def satellite_id(self) -> int:
+        return int(self.study.fleet.ids[self.found.satellite[0]])
+
+    @property
     def satellite(self) -> str:
         return self.study.fleet.names[int(self.found.satellite[0])]
 
@@ -86,9 +90,7 @@ class TrackedPass:
 
     @property
     def radios(self) -> tuple[Radio, ...]:
-        return self.study.scene.profile_of(
-            int(self.study.fleet.ids[self.found.satellite[0]])
-        ).radios
+        return self.study.scene.profile_of(self.satellite_id).radios
 
     def finely(self) -> "TrackedPass":
         times_s = np.unique(
@@ -99,10 +101,8 @@ class TrackedPass:
     @property
     def own_study(self) -> Study:
         """The study of this pass's satellite and gateway alone."""
-        satellite = frozenset(self.study.fleet.ids[self.found.satellite].tolist())
-        return replace(
-            self.study, satellite_ids=satellite, gateway_ids=frozenset([self.gateway.id])
-        )
+        satellites, gateways = frozenset([self.satellite_id]), frozenset([self.gateway.id])
+        return replace(self.study, satellite_ids=satellites, gateway_ids=gateways)
 
     def budgets(self, design: LinkDesign) -> tuple[Budgets, Floats]:
         """Return the budgets at each time and the rate carried, with the what-ifs applied."""
@@ -288,7 +288,7 @@ async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtim
     except MissingInputError as question:
         # Pointing needs no radio, so only the volume is left out.
         carried = _Carried(insights=[Insight(title="No data volume", text=str(question))])
-    scene, number = study.scene, int(tracked.study.fleet.ids[found.satellite[0]])
+    scene, number = study.scene, tracked.satellite_id
     tuning = parameters.tuning(scene, number, _of_the_radio(tracked, pairing))
     subjects = tracked.study, int(found.site[0]), int(found.satellite[0])
     along = pointing_along(*subjects, tracked.times_s, tuning, refraction=parameters.refraction)
@@ -298,39 +298,19 @@ async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtim
     commands, insights = _rotator_parts(along.commands)
     choices = [] if tuning.is_known else transmitters_of(scene, number)
     insights.insert(0, _tuning_insight(tuning, choices))
+    shift_khz = np.abs(doppler_khz(tracked.range_rate_km_s, tuning.down_ghz or np.nan)).max()
     optional, unknown = known_figures(
-        (
-            "max_doppler_khz",
-            "Greatest Doppler",
-            np.abs(doppler_khz(tracked.range_rate_km_s, tuning.down_ghz)).max()
-            if tuning.down_ghz
-            else None,
-            "kHz",
-            1,
-        ),
+        ("max_doppler_khz", "Greatest Doppler", shift_khz, "kHz", 1),
         ("data_gb", "Can carry", carried.data_gb, "GB", 3),
     )
-    pointing = table.Table(
-        "pointing",
-        "Pointing",
-        [
-            *tracked.columns(),
-            *tuned,
-            *commands,
-            table.numbers(
-                "azimuth_rate_deg_s", "Azimuth rate", tracked.azimuth_rate_deg_s, "°/s", 3
-            ),
-            *tracked.subject_columns(),
-            *carried.columns,
-        ],
-    )
+    slew = table.numbers("azimuth_rate_deg_s", "Azimuth rate", tracked.azimuth_rate_deg_s, "°/s", 3)
+    columns = [*tracked.columns(), *tuned, *commands, slew, *tracked.subject_columns()]
+    pointing = table.Table("pointing", "Pointing", [*columns, *carried.columns])
     shown = pointing.take(tracked.charted)
-    curves = [
-        Plot(kind="line", title=column.title, x=Series.of(shown.columns[0]), y=Series.of(column))
-        for column in map(
-            shown.column, ("elevation_deg", *(c.name for c in [*doppler, *carried.columns[1:]]))
-        )
-    ]
+    drawn = map(
+        shown.column, ("elevation_deg", *(c.name for c in [*doppler, *carried.columns[1:]]))
+    )
+    curves = [Plot.of("line", column.title, shown.columns[0], column) for column in drawn]
     minutes, slew_deg_s = found.duration_s[0] / 60, np.abs(tracked.azimuth_rate_deg_s).max()
     if slew_deg_s > _KEYHOLE_DEG_S:
         text = f"Azimuth turns at up to {slew_deg_s:,.1f}° a second, which a mount may not follow."

@@ -29,7 +29,7 @@ from subpoint.core.wording import counted, figure, listed, shortened
 from subpoint.planning.model.downlinks import Downlinks
 from subpoint.planning.model.network import MEGABITS_IN_GB
 from subpoint.results import table
-from subpoint.results.chart import Plot, Series
+from subpoint.results.chart import Series, line_plot
 from subpoint.results.findings import Figure, Findings, Insight
 from subpoint.scene.link_questions import asking_about_links
 from subpoint.scene.links import BandLink, pairings
@@ -150,6 +150,7 @@ async def _data_budget(study: Study, parameters: VolumeParameters, runtime: Runt
     amount = f"{figure(typical_gb, 1)} GB a day"
     if span_days < 1:
         amount = f"{figure(float(np.nan_to_num(_mean(mean_gb * usable_days))), 1)} GB in that time"
+    lines, legend = (by_day[1:], "Of") if len(fleet) > 1 else (by_day[1:2], "")
     short = "The window is under a day, so the mean day is scaled up and there is no worst day."
     return Findings(
         headline=f"{_terms(study, links)} over {window_text(study)}, "
@@ -169,7 +170,7 @@ async def _data_budget(study: Study, parameters: VolumeParameters, runtime: Runt
             table.Table("days", "By day", by_day),
             table.Table("gateways", "By gateway", by_gateway).sorted_by("-link_min", "gateway"),
         ],
-        charts=[_daily_chart(by_day, len(fleet))],
+        charts=[line_plot("Volume by day", Series.of(by_day[0]), lines, "Volume", legend)],
         insights=list(_insights(study, closes_percent, mean_gb, links, parameters)),
         warnings=[
             *remarks.budget_warnings(links),
@@ -195,18 +196,6 @@ def _terms(study: Study, links: Sequence[BandLink]) -> str:
     text = f"At {'up to ' * (is_adaptive or len(rates) > 1)}{top_mbps:,.6g} Mbit/s"
     weather = remarks.weather_text(study.scene, links)
     return f"{text}, {weather}," if weather else text
-
-
-def _daily_chart(by_day: list[table.Column], satellites: int) -> Plot:
-    shown = by_day[1:] if satellites > 1 else by_day[1:2]
-    x, names = Series.of(by_day[0]), [column.title for column in shown for _ in column.values]
-    return Plot(
-        kind="line",
-        title="Volume by day",
-        x=x.replace(values=x.values * len(shown)),
-        y=Series.of(table.numbers("y", "Volume", np.ravel([c.values for c in shown]), "GB", 2)),
-        color=Series.texts("Of", names) if satellites > 1 else None,
-    )
 
 
 def _insights(

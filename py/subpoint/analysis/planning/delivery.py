@@ -262,12 +262,7 @@ async def _recorded(
         ],
         charts=[
             _storage_chart(network, times_s, levels_gb, in_all_gb / max(is_counted.sum(), 1)),
-            Plot(
-                kind="line",
-                title="Age of data by percentile",
-                x=Series.of(percentiles[0]),
-                y=Series.of(percentiles[1]),
-            ),
+            Plot.of("line", "Age of data by percentile", percentiles[0], percentiles[1]),
         ],
         insights=[*_insights(network, dropped), *assumptions(network)],
         warnings=[*plan_warnings(study, plan), *([_AGES_RESTART] if carried_gb else [])],

@@ -44,17 +44,10 @@ class Constraint:
                 "“service over 99%”."
             )
         holds = next(
-            relation
-            for words, relation in _RELATIONS.items()
-            if re.fullmatch(words, match[2].lower())
+            test for words, test in _RELATIONS.items() if re.fullmatch(words, match[2], re.I)
         )
-        return cls(
-            text,
-            match[1].lower(),
-            holds,
-            float(match[3].replace(",", "")),
-            unit_named(match[4]) if match[4] else "",
-        )
+        limit, unit = float(match[3].replace(",", "")), unit_named(match[4] or "")
+        return cls(text, match[1].lower(), holds, limit, unit)
 
     def column(self, columns: Mapping[str, Column]) -> Column:
         """Find the constrained figure by its name, its title, or its name without the unit."""
@@ -66,11 +59,8 @@ class Constraint:
     def met_by(self, columns: Mapping[str, Column]) -> Flags:
         """Flag the designs that meet the constraint. One that lacks the figure does not."""
         column = self.column(columns)
-        unit = (
-            unit_named(column.unit)
-            if re.fullmatch(UNIT_PATTERN, column.unit, re.I)
-            else column.unit
-        )
+        is_known = re.fullmatch(UNIT_PATTERN, column.unit, re.IGNORECASE)
+        unit = unit_named(column.unit) if is_known else column.unit
         limit = converted(self.limit, self.unit, unit) if self.unit else self.limit
         if limit is None:
             raise InputError(

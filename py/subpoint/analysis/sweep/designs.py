@@ -17,6 +17,7 @@ from subpoint.core.values import (
     validated,
 )
 from subpoint.core.wording import shortened
+from subpoint.results.findings import Insight
 from subpoint.scene.constellation import Constellation
 from subpoint.scene.design import AltitudeKm, LocalHours, Walker
 from subpoint.scene.lookup import constellation_named, find_constellation
@@ -162,46 +163,33 @@ def _varied(
         **{name: value for name, value in changes.items() if value is not None},
         **({} if ltan_hours is None and ltdn_hours is None else node),
     )
-    parts = [
-        f"{new_planes}×{in_plane}" if (planes, per_plane) != (None, None) else "",
-        *(
-            pattern.format(value)
-            for pattern, value in (
-                ("{:g} km", altitude_km),
-                ("{:g}°", inclination_deg),
-                ("LTAN {:g} h", ltan_hours),
-                ("LTDN {:g} h", ltdn_hours),
-                ("mask {:g}°", mask_deg),
-            )
-            if value is not None
-        ),
-    ]
-    return base.replace(
-        name=" ".join(filter(None, [base.name, *parts])), walker=walker, mask_deg=mask_deg
-    )
+    parts = [f"{new_planes}×{in_plane}"] if (planes, per_plane) != (None, None) else []
+    values = altitude_km, inclination_deg, ltan_hours, ltdn_hours, mask_deg
+    patterns = "{:g} km", "{:g}°", "LTAN {:g} h", "LTDN {:g} h", "mask {:g}°"
+    parts += [text.format(v) for text, v in zip(patterns, values, strict=True) if v is not None]
+    return base.replace(name=" ".join([base.name, *parts]), walker=walker, mask_deg=mask_deg)
 
 
 def _in_scene(study: Study) -> Design:
     """Return the last designed constellation that is on and holds a chosen satellite."""
     chosen = study.satellite_ids
-    for constellation in reversed(study.scene.constellations):
+    for group in reversed(study.scene.constellations):
         if (
-            constellation.design
-            and constellation.enabled
-            and (not chosen or chosen & constellation.elements.index_of.keys())
+            group.design
+            and group.enabled
+            and (not chosen or chosen & group.elements.index_of.keys())
         ):
-            return Design.of(constellation)
+            return Design.of(group)
     return Design(name="Walker", walker=_FALLBACK)
 
 
-def starting_point(study: Study) -> str:
+def starting_point(study: Study) -> Insight:
+    """Say which design a sweep varies when its call names none."""
     design = _in_scene(study)
-    whose = (
-        "an example"
-        if design.walker is _FALLBACK
-        else f"{design.name}, the scene's last designed constellation"
-    )
-    return f"No design was named, so these vary {whose}: {design.walker.describe()}."
+    whose = f"{design.name}, the scene's last designed constellation"
+    whose = "an example" if design.walker is _FALLBACK else whose
+    text = f"No design was named, so these vary {whose}: {design.walker.describe()}."
+    return Insight(title="Starting point", text=text)
 
 
 def _named(study: Study, typed: str) -> Design:

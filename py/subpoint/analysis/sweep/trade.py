@@ -29,7 +29,7 @@ from subpoint.core.values import (
 )
 from subpoint.core.wording import counted, figure, listed
 from subpoint.results import table
-from subpoint.results.chart import Chart, Plot, Series, WorldMap
+from subpoint.results.chart import Chart, Plot, WorldMap
 from subpoint.results.findings import Figure, Findings, Insight
 from subpoint.results.scales import on_one_scale
 from subpoint.scene import edits
@@ -166,11 +166,7 @@ async def _sweep(study: Study, parameters: SweepParameters, runtime: Runtime) ->
                 f"way and better in one, where better is {judged}.",
                 tone="good",
             ),
-            *(
-                []
-                if parameters.designs
-                else [Insight(title="Starting point", text=starting_point(study))]
-            ),
+            *([] if parameters.designs else [starting_point(study)]),
             *crosslinks_of_designs(designs, analysis.name, arguments),
         ],
         warnings=[*too_short(study, analysis.name, columns), *_warnings(designs, found)],
@@ -261,9 +257,9 @@ def _trade_chart(
     against = next(iter([*varied, *(column for column, _ in goals[1:]), shapes[0]]))
     status = table.categories("status", "Trade-off", is_optimal, ("Dominated", "Pareto-optimal"))
     rows = table.Table("", "", [against, lead, status, names]).take(order)
-    x, y, color, label = map(Series.of, rows.columns)
+    x, y, color, label = rows.columns
     title = f"{lead.title} against {against.title.lower()}"
-    return Plot(kind="scatter", title=title, x=x, y=y, color=color, label=label)
+    return Plot.of("scatter", title, x, y, color=color, label=label)
 
 
 def _maps(ranked: list[tuple[Design, Findings]], title: str) -> list[Chart]:
@@ -277,12 +273,7 @@ def _maps(ranked: list[tuple[Design, Findings]], title: str) -> list[Chart]:
         return []
     title = "Time covered" if title == "Coverage" else title
     wanted = title if title in titles else titles[0]
-    chosen = [
-        (name, world_map)
-        for name, own_maps in maps.items()
-        for world_map in own_maps
-        if world_map.title == wanted
-    ]
+    chosen = [(name, own) for name, charts in maps.items() for own in charts if own.title == wanted]
     heats = [world_map.heat for _, world_map in chosen if world_map.heat]
     values = np.array([value for heat in heats for value in heat.values], float)
     low, high = float(np.nanmin(values)), float(np.nanmax(values))

@@ -110,7 +110,9 @@ def _of_the_plan(
         "names": names,
         "chosen": chosen,
         "commit_events": commit_events(record, plan.commits[-page.limit("commits", _ROWS) :]),
-        "compared": bookings_of(scene, record, [each for each in compared if each.kind != "kept"]),
+        "compared": bookings_of(
+            scene, record, [change for change in compared if change.kind != "kept"]
+        ),
         "contacts": _contacts(scene, folded(filters.get("contacts", "")), now_s),
         "query": filters.get("contacts", ""),
     }
@@ -166,7 +168,7 @@ async def _proposal(page: Page) -> ProposedPlan | None:
     start_s, present_s = parse_time(call["start"]).timestamp(), workbench.host.wall_s()
     end_s = start_s + 3600 * call["hours"]
     changes, first_s = None, start_s + _FIRST_PLAN_FRESH_S
-    if workbench.scene.plan and any(each.name == "changes" for each in result.tables):
+    if workbench.scene.plan and any(table.name == "changes" for table in result.tables):
         changes = await results.table(result, "changes", Progress())
         kinds = changes.column("change")
         changes = changes.take(~(kinds.values == [*kinds.labels, "kept"].index("kept")))
@@ -176,7 +178,7 @@ async def _proposal(page: Page) -> ProposedPlan | None:
     now_s = now_for(max(end_s, end_of(workbench.scene.plan)), clock_s, present_s)
     # A first plan that began before it was made is overtaken only by the time since it was made.
     if not workbench.scene.plan:
-        entry = next(each for each in await results.own_entries() if each.id == result.id)
+        entry = next(own for own in await results.own_entries() if own.id == result.id)
         first_s = max(first_s, entry.updated_s + _FIRST_PLAN_FRESH_S)
         first_s = first_s if end_s > entry.updated_s else math.inf
     if first_s < now_s:
@@ -198,9 +200,11 @@ def _contacts(scene: Scene, wanted: str, now_s: float) -> list[Booking]:
     assert scene.plan
     held = bookings_of(scene, None, changes_between(scene.plan, 0, scene.plan.number))
     found = [
-        each
-        for each in held
-        for text in [f"{each.satellite} {each.gateway} {each.contact.when} {each.contact.status}"]
+        booking
+        for booking in held
+        for text in [
+            f"{booking.satellite} {booking.gateway} {booking.contact.when} {booking.contact.status}"
+        ]
         if not wanted or all(word in folded(text) for word in wanted.split())
     ]
     return sorted(found, key=lambda b: (b.contact.start_s > now_s, abs(b.contact.start_s - now_s)))
