@@ -44,12 +44,12 @@ def why_service_counts(scene: Scene) -> str:
 
 def live_service(scene: Scene, time_s: float) -> tuple[float, Floats] | None:
     """Return what `service_now` gives, or None if no users are served or an input is missing."""
-    if not serving_constellations(scene):
+    if not (serving := serving_constellations(scene)):
         return None
     from subpoint.analysis.service.live import service_now
 
     try:
-        return service_now(scene, time_s)
+        return service_now(scene, serving, time_s)
     except MissingInputError:
         # The analysis asks for what is lacking. Until then there is no figure.
         return None
