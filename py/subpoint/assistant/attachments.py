@@ -74,8 +74,4 @@ def for_model(attachment: Attachment) -> Attachment:
 
 
 def texts_by_name(attachments: Sequence[Attachment]) -> dict[str, str]:
-    return {
-        attachment.name: attachment.content
-        for attachment in attachments
-        if attachment.kind in ("text", "data")
-    }
+    return {file.name: file.content for file in attachments if file.kind in ("text", "data")}

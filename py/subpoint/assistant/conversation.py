@@ -92,11 +92,8 @@ class Conversation(ConversationState):
 
     def _files_of(self, message: Message) -> list[Attachment]:
         """Return a message's attachments. One no longer held may have been attached anew."""
-        held = {attachment.name: attachment for attachment in self.attachments}
-        if message.turn is not None:
-            held |= {
-                attachment.name: attachment for attachment in self._sent_files.get(message.turn, ())
-            }
+        sent = () if message.turn is None else self._sent_files.get(message.turn, ())
+        held = {attachment.name: attachment for attachment in (*self.attachments, *sent)}
         if lost := [name for name in message.attachment_names if name not in held]:
             raise InputError(f"Attach {listed(lost)} again first: the page no longer holds it.")
         return [held[name] for name in message.attachment_names]

@@ -78,10 +78,7 @@ async def take_snapshot(
     gateways, summarised = _gateways(now, in_detail=not (pinned or is_brief))
     if len(scene.system.fleet) > _NAMED_SATELLITES or pinned:
         summarised.append("Satellites are counted by constellation; search_scene finds any one.")
-    if (
-        len([subject for subject in [*pinned, *selected] if subject.kind != "constellation"])
-        > MOST_SUBJECTS
-    ):
+    if sum(subject.kind != "constellation" for subject in [*pinned, *selected]) > MOST_SUBJECTS:
         summarised.append(f"Only the first {MOST_SUBJECTS} subjects have predictions.")
     content = {
         "clock": {"time": iso(clock), "playing": view.clock.playing},
@@ -99,14 +96,8 @@ async def take_snapshot(
         **({"committed_images": len(scene.images)} if scene.images else {}),
         "open": _open(workbench),
         "analysis_defaults": scene.evaluation.model_dump(exclude_none=True),
-        "selection": [
-            *detailed(selected),
-            *(
-                {"name": subject.name_in(scene), "pinned": True}
-                for subject in view.selection
-                if subject in pinned
-            ),
-        ],
+        "selection": detailed(selected)
+        + [{"name": pin.name_in(scene), "pinned": True} for pin in view.selection if pin in pinned],
     }
     room -= len(as_sent(pin_text))
     return Snapshot(pin_text, fitted(content, room, lambda cut: tagged("scene_snapshot", cut)))

@@ -24,7 +24,6 @@ from subpoint.tools.workbench import Workbench
 
 _LONG_ARGUMENT = 20_000
 _MOST_LINES = 200
-# Each report repaints the page, on the thread that does the work.
 # Each report repaints the page, which takes processor time from the work. Long work needs few.
 _REPORT_EVERY_S, _LONG_WORK_S, _LONG_REPORT_EVERY_S = 0.25, 4, 1
 _INSTEAD = {"save_scenario": [Offer("Download the scenario instead", "export_scenario")]}
@@ -88,15 +87,9 @@ class Steps:
             update(step, status="cancelled", message=f"Cancelled. {cancel}".strip())
             raise
         except MissingInputError as question:
-            asked = {"offers": question.offers, "asked_with": dict(arguments)}
+            asked = {"offers": question.offers, "answered_by": question.answered_by}
             status = "failed" if isinstance(question, DivergedError) else "asking"
-            update(
-                step,
-                status=status,
-                message=str(question),
-                answered_by=question.answered_by,
-                **asked,
-            )
+            update(step, status=status, message=str(question), asked_with=dict(arguments), **asked)
             raise
         except SubpointError as error:
             offers = _INSTEAD.get(step.tool, []) if isinstance(error, StorageError) else []

@@ -110,14 +110,7 @@ class Transcript:
         self.on_change()
 
     def move_to_end(self, entry: TranscriptEntry) -> None:
-        self.entries = [
-            *(
-                transcript_entry
-                for transcript_entry in self.entries
-                if transcript_entry is not entry
-            ),
-            entry,
-        ]
+        self.entries = [other for other in self.entries if other is not entry] + [entry]
 
     def keep(self, wanted: Callable[[TranscriptEntry], bool]) -> None:
         self.entries = list(filter(wanted, self.entries))

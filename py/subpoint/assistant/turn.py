@@ -41,6 +41,7 @@ from subpoint.tools.results import LATEST
 from subpoint.tools.workbench import raise_if_cancelling
 
 _NOT_RUN = compact({"error": "Cancelled: the turn ended before this call was done."})
+_CAME_AS_TEXT = "That call came as text, and was not run. Use your own format for tool calls."
 _CARDS_NAMED = 3
 _ATTEMPTS = 5
 
@@ -229,9 +230,7 @@ class TurnRun:
     def _would_be_truncated(self, request: Request) -> bool:
         if not (self._endpoint.is_ollama and self._endpoint.learnt_tokens):
             return False
-        pictures = [
-            attachment.content for attachment in self._attachments if attachment.kind != "text"
-        ]
+        pictures = [file.content for file in self._attachments if file.kind != "text"]
         data = as_sent(request.body())
         for picture in pictures:
             data = data.replace(picture.encode(), b"")
@@ -273,9 +272,9 @@ class TurnRun:
             )
         except BaseException:
             # What the operator has read stays in the conversation, so both see the same.
-            if answer.text.strip():
-                self._turn.replies.append(Reply(endpoint.without_key(well_formed(answer.text))))
-            self._close(answer, request, endpoint.without_key(well_formed(answer.text)))
+            if (text := endpoint.without_key(well_formed(answer.text))).strip():
+                self._turn.replies.append(Reply(text))
+            self._close(answer, request, text)
             raise
         if reply.extra.get("ollama") and not endpoint.is_ollama:
             endpoint.is_ollama = True
@@ -303,10 +302,8 @@ class TurnRun:
         calls = [c for turn in seen for reply in turn.replies for c in reply.calls if not c.failed]
         for call in reversed(calls):
             yield FigureSource(call.step_id, call.name, call.result)
-        for label, tagged in (
-            ("pins", request.snapshot.pins),
-            ("snapshot", request.snapshot.scene),
-        ):
+        snapshot = request.snapshot
+        for label, tagged in {"pins": snapshot.pins, "snapshot": snapshot.scene}.items():
             if tagged:
                 yield FigureSource(answer.id, label, tagged.split("\n")[1])
 
@@ -314,11 +311,7 @@ class TurnRun:
         """Run a reply's calls. Each has a result from the start, so a stop leaves valid history."""
         parsed = [tidy(call, self._chat.call_ids) for call in calls]
         if came_as_text:
-            parsed = [
-                InputError(
-                    "That call came as text, and was not run. Use your own format for tool calls."
-                )
-            ]
+            parsed = [InputError(_CAME_AS_TEXT)]
         for call in calls:
             call.result, call.failed = _NOT_RUN, True
         budget = Budget.for_context(self._endpoint.context_tokens)
@@ -341,11 +334,8 @@ class TurnRun:
                 )
                 if not self._toolbox.offers(call.name):
                     self._toolbox.load(call.name)
-                attempt = (
-                    call.name,
-                    json.dumps(json.loads(call.arguments), sort_keys=True),
-                    str(error),
-                )
+                sorted_arguments = json.dumps(json.loads(call.arguments), sort_keys=True)
+                attempt = call.name, sorted_arguments, str(error)
                 self._failures[attempt] += 1
                 if self._failures[attempt] > 1:
                     raise StoppedError(
@@ -366,9 +356,9 @@ class TurnRun:
     async def _note_entries(self, call: Call) -> dict[str, NoteEntry]:
         """Return every note entry by its id, if this call can read or write one."""
         workbench = self._chat.workbench
-        files = (
-            await workbench.notes.files() if workbench.settings.notes and uses_notes(call) else {}
-        )
+        if not (workbench.settings.notes and uses_notes(call)):
+            return {}
+        files = await workbench.notes.files()
         return {entry.id: entry for file in files.values() for entry in file.entries}
 
     def _advice(self, call: Call, error: SubpointError) -> dict[str, Any]:

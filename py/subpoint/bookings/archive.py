@@ -97,7 +97,7 @@ def archived(
         hand_overs=[
             hand_over for hand_over in record.hand_overs if hand_over.number not in numbers
         ],
-        volumes=_with_more(record.volumes, past, scene.plan.series if scene.plan else ""),
+        volumes=_with_more(record.volumes, past, scene.committed.series),
     )
 
 
@@ -176,18 +176,12 @@ def commit_events(record: OperationsRecord, commits: Sequence[Commit]) -> dict[s
 def plan_since(plan: CommittedPlan, record: OperationsRecord, number: int) -> CommittedPlan:
     """Return the plan with every contact that it has had since a commit, from the archive too."""
     commits = chain(reversed(plan.commits), (e.commit for e in newest_first(record) if e.commit))
-    time_s = (
-        next((commit.time_s for commit in commits if commit.number == number), -math.inf)
-        if number
-        else -math.inf
-    )
-    held = [*plan.replaced, *plan.contacts]
+    times_s = (commit.time_s for commit in commits if commit.number == number)
+    time_s = next(times_s, -math.inf) if number else -math.inf
+    held = plan.versions
     keys = {(contact.contact_id, contact.commit) for contact in held}
     past = past_contacts(record, time_s - PAST_IN_SCENE_S, series=plan.series)
-    every = [
-        *(contact for contact in past if (contact.contact_id, contact.commit) not in keys),
-        *held,
-    ]
+    every = [c for c in past if (c.contact_id, c.commit) not in keys] + held
     return plan.replace(
         contacts=[contact for contact in every if not contact.replaced_in],
         replaced=[contact for contact in every if contact.replaced_in],

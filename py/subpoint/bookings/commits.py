@@ -30,7 +30,7 @@ def contacts_of(plan: CommittedPlan, number: int) -> dict[str, CommittedContact]
         raise InputError(f"There is no commit {number}. The latest is {plan.number}.")
     return {
         contact.contact_id: contact
-        for contact in (*plan.replaced, *plan.contacts)
+        for contact in plan.versions
         if contact.commit <= number < (contact.replaced_in or number + 1)
     }
 
@@ -61,10 +61,8 @@ def _kind(before: CommittedContact | None, contact: CommittedContact) -> ChangeK
     return "new" if before is None else "kept" if before.slot == contact.slot else "shifted"
 
 
-def next_sequence(plan: CommittedPlan | None) -> dict[str, int]:
+def next_sequence(plan: CommittedPlan) -> dict[str, int]:
     """Return by contact id the calendar sequence of its next change. Any other id takes 0."""
-    if not plan:
-        return {}
     # A cancellation has taken one number already.
     gone = {contact.contact_id: contact.sequence + 2 for contact in plan.replaced}
     return gone | {contact.contact_id: contact.sequence + 1 for contact in plan.contacts}
@@ -93,7 +91,7 @@ def next_commit(
 
     Any later contact that the scene's plan had, and that is not among them, is cancelled.
     """
-    plan = scene.plan or CommittedPlan(contacts=())
+    plan = scene.committed
     number, sequences = plan.number + 1 if scene.plan else 1, next_sequence(plan)
     former = {
         contact.contact_id: contact for contact in plan.contacts if contact.end_s > past_until_s
@@ -117,12 +115,11 @@ def next_commit(
         replaced += [before.replace(replaced_in=number)] if before else []
     replaced += [cancelled(scene, contact, number, time_s) for contact in former.values()]
     held.sort(key=lambda contact: (contact.start_s, contact.contact_id))
-    parent = plan.commits[-1].hash if plan.commits else ""
     commit = Commit(
         number=number,
         time_s=time_s,
-        hash=short_hash(parent, number, time_s, [(c.contact_id, c.slot) for c in held]),
-        parent=parent,
+        hash=short_hash(plan.head, number, time_s, [(c.contact_id, c.slot) for c in held]),
+        parent=plan.head,
         contacts=sum(not contact.is_lost for contact in held),
         new=counts["new"],
         shifted=counts["shifted"],

@@ -36,9 +36,9 @@ class Recipient:
     format: FileFormat
     now_s: float
 
-    @cached_property
+    @property
     def plan(self) -> CommittedPlan:
-        return self.scene.plan or CommittedPlan(contacts=())
+        return self.scene.committed
 
     @cached_property
     def book(self) -> Book:
@@ -60,14 +60,10 @@ class Recipient:
             every = gone | {
                 contact.contact_id: change_to(contact, None) for contact in self.plan.contacts
             }
-            return self._chosen(
-                [
-                    cancellation_of(c.contact).replace(sequence=c.sequence)
-                    if c.contact.is_lost
-                    else c
-                    for c in every.values()
-                ]
-            )
+            for name, change in every.items():
+                if change.contact.is_lost:
+                    every[name] = cancellation_of(change.contact).replace(sequence=change.sequence)
+            return self._chosen([*every.values()])
         coming = {
             c.contact_id: change_to(c, None) for c in self.plan.booked if c.start_s >= self.now_s
         }
@@ -104,24 +100,17 @@ class Recipient:
 
     def last_changes(self) -> HandOver | None:
         """Return this provider's last file of changes, if no commit has come since."""
-        commit_hash = self.plan.commits[-1].hash if self.plan.commits else ""
         for hand_over in reversed(self.record.hand_overs):
-            is_theirs = hand_over.provider is None or folded(hand_over.provider) == folded(
-                self.provider or ""
-            )
-            if (
-                is_theirs
-                and hand_over.reaches(channel_of(self.format))
-                and hand_over.format != "list"
-            ):
-                is_current = (hand_over.commit, hand_over.commit_hash) == (
-                    self.plan.number,
-                    commit_hash,
-                )
-                if hand_over.is_whole or not is_current:
-                    return None
-                if self.own(hand_over.changes):
-                    return hand_over
+            reader = hand_over.provider
+            is_theirs = reader is None or folded(reader) == folded(self.provider or "")
+            is_file = hand_over.reaches(channel_of(self.format)) and hand_over.format != "list"
+            if not (is_theirs and is_file):
+                continue
+            commit = hand_over.commit, hand_over.commit_hash
+            if hand_over.is_whole or commit != (self.plan.number, self.plan.head):
+                return None
+            if self.own(hand_over.changes):
+                return hand_over
         return None
 
     def is_news(self, change: BookingChange) -> bool:
@@ -144,12 +133,9 @@ class Recipient:
 
 def span_of(changes: Iterable[BookingChange], now_s: float) -> tuple[int, int]:
     """Return the span that the changes touch. Kept contacts do not widen it."""
+    moved = [change for change in changes if change.kind != "kept"]
     touched = [
-        c
-        for change in changes
-        if change.kind != "kept"
-        for c in (change.contact, change.before)
-        if c
+        contact for change in moved for contact in (change.contact, change.before) if contact
     ]
     return (
         min((contact.start_s for contact in touched), default=int(now_s)),

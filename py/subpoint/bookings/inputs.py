@@ -7,7 +7,6 @@ from collections.abc import Iterable
 
 from subpoint.core.values import Frozen
 from subpoint.core.wording import listed
-from subpoint.scene.bookings import CommittedPlan
 from subpoint.scene.scene import Scene
 
 _WHAT_IF, _OUTAGE = "What-if", "Outage"
@@ -35,8 +34,7 @@ def plan_inputs(scene: Scene) -> dict[str, str]:
     inputs |= {f"{_WHAT_IF}: {mutation.describe(labels)}": "" for mutation in scene.mutations}
     inputs |= {f"{_OUTAGE}: {outage.describe(labels)}": "" for outage in scene.outages}
     windows = defaultdict(list)
-    plan = scene.plan or CommittedPlan(contacts=())
-    committed = {contact.contact_id for contact in (*plan.contacts, *plan.replaced)}
+    committed = {contact.contact_id for contact in scene.committed.versions}
     for window in scene.windows:
         # A provider's confirmation of the plan is no change to it.
         if window.kind != "booked" or window.contact_id not in committed:

@@ -3,9 +3,10 @@
 import math
 from functools import reduce
 from itertools import islice
+from operator import attrgetter
 
 from subpoint.bookings.archive import newest_first
-from subpoint.bookings.record import Event, HandOver, OperationsRecord
+from subpoint.bookings.record import Event, OperationsRecord
 from subpoint.core.times import readable
 from subpoint.core.wording import shortened
 from subpoint.scene.edits import add_mutation, add_outage, can_take
@@ -62,15 +63,7 @@ def scene_on_top(theirs: Scene, mine: Scene, *, with_facts: bool) -> Scene:
 
 def record_on_top(theirs: OperationsRecord, mine: OperationsRecord) -> OperationsRecord:
     """Return a record that descends from both. Providers have had the files of both sides."""
-
-    def identity(hand_over: HandOver) -> tuple[object, ...]:
-        return (
-            hand_over.wall_s,
-            hand_over.author,
-            hand_over.provider,
-            hand_over.commit_hash,
-            hand_over.format,
-        )
+    identity = attrgetter("wall_s", "author", "provider", "commit_hash", "format")
 
     news = only_in(mine, theirs)
     since_s = min((event.wall_s for event in news), default=math.inf)

@@ -35,13 +35,13 @@ def booked_gateways(
     scene: Scene, record: OperationsRecord | None = None
 ) -> dict[str, BookedGateway]:
     """Return by id the scene's gateways, and those that the plan or the record has outlived."""
-    plan = scene.plan
-    ids = {contact.gateway for contact in (plan.contacts if plan else ())}
+    plan = scene.committed
+    ids = {contact.gateway for contact in plan.contacts}
     earlier = [change.gateway for change in (record.terms if record else ())]
     return (
         {gateway_id: BookedGateway(id=gateway_id, name=gateway_id) for gateway_id in sorted(ids)}
         | {g.id: BookedGateway(id=g.id, name=g.name, provider=g.provider) for g in earlier}
-        | {gateway.id: gateway for gateway in (plan.gateways if plan else ())}
+        | {gateway.id: gateway for gateway in plan.gateways}
         | {g.id: BookedGateway(id=g.id, name=g.name, provider=g.provider) for g in scene.gateways}
     )
 

@@ -21,7 +21,7 @@ def without_overtaken(
     begun, or has entered a notice period since. The contact then stays as it was, and so does any
     whose change needed the room.
     """
-    old = {contact.contact_id: contact for contact in (scene.plan.contacts if scene.plan else ())}
+    old = {contact.contact_id: contact for contact in scene.committed.contacts}
     new = {contact.contact_id: contact for contact in proposed}
     changed = {
         name
@@ -34,10 +34,9 @@ def without_overtaken(
     def is_too_late(contact: CommittedContact | None, *, gives_up: bool) -> bool:
         if contact is None:
             return False
-        leads_s = [0.0]
+        lead_s = 0.0
         if gateway := gateways.get(contact.gateway):
-            leads_s = [gateway.notice_s, gives_up * limits_of(gateway).cancel_until_s]
-        lead_s = max(leads_s)
+            lead_s = max(gateway.notice_s, gives_up * limits_of(gateway).cancel_until_s)
         return contact.start_s < now_s or told_s + lead_s <= contact.start_s < now_s + lead_s
 
     # What the provider itself has booked is no request of ours.
@@ -71,9 +70,6 @@ def _clashing(
     return {
         contact.contact_id
         for contact in contacts
-        for start_s, end_s in (
-            *taken[contact.satellite_id],
-            *taken[contact.gateway, contact.antenna],
-        )
+        for start_s, end_s in taken[contact.satellite_id] + taken[contact.gateway, contact.antenna]
         if start_s < contact.end_s and end_s > contact.start_s
     }

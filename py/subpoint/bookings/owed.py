@@ -18,7 +18,7 @@ from subpoint.bookings.record import (
 )
 from subpoint.core.wording import listed
 from subpoint.scene.billing import account_of, fee_to_cancel
-from subpoint.scene.bookings import CommittedContact, CommittedPlan
+from subpoint.scene.bookings import CommittedContact
 from subpoint.scene.lookup import folded
 from subpoint.scene.provider_limits import NO_LIMITS, is_aws, limits_of
 from subpoint.scene.scene import Scene
@@ -34,13 +34,8 @@ class Owed(NamedTuple):
 
 def book_of(hand_overs: Iterable[HandOver], channel: Channel) -> Book:
     ordered = sorted(hand_overs, key=lambda hand_over: hand_over.number)
-    changes = (
-        change
-        for hand_over in ordered
-        if hand_over.reaches(channel)
-        for change in hand_over.changes
-    )
-    return {change.contact.contact_id: change for change in changes}
+    told = [hand_over.changes for hand_over in ordered if hand_over.reaches(channel)]
+    return {change.contact.contact_id: change for changes in told for change in changes}
 
 
 def held_in(book: Book, contact_id: str) -> CommittedContact | None:
@@ -71,7 +66,7 @@ def adopted(scene: Scene) -> OperationsRecord:
                 number=record.last_hand_over + 1,
                 format="assumed",
                 commit=second,
-                commit_hash=plan.commits[-1].hash if plan.commits else "",
+                commit_hash=plan.head,
                 time_s=time_s,
                 wall_s=0,
                 changes=tuple(changes),
@@ -86,7 +81,7 @@ def owed(scene: Scene, book: Book, channel: Channel, now_s: float) -> list[Booki
 
     A provider is asked nothing about a contact that has begun. A calendar hears of those too.
     """
-    plan = scene.plan or CommittedPlan(contacts=())
+    plan = scene.committed
     is_calendar = channel == "ics"
     confirmed = {w.contact_id: w for w in scene.windows if w.kind == "booked" and not is_calendar}
     changes = []
@@ -118,9 +113,7 @@ def completed(
     scene: Scene, book: Book, changes: Iterable[BookingChange], now_s: float
 ) -> list[BookingChange]:
     """Return the changes with their fees, and with sequences above any that was handed over."""
-    last_versions = {
-        contact.contact_id: contact for contact in (scene.plan.replaced if scene.plan else ())
-    }
+    last_versions = {contact.contact_id: contact for contact in scene.committed.replaced}
     done = []
     for change in changes:
         contact, told = change.contact, book.get(change.contact.contact_id)
@@ -142,9 +135,7 @@ def within_limits(
     limited = {
         g.id: (account_of(g), limits_of(g)) for g in scene.gateways if limits_of(g) != NO_LIMITS
     }
-    refused = {
-        c.contact_id for c in (scene.plan.contacts if scene.plan else ()) if c.status == "refused"
-    }
+    refused = {c.contact_id for c in scene.committed.contacts if c.status == "refused"}
     count, booked_s = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
 
     def tally(contact: CommittedContact | None, sign: int) -> None:
@@ -188,8 +179,7 @@ def within_limits(
 
 def with_providers_ids(scene: Scene, changes: Iterable[BookingChange]) -> Iterator[BookingChange]:
     """Yield the changes with the ids that providers' lists have given their contacts since."""
-    plan = scene.plan or CommittedPlan(contacts=())
-    known = [contact for contact in (*plan.replaced, *plan.contacts) if contact.provider_id]
+    known = [contact for contact in scene.committed.versions if contact.provider_id]
     ids = {(contact.contact_id, contact.span_s): contact.provider_id for contact in known}
 
     def with_id(contact: CommittedContact) -> CommittedContact:
@@ -252,7 +242,7 @@ def owed_by_provider(scene: Scene, record: OperationsRecord, now_s: float) -> di
                     formats[name] = hand_over.format
     channels: tuple[Channel, ...] = ("schedule", "aws")
     due = {c: owed(scene, book_of(record.hand_overs, c), c, now_s) for c in channels}
-    used = {provider(change_to(c, None)) for c in (scene.plan.contacts if scene.plan else ())}
+    used = {provider(change_to(c, None)) for c in scene.committed.contacts}
     found = {}
     for name in sorted({*used, *(provider(change) for own in due.values() for change in own)}):
         format = formats.get(name, "aws" if is_aws(name) else "csv")

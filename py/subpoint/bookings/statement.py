@@ -94,9 +94,7 @@ class Statement:
         self._names = {n: name for past in pasts for n, name in past.satellites.items()}
         self._names |= satellite_names(scene)
         self._told, self._handed_s = self._what_was_told(hand_overs)
-        versions = past_contacts(record, *near_s)
-        if plan := scene.plan:
-            versions += [*plan.replaced, *plan.contacts]
+        versions = past_contacts(record, *near_s) + scene.committed.versions
         # A contact that only a provider knows of belongs to a commit that was undone.
         last = {name: change.contact.replace(replaced_in=2) for name, change in self._told.items()}
         last |= {version.contact_id: version for version in versions}

@@ -16,7 +16,7 @@ _BILLING = {
 def with_terms_noted(record: OperationsRecord, scene: Scene, now_s: float) -> OperationsRecord:
     """Return the record in which the scene's terms hold from now, at the gateways that matter."""
     history = terms_by_gateway(record)
-    used = {*history, *(contact.gateway for contact in (scene.plan.contacts if scene.plan else ()))}
+    used = {*history, *(contact.gateway for contact in scene.committed.contacts)}
     for gateway in scene.gateways:
         if gateway.id not in used and not gateway.committed_min_per_month:
             continue

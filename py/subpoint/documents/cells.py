@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, timedelta
-from typing import Protocol, Self
+from typing import Self
 
 import numpy as np
 
@@ -15,14 +15,7 @@ from subpoint.motion.elements import FIRST_DESIGNED_ID
 from subpoint.results.table import Cell, Column, Table, texts
 
 
-class ColumnHead(Protocol):
-    @property
-    def kind(self) -> str: ...
-    @property
-    def decimals(self) -> int: ...
-
-
-def cell_text(column: ColumnHead, cell: Cell) -> str:
+def cell_text(column: Column, cell: Cell) -> str:
     if cell is None:
         return "–"
     if column.kind == "time":

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from subpoint.formats.tables.writing import csv_lines, spreadsheet_text
+from subpoint.formats.tables.writing import csv_lines
 from subpoint.results.table import Cell, Column, Table
 
 Cells = Callable[[Column], Sequence[Cell]]
@@ -26,7 +26,7 @@ _MINUTE_CHARACTERS = 17
 class CsvText:
     def __init__(self, table: Table, cells: Cells) -> None:
         """Prepare to write a table, whose numbers and times are as `cells` gives them."""
-        self.header = csv_lines([[spreadsheet_text(column.name) for column in table.columns]])
+        self.header = csv_lines([[column.name for column in table.columns]])
         ends = [","] * (len(table.columns) - 1) + ["\r\n"]
         self._spellers = [
             _speller(column, cells, end) for column, end in zip(table.columns, ends, strict=True)
@@ -55,7 +55,7 @@ def _speller(column: Column, cells: Cells, end: str) -> _Speller:
     if column.kind in ("text", "flag"):
         labels = column.labels if column.kind == "text" else ("false", "true")
         # A second cell keeps the writer from quoting an empty one.
-        quoted = [csv_lines([[spreadsheet_text(label), ""]])[:-3] + end for label in labels]
+        quoted = [csv_lines([[label, ""]])[:-3] + end for label in labels]
         texts = np.array(quoted, object)
         return lambda values: [texts.take(values.astype(np.intp)).tolist()]
     values, scale = column.values, 10**column.decimals

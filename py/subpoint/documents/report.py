@@ -100,9 +100,7 @@ async def gathered(library: Library, report: Report, at_hand: Scene) -> ReportCo
     wanted = report.artifact_ids()
     for artifact_id in wanted:
         artifact = artifacts[artifact_id] = await library.read(Artifact, artifact_id)
-        wanted.extend(
-            artifact_id for artifact_id in artifact.artifact_ids() if artifact_id not in wanted
-        )
+        wanted.extend(other for other in artifact.artifact_ids() if other not in wanted)
         for scene_hash in artifact.scene_hashes():
             if scene_hash not in scenes:
                 at_hand = scenes[scene_hash] = await library.scene(scene_hash, at_hand)

@@ -59,13 +59,10 @@ async def open_exported(
         report, scenes = restore(Report, carried.report), carried.open_scenes()
     except DamagedError as error:
         raise DamagedError(f"The report cannot be read. {error}") from None
-    needed = [
-        artifact_id for a in (report, *artifacts.values()) for artifact_id in a.artifact_ids()
-    ]
-    needed += [
-        scene_hash for artifact in artifacts.values() for scene_hash in artifact.scene_hashes()
-    ]
-    if not set(needed) <= {*artifacts, *scenes}:
+    needed = set(report.artifact_ids())
+    for artifact in artifacts.values():
+        needed.update(artifact.artifact_ids(), artifact.scene_hashes())
+    if not needed <= {*artifacts, *scenes}:
         raise DamagedError("The report cannot be read. Part of what it carried is missing.")
     contents = ReportContents(report, artifacts, scenes, carried.columns, carried.block_digests)
     with shown_in(await zone_named(carried.time_zone)):

@@ -65,21 +65,16 @@ async def result_xlsx(
     if (most := max(map(len, tables))) > XLSX_ROWS:
         raise LimitError(f"A worksheet holds {XLSX_ROWS:,} rows, not {most:,}. Export CSV.")
 
+    def sheet_time(cell: Cell) -> Cell | datetime:
+        time = datetime.fromisoformat(str(cell))
+        # A worksheet's times have no zone, so one that comes twice stays text, with its offset.
+        is_doubled = readings_of(time.astimezone(zone))[1:]
+        return time.isoformat() if is_doubled else time.replace(tzinfo=None)
+
     def cells(column: Column) -> Sequence[Cell | datetime]:
         if column.kind != "time":
             return column.cells()
-        times = (cell and datetime.fromisoformat(str(cell)) for cell in _cells_in(column, zone))
-        # A worksheet's times have no zone, so one that comes twice stays text, with its offset.
-        return [
-            (
-                time.isoformat()
-                if readings_of(time.astimezone(zone))[1:]
-                else time.replace(tzinfo=None)
-            )
-            if isinstance(time, datetime)
-            else None
-            for time in times
-        ]
+        return [sheet_time(cell) if cell else None for cell in _cells_in(column, zone)]
 
     def header(table: Table) -> list[str]:
         return [f"{c.name} ({zone})" if c.kind == "time" else c.name for c in table.columns]
@@ -111,11 +106,8 @@ def _about(result: Result, tables: Sequence[Table], zone: tzinfo) -> Iterator[Se
     yield ["Digest", result.digest]
     for table in tables:
         for column in table.columns:
-            yield [
-                f"Column {table.name}.{column.name}",
-                column.title,
-                str(zone) if column.kind == "time" else column.unit,
-            ]
+            unit = str(zone) if column.kind == "time" else column.unit
+            yield [f"Column {table.name}.{column.name}", column.title, unit]
 
 
 async def table_calendar(

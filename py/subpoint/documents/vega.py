@@ -1,13 +1,13 @@
 """Our chart model as Vega-Lite. Users' text goes only into data and titles, never expressions."""
 
 import math
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, starmap
 from typing import Any, cast
 
 import numpy as np
 
 from subpoint.core.times import readable
-from subpoint.core.wording import shortened
+from subpoint.core.wording import shortened, visible
 from subpoint.core.zones import SHOWN_ZONE
 from subpoint.documents.drawable import drawable
 from subpoint.documents.local_time import in_shown_zone, local_text
@@ -48,6 +48,16 @@ def vega_lite(chart: Chart, width: int | str = "container") -> Spec:
     return cast(
         Spec, drawable(fitted | {"description": shortened(local_text(chart.title), 200)} | spec)
     )
+
+
+def _layer(rows: list[Spec], mark: Spec, encoding: Spec) -> Spec:
+    """Return a layer that draws rows with a mark, which screen readers pass over."""
+    return {"data": {"values": rows}, "mark": mark | {"aria": False}, "encoding": encoding}
+
+
+def titled(chart: Chart, width: int) -> Spec:
+    """Return the spec of a picture that stands alone, and so carries the chart's title."""
+    return vega_lite(chart, width) | {"title": visible(shortened(local_text(chart.title), 110))}
 
 
 def _title(series: Series | Heat) -> str:
@@ -107,7 +117,7 @@ def _plot(in_utc: Plot) -> Spec:
     if plot.color:
         encoding["color"] = _color(plot.color, columns["c"])
     lanes = len(_lanes(plot.y, columns["y"]))
-    mark: Spec = {"aria": False}
+    mark: Spec = {}
     height = 180
     if plot.kind == "bar":
         mark |= {"type": "bar", "cornerRadiusEnd": 2}
@@ -126,9 +136,8 @@ def _plot(in_utc: Plot) -> Spec:
     elif plot.kind == "heatmap":
         # Cells overlap a little, or seams would show between them.
         mark |= {"type": "rect"} | ({"x2Offset": 0.6} if plot.x_end else {})
-        encoding["y"] |= {"type": "ordinal"} | (
-            {} if plot.y.kind == "text" else {"sort": "descending"}
-        )
+        encoding["y"]["type"] = "ordinal"
+        encoding["y"].setdefault("sort", "descending")
         if not plot.x_end:
             encoding["x"] = {"field": "x_text" if "x_text" in columns else "x", "type": "ordinal"}
             encoding["x"] |= {"title": _title(plot.x), "axis": {"labelOverlap": True}}
@@ -136,12 +145,10 @@ def _plot(in_utc: Plot) -> Spec:
         encoding["y"]["axis"] = encoding["y"].get("axis", {}) | {"labelOverlap": True}
     else:
         dots = plot.kind == "scatter"
-        mark |= (
-            {"type": "point", "filled": True, "size": 60, "opacity": 0.9}
-            if dots
-            else {"type": "line"}
-        )
-        mark |= {} if dots else {"point": len(rows) <= 60, "strokeWidth": 1.5}
+        if dots:
+            mark |= {"type": "point", "filled": True, "size": 60, "opacity": 0.9}
+        else:
+            mark |= {"type": "line", "point": len(rows) <= 60, "strokeWidth": 1.5}
         for axis, other in (("x", plot.x), ("y", plot.y)):
             if other.kind == "number":
                 is_level = len(set(columns[axis])) == 1
@@ -156,12 +163,12 @@ def _plot(in_utc: Plot) -> Spec:
         # The first rows matter most, so they are drawn last.
         rows = [row | {"rank": -rank} for rank, row in enumerate(rows)]
         encoding["order"] = {"field": "rank"}
-    layers = [{"data": {"values": rows}, "mark": mark, "encoding": encoding}]
+    layers = [_layer(rows, mark, encoding)]
     if plot.kind == "line" and (middles := _outline_middles(rows)):
         layers[0]["data"] = {"values": [row | {"order": at} for at, row in enumerate(rows)]}
         place = {channel: encoding[channel] for channel in ("x", "y", "color")}
-        dot = {"type": "point", "filled": True, "size": 30, "opacity": 1, "aria": False}
-        layers.append({"data": {"values": middles}, "mark": dot, "encoding": place})
+        dot = {"type": "point", "filled": True, "size": 30, "opacity": 1}
+        layers.append(_layer(middles, dot, place))
         encoding["order"], height = {"field": "order"}, 220
     if plot.outages:
         lane_of = dict(zip(plot.y.values, columns["y"], strict=True))
@@ -271,15 +278,10 @@ def _world_map(chart: WorldMap) -> Spec:
     if heat:
         scale = {"scheme": "viridis", "domain": [heat.low, max(heat.high, heat.low + 1e-9)]}
         color = {"field": "value", "type": "quantitative", "title": _title(heat), "scale": scale}
-        layers.append(
-            {
-                "data": {"values": _heat_runs(heat)},
-                "mark": {"type": "rect", "aria": False, "x2Offset": 0.6, "y2Offset": -0.6},
-                "encoding": place
-                | {"x2": {"field": "lon2"}, "y2": {"field": "lat2"}}
-                | {"color": color | {"legend": _SHADES_LEGEND}},
-            }
-        )
+        cells = place | {"x2": {"field": "lon2"}, "y2": {"field": "lat2"}}
+        cells["color"] = color | {"legend": _SHADES_LEGEND}
+        overlapping = {"type": "rect", "x2Offset": 0.6, "y2Offset": -0.6}
+        layers.append(_layer(_heat_runs(heat), overlapping, cells))
     # A pale line on a dark one shows over every shade of a heat map.
     coasts = [("#10151f", 1.5, 0.75), ("#ffffff", 0.5, 1)] if heat else [(_INK, 0.8, 1)]
     layers += [
@@ -299,13 +301,9 @@ def _world_map(chart: WorldMap) -> Spec:
         for colour, width, opacity in coasts
     ]
     if chart.paths:
-        layers.append(
-            {
-                "data": {"values": _path_points(chart)},
-                "mark": {"type": "line", "aria": False, "strokeWidth": 1.8, "color": _PATH},
-                "encoding": place | {"detail": {"field": "piece"}, "order": {"field": "order"}},
-            }
-        )
+        line = {"type": "line", "strokeWidth": 1.8, "color": _PATH}
+        pieces = place | {"detail": {"field": "piece"}, "order": {"field": "order"}}
+        layers.append(_layer(_path_points(chart), line, pieces))
     places = [
         {"name": shortened(p.name), "lat": p.lat_deg, "lon": lon, "c": shortened(p.group)}
         for p in chart.places
@@ -315,20 +313,12 @@ def _world_map(chart: WorldMap) -> Spec:
     color = _color(Series(title="", kind="text", values=[]), groups)
     grouped = {"color": color, "shape": color} if len(set(groups)) > 1 else {}
     dot = {"type": "point", "filled": True, "size": 55, "opacity": 1, "stroke": "#ffffff"}
-    layers.append(
-        {
-            "data": {"values": places},
-            "mark": dot
-            | {"aria": False, "strokeWidth": 0.8}
-            | ({"color": _OUTAGE} if heat else {}),
-            "encoding": place | grouped | {"tooltip": {"field": "name"}},
-        }
-    )
+    dot |= {"strokeWidth": 0.8} | ({"color": _OUTAGE} if heat else {})
+    layers.append(_layer(places, dot, place | grouped | {"tooltip": {"field": "name"}}))
     if len(places) <= _MOST_NAMED and not heat:
         side = {"expr": "datum.lon > 120 ? 'right' : datum.lon < -120 ? 'left' : 'center'"}
-        words = {"type": "text", "aria": False, "dy": 12, "align": side, "limit": 90, "color": _INK}
-        named = place | {"text": {"field": "name"}}
-        layers.append({"data": {"values": places}, "mark": words, "encoding": named})
+        words = {"type": "text", "dy": 12, "align": side, "limit": 90, "color": _INK}
+        layers.append(_layer(places, words, place | {"text": {"field": "name"}}))
     # Vega-Lite takes no expression for a height, but Vega lets a signal of that name stand in.
     return {"params": [{"name": "height", "expr": "width / 2"}], "layer": layers}
 
@@ -403,11 +393,4 @@ def _sky_plot(chart: SkyPlot) -> Spec:
         (rises, {"type": "point", "filled": True, "size": 60, "opacity": 1}, place | color),
         (rises[:1], {"type": "text", "text": "rise", "dy": -11, "color": _INK}, place),
     ]
-    return {
-        "height": _SKY_PX,
-        "view": {"stroke": None},
-        "layer": [
-            {"data": {"values": rows}, "mark": mark | {"aria": False}, "encoding": encoding}
-            for rows, mark, encoding in layers
-        ],
-    }
+    return {"height": _SKY_PX, "view": {"stroke": None}, "layer": [*starmap(_layer, layers)]}

@@ -97,13 +97,9 @@ def _judge_figures(claimed: Result, found: Result, verdict: Verdict) -> None:
             now = figure.replace(value=value)
         if now and now.value == figure.value:
             continue
-        is_near = (
-            now is not None
-            and now.value is not None
-            and figure.value is not None
-            and now.decimals > 0
-            and abs(now.value - figure.value) <= _LAST_DIGIT * 10**-now.decimals
-        )
+        is_near = False
+        if now and now.decimals and now.value is not None and figure.value is not None:
+            is_near = abs(now.value - figure.value) <= _LAST_DIGIT * 10**-now.decimals
         (verdict.tolerated if is_near else verdict.departures).append(
             f"{figure.label} is {figure.text} in the report, "
             f"and {now.text if now else 'absent'} now."
@@ -178,17 +174,7 @@ def _judge_wording(claimed: Result, found: Result, verdict: Verdict) -> None:
         verdict.edits.append("The stated inputs are not those of the scene that it carries.")
     elif changed := [now for was, now in zip(stated, actual, strict=True) if was != now]:
         verdict.notes.append(f"Its inputs are now worded as {listed(changed)}.")
-    told, true = (
-        [
-            result.headline,
-            *(
-                insight.text
-                for insight in result.insights
-                if insight.title not in (PINS_TITLE, PLACES_TITLE)
-            ),
-        ]
-        for result in (claimed, found)
-    )
+    told, true = _sentences(claimed), _sentences(found)
     if not is_same_version:
         # Earlier versions counted every satellite of the inputs, even a decayed one.
         true.append(found.inputs.satellites)
@@ -204,6 +190,12 @@ def _judge_wording(claimed: Result, found: Result, verdict: Verdict) -> None:
             known.remove(_numbers([warning]))
         else:
             verdict.notes.append(f"The report lacks a warning that is given now: {warning}")
+
+
+def _sentences(result: Result) -> list[str]:
+    """Return a result's headline and its insights, less those on how its call was read."""
+    insights = [told for told in result.insights if told.title not in (PINS_TITLE, PLACES_TITLE)]
+    return [result.headline, *(insight.text for insight in insights)]
 
 
 def _numbers(texts: Iterable[str]) -> Counter[str]:

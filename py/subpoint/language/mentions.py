@@ -29,16 +29,8 @@ _LIST = (
     rf"|{_NUMBER}(?:, ?{_NUMBER}){{2,}})"
 )
 _DEGREES = r"(\d+(?:\.\d+)?) ?(?:°|deg\w*)? ?"
-_WITHOUT_NUMBER = {
-    "half an": 0.5,
-    "half a": 0.5,
-    "an": 1,
-    "a": 1,
-    "next": 1,
-    "this": 1,
-    "coming": 1,
-    "the": 1,
-}
+_WITHOUT_NUMBER = {"half an": 0.5, "half a": 0.5}
+_WITHOUT_NUMBER |= dict.fromkeys(("an", "a", "next", "this", "coming", "the"), 1)
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 _MOST_VALUES = 50
 _STEPPED = re.compile(r" (?:higher|lower|longer|shorter)\b(?! than)", re.IGNORECASE)

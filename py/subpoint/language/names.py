@@ -118,17 +118,12 @@ def scan_names(
                 # A report on the ISS does not take the satellite's name from it.
                 found = [*_satellites_called(scanner, pieces[at], satellites, len(fleet)), *found]
             # The name's other words may follow, as in "Punto Arenas".
-            while found and keys[at + count : at + count + 1] in [
-                [w] for w in _key(found[0].name)[1:]
-            ]:
+            others = _key(found[0].name)[1:] if found else ()
+            while at + count < len(keys) and keys[at + count] in others:
                 count += 1
         if len(found) > _MOST_NAMESAKES:
-            scanner.take(
-                "unknown",
-                *pieces[at].span(),
-                typed,
-                remark=f"{len(found):,} have “{typed}” in their name",
-            )
+            remark = f"{len(found):,} have “{typed}” in their name"
+            scanner.take("unknown", *pieces[at].span(), typed, remark=remark)
         elif found:
             _take(scanner, start, pieces[at + count - 1].end(), found, is_doubtful)
         at += count
@@ -149,20 +144,13 @@ def _satellites_called(
     A catalogue has satellites called LINK, GOES and STORM, so a word must look like a name.
     """
     typed, key = word[0], folded(word[0])
+    found = satellites.by_word.get(key, [])
     if fleet_size <= _SMALL_FLEET:
-        return (
-            satellites.by_word.get(key, [])
-            if typed.islower()
-            else _in_part(key, satellites.by_word)
-        )
+        return found if typed.islower() else _in_part(key, satellites.by_word)
     is_in_capitals = typed.isupper() and not scanner.text.isupper()
     if is_in_capitals or _BEFORE_A_SATELLITE.search(scanner.text, 0, word.start()):
-        found = satellites.by_word.get(key, [])
-        return (
-            satellites.whole.get((key,))
-            or [thing for thing in found if _key(thing.name)[0] == key]
-            or found
-        )
+        beginning = [thing for thing in found if _key(thing.name)[0] == key]
+        return satellites.whole.get((key,)) or beginning or found
     return []
 
 

@@ -192,9 +192,8 @@ class Ranker:
         in_words = self._strength(best) + weights.AS_A_UNIT * from_units
         in_words += sum(share * self._weight(w) for w, share in shares.items() if w not in best)
         # Without a phrase, an analysis needs telling words, and an edit a value with its name.
-        is_sure = (
-            filling.has_cued_number or from_units > weights.RARE_UNIT
-        ) and not filling.missing
+        has_value = filling.has_cued_number or from_units > weights.RARE_UNIT
+        is_sure = has_value and not filling.missing
         if not best and not (is_sure if tool.edits else in_words >= weights.LEAST_GUESS):
             return None
         explained = in_words + weights.VALUE_READ * filling.values_read

@@ -186,23 +186,19 @@ async def read_request(context: Context, text: str, vocabulary: Collection[str])
 
 
 def _in_scene(scene: Scene, now_s: float) -> Iterator[NamedThing]:
-    labels = scene.gateway_labels
+    labels, names = scene.gateway_labels, {gateway.id: gateway.name for gateway in scene.gateways}
     for gateway in scene.gateways:
         yield NamedThing("gateway", labels[gateway.id], gateway.name, gateway.provider)
-        if gateway.injected:
-            yield from (
-                NamedThing(kind, gateway.id, gateway.name) for kind in ("injected", "what_if")
-            )
+        for kind in ("injected", "what_if") if gateway.injected else ():
+            yield NamedThing(kind, gateway.id, gateway.name)
     yield from (NamedThing("provider", name, name) for name in providers(scene))
     for group in scene.constellations:
         kinds = ("constellation", "injected", "what_if") if group.injected else ("constellation",)
         yield from (NamedThing(kind, group.name, group.name) for kind in kinds)
     for mutation in (*scene.mutations, *scene.outages_during(now_s)):
         yield NamedThing("what_if", mutation.id, mutation.id)
-        if hit := next(
-            (g for g in scene.gateways if g.id == getattr(mutation, "gateway", "")), None
-        ):
-            yield NamedThing("what_if", mutation.id, hit.name)
+        if name := names.get(getattr(mutation, "gateway", "")):
+            yield NamedThing("what_if", mutation.id, name)
 
 
 def _targets_in(scene: Scene, text: str) -> list[NamedThing]:

@@ -5,11 +5,11 @@ passes, a plan or eclipses, that analysis is proposed first.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
 from subpoint.core.errors import InputError, SubpointError
 from subpoint.core.times import iso, parse_time
@@ -18,12 +18,13 @@ from subpoint.language.fillers import filled
 from subpoint.language.mentions import Mention
 from subpoint.language.problems import refusals
 from subpoint.language.request import Clause
-from subpoint.language.table_choice import Heads, choices
+from subpoint.language.table_choice import choices
 from subpoint.language.table_words import POINTS_AT_ROWS, Extreme, TableQuestion, table_question
 from subpoint.language.times import span_of
 from subpoint.language.words import SHARED_NOUNS, stems_of
-from subpoint.library.result import Result
+from subpoint.library.result import Result, StoredColumn, StoredTable
 from subpoint.results.filters import passing
+from subpoint.results.table import ColumnKind
 from subpoint.scene.lookup import find_gateways, find_satellites, folded, satellite_name
 from subpoint.scene.scene import Scene
 from subpoint.tools.context import Context
@@ -45,30 +46,23 @@ _ELLIPSIS = re.compile(r"\W*(?:and|(?:and )?(?:what|how) about)\b", re.IGNORECAS
 _LOOKS_BACK = re.compile(r"\b(?:previous|most recent|(?:was|did)\b.*\blast)\b", re.IGNORECASE)
 
 
-class _Column(NamedTuple):
-    name: str
-    title: str
-    kind: str
-    unit: str = ""
+def _column(name: str, title: str, kind: ColumnKind, unit: str = "") -> StoredColumn:
+    return StoredColumn(name=name, title=title, kind=kind, unit=unit, cells=[])
 
 
-class _Table(NamedTuple):
-    name: str
-    title: str
-    columns: Sequence[_Column]
+def _table(name: str, *columns: StoredColumn) -> StoredTable:
+    return StoredTable(name=name, title=name.title(), count=0, columns=list(columns))
 
 
-_WHO = (_Column("satellite", "Satellite", "text"), _Column("gateway", "Gateway", "text"))
-_DURATION = _Column("duration_s", "Duration", "number", "s")
-_PEAK = _Column("max_elevation_deg", "Peak elevation", "number", "°")
-_START = _Column("start", "Start", "time", "UTC")
-_YIELD = (_Column("data_gb", "Data", "number", "GB"), _Column("cost", "Cost", "number"))
+_WHO = (_column("satellite", "Satellite", "text"), _column("gateway", "Gateway", "text"))
+_DURATION = _column("duration_s", "Duration", "number", "s")
+_PEAK = _column("max_elevation_deg", "Peak elevation", "number", "°")
+_START = _column("start", "Start", "time", "UTC")
+_YIELD = (_column("data_gb", "Data", "number", "GB"), _column("cost", "Cost", "number"))
 FORESEEN = {
-    "find_passes": _Table(
-        "passes", "Passes", [*_WHO, _Column("aos", "Rise", "time", "UTC"), _DURATION, _PEAK]
-    ),
-    "plan_contacts": _Table("contacts", "Contacts", [*_WHO, _START, _DURATION, *_YIELD]),
-    "find_eclipses": _Table("eclipses", "Eclipses", [_WHO[0], _START, _DURATION]),
+    "find_passes": _table("passes", *_WHO, _column("aos", "Rise", "time", "UTC"), _DURATION, _PEAK),
+    "plan_contacts": _table("contacts", *_WHO, _START, _DURATION, *_YIELD),
+    "find_eclipses": _table("eclipses", _WHO[0], _START, _DURATION),
 }
 """The columns that can be asked about before their analysis has run."""
 
@@ -122,11 +116,8 @@ def _last_question(context: Context, result: Result) -> Mapping[str, Any]:
 async def _same_question(context: Context, asked: TableQuestion) -> Proposal | None:
     """Return the last question about rows for another subject, as "and at Troll?" asks."""
     request = asked.clause
-    if (
-        asked.content
-        or asked.comparisons
-        or not (_ELLIPSIS.match(request.rest) and request.mentions)
-    ):
+    is_elliptic = _ELLIPSIS.match(request.rest) and request.mentions
+    if asked.content or asked.comparisons or not is_elliptic:
         return None
     for result in (await _results_in_view(context))[:1]:
         if last := _last_question(context, result):
@@ -163,22 +154,17 @@ async def _asked_of(context: Context, asked: TableQuestion, result: Result) -> P
     is_elliptic = bool(_ELLIPSIS.match(request.rest)) and not (content or asked.group)
     if is_elliptic and asked.extreme and last.get("sort") and not asked.extreme.quantity:
         sort = "-" * asked.extreme.is_greatest + last["sort"].removeprefix("-")
-        return (
-            None
-            if request.mentions
-            else _proposal(context, request, result, {**last, "sort": sort})
-        )
+        if request.mentions:
+            return None
+        return _proposal(context, request, result, {**last, "sort": sort})
     for _, table, arguments in choices(asked, result.tables):
         if (rows := _rows_meant(context, asked, result, table)) is None:
             continue
         is_of_those = is_elliptic or re.search(r"\bof (?:those|them|these)\b", request.rest)
         before = last if is_of_those and last.get("table") == table.name else {}
         for name in ("where", "only"):
-            if narrowing := {
-                **(before.get(name) or {}),
-                **arguments.get(name, {}),
-                **rows.get(name, {}),
-            }:
+            earlier = before.get(name) or {}
+            if narrowing := {**earlier, **arguments.get(name, {}), **rows.get(name, {})}:
                 arguments[name] = narrowing
         if asked.is_unbooked and "aos" in rows.get("where", {}):
             arguments = await _the_pass_meant(context, result, arguments)
@@ -210,7 +196,7 @@ def _values(asked: TableQuestion) -> list[Mention]:
 
 
 def _rows_meant(
-    context: Context, asked: TableQuestion, result: Result, table: Heads
+    context: Context, asked: TableQuestion, result: Result, table: StoredTable
 ) -> dict[str, Any] | None:
     """Return the filter for the names and times said, or None if the table lacks them."""
     request, values = asked.clause, _values(asked)
@@ -275,17 +261,13 @@ def _minute(time: datetime) -> str:
 
 
 def _during(
-    request: Clause, moments: list[Mention], result: Result, table: Heads
+    request: Clause, moments: list[Mention], result: Result, table: StoredTable
 ) -> dict[str, str]:
     """Return the condition on a row's first time. A time of day counts from the window's start."""
     first, last = (parse_time(edge) for edge in (result.inputs.start, result.inputs.end))
     is_of_day = all(moment.kind == "time" for moment in moments)
-    span = span_of(
-        request.text,
-        moments,
-        first.replace(second=0, microsecond=0) if is_of_day else request.clock,
-        request.zone,
-    )
+    origin = first.replace(second=0, microsecond=0) if is_of_day else request.clock
+    span = span_of(request.text, moments, origin, request.zone)
     column = next((column.name for column in table.columns if column.kind == "time"), "")
     if not span:
         raise _NotStudiedError
@@ -328,12 +310,8 @@ async def _with_its_analysis(context: Context, asked: TableQuestion) -> Proposal
     """Return an analysis and the question about its rows, as "the longest pass tomorrow" needs."""
     request = asked.clause
     # An analysis says its own count.
-    is_more = (
-        asked.extreme
-        or asked.aggregate in ("sum", "mean")
-        or (asked.aggregate and asked.comparisons)
-    )
-    if not is_more or asked.is_unbooked:
+    is_total = asked.aggregate in ("sum", "mean") or (asked.aggregate and asked.comparisons)
+    if not (asked.extreme or is_total) or asked.is_unbooked:
         return None
     for name, table in FORESEEN.items():
         is_named = stems_of(table.name)[0] in request.stems
@@ -346,21 +324,15 @@ async def _with_its_analysis(context: Context, asked: TableQuestion) -> Proposal
         filling, arguments = filled(context.workbench.tool(name), subjects), found[0].arguments
         if filling.unread:
             return None
-        if (
-            asked.extreme == Extreme(True, "moment")
-            and not filling.span
-            and name != "plan_contacts"
-        ):
+        is_of_the_last = asked.extreme == Extreme(True, "moment")
+        if is_of_the_last and not filling.span and name != "plan_contacts":
             filling.arguments |= {"start": iso(request.clock - timedelta(days=1)), "hours": 24}
             filling.remarks.append("looking back over the last 24 hours, at those that have ended")
             arguments["where"] = arguments.get("where", {}) | {"cut_end": "no"}
+        question = {"result": LATEST, **arguments}
         calls = [
             ProposedCall(filling.tool, filling.arguments, filling.shown),
-            ProposedCall(
-                context.workbench.tool(_TOOL),
-                {"result": LATEST, **arguments},
-                {"result": "that one"},
-            ),
+            ProposedCall(context.workbench.tool(_TOOL), question, {"result": "that one"}),
         ]
         return Proposal(calls, filling.remarks, await refusals(context, calls))
     return None

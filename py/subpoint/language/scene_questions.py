@@ -15,6 +15,7 @@ from subpoint.tools.tool import Tool
 _TOOL = "describe_scene"
 _OF_GATEWAYS = {"mask", "antennas", "provider", "price", "setup"}
 _OF_SATELLITES = {"eclipse", "element_age", "orbit", "number", "priority", "storage", "count"}
+_KINDS_OF_SUBJECT = {"gateway", "provider", "satellite", "constellation"}
 _OF_THE_MOMENT = {"status", "in_view", "eclipse"}
 _WITH_NO_SUBJECT = {"mask", "antennas", "setup", "in_view", "eclipse", "element_age", "clock"}
 
@@ -64,11 +65,8 @@ def scene_question(context: Context, request: Clause) -> Proposal | None:
     if time is None or not _takes(fact, subjects, request):
         return None
     readings = [mention.remark for mention in request.mentions if mention.remark]
-    shown = {
-        "satellites": ", ".join(
-            thing.name for thing in request.things("constellation", "satellite")
-        )
-    }
+    names = [thing.name for thing in request.things("constellation", "satellite")]
+    shown = {"satellites": ", ".join(names)}
     return Proposal([ProposedCall(tool, {"fact": fact, **subjects, **time}, shown)], readings)
 
 
@@ -111,17 +109,10 @@ def _subjects(request: Clause) -> dict[str, list[str]]:
 
 
 def _subjects_in(arguments: Any) -> dict[str, list[str]]:
-    given = {
-        "gateways": [arguments["gateway"]]
-        if arguments.get("gateway")
-        else arguments.get("gateways"),
-        "satellites": arguments.get("satellites"),
-    }
-    return {
-        name: list(values)
-        for name, values in given.items()
-        if isinstance(values, list | tuple) and values
-    }
+    given = {name: arguments.get(name) for name in ("gateways", "satellites")}
+    if arguments.get("gateway"):
+        given["gateways"] = [arguments["gateway"]]
+    return {name: [*own] for name, own in given.items() if isinstance(own, list | tuple) and own}
 
 
 def _implied_subjects(context: Context, request: Clause, fact: str) -> dict[str, list[str]]:
@@ -152,19 +143,14 @@ def _time(request: Clause, fact: str) -> dict[str, str] | None:
     """Return the time asked about, as an argument. Return None if any other value was said."""
     moments = [mention for mention in request.mentions if mention.kind in ("day", "time", "offset")]
     for mention in request.mentions:
-        is_subject = mention.kind == "name" and not mention.excluded_by
-        is_subject = is_subject and bool(
-            {"gateway", "provider", "satellite", "constellation"} & {*mention.value}
-        )
+        is_named = mention.kind == "name" and not mention.excluded_by
+        is_subject = is_named and not _KINDS_OF_SUBJECT.isdisjoint(mention.value)
         if not (is_subject or mention.is_doubtful or mention in moments):
             return None
     span = span_of(request.text, moments, request.clock, request.zone) if moments else None
     if span and span.start and not span.end:
         return {"time": iso(span.start)}
     # A gateway's status lists its outages, whenever they are.
-    is_listed = fact == "status" and request.things("gateway") and span and span.end
-    return (
-        {}
-        if not moments or (is_listed and span and span.end and span.end > request.clock)
-        else None
-    )
+    is_ahead = span and span.end and span.end > request.clock
+    is_listed = fact == "status" and request.things("gateway") and is_ahead
+    return {} if not moments or is_listed else None

@@ -1,18 +1,18 @@
 """Chooses the table and the column that answer a question, and makes the call of `read_table`."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from subpoint.core.units import converted
 from subpoint.language import weights
 from subpoint.language.table_words import (
     QUANTITY_STEMS,
     Comparison,
-    Head,
     TableQuestion,
     quantities_of,
 )
 from subpoint.language.words import FILLERS, SHARED_NOUNS, stems_of
+from subpoint.library.result import StoredColumn, StoredTable
 from subpoint.results.grouping import COUNT
 
 _AMOUNTS = ("number", "integer")
@@ -21,36 +21,25 @@ _SAID_BY_COMPARING = {"longer": "duration", "shorter": "duration", "closer": "di
 _RANKED_ROWS = 20
 
 
-class Heads(Protocol):
-    """A table, without its rows."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def title(self) -> str: ...
-    @property
-    def columns(self) -> Sequence[Head]: ...
-
-
 class Choice(NamedTuple):
     score: float
-    table: Heads
+    table: StoredTable
     arguments: dict[str, Any]
 
 
-def _title_stems(head: Head) -> set[str]:
+def _title_stems(head: StoredColumn) -> set[str]:
     return {*stems_of(head.title), *stems_of(head.name.rpartition("_")[0] or head.name)} - FILLERS
 
 
-def _vocabulary(head: Head) -> set[str]:
+def _vocabulary(head: StoredColumn) -> set[str]:
     return _title_stems(head).union(*(QUANTITY_STEMS[kind] for kind in quantities_of(head)))
 
 
-def _nouns(table: Heads) -> set[str]:
+def _nouns(table: StoredTable) -> set[str]:
     return set(stems_of(f"{table.name} {table.title}")) - FILLERS
 
 
-def _fit(head: Head, said: set[str], content: set[str], quantity: str) -> float:
+def _fit(head: StoredColumn, said: set[str], content: set[str], quantity: str) -> float:
     """Return how well a column fits the words: by its title, and by its kind of quantity."""
     title, kinds = _title_stems(head), quantities_of(head)
     is_of_the_kind = quantity in kinds or any(content & QUANTITY_STEMS[kind] for kind in kinds)
@@ -62,7 +51,9 @@ def _fit(head: Head, said: set[str], content: set[str], quantity: str) -> float:
     return max(0.1, fit - weights.TITLE_WORD_UNSAID * len({*stems_of(head.title)} - said))
 
 
-def _bounded(table: Heads, asked: TableQuestion, bound: Comparison) -> tuple[Head, str] | None:
+def _bounded(
+    table: StoredTable, asked: TableQuestion, bound: Comparison
+) -> tuple[StoredColumn, str] | None:
     """Return the column that a bound is on, and the condition in that column's unit."""
     number, content = bound.number, {word.stem for word in asked.content}
     quantity = _SAID_BY_COMPARING.get(bound.cue.split()[0], "")
@@ -78,7 +69,7 @@ def _bounded(table: Heads, asked: TableQuestion, bound: Comparison) -> tuple[Hea
     return max(found, key=lambda entry: entry[0])[1:] if found else None
 
 
-def choices(asked: TableQuestion, tables: Sequence[Heads]) -> list[Choice]:
+def choices(asked: TableQuestion, tables: Sequence[StoredTable]) -> list[Choice]:
     """Return the readings that account for every word of the question, best first."""
     found = [
         choice._replace(score=choice.score - weights.LATER_TABLE * place)
@@ -89,7 +80,7 @@ def choices(asked: TableQuestion, tables: Sequence[Heads]) -> list[Choice]:
     return sorted(found, key=lambda choice: -choice.score)
 
 
-def _choices_in(asked: TableQuestion, table: Heads) -> Iterator[Choice]:
+def _choices_in(asked: TableQuestion, table: StoredTable) -> Iterator[Choice]:
     content, nouns = {word.stem for word in asked.content}, _nouns(table)
     bounds = [_bounded(table, asked, bound) for bound in asked.comparisons]
     where = {head.name: condition for head, condition in filter(None, bounds)}
@@ -155,7 +146,7 @@ def _counting(asked: TableQuestion, group_by: str | None) -> dict[str, Any] | No
 
 
 def _measuring(
-    asked: TableQuestion, head: Head, group_by: str | None, where: dict[str, str]
+    asked: TableQuestion, head: StoredColumn, group_by: str | None, where: dict[str, str]
 ) -> dict[str, Any] | None:
     """Return the arguments that ask the question of one column, or None if it is only a bound."""
     extreme, aggregate = asked.extreme, asked.aggregate

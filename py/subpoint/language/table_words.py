@@ -3,27 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from subpoint.core.units import is_duration
 from subpoint.language.mentions import Mention
 from subpoint.language.request import Clause
 from subpoint.language.words import FILLERS, Word, stems_of
+from subpoint.library.result import StoredColumn
 from subpoint.results.grouping import Aggregate
-
-
-class Head(Protocol):
-    """A column, without its cells."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def title(self) -> str: ...
-    @property
-    def kind(self) -> str: ...
-    @property
-    def unit(self) -> str: ...
-
 
 _QUANTITIES = {
     "duration": "time minutes hours seconds length long duration airtime used use last lasting",
@@ -38,7 +25,7 @@ _QUANTITIES = {
 QUANTITY_STEMS = {quantity: frozenset(stems_of(words)) for quantity, words in _QUANTITIES.items()}
 
 
-def quantities_of(head: Head) -> set[str]:
+def quantities_of(head: StoredColumn) -> set[str]:
     """Return the kinds of quantity that a column holds, by its unit and its name."""
     name = head.name
     holds = {

@@ -37,13 +37,10 @@ class Span(NamedTuple):
         since, until = readable(self.start or 0.0, zone), readable(self.end or 0.0, zone)
         if not (self.start and self.end):
             return f"until {until}" if self.end else since
-        is_within_a_day = self.end - self.start < _DAY
         since = since.removesuffix(until[until.rindex(" ") :])
-        return (
-            f"{since[11:]} to {until[11:]}, from {since[:10]}"
-            if is_within_a_day
-            else f"{since} to {until}"
-        )
+        if self.end - self.start < _DAY:
+            return f"{since[11:]} to {until[11:]}, from {since[:10]}"
+        return f"{since} to {until}"
 
 
 def scan_times(scanner: Scanner, clock: datetime, zone: tzinfo) -> None:

@@ -70,11 +70,8 @@ async def take_from_trash(library: Library, artifact_id: str) -> str:
 
     async def change(writes: Writes) -> str:
         entry = await library.find(MODELS, artifact_id, trashed=True)
-        if (
-            entry.trashed
-            and entry.kind in NAMED_KINDS
-            and await library.named(entry.kind, entry.name)
-        ):
+        is_named = entry.trashed and entry.kind in NAMED_KINDS
+        if is_named and await library.named(entry.kind, entry.name):
             name = await free_name(library, entry.kind, entry.name)
             await library.stage(writes, (await library.read(Artifact, entry.id)).replace(name=name))
             return name

@@ -11,12 +11,11 @@ from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.values import Frozen
 from subpoint.results.chart import MOST_MARKS, Plot, PlotKind
+from subpoint.results.grouping import Aggregate
 from subpoint.results.table import Column, Table, integers
 
 _MOST_BARS = 60
 _BINS = 40
-
-Aggregate = Literal["count", "sum", "mean", "min", "max"]
 
 
 class Drawing(Frozen):

@@ -182,6 +182,16 @@ class CommittedPlan(Frozen):
         return self.commits[-1].number if self.commits else 1
 
     @property
+    def head(self) -> str:
+        """The hash of the latest commit, or "" for a plan of version 1.0, which stored none."""
+        return self.commits[-1].hash if self.commits else ""
+
+    @property
+    def versions(self) -> list[CommittedContact]:
+        """Every version of every contact: first those that were replaced, then those that stand."""
+        return [*self.replaced, *self.contacts]
+
+    @property
     def booked(self) -> list[CommittedContact]:
         return [contact for contact in self.contacts if not contact.is_lost]
 

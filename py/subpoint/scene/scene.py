@@ -76,6 +76,11 @@ class Scene(Frozen):
         return System(self.constellations, self.gateways, changes, self.own_profiles)
 
     @property
+    def committed(self) -> CommittedPlan:
+        """The committed plan, or a plan without contacts if none is committed."""
+        return self.plan or CommittedPlan(contacts=())
+
+    @property
     def injected_assets(self) -> list[Constellation | Gateway]:
         """The constellations and then the gateways that are what-ifs."""
         return [asset for asset in self.assets if asset.injected]

@@ -32,12 +32,9 @@ async def event_versions(context: Context, result: Result, table: Table) -> list
 
 async def _of_contacts(context: Context, result: Result, table: Table) -> list[Version]:
     """Return the contacts' versions, as committing this plan would number them."""
-    plan = (await context.results.scenes(result, context.scene))[-1].plan
+    plan = (await context.results.scenes(result, context.scene))[-1].committed
     following = next_sequence(plan)
-    standing = {
-        (c.contact_id, c.start_s, c.end_s, c.antenna): c.sequence
-        for c in (plan.contacts if plan else ())
-    }
+    standing = {(c.contact_id, c.start_s, c.end_s, c.antenna): c.sequence for c in plan.contacts}
     times_s = (table.column(edge).values.tolist() for edge in ("start", "end"))
     versions = []
     for row, start_s, end_s in zip(table.rows(), *times_s, strict=True):

@@ -2,11 +2,11 @@
 
 from base64 import b64encode
 
-from subpoint.core.wording import counted, shortened, visible
+from subpoint.core.wording import counted
 from subpoint.documents.cells import for_readers, text_rows
 from subpoint.documents.local_time import local_text
 from subpoint.documents.report import CHART_WIDTH
-from subpoint.documents.vega import vega_lite
+from subpoint.documents.vega import titled
 from subpoint.formats.tables.writing import spreadsheet_text
 from subpoint.library.chart import SavedChart
 from subpoint.library.result import Result
@@ -20,8 +20,7 @@ _MOST_ROWS = 500
 
 
 async def _picture(page: Page, chart: Chart) -> bytes:
-    title = visible(shortened(local_text(chart.title), 110))
-    return await page.workbench.host.chart_to_png(vega_lite(chart, CHART_WIDTH) | {"title": title})
+    return await page.workbench.host.chart_to_png(titled(chart, CHART_WIDTH))
 
 
 def _image(chart: Chart, png: bytes) -> dict[str, str]:

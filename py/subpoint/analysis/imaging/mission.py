@@ -113,7 +113,7 @@ async def plan_mission(
             transmitting.setdefault(contact.satellite, []).append(contact[:2])
     else:
         batteries = await batteries_of(study, runtime.progress.part(0, 0.05, "Finding eclipses"))
-        booked = scene.plan.booked if scene.plan else []
+        booked = scene.committed.booked
         timely = [c for c in booked if c.overlaps(*study.window_s)]
         transmitting = spans_by_satellite(study, timely)
         require_power(study, transmitting, "transmit_w")

@@ -39,14 +39,9 @@ class ChatCompletions:
 
     def user(self, text: str, attachments: Sequence[Attachment] = ()) -> Wire:
         if all(attachment.kind == "text" for attachment in attachments):
-            return {
-                "role": "user",
-                "content": "\n\n".join([text, *(a.content for a in attachments)]),
-            }
-        return {
-            "role": "user",
-            "content": [{"type": "text", "text": text}, *map(self._part, attachments)],
-        }
+            texts = [text, *(attachment.content for attachment in attachments)]
+            return {"role": "user", "content": "\n\n".join(texts)}
+        return {"role": "user", "content": [*as_parts(text), *map(self._part, attachments)]}
 
     def reply(self, reply: Reply, *, is_own: bool) -> list[Wire]:
         message: Wire = {"role": "assistant", "content": reply.text}

@@ -5,7 +5,7 @@ from datetime import datetime, tzinfo
 
 from subpoint.core.times import from_unix, iso
 from subpoint.formats.bookings.booking import Booking
-from subpoint.formats.tables.writing import Row, csv_lines, spreadsheet_text
+from subpoint.formats.tables.writing import Row
 
 Cell = str | int | float | datetime | None
 
@@ -67,7 +67,3 @@ def booking_rows(
 
 def _status(booking: Booking) -> str:
     return "cancelled" if booking.change == "cancelled" else booking.contact.status
-
-
-def guarded_csv(rows: Sequence[Row]) -> str:
-    return csv_lines([spreadsheet_text(c) if isinstance(c, str) else c for c in r] for r in rows)

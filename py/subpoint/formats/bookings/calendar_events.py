@@ -46,10 +46,8 @@ def calendar_records(text: str, remarks: Remarks) -> list[tuple[int, dict[str, o
             remarks.warn("are superseded", f"Line {lines[at]} is superseded by a later revision.")
     records = []
     for at in sorted(latest.values()):
-        try:
+        with remarks.rejecting(lines[at]):
             records.append((lines[at], _record(*events[at], remarks)))
-        except RecordError as error:
-            remarks.reject(lines[at], error)
     return records
 
 

@@ -24,7 +24,7 @@ from subpoint.formats.bookings.window_zones import (
 )
 from subpoint.formats.kinds import refuse_other_kinds
 from subpoint.formats.nested import Record, is_json, json_records
-from subpoint.formats.remarks import RecordError, Rejection, Remarks, not_read
+from subpoint.formats.remarks import RecordError, Rejection, Remarks
 from subpoint.formats.tables.delimited import (
     MOST_COLUMNS,
     Ranks,
@@ -234,8 +234,7 @@ def _read(text: str, kind: WindowKind | None, columns: dict[str, str] | None) ->
     if not (windows or gone) and remarks.rejected:
         raise remarks.nothing_read("window")
     remarks.leave_unread(sheet.others(read))
-    unread = [*remarks.unread]
-    warnings = [*remarks.warnings, *not_read(unread)]
+    warnings, unread = remarks.all_warnings, [*remarks.unread]
     events = {
         row["event_uid"]: _sequence(row)
         for _, row in rows

@@ -14,7 +14,7 @@ from subpoint.core.wording import shortened, visible
 from subpoint.formats.elements.omm import ORBIT_KEYS
 from subpoint.formats.elements.record import ALPHA5_LETTERS, DAY_US
 from subpoint.formats.elements.tle import checksum
-from subpoint.formats.tables.writing import csv_lines, spreadsheet_text
+from subpoint.formats.tables.writing import csv_lines
 from subpoint.motion.elements import FIRST_DESIGNED_ID, ElementSets
 
 # The highest number that Alpha-5, and so a TLE and the `sgp4` package, can hold.
@@ -71,8 +71,6 @@ async def write_omm(
     """Write the sets as an OMM with CelesTrak's keys, keeping every digit."""
     lines = []
     for name, designator, number, epoch_us, *values in _sets(elements):
-        if encoding == "csv":
-            name, designator = spreadsheet_text(name), spreadsheet_text(designator)
         epoch = _time(epoch_us).isoformat(timespec="microseconds")
         row = [name, designator, epoch, *values[:6], 0, "U", number, 999, 0, *values[6:]]
         if encoding == "csv":

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from subpoint.formats.sites.bands import USUAL_BANDS
 from subpoint.formats.sites.gateway_headers import AVOIDANCE, TERMS
-from subpoint.formats.tables.writing import Row, csv_lines, spreadsheet_text
+from subpoint.formats.tables.writing import Row, csv_lines
 from subpoint.radio.climate import CLIMATE_FIELDS
 from subpoint.radio.hardware import stated
 from subpoint.scene.billing import has_prices
@@ -34,11 +34,9 @@ def write_gateways_csv(gateways: Sequence[Gateway]) -> str:
     for gateway in gateways:
         place = gateway.lat_deg, gateway.lon_deg, gateway.height_m, gateway.mask_deg
         horizon = "; ".join(f"{azimuth}:{elevation}" for azimuth, elevation in gateway.horizon)
-        name, provider = spreadsheet_text(gateway.name), spreadsheet_text(gateway.provider)
         stated = [_terms(gateway).get(term) for term in terms]
-        rows.append(
-            [name, *place, gateway.antennas, _bands_cell(gateway), provider, horizon, *stated]
-        )
+        equipment = gateway.antennas, _bands_cell(gateway)
+        rows.append([gateway.name, *place, *equipment, gateway.provider, horizon, *stated])
     return csv_lines(rows)
 
 

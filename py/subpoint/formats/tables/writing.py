@@ -26,9 +26,10 @@ def plain_text(cell: str) -> str:
 
 
 def csv_lines(rows: Iterable[Row]) -> str:
-    """Write rows as CSV. Their text cells must have passed `spreadsheet_text`."""
+    """Write rows as CSV, in which a spreadsheet takes no text for a formula."""
     out = io.StringIO()
-    csv.writer(out).writerows(rows)
+    guarded = ([spreadsheet_text(c) if isinstance(c, str) else c for c in row] for row in rows)
+    csv.writer(out).writerows(guarded)
     return out.getvalue()
 
 

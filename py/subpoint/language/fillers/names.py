@@ -65,11 +65,8 @@ def _place(filling: Filling, mention: Mention, fields: Sequence[Field]) -> None:
         if field.kind != "list" and field.name in filling.arguments
     }
     for field, thing in takers:
-        if (
-            field.names not in singles
-            if field.kind == "list"
-            else field.name not in filling.arguments
-        ):
+        is_list = field.kind == "list"
+        if (field.names not in singles) if is_list else (field.name not in filling.arguments):
             filling.put(field, thing.value, thing.name)
             filling.cues.update(filling.said(field.synonyms))
             filling.use(mention)

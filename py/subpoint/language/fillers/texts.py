@@ -67,11 +67,8 @@ def _suggested(filling: Filling, field: Field) -> str:
         word = re.escape(suggestion.partition("-")[0])
         if found := re.search(rf"\b{word}\b", filling.clause.text, re.IGNORECASE):
             filling.value_words.update(filling.clause.words_in(*found.span()))
-            filling.unread = [
-                mention
-                for mention in filling.unread
-                if mention.typed.lower() not in suggestion.lower()
-            ]
+            taken = suggestion.lower()
+            filling.unread = [other for other in filling.unread if other.typed.lower() not in taken]
             return suggestion
     return ""
 

@@ -107,7 +107,7 @@ def _commitments(scope: Scope, continuity: Continuity) -> Iterator[Commitment]:
         sites = [site for site, gateway in enumerate(scope.gateways) if gateway.id in own]
         used_s = exact_sum(
             billing.billed_s(own[contact.gateway], contact.end_s - contact.start_s)
-            for contact in (scene.plan.contacts if scene.plan else ())
+            for contact in scene.committed.contacts
             if contact.gateway in own
             and from_s <= contact.start_s < until_s
             and not (contact.is_within(*covered) or is_cancelled(scope, contact))

@@ -50,10 +50,9 @@ def as_prior(network: Network, contacts: Sequence[Contact]) -> list[PriorContact
 
 
 def committed(network: Network) -> list[PriorContact]:
-    plan = network.scope.scene.plan
     return sorted(
         PriorContact(c.start_s, c.end_s, c.satellite_id, c.gateway, c.antenna, c.band, c.contact_id)
-        for c in (plan.booked if plan else ())
+        for c in network.scope.scene.committed.booked
         if network.covers(c)
     )
 
@@ -247,8 +246,8 @@ def with_ids(
     for prior in priors:
         if prior.id not in used:
             vacant[prior.satellite_id, prior.gateway].append(prior)
-    plan = network.scope.scene.plan
-    used |= {prior.id for prior in priors} | {c.contact_id for c in (plan.contacts if plan else ())}
+    used |= {prior.id for prior in priors}
+    used |= {contact.contact_id for contact in network.scope.scene.committed.contacts}
     named = []
     for contact in contacts:
         if contact.id:

@@ -144,12 +144,8 @@ class Network:
 
     @cached_property
     def _committed_outside(self) -> set[str]:
-        plan = self.scope.scene.plan
-        return {
-            contact.contact_id
-            for contact in (plan.booked if plan else ())
-            if not self.covers(contact)
-        }
+        booked = self.scope.scene.committed.booked
+        return {contact.contact_id for contact in booked if not self.covers(contact)}
 
     @cached_property
     def others_contacts(self) -> list[CommittedContact | AntennaWindow]:
@@ -160,7 +156,7 @@ class Network:
         locked = {contact.contact_id for contact in contacts}
         contacts += [
             contact
-            for contact in (scene.plan.contacts if scene.plan else ())
+            for contact in scene.committed.contacts
             if contact.contact_id not in locked and not is_cancelled(self.scope, contact)
         ]
         return [

@@ -113,14 +113,14 @@ def _while_links_close(options: Options) -> Options:
 
     A committed contact that overruns its link by no more than the tolerance stays covered.
     """
-    network, plan = options.network, options.network.scope.scene.plan
+    network = options.network
     closed, links_of = network.throughput.closed_s(), defaultdict(list)
     for number, link in enumerate(network.links):
         links_of[link.gateway, link.band].append(number)
     index_of = network.scope.fleet.index_of
     booked = [
         (network.throughput_row(link, index_of[c.satellite_id]), c.start_s, c.end_s)
-        for c in (plan.booked if plan else ())
+        for c in network.scope.scene.committed.booked
         for link in (links_of[c.gateway, c.band] if c.satellite_id in index_of else ())
     ]
     spans = Spans.of(*int64s(booked).reshape(-1, 3).T)
@@ -178,10 +178,8 @@ def _barred(network: Network, passes: PassTimes) -> Flags:
     sites, index_of = len(network.site_of), network.scope.fleet.index_of
     scene = network.scope.scene
     closed: list[CommittedContact | AntennaWindow] = [
-        w for w in scene.windows if w.kind == "barred"
-    ]
-    closed += [
-        contact for contact in (scene.plan.contacts if scene.plan else ()) if contact.is_lost
+        *(window for window in scene.windows if window.kind == "barred"),
+        *(contact for contact in scene.committed.contacts if contact.is_lost),
     ]
     bars = [
         (

@@ -11,10 +11,10 @@ from subpoint.core.values import (
     Name,
     Reference,
 )
-from subpoint.core.wording import counted, listed, shortened, visible
-from subpoint.documents.local_time import local_text, shown_in
+from subpoint.core.wording import counted, listed, shortened
+from subpoint.documents.local_time import shown_in
 from subpoint.documents.report import CHART_WIDTH
-from subpoint.documents.vega import vega_lite
+from subpoint.documents.vega import titled
 from subpoint.library.artifact import kind_of_id, new_id
 from subpoint.library.chart import SavedChart
 from subpoint.library.result import Result
@@ -240,8 +240,7 @@ async def export_chart(context: Context, args: ExportChart) -> Outcome:
         saved = await context.library.open(SavedChart, args.chart)
         chart = saved.chart.replace(title=saved.name)
     with shown_in(context.workbench.zone):
-        title = visible(shortened(local_text(chart.title), 110))
-        spec = vega_lite(chart, CHART_WIDTH) | {"title": title}
+        spec = titled(chart, CHART_WIDTH)
     render = context.host.chart_to_svg if args.format == "svg" else context.host.chart_to_png
     download = Download(chart.title, args.format, await render(spec))
     return Outcome(f"Exported “{chart.title}”.", download=download)

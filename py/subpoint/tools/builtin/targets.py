@@ -24,7 +24,7 @@ from subpoint.core.wording import counted, position_text, shortened
 from subpoint.core.zones import PACKAGE
 from subpoint.formats.remarks import Remarks
 from subpoint.formats.sites.targets import read_targets
-from subpoint.formats.tables.writing import csv_lines, spreadsheet_text
+from subpoint.formats.tables.writing import csv_lines
 from subpoint.scene.imaging import ImagingTarget, Targets
 from subpoint.scene.lookup import folded, unknown_name
 from subpoint.scene.scene import Scene
@@ -206,12 +206,7 @@ async def list_targets(context: Context, args: NoArguments) -> Outcome:
         )
     heaviest = sorted(held, key=lambda target: -target.weight)[:_LISTED]
     rows = [
-        (
-            spreadsheet_text(target.name),
-            *target[1:6],
-            *(None if at_s is None else iso(at_s) for at_s in target[6:8]),
-            spreadsheet_text(target.sensor),
-        )
+        (*target[:6], *(None if at_s is None else iso(at_s) for at_s in target[6:8]), target.sensor)
         for target in held
     ]
     header = [*ImagingTarget._fields[:6], "earliest", "latest", "sensor"]

@@ -13,10 +13,10 @@ from subpoint.core.times import from_unix, readable
 from subpoint.core.wording import counted, listed
 from subpoint.formats.bookings.aws_requests import write_aws_requests
 from subpoint.formats.bookings.booking import Booking
-from subpoint.formats.bookings.booking_table import booking_rows, guarded_csv
+from subpoint.formats.bookings.booking_table import booking_rows
 from subpoint.formats.bookings.calendar import CalendarEvent, write_calendar
 from subpoint.formats.bookings.ccsds_schedule import write_simple_schedule
-from subpoint.formats.tables.writing import Workbook
+from subpoint.formats.tables.writing import Workbook, csv_lines
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Download
 
@@ -109,7 +109,7 @@ async def _table(
         bookings, estimate.prices, zone, with_changes=with_changes, for_sheet=format == "xlsx"
     )
     if format == "csv":
-        return guarded_csv([header, *rows])
+        return csv_lines([header, *rows])
     await context.host.require("openpyxl")
     book = Workbook("Bookings", [str(cell) for cell in header])
     for first in range(0, len(rows), 50):

@@ -10,7 +10,7 @@ from subpoint.core.errors import InputError, Offer
 from subpoint.core.intervals import meets
 from subpoint.core.times import from_unix
 from subpoint.core.wording import counted
-from subpoint.formats.tables.writing import Row, csv_lines, spreadsheet_text
+from subpoint.formats.tables.writing import Row, csv_lines
 from subpoint.library.result import Result
 from subpoint.results.table import Table
 from subpoint.scene.imaging import CommittedImage
@@ -110,8 +110,8 @@ async def export_images(context: Context, args: NoArguments) -> Outcome:
     rows: list[Row] = [
         (
             image.satellite_id,
-            spreadsheet_text(names.get(image.satellite_id, "")),
-            spreadsheet_text(image.target),
+            names.get(image.satellite_id, ""),
+            image.target,
             image.lat_deg,
             image.lon_deg,
             *(f"{from_unix(at_s):%Y-%m-%dT%H:%M:%S.%f}"[:-3] + "Z" for at_s in image.span_s),

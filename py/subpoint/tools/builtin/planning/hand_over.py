@@ -107,7 +107,7 @@ async def export_bookings(context: Context, args: ExportBookings) -> Outcome:
         format=args.format,
         is_whole=is_whole,
         commit=to.plan.number,
-        commit_hash=to.plan.commits[-1].hash if to.plan.commits else "",
+        commit_hash=to.plan.head,
         time_s=int(to.now_s),
         wall_s=context.host.wall_s(),
         author=context.workbench.settings.author,

@@ -31,8 +31,7 @@ from subpoint.core.values import (
     Seconds,
 )
 from subpoint.core.wording import counted
-from subpoint.formats.bookings.booking_table import guarded_csv
-from subpoint.formats.tables.writing import Row
+from subpoint.formats.tables.writing import Row, csv_lines
 from subpoint.geometry.look import Looks
 from subpoint.geometry.rotator import Commands, Rotator, commands_for
 from subpoint.scene.links import pairings
@@ -159,7 +158,7 @@ async def _archive(
             for fault in _faults(along.looks, commands, study.gateways[site].rotator):
                 faults[fault].append(track)
             faults["untuned"] += [] if tuning.is_known else [track]
-        archive.writestr("index.csv", guarded_csv(index))
+        archive.writestr("index.csv", csv_lines(index))
     return out.getvalue(), faults
 
 

@@ -20,7 +20,7 @@ class Reconciliation:
     """
 
     def __init__(self, scene: Scene) -> None:
-        self._plan = scene.plan or CommittedPlan(contacts=())
+        self._plan = scene.committed
         self._contacts = {contact.contact_id: contact for contact in self._plan.contacts}
         self._ids_at, self._held_at = defaultdict(list), defaultdict(list)
         for contact in self._plan.contacts:

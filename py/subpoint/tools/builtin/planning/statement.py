@@ -15,8 +15,7 @@ from subpoint.core.errors import InputError
 from subpoint.core.times import from_unix, iso
 from subpoint.core.values import Frozen, Name, ProviderName
 from subpoint.core.wording import counted, figure, listed, shortened
-from subpoint.formats.bookings.booking_table import guarded_csv
-from subpoint.formats.tables.writing import Row, Workbook
+from subpoint.formats.tables.writing import Row, Workbook, csv_lines
 from subpoint.scene.billing import has_prices
 from subpoint.tools.builtin.planning.commitment import GROUP
 from subpoint.tools.context import Context
@@ -63,7 +62,7 @@ async def export_statement(context: Context, args: ExportStatement) -> Outcome:
     totals, outcomes = _totals(statement), Counter(line.outcome for line in lines)
     content: str | bytes
     if args.format == "csv":
-        content = guarded_csv([_HEADER, *(_row(line, iso) for line in lines)])
+        content = csv_lines([_HEADER, *(_row(line, iso) for line in lines)])
     else:
         await context.host.require("openpyxl")
         content = await _workbook(context, statement, totals)

@@ -28,7 +28,7 @@ class WindowEditor:
         self._occupancy = Occupancy([math.ceil(g.setup_s + g.teardown_s) for g in scene.gateways])
         self._window_of: dict[Contact, AntennaWindow] = {}
         self._committed = defaultdict(list)
-        for contact in scene.plan.booked if scene.plan else ():
+        for contact in scene.committed.booked:
             self._committed[contact.satellite_id, contact.gateway].append(contact)
         for window in windows:
             self._add(window)
