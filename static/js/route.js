@@ -13,6 +13,7 @@ export function watchRoute(act) {
     const name = isWide ? "" : route.split("/")[0];
     const tab = `#/${name}`;
     byId("console").hidden = name !== "";
+    document.body.toggleAttribute("data-in-tab", name !== "");
     byId("console").toggleAttribute("data-wide", isWide);
     byId("tab").hidden = name === "";
     if (route !== shown) byId("tab").innerHTML = name && LOADING;

@@ -1,7 +1,9 @@
 """Looking changes nothing, and a form shows what it will send."""
 
+import json
 import random
 import re
+from statistics import median
 
 from browser.hands import choose, downloaded, expect, fill_in, press
 
@@ -109,3 +111,23 @@ def test_ticks_survive_a_search_and_a_cards_filter_reaches_its_export(console):
         page.get_by_label(f"Tick {kind}").check()
     press(page, "Open two side by side")
     expect(page.locator("#wide .sheet")).to_have_count(2)
+
+
+def test_a_small_change_to_the_page_restyles_little_of_it(console):
+    """A universal selector after any `:has()` would restyle the page at each change."""
+    page = console.page
+    console.call("play_clock", playing=False)
+    console.call("plan_contacts", hours=1)
+    expect(page.locator(".chart svg").first).to_be_visible()
+    browser = console.profile.context.browser
+    browser.start_tracing(page=page, categories=["devtools.timeline"])
+    page.evaluate("""() => {
+        for (let turn = 0; turn < 20; turn++) {
+          const added = document.getElementById("metrics").appendChild(document.createElement("i"));
+          getComputedStyle(added).color;
+          added.remove();
+        }
+    }""")
+    events = json.loads(browser.stop_tracing())["traceEvents"]
+    restyled = [e["args"].get("elementCount", 0) for e in events if e["name"] == "UpdateLayoutTree"]
+    assert 0 < median(restyled) < 50
