@@ -48,3 +48,10 @@ def test_a_busy_port_is_explained(server, monkeypatch, capsys):
     monkeypatch.setattr(cli, "SITE", server.site)
     assert cli.main(["serve", "--port", str(server.server_port), "--no-browser"]) == cli.REFUSED
     assert "choose another with --port" in capsys.readouterr().err
+
+
+def test_only_the_runtimes_are_kept_without_asking_again(server):
+    (server.site / "runtime/highs-0a").mkdir(parents=True)
+    (server.site / "runtime/highs-0a/highs.wasm").write_text("code")
+    assert "immutable" in get(server, "runtime/highs-0a/highs.wasm")[0].headers["Cache-Control"]
+    assert get(server, "")[0].headers["Cache-Control"] == "no-cache"

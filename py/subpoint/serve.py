@@ -92,7 +92,7 @@ class _SiteHandler(BaseHTTPRequestHandler):
         self.send_response(HTTPStatus.NOT_MODIFIED if unchanged else HTTPStatus.OK)
         self.send_header("Content-Type", _MEDIA_TYPES.get(file.suffix, "application/octet-stream"))
         self.send_header("Content-Length", str(status.st_size))
-        self.send_header("Cache-Control", "no-cache")
+        self.send_header("Cache-Control", _caching(file.relative_to(self.server.site)))
         self.send_header("ETag", tag)
         self.send_header("X-Content-Type-Options", "nosniff")
         self.end_headers()
@@ -100,6 +100,14 @@ class _SiteHandler(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
+
+
+def _caching(path: Path) -> str:
+    """Let browsers keep the runtimes, whose folders are named after their contents.
+
+    Chromium throws its compiled WebAssembly away whenever it has to ask for a file again.
+    """
+    return "max-age=31536000, immutable" if path.parts[0] == "runtime" else "no-cache"
 
 
 def add_serve_options(parser: argparse.ArgumentParser) -> None:
