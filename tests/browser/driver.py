@@ -114,6 +114,8 @@ class Tab:
 class Console(Tab):
     """A tab with the console, ready for tools."""
 
+    _devtools = None
+
     def open(self, fragment=""):
         self.page.goto(self.profile.url + fragment)
         return self.ready()
@@ -135,6 +137,16 @@ class Console(Tab):
             self.profile.allow(settings["base_url"])
         return self.wait_for("(settings) => window.subpoint.configure(settings)", settings)
 
+    def move_to(self, zone):
+        """Give the device another time zone, until `move_home` or the end of the page."""
+        self._devtools = self.profile.context.new_cdp_session(self.page)
+        self._devtools.send("Emulation.setTimezoneOverride", {"timezoneId": zone})
+
+    def move_home(self):
+        if self._devtools:
+            self._devtools.detach()
+        self._devtools = None
+
     def reload(self):
         self.page.reload()
         return self.ready()
@@ -142,7 +154,7 @@ class Console(Tab):
     def reopen(self):
         """Quits the browser, and comes back with the same profile."""
         self.profile.restart()
-        self.page = self.profile.new_page()
+        self.page, self._devtools = self.profile.new_page(), None
         return self.open()
 
     def second_tab(self):

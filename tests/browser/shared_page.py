@@ -31,7 +31,10 @@ class SharedPage:
             if other is not console.page:
                 other.close()
         console.profile.context.unroute_all()
+        console.profile.context.set_offline(False)
+        console.profile.context.clear_permissions()
         console.profile.allow_only_itself()
+        console.move_home()
         console.page.emulate_media(color_scheme="light")
         console.page.set_viewport_size(VIEWPORT)
         console.page.evaluate(_CLEAR)

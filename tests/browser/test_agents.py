@@ -4,13 +4,10 @@ import json
 
 from playwright.sync_api import expect
 
-from browser.driver import Console
 from browser.hands import last_step, press
 
 
-def test_an_agent_has_the_tools_while_the_switch_is_on(new_profile, site_url):
-    flags = ["--enable-features=WebMCP"]
-    console = Console(new_profile(site_url, service_workers="block", args=flags)).open()
+def test_an_agent_has_the_tools_while_the_switch_is_on(console):
     page = console.page
     assert page.webmcp.tools() == []
     console.configure(agents=True, notes=True)

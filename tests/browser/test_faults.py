@@ -255,7 +255,7 @@ def random_call(chance):
 def test_a_random_walk_of_2000_calls_meets_no_bug_and_memory_levels_off(console):
     chance, peaks, errors = random.Random(7), [], []
     for hundreds in range(20):
-        if hundreds == 2:
+        if hundreds == 1:
             # Python still sends every fragment and frame, but drawing them in software is slow.
             console.page.evaluate("() => { document.body.style.display = 'none'; }")
         # A few at a time, so that the wait catches a hang and not a slow machine.

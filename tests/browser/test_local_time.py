@@ -1,11 +1,8 @@
 """A time zone chosen in Settings, on the clock and after a reload."""
 
-import pytest
-
 from browser.hands import expect, press
 
 
-@pytest.mark.own_page
 def test_the_clock_is_local_asks_about_a_doubled_hour_and_stays_so(console):
     page = console.page
     page.get_by_role("link", name="Settings").click()

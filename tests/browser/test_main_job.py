@@ -3,14 +3,11 @@
 import csv
 import io
 
-import pytest
-
 from browser.driver import WITHOUT_WEBGL, Console
 from browser.hands import choose, downloaded, drop, expect, fill_in, last_step, press, say
 from scripted.model import results_of, use
 
 
-@pytest.mark.own_page
 def test_the_main_job_on_the_real_catalogue(console, model, shared_data):
     page = console.page
     expect(page.locator("#metrics")).to_contain_text("114")
@@ -70,7 +67,7 @@ def test_the_main_job_on_the_real_catalogue(console, model, shared_data):
     assert console.call("find_passes")["digest"] == result["digest"]
 
 
-def test_the_job_by_keyboard_with_no_model_and_a_colleagues_check(console, new_profile, site_url):
+def test_the_job_by_keyboard_with_no_model(console):
     page, keys = console.page, console.page.keyboard
     say(page, "take Svalbard down")
     expect(page.locator("#field-gateway")).to_have_value("Svalbard")
@@ -104,6 +101,7 @@ def test_the_job_by_keyboard_with_no_model_and_a_colleagues_check(console, new_p
 
     card.locator("summary", has_text="Table").press("Enter")
     card.get_by_role("searchbox").fill("troll")
+    expect(card.locator(".pager")).to_contain_text("filtered")
     expect(card.locator("tbody tr").first).to_contain_text("Troll")
     peak = card.locator("tbody tr td").nth(6).inner_text()
     card.locator("tbody tr").first.press("Enter")
@@ -120,20 +118,25 @@ def test_the_job_by_keyboard_with_no_model_and_a_colleagues_check(console, new_p
     _, html = downloaded(page, lambda: export.press("Enter"))
     page.go_back()
     expect(page.locator("#globe")).to_be_visible()
-
-    colleague = Console(
-        new_profile(site_url, service_workers="block", timezone_id="Asia/Kathmandu", locale="de-DE")
-    ).open()
-    drop(colleague.page, ("drill.html", html.decode()))
-    expect(last_step(colleague.page)).to_contain_text("Identical")
-    drop(colleague.page, ("drill.html", html.decode().replace('passes_lost">', 'passes_lost">1')))
-    expect(last_step(colleague.page)).to_contain_text("figure passes_lost")
+    assert console.call("verify_report", text=html.decode())["status"] == "identical"
 
 
-def test_without_webgl_everything_else_works(new_profile, site_url):
-    profile = new_profile(site_url, service_workers="block", args=WITHOUT_WEBGL)
+def test_far_away_and_without_webgl_a_colleague_checks_a_report_and_does_the_job(
+    console, new_profile, site_url
+):
+    console.call("gateway_outage", gateway="Svalbard", hours=6)
+    result = console.call("find_passes", hours=8)["id"]
+    report = console.call("create_report", title="Drill", results=[result])["id"]
+    drill = console.call("export_report", report=report)["text"]
+
+    abroad = {"timezone_id": "Asia/Kathmandu", "locale": "de-DE"}
+    profile = new_profile(site_url, service_workers="block", args=WITHOUT_WEBGL, **abroad)
     page = Console(profile).open().page
     expect(page.locator("#globe.without-webgl #metrics")).to_contain_text("114")
     press(page, "Svalbard is down for six hours")
     _, html = downloaded(page, lambda: press(page, "Export as HTML"))
     assert b"Svalbard is down" in html
+    drop(page, ("drill.html", drill))
+    expect(last_step(page)).to_contain_text("Identical")
+    drop(page, ("drill.html", drill.replace('passes_lost">', 'passes_lost">1')))
+    expect(last_step(page)).to_contain_text("figure passes_lost")

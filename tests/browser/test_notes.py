@@ -4,15 +4,15 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from browser.driver import Console, Rejected
+from browser.driver import Rejected
 from browser.hands import drop, expect, fill_in, last_step, press, say
 from scripted.model import use
 
 
-def test_notes_from_set_up_to_forgetting(new_profile, site_url, model):
+def test_notes_from_set_up_to_forgetting(console, model):
     # A zone whose date is not UTC's right now.
     zone = "Pacific/Kiritimati" if datetime.now(ZoneInfo("UTC")).hour > 10 else "Pacific/Pago_Pago"
-    console = Console(new_profile(site_url, service_workers="block", timezone_id=zone)).open()
+    console.move_to(zone)
     page = console.page
     with pytest.raises(Rejected, match="Notes are off"):
         console.call("search_notes", query="mask")

@@ -4,9 +4,7 @@ import os
 import re
 import signal
 
-import pytest
-
-from browser.driver import Console, Rejected
+from browser.driver import Console
 from browser.hands import downloaded, drop, expect, fill_in, last_step, press, say
 
 _REWRITE = """async ([key, from, to]) => {
@@ -64,23 +62,6 @@ def test_two_tabs_keep_both_sides_and_see_each_others_work(console):
     expect(editor).to_have_count(2)
     blocks = console.call("open_report", report=report)["blocks"]
     assert [block["text"] for block in blocks] == ["theirs", "mine, draft"]
-
-
-def test_over_quota_a_save_fails_clearly_and_the_work_can_be_downloaded(new_profile, site_url):
-    console = Console(new_profile(site_url, service_workers="block"))
-    origin = "/".join(site_url.split("/")[:3])
-    session = console.profile.context.new_cdp_session(console.page)
-    session.send("Storage.overrideQuotaForOrigin", {"origin": origin, "quotaSize": 150_000})
-    console.open().call("save_scenario", name="Earlier")
-    console.call("add_walker", name="Large", satellites=20_000, planes=100, altitude_km=600)
-    with pytest.raises(Rejected, match=r"(?i)full|quota|space"):
-        console.call("save_scenario", name="Later")
-    _, data = downloaded(
-        console.page, lambda: press(last_step(console.page), "Download the scenario instead")
-    )
-    assert b"Large 100-200" in data
-    assert scenario_names(console) == ["Earlier"]
-    console.call("load_scenario", name="Earlier")
 
 
 def test_without_indexeddb_the_page_works_and_says_that_nothing_is_kept(new_profile, site_url):

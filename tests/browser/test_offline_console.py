@@ -50,6 +50,8 @@ def test_with_no_server_it_analyses_exports_and_agrees_with_cpython(new_profile,
     [verdict] = on_cpython([("verify_report", {"text": html})])
     assert verdict["status"] in ("identical", "within_tolerance")
 
+    # The cards were looked at above, and drawing twenty more in software is slow.
+    page.evaluate("() => { document.body.style.display = 'none'; }")
     # Playwright holds this thread's event loop.
     with ThreadPoolExecutor(1) as pool:
         native = pool.submit(lambda: release_digests(Session().call, targets=24))

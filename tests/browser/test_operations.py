@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from browser.hands import downloaded, expect, fill_in, press
 
 # The picker cannot be driven, so it gives a handle of the origin's private file system.
@@ -15,7 +13,6 @@ _PICKER = """() => {
 _SHARED_TEXT = "async () => (await (await showSaveFilePicker()).getFile()).text()"
 
 
-@pytest.mark.own_page
 def test_a_record_outlasts_a_reload_stops_a_second_tab_and_follows_a_shared_file(console):
     page = console.page
     console.configure(author="Days")

@@ -1,7 +1,5 @@
 """Describing hardware in the page, and a budget that follows it."""
 
-import pytest
-
 from browser.hands import choose, drop, expect, fill_in, last_step, press, say
 from made_wheel import made_wheel
 from subpoint.radio.itur_wheel import WHEEL_NAME
@@ -35,7 +33,6 @@ def test_a_radio_is_edited_band_by_band_and_its_budget_follows(console):
     assert not x_band["hardware"].keys() & {"rate_mbps", "power_dbw", "tx_gain_pattern"}
 
 
-@pytest.mark.own_page
 def test_one_press_or_one_drop_fills_a_climate(console):
     page, wheel, ranges = console.page, made_wheel(), []
     file = {"filename": WHEEL_NAME, "url": console.profile.url + WHEEL_NAME, "size": len(wheel)}

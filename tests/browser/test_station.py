@@ -5,21 +5,17 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from browser.driver import Console
 from browser.hands import drop, last_step, press, say, serious_faults
 from rig import ISS
 
 TRANSMITTER = {"norad_cat_id": 25544, "downlink_low": 437_800_000, "description": "<i>FM</i>"}
-IN_MUNICH = {
-    "viewport": {"width": 390, "height": 800},
-    "timezone_id": "Europe/Berlin",
-    "geolocation": {"latitude": 48.14, "longitude": 11.58},
-    "permissions": ["geolocation"],
-}
 
 
-def test_a_station_is_set_up_and_follows_its_passes_on_a_phone(new_profile, site_url):
-    console = Console(new_profile(site_url, service_workers="block", **IN_MUNICH)).open()
+def test_a_station_is_set_up_and_follows_its_passes_on_a_phone(console):
+    console.move_to("Europe/Berlin")
+    console.page.set_viewport_size({"width": 390, "height": 800})
+    console.profile.context.grant_permissions(["geolocation"])
+    console.profile.context.set_geolocation({"latitude": 48.14, "longitude": 11.58})
     page, headers = console.page, {"Access-Control-Allow-Origin": "*"}
     console.profile.allow("https://celestrak.org")
     page.context.route("https://celestrak.org/**", lambda r: r.fulfill(body=ISS, headers=headers))

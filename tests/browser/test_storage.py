@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from browser.driver import Console, Rejected
-from browser.hands import choose, downloaded, press
+from browser.hands import choose, downloaded, last_step, press
 
 _COUNT_REQUESTS = """
 if (navigator.storage) navigator.storage.persist = async () => {
@@ -23,6 +23,7 @@ def test_a_full_browser_can_be_cleared_from_settings_and_saves_what_waited(new_p
     console.open().call("set_clock", time="2026-12-26")
     assert page.evaluate("window.persistenceRequests") is None
 
+    console.call("save_scenario", name="Earlier")
     shown = console.call("find_passes", hours=24)
     console.call("create_report", title="Kept", results=[shown["id"]])
     expect(page.locator("#status")).to_contain_text("No backup yet")
@@ -39,6 +40,13 @@ def test_a_full_browser_can_be_cleared_from_settings_and_saves_what_waited(new_p
 
     with pytest.raises(Rejected, match=r"is not saved yet.*storage for Subpoint is full"):
         console.call("create_report", title="Late", results=[waiting["id"]])
+    console.call("add_walker", name="Large", satellites=2000, planes=20, altitude_km=600)
+    with pytest.raises(Rejected, match=r"(?i)full|quota|space"):
+        console.call("save_scenario", name="Later")
+    _, data = downloaded(page, lambda: press(last_step(page), "Download the scenario instead"))
+    assert b"Large 20-100" in data
+    assert [kept["name"] for kept in console.call("list_scenarios")["scenarios"]] == ["Earlier"]
+    console.call("load_scenario", name="Earlier")
     assert console.call("delete_artifact", artifact=saved[0])["id"] == saved[0]
     assert console.call("empty_trash")["deleted"] == 1
 

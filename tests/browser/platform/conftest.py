@@ -2,7 +2,6 @@ import pytest
 
 from browser.driver import Profile
 from browser.platform.parts import PAGE, Parts
-from builder.browser import hosted
 
 
 @pytest.fixture(scope="session")
@@ -11,9 +10,8 @@ def parts_site(built_once):
 
 
 @pytest.fixture(scope="session")
-def parts_url(parts_site):
-    with hosted(parts_site) as server:
-        yield server.url
+def parts_url(parts_site, lasting_url):
+    return lasting_url(parts_site)
 
 
 @pytest.fixture
@@ -22,9 +20,24 @@ def parts(new_profile, parts_url):
     return Parts(new_profile(parts_url)).open()
 
 
-@pytest.fixture(scope="module")
-def worker(playwright, parts_url, tmp_path_factory):
-    """One started worker, for all of a module's tests that leave it healthy."""
+@pytest.fixture(scope="session")
+def shared_profile(playwright, parts_url, tmp_path_factory):
     profile = Profile(playwright, tmp_path_factory.mktemp("profile"), parts_url)
-    yield Parts(profile).open().start()
+    yield profile
     profile.close()
+
+
+@pytest.fixture
+def tab(shared_profile):
+    """Open the page in a browser that is already running, for a test that stores nothing."""
+    opened = Parts(shared_profile).open()
+    yield opened
+    opened.page.close()
+    problems, shared_profile.problems = shared_profile.problems, []
+    assert not problems, "\n".join(problems)
+
+
+@pytest.fixture(scope="session")
+def worker(shared_profile):
+    """Give one started worker, for all the tests that leave it healthy."""
+    return Parts(shared_profile).open().start()

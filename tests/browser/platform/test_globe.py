@@ -48,7 +48,7 @@ def expect_colour(tab, point, wanted):
     pytest.fail(f"{point} is {found}, not {wanted}")
 
 
-def test_a_satellite_plays_on_to_where_sgp4_puts_it(parts):
+def test_a_satellite_plays_on_to_where_sgp4_puts_it(tab):
     start = MOLNIYA.epoch + 670 / 1440
     end = start + 10 / 1440
     state = np.concatenate(
@@ -56,42 +56,40 @@ def test_a_satellite_plays_on_to_where_sgp4_puts_it(parts):
     )
     lat, lon, _ = MOLNIYA.at(end).frame_latlon(itrs)
     start_s = start.utc_datetime().timestamp()
-    show(parts, start_s + 600, lat.degrees, lon.degrees, 12_000)
-    parts.page.evaluate(
+    show(tab, start_s + 600, lat.degrees, lon.degrees, 12_000)
+    tab.page.evaluate(
         """([time_s, state]) => {
             globe.setFleet({ids: Int32Array.of(7, 8195), groups: Uint16Array.of(1, 0)});
             globe.setFrame({time_s, states: Float32Array.of(...Array(6).fill(NaN), ...state)});
         }""",
         [start_s, state.tolist()],
     )
-    expect_colour(parts, CENTRE, SERIES_0)
+    expect_colour(tab, CENTRE, SERIES_0)
 
-    parts.page.mouse.move(*CENTRE)
-    expect(parts.page.get_by_role("tooltip")).to_have_text("<b>satellite</b> 8195")
-    parts.page.mouse.click(100, 100)
-    parts.page.mouse.click(*CENTRE)
-    assert parts.page.evaluate("heard") == [["satellite", 8195]]
+    tab.page.mouse.move(*CENTRE)
+    expect(tab.page.get_by_role("tooltip")).to_have_text("<b>satellite</b> 8195")
+    tab.page.mouse.click(100, 100)
+    tab.page.mouse.click(*CENTRE)
+    assert tab.page.evaluate("heard") == [["satellite", 8195]]
 
     here = {"id": "g", "name": "Below", "lat_deg": lat.degrees, "lon_deg": lon.degrees}
-    parts.page.evaluate("(gateway) => globe.setGateways([gateway])", here)
-    parts.page.locator("[data-gateway=g]").click()
-    assert parts.page.evaluate("heard")[1:] == [["gateway", "g"]]
+    tab.page.evaluate("(gateway) => globe.setGateways([gateway])", here)
+    tab.page.locator("[data-gateway=g]").click()
+    assert tab.page.evaluate("heard")[1:] == [["gateway", "g"]]
 
 
-def test_land_night_and_heat_are_in_their_places_and_survive_a_lost_context(parts):
+def test_land_night_and_heat_are_in_their_places_and_survive_a_lost_context(tab):
     land, sahara = [0xFD, 0xFC, 0xF7], (22, 7)
-    show(parts, EQUINOX_NOON_S, *sahara)
-    expect_colour(parts, CENTRE, land)
-    parts.page.evaluate("time_s += 12 * 3600")
-    expect_colour(
-        parts, CENTRE, [a * b / 255 for a, b in zip(land, [0xC3, 0xC9, 0xDC], strict=True)]
-    )
-    parts.page.evaluate("""() => globe.setOverlay(
+    show(tab, EQUINOX_NOON_S, *sahara)
+    expect_colour(tab, CENTRE, land)
+    tab.page.evaluate("time_s += 12 * 3600")
+    expect_colour(tab, CENTRE, [a * b / 255 for a, b in zip(land, [0xC3, 0xC9, 0xDC], strict=True)])
+    tab.page.evaluate("""() => globe.setOverlay(
         {heat: {rows: 2, columns: 2, values: Float32Array.of(0, 0, NaN, 1), low: 0, high: 1}})""")
     yellow = [0.85 * a + 0.15 * b for a, b in zip([253, 231, 37], land, strict=True)]
-    expect_colour(parts, CENTRE, yellow)
+    expect_colour(tab, CENTRE, yellow)
 
-    (painter,) = parts.page.workers
+    (painter,) = tab.page.workers
     painter.evaluate("""() => {
         const { prototype } = WebGL2RenderingContext, { drawElements } = prototype;
         self.drawn = new Promise((resolve) => {
@@ -101,7 +99,7 @@ def test_land_night_and_heat_are_in_their_places_and_survive_a_lost_context(part
             };
         });
     }""")
-    parts.page.evaluate("globe.setFrame({time_s, states: new Float32Array()})")
+    tab.page.evaluate("globe.setFrame({time_s, states: new Float32Array()})")
     painter.evaluate("""async () => {
         const context = await drawn, { canvas } = context;
         const gpu = context.getExtension("WEBGL_lose_context");
@@ -109,49 +107,49 @@ def test_land_night_and_heat_are_in_their_places_and_survive_a_lost_context(part
         gpu.loseContext();
         await new Promise((resolve) => canvas.addEventListener("webglcontextrestored", resolve));
     }""")
-    expect_colour(parts, CENTRE, yellow)
+    expect_colour(tab, CENTRE, yellow)
 
 
-def test_gateways_follow_their_outages_and_keep_their_names_apart(parts):
-    show(parts, EQUINOX_NOON_S, 0, 0)
+def test_gateways_follow_their_outages_and_keep_their_names_apart(tab):
+    show(tab, EQUINOX_NOON_S, 0, 0)
     outage = [[EQUINOX_NOON_S + 60, EQUINOX_NOON_S + 120]]
     gateways = [
         {"id": n, "name": f"<i>{n}", "lat_deg": n / 3, "lon_deg": 0, "outages": [] if n else outage}
         for n in range(12)
     ]
     gateways.append({"id": "far", "name": "Far side", "lat_deg": 0, "lon_deg": 180})
-    parts.page.evaluate("(gateways) => globe.setGateways(gateways)", gateways)
-    first = parts.page.locator("[data-gateway='0']")
+    tab.page.evaluate("(gateways) => globe.setGateways(gateways)", gateways)
+    first = tab.page.locator("[data-gateway='0']")
     for text in ("<i>0 · outage 12:08 UTC", "<i>0 · DOWN", "<i>0"):
         expect(first).to_have_text(text)
-        parts.page.evaluate("time_s += 60")
-    expect(parts.page.locator("[data-gateway=far]")).to_be_hidden()
-    boxes = [name.bounding_box() for name in parts.page.locator(".globe-label span:visible").all()]
+        tab.page.evaluate("time_s += 60")
+    expect(tab.page.locator("[data-gateway=far]")).to_be_hidden()
+    boxes = [name.bounding_box() for name in tab.page.locator(".globe-label span:visible").all()]
     assert 2 <= len(boxes) < 12
     for index, a in enumerate(boxes):
         for b in boxes[:index]:
             assert abs(a["y"] - b["y"]) >= 15.9 or (a["x"] < CENTRE[0]) != (b["x"] < CENTRE[0])
 
 
-def test_mouse_and_keys_move_the_camera_without_picking(parts):
-    show(parts, EQUINOX_NOON_S, 0, 0)
-    parts.page.evaluate("globe.setGateways([{id: 'g', name: 'G', lat_deg: 0, lon_deg: 0}])")
-    label = parts.page.locator("[data-gateway=g]")
+def test_mouse_and_keys_move_the_camera_without_picking(tab):
+    show(tab, EQUINOX_NOON_S, 0, 0)
+    tab.page.evaluate("globe.setGateways([{id: 'g', name: 'G', lat_deg: 0, lon_deg: 0}])")
+    label = tab.page.locator("[data-gateway=g]")
     expect(label).to_have_css("translate", "{}px {}px".format(*CENTRE))
+    # This waits until the browser has drawn the label, and so can find it under the pointer.
+    label.hover()
     # The drag ends at fixed coordinates, so it starts at fixed ones too.
-    parts.page.mouse.move(*CENTRE)
-    expect(parts.page.locator("[data-gateway=g]:hover")).to_have_count(1)
-    parts.page.mouse.down()
-    parts.page.mouse.move(CENTRE[0] + 100, CENTRE[1], steps=3)
-    parts.page.mouse.up()
-    parts.page.wait_for_function("() => heard.length")
-    (pose,) = parts.page.evaluate("heard")
+    tab.page.mouse.move(*CENTRE)
+    expect(tab.page.locator("[data-gateway=g]:hover")).to_have_count(1)
+    tab.page.mouse.down()
+    tab.page.mouse.move(CENTRE[0] + 100, CENTRE[1], steps=3)
+    tab.page.mouse.up()
+    tab.page.wait_for_function("() => heard.length")
+    (pose,) = tab.page.evaluate("heard")
     assert pose == pytest.approx({"lat_deg": 0, "lon_deg": -20, "altitude_km": 18_000}, abs=2)
-    parts.page.keyboard.press("ArrowUp")
-    parts.page.keyboard.press("+")
-    parts.page.wait_for_function(
-        "() => heard.at(-1).lat_deg > 5 && heard.at(-1).altitude_km < 18000"
-    )
+    tab.page.keyboard.press("ArrowUp")
+    tab.page.keyboard.press("+")
+    tab.page.wait_for_function("() => heard.at(-1).lat_deg > 5 && heard.at(-1).altitude_km < 18000")
 
 
 def test_without_webgl_there_is_no_globe(new_profile, parts_url):
