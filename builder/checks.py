@@ -19,10 +19,10 @@ _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
 }
 # The page has its own numpy with 32-bit integers, its kernels, its HiGHS and a shallow stack.
-# The frozen samples in library/ hold every analysis to its digest there.
+# The latest frozen samples in library/ hold every analysis to its digest there.
 _DIFFERENT_IN_PYODIDE = (
     "analysis/coverage",
-    "analysis/passes",
+    "analysis/passes/test_passes.py",
     "analysis/planning/test_plans.py",
     "analysis/service",
     "analysis/test_approaches.py",

@@ -1,6 +1,7 @@
 """What every test shares, on CPython and inside Pyodide."""
 
 import asyncio
+import gc
 import inspect
 import re
 import sys
@@ -56,6 +57,12 @@ def pytest_collection_modifyitems(config, items):
     if IN_PYODIDE:
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("native")])
         items[:] = [item for item in items if not item.get_closest_marker("native")]
+
+
+def pytest_collection_finish():
+    """Keep the collector of cycles off the imported modules, which took a tenth of the run."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 class SocketlessLoop(asyncio.BaseEventLoop):

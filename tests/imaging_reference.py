@@ -82,10 +82,11 @@ def is_sunlit(position_km, sun):
 
 def charge_wh(own, times_s, solar_w, loads):
     """Return the charge after each second. `loads` has the start, end and watts of each."""
-    net_w = solar_w - float(own["idle_w"])
+    net_w = np.zeros(len(times_s)) + solar_w - float(own["idle_w"])
     for start_s, end_s, watts in loads:
-        net_w = net_w - watts * (
-            np.minimum(times_s + 0.5, end_s) - np.maximum(times_s - 0.5, start_s)
+        near = slice(*np.searchsorted(times_s, [start_s - 1, end_s + 1]))
+        net_w[near] -= watts * (
+            np.minimum(times_s[near] + 0.5, end_s) - np.maximum(times_s[near] - 0.5, start_s)
         ).clip(0)
     gain = float(own.get("charge_efficiency_percent", 100)) / 100
     loss = 100 / float(own.get("discharge_efficiency_percent", 100))

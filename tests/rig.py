@@ -1,6 +1,7 @@
 """A workbench without a browser, for tests of tools and of the assistant."""
 
 from datetime import UTC, datetime
+from functools import cache
 
 from subpoint.library.store import MemoryStore
 from subpoint.native.host import NativeHost
@@ -30,11 +31,16 @@ class StillHost(NativeHost):
         return "<svg></svg>"
 
 
+@cache
+def _starter():
+    return preset_scene("starter", NOON)
+
+
 class Rig:
     def __init__(self, store=None, host=None):
         self.host = host or StillHost()
         self.store = store or MemoryStore()
-        self.workbench = Workbench(self.host, self.store, preset_scene("starter", NOON))
+        self.workbench = Workbench(self.host, self.store, _starter())
 
     async def call(self, tool, /, **arguments):
         """Return what `window.subpoint.call` would resolve to."""

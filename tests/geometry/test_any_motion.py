@@ -38,7 +38,10 @@ def two_body(state, elapsed_s):
     x = rate * elapsed_s
     for _ in range(12):
         distance = 1 - e_cos * np.cos(x) + e_sin * np.sin(x)
-        x = x - (x - e_cos * np.sin(x) + e_sin * (1 - np.cos(x)) - rate * elapsed_s) / distance
+        step = (x - e_cos * np.sin(x) + e_sin * (1 - np.cos(x)) - rate * elapsed_s) / distance
+        x = x - step
+        if np.abs(step).max(initial=0) < 1e-12:
+            break
     f, g = 1 - axis / radius * (1 - np.cos(x)), elapsed_s - (x - np.sin(x)) / rate
     f_dot, g_dot = -rate * axis * np.sin(x) / (distance * radius), 1 - (1 - np.cos(x)) / distance
     return np.vstack([f * r + g * v, f_dot * r + g_dot * v])

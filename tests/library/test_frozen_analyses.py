@@ -66,7 +66,13 @@ def each_call_computed_once(monkeypatch):
 
 
 def calls_of(*releases):
-    cases = [(release, label) for release in releases for label in RELEASED_CALLS[release]]
+    # The latest release has every analysis, so it alone holds the page's engines to their digests.
+    *_, latest = RELEASED_CALLS
+    cases = [
+        pytest.param(release, label, marks=() if release == latest else pytest.mark.native)
+        for release in releases
+        for label in RELEASED_CALLS[release]
+    ]
     return pytest.mark.parametrize(("release", "label"), cases)
 
 

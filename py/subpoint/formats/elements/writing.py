@@ -88,7 +88,7 @@ def _sets(elements: ElementSets) -> Iterator[tuple[Any, ...]]:
     rows = elements.rows.copy()
     designed = rows["id"] >= FIRST_DESIGNED_ID
     if count := int(designed.sum()):
-        free = np.setdiff1d(np.arange(1, _LAST_ALPHA5 + 1), rows["id"])
+        free = np.setdiff1d(np.arange(1, _LAST_ALPHA5 + 1), rows["id"], assume_unique=True)
         if count > len(free):
             raise InputError("There are too many designed satellites to number. Export fewer.")
         rows["id"][designed] = free[-count:]
