@@ -49,12 +49,11 @@ def _gateway(now: Instant, gateway_id: str) -> dict[str, Any]:
     study = now.study
     index = next(at for at, gateway in enumerate(study.gateways) if gateway.id == gateway_id)
     shown = {"id", "lat_deg", "lon_deg", "height_m", "mask_deg", "antennas"}
+    linked = [study.fleet.names[satellite] for site, satellite in now.links if site == index]
     return study.gateways[index].model_dump(include=shown) | {
         "down": bool(now.gateway_is_down[index]),
         "in_view": int((now.in_view[0] == index).sum()),
-        "linked_to": [
-            study.fleet.names[satellite] for site, satellite in now.links if site == index
-        ],
+        "linked_to": linked,
     }
 
 

@@ -57,6 +57,10 @@ def compare(
     if moved:
         old, new = moved[0]
         effect = f"“{new.label}” goes from {old.text} to {new.text} {new.unit}".rstrip()
+    sides = [*zip((first_label, second_label), found, strict=True)]
+    charts = [
+        c.replace(title=f"{label}: {c.title}") for label, side in sides for c in side.charts[:1]
+    ]
     return Findings(
         headline=f"From {first_label} to {second_label}, {effect}; the scenes differ in "
         f"{counted(len(differing), 'way')}.",
@@ -66,16 +70,7 @@ def compare(
             if not math.isnan(change)
         ],
         tables=[deltas, scene_table],
-        charts=on_shared_scales(
-            [
-                chart.replace(title=f"{label}: {chart.title}")
-                for label, side in zip((first_label, second_label), found, strict=True)
-                for chart in side.charts[:1]
-            ]
-        ),
-        insights=[
-            Insight(title=label, text=side.headline)
-            for label, side in zip((first_label, second_label), found, strict=True)
-        ],
+        charts=on_shared_scales(charts),
+        insights=[Insight(title=label, text=side.headline) for label, side in sides],
         warnings=list(dict.fromkeys([*found[0].warnings, *found[1].warnings])),
     )

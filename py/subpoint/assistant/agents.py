@@ -15,8 +15,7 @@ from subpoint.assistant.trimming import fitted
 from subpoint.core.errors import MissingInputError, SubpointError
 from subpoint.core.limits import RESULT_SUMMARY_BYTES
 from subpoint.core.values import Frozen, validated
-from subpoint.core.wording import shortened, visible
-from subpoint.documents.vega import vega_lite
+from subpoint.documents.vega import titled
 from subpoint.tools.caller import Caller
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.schema import for_models, plain_schema
@@ -107,9 +106,4 @@ async def _pictures(workbench: Workbench, outcome: Outcome) -> list[bytes]:
     if file and file.extension == "png" and isinstance(file.content, bytes):
         return [file.content]
     charts = outcome.result.charts[:_CHARTS_SHOWN] if outcome.result else []
-    return [
-        await workbench.host.chart_to_png(
-            vega_lite(chart, _CHART_WIDTH) | {"title": visible(shortened(chart.title, 80))}
-        )
-        for chart in charts
-    ]
+    return [await workbench.host.chart_to_png(titled(chart, _CHART_WIDTH, 80)) for chart in charts]

@@ -209,13 +209,8 @@ class Conversation(ConversationState):
         commands = [tool.name for tool in nearest_tools(text, self.workbench.tools().values(), 3)]
         lead = "No model is connected, so no assistant can answer. Connect one in Settings"
         self.transcript.add(Message(text=text))
-        self.transcript.add(
-            Notice(
-                text=lead + (", or use the nearest commands:" if commands else ", or type /."),
-                commands=commands,
-                offers_connection=True,
-            )
-        )
+        advice = lead + (", or use the nearest commands:" if commands else ", or type /.")
+        self.transcript.add(Notice(text=advice, commands=commands, offers_connection=True))
         return NoModelError(f"{lead}, or use a command: /{', /'.join(commands) or 'help'}.")
 
     def _forget(self, statements: Sequence[str], files: Files) -> None:

@@ -140,12 +140,8 @@ def without_the_past(scene: Scene, until_s: float) -> Scene:
     """Return the scene without the windows and real outages that were over by then."""
     # Were a gateway's last offer to go, all of its time would be free.
     last_offers = set({w.gateway: w for w in scene.windows if w.kind == "offered"}.values())
-    return scene.replace(
-        windows=[
-            window for window in scene.windows if window.end_s > until_s or window in last_offers
-        ],
-        outages=scene.outages_during(until_s),
-    )
+    windows = [own for own in scene.windows if own.end_s > until_s or own in last_offers]
+    return scene.replace(windows=windows, outages=scene.outages_during(until_s))
 
 
 def with_plan(scene: Scene, plan: CommittedPlan) -> Scene:

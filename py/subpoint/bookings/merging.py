@@ -72,17 +72,10 @@ def record_on_top(theirs: OperationsRecord, mine: OperationsRecord) -> Operation
     # A provider took the files in the order in which they were written.
     ordered = sorted([*theirs.hand_overs, *own], key=lambda hand_over: hand_over.wall_s)
     last = theirs.last_hand_over + len(own)
-    numbers = [
-        *(hand_over.number for hand_over in theirs.hand_overs),
-        *range(last - len(own) + 1, last + 1),
-    ]
-    return theirs.replace(
-        log=(*theirs.log, *news),
-        hand_overs=[
-            hand_over.replace(number=n) for hand_over, n in zip(ordered, numbers, strict=True)
-        ],
-        last_hand_over=last,
-    )
+    numbers = [hand_over.number for hand_over in theirs.hand_overs]
+    numbers += range(theirs.last_hand_over + 1, last + 1)
+    numbered = [file.replace(number=n) for file, n in zip(ordered, numbers, strict=True)]
+    return theirs.replace(log=(*theirs.log, *news), hand_overs=numbered, last_hand_over=last)
 
 
 def since_last_shift(record: OperationsRecord, author: str, visit_began_s: float) -> list[Event]:

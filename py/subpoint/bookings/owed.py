@@ -160,16 +160,13 @@ def within_limits(
         wanted = None if change.kind == "cancelled" else contact
         tally(held, -1)
         tally(wanted, 1)
-        if (
-            not wanted
-            or (held and held.span_s == contact.span_s)
-            or (
-                count[account] <= limits.contacts
-                and booked_s[account] <= limits.booked_s
-                and contact.end_s - contact.start_s <= limits.contact_s
-                and contact.end_s <= now_s + limits.ahead_s
-            )
-        ):
+        is_within_limits = (
+            count[account] <= limits.contacts
+            and booked_s[account] <= limits.booked_s
+            and contact.end_s - contact.start_s <= limits.contact_s
+            and contact.end_s <= now_s + limits.ahead_s
+        )
+        if not wanted or (held and held.span_s == contact.span_s) or is_within_limits:
             accepted.append(change)
         else:
             tally(wanted, -1)

@@ -184,15 +184,9 @@ class Statement:
         counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for line in self.lines:
             counts[line.terms.provider, line.terms.name][line.outcome] += 1
-        return [
-            Site(
-                *site,
-                own["flown"],
-                own["failed"],
-                own["refused"],
-                round(100 * own["flown"] / tried, 1)
-                if (tried := own["flown"] + own["failed"])
-                else None,
-            )
-            for site, own in sorted(counts.items())
-        ]
+        sites = []
+        for site, own in sorted(counts.items()):
+            tried = own["flown"] + own["failed"]
+            success_percent = round(100 * own["flown"] / tried, 1) if tried else None
+            sites.append(Site(*site, own["flown"], own["failed"], own["refused"], success_percent))
+        return sites

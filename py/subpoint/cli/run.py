@@ -68,11 +68,9 @@ def _run(session: Session, what: Tool | Workflow, options: argparse.Namespace) -
         if what.name == "export_table" and options.out:
             with writing(options.out):
                 return [session.write_table(options.out, **typed[0])]
-        return (
-            session.batch(what.name, typed)
-            if options.batch
-            else [session.call(what.name, **typed[0])]
-        )
+        if options.batch:
+            return session.batch(what.name, typed)
+        return [session.call(what.name, **typed[0])]
     name = what.id
     if what not in templates():
         # A scene that the command names is the one that is meant, whatever the file brings.

@@ -59,11 +59,9 @@ def time_left(done: float, elapsed_s: float) -> str:
     """Say roughly how much time is left, unless it is too early to tell or hardly matters."""
     if elapsed_s < 3 or not 0.005 < done < 1 or (left_s := elapsed_s * (1 - done) / done) < 5:
         return ""
-    return (
-        f"about {round(left_s / 5) * 5} s left"
-        if left_s < 90
-        else f"about {round(left_s / 60):,} min left"
-    )
+    if left_s < 90:
+        return f"about {round(left_s / 5) * 5} s left"
+    return f"about {round(left_s / 60):,} min left"
 
 
 def finish(work: Coroutine[Any, Any, T]) -> T:

@@ -48,11 +48,9 @@ def excerpt_of(result: Result, choice: BlockChoice) -> Excerpt:
         [charts.pop(number) for number in choice.charts if number in charts],
         [tables.pop(name) for name in choice.tables if name in tables],
     )
-    rest = (
-        ShownParts([*charts.values()], [*tables.values()])
-        if choice.appendix
-        else ShownParts([], [])
-    )
+    if not choice.appendix:
+        charts, tables = {}, {}
+    rest = ShownParts([*charts.values()], [*tables.values()])
     keys = figures if choice.figures is None else choice.figures
     return Excerpt([figures[key] for key in keys if key in figures], section, rest)
 

@@ -88,15 +88,9 @@ def in_shown_zone(plot: Plot) -> tuple[Plot, float]:
     def shifted(values: Sequence[float | str | None] | None) -> list[float | None] | None:
         return None if values is None else [v if v is None else float(v) + shift_s for v in values]
 
-    changes: dict[str, Any] = {
-        name: axis.model_copy(
-            update={
-                "unit": label_of(first),
-                "values": shifted(axis.values),
-                "domain": shifted(axis.domain),
-            }
-        )
-        for name, axis in times.items()
-    }
+    changes: dict[str, Any] = {}
+    for name, axis in times.items():
+        moved = {"values": shifted(axis.values), "domain": shifted(axis.domain)}
+        changes[name] = axis.model_copy(update=moved | {"unit": label_of(first)})
     changes["outages"] = [(lane, a_s + shift_s, b_s + shift_s) for lane, a_s, b_s in plot.outages]
     return plot.model_copy(update=changes), shift_s

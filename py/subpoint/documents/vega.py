@@ -55,9 +55,10 @@ def _layer(rows: list[Spec], mark: Spec, encoding: Spec) -> Spec:
     return {"data": {"values": rows}, "mark": mark | {"aria": False}, "encoding": encoding}
 
 
-def titled(chart: Chart, width: int) -> Spec:
+def titled(chart: Chart, width: int, most_letters: int = 110) -> Spec:
     """Return the spec of a picture that stands alone, and so carries the chart's title."""
-    return vega_lite(chart, width) | {"title": visible(shortened(local_text(chart.title), 110))}
+    title = visible(shortened(local_text(chart.title), most_letters))
+    return vega_lite(chart, width) | {"title": title}
 
 
 def _title(series: Series | Heat) -> str:
@@ -337,15 +338,9 @@ def _heat_runs(heat: Heat) -> list[Spec]:
         for level, cells in groupby(row_levels):
             first, column = column, column + len(list(cells))
             if level >= 0:
-                runs.append(
-                    {
-                        "lat": lats_deg[row],
-                        "lat2": lats_deg[row + 1],
-                        "lon": lons_deg[first],
-                        "lon2": lons_deg[column],
-                        "value": heat.low + level * step,
-                    }
-                )
+                place = {"lat": lats_deg[row], "lat2": lats_deg[row + 1]}
+                place |= {"lon": lons_deg[first], "lon2": lons_deg[column]}
+                runs.append(place | {"value": heat.low + level * step})
     return runs
 
 

@@ -96,10 +96,8 @@ class Gazetteer:
         """Return a text for which `find` gives this place first."""
         if place.is_country:
             return place.name
-        namesakes = [c.country for c in self._cities_called(key_of(place.name))].count(
-            place.country
-        )
-        state = place.state if namesakes > 1 else ""
+        countries = [city.country for city in self._cities_called(key_of(place.name))]
+        state = place.state if countries.count(place.country) > 1 else ""
         return ", ".join(filter(None, (place.name, state, place.country)))
 
     def settled(self, found: Sequence[NamedPlace]) -> str:
@@ -130,17 +128,10 @@ class Gazetteer:
         countries = ((code, self._countries[code]) for code in self._codes.get(key, ()))
         return [
             NamedPlace(
-                country["name"],
-                country["name"],
-                code,
-                "",
-                country["centre"][0],
-                country["centre"][1],
-                0,
-                True,
+                own["name"], own["name"], code, "", own["centre"][0], own["centre"][1], 0, True
             )
-            for code, country in countries
-            if "centre" in country
+            for code, own in countries
+            if "centre" in own
         ]
 
     def _lies_in(self, city: NamedPlace, rest: str) -> bool:

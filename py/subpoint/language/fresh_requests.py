@@ -172,16 +172,12 @@ def _already_so(context: Context, filling: Filling) -> str:
     scene, arguments = context.scene, filling.arguments
     if arguments.keys() != {"gateway"} or _STILL.isdisjoint(filling.clause.stems):
         return ""
-    return next(
-        (
-            scene.describe(change)
-            for change in (*scene.outages, *scene.mutations)
-            if change.kind == filling.tool.name
-            and scene.gateway_labels.get(getattr(change, "gateway", "")) == arguments["gateway"]
-            and getattr(change, "interval", (0, math.inf))[1] > context.clock.timestamp()
-        ),
-        "",
-    )
+    for change in (*scene.outages, *scene.mutations):
+        label = scene.gateway_labels.get(getattr(change, "gateway", ""))
+        lasts = getattr(change, "interval", (0, math.inf))[1] > context.clock.timestamp()
+        if change.kind == filling.tool.name and label == arguments["gateway"] and lasts:
+            return scene.describe(change)
+    return ""
 
 
 def _after(earlier: Sequence[ProposedCall], call: ProposedCall) -> ProposedCall:

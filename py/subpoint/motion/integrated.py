@@ -148,13 +148,12 @@ class Burnt(SampledMotion):
         return self._base.is_in_gap(satellites, times_s)
 
     def breaks_s(self, start_s: float, end_s: float, satellites: Indices) -> Floats:
-        each_s = [
+        base_s = self._base.breaks_s(start_s, end_s, satellites)
+        rows_s = [
             np.union1d(row_s, self._flights[n][0].breaks_s) if n in self._flights else row_s
-            for n, row_s in zip(
-                satellites.tolist(), self._base.breaks_s(start_s, end_s, satellites), strict=True
-            )
+            for n, row_s in zip(satellites.tolist(), base_s, strict=True)
         ]
-        return padded_breaks_s(each_s, start_s, end_s)
+        return padded_breaks_s(rows_s, start_s, end_s)
 
     def failures(self, start_s: float, end_s: float) -> list[Failure]:
         failures = {failure.satellite: failure for failure in self._base.failures(start_s, end_s)}

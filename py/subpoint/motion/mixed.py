@@ -74,32 +74,26 @@ class Mixed(Motion):
         return whole
 
     def raw_states_teme(self, satellites: Indices, times_s: Floats, with_velocity: bool) -> Floats:
-        return self._gathered(
-            satellites,
-            lambda part, own, rows: part.raw_states_teme(
-                own, _of_rows(times_s, rows), with_velocity
-            ),
-        )
+        def ask(part: Motion, own: Indices, rows: Indices) -> Floats:
+            return part.raw_states_teme(own, _of_rows(times_s, rows), with_velocity)
+
+        return self._gathered(satellites, ask)
 
     def raw_positions_km(
         self, satellites: Indices, times_s: Floats, *, earth_fixed: bool
     ) -> Floats:
-        return self._gathered(
-            satellites,
-            lambda part, own, rows: part.raw_positions_km(
-                own, _of_rows(times_s, rows), earth_fixed=earth_fixed
-            ),
-        )
+        def ask(part: Motion, own: Indices, rows: Indices) -> Floats:
+            return part.raw_positions_km(own, _of_rows(times_s, rows), earth_fixed=earth_fixed)
+
+        return self._gathered(satellites, ask)
 
     def usable_span_s(
         self, start_s: Floats | float, end_s: Floats | float, indices: Selection = None
     ) -> tuple[Floats, Floats]:
-        first_s, last_s = self._gathered(
-            self.select(indices),
-            lambda part, own, rows: part.usable_span_s(
-                _of_rows(start_s, rows), _of_rows(end_s, rows), own
-            ),
-        )
+        def ask(part: Motion, own: Indices, rows: Indices) -> tuple[Floats, Floats]:
+            return part.usable_span_s(_of_rows(start_s, rows), _of_rows(end_s, rows), own)
+
+        first_s, last_s = self._gathered(self.select(indices), ask)
         return first_s, last_s
 
     def failures(self, start_s: float, end_s: float) -> list[Failure]:

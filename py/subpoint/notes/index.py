@@ -93,18 +93,12 @@ class NoteIndex:
         day = day_of(path)
         name = f"{day} {day:%B}" if day else path.removesuffix(".md")
         places = {h: " ".join(_words(f"{name} {h}")) for h in {entry.heading for entry in entries}}
+        near = [f"{before} {after}" for before, after in zip(own[1:], own[3:-1], strict=False)]
+        far = [f"{before} {after}" for before, after in zip(own, own[4:], strict=False)]
+        under = [places[entry.heading] for entry in entries]
         self._database.executemany(
             "INSERT INTO entries (rowid, own, near, far, place) VALUES (?, ?, ?, ?, ?)",
-            (
-                (
-                    row,
-                    own[at + 2],
-                    f"{own[at + 1]} {own[at + 3]}",
-                    f"{own[at]} {own[at + 4]}",
-                    places[entry.heading],
-                )
-                for at, (row, entry) in enumerate(zip(rows, entries, strict=True))
-            ),
+            zip(rows, own[2:-2], near, far, under, strict=True),
         )
 
     def search(self, query: str, limit: int, today: date) -> list[NoteEntry]:

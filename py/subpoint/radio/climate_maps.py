@@ -134,5 +134,4 @@ def _bicubic(values: Floats, row: Floats, column: Floats) -> Floats:
 
 
 def _at(values: Floats, row: Floats, column: Floats) -> Floats:
-    found: Floats = values[row.astype(np.intp), column.astype(np.intp)]
-    return found
+    return values[row.astype(np.intp), column.astype(np.intp)]

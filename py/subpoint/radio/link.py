@@ -77,12 +77,9 @@ class Link:
     def modes(self) -> Modes:
         rows = [("", self.rate_mbps, self.required_ebn0_db)]
         if self.symbol_rate_mbaud:
+            mbaud, loss_db = self.symbol_rate_mbaud, self.modem_loss_db
             rows = [
-                (
-                    name,
-                    self.symbol_rate_mbaud * bits,
-                    db - 10 * math.log10(bits) + self.modem_loss_db,
-                )
+                (name, mbaud * bits, db - 10 * math.log10(bits) + loss_db)
                 for name, bits, db in USEFUL_MODCODS
             ]
         taken = [row for row in rows if row[1] <= self.most_mbps]
@@ -109,19 +106,16 @@ class Link:
         return built_dbw if self.eirp_dbw is None else self.eirp_dbw
 
     def _path_loss_db(self, range_km: Floats) -> Floats:
-        loss_db: Floats = 20 * np.log10(4e9 * np.pi * self.frequency_ghz / LIGHT_KM_S * range_km)
-        return loss_db
+        return 20 * np.log10(4e9 * np.pi * self.frequency_ghz / LIGHT_KM_S * range_km)
 
     def isotropic_dbw(self, range_km: Floats, elevation_sine: Floats) -> Floats:
         """Return the power that an isotropic antenna would receive in free space."""
         eirp_dbw = self._peak_eirp_dbw + self.off_peak_db(range_km, elevation_sine)
-        power_dbw: Floats = eirp_dbw - self._path_loss_db(range_km)
-        return power_dbw
+        return eirp_dbw - self._path_loss_db(range_km)
 
     def _added_noise_k(self, losses: Losses) -> Floats:
         # A satellite's antenna already looks at the warm Earth, so rain adds it no noise.
-        added_k: Floats = losses.added_noise_k * 10 ** (-self.rx_line_loss_db / 10) * self.is_down
-        return added_k
+        return losses.added_noise_k * 10 ** (-self.rx_line_loss_db / 10) * self.is_down
 
     def _merit_db(self, losses: Losses) -> Floats:
         clear_db = self.rx_gain_dbi - 10 * math.log10(self.noise_temperature_k)

@@ -8,6 +8,7 @@ import numpy as np
 from subpoint.core.values import Frozen
 from subpoint.core.wording import counted, shortened
 from subpoint.scene.constellation import Constellation
+from subpoint.scene.gateway import Gateway
 from subpoint.scene.lookup import satellite_name
 from subpoint.scene.mutations import (
     AntennaChange,
@@ -64,14 +65,11 @@ def differences(first: Scene, second: Scene) -> list[Difference]:
 
 
 def _asset_differences(first: Scene, second: Scene) -> Iterator[Difference]:
-    before, after = (
-        {
-            f"Constellation {constellation.name}": constellation
-            for constellation in scene.constellations
-        }
-        | {f"Gateway {scene.gateway_labels[gateway.id]}": gateway for gateway in scene.gateways}
-        for scene in (first, second)
-    )
+    def by_label(scene: Scene) -> dict[str, Constellation | Gateway]:
+        fleets = {f"Constellation {own.name}": own for own in scene.constellations}
+        return fleets | {f"Gateway {scene.gateway_labels[own.id]}": own for own in scene.gateways}
+
+    before, after = by_label(first), by_label(second)
     for name in before | after:
         old, new = before.get(name), after.get(name)
         if old is None or new is None:

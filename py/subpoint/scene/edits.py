@@ -54,21 +54,11 @@ def _slug(name: str) -> str:
 
 def set_terms(scene: Scene, terms: Mapping[str, Mapping[str, Any]]) -> Scene:
     """Set terms by gateway id. Committed minutes go to all of a provider's gateways."""
-    shared = {
-        account_of(gateway): {
-            "committed_min_per_month": terms[gateway.id]["committed_min_per_month"]
-        }
-        for gateway in scene.gateways
-        if "committed_min_per_month" in terms.get(gateway.id, ())
-    }
-    return scene.replace(
-        gateways=[
-            with_terms(
-                gateway, {**terms.get(gateway.id, {}), **shared.get(account_of(gateway), {})}
-            )
-            for gateway in scene.gateways
-        ]
-    )
+    own = [(gateway, terms.get(gateway.id, {})) for gateway in scene.gateways]
+    name = "committed_min_per_month"
+    shared = {account_of(gateway): {name: new[name]} for gateway, new in own if name in new}
+    gateways = [with_terms(site, {**new, **shared.get(account_of(site), {})}) for site, new in own]
+    return scene.replace(gateways=gateways)
 
 
 def replace_gateways(scene: Scene, *changed: Gateway) -> Scene:
@@ -78,15 +68,9 @@ def replace_gateways(scene: Scene, *changed: Gateway) -> Scene:
 
 
 def remove_gateways(scene: Scene, ids: Collection[str]) -> Scene:
-    return scene.left_with(
-        scene.constellations,
-        gateways=[gateway for gateway in scene.gateways if gateway.id not in ids],
-        mutations=[
-            mutation
-            for mutation in scene.mutations
-            if isinstance(mutation, OfSatellites) or mutation.gateway not in ids
-        ],
-    )
+    gateways = [gateway for gateway in scene.gateways if gateway.id not in ids]
+    kept = [m for m in scene.mutations if isinstance(m, OfSatellites) or m.gateway not in ids]
+    return scene.left_with(scene.constellations, gateways, kept)
 
 
 def put_constellation(scene: Scene, constellation: Constellation) -> Scene:

@@ -131,13 +131,8 @@ def with_climate(gateway: Gateway, changes: Mapping[str, Any]) -> Gateway:
 
 def with_mapped_climates(gateways: Sequence[Gateway], maps: Mapping[str, bytes]) -> list[Gateway]:
     """Return the gateways with the ITU's values for all that their climates leave out."""
-    lat_deg, lon_deg, height_km = (
-        np.array(
-            [(gateway.lat_deg, gateway.lon_deg, gateway.height_m / 1000) for gateway in gateways]
-        )
-        .reshape(-1, 3)
-        .T
-    )
+    places = [(gateway.lat_deg, gateway.lon_deg, gateway.height_m / 1000) for gateway in gateways]
+    lat_deg, lon_deg, height_km = np.array(places).reshape(-1, 3).T
     mapped = mapped_climates(maps, lat_deg, lon_deg, height_km)
     return [
         with_climate(g, own | stated(g.climate)) for g, own in zip(gateways, mapped, strict=True)

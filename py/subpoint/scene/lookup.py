@@ -150,14 +150,8 @@ def find_constellation(scene: Scene, typed: str) -> Constellation:
 
 
 def constellation_named(scene: Scene, typed: str) -> Constellation | None:
-    return next(
-        (
-            constellation
-            for constellation in scene.constellations
-            if folded(constellation.name) == folded(typed)
-        ),
-        None,
-    )
+    namesakes = (own for own in scene.constellations if folded(own.name) == folded(typed))
+    return next(namesakes, None)
 
 
 def find_profile(scene: Scene, typed: str) -> Profile:

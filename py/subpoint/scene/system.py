@@ -68,13 +68,8 @@ class System:
 
     @property
     def _stored_fleet(self) -> ElementSets:
-        return _fleet_of(
-            tuple(
-                constellation.elements
-                for constellation in self._constellations
-                if constellation.enabled
-            )
-        )
+        enabled = [constellation for constellation in self._constellations if constellation.enabled]
+        return _fleet_of(tuple(constellation.elements for constellation in enabled))
 
     @cached_property
     def _drags(self) -> tuple[tuple[int, float], ...]:

@@ -45,11 +45,8 @@ async def take_in(
             Scenario, max(same, key=lambda e: folded(e.name) == folded(name)).id
         )
         last = stored.state()
-        if (stored.record_head, last.scene_hash, last.clock) == (
-            record.head,
-            scene.hash,
-            state.clock,
-        ):
+        is_same_state = (last.scene_hash, last.clock) == (scene.hash, state.clock)
+        if is_same_state and stored.record_head == record.head:
             return stored
         if descends_from(record, stored.record_head):
             own = state.replace(is_automatic=True)

@@ -34,11 +34,9 @@ def resolve_at_present(
     if (end_s if is_fixed else max(end_s, end_of(scene.plan))) <= present_s:
         return resolved
     if not (scene.plan or (scene.images and name == "plan_imaging")):
-        return (
-            resolve(name, {"as_of": now, **given}, [scene], clock)
-            if resolved["as_of"]
-            else resolved
-        )
+        if resolved["as_of"]:
+            return resolve(name, {"as_of": now, **given}, [scene], clock)
+        return resolved
     moved = {"start": now} if "start" in given and abs(start - clock) < timedelta(seconds=1) else {}
     return resolve(name, {"as_of": now, **given, **moved}, [scene], now)
 

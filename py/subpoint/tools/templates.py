@@ -2,6 +2,8 @@
 
 from functools import cache
 
+from pydantic import JsonValue
+
 from subpoint.analysis.catalogue import ANALYSES
 from subpoint.core.errors import DamagedError
 from subpoint.library.artifact import kind_of_id
@@ -17,6 +19,15 @@ _HOURS = Parameter(name="hours", kind="number", default="")
 _WINDOW = {"start": "$start", "hours": "$hours"}
 _FIELD_KINDS: dict[str, FieldKind] = {"number": "number", "time": "time", "flag": "flag"}
 _IN_JOBS = ("find_passes", "outage_impact", "site_gateways", "check_plan", "assess_conjunction")
+
+
+def _step(tool: str, /, **arguments: JsonValue) -> WorkflowStep:
+    return WorkflowStep(tool=tool, arguments=arguments)
+
+
+def _given(*names: str) -> dict[str, str]:
+    """Return arguments that each take the workflow's parameter of the same name."""
+    return {name: f"${name}" for name in names}
 
 
 def _template(
@@ -39,15 +50,13 @@ def templates() -> list[Workflow]:
             "Daily pass brief",
             "Every pass of the day, with the load on each gateway.",
             [_START, _HOURS],
-            WorkflowStep(tool="find_passes", arguments=dict(_WINDOW)),
-            WorkflowStep(
-                tool="draw_chart",
-                arguments={
-                    "result": "$1.id",
-                    "kind": "histogram",
-                    "x": "duration_s",
-                    "title": "How long the passes are",
-                },
+            _step("find_passes", **_WINDOW),
+            _step(
+                "draw_chart",
+                result="$1.id",
+                kind="histogram",
+                x="duration_s",
+                title="How long the passes are",
             ),
         ),
         _template(
@@ -59,12 +68,9 @@ def templates() -> list[Workflow]:
                 Parameter(name="outage_hours", kind="number", default=6),
                 _HOURS,
             ],
-            WorkflowStep(
-                tool="gateway_outage",
-                arguments={"gateway": "$gateway", "start": "$start", "hours": "$outage_hours"},
-            ),
-            WorkflowStep(tool="find_passes", arguments=dict(_WINDOW)),
-            WorkflowStep(tool="remove_what_if", arguments={"id": "$1.mutation.id"}),
+            _step("gateway_outage", gateway="$gateway", start="$start", hours="$outage_hours"),
+            _step("find_passes", **_WINDOW),
+            _step("remove_what_if", id="$1.mutation.id"),
         ),
         _template(
             "Outage impact report",
@@ -76,10 +82,7 @@ def templates() -> list[Workflow]:
                 _START,
                 _HOURS,
             ],
-            WorkflowStep(
-                tool="outage_impact",
-                arguments={n: f"${n}" for n in ("gateway", "down_from", "down_until")} | _WINDOW,
-            ),
+            _step("outage_impact", **_given("gateway", "down_from", "down_until"), **_WINDOW),
         ),
         _template(
             "Service outage report",
@@ -89,16 +92,16 @@ def templates() -> list[Workflow]:
                 _START,
                 Parameter(name="hours", kind="number", default=6),
             ],
-            WorkflowStep(tool="service", arguments={"gateway": "$gateway"} | _WINDOW),
-            WorkflowStep(tool="resilience", arguments={"objective": "service"} | _WINDOW),
+            _step("service", gateway="$gateway", **_WINDOW),
+            _step("resilience", objective="service", **_WINDOW),
         ),
         _template(
             "Tomorrow's plan",
             "Plan around what is committed, commit the result to the live scene, and check gaps.",
             [_START, _HOURS],
-            WorkflowStep(tool="plan_contacts", arguments=dict(_WINDOW)),
-            WorkflowStep(tool="commit_plan", arguments={"result": "$1.id"}),
-            WorkflowStep(tool="gaps_and_use", arguments=dict(_WINDOW)),
+            _step("plan_contacts", **_WINDOW),
+            _step("commit_plan", result="$1.id"),
+            _step("gaps_and_use", **_WINDOW),
         ),
         _template(
             "Morning re-plan",
@@ -111,33 +114,29 @@ def templates() -> list[Workflow]:
                 Parameter(name="format", default="csv"),
                 Parameter(name="provider", default="all"),
             ],
-            WorkflowStep(tool="update_fleet", arguments={"text": "$elements"}),
-            WorkflowStep(tool="check_plan", arguments={"start": "$start"}),
-            WorkflowStep(
-                tool="plan_contacts",
-                arguments={n: f"$2.summary.{n}" for n in ("satellites", "gateways")} | _WINDOW,
+            _step("update_fleet", text="$elements"),
+            _step("check_plan", start="$start"),
+            _step(
+                "plan_contacts",
+                satellites="$2.summary.satellites",
+                gateways="$2.summary.gateways",
+                **_WINDOW,
             ),
-            WorkflowStep(tool="commit_plan", arguments={"result": "$3.id"}),
-            WorkflowStep(
-                tool="export_bookings",
-                arguments={"format": "$format", "provider": "$provider", "changes_only": True},
-            ),
-            WorkflowStep(tool="export_scenario"),
+            _step("commit_plan", result="$3.id"),
+            _step("export_bookings", **_given("format", "provider"), changes_only=True),
+            _step("export_scenario"),
         ),
         _template(
             "Siting report",
             "The best of the what-if gateways to build.",
             [Parameter(name="count", kind="number", default=3), _START, _HOURS],
-            WorkflowStep(tool="site_gateways", arguments={"count": "$count"} | _WINDOW),
+            _step("site_gateways", count="$count", **_WINDOW),
         ),
         _template(
             "Conjunction report",
             "The probability of collision from an event's conjunction messages.",
             [Parameter(name="text"), Parameter(name="hard_body_radius_m", kind="number")],
-            WorkflowStep(
-                tool="assess_conjunction",
-                arguments={n: f"${n}" for n in ("text", "hard_body_radius_m")},
-            ),
+            _step("assess_conjunction", **_given("text", "hard_body_radius_m")),
         ),
     ]
     return [*jobs, *(_for_analysis(name) for name in ANALYSES if name not in _IN_JOBS)]
@@ -149,14 +148,9 @@ def _for_analysis(name: str) -> Workflow:
         parameter_for(field.name, field.kind) for field in TOOLS[name].fields if field.required
     ]
     parameters = [*required, _START, _HOURS]
-    return _template(
-        f"{analysis.title} report",
-        analysis.description.partition(". ")[0].rstrip(".") + ".",
-        parameters,
-        WorkflowStep(
-            tool=name, arguments={parameter.name: f"${parameter.name}" for parameter in parameters}
-        ),
-    )
+    step = _step(name, **_given(*(parameter.name for parameter in parameters)))
+    about = analysis.description.partition(". ")[0].rstrip(".") + "."
+    return _template(f"{analysis.title} report", about, parameters, step)
 
 
 async def find_workflow(library: Library, typed: str) -> Workflow:

@@ -66,16 +66,14 @@ def provider_terms(scene: Scene, reference: str) -> dict[str, Any]:
 
 
 def _shared_terms(scene: Scene, gateways: Sequence[Gateway]) -> dict[str, Any]:
-    first, *others = (
-        {"bands": [_written(b.name, b.rate_mbps) for b in gateway.bands] or ["any"]}
-        | {
-            name: value
-            for name, value in as_given(gateway).items()
-            if name in (*TERMS, "antenna_mbps")
+    def terms_of(gateway: Gateway) -> dict[str, Any]:
+        bands = [_written(band.name, band.rate_mbps) for band in gateway.bands] or ["any"]
+        given = {
+            n: value for n, value in as_given(gateway).items() if n in (*TERMS, "antenna_mbps")
         }
-        | stated_limits(gateway)
-        for gateway in gateways
-    )
+        return {"bands": bands} | given | stated_limits(gateway)
+
+    first, *others = map(terms_of, gateways)
     shared = {n: value for n, value in first.items() if all(other[n] == value for other in others)}
     minutes = committed_min_per_month(scene.gateways, account_of(gateways[0]))
     return shared | {"committed_min_per_month": minutes}

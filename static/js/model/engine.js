@@ -34,7 +34,7 @@ const reasonFor = (error) => complaints[0] ?? messageOf(error);
 
 /** @param {Model} model @param {AbortSignal} signal */
 async function start({ name, options }, signal) {
-  const file = (await keptFiles()).find((each) => each.name === name);
+  const file = (await keptFiles()).find((kept) => kept.name === name);
   if (!file) throw new Error("Its file is no longer in this browser.");
   const wasm = siteUrl(`${siteFiles.wllama}wllama.wasm`);
   // wllama's worker would not report a download that fails.

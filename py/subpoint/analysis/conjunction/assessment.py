@@ -67,14 +67,12 @@ async def _assess(study: Study, given: ConjunctionParameters, runtime: Runtime) 
         details |= {"burn_method_valid": burn.odds.is_valid, "burn_tca": iso(burn.tca_s)}
         details["subject"] = f"{details['subject']}, with a trial burn"
         burnt_m = odds.plane.miss_m - odds.plane.axes @ burn.offset_m
+    trends = trend_charts(listing) if found[1:] else ()
     return Findings(
         headline=headline,
         figures=figures,
         tables=tables,
-        charts=[
-            plane_chart(odds.plane, radius_m, burnt_m),
-            *(trend_charts(listing) if found[1:] else ()),
-        ],
+        charts=[plane_chart(odds.plane, radius_m, burnt_m), *trends],
         insights=[*insights, remarks.basis(message, odds, given.hard_body_radius_m is not None)],
         warnings=warnings,
         details=details,

@@ -10,7 +10,7 @@ from subpoint.analysis.phrases import window_text
 from subpoint.analysis.planning.check import CHECK_PLAN
 from subpoint.analysis.planning.parameters import PlanParameters, rest_of_the_plan
 from subpoint.analysis.study import Study
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, Offer
 from subpoint.core.times import from_unix, iso
 from subpoint.core.wording import counted, figure, shortened
 from subpoint.formats.orbits.cdm import ConjunctionObject
@@ -83,17 +83,14 @@ async def effect_on_contacts(
         text += "No plan is committed."
     arguments = burn.model_dump(mode="json", exclude={"id", "kind", "label", "satellite_ids"})
     arguments |= {"satellite": str(*ids), "time": iso(trial.time_s)}
+    offer = Offer("Add the burn as a what-if", "add_burn", arguments)
     return Findings(
         "",
         figures,
         tables,
         insights=[Insight(title=_TITLE, text=text)],
         warnings=after.failure_warnings(),
-        details={
-            "offers": [
-                {"label": "Add the burn as a what-if", "tool": "add_burn", "arguments": arguments}
-            ]
-        },
+        details={"offers": [offer.as_json()]},
     )
 
 

@@ -28,17 +28,14 @@ def images_timeline(study: Study, plan: ImagingPlan) -> Plot:
     if len(rows) > _MOST_SPANS:
         rows = np.sort(rows[np.argsort(start_s[rows], kind="stable")[:_MOST_SPANS]])
         parts.append(f"first {(end_s[rows].max() - study.start_s) / 3600:.0f} hours")
+    satellites, targets = study.fleet.names, plan.problem.request.targets.name
     return Plot(
         kind="timeline",
         title="Images by satellite" + (f" ({', '.join(parts)})" if parts else ""),
         x=Series.times("Start", start_s[rows].round(3)),
         x_end=Series.times("End", end_s[rows].round(3)),
-        y=Series.texts(
-            "Satellite", (shortened(study.fleet.names[n]) for n in taken.satellite[rows])
-        ),
-        label=Series.texts(
-            "Target", (shortened(plan.problem.request.targets.name[n]) for n in taken.target[rows])
-        ),
+        y=Series.texts("Satellite", (shortened(satellites[n]) for n in taken.satellite[rows])),
+        label=Series.texts("Target", (shortened(targets[n]) for n in taken.target[rows])),
     )
 
 
@@ -59,14 +56,9 @@ def images_map(study: Study, plan: ImagingPlan, is_left_out: Flags) -> WorldMap:
     ]
     strips = np.sort(np.argsort(-weights[taken], kind="stable")[:_MOST_STRIPS])
     part = f" (the heaviest {len(shown):,} of {len(wanted):,})" if len(shown) < len(wanted) else ""
-    return WorldMap(
-        title=f"Targets and strips{part}",
-        places=places,
-        paths=[
-            [(lat_deg, lon_deg, 0) for lat_deg, lon_deg in outline]
-            for outline in _strips_deg(study, plan, plan.chosen[strips])
-        ],
-    )
+    outlines = _strips_deg(study, plan, plan.chosen[strips])
+    paths = [[(lat_deg, lon_deg, 0.0) for lat_deg, lon_deg in outline] for outline in outlines]
+    return WorldMap(title=f"Targets and strips{part}", places=places, paths=paths)
 
 
 def _strips_deg(study: Study, plan: ImagingPlan, rows: Indices) -> list[list[list[float]]]:

@@ -160,26 +160,18 @@ def images_in_an_outage(
     )
     if unfinished := int((is_late & np.isnan(after_s)).sum()):
         longest += f" Still aboard at the window's end: {unfinished:,}."
-    return Findings(
-        f" Of {counted(count, 'image')}, {late:,} {'is' if late == 1 else 'are'} then late and "
-        f"{lost:,} lost."
-        if late or lost
-        else "",
-        [
-            Figure.of("images_late", "Images late", late),
-            Figure.of("images_lost", "Images lost", lost),
-        ],
-        [rows],
-        insights=[
-            Insight(
-                title="Images",
-                text=f"Of {counted(count, 'image')}, {was_late.sum():,} would be late and "
-                f"{left_lost.sum():,} lost with the contacts unchanged, and {late:,} and {lost:,} "
-                f"after re-planning them.{longest}",
-                tone="caution" if late or lost else "note",
-            )
-        ],
+    of_all = f"Of {counted(count, 'image')}"
+    finding = f" {of_all}, {late:,} {'is' if late == 1 else 'are'} then late and {lost:,} lost."
+    text = (
+        f"{of_all}, {was_late.sum():,} would be late and {left_lost.sum():,} lost with the "
+        f"contacts unchanged, and {late:,} and {lost:,} after re-planning them.{longest}"
     )
+    figures = [
+        Figure.of("images_late", "Images late", late),
+        Figure.of("images_lost", "Images lost", lost),
+    ]
+    insight = Insight(title="Images", text=text, tone="caution" if late or lost else "note")
+    return Findings(finding if late or lost else "", figures, [rows], insights=[insight])
 
 
 def _through(

@@ -27,7 +27,7 @@ from subpoint.core.wording import counted, figure, shortened, times_over
 from subpoint.geometry.footprint import MEAN_RADIUS_KM
 from subpoint.motion.frames import ecef_to_geodetic, teme_to_ecef
 from subpoint.results import table
-from subpoint.results.chart import Chart, Plot, Series, WorldMap
+from subpoint.results.chart import Chart, Plot, WorldMap
 from subpoint.results.findings import Figure, Findings, Insight
 from subpoint.scene.gateway import Gateway, sites_of
 
@@ -231,15 +231,10 @@ def _curves(ends: Ends, series: table.Table, fibre_ms: Floats) -> list[Chart]:
         lines.append(("Great-circle fibre", times_s[0, [0, -1]], fibre_ms[[0, 0]]))
     x, y = (np.concatenate([line[side] for line in lines]) for side in (1, 2))
     scope = f" ({_MOST_LINES} of {len(ends)} pairs)" if len(ends) > _MOST_LINES else ""
-    return [
-        Plot(
-            kind="line",
-            title="Round-trip time" + scope,
-            x=Series.of(table.times("time", "Time", x, 3)),
-            y=Series.of(table.numbers("rtt_ms", "Round trip", y, "ms", 3)),
-            color=Series.texts("Pair", [n for n, t, _ in lines for _ in t]),
-        )
-    ]
+    times = table.times("time", "Time", x, 3)
+    trips = table.numbers("rtt_ms", "Round trip", y, "ms", 3)
+    pairs = table.texts("pair", "Pair", [name for name, own_s, _ in lines for _ in own_s])
+    return [Plot.of("line", "Round-trip time" + scope, times, trips, color=pairs)]
 
 
 def _paths_map(network: RelayNetwork, times_s: Floats, routes: list[list[Route]]) -> WorldMap:

@@ -152,17 +152,13 @@ async def _link_budget(study: Study, p: LinkParameters, runtime: Runtime) -> Fin
     if where.tracked:
         charts.append(where.tracked.sky_plot())
         warnings += where.tracked.study.failure_warnings()
+    insights = [*_closure(path, fine), *_flux(fine, p), *_weather(design)]
     return Findings(
         headline=_headline(path, design),
         figures=figures,
         tables=[item_table(where, path.budgets, cases), series, *further],
         charts=charts,
-        insights=[
-            *_closure(path, fine),
-            *_flux(fine, p),
-            *_weather(design),
-            *remarks.link_insights([design]),
-        ],
+        insights=[*insights, *remarks.link_insights([design])],
         details={key: None for key in _MAY_BE_UNKNOWN if key not in {f.key for f in figures}},
         warnings=[*remarks.design_warnings(designs), *warnings],
     )

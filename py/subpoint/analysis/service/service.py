@@ -98,13 +98,8 @@ def _customers(study: Study, p: ServiceParameters) -> _Customers:
         places, shortened(places[0].name) if len(places) == 1 else counted(len(places), "place")
     )
     target = replace(target, warnings=remarks.all_warnings)
-    demand, weights = (
-        None if own[0] is None else np.array(own, np.float64)
-        for own in (
-            [p.demand_mbps or row.demand_mbps for row in rows],
-            [row.weight for row in rows],
-        )
-    )
+    asked = [p.demand_mbps or row.demand_mbps for row in rows], [row.weight for row in rows]
+    demand, weights = (None if own[0] is None else np.array(own, np.float64) for own in asked)
     return _Customers(target, demand, demand if weights is None else weights)
 
 
@@ -139,15 +134,10 @@ async def _service(study: Study, p: ServiceParameters, runtime: Runtime) -> Find
         Figure.of("longest_outage_min", "Longest outage", outage_min.max(), "min", 1),
     ]
     if (weights := customers.weights) is not None and weights.sum():
-        figures += [
-            Figure.of(
-                f"{key}weighted_service_percent", label, np.average(share, weights=weights), "%", 3
-            )
-            for key, label, share in (
-                ("", "Weighted service", served),
-                ("baseline_", "Weighted, baseline", baseline),
-            )
-        ]
+        key = "weighted_service_percent"
+        actual, usual = (np.average(share, weights=weights) for share in (served, baseline))
+        figures.append(Figure.of(key, "Weighted service", actual, "%", 3))
+        figures.append(Figure.of(f"baseline_{key}", "Weighted, baseline", usual, "%", 3))
     found = Findings(
         headline=_headline(study, p, target, target.mean(served), target.mean(baseline)),
         figures=figures,

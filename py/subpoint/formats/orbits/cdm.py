@@ -150,10 +150,7 @@ def _message(source: str) -> ConjunctionMessage:
         raise InputError(f"Its objects are in {listed(frames)}, and must share one REF_FRAME.")
     if np.array_equal(first.orbit.state[3:], second.orbit.state[3:]):
         raise InputError("Its objects have the same velocity, so there is no encounter plane.")
-    if not any(
-        conjunction_object.orbit.covariance_rtn[:3, :3].any()
-        for conjunction_object in (first, second)
-    ):
+    if not any(body.orbit.covariance_rtn[:3, :3].any() for body in (first, second)):
         raise InputError("Both covariances are zero, and a probability needs them.")
     own_radii_m = [_stated(section, "HBR", "m") or 0 for section in rest]
     radius_m = _stated(head, "HBR", "m") or (sum(own_radii_m) if all(own_radii_m) else None)

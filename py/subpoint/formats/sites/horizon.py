@@ -122,13 +122,11 @@ def _point(azimuth: object, elevation: object, units: Sequence[str]) -> Point:
 
 
 def _ranks(header: str) -> Ranks:
-    return {
-        field: int(not any(heading.fits("°") for heading in named))
-        for field, spellings in _RANKS.items()
-        if (
-            named := [heading for heading in headings(header, _ASIDES) if heading.name in spellings]
-        )
-    }
+    ranks, read = {}, [*headings(header, _ASIDES)]
+    for field, spellings in _RANKS.items():
+        if named := [heading for heading in read if heading.name in spellings]:
+            ranks[field] = int(not any(heading.fits("°") for heading in named))
+    return ranks
 
 
 def _unit(header: str, field: str) -> str:

@@ -58,14 +58,10 @@ def _grid(windows: Windows, duration_ms: Int64s, step_ms: int, origin_ms: int) -
 
 def usual_step_s(windows: Windows, duration_ms: Int64s) -> int:
     """Return 5 s, or the next longer step that keeps the candidates few enough to be quick."""
-    return next(
-        (
-            step_s
-            for step_s in _USUAL_STEPS_S
-            if _grid(windows, duration_ms, step_s * 1000, 0).length.sum() <= _USUAL_CANDIDATES
-        ),
-        _USUAL_STEPS_S[-1],
-    )
+    for step_s in _USUAL_STEPS_S:
+        if _grid(windows, duration_ms, step_s * 1000, 0).length.sum() <= _USUAL_CANDIDATES:
+            return step_s
+    return _USUAL_STEPS_S[-1]
 
 
 def candidates_in(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -33,9 +33,7 @@ class ImageDownlink:
     ) -> "ImageDownlink":
         origin_s = network.continuity.origin_s
         phases = [*network.past_phases(satellite), *network.phases(own, origin_s)]
-        return ImageDownlink(
-            origin_s, phases, self.image_mbps, self.room_megabits, self.initial_megabits
-        )
+        return replace(self, origin_s=origin_s, phases=phases)
 
     @cached_property
     def reservoir(self) -> Reservoir:

@@ -145,11 +145,9 @@ async def _bound(
         bound = await relaxation.bound(steps, enough, progress.part(0, 0.5))
     if every := problem.unthinned:
         bound = await _bound_without_turns(problem, every, enough, progress.part(0.5, 1))
-    return (
-        round(math.floor(bound / shared + 1e-6) * shared, 6)
-        if shared and bound < math.inf
-        else bound
-    )
+    if shared and bound < math.inf:
+        return round(math.floor(bound / shared + 1e-6) * shared, 6)
+    return bound
 
 
 async def _bound_without_turns(

@@ -110,18 +110,13 @@ def _groups(payloads: Sequence[Payload | None], targets: Targets) -> list[_Group
             key = payload.sensor.casefold(), payload.max_off_nadir_deg or 0, payload.sun_limit_deg
             alike[key].append(satellite)
     sensors = [sensor.casefold() for sensor in targets.sensor]
-    return [
-        _Group(
-            np.array(satellites, np.intp),
-            np.flatnonzero([wanted in ("", sensor) for wanted in sensors]),
-            AccessConstraints(
-                0,
-                Sensor(max(off_nadir_deg - POINTING_MARGIN_DEG, 0), 0),
-                sun_deg + _SUN_MARGIN_DEG if sun_deg > -90 else None,
-            ),
-        )
-        for (sensor, off_nadir_deg, sun_deg), satellites in alike.items()
-    ]
+    groups = []
+    for (sensor, off_nadir_deg, sun_deg), satellites in alike.items():
+        takeable = np.flatnonzero([wanted in ("", sensor) for wanted in sensors])
+        reach = Sensor(max(off_nadir_deg - POINTING_MARGIN_DEG, 0), 0)
+        limits = AccessConstraints(0, reach, sun_deg + _SUN_MARGIN_DEG if sun_deg > -90 else None)
+        groups.append(_Group(np.array(satellites, np.intp), takeable, limits))
+    return groups
 
 
 async def _accesses(

@@ -105,12 +105,9 @@ def past_batteries(network: Network, contacts: Sequence[Contact]) -> list[Contac
     for satellite, battery in network.batteries.items():
         own = own_contacts[satellite]
         fixed = [contact[:2] for contact in own if contact.held in _NEVER_GIVEN_UP]
-        base = battery.idle.plus(
-            Flows.joined(
-                image_loads(battery, images.get(satellite, ())),
-                battery.transmitting([*fixed, *outside.get(satellite, ())]),
-            )
-        )
+        imaging = image_loads(battery, images.get(satellite, ()))
+        sending = battery.transmitting([*fixed, *outside.get(satellite, ())])
+        base = battery.idle.plus(Flows.joined(imaging, sending))
         free = [contact for contact in own if contact.held not in _NEVER_GIVEN_UP]
         if not base.plus(battery.transmitting([c[:2] for c in free])).overflows(base):
             continue

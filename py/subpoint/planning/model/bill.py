@@ -35,12 +35,9 @@ class Bill:
 
     def __init__(self, scope: Scope, continuity: Continuity, assumed_per_min: float | None) -> None:
         self.assumed_per_min, gateways = assumed_per_min, scope.gateways
-        unpriced = [gateway.id for gateway in gateways if not billing.has_prices(gateway)]
-        rented = [
-            gateway.id
-            for gateway in gateways
-            if gateway.provider and not billing.has_prices(gateway)
-        ]
+        priceless = [gateway for gateway in gateways if not billing.has_prices(gateway)]
+        unpriced = [gateway.id for gateway in priceless]
+        rented = [gateway.id for gateway in priceless if gateway.provider]
         self.assumed = frozenset(() if assumed_per_min is None else rented or unpriced)
         """The ids of the gateways that take the assumed price."""
         self.has_money = bool(self.assumed) or len(unpriced) < len(gateways)

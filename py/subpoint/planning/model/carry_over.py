@@ -154,9 +154,8 @@ class CarryOver:
 
     def _clash(self, window: AntennaWindow, contact: Contact) -> InputError:
         scope, schedule = self._network.scope, self.schedule
-        others = schedule.on_satellite_during(contact) + schedule.on_antenna_during(
-            contact, contact.antenna
-        )
+        others = schedule.on_satellite_during(contact)
+        others += schedule.on_antenna_during(contact, contact.antenna)
         if not others:
             return InputError(
                 f"{self._named(window)} takes its radio past its transmit minutes for that orbit. "

@@ -38,10 +38,8 @@ class Downlinks:
         ).reshape(len(kinds), len(gateways))
         self.antenna_groups = [unlike_antennas(gateway) for gateway in gateways]
         first_s, last_s = scope.motion.usable_span_s(*scope.window_s)
-        flies = (
-            np.bincount(self.kind, (last_s > first_s) | (scope.start_s == scope.end_s), len(kinds))
-            > 0
-        )
+        is_usable = (last_s > first_s) | (scope.start_s == scope.end_s)
+        flies = np.bincount(self.kind, is_usable, len(kinds)) > 0
         is_used = (self.is_allowed & flies[:, None]).tolist()
         numbers: dict[BandLink, int] = {}
 

@@ -22,9 +22,8 @@ def within_limits(options: Options) -> Options:
     network = options.network
     if all(math.isinf(min(limits.ahead_s, limits.contact_s)) for limits in network.limits):
         return options
-    longest_s = int64s([max(1, min(limits.contact_s, FAR)) for limits in network.limits])[
-        options.site
-    ]
+    by_site_s = int64s([max(1, min(limits.contact_s, FAR)) for limits in network.limits])
+    longest_s = by_site_s[options.site]
     stride_s = longest_s + np.maximum(int64s(network.turnaround_s), 1)[options.site]
     count = (options.end_s - options.start_s - 1) // stride_s + 1
     rows, piece = ranges(np.zeros_like(count), count)

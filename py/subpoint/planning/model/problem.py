@@ -80,9 +80,8 @@ async def build_problem(network: Network, found: Passes, progress: Progress) -> 
 
 async def _throughput(network: Network, passes: PassTimes, progress: Progress) -> Throughput:
     downlinks, parts = network.downlinks, []
-    if (
-        hours := math.ceil((passes.end_s - passes.start_s).sum() / 3600)
-    ) > _MOST_HOURS_WITH_BUDGETS:
+    hours = math.ceil((passes.end_s - passes.start_s).sum() / 3600)
+    if hours > _MOST_HOURS_WITH_BUDGETS:
         raise LimitError(
             f"A plan with link budgets takes at most {_MOST_HOURS_WITH_BUDGETS:,} hours of passes, "
             f"and this has {hours:,}. Narrow the hours, satellites or gateways."
@@ -90,14 +89,11 @@ async def _throughput(network: Network, passes: PassTimes, progress: Progress) -
     kind = downlinks.kind[passes.satellite]
     for site, gateway in enumerate(network.scope.gateways):
         here = np.flatnonzero(passes.site == site)
-        for each_kind in np.unique(kind[here]).tolist():
-            own = here[kind[here] == each_kind]
-            satellite, *span_s = (
-                passes.satellite[own],
-                passes.start_s[own] * 1.0,
-                passes.end_s[own] * 1.0,
-            )
-            for link in downlinks.at(each_kind, site):
+        for fleet_kind in np.unique(kind[here]).tolist():
+            own = here[kind[here] == fleet_kind]
+            satellite = passes.satellite[own]
+            span_s = passes.start_s[own] * 1.0, passes.end_s[own] * 1.0
+            for link in downlinks.at(fleet_kind, site):
                 if downlinks.has_budget[link]:
                     found = rates_along(
                         network.scope, gateway, network.links[link], satellite, *span_s
@@ -142,7 +138,7 @@ def _while_links_close(options: Options) -> Options:
 
 
 def _is_a_leftover(network: Network, options: Options) -> Flags:
-    """Cut by this window's edge inside the committed plan, or by that plan's other contacts.
+    """Flag the options that this window's edge or the committed plan's other contacts cut.
 
     The committed plan saw those passes whole. Booking what is left of them would be a change with
     no news behind it.
@@ -213,9 +209,8 @@ async def _opportunities(
     kind = downlinks.kind[passes.satellite]
     for site, gateway in enumerate(scope.gateways):
         alike = defaultdict(list)
-        for group, antennas in enumerate(
-            downlinks.antenna_groups[site] if gateway.antennas else ()
-        ):
+        groups = downlinks.antenna_groups[site] if gateway.antennas else []
+        for group, antennas in enumerate(groups):
             for n in antennas:
                 calendar = _calendar(network, site, n, windows[gateway.id], taken[gateway.id, n])
                 alike[calendar, group].append(n)
@@ -225,25 +220,17 @@ async def _opportunities(
         for (calendar, group), antennas in alike.items():
             rows, start_s, end_s = _free_parts(*visible, calendar)
             rows = here[rows]
-            for each_kind in np.unique(kind[rows]).tolist():
-                own = kind[rows] == each_kind
-                for link in downlinks.by_group[each_kind][site][group]:
+            for fleet_kind in np.unique(kind[rows]).tolist():
+                own = kind[rows] == fleet_kind
+                for link in downlinks.by_group[fleet_kind][site][group]:
                     columns = rows[own], start_s[own], end_s[own], len(pools), link
                     found.append(int64s(np.broadcast_arrays(*columns)))
             pools.append(Pool(site, tuple(antennas)))
         await progress.advance(0.95)
     source, start_s, end_s, pool, link = np.concatenate(found, axis=1)
     rows = source.astype(np.intp)
-    options = Options(
-        network,
-        pools,
-        start_s,
-        end_s,
-        passes.satellite[rows],
-        pool.astype(np.intp),
-        link.astype(np.intp),
-        rows,
-    )
+    owners = passes.satellite[rows], pool.astype(np.intp), link.astype(np.intp)
+    options = Options(network, pools, start_s, end_s, *owners, rows)
     if downlinks.has_budget.any():
         options = _while_links_close(options)
     if elsewhere:
@@ -257,9 +244,8 @@ def _calendar(
     scope = network.scope
     setup_s, teardown_s = network.setup_s[site], network.teardown_s[site]
     own = [window for window in windows if window.antenna in (None, antenna)]
-    closed = [
-        *map(_outwards, scope.scene.system.antenna_downtime(scope.gateways[site].id, antenna))
-    ]
+    down = scope.scene.system.antenna_downtime(scope.gateways[site].id, antenna)
+    closed = [*map(_outwards, down)]
     closed += [(w.start_s - teardown_s, w.end_s + setup_s) for w in own if w.kind == "busy"]
     closed += [(a - setup_s - teardown_s, b + setup_s + teardown_s) for a, b in taken]
     closed = merged((a, b) for a, b in closed if a < network.end_s and b > network.start_s)
@@ -300,10 +286,8 @@ def _free_parts(
 ) -> tuple[Indices, Int64s, Int64s]:
     """Return the parts of the intervals that the calendar has free, and the row of each."""
     group = np.where(np.isin(satellite, [satellite for satellite, _ in calendar]), satellite, -1)
-    free = int64s([(satellite, *span) for satellite, spans in calendar for span in spans]).reshape(
-        -1, 3
-    )
-    rows, parts = Spans.of(group, start_s, end_s).intersection(Spans.of(*free.T))
+    free = int64s([(satellite, *span) for satellite, spans in calendar for span in spans])
+    rows, parts = Spans.of(group, start_s, end_s).intersection(Spans.of(*free.reshape(-1, 3).T))
     return rows, *parts.unpacked()[1:]
 
 

@@ -72,13 +72,8 @@ async def add_burn(context: Context, args: AddBurn) -> Outcome:
             "A burn this large is only approximate over an element set or an ephemeris, whose drag "
             "and later manoeuvres belong to the old orbit. A state vector is integrated whole."
         )
-    offers = [
-        Offer(
-            "How far do its passes move?",
-            "compare_orbits",
-            {"satellites": [str(number)], "start": iso(time)},
-        )
-    ]
+    compared = {"satellites": [str(number)], "start": iso(time)}
+    offers = [Offer("How far do its passes move?", "compare_orbits", compared)]
     if context.scene.plan:
         offers.append(Offer("Check the committed plan", "check_plan"))
     return replace(outcome, warnings=warnings, offers=offers)

@@ -154,13 +154,10 @@ async def backup_library(context: Context, args: NoArguments) -> Outcome:
         f"This backup has {len(text) / 1e6:,.0f} MB, and the page restores at most "
         f"{BACKUP_BYTES / 1e6:,.0f} MB. Clear large results under Settings, and back up again."
     )
+    with_notes = f"And {counted(len(notes), 'note file')}."
     return Outcome(
         f"Backed up {counted(artifacts, 'artifact')}.",
-        lines=[
-            f"And {counted(len(notes), 'note file')}."
-            if has_notes
-            else "Notes are off, so it has none."
-        ],
+        lines=[with_notes if has_notes else "Notes are off, so it has none."],
         warnings=[too_large] if len(text) > BACKUP_BYTES else [],
         download=Download(f"subpoint {now:%Y-%m-%d}", "backup.json", text),
     )

@@ -144,14 +144,8 @@ async def add_note(context: Context, args: AddNote) -> Outcome:
             message += " It expires there: if it keeps coming up, move it to CORE.md."
         return Outcome(message, {"id": known.id, "added": False})
     await _approve_lasting(context, [path], f"Add to {path}: “{statement}”?")
-    similar = [
-        entry
-        for entry in await notebook.search(statement, 3)
-        if difflib.SequenceMatcher(
-            None, gist_of(entry.statement)[:500], gist_of(statement)[:500]
-        ).ratio()
-        > 0.7
-    ]
+    near = await notebook.search(statement, 3)
+    similar = [entry for entry in near if _is_alike(entry.statement, statement)]
     stamp = f"{notebook.now:%H:%M} " if kind_of(path) == "daily" else ""
 
     def add(files: Files) -> Edits:
@@ -284,3 +278,8 @@ async def forget_notes(context: Context, args: SomeNotes) -> Outcome:
             if summary.id in listed_ids
         ],
     )
+
+
+def _is_alike(first: str, second: str) -> bool:
+    """Tell whether two statements have most of their wording in common."""
+    return difflib.SequenceMatcher(None, gist_of(first)[:500], gist_of(second)[:500]).ratio() > 0.7

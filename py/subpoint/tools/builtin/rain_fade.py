@@ -120,12 +120,9 @@ async def rain_fade(context: Context, args: FadeDuring) -> Outcome:
         given["example"] = example_for(frequency_ghz)
         pairing = Pairing(None, None, None, gateway, ANY_BAND)
         wet, dry = pairing.design(given), pairing.design(given | {"rain_rate_mm_h": 0})
-        dry_db, wet_db = (
-            design.downlink.reception_db(
-                design.sky.losses(frequency_ghz, np.array([args.elevation_deg]))
-            )[0]
-            for design in (dry, wet)
-        )
+        elevation_deg = np.array([args.elevation_deg])
+        [dry_db] = dry.downlink.reception_db(dry.sky.losses(frequency_ghz, elevation_deg))
+        [wet_db] = wet.downlink.reception_db(wet.sky.losses(frequency_ghz, elevation_deg))
         fade_db, percent = round(float(dry_db - wet_db), 2), wet.sky.rain.exceeded_percent
         rain = Downpour(rate_mm_h=rate_mm_h, height_km=height_km, exceeded_percent=percent)
         basis = (

@@ -200,13 +200,12 @@ async def import_horizon(context: Context, args: ImportHorizon) -> Outcome:
         )
         lowered = {"gateway": gateway.id, "mask_deg": low_deg}
         offers.append(Offer(f"Lower the mask to {low_deg:g}°", "edit_gateway", lowered))
+    changed = gateway.replace(horizon=read.points, preset=False)
     return Outcome(
         f"{gateway.name} has a horizon of {counted(len(read.points), 'point')}, "
         f"from {low_deg:g}° to {high_deg:g}°.",
         {"imported": len(read.points), "unread": read.unread},
         warnings=warnings,
         offers=offers,
-        scene=edits.replace_gateways(
-            context.scene, gateway.replace(horizon=read.points, preset=False)
-        ),
+        scene=edits.replace_gateways(context.scene, changed),
     )

@@ -59,11 +59,9 @@ def _changed(
     given |= dict.fromkeys(args.unset)
 
     def change(profile: Profile) -> Profile:
-        return (
-            profile.replace(**{part: None})
-            if args.remove
-            else with_equipment(profile, given | {**read})
-        )
+        if args.remove:
+            return profile.replace(**{part: None})
+        return with_equipment(profile, given | {**read})
 
     scene = with_profiles(context.scene, args.satellites, change)
     if scene.hash == context.scene.hash:

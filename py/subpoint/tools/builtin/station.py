@@ -27,14 +27,7 @@ async def station_outcome(context: Context, place: str | None, names: Sequence[s
     if not (place and names):
         raise MissingInputError(
             "Where is the station, and which satellites does it follow? Give place and satellites.",
-            [
-                Offer(
-                    "Enter it…",
-                    "new_scene",
-                    opens_form=True,
-                    focus="satellites" if place else "place",
-                )
-            ],
+            [Offer("Enter it…", "new_scene", {}, True, "satellites" if place else "place")],
         )
     gateway, warnings = await _gateway_at(context, place)
     scene = add_gateways(_with_only(context.scene, names), [gateway])

@@ -199,14 +199,13 @@ def _contacts(scene: Scene, wanted: str, now_s: float) -> list[Booking]:
     """Return the contacts that match a search: those begun, latest first, then those to come."""
     assert scene.plan
     held = bookings_of(scene, None, changes_between(scene.plan, 0, scene.plan.number))
-    found = [
-        booking
-        for booking in held
-        for text in [
-            f"{booking.satellite} {booking.gateway} {booking.contact.when} {booking.contact.status}"
-        ]
-        if not wanted or all(word in folded(text) for word in wanted.split())
-    ]
+
+    def matches(booking: Booking) -> bool:
+        contact = booking.contact
+        text = folded(f"{booking.satellite} {booking.gateway} {contact.when} {contact.status}")
+        return all(word in text for word in wanted.split())
+
+    found = list(filter(matches, held) if wanted else held)
     return sorted(found, key=lambda b: (b.contact.start_s > now_s, abs(b.contact.start_s - now_s)))
 
 

@@ -90,12 +90,8 @@ async def export_bookings(context: Context, args: ExportBookings) -> Outcome:
     chosen = (
         to.whole() if is_whole else to.changes() if args.since is None else to.since(args.since)
     )
-    if (
-        args.changes_only
-        and args.since is None
-        and not chosen.changes
-        and (last := to.last_changes())
-    ):
+    has_no_news = args.changes_only and args.since is None and not chosen.changes
+    if has_no_news and (last := to.last_changes()):
         own = to.own(last.changes)
         same = {"provider": provider, "changes": own, "time_zone": args.time_zone}
         if args.format == "ccsds" != last.format:

@@ -49,14 +49,10 @@ class Reconciliation:
 
     def _former(self, row: ListedWindow) -> int | None:
         """Return the place of the replaced contact that this row is, to the second."""
-        return next(
-            (
-                place
-                for place, contact in enumerate(self._replaced if row.contact_id else ())
-                if contact.contact_id == row.contact_id and _is_at(row, contact, 0)
-            ),
-            None,
-        )
+        for place, contact in enumerate(self._replaced if row.contact_id else ()):
+            if contact.contact_id == row.contact_id and _is_at(row, contact, 0):
+                return place
+        return None
 
     def stands(
         self, row: ListedWindow, gateway: str, number: int | None
@@ -87,15 +83,11 @@ class Reconciliation:
             return
         if contact and not is_forerunner:
             self._mark(contact, row)
-        self.released.update(
-            window
-            for window in self._held_at[gateway]
-            if (
-                number == window.satellite_id
-                or (contact and contact.contact_id == window.contact_id)
-            )
-            and _is_at(row, window, 0 if is_forerunner else SAME_TIME_S)
-        )
+        for window in self._held_at[gateway]:
+            has_its_id = contact and contact.contact_id == window.contact_id
+            is_its_own = number == window.satellite_id or has_its_id
+            if is_its_own and _is_at(row, window, 0 if is_forerunner else SAME_TIME_S):
+                self.released.add(window)
 
     def cancel(self, ids: Iterable[str]) -> None:
         """Release the bookings with these ids, ours or the provider's, and mark no contact."""
