@@ -158,7 +158,8 @@ async def _analyse(
     await study.integrate(runtime.progress.part(0, 0, "Propagating"))
     findings = await analysis.run(study, parameters, runtime)
     outside = study.what_ifs_outside()
-    warnings = dict.fromkeys([*study.age_warnings(), *findings.warnings, *outside])
+    followed = study if findings.follows_orbits else replace(study, end_s=study.start_s + 1)
+    warnings = dict.fromkeys([*followed.age_warnings(), *findings.warnings, *outside])
     cut = cut_text(timed_what_ifs(scene, parameters, analysis.window_covers), study.window_s)
     return study, replace(findings, headline=findings.headline + cut, warnings=list(warnings))
 

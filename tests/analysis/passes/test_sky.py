@@ -124,7 +124,9 @@ async def test_a_satellite_that_is_kept_on_station_has_its_outages_at_one_time_o
     assert "left to drift" in adrift["message"]
     kept = await rows(rig, "sun_outages", "outages", **adrift["offers"][0]["arguments"])
     assert await rows(rig, "sun_outages", "outages", separation_deg=1) == kept
-    assert "on station at 19." in (await rig.call("sun_outages", separation_deg=1))["message"]
+    on_station = await rig.call("sun_outages", separation_deg=1)
+    assert "on station at 19." in on_station["message"]
+    assert (on_station["warnings"], "fresh elements" in adrift["warnings"][0]) == ([], True)
     # At 19.2° E the Sun is behind it near 10:40 UTC, give or take the equation of time.
     assert {row["peak"][11:13] for row in kept} == {"10"}
     await rig.call("import_elements", text=ISS)

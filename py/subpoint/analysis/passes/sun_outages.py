@@ -130,6 +130,7 @@ async def _sun_outages(study: Study, parameters: SunOutageParameters, runtime: R
         insights=_insights(study, parameters, sky, beams, outages),
         warnings=study.failure_warnings(),
         offers=[Offer("Keep it on station", _NAME, _kept(parameters))] if is_adrift else [],
+        follows_orbits=not parameters.station_kept,
     )
 
 
