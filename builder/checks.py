@@ -57,7 +57,9 @@ def _lint(arguments: Sequence[str]) -> list[Check]:
 
 def _pytest(name: str, options: Sequence[str], arguments: Sequence[str]) -> list[Check]:
     # A file's tests stay in one process, since they share what they have computed or started.
-    shared_out = [] if arguments else ["--numprocesses=logical", "--dist=loadfile"]
+    # Reordered by their counts, the files with one long test would come last and leave cores idle.
+    sharing = ["--numprocesses=logical", "--dist=loadfile", "--no-loadscope-reorder"]
+    shared_out = [] if arguments else sharing
     pytest = ["-m", "pytest", "-q", *shared_out, *options, *arguments]
     return [Check(name, [development_python(), *pytest])]
 
