@@ -10,6 +10,7 @@ import pytest
 from library.release import with_the_released_store
 from plan_desk import START, Desk
 from plan_rules import seconds
+from subpoint.bookings import archive
 from subpoint.core.errors import DivergedError, InputError, StorageFullError
 from subpoint.core.times import iso
 from subpoint.library.store import MemoryStore
@@ -421,3 +422,14 @@ async def test_changes_that_went_in_another_kind_of_file_are_not_sent_twice_unwa
     second = await desk.call("export_bookings", format="csv", changes_only=True)
     assert "another kind" not in str(first.get("warnings"))
     assert f"another kind already had {second['new']} of these" in str(second["warnings"])
+
+
+def test_open_volumes_are_bounded_by_their_size_and_not_their_number(monkeypatch):
+    pasts = [archive.Past(satellites={number: "A name"}) for number in range(100, 140)]
+    volumes = [archive._packed(past, "") for past in pasts]
+    first = [archive.opened(volume) for volume in volumes]
+    assert archive.opened(volumes[0]) is first[0]
+    monkeypatch.setattr(archive, "_MOST_OPEN_BYTES", 100)
+    assert archive.opened(volumes[-1]) is first[-1]
+    assert archive.opened(volumes[1]) is not first[1]
+    assert archive.opened(volumes[1]) == pasts[1]

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 from itertools import chain
 
 from pydantic import Field, ValidationError
@@ -19,6 +18,8 @@ from subpoint.scene.scene import Scene
 
 _VOLUME_S = 7 * 86_400
 _EVENTS_AT_HAND = 100
+_MOST_OPEN_BYTES = 8_000_000
+"""The most JSON whose volumes are kept open. As objects, it takes about eight times as much."""
 
 
 class Past(Frozen):
@@ -30,10 +31,21 @@ class Past(Frozen):
     satellites: dict[int, str] = Field({}, description="Their names at the time.")
 
 
-@lru_cache(maxsize=12)
+_open: dict[Volume, tuple[Past, int]] = {}
+"""The open volumes' contents and sizes in bytes, with the most recently used last."""
+
+
 def opened(volume: Volume) -> Past:
+    past, _ = _open[volume] = _open.pop(volume) if volume in _open else _unpacked(volume)
+    while len(_open) > 1 and sum(size for _, size in _open.values()) > _MOST_OPEN_BYTES:
+        del _open[next(iter(_open))]
+    return past
+
+
+def _unpacked(volume: Volume) -> tuple[Past, int]:
     try:
-        return Past.model_validate_json(unpack(volume.packed))
+        text = unpack(volume.packed)
+        return Past.model_validate_json(text), len(text)
     except (DamagedError, ValidationError):
         raise DamagedError(
             "An earlier part of the operations record is missing or damaged. Restoring a backup "
