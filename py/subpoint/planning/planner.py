@@ -188,8 +188,9 @@ async def _within_quotas(
 ) -> Plan:
     """Plan without quotas, hold what fits a quota that is exceeded, and plan the other sites anew.
 
-    A quota can only make a plan worse, so the first plan's bound holds. Where gains add up, so does
-    the sum of the most that the quotas allow and the bound of the other sites alone.
+    A quota can only make a plan worse, so the first plan's bound holds. Where no contact adds more
+    than its own gain, so does the sum of the most that the quotas allow and the bound of the other
+    sites alone.
     """
     network, later = problem.network, runtime.part(1, 1)
     free = await _within_batteries(problem, replan_start, runtime, is_quick, passed_on_s)
@@ -208,15 +209,15 @@ async def _within_quotas(
         free, lambda plan: past_quotas(network, plan.contacts, _quota_rank(plan)), replan, _QUOTA
     )
     plan = replace(plan, full_sites=tuple(np.flatnonzero(is_full).tolist()))
-    if is_full.any() and isinstance(plan.optimiser, MostTime) and not is_quick:
+    if is_full.any() and isinstance(plan.optimiser, MostTime | LeastCost) and not is_quick:
         others = [contact for contact in replan_start.existing if not is_full[contact.site]]
         alone = replace(replan_start, existing=others, unchanged=others)
-        bound = (await _search(problem.only_at(~is_full), alone, later, True, None)).bound[0]
+        bound = (await _search(problem.only_at(~is_full), alone, later, True, passed_on_s)).bound[0]
         options = problem.bookable if network.is_partial else problem.bookable.within_budgets()
         options = options.including(replan_start.existing)
         bound += most_within_quotas(options, plan.optimiser.gains(options.columns), is_full)
         if not replan_start.locks and bound < plan.bound[0]:
-            plan = replace(plan, bound=(bound,), bound_by=BoundBy.QUOTAS)
+            plan = replace(plan, bound=(bound, *plan.bound[1:]), bound_by=BoundBy.QUOTAS)
     past = set(past_quotas(network, plan.first_come, lambda contact: contact.start_s))
     return replace(
         plan,

@@ -137,6 +137,17 @@ async def test_real_fleet_is_proved_best_and_parts_only_add(shared_data):
     assert parts["bound_of"] != whole["bound_of"]
 
 
+@pytest.mark.parametrize("quota", [{"max_contacts": 3}, {"max_booked_min": 20}])
+async def test_the_bound_on_a_shortfall_knows_the_quota(quota):
+    desk = await Desk.with_fleet(satellites=4)
+    for gateway in desk.scene.gateways:
+        await desk.call("edit_gateway", gateway=gateway.id, provider="KSAT")
+    await desk.call("set_provider_terms", provider="KSAT", **quota)
+    summary = (await desk.plan(objective="least_cost", daily_need_min=30, hours=24))["summary"]
+    assert summary["bound_by"] == "the providers' quotas"
+    assert 4 * 30 - 3 * 12 < summary["bound"] <= summary["objective_value"]
+
+
 async def test_every_unbooked_pass_has_a_reason_that_is_true():
     desk, _ = await crowded_desk(0)
     found = await desk.plan(hours=4)

@@ -121,6 +121,12 @@ class LeastCost(Optimiser):
         met_s = np.bincount(self._need_of(spans), spans.seconds, len(self.need_s))
         return np.maximum(self.need_s - met_s, 0)
 
+    def gains(self, spans: ContactColumns) -> Floats:
+        """Return the most by which a contact within each span can lessen the weighted shortfall."""
+        has_need = self.need_s.reshape(-1, self.days).any(axis=1)
+        gains: Floats = spans.seconds * (self.network.priority * has_need)[spans.satellite]
+        return gains
+
     def score(self, contacts: Sequence[Contact]) -> Score:
         spans = ContactColumns.of(contacts)
         spared = (-self._fees.get(contact.id, 0) for contact in contacts) if self._fees else ()
