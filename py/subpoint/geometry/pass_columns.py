@@ -49,6 +49,12 @@ class Passes:
     def duration_s(self) -> Floats:
         return self.los_s - self.aos_s
 
+    def rows_by_site(self, sites: int) -> list[Indices]:
+        """Return the rows of each site's passes, in their order."""
+        # A stable sort of 16-bit keys is a radix sort.
+        rows = np.argsort(self.site.astype(np.int16), kind="stable")
+        return np.split(rows, np.cumsum(np.bincount(self.site, minlength=sites))[:-1])
+
     def take(self, rows: NDArray[Any] | slice) -> "Passes":
         """Return the passes at these indices, or where this mask is true."""
         if isinstance(rows, np.ndarray) and rows.dtype == bool:

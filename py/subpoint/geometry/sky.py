@@ -33,7 +33,6 @@ _EARTH_RATE_DEG_S = float(np.degrees(EARTH_RATE_RAD_S))
 _BELOW_PERIGEE_KM = 40.0
 _BRIEFEST_OUTAGE_S = 0.02
 _BRIEFEST_SIGHTING_S = 0.5
-_PASSES_AT_ONCE = 65_536
 
 
 def sun_ecef_km(time_s: Floats) -> Floats:
@@ -59,14 +58,10 @@ async def is_by_day(sites: Sites, passes: Passes, progress: Progress) -> Flags:
     # Between whole minutes the Sun's direction is a straight line to 0.0002 degree.
     minutes_s = 60 * np.arange(passes.peak_s.min() // 60, passes.peak_s.max() // 60 + 2)
     sun = _unit(sun_ecef_km(minutes_s))
-    for first in range(0, len(passes), _PASSES_AT_ONCE):
-        block = slice(first, first + _PASSES_AT_ONCE)
-        sine = sum(
-            np.interp(passes.peak_s[block], minutes_s, sun[axis]) * up[axis][passes.site[block]]
-            for axis in range(3)
-        )
-        is_day[block] = sine > np.sin(np.radians(SUNRISE_DEG))
-        await progress.advance(first / len(passes))
+    for site, rows in enumerate(passes.rows_by_site(len(sites))):
+        sine = np.interp(passes.peak_s[rows], minutes_s, dot(sun, up[:, site]))
+        is_day[rows] = sine > np.sin(np.radians(SUNRISE_DEG))
+        await progress.advance(site / len(sites))
     return is_day
 
 

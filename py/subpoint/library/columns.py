@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import zlib
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from pydantic import Field
 from subpoint.core.errors import DamagedError
 from subpoint.core.limits import TABLE_ROWS
 from subpoint.library.records import Record
-from subpoint.results.table import Column
+from subpoint.results.table import Column, above_least
 
 _SAMPLE_BYTES = 4096
 # From here on, a float no longer holds every multiple of its last published digit.
@@ -45,21 +46,20 @@ class ColumnRecord(Record):
             if (is_missing := np.isnan(values)).any():
                 fields["missing"] = _deflated(np.packbits(is_missing))
                 values = np.where(is_missing, np.nanmin(values, initial=0), values)
-            units = np.rint(values * 10.0**column.decimals)
+            units = replace(column, values=values).units()
             if max(units.max(initial=0), -units.min(initial=0)) < _EXACT_BELOW:
-                values = units
+                values = units.astype(np.int64)
             else:
                 fields["coding"], values = "bits", values.view(np.int64)
-        numbers = values.astype(np.int64)
-        if column.kind == "time" and fields["coding"] == "units" and len(numbers):
+        if column.kind == "time" and fields["coding"] == "units" and len(values):
             # Rows come in order of time, so one time is near the one before.
-            fields |= {"coding": "steps", "first": int(numbers[0])}
-            numbers = np.diff(numbers, prepend=numbers[0])
-        low, high = (int(numbers.min()), int(numbers.max())) if len(numbers) else (0, 0)
-        numbers -= low
-        row_bytes = numbers.astype("<i8", copy=False).view(np.uint8).reshape(-1, 8)
-        planes = [_deflated(row_bytes[:, at]) for at in range(((high - low).bit_length() + 7) // 8)]
-        return cls(count=len(numbers), low=low, planes=planes, **fields)
+            fields |= {"coding": "steps", "first": int(values[0])}
+            values = np.diff(values, prepend=values[0])
+        low, offsets = above_least(values)
+        row_bytes = offsets.view(np.uint8).reshape(-1, offsets.itemsize)
+        needed = (int(offsets.max(initial=0)).bit_length() + 7) // 8
+        planes = [_deflated(row_bytes[:, at]) for at in range(needed)]
+        return cls(count=len(values), low=low, planes=planes, **fields)
 
     def values(self, decimals: int) -> NDArray[Any]:
         """Unpack the values as whole numbers, unless `decimals` or a missing value needs floats."""

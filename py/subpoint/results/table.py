@@ -64,21 +64,33 @@ class Column:
         length = 19 + (self.decimals and self.decimals + 1)
         return [text[:length] + "Z" for text in np.datetime_as_string(ms).tolist()]
 
-    def _digest_bytes(self) -> Iterator[bytes]:
+    def units(self) -> NDArray[np.float64]:
+        """Return numbers or times in units of their last published digit."""
+        units: NDArray[np.float64] = self.values * 10.0**self.decimals
+        return np.rint(units, out=units)
+
+    def _digest_bytes(self) -> Iterator[bytes | memoryview]:
         yield json.dumps([self.name, self.kind, self.decimals, self.labels]).encode()
         values = self.values
         if self.kind in ("time", "number"):
-            is_missing = np.isnan(values)
-            yield np.packbits(is_missing).tobytes()
-            values = np.rint(values * 10.0**self.decimals)
+            is_missing = np.isnan(values := self.units())
+            yield np.packbits(is_missing).data
             values[is_missing] = 0
-        whole = values.astype("<i8")
-        low, high = (int(whole.min()), int(whole.max())) if len(whole) else (0, 0)
+            values = values.astype(np.int64)
         # Hashing is slow in a browser, so use no more bytes than the range needs.
-        width = next(size for size in (1, 2, 4, 8) if high - low < 256**size)
-        yield f"{low} {width}".encode()
-        whole -= low
-        yield whole.astype(f"<u{width}").tobytes()
+        low, offsets = above_least(values)
+        yield f"{low} {offsets.itemsize}".encode()
+        yield offsets.data
+
+
+def above_least(whole: NDArray[Any]) -> tuple[int, NDArray[Any]]:
+    """Return the least of some whole numbers, and each one's excess in the narrowest type."""
+    low, high = (int(whole.min()), int(whole.max())) if len(whole) else (0, 0)
+    width = next(size for size in (1, 2, 4, 8) if high - low < 256**size)
+    # The cast and the subtraction both wrap round, and the true difference fits.
+    offsets = whole.astype(f"<u{width}")
+    offsets -= offsets.dtype.type(low % 256**width)
+    return low, offsets
 
 
 def ids(name: str, title: str, values: ArrayLike) -> Column:
@@ -111,7 +123,8 @@ def categories(name: str, title: str, codes: ArrayLike, labels: Sequence[str]) -
     """Make a column of text in which row i reads `labels[codes[i]]`."""
     indices = np.asarray(codes, np.intp)
     used = np.flatnonzero(np.bincount(indices, minlength=len(labels))).tolist()
-    ordered = sorted({labels[index] for index in used})
+    # Labels mostly come in order already, which a set would lose and the sort would pay for.
+    ordered = sorted(dict.fromkeys([labels[index] for index in used]))
     rank_of = {label: rank for rank, label in enumerate(ordered)}
     ranks = np.array([rank_of.get(label, 0) for label in labels], np.int32)
     return Column(name, title, "text", ranks[indices], labels=tuple(ordered))
@@ -187,7 +200,7 @@ class Table:
         cells = zip(*(column.cells() for column in self.columns), strict=True)
         return [dict(zip(names, row, strict=True)) for row in cells]
 
-    def digest_bytes(self) -> Iterator[bytes]:
+    def digest_bytes(self) -> Iterator[bytes | memoryview]:
         yield f"{self.name} {len(self)}".encode()
         for column in self.columns:
             if column.name not in _RESTATING:
@@ -205,7 +218,7 @@ def block_digests(table: Table) -> list[str]:
             )
             values = np.frombuffer(hashed, "<i8")[values]
         elif column.kind in ("time", "number"):
-            values = np.nan_to_num(np.rint(values * 10.0**column.decimals), nan=-(2.0**62))
+            values = np.nan_to_num(column.units(), nan=-(2.0**62))
         for block, digest in enumerate(digests):
             digest.update(values[block * BLOCK_ROWS :][:BLOCK_ROWS].astype("<i8").tobytes())
     return [digest.hexdigest()[:24] for digest in digests]

@@ -32,7 +32,10 @@ class PassChange:
 
 def tenths(study: Study, time_s: Floats) -> Int64s:
     """Return times as whole tenths of a second into the window, so that sums are exact."""
-    return (np.rint(time_s * 10) - round(study.start_s * 10)).astype(np.int64)
+    count = time_s * 10
+    np.rint(count, out=count)
+    count -= round(study.start_s * 10)
+    return count.astype(np.int64)
 
 
 def is_listed(passes: Passes, min_peak_deg: float | None) -> Flags:
@@ -85,9 +88,9 @@ async def change_from_baseline(
     old_spans, new_spans = _spans(study, before), _spans(study, after)
     old_length, new_length = old_spans.length, new_spans.length
     kept, known = _overlap(old_spans, new_spans), _overlap(new_spans, old_spans)
-    length = tenths(study, geometric.los_s) - tenths(study, geometric.aos_s)
+    length = np.rint(geometric.los_s * 10) - np.rint(geometric.aos_s * 10)
 
-    def by_site(site: Indices, amount: Flags | Int64s) -> Floats:
+    def by_site(site: Indices, amount: Flags | Int64s | Floats) -> Floats:
         return np.bincount(site, amount, len(study.gateways)).astype(float)
 
     return PassChange(

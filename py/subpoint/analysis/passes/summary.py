@@ -50,10 +50,10 @@ def visibility_in(parts: Parts) -> tuple[Indices, Visibility]:
 async def totals_by_gateway(study: Study, passes: Passes, progress: Progress) -> Totals:
     """Add up each gateway's passes, which must be in order of their published start."""
     sites, window = len(study.gateways), max(1, round(study.hours * 36_000))
-    counts = np.bincount(passes.site, minlength=sites)
-    by_site = np.argsort(passes.site.astype(np.int16), kind="stable")
+    by_site = passes.rows_by_site(sites)
+    counts = np.array([len(rows) for rows in by_site], np.intp)
     satellites, minutes, dark, longest = np.zeros((4, sites))
-    for site, rows in enumerate(np.split(by_site, np.cumsum(counts)[:-1])):
+    for site, rows in enumerate(by_site):
         starts, ends = tenths(study, passes.aos_s[rows]), tenths(study, passes.los_s[rows])
         gaps = np.maximum(np.r_[starts, window] - np.r_[0, np.maximum.accumulate(ends)], 0)
         satellites[site] = np.count_nonzero(np.bincount(passes.satellite[rows]))
