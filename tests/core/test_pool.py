@@ -75,7 +75,17 @@ async def test_no_worker_starts_for_work_that_would_not_repay_it():
     assert not crew.launched
 
 
-@pytest.mark.parametrize("request_number", [1, 2, 3])
+async def test_workers_that_start_ahead_take_the_jobs():
+    crew = EagerCrew(start_s=3600)
+    workers = WorkerPool(crew, 8)
+    workers.start_ahead(3)
+    crew.launched[0].end()
+    workers.start_ahead(3)
+    assert await Runtime(pool=workers).map(times, 1, JOBS) == [*range(40)]
+    assert [worker.requests > 1 for worker in crew.launched] == [False, True, True]
+
+
+@pytest.mark.parametrize("request_number", [1, 2, 3, 4])
 async def test_a_dead_workers_share_is_done_again(request_number):
     crew = EagerCrew(dies_at_request=request_number)
     assert await Runtime(pool=WorkerPool(crew, 3)).map(times, 1, JOBS) == [*range(40)]

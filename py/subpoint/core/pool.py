@@ -11,7 +11,9 @@ import heapq
 import pickle
 import time
 import traceback
+from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -97,6 +99,13 @@ class WorkerPool:
     size: int
     spent_s: float = 0.0
     """The time that this call has spent on earlier jobs, which suggests that more will come."""
+
+    def start_ahead(self, jobs: int) -> None:
+        """Start the workers now, for this many jobs that will surely repay them."""
+        self.crew.idle = [*iter(self.crew.idle_worker, None)]
+        with suppress(OSError):
+            while len(self.crew.idle) < min(self.size, jobs) - 1:
+                self.crew.idle.append(self.crew.launch())
 
 
 class Sharing:
@@ -184,22 +193,28 @@ class Sharing:
 
     async def _help(self, worker: Worker | None) -> None:
         """Feed one worker until the queue is empty. What it fails to do goes back in the queue."""
-        batch: list[int] = []
+        sent: deque[tuple[list[int], asyncio.Task[list[Any]]]] = deque()
         is_sound = False
         try:
             worker = worker or self._pool.crew.launch()
             self._pickled_work = self._pickled_work or pickle.dumps(self._work, -1)
             await _results_of(worker, self._pickled_work)
-            while self._has_jobs():
-                batch = [heapq.heappop(self._queue) for _ in range(self._batch_size())]
-                results = await _results_of(worker, pickle.dumps([self._jobs[n] for n in batch]))
-                self._results.update(zip(batch, results, strict=True))
-                batch = []
-                self._has_news.set()
+            while sent or self._has_jobs():
+                # A second batch waits at the worker, which would else idle until this Python
+                # yields. The last jobs are left for whoever is free first.
+                has_room = len(sent) == 1 and len(self._queue) > 2 * self._pool.size
+                if self._has_jobs() and (has_room or not sent):
+                    batch = [heapq.heappop(self._queue) for _ in range(self._batch_size())]
+                    request = pickle.dumps([self._jobs[at] for at in batch])
+                    sent.append((batch, asyncio.create_task(_results_of(worker, request))))
+                else:
+                    self._results.update(zip(sent[0][0], await sent[0][1], strict=True))
+                    sent.popleft()
+                    self._has_news.set()
             is_sound = True
         except asyncio.CancelledError:
             # A worker that was still starting when the jobs ran out can serve the next ones.
-            is_sound = not batch and self._taken == len(self._jobs)
+            is_sound = not sent and self._taken == len(self._jobs)
             raise
         except (WorkerLostError, OSError, MemoryError):
             pass
@@ -207,8 +222,10 @@ class Sharing:
             traceback.print_exc()
         finally:
             # A job that failed there fails here too, and so is reported as without workers.
-            for at in batch:
-                heapq.heappush(self._queue, at)
+            for batch, answer in sent:
+                answer.cancel()
+                for at in batch:
+                    heapq.heappush(self._queue, at)
             self._has_news.set()
             if worker and is_sound:
                 self._pool.crew.idle.append(worker)

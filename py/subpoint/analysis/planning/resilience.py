@@ -42,6 +42,8 @@ from subpoint.results import table
 from subpoint.results.findings import Figure, Findings, Insight
 
 MOST_GATEWAYS = 200
+# From this size on, the re-plans repay the workers, which can start during the first plan.
+_PASSES_FOR_WORKERS = 100_000
 
 
 class _Loss(NamedTuple):
@@ -75,10 +77,12 @@ async def _resilience(study: Study, parameters: PlanParameters, runtime: Runtime
     study.require_satellites()
     study.require_gateways()
     runtime = replace(runtime, warm_start=WarmStart())
+    passes = estimate_pass_count(study.motion, study.sites, *study.window_s)
     # The first plan takes as long as this many re-plans, which at a large size only fill gaps.
-    is_large = estimate_pass_count(study.motion, study.sites, *study.window_s) > MOST_OPTIONS
-    replans = 50 if is_large else 3
+    replans = 20 if passes > MOST_OPTIONS else 3
     first = replans / (replans + sites)
+    if passes > _PASSES_FOR_WORKERS and runtime.pool and not runtime.spread:
+        runtime.pool.start_ahead(sites)
     base = await plan_study(study, parameters, runtime.part(0, first), "resilience", "best")
     network, labels = base.problem.network, study.gateway_labels
     before, priors = PlanTotals(network, base.contacts), as_prior(network, base.contacts)
