@@ -12,7 +12,7 @@ import numpy as np
 
 from subpoint.core import kernels
 from subpoint.core.arrays import exact_sum
-from subpoint.core.constants import Floats, Indices
+from subpoint.core.constants import Flags, Floats, Indices
 from subpoint.core.intervals import Spans
 from subpoint.core.progress import Progress
 from subpoint.planning.model.network import Contact, ContactColumns
@@ -145,36 +145,39 @@ class LagrangianSearch:
         """Re-plan each antenna in turn around the others, by `first_gain` and then unpriced."""
         options, schedule = self._options, Schedule.holding(self._options)
         booked: dict[tuple[int, int], dict[Contact, int]] = {}
-        is_booked = options.source < 0
+        is_booked, spans = options.source < 0, options.on_satellites
         rows = np.flatnonzero(is_booked & ~options.is_held)
         for row, (contact, _) in zip(rows.tolist(), options.contacts(rows), strict=True):
             booked.setdefault((contact.site, contact.antenna), {})[contact] = row
             schedule.add(contact)
         for sweep, gain in enumerate((first_gain, self._gain, self._gain)):
             for done, pool in enumerate(self._pools):
-                for antenna in pool.antennas:
-                    old = booked.get((pool.site, antenna), {})
-                    schedule.exchange(old, ())
+                for antenna in () if options.is_held[pool.rows].all() else pool.antennas:
+                    await progress.advance((sweep + done / len(self._pools)) / 3)
+                    old = new = booked.get((pool.site, antenna), {})
+                    old_gain = self._total(list(old.values()))
                     is_booked[list(old.values())] = False
-                    new = self._fill(schedule, pool, antenna, gain, np.flatnonzero(is_booked))
-                    if exact_sum(self._gain[list(new.values())]) <= exact_sum(
-                        self._gain[list(old.values())]
-                    ):
-                        schedule.exchange(new, old)
-                        new = old
+                    is_open = ~spans.take(pool.rows).meets(spans.take(np.flatnonzero(is_booked)))
+                    # Booking is slow, so it is not tried if even the best choice gains no more.
+                    best = pool.best(np.where(is_open, self._gain[pool.rows], 0))[0] if old else []
+                    if not old or self._total(pool.rows[best]) > old_gain:
+                        schedule.exchange(old, ())
+                        new = self._fill(schedule, pool, antenna, gain, is_open)
+                        if self._total(list(new.values())) <= old_gain:
+                            schedule.exchange(new, old)
+                            new = old
                     booked[pool.site, antenna] = new
                     is_booked[list(new.values())] = True
-                    await progress.advance((sweep + done / len(self._pools)) / 3)
         return schedule.contacts, exact_sum(self._gain[is_booked])
 
+    def _total(self, rows: Indices | list[int]) -> float:
+        return exact_sum(self._gain[rows])
+
     def _fill(
-        self, schedule: Schedule, pool: _PoolOptions, antenna: int, gain: Floats, others: Indices
+        self, schedule: Schedule, pool: _PoolOptions, antenna: int, gain: Floats, is_open: Flags
     ) -> dict[Contact, int]:
-        options, spans = self._options, self._options.on_satellites
-        if options.is_held[pool.rows].all():
-            return {}
-        own = spans.take(pool.rows)
-        is_open = ~own.meets(spans.take(others))
+        """Book an antenna's best choice among the options whose satellites are free."""
+        options = self._options
         margin_s = options.network.turnaround_s[pool.site]
         times = Spans(options.start_s[pool.rows], options.end_s[pool.rows])
         filled = {}
