@@ -189,8 +189,8 @@ async def _within_quotas(
     """Plan without quotas, hold what fits a quota that is exceeded, and plan the other sites anew.
 
     A quota can only make a plan worse, so the first plan's bound holds. Where no contact adds more
-    than its own gain, so does the sum of the most that the quotas allow and the bound of the other
-    sites alone.
+    than its own gain, so does the sum of the most that the quotas allow and the bound of the
+    contacts that no quota limits.
     """
     network, later = problem.network, runtime.part(1, 1)
     free = await _within_batteries(problem, replan_start, runtime, is_quick, passed_on_s)
@@ -210,9 +210,13 @@ async def _within_quotas(
     )
     plan = replace(plan, full_sites=tuple(np.flatnonzero(is_full).tolist()))
     if is_full.any() and isinstance(plan.optimiser, MostTime | LeastCost) and not is_quick:
-        others = [contact for contact in replan_start.existing if not is_full[contact.site]]
+        # A contact that is over when the providers are told takes none of a quota.
+        told_s, offered = network.told_s, problem.opportunities
+        unlimited = offered.take(~is_full[offered.site] | (offered.start_s < told_s))
+        others = [c for c in replan_start.existing if not is_full[c.site] or c.start_s < told_s]
         alone = replace(replan_start, existing=others, unchanged=others)
-        bound = (await _search(problem.only_at(~is_full), alone, later, True, passed_on_s)).bound[0]
+        without_quotas = replace(problem, opportunities=unlimited)
+        bound = (await _search(without_quotas, alone, later, True, passed_on_s)).bound[0]
         options = problem.bookable if network.is_partial else problem.bookable.within_budgets()
         options = options.including(replan_start.existing)
         bound += most_within_quotas(options, plan.optimiser.gains(options.columns), is_full)

@@ -146,6 +146,9 @@ async def test_the_bound_on_a_shortfall_knows_the_quota(quota):
     summary = (await desk.plan(objective="least_cost", daily_need_min=30, hours=24))["summary"]
     assert summary["bound_by"] == "the providers' quotas"
     assert 4 * 30 - 3 * 12 < summary["bound"] <= summary["objective_value"]
+    # What is over by the time of asking takes no quota, so no bound may rule it out.
+    late = (await desk.plan(hours=24, as_of="+12h"))["summary"]
+    assert late["bound"] > late["objective_value"] > 3 * 12
 
 
 async def test_every_unbooked_pass_has_a_reason_that_is_true():
