@@ -12,6 +12,7 @@ in order, so every machine finds the same plan.
 """
 
 from collections.abc import Iterator
+from copy import copy
 from itertools import chain, compress
 
 import numpy as np
@@ -28,16 +29,19 @@ _FORGOTTEN_ABOVE = 0.4
 _SHORTFALL_COST = 10.0
 # Each search starts with more reinforcement than the last, and so stays nearer to its plan.
 _REINFORCEMENTS = 0.04, 0.056, 0.08, 0.11, 0.15, 0.15, 0.15
+# A second series follows only if the first ends too far from the bound.
+_LATER_REINFORCEMENTS = 0.15, 0.11, 0.15, 0.2, 0.11, 0.15, 0.2
 
 # These are the factors by which the width and the reinforcement change in a round.
 _NARROWING, _GROWTH = 0.92, 1.06
-_STEP, _SETTLING_STEP = 0.018, 0.08
+_STEP, _SHARPENING_STEP, _SETTLING_STEP = 0.018, 0.05, 0.08
 _MOMENTUM = 0.9
 _STEPS_A_ROUND = 25
 
 _MOST_ROUNDS_TO_FIT, _KNAPSACKS_TO_FIT = 44, 5_500
 _MOST_KNAPSACKS = 70_000
 _NEEDS_FOR_A_SEARCH = 18
+_ROUNDS_TO_SHARPEN = 30
 _ROUNDS_TO_SETTLE, _ROUNDS_BEFORE_FIXING = 45, 6
 _SETTLED_WEIGHT = 0.9
 _SHARE_FIXED_AT_ONCE = 0.12
@@ -134,9 +138,22 @@ class CoverMixture:
             self._usage = columns.usage(weights, len(prices))
             width = max(width * _NARROWING, _LAST_WIDTH)
 
-    def searches(self) -> Iterator[float]:
-        """Yield the first reinforcement of each search, for as long as the allowed work lasts."""
-        for reinforcement in _REINFORCEMENTS[: 1 + len(self._due) // _NEEDS_FOR_A_SEARCH]:
+    async def sharpened(self, progress: Progress) -> Floats:
+        """Return the multipliers of far narrower mixtures, which bound better but settle worse."""
+        narrow, prices = copy(self), np.where(self._options.is_held, np.inf, self._prices)
+        covers, width = dict(self._covers), _LAST_WIDTH
+        for _ in range(min(_ROUNDS_TO_SHARPEN, _KNAPSACKS_TO_FIT // len(self._due))):
+            await narrow._add_covers(covers, self._due, prices, progress)
+            mixing = _Columns(covers), prices, self._cliques.room, width, _SHARPENING_STEP, progress
+            for _ in range(2):
+                await narrow._mix(*mixing)
+            width *= _NARROWING
+        return narrow.multipliers
+
+    def searches(self, is_first: bool) -> Iterator[float]:
+        """Yield the first reinforcement of each search in a series, while the work allows."""
+        series = _REINFORCEMENTS if is_first else _LATER_REINFORCEMENTS
+        for reinforcement in series[: 1 + len(self._due) // _NEEDS_FOR_A_SEARCH]:
             if self._knapsacks < _MOST_KNAPSACKS:
                 yield reinforcement
 

@@ -258,11 +258,16 @@ class LeastCost(Optimiser):
         if is_whole and search.due and cost - max(least, -found.bound[1]) > _FAR * cost:
             mixture = CoverMixture(search, cost / int(np.count_nonzero(self.need_s)))
             await mixture.fit_multipliers(progress.part(0.5, 0.6))
-            search.multipliers = mixture.multipliers
-            least = max(least, sunk + await search.bound(progress.part(0.6, 0.6)))
-            enough = max(least, -found.bound[1]) / (1 - _FAR)
-            settling = progress.part(0.6, 1)
-            contacts = await self._settled(mixture, options, contacts, enough, settling)
+            # If the first searches end too far from the bound, it is sharpened and more follow.
+            for is_first, part in ((True, progress.part(0.6, 0.8)), (False, progress.part(0.8, 1))):
+                search.multipliers = (
+                    mixture.multipliers if is_first else await mixture.sharpened(part.part(0, 0))
+                )
+                least = max(least, sunk + await search.bound(part.part(0, 0)))
+                enough = max(least, -found.bound[1]) / (1 - _FAR)
+                contacts = await self._settled(mixture, is_first, options, contacts, enough, part)
+                if -self.score(contacts)[1] <= enough:
+                    break
         # Another plan might share a shortfall out differently, and cost less.
         if could_meet_all and (tighter := round(0.001 - least, 3)) < found.bound[1]:
             return BoundedPlan(contacts, (found.bound[0], tighter), BoundBy.LAGRANGIAN)
@@ -271,13 +276,14 @@ class LeastCost(Optimiser):
     async def _settled(
         self,
         mixture: CoverMixture,
+        is_first: bool,
         options: Options,
         contacts: list[Contact],
         enough: float,
         progress: Progress,
     ) -> list[Contact]:
         """Search for cheaper plans than this one, until one costs no more than `enough`."""
-        for done, reinforcement in enumerate(mixture.searches(), 1):
+        for done, reinforcement in enumerate(mixture.searches(is_first), 1):
             if -self.score(contacts)[1] <= enough:
                 break
             part = progress.part(1 - 1 / done, 1 - 1 / (done + 1))
