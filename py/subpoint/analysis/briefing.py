@@ -21,6 +21,7 @@ def briefing(now: Instant, subject: Subject, outlook: Outlook | None = None) -> 
 
 
 def _satellite(now: Instant, satellite_id: str) -> dict[str, Any]:
+    """Return the facts that a model is told about a satellite at this instant."""
     study = now.study
     index = study.fleet.index_of[int(satellite_id)]
     orbit, labels = study.motion.mean_orbits([index]), study.gateway_labels
@@ -46,6 +47,7 @@ def _satellite(now: Instant, satellite_id: str) -> dict[str, Any]:
 
 
 def _gateway(now: Instant, gateway_id: str) -> dict[str, Any]:
+    """Return the facts that a model is told about a gateway at this instant."""
     study = now.study
     index = next(at for at, gateway in enumerate(study.gateways) if gateway.id == gateway_id)
     shown = {"id", "lat_deg", "lon_deg", "height_m", "mask_deg", "antennas"}
@@ -65,6 +67,8 @@ def _constellation(now: Instant, name: str) -> dict[str, Any]:
 
 
 def _predictions(outlook: Outlook, subject: Subject) -> dict[str, Any]:
+    """Return a subject's next contacts and gaps, and a satellite's eclipses, for a model."""
+
     def spans(intervals: list[Interval]) -> list[dict[str, Any]]:
         return [
             {"start": iso(start_s), "end": iso(end_s), "minutes": round((end_s - start_s) / 60, 1)}

@@ -59,6 +59,7 @@ def _price(gateway: Gateway) -> str:
 
 
 def _bands(gateway: Gateway) -> str:
+    """Say which bands a gateway has, with the size of each dish that is stated."""
     sizes = {
         str(entry.band): f" ({entry.dish.dish_m:g} m dish)" if entry.dish.dish_m else ""
         for entry in gateway.dishes
@@ -136,6 +137,7 @@ def _is_of_satellites(fact: str) -> bool:
 
 
 def _spread(asked: Subjects) -> str:
+    """Say between what heights, periods and inclinations the chosen satellites lie."""
     now, chosen = asked.now, list(asked.all_satellites)
     orbits = now.study.motion.mean_orbits(chosen)
     height_km = ecef_to_geodetic(teme_to_ecef(now.position_teme_km[chosen], now.time_s))[2]
@@ -169,6 +171,7 @@ def _in_view(asked: Subjects) -> list[str]:
 
 
 def _status(asked: Subjects) -> list[str]:
+    """Say which of the chosen gateways and satellites are down, and what outages they have."""
     now, study = asked.now, asked.now.study
     told = []
     for index in asked.gateways:
@@ -215,6 +218,7 @@ def _element_age(asked: Subjects) -> list[str]:
 
 
 async def _eclipse(asked: Subjects, progress: Progress) -> list[str]:
+    """Say which of the chosen satellites are in eclipse, and for one when that changes."""
     study, time_s, is_one = asked.now.study, asked.now.time_s, len(asked.satellites) == 1
     chosen = np.array(asked.all_satellites, np.intp)
     end_s = time_s + (_ECLIPSE_AHEAD_S if is_one else 60)

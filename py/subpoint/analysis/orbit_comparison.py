@@ -72,6 +72,7 @@ def _earlier_orbit(scene: Scene, number: int, start_s: float = -math.inf) -> Ele
 
 
 def _chosen(scene: Scene, typed: tuple[str, ...] | None) -> list[int]:
+    """Return the satellites to compare: those named, a fleet of two, or renewed own orbits."""
     if typed:
         return [*dict.fromkeys(n for text in typed for n in find_satellites(scene, [text]))]
     fleet = scene.system.fleet

@@ -58,6 +58,7 @@ async def outlooks(
 
 
 async def _passes(study: Study, progress: Progress, indices: Indices | None = None) -> Passes:
+    """Return the usable passes of some satellites, less outages, in order of rise."""
     search = study.motion, study.sites, study.start_s, study.end_s
     passes = await search_passes(*search, progress, indices)
     passes = await permitted(study, passes, progress)
@@ -71,6 +72,7 @@ def _gaps(study: Study, passes: Passes) -> list[Interval]:
 
 
 def _next(study: Study, passes: Passes, others: Indices, names: Sequence[str]) -> list[NextContact]:
+    """List the first few passes that have yet to rise, each with its other end's name."""
     return [
         NextContact(
             names[others[row]],

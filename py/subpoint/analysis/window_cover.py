@@ -23,7 +23,7 @@ Timed = list[tuple[str, Interval]]
 
 
 def timed_what_ifs(scene: Scene, parameters: FleetWindow, covers: Covers) -> Timed:
-    """Return those that have a start or an end, with the outage that the call itself supposes."""
+    """Return the what-ifs with a start or an end, and the outage that the call supposes."""
     if isinstance(parameters, OwnOutage):
         scene = parameters.applied_to(scene)
         # With no what-if, the question is about the real outages.

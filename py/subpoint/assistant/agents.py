@@ -93,6 +93,7 @@ async def answer(workbench: Workbench, name: str, arguments: Json, run: Run) -> 
 
 
 def _result(text: str, *pictures: bytes) -> Json:
+    """Return a text and its pictures as the result of an MCP call."""
     images: list[Mapping[str, str]] = [
         {"type": "image", "mimeType": "image/png", "data": base64.b64encode(picture).decode()}
         for picture in pictures

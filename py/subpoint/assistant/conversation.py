@@ -156,6 +156,7 @@ class Conversation(ConversationState):
                 self._sent_files[at] = files
 
     async def _end(self, run: "TurnRun", task: asyncio.Task[None]) -> Ending:
+        """Close a turn that has answered, failed or been cancelled, and tell both sides."""
         said = next((answer.text for answer in reversed(run.answers) if answer.text), "")
         error = None if task.cancelled() else task.exception()
         if not task.cancelled() and error is None:
@@ -315,6 +316,7 @@ class Conversation(ConversationState):
 
 
 def _account(steps: Sequence[Step]) -> str:
+    """Say what the finished steps did, for a turn that is cut off or taken back."""
     done = [shortened(step.message, 160) for step in steps if step.status == "done"]
     if not done:
         return "Nothing was changed." if steps else ""

@@ -185,6 +185,7 @@ def _date_and_seconds(text: str) -> tuple[str, float | None]:
 
 @lru_cache(maxsize=256)
 def _read(json_text: str) -> tuple[list[_Value], list[str]]:
+    """Return the values and the names that a result's or a snapshot's JSON holds."""
     values: list[_Value] = []
     names: list[str] = []
 

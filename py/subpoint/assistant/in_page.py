@@ -86,6 +86,7 @@ class InPageTransport:
 
     @asynccontextmanager
     async def _complete(self, body: Wire) -> AsyncIterator[Response]:
+        """Load the model and start a completion, which ends when the context is left."""
         _require_text(body)
         settings, request_id = self._settings(), next(self._ids)
         if settings.provider != "in-page" or settings.model != body["model"]:
@@ -110,6 +111,7 @@ class InPageTransport:
         return _Response(200, self._events(request_id, first))
 
     async def _events(self, request_id: int, chunk: Wire | None) -> AsyncIterator[bytes]:
+        """Yield the model's chunks as server-sent events, and report what it is busy with."""
         while chunk:
             reading = chunk.get("prompt_progress")
             if reading and reading["processed"] < reading["total"]:

@@ -88,6 +88,7 @@ def _is_local(host: str) -> bool:
 async def _extending(
     limit: asyncio.Timeout, silence_s: float, response: Response
 ) -> AsyncIterator[bytes]:
+    """Yield a response's chunks, and put off its time limit as they arrive."""
     async for chunk in response.chunks():
         deadline = asyncio.get_running_loop().time() + silence_s
         # In a browser even a cancelled timer stays until it is due, so few are set.

@@ -27,6 +27,7 @@ def short_list(tools: Mapping[str, Tool]) -> list[Tool]:
 
 
 def _naming(tool: Tool, others: list[str]) -> Tool:
+    """Return a tool whose description also names the other tools that it stands for."""
     if not others:
         return tool
     named = replace(tool, description=f"{tool.description} See also: {', '.join(others)}.")

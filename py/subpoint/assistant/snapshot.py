@@ -114,6 +114,7 @@ def _outages(scene: Scene, time_s: float) -> list[str]:
 
 
 def _constellations(scene: Scene, time_s: float, *, name_satellites: bool) -> list[dict[str, Any]]:
+    """Describe each constellation for a model, with its satellites' names if they are few."""
     listed = []
     for constellation in scene.constellations:
         entry: dict[str, Any] = {
@@ -138,6 +139,7 @@ def _constellations(scene: Scene, time_s: float, *, name_satellites: bool) -> li
 
 
 def _gateways(now: Instant, *, in_detail: bool) -> tuple[list[Any], list[str]]:
+    """Describe the gateways for a model, with a remark if only their names are given."""
     gateways, labels = now.study.gateways, now.study.gateway_labels
     if in_detail and len(gateways) <= _NAMED_GATEWAYS:
         shown = {"lat_deg", "lon_deg", "mask_deg", "antennas"}
@@ -152,6 +154,7 @@ def _gateways(now: Instant, *, in_detail: bool) -> tuple[list[Any], list[str]]:
 
 
 def _open(workbench: Workbench) -> dict[str, Any]:
+    """Name the scenario and the artifact that the operator has open."""
     opened: dict[str, Any] = {"scenario": workbench.scenario} if workbench.scenario else {}
     if workbench.open_artifact:
         kind, artifact_id, name = workbench.open_artifact

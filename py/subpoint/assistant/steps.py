@@ -127,6 +127,7 @@ class Steps:
         )
 
     async def _ask(self, step: Step, question: str) -> bool:
+        """Show a question on a step, and wait until the operator approves or declines."""
         answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
         self._approvals[step.id] = answer
         self._transcript.update(step, status="waiting", message=question)

@@ -30,6 +30,7 @@ def fitted(content: dict[str, Any], most_bytes: int, spell: Callable[[Any], str]
 
 
 def _cut(value: Any, most_items: int, most_characters: int) -> Any:
+    """Shorten every list and text within a value, and mark each place that was cut."""
     if isinstance(value, str) and len(value) > most_characters:
         # Half of a number would be read as another number.
         return value[:most_characters].rstrip("0123456789,.:") + "…"

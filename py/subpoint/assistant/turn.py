@@ -129,6 +129,7 @@ class TurnRun:
             )
 
     async def _tools(self, most_bytes: int | None) -> list[Wire]:
+        """Return the tools to offer: the short list if it fits, or else those for the message."""
         if common := await self._toolbox.common(most_bytes):
             return common
         if not self._has_read_the_message:
@@ -140,6 +141,7 @@ class TurnRun:
         return self._toolbox.few(most_bytes)
 
     async def _round(self, *, is_last: bool) -> Reply:
+        """Get one reply from the model, trying again if it refuses the form or the size."""
         if Budget.for_context(self._endpoint.context_tokens).is_small:
             await self._endpoint.recognise_ollama()
         if self._endpoint.is_ollama:
@@ -165,6 +167,7 @@ class TurnRun:
         raise ProviderError("The model's server refused the request in every form that was tried.")
 
     async def _request(self, is_last: bool) -> Request:
+        """Build a round's request from the tools, notes, snapshot and the history that fits."""
         endpoint, chat = self._endpoint, self._chat
         await chat.workbench.follow_other_tabs()
         raise_if_cancelling()
@@ -245,6 +248,7 @@ class TurnRun:
         return cards
 
     async def _send(self, request: Request) -> Reply:
+        """Send a request, and stream the model's answer into the transcript."""
         transcript, endpoint = self._chat.transcript, self._endpoint
         answer = transcript.add(Answer(model=request.model, turn=self._index))
         self._chat.requests[answer.id] = request
@@ -289,6 +293,7 @@ class TurnRun:
         return reply
 
     def _close(self, answer: Answer, request: Request, text: str) -> None:
+        """Finish an answer in the transcript, with the source of each of its figures."""
         seen = self._chat.turns[request.window.dropped_turns :]
         typed = "\n".join(turn.text[:20_000] for turn in seen[-20:])
         # A figure from the operator's notes is theirs too.
@@ -362,6 +367,7 @@ class TurnRun:
         return {entry.id: entry for file in files.values() for entry in file.entries}
 
     def _advice(self, call: Call, error: SubpointError) -> dict[str, Any]:
+        """Return what a model is told, beside the error, about a call that was refused."""
         if isinstance(error, MissingInputError):
             advice = "Ask the operator for this input. Never make it up."
             return {"advice": advice, "offers": [offer.as_json() for offer in error.offers]}
@@ -371,6 +377,7 @@ class TurnRun:
         return {}
 
     async def _outcome(self, step: Step, arguments: dict[str, Any] | InputError) -> Outcome:
+        """Run a model's call of a tool or of the finder, unless its arguments were unreadable."""
         if isinstance(arguments, InputError):
             raise arguments
         if step.tool != self._toolbox.finder.name:

@@ -79,6 +79,7 @@ class Windower:
         return sum(_size_of(self._reply(reply)) for reply in replies)
 
     def _wire(self, turn: Turn) -> tuple[list[Wire], int]:
+        """Return a finished turn's messages in the provider's format, and their bytes."""
         if id(turn) not in self._finished:
             replies = (message for reply in turn.replies for message in self._reply(reply))
             messages = [self._adapter.user(turn.message), *replies]
@@ -102,6 +103,7 @@ class Windower:
 
 
 def _shed(call: Call) -> None:
+    """Replace a call's result, and long arguments, by a note that they were dropped."""
     stub = {"shed": "This result was dropped to fit the history budget."}
     if call.result_id:
         stub |= {"id": call.result_id, "hint": "read_result gives it again."}

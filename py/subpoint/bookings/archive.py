@@ -146,6 +146,7 @@ def _is_full(past: Past) -> bool:
 
 
 def _packed(past: Past, series: str) -> Volume:
+    """Compress a part of the past into a volume, with the span that its contacts cover."""
     named = [
         *past.contacts,
         *(c.contact for hand_over in past.hand_overs for c in hand_over.changes),

@@ -41,6 +41,7 @@ class Estimate:
             )
 
     def _price(self, gateway: Gateway, booking: Booking) -> float:
+        """Return what a change adds to the bill, less the refund for what it gives up."""
         contact, before = booking.contact, booking.before
         seconds = contact.end_s - contact.start_s
         refund = contact_price(gateway, before.end_s - before.start_s) if before else 0.0

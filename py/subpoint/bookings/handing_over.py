@@ -92,6 +92,7 @@ class Recipient:
         return self._chosen(self.owed)
 
     def _chosen(self, changes: list[BookingChange]) -> Chosen:
+        """Keep this provider's changes that its limits allow now, with their fees."""
         wanted = completed(self.scene, self.book, in_order(self.own(changes)), self.now_s)
         if self.format == "ics":
             return Chosen(wanted)

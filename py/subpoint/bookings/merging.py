@@ -35,7 +35,7 @@ def side_text(events: list[Event]) -> str:
 
 
 def scene_on_top(theirs: Scene, mine: Scene, *, with_facts: bool) -> Scene:
-    """Return their scene and plan with my what-ifs and newer elements, and my outages and marks.
+    """Return the other copy's scene with this copy's what-ifs, elements, outages and marks.
 
     A side that is merely behind has no facts to add: any that they lack, they have withdrawn.
     """

@@ -53,7 +53,7 @@ def providers_of(scene: Scene, record: OperationsRecord | None = None) -> dict[s
 
 
 def find_booked_provider(scene: Scene, record: OperationsRecord, typed: str | None) -> str | None:
-    """Return its name, or None for all. One whose gateways are gone still gets cancellations."""
+    """Return a provider's name, or None for all. Its gateways may have left the scene."""
     providers = providers_of(scene, record)
     if typed and folded(typed) not in ("all", *providers):
         raise unknown_name("provider", typed, providers.values())

@@ -44,7 +44,7 @@ def held_in(book: Book, contact_id: str) -> CommittedContact | None:
 
 
 def is_same(first: CommittedContact, second: CommittedContact, channel: Channel) -> bool:
-    """Return whether they are one booking. AWS chooses the antenna, and so knows only the times."""
+    """Return whether two contacts are one booking. To AWS, their antennas do not count."""
     return first.slot[:3] == second.slot[:3] if channel == "aws" else first.slot == second.slot
 
 

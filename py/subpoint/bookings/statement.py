@@ -131,6 +131,7 @@ class Statement:
         return told, handed_s
 
     def _line(self, recorded: CommittedContact) -> StatementLine:
+        """Return a contact's line of the statement, with the terms in force at its start."""
         contact, outcome, reason, fee = self._fate(recorded)
         history = self._terms.get(contact.gateway)
         unknown = Gateway(name=contact.gateway, provider="unknown", lat_deg=0, lon_deg=0)
@@ -167,6 +168,7 @@ class Statement:
         return contact, "flown", "Not marked.", 0.0
 
     def _commitments(self, gateways: Sequence[Gateway]) -> Iterator[CommittedUse]:
+        """Yield how much of each provider's committed minutes the month has used."""
         accounts = defaultdict(list)
         for gateway in filter(has_prices, gateways):
             accounts[account_of(gateway)].append(gateway)

@@ -60,6 +60,7 @@ def site_url() -> str:
 
 
 def _pack(value: Any) -> Any:
+    """Turn a value into a parcel for the page: JSON text, with its arrays beside it."""
     arrays: list[Any] = []
 
     def set_aside(item: object) -> object:
@@ -83,6 +84,7 @@ def _pack(value: Any) -> Any:
 
 
 def _unpack(parcel: Any) -> Any:
+    """Turn a parcel from the page back into a value, with its arrays in their places."""
     arrays = [
         array.to_bytes() if array.constructor.name == "Uint8Array" else np.asarray(array.to_py())
         for array in parcel.arrays

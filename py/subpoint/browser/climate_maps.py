@@ -30,6 +30,7 @@ async def fetch_maps(progress: Progress) -> dict[str, bytes]:
 
 
 async def _locate() -> Any:
+    """Look up the wheel of `itur` in the package index."""
     await load_micropip()
     import micropip
 

@@ -23,6 +23,7 @@ class _SharedFiles:
         await self._ask("writeSharedFile", {"id": record_id, "text": text})
 
     async def _ask(self, name: str, payload: Any) -> Any:
+        """Ask the page's handler of shared files, and explain a failure as one of storage."""
         try:
             return await bridge.ask(name, payload)
         except UnavailableError as error:

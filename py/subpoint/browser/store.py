@@ -115,6 +115,7 @@ class IndexedDbStore:
         self._database = None
 
     async def _begin(self, mode: str) -> Any:
+        """Start a transaction in this mode, and connect first if need be."""
         database = await self.connect()
         try:
             return database.transaction(to_js([_ROWS, _COUNTERS]), mode, durability="strict")
@@ -123,6 +124,7 @@ class IndexedDbStore:
             raise _explained(error) from error
 
     async def _read(self, issue: Callable[[Any], list[Any]]) -> list[Any]:
+        """Issue some requests in one transaction, and return them once all have results."""
         transaction = await self._begin("readonly")
         requests = issue(transaction.objectStore(_ROWS))
         if not await _succeeds(transaction, "oncomplete", "onabort"):
@@ -130,6 +132,7 @@ class IndexedDbStore:
         return requests
 
     async def _commit(self, writes: dict[str, str | None], expect: dict[str, int]) -> None:
+        """Check the revisions and write in one transaction, and then tell the other tabs."""
         transaction = await self._begin("readwrite")
         rows, counters = transaction.objectStore(_ROWS), transaction.objectStore(_COUNTERS)
         checks = [(rows.get(key), revision) for key, revision in expect.items()]
@@ -180,6 +183,7 @@ def _plain(value: Any) -> Any:
 
 
 async def _whole(row: list[Any], blob_under: Callable[[str], Any]) -> Row:
+    """Return a stored row with its text, which is read from its Blob if it is long."""
     key, revision, text = row
     if type(text) is int:
         try:
@@ -209,6 +213,7 @@ async def _open_database() -> Any:
 
 
 async def _succeeds(target: Any, success: str, failure: str) -> bool:
+    """Wait for one of two events on a target, and tell whether it was that of success."""
     ended: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
 
     def end(event: Any) -> None:
@@ -231,6 +236,7 @@ def _starting_with(prefix: str) -> Any:
 
 
 def _explained(error: Any) -> StorageError:
+    """Turn an error of IndexedDB into one that says what the operator can do."""
     name = error.name if error else "AbortError"
     if name == "QuotaExceededError":
         return StorageFullError(

@@ -68,6 +68,7 @@ class _FetchResponse:
 
 
 def _host_of(url: str) -> str:
+    """Return the host of a web address without any password, and refuse other addresses."""
     try:
         parts = urlsplit(url)
         if parts.scheme in ("http", "https") and parts.hostname:

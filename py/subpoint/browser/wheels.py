@@ -55,6 +55,7 @@ async def load_micropip() -> None:
 
 
 async def _install(name: str, wheel: str) -> None:
+    """Install one late package from our own site, unless it is installed already."""
     async with _one_at_a_time:
         if name in _installed:
             return

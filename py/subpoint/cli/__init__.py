@@ -24,6 +24,7 @@ _RUN_EXAMPLES = """examples:
 
 
 def _serve(options: argparse.Namespace) -> int:
+    """Serve the built page until the user stops the command."""
     if not (SITE / "index.html").is_file():
         raise UnavailableError(
             "This copy of Subpoint holds no built page. In a clone, run `python3 run.py`, "

@@ -72,6 +72,7 @@ class _Door:
         return result
 
     async def _run(self, name: str, arguments: agents.Json, progress: Progress) -> Outcome:
+        """Run an agent's call, reading any attachment from the folder and writing exports there."""
         if name == "open_file":
             return self._open(validated(OpenFile, arguments).path)
         named = arguments.get("attachment")
@@ -88,6 +89,7 @@ class _Door:
         return outcome
 
     def _open(self, path: str) -> Outcome:
+        """Import a file of the folder, or list the files if the path is a directory."""
         file = self._inside(path)
         if file.is_dir():
             names = sorted(entry.name + "/" * entry.is_dir() for entry in file.iterdir())
@@ -117,6 +119,7 @@ async def _approve(question: str) -> bool:
 
 
 async def _serve(door: _Door) -> None:
+    """Answer an MCP client over standard input and output until it disconnects."""
     from mcp import types
     from mcp.server.lowlevel import Server
     from mcp.server.stdio import stdio_server

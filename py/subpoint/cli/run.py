@@ -61,6 +61,7 @@ def main(options: argparse.Namespace) -> int:
 
 
 def _run(session: Session, what: Tool | Workflow, options: argparse.Namespace) -> list[Answer]:
+    """Run a tool or a workflow once, or once for each row of a batch, and return the answers."""
     given = dict(map(_name_and_value, options.values))
     rows = [given | row for row in read_rows(options.batch)] if options.batch else [given]
     if isinstance(what, Tool):
@@ -89,7 +90,7 @@ def _folder(options: argparse.Namespace) -> Path:
 
 
 def _is_one_job(what: Tool | Workflow) -> bool:
-    """Return whether it cannot be spread. A tool that takes an analysis may be a sweep."""
+    """Return whether a run cannot be spread. A tool that takes an analysis may be a sweep."""
     if not isinstance(what, Tool) or what.name in ("resilience", "site_gateways"):
         return False
     return "analysis" not in what.arguments.model_fields
@@ -173,7 +174,7 @@ def prepare_scene(session: Session, options: argparse.Namespace, *, resumes: boo
 
 
 def _operates(what: Tool | Workflow) -> bool:
-    """Return whether it acts on the committed plan, and so does not return to the saved moment."""
+    """Return whether a run acts on the committed plan, and so must resume operations."""
     names = [what.name] if isinstance(what, Tool) else [step.tool for step in what.steps]
     return not {"commit_plan", "export_bookings", "export_statement"}.isdisjoint(names)
 
@@ -218,6 +219,7 @@ def _write_out(session: Session, answers: list[Answer], options: argparse.Namesp
 
 
 def _summary(answer: Answer) -> list[str]:
+    """Return the lines that are printed for an answer: its message, figures and digests."""
     figures = [
         f"  {k}: {v}"
         for k, v in answer.get("summary", {}).items()

@@ -122,6 +122,7 @@ def _from_clock(typed: str, clock: datetime, zone: tzinfo) -> datetime | None:
 
 
 def _dated(typed: str, day_first: bool | None) -> datetime:
+    """Read a text that has a date: as ISO 8601 if it is that, and otherwise by dateutil."""
     text, days = _END_OF_DAY.subn("T00:00", _DAY_OF_YEAR.sub(_with_month, typed))
     if not _MISREAD.match(text):
         with suppress(ValueError):

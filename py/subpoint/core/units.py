@@ -121,6 +121,7 @@ _SIGNS = str.maketrans({"º": "°", "˚": "°", "^": "", "*": ""})
 
 
 def _spellings() -> dict[str, str]:
+    """Return the symbol of the unit that each accepted spelling means."""
     singular = {
         other: symbol for symbol, unit in _UNITS.items() for other in unit.spellings.lower().split()
     }
@@ -218,6 +219,7 @@ def converted(value: float, unit: str, wanted: str) -> float | None:
 
 
 def _described(symbol: str) -> _Unit | None:
+    """Return the dimension and size of a unit, which may be one unit per another."""
     if symbol in _UNITS:
         return _UNITS[symbol]
     above, _, below = symbol.partition("/")

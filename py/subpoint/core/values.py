@@ -47,6 +47,7 @@ def validated(model: type[Model], content: Any, **context: Any) -> Model:
 
 
 def _moment(value: Any, info: ValidationInfo) -> datetime:
+    """Read a time for a model's field. It may count from the clock in the context."""
     try:
         if isinstance(value, datetime):
             return in_utc(value)
@@ -71,6 +72,8 @@ def read_as_span(start: str, end: str) -> Any:
 
 
 def _duration_in(unit_s: float) -> BeforeValidator:
+    """Return a validator that reads a text such as "90 min" in units of this many seconds."""
+
     def read(value: Any) -> Any:
         if not isinstance(value, str) or not value.strip()[-1:].isalpha():
             return value

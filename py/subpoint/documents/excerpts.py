@@ -56,6 +56,7 @@ def excerpt_of(result: Result, choice: BlockChoice) -> Excerpt:
 
 
 def _rows(table: StoredTable, names: Sequence[str]) -> Table:
+    """Return the rows of a table that a report shows, with the named or the usual columns."""
     rows = for_readers(shown_rows(table))
     by_name = {column.name: column for column in rows.columns}
     # Unless the author asks for it, a column that is empty in every row takes no room.

@@ -56,6 +56,7 @@ def local_text(text: str) -> str:
 
 
 def _rewritten(found: re.Match[str]) -> str:
+    """Rewrite one matched time or span in the shown zone, unless it is no real time."""
     try:
         start = datetime.fromisoformat(f"{found['day']}T{found['time']}Z")
         last = found["end"] or found["los"] or found["time"]

@@ -21,6 +21,7 @@ _MARKUP = re.compile(
 
 @cache
 def _parser() -> "MarkdownIt":
+    """Return the Markdown parser, which allows no HTML, no images and only web links."""
     from markdown_it import MarkdownIt
 
     class WebLinksOnly(MarkdownIt):

@@ -90,6 +90,7 @@ def _range(values: Floats, decimals: int) -> str:
 
 
 def _body(profile: Profile) -> str:
+    """Describe a satellite's size, payload, power and radios in one cell."""
     sizes = (profile.mass_kg, "kg"), (profile.area_m2, "m²"), (profile.storage_gb, "GB of storage")
     parts = [", ".join(f"{size:g} {unit}" for size, unit in sizes if size)]
     for name, equipment in (("Payload", profile.payload), ("Power", profile.power)):

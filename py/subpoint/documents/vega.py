@@ -66,6 +66,7 @@ def _title(series: Series | Heat) -> str:
 
 
 def _values(series: Series) -> list[Any]:
+    """Return a series' values as Vega takes them: times in milliseconds, and short names."""
     if series.kind == "text":
         shared = series.domain or []
         return _distinct_labels([str(value) for value in (*shared, *series.values)])[len(shared) :]
@@ -83,6 +84,7 @@ def _distinct_labels(names: list[str]) -> list[str]:
 
 
 def _channel(field: str, series: Series, **more: Any) -> Spec:
+    """Return the encoding that puts a series on an axis."""
     channel: Spec = {"field": field, "type": _TYPES[series.kind], "title": _title(series)}
     if series.kind == "time":
         channel["scale"] = {"type": "utc"}
@@ -93,6 +95,7 @@ def _channel(field: str, series: Series, **more: Any) -> Spec:
 
 
 def _plot(in_utc: Plot) -> Spec:
+    """Return the layers and height of a chart with two axes, of any kind."""
     plot, shift_s = in_shown_zone(in_utc)
     given = {"x": plot.x, "x2": plot.x_end, "y": plot.y, "c": plot.color, "label": plot.label}
     series = {field: series for field, series in given.items() if series}
@@ -214,6 +217,7 @@ def _outline_middles(rows: list[Spec]) -> list[Spec]:
 
 
 def _color(series: Series, values: list[Any]) -> Spec:
+    """Return the encoding that colours marks by a series, with a legend if one fits."""
     if series.kind != "text":
         color = {"type": "quantitative", "title": _title(series), "scale": {"scheme": "viridis"}}
         return color | {"field": "c", "legend": _SHADES_LEGEND}

@@ -58,6 +58,7 @@ def is_workbook(data: bytes) -> bool:
 
 
 def _files(name: str, data: bytes, allowance: Allowance, depth: int) -> Iterator[Incoming]:
+    """Yield the readable files within some bytes, unpacking any archives."""
     if data.startswith(_OLD_OFFICE):
         raise InputError(
             f"“{shortened(name)}” is an old or a password-protected Office file. "
@@ -87,6 +88,7 @@ def _files(name: str, data: bytes, allowance: Allowance, depth: int) -> Iterator
 
 
 def _zipped(name: str, data: bytes, allowance: Allowance, depth: int) -> Iterator[Incoming]:
+    """Yield the files in a zip archive, or the sheets if it is a workbook."""
     archive, members = open_zip(data)
     allowance.admit(name, members)
     if "xl/workbook.xml" in archive.namelist():

@@ -35,7 +35,7 @@ def json_depths(text: str) -> NDArray[np.int32]:
 
 
 def is_shallow(text: str) -> bool:
-    """Ask it of the very text that is to be parsed: a comment's brackets would count too."""
+    """Tell whether a text nests shallowly enough to parse. Brackets in comments count too."""
     if text.count("[") + text.count("{") <= MOST_DEPTH:
         return True
     # A reader may start anywhere, so stray closing brackets make no room for later ones.

@@ -179,6 +179,8 @@ async def _narrowed(
 def _minima(
     motion: Motion, batch: Floats, times_s: Floats, edges_s: Floats, step_s: float, width: float
 ) -> Approaches:
+    """Refine a batch of candidate pairs to the times at which their distance is least."""
+
     def range_rate(pairs: Floats, elapsed_s: Floats) -> Floats:
         """Return the range times the range rate, which is zero at a closest approach."""
         own, other = (

@@ -131,6 +131,7 @@ def plus_grid(shells: list[Shell]) -> Indices:
 
 
 def _across(west: Plane, east: Plane, lean: float) -> Indices:
+    """Pair the satellites of two neighbouring planes that are each other's nearest."""
     wanted_deg = west.phase_deg + lean * 360 / len(east.satellites)
     miss_deg = np.abs((east.phase_deg - wanted_deg[:, None] + 180) % 360 - 180).round(5)
     nearest = miss_deg.argmin(axis=1)

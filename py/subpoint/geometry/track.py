@@ -145,6 +145,7 @@ async def sampled_tracks(
 
 
 def _batches(motion: Motion, satellites: Indices, start_s: float, end_s: float) -> Iterator[_Batch]:
+    """Divide the satellites' spans into batches whose tracks have equally many samples."""
     first_s, last_s = motion.usable_span_s(start_s - _REACH_S, end_s + _REACH_S, satellites)
     # Differences reach beyond a span, which matters where the motion ends or breaks nearby.
     ends_near = (first_s > start_s - _REACH_S) | (last_s < end_s + _REACH_S)
@@ -200,6 +201,7 @@ def _extrapolate(samples: Floats) -> None:
 
 
 async def _taylor(motion: Motion, batch: _Batch, earth_fixed: bool, progress: Progress) -> Floats:
+    """Sample a batch's positions, and return the differences that interpolate them."""
     satellites, start_s, end_s, length, is_closed = batch
     shares = np.arange(-_OVERHANG, length + _OVERHANG) / (length - 1)
     times_s = start_s[:, None] + (end_s - start_s)[:, None] * shares

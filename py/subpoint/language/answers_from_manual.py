@@ -70,6 +70,7 @@ def _key(text: str) -> list[str]:
 
 
 def _entries(term: str) -> list[Passage]:
+    """Return the glossary's entries for a term, or for several joined by "and" or "or"."""
     wanted = [_key(part) for part in re.split(r" and | or |/", term)]
     return [
         entry

@@ -119,6 +119,7 @@ def _heads(ranker: Ranker, clause: Clause, is_last: bool) -> list[_Reading]:
 
 
 async def _proposal(context: Context, matches: list[Match]) -> Proposal:
+    """Turn the matches for a request's clauses into calls, with any problems."""
     # "What is the coverage if…" supposes first, and asks then.
     if not matches[0].filling.tool.edits and matches[-1].filling.tool.group == "What-ifs":
         matches = sorted(matches, key=lambda match: not match.filling.tool.edits)
@@ -152,7 +153,7 @@ async def _proposal(context: Context, matches: list[Match]) -> Proposal:
 
 
 def _for_users(context: Context, proposal: Proposal, text: str) -> Proposal | None:
-    """Return the same question about service, unless the request speaks of contacts."""
+    """Return a proposal's twin about service, unless the request speaks of contacts."""
     reading = why_service_counts(context.scene)
     if not reading or _OF_CONTACTS.intersection(stems_of(text)):
         return None

@@ -166,6 +166,7 @@ def _in_part(word: str, by_word: Mapping[str, list[NamedThing]]) -> list[NamedTh
 def _take(
     scanner: Scanner, start: int, end: int, found: list[NamedThing], is_doubtful: bool
 ) -> None:
+    """Record a stretch of text as a name, with the first thing of each kind that it means."""
     by_kind = {thing.kind: thing for thing in reversed(found)}
     first, typed = found[0], scanner.text[start:end]
     others = [thing.name for thing in found[1:] if thing.kind == first.kind]

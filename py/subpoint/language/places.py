@@ -82,6 +82,7 @@ async def scan_with_places(
 
 
 def _take(scanner: Scanner, stretch: _Stretch, place: MentionedPlace) -> None:
+    """Record a stretch of text as a place, with any word before it such as "mainland"."""
     start, found = stretch.start, place
     if part := _PART_OF.search(scanner.rest, 0, start):
         # South America and northern Norway are not the countries, and so stay unknown.
@@ -126,6 +127,7 @@ def _stretches(
 
 
 def _place(gazetteer: Gazetteer, text: str, stretch: _Stretch) -> MentionedPlace | None:
+    """Return the city or country that a stretch names, if it is well known or well cued."""
     typed = text[stretch.start : stretch.end]
     # The gazetteer passes over "the" and "and", which here belong to the sentence.
     if re.search(r"(?i)^(the|and)\b|\b(the|and)$", typed):

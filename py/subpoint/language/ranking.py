@@ -96,6 +96,7 @@ class Ranker:
         return {*FILLERS, *self._weights, *described}
 
     def _weight(self, word: Word) -> float:
+        """Return what a word is worth, which is more the fewer tools have it."""
         if word.start == word.end:
             return weights.IMPLIED_NOUN
         if word.stem in FILLERS:
@@ -103,6 +104,7 @@ class Ranker:
         return self._weights.get(word.stem, weights.UNKNOWN_WORD)
 
     def _strength(self, phrase: Phrase) -> float:
+        """Return what a phrase is worth, which is more if its words stand side by side."""
         if len(phrase) == 1 and phrase[0].stem not in FILLERS:
             return self._weights_alone[phrase[0].stem]
         gaps = (second.start - first.end for first, second in pairwise(phrase))
@@ -178,6 +180,7 @@ class Ranker:
         return any(_is_said_in_one_breath(phrase, filling.clause) for phrase in opposite)
 
     def _match(self, tool: Tool, clause: Clause, phrases: list[Phrase]) -> Match | None:
+        """Score a tool as the reading of a clause, or return None if it explains too little."""
         filling, described = filled(tool, clause), self._described[tool.name]
         phrases = [phrase for phrase in phrases if filling.quoted.isdisjoint(phrase)]
         best = max(phrases, key=self._strength, default=[])
@@ -228,6 +231,7 @@ class Ranker:
         )
 
     def _unexplained(self, filling: Filling, left: Sequence[Word], *, is_said: bool) -> float:
+        """Return the worth of the words that a reading leaves over."""
         weight = sum(map(self._weight, left))
         names = [mention for mention in filling.clause.mentions if mention.kind == "name"]
         # A request that names the scene's own things is for the console, however much it chats.
@@ -290,6 +294,7 @@ def nearest_tools(text: str, tools: Iterable[Tool], most: int, is_sure: bool = F
 
 
 def _description(tool: Tool) -> list[str]:
+    """List every text of a tool's declaration, but for its synonyms and examples."""
     texts = [tool.description, tool.group]
     for field in [field for field in tool.fields if field.name != "fact"]:
         texts += [field.label, *field.synonyms, *field.named_values]

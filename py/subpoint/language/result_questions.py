@@ -130,6 +130,7 @@ async def _same_question(context: Context, asked: TableQuestion) -> Proposal | N
 
 
 async def _asked_of(context: Context, asked: TableQuestion, result: Result) -> Proposal | None:
+    """Return the call that asks a question of this result, if its tables can answer it."""
     request, last = asked.clause, _last_question(context, result)
     is_pointing = bool(POINTS_AT_ROWS.search(request.rest))
     content = {word.stem for word in asked.content}
@@ -175,6 +176,7 @@ async def _asked_of(context: Context, asked: TableQuestion, result: Result) -> P
 def _proposal(
     context: Context, request: Clause, result: Result, arguments: Mapping[str, Any]
 ) -> Proposal:
+    """Propose a call of `read_table` on a result, with a remark if the result is stale."""
     readings = [mention.remark for mention in request.mentions if mention.remark]
     if result.provenance.scene_hash != context.scene.hash:
         readings.append("the scene has changed since that result")

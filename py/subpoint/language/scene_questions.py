@@ -89,7 +89,7 @@ def _fact(tool: Tool, request: Clause, subjects: dict[str, list[str]]) -> tuple[
 
 
 def _asks_of_the_moment(request: Clause, words: list[Word]) -> bool:
-    """Return whether it asks what is so now. "Troll is down" and "eclipses for Polar" do not."""
+    """Return whether a request asks what is so now, which "Troll is down" does not."""
     if not ("question" in moods_of(request) or request.holds_a_question):
         return False
     if _NOW.search(request.rest):
@@ -101,6 +101,7 @@ def _asks_of_the_moment(request: Clause, words: list[Word]) -> bool:
 
 
 def _subjects(request: Clause) -> dict[str, list[str]]:
+    """Return the gateways and the satellites that a request names, as arguments."""
     named = {
         "gateways": [thing.value for thing in request.things("gateway", "provider")],
         "satellites": [thing.value for thing in request.things("constellation", "satellite")],

@@ -81,6 +81,7 @@ def choices(asked: TableQuestion, tables: Sequence[StoredTable]) -> list[Choice]
 
 
 def _choices_in(asked: TableQuestion, table: StoredTable) -> Iterator[Choice]:
+    """Yield the scored ways in which one table could answer the whole question."""
     content, nouns = {word.stem for word in asked.content}, _nouns(table)
     bounds = [_bounded(table, asked, bound) for bound in asked.comparisons]
     where = {head.name: condition for head, condition in filter(None, bounds)}

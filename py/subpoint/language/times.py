@@ -208,6 +208,7 @@ def moment_in_words(
 
 
 def _moment(parts: dict[Kind, object], after: datetime, *, is_end: bool) -> datetime | None:
+    """Return the time that a day, a time of day or an offset means, counted from `after`."""
     day, time, offset = (parts.get("day"), parts.get("time"), parts.get("offset"))
     if isinstance(day, Span) and day.start and isinstance(time, timedelta):
         # 02:00 tonight is on the next date, and 05:00 tomorrow morning is not.

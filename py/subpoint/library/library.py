@@ -102,6 +102,7 @@ class Library:
             await self._commit(writes and writes | {_GUARD: None}, guard_revision)
 
     async def _commit(self, writes: Writes, guard_revision: int) -> None:
+        """Commit the writes unless another tab has written, and finish even if cancelled."""
         commit = asyncio.ensure_future(self.store.commit(writes, {_GUARD: guard_revision}))
         try:
             await asyncio.shield(commit)
@@ -220,6 +221,7 @@ class Library:
         return matches[0]
 
     async def _entry(self, kind: Kind, artifact_id: str) -> Entry | None:
+        """Return an artifact's entry by its id, from the trash too."""
         if row := (await self.store.get([entry_key(artifact_id)]))[0]:
             return restore(Entry, row.text)
         return next(

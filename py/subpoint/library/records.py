@@ -40,6 +40,7 @@ def fields_added(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _loaded(text: str) -> Any:
+    """Parse JSON, and forgive the slips of an edited or pasted file if it is small."""
     try:
         return json.loads(text)
     except ValueError:

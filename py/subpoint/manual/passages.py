@@ -39,6 +39,7 @@ def _plain(markdown: str) -> str:
 
 
 def _passages_of(page: str) -> Iterator[Passage]:
+    """Yield a page's paragraphs, list items and table rows, each with its heading."""
     heading = ""
     prose = re.sub(r"^```.*?^```", "", pages()[page], flags=re.MULTILINE | re.DOTALL)
     blocks = (list(run) for is_text, run in groupby(prose.splitlines(), bool) if is_text)
@@ -56,6 +57,7 @@ def _passages_of(page: str) -> Iterator[Passage]:
 
 @cache
 def _index() -> tuple[list[Passage], sqlite3.Connection]:
+    """Return the manual's passages, and a full-text index whose rows are in their order."""
     found = [part for page in pages() if page not in _NOT_SEARCHED for part in _passages_of(page)]
     # That page's tables hold example questions, which would match themselves.
     found = [part for part in found if not (part.page == "plain-words" and part.term)]

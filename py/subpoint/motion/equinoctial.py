@@ -52,6 +52,7 @@ class KeplerOrbit(NamedTuple):
         return nudged[0].real, nudged.imag.T / _COMPLEX_STEP
 
     def _states(self, elements: NDArray[Any], elapsed_s: Floats | float) -> NDArray[Any]:
+        """Solve Kepler's equation, and return the positions and velocities after these times."""
         n, af, ag, chi, psi, longitude = elements
         mean = longitude + n * elapsed_s
         # Danby's start, from which Newton's method converges at any eccentricity.

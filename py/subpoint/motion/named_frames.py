@@ -75,6 +75,7 @@ class NamedFrame:
         return (states.reshape(-1, 2, 3) @ matrices).reshape(-1, 6)
 
     def _matrices(self, times_s: Floats, lead_s: float | None, *, over_ground: bool) -> Floats:
+        """Return the frame's rotation at each time, interpolated between cached knots."""
         lead_s = float(tai_lead_s(times_s[0])) if lead_s is None else lead_s
         knots, shares = np.divmod(times_s / _KNOT_S, 1)
         blocks, which = np.unique(knots // _KNOTS, return_inverse=True)

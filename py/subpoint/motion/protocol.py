@@ -171,6 +171,7 @@ class Motion(Protocol):
         return self._checked(self.select(indices), np.reshape(times_s, (-1, 1)), False)[:, 0]
 
     def _checked(self, satellites: Indices, times_s: Floats, with_velocity: bool) -> Floats:
+        """Return positions or states that are NaN outside each satellite's usable span."""
         shape = 6 if with_velocity else 3, len(satellites), times_s.shape[1]
         if 0 in shape:
             return np.moveaxis(np.empty(shape), 0, -1)

@@ -42,6 +42,7 @@ def _products_without_each(offsets_s: Floats) -> Floats:
 
 
 def _denominators(nodes_s: Floats) -> Floats:
+    """Return the denominators of the Lagrange polynomials through each window's nodes."""
     products = np.ones_like(nodes_s)
     for apart in range(1, WINDOW):
         differences_s = nodes_s[apart:] - nodes_s[:-apart]
@@ -93,6 +94,7 @@ class Tabulated(SampledMotion):
         return vectors.reshape(len(vectors), *shape)
 
     def _interpolate(self, piece: Indices, at_s: Floats, out: Floats) -> None:
+        """Fill `out` with the Lagrange interpolation of each piece at its time."""
         # The window is centred on the time, and moved inwards near the ends of its piece.
         first = self._line_s.searchsorted(at_s + self._shift_s[piece]) - WINDOW // 2
         first = first.clip(self._first_node[piece], self._end_node[piece] - WINDOW)

@@ -36,6 +36,7 @@ async def drawn(spec: Spec, image_format: ImageFormat) -> bytes:
 
 
 async def _draw(spec: Spec, image_format: ImageFormat, _runtime: object = None) -> bytes:
+    """Draw a spec as SVG or PNG in this process, with the coastlines and no network."""
     import vl_convert
 
     # A clone that has not been built has no coastlines.

@@ -37,6 +37,7 @@ class ClusterHost(NativeHost):
         jobs: Sequence[Sequence[Any]],
         progress: Progress,
     ) -> list[Any]:
+        """Run the jobs on the Dask cluster, and return their results in order."""
         try:
             import dask
             from distributed import Client, KilledWorker

@@ -60,6 +60,7 @@ def installed_maps() -> dict[str, bytes]:
 
 
 def _get(url: str) -> tuple[int, bytes]:
+    """Download an address, and return the status and the body even of a refusal."""
     try:
         with urllib.request.urlopen(url, timeout=60) as response:
             return response.status, response.read()

@@ -45,6 +45,7 @@ class ProcessWorker:
         return await asyncio.wrap_future(self._thread.submit(self._exchange, request))
 
     def _exchange(self, request: bytes) -> bytes:
+        """Send a request down the worker's pipe, and block until its answer comes."""
         requests, answers = self._process.stdin, self._process.stdout
         assert requests and answers
         try:

@@ -91,6 +91,7 @@ def read_entries(path: str, text: str) -> list[NoteEntry]:
 
 
 def _heading_at(lines: list[str], at: int) -> Lead | None:
+    """Return the Markdown heading that begins at this line, if one does."""
     if title := _HEADING.match(lines[at]):
         return Lead(len(title[1]), title[2].strip(), range(at, at + 1))
     if at + 1 < len(lines) and _UNDERLINE.match(lines[at + 1]) and lines[at].strip():
@@ -99,6 +100,7 @@ def _heading_at(lines: list[str], at: int) -> Lead | None:
 
 
 def _spans(lines: list[str]) -> Iterator[tuple[tuple[Lead, ...], range]]:
+    """Yield the lines of each entry, with the headings and outer items that it stands under."""
     leads: tuple[Lead, ...] = ()
     at = 0
     while at < len(lines):

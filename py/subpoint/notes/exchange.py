@@ -95,6 +95,7 @@ def merged(held: str, offered: str) -> str:
 
 
 def _excerpt(text: str, entries: Sequence[NoteEntry]) -> str:
+    """Return the lines of these entries, with those of the headings above them."""
     lines = lines_of(text)
     wanted = {at for entry in entries for at in entry.lines}
     wanted |= {at for entry in entries for lead in entry.leads for at in lead.lines}

@@ -86,6 +86,7 @@ class NoteIndex:
         self._files = files
 
     def _add(self, path: str, entries: Sequence[NoteEntry]) -> None:
+        """Index a file's entries, each with its neighbours' words and with its heading."""
         rows = self._rows[path] = range(self._next_row, self._next_row + len(entries))
         self._next_row = rows.stop
         self._entries.update(zip(rows, entries, strict=True))

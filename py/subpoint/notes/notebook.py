@@ -106,6 +106,7 @@ class Notebook:
         return self._files[1]
 
     async def _load(self) -> dict[str, NoteFile]:
+        """Read the stored files, set aside the trashed and expired, and return the rest."""
         read, damaged = {}, {}
         for row in await self._library.store.scan(PREFIX):
             path = row.key.removeprefix(PREFIX)
@@ -124,6 +125,7 @@ class Notebook:
         return {path: found[path] for path in sorted(found, key=listing_order)}
 
     async def _sweep(self, *, trust_clock: bool = False) -> None:
+        """Delete the expired daily notes, unless the clock has jumped and may be wrong."""
         today = self.today
 
         async def sweep(writes: Writes) -> None:
@@ -183,6 +185,7 @@ class Notebook:
         return {**files, **self.held, **self.trash}
 
     def _check(self, path: str, old: str, new: str) -> None:
+        """Refuse to write over a damaged file, or to let a file grow past its cap."""
         if path in self.damaged:
             raise DamagedError(
                 f"{path} cannot be opened, and is kept as it is. {self.damaged[path]}"

@@ -31,7 +31,7 @@ def maps_in(wheel: IO[bytes]) -> dict[str, bytes]:
 
 
 async def maps_by_ranges(read: ReadRange, size: int, progress: Progress) -> dict[str, bytes]:
-    """Return the same, having fetched only the wheel's directory and the 13 MB of those files."""
+    """Return the maps' files, having fetched only the wheel's directory and their 13 MB."""
     start = max(size - _DIRECTORY_BYTES, 0)
     tail = await read(start, size)
     if len(tail) == size:
@@ -47,6 +47,7 @@ async def maps_by_ranges(read: ReadRange, size: int, progress: Progress) -> dict
 
 
 def _opened(wheel: IO[bytes]) -> zipfile.ZipFile:
+    """Open a wheel as a zip archive, and refuse a file that is not a whole one."""
     try:
         return zipfile.ZipFile(wheel)
     except (zipfile.BadZipFile, ValueError, NotImplementedError):
@@ -56,6 +57,7 @@ def _opened(wheel: IO[bytes]) -> zipfile.ZipFile:
 
 
 def _members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    """Return the wheel's members that are the maps, and refuse a wheel that lacks any."""
     found = {member.filename: member for member in archive.infolist()}
     members = [found[name] for name in MAP_FILES if name in found]
     if len(members) < len(MAP_FILES) or any(m.file_size > _LARGEST_MAP_BYTES for m in members):

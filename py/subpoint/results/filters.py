@@ -43,6 +43,7 @@ def among(table: Table, name: str, wanted: Sequence[str]) -> Flags:
 
 
 def _passing(column: Column, typed: str, start: datetime) -> Flags:
+    """Flag the cells of a column that meet a typed condition."""
     values = column.values
     if column.kind == "text":
         wanted = folded(typed.removeprefix("=").strip())

@@ -36,6 +36,7 @@ def grouped(table: Table, group_by: str | None, aggregate: Aggregate, column: st
 def _aggregated(
     column: Column, group_of_row: np.typing.NDArray[np.intp], groups: int, aggregate: Aggregate
 ) -> Column:
+    """Return a column's sum, mean, least or greatest value within each group."""
     is_extreme = aggregate in ("min", "max")
     if column.kind in ("text", "id") or (column.kind == "time" and not is_extreme):
         raise InputError(f"{column.title} holds no amounts, so it has no {aggregate}.")

@@ -48,6 +48,7 @@ def _plots_on_shared_scales(plots: list[Plot]) -> list[Plot]:
 
 
 def _domain(kind: str, first: list[float | str], second: list[float | str]) -> list[float | str]:
+    """Return the scale that holds the values of two series, or none if they cannot share one."""
     if kind == "text":
         return list(dict.fromkeys([*first, *second]))
     spans = [(min(map(float, own)), max(map(float, own))) for own in (first, second) if own]

@@ -15,7 +15,7 @@ def has_prices(gateway: Gateway) -> bool:
 
 
 def is_own(gateway: Gateway) -> bool:
-    """Return whether it has neither a provider nor prices, so that its use is free."""
+    """Return whether a gateway has neither a provider nor prices, so that its use is free."""
     return not (gateway.provider or has_prices(gateway))
 
 
@@ -29,7 +29,7 @@ def with_terms(gateway: Gateway, terms: Mapping[str, Any]) -> Gateway:
 
 
 def as_given(gateway: Gateway) -> dict[str, Any]:
-    """Return its fields as plain JSON, with None for prices that nobody gave."""
+    """Return a gateway's fields as plain JSON, with None for prices that nobody gave."""
     unknown = {} if has_prices(gateway) else {"price_per_pass": None}
     return gateway.model_dump(mode="json") | unknown
 

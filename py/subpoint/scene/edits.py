@@ -158,6 +158,8 @@ def _swapped(scene: Scene, old: Constellation, new: Constellation) -> list[Const
 
 
 def _keeping(scene: Scene, kept: Sequence[Constellation]) -> Scene:
+    """Return the scene with only these constellations, and the what-ifs that still apply."""
+
     def still_applies(mutation: Mutation) -> bool:
         return not isinstance(mutation, OfSatellites) or any(
             satellite_id in constellation.elements.index_of

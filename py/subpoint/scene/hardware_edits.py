@@ -41,6 +41,7 @@ _ONE_CLIMATE_KM = 100
 
 
 def _changed(old: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Apply changes to some settings, and drop the old ones that the changes replace."""
     given, gone = {name for name, value in changes.items() if value is not None}, set[str]()
     for first, second in _EITHER:
         if given & first and given & second:
@@ -140,6 +141,6 @@ def with_mapped_climates(gateways: Sequence[Gateway], maps: Mapping[str, bytes])
 
 
 def has_left_its_climate(before: Gateway, after: Gateway) -> bool:
-    """Return whether it has moved by more than a cell of the ITU's climate maps."""
+    """Return whether a gateway has moved by more than a cell of the ITU's climate maps."""
     start_km, end_km = sites_of([before, after]).ecef_km
     return math.dist(start_km, end_km) > _ONE_CLIMATE_KM

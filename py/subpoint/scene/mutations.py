@@ -37,6 +37,7 @@ class _Timed(Frozen):
 
     @property
     def _when(self) -> str:
+        """The span in words, as in "from 2026-07-24 12:00 to 18:00 UTC"."""
         if self.start and self.end:
             end = readable(self.end).removeprefix(f"{self.start:%Y-%m-%d} ")
             return f"from {readable(self.start).removesuffix(' UTC')} to {end}"

@@ -40,7 +40,7 @@ def is_aws(provider: str) -> bool:
 
 
 def stated_limits(gateway: Gateway) -> dict[str, float | None]:
-    """Return its limits by the names of its terms, with AWS's where AWS runs it and none is set."""
+    """Return a gateway's limits by their terms' names, or AWS's if it runs one without any."""
     defaults = AWS_LIMITS if is_aws(gateway.provider) else {}
     own = {name: getattr(gateway, name) for name in AWS_LIMITS}
     return {name: defaults.get(name) if value is None else value for name, value in own.items()}

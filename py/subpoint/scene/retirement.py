@@ -53,6 +53,7 @@ def _of(what_if: Burn | LaunchSlip, ids: list[int], fleet: ElementSets) -> Burn 
 
 
 def _holds(alone: ElementSets, what_if: Burn | LaunchSlip) -> bool:
+    """Tell whether a new orbit already includes a what-if's burn or launch slip."""
     orbit = alone.own_orbit(0)
     if isinstance(what_if, LaunchSlip):
         return True

@@ -152,6 +152,7 @@ def _analysis_named(name: str) -> Analysis[Any]:
 async def _analyse(
     name: str, resolved: Mapping[str, Any], scene: Scene, runtime: Runtime
 ) -> tuple[Study, Findings]:
+    """Run an analysis on one scene, and add the warnings that every result gets."""
     analysis = _analysis_named(name)
     parameters = validated(analysis.parameters, resolved)
     study = Study.of(scene, parameters, analysis.most_days)
@@ -167,6 +168,7 @@ async def _analyse(
 async def _compare(
     host: Host, resolved: Mapping[str, Any], scenes: Sequence[Scene], progress: Progress
 ) -> tuple[str, list[Study], Findings]:
+    """Run an analysis on two scenes, and return the comparison's title, studies and findings."""
     name, arguments = str(resolved.get("analysis")), resolved.get("arguments", {})
     labels = str(resolved.get("first")), str(resolved.get("second"))
     analysis = _analysis_named(name)
@@ -208,6 +210,7 @@ async def _like_with_like(
 
 
 def _inputs(study: Study, findings: Findings) -> Inputs:
+    """Describe the window, assets, masks, element ages and what-ifs that a study used."""
     scene, fleet = study.scene, study.fleet
     named = [
         constellation.name + (" (synthetic)" if constellation.synthetic else "")

@@ -86,6 +86,7 @@ def _is_a_gateway(scene: Scene, typed: str) -> bool:
 def _places(
     gazetteer: Gazetteer, scene: Scene, typed: Sequence[str], readings: list[Reading]
 ) -> list[str]:
+    """Return the typed places with each city's name followed by its coordinates."""
     places, names = [], set(map(folded, scene.gateway_labels.values()))
     for text in _rejoined(gazetteer, scene, typed):
         parts = _WITH_HEIGHT.fullmatch(text.strip())
@@ -107,6 +108,7 @@ def _places(
 
 
 def _city(gazetteer: Gazetteer, typed: str, height: str) -> tuple[NamedPlace, Reading]:
+    """Return the city of a typed name, and the sentence that says which one was taken."""
     city, *others = found = find_city(gazetteer, typed)
     text = (
         f"“{shortened(typed)}” is {gazetteer.settled(found)}. Its centre was taken: "
@@ -147,6 +149,7 @@ def _site_list(gazetteer: Gazetteer, text: str, readings: list[Reading]) -> str:
 
 
 def _region(gazetteer: Gazetteer, text: str, readings: list[Reading]) -> str:
+    """Return the outlines of the countries that a text names, as GeoJSON."""
     names, polygons = list[str](), list[Any]()
     for typed in _country_names(gazetteer, text):
         mainland = _MAINLAND.fullmatch(typed)
@@ -176,6 +179,7 @@ def _country_names(gazetteer: Gazetteer, text: str) -> list[str]:
 
 
 def _countries(gazetteer: Gazetteer, typed: str) -> list[NamedPlace]:
+    """Return the countries of a typed name, or say why it names none."""
     found = gazetteer.find(typed)
     if countries := [place for place in found if place.is_country]:
         return countries

@@ -50,6 +50,7 @@ async def settled(state: WorkbenchState, tool: Tool, given: Mapping[str, Any]) -
 
 
 async def _chosen(state: WorkbenchState, field: Field, typed: Any) -> Any:
+    """Settle a text that is one thing's id and another's name, or refuse it as ambiguous."""
     if not isinstance(typed, str):
         return typed
     prefix, _, rest = typed.partition(":")
@@ -71,6 +72,7 @@ async def _chosen(state: WorkbenchState, field: Field, typed: Any) -> Any:
 
 
 async def _meanings(state: WorkbenchState, field: Field, typed: str) -> Meanings:
+    """Return what a text means as an id and as a name, among the things that a field takes."""
     if field.names in ("gateway", "place", "injected"):
         return _gateways(state.scene, typed)
     if field.names == "satellite":
@@ -90,6 +92,7 @@ async def _meanings(state: WorkbenchState, field: Field, typed: str) -> Meanings
 
 
 def _gateways(scene: Scene, typed: str) -> Meanings:
+    """Return the gateway whose id a text is, and any other whose name it is."""
     meanings: Meanings = {}
     if owner := next((gateway for gateway in scene.gateways if gateway.id == typed), None):
         meanings["id"] = Meaning(shortened(owner.name), owner.id)
@@ -102,6 +105,7 @@ def _gateways(scene: Scene, typed: str) -> Meanings:
 
 
 def _satellites(scene: Scene, typed: str, *, takes_groups: bool) -> Meanings:
+    """Return the satellite whose number a text is, and anything else whose name it is."""
     if not (typed.isdecimal() and len(typed) <= 10 and int(typed) in scene.system.fleet.index_of):
         return {}
     number = int(typed)

@@ -112,6 +112,7 @@ class Outcome:
         return {key: value for key, value in content.items() if value != []}
 
     def _content(self, first_rows: int) -> dict[str, Any]:
+        """Return the outcome as plain data, with this many rows of each table of its result."""
         content = {"message": self.message, **self.data, "warnings": list(self.warnings)}
         if self.offers:
             content["offers"] = [offer.as_json() for offer in self.offers]

@@ -63,6 +63,7 @@ def as_workflow(recording: Recording) -> Workflow:
 
 
 def _linked(value: Any, links: Mapping[str, str]) -> Any:
+    """Return a recorded value with placeholders for its linked texts, and other `$` escaped."""
     if isinstance(value, list):
         return [_linked(item, links) for item in value]
     if isinstance(value, dict):

@@ -52,6 +52,7 @@ def result_name(result: Result, scene: Scene) -> str:
 
 
 def _subject(arguments: Mapping[str, Any], scene: Scene) -> str:
+    """Name the satellites and gateways that a call studied, for its result's name."""
     satellites = [
         _named("satellite", satellite, scene) for satellite in arguments.get("satellites") or ()
     ]
@@ -63,6 +64,7 @@ def _subject(arguments: Mapping[str, Any], scene: Scene) -> str:
 
 
 def _window(result: Result) -> str:
+    """Give the length and the start of a result's window, for its name."""
     span = parse_time(result.inputs.end) - parse_time(result.inputs.start)
     minutes = round(span.total_seconds() / 60, 1)
     length = f"{minutes:g} min" if minutes < 60 else f"{round(minutes / 60, 2):g} h"

@@ -172,6 +172,7 @@ class Results:
     async def _completed(
         self, held: _InMemory, wanted: StoredTable, progress: Progress
     ) -> _InMemory:
+        """Compute the rows that an old result did not store, or say why they cannot be had."""
         result, call = held.result, held.result.provenance
         if not held.why_rows_are_missing:
             try:
@@ -204,6 +205,7 @@ class Results:
         return self._recent.get(result_id) or self._unsaved.get(result_id)
 
     def _remember(self, held: _InMemory) -> None:
+        """Keep a result in memory, and let go of older ones' tables when there are too many."""
         self._recent[held.result.id] = held
         self._recent.move_to_end(held.result.id)
         if len(self._recent) > _RECENT_RESULTS:

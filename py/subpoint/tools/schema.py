@@ -45,6 +45,7 @@ def plain_schema(model: type[BaseModel]) -> dict[str, Any]:
 
 
 def _plain(node: dict[str, Any], definitions: dict[str, Any], within: tuple[str, ...]) -> Any:
+    """Return a JSON schema with its references and optional types resolved, and no clutter."""
     node = dict(node)
     if reference := node.pop("$ref", None):
         name = reference.rpartition("/")[2]
@@ -157,6 +158,7 @@ def fields_of(schema: dict[str, Any]) -> list[Field]:
 
 
 def _field(name: str, node: dict[str, Any], required: bool) -> Field:
+    """Read a field's kind, choices and declared facts from its node of a schema."""
     facts = {k.removeprefix(PREFIX): v for k, v in node.items() if k.startswith(PREFIX)}
     choices, kind = tuple(map(str, node.get("enum", ()))), _kind(node)
     value = node.get("items", node)
@@ -181,6 +183,7 @@ def _field(name: str, node: dict[str, Any], required: bool) -> Field:
 
 
 def _kind(node: dict[str, Any]) -> FieldKind:
+    """Return the kind of field that a node of a schema describes."""
     if "enum" in node:
         return "choice"
     if node.get("format") == "date-time":

@@ -33,6 +33,7 @@ def _given(*names: str) -> dict[str, str]:
 def _template(
     name: str, description: str, parameters: list[Parameter], *steps: WorkflowStep
 ) -> Workflow:
+    """Make a built-in workflow, whose id comes from its name."""
     return Workflow(
         id=name.lower().replace(" ", "-").replace("'", ""),
         name=name,

@@ -79,6 +79,7 @@ def read_number(field: Field, typed: str) -> float | str:
 
 
 def _numbers_in(field: Field, typed: str) -> list[str]:
+    """Split a typed list of numbers, in which a comma may also group thousands."""
     if ";" in typed:
         return _stripped(typed.split(";"))
     # A vector is often pasted with spaces alone. 1 000 000 is one number.

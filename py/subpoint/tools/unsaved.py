@@ -45,6 +45,7 @@ class SavedWork:
 
 
 def _imports(scene: Scene) -> dict[object, str]:
+    """Return the names of the assets that the operator has imported, by what identifies each."""
     own: dict[object, str] = {
         constellation.elements.content_hash: constellation.name
         for constellation in scene.constellations

@@ -46,6 +46,7 @@ class Workbench(WorkbenchState):
         return outcome
 
     async def _run(self, tool: Tool, given: Mapping[str, Any], caller: Caller) -> Outcome:
+        """Read a call's arguments and run its tool. An edit takes its turn, and is applied."""
         approved: set[str] = set()
         while True:
             async with self._scene_turn:
@@ -101,6 +102,7 @@ class Workbench(WorkbenchState):
     def _apply(
         self, outcome: Outcome, recording: Recording, caller: Caller, saved_in: str = ""
     ) -> None:
+        """Make an outcome's scene and view the live ones, and note the change for Undo."""
         scene, view = outcome.scene or self.scene, outcome.view or self.view
         opens = outcome.scenario_id is not None
         if outcome.history:

@@ -109,6 +109,8 @@ async def _entry_html(
 
 
 def _prose(answer: Answer) -> Markup:
+    """Render a model's answer as HTML, with each figure marked by its source."""
+
     def mark(figure: re.Match[str]) -> Markup:
         if figure[0] not in answer.grounds:
             return escape(figure[0])

@@ -49,6 +49,7 @@ async def send_and_wait(page: Page, text: str) -> bool:
 
 
 async def _begin(page: Page, text: str) -> "asyncio.Task[Any] | None":
+    """Start what a sent text asks for: a command, a model's turn or a reading of its words."""
     if not text.lstrip().startswith("/"):
         page.chat.check(text)
         if page.workbench.settings.has_model:

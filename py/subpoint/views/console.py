@@ -118,6 +118,7 @@ class Console:
         return await self._act(method, payload)
 
     async def _configure(self, changes: dict[str, Any]) -> None:
+        """Apply the settings that a script gives, and refuse those that it may not set."""
         if unknown := sorted(changes.keys() - _CONFIGURABLE):
             known = ", ".join(sorted(_CONFIGURABLE))
             raise InputError(f"There is no setting “{unknown[0]}”. There are: {known}.")

@@ -137,6 +137,7 @@ async def toggle_live_service(page: Page) -> None:
 
 
 def _orbit(now: Instant, satellite_id: int) -> np.typing.NDArray[np.float32]:
+    """Return points along one revolution of a satellite, most of it ahead, for the globe."""
     index = now.study.fleet.index_of[satellite_id]
     period_s = now.study.motion.mean_orbits([index]).period_s[0]
     times_s = now.time_s + period_s * np.linspace(-0.15, 0.85, 240)

@@ -134,6 +134,7 @@ class Page:
         await self._next_pass.wait()
 
     async def _paint(self) -> None:
+        """Run every painter, again and again until nothing has changed meanwhile."""
         while self._is_dirty:
             await asyncio.sleep(_PAINT_DELAY_S)
             self._is_dirty = False

@@ -55,6 +55,7 @@ def _chart_spec(chart: Chart) -> str:
 
 @cache
 def _environment() -> "Environment":
+    """Return the page's Jinja environment, with the filters and names that templates use."""
     environment = environment_for("subpoint.views", "subpoint.documents")
     environment.filters.update(
         chart_spec=_chart_spec,

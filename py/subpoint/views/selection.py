@@ -41,6 +41,7 @@ def linked(page: Page) -> Linked:
 
 
 async def _select(page: Page, subjects: list[Subject]) -> None:
+    """Make these satellites and gateways the selection."""
     kinds = ("satellite", "gateway")
     await page.workbench.call(
         "select", {f"{kind}s": [s.id for s in subjects if s.kind == kind] for kind in kinds}, _BY_ID

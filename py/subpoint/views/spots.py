@@ -128,6 +128,7 @@ class Linked:
 
     @cached_property
     def _windows(self) -> dict[tuple[int | None, str], list[AntennaWindow]]:
+        """The scene's contacts and bars, by satellite and gateway."""
         by_pair = defaultdict(list)
         for window in self.scene.windows:
             if window.is_contact or window.kind == "barred":

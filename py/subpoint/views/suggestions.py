@@ -59,6 +59,7 @@ async def _build_fields(tools: Iterable[Tool]) -> None:
 
 
 def _subjects(scene: Scene, query: str) -> list[Named]:
+    """List the gateways, constellations and satellites whose names match what is typed."""
     wanted, fleet = folded(query), scene.system.fleet
     named = [
         Named(Subject(kind="gateway", id=gateway_id), label)
@@ -79,6 +80,7 @@ def _subjects(scene: Scene, query: str) -> list[Named]:
 
 
 def _tools(tools: dict[str, Tool], query: str) -> list[Tool]:
+    """List the tools that match what is typed: by name, by caption and then by their words."""
     # Imported late: the page starts without the reader.
     from subpoint.language.ranking import nearest_tools
 

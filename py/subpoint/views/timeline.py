@@ -68,6 +68,8 @@ def _strip_start_s(time_s: float) -> float:
 
 
 async def _show(page: Page, study: Study) -> None:
+    """Draw the gateways' lanes of passes and outages, unless a plan is shown in their place."""
+
     def percents(intervals: list[Interval]) -> list[Interval]:
         shares = (
             [100 * (edge_s - study.start_s) / _SPAN_S for edge_s in interval]
@@ -110,6 +112,7 @@ async def _show(page: Page, study: Study) -> None:
 
 
 def _spots(study: Study, passes: Passes, gateway: str) -> list[Spot]:
+    """Return a gateway's passes as spots that can be chosen."""
     columns = (
         column.tolist() for column in (passes.satellite, passes.aos_s, passes.peak_s, passes.los_s)
     )
@@ -126,6 +129,7 @@ def _spots(study: Study, passes: Passes, gateway: str) -> list[Spot]:
 
 
 def _outline(study: Study, passes: Passes) -> str:
+    """Return an SVG path of how many satellites are in view, for passes too many to draw."""
     edges_s = np.linspace(study.start_s, study.end_s, _COLUMNS + 1)
     risen = np.searchsorted(np.sort(passes.aos_s), edges_s[1:])
     in_view = risen - np.searchsorted(np.sort(passes.los_s), edges_s[:-1], "right")

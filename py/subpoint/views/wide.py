@@ -81,6 +81,7 @@ async def paint_wide(page: Page) -> None:
 
 
 async def _sheets(page: Page, ids: list[str]) -> dict[str, Any]:
+    """Gather what the wide view shows of these results, and others to set beside them."""
     workbench = page.workbench
     entries = (await workbench.library.listing("result")).entries
     if not ids:

@@ -26,6 +26,7 @@ _MISS_AXES = {"radial": "Radial", "in_track": "In-track", "cross_track": "Cross-
 
 
 async def _assess(study: Study, given: ConjunctionParameters, runtime: Runtime) -> Findings:
+    """Compute the probability of collision from one event's messages, with any trial burn."""
     messages = _one_event(given.text)
     message, radius_m = messages[-1], _radius_m(messages, given)
     found = []

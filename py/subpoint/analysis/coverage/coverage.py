@@ -61,6 +61,7 @@ async def _measure(
 
 
 async def _coverage(study: Study, parameters: CoverageParameters, runtime: Runtime) -> Findings:
+    """Find the share of the time for which each point of the target is covered."""
     study.require_satellites()
     target = target_of(study, parameters, _WORLD_CELL_DEG)
     shares, gaps = await _measure(study, target, parameters, runtime)

@@ -61,6 +61,7 @@ class Gaps:
         self._note(everywhere, self.window_ms - self._seen_ms, everywhere >= 0)
 
     def _note(self, point: Indices, length_ms: Int64s, at_edge: Flags) -> None:
+        """Add these gaps to the count, the sums and the longest gap of their points."""
         gap_ms, points = length_ms.astype(float), len(self.count)
         self.count += np.bincount(point[gap_ms > 0], minlength=points)
         self._total_ms += np.bincount(point, gap_ms, points)
@@ -192,6 +193,7 @@ def _begin_a_look(pieces: Spans, satellite: Indices, leg_start_ms: int) -> Flags
 
 
 async def _accesses(study: Study, target: Target, span_s: Interval, progress: Progress) -> Accesses:
+    """Find the accesses to the target in a span, with each satellite's own payload."""
     if not target.by_payload[1:]:
         return await find_accesses(
             study.motion, target.points, target.constraints, *span_s, progress

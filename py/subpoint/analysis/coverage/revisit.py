@@ -39,6 +39,7 @@ class RevisitParameters(TargetParameters):
 
 
 async def _revisit(study: Study, parameters: RevisitParameters, runtime: Runtime) -> Findings:
+    """Find the gaps between accesses at each point of the target."""
     study.require_satellites()
     study, target = target_of_payloads(study, parameters, _WORLD_CELL_DEG)
     finding = runtime.part(0, 0.97, "Finding every access")

@@ -94,6 +94,7 @@ def _charge(discharge: Reservoir, battery_wh: float) -> tuple[Floats, Floats]:
 
 
 def _budget(mission: Mission, satellite: int) -> _Budget:
+    """Work out one satellite's charge over the window, and its balance over a year."""
     battery, balance = mission.batteries[satellite], window_balance(mission, satellite)
     discharge, power = mission.discharge(satellite), battery.power
     year = year_of(mission, satellite, balance.load_w)
@@ -244,6 +245,7 @@ def _extremes(values: Floats) -> Indices:
 
 
 def _lines(title: str, what: str, lines: Sequence[tuple[str, Floats, Floats]]) -> Plot:
+    """Chart a percentage against time, with one line for each satellite."""
     return Plot(
         kind="line",
         title=title,

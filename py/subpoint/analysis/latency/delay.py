@@ -87,6 +87,7 @@ def _ends_and_relays(
 
 
 async def _latency(study: Study, parameters: LatencyParameters, runtime: Runtime) -> Findings:
+    """Find the least round-trip time between each pair of places at each step."""
     study.require_satellites()
     crosslinks = Crosslinks.of(study, parameters.through)
     has_all = len(crosslinks.linked) == len(study.constellations)
@@ -219,6 +220,7 @@ def _pair_table(ends: Ends, series: table.Table, step_s: float) -> table.Table:
 
 
 def _curves(ends: Ends, series: table.Table, fibre_ms: Floats) -> list[Chart]:
+    """Chart the first pairs' round-trip times. A single pair is set beside fibre."""
     rtt_ms, times_s = (series.column(n).values.reshape(len(ends), -1) for n in ("rtt_ms", "time"))
     if np.isnan(rtt_ms).all():
         return []

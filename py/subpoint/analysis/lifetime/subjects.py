@@ -159,6 +159,7 @@ async def subjects_of(
 
 
 def _question(study: Study, satellites: Indices | None, is_unknown: Flags) -> MissingInputError:
+    """Return the error that asks for the masses and areas that are not known."""
     why = "A lifetime is in proportion to mass over area."
     offers = [Offer("Enter them for this run", "orbit_lifetime", opens_form=True, focus="mass_kg")]
     if satellites is None:
@@ -189,6 +190,7 @@ def _as_names(study: Study, some: ElementSets) -> list[str]:
 
 
 def _typed(given: LifetimeParameters, altitude_km: float) -> tuple[Floats, list[str]]:
+    """Return the perigee, apogee and inclination of a typed orbit, with any warnings."""
     swing_km = (WGS84_RADIUS_KM + altitude_km) * (given.eccentricity or 0)
     if altitude_km - swing_km < REENTRY_KM:
         raise InputError(

@@ -209,6 +209,7 @@ def _rate_columns(path: _Path, p: LinkParameters) -> list[table.Column]:
 
 
 def _flux(fine: _Path, p: LinkParameters) -> Iterator[Insight]:
+    """Yield an insight on the flux density at the ground, if a limit was given for it."""
     flux, limit = _flux_dbw_m2(fine, p), p.pfd_limit_dbw_m2
     if limit is None:
         return
@@ -251,6 +252,7 @@ async def _at_each_site(
 
 
 def _closure(path: _Path, fine: _Path) -> Iterator[Insight]:
+    """Yield an insight for each direction on whether the link closes, and by how much."""
     for direction, (link, lines) in enumerate(path.budgets):
         least_db = spare_db(link, lines["cn0"].values).min()
         rate = f"{float(f'{link.modes.rate_mbps[0] * 10 ** (least_db / 10):.3g}'):,g} Mbit/s"
@@ -277,6 +279,7 @@ def _closure(path: _Path, fine: _Path) -> Iterator[Insight]:
 
 
 def _weather(design: LinkDesign) -> Iterator[Insight]:
+    """Yield the insights on what the weather's losses mean, and on a missing uplink."""
     if design.origin_of("availability_percent"):
         text = (
             f"These losses are exceeded for {design.sky.rain.exceeded_percent:.3g}% of an average "

@@ -97,7 +97,7 @@ def _in_best_bands(study: Study, downlinks: Downlinks, passes: Passes) -> tuple[
 
 
 def _fastest(spans: Spans, rate_mbps: Floats) -> tuple[Indices, Spans]:
-    """Keep the fastest span wherever spans overlap, and return the pieces in order with rows."""
+    """Where spans overlap keep the fastest, and return the pieces with the row of each."""
     edges = np.unique(np.concatenate(spans))
     row, piece = ranges(np.searchsorted(edges, spans.start), np.searchsorted(edges, spans.end))
     order = np.lexsort((-rate_mbps[row], piece))

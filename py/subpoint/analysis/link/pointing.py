@@ -97,6 +97,7 @@ def transmitters_of(scene: Scene, satellite_id: int) -> list[Tuning]:
 
 
 def _named(known: Sequence[Tuning], typed: str, satellite: str) -> Tuning:
+    """Find the one tuning that a typed name or frequency means."""
     wanted = folded(typed)
     matches = [one for one in known if wanted in (folded(one.name), folded(one.label))]
     if number := re.fullmatch(r"(\d{2,6}(?:\.\d*)?) ?(?:mhz)?", wanted):

@@ -126,6 +126,7 @@ def design_warnings(designs: Iterable[LinkDesign]) -> list[str]:
 
 
 def _limits(design: LinkDesign) -> Iterator[str]:
+    """Yield a warning wherever a link lies outside the range of the ITU's methods."""
     for link in design.links:
         f_ghz = link.frequency_ghz
         ranges = {"rain": HIGHEST_GHZ, "scintillation": HIGHEST_GHZ}

@@ -58,6 +58,7 @@ async def same_pass(
 
 
 async def _candidates(study: Study, progress: Progress) -> list[_Candidate]:
+    """List a study's passes, each numbered among those of its satellite and gateway."""
     if not (len(study.fleet) and study.gateways):
         return []
     passes, found = await candidate_passes(study, progress), list[_Candidate]()

@@ -209,6 +209,7 @@ def _tuned(given_ghz: float | None) -> dict[str, float]:
 
 
 def _carried(tracked: TrackedPass, pairing: Pairing | None, given_ghz: float | None) -> _Carried:
+    """Work out the data that a tracked pass carries, or say why that is not known."""
     study, found = tracked.study, tracked.found
     if not pairing:
         text = "The satellite and the gateway have no band in common."

@@ -81,6 +81,7 @@ def _own_rain(study: Study, parameters: VolumeParameters) -> dict[str, dict[str,
 def _downlinks(
     study: Study, given: dict[str, Any], own_rain: dict[str, dict[str, Any]]
 ) -> Downlinks:
+    """Find the study's links, and ask for the hardware that a given setting presumes."""
     downlinks = Downlinks(study, given, own_rain, needs_rates=True, tool="data_budget")
     of_a_budget = own_rain or given.keys() - {"rate_mbps", "frequency_ghz"}
     if of_a_budget and downlinks.links and not downlinks.has_budget.any():
@@ -187,6 +188,7 @@ def _mean(values: Floats) -> Any:
 
 
 def _terms(study: Study, links: Sequence[BandLink]) -> str:
+    """Say at what rates and in what weather the links run, as the opening of a headline."""
     designs = [link.design for link in links if link.design]
     rates = sorted({link.rate_mbps for link in links if link.rate_mbps})
     if not rates:

@@ -86,6 +86,7 @@ def _at_risk(study: Study, priors: list[PriorContact], working: list[Contact]) -
 
 
 def _cause(study: Study, contact: PriorContact) -> str:
+    """Say why a committed contact can no longer be flown as it was booked."""
     scene, system = study.scene, study.scene.system
     if contact.gateway not in scene.gateway_labels:
         return "The gateway has left the scene"

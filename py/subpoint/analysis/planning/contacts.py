@@ -146,6 +146,7 @@ def _against_first_come(plan: Plan, theirs: ObjectiveValue) -> Figure:
 
 
 def _shortfalls(optimiser: LeastCost, totals: PlanTotals) -> table.Table:
+    """Tabulate the minutes by which each satellite misses its need on each day."""
     network = totals.network
     short_s = optimiser.shortfall_s(totals.spans)
     rows = np.flatnonzero(short_s)
@@ -265,6 +266,7 @@ def _insights(
 
 
 def _details(plan: Plan, first_come: ObjectiveValue) -> dict[str, JsonValue]:
+    """Return a plan's objective, value and bound, for the summary of its result."""
     objective, network = plan.objective, plan.problem.network
     details: dict[str, JsonValue] = {
         "objective": objective.what,

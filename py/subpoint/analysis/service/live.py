@@ -22,6 +22,7 @@ _kept: dict[tuple[str, float], tuple[Feeders, Target]] = {}
 
 
 def _network(scene: Scene, serving: list[Constellation], time_s: float) -> tuple[Feeders, Target]:
+    """Lay the links of the serving constellations at a time, and grid the Earth for users."""
     ids = frozenset(n for group in serving for n in group.elements.index_of)
     study = Study(scene, time_s, time_s, satellite_ids=ids)
     mask_deg = published_user_mask_deg(study.fleet.names)

@@ -41,6 +41,7 @@ class _Dependence(NamedTuple):
 
 
 def _prepared(study: Study, users: Users) -> tuple[Target, Feeders]:
+    """Check that service can be judged, and return the users' target and the feeder links."""
     study.require_satellites()
     study.require_gateways()
     target = users.target(study, _WORLD_CELL_DEG)

@@ -72,6 +72,7 @@ class _Customers:
 
 
 def _customers(study: Study, p: ServiceParameters) -> _Customers:
+    """Return where the users are, with each place's demand and weight if those are given."""
     if not (p.demand and p.demand.strip()):
         target = p.target(study, _WORLD_CELL_DEG)
         if p.demand_mbps and not target.places:
@@ -104,6 +105,7 @@ def _customers(study: Study, p: ServiceParameters) -> _Customers:
 
 
 async def _service(study: Study, p: ServiceParameters, runtime: Runtime) -> Findings:
+    """Find how often users are served, beside the baseline and with any traffic."""
     study.require_satellites()
     study.require_gateways()
     study, customers = study.on(p.applied_to(study.scene)), _customers(study, p)
@@ -181,6 +183,7 @@ def _details(study: Study, target: Target, p: ServiceParameters) -> dict[str, Js
 
 
 def _unsampled(study: Study, step_s: float) -> Iterator[str]:
+    """Yield a warning for each what-if that is too brief for the step to be sure of."""
     for mutation in study.scene.mutations:
         start_s, end_s = getattr(mutation, "interval", study.window_s)
         if end_s - start_s < 2 * step_s < study.end_s - study.start_s:

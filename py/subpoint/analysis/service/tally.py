@@ -84,6 +84,7 @@ async def tally_service(
 
 
 async def _served(before: Feeders | None, audience: Audience, feeds: Feeds) -> _Block:
+    """Judge who is served in one block of steps, now and in the baseline if there is one."""
     kinds = [feeds.works, feeds.is_fed]
     if before:
         has_same_sites = before.study.gateways == feeds.feeders.study.gateways

@@ -147,6 +147,7 @@ def _varied(
     ltan_hours: float | None,
     ltdn_hours: float | None,
 ) -> Design:
+    """Return a design with the given values in place of its own, and named after them."""
     old = base.walker
     new_planes = old.planes if planes is None else planes
     in_plane = old.satellites // old.planes if per_plane is None else per_plane
@@ -193,6 +194,7 @@ def starting_point(study: Study) -> Insight:
 
 
 def _named(study: Study, typed: str) -> Design:
+    """Read a design from Walker's notation, or take that of the constellation of this name."""
     match = _NOTATION.fullmatch(" ".join(typed[:200].split()))
     if match and not constellation_named(study.scene, typed):
         names = ("inclination_deg", "satellites", "planes", "phasing", "altitude_km")

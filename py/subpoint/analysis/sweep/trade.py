@@ -99,6 +99,7 @@ class SweepParameters(Window, _SweepOptions, DesignRanges, _SweptAnalysis):
 
 
 async def _sweep(study: Study, parameters: SweepParameters, runtime: Runtime) -> Findings:
+    """Run one analysis on every design, and compare their figures."""
     analysis, designs = analysis_named(parameters.analysis), designs_of(study, parameters)
     for goal in parameters.goals:
         _sense(goal)
@@ -176,6 +177,7 @@ async def _sweep(study: Study, parameters: SweepParameters, runtime: Runtime) ->
 
 
 def _verdict(constraints: Sequence[Constraint], smallest: Design | None, meets: Flags) -> str:
+    """Say which design is the smallest that meets the constraints, if there are any."""
     if not constraints:
         return ""
     wanted = listed([f"“{constraint.text}”" for constraint in constraints], 9)
@@ -296,6 +298,7 @@ def _warnings(designs: Sequence[Design], found: Sequence[Findings]) -> list[str]
 
 
 def _offers(study: Study, front: Sequence[Design]) -> list[JsonValue]:
+    """Return an offer to load each of the first designs into the scene."""
     taken = {constellation.name for constellation in study.scene.constellations}
     return [
         {

@@ -90,6 +90,7 @@ class ChatCompletions:
         return joined
 
     def _part(self, attachment: Attachment) -> Wire:
+        """Return an attachment as a part of a user's message."""
         if attachment.kind == "image" or (attachment.kind == "pdf" and self.pdf_as_image):
             return {"type": "image_url", "image_url": {"url": attachment.data_url}}
         if attachment.kind == "pdf":

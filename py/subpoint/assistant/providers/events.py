@@ -17,6 +17,7 @@ _MOST_BYTES = 50_000_000
 
 
 async def _lines(chunks: AsyncIterator[bytes]) -> AsyncIterator[str]:
+    """Yield a stream's lines, however its chunks divide them, and then an empty one."""
     decoder = codecs.getincrementaldecoder("utf-8-sig")("replace")
     rest, received = "", 0
     async for chunk in chunks:
@@ -57,6 +58,7 @@ async def read_events(chunks: AsyncIterator[bytes]) -> AsyncIterator[Wire]:
 
 
 def _parsed(text: str) -> Wire:
+    """Read an event's JSON. Text that is not JSON means that the stream was cut."""
     try:
         event = shallow_json.loads(text)
     except ValueError:

@@ -86,6 +86,7 @@ def failure(
 
 
 def _advice(status: int, body: str, has_key: bool) -> str:
+    """Say what the operator can do about a refusal, or return "" if nothing is known."""
     if status == 401 and not has_key:
         return _NO_KEY
     if status == 403 and not has_key:
@@ -96,6 +97,7 @@ def _advice(status: int, body: str, has_key: bool) -> str:
 
 
 def _message_in(body: str) -> str:
+    """Extract the server's own message from the JSON or HTML of a refusal."""
     try:
         found: Any = shallow_json.loads(body)
     except ValueError:

@@ -93,6 +93,7 @@ def _take_item(reply: Reply, item: Wire) -> None:
 
 
 def _part(attachment: Attachment) -> Wire:
+    """Return an attachment as a part of a user's message."""
     if attachment.kind == "image":
         return {"type": "input_image", "image_url": attachment.data_url, "detail": "auto"}
     if attachment.kind == "pdf":

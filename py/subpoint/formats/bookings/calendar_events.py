@@ -86,6 +86,7 @@ def _revision(event: Any) -> tuple[int, str]:
 def _record(
     calendar: Any, zones: Mapping[str, tzinfo], event: Any, remarks: Remarks
 ) -> dict[str, object]:
+    """Read a calendar's event as a row of a list of windows."""
     record: dict[str, object] = {"gateway": event.get("LOCATION", "")}
     for name, value in event.items():
         if name.startswith(OWN_PREFIX):
@@ -110,6 +111,7 @@ def _record(
 
 
 def _span(event: Any, zones: Mapping[str, tzinfo], usual_zone: str) -> tuple[datetime, datetime]:
+    """Return an event's start and end in UTC, from its end or else from its duration."""
     start = _moment(event, "DTSTART", zones, usual_zone)
     if "DTEND" in event:
         return start.astimezone(UTC), _moment(event, "DTEND", zones, usual_zone).astimezone(UTC)

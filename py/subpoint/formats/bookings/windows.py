@@ -165,6 +165,7 @@ def read_windows(
 
 
 def _read(text: str, kind: WindowKind | None, columns: dict[str, str] | None) -> WindowImport:
+    """Read every row of a list of windows, and sort out those that are cancelled or bad."""
     remarks = Remarks()
     sheet, cells_by_line = _table(text, remarks)
     kind = kind or ("booked" if is_aws_requests(text) else None)
@@ -244,6 +245,7 @@ def _read(text: str, kind: WindowKind | None, columns: dict[str, str] | None) ->
 
 
 def _table(text: str, remarks: Remarks) -> tuple[Sheet, Iterable[Row]]:
+    """Return a list of windows in any format as a header and rows."""
     if is_json(text):
         return _json_table(text, remarks)
     if is_calendar(text):
@@ -289,6 +291,7 @@ def _json_table(text: str, remarks: Remarks) -> tuple[Sheet, list[Row]]:
 def _table_of(
     records: list[tuple[int, dict[str, object]]], remarks: Remarks
 ) -> tuple[Sheet, list[Row]]:
+    """Turn records into a table whose columns are all of their keys."""
     headers = [*dict.fromkeys(key for _, record in records for key in record)][:MOST_COLUMNS]
     if not headers and remarks.rejected:
         raise remarks.nothing_read("window")
@@ -350,6 +353,7 @@ def _cancellation(header: str, cell: str) -> str:
 def _window(
     line: int, row: dict[str, str], kind: WindowKind | None, is_day_first: bool | None
 ) -> ListedWindow:
+    """Read one row as a window. `kind` is used if the row states none."""
     if stated := _stated_kind(row):
         if stated not in _KINDS:
             raise RecordError(f"The kind “{shortened(stated, 30)}” is not offered, busy or booked.")
@@ -389,6 +393,7 @@ def _refuse_local_time(time: str, zone: str) -> None:
 
 
 def _antenna(cell: str) -> int | None:
+    """Read an antenna's number from a cell, or return None if it means all of them."""
     if cell.casefold() in ("", "all", "any", "*", "-", "n/a"):
         return None
     match = re.fullmatch(r"(?:[^\W\d_]+[\s#_-]*|#)?(\d{1,3})(?:[.,]0+)?(?:[eE]\+?0+)?", cell)

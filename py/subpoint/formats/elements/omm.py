@@ -195,6 +195,7 @@ def _ccsds_messages(text: str, remarks: Remarks) -> Iterator[tuple[int, Record]]
 
 
 def _record(fields: Record, line: int, remarks: Remarks) -> ElementRecord:
+    """Read an OMM's fields as an element set, and refuse one that is not for SGP4."""
     for key, accepted in _CONVENTIONS.items():
         if key in fields and (given := plain(label(fields[key]))).upper() not in accepted:
             raise RecordError(f"{key} is {shortened(given, 30)}, and only {accepted[0]} is read.")

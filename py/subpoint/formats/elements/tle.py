@@ -111,6 +111,7 @@ def _lines(text: str) -> Iterator[tuple[int, str, str]]:
 
 
 def _name(title: str, line: int, remarks: Remarks) -> str:
+    """Return the name in the line above a TLE, or "" if that line is no name."""
     title = label(title).lstrip("> ")
     if len(title) > 15 and (sizes := _SIZES.search(title[:120])):
         remarks.leave_unread(["the sizes and magnitude after each name"])

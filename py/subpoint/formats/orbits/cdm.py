@@ -138,6 +138,7 @@ def _sections(source: str) -> list[Fields]:
 
 
 def _message(source: str) -> ConjunctionMessage:
+    """Read one conjunction message, with its two objects."""
     if end := _XML_END.search(source):
         source = source[: end.end()]
     head, *rest = _sections(source)
@@ -170,6 +171,7 @@ def _message(source: str) -> ConjunctionMessage:
 
 
 def _object(fields: Fields) -> ConjunctionObject:
+    """Read the state, the covariance and the name of one object of a message."""
     try:
         orbit = UncertainState(_inertial_state(fields), _covariance_rtn(fields))
     except InputError as error:

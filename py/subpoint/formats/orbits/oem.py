@@ -59,6 +59,7 @@ def _add_row(rows: StateRows, cells: list[str]) -> None:
 
 
 def _segments(fields: dict[str, str], rows: StateRows, remarks: Remarks) -> Iterator[FileSegment]:
+    """Yield the usable segments of one block of an OEM, in its frame and time scale."""
     frame, scale = frame_of(fields, remarks), required(fields, "TIME_SYSTEM")
     tai_s = tai_readings_s(scale, np.array(rows.times_s))
 

@@ -75,6 +75,7 @@ def _amount(fields: Mapping[str, str], key: str, unit: str) -> float:
 
 
 def _state(fields: Mapping[str, str], burns: list[dict[str, str]], remarks: Remarks) -> GivenState:
+    """Read an OPM's state vector, with the burns that come after its epoch."""
     frame, scale = frame_of(fields, remarks), required(fields, "TIME_SYSTEM")
     epoch_s = unix_s(scale, ccsds_reading_s(required(fields, "EPOCH")))
     state = [_amount(fields, key, unit) for key, unit in STATE_UNITS.items()]

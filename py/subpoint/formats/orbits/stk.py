@@ -116,6 +116,7 @@ def _reading_s(text: str) -> float:
 
 
 def _frame(fields: dict[str, str], remarks: Remarks) -> NamedFrame:
+    """Return the frame that an STK file names, which is Earth-fixed if it names none."""
     if not (name := fields.get("coordinatesystem")):
         remarks.warn("", "The file names no CoordinateSystem, so it is read as Earth-fixed.")
         return NamedFrame("ITRF")

@@ -158,6 +158,7 @@ def _bands(cell: str, mark: DecimalMark) -> list[Any]:
 
 
 def _band(text: str, mark: DecimalMark) -> dict[str, Any]:
+    """Read a band and its rate from a text such as `X 300`, and pass over any frequency."""
     # A frequency is no rate, and no radio would match a band of that name.
     name, rate_mbps, minutes = read_link(
         re.sub(r"(?i)\(?[\d.,–-]+ ?[MG]Hz\)?", "", text) or text, mark

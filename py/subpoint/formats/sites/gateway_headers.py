@@ -144,6 +144,7 @@ def _key(heading: Heading) -> str:
 
 
 def _fits(field: str, heading: Heading) -> bool:
+    """Tell whether the units in a heading suit a field. A bare price must say per what."""
     if _key(heading) in ("price", "cost", "rate"):
         # Only the unit says what such a price is for.
         is_whole = any("/" in (known_unit(unit) or "") for unit in heading.units)

@@ -88,6 +88,7 @@ def _has_name(value: Record) -> bool:
 
 
 def _fields(record: Record, remarks: Remarks) -> tuple[dict[str, str], dict[str, str]]:
+    """Return a record's cells by field, and the key that each was read from."""
     point, rest = point_of(record)
     leaves = list(_leaves(rest, (), remarks))
     cells, headers, used = {}, {}, set()
@@ -137,6 +138,7 @@ def point_of(record: Record) -> tuple[Record, Record]:
 
 
 def _leaves(record: Record, parents: tuple[str, ...], remarks: Remarks) -> Iterator[_Leaf]:
+    """Yield each value within a nested record, with its path and the fields that it may fill."""
     for key, value in _with_units(record).items():
         path = ".".join((*parents, key))
         if isinstance(value, dict) and set(value) in ({"value", "unit"}, {"value", "units"}):
@@ -179,6 +181,7 @@ def _is_profile(value: Record) -> bool:
 
 
 def _fits(parents: tuple[str, ...], key: str, value: object, is_place: bool) -> Ranks:
+    """Rank the fields that a nested key may stand for."""
     whole = [*parents] if parents and key.lower() in ("name", "value") else [*parents, key]
     found = dict(ranks(" ".join(whole)))
     is_grouped = all(_is(_PLACE_KEYS, parent) or _is(_GROUP_KEYS, parent) for parent in parents)

@@ -73,6 +73,7 @@ def _entries(
 
 
 def _read(text: str, columns: dict[str, str] | None, may_move: bool) -> GatewayImport:
+    """Read every gateway of a list in any format, and reject the rows that are bad."""
     remarks = Remarks()
     found, usual_mark = _entries(text, columns, remarks)
     entries = list(islice(found, GATEWAYS + 1))
@@ -188,6 +189,7 @@ def _warn_of_repeats(gateways: list[Gateway], remarks: Remarks) -> None:
 
 
 def _sheet(text: str) -> Sheet:
+    """Find the table in a gateway list, or say why the text is not such a list."""
     sheet = find_sheet(text, ranks)
     if sheet is None:
         start = (
@@ -205,6 +207,7 @@ def _sheet(text: str) -> Sheet:
 
 
 def _rows(sheet: Sheet, chosen: dict[str, str] | None, remarks: Remarks) -> Iterator[Entry]:
+    """Yield the line, the cells by field and the headers of each row of a gateway list."""
     columns = _without_double_duty(sheet, sheet.columns(ranks, FIELDS, _REQUIRED, chosen))
     headers = {field: sheet.headers[index] for field, index in columns.items()}
     parts = coordinate_parts(sheet.headers, columns)

@@ -110,6 +110,7 @@ def in_range(points: Sequence[Point], remarks: Remarks) -> list[Point]:
 
 
 def _point(azimuth: object, elevation: object, units: Sequence[str]) -> Point:
+    """Read an azimuth and an elevation in degrees, and refuse a pair that is out of range."""
     az = angle_deg(str(azimuth), "The azimuth", units[0])
     el = angle_deg(str(elevation), "The elevation", units[1])
     if any(unit and unit_for(unit, "°") != "°" for unit in units):
@@ -122,6 +123,7 @@ def _point(azimuth: object, elevation: object, units: Sequence[str]) -> Point:
 
 
 def _ranks(header: str) -> Ranks:
+    """Rank the fields that a header may stand for. One with a unit of angle is the surer."""
     ranks, read = {}, [*headings(header, _ASIDES)]
     for field, spellings in _RANKS.items():
         if named := [heading for heading in read if heading.name in spellings]:
@@ -150,6 +152,7 @@ def _cells(line: str) -> list[str]:
 
 
 def _rows(text: str, remarks: Remarks) -> Iterator[tuple[int, str, str, list[str]]]:
+    """Yield the line, the azimuth, the elevation and the units of each point of a horizon."""
     is_stk = bool(_STK_MASK.search(opening(text)))
     sheet = None if is_stk else find_sheet(text, _ranks)
     if sheet and len(_fields(sheet.headers)) == 2:

@@ -78,6 +78,7 @@ def _json_values(text: str) -> Iterator[Any]:
 
 
 def _polygons(value: Any, notes: list[str]) -> Iterator[list[Any]]:
+    """Yield the polygons anywhere within some GeoJSON, and note the shapes that are left out."""
     if isinstance(value, list):
         for member in value:
             yield from _polygons(member, notes)
@@ -101,6 +102,7 @@ def _polygons(value: Any, notes: list[str]) -> Iterator[list[Any]]:
 
 
 def _corners(corners: Any) -> tuple[Floats, Floats]:
+    """Return the longitudes and latitudes of a polygon's ring, closed and checked."""
     try:
         lon_deg, lat_deg = np.array([corner[:2] for corner in (*corners, corners[0])], float).T
     except (TypeError, ValueError, LookupError, OverflowError):

@@ -50,6 +50,7 @@ def _is_transmitter(record: Mapping[str, Any]) -> bool:
 
 
 def _transmitter(satellite_id: int, record: Mapping[str, Any]) -> Transmitter:
+    """Read a transmitter from its record in the SatNOGS database."""
     frequencies = {f"{way}_hz": _centre_hz(record, way) for way in ("downlink", "uplink")}
     if not any(frequencies.values()):
         raise InputError("The transmitter has no frequency.")

@@ -94,6 +94,7 @@ def setting_from(name: str, cell: str, header: str, mark: DecimalMark) -> object
 
 
 def _allows(name: str, value: float) -> bool:
+    """Tell whether a value lies within the bounds of the setting of this name."""
     try:
         for model in (Transceiver, Dish, Climate):
             if name in model.model_fields:
@@ -104,6 +105,7 @@ def _allows(name: str, value: float) -> bool:
 
 
 def _pattern(text: str, label: str) -> list[list[float]]:
+    """Read an antenna's gain pattern, written as `0:-2; 60:6`, in degrees and dBi."""
     pairs = [
         pair.split(":") for pair in re.split(r"[;|]|,\s+|\s+(?=[\d.]+\s*:)", text) if pair.strip()
     ]

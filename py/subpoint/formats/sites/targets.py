@@ -76,6 +76,7 @@ async def read_targets(
 def _entries(
     text: str, chosen: Mapping[str, str] | None, remarks: Remarks
 ) -> tuple[list[Entry], DecimalMark]:
+    """Return the rows of a list of targets in any format, and its usual decimal mark."""
     mark: DecimalMark = "presumed point"
     if is_json(text):
         entries = _of_records(json_sites(text, remarks), chosen or {}, remarks)
@@ -151,6 +152,7 @@ def _place_header(field: str, header: str) -> tuple[list[str], str]:
 def _target(
     cells: Mapping[str, str], headers: Mapping[str, str], mark: DecimalMark, day_first: bool | None
 ) -> ImagingTarget:
+    """Read one row's cells as an imaging target."""
     lat_deg, lon_deg = (
         coordinate_deg(cells[field], what, *_place_header(field, headers.get(field, "")))
         for field, what in (("lat_deg", "Latitude"), ("lon_deg", "Longitude"))

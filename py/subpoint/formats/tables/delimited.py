@@ -222,6 +222,7 @@ def header_words(header: str) -> list[str]:
 
 
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
+    """Yield the cells of each row of delimited text, with the line on which the row begins."""
     line, skipped = 1, 0
 
     def lines() -> Iterator[str]:

@@ -86,6 +86,8 @@ def _unit_of(tokens: list[str]) -> str | None:
 
 
 def _partings(tokens: list[str]) -> Iterator[Heading]:
+    """Yield each way to divide a header's tokens into words and a unit."""
+
     def words(kept: list[str]) -> tuple[str, ...]:
         return tuple(header_words(" ".join(kept).replace("%", " percent ")))
 

@@ -57,6 +57,7 @@ class Workbook:
             self._sheet.append([self._text(c) if isinstance(c, str) else c for c in row])
 
     def _text(self, text: str) -> object:
+        """Return a text as a cell that a spreadsheet cannot take for a formula or an error."""
         from openpyxl.cell import WriteOnlyCell
 
         text = visible(text)

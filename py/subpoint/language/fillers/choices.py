@@ -26,6 +26,7 @@ def fill_choices(filling: Filling) -> None:
 
 
 def _options(field: Field) -> dict[str, tuple[str, ...]]:
+    """Return the phrases that ask for each value of a choice or a flag."""
     if field.kind != "flag":
         return dict(field.choice_words)
     options = {

@@ -49,6 +49,7 @@ def _kinds_for(field: Field) -> Sequence[str]:
 
 
 def _place(filling: Filling, mention: Mention, fields: Sequence[Field]) -> None:
+    """Give a mentioned name to the first of these fields that takes its kind and has room."""
     takers: list[tuple[Field, NamedThing]] = [
         (field, mention.value[kind])
         for field in fields
@@ -109,7 +110,7 @@ def _other_gateways(scene: Scene, given: Sequence[str], left_out: Sequence[str])
 
 
 def _other_satellites(scene: Scene, given: Sequence[str], left_out: Sequence[str]) -> list[str]:
-    """Return those that remain, with a constellation's name where all of it does."""
+    """Return the satellites that are not left out, naming a whole constellation as one."""
     kept = set(find_satellites(scene, given) or scene.system.fleet.index_of)
     kept -= set(find_satellites(scene, left_out))
     whole = [

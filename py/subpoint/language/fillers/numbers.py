@@ -85,6 +85,7 @@ def _fits(filling: Filling, mention: Mention, field: Field) -> bool:
 
 
 def _pairing(filling: Filling, mention: Mention, field: Field) -> _Pairing | None:
+    """Return how well a number suits a field, with its values in that unit, if it does."""
     given = [converted(n, mention.unit, field.unit) if mention.unit else n for n in mention.value]
     values = [value for value in given if value is not None]
     if len(values) < len(given) or not _fits(filling, mention, field):

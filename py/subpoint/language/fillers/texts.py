@@ -63,6 +63,7 @@ def _after_a_cue(filling: Filling, field: Field) -> str:
 
 
 def _suggested(filling: Filling, field: Field) -> str:
+    """Return the first of a field's suggested texts that the clause says, if any."""
     for suggestion in field.suggestions:
         word = re.escape(suggestion.partition("-")[0])
         if found := re.search(rf"\b{word}\b", filling.clause.text, re.IGNORECASE):

@@ -39,6 +39,7 @@ def fill_times(filling: Filling) -> None:
 
 
 def _lengths(filling: Filling) -> list[Mention]:
+    """Return the unplaced numbers that are lengths of time, and not bounds or steps."""
     return [
         number
         for number in filling.unplaced("number")

@@ -107,6 +107,7 @@ class DeepSpace:
 
 
 def _initialised(row: np.void) -> Any:
+    """Return the `sgp4` package's record for one element set, set up with WGS-72."""
     record = Satrec()
     # The reference code holds the epoch as one Julian date, and its rounding shows in millimetres.
     epoch_jd = int(row["epoch_us"]) / (DAY_S * 1e6) + _UNIX_EPOCH_JD

@@ -86,6 +86,7 @@ class Lifetimes:
         self._end_min[ended], self.reasons[ended] = good, self._faults(ended, terms, bad)
 
     def _faults(self, satellites: Indices, k: Terms, minutes: Floats) -> Indices:
+        """Return the code of the fault that each satellite has at its time, or 0 for none."""
         t = np.broadcast_to(self._direction * minutes[:, None], k.axis.shape)
         with np.errstate(all="ignore"):
             scale = axis_scale(k, t)

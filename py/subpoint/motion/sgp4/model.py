@@ -146,6 +146,7 @@ class Sgp4:
         return near_earth_elements(self.terms(satellites), t)
 
     def _blocks(self, satellites: Indices, times: int) -> Iterator[tuple[Indices, slice, bool]]:
+        """Divide satellites and times into blocks of a handy size, with deep space apart."""
         per_block = max(1, _BLOCK_STATES // max(times, 1))
         for deep in (False, True):
             rows = np.flatnonzero(self.is_deep[satellites] == deep)

@@ -76,6 +76,7 @@ class Resonance:
         )
 
     def _hold(self, members: Indices, legs: Indices) -> None:
+        """Integrate each satellite's resonance as far as its leg, and keep that leg at hand."""
         self._held_leg[members] = legs
         backward, goal = (legs < 0).astype(np.intp), np.maximum(legs, -1 - legs)
         if (lacking := int(goal.max()) + 2 - self._starts.shape[1]) > 0:

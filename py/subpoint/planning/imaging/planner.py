@@ -117,6 +117,7 @@ def _window_spans_s(problem: ImagingProblem) -> tuple[Floats, Floats]:
 async def _relaxation(
     problem: ImagingProblem, is_open: Flags, progress: Progress
 ) -> Relaxation | None:
+    """Set up the relaxation over the open candidates that no other dominates, if any."""
     candidates = problem.rule.candidates
     if not is_open.any():
         return None

@@ -153,6 +153,7 @@ class Relaxation:
     def _move(
         self, nodes: Indices, step: float, done: int, is_bound: bool, floor: float = 0
     ) -> None:
+        """Take one subgradient step for the targets' and the resources' multipliers."""
         taken = np.bincount(self._window[nodes], minlength=len(self._target)).astype(np.float64)
         self._taken_share += _MEMORY_SHARE * (np.minimum(taken, 1) - self._taken_share)
         surplus = np.bincount(self._target, taken, len(self._weights)) - 1

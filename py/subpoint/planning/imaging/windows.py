@@ -104,6 +104,7 @@ async def find_windows(
 
 
 def _groups(payloads: Sequence[Payload | None], targets: Targets) -> list[_Group]:
+    """Group the satellites whose payloads see alike, with the targets that each may take."""
     alike = defaultdict(list)
     for satellite, payload in enumerate(payloads):
         if payload:

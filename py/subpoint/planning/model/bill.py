@@ -117,6 +117,8 @@ def _commitments(scope: Scope, continuity: Continuity) -> Iterator[Commitment]:
 
 
 def _months(from_s: int, until_s: int) -> float:
+    """Return the length of a span in calendar months, with their fractions."""
+
     def since_year_zero(time_s: int) -> float:
         year, month = time.gmtime(time_s)[:2]
         first_s = calendar.timegm((year, month, 1, 0, 0, 0))

@@ -106,6 +106,7 @@ class CarryOver:
         return offers
 
     def _rank(self, prior: PriorContact, offer: _Offer) -> tuple[int, bool, bool, float]:
+        """Return the key that sorts an offer by overlap, own antenna, own band and then rate."""
         contact, antennas = offer
         link = self._network.links[contact.link]
         overlap_s = min(contact.end_s, prior.end_s) - max(contact.start_s, prior.start_s)
@@ -153,6 +154,7 @@ class CarryOver:
         return f"The {window.kind} contact of {name} at {gateway}, {window.when},"
 
     def _clash(self, window: AntennaWindow, contact: Contact) -> InputError:
+        """Return the error that says what keeps a locked or booked contact from being held."""
         scope, schedule = self._network.scope, self.schedule
         others = schedule.on_satellite_during(contact)
         others += schedule.on_antenna_during(contact, contact.antenna)
@@ -213,6 +215,7 @@ class CarryOver:
     def _shifted(
         self, prior: PriorContact, offers: list[_Offer], notice_s: int
     ) -> Iterator[Contact]:
+        """Yield a prior contact moved as little as may be into each free part of its pass."""
         least_s = self._network.min_contact_s
         for offer, antennas in offers:
             for antenna in antennas:

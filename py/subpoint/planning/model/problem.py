@@ -79,6 +79,7 @@ async def build_problem(network: Network, found: Passes, progress: Progress) -> 
 
 
 async def _throughput(network: Network, passes: PassTimes, progress: Progress) -> Throughput:
+    """Work out the rates along every pass of each link that has a budget."""
     downlinks, parts = network.downlinks, []
     hours = math.ceil((passes.end_s - passes.start_s).sum() / 3600)
     if hours > _MOST_HOURS_WITH_BUDGETS:
@@ -171,6 +172,7 @@ def _is_a_leftover(network: Network, options: Options) -> Flags:
 
 
 def _barred(network: Network, passes: PassTimes) -> Flags:
+    """Flag the passes that a bar or a lost contact rules out."""
     sites, index_of = len(network.site_of), network.scope.fleet.index_of
     scene = network.scope.scene
     closed: list[CommittedContact | AntennaWindow] = [
@@ -193,6 +195,7 @@ def _barred(network: Network, passes: PassTimes) -> Flags:
 async def _opportunities(
     network: Network, passes: PassTimes, is_barred: Flags, progress: Progress
 ) -> Options:
+    """Cut the passes into the parts for which each pool of antennas is free and has a link."""
     scope = network.scope
     windows, taken, elsewhere = defaultdict(list), defaultdict(list), defaultdict(list)
     for window in scope.scene.windows:
@@ -241,6 +244,7 @@ async def _opportunities(
 def _calendar(
     network: Network, site: int, antenna: int, windows: list[AntennaWindow], taken: list[Span]
 ) -> Calendar:
+    """Return the times at which one antenna may be booked, and for which satellites."""
     scope = network.scope
     setup_s, teardown_s = network.setup_s[site], network.teardown_s[site]
     own = [window for window in windows if window.antenna in (None, antenna)]

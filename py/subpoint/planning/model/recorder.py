@@ -105,6 +105,7 @@ class Recorder:
 
 
 def _split(phases: Iterable[Phase], times_s: Sequence[float]) -> Iterator[Phase]:
+    """Yield the phases, divided further at these times."""
     from_s = 0.0
     for until_s, rate_mbps in phases:
         within = slice(bisect_right(times_s, from_s), bisect_left(times_s, until_s))

@@ -57,6 +57,7 @@ async def _run(
     about_pins: str,
     sides: Sequence[str] | None = None,
 ) -> Outcome:
+    """Compute an analysis on its scenes, and keep the result with the call that made it."""
     resolved, readings = await _with_places(context, name, resolved, scenes[0])
     result, findings = await compute(
         context.host, name, resolved, scenes, context.progress.part(0, 0.95)

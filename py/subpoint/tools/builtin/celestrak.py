@@ -116,6 +116,7 @@ def _refused(status: int, time: datetime, text: str) -> str:
 
 
 async def _download(context: Context, group: str, url: str) -> tuple[CachedDownload, list[str]]:
+    """Return a group's elements from the cache or from CelesTrak, with any warnings."""
     store, key = context.library.store, DOWNLOADS + group
     # A double click must not become two requests.
     async with context.workbench.download_turn:

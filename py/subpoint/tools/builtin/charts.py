@@ -39,6 +39,7 @@ _NUMBER = argument(
 
 
 async def _chart_of(context: Context, result: Result, recipe: int | Drawing) -> Chart:
+    """Return one of a result's own charts by its number, or draw one from its table."""
     if isinstance(recipe, Drawing):
         return draw(await context.results.table(result, recipe.table, context.progress), recipe)
     if recipe > len(result.charts):

@@ -69,6 +69,7 @@ async def help(context: Context, args: Help) -> Outcome:
 
 
 def _tour(context: Context) -> Outcome:
+    """Return the short tour of what can be asked, with examples from this scene."""
     site = next(iter(context.scene.gateway_labels.values()), "a gateway")
     lines = [
         f"Ask a question: “when is the next pass over {site}?”, “plan tomorrow”, “coverage”.",

@@ -73,6 +73,7 @@ async def write_note_file(context: Context, args: WriteNoteFile) -> Outcome:
 
 
 def _existing(context: Context, files: Files, typed: str) -> str:
+    """Return the path of a note file that exists and may be renamed or deleted."""
     path = resolved_path(typed, files, context.notes.today)
     if path in (CORE, SOUL):
         raise InputError(f"{path} cannot be renamed or deleted. You can empty it.")

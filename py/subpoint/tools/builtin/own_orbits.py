@@ -161,6 +161,7 @@ def _added(
     warnings: list[str],
     rejected: Sequence[Rejection] = (),
 ) -> Outcome:
+    """Add imported orbits to the scene, or put one in place of a satellite's, and report it."""
     old, offers = context.scene, list[Offer]()
     if args.replaces and len(orbits) > 1:
         raise InputError(
@@ -268,6 +269,7 @@ def _span_s(orbits: ElementSets, index: int) -> Interval:
 
 
 def _lines(orbits: ElementSets) -> list[str]:
+    """Describe the span, the heights and the inclination of each of the first orbits."""
     shown = orbits.take(range(min(len(orbits), _LISTED)))
     mean, lines = motion_of(shown).mean_orbits(), []
     for index, (name, orbit) in enumerate(zip(shown.names, shown.own, strict=True)):

@@ -29,6 +29,7 @@ from subpoint.tools.tool import tool
 
 
 def _settings(row: HardwareRow) -> dict[str, object]:
+    """Return a row's settings as a radio or a dish takes them, and refuse any strays."""
     settings = dict(row.settings)
     if row.band not in USUAL_BANDS:
         raise InputError(
@@ -133,6 +134,7 @@ async def _with_spacecraft(
 def _imported(
     scene: Scene, count: int, remarks: Remarks, warnings: list[str], offer: Offer
 ) -> Outcome:
+    """Report an import of hardware, or refuse it if no row could be read."""
     if not count:
         raise remarks.nothing_read("row of hardware")
     message = f"Imported {counted(count, 'row')} of hardware."

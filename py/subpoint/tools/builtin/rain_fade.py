@@ -64,6 +64,7 @@ class FadeDuring(During, _Fade):
 
 
 def _pairings_at(scene: Scene, gateway: Gateway) -> list[Pairing]:
+    """Pair every kind of radio in the scene with every kind of antenna at a gateway."""
     profiles = [
         constellation.profile for constellation in scene.constellations if constellation.enabled
     ]

@@ -63,6 +63,7 @@ def _extended(
     text: str | None,
     artifacts: Sequence[tuple[str, str]],
 ) -> Report:
+    """Return a report with a heading, a text and artifacts added, where any are given."""
     if heading:
         report = report.with_block(kind="heading", text=heading)
     if text:

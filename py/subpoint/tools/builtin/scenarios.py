@@ -166,6 +166,8 @@ async def duplicate_scenario(context: Context, args: DuplicateScenario) -> Outco
 async def _add(
     context: Context, name: str, state: SavedState, scene: Scene, record: OperationsRecord | None
 ) -> Scenario:
+    """Save a scene as a new scenario, under this name or the next free one like it."""
+
     async def add(writes: Writes) -> Scenario:
         unused = await free_name(context.library, "scenario", name)
         own = state.replace(scene_hash=scene.hash, is_automatic=False)

@@ -282,6 +282,7 @@ async def redo(context: Context, args: NoArguments) -> Outcome:
 
 
 def _here(context: Context, target: Checkpoint) -> Checkpoint:
+    """Return the present state as a checkpoint, by which a move to `target` can be reversed."""
     view = {name: getattr(context.view, name) for name in target.view}
     workbench = context.workbench
     return replace(

@@ -146,6 +146,7 @@ def _updated(old: Gateway, new: Gateway) -> Gateway:
 
 
 def _changes(old: Gateway, new: Gateway) -> str:
+    """Say which of a gateway's fields have changed, and from what to what."""
     before, after = as_given(old), as_given(new)
     parts = [
         f"{_LABELS.get(field, field.replace('_', ' '))} from {_shown(old, field)} to "
@@ -157,6 +158,7 @@ def _changes(old: Gateway, new: Gateway) -> str:
 
 
 def _shown(gateway: Gateway, field: str) -> str:
+    """Write one field of a gateway as a sentence about its change shows it."""
     value = None if as_given(gateway)[field] is None else getattr(gateway, field)
     if isinstance(value, bool):
         value = "yes" if value else "no"

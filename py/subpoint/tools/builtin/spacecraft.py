@@ -183,6 +183,7 @@ class SetPower(Frozen):
 
 
 def _panel(typed: str) -> Panel:
+    """Read a solar panel from its facing and its area, as in "zenith 0.06"."""
     facings = re.findall(rf"(?i)\b({'|'.join(_FACINGS)})\b", typed)
     if len(facings) != 1:
         raise InputError(

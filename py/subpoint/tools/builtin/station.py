@@ -44,6 +44,7 @@ async def station_outcome(context: Context, place: str | None, names: Sequence[s
 
 
 async def _gateway_at(context: Context, place: str) -> tuple[Gateway, list[str]]:
+    """Make a gateway at some coordinates or a city, with a warning if the city has namesakes."""
     if has_coordinates(place):
         site = place_at(place)
         return site.replace(name=_UNNAMED if "°" in site.name else site.name), []

@@ -172,6 +172,7 @@ async def set_projection(context: Context, args: SetProjection) -> Outcome:
 
 
 def _subpoint(context: Context, typed: str) -> tuple[float, float, float]:
+    """Return a satellite's latitude, longitude and height at the time that the globe shows."""
     fleet, time_s = context.scene.system.fleet, context.view.shown_s(context.host.wall_s())
     satellite_id = find_satellite(context.scene, typed)
     alone = motion_of(fleet.only(satellite_id))

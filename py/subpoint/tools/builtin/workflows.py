@@ -105,6 +105,7 @@ async def _store(
     replace: bool,
     was: str | None = None,
 ) -> Outcome:
+    """Check and save a workflow. It replaces its namesake only if that has not changed since."""
     check_steps(context, workflow)
     library = context.library
 

@@ -109,7 +109,7 @@ async def follow_form(page: Page, tool: str, values: dict[str, str]) -> dict[str
 
 
 def _own_values(page: Page, tool: Tool, values: Mapping[str, str]) -> dict[str, str]:
-    """Return those that the user gave, as against those that the form filled in."""
+    """Return the values that the user gave, as against those that the form filled in."""
     start = page.state(FormState).filled_in.get(tool.name, {})
     needed = {field.name for field in tool.fields if field.required}
     return {

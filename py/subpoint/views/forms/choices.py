@@ -56,6 +56,7 @@ async def offered_for(workbench: Workbench, field: Field, values: Mapping[str, s
 
 
 async def _saved(workbench: Workbench, wanted: Names | None, given: str) -> Choices:
+    """List the saved artifacts that a field may name, and refuse if there are none."""
     entries = (await workbench.library.listing(BY_ID[wanted])).entries
     if BY_ID[wanted] == "result":
         # A menu starts on its first option, which must not be another tab's.
@@ -90,6 +91,7 @@ def _what_ifs(workbench: Workbench, *, with_mutations: bool) -> Choices:
 
 
 def _names(workbench: Workbench, field: Field) -> list[str]:
+    """List the scene's names to suggest in a field."""
     scene = workbench.scene
     groups = [constellation.name for constellation in scene.constellations]
     targets = scene.targets.name[:_MOST] if scene.targets else ()

@@ -111,6 +111,7 @@ async def take_model_file(page: Page, name: str, size: int, start: str) -> None:
 
 
 async def _begin(page: Page, arrival: _Arrival) -> None:
+    """Start to copy a model's file into the browser, if there is room for it."""
     _end_arrival(page)
     # A nearly full origin could not save the library either.
     storage = await page.screen.ask("storage")

@@ -130,6 +130,7 @@ async def connect(page: Page, values: dict[str, str]) -> None:
 
 
 async def _diagnose(page: Page) -> None:
+    """Try the connection to the model, and show what was found."""
     # Imported late, as it brings in the turn.
     from subpoint.assistant.connection import diagnose
 

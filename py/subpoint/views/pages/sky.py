@@ -123,6 +123,7 @@ async def _view(
 
 
 async def _sampled(study: Study, found: Passes, now_s: float) -> dict[str, Any]:
+    """Sample a pass's look angles and the Sun's place, for the page to play by its clock."""
     found = await from_its_rise(study, found, Progress())
     satellite, (aos_s,), (los_s,) = int(found.satellite[0]), found.aos_s, found.los_s
     times_s = np.linspace(aos_s, los_s, min(math.ceil(los_s - aos_s) + 1, _MOST_SAMPLES))

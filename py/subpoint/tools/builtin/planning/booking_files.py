@@ -68,6 +68,7 @@ async def written(context: Context, hand_over: HandOver, format: FileFormat) -> 
 
 
 def _event(booking: Booking, now_s: int) -> CalendarEvent:
+    """Return a booking as a calendar's event, with the columns that an import reads back."""
     contact = booking.contact
     status = "past" if contact.status == "planned" and contact.end_s <= now_s else contact.status
     columns = {
@@ -105,6 +106,7 @@ async def _table(
     zone: tzinfo | None,
     with_changes: bool,
 ) -> str | bytes:
+    """Write bookings as CSV, or as a workbook with the estimate of the bill."""
     header, *rows = booking_rows(
         bookings, estimate.prices, zone, with_changes=with_changes, for_sheet=format == "xlsx"
     )
@@ -123,6 +125,7 @@ async def _table(
 
 
 def _aws(bookings: Sequence[Booking], warnings: list[str]) -> tuple[list[Booking], str]:
+    """Return the bookings that AWS must hear of, and their requests, and add any warnings."""
     # A request has no retry token, so a second one would be a second contact.
     reserved = [b for b in bookings if b.change != "cancelled" and not b.contact.provider_id]
     cancelled = [booking.before for booking in bookings if booking.before]

@@ -169,6 +169,7 @@ def hand_over_offers(scene: Scene, record: OperationsRecord, now_s: float) -> li
 
 
 def _contacts_in(table: Table, planned: Scene) -> list[CommittedContact]:
+    """Read a plan's table of contacts as contacts to commit."""
     id_of = {label: gateway for gateway, label in planned.gateway_labels.items()}
     names = ("contact_id", "satellite_id", "gateway", "antenna", "band")
     cells = [table.column(name).cells() for name in names]

@@ -21,6 +21,7 @@ from subpoint.tools.tool import NoArguments, tool
 
 
 def _images_in(table: Table) -> list[CommittedImage]:
+    """Read an imaging plan's table as images to commit."""
     columns = {
         name: table.column(name).cells()
         for name in ("satellite_id", "target", "lat_deg", "lon_deg", "slew_s")

@@ -137,6 +137,7 @@ def _cut_off_s(context: Context) -> float:
 
 
 def _find(record: OperationsRecord, number: int) -> HandOver:
+    """Find a hand-over by its number, in the archive too."""
     archived = (
         hand_over for volume in reversed(record.volumes) for hand_over in opened(volume).hand_overs
     )
@@ -147,6 +148,7 @@ def _find(record: OperationsRecord, number: int) -> HandOver:
 
 
 async def _repeat(context: Context, hand_over: HandOver, format: FileFormat) -> Outcome:
+    """Write an earlier hand-over's file again, with a warning not to send it twice."""
     file = await written(context, hand_over, format)
     outcome = _outcome(hand_over, file, file.warnings, None, format)
     repeats = (
@@ -213,6 +215,7 @@ def _kinds(file: Written) -> Counter[str]:
 def _outcome(
     hand_over: HandOver, file: Written, warnings: list[str], since: int | None, format: str = ""
 ) -> Outcome:
+    """Report what a hand-over's file holds, and give the file for download."""
     counts, whose = _kinds(file), f" for {hand_over.provider}" if hand_over.provider else ""
     if hand_over.is_whole:
         gone = f", and {counted(counts['cancelled'], 'cancellation')}" * bool(counts["cancelled"])

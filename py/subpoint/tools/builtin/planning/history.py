@@ -99,6 +99,7 @@ def event_row(event: Event) -> dict[str, str]:
 
 
 def _row(booking: Booking) -> dict[str, str | int]:
+    """Return a change to a booking as a row of plain data."""
     contact = booking.contact
     return {
         "change": booking.change,

@@ -178,6 +178,7 @@ _FAULTS = {
 
 
 def _contacts(context: Context, args: ExportPointing) -> list[_Track]:
+    """Return a track for each committed contact that the arguments select."""
     scene, plan = context.scene, committed_plan(context.scene)
     provider = find_booked_provider(scene, context.record, args.provider)
     gateways = {find_gateway(scene, gateway).id for gateway in args.gateways or ()}
@@ -253,6 +254,7 @@ def _can_propagate(study: Study, satellite: int, times_s: Floats) -> bool:
 
 
 def _faults(looks: Looks, commands: Commands, rotator: Rotator | None) -> Iterator[str]:
+    """Yield a word for each thing that may keep a rotator from following a track."""
     # A booking may overrun its pass by the tolerance, in which a low satellite sinks 2°.
     if looks.elevation_deg.min() < -2:
         yield "hidden"

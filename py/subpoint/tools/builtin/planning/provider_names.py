@@ -88,6 +88,7 @@ async def set_provider_names(context: Context, args: ProviderNames) -> Outcome:
 
 
 def _subject(scene: Scene, provider: str, row: dict[str, str]) -> ProviderAlias:
+    """Return an alias without a name for the satellite, gateway or antenna that a row is about."""
     satellite, gateway = row.get("satellite"), row.get("gateway")
     if row.get("name") and bool(satellite) == bool(gateway):
         raise InputError("A name is for one satellite or for one gateway. Say which.")
@@ -120,6 +121,7 @@ def _ranks(header: str) -> Ranks:
 
 
 def _rows(text: str, remarks: Remarks) -> list[tuple[int, dict[str, str]]]:
+    """Read a table of a provider's names as the line and the cells of each row."""
     sheet = find_sheet(tidied(text), _ranks)
     found = sheet.columns(_ranks, list(_RANKS), ()) if sheet else {}
     if not sheet or not found.keys() & {"name", "mission_profile"}:

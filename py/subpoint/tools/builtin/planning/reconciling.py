@@ -38,6 +38,7 @@ class Reconciliation:
     def _committed(
         self, row: ListedWindow, gateway: str, number: int | None
     ) -> CommittedContact | None:
+        """Return the committed contact that a row is, by its id or its times, if only one fits."""
         named = self._contacts.get(row.contact_id)
         near = [named] if named else map(self._contacts.__getitem__, self._ids_at[gateway])
         found = [
@@ -103,6 +104,7 @@ class Reconciliation:
     def _mark(
         self, contact: CommittedContact, row: ListedWindow, *, keep_status: bool = False
     ) -> None:
+        """Give a contact the status and the provider's id that its row of the list has."""
         status = contact.status if keep_status else row.status
         self.marks[status] += status != contact.status
         provider_id = row.provider_id or contact.provider_id

@@ -111,6 +111,7 @@ def _replanning(scene: Scene, now_s: float) -> Offer:
 
 
 async def _find(context: Context, name: str | None) -> Scenario:
+    """Open the named scenario, or else the newest one that has an operations record."""
     if name:
         return await context.library.open(Scenario, name)
     for entry in (await context.library.listing("scenario")).entries:

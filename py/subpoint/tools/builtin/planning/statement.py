@@ -108,6 +108,7 @@ def _month(typed: str) -> tuple[int, int]:
 
 
 def _totals(statement: Statement) -> dict[str, Any]:
+    """Add up a statement's minutes and money. The money is None if no prices are known."""
     lines = statement.lines
     price = exact_sum(line.price or 0 for line in lines)
     fees = exact_sum(line.fee for line in lines)
@@ -125,6 +126,7 @@ def _totals(statement: Statement) -> dict[str, Any]:
 
 
 def _row(line: StatementLine, written: Callable[[int], Any]) -> Row:
+    """Return a statement's line as a row of its file, with its times as `written` gives them."""
     contact, price = line.contact, line.price
     return (
         *(contact.contact_id, line.terms.provider, line.terms.name, contact.antenna),
@@ -135,6 +137,7 @@ def _row(line: StatementLine, written: Callable[[int], Any]) -> Row:
 
 
 async def _workbook(context: Context, statement: Statement, totals: dict[str, Any]) -> bytes:
+    """Write a statement as a workbook, with sheets for its contacts and its totals."""
     book = Workbook("Contacts", [f"{n} (UTC)" if n in ("start", "end") else n for n in _HEADER])
     for first in range(0, len(statement.lines), 50):
         lines = statement.lines[first : first + 50]

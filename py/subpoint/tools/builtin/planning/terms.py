@@ -183,6 +183,7 @@ async def set_provider_terms(context: Context, args: ProviderTerms) -> Outcome:
 def _set(
     scene: Scene, chosen: Sequence[Gateway], names: str, args: _Terms
 ) -> tuple[Scene, str, list[str]]:
+    """Set the terms of some gateways, and return the scene, a message and any warnings."""
     given = args.model_dump(include=set(_Terms.model_fields) - {"clear_prices"}, exclude_none=True)
     changes: dict[str, Any] = dict(given)
     if args.bands is not None:
@@ -258,6 +259,7 @@ async def import_terms(context: Context, args: TableSource) -> Outcome:
 
 
 def _gateways_of(scene: Scene, row: TermsRow) -> list[Gateway]:
+    """Return the gateway that a row of prices names, or all those of its provider."""
     if not row.provider:
         return find_gateways(scene, [row.gateway])
     provider = find_provider(scene, row.provider)

@@ -34,6 +34,7 @@ class WindowEditor:
             self._add(window)
 
     def _add(self, window: AntennaWindow) -> AntennaWindow:
+        """Add a window without any check, and note the time that it takes if it is a contact."""
         self._windows[window] = None
         if window.is_contact:
             where = window.satellite_id or 0, self._site_of[window.gateway], window.antenna or 1

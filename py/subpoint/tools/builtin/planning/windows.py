@@ -181,6 +181,7 @@ def _resolved(
     number: int | InputError | None,
     remarks: Remarks,
 ) -> tuple[Gateway, int | None]:
+    """Return a row's gateway and satellite, or refuse the row if its kind needs an unknown one."""
     if isinstance(gateway, InputError):
         raise RecordError(str(gateway))
     if isinstance(number, InputError) and row.kind == "booked":
@@ -205,7 +206,7 @@ class WhichWindows(Frozen):
 
 
 def _matching(scene: Scene, args: WhichWindows) -> list[AntennaWindow]:
-
+    """List the scene's windows that the arguments select."""
     gateway = args.gateway and find_gateway(scene, args.gateway).id
     number = args.satellite and find_satellite(scene, args.satellite)
     from_s = args.start.timestamp() if args.start else -math.inf
