@@ -42,6 +42,11 @@ def test_western_names_are_read_from_their_code_page(plain_rows):
         assert unpack("a.csv", text.encode("cp1252"))[0].text == text
 
 
+@pytest.mark.parametrize("text", ["name,lat,lon\nУфа,54.7,56.0\n", "name,lat,lon\nA,1°,2°\n"])
+def test_a_short_file_in_utf8_is_never_taken_for_another_encoding(text):
+    assert unpack("a.csv", text.encode())[0].text == text
+
+
 def test_a_russian_list_is_read_from_its_code_page():
     text = "name,lat,lon\nМосква,55.7,37.6\nДубна,56.7,37.2\nМедвежьи Озёра,55.9,38.0\n"
     assert unpack("a.csv", text.encode("cp1251"))[0].text == text

@@ -14,6 +14,7 @@ from subpoint.scene.view import Subject
 
 
 def briefing(now: Instant, subject: Subject, outlook: Outlook | None = None) -> dict[str, Any]:
+    """Return what a model is told about a pinned or selected subject, now and ahead."""
     describe = {"satellite": _satellite, "gateway": _gateway, "constellation": _constellation}
     facts = {"kind": subject.kind, "name": subject.name_in(now.study.scene)}
     facts |= describe[subject.kind](now, subject.id)
@@ -60,6 +61,7 @@ def _gateway(now: Instant, gateway_id: str) -> dict[str, Any]:
 
 
 def _constellation(now: Instant, name: str) -> dict[str, Any]:
+    """Return the facts that a model is told about a constellation at this instant."""
     constellation = find_constellation(now.study.scene, name)
     in_view = np.isin(constellation.elements.ids, now.study.fleet.ids[now.in_view[1]])
     design = {"design": constellation.design.describe()} if constellation.design else {}

@@ -17,6 +17,7 @@ CORRECTIONS = (
 def compare(
     labels: tuple[str, str], scenes: tuple[Scene, Scene], found: tuple[Findings, Findings]
 ) -> Findings:
+    """Set the findings on two scenes side by side, with what differs between the scenes."""
     first_label, second_label = (shortened(label, 40) for label in labels)
     # Fixed decimals would show a small probability as zero.
     first_figures = {figure.key: figure for figure in found[0].figures if not figure.is_scientific}

@@ -53,6 +53,7 @@ class Subjects:
 
 
 def _price(gateway: Gateway) -> str:
+    """Say what a gateway charges for a minute and for a pass."""
     prices = {"minute": gateway.price_per_min, "pass": gateway.price_per_pass or None}
     stated = [f"{price:g} per {what}" for what, price in prices.items() if price is not None]
     return f"has a price of {listed(stated)}" if stated else "has no price stated"

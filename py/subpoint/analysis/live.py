@@ -69,6 +69,7 @@ class Instant:
         return live_service(self.study.scene, self.time_s)
 
     def metrics(self) -> dict[str, float]:
+        """Count the satellites and gateways that are in view, linked or down at this instant."""
         return {
             **({"service_percent": self.service[0]} if self.service else {}),
             "satellites": len(self.study.fleet),

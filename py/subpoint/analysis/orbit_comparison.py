@@ -243,6 +243,7 @@ def _chart(differences: table.Table) -> Plot:
 
 
 def _defaults(scene: Scene, given: Mapping[str, Any], start: datetime) -> dict[str, Any]:
+    """Choose the satellite and the start of a comparison whose call leaves them out."""
     typed = OrbitPair(satellites=given.get("satellites")).satellites
     ids = _chosen(scene, typed)
     only = {"satellites": [str(ids[0])]} if len(ids) == 1 else {}

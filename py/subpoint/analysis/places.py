@@ -158,6 +158,7 @@ def _from_coordinates(text: str, unknown: InputError) -> Gateway:
 
 
 def labelled(study: Study, gateways: Sequence[Gateway]) -> list[Gateway]:
+    """Return the gateways renamed to their labels, which tell namesakes apart."""
     labels = study.scene.gateway_labels
     return [gateway.model_copy(update={"name": labels[gateway.id]}) for gateway in gateways]
 

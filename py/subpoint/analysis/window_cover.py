@@ -38,6 +38,7 @@ def timed_what_ifs(scene: Scene, parameters: FleetWindow, covers: Covers) -> Tim
 
 
 def _interval(mutation: Mutation) -> Interval:
+    """Return the span in which a what-if acts. A burn acts from its time on."""
     if isinstance(mutation, Burn):
         return mutation.time.timestamp(), math.inf
     return getattr(mutation, "interval", (-math.inf, math.inf))

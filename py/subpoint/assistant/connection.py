@@ -27,6 +27,7 @@ class Diagnosis:
 
 
 async def diagnose(endpoint: Endpoint, host: Host) -> Diagnosis:
+    """List a server's models and try a turn with the chosen one, and say what was found."""
     found, model = Diagnosis(), endpoint.settings.model
     try:
         sizes = await endpoint.models()

@@ -93,6 +93,7 @@ class Eraser:
         return self._pattern.sub("[forgotten]", text)
 
     def data(self, value: Any) -> Any:
+        """Take the statements out of every text within a list or a dictionary."""
         if isinstance(value, list):
             return [self.data(inner) for inner in value]
         if isinstance(value, dict):

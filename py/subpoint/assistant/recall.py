@@ -60,6 +60,7 @@ class Recall:
 async def recall(
     notebook: Notebook, message: str, topics: Sequence[str], most_bytes: int
 ) -> Recall:
+    """Gather the pinned topics and the notes that match a message, within so many bytes."""
     files = await notebook.files()
     pinned = {path: files[path].entries for path in topics if path in files}
     found = await notebook.search(message, 4 * _RECALLED) if message.strip() else []

@@ -57,6 +57,7 @@ class Server:
             raise ProviderError(f"Could not reach {self.origin}. {self._causes()}") from None
 
     async def json(self, url: str, body: Wire | None = None) -> Any:
+        """Get an address, or post a body to it, and return the JSON that comes back."""
         async with self.open(url, as_sent(body) if body else None) as chunks:
             text = await _text_of(chunks)
         try:

@@ -48,6 +48,7 @@ def _local_time(workbench: Workbench) -> dict[str, str]:
 
 
 def tagged(tag: str, content: Any) -> str:
+    """Write content as JSON between tags of this name."""
     # Escaped, a name cannot close the tag and pass for something else.
     return f"<{tag}>\n" + compact(content).replace("<", "\\u003c") + f"\n</{tag}>"
 

@@ -53,6 +53,7 @@ class Steps:
         self._approvals: dict[int, asyncio.Future[bool]] = {}
 
     def begin(self, tool: str, arguments: Any, turn: int | None = None) -> Step:
+        """Add a running step for a call to the transcript, with long arguments left out."""
         if tool in DECLARED and isinstance(arguments, Mapping):
             arguments = with_satellite_names(self._workbench.scene, DECLARED[tool], arguments)
         shown = {
@@ -106,6 +107,7 @@ class Steps:
         return outcome
 
     def finish(self, step: Step, outcome: Outcome) -> None:
+        """Show a call's outcome on its step."""
         offers, lines = list(outcome.offers), list(outcome.lines[:_MOST_LINES])
         # A tool that would write another file the second time makes this offer itself.
         if outcome.download and outcome.download.label not in (offer.label for offer in offers):

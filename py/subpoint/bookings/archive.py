@@ -36,6 +36,7 @@ _open: dict[Volume, tuple[Past, int]] = {}
 
 
 def opened(volume: Volume) -> Past:
+    """Return the contents of a volume, and keep the most recently used ones unpacked."""
     past, _ = _open[volume] = _open.pop(volume) if volume in _open else _unpacked(volume)
     while len(_open) > 1 and sum(size for _, size in _open.values()) > _MOST_OPEN_BYTES:
         del _open[next(iter(_open))]
@@ -43,6 +44,7 @@ def opened(volume: Volume) -> Past:
 
 
 def _unpacked(volume: Volume) -> tuple[Past, int]:
+    """Unpack a volume, and return its contents with their size."""
     try:
         text = unpack(volume.packed)
         return Past.model_validate_json(text), len(text)

@@ -20,6 +20,7 @@ class Aliases:
         gateway: str | None,
         antenna: int | None = None,
     ) -> str:
+        """Return a provider's name for a satellite, a gateway or an antenna, or "" if none."""
         found = self._by_key.get((provider.casefold(), satellite_id, gateway, antenna))
         return found.name if found else ""
 
@@ -76,6 +77,7 @@ def satellite_names(scene: Scene) -> dict[int, str]:
 def bookings_of(
     scene: Scene, record: OperationsRecord | None, changes: Iterable[BookingChange]
 ) -> list[Booking]:
+    """Return the changes as bookings, with our names and their providers' names."""
     gateways, aliases = booked_gateways(scene, record), Aliases(scene.aliases)
     names, bookings = satellite_names(scene), []
     for change in changes:

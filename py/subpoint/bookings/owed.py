@@ -33,12 +33,14 @@ class Owed(NamedTuple):
 
 
 def book_of(hand_overs: Iterable[HandOver], channel: Channel) -> Book:
+    """Return the last thing that these hand-overs told a reader about each contact."""
     ordered = sorted(hand_overs, key=lambda hand_over: hand_over.number)
     told = [hand_over.changes for hand_over in ordered if hand_over.reaches(channel)]
     return {change.contact.contact_id: change for changes in told for change in changes}
 
 
 def held_in(book: Book, contact_id: str) -> CommittedContact | None:
+    """Return the contact that a provider holds under this id, unless it was cancelled."""
     last = book.get(contact_id)
     return last.contact if last and last.kind != "cancelled" else None
 

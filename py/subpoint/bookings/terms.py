@@ -40,6 +40,7 @@ def terms_by_gateway(record: OperationsRecord) -> dict[str, list[TermsChange]]:
 
 
 def terms_at(history: list[TermsChange], time_s: float) -> Gateway:
+    """Return a gateway's terms at a time. Its first terms also hold for earlier times."""
     return next(
         (change for change in reversed(history) if change.from_s <= time_s), history[0]
     ).gateway

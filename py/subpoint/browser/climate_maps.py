@@ -44,6 +44,7 @@ async def _locate() -> Any:
 
 
 async def _get(url: str, headers: dict[str, str]) -> bytes:
+    """Download an address, or the range of it that the headers ask for."""
     async with FetchTransport().open("GET", url, headers) as response:
         if response.status not in (200, 206):
             raise UnavailableError(f"The server answered {response.status}.")

@@ -18,6 +18,7 @@ _idle: list[Any] = []
 
 
 async def solve(program: Program) -> Solution:
+    """Solve a program in a worker, which is ended if the call is cancelled."""
     worker = _idle.pop() if _idle else start_worker(subpoint_page.solver.worker, "solver")
     answered: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
 

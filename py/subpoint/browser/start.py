@@ -21,6 +21,7 @@ async def _after_a_timer() -> None:
 
 
 async def start() -> None:
+    """Import the console, open its store, and begin to answer the page."""
     Progress.yield_control = _after_a_timer
     # The page has no plugins, and pydantic's search for them reads every package's metadata.
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"

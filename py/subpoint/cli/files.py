@@ -47,6 +47,7 @@ def read_rows(path: Path) -> list[dict[str, str]]:
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
+    """Turn a failure to write this path into a refusal that names it."""
     try:
         yield
     except OSError as error:

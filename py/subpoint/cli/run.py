@@ -120,6 +120,7 @@ def _print_answers(answers: list[Answer], options: argparse.Namespace) -> None:
 
 
 def warnings_of(answer: Answer) -> list[str]:
+    """List an answer's warnings, and then its first rejected records."""
     rejected = [
         f"line {record['line']}: {record['reason']}" for record in answer.get("rejected", ())
     ]

@@ -18,6 +18,7 @@ def tools() -> dict[str, Tool]:
 
 
 def find(typed: str) -> Tool | Workflow:
+    """Return the tool or the built-in workflow of this name, or the workflow in this file."""
     if tool := tools().get(typed.replace("-", "_")):
         return tool
     for template in templates():
@@ -32,6 +33,7 @@ def find(typed: str) -> Tool | Workflow:
 
 
 def entry(what: Tool | Workflow) -> dict[str, Any]:
+    """Describe a tool or a workflow and its arguments, as `--list --json` prints it."""
     if isinstance(what, Tool):
         usages = {field.name: field.usage for field in what.fields}
         name, group, description = what.name, what.group, what.description
@@ -45,6 +47,7 @@ def entry(what: Tool | Workflow) -> dict[str, Any]:
 
 
 def _need(parameter: Parameter) -> str:
+    """Say whether a workflow's parameter is required, or what its default is."""
     if parameter.default is None:
         return "required"
     return "optional" if parameter.default == "" else f"default {parameter.default}"
@@ -55,6 +58,7 @@ def entries() -> list[dict[str, Any]]:
 
 
 def overview() -> list[str]:
+    """Return the lines that list every tool and built-in workflow by group."""
     groups: dict[str, list[str]] = {}
     for listed in entries():
         first_sentence = listed["description"].partition(". ")[0].rstrip(".")
@@ -64,5 +68,6 @@ def overview() -> list[str]:
 
 
 def usage(what: Tool | Workflow) -> list[str]:
+    """Return the lines that describe a tool or a workflow and each of its arguments."""
     own = entry(what)
     return [own["description"], *(f"  {name:24}{text}" for name, text in own["arguments"].items())]

@@ -12,6 +12,7 @@ def pack(text: str) -> str:
 
 
 def unpack(packed: str) -> str:
+    """Return the text that `pack` compressed, and refuse one that is damaged or too large."""
     unpacker = zlib.decompressobj()
     try:
         data = unpacker.decompress(base64.urlsafe_b64decode(packed + "=="), FILE_BYTES)

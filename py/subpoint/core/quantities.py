@@ -42,6 +42,7 @@ _UNIT_NAMES = {"": "a number with no unit", FRACTION: "a fraction or a percentag
 
 
 def _tidied(text: str) -> str:
+    """Normalise the signs, characters and spaces of a typed quantity."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text[: 4 * _LONGEST].translate(_SIGNS))
     return " ".join(text[: 4 * _LONGEST].split())

@@ -40,6 +40,7 @@ Model = TypeVar("Model", bound=Validated)
 
 
 def validated(model: type[Model], content: Any, **context: Any) -> Model:
+    """Validate content as a model, and turn any faults into an error that is fit to show."""
     try:
         return model.model_validate(content, context=context)
     except ValidationError as error:

@@ -102,6 +102,7 @@ def _in_shown_zone(column: Column) -> Column:
 
 
 def _texts_of(column: Column) -> list[str]:
+    """Spell each cell of a column for a reader."""
     if isinstance(column, _SpelledColumn):
         return [column.labels[row] for row in column.values.tolist()]
     return [cell_text(column, cell) for cell in column.cells()]

@@ -14,6 +14,7 @@ _NO_BREAK_SPACE = "\xa0"
 
 
 def drawable(spec: Any) -> Any:
+    """Return a spec in which every text is one that Vega can group by and SVG can hold."""
     if isinstance(spec, str):
         return spec + _NO_BREAK_SPACE if _INHERITED.fullmatch(spec) else visible(spec)
     if isinstance(spec, dict):

@@ -26,6 +26,7 @@ _ABRIDGED = re.compile(
 
 @contextmanager
 def shown_in(zone: tzinfo) -> Iterator[None]:
+    """Show times in this zone for as long as the context lasts."""
     token = SHOWN_ZONE.set(zone)
     try:
         yield

@@ -86,6 +86,7 @@ class ReportContents:
         return {block.artifact: self.excerpts[block.id] for block in blocks}
 
     def charts(self) -> Iterator[Chart]:
+        """Yield every chart that the report shows, in its sections and in its appendix."""
         for block in self.report.blocks:
             if excerpt := self.excerpts.get(block.id):
                 yield from (*excerpt.section.charts, *excerpt.appendix.charts)
@@ -112,6 +113,7 @@ async def _pictures(contents: ReportContents, to_svg: SvgRenderer) -> dict[int, 
 
 
 def _conventions() -> str:
+    """Return the paragraph on a report's time zone, propagation and frames."""
     zone = SHOWN_ZONE.get()
     times = "Times are UTC." if zone is UTC else f"Times are in {zone}, and calls' times in UTC."
     return f"{times} {_CONVENTIONS}"
@@ -246,6 +248,7 @@ def _engine_text(text: str) -> str:
 
 
 def _prose(text: str, model: str) -> Iterator[str]:
+    """Yield a text block as Markdown, under a label if a model wrote it."""
     if model:
         yield f"*Written by a model ({as_markdown_text(model)}), not computed by an engine:*"
     yield inert_markdown(text)

@@ -115,6 +115,7 @@ def first_sentence(rows: Table, sort: str, scope: str, aggregate: Aggregate | No
 
 
 def _unknown(column: Column, rows: Table, scope: str) -> str:
+    """Say why a question about a column has no answer: no rows, or no known values."""
     if not len(rows):
         return f"{scope} has no rows."
     return f"No {column.title.lower()} is known in {scope}: the scene lacks what it depends on."

@@ -84,6 +84,7 @@ def _orbit_row(constellation: Constellation) -> tuple[str, ...]:
 
 
 def _range(values: Floats, decimals: int) -> str:
+    """Write the least and the greatest of some values, or one value if they are alike."""
     known = values[np.isfinite(values)]
     ends = (known.min(), known.max()) if len(known) else ()
     return " to ".join(dict.fromkeys(f"{end:,.{decimals}f}" for end in ends))

@@ -25,6 +25,7 @@ Version = tuple[str, int]
 
 
 async def _pages(table: Table, rows: int, progress: Progress) -> AsyncIterator[Table]:
+    """Yield a table so many rows at a time, and report the progress between pages."""
     for first in range(0, len(table), rows):
         yield table.take(slice(first, first + rows))
         await progress.advance(first / len(table))

@@ -20,6 +20,7 @@ COMPILED = Path(__file__).with_name("compiled")
 
 
 def environment_for(*packages: str) -> "Environment":
+    """Return a Jinja environment for these packages' templates, with the shared filters."""
     # Imported late: tools can be called before the page has need of it.
     from jinja2 import (
         ChoiceLoader,

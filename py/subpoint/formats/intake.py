@@ -24,7 +24,8 @@ from subpoint.formats.text import decoded, is_utf8, refuse_past_size
 _MOST_FILES = 1_000
 _MOST_NESTING = 3
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
-# A word of another script looks like this in Windows-1252.
+# A word of another script looks like this in Windows-1252, which charset-normalizer chooses for a
+# long list with only a few Cyrillic names. Such a file is refused, and not read with garbled names.
 _GARBLED = re.compile(r"[¿-ÿ]{3,20}")
 _KMZ_PICTURE = re.compile(r"\.(png|jpe?g|gif|bmp)$", re.IGNORECASE)
 

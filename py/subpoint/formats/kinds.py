@@ -72,6 +72,7 @@ _EDGE_WORDS = {
 
 
 def kind_of(text: str) -> Kind:
+    """Tell from its content what kind of file a text is."""
     head = opening(tidied(text[:100_000]))
     if is_html(head):
         return "subpoint" if 'id="subpoint-report"' in text else "unknown"
@@ -165,6 +166,7 @@ def _is_ours(text: str) -> bool:
 
 
 def _ranks(header: str) -> Ranks:
+    """Rank the fields of a list of windows or of gateways that a header may stand for."""
     words = header_words(header)
     edges = {edge: 0 for edge, known in _EDGE_WORDS.items() if not known.isdisjoint(words)}
     return edges or gateway_headers.ranks(header)

@@ -90,6 +90,7 @@ def key_paths(value: Any, path: str) -> Iterator[str]:
 
 
 def _holds(value: Any, is_record: Callable[[Record], bool]) -> bool:
+    """Tell whether a JSON value is a record, or has one anywhere within it."""
     if isinstance(value, dict):
         return is_record(value) or any(_holds(inner, is_record) for inner in value.values())
     return isinstance(value, list) and any(_holds(inner, is_record) for inner in value)

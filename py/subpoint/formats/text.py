@@ -36,7 +36,10 @@ def refuse_past_size(size: int, what: str = "The file") -> None:
 
 
 def is_utf8(data: bytes) -> bool:
-    """Return whether `decoded` can do without charset-normalizer, which the page loads late."""
+    """Return whether a file is UTF-8, which `decoded` then reads without charset-normalizer.
+
+    The page loads that package late, and it takes some short UTF-8 files for another encoding.
+    """
     try:
         data.decode()
     except UnicodeDecodeError as error:

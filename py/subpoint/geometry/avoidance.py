@@ -19,6 +19,7 @@ _ZOOMS = 6
 
 
 def _gravity(xy: complex, z: float) -> tuple[complex, float]:
+    """Return the acceleration with J2 at a point, whose x and y are one complex number."""
     radius2 = abs(xy) ** 2 + z * z
     pull, bulge = -MU_KM3_S2 / radius2**1.5, 1.5 * J2 * EARTH_RADIUS_KM**2 / radius2
     level = pull * (1 + bulge * (1 - 5 * z * z / radius2))

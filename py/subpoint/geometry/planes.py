@@ -106,6 +106,7 @@ def _by_node(node_deg: Floats) -> list[Indices]:
 
 
 def _plane(satellites: Indices, node_deg: Floats, phase_deg: Floats) -> Plane:
+    """Return these satellites as a plane, in order of phase and with their median node."""
     order = np.argsort(phase_deg, kind="stable")
     middle_deg = node_deg[0] + np.median((node_deg - node_deg[0] + 180) % 360 - 180)
     return Plane(satellites[order], phase_deg[order], float(middle_deg % 360))

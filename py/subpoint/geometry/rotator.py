@@ -146,6 +146,7 @@ def _rate_limited(times_s: Floats, angles_deg: Floats, rate_deg_s: float | None)
 
 
 def _direction(azimuth_deg: Floats, elevation_deg: Floats) -> Floats:
+    """Return the unit vectors, as east, north and up, for these azimuths and elevations."""
     azimuth, elevation = np.radians(azimuth_deg), np.radians(elevation_deg)
     level = np.cos(elevation)
     return np.array([level * np.sin(azimuth), level * np.cos(azimuth), np.sin(elevation)])

@@ -110,6 +110,7 @@ def _subjects(request: Clause) -> dict[str, list[str]]:
 
 
 def _subjects_in(arguments: Any) -> dict[str, list[str]]:
+    """Return the gateways and the satellites that an earlier call's arguments name."""
     given = {name: arguments.get(name) for name in ("gateways", "satellites")}
     if arguments.get("gateway"):
         given["gateways"] = [arguments["gateway"]]

@@ -148,6 +148,8 @@ class Library:
         await self.transact(change)
 
     async def update(self, model: type[A], artifact_id: str, change: Callable[[A], A]) -> A:
+        """Read an artifact, change it and store it again, in one transaction."""
+
         async def rewrite(writes: Writes) -> A:
             changed = change(await self.read(model, artifact_id))
             await self.stage(writes, changed)
@@ -169,6 +171,7 @@ class Library:
         await self.transact(change)
 
     async def listing(self, kind: Kind, *, trashed: bool = False) -> Listing:
+        """List the artifacts of one kind, newest first: those that are kept, or the trash."""
         shelf, revision = self._shelves.setdefault(kind, _Shelf()), await self.revision()
         if revision == ABSENT or revision != shelf.revision:
             shelf.refill(await self.store.scan(f"entry/{kind}/"), revision)
@@ -297,6 +300,7 @@ class _Shelf:
         self._read: dict[Row, Entry | Damage] = {}
 
     def refill(self, rows: list[Row], revision: int) -> None:
+        """Take in the stored entries as of a revision, and parse only those that are new."""
         rows.sort(key=attrgetter("revision"), reverse=True)
         with _without_collections():
             self._read = {row: self._read.get(row) or _read(row) for row in rows}
@@ -319,6 +323,7 @@ def _without_collections() -> Iterator[None]:
 
 
 def _read(row: Row) -> Entry | Damage:
+    """Parse a stored entry, or say why it is damaged."""
     try:
         return restore(Entry, row.text)
     except DamagedError as error:

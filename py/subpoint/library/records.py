@@ -78,6 +78,7 @@ def _format_of(model: type[Record]) -> tuple[str, int, list[str]]:
 
 
 def restore(model: type[R], stored: str | dict[str, Any], **context: Any) -> R:
+    """Read a stored record as a model, after lifting it from any earlier version."""
     expected, current, openings = _format_of(model)
     # Pydantic's own parser is the faster one, which lists of thousands need.
     for opening in openings:

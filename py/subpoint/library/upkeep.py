@@ -38,6 +38,8 @@ async def free_name(library: Library, kind: Kind, name: str) -> str:
 
 
 async def rename(library: Library, entry: Entry, name: str) -> None:
+    """Rename an artifact, unless it is called up by name and another has the new one."""
+
     async def change(writes: Writes) -> None:
         namesakes = await library.named(entry.kind, name) if entry.kind in NAMED_KINDS else []
         if any(namesake.id != entry.id for namesake in namesakes):
@@ -88,6 +90,7 @@ class Inventory(NamedTuple):
 
 
 async def inventory(library: Library) -> Inventory:
+    """Return the entries of the whole library with its trash, and whether any is damaged."""
     kept, trash = [await library.listings(MODELS, trashed=trashed) for trashed in (False, True)]
     return Inventory([*kept.entries, *trash.entries], bool(kept.damaged))
 

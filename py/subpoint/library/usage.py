@@ -36,6 +36,7 @@ class Usage:
 
 
 async def usage(library: Library) -> Usage:
+    """Measure the space that each part of the library takes, and find the large results."""
     entries, sizes = (await inventory(library)).entries, await library.store.sizes()
     parts, counted_keys = Counter[str](), set[str]()
     # A report in the trash can be restored, and so still uses its results.

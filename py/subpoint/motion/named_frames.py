@@ -39,6 +39,7 @@ class NamedFrame:
 
     @classmethod
     def called(cls, name: str, epoch_s: float | None = None) -> "NamedFrame":
+        """Return the frame that a file means by this name, and refuse one that is not known."""
         plain = re.sub(r"[\s_-]", "", name.upper())
         kind = next(
             (kind for kind, any_of in _SPELLINGS.items() if re.fullmatch(any_of, plain)), ""

@@ -48,6 +48,7 @@ def period_s(axis_km: Floats) -> Floats:
 
 
 def conic_of(position_km: Floats, velocity_km_s: Floats) -> Conic:
+    """Return the two-body orbit through each position and velocity."""
     momentum = np.cross(position_km, velocity_km_s)
     radius_km, size = length(position_km), np.maximum(length(momentum), 1e-9)
     parameter_km = size * size / GM_KM3_S2

@@ -10,6 +10,7 @@ from subpoint.planning.solvers.warm_start import Statuses
 
 
 async def solve(program: Program) -> Solution:
+    """Solve a program with HiGHS in this process, on one thread."""
     try:
         import highspy
     except ImportError:

@@ -153,6 +153,7 @@ def as_item(statement: str) -> str:
 
 
 def appended(text: str, addition: str) -> str:
+    """Add lines to the end of a text, with the line ends that the text uses."""
     addition = addition.replace("\r\n", "\n")
     line_end = "\r\n" if "\r\n" in text else "\n"
     return text + (line_end if text and text[-1] != "\n" else "") + addition.replace("\n", line_end)
@@ -167,6 +168,7 @@ def appended_apart(text: str, addition: str) -> str:
 
 
 def without(text: str, entries: Iterable[NoteEntry], in_their_place: str = "") -> str:
+    """Return a text without these entries, and with any new text where the first one stood."""
     lines = lines_of(text)
     spans = sorted((entry.lines for entry in entries), key=lambda span: -span.start)
     for span in spans:

@@ -54,6 +54,7 @@ def _pairs(run: re.Match[str]) -> str:
 
 
 def _words(text: str) -> list[str]:
+    """Split a text into the folded words by which it is indexed or searched."""
     text = _GLUED_NUMBER.sub(" ", folded(text))
     spaced = text if text.isascii() else _UNSPACED.sub(_pairs, text)
     return [_IRREGULAR.get(word, word) for word in _WORD.findall(spaced)]

@@ -67,6 +67,7 @@ def resolved_path(typed: str, paths: Collection[str], today: date) -> str:
 
 
 def day_of(path: str) -> date | None:
+    """Return the day of a daily note, or None for any other file."""
     if re.fullmatch(r"\d{4}-\d\d-\d\d\.md", path):
         with suppress(ValueError):
             return date.fromisoformat(path[:10])

@@ -20,6 +20,7 @@ def with_heading(entry: NoteEntry) -> dict[str, str]:
 
 
 def hit(notebook: Notebook, entry: NoteEntry) -> dict[str, Any]:
+    """Return a found entry as a model is shown it, with its days left if those are few."""
     left = days_left(entry.path, notebook.today)
     expiry = {"days_left": left} if left is not None and left <= 7 else {}
     return {"id": entry.id, "path": entry.path, **with_heading(entry)} | expiry

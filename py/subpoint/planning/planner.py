@@ -304,6 +304,7 @@ async def _search(
     is_quick: bool,
     passed_on_s: Floats | None,
 ) -> Plan:
+    """Plan whole passes and then any parts, in the fastest bands and then in the slower."""
     network, progress = problem.network, runtime.progress
     priors, notice_s = replan_start.priors, replan_start.notice_s
     frozen_s = replan_start.frozen_until_s

@@ -75,6 +75,7 @@ class Link:
 
     @cached_property
     def modes(self) -> Modes:
+        """The rates at which this link can run, as far as the gateway can take them."""
         rows = [("", self.rate_mbps, self.required_ebn0_db)]
         if self.symbol_rate_mbaud:
             mbaud, loss_db = self.symbol_rate_mbaud, self.modem_loss_db

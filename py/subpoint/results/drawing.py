@@ -47,6 +47,7 @@ class Drawing(Frozen):
 
 
 def draw(table: Table, drawing: Drawing) -> Plot:
+    """Chart a table as a drawing asks, and choose whatever the drawing leaves open."""
     if not len(table):
         raise InputError(f"Table {table.name} has no rows to chart.")
     drawing = _completed(table, drawing)
@@ -97,6 +98,7 @@ def _completed(table: Table, drawing: Drawing) -> Drawing:
 
 
 def _title(table: Table, kind: PlotKind, x: Column, y: Column) -> str:
+    """Make a chart's title from its table and its columns."""
     if kind == "timeline":
         return f"{table.title} by {y.title.lower()}"
     return f"{y.title} by {x.title.lower()}"
@@ -107,6 +109,7 @@ def _as_lanes(column: Column) -> Literal["text", "id"]:
 
 
 def _numeric(column: Column) -> Column:
+    """Return a column as it is, or refuse it if it holds names."""
     if column.kind in ("text", "id", "flag"):
         raise InputError(f"Column {column.name} holds names, and numbers or times are needed.")
     return column

@@ -96,6 +96,7 @@ class CommittedContact(_Span):
     fee: float = Field(0.0, description="What cancelling it cost at the time of that commit.")
 
     def marked(self, status: ContactStatus, commit: int, reason: str = "") -> Self:
+        """Return this contact with a new status, noting the commit if it is lost or regained."""
         is_flipped = (status in _LOST) != self.is_lost
         return self.replace(
             status=status,

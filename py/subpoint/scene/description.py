@@ -34,6 +34,7 @@ _COUNTED: tuple[tuple[str, str, Callable[[Scene], Iterable[object]]], ...] = (
 
 
 def contents(scene: Scene) -> str:
+    """Say in a phrase how many satellites, gateways and other things a scene holds."""
     working = len(scene.working_gateway_ids)
     parts = [counted(len(scene.system.fleet), "satellite"), counted(working, "gateway")]
     if off := len(scene.gateways) - working:
@@ -50,6 +51,7 @@ def contents(scene: Scene) -> str:
 
 
 def differences(first: Scene, second: Scene) -> list[Difference]:
+    """List each thing that differs between two scenes, with its value in each."""
     found = list(_asset_differences(first, second))
     before, after = (
         [*map(scene.describe, (*scene.outages, *scene.mutations))] for scene in (first, second)
@@ -103,6 +105,7 @@ def _planning_differences(first: Scene, second: Scene) -> Iterator[Difference]:
 
 
 def _presence(asset: Frozen | None) -> str:
+    """Say whether a scene has an asset, with a constellation's size and epoch."""
     if not isinstance(asset, Constellation):
         return "present" if asset else "absent"
     epoch = np.datetime64(round(asset.median_epoch_s), "s").astype("datetime64[m]")

@@ -58,6 +58,7 @@ class _Gap:
     frequency_ghz: float | None
 
     def question(self, part: LinkPart) -> MissingInputError:
+        """Return the error that asks for the missing part of a link, with offers to supply it."""
         if part in ("climate", "rain height"):
             return self._of_the_climate(part)
         if part == "pointing":

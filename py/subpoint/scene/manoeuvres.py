@@ -15,6 +15,7 @@ from subpoint.scene.mutations import Burn, LaunchSlip
 
 @lru_cache(maxsize=4)
 def manoeuvred(fleet: ElementSets, what_ifs: tuple[Burn | LaunchSlip, ...]) -> ElementSets:
+    """Return a fleet whose orbits have these burns and launch slips applied."""
     slips_s, burns = defaultdict[int, float](float), defaultdict[int, list[Impulse]](list)
     for mutation in what_ifs:
         for index in (fleet.index_of[n] for n in mutation.satellite_ids if n in fleet.index_of):

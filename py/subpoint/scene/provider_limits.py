@@ -47,6 +47,7 @@ def stated_limits(gateway: Gateway) -> dict[str, float | None]:
 
 
 def limits_of(gateway: Gateway) -> Limits:
+    """Return the limits on bookings at a gateway, which are infinite where there are none."""
     terms = stated_limits(gateway)
     return Limits(
         terms["max_ahead_s"] or math.inf,

@@ -23,6 +23,8 @@ def imported_sets(scene: Scene) -> ElementSets:
 
 
 def renew(scene: Scene, fresh: ElementSets, *, force: bool, spare_baseline: bool = False) -> Scene:
+    """Give the scene's satellites these element sets where they are newer, or always if forced."""
+
     def renewed(held: ElementSets) -> ElementSets:
         offered = fresh.take(np.isin(fresh.ids, held.ids))
         kept = held.take(~np.isin(held.ids, offered.ids)) if force else held

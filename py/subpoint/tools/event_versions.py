@@ -46,6 +46,7 @@ async def _of_contacts(context: Context, result: Result, table: Table) -> list[V
 
 
 def _passes(table: Table) -> list[tuple[str, Interval]]:
+    """List each pass of a table as its satellite and gateway, and its span in whole seconds."""
     who = (table.column(name).cells() for name in _PASS_COLUMNS[:2])
     when = (table.column(name).values.tolist() for name in _PASS_COLUMNS[2:])
     rows = zip(*who, *when, strict=True)

@@ -56,6 +56,7 @@ def could_be_either(file: Incoming) -> bool:
 
 
 def call_for(file: Incoming) -> tuple[str, dict[str, Any]]:
+    """Return the tool that imports a file, and its arguments."""
     arguments = {"text": file.text}
     if file.kind == "subpoint":
         if is_html(tidied(file.text[:100_000])):

@@ -42,6 +42,7 @@ def state_now(context: Context, scene: Scene) -> SavedState:
 
 
 async def record_of(library: Library, state: SavedState, scene: Scene) -> OperationsRecord | None:
+    """Return a saved version's operations record, or begin one for a plan that has none."""
     if state.record_hash:
         return await read_record(library, state.record_hash)
     return adopted(scene) if scene.plan else None
@@ -61,6 +62,7 @@ def diverged(
     offers: list[Offer],
     here: str = "This tab",
 ) -> DivergedError:
+    """Return the error for two copies of a record that each have changes of their own."""
     return DivergedError(
         f"Stopped, since {where} has changes that would be lost. It has: "
         f"{side_text(only_in(theirs, mine))} {here} has: {side_text(only_in(mine, theirs))} "

@@ -95,6 +95,7 @@ class Results:
                 ) from None
 
     async def get(self, typed: str) -> Result:
+        """Return the result of this id or name, or the latest, from memory if it is there."""
         typed = await self.id_if_latest(typed)
         if held := self._held(typed):
             return held.result
@@ -132,6 +133,7 @@ class Results:
         return held.result if held else None
 
     async def scenes(self, result: Result, at_hand: Scene | None = None) -> Sequence[Scene]:
+        """Return the scene that a result was computed on, or both scenes of a comparison."""
         if (held := self._held(result.id)) and held.scenes:
             return held.scenes
         return [

@@ -47,6 +47,7 @@ class Side:
         return f"{was} is now called “{shortened(self.scenario.name)}”."
 
     def reference(self) -> str:
+        """Return the text that names this side in a new call, unless its scenario is gone."""
         if self.is_live:
             return folded(self.label)
         if self.scenario is None or self.scenario.trashed:

@@ -141,6 +141,7 @@ class WorkbenchState(ABC):
         return {name: tool for name, tool in TOOLS.items() if self._allows(tool, caller)}
 
     def tool(self, name: str, caller: Caller | None = None) -> Tool:
+        """Return the tool of this name, or say why this caller cannot use it."""
         if tool := TOOLS.get(name):
             if self._allows(tool, caller):
                 return tool

@@ -46,6 +46,7 @@ def _template(
 
 @cache
 def templates() -> list[Workflow]:
+    """Return the built-in workflows: the common jobs, and a report for each other analysis."""
     jobs = [
         _template(
             "Daily pass brief",

@@ -90,6 +90,7 @@ def _open_offers(page: Page, entry: TranscriptEntry) -> list[Offer]:
 
 
 def _cards_of(entry: TranscriptEntry) -> list[str]:
+    """List the ids of the artifacts that a transcript's entry shows as cards."""
     if not isinstance(entry, Step):
         return []
     return list(filter(None, (entry.result_id, *entry.artifacts)))
@@ -208,6 +209,7 @@ async def retry(page: Page, entry: int = 0, turn: int | None = None) -> None:
 
 @action
 async def resend(page: Page, entry: int, values: dict[str, str]) -> None:
+    """Send an earlier message again, with any edits, in place of it and all that followed."""
     message = _message(page, entry)
     text, names = values.get("text", message.text), message.attachment_names
     kept = [name for at, name in enumerate(names) if values.get(f"file-{at}", "true") == "true"]

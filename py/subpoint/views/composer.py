@@ -108,6 +108,7 @@ async def attach_file(page: Page, name: str, data: bytes) -> None:
 
 @action
 async def detach(page: Page, name: str) -> None:
+    """Remove an attachment from the message that is being written."""
     page.chat.attachments = [
         attachment for attachment in page.chat.attachments if attachment.name != name
     ]

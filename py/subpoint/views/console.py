@@ -70,6 +70,7 @@ class Console:
         self.page.touch()
 
     async def start(self) -> None:
+        """Read the settings, and load the rest of the console in the background."""
         try:
             damage = await self.workbench.read_settings()
         except StorageError as error:
@@ -105,6 +106,7 @@ class Console:
         await self.workbench.library.listing("result")
 
     async def handle(self, method: str, payload: dict[str, Any]) -> Any:
+        """Answer one request from the page: a call of the scripting API, or an action."""
         if method == "call":
             outcome = await self.page.run(str(payload["name"]), payload["arguments"])
             return outcome.for_caller()

@@ -79,6 +79,7 @@ async def paint_globe(page: Page) -> None:
 
 
 def _label(scene: Scene, gateway: Gateway) -> str:
+    """Return a gateway's label on the globe: its name, and any what-ifs on it."""
     return " · ".join(
         filter(None, (shortened(gateway.name, 28), gateway_changes(scene, gateway.id)))
     )
@@ -86,6 +87,7 @@ def _label(scene: Scene, gateway: Gateway) -> str:
 
 @action
 async def frame(page: Page) -> dict[str, Any]:
+    """Return the satellites' states and links at the displayed time, for the globe to draw."""
     scene, view = page.workbench.scene, page.workbench.view
     now = Instant.of(scene, page.workbench.shown_s)
     _show_metrics(page, now)
@@ -167,6 +169,7 @@ async def _show_detail(page: Page, now: Instant) -> None:
 
 @action
 async def describe(page: Page, kind: SubjectKind, id: str | int) -> str | None:
+    """Return the name that the globe's tooltip shows for a satellite or a gateway."""
     name = Subject(kind=kind, id=str(id)).name_in(page.workbench.scene)
     return name and shortened(name)
 

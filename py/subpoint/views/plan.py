@@ -116,6 +116,7 @@ async def step_contact(page: Page, by: int) -> None:
 
 
 def _shown(page: Page) -> PlanView:
+    """Return the plan that is on the timeline, and refuse if there is none."""
     if not (shown := page.state(PlanState).shown):
         raise InputError("No plan is on the timeline. Show one from its result.")
     return shown
@@ -127,6 +128,7 @@ def _change(page: Page, **changes: Any) -> None:
 
 
 def _fitted(shown: PlanView, start_s: float, length_s: float) -> Interval:
+    """Return a span of this start and length, moved and cut to lie within the shown plan."""
     first_s, last_s = shown.whole
     length_s = min(length_s, last_s - first_s)
     start_s = min(max(start_s, first_s), last_s - length_s)

@@ -86,6 +86,7 @@ def lanes_showing(shown: PlanView, links: Linked) -> int:
 
 
 def _lanes(shown: PlanView, links: Linked) -> list[PlanLane]:
+    """Return a plan's lanes, which are by satellite or by antenna."""
     selected = {(str(subject.kind), subject.id) for subject in links.key[1]}
     return (_satellite_lanes if shown.by_satellite else _antenna_lanes)(
         shown, links.scene, selected

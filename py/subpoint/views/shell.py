@@ -64,6 +64,7 @@ async def paint_tab(page: Page) -> None:
 
 @action
 async def navigate(page: Page, route: str) -> None:
+    """Follow the page's address to another tab."""
     page.route = route
     # The main thread has put "Loading" in the tab's place.
     page.resend("tab")

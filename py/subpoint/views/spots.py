@@ -72,6 +72,7 @@ def spot_of_window(scene: Scene, window: AntennaWindow) -> Spot:
 
 
 def _equal(table: Table, name: str, wanted: Sequence[object]) -> Flags:
+    """Flag the rows whose cell in the named column is one of the wanted values."""
     column = table.column(name)
     if column.kind == "text":
         wanted = [code for code, label in enumerate(column.labels) if label in wanted]
@@ -205,6 +206,7 @@ def bars_naming(chart: Plot, satellites: Sequence[str], gateways: Sequence[str])
 
 
 def bars_at(chart: Plot, spot: Spot) -> list[int]:
+    """List the bars of a timeline that stand for a spot's pass or contact."""
     if not (spot.span and spot.satellite and chart.x_end and bool(chart.label) == spot.is_contact):
         return []
     starts_s, ends_s = (np.array(series.values, float) for series in (chart.x, chart.x_end))

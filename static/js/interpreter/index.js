@@ -1,7 +1,7 @@
 // What PyScript loads in the worker as its interpreter: Pyodide, with its downloads started early,
 // its failures reported, and a channel to the page for subpoint.browser.bridge.
-// Three things are patched, and each file gives its reason: `fetch` in downloads.js, `indexedDB` in
-// package-cache.js, and Pyodide's `unpackArchive` in archives.js.
+// Four things are patched, each with its reason beside it: `fetch` in downloads.js, `indexedDB` in
+// package-cache.js, Pyodide's `unpackArchive` in archives.js, and its hook for a crash below.
 import { loadPyodide as loadStockPyodide } from "pyodide";
 import { messageOf, openChannel, pack } from "../channel.js";
 import { unpackInto } from "./archives.js";

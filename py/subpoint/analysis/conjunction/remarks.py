@@ -25,6 +25,7 @@ def finding_text(message: ConjunctionMessage, odds: Odds, radius_m: float) -> st
 
 
 def reading(odds: Odds, radius_m: float) -> Insight:
+    """Say how to read a probability of collision, or that it should not be relied on."""
     if not odds.is_valid:
         text = "Do not decide on this number. Ask for a 3D or a Monte Carlo assessment."
         return Insight(title="Another method is needed", text=text, tone="caution")
@@ -44,6 +45,7 @@ def reading(odds: Odds, radius_m: float) -> Insight:
 
 
 def trend(messages: Sequence[ConjunctionMessage], found: Sequence[Odds]) -> Insight:
+    """Say how the probability and the miss have changed from the first message to the last."""
     first, last = found[0], found[-1]
     text = (
         f"From {readable(messages[0].created_s)} to {readable(messages[-1].created_s)}, the "
@@ -61,6 +63,7 @@ def trend(messages: Sequence[ConjunctionMessage], found: Sequence[Odds]) -> Insi
 
 
 def basis(message: ConjunctionMessage, odds: Odds, is_radius_given: bool) -> Insight:
+    """Say whose states, covariances and radius the probability rests on."""
     sender = f" from {message.originator}" if message.originator else ""
     text = (
         f"The states and covariances are those of the message{sender} of "
@@ -74,6 +77,7 @@ def basis(message: ConjunctionMessage, odds: Odds, is_radius_given: bool) -> Ins
 
 
 def doubts(message: ConjunctionMessage, odds: Odds, radius_m: float) -> Iterator[str]:
+    """Yield a warning for each thing in a message that makes its probability doubtful."""
     stated_m = message.stated_miss_m
     if stated_m is not None and abs(stated_m - odds.miss_m) > 2 + 0.02 * stated_m:
         yield (

@@ -57,6 +57,7 @@ class Deliveries(NamedTuple):
 
 
 def deliveries_of(mission: Mission) -> Deliveries:
+    """Return the deliveries of a mission's images, less those made before the window."""
     found = Deliveries.of(mission.images, mission.downlinks)
     return found.take(~(found.delivered_s < mission.study.start_s))
 

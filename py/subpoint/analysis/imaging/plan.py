@@ -185,6 +185,7 @@ def _images_table(mission: Mission, plan: ImagingPlan, changes: dict[str, str]) 
 
 
 def _weights(plan: ImagingPlan, targets: Indices) -> table.Column:
+    """Return a column of these targets' weights, with no more decimals than any needs."""
     weights = plan.problem.weights
     decimals = next((n for n in range(6) if np.allclose(weights, weights.round(n), 0, 1e-9)), 6)
     return table.numbers("weight", "Weight", weights[targets], "", decimals)

@@ -41,6 +41,7 @@ class Graph:
     first_place: int
 
     def route(self, start: int, end: int, last_km: float) -> Route:
+        """Find the shortest route between two places, searching first near the last length."""
         seeing = self.ground_links[1]
         if not ((seeing == start).any() and (seeing == end).any()):
             return NO_ROUTE

@@ -158,6 +158,7 @@ def _days_figure(key: str, label: str, days: float) -> Figure:
 
 
 def _activity(sun: Sun) -> str:
+    """Name a level of solar activity for a table's row."""
     if isinstance(sun, CyclingSun):
         return "Expected" if sun.strength == "expected" else f"{sun.strength.capitalize()} cycles"
     return f"{_ACTIVITIES.get(sun.f107, 'Given')} ({sun.f107:g})"

@@ -34,6 +34,7 @@ def holding_m_s_per_year(orbit: DragOrbits, sun: Sun, years: float) -> float:
 
 
 def lowering(orbit: DragOrbits, perigee_km: float) -> Lowering:
+    """Return the burn at apogee that brings an orbit's perigee down to this height."""
     low_km, high_km = float(orbit.perigee_km[0]), float(orbit.apogee_km[0])
     perigee_km = min(perigee_km, low_km)
     slower_km_s = apsis_speed_km_s(high_km, low_km) - apsis_speed_km_s(high_km, perigee_km)

@@ -133,6 +133,7 @@ def basis_insight(given: LifetimeParameters, body: Body) -> Insight:
 
 
 def doubts(orbit: DragOrbits, days: float) -> Iterator[str]:
+    """Yield a warning for each force or uncertainty that could upset this lifetime."""
     if math.isinf(days):
         if orbit.apogee_km[0] - orbit.perigee_km[0] > _SWAYED_APOGEE_KM:
             yield "The Sun and Moon, which are left out, may lower so eccentric an orbit's perigee."

@@ -99,6 +99,7 @@ class Situation:
 
 
 async def situation_of(study: Study, p: LinkParameters, progress: Progress) -> Situation:
+    """Return the gateway, the radios and the look angles that a link budget is made for."""
     radios = study.scene.profile_of(int(study.fleet.ids[0])).radios if len(study.fleet) else ()
     frequency_ghz = asked_ghz(p.overrides)
     usable = {

@@ -124,6 +124,7 @@ class Feeders:
         return closes
 
     def insights(self) -> Iterator[Insight]:
+        """Yield the insights on how each constellation reaches its users, and what was inferred."""
         held, through = self.study.constellations, self.users.through
         bent = [
             constellation.name for constellation in held if constellation.name not in self.linked

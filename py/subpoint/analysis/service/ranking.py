@@ -50,6 +50,7 @@ def _prepared(study: Study, users: Users) -> tuple[Target, Feeders]:
 
 
 def _terms(study: Study, users: Users, target: Target) -> str:
+    """Say over what area, window and mask service was judged, for a headline."""
     return (
         f"of {target.name} over {window_text(study)}, with a {users.user_mask_deg:g}° mask "
         "for users"
@@ -57,6 +58,7 @@ def _terms(study: Study, users: Users, target: Target) -> str:
 
 
 async def _dependence(audience: Audience, feeds: Feeds) -> _Dependence:
+    """Count the steps at which each point is served, and at which it needs each gateway."""
     is_served, needed = await audience.dependence(feeds)
     step, point = np.nonzero(needed)
     keys = (needed[step, point] - 1).astype(np.int64) * len(audience.target.points) + point

@@ -198,6 +198,7 @@ def pareto_optimal(scores: Floats) -> Flags:
 
 
 def _sense(typed: str) -> int:
+    """Return 1 for a typed goal that is to be maximised, and -1 for one to be minimised."""
     words = typed.lower().split()
     if len(words) != 2 or words[0][:3] not in ("max", "min"):
         raise InputError(f"Write the goal “{typed[:60]}” like “max coverage_percent”.")
@@ -205,6 +206,7 @@ def _sense(typed: str) -> int:
 
 
 def _goal(typed: str, columns: dict[str, table.Column]) -> Goal:
+    """Read a goal such as "max coverage_percent" as a figure's values and a direction."""
     name = typed.lower().split()[-1]
     if name not in columns:
         raise unknown_name("figure", name, columns)

@@ -108,6 +108,7 @@ def _text(text: str) -> Wire:
 
 
 def _block(attachment: Attachment) -> Wire:
+    """Return an attachment as a block of a user's message."""
     if attachment.kind == "text":
         return _text(attachment.content)
     source = {"type": "base64", "media_type": attachment.media_type, "data": attachment.content}

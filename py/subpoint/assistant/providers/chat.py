@@ -127,6 +127,7 @@ class ChatCompletions:
 
 
 def _joined(first: str | list[Wire], second: str | list[Wire]) -> str | list[Wire]:
+    """Join the contents of two messages, each of which is a text or a list of parts."""
     if isinstance(first, str) and isinstance(second, str):
         return f"{first}\n\n{second}"
     return [*as_parts(first), *as_parts(second)]

@@ -32,6 +32,7 @@ _REMEDIES: dict[str, dict[str, Any]] = {
 
 
 def adapter_for(settings: Settings) -> Adapter:
+    """Return the adapter for a provider, with the quirks that the model's name tells."""
     model = settings.model.lower()
     gpt = _GPT.search(model)
     has_breakpoints = gpt and (int(gpt[1]), int(gpt[2] or 0)) >= _FIRST_GPT_WITH_BREAKPOINTS

@@ -78,6 +78,7 @@ def _identity(event: Any) -> str:
 
 
 def _revision(event: Any) -> tuple[int, str]:
+    """Return the key by which the later of two versions of an event is the greater."""
     sequence = event.get("SEQUENCE")
     stamp = getattr(event.get("DTSTAMP"), "dt", "")
     return sequence if isinstance(sequence, int) else 0, str(stamp)

@@ -121,6 +121,7 @@ def is_bookkeeping(key: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _key(header: str) -> str:
+    """Return the OMM key that a header or a name stands for, if any."""
     return _KEYS.get("".join(header_words(header)).upper(), "")
 
 

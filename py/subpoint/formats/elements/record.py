@@ -25,6 +25,7 @@ class ElementRecord(NamedTuple):
 
 
 def checked(record: ElementRecord) -> ElementRecord:
+    """Return an element set as it is, or refuse it if no orbit of the Earth has its values."""
     _, _, motion, eccentricity, inclination, *rest = record.row
     if not 0 < motion <= _MOST_REV_DAY:
         raise RecordError(f"A mean motion of {motion:g} rev/day is no orbit of the Earth.")

@@ -16,12 +16,14 @@ from subpoint.scene.orbit_identity import stated_id
 
 
 def required(fields: Mapping[str, str], key: str) -> str:
+    """Return a message's value for a key, and refuse the message if it lacks one."""
     if not fields.get(key):
         raise InputError(f"{key} is missing.")
     return fields[key]
 
 
 def frame_of(fields: Mapping[str, str], remarks: Remarks) -> NamedFrame:
+    """Return the frame that a message states, and refuse any centre but the Earth."""
     refuse_other_centres(required(fields, "CENTER_NAME"))
     name, held = required(fields, "REF_FRAME"), fields.get("REF_FRAME_EPOCH")
     held_s = unix_s(required(fields, "TIME_SYSTEM"), ccsds_reading_s(held)) if held else None

@@ -46,6 +46,7 @@ def day_reading_s(year: int, month: int, day: int) -> float:
 
 
 def numbers_in(cells: Sequence[str]) -> list[float]:
+    """Read a row's cells as finite numbers, which may have Fortran's exponents."""
     try:
         values = [*map(float, cells)]
         if abs(sum(values)) < 1e30:

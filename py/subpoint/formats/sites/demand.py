@@ -45,6 +45,7 @@ class Demand(NamedTuple):
 
 
 def _ranks(header: str) -> Ranks:
+    """Rank the fields of a table of demand that a header may stand for."""
     words = header_words(header)
     amount = next((field for field, known in _AMOUNTS.items() if known.intersection(words)), None)
     ranks = gateway_headers.ranks(header)

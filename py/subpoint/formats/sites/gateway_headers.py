@@ -107,6 +107,7 @@ _SIDES = {"lat_deg": ("ns", "northsouth"), "lon_deg": ("ew", "we", "eastwest")}
 
 @lru_cache(maxsize=1024)
 def ranks(header: str) -> Ranks:
+    """Rank the fields of a gateway that a header may stand for, of which 0 is the surest."""
     # `# of antennas` counts them, and `# name` is a header in a comment.
     if header.startswith("#") and (bare := ranks(header.lstrip("# "))):
         return bare

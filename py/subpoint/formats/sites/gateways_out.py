@@ -69,6 +69,7 @@ def _terms(gateway: Gateway) -> dict[str, float | str]:
 
 
 def _bands(gateway: Gateway) -> list[object]:
+    """Return a gateway's bands as plain data, with a usual band by its name alone."""
     bands = (band.model_dump(exclude_defaults=True) for band in gateway.bands)
     return [
         band["name"] if len(band) == 1 and band["name"] in USUAL_BANDS else band for band in bands

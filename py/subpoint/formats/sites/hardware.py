@@ -33,6 +33,7 @@ class HardwareRow:
 
 
 def _ranks(header: str) -> Ranks:
+    """Rank the subjects and settings of hardware that a header may stand for."""
     key = "".join(header_words(header))
     if subject := next((f for f, words in _SUBJECTS.items() if key in words.split()), None):
         return {subject: 0}

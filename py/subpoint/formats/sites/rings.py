@@ -111,6 +111,7 @@ def _cap(lon_deg: Floats, lat_deg: Floats, is_hole: bool, notes: list[str]) -> R
 
 
 def _choice(what: str, share: float) -> str:
+    """Say which side of an ambiguous ring was taken, and how to get the other."""
     return (
         f"A ring of the region {what} was taken: {_percent(share)} of the Earth. For the other "
         "side, cut the region at the date line, and list each ring anticlockwise."

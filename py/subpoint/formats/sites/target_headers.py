@@ -31,6 +31,7 @@ _ONLY_OF_TARGETS = {"target", "earliest", "latest", "deadline", "sensor", "dwell
 
 
 def ranks(header: str) -> Ranks:
+    """Rank the fields of a target that a header may stand for, of which 0 is the surest."""
     without_zone = " ".join(
         word for word in header_words(header.partition("(")[0]) if word not in _ZONE_WORDS
     )

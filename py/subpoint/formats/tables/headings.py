@@ -69,6 +69,7 @@ def headings(header: str, asides: frozenset[str] = frozenset()) -> tuple[Heading
 
 
 def _tokens(text: str, asides: Collection[str]) -> list[str]:
+    """Split a header into its words and signs, without those that say nothing."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text)
     tokens = [token for token in _TOKEN.findall(spaced) if token.casefold() not in asides]
     return tokens[:_MOST_TOKENS] if set(tokens) != {"/"} else []

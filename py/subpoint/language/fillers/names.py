@@ -43,6 +43,7 @@ def fill_names(filling: Filling) -> None:
 
 
 def _kinds_for(field: Field) -> Sequence[str]:
+    """Return the kinds of named thing that a field takes, the likeliest first."""
     if field.kind == "list" and field.names in _KINDS_IN_A_LIST:
         return _KINDS_IN_A_LIST[field.names]
     return ["gateway", "target"] if field.names == "place" else [field.names or ""]

@@ -56,6 +56,7 @@ class DeepSpace:
         return mean, np.maximum(mean, 1e-6) + self._periodics(members, t)[0]
 
     def elements(self, members: Indices, k: Terms, t: Floats) -> MeanElements:
+        """Return the mean elements at these times, with the Sun, the Moon and any resonance."""
         drifts = self._drifts[:, members, None]
         e_rate, tilt_rate, node_rate, perigee_rate, anomaly_rate, sidereal = drifts
         node = k.node + t * (k.node_1 + node_rate + t * k.node_2)

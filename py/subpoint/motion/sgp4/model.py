@@ -160,6 +160,7 @@ class Sgp4:
 
 
 def _state(mean: MeanElements, deep: bool, with_velocity: bool) -> State:
+    """Turn mean elements into a state, with SGP4's floor on a near orbit's eccentricity."""
     if not deep:
         mean = mean._replace(eccentricity=np.maximum(mean.eccentricity, 1e-6))
     return osculating_state(mean, with_velocity)

@@ -29,6 +29,7 @@ class SlewRule:
     """After a gap this long, any candidate of the satellite can follow any other."""
 
     def fits(self, earlier: Indices, later: Indices) -> Flags:
+        """Flag the pairs in which the later candidate leaves time to slew from the earlier."""
         candidates, pointing = self.candidates, self.pointing
         gap_ms = candidates.start_ms[later] - candidates.end_ms[earlier]
         fits: Flags = (gap_ms >= 0) & (candidates.target[earlier] != candidates.target[later])

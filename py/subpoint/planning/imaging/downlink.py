@@ -37,6 +37,7 @@ class ImageDownlink:
 
     @cached_property
     def reservoir(self) -> Reservoir:
+        """The recorder's level before any images, as a reservoir that the contacts drain."""
         ends_s, rates_mbps = np.array(self.phases, np.float64).T
         times_s = np.append(0, np.maximum.accumulate(ends_s))
         lasts = np.diff(times_s) > 0
@@ -48,6 +49,7 @@ class ImageDownlink:
         )
 
     def recorder(self, images: Sequence[CommittedImage]) -> Recorder:
+        """Simulate the recorder as these images fill it and the contacts empty it."""
         making_s = [
             (image.start_s - self.origin_s, image.end_s - self.origin_s) for image in images
         ]

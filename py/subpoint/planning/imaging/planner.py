@@ -49,6 +49,7 @@ class ImagingPlan:
         return np.concatenate([self.problem.rule.pointing.turns_deg(own) for own in sequences])
 
     def images(self) -> list[CommittedImage]:
+        """Return the chosen candidates as images that can be committed."""
         request, rule = self.problem.request, self.problem.rule
         taken, targets = rule.candidates.take(self.chosen), request.targets
         columns = (

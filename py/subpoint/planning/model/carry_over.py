@@ -50,6 +50,7 @@ def as_prior(network: Network, contacts: Sequence[Contact]) -> list[PriorContact
 
 
 def committed(network: Network) -> list[PriorContact]:
+    """List the committed contacts that this plan decides, in order of time."""
     return sorted(
         PriorContact(c.start_s, c.end_s, c.satellite_id, c.gateway, c.antenna, c.band, c.contact_id)
         for c in network.scope.scene.committed.booked

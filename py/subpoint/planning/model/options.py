@@ -212,6 +212,7 @@ class Options:
         return replace(self.take(rows), pools=pools, pool=pool)
 
     def including(self, existing: Sequence[Contact]) -> "Options":
+        """Return these options with one more for each existing contact."""
         pool_of = {(site, a): n for n, (site, members) in enumerate(self.pools) for a in members}
         added = ContactColumns.of(existing)
         pool = np.array([pool_of[contact.site, contact.antenna] for contact in existing], np.intp)

@@ -109,6 +109,7 @@ async def fetch_celestrak(context: Context, args: FetchCelestrak) -> Outcome:
 
 
 def _refused(status: int, time: datetime, text: str) -> str:
+    """Say what CelesTrak answered, and when it will next be asked."""
     return (
         f"CelesTrak answered {status} at {readable(time)}: “{shortened(text, 240)}”. As its policy "
         f"asks, Subpoint will not ask again before {readable(time + _FRESH_FOR)}."

@@ -31,6 +31,7 @@ _MOST_OFFERED = 20
 
 
 def changed(message: str, change: int | None, lines: Sequence[str] = (), **data: Any) -> Outcome:
+    """Report a change to the notes, with an offer to undo it."""
     undo = [Offer("Undo", "undo_note_change", {"change": change})] if change else []
     return Outcome(message, data, lines, offers=undo)
 

@@ -65,6 +65,7 @@ def unset_argument(model: type[Frozen]) -> Any:
 
 
 def changes_of(args: Frozen, model: type[Frozen], unset: Sequence[str]) -> dict[str, Any]:
+    """Return the settings of a model that a call gives, with None for those that it unsets."""
     given = with_power_in_dbw(stated(args))
     return {n: v for n, v in given.items() if n in model.model_fields} | dict.fromkeys(unset)
 

@@ -69,6 +69,7 @@ class SomeRows(OneTable):
         return bool(self.search or self.where or self.only)
 
     async def narrowed(self, context: Context, table: Table, result: Result) -> Table:
+        """Return the rows of a table that pass this call's filters and its search."""
         for name, values in (self.only or {}).items():
             table = table.take(among(table, name, values))
         if self.where:

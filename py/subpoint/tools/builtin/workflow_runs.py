@@ -189,6 +189,7 @@ async def _run_steps(
 
 
 def _account(run: _Made) -> str:
+    """Say what a workflow had done before it stopped."""
     if not run.lines:
         return "Nothing was done."
     return f"The live scene is as it was. Done before that, on a copy: {' '.join(run.lines)}"

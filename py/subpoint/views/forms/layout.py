@@ -93,6 +93,7 @@ def _default_text(field: Field) -> str:
 
 
 def sections_of(controls: Sequence[Control]) -> list[Section]:
+    """Sort a form's controls into sections, unless they are few enough to need no folds."""
     # A tick that has a section of its own is too small to be a reason for folding a form.
     if sum(not (c.kind == "tick" and c.section) for c in controls) <= _MOST_UNFOLDED:
         return [Section("", list(controls))]

@@ -28,6 +28,7 @@ _UNSET = "unset"
 
 
 def fields_for(workbench: Workbench, tool: Tool, values: Mapping[str, Any]) -> list[Field]:
+    """List the fields of a tool's form, with those of any analysis that it runs."""
     fields = [field for field in tool.fields if field.control != "none"]
     # The choice of table decides which columns the later fields offer.
     fields.sort(key=lambda field: (field.names != "result", field.names != "table"))
@@ -174,6 +175,7 @@ def _menus_to_send(
 
 
 def _pairs(field: Field, text: str) -> list[tuple[float, float]]:
+    """Read a text's numbers as pairs, such as the points of a horizon."""
     numbers = [float(number) for number in re.findall(r"-?\d*\.?\d+", text.replace("−", "-"))]
     if not numbers or len(numbers) % 2:
         raise InputError(f"{field.name}: must have two numbers for each point.")

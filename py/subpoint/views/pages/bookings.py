@@ -62,6 +62,7 @@ class _BookingsState:
 
 @tab("bookings", follows_clock=True)
 async def bookings(page: Page, rest: str) -> str:
+    """Render the Bookings tab: the committed plan, its record and what each provider is owed."""
     workbench = page.workbench
     scene, now_s = workbench.scene, workbench.now_s
     record = workbench.record or adopted(scene)
@@ -211,6 +212,7 @@ def _contacts(scene: Scene, wanted: str, now_s: float) -> list[Booking]:
 
 @action
 async def replan(page: Page, more_hours: float = 0) -> None:
+    """Plan the rest of the committed plan's span again, and any more hours after it."""
     call = _rest_of_the_plan(page)
     # Of a plan that has ended, nothing is left but its subjects.
     hours = min(call.get("hours", 0) + more_hours, ANALYSIS_DAYS * 24) or 24

@@ -10,6 +10,7 @@ from subpoint.views.rendering import render
 
 @tab("charts")
 async def charts(page: Page, rest: str) -> str:
+    """Render the Charts tab: the saved charts, or the one or two that the route names."""
     if not rest:
         found = await shelf(page, "charts", "chart", step=8)
         cards = [await artifact_card(page, entry.id) for entry in found.entries]

@@ -29,6 +29,7 @@ class ListingState:
 async def shelf(
     page: Page, name: str, *kinds: Kind, step: int = 25, trashed: bool = False
 ) -> Shelf:
+    """Return as many of a list's artifacts as it shows, by its search and its topic."""
     entries, damaged = await page.workbench.library.listings(kinds, trashed=trashed)
     query, topic = page.filters.get(name, ""), page.filters.get(f"{name}-topic", "")
     found = matching([entry for entry in entries if topic in ("", entry.topic)], query)

@@ -12,6 +12,7 @@ from subpoint.views.rendering import render
 
 @tab("manual")
 async def manual(page: Page, rest: str) -> str:
+    """Render the manual's page that the route names, and go to its heading."""
     name, _, anchor = rest.partition("/")
     name = name or next(iter(pages()))
     if name not in pages():

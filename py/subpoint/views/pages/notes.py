@@ -25,6 +25,7 @@ _PREVIEW_CHARACTERS = 30_000
 
 @tab("notes")
 async def notes(page: Page, rest: str) -> str:
+    """Render the Notes tab, or its set-up if Notes are off."""
     if not page.workbench.settings.notes:
         return render("notes-setup.html", zone=await page.screen.ask("timeZone"))
     notebook, query = page.workbench.notes, page.filters.get("notes", "")
@@ -152,6 +153,7 @@ async def _show_forgetting(page: Page, entries: list[NoteEntry]) -> None:
 
 @action
 async def forget(page: Page, values: dict[str, str]) -> None:
+    """Forget the notes that are ticked in the form."""
     ids = [key for key, ticked in values.items() if ticked == "true"]
     await submit(page, page.run("forget_notes", {"ids": ids}))
 

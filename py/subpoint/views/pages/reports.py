@@ -24,6 +24,7 @@ DESTINATIONS["create_report"] = lambda _, outcome: route_of(outcome.data["id"])
 
 @tab("reports")
 async def reports(page: Page, rest: str) -> str:
+    """Render the Reports tab: the lists of reports and results, or one report's editor."""
     library = page.workbench.library
     if not rest:
         return render(
@@ -72,6 +73,7 @@ async def reports(page: Page, rest: str) -> str:
 
 @tab("trash")
 async def trash(page: Page, rest: str) -> str:
+    """Render the trash, with its artifacts and its note files."""
     artifacts = await shelf(page, "trash", *MODELS, trashed=True)
     return render("trash.html", trash=artifacts, notes=await trashed_notes(page))
 

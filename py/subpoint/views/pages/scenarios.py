@@ -13,6 +13,7 @@ from subpoint.views.rendering import render
 
 @tab("scenarios")
 async def scenarios(page: Page, rest: str) -> str:
+    """Render the Scenarios tab: the saved scenarios, or one with its versions."""
     if not rest:
         found = await shelf(page, "scenarios", "scenario")
         return render(
@@ -28,6 +29,7 @@ async def scenarios(page: Page, rest: str) -> str:
 
 @tab("shared")
 async def shared(page: Page, rest: str) -> str:
+    """Render the scenario that a shared link carries, before it is loaded."""
     try:
         file = restore(ScenarioFile, unpack(rest))
         scene = file.open_scene()

@@ -24,6 +24,7 @@ class _StorageState:
 
 @tab("settings")
 async def settings(page: Page, rest: str) -> str:
+    """Render the Settings tab."""
     store, current = page.workbench.library.store, _in_form(page)
     return render(
         "settings.html",
@@ -96,6 +97,7 @@ async def clear_results(page: Page, values: dict[str, str]) -> None:
 
 
 async def _configure(page: Page, changes: dict[str, Any]) -> None:
+    """Change the settings, and tell the operator if they could not be stored."""
     try:
         await page.workbench.configure(changes)
     except StorageError as error:
@@ -110,6 +112,7 @@ async def choose_preset(page: Page, value: str) -> None:
 
 @action
 async def connect(page: Page, values: dict[str, str]) -> None:
+    """Store the model's settings from the form, and try the connection."""
     if not values["base_url"].strip():
         raise InputError("Choose a provider, or type its address.")
     changes: dict[str, Any] = {name: value.strip() for name, value in values.items()}

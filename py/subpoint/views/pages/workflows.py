@@ -21,6 +21,7 @@ _PARAMETER_LINE = re.compile(r"\$?(\S+?)\s*(?::\s*(\w+)\s*)?(?:=\s*(.*))?")
 
 @tab("workflows")
 async def workflows(page: Page, rest: str) -> str:
+    """Render the Workflows tab, with the saved workflows and the built-in ones."""
     if rest:
         mark_open(page, await find_workflow(page.workbench.library, rest))
     found, warnings = await all_workflows(page.workbench.library)

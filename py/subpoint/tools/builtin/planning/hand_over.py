@@ -161,6 +161,7 @@ async def _repeat(context: Context, hand_over: HandOver, format: FileFormat) -> 
 
 
 def doubts(scene: Scene, now_s: float) -> Iterator[str]:
+    """Yield a warning if the scene has changed since its plan was committed."""
     if changes := changes_since_commit(scene, now_s):
         yield (
             "The scene has changed since the commit, so some of these contacts may no longer "
@@ -207,6 +208,7 @@ def _left_out(to: Recipient, file: Written, is_whole: bool, held_back: int) -> I
 
 
 def _kinds(file: Written) -> Counter[str]:
+    """Count a file's bookings by their kind of change."""
     return Counter(
         "cancelled" if booking.is_withdrawn else booking.change for booking in file.bookings
     )

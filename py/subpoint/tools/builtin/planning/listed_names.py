@@ -57,6 +57,7 @@ class ListedNames:
         self._satellites: dict[tuple[str, str], int | InputError] = {}
 
     def gateway(self, row: ListedWindow) -> Gateway | InputError:
+        """Return the gateway that a row of a list means, or the error that says why none fits."""
         own = OWN_ID.fullmatch(row.contact_id)
         provider = row.provider or ("aws" if row.satellite_alias.startswith("arn:aws") else "")
         typed = row.gateway or self._site_of_block.get(row.access_block, self._default)

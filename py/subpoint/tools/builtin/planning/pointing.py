@@ -267,6 +267,7 @@ def _faults(looks: Looks, commands: Commands, rotator: Rotator | None) -> Iterat
 
 
 def _named(tracks: list[_Track], noun: str) -> str:
+    """Count some tracks in a phrase, and name the first of them."""
     first = tracks[0]
     example = f"{first.satellite} at {first.gateway}, {readable(first.start_s)}"
     return f"{counted(len(tracks), noun)} ({'first ' if tracks[1:] else ''}{example})"

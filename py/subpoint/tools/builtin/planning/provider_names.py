@@ -109,6 +109,7 @@ def _subject(scene: Scene, provider: str, row: dict[str, str]) -> ProviderAlias:
 
 
 def _described(scene: Scene, alias: ProviderAlias) -> str:
+    """Say in a line what a provider calls a satellite, a gateway or an antenna."""
     subjects = alias.satellite_id, scene.gateway_labels.get(alias.gateway or "", alias.gateway)
     subject = " at ".join(str(subject) for subject in subjects if subject) or "Every contact"
     subject += f", antenna {alias.antenna}" if alias.antenna else ""

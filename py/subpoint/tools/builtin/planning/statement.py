@@ -101,6 +101,7 @@ async def export_statement(context: Context, args: ExportStatement) -> Outcome:
 
 
 def _month(typed: str) -> tuple[int, int]:
+    """Read a typed month as its year and its number."""
     for form in _MONTH_FORMS:
         with suppress(ValueError):
             return time.strptime(typed, form)[:2]

@@ -64,6 +64,7 @@ class WindowEditor:
         name: str = "",
         event: tuple[str, int] = ("", 0),
     ) -> AntennaWindow:
+        """Check a new window and add it, with an antenna and an id if it is a contact."""
         if antenna and antenna > gateway.antennas:
             raise InputError(
                 f"{shortened(gateway.name)} has {counted(gateway.antennas, 'antenna')}, "
@@ -121,6 +122,7 @@ def _between_s(first: Contact, second: Contact) -> int:
 
 
 def described(scene: Scene, window: AntennaWindow) -> str:
+    """Describe a window in a phrase: its kind, satellite, gateway, antenna and times."""
     name = window.satellite_id and scene.system.fleet.name_of(window.satellite_id)
     noun = "contact" if window.is_contact else "pass" if window.kind == "barred" else "window"
     return (
