@@ -5,12 +5,14 @@ import json
 import os
 import shutil
 import sys
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from bench.harness.catalogues import EPOCH, twelve_sites
 from bench.harness.session import Bench
+from bench.workers import SWEEP
 from builder.workspace import ROOT, SHARED
 from subpoint.api import Session
 
@@ -29,6 +31,8 @@ new Promise(function poll(go) { window.subpoint ? go() : setTimeout(poll, 50, go
     .then(() => subpoint.ready)
     .then(() => subpoint.call(tool, args))
     .then((answer) => done({ answer }), (error) => done({ error: error.message }));"""
+_CONFIGURE = "subpoint.configure({ workers: arguments[0] }).then(() => arguments[1]());"
+_LOCKS = "navigator.locks.query().then(({ held }) => arguments[0](held.map(({ name }) => name)));"
 
 
 def run(bench: Bench) -> None:
@@ -54,6 +58,7 @@ def run(bench: Bench) -> None:
             driver.get(bench.url())
             version = driver.capabilities["browserVersion"]
             found[f"{name} {version}"] = _digests(partial(_call, driver))
+            _try_the_pool(bench, name, driver)
     for tool in found["CPython"]:
         bench.check(
             len({digests[tool] for digests in found.values()}) == 1,
@@ -78,6 +83,23 @@ def _digests(call: Callable[..., Any]) -> dict[str, str]:
     html = call("export_report", report=report["id"])["text"]
     found["its report, verified"] = call("verify_report", text=html)["status"]
     return found | release_digests(call)
+
+
+def _try_the_pool(bench: Bench, name: str, driver: Any) -> None:
+    """Run a sweep on one worker and on two. A worker that is sound holds its lock afterwards."""
+    digests, seconds = set(), []
+    _call(driver, "new_scene", preset="starter")
+    _call(driver, "set_clock", time=EPOCH.isoformat())
+    for workers in (1, 2):
+        driver.execute_async_script(_CONFIGURE, workers)
+        began = time.perf_counter()
+        digests.add(_call(driver, "sweep", **SWEEP | {"inclinations_deg": [87]})["digest"])
+        seconds.append(time.perf_counter() - began)
+    has_worker = any("pool" in lock for lock in driver.execute_async_script(_LOCKS))
+    bench.check(
+        has_worker and len(digests) == 1,
+        f"{name}: a sweep on one worker, in {seconds[0]:.0f} s, and on two, in {seconds[1]:.0f} s",
+    )
 
 
 def _firefox() -> str | None:
