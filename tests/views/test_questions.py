@@ -4,10 +4,13 @@ import asyncio
 
 import pytest
 
+from rig import ISS
+from subpoint.assistant.transcript import Step
 from subpoint.core.errors import MissingInputError, Offer
 from subpoint.core.values import Frozen
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import DECLARED, Tool
+from subpoint.views.files import import_file
 
 
 class Weigh(Frozen):
@@ -43,3 +46,14 @@ async def test_one_press_settles_the_question_and_gives_the_answer(console, pres
         await asyncio.sleep(0)
     assert [step.message for step in entries if step.tool == "weigh"][1:] == [answer]
     assert question.offers == []
+
+
+async def test_a_dropped_file_asks_again_the_question_that_waited_for_it(console):
+    await console.start()
+    with pytest.raises(MissingInputError, match="drop a file of element sets"):
+        await console.page.run(
+            "new_scene", {"preset": "station", "place": "JN58td", "satellites": ["ISS"]}
+        )
+    await import_file(console.page, "iss.tle", ISS.encode())
+    steps = [(step.tool, step.status) for step in console.chat.transcript.latest(Step)]
+    assert steps == [("new_scene", "done"), ("import_elements", "done"), ("new_scene", "answered")]

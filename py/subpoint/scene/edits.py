@@ -93,7 +93,7 @@ def merge_orbits(scene: Scene, name: str, orbits: ElementSets, *, injected: bool
     if old and (old.synthetic or old.injected != injected):
         kind = "a what-if" if old.injected else "in the baseline"
         kind = "a designed constellation" if old.synthetic else kind
-        raise InputError(f"{shortened(old.name)} is {kind}. Import under another name.")
+        raise InputError(f"{shortened(old.name)} is {kind}. Use another name.")
     merged = ElementSets.join([*([old.elements] if old else []), orbits]).newest()
     target = old or Constellation(name=name, elements=merged, injected=injected)
     return put_constellation(scene, target.replace(elements=merged))

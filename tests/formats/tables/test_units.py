@@ -271,3 +271,9 @@ async def test_a_dropped_table_reaches_the_scene_in_our_units():
     await drop(rig, case("terms-units-row.csv"))
     site = rig.workbench.scene.gateways[0]
     assert (site.setup_s, site.minimum_min) == (120, 3)
+
+
+def test_years_are_mean_ones_in_days_and_a_window_of_a_year_is_whole_days():
+    assert read_quantity("25 years", "days") == 25 * 365.25
+    assert read_quantity("730.5 days", "years") == 2
+    assert read_quantity("1 year", "hours") == 365 * 24

@@ -71,7 +71,7 @@ def read_spacecraft(
     sheet = with_units(sheet, _COLUMNS.ranks, _COLUMNS.units)
     columns = sheet.columns(_COLUMNS.ranks, _COLUMNS.fields, ("satellite",), chosen)
     remarks.leave_unread(sheet.others(columns.values()))
-    lines, rows = sheet.all_rows(remarks, _MOST_ROWS, "payloads"), []
+    lines, rows = sheet.all_rows(remarks, _MOST_ROWS, "payloads", "Name constellations."), []
     stated, mark = stated_cells(sheet, lines, columns, _SETTINGS)
     for line, given in stated:
         with remarks.rejecting(line):

@@ -98,11 +98,11 @@ class Sheet:
                         row[value] = f"{row[value]} {row[unit]}".strip()
                 yield line, row
 
-    def all_rows(self, remarks: Remarks, most: int, what: str) -> list[Row]:
+    def all_rows(self, remarks: Remarks, most: int, what: str, advice: str = "") -> list[Row]:
         """Return the rows of a table of `what`, and refuse one that has more than `most`."""
         rows = list(islice(self.rows(remarks), most + 1))
         if len(rows) > most:
-            raise LimitError(f"A table of {what} has at most {most:,} rows.")
+            raise LimitError(f"A table of {what} has at most {most:,} rows. {advice}".strip())
         return rows
 
     def others(self, read: Collection[int]) -> list[str]:
