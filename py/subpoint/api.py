@@ -16,12 +16,11 @@ from subpoint.core.errors import InputError, SubpointError
 from subpoint.core.progress import Progress
 from subpoint.core.wording import listed
 from subpoint.documents.report_file import refuse_other_exports
-from subpoint.formats.text import refuse_past_size
 from subpoint.library.result import Result
 from subpoint.library.store import MemoryStore
 from subpoint.native.batch import run_batch
 from subpoint.native.cluster import ClusterHost
-from subpoint.native.files import free_path, write_pieces
+from subpoint.native.files import free_path, read_bytes, write_pieces
 from subpoint.native.host import NativeHost
 from subpoint.native.waiting import wait
 from subpoint.tools.caller import Caller
@@ -61,15 +60,9 @@ class Session:
 
     def open(self, path: str | PathLike[str]) -> list[dict[str, Any]]:
         """Import a file as dropping it on the page does. A scenario is loaded too."""
-        file = Path(path)
-        try:
-            refuse_past_size(file.stat().st_size, str(file))
-            data = file.read_bytes()
-        except OSError as error:
-            raise InputError(f"{file} cannot be read: {error.strerror}.") from None
-        refuse_other_exports(data)
+        refuse_other_exports(data := read_bytes(Path(path)))
         answers = []
-        files = wait(open_file(self._workbench.host, file.name, data))
+        files = wait(open_file(self._workbench.host, Path(path).name, data))
         # An archive's read-me must not stop the import halfway.
         usable = [file for file in files if file.kind not in ("unknown", *FORMS_BY_KIND)] or files
         for incoming in usable:

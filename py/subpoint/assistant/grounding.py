@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from subpoint.core.units import converted, unit_named
+from subpoint.language.times import MONTHS
 
 # These spellings count as units in an answer. Each has a base unit, and its size in that.
 _UNITS: dict[str, tuple[str, float]] = {
@@ -29,9 +30,8 @@ _UNITS: dict[str, tuple[str, float]] = {
 }
 _ANY_UNIT = "|".join(sorted(map(re.escape, _UNITS), key=len, reverse=True))
 _SCALES = {"k": 1e3, "thousand": 1e3, "million": 1e6}
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 # Capitalised, since "5 may fail" is no date.
-_MONTH = rf"(?-i:{'|'.join(map(str.title, _MONTHS))})(?:uary|ruary|ch|il|e|y|ust|(?:t?em|o)ber)?"
+_MONTH = rf"(?-i:{'|'.join(map(str.title, MONTHS))})(?:uary|ruary|ch|il|e|y|ust|(?:t?em|o)ber)?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 
 FIGURE = re.compile(
@@ -154,7 +154,7 @@ def _is_that_date(said: str, sent: str) -> bool:
         if iso := re.match(r"(\d{4})-(\d\d)-(\d\d)", text):
             return int(iso[1]), int(iso[2]), int(iso[3])
         numbers = [int(digits) for digits in re.findall(r"\d+", text)]
-        month = next((n for n, name in enumerate(_MONTHS, 1) if name in text.lower()), -1)
+        month = next((n for n, name in enumerate(MONTHS, 1) if name in text.lower()), -1)
         return sum(n for n in numbers if n > 99), month, sum(n for n in numbers if n <= 99)
 
     return all(a == b or not (a and b) for a, b in zip(parts(said), parts(sent), strict=True))

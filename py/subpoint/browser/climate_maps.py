@@ -3,7 +3,7 @@
 import io
 from typing import Any
 
-from subpoint.browser.transport import FetchTransport
+from subpoint.browser.transport import download
 from subpoint.browser.wheels import load_micropip
 from subpoint.core.errors import InputError, UnavailableError
 from subpoint.core.progress import Progress
@@ -15,11 +15,11 @@ async def fetch_maps(progress: Progress) -> dict[str, bytes]:
         wheel = await _locate()
 
         async def read(start: int, end: int) -> bytes:
-            return await _get(wheel.url, {"Range": f"bytes={start}-{end - 1}"})
+            return await _get(wheel.url, Range=f"bytes={start}-{end - 1}")
 
         if wheel.size:
             return await maps_by_ranges(read, wheel.size, progress)
-        return maps_in(io.BytesIO(await _get(wheel.url, {})))
+        return maps_in(io.BytesIO(await _get(wheel.url)))
     except InputError:
         raise
     except Exception as error:
@@ -43,9 +43,9 @@ async def _locate() -> Any:
     return wheel
 
 
-async def _get(url: str, headers: dict[str, str]) -> bytes:
+async def _get(url: str, **headers: str) -> bytes:
     """Download an address, or the range of it that the headers ask for."""
-    async with FetchTransport().open("GET", url, headers) as response:
-        if response.status not in (200, 206):
-            raise UnavailableError(f"The server answered {response.status}.")
-        return b"".join([chunk async for chunk in response.chunks()])
+    status, body = await download(url, **headers)
+    if status not in (200, 206):
+        raise UnavailableError(f"The server answered {status}.")
+    return body

@@ -4,7 +4,7 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from subpoint.browser import bridge, wheels
-from subpoint.browser.transport import FetchTransport
+from subpoint.browser.transport import download
 from subpoint.core.errors import StorageError, UnavailableError
 from subpoint.core.progress import Progress
 from subpoint.tools.host import SharedFiles
@@ -65,13 +65,10 @@ class BrowserHost:
         return await fetch_maps(progress)
 
     async def download(self, url: str) -> tuple[int, bytes]:
-        async with FetchTransport().open("GET", url, {}) as response:
-            return response.status, b"".join([chunk async for chunk in response.chunks()])
+        return await download(url)
 
 
 class MainThread:
-    def send(self, name: str, payload: Any = None) -> None:
-        bridge.notify(name, payload)
+    """The page as the views reach it, through the bridge."""
 
-    async def ask(self, name: str, payload: Any = None) -> Any:
-        return await bridge.ask(name, payload)
+    send, ask = staticmethod(bridge.notify), staticmethod(bridge.ask)

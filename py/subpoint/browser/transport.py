@@ -46,6 +46,12 @@ class FetchTransport:
             controller.abort()
 
 
+async def download(url: str, **headers: str) -> tuple[int, bytes]:
+    """Download an address whole, and return the status and the body even of a refusal."""
+    async with FetchTransport().open("GET", url, headers) as response:
+        return response.status, b"".join([chunk async for chunk in response.chunks()])
+
+
 class _FetchResponse:
     def __init__(self, response: Any, host: str) -> None:
         self.status: int = response.status

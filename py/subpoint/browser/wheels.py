@@ -4,12 +4,13 @@ import asyncio
 import importlib
 import io
 import zipfile
+from contextlib import suppress
 
 import pyodide_js
 
 from subpoint import gazetteer
 from subpoint.browser.bridge import site_url
-from subpoint.browser.transport import FetchTransport
+from subpoint.browser.transport import download
 from subpoint.core.errors import SubpointError, UnavailableError
 
 _installed: set[str] = set()
@@ -36,11 +37,9 @@ def for_engines() -> list[str]:
 async def _fetch_gazetteer() -> None:
     """Download the gazetteer, from the address that the build leaves in its place."""
     address = gazetteer.FILE.with_suffix(".address").read_text()
-    try:
-        async with FetchTransport().open("GET", site_url() + address, {}) as response:
-            data = b"".join([chunk async for chunk in response.chunks()])
-    except SubpointError:
-        data = b""
+    data = b""
+    with suppress(SubpointError):
+        _, data = await download(site_url() + address)
     if not zipfile.is_zipfile(io.BytesIO(data)):
         raise UnavailableError(
             "Could not load the gazetteer, which is downloaded on first use. Check the connection "

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from subpoint.core.errors import InputError
-from subpoint.formats.text import decoded, refuse_past_size, tidied
-from subpoint.native.files import free_path
+from subpoint.formats.text import decoded, tidied
+from subpoint.native.files import free_path, read_bytes
 
 
 @contextmanager
@@ -25,11 +25,7 @@ def naming(path: Path) -> Iterator[None]:
 
 
 def read_text(path: Path) -> str:
-    try:
-        refuse_past_size(path.stat().st_size, str(path))
-        return decoded(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    return decoded(read_bytes(path))
 
 
 def read_rows(path: Path) -> list[dict[str, str]]:

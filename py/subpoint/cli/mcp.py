@@ -2,7 +2,6 @@
 
 import argparse
 import asyncio
-import sys
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -16,8 +15,7 @@ from subpoint import __version__
 from subpoint.api import Session
 from subpoint.assistant import agents
 from subpoint.cli.files import read_text, write_beside
-from subpoint.cli.run import prepare_scene, warnings_of
-from subpoint.cli.terminal import printable
+from subpoint.cli.run import prepare_scene, print_warnings, warnings_of
 from subpoint.core.errors import InputError, UnavailableError
 from subpoint.core.progress import Progress
 from subpoint.core.values import Frozen, validated
@@ -148,9 +146,7 @@ def main(options: argparse.Namespace) -> int:
     if options.folder and not options.folder.is_dir():
         raise InputError(f"There is no folder {options.folder}.")
     session = Session(author=options.author)
-    for answer in prepare_scene(session, options, resumes=False):
-        for warning in warnings_of(answer):
-            print(printable(f"warning: {warning}"), file=sys.stderr)
+    print_warnings(prepare_scene(session, options, resumes=False))
     folder = options.folder.resolve() if options.folder else None
     asyncio.run(_serve(_Door(session, session._workbench, folder)))
     return 0

@@ -53,9 +53,7 @@ def main(options: argparse.Namespace) -> int:
             _write_out(session, answers, options)
     for file in (file for answer in answers for file in _exported(answer)):
         file["path"] = file.get("path") or str(write_beside(_folder(options), file))
-    for answer in (*prepared, *answers):
-        for warning in warnings_of(answer):
-            print(printable(f"warning: {warning}"), file=sys.stderr)
+    print_warnings([*prepared, *answers])
     _print_answers(answers, options)
     return 0
 
@@ -117,6 +115,11 @@ def _print_answers(answers: list[Answer], options: argparse.Namespace) -> None:
         print(
             printable(f"No file was written. Add --out {answers[0]['filename']}"), file=sys.stderr
         )
+
+
+def print_warnings(answers: list[Answer]) -> None:
+    for warning in (warning for answer in answers for warning in warnings_of(answer)):
+        print(printable(f"warning: {warning}"), file=sys.stderr)
 
 
 def warnings_of(answer: Answer) -> list[str]:

@@ -6,9 +6,9 @@ from typing import Any
 from subpoint.cli.files import naming, read_text
 from subpoint.library.records import restore
 from subpoint.library.workflow import Parameter, Workflow, WorkflowFile
-from subpoint.scene.lookup import folded, unknown_name
+from subpoint.scene.lookup import unknown_name
 from subpoint.tools.registry import TOOLS
-from subpoint.tools.templates import templates
+from subpoint.tools.templates import template_named, templates
 from subpoint.tools.tool import NOTES, Tool
 
 
@@ -19,11 +19,8 @@ def tools() -> dict[str, Tool]:
 
 def find(typed: str) -> Tool | Workflow:
     """Return the tool or the built-in workflow of this name, or the workflow in this file."""
-    if tool := tools().get(typed.replace("-", "_")):
-        return tool
-    for template in templates():
-        if folded(typed) in (template.id, folded(template.name)):
-            return template
+    if known := tools().get(typed.replace("-", "_")) or template_named(typed):
+        return known
     if Path(typed).suffix:
         with naming(Path(typed)):
             return restore(WorkflowFile, read_text(Path(typed)))

@@ -22,7 +22,7 @@ from subpoint.documents.markdown import as_markdown_text, inert_markdown
 from subpoint.documents.requirements import COLUMNS, compliance_matrix
 from subpoint.documents.shown import PAYLOAD_ID, read_shown
 from subpoint.documents.system import ORBIT_COLUMNS, SITE_COLUMNS, studied_system
-from subpoint.documents.templating import render_document
+from subpoint.documents.templating import report_template
 from subpoint.documents.vega import Spec, vega_lite
 from subpoint.library.artifact import Artifact
 from subpoint.library.chart import SavedChart
@@ -130,8 +130,7 @@ async def report_page(contents: ReportContents, to_svg: SvgRenderer, exported: d
     report, system = contents.report, studied_system(contents.scenes.values())
     if system.map:
         pictures[id(system.map)] = await to_svg(vega_lite(system.map, _MAP_WIDTH))
-    page = render_document(
-        "report.html",
+    page = report_template().render(
         report=report,
         purpose=list(takewhile(lambda block: block.kind == "text", report.blocks)),
         results=contents.results,

@@ -23,7 +23,7 @@ class Shown:
     shapes_digest: str = ""
     markup_digest: str = ""
     marks: list[tuple[str, str, str]] = field(default_factory=list)
-    """Result id, what is marked, and its text."""
+    """Each mark holds a result's id, what is marked, and its text."""
 
 
 class _Reader(HTMLParser):

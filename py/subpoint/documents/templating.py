@@ -2,7 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from subpoint.core.times import iso, readable
 from subpoint.core.wording import counted, figure, shortened
@@ -13,7 +13,7 @@ from subpoint.documents.local_time import local, local_text
 from subpoint.documents.markdown import markdown_html
 
 if TYPE_CHECKING:
-    from jinja2 import Environment
+    from jinja2 import Environment, Template
 
 COMPILED = Path(__file__).with_name("compiled")
 """The templates as bytecode. The page's build writes it; elsewhere each is compiled when used."""
@@ -60,9 +60,5 @@ def environment_for(*packages: str) -> "Environment":
 
 
 @cache
-def _environment() -> "Environment":
-    return environment_for("subpoint.documents")
-
-
-def render_document(template: str, **values: Any) -> str:
-    return _environment().get_template(template).render(values)
+def report_template() -> "Template":
+    return environment_for("subpoint.documents").get_template("report.html")

@@ -4,6 +4,7 @@ That covers the OMM, OEM and OPM (CCSDS 502.0) and the CDM (CCSDS 508.0), with t
 """
 
 import re
+from calendar import timegm
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
@@ -21,7 +22,6 @@ KeyValue = tuple[int, str, str]
 STATE_UNITS = dict.fromkeys("XYZ", "km") | dict.fromkeys(("X_DOT", "Y_DOT", "Z_DOT"), "km/s")
 # These XML elements become a key that ends in _START, and another that ends in _STOP.
 _SECTIONS = {"METADATA": "META", "COVARIANCEMATRIX": "COVARIANCE", "SEGMENT": "SEGMENT"}
-_UNIX_DAY = date(1970, 1, 1).toordinal()
 _TIME = re.compile(
     r"(\d{4}[-/](?:\d\d?[-/]\d\d?|\d{3}))[T ]+([01]?\d|2[0-3]|24(?=:00:00\.?0*(?![.\d])))"
     r":([0-5]\d):((?:[0-5]\d|60)(?:[.,]\d*)?) ?(?:Z|UTC|([+-])([01]\d):?([0-5]\d)?)?"
@@ -115,16 +115,16 @@ def _minute_and_seconds(text: str) -> tuple[int, str]:
     minutes = int(found[2]) * 60 + int(found[3])
     if found[5]:
         minutes -= int(f"{found[5]}1") * (int(found[6]) * 60 + int(found[7] or 0))
-    return (_unix_day(found[1]) * 1440 + minutes) * 60, found[4].replace(",", ".")
+    return _day_start_s(found[1]) + minutes * 60, found[4].replace(",", ".")
 
 
 @lru_cache(maxsize=64)
-def _unix_day(text: str) -> int:
-    """Count a date's days since 1970. Day 366 of a common year is the next year's first."""
+def _day_start_s(text: str) -> int:
+    """Return a date's start in Unix seconds. Day 366 of a common year is the next year's first."""
     year, *month, day = map(int, re.split("[-/]", text))
     with suppress(ValueError):
         if 1900 < year < 2200 and month:
-            return date(year, month[0], day).toordinal() - _UNIX_DAY
+            return timegm(date(year, month[0], day).timetuple())
         if 1900 < year < 2200 and 1 <= day <= 366:
-            return date(year, 1, 1).toordinal() + day - 1 - _UNIX_DAY
+            return timegm((year, 1, day, 0, 0, 0))
     raise InputError(f"There is no day {text} in which an orbit could be given.")

@@ -55,6 +55,7 @@ class Points:
         return np.stack([*ecef_km, *self.sites.axes[2, :3], sin_mask, radius_km], axis=1)
 
     def near(self, direction: Floats, reach_rad: Floats) -> tuple[Indices, Indices]:
+        """Return every pair of a cap, centred on a (3, N) unit vector, and a point within it."""
         if self.grid:
             return self.grid.near(direction, reach_rad)
         own = self.table.T[:3] / self.table.T[7]
@@ -62,6 +63,7 @@ class Points:
         return cap, point
 
     def cost_per_cap(self, reach_rad: float) -> float:
+        """Estimate the work, in pairs tried, of searching one cap of this radius."""
         within = len(self) * (1 - math.cos(reach_rad)) / 2
         tried = len(self.grid.inside) * reach_rad / 2 if self.grid else len(self) / 10
         return 2 + within + tried
@@ -158,6 +160,7 @@ class _Strides(NamedTuple):
 def _accesses_on(
     track: Track, nodes: Indices, strides: int, points: Points, constraints: AccessConstraints
 ) -> Accesses:
+    """Find the accesses on the arcs that start at these nodes, each cut into so many strides."""
     paths = track.arcs(nodes).reshape(18, -1)
     cap, point = points.near(*_caps(paths.reshape(6, 3, -1), strides, constraints))
     if constraints.min_sun_deg is not None:
@@ -177,6 +180,7 @@ def _by_kernel(
     points: Points,
     constraints: AccessConstraints,
 ) -> Accesses:
+    """Find the access, if any, of each pair of a stride and a point, in the compiled kernel."""
     track, (row, steps) = strides.track, np.divmod(strides.nodes, strides.track.length)
     clocks = [track.satellites[row], track.start_s[row], track.step_s[row], steps]
     paths = np.ascontiguousarray(np.concatenate([clocks, strides.paths]).T)
@@ -200,6 +204,7 @@ def _by_numpy(
     points: Points,
     constraints: AccessConstraints,
 ) -> Accesses:
+    """Find the access, if any, of each pair of a stride and a point, as the kernel does."""
     track, nodes, per_arc = strides[:3]
     node, paths = np.tile(nodes, per_arc), np.tile(strides.paths, per_arc)
     arcs, before = paths[:18].reshape(6, 3, -1), np.repeat(np.arange(per_arc), len(nodes))

@@ -119,10 +119,12 @@ def _edges_s(motion: Motion, start_s: float, end_s: float) -> Floats:
 
 
 def _holds_edge(edges_s: Floats, from_s: Floats, to_s: Floats) -> Flags:
+    """Flag the steps within which an object's motion breaks or ends."""
     return np.asarray(((from_s[:, None] <= edges_s) & (edges_s <= to_s[:, None])).any(axis=-1))
 
 
 def _may_meet(early_km: Floats, late_km: Floats, step_s: float, threshold_km: float) -> Flags:
+    """Flag the steps in which two objects, so far apart at its ends, could meet the threshold."""
     # The chord's nearest point to the origin is the projection onto it, kept within its ends.
     chord_km = late_km - early_km
     with np.errstate(invalid="ignore"):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from subpoint.core.arrays import unit
 from subpoint.core.constants import Floats
 from subpoint.motion.frames import teme_to_ecef
 from subpoint.motion.sun import sun_teme_km
@@ -65,6 +66,4 @@ class AccessConstraints:
 
 def sun_direction_ecef(times_s: Floats) -> Floats:
     """Return Earth-fixed unit vectors towards the Sun, with shape (3, T)."""
-    sun_km = teme_to_ecef(sun_teme_km(times_s), times_s).T
-    direction: Floats = sun_km / np.sqrt((sun_km * sun_km).sum(axis=0))
-    return direction
+    return unit(teme_to_ecef(sun_teme_km(times_s), times_s).T)

@@ -40,6 +40,8 @@ class HorizonMask:
         self._extremes = np.stack(levels, axis=1)
 
     async def visible(self, passes: Passes, look: LookAngles, progress: Progress) -> Passes:
+        """Return the parts of the passes that lie above the horizon, each as a pass."""
+
         async def sample(row: Indices, time_s: Floats) -> Floats:
             azimuth, elevation = await look_along(look, passes, row, time_s, progress)
             horizon = np.interp(azimuth, self._azimuth_deg, self._elevation_deg)

@@ -86,11 +86,13 @@ def _angles_deg(motion: Motion, satellites: Indices, time_s: float) -> Floats:
 
 
 def _runs(values: Floats, gap: float) -> list[Indices]:
+    """Group the values' indices in rising order, with a new group after each wider gap."""
     order = np.argsort(values, kind="stable")
     return np.split(order, np.flatnonzero(np.diff(values[order]) > gap) + 1) if len(order) else []
 
 
 def _by_node(node_deg: Floats) -> list[Indices]:
+    """Group satellites into planes by the gaps between their ascending nodes."""
     gap_deg, ordered = _node_gap_deg(len(node_deg)), np.sort(node_deg)
     widest = int(np.diff(ordered, prepend=ordered[-1] - 360).round(6).argmax())
     east_deg = (node_deg - ordered[widest]) % 360

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from subpoint.core.arrays import dot
+from subpoint.core.arrays import dot, unit
 from subpoint.core.constants import (
     EARTH_RADIUS_KM,
     EARTH_RATE_RAD_S,
@@ -57,7 +57,7 @@ async def is_by_day(sites: Sites, passes: Passes, progress: Progress) -> Flags:
         return is_day
     # Between whole minutes the Sun's direction is a straight line to 0.0002 degree.
     minutes_s = 60 * np.arange(passes.peak_s.min() // 60, passes.peak_s.max() // 60 + 2)
-    sun = _unit(sun_ecef_km(minutes_s))
+    sun = unit(sun_ecef_km(minutes_s))
     for site, rows in enumerate(passes.rows_by_site(len(sites))):
         sine = np.interp(passes.peak_s[rows], minutes_s, dot(sun, up[:, site]))
         is_day[rows] = sine > np.sin(np.radians(SUNRISE_DEG))
@@ -67,7 +67,7 @@ async def is_by_day(sites: Sites, passes: Passes, progress: Progress) -> Flags:
 
 def shadow_clearance_km(position_km: Floats, sun_km: Floats) -> Floats:
     """Return how far the ray from each position to the Sun's centre clears a spherical Earth."""
-    along_km = np.minimum(dot(position_km, _unit(sun_km - position_km)), 0)
+    along_km = np.minimum(dot(position_km, unit(sun_km - position_km)), 0)
     miss_km: Floats = np.sqrt(np.maximum(dot(position_km, position_km) - along_km**2, 0))
     return miss_km - EARTH_RADIUS_KM
 
@@ -78,7 +78,7 @@ def arc_angle_deg(site_km: Floats, position_km: Floats) -> Floats:
     The arc is the geostationary orbit. Its nearest longitude is found by Gauss-Newton steps from
     where the line of sight, seen from above the pole, meets it. With no arc in view, this is 180°.
     """
-    sight, radius_km = _unit(position_km - site_km), GEOSTATIONARY_RADIUS_KM
+    sight, radius_km = unit(position_km - site_km), GEOSTATIONARY_RADIUS_KM
     from_axis_km, site_lon = np.hypot(*site_km[:2]), np.arctan2(site_km[1], site_km[0])
     cos_reach = dot(site_km, site_km) / (radius_km * np.maximum(from_axis_km, 1))
     reach = np.arccos(np.minimum(cos_reach, 1))
@@ -88,9 +88,9 @@ def arc_angle_deg(site_km: Floats, position_km: Floats) -> Floats:
         offset = offset.clip(-reach, reach)
         cos, sin = np.cos(site_lon + offset), np.sin(site_lon + offset)
         to_arc_km = radius_km * np.array([cos, sin, 0 * cos]) - site_km
-        to_arc, east = _unit(to_arc_km), np.array([-sin, cos, 0 * cos])
+        to_arc, east = unit(to_arc_km), np.array([-sin, cos, 0 * cos])
         turning = (east - to_arc * dot(east, to_arc)) * radius_km / _length(to_arc_km)
-        offset = offset + np.arctan2(dot(sight, _unit(turning)), dot(sight, to_arc)) / _length(
+        offset = offset + np.arctan2(dot(sight, unit(turning)), dot(sight, to_arc)) / _length(
             turning
         )
     return np.where(cos_reach < 1, _angle_deg(sight, to_arc), 180.0)
@@ -120,8 +120,8 @@ class Sky:
     def sun_angle_deg(self, row: Indices, time_s: Floats) -> Floats:
         """Return the angle between the satellite and the Sun's centre, as the site sees them."""
         site_km = self.sites.ecef_km[self.site[row]].T
-        sight = _unit(self._positions_km(row, time_s) - site_km)
-        return _angle_deg(sight, _unit(sun_ecef_km(time_s) - site_km))
+        sight = unit(self._positions_km(row, time_s) - site_km)
+        return _angle_deg(sight, unit(sun_ecef_km(time_s) - site_km))
 
     async def visible(self, progress: Progress) -> Parts:
         """Return the parts in which the satellite is sunlit, and the site's sky is dark."""
@@ -202,10 +202,6 @@ class Sky:
 
 def _length(vectors: Floats) -> Floats:
     return np.sqrt(dot(vectors, vectors))
-
-
-def _unit(vectors: Floats) -> Floats:
-    return vectors / _length(vectors)
 
 
 def _angle_deg(first: Floats, second: Floats) -> Floats:

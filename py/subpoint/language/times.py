@@ -13,8 +13,8 @@ from subpoint.language.zones import scan_zone
 
 _DAY = timedelta(days=1)
 _WEEKDAYS = ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?P<month>{'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 _DAY_OF_MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?:,? (?P<year>20\d\d))?"
 _PARTS_H = {"morning": (6, 12), "afternoon": (12, 18), "evening": (18, 24), "night": (18, 30)}
@@ -93,7 +93,7 @@ def _scan_days(scanner: Scanner, clock: datetime) -> None:
 
     def dated(found: re.Match[str]) -> Span:
         month = found["month"].lower()
-        number = int(month) if month.isdecimal() else _MONTHS.index(month) + 1
+        number = int(month) if month.isdecimal() else MONTHS.index(month) + 1
         years = [int(found["year"])] if found["year"] else [today.year + n for n in (-1, 0, 1)]
         days = [today.replace(year, number, int(found["day"])) for year in years]
         return part_of(min(days, key=lambda day: abs(day - today)), None)
@@ -125,7 +125,7 @@ def _scan_days(scanner: Scanner, clock: datetime) -> None:
         if not name:
             last = found[0].lower().startswith("last")
             return f"{today.replace(day=1) - _DAY * last:%Y-%m}"
-        number = int(name) if name.isdecimal() else _MONTHS.index(name.lower()) + 1
+        number = int(name) if name.isdecimal() else MONTHS.index(name.lower()) + 1
         return f"{found['year'] or today.year - (number > today.month)}-{number:02}"
 
     # Elsewhere, "this month" is a length of time and "may" a verb.

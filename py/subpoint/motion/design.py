@@ -97,6 +97,7 @@ def node_drift_deg_day(elements: ElementSets) -> Floats:
 
 
 def _motion_rad_min(altitude_km: ArrayLike, eccentricity: Floats) -> Floats:
+    """Return the mean motion at an altitude, and refuse an orbit that dips into the air."""
     axis_km = EARTH_RADIUS_KM + np.asarray(altitude_km, float)
     if not np.all((eccentricity >= 0) & (eccentricity < 1)):
         raise InputError("The eccentricity must be at least 0 and less than 1.")

@@ -115,6 +115,8 @@ def _change_km_s(burn: Impulse | Thrust, states: Floats) -> Floats:
 
 
 class Flight:
+    """The path of one state vector, which is integrated as far as it is asked for."""
+
     def __init__(self, orbit: StateVector, longest_s: float = FLIGHT_DAYS * DAY_S) -> None:
         self._orbit, self.start_s = orbit, orbit.epoch_s
         self.limit_s = orbit.epoch_s + longest_s
@@ -135,10 +137,12 @@ class Flight:
         return (len(self._series) + 1) * (_DEGREE + 1) * 6 * 8
 
     def reach(self, time_s: float) -> None:
+        """Integrate until the flight covers this time, or has ended."""
         while self._edges_s[-1] <= time_s and self._edges_s[-1] < self.end_s:
             self._add_arc()
 
     def _add_arc(self) -> None:
+        """Apply the impulses that are due, and integrate the next arc or note a re-entry."""
         start_s = self._edges_s[-1]
         while self._impulses and self._impulses[0].time_s <= start_s:
             self._state[3:] += _change_km_s(self._impulses.pop(0), self._state)

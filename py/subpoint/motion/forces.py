@@ -130,7 +130,7 @@ def earth_gravity(fixed_km: Floats) -> Floats:
 
 
 class Forces:
-    """The small forces at fixed times, for an iteration that tries several paths through them."""
+    """The forces at fixed times, for an iteration that tries several paths through them."""
 
     def __init__(self, times_s: Floats, drag_m2_kg: float, f107: float) -> None:
         self._drag_m2_kg, self._f107, self._turn_rad = drag_m2_kg, f107, gmst_rad(times_s)
@@ -140,6 +140,7 @@ class Forces:
         )
 
     def on(self, positions_km: Floats, velocities_km_s: Floats) -> Floats:
+        """Return the whole acceleration along a path: gravity, the Sun, the Moon and drag."""
         fixed_km = turned_east(positions_km, -self._turn_rad)
         total = turned_east(earth_gravity(fixed_km), self._turn_rad)
         for gm_km3_s2, body_km in self._bodies:

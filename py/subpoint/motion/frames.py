@@ -34,10 +34,7 @@ def teme_to_ecef(vectors: ArrayLike, time_s: ArrayLike) -> Floats:
 
     This is a rotation only: a velocity is not reduced by the Earth's spin.
     """
-    x, y, z = np.moveaxis(np.asarray(vectors, float), -1, 0)
-    angle = gmst_rad(time_s)
-    sine, cosine = np.sin(angle), np.cos(angle)
-    return np.stack(np.broadcast_arrays(cosine * x + sine * y, cosine * y - sine * x, z), axis=-1)
+    return turned_east(vectors, -gmst_rad(time_s))
 
 
 def turned_east(vectors: ArrayLike, angle_rad: ArrayLike) -> Floats:

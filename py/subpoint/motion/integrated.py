@@ -20,6 +20,7 @@ _DRAG_M2_KG_PER_BSTAR = 12.741621
 
 
 def _rows_of_each(satellites: Indices) -> Iterator[tuple[int, Indices]]:
+    """Yield each distinct satellite, with the rows in which it stands."""
     for satellite in np.unique(satellites).tolist():
         yield satellite, np.flatnonzero(satellites == satellite)
 
@@ -46,6 +47,7 @@ def _ending(flight: Flight, start_s: float, end_s: float) -> tuple[float, str] |
 
 
 def _limit_text(flight: Flight) -> str:
+    """Say until when a state vector is followed, and why no further."""
     if flight.limit_s < flight.start_s + FLIGHT_DAYS * DAY_S:
         return (
             f"to {readable(flight.limit_s)}, after which drag could move a rise by over "

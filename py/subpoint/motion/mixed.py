@@ -18,6 +18,7 @@ from subpoint.motion.tabulated import Tabulated
 
 
 def mixed_motion(fleet: ElementSets) -> Motion:
+    """Return the `Motion` of any fleet, with each kind of orbit under its own propagator."""
     if not fleet.own:
         return Propagator(fleet)
     by_kind = defaultdict(list)

@@ -111,7 +111,7 @@ class Motion(Protocol):
         return np.zeros((len(satellites), times_s.shape[1]), bool)
 
     def overrun_s(self, satellites: Indices) -> Floats:
-        """Return how far past its usable span each may be sampled, as only a formula can be."""
+        """Return how many seconds past its usable span each satellite may be sampled."""
         return np.zeros(len(satellites))
 
     def relative_cost(self, satellites: Indices) -> Indices:
@@ -147,7 +147,7 @@ class Motion(Protocol):
         return np.asarray((np.diff(edges_s) * is_gap).sum(axis=1))
 
     def clamped_s(self, times_s: Floats, satellites: Indices) -> Floats:
-        """Pair by pair: times at most a second outside what may be sampled, moved to its edge."""
+        """Move each satellite's time, at most a second outside what may be sampled, to its edge."""
         first_s, last_s = self.usable_span_s(times_s - 1, times_s + 1, satellites)
         overrun_s = self.overrun_s(satellites)
         return times_s.clip(first_s - overrun_s, last_s + overrun_s)

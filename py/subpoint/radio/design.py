@@ -9,8 +9,13 @@ from subpoint.core.errors import InputError
 from subpoint.radio.atmosphere import Atmosphere
 from subpoint.radio.climate import CLIMATE_FIELDS, reference_air
 from subpoint.radio.examples import usual_settings
-from subpoint.radio.hardware import SETTINGS
-from subpoint.radio.link import HEMISPHERE_DBI, Link, dish_gain_dbi, nadir_pattern
+from subpoint.radio.hardware import SETTINGS, Dish
+from subpoint.radio.link import (
+    HEMISPHERE_DBI,
+    Link,
+    gain_and_diameter,
+    nadir_pattern,
+)
 from subpoint.radio.rain import HIGHEST_GHZ, LOWEST_GHZ, Rain
 
 Origin = Literal["given", "satellite", "gateway", "example", "usual"]
@@ -134,13 +139,14 @@ def design_link(layers: Sequence[Layer], lat_deg: float, height_km: float) -> Li
         usual["tx_line_loss_db"],
     )
     sent = _transmitter(settings)
-    received = _receiver(settings)
+    settings.require("antenna", "dish_m", "rx_gain_dbi", "g_over_t_db")
+    dish = {name: settings[name] for name in Dish.model_fields if name in settings}
+    gain_dbi, dish_m = gain_and_diameter(dish, settings["frequency_ghz"])
     values = {name: settings[name] for name in _LINK_FIELDS if name in settings}
-    values |= sent | {"rx_gain_dbi": received["rx_gain_dbi"]}
+    values |= sent | {"rx_gain_dbi": gain_dbi}
     downlink = Link(**values)
     uplink = _uplink(settings, line_loss_db)
-    dish_m = received["dish_m"] * math.sqrt(settings["efficiency"])
-    sky = _sky(settings, lat_deg, height_km, dish_m)
+    sky = _sky(settings, lat_deg, height_km, dish_m * math.sqrt(settings["efficiency"]))
     inputs = tuple((n, settings[n], origin) for n in SETTINGS if (origin := settings.origin(n)))
     return LinkDesign(downlink, uplink, sky, inputs)
 
@@ -175,23 +181,6 @@ def _transmitter(settings: _Settings) -> dict[str, Any]:
     settings.require("pointing", "tx_pointing")
     is_fixed = settings["tx_pointing"] == "nadir"
     return {"tx_gain_pattern": nadir_pattern(settings["tx_gain_dbi"])} if is_fixed else {}
-
-
-def _receiver(settings: _Settings) -> dict[str, Any]:
-    """Return the gain and the diameter of the ground antenna, each from the other if need be."""
-    settings.require("antenna", "dish_m", "rx_gain_dbi", "g_over_t_db")
-    one_metre_dbi = dish_gain_dbi(1, settings["efficiency"], settings["frequency_ghz"])
-    if "rx_gain_dbi" in settings:
-        gain_dbi = settings["rx_gain_dbi"]
-    elif "dish_m" in settings:
-        gain_dbi = dish_gain_dbi(
-            settings["dish_m"], settings["efficiency"], settings["frequency_ghz"]
-        )
-    else:
-        gain_dbi = settings["g_over_t_db"] + 10 * math.log10(settings["noise_temperature_k"])
-    # Scintillation needs a size, and the gain tells it.
-    dish_m = settings.get("dish_m", 10 ** ((gain_dbi - one_metre_dbi) / 20))
-    return {"rx_gain_dbi": gain_dbi, "dish_m": dish_m}
 
 
 def _uplink(settings: _Settings, line_loss_db: float) -> Link | None:

@@ -1,9 +1,10 @@
 """The link equation in decibels: C/N0 = EIRP - losses + G/T - k, and the rate that follows."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -203,6 +204,21 @@ def carried_mbps(budgets: Budgets) -> Floats:
     closes = np.all([lines["carried"].values > 0 for _, lines in budgets], axis=0)
     rate_mbps: Floats = budgets[0][1]["carried"].values * closes
     return rate_mbps
+
+
+def gain_and_diameter(dish: Mapping[str, Any], frequency_ghz: float) -> tuple[float, float]:
+    """Return an antenna's gain in dBi and diameter in metres, each from the other if need be.
+
+    Its settings must hold its efficiency, and its gain, its diameter, or its G/T and noise.
+    """
+    if "rx_gain_dbi" in dish:
+        gain_dbi = dish["rx_gain_dbi"]
+    elif "dish_m" in dish:
+        gain_dbi = dish_gain_dbi(dish["dish_m"], dish["efficiency"], frequency_ghz)
+    else:
+        gain_dbi = dish["g_over_t_db"] + 10 * math.log10(dish["noise_temperature_k"])
+    one_metre_dbi = dish_gain_dbi(1, dish["efficiency"], frequency_ghz)
+    return gain_dbi, dish.get("dish_m", 10 ** ((gain_dbi - one_metre_dbi) / 20))
 
 
 def dish_gain_dbi(dish_m: float, efficiency: float, frequency_ghz: float) -> float:

@@ -13,7 +13,7 @@ import numpy as np
 
 from subpoint.core.constants import LIGHT_KM_S, Floats
 from subpoint.radio.examples import USUAL_EFFICIENCY
-from subpoint.radio.link import dish_gain_dbi
+from subpoint.radio.link import gain_and_diameter
 
 SUN_RADIUS_DEG = 0.267
 
@@ -39,19 +39,12 @@ class Beam(NamedTuple):
 
 def beam_of(dish: Mapping[str, Any], frequency_ghz: float) -> Beam | None:
     """Return the beam of an antenna with these stated settings, if they tell its size or gain."""
-    one_metre_dbi = dish_gain_dbi(1, dish.get("efficiency", USUAL_EFFICIENCY), frequency_ghz)
     noise_k, g_over_t_db = dish.get("noise_temperature_k"), dish.get("g_over_t_db")
-    if "rx_gain_dbi" in dish:
-        gain_dbi = dish["rx_gain_dbi"]
-    elif "dish_m" in dish:
-        gain_dbi = one_metre_dbi + 20 * math.log10(dish["dish_m"])
-    elif noise_k and g_over_t_db is not None:
-        gain_dbi = g_over_t_db + 10 * math.log10(noise_k)
-    else:
+    if not ("rx_gain_dbi" in dish or "dish_m" in dish or (noise_k and g_over_t_db is not None)):
         return None
+    gain_dbi, dish_m = gain_and_diameter({"efficiency": USUAL_EFFICIENCY, **dish}, frequency_ghz)
     if not noise_k and g_over_t_db is not None:
         noise_k = 10 ** ((gain_dbi - g_over_t_db) / 10)
-    dish_m = dish.get("dish_m", 10 ** ((gain_dbi - one_metre_dbi) / 20))
     width_deg = min(_BEAM_DEG * _wavelength_m(frequency_ghz) / dish_m, 180)
     return Beam(frequency_ghz, width_deg, gain_dbi, noise_k)
 

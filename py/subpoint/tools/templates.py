@@ -155,13 +155,17 @@ def _for_analysis(name: str) -> Workflow:
     return _template(f"{analysis.title} report", about, parameters, step)
 
 
+def template_named(typed: str) -> Workflow | None:
+    """Return the built-in workflow that has this id or name, if there is one."""
+    return next((own for own in templates() if folded(typed) in (own.id, folded(own.name))), None)
+
+
 async def find_workflow(library: Library, typed: str) -> Workflow:
     """Find a workflow by name or id. A saved one comes before a template of the same name."""
     if kind_of_id(typed) == "workflow" or await library.named("workflow", typed):
         return await library.open(Workflow, typed)
-    for template in templates():
-        if folded(typed) in (template.id, folded(template.name)):
-            return template
+    if template := template_named(typed):
+        return template
     saved = [entry.name for entry in (await library.listing("workflow")).entries]
     raise unknown_name("workflow", typed, [*saved, *(template.name for template in templates())])
 

@@ -36,9 +36,8 @@ _NO_USER = re.compile(
 )
 
 
-def _time(time: datetime | int) -> str:
-    moment = from_unix(time) if isinstance(time, int) else time
-    return moment.strftime("%Y-%jT%H:%M:%S.000Z")
+def _time(time_s: float) -> str:
+    return from_unix(time_s).strftime("%Y-%jT%H:%M:%S.000Z")
 
 
 def write_simple_schedule(
@@ -51,7 +50,7 @@ def write_simple_schedule(
     root = ElementTree.Element("simpleSchedule", xmlns=_NAMESPACE)
     header = {
         "originatingOrganization": "Subpoint",
-        "generationTime": _time(stamp),
+        "generationTime": _time(stamp.timestamp()),
         "status": "PROVISIONAL",
         "inclusionType": "START_INCLUSION",
         "version": str(version),
@@ -61,9 +60,8 @@ def write_simple_schedule(
     ElementTree.SubElement(root, "simpleScheduleHeader", header)
     packages = defaultdict(list)
     for booking in bookings:
-        packages[booking.contact.satellite_id, booking.satellite_alias or booking.satellite].append(
-            booking
-        )
+        user = booking.satellite_alias or booking.satellite
+        packages[booking.contact.satellite_id, user].append(booking)
     for count, ((_, user), own) in enumerate(sorted(packages.items()), 1):
         names = {"scheduledPackageId": f"p{count}", "user": visible(user)}
         package = ElementTree.SubElement(root, "scheduledPackage", names)

@@ -1,14 +1,13 @@
 """One element set on its way in, and the checks that it must pass in any format."""
 
 import math
-from datetime import date
+from calendar import timegm
 from typing import NamedTuple
 
 from subpoint.formats.remarks import RecordError
 from subpoint.motion.elements import FIRST_DESIGNED_ID
 
 DAY_US = 86_400_000_000
-UNIX_ORDINAL = date(1970, 1, 1).toordinal()
 # Alpha-5 stands these for 10 to 33, leaving out I and O.
 ALPHA5_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ"
 
@@ -55,4 +54,4 @@ def day_start_us(year: int, day_of_year: int) -> int:
     """Return the start of a day in Unix microseconds. Day 366 of a common year is 1 January."""
     if not 1957 <= year <= 2199 or not 0 <= day_of_year <= 366:
         raise RecordError(f"The epoch, day {day_of_year} of {year}, is not a possible one.")
-    return (date(year, 1, 1).toordinal() - UNIX_ORDINAL + day_of_year - 1) * DAY_US
+    return timegm((year, 1, day_of_year, 0, 0, 0)) * 1_000_000

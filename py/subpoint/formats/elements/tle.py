@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from subpoint.core.wording import shortened
 from subpoint.formats.elements.record import (
@@ -12,7 +13,7 @@ from subpoint.formats.elements.record import (
     day_start_us,
 )
 from subpoint.formats.remarks import RecordError, Remarks
-from subpoint.formats.text import label, plain
+from subpoint.formats.text import label, line_blocks, plain
 
 _SHAPES = {
     "1": "1 NNNNNU YYNNNAAA YYDDD.DDDDDDDD +.NNNNNNNN +NNNNN-N +NNNNN-N N NNNNN",
@@ -98,16 +99,10 @@ def tle_records(text: str, remarks: Remarks) -> Iterator[tuple[int, ElementRecor
 
 def _lines(text: str) -> Iterator[tuple[int, str, str]]:
     """Yield the number of each line that is not blank, its text, and its text without quoting."""
-    number = start = 0
-    while start < len(text):
-        end = text.find("\n", start + 65_536)
-        end = len(text) if end < 0 else end
-        for whole in text[start:end].split("\n"):
-            number += 1
-            for piece in _RUN_TOGETHER.split(whole) if len(whole) > 110 else (whole,):
-                if raw := piece.strip():
-                    yield number, raw, plain(raw).lstrip('>" \t').rstrip('",; \t')
-        start = end + 1
+    for number, whole in chain.from_iterable(lines for _, lines in line_blocks(text)):
+        for piece in _RUN_TOGETHER.split(whole) if len(whole) > 110 else (whole,):
+            if raw := piece.strip():
+                yield number, raw, plain(raw).lstrip('>" \t').rstrip('",; \t')
 
 
 def _name(title: str, line: int, remarks: Remarks) -> str:

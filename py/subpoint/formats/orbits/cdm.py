@@ -16,6 +16,7 @@ from subpoint.core.times import readable
 from subpoint.core.wording import listed, shortened
 from subpoint.formats.ccsds import STATE_UNITS, ccsds_reading_s, key_values
 from subpoint.formats.kinds import CDM_START, refuse_other_kinds
+from subpoint.formats.orbits.metadata import required
 from subpoint.formats.text import label, plain, tidied
 from subpoint.geometry.encounter import Pair, UncertainState
 
@@ -231,9 +232,8 @@ def _stated(fields: Fields, key: str, unit: str) -> float | None:
 
 
 def _time_s(fields: Fields, key: str) -> float:
-    if not fields.get(key):
-        raise InputError(f"{key} is missing.")
+    text = required(fields, key)
     try:
-        return ccsds_reading_s(fields[key])
+        return ccsds_reading_s(text)
     except InputError:
         raise InputError(f"{key} “{shortened(fields[key])}” is not a time.") from None

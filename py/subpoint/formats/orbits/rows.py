@@ -2,22 +2,20 @@
 
 import re
 from array import array
+from calendar import timegm
 from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
 from itertools import pairwise
 
 import numpy as np
 
-from subpoint.core.constants import DAY_S, Floats
+from subpoint.core.constants import Floats
 from subpoint.core.errors import InputError
 from subpoint.core.progress import Progress
 from subpoint.core.wording import shortened
 from subpoint.formats.text import line_blocks, number
 from subpoint.motion.named_frames import NamedFrame
 from subpoint.motion.tabulation import FileSegment
-
-_UNIX_DAY = date(1970, 1, 1).toordinal()
 
 
 @dataclass
@@ -42,7 +40,7 @@ def day_reading_s(year: int, month: int, day: int) -> float:
     """Return the start of a day in seconds since 1970. Days run on past the ends of the month."""
     if not (1900 < year < 2200 and 1 <= month <= 12):
         raise InputError(f"Month {month} of the year {year} is no date of an orbit.")
-    return (date(year, month, 1).toordinal() + day - 1 - _UNIX_DAY) * DAY_S
+    return float(timegm((year, month, day, 0, 0, 0)))
 
 
 def numbers_in(cells: Sequence[str]) -> list[float]:

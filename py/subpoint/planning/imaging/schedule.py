@@ -66,10 +66,11 @@ class ImagingSchedule:
         self.blockers[self.conflicts.of(candidate)] += 1 if is_added else -1
         self._log.append(candidate)
 
-    def _roll_back(self, length: int) -> None:
-        for candidate in self._log[length:][::-1]:
+    def _roll_back(self) -> None:
+        """Undo every change in the log, the latest first."""
+        for candidate in self._log[::-1]:
             self._flip(candidate)
-        del self._log[length:]
+        self._log.clear()
 
     def replace_by(self, wanted: Iterable[int]) -> None:
         """Take each of these candidates that fits, and then drop what the resources cannot bear."""
@@ -221,7 +222,7 @@ class ImagingSchedule:
                     if (tried := self._insert(candidate)) > outcome:
                         best, outcome = candidate, tried
                     tries += len(self._log) // 2 + 1
-                    self._roll_back(0)
+                    self._roll_back()
                 if best >= 0:
                     self._insert(best)
                     has_gained = True
@@ -250,5 +251,5 @@ class ImagingSchedule:
                 self._log.clear()
                 self._flip(image)
                 if not self._place(better) or self.overflow(int(self.candidates.satellite[image])):
-                    self._roll_back(0)
+                    self._roll_back()
             await progress.advance(done / len(moving))
