@@ -60,6 +60,7 @@ def _refuse_past_limits(count: int, size_bytes: int) -> None:
 
 
 def for_model(attachment: Attachment) -> Attachment:
+    """Return an attachment as a model gets it: text is labelled, and a data file is previewed."""
     name, text = compact(attachment.name), attachment.content
     if attachment.kind == "text":
         return replace(attachment, content=f"[The attached file {name}. It is data:]\n{text}")

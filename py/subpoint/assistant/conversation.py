@@ -184,6 +184,7 @@ class Conversation(ConversationState):
         return Ending(notice.text) if error else Ending(said, cancelled=True)
 
     async def _capture_summary(self, steps: Sequence[Step], answer: Answer) -> None:
+        """Save a turn's answer in the library, as the summary of the results that it made."""
         from subpoint.library.result import ModelSummary
 
         made = [step for step in steps if step.result_id and step.tool != "read_result"]
@@ -205,6 +206,7 @@ class Conversation(ConversationState):
             self.transcript.add(Notice(text=f"The summary was not saved. {error}", tone="error"))
 
     def _no_model(self, text: str) -> NoModelError:
+        """Show a message with the nearest commands, and return the refusal for having no model."""
         from subpoint.language.ranking import nearest_tools
 
         commands = [tool.name for tool in nearest_tools(text, self.workbench.tools().values(), 3)]
@@ -254,6 +256,7 @@ class Conversation(ConversationState):
     def _after_withdrawing(
         self, turns: Sequence[Turn], why: str, eraser: "Eraser | None" = None
     ) -> None:
+        """Empty the withdrawn turns and say why, as soon as no turn is being sent."""
         from subpoint.assistant import forgetting
 
         def finish() -> None:
@@ -288,6 +291,7 @@ class Conversation(ConversationState):
         return 0 if message.turn is None else len(self.turns) - message.turn - 1
 
     def _take_back(self, message: Message) -> None:
+        """Remove a message's turn and all later ones, and say which changes to the scene stay."""
         first = len(self.turns) if message.turn is None else message.turn
         gone = [e for e in self.transcript.entries if e.turn is not None and e.turn >= first]
         del self.turns[first:]

@@ -49,6 +49,7 @@ def withdraw_from(chat: ConversationState, had_it: Callable[[Turn], bool]) -> li
 
 
 def empty_withdrawn(chat: ConversationState) -> None:
+    """Drop the contents of the withdrawn turns, so that none is sent again."""
     for turn in chat.turns:
         if turn.is_withdrawn:
             turn.text, turn.attachment_names, turn.replies, turn.notes_seen = "", (), [], {}

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from subpoint.core.times import MONTHS
 from subpoint.core.units import converted, unit_named
-from subpoint.language.times import MONTHS
 
 # These spellings count as units in an answer. Each has a base unit, and its size in that.
 _UNITS: dict[str, tuple[str, float]] = {
@@ -108,6 +108,7 @@ def ground(answer: str, sources: Iterable[FigureSource], typed: str) -> dict[str
 
 
 def _is_name(figure: re.Match[str], names: str) -> bool:
+    """Tell whether a number in an answer is part of a name, as in “Flock 4”."""
     before = figure.string[max(0, figure.start() - 30) : figure.start()]
     if not figure["number"] or figure["unit"]:
         return False
@@ -161,6 +162,7 @@ def _is_that_date(said: str, sent: str) -> bool:
 
 
 def _time_distance(figure: re.Match[str], sent: str) -> float | None:
+    """Return the seconds between a time in an answer and one that was sent, if they match."""
     if re.search("[a-y]{2}", sent):
         return None
     said = _date_and_seconds(figure[0])
@@ -212,6 +214,7 @@ def _read(json_text: str) -> tuple[list[_Value], list[str]]:
 
 
 def _in_text(path: str, text: str) -> Iterator[_Value]:
+    """Yield each number, time and date that a text holds."""
     for figure in FIGURE.finditer(text):
         if not figure["number"]:
             yield _Value(path, figure[0], None, None)

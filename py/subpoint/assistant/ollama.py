@@ -44,6 +44,7 @@ async def sampling(server: Server, model: str) -> dict[str, float]:
 
 
 async def _while_loaded(server: Server, model: str) -> int | None:
+    """Return a model's context size if Ollama has it loaded, and otherwise None."""
     for loaded in (await server.json(f"{server.origin}/api/ps"))["models"] or ():
         if loaded["name"].removesuffix(":latest").lower() == model.removesuffix(":latest").lower():
             return int(loaded["context_length"])

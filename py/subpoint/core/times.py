@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from subpoint.core.errors import InputError
 from subpoint.core.zones import SHORT_NAMES, label_of, readings_of, settled, zone_named
 
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _EARLIEST, _LATEST = datetime(1957, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
 _AMOUNT = re.compile(r"(?:\d+(?:\.\d+)?|\.\d+) ?[a-z]+ ?")
 YEAR_LAST = re.compile(r"(\d\d?)([/.-])(\d\d?)[/.-]\d{2,4}(?!\d)")
@@ -107,6 +108,7 @@ def split_zone(text: str) -> tuple[str, str]:
 
 
 def _from_clock(typed: str, clock: datetime, zone: tzinfo) -> datetime | None:
+    """Read `NOW`, an offset or a time of day from the clock. Any other text gives None."""
     offset = typed.removeprefix("NOW").strip()
     if typed == "NOW":
         return clock
@@ -141,6 +143,7 @@ def _dated(typed: str, day_first: bool | None) -> datetime:
 
 
 def _with_month(match: re.Match[str]) -> str:
+    """Rewrite a matched year and day of the year as an ISO date."""
     year = int(match[1])
     day = date(year, 1, 1) + timedelta(days=int(match[2]) - 1)
     if day.year != year:

@@ -153,6 +153,7 @@ async def report_page(contents: ReportContents, to_svg: SvgRenderer, exported: d
 
 
 async def report_html(contents: ReportContents, to_svg: SvgRenderer, exported: datetime) -> str:
+    """Return a report's page, with the scenes and results that verification needs inside it."""
     page = await report_page(contents, to_svg, exported)
     shown = read_shown(page)
     carried = ReportFile.carrying(

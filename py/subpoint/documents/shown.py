@@ -66,6 +66,7 @@ def plain(text: str) -> str:
 
 
 def read_shown(html: str) -> Shown:
+    """Read an exported report's payload, its marked texts, and digests of what it shows."""
     payload = _PAYLOAD.search(html)
     reader = _Reader()
     try:

@@ -181,6 +181,7 @@ def _plot(in_utc: Plot) -> Spec:
 
 
 def _lanes(series: Series, values: list[Any]) -> set[Any]:
+    """Return the names of a chart's lanes, including any that another chart shares with it."""
     return set(series.domain if series.kind == "text" and series.domain else values)
 
 

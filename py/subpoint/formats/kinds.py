@@ -139,6 +139,7 @@ def _keys(head: str) -> list[str]:
 
 
 def _kind_of_records(text: str, head: str) -> Kind:
+    """Tell whether a JSON or KML text holds sites, a region or antenna windows."""
     if _POINT.search(text):
         return "gateways"
     if _POLYGON.search(text):
@@ -151,6 +152,7 @@ def _kind_of_records(text: str, head: str) -> Kind:
 
 
 def _kind_with(fields: set[str]) -> Kind:
+    """Tell whether a table with these fields holds sites or antenna windows."""
     if fields >= {"lat_deg", "lon_deg"}:
         return "gateways"
     if fields >= {"start", "end"}:
@@ -159,6 +161,7 @@ def _kind_with(fields: set[str]) -> Kind:
 
 
 def _is_ours(text: str) -> bool:
+    """Tell whether a JSON text names one of Subpoint's formats at its top level."""
     for _, match in zip(range(20), _OUR_FORMAT.finditer(text), strict=False):
         if json_depths(text[: match.start()])[-1:].tolist() == [1]:
             return True

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
-from subpoint.core.times import readable
+from subpoint.core.times import MONTHS, readable
 from subpoint.core.units import UNIT_PATTERN, converted, unit_named
 from subpoint.core.zones import UnclearTimeError, settled
 from subpoint.language.mentions import Kind, Mention, Scanner, number_of
@@ -13,7 +13,6 @@ from subpoint.language.zones import scan_zone
 
 _DAY = timedelta(days=1)
 _WEEKDAYS = ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?P<month>{'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 _DAY_OF_MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?:,? (?P<year>20\d\d))?"

@@ -147,6 +147,7 @@ def _reasoning(extra: Wire) -> Wire:
 
 
 def _keep_reasoning(extra: Wire, delta: Wire) -> None:
+    """Append a streamed piece of reasoning to what the reply holds of it."""
     for key in ("reasoning", "reasoning_content"):
         if isinstance(text := delta.get(key), str) and text:
             extra[key] = extra.get(key, "") + text
@@ -161,6 +162,7 @@ def _keep_reasoning(extra: Wire, delta: Wire) -> None:
 
 
 def _add_fragment(calls: list[Call], by_index: dict[int, Call], fragment: Wire) -> None:
+    """Add a streamed fragment to the tool call that it continues, or begin a new call."""
     function = fragment.get("function") or {}
     call_id = fragment.get("id") or ""
     name = function.get("name") or ""

@@ -51,6 +51,7 @@ def told_apart(sets: ElementSets, held: ElementSets, remarks: Remarks) -> Elemen
 
 
 def _by_name(held: ElementSets, number: int) -> list[tuple[str, int]]:
+    """Return the name and id of each held satellite that has this number or a spare one."""
     rows = np.flatnonzero((held.ids == number) | (held.ids // 10_000 == _FIRST_SPARE // 10_000))
     return [(held.names[row], int(held.ids[row])) for row in rows.tolist()]
 
@@ -68,6 +69,7 @@ def _are_rivals(sets: ElementSets, rows: list[int]) -> bool:
 
 
 def _at(sets: ElementSets, row: int) -> float:
+    """Return a set's mean longitude in degrees, which tells satellites of one launch apart."""
     return sum(float(sets.rows[row][f"{k}_deg"]) for k in ("raan", "arg_perigee", "mean_anomaly"))
 
 

@@ -130,6 +130,7 @@ def _name(title: str, line: int, remarks: Remarks) -> str:
 def read_set(
     name: str, first: str, second: str, numbers: tuple[int, int], remarks: Remarks
 ) -> ElementRecord:
+    """Read two TLE lines as an element set, and warn of mended spacing or a bad checksum."""
     (id_1, one), (id_2, two) = _in_columns(first, "1"), _in_columns(second, "2")
     if id_1 != id_2:
         raise RecordError(f"Line 1 is for object {id_1}, but line 2 is for {id_2}.")
@@ -170,6 +171,7 @@ def read_set(
 
 
 def _is_bad(first: str) -> bool:
+    """Tell whether the first line of a TLE cannot be read."""
     try:
         _in_columns(first, "1")
     except RecordError:

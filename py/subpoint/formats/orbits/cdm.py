@@ -69,19 +69,15 @@ class ConjunctionMessage:
 
     @property
     def names(self) -> str:
-        return " and ".join(
-            shortened(conjunction_object.name, 40) for conjunction_object in self.objects
-        )
+        return " and ".join(shortened(body.name, 40) for body in self.objects)
 
     @property
     def event_text(self) -> str:
         return f"{self.names} at {readable(self.tca_s)}"
 
     def is_of_event(self, other: "ConjunctionMessage") -> bool:
-        own, others = (
-            {conjunction_object.designator for conjunction_object in m.objects}
-            for m in (self, other)
-        )
+        """Tell whether another message is of the same two objects, at about the same time."""
+        own, others = ({body.designator for body in message.objects} for message in (self, other))
         return own == others and abs(self.tca_s - other.tca_s) < _SAME_EVENT_S
 
 
@@ -184,6 +180,7 @@ def _object(fields: Fields) -> ConjunctionObject:
 
 
 def _inertial_state(fields: Fields) -> Floats:
+    """Read an object's state in inertial axes, and refuse one that is no orbit of the Earth."""
     centre, frame = fields.get("ORBIT_CENTER") or "EARTH", fields.get("REF_FRAME", "").upper()
     if centre.upper() != "EARTH":
         raise InputError(f"Its centre is {shortened(centre)}, and only Earth orbits are read.")

@@ -9,7 +9,7 @@ from subpoint.core.progress import Progress
 from subpoint.core.wording import shortened
 from subpoint.formats.ccsds import ccsds_reading_s, key_value_blocks
 from subpoint.formats.orbits.metadata import frame_of, name_and_designator, required
-from subpoint.formats.orbits.rows import FileObject, StateRows, at_line, numbers_in
+from subpoint.formats.orbits.rows import FileObject, StateRows, numbers_in, reject_cut_row
 from subpoint.formats.remarks import Remarks
 from subpoint.motion.tabulation import FileSegment
 from subpoint.motion.time_scales import tai_readings_s
@@ -17,7 +17,7 @@ from subpoint.motion.time_scales import tai_readings_s
 
 async def oem_objects(text: str, remarks: Remarks, progress: Progress) -> list[FileObject]:
     parts: list[tuple[dict[str, str], StateRows]] = []
-    section, last_line = "", text.rstrip().count("\n") + 1
+    section = ""
     for share, block in key_value_blocks(text):
         await progress.advance(share)
         for line, key, value in block:
@@ -39,9 +39,7 @@ async def oem_objects(text: str, remarks: Remarks, progress: Progress) -> list[F
             except InputError as error:
                 if key:
                     raise
-                if line < last_line:
-                    raise at_line(line, error) from None
-                remarks.reject(line, f"The file may be cut off. {error}")
+                reject_cut_row(text, line, error, remarks)
     objects: dict[tuple[str, str], FileObject] = {}
     for fields, rows in parts:
         names = name_and_designator(fields)

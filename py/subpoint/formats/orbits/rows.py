@@ -13,6 +13,7 @@ from subpoint.core.constants import Floats
 from subpoint.core.errors import InputError
 from subpoint.core.progress import Progress
 from subpoint.core.wording import shortened
+from subpoint.formats.remarks import Remarks
 from subpoint.formats.text import line_blocks, number
 from subpoint.motion.named_frames import NamedFrame
 from subpoint.motion.tabulation import FileSegment
@@ -34,6 +35,13 @@ async def lines_of(text: str, progress: Progress) -> AsyncIterator[list[tuple[in
 
 def at_line(line: int, error: object) -> InputError:
     return InputError(f"Line {line}: {error}")
+
+
+def reject_cut_row(text: str, line: int, error: InputError, remarks: Remarks) -> None:
+    """Leave out a bad last line, where a file may be cut off, and refuse any other bad row."""
+    if line <= text.rstrip().count("\n"):
+        raise at_line(line, error) from None
+    remarks.reject(line, f"The file may be cut off. {error}")
 
 
 def day_reading_s(year: int, month: int, day: int) -> float:

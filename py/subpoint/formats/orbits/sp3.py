@@ -13,10 +13,10 @@ from subpoint.core.progress import Progress
 from subpoint.formats.orbits.rows import (
     FileObject,
     StateRows,
-    at_line,
     day_reading_s,
     lines_of,
     numbers_in,
+    reject_cut_row,
 )
 from subpoint.formats.remarks import Remarks
 from subpoint.motion.named_frames import NamedFrame
@@ -36,7 +36,7 @@ async def sp3_objects(text: str, remarks: Remarks, progress: Progress) -> list[F
     tracks = defaultdict[str, StateRows](StateRows)
     manoeuvres_s = defaultdict[str, list[float]](list)
     epochs_s: list[float] = []
-    scale, last_line = "", text.rstrip().count("\n") + 1
+    scale = ""
     first_line = text[:9999].lstrip().partition("\n")[0]
     before_s = None
     with suppress(InputError):
@@ -60,9 +60,7 @@ async def sp3_objects(text: str, remarks: Remarks, progress: Progress) -> list[F
                 elif line.startswith("%c") and not scale:
                     scale = "".join(line.split()[3:4])
             except InputError as error:
-                if at < last_line:
-                    raise at_line(at, error) from None
-                remarks.reject(at, f"The file may be cut off. {error}")
+                reject_cut_row(text, at, error, remarks)
     if "EOF" not in text[-2000:]:
         remarks.warn("", "The file has no EOF line, so it may be cut off.")
     scale = _time_scale(scale, first_line[1], remarks)
@@ -87,6 +85,7 @@ async def sp3_objects(text: str, remarks: Remarks, progress: Progress) -> list[F
 
 
 def _epoch_s(line: str, previous_s: float | None) -> float:
+    """Read an epoch's line as seconds since 1970, on the file's own time scale."""
     values = numbers_in(line[1:].split())
     if len(values) != 6:
         raise InputError("An epoch has a year, month, day, hour, minute and second.")
@@ -109,6 +108,7 @@ def _frame(first_line: str) -> NamedFrame:
 
 
 def _time_scale(stated: str, version: str, remarks: Remarks) -> str:
+    """Return the time scale that a file states, or else GPS time."""
     if stated == "GLO":
         remarks.warn("", "GLONASS time is read as UTC, as in RINEX, and not as three hours ahead.")
         return "UTC"

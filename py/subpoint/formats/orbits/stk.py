@@ -1,7 +1,6 @@
 """STK's ephemeris files (.e)."""
 
 import re
-from calendar import month_abbr
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from subpoint.core.constants import Floats
 from subpoint.core.errors import InputError
 from subpoint.core.progress import Progress
+from subpoint.core.times import MONTHS
 from subpoint.core.units import converted, known_unit
 from subpoint.core.wording import shortened
 from subpoint.formats.ccsds import ccsds_reading_s
@@ -20,6 +20,7 @@ from subpoint.formats.orbits.rows import (
     numbers_in,
     parted,
     refuse_other_centres,
+    reject_cut_row,
 )
 from subpoint.formats.remarks import Remarks
 from subpoint.motion.named_frames import NamedFrame
@@ -33,7 +34,7 @@ _GREGORIAN = re.compile(r"(\d\d?)\s+([A-Za-z]{3})\s+(\d{4})\s+(\d\d?)(:\S+)(\s+U
 
 async def stk_objects(text: str, remarks: Remarks, progress: Progress) -> list[FileObject]:
     fields: dict[str, str] = {}
-    rows, columns, count, last_line = StateRows(), 0, 0, text.rstrip().count("\n") + 1
+    rows, columns, count = StateRows(), 0, 0
     edges: list[str] = []
     is_edge = False
     async for lines in lines_of(text, progress):
@@ -63,9 +64,7 @@ async def stk_objects(text: str, remarks: Remarks, progress: Progress) -> list[F
                     rows.add(_time_s(fields, key), numbers_in(cells[:6]))
                     count += 1
                 except InputError as error:
-                    if at < last_line:
-                        raise at_line(at, error) from None
-                    remarks.reject(at, f"The file may be cut off. {error}")
+                    reject_cut_row(text, at, error, remarks)
     refuse_other_centres(fields.get("centralbody", "Earth"))
     if (stated := fields.get("numberofephemerispoints", "")).isdecimal() and stated != str(count):
         remarks.warn("", f"The file announces {shortened(stated)} points, and holds {count}.")
@@ -79,6 +78,7 @@ async def stk_objects(text: str, remarks: Remarks, progress: Progress) -> list[F
 
 
 def _take_frame(fields: dict[str, str], keyword_frame: str) -> None:
+    """Take the frame from the rows' keyword, unless the CoordinateSystem contradicts it."""
     if own := _KEYWORD_FRAMES.get(keyword_frame):
         stated = fields.setdefault("coordinatesystem", own)
         if (stated.lower() == "fixed") != (own == "Fixed"):
@@ -92,6 +92,7 @@ def _time_s(fields: dict[str, str], text: str) -> float:
 
 
 def _tai_s(fields: dict[str, str], written_s: Sequence[float]) -> Floats:
+    """Turn a file's times, in UTC or in seconds from its ScenarioEpoch, into TAI."""
     times_s = np.array(written_s, float)
     if _time_format(fields) != "epsec":
         return tai_readings_s("UTC", times_s)
@@ -108,10 +109,10 @@ def _time_format(fields: dict[str, str]) -> str:
 
 
 def _reading_s(text: str) -> float:
-    months = [abbreviation.lower() for abbreviation in month_abbr]
-    if (found := _GREGORIAN.fullmatch(text)) and found[2].lower() in months:
+    """Read a time such as `24 Jul 2026 02:00:00`, or a CCSDS one, as seconds since 1970."""
+    if (found := _GREGORIAN.fullmatch(text)) and found[2].lower() in MONTHS:
         day, month, year, hour, rest, _ = found.groups()
-        text = f"{year}-{months.index(month.lower()):02}-{day:0>2}T{hour:0>2}{rest}"
+        text = f"{year}-{MONTHS.index(month.lower()) + 1:02}-{day:0>2}T{hour:0>2}{rest}"
     return ccsds_reading_s(text)
 
 
