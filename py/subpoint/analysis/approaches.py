@@ -126,6 +126,7 @@ def _catalogue_offers(study: Study, parameters: ApproachParameters) -> list[Offe
 
 
 def _refuse_past_limits(study: Study, objects: int, threshold_km: float) -> None:
+    """Refuse a screening that would take too long, or that would give too many rows."""
     chosen = len(study.fleet)
     pairs = chosen * (objects - (chosen + 1) / 2)
     steps = study.hours * 3600 / STEP_S + 1
@@ -187,6 +188,7 @@ def _apart_table(
     pair: Int64s,
     miss_km: Floats,
 ) -> table.Table:
+    """Tabulate the pairs that stay together, with their least and greatest distances."""
     order, is_twin = np.argsort(paired), formations.furthest_km == 0
     nearest_km, theirs = np.where(is_twin, 0, np.nan), np.isin(pair, paired)
     np.fmin.at(nearest_km, order[paired[order].searchsorted(pair[theirs])], miss_km[theirs])

@@ -93,6 +93,7 @@ async def _find_eclipses(study: Study, _: FleetWindow, runtime: Runtime) -> Find
 
 
 def _known(value: float) -> float | None:
+    """Return the value, or None if it is NaN."""
     return None if math.isnan(value) else value
 
 
@@ -134,6 +135,7 @@ def _eclipse_table(study: Study, eclipses: Eclipses) -> table.Table:
 
 
 def _charts(study: Study, eclipses: Eclipses, times_s: Floats, beta_deg: Floats) -> list[Plot]:
+    """Chart the eclipses, as a timeline or else by day, and the beta angles."""
     count = len(study.fleet)
 
     def spread(most: int) -> tuple[Indices, str]:

@@ -95,6 +95,7 @@ _OF_A_PROFILE: dict[str, Callable[[Profile], str]] = {
 
 
 def _of_a_satellite(asked: Subjects, index: int, fact: str) -> str:
+    """State one fact about a satellite, as the words that follow its name."""
     study = asked.now.study
     if fact in _OF_A_PROFILE:
         return _OF_A_PROFILE[fact](study.scene.system.profile(index))
@@ -134,6 +135,7 @@ def _properties(asked: Subjects, fact: str) -> list[str]:
 
 
 def _is_of_satellites(fact: str) -> bool:
+    """Tell whether a satellite can have this property."""
     return fact in _OF_A_PROFILE or fact in ("position", "altitude")
 
 
@@ -155,6 +157,7 @@ def _spread(asked: Subjects) -> str:
 
 
 def _in_view(asked: Subjects) -> list[str]:
+    """Say which of the chosen satellites are in view of the chosen gateways."""
     study, (sites, seen) = asked.now.study, asked.now.in_view
     is_asked = np.isin(seen, asked.all_satellites) & np.isin(sites, asked.all_gateways)
     sites, seen = sites[is_asked], seen[is_asked]
@@ -199,6 +202,7 @@ def _status(asked: Subjects) -> list[str]:
 
 
 def _element_age(asked: Subjects) -> list[str]:
+    """Say how old the element sets of the chosen satellites are."""
     chosen = np.array(asked.all_satellites, np.intp)
     ages_days = asked.now.study.fleet.ages_days(asked.now.time_s, chosen)
     is_aged = ~np.isnan(ages_days)
@@ -238,6 +242,7 @@ async def _eclipse(asked: Subjects, progress: Progress) -> list[str]:
 
 
 def _count(asked: Subjects) -> list[str]:
+    """Say how many satellites were asked about."""
     return [f"{asked.label or 'The fleet'} has {counted(len(asked.all_satellites), 'satellite')}."]
 
 

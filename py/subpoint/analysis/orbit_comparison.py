@@ -49,6 +49,7 @@ class OrbitPair(Window):
 
 
 def _source(orbit: ElementSets) -> str:
+    """Name the kind of data that an orbit comes from, such as "ephemeris"."""
     own = without_burns(orbit.own_orbit(0))
     return "ephemeris" if isinstance(own, Ephemeris) else "state vector" if own else "element set"
 
@@ -181,6 +182,7 @@ async def _compare_orbits(study: Study, parameters: OrbitPair, runtime: Runtime)
 
 
 def _stale_reference(pair: ElementSets, start_s: float, end_s: float) -> list[str]:
+    """Warn if the window lies far from the epoch of the reference element set."""
     days = max(abs(float(pair.ages_days(edge_s)[0])) for edge_s in (start_s, end_s))
     text = f"The reference element set is up to {days:,.0f} days from its epoch here."
     return [text] if days > STALE_DAYS else []

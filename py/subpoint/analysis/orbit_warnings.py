@@ -42,6 +42,7 @@ def own_orbit_warnings(scope: Scope) -> list[str]:
 
 
 def _drift_warnings(scope: Scope) -> Iterator[str]:
+    """Warn of state vectors that the window follows for longer than they can be trusted."""
     mean = scope.motion.mean_orbits()
     is_low = mean.altitude_km - mean.axis_km * mean.eccentricity < _DRAG_BELOW_KM
     allowed_s = np.where(is_low, _DRAG_DRIFT_DAYS, _DRIFT_DAYS) * DAY_S
@@ -62,6 +63,7 @@ def _drift_warnings(scope: Scope) -> Iterator[str]:
 
 
 def _burn_warnings(scope: Scope) -> Iterator[str]:
+    """Warn of each burn that has no effect in the window, or that may count twice."""
     fleet = scope.fleet
     for burn in (mutation for mutation in scope.scene.mutations if isinstance(mutation, Burn)):
         for index in (fleet.index_of[n] for n in burn.satellite_ids if n in fleet.index_of):

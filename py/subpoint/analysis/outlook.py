@@ -67,6 +67,7 @@ async def _passes(study: Study, progress: Progress, indices: Indices | None = No
 
 
 def _gaps(study: Study, passes: Passes) -> list[Interval]:
+    """Return the times in the window that none of these passes covers."""
     covered = sorted(zip(passes.aos_s.tolist(), passes.los_s.tolist(), strict=True))
     return [(a, b) for a, b in without([(study.start_s, study.end_s)], covered) if b - a > 0.5]
 
@@ -84,6 +85,7 @@ def _next(study: Study, passes: Passes, others: Indices, names: Sequence[str]) -
 
 
 async def _of_satellites(study: Study, progress: Progress) -> dict[Subject, Outlook]:
+    """Find the next contacts, gaps and eclipses of each of the study's satellites."""
     passes = await _passes(study, progress)
     eclipses = await find_eclipses(study.motion, study.start_s, study.end_s, progress)
     found = {}
@@ -156,6 +158,7 @@ async def _next_risers(study: Study, now: Instant, progress: Progress) -> list[i
 
 
 def _is_downtime(study: Study, site: int, span: Interval) -> bool:
+    """Tell whether a gateway is down throughout this span."""
     downtime = study.gateway_downtime.get(site, [])
     return any(start_s <= span[0] + 0.5 and span[1] - 0.5 <= end_s for start_s, end_s in downtime)
 
@@ -173,4 +176,5 @@ def _earliest_contacts_s(study: Study, now: Instant) -> Floats:
 
 
 def _until_an_end_s(downtime: Sequence[Interval], time_s: float) -> float:
+    """Return the seconds until the next end of an outage, or infinity if none ends."""
     return min((end_s - time_s for _, end_s in downtime if end_s > time_s), default=np.inf)

@@ -84,6 +84,7 @@ def _parts(text: str) -> re.Match[str] | None:
 
 
 def _goes_on(before: str, part: str) -> bool:
+    """Tell whether a part of a list is a coordinate or height of the place before it."""
     if re.fullmatch(_HEIGHT, part):
         return True
     is_angle = re.fullmatch(_ANGLE + r"\)?", part, re.IGNORECASE)
@@ -141,6 +142,7 @@ def place_at(text: str) -> Gateway:
 
 
 def _from_coordinates(text: str, unknown: InputError) -> Gateway:
+    """Read a place from its name and coordinates. `unknown` says why it is no gateway."""
     match = _parts(text)
     if not match:
         raise InputError(
@@ -164,4 +166,5 @@ def labelled(study: Study, gateways: Sequence[Gateway]) -> list[Gateway]:
 
 
 def on_map(place: Gateway, group: str = "") -> Place:
+    """Return a place as a mark on a map, in one group of the map's legend."""
     return Place(name=place.name, lat_deg=place.lat_deg, lon_deg=place.lon_deg, group=group)

@@ -207,6 +207,7 @@ def _left(filling: Filling, ranker: Ranker, refers_back: bool) -> list[Word]:
 
 
 def _words_of(field: Field) -> set[str]:
+    """Return the stems of a field's label and synonyms."""
     return set(stems_of(" ".join([field.label, *field.synonyms]))) - FILLERS
 
 

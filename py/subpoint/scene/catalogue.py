@@ -72,6 +72,7 @@ class Catalogue(Frozen):
 
 
 def _by_hash(value: Any, info: ValidationInfo) -> ElementSets:
+    """Look up the element sets that a stored scene names by their hash."""
     if isinstance(value, ElementSets):
         return value
     catalogues: dict[str, ElementSets] = (info.context or {}).get("catalogues", {})

@@ -137,6 +137,7 @@ def _within(what: str, old: Any, new: Any) -> Iterator[Difference]:
 
 
 def _is_hardware(value: object) -> bool:
+    """Tell whether a dumped value is a radio or an antenna's band."""
     return isinstance(value, dict) and ("hardware" in value or "dish" in value)
 
 

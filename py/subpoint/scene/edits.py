@@ -179,6 +179,7 @@ def add_design(
     injected: bool,
     crosslinks: bool | None = None,
 ) -> Scene:
+    """Add a designed constellation under a new name, with ids that are not yet in use."""
     if constellation_named(scene, name):
         raise InputError(f"There is already a constellation “{shortened(name)}”. Use another name.")
     elements = design.elements(name, epoch, first_id=next_free_id(scene))
@@ -243,4 +244,5 @@ def add_mutation(scene: Scene, mutation: Mutation) -> Scene:
 
 
 def _first_free(stem: str, taken: Collection[str]) -> str:
+    """Return the stem with the lowest number that makes an id which is not taken."""
     return next(f"{stem}{number}" for number in count(1) if f"{stem}{number}" not in taken)

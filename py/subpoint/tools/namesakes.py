@@ -122,6 +122,7 @@ def _satellites(scene: Scene, typed: str, *, takes_groups: bool) -> Meanings:
 
 
 def _what_ifs(scene: Scene, typed: str) -> Meanings:
+    """Return the what-if whose id a text is, and any added asset whose name it is."""
     meanings: Meanings = {}
     if mutation := next(
         (what_if for what_if in scene.mutations if what_if.id == folded(typed)), None

@@ -51,6 +51,7 @@ async def record_of(library: Library, state: SavedState, scene: Scene) -> Operat
 def as_file(
     name: str, state: SavedState, scene: Scene, record: OperationsRecord | None
 ) -> ScenarioFile:
+    """Return the file of a scenario, which carries its scene and its operations record."""
     own = state.replace(scene_hash=scene.hash, number=None, record_hash="", is_automatic=False)
     return ScenarioFile.carrying({scene.hash: scene}, name=name, state=own, record=record)
 
@@ -72,6 +73,7 @@ def diverged(
 
 
 def ways_to_rejoin(scenario_id: str) -> list[Offer]:
+    """Return the offers that settle a conflict with a saved operations record."""
     return [
         Offer("Re-plan on top of it", "resume_operations", {"name": scenario_id, "replan": True}),
         Offer("Take it up as it is", "resume_operations", {"name": scenario_id}),
@@ -187,6 +189,7 @@ async def _save(
 
 
 def note_saved(context: Context, scenario: Scenario, scene: Scene) -> None:
+    """Remember a saved scenario's name, and that its scene is safe if the store lasts."""
     saved = context.workbench.saved
     saved.names[scenario.id] = scenario.name
     if context.library.store.durable:

@@ -18,7 +18,7 @@ def recorded(recording: Recording, tool: Tool, context: Context, outcome: Outcom
     edits = outcome.scene is not None and outcome.scene is not context.scene
     if outcome.recording:
         return outcome.recording if edits else recording
-    result = outcome.result if outcome.result and _is_analysis(tool) else None
+    result = outcome.result if tool.group == "Analyses" else None
     exports = outcome.download and tool.group not in ("Scenarios", "Workflows")
     if not (edits or result or exports or tool.name in _MAKERS):
         return recording
@@ -38,13 +38,6 @@ def recorded(recording: Recording, tool: Tool, context: Context, outcome: Outcom
         made = {mutation["id"]: "mutation.id"}
     call = RecordedCall(tool.name, arguments, context.clock, context.scene, edits, made)
     return recording.after(call, context.workbench.scene)
-
-
-def _is_analysis(tool: Tool) -> bool:
-    # Imported late: the page starts without the engines.
-    from subpoint.tools.computing import is_analysis
-
-    return is_analysis(tool.name)
 
 
 def _within(recording: Recording, given: Mapping[str, Any]) -> dict[str, Any] | None:

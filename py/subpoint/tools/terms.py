@@ -22,6 +22,7 @@ from subpoint.tools.schema import fields_of, plain_schema
 
 
 def _written(band: str, rate_mbps: float | None, minutes: float | None = None) -> str:
+    """Write a band with its rate and its minutes per orbit, as it is typed in a form."""
     limit = f" {minutes:g}{'' if rate_mbps else ' min'}" if minutes else ""
     return band + (f" {rate_mbps:g}" if rate_mbps else "") + limit
 

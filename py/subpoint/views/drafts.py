@@ -32,6 +32,7 @@ async def retry_drafts(page: Page) -> None:
 
 
 async def _keep_trying(page: Page) -> None:
+    """Try to save the refused drafts again until none is left that might succeed."""
     drafts, library_changed = page.workbench.drafts, page.state(_DraftsState).library_changed
     try:
         while any(draft.may_pass for draft in drafts.refused):

@@ -149,6 +149,7 @@ def _orbit(now: Instant, satellite_id: int) -> np.typing.NDArray[np.float32]:
 
 
 async def _show_detail(page: Page, now: Instant) -> None:
+    """Show the panel of the selected subject, with its facts and its outlook."""
     selection = page.workbench.view.selection
     if not selection:
         page.show("detail", "")

@@ -81,6 +81,7 @@ async def _assess(study: Study, given: ConjunctionParameters, runtime: Runtime) 
 
 
 def _one_event(text: str | None) -> list[ConjunctionMessage]:
+    """Read conjunction messages, and refuse them unless all are of one event."""
     if not (text and text.strip()):
         raise InputError("text is required: the content of a conjunction data message (CDM).")
     events = by_event(read_cdms(text))

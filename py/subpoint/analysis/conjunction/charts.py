@@ -31,20 +31,15 @@ def plane_chart(plane: EncounterPlane, radius_m: float, burnt_m: Floats | None) 
 
 
 def trend_charts(messages: Table) -> list[Plot]:
-    created = Series.of(messages.column("created"))
+    created = messages.column("created")
     is_valid = messages.column("method_valid").values
     return [
         Plot(
             kind="scatter",
             title="Probability by message",
-            x=created,
+            x=Series.of(created),
             y=Series.of(messages.column("log10_probability")),
             color=Series.texts("2D method", ("Holds" if v else "Does not hold" for v in is_valid)),
         ),
-        Plot(
-            kind="line",
-            title="Miss distance by message",
-            x=created,
-            y=Series.of(messages.column("miss_distance_m")),
-        ),
+        Plot.of("line", "Miss distance by message", created, messages.column("miss_distance_m")),
     ]

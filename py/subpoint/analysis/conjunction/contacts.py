@@ -95,6 +95,7 @@ async def effect_on_contacts(
 
 
 def _unknown(cause: str) -> Findings:
+    """Return findings that only warn why the burn's effect on contacts is not known."""
     return Findings("", [], [], warnings=[f"The burn's effect on contacts is not known. {cause}"])
 
 

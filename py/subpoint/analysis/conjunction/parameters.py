@@ -80,4 +80,5 @@ class ConjunctionParameters(Window, _Messages):
 
 
 def from_the_burn(scene: Scene, given: Mapping[str, Any], start: datetime) -> dict[str, Any]:
+    """Return the trial burn's time as the default start, if there is a burn."""
     return {"start": given["burn_time"]} if given.get("burn_time") else {}

@@ -55,6 +55,7 @@ class TrialBurn(NamedTuple):
 async def try_burn(
     message: ConjunctionMessage, given: ConjunctionParameters, radius_m: float, progress: Progress
 ) -> TrialBurn | None:
+    """Return the encounter after the trial burn, or None if the call gives no burn."""
     rtn_m_s = given.burn_rtn_m_s
     if given.burn_time is None and not rtn_m_s.any():
         return None
@@ -78,6 +79,7 @@ async def try_burn(
 
 
 def _refuse_no_orbit(state: Floats) -> None:
+    """Refuse a state from which the satellite would re-enter or escape."""
     conic = conic_of(state[:3], state[3:])
     if conic.perigee_km < WGS84_RADIUS_KM + REENTRY_KM or conic.apogee_km > FARTHEST_KM / 2:
         raise InputError(

@@ -34,6 +34,7 @@ of_the_sensor = partial(argument, section="Sensor")
 
 
 def _as_text(value: Any) -> Any:
+    """Write a region that was given as a list of names or as GeoJSON as one text."""
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return "; ".join(value)
     return json.dumps(value) if isinstance(value, dict | list) else value

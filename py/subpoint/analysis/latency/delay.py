@@ -69,6 +69,7 @@ class LatencyParameters(Window):
 def _ends_and_relays(
     study: Study, parameters: LatencyParameters, through: str
 ) -> tuple[list[Gateway], list[Gateway]]:
+    """Return the places between which paths are found, and the gateways that may relay."""
     if (count := len(parameters.places or ())) > MOST_PLACES:
         raise LimitError(f"Latency takes at most {MOST_PLACES} places, not {count:,}. Name fewer.")
     everywhere = labelled(study, study.scene.system.gateways(study.mask_deg))

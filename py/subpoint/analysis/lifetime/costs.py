@@ -88,6 +88,7 @@ def costs_of(
 
 
 def _orbit_after(orbit: DragOrbits, descent: DecayHistory | None, elapsed_s: float) -> DragOrbits:
+    """Return the orbit as drag has left it after this time."""
     if descent is None or not elapsed_s:
         return orbit
     times_s, *heights_km = (values[:, 0] for values in descent)

@@ -135,6 +135,7 @@ def _cases(suns: tuple[Sun, Sun, Sun]) -> list[Sun]:
 
 
 def _allowed_days(given: LifetimeParameters, rule_years: int) -> float:
+    """Return the longest lifetime that meets a disposal rule, counted from the start."""
     return (given.mission_years + rule_years) * YEAR_DAYS
 
 

@@ -203,6 +203,7 @@ def _typed(given: LifetimeParameters, altitude_km: float) -> tuple[Floats, list[
 
 
 async def _of_the_fleet(study: Study, progress: Progress) -> tuple[Floats, Indices, list[str]]:
+    """Return the orbits that can be measured, their satellites, and warnings of the rest."""
     if not len(study.fleet):
         raise InputError("There is no satellite. Add one, or give altitude_km and inclination_deg.")
     shapes = np.empty((3, len(study.fleet)))

@@ -59,6 +59,7 @@ def series_table(
 
 
 def atmosphere_table(where: Situation, down: dict[str, Line]) -> table.Table:
+    """Tabulate the downlink's atmospheric losses, by cause and in all, at each sample."""
     parts = {"gas": "gas", "cloud": "cloud", "rain": "rain", "scintillation": "scintillation"}
     columns = [
         table.numbers(f"{name}_db", name.capitalize(), down[key].values, "dB", 3)

@@ -44,6 +44,7 @@ def _by_day(study: Study, spans: Spans, days: int, weights: Floats | float = 1) 
 async def daily_volumes(
     study: Study, downlinks: Downlinks, passes: Passes, days: int, progress: Progress
 ) -> Daily:
+    """Sum each satellite's link time and data by day, over these passes."""
     closed_s, megabits = np.zeros((2, len(study.fleet), days))
     site_s = np.zeros(len(study.gateways))
     # Whole satellites at a time, since their passes compete.

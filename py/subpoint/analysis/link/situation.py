@@ -123,6 +123,7 @@ def _position(site: Gateway) -> tuple[float, float, float]:
 def _at_elevations(
     study: Study, parameters: LinkParameters, radios: tuple[Radio, ...]
 ) -> Situation:
+    """Return the situation of a budget at chosen elevations or a range, with no real pass."""
     sites = find_places(study, [parameters.place]) if parameters.place else []
     # A place at which a gateway stands has that gateway's climate and antennas.
     there = [g for g in study.gateways for place in sites if _position(g) == _position(place)]

@@ -183,6 +183,7 @@ async def chosen_pass(
 
 
 def _sampled(study: Study, found: Passes, times_s: Floats) -> TrackedPass:
+    """Return a pass with its look angles at these times."""
     subjects = study.sites, int(found.site[0]), study.motion, int(found.satellite[0])
     return TrackedPass(study, found, times_s, *looks_from(*subjects, times_s))
 
@@ -205,6 +206,7 @@ def _pairing(tracked: TrackedPass, given_ghz: float | None) -> Pairing | None:
 
 
 def _tuned(given_ghz: float | None) -> dict[str, float]:
+    """Return the link setting for a given frequency, or no setting if none was given."""
     return {"frequency_ghz": given_ghz} if given_ghz else {}
 
 
@@ -255,6 +257,7 @@ def _tuning_insight(tuning: Tuning, choices: Sequence[Tuning]) -> Insight:
 
 
 def _rotator_parts(commands: Commands | None) -> tuple[list[table.Column], list[Insight]]:
+    """Return the columns and the insight for a rotator's commands, if there are any."""
     if not commands:
         return [], []
     columns = [

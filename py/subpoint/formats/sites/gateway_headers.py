@@ -137,10 +137,12 @@ def unit_in(header: str, field: str) -> str:
 
 
 def _asides(field: str) -> frozenset[str]:
+    """Return the words that a field's header may add without changing its meaning."""
     return _COORDINATE_ASIDES if field in _SIDES else _PLACE_ASIDES
 
 
 def _key(heading: Heading) -> str:
+    """Join a heading's words for look-up, leaving out those such as "site"."""
     return "".join(word for word in heading.words if word not in _OWNERS) or heading.name
 
 

@@ -65,7 +65,7 @@ def is_site(value: Record) -> bool:
     """Return whether an object is a GeoJSON feature, or has a latitude itself or in one place."""
     if value.get("type") == "FeatureCollection":
         return False
-    if "geometry" in value or any("lat_deg" in ranks(key) for key in value):
+    if "geometry" in value or _has_latitude(value):
         return True
     if any(_is(_PLACE_KEYS, key) and _is_position(inner) for key, inner in value.items()):
         return True
@@ -74,10 +74,12 @@ def is_site(value: Record) -> bool:
 
 
 def _is(keys: re.Pattern[str], key: str) -> bool:
+    """Tell whether the words of a key match a pattern."""
     return bool(keys.fullmatch(" ".join(header_words(key))))
 
 
 def _is_position(value: object) -> bool:
+    """Tell whether a value is a list of coordinates, or an object that holds a site."""
     if isinstance(value, list):
         return bool(value) and not isinstance(value[0], dict)
     return isinstance(value, dict) and is_site(value)

@@ -136,6 +136,7 @@ def _unit(header: str, field: str) -> str:
 
 
 def _fields(headers: Sequence[str]) -> dict[str, int]:
+    """Return the column of the azimuth and of the elevation, where the headers name them."""
     return {field: at for at, header in enumerate(headers) for field in _ranks(header)}
 
 

@@ -77,6 +77,7 @@ def rings_of(lon_deg: Floats, lat_deg: Floats, is_hole: bool, notes: list[str]) 
 
 
 def _has_plain_jump(step_deg: Floats, jumps: Flags) -> bool:
+    """Tell whether any of these steps is so long that it can only cross the date line."""
     return bool((np.abs(step_deg[jumps]) >= _PLAIN_JUMP_DEG).any())
 
 

@@ -113,6 +113,7 @@ def _ask_about_priority(unread: Iterable[str], chosen: Mapping[str, str]) -> Non
 
 
 def _of_rows(sheet: Sheet, chosen: Mapping[str, str] | None, remarks: Remarks) -> Iterator[Entry]:
+    """Yield the line, the cells and the headers of each target in a table."""
     columns = sheet.columns(ranks, FIELDS, ("lat_deg", "lon_deg"), chosen)
     headers = {field: sheet.headers[index] for field, index in columns.items()}
     remarks.leave_unread(sheet.others(columns.values()))
@@ -123,6 +124,7 @@ def _of_rows(sheet: Sheet, chosen: Mapping[str, str] | None, remarks: Remarks) -
 def _of_records(
     records: Iterable[tuple[int, Record, str]], chosen: Mapping[str, str], remarks: Remarks
 ) -> Iterator[Entry]:
+    """Yield the line, the cells and the keys of each target among GeoJSON features."""
     named = {key: {field: -1} for field, key in chosen.items()}
     for line, record, _ in records:
         try:

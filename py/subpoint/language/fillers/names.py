@@ -105,6 +105,7 @@ def _leave_out(filling: Filling, field: Field) -> None:
 
 
 def _other_gateways(scene: Scene, given: Sequence[str], left_out: Sequence[str]) -> list[str]:
+    """Return the labels of the given gateways, or else of all, less those left out."""
     kept = {gateway.id for gateway in find_gateways(scene, given)} or scene.working_gateway_ids
     kept = kept - {gateway.id for gateway in find_gateways(scene, left_out)}
     return [label for key, label in scene.gateway_labels.items() if key in kept]

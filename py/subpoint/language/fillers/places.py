@@ -76,6 +76,7 @@ def _takes(filling: Filling, field: Field, mention: Mention) -> bool:
 
 
 def _add_line(filling: Filling, field: Field, line: str, reading: str) -> None:
+    """Append a place to the text of a field, and note how its name was read."""
     lines = (filling.arguments.get(field.name), line)
     filling.arguments[field.name] = "; ".join(filter(None, lines))
     filling.remarks += filter(None, [reading])

@@ -35,6 +35,7 @@ def _fill_text(filling: Filling, field: Field) -> None:
 
 
 def _in_quotes(filling: Filling, field: Field) -> str:
+    """Take the first quoted or named title for a field, or return "" if there is none."""
     titles = filling.unplaced("title")[:1] if field.synonyms else []
     filling.use(*titles)
     filling.cues.update(filling.said(field.synonyms) if titles else ())

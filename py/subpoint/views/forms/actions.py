@@ -186,6 +186,7 @@ async def submit_form(page: Page, tool: str, values: dict[str, str]) -> None:
 
 
 def sent_by_form(page: Page, tool: Tool, typed: Mapping[str, str]) -> dict[str, Any]:
+    """Return a sent form's arguments, without those that the form filled in itself."""
     start = page.state(FormState).filled_in.get(tool.name, {})
     return read_form(page.workbench, tool, typed, start)
 
@@ -221,6 +222,7 @@ def ask_for_columns(
     arguments: dict[str, Any],
     filename: str = "",
 ) -> None:
+    """Ask which columns of a list are meant, and hold the call until that is answered."""
     page.state(FormState).ambiguous_call = tool, arguments, filename
     page.dialog("columns.html", name=filename or "this list", ambiguity=ambiguity)
 

@@ -44,14 +44,14 @@ async def offered_for(workbench: Workbench, field: Field, values: Mapping[str, s
         table = tables.get(values.get("table", "")) or result.table(None)
         parts = result.tables if names == "table" else table.columns
         return Offered([(part.name, part.title) for part in parts], True)
-    if names == "side":
+    if names in ("side", "scenario"):
         saved = (await workbench.library.listing("scenario")).entries[:_MOST]
+        if names == "scenario":
+            return Offered([(entry.name, "") for entry in saved])
         choices = [(reference_to(entry), f"Saved: {entry.name}") for entry in saved]
         return Offered([*LIVE_SIDES.items(), *choices], True)
     if names in ("what_if", "injected"):
         return Offered(_what_ifs(workbench, with_mutations=names == "what_if"), True)
-    if names == "scenario":
-        return Offered([(name, "") for name in await _scenarios(workbench)])
     return Offered([(name, "") for name in _names(workbench, field)[:_MOST]])
 
 
@@ -76,11 +76,8 @@ async def _saved(workbench: Workbench, wanted: Names | None, given: str) -> Choi
     return list(names.items())
 
 
-async def _scenarios(workbench: Workbench) -> list[str]:
-    return [entry.name for entry in (await workbench.library.listing("scenario")).entries[:_MOST]]
-
-
 def _what_ifs(workbench: Workbench, *, with_mutations: bool) -> Choices:
+    """List the added assets and, if asked, the what-ifs and current outages before them."""
     scene = workbench.scene
     changes = (*scene.mutations, *scene.outages_during(workbench.now_s))
     found = [(change.id, scene.describe(change)) for change in changes]
