@@ -153,7 +153,7 @@ async def _proposal(context: Context, matches: list[Match]) -> Proposal:
 
 
 def _for_users(context: Context, proposal: Proposal, text: str) -> Proposal | None:
-    """Return a proposal's twin about service, unless the request speaks of contacts."""
+    """Ask the same about service, if the fleet serves users and contacts are not mentioned."""
     reading = why_service_counts(context.scene)
     if not reading or _OF_CONTACTS.intersection(stems_of(text)):
         return None

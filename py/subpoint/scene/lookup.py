@@ -263,6 +263,7 @@ def _refuse_switched_off(asset: Constellation | Gateway) -> NoReturn:
 
 
 def _matching_ids(elements: ElementSets, typed: str) -> list[int]:
+    """Return the satellite whose number a text is, or else all that have it as their name."""
     if typed.isdecimal() and len(typed) <= 10 and int(typed) in elements.index_of:
         return [int(typed)]
     return [int(elements.ids[index]) for index in _by_name(elements).get(folded(typed), ())]

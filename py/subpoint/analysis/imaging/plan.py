@@ -208,6 +208,7 @@ def _left_out_table(plan: ImagingPlan, is_left_out: Flags) -> table.Table:
 def _insights(
     mission: Mission, plan: ImagingPlan, is_left_out: Flags, done: int
 ) -> Iterator[Insight]:
+    """Say which targets are left out or covered, how good the plan is, and what is unstated."""
     if is_left_out.any():
         counts = Counter(plan.obstacle[is_left_out].tolist())
         texts = [f"{_REASONS[reason]}: {count:,}." for reason, count in counts.most_common()]

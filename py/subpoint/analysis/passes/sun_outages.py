@@ -135,6 +135,7 @@ async def _sun_outages(study: Study, parameters: SunOutageParameters, runtime: R
 
 
 def _kept(parameters: SunOutageParameters) -> dict[str, object]:
+    """Return the arguments of the same call, with the satellites taken as station-kept."""
     return parameters.model_dump(mode="json", exclude_none=True) | {"station_kept": True}
 
 

@@ -51,6 +51,7 @@ class Resources:
         )
 
     def slews_s(self, satellite: int, sequence: Indices) -> Floats:
+        """Return the seconds that a satellite needs to slew to each image of a sequence."""
         return self.rule.agility.slew_s(satellite, self.rule.pointing.turns_deg(sequence))
 
     def loaded(self, satellite: int, sequence: Indices) -> Iterator[tuple[Resource, Reservoir]]:
