@@ -1,6 +1,7 @@
 """What the page shows beyond the scene, and when each region is sent anew."""
 
 import asyncio
+import time
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Hashable, Mapping
 from dataclasses import dataclass, field
@@ -18,6 +19,8 @@ WIDE = "results"
 """The route of the wide view, which stands in the console and not in a tab."""
 
 _PAINT_DELAY_S = 0.025
+_REST_RATIO = 4
+_LONGEST_REST_S = 0.15
 
 State = TypeVar("State")
 Action = Callable[..., Awaitable[Any]]
@@ -94,6 +97,7 @@ class Page:
         self._states: dict[type, Any] = {}
         self._zone = self.workbench.zone
         self._is_dirty = False
+        self._rests_until_s = 0.0
         self._painting: asyncio.Task[None] | None = None
         self._next_pass: asyncio.Event | None = None
         self._background: set[asyncio.Task[Any]] = set()
@@ -136,7 +140,8 @@ class Page:
     async def _paint(self) -> None:
         """Run every painter, again and again until nothing has changed meanwhile."""
         while self._is_dirty:
-            await asyncio.sleep(_PAINT_DELAY_S)
+            await asyncio.sleep(max(_PAINT_DELAY_S, self._rests_until_s - time.monotonic()))
+            began_s = time.monotonic()
             self._is_dirty = False
             done, self._next_pass = self._next_pass, None
             self.follow_zone()
@@ -145,6 +150,9 @@ class Page:
                     await paint(self)
                 except Exception as error:
                     self.fail(error)
+            # Painting after each of a script's calls would take longer than the calls do.
+            ended_s = time.monotonic()
+            self._rests_until_s = ended_s + min(_REST_RATIO * (ended_s - began_s), _LONGEST_REST_S)
             if done:
                 done.set()
 
