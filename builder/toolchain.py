@@ -87,6 +87,12 @@ def chromium() -> str:
     )
 
 
+def headless_chromium() -> str:
+    """Return Chromium's headless shell, which starts in a third of the time, or else Chromium."""
+    is_named = "SUBPOINT_CHROMIUM" in os.environ
+    return (not is_named and shutil.which("chromium-headless-shell")) or chromium()
+
+
 def _python_in(venv: Path) -> Path:
     return venv / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from builder.browser import launch_options
+from builder.toolchain import headless_chromium
 
 PATIENCE_MS = 40_000
 VIEWPORT = {"width": 1280, "height": 720}
@@ -50,7 +51,8 @@ class Profile:
         self.problems = []
         self.expects_page_errors = False
         self.allow_only_itself()
-        options = launch_options() | {"viewport": VIEWPORT} | options
+        usual = {"viewport": VIEWPORT, "executable_path": headless_chromium()}
+        options = launch_options() | usual | options
         options["args"] += [*_FRUGAL, *args]
         self._launch = lambda: playwright.chromium.launch_persistent_context(folder, **options)
         self._start()

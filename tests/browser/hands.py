@@ -13,16 +13,16 @@ _DROP = """async (files) => {
   document.querySelector("#globe").dispatchEvent(event);
 }"""
 _AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
-_SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
-  .filter(({impact}) => impact === "serious" || impact === "critical")
+_SERIOUS = """async (exclude) => (await axe.run({exclude}, {resultTypes: ["violations"]}))
+  .violations.filter(({impact}) => impact === "serious" || impact === "critical")
   .map(({id, nodes}) => `${id}: ${nodes[0].html.slice(0, 150)} ${nodes[0].failureSummary}`)"""
 
 
-def serious_faults(console):
-    """Of accessibility, on the screen as it is."""
+def serious_faults(console, *left_out):
+    """Return the serious faults of accessibility on the screen, outside the given selectors."""
     if console.page.evaluate("() => !window.axe"):
         console.page.evaluate(_AXE.read_text())
-    return console.wait_for(_SERIOUS)
+    return console.wait_for(_SERIOUS, left_out)
 
 
 def drop(page, *files):
@@ -47,7 +47,7 @@ def fill_in(page, **values):
 
 
 def say(page, text):
-    box = page.get_by_role("textbox", name="Message")
+    box = page.locator("#composer").get_by_role("textbox", name="Message")
     box.fill(text)
     box.press("Enter")
     expect(box).to_have_value("")

@@ -6,13 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 from rig import Rig
 
 
+def call_on_cpython():
+    """Return a function that calls tools on one starter scene, from a thread with no event loop."""
+    rig = Rig()
+    return lambda tool, /, **arguments: asyncio.run(rig.call(tool, **arguments))
+
+
 def on_cpython(steps):
     """Return the answer to each pair of a tool and its arguments, from one starter scene."""
-
-    async def answers():
-        rig = Rig()
-        return [await rig.call(tool, **arguments) for tool, arguments in steps]
-
+    call = call_on_cpython()
     # Playwright holds this thread's event loop.
     with ThreadPoolExecutor(1) as pool:
-        return pool.submit(asyncio.run, answers()).result()
+        return [pool.submit(call, tool, **arguments).result() for tool, arguments in steps]

@@ -10,8 +10,8 @@ def test_no_screen_has_a_serious_fault_or_scrolls_sideways(console, model, theme
     page.emulate_media(color_scheme=theme)
     page.set_viewport_size({"width": width, "height": 720})
 
-    def look(screen):
-        faults.update(dict.fromkeys(serious_faults(console), screen))
+    def look(screen, *left_out):
+        faults.update(dict.fromkeys(serious_faults(console, *left_out), screen))
         assert page.evaluate("() => document.documentElement.scrollWidth <= innerWidth"), screen
 
     expect(page.locator("#timeline .lanes")).to_be_attached()
@@ -52,5 +52,6 @@ def test_no_screen_has_a_serious_fault_or_scrolls_sideways(console, model, theme
     ):
         page.evaluate("(route) => location.assign(`#/${route}`)", route)
         expect(page.locator("#tab h1")).to_contain_text(route.partition("/")[0].title())
-        look(route)
+        # The transcript is the same beside every tab, so the first look at it serves for all.
+        look(route, *([] if route == "bookings" else ["#entries"]))
     assert faults == {}

@@ -44,8 +44,8 @@ def test_a_job_gives_the_same_digests_whatever_is_looked_at_in_between(console):
         target.dispatch_event("click")
 
     def look():
-        page.get_by_role("link", name=dice.choice(["Reports", "Charts", "Bookings"])).first.click()
-        page.get_by_role("link", name="Console").click()
+        for tab in (dice.choice(["Reports", "Charts", "Bookings"]), "Console"):
+            page.locator(".top").get_by_role("link", name=tab).click()
         click_any(_LOOKS["gateway"])
         page.locator("#timeline .lanes").click(position={"x": dice.randrange(60, 400), "y": 4})
         expect(page.locator("#display-time")).to_contain_text("Showing")
@@ -54,7 +54,7 @@ def test_a_job_gives_the_same_digests_whatever_is_looked_at_in_between(console):
         click_any(_LOOKS["row"])
         page.keyboard.press("m")
         shown.add(page.locator("#display-time b").inner_text())
-        page.get_by_role("link", name="Back to the globe").click()
+        page.locator(".wide-bar").get_by_role("link", name="Back to the globe").click()
 
     assert job(console, lambda: None) == job(console, look)
     assert len(shown) > 3

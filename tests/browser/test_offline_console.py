@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 from browser.driver import Console
 from browser.hands import choose, downloaded, expect, last_step
-from browser.peer import on_cpython
+from browser.peer import call_on_cpython, on_cpython
 from builder.browser import hosted
+from builder.toolchain import chromium
 from release_job import release_digests
-from subpoint.api import Session
 
 ANALYSES = {
     "coverage": {"grid_deg": 10},
@@ -23,7 +23,8 @@ ANALYSES = {
 
 def test_with_no_server_it_analyses_exports_and_agrees_with_cpython(new_profile, site):
     with hosted(site) as server:
-        console = Console(new_profile(server.url)).open()
+        # Only the whole browser can tell whether a page may be installed.
+        console = Console(new_profile(server.url, executable_path=chromium())).open()
         expect(console.page.get_by_text("Ready offline")).to_be_visible()
         cached = "caches.keys().then(([n]) => caches.open(n)).then((c) => c.keys())"
         addresses = console.page.evaluate(f"{cached}.then((all) => all.map((r) => r.url))")
@@ -54,5 +55,5 @@ def test_with_no_server_it_analyses_exports_and_agrees_with_cpython(new_profile,
     page.evaluate("() => { document.body.style.display = 'none'; }")
     # Playwright holds this thread's event loop.
     with ThreadPoolExecutor(1) as pool:
-        native = pool.submit(lambda: release_digests(Session().call, targets=24))
+        native = pool.submit(lambda: release_digests(call_on_cpython(), targets=24))
         assert release_digests(console.call, targets=24) == native.result()
