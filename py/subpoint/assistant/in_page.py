@@ -52,7 +52,9 @@ _SMOLLM_TEMPLATE = r"""
 """.strip()
 
 
-class ModelHost(Protocol):
+class Screen(Protocol):
+    """The page's main thread, which draws, and which runs a model inside the page."""
+
     def send(self, name: str, payload: Any = None) -> None: ...
 
     async def ask(self, name: str, payload: Any = None) -> Any: ...
@@ -69,7 +71,7 @@ class InPageTransport:
     """A transport that answers at `IN_PAGE_URL`, and leaves other addresses to the network."""
 
     def __init__(
-        self, network: Transport, main_thread: ModelHost, settings: Callable[[], Settings]
+        self, network: Transport, main_thread: Screen, settings: Callable[[], Settings]
     ) -> None:
         self.on_activity: Callable[[Activity | None], None] = lambda _: None
         self._network, self._main_thread, self._settings = network, main_thread, settings
@@ -127,7 +129,7 @@ class InPageTransport:
                 raise ProviderError(f"The model inside this page stopped: {error}") from None
 
 
-async def load(main_thread: ModelHost, settings: Settings) -> None:
+async def load(main_thread: Screen, settings: Settings) -> None:
     """Load the model inside the page, unless it is loaded already."""
     try:
         await main_thread.ask("loadModel", _model(settings))

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Any
 
 from subpoint.assistant.conversation import Conversation
-from subpoint.assistant.in_page import Activity, InPageTransport
+from subpoint.assistant.in_page import Activity, InPageTransport, Screen
 from subpoint.assistant.transcript import Notice
 from subpoint.assistant.transport import Transport
 from subpoint.core.errors import InputError, StorageError
@@ -19,7 +19,7 @@ from subpoint.scene.presets import preset_scene
 from subpoint.tools.host import Host
 from subpoint.tools.registry import load_tools
 from subpoint.tools.workbench import Workbench
-from subpoint.views.page import ACTIONS, Page, Screen
+from subpoint.views.page import ACTIONS, Page
 
 _CONFIGURABLE = set(Settings.model_fields) - {"format", "version", "last_backup", "other_keys"}
 # Each view adds its painters, actions and tabs when imported. The first show the scene.

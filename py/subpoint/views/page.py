@@ -5,10 +5,10 @@ import time
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from subpoint.assistant.conversation import Conversation
-from subpoint.assistant.in_page import Activity
+from subpoint.assistant.in_page import Activity, Screen
 from subpoint.assistant.steps import BugError
 from subpoint.core.errors import MissingInputError, SubpointError
 from subpoint.core.zones import SHOWN_ZONE
@@ -66,12 +66,6 @@ def _render(template: str, /, **values: Any) -> str:
     from subpoint.views.rendering import render
 
     return render(template, **values)
-
-
-class Screen(Protocol):
-    def send(self, name: str, payload: Any = None) -> None: ...
-
-    async def ask(self, name: str, payload: Any = None) -> Any: ...
 
 
 @dataclass
