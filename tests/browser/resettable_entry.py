@@ -11,6 +11,10 @@ _serve = bridge.serve
 
 
 async def reset(console):
+    from subpoint.views.recovery import _RecoveryState
+
+    # The main thread's copy for a restart would otherwise bring back an earlier test's transcript.
+    console.page.screen.send("keep", dict.fromkeys(console.page.state(_RecoveryState).sent))
     console.page.screen = type("Unplugged", (), {"send": lambda *_: None})()
     console.chat.cancel()
     while tasks := [*console.page._background]:

@@ -4,7 +4,7 @@ import os
 import re
 import signal
 
-from browser.driver import Console
+from browser.driver import WITHOUT_WEBGL, Console
 from browser.hands import downloaded, drop, expect, fill_in, last_step, press, say
 
 _REWRITE = """async ([key, from, to]) => {
@@ -62,10 +62,28 @@ def test_two_tabs_keep_both_sides_and_see_each_others_work(console):
     expect(editor).to_have_count(2)
     blocks = console.call("open_report", report=report)["blocks"]
     assert [block["text"] for block in blocks] == ["theirs", "mine, draft"]
+    text_typed_into_a_deleted_report_is_held_and_then_saved(other, console)
+
+
+def text_typed_into_a_deleted_report_is_held_and_then_saved(console, other):
+    page = console.page
+    report = console.call("create_report", title="Shift", text="First.")["id"]
+    page.evaluate("(id) => location.assign(`#/reports/${id}`)", report)
+    editor = page.get_by_label("Text, in Markdown")
+    expect(editor).to_have_count(1)
+    editor.click()
+    other.call("delete_artifact", artifact=report)
+    expect(page.locator("#tab")).to_contain_text("is in the trash")
+    editor.fill("First. And second.")
+    page.get_by_role("link", name="Console").click()
+    expect(page.locator("#not-saved")).to_be_visible()
+    other.call("restore_artifact", artifact=report)
+    expect(page.locator("#not-saved")).to_have_count(0)
+    assert other.call("open_report", report=report)["blocks"][0]["text"] == "First. And second."
 
 
 def test_without_indexeddb_the_page_works_and_says_that_nothing_is_kept(new_profile, site_url):
-    profile = new_profile(site_url, service_workers="block")
+    profile = new_profile(site_url, WITHOUT_WEBGL, service_workers="block")
     profile.context.add_init_script(
         """const Real = Blob;
         window.Blob = class extends Real {
@@ -180,20 +198,3 @@ def test_a_form_refuses_beside_the_field_and_then_sends_only_the_change(console)
     storage.press("Enter")
     expect(last_step(page)).to_contain_text("Set the profile of Imager: storage 1,500 GB.")
     assert console.call("set_satellite_profile", satellites=[1_000_000_001])["priority"] == 5
-
-
-def test_text_typed_into_a_report_that_another_tab_deleted_is_held_and_then_saved(console):
-    page = console.page
-    report = console.call("create_report", title="Shift", text="First.")["id"]
-    page.evaluate("(id) => location.assign(`#/reports/${id}`)", report)
-    editor = page.get_by_label("Text, in Markdown")
-    editor.click()
-    other = console.second_tab()
-    other.call("delete_artifact", artifact=report)
-    expect(page.locator("#tab")).to_contain_text("is in the trash")
-    editor.fill("First. And second.")
-    page.get_by_role("link", name="Console").click()
-    expect(page.locator("#not-saved")).to_be_visible()
-    other.call("restore_artifact", artifact=report)
-    expect(page.locator("#not-saved")).to_have_count(0)
-    assert other.call("open_report", report=report)["blocks"][0]["text"] == "First. And second."

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from browser.driver import Console, Rejected
+from browser.driver import WITHOUT_WEBGL, Console, Rejected
 from browser.hands import choose, downloaded, last_step, press
 
 _COUNT_REQUESTS = """
@@ -14,7 +14,7 @@ if (navigator.storage) navigator.storage.persist = async () => {
 
 
 def test_a_full_browser_can_be_cleared_from_settings_and_saves_what_waited(new_profile, site_url):
-    profile = new_profile(site_url, service_workers="block")
+    profile = new_profile(site_url, WITHOUT_WEBGL, service_workers="block")
     profile.context.add_init_script(_COUNT_REQUESTS)
     console = Console(profile)
     page = console.page
