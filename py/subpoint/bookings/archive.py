@@ -19,7 +19,7 @@ from subpoint.scene.scene import Scene
 _VOLUME_S = 7 * 86_400
 _EVENTS_AT_HAND = 100
 _MOST_OPEN_BYTES = 8_000_000
-"""The most JSON whose volumes are kept open. As objects, it takes about eight times as much."""
+"""The most JSON whose volumes are kept open. As objects, it takes about nine times as much."""
 
 
 class Past(Frozen):
