@@ -45,31 +45,13 @@ def site(built_once):
 
 
 @pytest.fixture(scope="session")
-def lasting_url(disk_caches, tmp_path_factory):
-    """Give a function that serves a site until the run ends, and returns its address."""
-    with contextlib.ExitStack() as stack:
-
-        def serve(folder):
-            url = stack.enter_context(hosted(folder)).url
-            disk_caches[url] = tmp_path_factory.mktemp("cache")
-            return url
-
-        yield serve
-
-
-@pytest.fixture(scope="session")
-def disk_caches():
-    """Give a cache folder for each lasting address, so that WebAssembly is compiled only once."""
-    return {}
-
-
-@pytest.fixture(scope="session")
-def site_url(site, lasting_url):
-    return lasting_url(site)
+def site_url(site):
+    with hosted(site) as server:
+        yield server.url
 
 
 @pytest.fixture
-def new_profile(playwright, disk_caches, tmp_path_factory):
+def new_profile(playwright, tmp_path_factory):
     """`new_profile(url, **options)`, with Playwright's options for a persistent context.
 
     The test fails on a page error, a policy violation or a request to another origin.
@@ -77,8 +59,6 @@ def new_profile(playwright, disk_caches, tmp_path_factory):
     with contextlib.ExitStack() as stack:
 
         def make(url, args=(), **options):
-            if url in disk_caches:
-                args = [*args, f"--disk-cache-dir={disk_caches[url]}"]
             profile = Profile(playwright, tmp_path_factory.mktemp("profile"), url, args, **options)
             stack.callback(profile.close)
             return profile

@@ -22,8 +22,10 @@ _FEATURES_OFF = (
 _FRUGAL = [
     # The browser's own toolbar and address box are pages, which it would load unseen.
     f"--disable-features={_FEATURES_OFF}",
-    # A test's page ends too soon to repay optimising any but the hottest WebAssembly.
-    "--js-flags=--wasm-tiering-budget=400000000",
+    # A test's page ends too soon to repay optimising any but the hottest WebAssembly, counting its
+    # calls for inlining, or validating the functions that it never calls.
+    "--js-flags=--wasm-tiering-budget=400000000 --no-wasm-inlining"
+    " --no-wasm-inlining-call-indirect --wasm-lazy-validation",
 ]
 
 _WATCH_POLICY = """

@@ -2,6 +2,7 @@ import pytest
 
 from browser.driver import Profile
 from browser.platform.parts import PAGE, Parts
+from builder.browser import hosted
 
 
 @pytest.fixture(scope="session")
@@ -10,8 +11,9 @@ def parts_site(built_once):
 
 
 @pytest.fixture(scope="session")
-def parts_url(parts_site, lasting_url):
-    return lasting_url(parts_site)
+def parts_url(parts_site):
+    with hosted(parts_site) as server:
+        yield server.url
 
 
 @pytest.fixture
