@@ -131,3 +131,5 @@ def test_a_small_change_to_the_page_restyles_little_of_it(console):
     events = json.loads(browser.stop_tracing())["traceEvents"]
     restyled = [e["args"].get("elementCount", 0) for e in events if e["name"] == "UpdateLayoutTree"]
     assert 0 < median(restyled) < 50
+    # An anchored menu that had a box while it is closed would keep a core busy in Firefox.
+    expect(page.locator(".menu-items").first).to_have_css("display", "none")
