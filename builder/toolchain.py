@@ -88,7 +88,7 @@ def chromium() -> str:
 
 
 def headless_chromium() -> str:
-    """Return Chromium's headless shell, which starts in a third of the time, or else Chromium."""
+    """Return Chromium's headless shell, which has less to start, or else Chromium."""
     is_named = "SUBPOINT_CHROMIUM" in os.environ
     return (not is_named and shutil.which("chromium-headless-shell")) or chromium()
 

@@ -19,6 +19,7 @@ WIDE = "results"
 """The route of the wide view, which stands in the console and not in a tab."""
 
 _PAINT_DELAY_S = 0.025
+# After a painting the page rests for this many times as long as it took, up to a limit.
 _REST_RATIO = 4
 _LONGEST_REST_S = 0.15
 
