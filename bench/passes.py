@@ -63,6 +63,8 @@ def _measure(bench: Bench, name: str, target: float) -> None:
         memory_mb = tab.peak_memory_mb()
         tab.call("gateway_outage", gateway=next(iter(sites)), start="+6h", hours=6)
         again_s = tab.timed_call("find_passes", start=start, hours=24, mask_deg=MASK_DEG)[1]
+        overlapping = (EPOCH - timedelta(hours=1)).isoformat()
+        overlap_s = tab.timed_call("find_passes", start=overlapping, hours=24, mask_deg=MASK_DEG)[1]
         # A clock that runs gives each call a start of its own.
         later = (EPOCH + timedelta(seconds=20)).isoformat()
         later_s = tab.timed_call("find_passes", start=later, hours=24, mask_deg=MASK_DEG)[1]
@@ -75,6 +77,7 @@ def _measure(bench: Bench, name: str, target: float) -> None:
         first_s,
         within_times=0.3,
     )
+    bench.note(f"from an hour earlier: {overlap_s / first_s:.2f} times as long")
     bench.note(f"from 20 s later, as under a running clock: {later_s / first_s:.2f} times as long")
     rounds = [_skyfield_edges(sample, sites) for _ in range(ROUNDS)]
     skyfield_s = statistics.median(seconds for _, seconds in rounds) * len(lines) / SAMPLE

@@ -1,12 +1,14 @@
-"""The latest pass searches, so that another question about the same window repeats none of them."""
+"""The latest pass searches, so that another question about the same time repeats none of them."""
 
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable, Hashable, Mapping
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
 from subpoint.core.constants import Indices, Int64s
+from subpoint.core.intervals import Interval
 from subpoint.core.progress import Progress
+from subpoint.geometry.overlapping_passes import can_reuse, passes_from_overlap
 from subpoint.geometry.pass_columns import Passes
 from subpoint.geometry.passes import search_passes
 from subpoint.geometry.sites import Sites
@@ -15,15 +17,23 @@ from subpoint.motion.protocol import Motion, Selection
 MOST_PASSES = 1_000_000
 """The most passes that are kept over all searches, which take about 70 MB."""
 MOST_SEARCHES = 12
+FEWEST_PASSES_TO_REUSE = 20_000
+"""Below this many, a new search is as quick as one of the ends of an overlapping window."""
 
 
 @dataclass(frozen=True, eq=False)
 class _KeptSearch:
     motion: Motion
     """The motion that was searched. Fleets with the same orbits share one, so identity tells it."""
-    window_s: tuple[float, float]
+    window_s: Interval
     sites: list[Hashable]
     passes: Passes
+
+    def places_among(self, wanted: Mapping[int, Hashable]) -> Indices:
+        """Return the number that each of its sites has among the wanted ones, or else -1."""
+        # Two sites may be alike. A kept one then serves the first, and the other is searched.
+        site_of = {key: site for site, key in reversed(list(wanted.items()))}
+        return np.array([site_of.pop(key, -1) for key in self.sites], np.intp)
 
 
 _kept: list[_KeptSearch] = []
@@ -46,19 +56,13 @@ async def kept_passes(
 
     `search_sites` may stand in for the search itself. The caller must not change the arrays.
     """
-    columns = (sites.lat_deg, sites.lon_deg, sites.height_m, sites.mask_deg)
-    wanted: list[Hashable] = list(
-        zip(*(column.tolist() for column in columns), sites.horizons, strict=True)
-    )
-    missing, parts = dict(enumerate(wanted)), []
+    missing, parts = dict(enumerate(_site_keys(sites))), []
     for search in [
         search
         for search in reversed(_kept)
         if search.motion is motion and search.window_s == (start_s, end_s)
     ]:
-        # Two sites may be alike. A kept one then serves the first, and the other is searched.
-        site_of = {key: site for site, key in reversed(missing.items())}
-        renumbered = np.array([site_of.pop(key, -1) for key in search.sites], np.intp)
+        renumbered = search.places_among(missing)
         if (renumbered < 0).all():
             continue
         parts.append(_renumbered(search.passes, renumbered))
@@ -67,13 +71,35 @@ async def kept_passes(
         _kept.append(_kept.pop(_kept.index(search)))
     if missing:
         new = sites.take([*missing])
-        if search_sites:
+        if known := _overlapping(motion, new, (start_s, end_s)):
+            found = await passes_from_overlap(
+                motion, new, *known, (start_s, end_s), progress.part(0, 0.85)
+            )
+            found = await _by_rise(found, start_s, len(motion), len(new), progress.part(0.85, 1))
+        elif search_sites:
             found = await search_sites(new, progress)
         else:
             found = await passes_by_rise(motion, new, start_s, end_s, progress)
         _keep(_KeptSearch(motion, (start_s, end_s), [*missing.values()], found))
         parts.append(_renumbered(found, np.array([*missing], np.intp)))
     return Passes.join(parts)
+
+
+def _site_keys(sites: Sites) -> list[Hashable]:
+    columns = (sites.lat_deg, sites.lon_deg, sites.height_m, sites.mask_deg)
+    return list(zip(*(column.tolist() for column in columns), sites.horizons, strict=True))
+
+
+def _overlapping(
+    motion: Motion, sites: Sites, window_s: Interval
+) -> tuple[Passes, Interval] | None:
+    """Return the kept passes over all these sites in a window worth reusing, with that window."""
+    for search in reversed(_kept):
+        if search.motion is motion and can_reuse(search.window_s, window_s, sites):
+            places = search.places_among(dict(enumerate(_site_keys(sites))))
+            if (places >= 0).sum() == len(sites) and len(search.passes) >= FEWEST_PASSES_TO_REUSE:
+                return _renumbered(search.passes, places), search.window_s
+    return None
 
 
 async def passes_by_rise(
@@ -86,8 +112,14 @@ async def passes_by_rise(
 ) -> Passes:
     """Search for passes, and sort them by rise, so that each later table is sorted cheaply."""
     found = await search_passes(motion, sites, start_s, end_s, progress.part(0, 0.85), indices)
-    order = np.argsort(rise_keys(found, start_s, len(motion), len(sites)))
-    return await found.take_in_steps(order, progress.part(0.85, 1))
+    return await _by_rise(found, start_s, len(motion), len(sites), progress.part(0.85, 1))
+
+
+async def _by_rise(
+    passes: Passes, start_s: float, satellites: int, sites: int, progress: Progress
+) -> Passes:
+    order = np.argsort(rise_keys(passes, start_s, satellites, sites))
+    return await passes.take_in_steps(order, progress)
 
 
 def rise_keys(passes: Passes, start_s: float, satellites: int, sites: int) -> Int64s:

@@ -19,7 +19,7 @@ from subpoint.core.constants import Floats, Indices
 from subpoint.core.progress import Progress
 from subpoint.motion.protocol import Motion, OrbitBounds
 
-_LONGEST_STEP_S = 400.0
+LONGEST_STEP_S = 400.0
 _MOST_HALVINGS = 4
 _STEPS_PER_PERIGEE_SWING = 9
 _NODES_PER_TRACK = 16_384
@@ -36,7 +36,7 @@ _WEIGHTS = np.array(
     ]
 )
 _OVERHANG = len(_WEIGHTS) - 1
-_REACH_S = _OVERHANG * _LONGEST_STEP_S
+_REACH_S = _OVERHANG * LONGEST_STEP_S
 # Where the motion cannot be sampled beyond a span, a polynomial of this degree stands in for it.
 _EDGE_DEGREE = 8
 
@@ -144,6 +144,16 @@ async def sampled_tracks(
         yield Track(*batch[:4], await _taylor(motion, batch, earth_fixed, part)), part
 
 
+def even_steps_s(motion: Motion, start_s: float, end_s: float) -> Floats:
+    """Return each satellite's time between samples, or NaN if its motion ends or breaks nearby."""
+    steps_s = np.full(len(motion), np.nan)
+    for batch in _batches(motion, np.arange(len(motion)), start_s, end_s):
+        if not batch.is_closed:
+            is_whole = (batch.start_s == start_s) & (batch.end_s == end_s)
+            steps_s[batch.satellites[is_whole]] = (end_s - start_s) / (batch.length - 1)
+    return steps_s
+
+
 def _batches(motion: Motion, satellites: Indices, start_s: float, end_s: float) -> Iterator[_Batch]:
     """Divide the satellites' spans into batches whose tracks have equally many samples."""
     first_s, last_s = motion.usable_span_s(start_s - _REACH_S, end_s + _REACH_S, satellites)
@@ -164,9 +174,9 @@ def _batches(motion: Motion, satellites: Indices, start_s: float, end_s: float) 
         own, from_s, to_s, closed = satellites[rows], from_s[rows], to_s[rows], is_closed[rows]
         halvings = _halvings(motion.bounds(own, from_s, to_s))
         halvings[ends_near[rows] & ~closed] = _MOST_HALVINGS - 1
-        steps = np.ceil((end_s - start_s) * 2.0**halvings / _LONGEST_STEP_S)
+        steps = np.ceil((end_s - start_s) * 2.0**halvings / LONGEST_STEP_S)
         # Extrapolation needs half the step. Few counts of steps let unlike spans share a track.
-        needed = np.maximum((to_s - from_s) * 2.0 ** (halvings + 1) / _LONGEST_STEP_S, _EDGE_DEGREE)
+        needed = np.maximum((to_s - from_s) * 2.0 ** (halvings + 1) / LONGEST_STEP_S, _EDGE_DEGREE)
         steps = np.where(closed, 2 ** np.ceil(np.log2(needed)), steps).astype(np.int64)
         costs = motion.relative_cost(own)
         # Satellites share a track if they agree in steps, closure and cost, packed as one key.
@@ -184,7 +194,7 @@ def _halvings(bounds: OrbitBounds) -> Indices:
     e = np.clip(bounds.eccentricity, 1e-4, 0.9999)
     # The distance in complex time to the nearest singularity of Kepler's equation.
     swing_s = (np.arccosh(1 / e) - np.sqrt(1 - e * e)) * bounds.shortest_period_s / (2 * np.pi)
-    needed = np.ceil(np.log2(_LONGEST_STEP_S * _STEPS_PER_PERIGEE_SWING / swing_s))
+    needed = np.ceil(np.log2(LONGEST_STEP_S * _STEPS_PER_PERIGEE_SWING / swing_s))
     halvings: Indices = np.clip(needed, 0, _MOST_HALVINGS).astype(np.intp)
     return halvings
 
