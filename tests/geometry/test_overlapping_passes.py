@@ -41,7 +41,7 @@ def reused(motion, known, known_s, wanted_s):
 
 @pytest.fixture
 def searches(monkeypatch):
-    """The hours and the number of satellites of each search that reuse makes."""
+    """Record the hours and the number of satellites of each search that reuse makes."""
     made = []
 
     def counting(motion, sites, start_s, end_s, progress, satellites):
