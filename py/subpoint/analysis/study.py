@@ -1,5 +1,7 @@
 """The window and subjects that every analysis takes, resolved against a scene."""
 
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -47,6 +49,10 @@ class FleetWindow(Frozen):
         """Return the length of the window where the call gives none, what-ifs aside."""
         return self.hours
 
+    def followed_s(self) -> float:
+        """Return for how long from the window's start the analysis follows the orbits."""
+        return math.inf
+
     def scene_studied(self, scene: Scene) -> Scene:
         """Return the scene to study, which is empty if the arguments hold all that is studied."""
         return scene
@@ -67,8 +73,12 @@ class Window(FleetWindow):
         ]
 
 
+@dataclass(frozen=True)
 class Study(Scope):
     """A scope as an analysis was asked for it, with the warnings that any result may need."""
+
+    followed_s: float = math.inf
+    """The orbits are followed for at most this long. How old they grow after that is moot."""
 
     @classmethod
     def of(cls, scene: Scene, window: FleetWindow, most_days: int = ANALYSIS_DAYS) -> "Study":
@@ -91,7 +101,14 @@ class Study(Scope):
             mask_deg,
             frozenset(satellite_ids) or None,
             frozenset(gateway_ids) or None,
+            window.followed_s(),
         )
+
+    @property
+    def followed(self) -> Scope:
+        """The part of the study in which it follows the orbits, which is usually all of it."""
+        end_s = self.start_s + self.followed_s
+        return replace(self, end_s=end_s) if end_s < self.end_s else self
 
     def require_satellites(self) -> None:
         if not len(self.fleet):
@@ -113,8 +130,9 @@ class Study(Scope):
         return int((firsts_s < lasts_s).sum())
 
     def element_ages_days(self) -> Floats:
-        """Return the days from each imported element set's epoch to the window's farther end."""
-        ages_days = np.maximum(*(abs(self.fleet.ages_days(edge_s)) for edge_s in self.window_s))
+        """Return the days from each imported element set's epoch to its farthest use."""
+        edges_s = self.followed.window_s
+        ages_days = np.maximum(*(abs(self.fleet.ages_days(edge_s)) for edge_s in edges_s))
         return np.asarray(ages_days[~np.isnan(ages_days)])
 
     def age_warnings(self) -> list[str]:
@@ -122,12 +140,12 @@ class Study(Scope):
         ages_days = self.element_ages_days()
         stale = int((ages_days > STALE_DAYS).sum())
         if not stale:
-            return own_orbit_warnings(self)
+            return own_orbit_warnings(self.followed)
         return [
             f"The window is more than {STALE_DAYS} days from the epoch of "
             f"{counted(stale, 'element set')} (up to {ages_days.max():,.0f} days), so times may be "
             "minutes off or worse. Import fresh elements, or move the clock to their date.",
-            *own_orbit_warnings(self),
+            *own_orbit_warnings(self.followed),
         ]
 
     def what_ifs_outside(self) -> list[str]:

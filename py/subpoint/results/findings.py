@@ -189,5 +189,3 @@ class Findings:
     """Next steps, which are shown with a fresh result and are not stored."""
     statistics: Sequence[Figure] = ()
     """Numbers that describe a system but cannot rank two. They get no tile or comparison."""
-    follows_orbits: bool = True
-    """If not, the orbits only gave a starting point, and their age at the window's end is moot."""

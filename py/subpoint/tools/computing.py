@@ -159,8 +159,7 @@ async def _analyse(
     await study.integrate(runtime.progress.part(0, 0, "Propagating"))
     findings = await analysis.run(study, parameters, runtime)
     outside = study.what_ifs_outside()
-    followed = study if findings.follows_orbits else replace(study, end_s=study.start_s + 1)
-    warnings = dict.fromkeys([*followed.age_warnings(), *findings.warnings, *outside])
+    warnings = dict.fromkeys([*study.age_warnings(), *findings.warnings, *outside])
     cut = cut_text(timed_what_ifs(scene, parameters, analysis.window_covers), study.window_s)
     return study, replace(findings, headline=findings.headline + cut, warnings=list(warnings))
 
@@ -226,8 +225,9 @@ def _inputs(study: Study, findings: Findings) -> Inputs:
     if isinstance(own_deg := findings.details.get("mask_deg"), int | float):
         mask, horizons = f"{own_deg:g}°", 0
     ages_days = study.element_ages_days()
+    span = "the whole window" if study.followed is study else "the window's start"
     ages = len(ages_days) and (
-        f"within {np.median(ages_days):,.1f} days of the whole window at the median, "
+        f"within {np.median(ages_days):,.1f} days of {span} at the median, "
         f"{ages_days.max():,.1f} at worst"
     )
     return Inputs(

@@ -127,6 +127,9 @@ async def test_a_satellite_that_is_kept_on_station_has_its_outages_at_one_time_o
     on_station = await rig.call("sun_outages", separation_deg=1)
     assert "on station at 19." in on_station["message"]
     assert (on_station["warnings"], "fresh elements" in adrift["warnings"][0]) == ([], True)
+    assert "days of the window's start" in on_station["inputs"]["element_ages"]
+    worst_days = [r["inputs"]["element_ages"].split()[-3] for r in (on_station, adrift)]
+    assert float(worst_days[0]) < 14 < 350 < float(worst_days[1])
     # At 19.2° E the Sun is behind it near 10:40 UTC, give or take the equation of time.
     assert {row["peak"][11:13] for row in kept} == {"10"}
     await rig.call("import_elements", text=ISS)

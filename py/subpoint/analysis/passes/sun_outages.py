@@ -62,6 +62,10 @@ class SunOutageParameters(Window):
         synonyms="station kept, station keeping, on station, in its slot, nominal",
     )
 
+    def followed_s(self) -> float:
+        # A satellite that is kept on station takes only its slot from its orbit.
+        return 1 if self.station_kept else super().followed_s()
+
     def usual_hours(self, scene: Scene) -> float:
         motion = _motion_of(scene, self.satellites)
         return _YEAR_HOURS if len(motion) and _is_geostationary(motion).all() else self.hours
@@ -130,7 +134,6 @@ async def _sun_outages(study: Study, parameters: SunOutageParameters, runtime: R
         insights=_insights(study, parameters, sky, beams, outages),
         warnings=study.failure_warnings(),
         offers=[Offer("Keep it on station", _NAME, _kept(parameters))] if is_adrift else [],
-        follows_orbits=not parameters.station_kept,
     )
 
 
