@@ -36,7 +36,8 @@ _AMOUNT = re.compile(
     r"(?P<before>[A-Z]{0,3}[$€£¥]|[A-Z]{3})? ?"
     r"(?P<digits>[+-]?[.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eE][+-]?\d+)?)(?:,-)? ?(?P<unit>.*)"
 )
-_SEVERAL_AMOUNTS = re.compile(r"(\d+ ?[a-zA-Z]+ ?){2,}")
+_ONE_AMOUNT = re.compile(r"(\d+) ?([a-zA-Z]+) ?")
+_SEVERAL_AMOUNTS = re.compile(f"({_ONE_AMOUNT.pattern}){{2,}}")
 _ON_A_CLOCK = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d))?")
 _UNIT_NAMES = {"": "a number with no unit", FRACTION: "a fraction or a percentage"}
 
@@ -104,8 +105,8 @@ def read_quantity(
     quoted, tidy = f"{what} “{shortened(text, 30)}”".lstrip(), _tidied(text)
     if not tidy:
         raise InputError(f"{what or 'The value'} is missing.")
-    if is_duration(wanted) and (seconds := _duration_s(tidy, wanted)) is not None:
-        return converted(seconds, "s", wanted) or 0.0
+    if is_duration(wanted) and (duration := _duration_in_parts(tidy, wanted)) is not None:
+        return duration
     if not (amount := split_amount(text)):
         raise InputError(f"{quoted} is not a number.")
     digits, spelling = amount[0], amount[1] or unit
@@ -145,10 +146,16 @@ def unit_refusal(spelling: str, wanted: str) -> str:
     return f"must be {needed or f'in {wanted}'}, not in “{shortened(spelling, 30)}”{unknown}."
 
 
-def _duration_s(text: str, wanted: str) -> float | None:
-    """Read `1h 30m` or `1:30:00`. Any other text gives None."""
+def _duration_in_parts(text: str, wanted: str) -> float | None:
+    """Read `1h 30m` or `1:30:00` in the unit `wanted`. Any other text gives None."""
     if _SEVERAL_AMOUNTS.fullmatch(text):
-        return parse_duration_s(text)
+        seconds, of_the_calendar = parse_duration_s(text), 0.0
+        # The length of a year or a month depends on the unit that it is converted to.
+        for count, spelling in _ONE_AMOUNT.findall(text):
+            if (unit := known_unit(spelling)) in ("years", "months"):
+                seconds -= parse_duration_s(count + spelling)
+                of_the_calendar += converted(int(count), unit, wanted) or 0.0
+        return of_the_calendar + (converted(seconds, "s", wanted) or 0.0)
     if not (clock := _ON_A_CLOCK.fullmatch(text)):
         return None
     first, second, third = (int(part) for part in clock.groups("0"))
@@ -157,4 +164,4 @@ def _duration_s(text: str, wanted: str) -> float | None:
             f"“{clock[0]}” could be {first} h {second} min or {first} min {second} s. "
             "Write the one that you mean."
         )
-    return 3600 * first + 60 * second + third
+    return converted(3600 * first + 60 * second + third, "s", wanted)

@@ -107,7 +107,6 @@ _SHORT_FOR = {("dB", "dBi"), ("dB", "dB/K")}
 _BITS = re.compile(r"([kmgt]?)bits?", re.IGNORECASE)
 # A rate per month or per year is a mean over the calendar.
 _MEAN_S = {"months": YEAR_DAYS * _DAY_S / 12, "years": YEAR_DAYS * _DAY_S}
-_MEAN_YEAR = _Unit("time", _MEAN_S["years"])
 # These differ from others only by their case. In lower case, "gb" is bytes and "gb/s" is bits.
 _BY_CASE = {
     spelling: f"{letter}{unit}"
@@ -200,12 +199,10 @@ def converted(value: float, unit: str, wanted: str) -> float | None:
         return value
     if source.dimension != target.dimension:
         return None
-    # A window of a year has 365 whole days, but a count of days is told in mean years.
-    if {unit, wanted} == {"days", "years"}:
-        source, target = (
-            _MEAN_YEAR if name == "years" else _UNITS[name] for name in (unit, wanted)
-        )
     ratio = source.size / target.size
+    # A window of a year has 365 whole days, but among days and longer units it is a mean year.
+    if source.dimension == "time" and min(source.size, target.size) >= _DAY_S:
+        ratio = _MEAN_S.get(unit, source.size) / _MEAN_S.get(wanted, target.size)
     if source.is_decibel and target.is_decibel:
         result = value + 10 * math.log10(ratio)
     elif target.is_decibel:

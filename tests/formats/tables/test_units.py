@@ -277,3 +277,14 @@ def test_years_are_mean_ones_in_days_and_a_window_of_a_year_is_whole_days():
     assert read_quantity("25 years", "days") == 25 * 365.25
     assert read_quantity("730.5 days", "years") == 2
     assert read_quantity("1 year", "hours") == 365 * 24
+
+
+@pytest.mark.parametrize("wanted", ["days", "months", "years"])
+@pytest.mark.parametrize("typed", ["1 year 6 months", "1yr 6mo", "18 months"])
+def test_a_year_and_a_half_is_as_long_however_it_is_written(typed, wanted):
+    assert read_quantity(typed, wanted) == read_quantity("1.5 years", wanted)
+
+
+def test_days_beside_years_are_added_to_mean_years():
+    assert read_quantity("1 year 10 days", "days") == 375.25
+    assert read_quantity("1 year 12 hours", "hours") == 365 * 24 + 12
