@@ -192,7 +192,7 @@ async def _within_quotas(
     than its own gain, so does the sum of the most that the quotas allow and the bound of the
     contacts that no quota limits.
     """
-    network, later = problem.network, runtime.part(1, 1)
+    network, offered, later = problem.network, problem.opportunities, runtime.part(1, 1)
     free = await _within_batteries(problem, replan_start, runtime, is_quick, passed_on_s)
     accounts = [account_of(gateway) for gateway in network.scope.gateways]
     is_full = np.zeros(len(accounts), bool)
@@ -201,9 +201,8 @@ async def _within_quotas(
         exceeded = {accounts[contact.site] for contact in past}
         is_full[[account in exceeded for account in accounts]] = True
         rest = replan_start.holding(network, kept, lambda contact: is_full[contact.site], _QUOTA)
-        return await _within_batteries(
-            problem.only_at(~is_full), rest, later, is_quick, passed_on_s
-        )
+        others = problem.only(~is_full[offered.site])
+        return await _within_batteries(others, rest, later, is_quick, passed_on_s)
 
     plan = await _trimmed(
         free, lambda plan: past_quotas(network, plan.contacts, _quota_rank(plan)), replan, _QUOTA
@@ -211,12 +210,11 @@ async def _within_quotas(
     plan = replace(plan, full_sites=tuple(np.flatnonzero(is_full).tolist()))
     if is_full.any() and isinstance(plan.optimiser, MostTime | LeastCost) and not is_quick:
         # A contact that is over when the providers are told takes none of a quota.
-        told_s, offered = network.told_s, problem.opportunities
-        unlimited = offered.take(~is_full[offered.site] | (offered.start_s < told_s))
+        told_s = network.told_s
+        unlimited = problem.only(~is_full[offered.site] | (offered.start_s < told_s))
         others = [c for c in replan_start.existing if not is_full[c.site] or c.start_s < told_s]
         alone = replace(replan_start, existing=others, unchanged=others)
-        without_quotas = replace(problem, opportunities=unlimited)
-        bound = (await _search(without_quotas, alone, later, True, passed_on_s)).bound[0]
+        bound = (await _search(unlimited, alone, later, True, passed_on_s)).bound[0]
         options = problem.bookable if network.is_partial else problem.bookable.within_budgets()
         options = options.including(replan_start.existing)
         bound += most_within_quotas(options, plan.optimiser.gains(options.columns), is_full)
@@ -248,8 +246,7 @@ async def _within_batteries(
     async def replan(past: set[Contact], kept: list[Contact]) -> Plan:
         is_drained[[contact.satellite for contact in past]] = True
         rest = replan_start.holding(network, kept, lambda c: is_drained[c.satellite], _BATTERY)
-        options = problem.opportunities.take(~is_drained[problem.opportunities.satellite])
-        others = replace(problem, opportunities=options)
+        others = problem.only(~is_drained[problem.opportunities.satellite])
         return await _search(others, rest, later, is_quick, passed_on_s)
 
     plan = await _trimmed(

@@ -128,7 +128,7 @@ async def _without(whole: _WholeNetwork, site: int, runtime: Runtime) -> _Loss:
     base, before = whole.plan, whole.totals
     plan = replace(base, unchanged=base.contacts)
     if (before.spans.site == site).any():
-        problem = base.problem.only_at(np.arange(len(before.network.site_of)) != site)
+        problem = base.problem.only(base.problem.opportunities.site != site)
         left = await whole.replan_start.without(site, problem, runtime.progress)
         runtime = replace(runtime, warm_start=whole.warm_start)
         plan = await plan_around(problem, left, runtime, is_quick=True)

@@ -215,12 +215,12 @@ def _with_hardware(scene: Scene, ids: set[str], parameters: SitingParameters) ->
 class _Search:
     def __init__(self, problem: Problem, candidates: list[int]) -> None:
         self._problem, self._candidates = problem, candidates
-        self._sites = np.arange(len(problem.network.site_of))
         self.typical = int(np.isin(problem.opportunities.site, candidates).sum()) // len(candidates)
 
     def at(self, added: Sequence[int]) -> Problem:
-        is_built = ~np.isin(self._sites, self._candidates) | np.isin(self._sites, added)
-        return self._problem.only_at(is_built)
+        """Return the problem in which these candidates are built, and no others."""
+        unbuilt = [site for site in self._candidates if site not in added]
+        return self._problem.only(~np.isin(self._problem.opportunities.site, unbuilt))
 
     async def plan(self, added: Sequence[int], before: Plan | None, runtime: Runtime) -> Plan:
         """Plan with the added sites, starting from the plan before so that it is never worse."""

@@ -57,10 +57,9 @@ class Problem:
             return options
         return options.take(~_is_a_leftover(self.network, options))
 
-    def only_at(self, is_used: Flags) -> "Problem":
-        return replace(
-            self, opportunities=self.opportunities.take(is_used[self.opportunities.site])
-        )
+    def only(self, is_kept: Flags) -> "Problem":
+        """Return the problem with only the flagged ones of its opportunities."""
+        return replace(self, opportunities=self.opportunities.take(is_kept))
 
 
 async def build_problem(network: Network, found: Passes, progress: Progress) -> Problem:
