@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from subpoint.planning.ranges import load_on, sums_within
 from subpoint.core.arrays import int64s
 from subpoint.core.constants import Floats, Indices
 from subpoint.core.progress import Progress
@@ -53,13 +54,11 @@ class _Knapsacks:
 
     def over_windows(self, amounts: Floats) -> Floats:
         """Add up, for each window, the amounts of the limits that hold it."""
-        size = len(self.least_use) + 1
-        changes = np.bincount(self.low, amounts, size) - np.bincount(self.high, amounts, size)
-        return np.asarray(changes.cumsum()[:-1], np.float64)
+        return load_on(len(self.least_use), self.low, self.high, amounts)
 
     def over_limits(self, amounts: Floats) -> Floats:
-        totals = np.append(0, amounts.cumsum())
-        return np.asarray(totals[self.high] - totals[self.low])
+        """Add up, for each limit, the amounts of the windows that it holds."""
+        return sums_within(amounts, self.low, self.high)
 
     def move(self, use: Floats, taken: Floats, weights: Floats, step: float) -> None:
         """Take a subgradient step, scaled to the weight that a unit of the resource can buy."""

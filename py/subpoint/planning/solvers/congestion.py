@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from subpoint.planning.ranges import load_on, sums_within
 from subpoint.core.arrays import ranges
 from subpoint.core.constants import Floats, Indices
 from subpoint.core.progress import Progress
@@ -51,18 +52,14 @@ class Cliques:
         self.room: Floats = np.repeat(options.capacity[starts], sizes) - self._covered(held)
 
     def _covered(self, rows: Indices) -> Floats:
-        # A running sum of starts less ends counts the rows that lie over each clique.
-        begin, end = (np.bincount(x[rows], None, self.count + 1) for x in (self.first, self.last))
-        return np.cumsum(begin - end)[:-1].astype(np.float64)
+        return load_on(self.count, self.first[rows], self.last[rows])
 
     def load(self, rows: Indices) -> Floats:
         return self._covered(rows[~self.is_held[rows]])
 
     def charges(self, multipliers: Floats) -> Floats:
         """Return what each option pays: the sum of the multipliers of the cliques that it is in."""
-        # An option's cliques are consecutive, so its sum is a difference of running sums.
-        paid = np.append(0, np.cumsum(multipliers))
-        return np.where(self.is_held, 0, paid[self.last] - paid[self.first])
+        return np.where(self.is_held, 0, sums_within(multipliers, self.first, self.last))
 
 
 class Ejection:

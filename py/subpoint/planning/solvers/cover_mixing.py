@@ -17,6 +17,7 @@ from itertools import chain, compress
 
 import numpy as np
 
+from subpoint.planning.ranges import load_on
 from subpoint.core.constants import Floats, Indices
 from subpoint.core.progress import Progress
 from subpoint.planning.solvers.congestion import Cliques
@@ -115,16 +116,9 @@ class CoverMixture:
         self._usage: Floats = np.zeros(len(options))
         self._knapsacks = 0
         # An option pays for every clique that it is in, so a step is shared out among those.
-        first, last = self._cliques.first, self._cliques.last
-        spanned = self._load(first, last, (last - first).astype(np.float64))
-        self._step_share = 1 / np.maximum(
-            spanned / np.maximum(self._load(first, last, np.ones(len(first))), 1), 1
-        )
-
-    def _load(self, first: Indices, last: Indices, weights: Floats) -> Floats:
-        size = self._cliques.count + 1
-        edges = np.bincount(first, weights, size) - np.bincount(last, weights, size)
-        return np.cumsum(edges, dtype=np.float64)[:-1]
+        count, first, last = self._cliques.count, self._cliques.first, self._cliques.last
+        spanned = load_on(count, first, last, (last - first).astype(np.float64))
+        self._step_share = 1 / np.maximum(spanned / np.maximum(load_on(count, first, last), 1), 1)
 
     async def fit_multipliers(self, progress: Progress) -> None:
         """Add covers and fit the multipliers in turn, while the mixtures narrow."""
@@ -239,7 +233,7 @@ class CoverMixture:
             weights = np.square(np.square(np.maximum(1 - excess / width, 0)))
             weights /= np.bincount(columns.group, weights)[columns.group]
             # The gradient is each clique's load beyond its room.
-            crowding = np.minimum(self._load(first, last, weights[columns.cover]) - room, 2)
+            crowding = np.minimum(load_on(len(room), first, last, weights[columns.cover]) - room, 2)
             moved = np.maximum(ahead + steps * crowding, 0)
             self.multipliers, self._velocity = moved, moved - self.multipliers
             recent += (weights - recent) * (0.1 if done else 1)

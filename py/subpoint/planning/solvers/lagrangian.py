@@ -10,6 +10,7 @@ import math
 
 import numpy as np
 
+from subpoint.planning.ranges import load_on
 from subpoint.core import kernels
 from subpoint.core.arrays import exact_sum
 from subpoint.core.constants import Flags, Floats, Indices
@@ -114,7 +115,8 @@ class LagrangianSearch:
             else:
                 step_scale *= 0.8
             # The subgradient is each clique's bookings beyond the one that is allowed.
-            excess = self._demand(np.concatenate([np.zeros(0, np.intp), *wanted])) - 1.0
+            taken = np.concatenate([np.zeros(0, np.intp), *wanted])
+            excess = load_on(self._cliques, self._first[taken], self._last[taken]) - 1
             # Keeping some of the last direction damps the zigzag of plain subgradients.
             direction = excess + 0.6 * direction
             direction[(multipliers == 0) & (direction < 0)] = 0
@@ -133,13 +135,6 @@ class LagrangianSearch:
     async def plan(self, progress: Progress) -> list[Contact]:
         """Return a plan that is made without multipliers, and so has no bound."""
         return (await self._plan(self._gain, progress))[0]
-
-    def _demand(self, rows: Indices) -> Indices:
-        size = self._cliques + 1
-        edges = np.bincount(self._first[rows], minlength=size) - np.bincount(
-            self._last[rows], minlength=size
-        )
-        return np.cumsum(edges)[:-1]
 
     async def _plan(self, first_gain: Floats, progress: Progress) -> tuple[list[Contact], float]:
         """Re-plan each antenna in turn around the others, by `first_gain` and then unpriced."""
