@@ -1,6 +1,5 @@
 """Constraints on antenna time: providers' windows, locks, bars and the committed plan."""
 
-from collections.abc import Collection
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -119,21 +118,6 @@ class CommittedContact(_Span):
     def is_lost(self) -> bool:
         """Whether the contact gives no time. It is kept so that no plan books its pass again."""
         return self.status in _LOST
-
-    def is_within(
-        self,
-        start_s: float,
-        end_s: float,
-        satellite_ids: Collection[int] | None,
-        gateway_ids: Collection[str] | None,
-    ) -> bool:
-        """Tell whether a plan of this window and these subjects covers it. None stands for all."""
-        return (
-            start_s <= self.start_s
-            and self.end_s <= end_s
-            and (satellite_ids is None or self.satellite_id in satellite_ids)
-            and (gateway_ids is None or self.gateway in gateway_ids)
-        )
 
 
 class BookedGateway(Frozen):

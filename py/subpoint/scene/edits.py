@@ -69,8 +69,7 @@ def replace_gateways(scene: Scene, *changed: Gateway) -> Scene:
 
 def remove_gateways(scene: Scene, ids: Collection[str]) -> Scene:
     gateways = [gateway for gateway in scene.gateways if gateway.id not in ids]
-    kept = [m for m in scene.mutations if isinstance(m, OfSatellites) or m.gateway not in ids]
-    return scene.left_with(scene.constellations, gateways, kept)
+    return scene.left_with(scene.constellations, gateways)
 
 
 def put_constellation(scene: Scene, constellation: Constellation) -> Scene:
@@ -100,7 +99,8 @@ def merge_orbits(scene: Scene, name: str, orbits: ElementSets, *, injected: bool
 
 
 def remove_constellation(scene: Scene, constellation: Constellation) -> Scene:
-    return _keeping(scene, [group for group in scene.constellations if group is not constellation])
+    kept = [group for group in scene.constellations if group is not constellation]
+    return scene.left_with(kept, scene.gateways)
 
 
 def remove_satellite(scene: Scene, satellite_id: int) -> Scene:
@@ -112,9 +112,8 @@ def remove_satellite(scene: Scene, satellite_id: int) -> Scene:
         return group.replace(elements=rest, first_id=group.first_id or first_id)
 
     left = [c for c in scene.constellations if (c.elements.ids != satellite_id).any()]
-    return _keeping(
-        scene, [without_it(c) if satellite_id in c.elements.index_of else c for c in left]
-    )
+    kept = [without_it(c) if satellite_id in c.elements.index_of else c for c in left]
+    return scene.left_with(kept, scene.gateways)
 
 
 def rename_constellation(scene: Scene, group: Constellation, name: str) -> Scene:
@@ -149,25 +148,13 @@ def redesign(scene: Scene, group: Constellation, design: Walker) -> Scene:
     else:
         elements = design.elements(group.name, epoch, next_free_id(scene))
         changed = group.replace(elements=elements, first_id=None)
-    return _keeping(scene, _swapped(scene, group, changed.replace(design=design, preset=False)))
+    kept = _swapped(scene, group, changed.replace(design=design, preset=False))
+    return scene.left_with(kept, scene.gateways)
 
 
 def _swapped(scene: Scene, old: Constellation, new: Constellation) -> list[Constellation]:
     """Return the scene's constellations with `new` in the place of `old`."""
     return [new if group is old else group for group in scene.constellations]
-
-
-def _keeping(scene: Scene, kept: Sequence[Constellation]) -> Scene:
-    """Return the scene with only these constellations, and the what-ifs that still apply."""
-
-    def still_applies(mutation: Mutation) -> bool:
-        return not isinstance(mutation, OfSatellites) or any(
-            satellite_id in constellation.elements.index_of
-            for constellation in kept
-            for satellite_id in mutation.satellite_ids
-        )
-
-    return scene.left_with(kept, scene.gateways, list(filter(still_applies, scene.mutations)))
 
 
 def add_design(

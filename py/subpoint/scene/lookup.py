@@ -226,8 +226,7 @@ def find_satellites(scene: Scene, typed: Sequence[str]) -> list[int]:
 
 
 def satellite_name(scene: Scene, satellite_id: int) -> str:
-    fleet = scene.system.fleet
-    return fleet.name_of(satellite_id)
+    return scene.system.fleet.name_of(satellite_id)
 
 
 def satellite_label(scene: Scene, satellite_id: int) -> str:

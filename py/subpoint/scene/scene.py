@@ -100,25 +100,26 @@ class Scene(Frozen):
 
     @cached_property
     def _without_what_ifs(self) -> "Scene":
-        return self.left_with(
+        return self.replace(mutations=()).left_with(
             [constellation for constellation in self.constellations if not constellation.injected],
             [gateway for gateway in self.gateways if not gateway.injected],
-            mutations=(),
         )
 
     def left_with(
-        self,
-        constellations: Sequence[Constellation],
-        gateways: Sequence[Gateway],
-        mutations: Sequence[Mutation],
+        self, constellations: Sequence[Constellation], gateways: Sequence[Gateway]
     ) -> "Scene":
-        """Return the scene with only these assets, less the settings and windows of the others."""
+        """Return the scene with only these assets, less all that is about the others."""
         ids = {gateway.id for gateway in gateways}
 
         def remains(satellite_id: int | None) -> bool:
             return satellite_id is None or any(
                 satellite_id in constellation.elements.index_of for constellation in constellations
             )
+
+        def still_applies(change: Mutation) -> bool:
+            if isinstance(change, OfSatellites):
+                return any(map(remains, change.satellite_ids))
+            return change.gateway in ids
 
         return self.replace(
             constellations=[
@@ -128,16 +129,8 @@ class Scene(Frozen):
                 for constellation in constellations
             ],
             gateways=gateways,
-            mutations=mutations,
-            outages=[
-                outage
-                for outage in self.outages
-                if (
-                    any(map(remains, outage.satellite_ids))
-                    if isinstance(outage, OfSatellites)
-                    else outage.gateway in ids
-                )
-            ],
+            mutations=[*filter(still_applies, self.mutations)],
+            outages=[*filter(still_applies, self.outages)],
             profiles=[profile for profile in self.profiles if remains(profile.satellite_id)],
             images=[image for image in self.images if remains(image.satellite_id)],
             transmitters=[known for known in self.transmitters if remains(known.satellite_id)],

@@ -17,6 +17,7 @@ from subpoint.motion.elements import ElementSets
 from subpoint.motion.fleet import motion_of
 from subpoint.motion.own import Ephemeris, StateVector
 from subpoint.motion.protocol import Motion
+from subpoint.scene.bookings import CommittedContact
 from subpoint.scene.constellation import Constellation
 from subpoint.scene.gateway import Gateway, sites_of
 from subpoint.scene.scene import Scene
@@ -44,6 +45,15 @@ class Scope:
     @property
     def hours(self) -> float:
         return (self.end_s - self.start_s) / 3600
+
+    def covers(self, contact: CommittedContact) -> bool:
+        """Tell whether a contact lies within this window, and is one of these subjects'."""
+        return (
+            self.start_s <= contact.start_s
+            and contact.end_s <= self.end_s
+            and (self.satellite_ids is None or contact.satellite_id in self.satellite_ids)
+            and (self.gateway_ids is None or contact.gateway in self.gateway_ids)
+        )
 
     def step_count(self, step_s: float) -> int:
         """Count the steps that begin within the window."""

@@ -135,6 +135,11 @@ class System:
             or (isinstance(mutation, AntennaOutage) and mutation.antenna == antenna)
         )
 
+    def contact_downtime(self, satellite_id: int, gateway_id: str, antenna: int) -> list[Interval]:
+        """Return when a satellite and an antenna cannot talk, since one of the two is down."""
+        down = self.satellite_downtime.get(satellite_id, ())
+        return merged([*down, *self.antenna_downtime(gateway_id, antenna)])
+
     def gateway_downtime(self, gateway: Gateway) -> list[Interval]:
         """Return when none of a gateway's antennas works. `gateway` is one of `gateways()`."""
         if not self.mutations_at(gateway.id):

@@ -43,7 +43,6 @@ def unbooked_table(plan: Plan) -> table.Table:
 
     downlinks = network.downlinks
     kind = downlinks.kind[passes.satellite]
-    has_link = np.array([[any(groups) for groups in row] for row in downlinks.by_group], bool)
     options = plan.problem.bookable
     everything = np.arange(len(is_left))
     margin_s = int64s(network.turnaround_s)[passes.site]
@@ -61,7 +60,7 @@ def unbooked_table(plan: Plan) -> table.Table:
     causes = [
         plan.problem.is_barred,
         ~downlinks.is_allowed[kind, passes.site],
-        ~has_link[kind, passes.site],
+        ~downlinks.has_link[kind, passes.site],
         passes.end_s - passes.start_s < network.min_contact_s,
         ~np.isin(everything, options.source),
         elsewhere > 0,

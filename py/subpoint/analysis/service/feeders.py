@@ -55,12 +55,7 @@ class Feeders:
         self.study, self.users, self.downlinks = study, users, Downlinks(study, {}, {})
         found = Crosslinks.of(study, users.through)
         self.linked, self.crosslinks, self._inferences = found.linked, found.links, found.insights
-        has_link = np.array(
-            [[any(site) for site in kind] for kind in self.downlinks.by_group], bool
-        )
-        self._may_use = self.downlinks.is_allowed & has_link.reshape(
-            self.downlinks.is_allowed.shape
-        )
+        self._may_use = self.downlinks.is_allowed & self.downlinks.has_link
         self._is_plain = [
             not (study.scene.system.mutations_at(gateway.id) or self.downlinks.has_budget.any())
             for gateway in study.gateways

@@ -15,13 +15,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from subpoint.planning.ranges import load_on, sums_within
 from subpoint.core.arrays import int64s
 from subpoint.core.constants import Floats, Indices
 from subpoint.core.progress import Progress
 from subpoint.planning.imaging.candidates import Candidates
 from subpoint.planning.imaging.resources import Overflow, Resource, Resources
 from subpoint.planning.imaging.sequences import MOST_VALUE, Sequences
+from subpoint.planning.ranges import load_on, sums_within
 
 _FIRST_STEP = 0.15
 _SETTLING_STEP = 0.01

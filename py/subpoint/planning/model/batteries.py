@@ -6,19 +6,18 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from subpoint.core.errors import MissingInputError, Offer
-from subpoint.core.intervals import Interval, merged, without
+from subpoint.core.intervals import Interval, without
 from subpoint.core.progress import Progress
 from subpoint.core.reservoir import Flows
 from subpoint.core.wording import listed
 from subpoint.geometry.shadow import find_eclipses
-from subpoint.planning.model.network import Contact, Network
+from subpoint.planning.model.network import NEVER_GIVEN_UP, Contact, Network
 from subpoint.power.arrays import dark_spans_s
 from subpoint.power.battery import Battery
 from subpoint.scene.bookings import AntennaWindow, CommittedContact
 from subpoint.scene.imaging import CommittedImage
 from subpoint.scene.scope import Scope
 
-_NEVER_GIVEN_UP = ("locked", "booked", "begun")
 _ASKED = {
     "battery_wh": "the battery's capacity",
     "solar_w": "the solar array's power",
@@ -104,11 +103,11 @@ def past_batteries(network: Network, contacts: Sequence[Contact]) -> list[Contac
     outside = spans_by_satellite(scope, network.others_contacts)
     for satellite, battery in network.batteries.items():
         own = own_contacts[satellite]
-        fixed = [contact[:2] for contact in own if contact.held in _NEVER_GIVEN_UP]
+        fixed = [contact[:2] for contact in own if contact.held in NEVER_GIVEN_UP]
         imaging = image_loads(battery, images.get(satellite, ()))
         sending = battery.transmitting([*fixed, *outside.get(satellite, ())])
         base = battery.idle.plus(Flows.joined(imaging, sending))
-        free = [contact for contact in own if contact.held not in _NEVER_GIVEN_UP]
+        free = [contact for contact in own if contact.held not in NEVER_GIVEN_UP]
         if not base.plus(battery.transmitting([c[:2] for c in free])).overflows(base):
             continue
         level = base
@@ -127,13 +126,9 @@ def spans_by_satellite(
     """Group the spans of the contacts that take place, by the index of each one's satellite."""
     system, spans = scope.scene.system, defaultdict[int, list[Interval]](list)
     for contact in contacts:
-        satellite = scope.fleet.index_of.get(contact.satellite_id or 0)
-        if satellite is not None and not (
-            isinstance(contact, CommittedContact) and contact.is_lost
-        ):
-            down = [
-                *scope.satellite_downtime.get(satellite, ()),
-                *system.antenna_downtime(contact.gateway, contact.antenna or 1),
-            ]
-            spans[satellite] += without([(contact.start_s, contact.end_s)], merged(down))
+        number = contact.satellite_id or 0
+        is_lost = isinstance(contact, CommittedContact) and contact.is_lost
+        if number in scope.fleet.index_of and not is_lost:
+            down = system.contact_downtime(number, contact.gateway, contact.antenna or 1)
+            spans[scope.fleet.index_of[number]] += without([(contact.start_s, contact.end_s)], down)
     return dict(spans)

@@ -93,7 +93,6 @@ def _commitments(scope: Scope, continuity: Continuity) -> Iterator[Commitment]:
     Committed contacts outside the plan use some of that share.
     """
     scene, from_s, until_s = scope.scene, continuity.origin_s, continuity.until_s
-    covered = scope.start_s, scope.end_s, scope.satellite_ids, scope.gateway_ids
     accounts = {billing.account_of(g): g for g in scene.gateways if g.committed_min_per_month}
     for account, example in accounts.items():
         own: dict[str, Gateway] = {
@@ -107,7 +106,7 @@ def _commitments(scope: Scope, continuity: Continuity) -> Iterator[Commitment]:
             for contact in scene.committed.contacts
             if contact.gateway in own
             and from_s <= contact.start_s < until_s
-            and not (contact.is_within(*covered) or is_cancelled(scope, contact))
+            and not (scope.covers(contact) or is_cancelled(scope, contact))
         )
         minutes = billing.committed_min_per_month(scene.gateways, account)
         owed_s = math.floor(60 * minutes * _months(from_s, until_s) - used_s + 0.5)

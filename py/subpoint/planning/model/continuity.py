@@ -6,6 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 from subpoint.core.constants import DAY_S, Int64s
+from subpoint.core.intervals import meets
 from subpoint.scene.bookings import CommittedContact
 from subpoint.scene.scope import Scope
 
@@ -36,10 +37,9 @@ class Continuity:
         """These are each satellite's contacts, in order, that happen outside this plan."""
         self.lost: dict[int, list[CommittedContact]] = defaultdict(list)
         """These are each satellite's contacts that failed, were refused or met a past outage."""
-        covered = scope.start_s, scope.end_s, scope.satellite_ids, scope.gateway_ids
         for contact in plan.contacts if plan and span else ():
             satellite = scope.fleet.index_of.get(contact.satellite_id)
-            if satellite is None or (contact.is_within(*covered) and not contact.is_lost):
+            if satellite is None or (scope.covers(contact) and not contact.is_lost):
                 continue
             if self._works(contact):
                 self.outside[satellite].append(contact)
@@ -62,9 +62,5 @@ class Continuity:
         if contact.status != "planned":
             return contact.status == "flown"
         system = self._scope.scene.system
-        down = [
-            *system.satellite_downtime.get(contact.satellite_id, ()),
-            *system.antenna_downtime(contact.gateway, contact.antenna),
-        ]
-        is_hit = any(a < contact.end_s and b > contact.start_s for a, b in down)
-        return not is_hit and not is_cancelled(self._scope, contact)
+        down = system.contact_downtime(contact.satellite_id, contact.gateway, contact.antenna)
+        return not (meets(down, *contact.span_s) or is_cancelled(self._scope, contact))

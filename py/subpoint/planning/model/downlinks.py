@@ -61,6 +61,8 @@ class Downlinks:
             ]
         """`by_group` has indices into `links` by kind, site and antenna group, fastest first."""
         self.links = list(numbers)
+        is_linked = [any(groups) for by_site in self.by_group for groups in by_site]
+        self.has_link = np.array(is_linked, bool).reshape(self.is_allowed.shape)
         self.has_budget = np.array([link.design is not None for link in self.links], bool)
         self.has_rate = np.array([link.rate_mbps is not None for link in self.links], bool)
 

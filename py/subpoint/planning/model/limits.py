@@ -10,11 +10,9 @@ import numpy as np
 from subpoint.core.arrays import exact_sum, int64s, ranges
 from subpoint.core.constants import Flags, Floats
 from subpoint.core.intervals import FAR
-from subpoint.planning.model.network import Contact, Network
+from subpoint.planning.model.network import NEVER_GIVEN_UP, Contact, Network
 from subpoint.planning.model.options import Options
 from subpoint.scene.billing import account_of
-
-_FIXED = ("locked", "booked", "begun")
 
 
 def within_limits(options: Options) -> Options:
@@ -57,12 +55,13 @@ def past_quotas(
         if network.limits[contact.site].has_quota and contact.end_s > network.told_s
     ]
     past = []
-    for contact in sorted(limited, key=lambda c: (c.held not in _FIXED, not c.id, rank(c), c)):
+    limited.sort(key=lambda c: (c.held not in NEVER_GIVEN_UP, not c.id, rank(c), c))
+    for contact in limited:
         account, limits = accounts[scope.gateways[contact.site].id], network.limits[contact.site]
         count[account] += 1
         booked_s[account] += contact.end_s - contact.start_s
         has_room = count[account] <= limits.contacts and booked_s[account] <= limits.booked_s
-        if not has_room and contact.held not in _FIXED:
+        if not has_room and contact.held not in NEVER_GIVEN_UP:
             past.append(contact)
     return past
 

@@ -26,6 +26,8 @@ from subpoint.scene.scope import Scope
 
 DEFAULT_MIN_CONTACT_S = 60
 MEGABITS_IN_GB = 8000
+NEVER_GIVEN_UP = ("locked", "booked", "begun")
+"""A contact that is held for one of these reasons stays, whatever limit it passes."""
 
 _NOWHERE = Gateway(name="Removed", lat_deg=0, lon_deg=0)
 
@@ -134,7 +136,7 @@ class Network:
         """Return whether this plan decides the contact. It cancels one whose asset is gone."""
         scope = self.scope
         if isinstance(contact, CommittedContact):
-            return contact.is_within(*scope.window_s, scope.satellite_ids, scope.gateway_ids)
+            return scope.covers(contact)
         # A plan that took the part within its window would shift a contact that is booked whole.
         is_cut = contact.start_s < self.start_s or contact.end_s > self.end_s
         is_under_way = self.continuity.is_continued and contact.start_s < self.start_s

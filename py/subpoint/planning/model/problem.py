@@ -151,9 +151,7 @@ def _is_a_leftover(network: Network, options: Options) -> Flags:
         is_cut |= options.end_s == network.end_s
     edges = []
     # A provider's confirmation of a committed contact is no news either.
-    committed = {
-        contact.contact_id for contact in (scope.scene.plan.booked if scope.scene.plan else ())
-    }
+    committed = {contact.contact_id for contact in scope.scene.committed.booked}
     confirmed = [w for w in scope.scene.windows if w.kind == "booked" and w.contact_id in committed]
     for contact in (*network.others_contacts, *confirmed):
         if contact.contact_id in committed:

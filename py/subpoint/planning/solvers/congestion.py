@@ -15,12 +15,12 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from subpoint.planning.ranges import load_on, sums_within
 from subpoint.core.arrays import ranges
 from subpoint.core.constants import Floats, Indices
 from subpoint.core.progress import Progress
 from subpoint.planning.model.options import Options
 from subpoint.planning.model.schedule import Schedule
+from subpoint.planning.ranges import load_on, sums_within
 
 MOST_OPTIONS = 400_000
 """The most options for this search. With more, the work that is allowed would not get far."""

@@ -17,9 +17,9 @@ from itertools import chain, compress
 
 import numpy as np
 
-from subpoint.planning.ranges import load_on
 from subpoint.core.constants import Floats, Indices
 from subpoint.core.progress import Progress
+from subpoint.planning.ranges import load_on
 from subpoint.planning.solvers.congestion import Cliques
 from subpoint.planning.solvers.covers import CoverSearch, cheapest_cover
 

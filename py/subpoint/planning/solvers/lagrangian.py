@@ -10,7 +10,6 @@ import math
 
 import numpy as np
 
-from subpoint.planning.ranges import load_on
 from subpoint.core import kernels
 from subpoint.core.arrays import exact_sum
 from subpoint.core.constants import Flags, Floats, Indices
@@ -19,6 +18,7 @@ from subpoint.core.progress import Progress
 from subpoint.planning.model.network import Contact, ContactColumns
 from subpoint.planning.model.options import Options
 from subpoint.planning.model.schedule import Schedule
+from subpoint.planning.ranges import load_on
 
 # Visits of an option, in all rounds of pricing together.
 _WORK = 6_000_000

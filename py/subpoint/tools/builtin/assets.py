@@ -255,7 +255,7 @@ async def toggle_gateways(context: Context, args: ToggleGateways) -> Outcome:
     names = listed([label for key, label in scene.gateway_labels.items() if key in ids])
     booked = sum(
         contact.gateway in ids and contact.start_s >= context.clock.timestamp()
-        for contact in (scene.plan.booked if scene.plan and not enabled else ())
+        for contact in (() if enabled else scene.committed.booked)
     )
     return Outcome(
         f"Switched {state} {names}.",

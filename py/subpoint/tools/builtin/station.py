@@ -68,7 +68,7 @@ def _with_only(scene: Scene, names: Sequence[str]) -> Scene:
         if group.enabled and (is_named := np.isin(group.elements.ids, ids)).any()
     ]
     known = Scene(profiles=scene.profiles, transmitters=scene.transmitters)
-    return known.left_with(groups, (), ())
+    return known.left_with(groups, ())
 
 
 def _asking_for_elements(name: str, unknown: InputError) -> MissingInputError:

@@ -185,11 +185,10 @@ def _contacts_in(table: Table, planned: Scene) -> list[CommittedContact]:
 
 def _staying(study: Study, planned_ids: set[str]) -> list[CommittedContact]:
     """Return the committed contacts that the new plan does not decide, and the lost ones."""
-    covered = study.start_s, study.end_s, study.satellite_ids, study.gateway_ids
     return [
         contact
-        for contact in (study.scene.plan.contacts if study.scene.plan else ())
-        if (contact.is_lost or not (contact.is_within(*covered) or is_cancelled(study, contact)))
+        for contact in study.scene.committed.contacts
+        if (contact.is_lost or not (study.covers(contact) or is_cancelled(study, contact)))
         and contact.contact_id not in planned_ids
     ]
 
