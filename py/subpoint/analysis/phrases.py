@@ -1,5 +1,7 @@
 """Words that the analyses' headlines share."""
 
+from collections.abc import Mapping
+
 from subpoint.analysis.study import Study
 from subpoint.core.wording import counted, figure, shortened
 
@@ -34,3 +36,8 @@ def percent_text(percent: float) -> str:
     if 99.999 < percent < 100 - 1e-9:
         return "over 99.999%"
     return f"{round(percent, 1 if 1 < percent < 99 else 3):g}%"
+
+
+def counted_changes(counts: Mapping[str, int]) -> str:
+    """Write counts by kind as `3 new, 1 cancelled`, or else as `no change`."""
+    return ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count) or "no change"

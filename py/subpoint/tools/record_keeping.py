@@ -41,11 +41,18 @@ def state_now(context: Context, scene: Scene) -> SavedState:
     )
 
 
-async def record_of(library: Library, state: SavedState, scene: Scene) -> OperationsRecord | None:
-    """Return a saved version's operations record, or begin one for a plan that has none."""
+async def open_version(
+    context: Context, scenario: Scenario, number: int | None = None
+) -> tuple[SavedState, Scene, OperationsRecord | None]:
+    """Return the state, the scene and the operations record of a version, by default the newest.
+
+    A record is begun for a plan that has none.
+    """
+    state = scenario.state(number)
+    scene = await context.library.scene(state.scene_hash, context.scene)
     if state.record_hash:
-        return await read_record(library, state.record_hash)
-    return adopted(scene) if scene.plan else None
+        return state, scene, await read_record(context.library, state.record_hash)
+    return state, scene, adopted(scene) if scene.plan else None
 
 
 def as_file(

@@ -90,13 +90,9 @@ def _setting(field: Field, arguments: Mapping[str, Any], scene: Scene) -> Iterat
     elif words := field.choice_words.get(str(value)):
         yield f"{label}: {words[0].lower()}"
     else:
-        names = [_named(field.names, item, scene) for item in _as_list(value)]
-        text = listed(names, _MOST_NAMED)
+        items = value if isinstance(value, list) else [value]
+        text = listed([_named(field.names, item, scene) for item in items], _MOST_NAMED)
         yield text if field.names else f"{label} {text}"
-
-
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
 
 
 def _named(kind: str | None, typed: Any, scene: Scene) -> str:

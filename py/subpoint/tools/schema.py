@@ -162,15 +162,12 @@ def _field(name: str, node: dict[str, Any], required: bool) -> Field:
     facts = {k.removeprefix(PREFIX): v for k, v in node.items() if k.startswith(PREFIX)}
     choices, kind = tuple(map(str, node.get("enum", ()))), _kind(node)
     value = node.get("items", node)
-    words = {
-        str(choice): str(choice).replace("_", " ").capitalize() for choice in value.get("enum", ())
-    }
+    words = {str(choice): _caption(str(choice)) for choice in value.get("enum", ())}
     words |= {"true": "Yes", "false": "No"} if kind == "flag" else {}
     given = facts.pop("choices", {})
     description = node.get("description", "")
-    label = _UNIT_ENDING.sub("", name).replace("_", " ").capitalize()
     unit = _UNITS[ending[1]] if (ending := _UNIT_ENDING.search(name)) else ""
-    facts = {"label": label, "unit": unit, "hint": description} | facts
+    facts = {"label": _caption(name), "unit": unit, "hint": description} | facts
     facts |= {key: phrases(facts.get(key, "")) for key in ("synonyms", "negated_by")}
     facts["is_numeric"] = _kind(value) == "number"
     facts["is_whole"] = value.get("type") == "integer"
@@ -180,6 +177,11 @@ def _field(name: str, node: dict[str, Any], required: bool) -> Field:
         choice: phrases(given.get(choice, text)) for choice, text in words.items()
     }
     return Field(name, kind, required, node.get("default"), description, choices, **facts)
+
+
+def _caption(name: str) -> str:
+    """Write an argument's or a choice's name as a caption, without any unit at its end."""
+    return _UNIT_ENDING.sub("", name).replace("_", " ").capitalize()
 
 
 def _kind(node: dict[str, Any]) -> FieldKind:

@@ -3,7 +3,7 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from copy import copy
 from datetime import UTC, datetime, tzinfo
@@ -26,7 +26,7 @@ from subpoint.scene.view import Clock, View
 from subpoint.tools.caller import Caller
 from subpoint.tools.dialogue import MOST_ASKED, Asked
 from subpoint.tools.drafts import Drafts
-from subpoint.tools.history import History
+from subpoint.tools.history import Checkpoint, History
 from subpoint.tools.host import Host
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.recording import Recording
@@ -101,6 +101,13 @@ class WorkbenchState(ABC):
         other.history, other.recording, other.analysed_at = History(), Recording(), None
         other.on_change, other._scene_turn = lambda: None, asyncio.Lock()
         return other
+
+    def checkpoint(self, label: str, view_fields: Iterable[str], opens: bool) -> Checkpoint:
+        """Return the present state, to which a step that changes these fields can be undone."""
+        view = {name: getattr(self.view, name) for name in view_fields}
+        return Checkpoint(
+            label, self.scene, view, self.scenario_id, self.recording, self.record, opens
+        )
 
     @property
     def clock(self) -> datetime:

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from subpoint.core.values import Frozen, SatelliteNames
 from subpoint.core.wording import counted, listed, shortened
 from subpoint.formats.sites.gateway_headers import TERMS
 from subpoint.scene.billing import account_of, as_given, committed_min_per_month
@@ -12,13 +13,33 @@ from subpoint.scene.gateway import Gateway
 from subpoint.scene.lookup import (
     constellation_named,
     find_gateway,
+    find_gateways,
+    find_profile,
     find_provider,
-    find_satellite,
+    folded,
     providers,
 )
 from subpoint.scene.provider_limits import stated_limits
 from subpoint.scene.scene import Scene
 from subpoint.tools.schema import fields_of, plain_schema
+
+
+class ForSatellites(Frozen):
+    """The first argument of a tool that changes satellites' profiles."""
+
+    satellites: SatelliteNames = Field(
+        min_length=1, description="Constellations, numbers or names."
+    )
+
+
+def is_all(typed: Sequence[str]) -> bool:
+    """Tell whether a typed list of bands or gateways sets no limit."""
+    return [folded(text) for text in typed] in ([], ["any"], ["all"], ["none"])
+
+
+def allowed_gateways(scene: Scene, typed: Sequence[str]) -> list[str] | None:
+    """Return the ids of the gateways to which a constellation is limited, or None for all."""
+    return None if is_all(typed) else sorted({site.id for site in find_gateways(scene, typed)})
 
 
 def _written(band: str, rate_mbps: float | None, minutes: float | None = None) -> str:
@@ -82,17 +103,12 @@ def _shared_terms(scene: Scene, gateways: Sequence[Gateway]) -> dict[str, Any]:
 
 def satellite_profile(scene: Scene, reference: str) -> dict[str, Any]:
     """Return a constellation's or satellite's profile, as arguments of `set_satellite_profile`."""
-    group = constellation_named(scene, reference)
-    profile = group.profile if group else scene.profile_of(find_satellite(scene, reference))
+    group, profile = constellation_named(scene, reference), find_profile(scene, reference)
     radios = [_written(r.band, r.rate_mbps, r.transmit_min_per_orbit) for r in profile.radios]
     values = profile.model_dump(exclude_none=True, exclude={"from_preset", "payload", "power"}) | {
         "satellites": [reference],
         "radios": radios or ["any"],
     }
-    if group:
-        values["gateways"] = [
-            scene.gateway_labels[gateway] for gateway in group.gateways or ()
-        ] or ["all"]
-        if group.gateways == ():
-            del values["gateways"]
+    if group and group.gateways != ():
+        values["gateways"] = [scene.gateway_labels[key] for key in group.gateways or ()] or ["all"]
     return values

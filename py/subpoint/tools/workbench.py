@@ -10,7 +10,6 @@ from subpoint.core.wording import listed
 from subpoint.tools.caller import Caller
 from subpoint.tools.context import Context
 from subpoint.tools.dialogue import Asked
-from subpoint.tools.history import Checkpoint
 from subpoint.tools.local_times import with_times_read
 from subpoint.tools.namesakes import settled, with_matches_said, with_satellite_names
 from subpoint.tools.outcome import Outcome
@@ -108,17 +107,8 @@ class Workbench(WorkbenchState):
         if outcome.history:
             self.history = outcome.history
         elif scene is not self.scene or (caller.model and view != self.view):
-            view_before = {name: old for name, old in self.view if getattr(view, name) != old}
-            checkpoint = Checkpoint(
-                outcome.message,
-                self.scene,
-                view_before,
-                self.scenario_id,
-                self.recording,
-                self.record,
-                opens,
-            )
-            self.history = self.history.after(checkpoint)
+            moved = [name for name, old in self.view if getattr(view, name) != old]
+            self.history = self.history.after(self.checkpoint(outcome.message, moved, opens))
         if outcome.scenario_id is not None:
             self.scenario_id = outcome.scenario_id
         self.scenario_id = saved_in or self.scenario_id

@@ -17,6 +17,7 @@ from subpoint.analysis.imaging.margins import least_margin_figure
 from subpoint.analysis.imaging.mission import Mission, plan_mission
 from subpoint.analysis.imaging.parameters import MissionParameters
 from subpoint.analysis.imaging.questions import require_mission
+from subpoint.analysis.phrases import counted_changes
 from subpoint.analysis.planning.parameters import mask_of_the_plan
 from subpoint.analysis.planning.remarks import plan_warnings
 from subpoint.analysis.study import Study, satellite_columns
@@ -79,15 +80,9 @@ async def _plan_imaging(study: Study, parameters: MissionParameters, runtime: Ru
         else "Every target already has a committed image outside this plan."
     )
     if problem.request.committed:
-        counts = Counter(changes.values())
-        said = [
-            f"{counts[kind]:,} {kind}" for kind in ("moved", "new", "cancelled") if counts[kind]
-        ]
-        headline += f" Against the committed images: {', '.join(said) or 'no change'}."
-        figures += [
-            Figure.of(kind, kind.capitalize(), counts[kind])
-            for kind in ("moved", "new", "cancelled")
-        ]
+        counts = {kind: [*changes.values()].count(kind) for kind in ("moved", "new", "cancelled")}
+        headline += f" Against the committed images: {counted_changes(counts)}."
+        figures += [Figure.of(kind, kind.capitalize(), count) for kind, count in counts.items()]
         tables.append(_changes_table(study, problem.request.committed, mission.planned, changes))
     if mission.contacts and plan.chosen.size:
         deliveries = deliveries_of(mission)

@@ -25,6 +25,7 @@ from subpoint.scene.hardware_edits import has_left_its_climate
 from subpoint.scene.imaging import Targets
 from subpoint.scene.link_questions import climate_offers
 from subpoint.scene.lookup import find_gateway, find_gateways, folded
+from subpoint.tools.builtin.what_ifs import AtGateway
 from subpoint.tools.cities import find_city, loaded_gazetteer
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
@@ -203,12 +204,8 @@ async def edit_gateway(context: Context, args: EditGateway) -> Outcome:
     )
 
 
-class OneGateway(Frozen):
-    gateway: GatewayName
-
-
 @tool(GROUP, "Remove gateway", edits=True, effect="destroys")
-async def remove_gateway(context: Context, args: OneGateway) -> Outcome:
+async def remove_gateway(context: Context, args: AtGateway) -> Outcome:
     """Remove a gateway from the scene for good. To see what it is worth, use gateway_outage.
 
     Synonyms: remove, delete, drop, decommission, get rid, remove for good, permanently remove,

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator
 
 from subpoint.analysis.link.remarks import setting_text
 from subpoint.core.arguments import Declared, argument
 from subpoint.core.errors import Offer
-from subpoint.core.values import Frozen, GatewayNames, SatelliteNames
+from subpoint.core.values import Frozen, GatewayNames
 from subpoint.core.wording import counted, listed
 from subpoint.formats.sites.bands import usual_band
 from subpoint.radio.examples import ExampleName
@@ -37,6 +37,7 @@ from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.planning.terms import OfGateways
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
+from subpoint.tools.terms import ForSatellites
 from subpoint.tools.tool import NoArguments, tool
 
 GROUP = "Radios and antennas"
@@ -112,10 +113,7 @@ def antenna_settings(scene: Scene, reference: str, band: str = "") -> dict[str, 
     return {"gateway": gateway.id, "band": band} | dishes_of(gateway, 0).get(band_key(band), {})
 
 
-class _WhichRadio(Frozen):
-    satellites: SatelliteNames = Field(
-        min_length=1, description="Constellations, numbers or names."
-    )
+class _WhichRadio(ForSatellites):
     band: UsualBand = argument(stand_in="X")
 
 

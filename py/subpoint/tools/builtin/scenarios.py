@@ -27,7 +27,13 @@ from subpoint.tools.builtin.source import Source
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Download, Outcome
 from subpoint.tools.record_intake import take_in
-from subpoint.tools.record_keeping import as_file, note_saved, record_of, require_descent, state_now
+from subpoint.tools.record_keeping import (
+    as_file,
+    note_saved,
+    open_version,
+    require_descent,
+    state_now,
+)
 from subpoint.tools.tool import NoArguments, tool
 
 GROUP = "Scenarios"
@@ -106,8 +112,7 @@ async def load_scenario(context: Context, args: OneVersion) -> Outcome:
     Examples: Load a scenario
     """
     scenario = await context.library.open(Scenario, args.name)
-    state = scenario.state(args.version)
-    scene = await context.library.scene(state.scene_hash, context.scene)
+    state, scene, record = await open_version(context, scenario, args.version)
     context.workbench.saved.names[scenario.id] = scenario.name
     context.workbench.saved.add(scene, scenario.id)
     clock = context.view.clock.paused_at(state.clock)
@@ -118,13 +123,13 @@ async def load_scenario(context: Context, args: OneVersion) -> Outcome:
             "name": scenario.name,
             "scene_hash": scene.hash,
             "time": iso(state.clock),
-            "has_record": bool(state.record_hash or scene.plan),
+            "has_record": record is not None,
         },
         scene.describe_what_ifs(),
         scene=scene,
         view=context.view.with_clock(clock).replace(camera=state.camera, selection=state.selection),
         scenario_id=scenario.id,
-        record=await record_of(context.library, state, scene),
+        record=record,
         offers=[Offer("Resume at the present", "resume_operations", {"name": scenario.id})]
         if state.clock.timestamp() + 60 < context.host.wall_s() < end_of(scene.plan)
         else [],
@@ -155,11 +160,8 @@ async def duplicate_scenario(context: Context, args: DuplicateScenario) -> Outco
     Examples: Duplicate a scenario
     """
     original = await context.library.open(Scenario, args.name)
-    scene = await context.library.scene(original.state().scene_hash, context.scene)
-    record = await record_of(context.library, original.state(), scene)
-    copy = await _add(
-        context, args.new_name or f"{original.name} copy", original.state(), scene, record
-    )
+    name = args.new_name or f"{original.name} copy"
+    copy = await _add(context, name, *await open_version(context, original))
     return Outcome(f"Copied to “{copy.name}”.", {"id": copy.id, "name": copy.name})
 
 
@@ -189,9 +191,7 @@ async def _as_file(context: Context, args: ScenarioOrScene) -> ScenarioFile:
             name, state_now(context, context.scene), context.scene, _live_record(context)
         )
     scenario = await context.library.open(Scenario, args.name)
-    state = scenario.state(args.version)
-    scene = await context.library.scene(state.scene_hash, context.scene)
-    return as_file(scenario.name, state, scene, await record_of(context.library, state, scene))
+    return as_file(scenario.name, *await open_version(context, scenario, args.version))
 
 
 @tool(GROUP, "Export scenario", effect="exports", listed_under="save_scenario")

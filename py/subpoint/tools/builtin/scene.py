@@ -1,6 +1,5 @@
 """The scene as a whole: start one, read it, set its defaults, undo."""
 
-from dataclasses import replace
 from typing import Literal
 
 from subpoint.core.arguments import argument
@@ -283,16 +282,7 @@ async def redo(context: Context, args: NoArguments) -> Outcome:
 
 def _here(context: Context, target: Checkpoint) -> Checkpoint:
     """Return the present state as a checkpoint, by which a move to `target` can be reversed."""
-    view = {name: getattr(context.view, name) for name in target.view}
-    workbench = context.workbench
-    return replace(
-        target,
-        scene=context.scene,
-        view=view,
-        scenario_id=workbench.scenario_id,
-        recording=workbench.recording,
-        record=workbench.record,
-    )
+    return context.workbench.checkpoint(target.label, target.view, target.opened_a_scene)
 
 
 def _go_to(context: Context, target: Checkpoint, verb: str, history: History) -> Outcome:

@@ -7,13 +7,12 @@ from subpoint.core.errors import Offer
 from subpoint.core.values import Frozen, GatewayNames, Reference
 from subpoint.core.wording import shortened
 from subpoint.scene import edits
-from subpoint.scene.lookup import find_constellation, find_gateways
+from subpoint.scene.lookup import find_constellation
 from subpoint.scene.scene import Scene
-from subpoint.tools.builtin.planning.terms import is_all
 from subpoint.tools.builtin.radios import GROUP
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
-from subpoint.tools.terms import in_a_phrase
+from subpoint.tools.terms import allowed_gateways, in_a_phrase
 from subpoint.tools.tool import tool
 
 
@@ -67,8 +66,7 @@ async def set_service(context: Context, args: ServiceTerms) -> Outcome:
     old, given = find_constellation(scene, args.constellation), args.model_dump(exclude_none=True)
     changes = {name: value for name, value in given.items() if name != "constellation"}
     if args.gateways is not None:
-        chosen = None if is_all(args.gateways) else find_gateways(scene, args.gateways)
-        changes["gateways"] = chosen and sorted({gateway.id for gateway in chosen})
+        changes["gateways"] = allowed_gateways(scene, args.gateways)
     if args.capacity_mbps == 0:
         changes["capacity_mbps"] = None
     after = edits.put_constellation(scene, old.replace(**changes))

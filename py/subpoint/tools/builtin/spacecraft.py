@@ -5,12 +5,10 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any, Literal, get_args
 
-from pydantic import Field
-
 from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError, Offer
 from subpoint.core.quantities import read_quantity
-from subpoint.core.values import Frozen, Name, References, SatelliteNames, Seconds, validated
+from subpoint.core.values import Name, References, Seconds, validated
 from subpoint.core.wording import listed, shortened
 from subpoint.power.system import Facing, Panel
 from subpoint.scene.lookup import find_profile
@@ -20,13 +18,14 @@ from subpoint.scene.scene import Scene
 from subpoint.scene.spacecraft_edits import with_equipment
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
-from subpoint.tools.terms import in_a_phrase
+from subpoint.tools.terms import ForSatellites, in_a_phrase
 from subpoint.tools.tool import tool
 
 GROUP = "Imaging and power"
 
 _FACINGS = get_args(Facing)
-_SATELLITES = Field(min_length=1, description="Constellations, numbers or names.")
+_OfAPayload = Literal["sensor", "duration_s", "min_sun_deg", "swath_km", "data_rate_mbps"]
+_unset = partial(argument, (), "Clear", description="Fields to empty.", section="Remove")
 _of_the_panels = partial(argument, section="Fixed panels and ageing")
 _efficiency = partial(argument, None, otherwise="100", emptied=100, section="Losses")
 
@@ -73,8 +72,7 @@ def _changed(
     )
 
 
-class SetPayload(Frozen):
-    satellites: SatelliteNames = _SATELLITES
+class SetPayload(ForSatellites):
     sensor: Name | None = argument(
         None,
         description="It takes the targets that name this sensor, or none.",
@@ -101,21 +99,7 @@ class SetPayload(Frozen):
     data_rate_mbps: float | None = argument(
         None, description="Into the recorder, while imaging.", synonyms="data rate, records"
     )
-    unset: tuple[
-        Literal["sensor", "duration_s", "min_sun_deg", "swath_km", "data_rate_mbps"], ...
-    ] = argument(
-        (),
-        "Clear",
-        description="Fields to empty.",
-        choices={
-            "sensor": "Sensor",
-            "duration_s": "Image duration",
-            "min_sun_deg": "Min sun",
-            "swath_km": "Swath",
-            "data_rate_mbps": "Data rate",
-        },
-        section="Remove",
-    )
+    unset: tuple[_OfAPayload, ...] = _unset(choices={"duration_s": "Image duration"})
     remove: bool = argument(
         False, "Remove the payload", synonyms="remove, no payload", section="Remove"
     )
@@ -136,8 +120,7 @@ def _load(label: str, synonyms: str) -> Any:
     return argument(None, label, "W", description="Above idle.", synonyms=synonyms)
 
 
-class SetPower(Frozen):
-    satellites: SatelliteNames = _SATELLITES
+class SetPower(ForSatellites):
     battery_wh: float | None = argument(None, synonyms="battery, capacity")
     initial_wh: float | None = argument(
         None, "Initial charge", otherwise="full", synonyms="initial, starts with, starting"
@@ -168,16 +151,8 @@ class SetPower(Frozen):
     age_years: float | None = _of_the_panels(None, synonyms="age, old")
     charge_efficiency_percent: float | None = _efficiency(synonyms="charge efficiency")
     discharge_efficiency_percent: float | None = _efficiency(synonyms="discharge efficiency")
-    unset: tuple[Literal["initial_wh", "max_discharge_percent", "solar_w"], ...] = argument(
-        (),
-        "Clear",
-        description="Fields to empty.",
-        choices={
-            "initial_wh": "Initial charge",
-            "max_discharge_percent": "Max discharge",
-            "solar_w": "Solar array",
-        },
-        section="Remove",
+    unset: tuple[Literal["initial_wh", "max_discharge_percent", "solar_w"], ...] = _unset(
+        choices={"initial_wh": "Initial charge", "solar_w": "Solar array"}
     )
     remove: bool = argument(False, "Remove the power system", synonyms="remove", section="Remove")
 

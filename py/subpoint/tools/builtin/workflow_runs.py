@@ -23,7 +23,7 @@ from subpoint.tools.commands import read_typed
 from subpoint.tools.context import Context
 from subpoint.tools.local_times import load_zones_named
 from subpoint.tools.outcome import Download, Outcome
-from subpoint.tools.record_keeping import record_of
+from subpoint.tools.record_keeping import open_version
 from subpoint.tools.recorder import ARTIFACT_FIELDS
 from subpoint.tools.sides import find_side
 from subpoint.tools.state import WorkbenchState
@@ -143,9 +143,8 @@ async def _starting_point(
     side = await find_side(library, typed)
     if isinstance(side, str):
         return live if side == "current" else live.baseline, workbench.scenario_id, workbench.record
-    state = (await library.read(Scenario, side.id)).state()
-    scene = await library.scene(state.scene_hash, live)
-    return scene, side.id, await record_of(library, state, scene)
+    _, scene, record = await open_version(context, await library.read(Scenario, side.id))
+    return scene, side.id, record
 
 
 async def _run_steps(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from subpoint.analysis.own_outage import OwnOutage
+from subpoint.analysis.phrases import counted_changes
 from subpoint.analysis.study import Study, Window
 from subpoint.bookings.archive import amended, archived, past_contacts
 from subpoint.bookings.commits import (
@@ -117,9 +118,7 @@ async def commit_plan(context: Context, args: CommitPlan) -> Outcome:
     commit, slots = plan.commits[-1], {(contact.contact_id, contact.slot) for contact in contacts}
     committed = sum((contact.contact_id, contact.slot) in slots for contact in own)
     counts = commit.model_dump(include={"new", "shifted", "cancelled"})
-    changed = (
-        ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count) or "no change"
-    )
+    changed = counted_changes(counts)
     sentences = [
         f"Committed {counted(committed, 'contact')}.",
         f"{staying:,} outside this plan stay committed." if staying else "",

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from subpoint.analysis.imaging.mission import open_to_change
+from subpoint.analysis.phrases import counted_changes
 from subpoint.analysis.study import Study
 from subpoint.bookings.names import satellite_names
 from subpoint.bookings.record import Deed
@@ -63,9 +64,7 @@ async def commit_images(
         {(i.satellite_id, i.target, i.start_s) for i in s} for s in (scene.images, images)
     )
     counts = {"added": len(after - before), "withdrawn": len(before - after)}
-    changed = (
-        ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count) or "no change"
-    )
+    changed = counted_changes(counts)
     sentences = [
         f"Committed {counted(len(own), 'image')}.",
         f"{len(staying):,} outside this plan stay committed." if staying else "",

@@ -1,16 +1,12 @@
 """The tool that sets a satellite's profile."""
 
-from typing import Any, Literal
-
-from pydantic import Field
+from typing import Literal
 
 from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError
 from subpoint.core.values import (
-    Frozen,
     GatewayNames,
     References,
-    SatelliteNames,
     validated,
 )
 from subpoint.core.wording import counted, listed
@@ -18,24 +14,26 @@ from subpoint.formats.sites.bands import read_link
 from subpoint.scene import edits
 from subpoint.scene.lookup import (
     constellation_named,
-    find_gateways,
     find_satellites,
 )
 from subpoint.scene.profile import Profile, Radio, band_key
 from subpoint.scene.profile_edits import with_profiles
-from subpoint.tools.builtin.planning.terms import GROUP, is_all
+from subpoint.tools.builtin.planning.terms import GROUP
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
-from subpoint.tools.terms import in_a_phrase, satellite_profile
+from subpoint.tools.terms import (
+    ForSatellites,
+    allowed_gateways,
+    in_a_phrase,
+    is_all,
+    satellite_profile,
+)
 from subpoint.tools.tool import tool
 
 Unset = Literal["generation_mbps", "storage_gb", "daily_need_min", "mass_kg", "area_m2", "cd"]
 
 
-class SatelliteProfile(Frozen):
-    satellites: SatelliteNames = Field(
-        min_length=1, description="Constellations, numbers or names."
-    )
+class SatelliteProfile(ForSatellites):
     priority: float | None = argument(
         None, description="A weight: 2 counts double.", synonyms="priority, weight", emptied=1
     )
@@ -55,14 +53,7 @@ class SatelliteProfile(Frozen):
         "Clear",
         description="Fields to empty.",
         hint="Generation, Storage, Daily need, Mass, Area or Drag coefficient.",
-        choices={
-            "generation_mbps": "Generation",
-            "storage_gb": "Storage",
-            "daily_need_min": "Daily need",
-            "mass_kg": "Mass",
-            "area_m2": "Area",
-            "cd": "Drag coefficient",
-        },
+        choices={"cd": "Drag coefficient"},
     )
     mass_kg: float | None = argument(None, synonyms="mass, weigh", section="Drag")
     area_m2: float | None = argument(
@@ -104,17 +95,12 @@ async def set_satellite_profile(context: Context, args: SatelliteProfile) -> Out
     singles = find_satellites(
         scene, [t for t in args.satellites if not constellation_named(scene, t)]
     )
-    limit: dict[str, Any] = {}
     if args.gateways is not None:
         if singles and not is_all(args.gateways):
             raise InputError("Only a whole constellation can be limited to certain gateways.")
-        ids = (
-            None
-            if is_all(args.gateways)
-            else sorted({gateway.id for gateway in find_gateways(scene, args.gateways)})
-        )
-        limit = {"gateways": ids}
-
+        allowed = allowed_gateways(scene, args.gateways)
+        for group in groups:
+            scene = edits.put_constellation(scene, group.replace(gateways=allowed))
     own = dict(scene.own_profiles)
     replaced = [
         satellite_id
@@ -123,8 +109,6 @@ async def set_satellite_profile(context: Context, args: SatelliteProfile) -> Out
         if satellite_id in group.elements.index_of
         and any(getattr(profile, n) != getattr(group.profile, n) for n in changes)
     ]
-    for group in groups if limit else ():
-        scene = edits.put_constellation(scene, group.replace(**limit))
     lost: dict[str, None] = {}
 
     def change(profile: Profile) -> Profile:

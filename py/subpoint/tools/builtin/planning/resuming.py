@@ -21,7 +21,7 @@ from subpoint.tools.builtin.planning.history import event_row
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.record_intake import take_in
-from subpoint.tools.record_keeping import read_shared_file, record_of, ways_to_rejoin
+from subpoint.tools.record_keeping import open_version, read_shared_file, ways_to_rejoin
 from subpoint.tools.tool import tool
 
 _EVENTS_LISTED = 30
@@ -55,16 +55,14 @@ async def resume_operations(context: Context, args: ResumeOperations) -> Outcome
         record, open operations, since last shift, take over shift
     Examples: Resume operations
     """
-    workbench, library = context.workbench, context.library
+    workbench = context.workbench
     scenario = await _with_shared_file(context, await _find(context, args.name), args.replan)
-    state = scenario.state()
-    saved = scene = await library.scene(state.scene_hash, context.scene)
-    record = await record_of(library, state, scene)
+    state, saved, record = await open_version(context, scenario)
     if not record:
         raise InputError(
             f"“{scenario.name}” has no committed plan or real outage. Load it instead."
         )
-    clock_s, present_s = state.clock.timestamp(), context.host.wall_s()
+    scene, clock_s, present_s = saved, state.clock.timestamp(), context.host.wall_s()
     if args.replan and workbench.scenario_id == scenario.id:
         scene = scene_on_top(scene, context.scene, with_facts=False)
         clock_s = max(clock_s, context.clock.timestamp())

@@ -32,7 +32,7 @@ from subpoint.tools.builtin.source import (
 )
 from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
-from subpoint.tools.terms import gateway_terms, in_a_phrase, provider_terms
+from subpoint.tools.terms import gateway_terms, in_a_phrase, is_all, provider_terms
 from subpoint.tools.tool import tool
 
 GROUP = "Planning"
@@ -40,10 +40,6 @@ GROUP = "Planning"
 RULES = ("objective", "partial", "setup_s", "teardown_s", "min_contact_s", "daily_need_min")
 _of_the_contract = partial(argument, section="Billing and notice")
 _provider_limit = partial(argument, emptied=0, section="The provider's limits")
-
-
-def is_all(typed: tuple[str, ...]) -> bool:
-    return [folded(text) for text in typed] in ([], ["any"], ["all"], ["none"])
 
 
 class _Terms(Frozen):
@@ -238,17 +234,15 @@ async def import_terms(context: Context, args: TableSource) -> Outcome:
     for row in sorted(
         read_terms(args.content(context), args.columns, remarks), key=lambda r: bool(r.gateway)
     ):
-        try:
+        with remarks.rejecting(row.line):
             chosen = _gateways_of(scene, row)
+            # This refuses a value that is out of its range.
             chosen[0].replace(**row.terms)
-        except InputError as error:
-            remarks.reject(row.line, error)
-            continue
-        if (first := lines.setdefault((bool(row.gateway), chosen[0].id), row.line)) != row.line:
-            remarks.warn("rows repeat others", f"Line {row.line} overrides line {first}.")
-        for gateway in chosen:
-            terms.setdefault(gateway.id, {}).update(row.terms)
-        imported += 1
+            if (first := lines.setdefault((bool(row.gateway), chosen[0].id), row.line)) != row.line:
+                remarks.warn("rows repeat others", f"Line {row.line} overrides line {first}.")
+            for gateway in chosen:
+                terms.setdefault(gateway.id, {}).update(row.terms)
+            imported += 1
     if not imported:
         raise remarks.nothing_read("row of terms")
     scene = edits.set_terms(scene, terms)
