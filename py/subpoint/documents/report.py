@@ -1,7 +1,5 @@
 """A report as one HTML file that needs no script and no network, or as Markdown."""
 
-import io
-import zipfile
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -24,6 +22,7 @@ from subpoint.documents.shown import PAYLOAD_ID, read_shown
 from subpoint.documents.system import ORBIT_COLUMNS, SITE_COLUMNS, studied_system
 from subpoint.documents.templating import report_template
 from subpoint.documents.vega import Spec, vega_lite
+from subpoint.formats.archives import zipped
 from subpoint.library.artifact import Artifact
 from subpoint.library.chart import SavedChart
 from subpoint.library.library import Library
@@ -190,12 +189,8 @@ async def report_markdown_zip(
         "## Check these numbers",
         ONLY_HTML_VERIFIES,
     ]
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("report.md", visible("\n\n".join(paragraphs)) + "\n")
-        for key, svg in pictures.items():
-            archive.writestr(paths[key], svg)
-    return out.getvalue()
+    text = visible("\n\n".join(paragraphs)) + "\n"
+    return zipped({"report.md": text} | {paths[key]: svg for key, svg in pictures.items()})
 
 
 def _markdown_front(contents: ReportContents) -> Iterator[str]:

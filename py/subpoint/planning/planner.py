@@ -102,6 +102,8 @@ class ReplanStart:
     warnings: list[str]
     has_no_conflicts: bool
     """Whether each contact is whole and has its first choice of antenna."""
+    passed_on_s: Floats | None = None
+    """Each satellite's lost time that the first day cannot make up, and the second day must."""
 
     @classmethod
     async def of(
@@ -171,20 +173,17 @@ async def plan_around(
     problem: Problem, replan_start: ReplanStart, runtime: SolverRuntime, is_quick: bool
 ) -> Plan:
     """Return the best plan around what stands. Lost time that today cannot make up moves on."""
-    plan = await _within_quotas(problem, replan_start, runtime, is_quick, None)
+    plan = await _within_quotas(problem, replan_start, runtime, is_quick)
     if isinstance(plan.optimiser, LeastCost):
         left_s = plan.optimiser.left_to_make_up_s(plan.contacts)
         if left_s.any():
-            return await _within_quotas(problem, replan_start, runtime.part(1, 1), is_quick, left_s)
+            again = replace(replan_start, passed_on_s=left_s)
+            return await _within_quotas(problem, again, runtime.part(1, 1), is_quick)
     return plan
 
 
 async def _within_quotas(
-    problem: Problem,
-    replan_start: ReplanStart,
-    runtime: SolverRuntime,
-    is_quick: bool,
-    passed_on_s: Floats | None,
+    problem: Problem, replan_start: ReplanStart, runtime: SolverRuntime, is_quick: bool
 ) -> Plan:
     """Plan without quotas, hold what fits a quota that is exceeded, and plan the other sites anew.
 
@@ -193,7 +192,7 @@ async def _within_quotas(
     contacts that no quota limits.
     """
     network, offered, later = problem.network, problem.opportunities, runtime.part(1, 1)
-    free = await _within_batteries(problem, replan_start, runtime, is_quick, passed_on_s)
+    free = await _within_batteries(problem, replan_start, runtime, is_quick)
     accounts = [account_of(gateway) for gateway in network.scope.gateways]
     is_full = np.zeros(len(accounts), bool)
 
@@ -202,7 +201,7 @@ async def _within_quotas(
         is_full[[account in exceeded for account in accounts]] = True
         rest = replan_start.holding(network, kept, lambda contact: is_full[contact.site], _QUOTA)
         others = problem.only(~is_full[offered.site])
-        return await _within_batteries(others, rest, later, is_quick, passed_on_s)
+        return await _within_batteries(others, rest, later, is_quick)
 
     plan = await _trimmed(
         free, lambda plan: past_quotas(network, plan.contacts, _quota_rank(plan)), replan, _QUOTA
@@ -214,7 +213,7 @@ async def _within_quotas(
         unlimited = problem.only(~is_full[offered.site] | (offered.start_s < told_s))
         others = [c for c in replan_start.existing if not is_full[c.site] or c.start_s < told_s]
         alone = replace(replan_start, existing=others, unchanged=others)
-        bound = (await _search(unlimited, alone, later, True, passed_on_s)).bound[0]
+        bound = (await _search(unlimited, alone, later, True)).bound[0]
         options = problem.bookable if network.is_partial else problem.bookable.within_budgets()
         options = options.including(replan_start.existing)
         bound += most_within_quotas(options, plan.optimiser.gains(options.columns), is_full)
@@ -229,25 +228,21 @@ async def _within_quotas(
 
 
 async def _within_batteries(
-    problem: Problem,
-    replan_start: ReplanStart,
-    runtime: SolverRuntime,
-    is_quick: bool,
-    passed_on_s: Floats | None,
+    problem: Problem, replan_start: ReplanStart, runtime: SolverRuntime, is_quick: bool
 ) -> Plan:
     """Plan without batteries, hold what fits one that is overdrawn, and plan the others anew.
 
     A battery can only make a plan worse, so the first plan's bound holds.
     """
     network, later = problem.network, runtime.part(1, 1)
-    free = await _search(problem, replan_start, runtime, is_quick, passed_on_s)
+    free = await _search(problem, replan_start, runtime, is_quick)
     is_drained = np.zeros(len(network.profiles), bool)
 
     async def replan(past: set[Contact], kept: list[Contact]) -> Plan:
         is_drained[[contact.satellite for contact in past]] = True
         rest = replan_start.holding(network, kept, lambda c: is_drained[c.satellite], _BATTERY)
         others = problem.only(~is_drained[problem.opportunities.satellite])
-        return await _search(others, rest, later, is_quick, passed_on_s)
+        return await _search(others, rest, later, is_quick)
 
     plan = await _trimmed(
         free, lambda plan: past_batteries(network, plan.contacts), replan, _BATTERY
@@ -295,19 +290,15 @@ def _quota_rank(plan: Plan) -> Callable[[Contact], float]:
 
 
 async def _search(
-    problem: Problem,
-    replan_start: ReplanStart,
-    runtime: SolverRuntime,
-    is_quick: bool,
-    passed_on_s: Floats | None,
+    problem: Problem, replan_start: ReplanStart, runtime: SolverRuntime, is_quick: bool
 ) -> Plan:
     """Plan whole passes and then any parts, in the fastest bands and then in the slower."""
     network, progress = problem.network, runtime.progress
     priors, notice_s = replan_start.priors, replan_start.notice_s
     frozen_s = replan_start.frozen_until_s
     locks, unchanged, existing = replan_start.locks, replan_start.unchanged, replan_start.existing
-    told_s = network.told_at_s(notice_s)
-    optimiser = _optimiser_for(problem, _fees_at_stake(network, existing, told_s), passed_on_s)
+    fees = _fees_at_stake(network, existing, network.told_at_s(notice_s))
+    optimiser = _optimiser_for(problem, fees, replan_start.passed_on_s)
     bookable = problem.bookable.outside_notice(frozen_s)
     is_best, is_spare = bookable.by_band()
     if network.objective == "data_volume":

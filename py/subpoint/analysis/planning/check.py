@@ -10,14 +10,14 @@ from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.planning.changes import contact_columns
 from subpoint.analysis.planning.parameters import PlanParameters, rest_of_the_plan
 from subpoint.analysis.planning.problem import problem_of
-from subpoint.analysis.study import Study, satellite_columns
+from subpoint.analysis.planning.totals import shortfalls_table
+from subpoint.analysis.study import Study
 from subpoint.bookings.inputs import changes_since_commit
-from subpoint.core.constants import DAY_S
 from subpoint.core.intervals import meets
 from subpoint.core.times import iso, readable
 from subpoint.core.wording import counted, figure
 from subpoint.planning.model.carry_over import CarryOver, PriorContact, committed
-from subpoint.planning.model.network import Contact, ContactColumns, Network
+from subpoint.planning.model.network import Contact, Network
 from subpoint.planning.solvers.least_cost import LeastCost
 from subpoint.results import table
 from subpoint.results.findings import Figure, Findings, Insight
@@ -116,15 +116,8 @@ def _needs_at_risk(network: Network, working: Sequence[Contact]) -> table.Table 
     """Return the needs that the working contacts leave unmet, or None if none is stated."""
     if not any(network.daily_needs_min):
         return None
-    needs = LeastCost(network)
-    short_s = needs.shortfall_s(ContactColumns.of(working))
-    rows = np.flatnonzero(short_s)
-    satellite, day = np.divmod(rows, needs.days)
-    columns = [
-        *satellite_columns(network.scope, satellite),
-        table.times("day", "Day from", needs.first_day_s + day * DAY_S),
-        table.numbers("shortfall_min", "Shortfall", short_s[rows] / 60, "min", 2),
-    ]
+    unmet = shortfalls_table(LeastCost(network), working)
+    columns = [column for column in unmet.columns if column.name != "need_min"]
     return table.Table("needs", "Needs at risk", columns).sorted_by("day", "-shortfall_min")
 
 

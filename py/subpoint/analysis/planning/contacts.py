@@ -39,12 +39,12 @@ from subpoint.analysis.planning.remarks import (
     sky_of,
     volumes,
 )
-from subpoint.analysis.planning.totals import PlanTotals
-from subpoint.analysis.study import Study, satellite_columns
+from subpoint.analysis.planning.totals import PlanTotals, shortfalls_table
+from subpoint.analysis.study import Study
 from subpoint.core.wording import counted, figure, listed
 from subpoint.planning.model.carry_over import as_prior, committed
 from subpoint.planning.planner import Plan
-from subpoint.planning.solvers.least_cost import DAY_S, LeastCost
+from subpoint.planning.solvers.least_cost import LeastCost
 from subpoint.planning.solvers.optimiser import ObjectiveValue, Replan
 from subpoint.results import table
 from subpoint.results.findings import Figure, Findings, Insight
@@ -73,9 +73,10 @@ async def _plan_contacts(study: Study, parameters: ContactParameters, runtime: R
     await runtime.progress.advance(0.95)
     first_come = plan.evaluate(plan.first_come)
     against_first_come = _against_first_come(plan, first_come)
-    shortfalls = (
-        _shortfalls(plan.optimiser, totals) if isinstance(plan.optimiser, LeastCost) else None
-    )
+    shortfalls = None
+    if isinstance(plan.optimiser, LeastCost):
+        unmet = shortfalls_table(plan.optimiser, plan.contacts)
+        shortfalls = unmet.sorted_by("-shortfall_min", "satellite_id", "day")
     amounts = [("cost", "Cost" if totals.is_priced.all() else "Cost, where priced", totals.cost)]
     if network.bill.commitments:
         amounts.append(("unused_commitment_cost", "Committed, unused", totals.unused_cost))
@@ -143,23 +144,6 @@ def _against_first_come(plan: Plan, theirs: ObjectiveValue) -> Figure:
     is_known = theirs.value and ours.what == theirs.what
     percent = sign * 100 * (ours.value - theirs.value) / theirs.value if is_known else None
     return Figure.of(_GAIN, label, percent, "%", 1)
-
-
-def _shortfalls(optimiser: LeastCost, totals: PlanTotals) -> table.Table:
-    """Tabulate the minutes by which each satellite misses its need on each day."""
-    network = totals.network
-    short_s = optimiser.shortfall_s(totals.spans)
-    rows = np.flatnonzero(short_s)
-    satellite, day = np.divmod(rows, optimiser.days)
-    columns = [
-        *satellite_columns(network.scope, satellite),
-        table.times("day", "Day from", optimiser.first_day_s + day.astype(np.int64) * DAY_S),
-        table.numbers("need_min", "Need", optimiser.need_s[rows] / 60, "min", 2),
-        table.numbers("shortfall_min", "Shortfall", short_s[rows] / 60, "min", 2),
-    ]
-    return table.Table("shortfalls", "Needs not met", columns).sorted_by(
-        "-shortfall_min", "satellite_id", "day"
-    )
 
 
 def _headline(

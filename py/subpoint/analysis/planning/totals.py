@@ -10,9 +10,24 @@ from subpoint.analysis.study import satellite_columns
 from subpoint.core.arrays import exact_sum, int64s
 from subpoint.core.constants import Floats, Indices
 from subpoint.planning.model.network import MEGABITS_IN_GB, Contact, ContactColumns, Network
+from subpoint.planning.solvers.least_cost import DAY_S, LeastCost
 from subpoint.planning.solvers.most_data import by_satellite, megabits_sent
 from subpoint.planning.solvers.shortest_gap import longest_gaps
 from subpoint.results import table
+
+
+def shortfalls_table(needs: LeastCost, contacts: Sequence[Contact]) -> table.Table:
+    """Tabulate the minutes by which each satellite misses its need on each day."""
+    short_s = needs.shortfall_s(ContactColumns.of(contacts))
+    rows = np.flatnonzero(short_s)
+    satellite, day = np.divmod(rows, needs.days)
+    columns = [
+        *satellite_columns(needs.network.scope, satellite),
+        table.times("day", "Day from", needs.first_day_s + day.astype(np.int64) * DAY_S),
+        table.numbers("need_min", "Need", needs.need_s[rows] / 60, "min", 2),
+        table.numbers("shortfall_min", "Shortfall", short_s[rows] / 60, "min", 2),
+    ]
+    return table.Table("shortfalls", "Needs not met", columns)
 
 
 class PlanTotals:

@@ -1,7 +1,5 @@
 """Satellites' orbits as OEM files."""
 
-import io
-import zipfile
 from typing import Literal
 
 from pydantic import Field
@@ -12,6 +10,7 @@ from subpoint.core.errors import InputError, LimitError
 from subpoint.core.limits import FILE_BYTES
 from subpoint.core.values import Hours, Moment, Seconds
 from subpoint.core.wording import counted
+from subpoint.formats.archives import zipped
 from subpoint.scene.lookup import find_satellites
 from subpoint.scene.mutations import Burn, LaunchSlip
 from subpoint.scene.orbit_sources import start_in_span
@@ -83,9 +82,7 @@ async def export_ephemeris(context: Context, args: ExportEphemeris) -> Outcome:
         raise InputError(" ".join(["There is nothing to export in this window.", *warnings]))
     download = files[0][1]
     if files[1:]:
-        with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-            for number, file in files:
-                archive.writestr(f"{number}-{file.filename}", file.content)
-        download = Download("ephemerides", "zip", packed.getvalue())
+        archive = zipped({f"{number}-{file.filename}": file.content for number, file in files})
+        download = Download("ephemerides", "zip", archive)
     message = f"Exported {counted(len(files), 'ephemeris', 'ephemerides')} in {args.frame} and UTC."
     return Outcome(message, warnings=warnings, download=download)
