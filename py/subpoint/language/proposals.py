@@ -20,6 +20,7 @@ from subpoint.language.request import Clause, read_request
 from subpoint.language.result_questions import result_question
 from subpoint.language.scene_questions import scene_question
 from subpoint.language.table_words import TABLE_WORDS
+from subpoint.language.times import span_of
 from subpoint.scene.view import Subject
 from subpoint.tools.context import Context
 from subpoint.tools.tool import Tool
@@ -113,6 +114,11 @@ def _nothing(ranker: Ranker, request: Clause) -> Interpretation:
     nearest.sort(key=lambda tool: not tool.reads)
     if not nearest:
         return Interpretation([], "I can't do that. Type “help” to see what I can do.")
+    times = [mention for mention in request.mentions if mention.kind in ("day", "time")]
+    span = span_of(request.text, times, request.clock, request.zone) if times else None
+    if span and span.end and span.end <= request.clock and nearest[0].edits:
+        message = f"That time is over ({span.in_words(request.zone)}), so I changed nothing."
+        return Interpretation([], f"{message} To record it, give it as an order.", nearest)
     about = nearest[0].description.partition(". ")[0].rstrip(".")
     message = f"I can't do that. The nearest that I can is “{nearest[0].caption}”: {about}."
     return Interpretation([], message, nearest)

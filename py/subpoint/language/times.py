@@ -20,12 +20,15 @@ _PARTS_H = {"morning": (6, 12), "afternoon": (12, 18), "evening": (18, 24), "nig
 _PART = rf"(?: (?P<part>{'|'.join(_PARTS_H)}))?\b"
 _ZONE = r"(?: ?(?:z|utc|gmt|zulu)\b)"
 _TO = r" ?(?:-|–|to|and|until|till) ?"
-_LINK = re.compile(r"[-–]|\b(?:to|and|until|till|through|thru)\b", re.IGNORECASE)
+_LINK = re.compile(r"[-–]|\b(?:to|and|until|till|through|thru|before)\b", re.IGNORECASE)
 _UNTIL = re.compile(
     r"\b(?:until|till|through|before|back(?: up| online)?(?: at| by| on)?) (?:the )?$",
     re.IGNORECASE,
 )
 _FROM = re.compile(r"\b(?:from|starting|after|since|as of)(?: on| at)? $", re.IGNORECASE)
+_TONIGHT = re.compile(r"\b(?:tonight|tonite|overnight)\b(?:'s)?", re.IGNORECASE)
+# With no leading zero, "am", "pm" or zone, an hour up to 12 may be one of a 12-hour clock.
+_EITHER_HALF = re.compile(r"(?:[1-9]|1[0-2])(?::\d\d)?")
 
 
 class Span(NamedTuple):
@@ -71,6 +74,11 @@ def scan_times(scanner: Scanner, clock: datetime, zone: tzinfo) -> None:
                 scanner.take("time", *found.span(side), timedelta(hours=int(found[side])))
     scanner.scan("time", r"\b(?:noon|midday)\b", lambda _: _DAY / 2)
     scanner.scan("time", r"\bmidnight\b", lambda _: _DAY)
+    in_order = sorted(scanner.mentions, key=lambda mention: mention.start)
+    days, times = ([m for m in in_order if m.kind == kind] for kind in ("day", "time"))
+    if len(days) == 1 and times:
+        _move_into_part(scanner.text, days[0].value, times)
+        _choose_night(days[0], times, clock.astimezone(zone))
 
     def offset(found: re.Match[str]) -> datetime | None:
         amount = 1 if found["n"].lower() in ("a", "an") else number_of(found["n"])
@@ -81,6 +89,31 @@ def scan_times(scanner: Scanner, clock: datetime, zone: tzinfo) -> None:
     amount = rf"(?P<n>\d*\.?\d+|[a-z]+\b) ?(?P<u>{UNIT_PATTERN})\b"
     for pattern in (rf"(?:\bin |\+){amount}", rf"\b{amount} (?:from now|ago|later)\b"):
         scanner.scan("offset", pattern, offset)
+
+
+def _move_into_part(text: str, part: Span, times: Sequence[Mention]) -> None:
+    """Read hours by the 12-hour clock in an afternoon, evening or night: "tonight at 9:30"."""
+    if not (part.start and part.end and part.start.hour >= 12):
+        return
+    earliest = timedelta(hours=part.start.hour)
+    latest = earliest + (part.end - part.start)
+    if _UNTIL.search(text, 0, times[0].start) and latest > _DAY:
+        # A night that lasts "until 7:00" ends in the morning.
+        earliest += timedelta(hours=3)
+    for time in times:
+        if _EITHER_HALF.fullmatch(time.typed) and earliest <= time.value + _DAY / 2 <= latest:
+            time.value += _DAY / 2
+        earliest = time.value + (_DAY if time.value < _DAY / 2 else timedelta(seconds=1))
+
+
+def _choose_night(day: Mention, times: Sequence[Mention], clock: datetime) -> None:
+    """In the small hours, make "tonight" the coming night if its times do not fit this one."""
+    if not _TONIGHT.fullmatch(day.typed) or day.value.start.date() == clock.date():
+        return
+    times_of_day = [time.value % _DAY for time in times]
+    now = timedelta(hours=clock.hour, minutes=clock.minute)
+    if not now <= max(times_of_day) < _DAY / 2:
+        day.value = Span(*(edge + _DAY for edge in day.value))
 
 
 def _scan_days(scanner: Scanner, clock: datetime) -> None:
@@ -134,7 +167,7 @@ def _scan_days(scanner: Scanner, clock: datetime) -> None:
             "month", rf"\b(?:(?:this|last) month|(?!may i){_MONTH}\b{_YEAR})(?:'s)?", month
         )
     scanner.scan("day", rf"\b(?P<name>{names})\b(?:'s)?{_PART}", named)
-    scanner.scan("day", r"\b(?:tonight|tonite|overnight)\b(?:'s)?", lambda _: night)
+    scanner.scan("day", _TONIGHT.pattern, lambda _: night)
     scanner.scan("day", rf"\bthis ({'|'.join(_PARTS_H)})\b", lambda found: part_of(today, found[1]))
     scanner.scan("day", r"\blast night\b", lambda _: part_of(today - _DAY, "night"))
     scanner.scan("day", rf"\b(?:the|all) ({'|'.join(_PARTS_H)})\b(?! side)", coming)
@@ -180,13 +213,13 @@ def _local_span(text: str, mentions: Sequence[Mention], clock: datetime) -> Span
         end = _next(last["time"], clock + timedelta(microseconds=1))
         return Span(_next(first["time"], end - _DAY), end)
     start = _moment(first, clock, is_end=False)
-    if last:
-        after = (start or clock).astimezone(clock.tzinfo) + timedelta(microseconds=1)
-        return Span(start, _moment(last, after, is_end=True))
+    after = (start or clock).astimezone(clock.tzinfo) + timedelta(microseconds=1)
+    last_moment = _moment(last, after, is_end=True)
     if first.keys() == {"day"} and start and not _FROM.search(text[: mentions[0].start]):
-        end = first["day"].end
+        # A day that is under way counts from the clock.
+        end = last_moment or first["day"].end
         return Span(clock if start < clock < end else start, end)
-    return Span(start, None)
+    return Span(start, last_moment)
 
 
 def moment_in_words(

@@ -1,0 +1,54 @@
+"""Hours that are said beside a day, or beside a part of one."""
+
+import pytest
+
+from language.grading import proposals_for
+from subpoint.core.times import parse_time
+from subpoint.language.mentions import Scanner
+from subpoint.language.times import scan_times, span_of
+
+
+@pytest.mark.parametrize(
+    ("clock", "text", "expected"),
+    [
+        ("12:00", "tonight from 9 to 11", "24 21:00, 24 23:00"),
+        ("12:00", "tonight from 10 to 12", "24 22:00, 25 00:00"),
+        ("12:00", "tonight from 6 to 8", "24 18:00, 24 20:00"),
+        ("12:00", "tonight from 9pm to 11:00", "24 21:00, 24 23:00"),
+        ("12:00", "tonight from 10:00 to 2:00", "24 22:00, 25 02:00"),
+        ("12:00", "tonight from 22:00 until 7:00", "24 22:00, 25 07:00"),
+        ("12:00", "tonight until 7:00", "24 18:00, 25 07:00"),
+        ("12:00", "tonight until 11:30", "24 18:00, 24 23:30"),
+        ("12:00", "tonight at 12:30", "25 00:30"),
+        ("12:00", "tonight at 3:00", "25 03:00"),
+        ("12:00", "tonight at 07:00", "25 07:00"),
+        ("12:00", "this evening from 8 to 10", "24 20:00, 24 22:00"),
+        ("12:00", "tomorrow afternoon from 12:00 to 4:00", "25 12:00, 25 16:00"),
+        ("12:00", "tomorrow morning from 8 to 10", "25 08:00, 25 10:00"),
+        ("12:00", "tomorrow from 9 to 11", "25 09:00, 25 11:00"),
+        ("12:00", "tomorrow before 10:00", "25 00:00, 25 10:00"),
+        ("12:00", "today until 15:00", "24 12:00, 24 15:00"),
+        ("01:00", "tonight", "24 01:00, 24 06:00"),
+        ("01:00", "tonight until 02:00", "24 01:00, 24 02:00"),
+        ("01:00", "tonight from midnight to 04:00", "24 00:00, 24 04:00"),
+        ("01:00", "tonight from 20:00 to 02:00", "24 20:00, 25 02:00"),
+        ("01:00", "tonight until midnight", "24 18:00, 25 00:00"),
+        ("01:00", "22:00 tonight", "24 22:00"),
+        ("05:00", "tonight at 02:00", "25 02:00"),
+        ("01:00", "last night at 22:00", "23 22:00"),
+    ],
+)
+def test_hours_lie_in_the_part_of_the_day_that_is_named(clock, text, expected):
+    now, scanner = parse_time(f"2026-07-24T{clock}Z"), Scanner(text)
+    scan_times(scanner, now, now.tzinfo)
+    mentions = sorted(scanner.mentions, key=lambda mention: mention.start)
+    span = span_of(text, mentions, now, now.tzinfo)
+    assert ", ".join(f"{edge:%d %H:%M}" for edge in span if edge) == expected
+
+
+async def test_an_outage_that_is_over_is_refused_as_such_and_taken_as_an_order(rig):
+    answer = await rig.call("interpret", text="Troll is down today from 9 to 11")
+    assert answer["proposals"] == []
+    assert answer["message"].startswith("That time is over (09:00 to 11:00 UTC, from 2026-07-24)")
+    [best, *_] = await proposals_for(rig, "Take Troll down today from 9 to 11")
+    assert best["calls"][0]["arguments"]["end"] == "2026-07-24T11:00:00Z"
