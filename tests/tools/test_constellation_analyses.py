@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from orbit_reference import reference_teme_km
-from rig import NOON, Rig
+from rig import ISS, NOON, Rig
 from subpoint.analysis.sweep.designs import Design
 from subpoint.analysis.sweep.evaluation import evaluate_design
 from subpoint.analysis.sweep.trade import pareto_optimal
@@ -171,6 +171,16 @@ def test_a_design_is_beaten_only_by_one_as_good_in_every_way():
 async def test_a_bad_sweep_is_refused(given, error, message):
     with pytest.raises(error, match=message):
         await Rig().call("sweep", **given)
+
+
+async def test_an_example_does_not_stand_in_for_imported_satellites_in_a_sweep_of_masks(rig):
+    await rig.call("new_scene")
+    await rig.call("import_elements", text=ISS)
+    masks = {"masks_deg": [5, 10], "hours": 0.5, "arguments": {"grid_deg": 30}}
+    with pytest.raises(InputError, match="this scene has none"):
+        await rig.call("sweep", **masks)
+    swept = await rig.call("sweep", designs=["Low 60:12/3/1 600"], **masks)
+    assert swept["summary"]["designs"] == 2
 
 
 async def test_compared_maps_of_a_region_share_one_colour_scale():

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Mapping
+from datetime import datetime
 from itertools import product
 from typing import Annotated, Any
 
@@ -22,6 +24,7 @@ from subpoint.scene.constellation import Constellation
 from subpoint.scene.design import AltitudeKm, LocalHours, Walker
 from subpoint.scene.lookup import constellation_named, find_constellation
 from subpoint.scene.profile import Profile
+from subpoint.scene.scene import Scene
 
 MOST_DESIGNS = 100
 DESIGN_EXAMPLE = "Broad 53:1584/72/39 550"
@@ -182,6 +185,21 @@ def _in_scene(study: Study) -> Design:
         ):
             return Design.of(group)
     return Design(name="Walker", walker=_FALLBACK)
+
+
+def ask_for_a_design(scene: Scene, given: Mapping[str, Any], _start: datetime) -> dict[str, Any]:
+    """Refuse a new sweep of masks alone that has no design to vary, and give no defaults.
+
+    Its caller means the scene's own satellites, for which an example must not stand in.
+    """
+    said = {name for name in DesignRanges.model_fields if given.get(name)}
+    if said == {"masks_deg"} and not any(c.design and c.enabled for c in scene.constellations):
+        raise InputError(
+            "A sweep varies a designed constellation, and this scene has none. For imported "
+            "satellites, run the analysis once for each mask. "
+            f"Or name a design, like “{DESIGN_EXAMPLE}”."
+        )
+    return {}
 
 
 def starting_point(study: Study) -> Insight:

@@ -9,7 +9,13 @@ from pydantic import Field, JsonValue
 from subpoint.analysis.declaration import Analysis, Runtime
 from subpoint.analysis.study import Study, Window
 from subpoint.analysis.sweep.constraints import Constraint
-from subpoint.analysis.sweep.designs import Design, DesignRanges, designs_of, starting_point
+from subpoint.analysis.sweep.designs import (
+    Design,
+    DesignRanges,
+    ask_for_a_design,
+    designs_of,
+    starting_point,
+)
 from subpoint.analysis.sweep.evaluation import (
     analysis_named,
     crosslinks_of_designs,
@@ -330,6 +336,7 @@ SWEEP = Analysis(
     pins={},
     parameters=SweepParameters,
     run=_sweep,
+    defaults=ask_for_a_design,
     most_days=ECLIPSE_DAYS,
     packages=("rustworkx",),
     corrections=("A design has the profile and crosslinks of the constellation that it varies.",),
