@@ -1,4 +1,4 @@
-"""Hours that are said beside a day, or beside a part of one."""
+"""Spans and lengths of time in plain words."""
 
 import pytest
 
@@ -28,6 +28,19 @@ from subpoint.language.times import scan_times, span_of
         ("12:00", "tomorrow from 9 to 11", "25 09:00, 25 11:00"),
         ("12:00", "tomorrow before 10:00", "25 00:00, 25 10:00"),
         ("12:00", "today until 15:00", "24 12:00, 24 15:00"),
+        ("12:00", "by tomorrow 06:00", "25 06:00"),
+        ("12:00", "10-2pm tomorrow", "25 10:00, 25 14:00"),
+        ("12:00", "2-4pm tomorrow", "25 14:00, 25 16:00"),
+        ("12:00", "10-2am tonight", "24 22:00, 25 02:00"),
+        ("12:00", "from 14h30 to 16h00", "24 14:30, 24 16:00"),
+        ("12:00", "since 06:00", "24 06:00"),
+        ("12:00", "since 22:00", "23 22:00"),
+        ("12:00", "since Monday", "20 00:00"),
+        ("12:00", "next week", "27 00:00, 03 00:00"),
+        ("12:00", "July 26-28", "26 00:00, 29 00:00"),
+        ("12:00", "from 26 to 28 July", "26 00:00, 29 00:00"),
+        ("12:00", "today and tomorrow", "24 12:00, 26 00:00"),
+        ("12:00", "between Monday and Wednesday", "27 00:00, 30 00:00"),
         ("01:00", "tonight", "24 01:00, 24 06:00"),
         ("01:00", "tonight until 02:00", "24 01:00, 24 02:00"),
         ("01:00", "tonight from midnight to 04:00", "24 00:00, 24 04:00"),
@@ -38,12 +51,25 @@ from subpoint.language.times import scan_times, span_of
         ("01:00", "last night at 22:00", "23 22:00"),
     ],
 )
-def test_hours_lie_in_the_part_of_the_day_that_is_named(clock, text, expected):
+def test_a_span_is_read_as_people_mean_it(clock, text, expected):
     now, scanner = parse_time(f"2026-07-24T{clock}Z"), Scanner(text)
     scan_times(scanner, now, now.tzinfo)
     mentions = sorted(scanner.mentions, key=lambda mention: mention.start)
     span = span_of(text, mentions, now, now.tzinfo)
     assert ", ".join(f"{edge:%d %H:%M}" for edge in span if edge) == expected
+
+
+@pytest.mark.parametrize(
+    ("length", "end"),
+    [("1h30", "13:30"), ("an hour and a half", "13:30"), ("two and a half hours", "14:30")],
+)
+async def test_no_part_of_a_length_is_dropped(rig, length, end):
+    [best, *_] = await proposals_for(rig, f"Troll is down for {length}")
+    assert best["calls"][0]["arguments"]["end"] == f"2026-07-24T{end}:00Z"
+
+
+async def test_two_days_that_are_listed_do_not_take_in_the_day_between(rig):
+    assert await proposals_for(rig, "Troll is down on Monday and Wednesday") == []
 
 
 async def test_an_outage_that_is_over_is_refused_as_such_and_taken_as_an_order(rig):

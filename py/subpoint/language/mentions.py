@@ -143,6 +143,9 @@ def scan_numbers(scanner: Scanner) -> None:
     def listed(found: re.Match[str]) -> list[float]:
         return [float(digits) for digits in re.findall(r"-?\d*\.?\d+", found["all"])] or [0]
 
+    def with_a_half(found: re.Match[str]) -> list[float]:
+        return [number_of(found["n"] or "one") + 0.5]
+
     walker = r"(?:(?P<inclination>\d*\.?\d+)°?: ?)?"
     walker += r"(?P<satellites>\d+)/(?P<planes>\d+)/(?P<phasing>\d+)\b"
     for found in re.finditer(rf"(?<![\w./]){walker}", scanner.rest):
@@ -156,6 +159,11 @@ def scan_numbers(scanner: Scanner) -> None:
     # "6U" is a size of satellite, and no number of anything.
     code = rf"(?<![\w.])\d+(?!(?:{UNIT_PATTERN}|x|d)\b)[a-z]\b"
     scanner.scan("code", code, lambda found: found[0])
+    # In "1h30", the digits after the unit are minutes.
+    hours = r"(?<![\w.])(?P<n>\d+) ?(?P<unit>h)(?P<minutes>[0-5]\d)(?: ?(?:m|min))?\b"
+    scanner.scan("number", hours, lambda found: [int(found["n"]) + int(found["minutes"]) / 60])
+    for and_a_half in (rf"{_UNIT} and a half\b", rf" and a half{_UNIT}"):
+        scanner.scan("number", rf"(?:(?P<n>{_NUMBER})|\ban?){and_a_half}", with_a_half)
     scanner.scan("number", _RANGE + _STEP, spread)
     scanner.scan("number", rf"{_LIST}{_UNIT}?", listed)
     # "The 5-year rule" is a name, and no length of time.

@@ -12,6 +12,7 @@ from subpoint.language.mentions import Kind, Mention, Scanner, number_of
 from subpoint.language.zones import scan_zone
 
 _DAY = timedelta(days=1)
+_INSTANT = timedelta(microseconds=1)
 _WEEKDAYS = ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
 _MONTH = rf"(?P<month>{'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 _DAY_OF_MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
@@ -22,10 +23,12 @@ _ZONE = r"(?: ?(?:z|utc|gmt|zulu)\b)"
 _TO = r" ?(?:-|–|to|and|until|till) ?"
 _LINK = re.compile(r"[-–]|\b(?:to|and|until|till|through|thru|before)\b", re.IGNORECASE)
 _UNTIL = re.compile(
-    r"\b(?:until|till|through|before|back(?: up| online)?(?: at| by| on)?) (?:the )?$",
+    r"\b(?:until|till|through|before|by|back(?: up| online)?(?: at| by| on)?) (?:the )?$",
     re.IGNORECASE,
 )
 _FROM = re.compile(r"\b(?:from|starting|after|since|as of)(?: on| at)? $", re.IGNORECASE)
+_SINCE = re.compile(r"\bsince $", re.IGNORECASE)
+_BETWEEN = re.compile(r"\bbetween (?:the )?$", re.IGNORECASE)
 _TONIGHT = re.compile(r"\b(?:tonight|tonite|overnight)\b(?:'s)?", re.IGNORECASE)
 # With no leading zero, "am", "pm" or zone, an hour up to 12 may be one of a 12-hour clock.
 _EITHER_HALF = re.compile(r"(?:[1-9]|1[0-2])(?::\d\d)?")
@@ -52,13 +55,17 @@ def scan_times(scanner: Scanner, clock: datetime, zone: tzinfo) -> None:
         parts = found.groupdict()
         hour, minute = int(parts["hour"]), int(parts.get("minute") or 0)
         if half := (parts.get("half") or "").lower():
-            hour = hour % 12 + (12 if half == "p" else 0)
+            # A start takes the half of its end, but "10-2pm" starts in the other.
+            crosses = hour <= 12 and hour % 12 > int(parts.get("end") or 11) % 12
+            hour = hour % 12 + (12 if (half == "p") != crosses else 0)
         time = timedelta(hours=hour, minutes=minute, seconds=int(parts.get("second") or 0))
         return time if minute < 60 and time <= _DAY else None
 
     half = r"(?: ?(?P<half>[ap])\.?m\b\.?)"
     for pattern in (
-        rf"(?<![\d:.])(?P<hour>\d\d?)(?=(?:{_TO})\d\d?(?::\d\d)? ?(?P<half>[ap])m\b)",
+        rf"(?<![\d:.])(?P<hour>\d\d?)(?={_TO}(?P<end>\d\d?)(?::\d\d)? ?(?P<half>[ap])m\b)",
+        r"(?:(?<=at )|(?<=from )|(?<=until ))(?P<hour>\d\d?)h(?P<minute>\d\d)\b",
+        r"(?<=\0 to )(?P<hour>\d\d?)h(?P<minute>\d\d)\b",
         rf"(?<![\d:.])T?(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?{half}?{_ZONE}?",
         rf"(?<![\d:.])(?P<hour>\d\d?){half}{_ZONE}?",
         rf"\b(?P<hour>[0-2]\d)(?P<minute>\d\d)(?:{_ZONE}|(?={_TO}[0-2]\d\d\d{_ZONE}))",
@@ -130,11 +137,16 @@ def _scan_days(scanner: Scanner, clock: datetime) -> None:
         days = [today.replace(year, number, int(found["day"])) for year in years]
         return part_of(min(days, key=lambda day: abs(day - today)), None)
 
+    def dated_range(found: re.Match[str]) -> Span | None:
+        first, more_days = dated(found).start, int(found["last"]) - int(found["day"])
+        return Span(first, first + (more_days + 1) * _DAY) if first and more_days > 0 else None
+
     def named(found: re.Match[str]) -> Span:
         name = found["name"].lower().removeprefix("next ").removesuffix("day")
         if name in _WEEKDAYS:
             days = (_WEEKDAYS.index(name) - today.weekday()) % 7
             days = days or (7 if found["name"].lower().startswith("next") else 0)
+            days -= 7 if days and _SINCE.search(scanner.rest, 0, found.start()) else 0
         else:
             days = {"to": 0, "yester": -1, "tomorrow": 1, "tmrw": 1}.get(name, 2)
         return part_of(today + days * _DAY, found["part"])
@@ -149,6 +161,10 @@ def _scan_days(scanner: Scanner, clock: datetime) -> None:
     names = "|".join(["today", "yesterday", "day after tomorrow", "tomorrow", "tmrw"])
     names += rf"|(?:next )?(?:{'|'.join(_WEEKDAYS)})day"
     scanner.scan("day", r"\b(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)(?!\d)", dated)
+    start = r"(?<![\d:.])\b(?:from )?(?:the )?"
+    several = rf"{_DAY_OF_MONTH} ?(?:-|–|to) ?(?P<last>\d\d?)(?:st|nd|rd|th)?"
+    scanner.scan("day", rf"{start}{several}(?: of)? {_MONTH}\b{_YEAR}", dated_range)
+    scanner.scan("day", rf"{start}{_MONTH} {several}\b(?!:| ?[ap]m){_YEAR}", dated_range)
     scanner.scan("day", rf"\b{_DAY_OF_MONTH}(?: of)? {_MONTH}\b{_YEAR}", dated)
     scanner.scan("day", rf"\b{_MONTH} {_DAY_OF_MONTH}\b(?!:){_YEAR}", dated)
 
@@ -173,6 +189,9 @@ def _scan_days(scanner: Scanner, clock: datetime) -> None:
     scanner.scan("day", rf"\b(?:the|all) ({'|'.join(_PARTS_H)})\b(?! side)", coming)
     scanner.scan("day", r"\b(?:rest of the|all) day\b", lambda _: part_of(today, None))
     scanner.scan("day", r"\bweekend\b", lambda _: Span(saturday, saturday + 2 * _DAY))
+    # "The next week" is a length of time.
+    monday = saturday + 2 * _DAY
+    scanner.scan("day", r"(?<!the )\bnext week\b(?:'s)?", lambda _: Span(monday, monday + 7 * _DAY))
 
 
 def span_of(text: str, mentions: Sequence[Mention], clock: datetime, zone: tzinfo) -> Span | None:
@@ -206,20 +225,34 @@ def _local_span(text: str, mentions: Sequence[Mention], clock: datetime) -> Span
     first, last = ({mention.kind: mention.value for mention in side} for side in [*sides, []][:2])
     if len(first) + len(last) < len(mentions):
         return None
+    if sides[1:] and sides[0] and _lists_apart(text, sides[0], sides[1]):
+        return None
+    if first.keys() == {"time"} and _SINCE.search(text, 0, mentions[0].start):
+        since = _next(first["time"], clock - _DAY + _INSTANT)
+        return Span(since, _moment(last, since + _INSTANT, is_end=True))
     if first.keys() == {"time"} and last.keys() == {"time", "day"}:
         first["day"] = last.pop("day")
     if first.keys() == last.keys() == {"time"}:
         # As in the tools: the span that is under way, or else the next.
-        end = _next(last["time"], clock + timedelta(microseconds=1))
+        end = _next(last["time"], clock + _INSTANT)
         return Span(_next(first["time"], end - _DAY), end)
     start = _moment(first, clock, is_end=False)
-    after = (start or clock).astimezone(clock.tzinfo) + timedelta(microseconds=1)
+    after = (start or clock).astimezone(clock.tzinfo) + _INSTANT
     last_moment = _moment(last, after, is_end=True)
     if first.keys() == {"day"} and start and not _FROM.search(text[: mentions[0].start]):
         # A day that is under way counts from the clock.
         end = last_moment or first["day"].end
         return Span(clock if start < clock < end else start, end)
     return Span(start, last_moment)
+
+
+def _lists_apart(text: str, first: Sequence[Mention], last: Sequence[Mention]) -> bool:
+    """Tell whether "and" lists times with a gap between them, as in "Monday and Wednesday"."""
+    is_listed = "and" in text[first[-1].end : last[0].start].lower().split()
+    if not is_listed or any(_BETWEEN.search(text, 0, mention.start) for mention in first):
+        return False
+    one, other = first[-1].value, last[0].value
+    return not (isinstance(one, Span) and isinstance(other, Span) and one.end == other.start)
 
 
 def moment_in_words(
