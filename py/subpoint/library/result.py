@@ -50,7 +50,9 @@ class StoredColumn(Frozen):
 
     @model_validator(mode="after")
     def _holds_its_kind(self) -> Self:
-        if not all(isinstance(cell, _CELL_TYPES[self.kind]) for cell in self.cells):
+        if not all(
+            issubclass(found, _CELL_TYPES[self.kind]) for found in set(map(type, self.cells))
+        ):
             raise ValueError(f"column {self.name} holds a value that is no {self.kind}")
         return self
 

@@ -30,7 +30,7 @@ class Series(Frozen):
 
     @model_validator(mode="after")
     def _holds_its_kind(self) -> Self:
-        if self.kind != "text" and any(isinstance(value, str) for value in self.values):
+        if self.kind != "text" and str in map(type, self.values):
             raise ValueError("a series of numbers or times holds text")
         return self
 
