@@ -4,66 +4,55 @@ import math
 
 from subpoint.core.arguments import argument
 from subpoint.core.values import Frozen
+from subpoint.radio.hardware import setting
 
 _VAPOUR_SCALE_KM = 2
 
 
 class Climate(Frozen):
-    rain_rate_mm_h: float | None = argument(
-        None,
-        "Rain rate",
-        "mm/h",
+    rain_rate_mm_h: float | None = setting(
+        "rain_rate_mm_h",
+        about="Exceeded 0.01% of a year (P.837).",
         ge=0,
         le=300,
-        description="Exceeded 0.01% of a year (P.837).",
         synonyms="rain rate, rain",
     )
     rain_height_km: float | None = argument(
         None, ge=0, le=10, description="Above sea level (P.839).", synonyms="rain height"
     )
-    vapour_density_g_m3: float | None = argument(
-        None,
-        "Vapour density",
-        "g/m³",
+    vapour_density_g_m3: float | None = setting(
+        "vapour_density_g_m3",
+        about="At the surface, exceeded 1% (P.836).",
         ge=0,
         le=60,
-        description="At the surface, exceeded 1% (P.836).",
         synonyms="vapour density, vapor density",
     )
-    total_vapour_kg_m2: float | None = argument(
-        None,
-        "Total vapour",
-        "kg/m²",
+    total_vapour_kg_m2: float | None = setting(
+        "total_vapour_kg_m2",
+        about="In the column, exceeded 1% (P.836).",
         ge=0.01,
         le=150,
-        description="In the column, exceeded 1% (P.836).",
         synonyms="total vapour, total vapor",
     )
-    cloud_liquid_kg_m2: float | None = argument(
-        None,
-        "Cloud liquid",
-        "kg/m²",
+    cloud_liquid_kg_m2: float | None = setting(
+        "cloud_liquid_kg_m2",
+        about="Reduced to 0 °C, exceeded 1% (P.840).",
         ge=0,
         le=20,
-        description="Reduced to 0 °C, exceeded 1% (P.840).",
         synonyms="cloud",
     )
-    wet_refractivity_n: float | None = argument(
-        None,
-        "Wet refractivity",
-        "N",
+    wet_refractivity_n: float | None = setting(
+        "wet_refractivity_n",
+        about="The median (P.453).",
         ge=0,
         le=250,
-        description="The median (P.453).",
         synonyms="refractivity, nwet",
     )
-    temperature_k: float | None = argument(
-        None,
-        "Temperature",
-        "K",
+    temperature_k: float | None = setting(
+        "temperature_k",
+        about="The yearly mean at the surface (P.1510).",
         ge=180,
         le=330,
-        description="The yearly mean at the surface (P.1510).",
         synonyms="temperature",
     )
 

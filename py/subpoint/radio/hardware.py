@@ -80,11 +80,10 @@ _DETAILS, _UPLINK = "Losses and margins", "Uplink"
 
 
 def setting(name: str, section: str | None = None, about: str | None = None, **more: Any) -> Any:
-    """Declare one of `SETTINGS` as an optional argument."""
+    """Declare one of `SETTINGS` as an optional argument. `more` may give it other synonyms."""
     label, unit, synonyms = SETTINGS[name]
-    return argument(
-        None, label, unit, synonyms=synonyms, section=section, description=about, **more
-    )
+    more.setdefault("synonyms", synonyms)
+    return argument(None, label, unit, section=section, description=about, **more)
 
 
 def pointing_setting(section: str | None = None) -> Any:
