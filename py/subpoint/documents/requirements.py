@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from subpoint.library.artifact import Artifact
-from subpoint.library.report import Block, Report
+from subpoint.library.report import Block, Report, Requirement
 from subpoint.library.result import Result
 from subpoint.results.findings import Figure, larger_units
 
@@ -13,6 +13,7 @@ class Compliance(NamedTuple):
     """One requirement with its verdict. The margin is to the nearest limit, negative if missed."""
 
     block: Block
+    limits: Requirement
     figure: Figure | None
     margin: float | None
 
@@ -26,9 +27,7 @@ class Compliance(NamedTuple):
 
     @property
     def limits_text(self) -> str:
-        limits = self.block.requirement
-        assert limits
-        sides = ("at least", limits.at_least), ("at most", limits.at_most)
+        sides = ("at least", self.limits.at_least), ("at most", self.limits.at_most)
         return " and ".join(
             f"{side} {self._limit_text(limit)}" for side, limit in sides if limit is not None
         )
@@ -38,12 +37,10 @@ class Compliance(NamedTuple):
         """The value as its tile shows it, or with every digit if that would read as the limit."""
         if self.margin is None or not self.figure or self.figure.value is None:
             return "none"
-        limits = self.block.requirement
-        assert limits
         value, shown = self.figure.value, self.figure.for_people
         if any(
             limit not in (None, value) and self.figure.replace(value=limit).for_people == shown
-            for limit in (limits.at_least, limits.at_most)
+            for limit in (self.limits.at_least, self.limits.at_most)
         ):
             shown = self.figure.text, self.figure.unit
         return " ".join(shown).strip()
@@ -85,10 +82,10 @@ def compliance_of(block: Block, result: Artifact | None) -> Compliance:
     figures = result.figures if isinstance(result, Result) else []
     figure = next((figure for figure in figures if figure.key == limits.figure), None)
     if figure is None or figure.value is None:
-        return Compliance(block, figure, None)
+        return Compliance(block, limits, figure, None)
     margins = [] if limits.at_least is None else [figure.value - limits.at_least]
     margins += [] if limits.at_most is None else [limits.at_most - figure.value]
-    return Compliance(block, figure, min(margins, default=0.0))
+    return Compliance(block, limits, figure, min(margins, default=0.0))
 
 
 def compliance_matrix(report: Report, artifacts: Mapping[str, Artifact]) -> list[Compliance]:

@@ -58,7 +58,7 @@ _KEYS = {
     )
 }
 _KEYS |= {f"{stem}{n}": f"TLE_LINE{n}" for stem in ("LINE", "TLE") for n in range(3)}
-_KEYS |= dict.fromkeys(("DECAY",), "DECAY_DATE")
+_KEYS["DECAY"] = "DECAY_DATE"
 _KEYS |= dict.fromkeys(("NAME", "SATNAME", "SATELLITENAME"), "TLE_LINE0")
 # The standard's and Space-Track's own keys, of which none bears on the orbit.
 _BOOKKEEPING = re.compile(

@@ -51,14 +51,11 @@ def json_sites(text: str, remarks: Remarks) -> Iterator[tuple[int, Record, str]]
 def entries_of(records: Iterable[tuple[int, Record, str]], remarks: Remarks) -> Iterator[Entry]:
     """Yield the line, the cells and the headers of each record that describes a site."""
     for line, record, key in records:
-        try:
+        with remarks.rejecting(line):
             cells, headers = _fields(record, remarks)
-        except RecordError as error:
-            remarks.reject(line, error)
-            continue
-        if key and not _is(_PLACE_KEYS, key) and not _is(_GROUP_KEYS, key):
-            cells.setdefault("name", key)
-        yield line, {"lat_deg": "", "lon_deg": ""} | cells, headers
+            if key and not _is(_PLACE_KEYS, key) and not _is(_GROUP_KEYS, key):
+                cells.setdefault("name", key)
+            yield line, {"lat_deg": "", "lon_deg": ""} | cells, headers
 
 
 def is_site(value: Record) -> bool:
