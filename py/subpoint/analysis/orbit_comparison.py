@@ -161,9 +161,8 @@ async def _compare_orbits(study: Study, parameters: OrbitPair, runtime: Runtime)
     )
     headline += "." if most_s is None else f", and passes move by up to {figure(most_s, 1)} s."
     text = (
-        f"From {readable(times_s[0])} to {readable(times_s[-1])}: {labels[1]} less "
-        f"{labels[0]}, in the "
-        "axes of the latter. Positive is higher, ahead, and later. Outages are left aside."
+        f"From {readable(times_s[0])} to {readable(times_s[-1])}: {labels[1]} less {labels[0]}, in "
+        "the axes of the latter. Positive is higher, ahead, and later. Outages are left aside."
     )
     if distance_km.max() > _CURVED_KM:
         text += " This far apart, the orbit's curve shows as a radial difference."

@@ -55,10 +55,9 @@ def _drift_warnings(scope: Scope) -> Iterator[str]:
             )
     if old:
         yield (
-            f"The window runs days past the state vector of {listed(old)}. Its error "
-            "grows with time, "
-            "and drag may be twice or half of what is assumed, so times may be seconds "
-            "to minutes off."
+            f"The window runs days past the state vector of {listed(old)}. Its error grows with "
+            "time, and drag may be twice or half of what is assumed, so times may be seconds to "
+            "minutes off."
         )
 
 

@@ -194,7 +194,7 @@ def satellite_columns(scope: Scope, satellite: Indices | None = None) -> list[ta
 def refuse_past_row_limit(estimated_rows: float, what: str) -> None:
     if estimated_rows > TABLE_ROWS:
         raise LimitError(
-            f"That would give about {rounded_up(estimated_rows / 1e6):,.10g} million "
-            f"{what}, and the limit is "
-            f"{TABLE_ROWS // 1_000_000} million rows. Narrow the hours, satellites or gateways."
+            f"That would give about {rounded_up(estimated_rows / 1e6):,.10g} million {what}, and "
+            f"the limit is {TABLE_ROWS // 1_000_000} million rows. Narrow the hours, satellites or "
+            "gateways."
         )

@@ -97,10 +97,9 @@ POINTS_AT_ROWS = re.compile(
 )
 _SMALL_WORDS = FILLERS.union(
     stems_of(
-        "who whose why ones row result table list different distinct unique come go happen "
-        "receive end up has single out far long "
-        "else among after before since amount value found comes down "
-        "involved appear left make made take book booked scheduled descending filter keep "
+        "who whose why ones row result table list different distinct unique come go happen receive "
+        "end up has single out far long else among after before since amount value found comes "
+        "down involved appear left make made take book booked scheduled descending filter keep "
         "handle carry us break breakdown split group grouped great cool hmm well"
     )
 )

@@ -111,9 +111,8 @@ def with_dish(
     if changes is None:
         if antenna and (key, antenna) not in dishes and (key, None) in dishes:
             raise InputError(
-                f"The {band} band of {shortened(gateway.name)} is described for all of "
-                "its antennas. "
-                "Remove it from all, and describe it for those that have it."
+                f"The {band} band of {shortened(gateway.name)} is described for all of its "
+                "antennas. Remove it from all, and describe it for those that have it."
             )
         dishes = {
             at: dish for at, dish in dishes.items() if at[0] != key or antenna not in (None, at[1])

@@ -117,10 +117,9 @@ async def find_gaps(
     accesses, seconds = effort(study, target), study.end_s - study.start_s
     if accesses > MOST_ACCESSES:
         raise LimitError(
-            f"That means finding about {rounded_up(accesses / 1e6):,.10g} million "
-            "accesses, and the limit is "
-            f"{MOST_ACCESSES // 10**6} million. Raise grid_deg, or narrow the hours, satellites "
-            "or area."
+            f"That means finding about {rounded_up(accesses / 1e6):,.10g} million accesses, and "
+            f"the limit is {MOST_ACCESSES // 10**6} million. Raise grid_deg, or narrow the hours, "
+            "satellites or area."
         )
     points, window_ms = len(target.points), max(1, round(seconds * 1000))
     gaps = Gaps(points, window_ms)

@@ -37,11 +37,11 @@ def grid_links(study: Study, linked: Collection[str]) -> tuple[Indices, list[Ins
             strays = len(members) - sum(len(plane.satellites) for plane in planes)
             text = (
                 "Element sets name no links, so these are a guess: "
-                f"{counted(len(shells), 'shell')} "
-                f"by inclination and altitude (split at gaps of {ALTITUDE_GAP_KM:g} km), "
-                f"{counted(len(planes), 'plane')} of {LEAST_IN_PLANE} or more by node, and "
-                f"{counted(links[-1].shape[1], 'link')}: fore and aft, and to the nearest in phase "
-                f"in each next plane. Left without links: {counted(strays, 'satellite')}."
+                f"{counted(len(shells), 'shell')} by inclination and altitude (split at gaps of "
+                f"{ALTITUDE_GAP_KM:g} km), {counted(len(planes), 'plane')} of {LEAST_IN_PLANE} or "
+                f"more by node, and {counted(links[-1].shape[1], 'link')}: fore and aft, and to "
+                "the nearest in phase in each next plane. Left without links: "
+                f"{counted(strays, 'satellite')}."
             )
             title = f"Links of {shortened(constellation.name, 30)} were inferred"
             insights.append(Insight(title=title, text=text, tone="caution"))

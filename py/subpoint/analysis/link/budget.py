@@ -217,9 +217,9 @@ def _flux(fine: _Path, p: LinkParameters) -> Iterator[Insight]:
         "" if fine.budgets[0][0].symbol_rate_mbaud else " The symbol rate is taken as the bit rate."
     )
     text = (
-        f"In free space it reaches {figure(flux.max(), 1)} dBW/m² in "
-        f"{p.pfd_bandwidth_khz:,g} kHz, at "
-        f"{fine.where.elevation_deg[flux.argmax()]:.0f}°, against your limit of {limit:g}.{spread}"
+        f"In free space it reaches {figure(flux.max(), 1)} dBW/m² in {p.pfd_bandwidth_khz:,g} kHz, "
+        f"at {fine.where.elevation_deg[flux.argmax()]:.0f}°, against your limit of "
+        f"{limit:g}.{spread}"
     )
     over_db = flux.max() - limit
     title = (

@@ -54,8 +54,8 @@ def assumptions(network: Network) -> Iterator[Insight]:
         yield Insight(
             title="The faster band first",
             text="Each pass takes the band that moves more data, and the slower one where the "
-            "faster "
-            "has spent its transmit time. The bound is of all plans, so it may be further off.",
+            "faster has spent its transmit time. The bound is of all plans, so it may be further "
+            "off.",
         )
     is_least_cost = network.objective == "least_cost"
     if is_least_cost and not bill.has_money:

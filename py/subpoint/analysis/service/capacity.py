@@ -168,8 +168,7 @@ def _upper_bound(
     study = feeders.study
     parts = [
         f"It is the best routing at each of {steps} steps, in which a place may use every "
-        "satellite "
-        "in view, an antenna feeds one satellite, and nothing is lost to interference or "
+        "satellite in view, an antenna feeds one satellite, and nothing is lost to interference or "
         "hand-overs."
     ]
     parts += ["At this size, an antenna may feed parts of several satellites."] * (not is_exact)

@@ -197,9 +197,8 @@ def _headline(
     study: Study, p: ServiceParameters, target: Target, served: float, baseline: float
 ) -> str:
     text = (
-        f"With {fleet_text(study)} over {window_text(study)} (a {p.user_mask_deg:g}° mask "
-        "for users), "
-        f"{target.name} {'are' if len(target.places) > 1 else 'is'} served "
+        f"With {fleet_text(study)} over {window_text(study)} (a {p.user_mask_deg:g}° mask for "
+        f"users), {target.name} {'are' if len(target.places) > 1 else 'is'} served "
         f"{percent_text(served)} of the time"
     )
     if not study.scene.has_what_ifs:
@@ -269,8 +268,8 @@ def _insights(
         text = (
             f"{target.point_name(worst)} falls from {percent_text(baseline[worst])} to "
             f"{percent_text(served[worst])}, and is out for up to "
-            f"{minutes_text(outage_min[worst])}. "
-            f"{percent_text(100 * target.mean(lost > 0))} of {whole} loses some service."
+            f"{minutes_text(outage_min[worst])}. {percent_text(100 * target.mean(lost > 0))} of "
+            f"{whole} loses some service."
         )
         yield Insight(title="Worst hit", text=text, tone="caution")
     if unfed.any():
@@ -280,10 +279,9 @@ def _insights(
         )
         yield Insight(title="Coverage without service", text=text)
     text = (
-        f"Each step of {figure(step_s, 1 if step_s % 1 else 0)} s is judged at its start. "
-        "A working gateway is "
-        "taken to feed every satellite in its view, whatever its antennas. Give a demand "
-        "to count those."
+        f"Each step of {figure(step_s, 1 if step_s % 1 else 0)} s is judged at its start. A "
+        "working gateway is taken to feed every satellite in its view, whatever its antennas. Give "
+        "a demand to count those."
     )
     yield Insight(title="Service is an upper bound", text=text)
 
@@ -299,9 +297,8 @@ SERVICE = Analysis(
     caption="Service to users",
     synonyms=(
         "service, user lose, customer, subscriber, user, served, lose service, service "
-        "availability, "
-        "connectivity, who lose, who affected, user affected, customer lose, offered traffic, "
-        "carried traffic, internet access"
+        "availability, connectivity, who lose, who affected, user affected, customer lose, offered "
+        "traffic, carried traffic, internet access"
     ),
     examples=("What do our customers lose if Troll is down tonight?",),
     pins={},
