@@ -19,7 +19,7 @@ _AFTER_AN_OPEN_START_S = 6 * 3600
 _NAMED = 2
 
 Timed = list[tuple[str, Interval]]
-"""These are what-ifs in words, each with its times."""
+"""A list of timed what-ifs holds the description and the span of each."""
 
 
 def timed_what_ifs(scene: Scene, parameters: FleetWindow, covers: Covers) -> Timed:

@@ -43,7 +43,10 @@ def plan_inputs(scene: Scene) -> dict[str, str]:
 
 
 def changes_since_commit(scene: Scene, now_s: float) -> list[str] | None:
-    """Return sentences, or None for a plan that version 1.0 committed, which stored no inputs."""
+    """Say in sentences how the planning inputs have changed since the plan was committed.
+
+    Return None if there is no plan, or if version 1.0 committed it and so stored no inputs.
+    """
     if not (scene.plan and scene.plan.inputs):
         return None
     then, now = dict(scene.plan.inputs), plan_inputs(scene)

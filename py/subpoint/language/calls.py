@@ -1,4 +1,4 @@
-"""What the reader gives back: calls of tools, with how they were read and what is amiss."""
+"""The calls of tools that plain words give, with how they were read and what is amiss."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

@@ -137,7 +137,7 @@ class ReplanStart:
     async def without(self, site: int, problem: Problem, progress: Progress) -> "ReplanStart":
         """Return this start for the same problem less one site.
 
-        The warnings may not reflect that.
+        The start is not always built anew, so its warnings may still speak of that site.
         """
         if not self.has_no_conflicts:
             return await self.of(problem, self.priors, self.replan, self.notice_s, progress)

@@ -24,7 +24,7 @@ class Constellation(Frozen):
     crosslinks: bool | None = None
     serves_users: bool | None = None
     capacity_mbps: float | None = Field(None, gt=0, le=1e9)
-    """One satellite can carry this much for its users."""
+    """The rate that each of its satellites can carry for its users."""
     enabled: bool = True
     preset: bool = False
     injected: bool = False

@@ -21,12 +21,13 @@ _COARSE_DAYS = 7
 
 
 class Balance(NamedTuple):
-    """The means over whole orbits."""
+    """A satellite's supply and use of power, as means over whole orbits."""
 
     solar_w: float
     load_w: float
     dark_share: float
     needed_w: float
+    """The supply that meets the load, with what the battery loses in carrying it through shadow."""
 
     @classmethod
     def of(cls, power: PowerSystem, solar_w: float, load_w: float, dark_share: float) -> "Balance":

@@ -19,7 +19,7 @@ class Crosslinks:
 
     @classmethod
     def of(cls, study: Study, through: str | None) -> "Crosslinks":
-        """Return them as the call's `through` says, or else as the scene does.
+        """Return the study's crosslinks as the call's `through` says, or else as the scene does.
 
         A call that asks for links gets them in each constellation that is not known to have none,
         or in all if each is known to have none.

@@ -29,7 +29,7 @@ class Lowering(NamedTuple):
 
 
 def holding_m_s_per_year(orbit: DragOrbits, sun: Sun, years: float) -> float:
-    """Return the mean over these years from the start."""
+    """Return the yearly delta-v that holds an orbit against drag, as a mean over these years."""
     return float(holding_km_s(orbit, sun, years * YEAR_DAYS * DAY_S)[0]) * 1000 / years
 
 

@@ -232,7 +232,7 @@ def _flux(fine: _Path, p: LinkParameters) -> Iterator[Insight]:
 async def _at_each_site(
     study: Study, where: Situation, design: LinkDesign, p: LinkParameters, progress: Progress
 ) -> tuple[list[table.Table], list[LinkDesign]]:
-    """Return the same band at each other gateway at which the link is described."""
+    """Return the tables and designs of this band's link at each gateway that describes it."""
     assert where.altitude_km
     frequency_ghz = design.downlink.frequency_ghz
     band = band_at(frequency_ghz)

@@ -52,7 +52,7 @@ def calendar_records(text: str, remarks: Remarks) -> list[tuple[int, dict[str, o
 
 
 def _events(text: str) -> list[tuple[Any, dict[str, tzinfo], Any]]:
-    """Return each event after its calendar and the time zones that this calendar defines."""
+    """Return for each event its calendar, the time zones that the calendar defines, and itself."""
     from icalendar import Calendar
     from icalendar.timezone import tzp
 

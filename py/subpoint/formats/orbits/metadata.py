@@ -1,4 +1,4 @@
-"""An OEM and an OPM name their object and their frame alike, and these read both."""
+"""Reads the object and the frame of an OEM or an OPM, which both name them alike."""
 
 import re
 from collections.abc import Mapping

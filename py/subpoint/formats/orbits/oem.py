@@ -1,4 +1,4 @@
-"""Orbit ephemeris messages."""
+"""Reads orbit ephemeris messages (CCSDS OEM), as KVN or XML."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""STK's ephemeris files (.e)."""
+"""Reads STK's ephemeris files (.e)."""
 
 import re
 from collections.abc import Sequence

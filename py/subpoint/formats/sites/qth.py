@@ -1,4 +1,4 @@
-"""The station files of Gpredict and PREDICT. Both end in .qth, and they differ in their signs."""
+"""Reads the .qth station files of Gpredict and PREDICT, which sign a longitude differently."""
 
 import re
 

@@ -17,9 +17,9 @@ _FREQUENCY = re.compile(r'"(down|up)link_low"\s*:')
 class Listed(NamedTuple):
     transmitters: list[Transmitter]
     inactive: list[int]
-    """This has the satellite of each transmitter that is no longer active."""
+    """The id of the satellite of each transmitter that is no longer active."""
     of_others: int
-    """This many belong to satellites that were not asked for."""
+    """The number of transmitters that belong to satellites that were not asked for."""
 
 
 def is_satnogs(head: str) -> bool:

@@ -37,8 +37,9 @@ class _Knapsacks:
     """Limits on one kind of resource. Each holds a range of windows, which are in order of time."""
 
     least_use: Floats
-    """What each window's image draws at least. With the slews that plans really make, it is:"""
+    """The least that each window's image can draw from the resource."""
     usual_use: Floats
+    """What each window's image draws with the slews that plans really make."""
     rows: dict[tuple[int, int], float] = field(default_factory=dict)
     """The room that each range of windows has."""
     multipliers: Floats = field(default_factory=lambda: np.zeros(0))

@@ -302,7 +302,7 @@ class Network:
         return self._known_megabits[key] / self.top_mbps(contact)
 
     def top_mbps(self, contact: Contact) -> float:
-        """Return the highest rate of its link, or 0 if that is not known."""
+        """Return the highest rate of a contact's link, or 0 if that is not known."""
         return self.links[contact.link].rate_mbps or 0.0
 
     def peak_mbps(self, contact: Contact) -> float:

@@ -96,7 +96,7 @@ class MostData(MostCapacity):
     async def sparing_contacts(
         self, options: Options, runtime: SolverRuntime, is_quick: bool
     ) -> BoundedPlan:
-        # What a contact brings depends on the others.
+        # A contact's data depend on the other contacts, so keeping one cannot be given a price.
         return await self.with_whole_passes(options, runtime, is_quick)
 
     async def _repair(
