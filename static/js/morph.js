@@ -1,6 +1,7 @@
 // Puts Python's HTML into the page, keeping focus, open folds and drawn charts as they are.
 import { Idiomorph } from "idiomorph";
 import { drawChart, markBars } from "./charts.js";
+import { argumentsOf } from "./dom.js";
 
 /** @typedef {ReturnType<typeof createMorph>} Morph */
 
@@ -28,6 +29,14 @@ export function createMorph(act) {
       (error) => element.replaceChildren(`The chart could not be drawn: ${error.message}`),
     );
   }
+
+  /** Asks Python for what it left out of the folds that are now open. @param {Element} part */
+  function fillFolds(part) {
+    for (const absent of part.querySelectorAll("details[open] > [data-when-open]")) {
+      if (absent instanceof HTMLElement) act(absent.dataset.whenOpen ?? "", argumentsOf(absent));
+    }
+  }
+  addEventListener("toggle", ({ target }) => target instanceof Element && fillFolds(target), true);
 
   /** @param {Node} old @param {Node} fresh */
   function needsMorph(old, fresh) {
@@ -84,6 +93,7 @@ export function createMorph(act) {
       drawn.set(chart, spec);
       markBars(chart);
     }
+    fillFolds(element);
     element.querySelectorAll("[data-reveal]").forEach(reveal);
   };
 }

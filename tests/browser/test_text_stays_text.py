@@ -61,6 +61,8 @@ def test_awkward_names_stay_text(console, model, shared_page, tmp_path):
     assert len(snapshot_of(model.requests[-1])["gateways"]) == 6
 
     result = console.call("find_passes")["id"]
+    last_step(page).locator(f"[data-result='{result}'] details.table > summary").click()
+    expect(last_step(page).locator("tbody")).to_contain_text("<img src=x")
     chart = console.call("draw_chart", result=result, kind="bar", x="gateway", title=MARKUP)["id"]
     others = [console.call(tool, hours=12)["id"] for tool in ("plan_contacts", "find_eclipses")]
     report = console.call(

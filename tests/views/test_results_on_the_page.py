@@ -178,6 +178,7 @@ async def test_all_that_is_on_the_page_follows_the_time_zone(desk):
     await desk.call("gateway_outage", gateway="Troll", start="13:00", hours=1)
     plan = await desk.call("plan_contacts", hours=2)
     await desk.act("open_wide", result=plan["id"], table="contacts")
+    await desk.act("unfold_table", result=plan["id"])
     await desk.act("show_plan", result=plan["id"])
     await desk.act("set_time_zone", values={"time_zone": "Tokyo"})
     await desk.act("step_contact", by=1)
@@ -190,6 +191,16 @@ async def test_all_that_is_on_the_page_follows_the_time_zone(desk):
     await desk.act("open_form", tool="set_clock", arguments={"time": "2026-07-24T16:00:00Z"})
     assert "Time (Asia/Tokyo)" in desk.sent["dialog"]
     assert 'value="2026-07-25 01:00"' in desk.sent["dialog"]
+
+
+async def test_a_card_gets_its_rows_once_unfolded_and_at_what_is_selected(desk):
+    result = (await desk.call("find_passes", hours=2))["id"]
+    await desk.call("select", gateways=["Troll"])
+    [folded] = [html for html in desk.sent["entries"]["fragments"].values() if result in html]
+    assert 'data-when-open="unfold_table"' in folded and "<tr class" not in folded
+    await desk.act("unfold_table", result=result)
+    [unfolded] = desk.sent["entries"]["fragments"].values()
+    assert unfolded.count("<tr class") == 15 and '<tr class="selected' in unfolded
 
 
 async def test_a_table_is_copied_as_it_is_filtered_and_its_names_stay_text(desk):

@@ -41,6 +41,8 @@ class TableView:
     sort: str = ""
     where: Mapping[str, str] = field(default_factory=dict)
     only_selected: bool = False
+    is_unfolded: bool = False
+    """Whether a card's table has been looked at. Until then its rows are not in the page."""
     followed: object = field(default=None, repr=False)
     """The selection for which the table's page was last turned."""
 
@@ -115,7 +117,11 @@ async def table_page(page: Page, result: Result, pane: int, *, follows: bool) ->
     stored, size = result.table(view.table), _WIDE_ROWS if pane else _CARD_ROWS
     table = stored.first_rows()
     is_about_it = links.selected_rows(table) is not None
-    follows &= stored.is_whole and (pane != CARD or stored.count <= _MOST_FOLLOWED_UNASKED)
+    if pane == CARD:
+        follows &= view.is_unfolded and stored.count <= _MOST_FOLLOWED_UNASKED
+        # A folded card needs only the first row, for its link to the pass view.
+        size = size if view.is_unfolded else 1
+    follows &= stored.is_whole
     follows &= view.followed != links.key[1:] and (is_about_it or links.spot is not None)
     count, order, problems = stored.count, np.arange(len(table)), dict[str, str]()
     if follows or view.is_narrowed or view.sort or view.offset + size > len(table):
@@ -213,6 +219,13 @@ def _offset_showing(
 
 
 @action
+async def unfold_table(page: Page, result: str) -> None:
+    """Put the rows of a card's table into the page, now that its fold is open."""
+    keep_view(page, result, CARD, replace(view_of(page, result, CARD), is_unfolded=True))
+    page.refresh_tab()
+
+
+@action
 async def view_table(
     page: Page,
     result: str,
@@ -231,7 +244,7 @@ async def view_table(
         changes["where"] = where
     elif value is not None:
         changes["search"] = value
-    view = replace(view, **changes)
+    view = replace(view, is_unfolded=True, **changes)
     await load_zones_named(page.workbench, view.where.values())
     stored = found.table(view.table)
     # Here and not while painting, which would hold up the rest of the page.

@@ -52,8 +52,9 @@ export async function createSurface(view, theme) {
 
     /** @param {() => void} next @param {boolean} idle */
     schedule(next, idle) {
-      if (idle && budget.rest_ms)
-        timer = window.setTimeout(() => this.schedule(next, false), budget.rest_ms);
+      if (idle && budget.rest_ms && !document.hidden)
+        // An animation frame would have the processor compose the page, though nothing has moved.
+        timer = window.setTimeout(next, budget.rest_ms);
       else request = requestAnimationFrame(next);
     },
 
