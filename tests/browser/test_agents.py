@@ -2,9 +2,7 @@
 
 import json
 
-from playwright.sync_api import expect
-
-from browser.hands import last_step, press
+from browser.hands import expect, last_step, press
 
 
 def test_an_agent_has_the_tools_while_the_switch_is_on(console):

@@ -1,8 +1,6 @@
 """From a dropped list to a committed schedule of images, by mouse and keyboard."""
 
-from playwright.sync_api import expect
-
-from browser.hands import downloaded, drop, last_step, press, say
+from browser.hands import downloaded, drop, expect, last_step, press, say
 
 LIST = "name,lat,lon\nOslo,59.9,10.8\n<b>Lima</b>,-12,-77\nPole,-89,0\n"
 

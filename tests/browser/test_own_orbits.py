@@ -1,8 +1,6 @@
 """Skyfield and the readers load on first use, in the page."""
 
-from playwright.sync_api import expect
-
-from browser.hands import drop, fill_in, last_step, press, say
+from browser.hands import drop, expect, fill_in, last_step, press, say
 from orbit_files import oem, segment
 
 

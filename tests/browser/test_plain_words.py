@@ -1,8 +1,6 @@
 """Typed words with no model connected, by keyboard alone."""
 
-from playwright.sync_api import expect
-
-from browser.hands import last_step, press, say
+from browser.hands import expect, last_step, press, say
 
 
 def test_the_front_pages_question_is_answered_at_once_and_a_change_waits(console):

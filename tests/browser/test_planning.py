@@ -3,9 +3,8 @@
 import re
 
 import pytest
-from playwright.sync_api import expect
 
-from browser.hands import choose
+from browser.hands import choose, expect
 from browser.peer import on_cpython
 
 pytestmark = pytest.mark.native

@@ -3,9 +3,8 @@
 import json
 
 import pytest
-from playwright.sync_api import expect
 
-from browser.hands import drop, last_step, press, say, serious_faults
+from browser.hands import drop, expect, last_step, press, say, serious_faults
 from rig import ISS
 
 TRANSMITTER = {"norad_cat_id": 25544, "downlink_low": 437_800_000, "description": "<i>FM</i>"}

@@ -1,6 +1,6 @@
 from xml.etree import ElementTree
 
-from playwright.sync_api import expect
+from browser.hands import expect
 
 BARS = {
     "data": {"values": [{"site": "<img src=x>", "passes": 3}, {"site": "Troll", "passes": 5}]},

@@ -4,12 +4,12 @@ import base64
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect
 from skyfield.api import EarthSatellite
 from skyfield.framelib import itrs
 from skyfield.sgp4lib import TEME
 
 from browser.driver import WITHOUT_WEBGL
+from browser.hands import expect
 from browser.platform.parts import Parts
 
 # A Molniya orbit from the SGP4 verification set, here as it sweeps through perigee.
