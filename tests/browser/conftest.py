@@ -67,22 +67,28 @@ def new_profile(playwright, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def shared_page(playwright, site, tmp_path_factory):
+def resettable_url(site, tmp_path_factory):
+    """Serve a copy of the site in which `Console.revisit` works."""
     folder = shutil.copytree(site, tmp_path_factory.mktemp("shared") / "site")
     [entry] = folder.glob("python/entry-*.py")
     shutil.copy(Path(__file__).with_name("resettable_entry.py"), entry)
     with hosted(folder) as server:
-        shared = SharedPage(
-            lambda: Profile(
-                playwright,
-                tmp_path_factory.mktemp("profile"),
-                server.url,
-                ["--enable-features=WebMCP"],
-                service_workers="block",
-            )
+        yield server.url
+
+
+@pytest.fixture(scope="session")
+def shared_page(playwright, resettable_url, tmp_path_factory):
+    shared = SharedPage(
+        lambda: Profile(
+            playwright,
+            tmp_path_factory.mktemp("profile"),
+            resettable_url,
+            ["--enable-features=WebMCP"],
+            service_workers="block",
         )
-        yield shared
-        shared.discard()
+    )
+    yield shared
+    shared.discard()
 
 
 @pytest.fixture

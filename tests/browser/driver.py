@@ -39,6 +39,18 @@ _AWAIT = """async (argument) => {
     (value) => ({ value }), (error) => ({ error: error?.message ?? String(error) }));
   return Promise.race([work, late]).finally(() => clearTimeout(timer));
 }"""
+_CLEAR = """() => {
+  const byId = (id) => document.getElementById(id);
+  byId("dialog").close();
+  byId("toasts").hidePopover();
+  for (const id of ["dialog", "toasts", "entries", "timeline"]) byId(id).replaceChildren();
+  for (const id of ["message", "search-fleet"]) byId(id).value = "";
+  for (const menu of document.querySelectorAll("details[open]")) menu.open = false;
+  document.activeElement?.blur();
+  scrollTo(0, 0);
+  location.assign("#/");
+  byId("console").hidden = false;
+}"""
 
 
 class Rejected(Exception):
@@ -154,6 +166,18 @@ class Console(Tab):
     def reload(self):
         self.page.reload()
         return self.ready()
+
+    def revisit(self, keeps_library=True):
+        """Begin a new visit in the running worker, for a tenth of the cost of `reload`.
+
+        The console is new, and knows only what IndexedDB holds. It needs the `resettable_url` site.
+        """
+        self.page.evaluate(_CLEAR)
+        self.call("(reset)", keeps_library=keeps_library)
+        # The old console may have painted once more in between.
+        self.page.evaluate("() => document.getElementById('entries').replaceChildren()")
+        self.page.locator("#timeline .lanes").wait_for(state="attached")
+        return self
 
     def reopen(self):
         """Quits the browser, and comes back with the same profile."""

@@ -1,4 +1,4 @@
-"""The page's entry script, with a call that gives the started worker a first visit's state."""
+"""The page's entry script, with a call that gives the started worker a new visit's state."""
 
 import asyncio
 
@@ -10,7 +10,7 @@ from subpoint.browser.transport import FetchTransport
 _serve = bridge.serve
 
 
-async def reset(console):
+async def reset(console, keeps_library):
     from subpoint.views.recovery import _RecoveryState
 
     # The main thread's copy for a restart would otherwise bring back an earlier test's transcript.
@@ -26,7 +26,8 @@ async def reset(console):
     while solver._idle:
         solver._idle.pop().terminate()
     store = console.workbench.library.store
-    await store.commit(dict.fromkeys(await store.keys("")), {})
+    if not keeps_library:
+        await store.commit(dict.fromkeys(await store.keys("")), {})
     vars(console).clear()
     console.__init__(BrowserHost(), store, FetchTransport(), MainThread())
     await console.start()
@@ -35,7 +36,7 @@ async def reset(console):
 def serve(handle):
     async def handle_or_reset(method, payload):
         if method == "call" and payload["name"] == "(reset)":
-            return await reset(handle.__self__)
+            return await reset(handle.__self__, **payload["arguments"])
         return await handle(method, payload)
 
     _serve(handle_or_reset)

@@ -2,19 +2,6 @@
 
 from browser.driver import VIEWPORT, Console
 
-_CLEAR = """() => {
-  const byId = (id) => document.getElementById(id);
-  byId("dialog").close();
-  byId("toasts").hidePopover();
-  for (const id of ["dialog", "toasts", "entries", "timeline"]) byId(id).replaceChildren();
-  for (const id of ["message", "search-fleet"]) byId(id).value = "";
-  for (const menu of document.querySelectorAll("details[open]")) menu.open = false;
-  document.activeElement?.blur();
-  scrollTo(0, 0);
-  location.assign("#/");
-  byId("console").hidden = false;
-}"""
-
 
 class SharedPage:
     def __init__(self, new_profile):
@@ -37,12 +24,7 @@ class SharedPage:
         console.move_home()
         console.page.emulate_media(color_scheme="light")
         console.page.set_viewport_size(VIEWPORT)
-        console.page.evaluate(_CLEAR)
-        console.call("(reset)")
-        # The old console may have painted once more in between.
-        console.page.evaluate("() => document.getElementById('entries').replaceChildren()")
-        console.page.locator("#timeline .lanes").wait_for(state="attached")
-        return console
+        return console.revisit(keeps_library=False)
 
     def rest(self):
         """Hide the globe, so that it is not drawn and leaves the cores to other tests."""

@@ -27,7 +27,7 @@ def test_no_screen_has_a_serious_fault_or_scrolls_sideways(console, model, theme
     console.ask("go")
     expect(page.locator(".answer").last).to_be_in_viewport()
     page.locator(".card summary", has_text="Table").click()
-    expect(page.locator(".card tbody tr").first).to_be_visible()
+    expect(page.locator(".card .pager")).to_be_visible()
     look("a turn")
     choose(page, "Add", "Walker")
     expect(page.locator("dialog")).to_be_visible()

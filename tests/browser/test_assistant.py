@@ -60,7 +60,7 @@ def test_connecting_explains_cors_and_keeps_the_key_only_when_ticked(console, mo
     console.reload().ask("hello")
     assert "authorization" not in model.headers[-1]
     console.configure(api_key="sk-secret-key", remember_key=True)
-    console.reload().ask("hello")
+    console.revisit().ask("hello")
     assert model.headers[-1]["authorization"] == "Bearer sk-secret-key"
     assert [text for _, text in pieces_of(model.requests[-1])[:-1]] == ["hello"]
 
@@ -150,5 +150,5 @@ def test_choosing_a_provider_loses_nothing_and_unticking_unstores_the_key(consol
     expect(page.locator("#toasts")).to_contain_text("no longer stored")
     console.ask("hello")
     assert model.headers[-1]["authorization"] == "Bearer sk-secret-key"
-    console.reload().ask("hello")
+    console.revisit().ask("hello")
     assert "authorization" not in model.headers[-1]

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from browser.driver import Console, Rejected
+from browser.driver import Rejected
 from browser.hands import choose, expect, fill_in, last_step, press, say
 from rig import ISS
 from scripted.model import pieces_of, use
@@ -90,28 +90,6 @@ def test_running_out_of_memory_is_said_and_changes_nothing(console):
     python_worker(console.page).evaluate(refuse_growth, False)
     assert console.call("search_library")["count"] == 1
     assert console.call("find_passes", hours=1)["summary"]["passes"] > 0
-
-
-def test_a_failed_start_says_why_and_its_retry_keeps_what_was_typed(new_profile, site_url):
-    console = Console(new_profile(site_url, service_workers="block"))
-    console.profile.context.route("**/*.wasm", lambda route: route.abort())
-    with pytest.raises(Rejected, match="Could not download"):
-        console.open()
-    expect(console.page.locator("#banner")).to_contain_text("could not start")
-    say(console.page, "/raise_mask Troll 20")
-    console.page.locator("#message").fill("half a thou")
-
-    console.page.set_viewport_size({"width": 390, "height": 700})
-    tabs, banner = (console.page.locator(part).bounding_box() for part in (".top nav", "#banner"))
-    assert banner["y"] > tabs["y"] + tabs["height"]
-
-    console.profile.context.unroute("**/*.wasm")
-    with console.page.expect_navigation():
-        press(console.page, "Retry")
-    expect(console.page.locator(".step")).to_contain_text("Troll")
-    assert len(console.call("list_scenario")["mutations"]) == 1
-    expect(console.page.locator("#message")).to_have_value("half a thou")
-    assert console.page.evaluate("history.state") is None
 
 
 def test_enter_pins_although_it_comes_before_the_suggestions(console):

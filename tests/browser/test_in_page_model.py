@@ -1,18 +1,13 @@
-"""wllama and llama.cpp themselves, on a model of a few kilobytes."""
+"""wllama and llama.cpp themselves, on a model of a few kilobytes.
+
+A picked file's task, in a later visit with no server, is in test_offline_console.py.
+"""
 
 import pytest
 
-from browser.driver import WITHOUT_WEBGL, Console
-from browser.hands import expect, last_step, press
-from builder.browser import hosted
-from scripted.gguf_model import ANSWER, write_model
+from browser.hands import expect, press
+from scripted.gguf_model import write_model
 from subpoint.views.pages.in_page import OFFERED
-
-TASK = "Set the clock to 2030-01-01T00:00:00Z."
-ENGINE_COPIES = """async () => {
-  const [build] = await caches.keys();
-  return (await (await caches.open(build)).keys()).filter(({url}) => url.includes("wllama")).length;
-}"""
 
 
 @pytest.fixture
@@ -31,30 +26,9 @@ def pick(page, path):
     chooser.value.set_files(path)
 
 
-def test_a_picked_file_does_a_task_and_again_offline_in_the_next_visit(new_profile, site, gguf):
-    with hosted(site) as server:
-        console = Console(new_profile(server.url, args=WITHOUT_WEBGL)).open()
-        page = console.page
-        choose_provider(page)
-        expect(page.get_by_text("Slow here")).to_be_visible()
-        expect(page.locator("#offline")).to_have_text("Ready offline")
-        assert console.wait_for(ENGINE_COPIES) == 0
-        pick(page, gguf)
-        expect(page.locator("#model-arrived")).to_contain_text("Loaded")
-        assert console.wait_for(ENGINE_COPIES) == 2
-    page = console.reload().page
-    assert console.ask(TASK) == {"text": ANSWER, "cancelled": False}
-    expect(last_step(page)).to_contain_text("2030-01-01 00:00")
-
-    press(page, "Remove tiny.gguf")
-    expect(page.get_by_role("link", name="Connect a model")).to_be_visible()
-    expect(page.locator("dt:text('Models') + dd")).to_have_text("None")
-
-
-@pytest.mark.own_page
 def test_the_hub_is_asked_only_by_the_button_and_a_failure_leaves_nothing(console, gguf):
     page, asked = console.page, []
-    page.route(OFFERED.url, lambda route: asked.append(route))
+    page.context.route(OFFERED.url, lambda route: asked.append(route))
     kept, outcome = page.locator("dt:text('Models') + dd"), page.locator("#model-arrived")
     download = page.get_by_role("button", name="huggingface.co (1.9 GB, Apache 2.0 licence)")
 
@@ -72,7 +46,7 @@ def test_the_hub_is_asked_only_by_the_button_and_a_failure_leaves_nothing(consol
         """() => {
           const adapter = { features: new Set(["shader-f16"]), info: {} };
           const gpu = { requestAdapter: async () => adapter };
-          Object.defineProperty(navigator, "gpu", { value: gpu });
+          Object.defineProperty(navigator, "gpu", { value: gpu, configurable: true });
           location.assign("#/");
         }"""
     )
@@ -98,3 +72,10 @@ def test_the_hub_is_asked_only_by_the_button_and_a_failure_leaves_nothing(consol
     expect(outcome).to_contain_text("Loaded")
     press(page, "Connect")
     expect(page.locator(".insight.good")).to_contain_text("Connected")
+
+    # The next test has this page too.
+    page.evaluate("() => delete navigator.gpu")
+    press(page, "Remove cut.gguf")
+    expect(kept).not_to_contain_text("cut.gguf")
+    press(page, "Remove ")
+    expect(kept).to_have_text("None")

@@ -1,4 +1,4 @@
-"""A time zone chosen in Settings, on the clock and after a reload."""
+"""A time zone chosen in Settings, on the clock and in the next visit."""
 
 from browser.hands import expect, press
 
@@ -10,7 +10,7 @@ def test_the_clock_is_local_asks_about_a_doubled_hour_and_stays_so(console):
     press(page, "Set the zone")
     expect(page.locator("#time-zone")).to_have_value("Europe/Oslo")
     page.go_back()
-    console.reload()
+    console.revisit()
     page.locator("#time").fill("2026-10-25 02:30")
     page.locator("#time").press("Enter")
     press(page, "02:30 CET")

@@ -7,6 +7,17 @@ from browser.driver import WITHOUT_WEBGL, Console
 from browser.hands import choose, downloaded, drop, expect, fill_in, last_step, press, say
 from scripted.model import results_of, use
 
+_HIDE_INDEXEDDB = """{
+  const Real = Blob;
+  const hide = "Object.defineProperty(self, 'indexedDB', {value: undefined, configurable: true});";
+  window.Blob = class extends Real {
+    constructor(parts, options) {
+      const isWorker = /javascript/.test(options?.type ?? "");
+      super(isWorker ? [hide, ...parts] : parts, options);
+    }
+  };
+}"""
+
 
 def test_the_main_job_on_the_real_catalogue(console, model, shared_data):
     page = console.page
@@ -121,7 +132,7 @@ def test_the_job_by_keyboard_with_no_model(console):
     assert console.call("verify_report", text=html.decode())["status"] == "identical"
 
 
-def test_far_away_and_without_webgl_a_colleague_checks_a_report_and_does_the_job(
+def test_far_away_without_webgl_or_indexeddb_a_colleague_checks_a_report_and_does_the_job(
     console, new_profile, site_url
 ):
     console.call("gateway_outage", gateway="Svalbard", hours=6)
@@ -131,7 +142,10 @@ def test_far_away_and_without_webgl_a_colleague_checks_a_report_and_does_the_job
 
     abroad = {"timezone_id": "Asia/Kathmandu", "locale": "de-DE"}
     profile = new_profile(site_url, service_workers="block", args=WITHOUT_WEBGL, **abroad)
-    page = Console(profile).open().page
+    profile.context.add_init_script(_HIDE_INDEXEDDB)
+    colleague = Console(profile).open()
+    page = colleague.page
+    expect(page.locator("#status")).to_contain_text("nothing will be kept")
     expect(page.locator("#globe.without-webgl #metrics")).to_contain_text("114")
     press(page, "Svalbard is down for six hours")
     _, html = downloaded(page, lambda: press(page, "Export as HTML"))
@@ -140,3 +154,5 @@ def test_far_away_and_without_webgl_a_colleague_checks_a_report_and_does_the_job
     expect(last_step(page)).to_contain_text("Identical")
     drop(page, ("drill.html", drill.replace('passes_lost">', 'passes_lost">1')))
     expect(last_step(page)).to_contain_text("figure passes_lost")
+    assert "only for the visit" in colleague.call("save_scenario", name="Brief")["warnings"][0]
+    assert colleague.call("find_passes", hours=1)["summary"]["passes"] > 0

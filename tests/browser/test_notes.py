@@ -39,7 +39,8 @@ def test_notes_from_set_up_to_forgetting(console, model):
     ).to_contain_text("30 days left")
     assert b"40 euros" in model.raw_requests[0]
 
-    page = console.reopen().page
+    console.move_home()
+    console.revisit()
     say(page, "/remember Awarua closes at dusk, a=b")
     expect(last_step(page)).to_contain_text("Noted in CORE.md")
     say(page, "/recall drill")

@@ -4,7 +4,6 @@ import os
 import re
 import signal
 
-from browser.driver import WITHOUT_WEBGL, Console
 from browser.hands import downloaded, drop, expect, fill_in, last_step, press, say
 
 _REWRITE = """async ([key, from, to]) => {
@@ -39,68 +38,6 @@ def test_what_the_page_calls_saved_survives_a_killed_browser(console):
     assert console.call("open_report", report=report)["blocks"][0]["text"] == "typed draft"
 
 
-def test_two_tabs_keep_both_sides_and_see_each_others_work(console):
-    other = console.second_tab()
-    other.page.get_by_role("link", name="Scenarios").click()
-    save_often = """() => {
-        const save = () => subpoint.call("save_scenario", {name: "Same"});
-        window.saves = Promise.all(Array.from({length: 10}, save));
-    }"""
-    for tab in (console, other):
-        tab.page.evaluate(save_often)
-    versions = [each["version"] for tab in (console, other) for each in tab.wait_for("() => saves")]
-    assert sorted(versions) == list(range(1, 21))
-    console.call("save_scenario", name="From the first tab")
-    expect(other.page.locator("#tab")).to_contain_text("From the first tab")
-
-    report = console.call("create_report", title="Shared", text="draft")["id"]
-    other.page.evaluate("(id) => location.assign(`#/reports/${id}`)", report)
-    editor = other.page.get_by_role("textbox", name="Text, in Markdown")
-    editor.focus()
-    console.call("edit_report", report=report, block=1, text="theirs", was="draft")
-    other.page.keyboard.type("mine, ")
-    expect(editor).to_have_count(2)
-    blocks = console.call("open_report", report=report)["blocks"]
-    assert [block["text"] for block in blocks] == ["theirs", "mine, draft"]
-    text_typed_into_a_deleted_report_is_held_and_then_saved(other, console)
-
-
-def text_typed_into_a_deleted_report_is_held_and_then_saved(console, other):
-    page = console.page
-    report = console.call("create_report", title="Shift", text="First.")["id"]
-    page.evaluate("(id) => location.assign(`#/reports/${id}`)", report)
-    editor = page.get_by_label("Text, in Markdown")
-    expect(editor).to_have_count(1)
-    editor.click()
-    other.call("delete_artifact", artifact=report)
-    expect(page.locator("#tab")).to_contain_text("is in the trash")
-    editor.fill("First. And second.")
-    page.get_by_role("link", name="Console").click()
-    expect(page.locator("#not-saved")).to_be_visible()
-    other.call("restore_artifact", artifact=report)
-    expect(page.locator("#not-saved")).to_have_count(0)
-    assert other.call("open_report", report=report)["blocks"][0]["text"] == "First. And second."
-
-
-def test_without_indexeddb_the_page_works_and_says_that_nothing_is_kept(new_profile, site_url):
-    profile = new_profile(site_url, WITHOUT_WEBGL, service_workers="block")
-    profile.context.add_init_script(
-        """const Real = Blob;
-        window.Blob = class extends Real {
-          constructor(parts, options) {
-            const isWorker = /javascript/.test(options?.type ?? "");
-            const hide =
-              "Object.defineProperty(self, 'indexedDB', {value: undefined, configurable: true});";
-            super(isWorker ? [hide, ...parts] : parts, options);
-          }
-        };"""
-    )
-    console = Console(profile).open()
-    expect(console.page.locator("#status")).to_contain_text("nothing will be kept")
-    assert "only for the visit" in console.call("save_scenario", name="Brief")["warnings"][0]
-    assert console.call("find_passes", hours=1)["summary"]["passes"] > 0
-
-
 def test_a_newer_record_is_kept_and_a_backup_restores_elsewhere(console, shared_page):
     page = console.page
     newer = console.call("save_scenario", name="Newer")["id"]
@@ -108,7 +45,7 @@ def test_a_newer_record_is_kept_and_a_backup_restores_elsewhere(console, shared_
     console.call("save_scenario", name="Good")
     digest = console.call("find_passes", hours=1)
     console.wait_for(_REWRITE, [f"entry/scenario/{newer}", 'version\\":', 'version\\":9'])
-    console.reload()
+    console.revisit()
     page.get_by_role("link", name="Scenarios").click()
     expect(page.locator("#tab .warning")).to_contain_text("newer Subpoint")
     page.locator("#tab summary").click()
@@ -142,14 +79,21 @@ def test_a_link_shows_what_it_holds_first_and_unsaved_work_asks_before_leaving(c
         questions.append(dialog.type)
         dialog.accept()
 
+    def leave():
+        # The browser asks before it leaves, and then stays, since the answer has no content.
+        with page.expect_response("**/elsewhere"):
+            page.evaluate("() => location.assign('elsewhere')")
+
+    page.context.route("**/elsewhere", lambda route: route.fulfill(status=204))
     page.on("dialog", answer)
-    console.reload()
+    leave()
+    console.revisit()
     page.goto(url)
     expect(page.locator("#tab")).to_contain_text("Troll is down")
     assert (questions, console.call("list_scenario")["mutations"]) == (["beforeunload"], [])
     press(page, "Save and load it")
     expect(page.get_by_role("region", name="What-ifs")).to_contain_text("Troll is down")
-    console.reload()
+    leave()
     page.remove_listener("dialog", answer)
     assert questions == ["beforeunload"]
 

@@ -21,7 +21,7 @@ def test_a_scenario_saved_under_a_running_clock_gives_the_numbers_just_seen(cons
     press(page, "Save scenario")
     fill_in(page, name="Drill")
     expect(last_step(page)).to_contain_text("the time that the last analysis used")
-    console.reload()
+    console.revisit()
     go(page, "Scenarios")
     press(page, "Load")
     expect(last_step(page)).to_contain_text(seen["inputs"]["start"])

@@ -1,10 +1,9 @@
 """Whole results in real IndexedDB, and the way out when it is full."""
 
 import pytest
-from playwright.sync_api import expect
 
 from browser.driver import WITHOUT_WEBGL, Console, Rejected
-from browser.hands import choose, downloaded, last_step, press
+from browser.hands import choose, downloaded, expect, last_step, press
 
 _COUNT_REQUESTS = """
 if (navigator.storage) navigator.storage.persist = async () => {
@@ -13,12 +12,14 @@ if (navigator.storage) navigator.storage.persist = async () => {
 };"""
 
 
-def test_a_full_browser_can_be_cleared_from_settings_and_saves_what_waited(new_profile, site_url):
-    profile = new_profile(site_url, WITHOUT_WEBGL, service_workers="block")
+def test_a_full_browser_can_be_cleared_from_settings_and_saves_what_waited(
+    new_profile, resettable_url
+):
+    profile = new_profile(resettable_url, WITHOUT_WEBGL, service_workers="block")
     profile.context.add_init_script(_COUNT_REQUESTS)
     console = Console(profile)
     page = console.page
-    quota = {"origin": "/".join(site_url.split("/")[:3]), "quotaSize": 1_500_000}
+    quota = {"origin": "/".join(resettable_url.split("/")[:3]), "quotaSize": 1_500_000}
     profile.context.new_cdp_session(page).send("Storage.overrideQuotaForOrigin", quota)
     console.open().call("set_clock", time="2026-12-26")
     assert page.evaluate("window.persistenceRequests") is None
@@ -62,7 +63,7 @@ def test_a_full_browser_can_be_cleared_from_settings_and_saves_what_waited(new_p
     expect(page.locator(f"#large-{saved[1]}")).to_have_count(0)
 
     report = console.call("create_report", title="Late", results=[waiting["id"]])
-    console.reload()
+    console.revisit()
     assert console.call("export_table", result=shown["id"])["text"] == rows
     assert console.call("verify_report", report=report["id"])["status"] == "identical"
 

@@ -62,16 +62,14 @@ def test_an_exception_at_start_is_reported(new_profile, copy):
         Parts(new_profile(server.url)).open().start()
 
 
-def test_it_starts_where_the_browser_refuses_storage(parts):
+def test_it_starts_where_storage_is_refused_and_reports_a_fatal_error_once(parts):
     parts.page.add_init_script("indexedDB.open = () => { throw new Error('refused'); }")
     assert parts.open().start().python("return 1") == 1
     assert all("refused" in problem for problem in parts.profile.problems)  # PyScript's own try.
     parts.profile.problems.clear()
 
-
-def test_a_fatal_error_is_reported_once_however_late_the_worker_is_ended(parts):
+    # Here the page never ends the worker, which is as late as it can be.
     parts.page.evaluate("() => { Worker.prototype.terminate = () => {}; }")
-    parts.start()
     with pytest.raises(Rejected, match="Python stopped"):
         parts.python("import os; os.abort()")
     # An uncaught error of the worker would arrive before this answer from it.

@@ -17,7 +17,7 @@ def with_store(tab):
     return tab
 
 
-def test_it_behaves_as_the_memory_store_and_outlives_the_browser(parts):
+def test_it_behaves_as_the_memory_store_outlives_the_browser_and_serves_two_tabs(parts):
     seen = with_store(parts).python("""
         import random
         from subpoint.library.store import ConflictError, MemoryStore
@@ -42,12 +42,14 @@ def test_it_behaves_as_the_memory_store_and_outlives_the_browser(parts):
     assert "conflict" in seen[0]
     before = parts.python("return await store.scan('')")
     parts.profile.restart()
-    assert with_store(Parts(parts.profile).open()).python("return await store.scan('')") == before
+    again = with_store(Parts(parts.profile).open())
+    assert again.python("return await store.scan('')") == before
     assert before
+    two_tabs_lose_no_write_and_hear_of_each_other(again)
 
 
-def test_two_tabs_lose_no_write_and_hear_of_each_other(parts):
-    tabs = [with_store(parts), with_store(Parts(parts.profile).open())]
+def two_tabs_lose_no_write_and_hear_of_each_other(parts):
+    tabs = [parts, with_store(Parts(parts.profile).open())]
     parts.python("await store.commit({'count': '0'})")
     tabs[1].page.wait_for_function("() => heard.includes('changed')")
     assert parts.page.evaluate("heard") == []
@@ -69,7 +71,7 @@ while added < 50:
     assert parts.python("return (await store.get(['count']))[0].text") == "100"
 
 
-def test_a_full_disk_saves_nothing_and_says_so(parts):
+def test_a_full_disk_saves_nothing_and_a_newer_version_is_not_taken_as_empty(parts):
     origin = parts.page.evaluate("location.origin")
     devtools = parts.profile.context.new_cdp_session(parts.page)
     devtools.send("Storage.overrideQuotaForOrigin", {"origin": origin, "quotaSize": 1_000_000})
@@ -80,9 +82,8 @@ def test_a_full_disk_saves_nothing_and_says_so(parts):
         )
     assert parts.python("return await store.scan('')") == [["kept", 1, "old"]]
 
-
-def test_a_newer_version_can_upgrade_and_is_not_taken_as_empty(parts):
-    with_store(parts).wait_for("""() => new Promise((resolve) => {
+    # A newer version can upgrade the database while this one has it open.
+    parts.wait_for("""() => new Promise((resolve) => {
         indexedDB.open("subpoint", 2).onsuccess = () => resolve();
     })""")
     with pytest.raises(Rejected, match="newer Subpoint"):
