@@ -307,6 +307,12 @@ async def test_a_confirmed_contact_across_an_edge_of_the_window_is_left_whole(ed
     assert [answer[kind] for kind in ("new", "shifted", "cancelled")] == [0, 0, 0]
 
 
+async def test_a_workflow_that_only_hands_over_says_that_it_is_kept():
+    desk = await committed(6)
+    await desk.call("save_workflow", name="Send", steps=[{"tool": "export_bookings"}])
+    assert (await desk.call("run_workflow", workflow="Send"))["kept"]
+
+
 async def test_a_plan_that_has_ended_keeps_its_subjects():
     desk = await Desk.with_fleet(satellites=4)
     ids = desk.scene.system.fleet.ids.tolist()[:1]

@@ -17,8 +17,8 @@ from subpoint.results.table import Table
 from subpoint.scene.lookup import folded
 
 PINS_TITLE = "Pins"
-PLACES_TITLE = "Places by name"
 """This titles the insight that says what the pins did, which comes from the call alone."""
+PLACES_TITLE = "Places by name"
 
 # From how many of a unit a duration is shown in the next, that unit, and its size in the first.
 _LARGER_UNITS = {

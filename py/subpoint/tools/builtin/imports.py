@@ -196,7 +196,7 @@ class RenumberSatellite(Frozen):
         ge=1,
         lt=FIRST_DESIGNED_ID - 1,
         description="Its new catalogue number.",
-        synonyms="number, to, as, chart",
+        synonyms="number, to, as",
     )
 
 

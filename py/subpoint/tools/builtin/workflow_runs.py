@@ -101,7 +101,8 @@ async def run_workflow(context: Context, args: RunWorkflow) -> Outcome:
     keeps = workflow.keeps_changes if args.keep is None else args.keep
     # A file for a provider has left the run whether or not anything else of it is kept.
     only_logged = has_logged and not opens and copy.scene.hash == context.scene.hash
-    if keeps or (only_logged and args.keep is None):
+    keeps = keeps or (only_logged and args.keep is None)
+    if keeps:
         message = (await context.call("keep_workflow_changes", {"run": len(runs)})).message
     elif copy.scene.hash not in (start.hash, context.scene.hash):
         message += " It worked on a copy, so the live scene is as it was."
