@@ -41,6 +41,17 @@ from subpoint.language.times import scan_times, span_of
         ("12:00", "from 26 to 28 July", "26 00:00, 29 00:00"),
         ("12:00", "today and tomorrow", "24 12:00, 26 00:00"),
         ("12:00", "between Monday and Wednesday", "27 00:00, 30 00:00"),
+        ("12:00", "last week", "13 00:00, 20 00:00"),
+        ("12:00", "last Monday", "20 00:00, 21 00:00"),
+        ("12:00", "last Friday", "17 00:00, 18 00:00"),
+        ("12:00", "next Friday", "31 00:00, 01 00:00"),
+        ("12:00", "the day after tomorrow", "26 00:00, 27 00:00"),
+        ("12:00", "all week", "24 12:00, 27 00:00"),
+        ("12:00", "from 14:00 until the end of the day", "24 14:00, 25 00:00"),
+        ("12:00", "until the end of the month", "01 00:00"),
+        ("12:00", "in half an hour", "24 12:30"),
+        ("12:00", "in 2 hours 30 minutes", "24 14:30"),
+        ("12:00", "in 2 days at 10:00", "26 10:00"),
         ("01:00", "tonight", "24 01:00, 24 06:00"),
         ("01:00", "tonight until 02:00", "24 01:00, 24 02:00"),
         ("01:00", "tonight from midnight to 04:00", "24 00:00, 24 04:00"),
@@ -61,11 +72,16 @@ def test_a_span_is_read_as_people_mean_it(clock, text, expected):
 
 @pytest.mark.parametrize(
     ("length", "end"),
-    [("1h30", "13:30"), ("an hour and a half", "13:30"), ("two and a half hours", "14:30")],
+    [
+        ("1h30", "24T13:30"),
+        ("2d12h", "27T00:00"),
+        ("an hour and a half", "24T13:30"),
+        ("two and a half hours", "24T14:30"),
+    ],
 )
 async def test_no_part_of_a_length_is_dropped(rig, length, end):
     [best, *_] = await proposals_for(rig, f"Troll is down for {length}")
-    assert best["calls"][0]["arguments"]["end"] == f"2026-07-24T{end}:00Z"
+    assert best["calls"][0]["arguments"]["end"] == f"2026-07-{end}:00Z"
 
 
 async def test_two_days_that_are_listed_do_not_take_in_the_day_between(rig):

@@ -168,7 +168,9 @@ def scan_numbers(scanner: Scanner) -> None:
     scanner.scan("number", rf"{_LIST}{_UNIT}?", listed)
     # "The 5-year rule" is a name, and no length of time.
     single = rf"(?P<n>{_NUMBER})(?!\d*[ -]years? (?:\w+ )?rule){_UNIT}?"
-    scanner.scan("number", single, lambda found: [number_of(found["n"])])
+    # The second scan finds a number that is joined to the unit of the first, as in "2d12h".
+    for _ in range(2):
+        scanner.scan("number", single, lambda found: [number_of(found["n"])])
     # "For a day" is a length of time, and "30 minutes a day" or "how much a day" is not.
     before = r"\b(?=this |next |coming )|(?<=to )(?=a )|(?<=it )(?=a )|(?<=by )(?=a )"
     before += r"|(?<!\0 )\b(?=an |half )|(?<=for )|(?<=over )|(?<=back )"

@@ -87,13 +87,24 @@ def scan_times(scanner: Scanner, clock: datetime, zone: tzinfo) -> None:
         _move_into_part(scanner.text, days[0].value, times)
         _choose_night(days[0], times, clock.astimezone(zone))
 
+    _scan_offsets(scanner, clock)
+
+
+def _scan_offsets(scanner: Scanner, clock: datetime) -> None:
+    """Take the times that are counted from the clock, such as "in 2 hours 30 minutes"."""
+
+    def seconds_of(count: str, unit: str) -> float:
+        amount = {"a": 1, "an": 1, "half an": 0.5, "half a": 0.5}.get(count.lower())
+        return converted(amount or number_of(count), unit_named(unit), "s") or 0
+
     def offset(found: re.Match[str]) -> datetime | None:
-        amount = 1 if found["n"].lower() in ("a", "an") else number_of(found["n"])
-        seconds = converted(amount, unit_named(found["u"]), "s")
+        seconds = seconds_of(found["n"], found["u"])
+        seconds += seconds_of(found["more"], found["smaller"]) if found["more"] else 0
         sign = -1 if found[0].lower().endswith("ago") else 1
         return clock + timedelta(seconds=sign * seconds) if seconds else None
 
-    amount = rf"(?P<n>\d*\.?\d+|[a-z]+\b) ?(?P<u>{UNIT_PATTERN})\b"
+    amount = rf"(?P<n>\d*\.?\d+|half an?\b|[a-z]+\b) ?(?P<u>{UNIT_PATTERN})\b"
+    amount += r"(?: (?:and )?(?P<more>\d+) ?(?P<smaller>hours?|h|minutes?|mins?)\b)?"
     for pattern in (rf"(?:\bin |\+){amount}", rf"\b{amount} (?:from now|ago|later)\b"):
         scanner.scan("offset", pattern, offset)
 
@@ -142,13 +153,15 @@ def _scan_days(scanner: Scanner, clock: datetime) -> None:
         return Span(first, first + (more_days + 1) * _DAY) if first and more_days > 0 else None
 
     def named(found: re.Match[str]) -> Span:
-        name = found["name"].lower().removeprefix("next ").removesuffix("day")
+        *which, name = found["name"].lower().removesuffix("day").split()
         if name in _WEEKDAYS:
             days = (_WEEKDAYS.index(name) - today.weekday()) % 7
-            days = days or (7 if found["name"].lower().startswith("next") else 0)
-            days -= 7 if days and _SINCE.search(scanner.rest, 0, found.start()) else 0
+            if which == ["last"] or (days and _SINCE.search(scanner.rest, 0, found.start())):
+                days -= 7
+            elif which:
+                days = days or 7
         else:
-            days = {"to": 0, "yester": -1, "tomorrow": 1, "tmrw": 1}.get(name, 2)
+            days = 2 if which else {"to": 0, "yester": -1}.get(name, 1)
         return part_of(today + days * _DAY, found["part"])
 
     def coming(found: re.Match[str]) -> Span:
@@ -159,7 +172,7 @@ def _scan_days(scanner: Scanner, clock: datetime) -> None:
     night = part_of(today - _DAY if clock.hour < 6 else today, "night")
     saturday = today + (5 - today.weekday()) * _DAY
     names = "|".join(["today", "yesterday", "day after tomorrow", "tomorrow", "tmrw"])
-    names += rf"|(?:next )?(?:{'|'.join(_WEEKDAYS)})day"
+    names += rf"|(?:next |last )?(?:{'|'.join(_WEEKDAYS)})day"
     scanner.scan("day", r"\b(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)(?!\d)", dated)
     start = r"(?<![\d:.])\b(?:from )?(?:the )?"
     several = rf"{_DAY_OF_MONTH} ?(?:-|–|to) ?(?P<last>\d\d?)(?:st|nd|rd|th)?"
@@ -187,11 +200,22 @@ def _scan_days(scanner: Scanner, clock: datetime) -> None:
     scanner.scan("day", rf"\bthis ({'|'.join(_PARTS_H)})\b", lambda found: part_of(today, found[1]))
     scanner.scan("day", r"\blast night\b", lambda _: part_of(today - _DAY, "night"))
     scanner.scan("day", rf"\b(?:the|all) ({'|'.join(_PARTS_H)})\b(?! side)", coming)
-    scanner.scan("day", r"\b(?:rest of the|all) day\b", lambda _: part_of(today, None))
     scanner.scan("day", r"\bweekend\b", lambda _: Span(saturday, saturday + 2 * _DAY))
+    monday, first = saturday - 5 * _DAY, today.replace(day=1)
+    periods = {
+        "day": part_of(today, None),
+        "week": Span(monday, monday + 7 * _DAY),
+        "month": Span(first, (first + 31 * _DAY).replace(day=1)),
+    }
+    rest_of = r"(?<!at the )\b(?:end of the|rest of the|all) (day|week|month)\b"
+    scanner.scan("day", rest_of, lambda found: periods[found[1].lower()])
+
+    def week(found: re.Match[str]) -> Span:
+        its_monday = monday + (7 if found[1].lower() == "next" else -7) * _DAY
+        return Span(its_monday, its_monday + 7 * _DAY)
+
     # "The next week" is a length of time.
-    monday = saturday + 2 * _DAY
-    scanner.scan("day", r"(?<!the )\bnext week\b(?:'s)?", lambda _: Span(monday, monday + 7 * _DAY))
+    scanner.scan("day", r"(?<!the )\b(next|last) week\b(?:'s)?", week)
 
 
 def span_of(text: str, mentions: Sequence[Mention], clock: datetime, zone: tzinfo) -> Span | None:
@@ -283,6 +307,9 @@ def _moment(parts: dict[Kind, object], after: datetime, *, is_end: bool) -> date
         return on_the_day + _DAY if is_next_date else on_the_day
     if isinstance(day, Span):
         return day.end if is_end else day.start
+    if isinstance(time, timedelta) and isinstance(offset, datetime):
+        its_day = offset.astimezone(after.tzinfo)
+        return its_day.replace(hour=0, minute=0, second=0, microsecond=0) + time
     if isinstance(time, timedelta):
         return _next(time, after)
     return offset if isinstance(offset, datetime) else None
