@@ -5,7 +5,8 @@ import pytest
 from language.grading import proposals_for
 from subpoint.core.times import parse_time
 from subpoint.language.mentions import Scanner
-from subpoint.language.times import scan_times, span_of
+from subpoint.language.spans import span_of
+from subpoint.language.times import scan_times
 
 
 @pytest.mark.parametrize(

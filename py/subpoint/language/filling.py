@@ -5,7 +5,7 @@ from typing import Any
 
 from subpoint.language.mentions import Mention
 from subpoint.language.request import Clause
-from subpoint.language.times import Span
+from subpoint.language.spans import Span
 from subpoint.language.words import Word, words_matching
 from subpoint.tools.schema import Field
 from subpoint.tools.templates import field_of, templates

@@ -15,7 +15,7 @@ from subpoint.language.filling import Filling
 from subpoint.language.problems import problems_of, refusals
 from subpoint.language.ranking import Match, Ranker
 from subpoint.language.request import Clause
-from subpoint.language.times import Span
+from subpoint.language.spans import Span
 from subpoint.language.words import stems_of
 from subpoint.tools.context import Context
 from subpoint.tools.results import LATEST

@@ -19,8 +19,8 @@ from subpoint.language.ranking import Ranker, ranker_for
 from subpoint.language.request import Clause, read_request
 from subpoint.language.result_questions import result_question
 from subpoint.language.scene_questions import scene_question
+from subpoint.language.spans import span_of
 from subpoint.language.table_words import TABLE_WORDS
-from subpoint.language.times import span_of
 from subpoint.scene.view import Subject
 from subpoint.tools.context import Context
 from subpoint.tools.tool import Tool

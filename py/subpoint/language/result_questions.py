@@ -18,9 +18,9 @@ from subpoint.language.fillers import filled
 from subpoint.language.mentions import Mention
 from subpoint.language.problems import refusals
 from subpoint.language.request import Clause
+from subpoint.language.spans import span_of
 from subpoint.language.table_choice import choices
 from subpoint.language.table_words import POINTS_AT_ROWS, Extreme, TableQuestion, table_question
-from subpoint.language.times import span_of
 from subpoint.language.words import SHARED_NOUNS, stems_of
 from subpoint.library.result import Result, StoredColumn, StoredTable
 from subpoint.results.filters import passing

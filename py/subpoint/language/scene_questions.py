@@ -7,7 +7,7 @@ from subpoint.core.times import iso
 from subpoint.language.calls import Proposal, ProposedCall
 from subpoint.language.mood import moods_of
 from subpoint.language.request import Clause
-from subpoint.language.times import span_of
+from subpoint.language.spans import span_of
 from subpoint.language.words import FILLERS, SHARED_NOUNS, Word, stems_of, words_matching
 from subpoint.tools.context import Context
 from subpoint.tools.tool import Tool

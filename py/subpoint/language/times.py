@@ -1,18 +1,15 @@
-"""Times and spans as operators say them. Days and times of day are those of their zone."""
+"""Finds the days, times of day and offsets in a request. They are those of its time zone."""
 
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
-from typing import NamedTuple
 
-from subpoint.core.times import MONTHS, readable
+from subpoint.core.times import MONTHS
 from subpoint.core.units import UNIT_PATTERN, converted, unit_named
-from subpoint.core.zones import UnclearTimeError, settled
-from subpoint.language.mentions import Kind, Mention, Scanner, number_of
+from subpoint.language.mentions import Mention, Scanner, number_of
+from subpoint.language.spans import DAY, SINCE, UNTIL, Span, in_utc, moment_of
 from subpoint.language.zones import scan_zone
 
-_DAY = timedelta(days=1)
-_INSTANT = timedelta(microseconds=1)
 _WEEKDAYS = ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
 _MONTH = rf"(?P<month>{'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 _DAY_OF_MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
@@ -21,31 +18,9 @@ _PARTS_H = {"morning": (6, 12), "afternoon": (12, 18), "evening": (18, 24), "nig
 _PART = rf"(?: (?P<part>{'|'.join(_PARTS_H)}))?\b"
 _ZONE = r"(?: ?(?:z|utc|gmt|zulu)\b)"
 _TO = r" ?(?:-|–|to|and|until|till) ?"
-_LINK = re.compile(r"[-–]|\b(?:to|and|until|till|through|thru|before)\b", re.IGNORECASE)
-_UNTIL = re.compile(
-    r"\b(?:until|till|through|before|by|back(?: up| online)?(?: at| by| on)?) (?:the )?$",
-    re.IGNORECASE,
-)
-_FROM = re.compile(r"\b(?:from|starting|after|since|as of)(?: on| at)? $", re.IGNORECASE)
-_SINCE = re.compile(r"\bsince $", re.IGNORECASE)
-_BETWEEN = re.compile(r"\bbetween (?:the )?$", re.IGNORECASE)
 _TONIGHT = re.compile(r"\b(?:tonight|tonite|overnight)\b(?:'s)?", re.IGNORECASE)
 # With no leading zero, "am", "pm" or zone, an hour up to 12 may be one of a 12-hour clock.
 _EITHER_HALF = re.compile(r"(?:[1-9]|1[0-2])(?::\d\d)?")
-
-
-class Span(NamedTuple):
-    start: datetime | None
-    end: datetime | None
-
-    def in_words(self, zone: tzinfo) -> str:
-        since, until = readable(self.start or 0.0, zone), readable(self.end or 0.0, zone)
-        if not (self.start and self.end):
-            return f"until {until}" if self.end else since
-        since = since.removesuffix(until[until.rindex(" ") :])
-        if self.end - self.start < _DAY:
-            return f"{since[11:]} to {until[11:]}, from {since[:10]}"
-        return f"{since} to {until}"
 
 
 def scan_times(scanner: Scanner, clock: datetime, zone: tzinfo) -> None:
@@ -59,7 +34,7 @@ def scan_times(scanner: Scanner, clock: datetime, zone: tzinfo) -> None:
             crosses = hour <= 12 and hour % 12 > int(parts.get("end") or 11) % 12
             hour = hour % 12 + (12 if (half == "p") != crosses else 0)
         time = timedelta(hours=hour, minutes=minute, seconds=int(parts.get("second") or 0))
-        return time if minute < 60 and time <= _DAY else None
+        return time if minute < 60 and time <= DAY else None
 
     half = r"(?: ?(?P<half>[ap])\.?m\b\.?)"
     for pattern in (
@@ -79,8 +54,8 @@ def scan_times(scanner: Scanner, clock: datetime, zone: tzinfo) -> None:
         if (found[1] or found[4]) and int(found[2]) < int(found[3]) <= 24:
             for side in (2, 3):
                 scanner.take("time", *found.span(side), timedelta(hours=int(found[side])))
-    scanner.scan("time", r"\b(?:noon|midday)\b", lambda _: _DAY / 2)
-    scanner.scan("time", r"\bmidnight\b", lambda _: _DAY)
+    scanner.scan("time", r"\b(?:noon|midday)\b", lambda _: DAY / 2)
+    scanner.scan("time", r"\bmidnight\b", lambda _: DAY)
     in_order = sorted(scanner.mentions, key=lambda mention: mention.start)
     days, times = ([m for m in in_order if m.kind == kind] for kind in ("day", "time"))
     if len(days) == 1 and times:
@@ -115,23 +90,23 @@ def _move_into_part(text: str, part: Span, times: Sequence[Mention]) -> None:
         return
     earliest = timedelta(hours=part.start.hour)
     latest = earliest + (part.end - part.start)
-    if _UNTIL.search(text, 0, times[0].start) and latest > _DAY:
+    if UNTIL.search(text, 0, times[0].start) and latest > DAY:
         # A night that lasts "until 7:00" ends in the morning.
         earliest += timedelta(hours=3)
     for time in times:
-        if _EITHER_HALF.fullmatch(time.typed) and earliest <= time.value + _DAY / 2 <= latest:
-            time.value += _DAY / 2
-        earliest = time.value + (_DAY if time.value < _DAY / 2 else timedelta(seconds=1))
+        if _EITHER_HALF.fullmatch(time.typed) and earliest <= time.value + DAY / 2 <= latest:
+            time.value += DAY / 2
+        earliest = time.value + (DAY if time.value < DAY / 2 else timedelta(seconds=1))
 
 
 def _choose_night(day: Mention, times: Sequence[Mention], clock: datetime) -> None:
     """In the small hours, make "tonight" the coming night if its times do not fit this one."""
     if not _TONIGHT.fullmatch(day.typed) or day.value.start.date() == clock.date():
         return
-    times_of_day = [time.value % _DAY for time in times]
+    times_of_day = [time.value % DAY for time in times]
     now = timedelta(hours=clock.hour, minutes=clock.minute)
-    if not now <= max(times_of_day) < _DAY / 2:
-        day.value = Span(*(edge + _DAY for edge in day.value))
+    if not now <= max(times_of_day) < DAY / 2:
+        day.value = Span(*(edge + DAY for edge in day.value))
 
 
 def _scan_days(scanner: Scanner, clock: datetime) -> None:
@@ -150,27 +125,27 @@ def _scan_days(scanner: Scanner, clock: datetime) -> None:
 
     def dated_range(found: re.Match[str]) -> Span | None:
         first, more_days = dated(found).start, int(found["last"]) - int(found["day"])
-        return Span(first, first + (more_days + 1) * _DAY) if first and more_days > 0 else None
+        return Span(first, first + (more_days + 1) * DAY) if first and more_days > 0 else None
 
     def named(found: re.Match[str]) -> Span:
         *which, name = found["name"].lower().removesuffix("day").split()
         if name in _WEEKDAYS:
             days = (_WEEKDAYS.index(name) - today.weekday()) % 7
-            if which == ["last"] or (days and _SINCE.search(scanner.rest, 0, found.start())):
+            if which == ["last"] or (days and SINCE.search(scanner.rest, 0, found.start())):
                 days -= 7
             elif which:
                 days = days or 7
         else:
             days = 2 if which else {"to": 0, "yester": -1}.get(name, 1)
-        return part_of(today + days * _DAY, found["part"])
+        return part_of(today + days * DAY, found["part"])
 
     def coming(found: re.Match[str]) -> Span:
-        spans = (part_of(today + days * _DAY, found[1]) for days in (-1, 0, 1))
+        spans = (part_of(today + days * DAY, found[1]) for days in (-1, 0, 1))
         return next(span for span in spans if span.end and span.end > clock)
 
     # In the small hours, tonight is the night that is under way.
-    night = part_of(today - _DAY if clock.hour < 6 else today, "night")
-    saturday = today + (5 - today.weekday()) * _DAY
+    night = part_of(today - DAY if clock.hour < 6 else today, "night")
+    saturday = today + (5 - today.weekday()) * DAY
     names = "|".join(["today", "yesterday", "day after tomorrow", "tomorrow", "tmrw"])
     names += rf"|(?:next |last )?(?:{'|'.join(_WEEKDAYS)})day"
     scanner.scan("day", r"\b(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)(?!\d)", dated)
@@ -185,7 +160,7 @@ def _scan_days(scanner: Scanner, clock: datetime) -> None:
         name = found["month"]
         if not name:
             last = found[0].lower().startswith("last")
-            return f"{today.replace(day=1) - _DAY * last:%Y-%m}"
+            return f"{today.replace(day=1) - DAY * last:%Y-%m}"
         number = int(name) if name.isdecimal() else MONTHS.index(name.lower()) + 1
         return f"{found['year'] or today.year - (number > today.month)}-{number:02}"
 
@@ -198,85 +173,24 @@ def _scan_days(scanner: Scanner, clock: datetime) -> None:
     scanner.scan("day", rf"\b(?P<name>{names})\b(?:'s)?{_PART}", named)
     scanner.scan("day", _TONIGHT.pattern, lambda _: night)
     scanner.scan("day", rf"\bthis ({'|'.join(_PARTS_H)})\b", lambda found: part_of(today, found[1]))
-    scanner.scan("day", r"\blast night\b", lambda _: part_of(today - _DAY, "night"))
+    scanner.scan("day", r"\blast night\b", lambda _: part_of(today - DAY, "night"))
     scanner.scan("day", rf"\b(?:the|all) ({'|'.join(_PARTS_H)})\b(?! side)", coming)
-    scanner.scan("day", r"\bweekend\b", lambda _: Span(saturday, saturday + 2 * _DAY))
-    monday, first = saturday - 5 * _DAY, today.replace(day=1)
+    scanner.scan("day", r"\bweekend\b", lambda _: Span(saturday, saturday + 2 * DAY))
+    monday, first = saturday - 5 * DAY, today.replace(day=1)
     periods = {
         "day": part_of(today, None),
-        "week": Span(monday, monday + 7 * _DAY),
-        "month": Span(first, (first + 31 * _DAY).replace(day=1)),
+        "week": Span(monday, monday + 7 * DAY),
+        "month": Span(first, (first + 31 * DAY).replace(day=1)),
     }
     rest_of = r"(?<!at the )\b(?:end of the|rest of the|all) (day|week|month)\b"
     scanner.scan("day", rest_of, lambda found: periods[found[1].lower()])
 
     def week(found: re.Match[str]) -> Span:
-        its_monday = monday + (7 if found[1].lower() == "next" else -7) * _DAY
-        return Span(its_monday, its_monday + 7 * _DAY)
+        its_monday = monday + (7 if found[1].lower() == "next" else -7) * DAY
+        return Span(its_monday, its_monday + 7 * DAY)
 
     # "The next week" is a length of time.
     scanner.scan("day", r"(?<!the )\b(next|last) week\b(?:'s)?", week)
-
-
-def span_of(text: str, mentions: Sequence[Mention], clock: datetime, zone: tzinfo) -> Span | None:
-    """Return in UTC the span that days, times of day and offsets come to, if they make one.
-
-    A time that the clocks skip or double makes none, and its mention gets the question as a remark.
-    """
-    span = _local_span(text, mentions, clock.astimezone(zone))
-    times = [mention for mention in mentions if mention.kind == "time"]
-    try:
-        return span and Span(*(edge and _in_utc(edge, bool(times), clock) for edge in span))
-    except UnclearTimeError as unclear:
-        for mention in mentions:
-            mention.remark = str(unclear)
-        return None
-
-
-def _in_utc(local: datetime, is_said: bool, clock: datetime) -> datetime:
-    """Convert a local time. One that nobody said, such as the start of a day, is never unclear."""
-    return settled(local) if is_said and local.astimezone(UTC) != clock else local.astimezone(UTC)
-
-
-def _local_span(text: str, mentions: Sequence[Mention], clock: datetime) -> Span | None:
-    sides: list[list[Mention]] = [[]]
-    for before, mention in zip([None, *mentions], mentions, strict=False):
-        between = text[before.end if before else 0 : mention.start]
-        between = re.sub(r"(?i)(?:utc|gmt) ?-\d\S*", "", between)
-        if len(sides) < 2 and (_LINK if before else _UNTIL).search(between):
-            sides.append([])
-        sides[-1].append(mention)
-    first, last = ({mention.kind: mention.value for mention in side} for side in [*sides, []][:2])
-    if len(first) + len(last) < len(mentions):
-        return None
-    if sides[1:] and sides[0] and _lists_apart(text, sides[0], sides[1]):
-        return None
-    if first.keys() == {"time"} and _SINCE.search(text, 0, mentions[0].start):
-        since = _next(first["time"], clock - _DAY + _INSTANT)
-        return Span(since, _moment(last, since + _INSTANT, is_end=True))
-    if first.keys() == {"time"} and last.keys() == {"time", "day"}:
-        first["day"] = last.pop("day")
-    if first.keys() == last.keys() == {"time"}:
-        # As in the tools: the span that is under way, or else the next.
-        end = _next(last["time"], clock + _INSTANT)
-        return Span(_next(first["time"], end - _DAY), end)
-    start = _moment(first, clock, is_end=False)
-    after = (start or clock).astimezone(clock.tzinfo) + _INSTANT
-    last_moment = _moment(last, after, is_end=True)
-    if first.keys() == {"day"} and start and not _FROM.search(text[: mentions[0].start]):
-        # A day that is under way counts from the clock.
-        end = last_moment or first["day"].end
-        return Span(clock if start < clock < end else start, end)
-    return Span(start, last_moment)
-
-
-def _lists_apart(text: str, first: Sequence[Mention], last: Sequence[Mention]) -> bool:
-    """Tell whether "and" lists times with a gap between them, as in "Monday and Wednesday"."""
-    is_listed = "and" in text[first[-1].end : last[0].start].lower().split()
-    if not is_listed or any(_BETWEEN.search(text, 0, mention.start) for mention in first):
-        return False
-    one, other = first[-1].value, last[0].value
-    return not (isinstance(one, Span) and isinstance(other, Span) and one.end == other.start)
 
 
 def moment_in_words(
@@ -292,29 +206,5 @@ def moment_in_words(
     )
     if not (parts and is_whole) or "zone" in parts:
         return None
-    moment = _moment(parts, clock.astimezone(zone), is_end=is_end)
-    return moment and _in_utc(moment, "time" in parts, clock)
-
-
-def _moment(parts: dict[Kind, object], after: datetime, *, is_end: bool) -> datetime | None:
-    """Return the time that a day, a time of day or an offset means, counted from `after`."""
-    day, time, offset = (parts.get("day"), parts.get("time"), parts.get("offset"))
-    if isinstance(day, Span) and day.start and isinstance(time, timedelta):
-        # 02:00 tonight is on the next date, and 05:00 tomorrow morning is not.
-        from_midnight = time == _DAY and not is_end and day.start > after and not day.start.hour
-        on_the_day = day.start.replace(hour=0) + (timedelta() if from_midnight else time)
-        is_next_date = day.start.hour >= 18 and time < _DAY / 2
-        return on_the_day + _DAY if is_next_date else on_the_day
-    if isinstance(day, Span):
-        return day.end if is_end else day.start
-    if isinstance(time, timedelta) and isinstance(offset, datetime):
-        its_day = offset.astimezone(after.tzinfo)
-        return its_day.replace(hour=0, minute=0, second=0, microsecond=0) + time
-    if isinstance(time, timedelta):
-        return _next(time, after)
-    return offset if isinstance(offset, datetime) else None
-
-
-def _next(time_of_day: timedelta, after: datetime) -> datetime:
-    moment = after.replace(hour=0, minute=0, second=0, microsecond=0) + time_of_day % _DAY
-    return moment if moment >= after else moment + _DAY
+    moment = moment_of(parts, clock.astimezone(zone), is_end=is_end)
+    return moment and in_utc(moment, "time" in parts, clock)

@@ -10,7 +10,7 @@ from subpoint.core.times import iso, parse_time
 from subpoint.core.units import converted, is_duration
 from subpoint.language.filling import Filling
 from subpoint.language.mentions import Mention
-from subpoint.language.times import Span, span_of
+from subpoint.language.spans import Span, span_of
 from subpoint.tools.schema import Field
 
 _HOUR = timedelta(hours=1)
