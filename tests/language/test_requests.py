@@ -88,6 +88,12 @@ async def test_it_says_how_it_read_a_time_and_a_name(rig):
     assert best["readings"] == ["svalbrd: Svalbard", "tonight: 18:00 to 06:00 UTC, from 2026-07-24"]
 
 
+async def test_an_upper_limit_is_not_taken_for_a_lower_one(rig):
+    assert await proposals_for(rig, "passes over Troll below 20 degrees") == []
+    [best, *_] = await proposals_for(rig, "passes over Troll, ignore those below 20 degrees")
+    assert best["calls"][0]["arguments"]["min_peak_deg"] == 20
+
+
 async def test_a_name_that_the_scene_lacks_is_never_passed_over(rig):
     answer = await rig.call("interpret", text="next pass over Atlantis")
     assert answer["proposals"] == []

@@ -42,6 +42,7 @@ from subpoint.language.times import scan_times
         ("12:00", "from 26 to 28 July", "26 00:00, 29 00:00"),
         ("12:00", "today and tomorrow", "24 12:00, 26 00:00"),
         ("12:00", "between Monday and Wednesday", "27 00:00, 30 00:00"),
+        ("12:00", "next month", "01 00:00, 01 00:00"),
         ("12:00", "last week", "13 00:00, 20 00:00"),
         ("12:00", "last Monday", "20 00:00, 21 00:00"),
         ("12:00", "last Friday", "17 00:00, 18 00:00"),
@@ -85,8 +86,25 @@ async def test_no_part_of_a_length_is_dropped(rig, length, end):
     assert best["calls"][0]["arguments"]["end"] == f"2026-07-{end}:00Z"
 
 
-async def test_two_days_that_are_listed_do_not_take_in_the_day_between(rig):
-    assert await proposals_for(rig, "Troll is down on Monday and Wednesday") == []
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Troll is down on Monday and Wednesday",
+        "Troll is down daily from 14:00 to 15:00",
+        "Troll is down until the next pass",
+        "Troll is down during the day",
+        "Troll is down briefly",
+        "passes over Troll after sunset",
+    ],
+)
+async def test_a_time_that_cannot_be_read_is_asked_about(rig, text):
+    answer = await rig.call("interpret", text=text)
+    assert answer["proposals"] == [] and answer["incomplete"][0]["problems"]
+
+
+async def test_an_outage_until_further_notice_has_no_end(rig):
+    [best, *_] = await proposals_for(rig, "Troll is down until further notice")
+    assert best["calls"] == [{"tool": "gateway_outage", "arguments": {"gateway": "Troll"}}]
 
 
 async def test_an_outage_that_is_over_is_refused_as_such_and_taken_as_an_order(rig):

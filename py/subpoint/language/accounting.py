@@ -11,13 +11,14 @@ from subpoint.language.words import FILLERS, SHARED_NOUNS, Word, stems_of
 QUALIFIERS = frozenset(
     stems_of(
         "previous prior last past earlier daylight daytime night nighttime dark darkness sunlit "
-        "dawn dusk weekday weekdays ascending descending northbound southbound except excluding "
-        "without unless longest shortest highest lowest"
+        "dawn dusk sunrise sunset weekday weekdays ascending descending northbound southbound "
+        "except excluding without unless longest shortest highest lowest"
     )
 )
 """The stems that narrow a question wherever they stand."""
 
-[_EVERY] = stems_of("every")
+[_EVERY, _DAILY] = stems_of("every daily")
+_OF_TIME = frozenset(stems_of("until till during next later soon brief briefly"))
 _EXCEPTING = frozenset(
     stems_of("except excluding without other apart besides ignoring leaving out minus not")
 )
@@ -68,21 +69,27 @@ def account_for(
     used: Collection[Word],
     declared: Collection[str],
     described: Collection[str],
+    *,
+    lacks_times: bool,
 ) -> Account:
     """Sort the words that a reading did not use by where they stand.
 
     `naming` are the words that name the tool. `declared` has the stems of all its phrases, and
-    `described` those of its whole declaration.
+    `described` those of its whole declaration. `lacks_times` marks a what-if that would last for
+    good, so that any word of time matters.
     """
     found = Account([], [], [])
     is_excepting = any(mention.excluded_by for mention in clause.mentions)
     days = [mention for mention in clause.mentions if mention.kind == "day"]
+    has_a_time = any(mention.kind == "time" for mention in clause.mentions)
     for word in clause.words:
         if word in used or (is_excepting and word.stem in _EXCEPTING):
             continue
         # "Every Monday" is more than one Monday.
         repeats = word.stem == _EVERY and any(day.start == word.end + 1 for day in days)
-        if repeats or (word.stem in QUALIFIERS and word.stem not in declared):
+        repeats |= word.stem == _DAILY and has_a_time and word.stem not in declared
+        is_of_time = lacks_times and word.stem in _OF_TIME
+        if repeats or is_of_time or (word.stem in QUALIFIERS and word.stem not in declared):
             found.unused.append(word)
         elif word.stem in HARMLESS or word.stem in declared:
             continue

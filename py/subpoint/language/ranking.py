@@ -214,7 +214,9 @@ class Ranker:
         if not is_enough or share < weights.LEAST_SHARE_EXPLAINED:
             return None
         used = {*naming, *filling.cues, *filling.quoted, *filling.value_words}
-        account = account_for(clause, naming, used, self.declared[tool.name], described)
+        lacks_times = tool.edits and not filling.span and any(f.ends for f in filling.fields)
+        declared = self.declared[tool.name]
+        account = account_for(clause, naming, used, declared, described, lacks_times=lacks_times)
         score -= unread + weights.DEED_UNREAD * len(account.deeds)
         return Match(score, filling, bool(best), account)
 

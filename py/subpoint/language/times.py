@@ -185,12 +185,19 @@ def _scan_days(scanner: Scanner, clock: datetime) -> None:
     rest_of = r"(?<!at the )\b(?:end of the|rest of the|all) (day|week|month)\b"
     scanner.scan("day", rest_of, lambda found: periods[found[1].lower()])
 
-    def week(found: re.Match[str]) -> Span:
-        its_monday = monday + (7 if found[1].lower() == "next" else -7) * DAY
-        return Span(its_monday, its_monday + 7 * DAY)
+    def beside(found: re.Match[str]) -> Span:
+        """Return the calendar's week or month that comes after this one, or before it."""
+        is_next = found[1].lower() == "next"
+        if found[2].lower() == "week":
+            its_monday = monday + (7 if is_next else -7) * DAY
+            return Span(its_monday, its_monday + 7 * DAY)
+        its_first = (first + (31 if is_next else -1) * DAY).replace(day=1)
+        return Span(its_first, (its_first + 31 * DAY).replace(day=1))
 
     # "The next week" is a length of time.
-    scanner.scan("day", r"(?<!the )\b(next|last) week\b(?:'s)?", week)
+    scanner.scan("day", r"(?<!the )\b(next|last) (week|month)\b(?:'s)?", beside)
+    for found in re.finditer(r"\buntil further notice\b", scanner.rest, re.IGNORECASE):
+        scanner.drop(*found.span())
 
 
 def moment_in_words(

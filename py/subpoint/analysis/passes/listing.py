@@ -48,7 +48,8 @@ class PassParameters(Window):
         le=90,
         description="Leave out passes that peak lower.",
         synonyms="peak, peak above, culminate, maximum elevation, high, only above, only over, "
-        "one above, one over, those above, pass above, go above, higher, reach",
+        "one above, one over, those above, pass above, go above, higher, reach, "
+        "ignore below, ignore under, skip below",
     )
     next_pass: bool = argument(
         False, "Lead with the next pass", synonyms="next pass, when, next contact, long until"

@@ -13,6 +13,10 @@ from subpoint.tools.schema import Field
 
 _COUNTED = re.compile(r"(?<=\d)(?: random| more)? (?:sats?|satellites?|spacecraft)\b", re.I)
 _PARTED = re.compile(r"[,;\0]| and ")
+_AT_MOST = re.compile(r"\b(?:below|under|(?:less|lower|shorter) than|at most|up to) $", re.I)
+_LEAVING_OUT = re.compile(
+    r"\b(?:no\w*|\w+n'?t|never|ignor\w+|drop|skip|hide|exclud\w+|without|out|block\w*)\b", re.I
+)
 _DOWNWARDS = ("lower", "reduce", "decrease", "drop", "cut", "less", "shorten", "shorter", "down")
 _UPWARDS = ("raise", "increase", "higher", "more", "extend", "lengthen", "longer", "up", "bump")
 
@@ -78,10 +82,18 @@ def _fits(filling: Filling, mention: Mention, field: Field) -> bool:
     return not (
         (mention.value[1:] and field.kind != "list")
         or is_a_count
+        or _asks_for_less(filling, mention, field)
         or mention.label not in field.label.lower()
         or (mention.is_ordinal and is_an_amount)
         or (field.name == "hours" and not filling.earlier)
     )
+
+
+def _asks_for_less(filling: Filling, mention: Mention, field: Field) -> bool:
+    """Tell whether a lower limit would give the opposite of "passes below 20 degrees"."""
+    text, is_a_floor = filling.clause.text, field.name.startswith(("min_", "mask_"))
+    is_a_ceiling = _AT_MOST.search(text, 0, mention.start) and not _LEAVING_OUT.search(text)
+    return bool(is_a_floor and is_a_ceiling and filling.tool.reads)
 
 
 def _pairing(filling: Filling, mention: Mention, field: Field) -> _Pairing | None:
