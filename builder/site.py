@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from builder import runtime
-from builder.bytecode import PYODIDE, compiled_application, page_packages, tarred
+from builder.bytecode import PYODIDE, compiled_application, page_packages, stdlib_zip, tarred
 from builder.gazetteer import CREDITS, GAZETTEER
 from builder.kernels import kernels_zip
 from builder.notices import notices
@@ -67,7 +67,14 @@ def build_site(out: Path, page: Page = Page()) -> Path:
     out = out.resolve()
     if out.exists() and not (out / _RECORD).exists() and (out.is_file() or any(out.iterdir())):
         raise BuildError(f"{out} holds something else. Name an empty folder, or an earlier build.")
-    node()
+    # Each is fetched or compiled once, so this is for a first build, which has them all to do.
+    with ThreadPoolExecutor() as pool:
+        downloads = pool.map(wheels, ("page-start", "page-later"))
+        node()
+        kernels = pool.submit(kernels_zip)
+        stdlib_zip()
+        kernels.result()
+        list(downloads)
     site = _assemble(page)
     with lock(f"out-{digest(str(out))}"):
         _write(site, out)
@@ -85,12 +92,12 @@ def _assemble(page: Page) -> _Site:
     with ThreadPoolExecutor() as pool:
         workers = [_INTERPRETER, _SOLVER, _POOL, _GLOBE, _FLAT_MAP]
         bundling = pool.submit(bundle, list(linked.values()), workers)
-        packages = page_packages(early.values())
+        packing = pool.submit(page_packages, early.values())
         application = compiled_application(
             _application_files(page, places) | contents(kernels_zip())
         )
         first = opening(application, early.values()) if page == Page() else Opening()
-        scripts = bundling.result()
+        scripts, packages = bundling.result(), packing.result()
 
     site.update(scripts.files)
     hashed = {

@@ -1,9 +1,13 @@
 // Runs Python in Pyodide under Node. The job comes as JSON on standard input:
 // {stdlib, mounts, archives, path, cwd, argv, hasSolver}. Folders are mounted at their own paths.
 import { readFileSync, writeSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import loadHighs from "highs";
 import { loadPyodide } from "pyodide";
 import { solveWith } from "../../static/js/solver.js";
+
+// Node optimises so much WebAssembly that a short run spends a third of its processor time on it.
+setFlagsFromString("--wasm-tiering-budget=40000000");
 
 const job = JSON.parse(readFileSync(0, "utf8"));
 const pyodide = await loadPyodide({ stdLibURL: job.stdlib ?? undefined });
