@@ -1,6 +1,7 @@
 """`run.py test` runs these checks."""
 
 import os
+import shutil
 import subprocess
 import time
 from collections.abc import Callable, Sequence
@@ -95,7 +96,8 @@ def run_checks(stage: str | None, arguments: Sequence[str]) -> bool:
         checks = STAGES[stage](arguments)
         outcomes = [_run(check, live=True) for check in checks]
     else:
-        checks = [*_browser([]), *_pyodide([]), *_lint([]), *_unit([])]
+        others = [*_pyodide([]), *_lint([]), *_unit([])]
+        checks = [*_browser([]), *map(_giving_way, others)]
         # The others run one after another, and use the time that the browser tests spend waiting.
         with ThreadPoolExecutor(2) as pool:
             outcomes = list(pool.map(_run, checks))
@@ -104,6 +106,12 @@ def run_checks(stage: str | None, arguments: Sequence[str]) -> bool:
     print(*(done.stdout for done in outcomes if done.returncode and done.stdout), sep="\n")
     print(f"\nFailed: {', '.join(failed)}." if failed else "\nAll checks passed.")
     return not failed
+
+
+def _giving_way(check: Check) -> Check:
+    """Lower a check's priority. An open page draws and polls, so a slowed one costs more in all."""
+    nice = shutil.which("nice")
+    return check._replace(command=[nice, *check.command]) if nice else check
 
 
 def _run(check: Check, live: bool = False) -> subprocess.CompletedProcess[str]:
