@@ -4,6 +4,7 @@ import asyncio
 import time
 import urllib.error
 import urllib.request
+from http.client import HTTPException
 from importlib import metadata
 from pathlib import Path
 
@@ -66,5 +67,5 @@ def _get(url: str) -> tuple[int, bytes]:
             return response.status, response.read()
     except urllib.error.HTTPError as refusal:
         return refusal.code, refusal.read()
-    except OSError as error:
+    except (OSError, HTTPException) as error:
         raise UnavailableError(f"Could not reach {url}: {error}.") from None
