@@ -111,6 +111,12 @@ def test_a_batch_may_have_the_line_ends_of_excel_for_mac(capsys):
     assert (status, [each["provenance"]["resolved"]["hours"] for each in answers]) == (0, [1, 2])
 
 
+def test_a_long_batch_with_a_quote_left_open_is_refused(capsys):
+    Path("rows.csv").write_text('gateways\n"Troll\n' + "Svalbard\n" * 20_000)
+    status, answer = run(capsys, "run", "find_passes", *FILES, "--batch", "rows.csv")
+    assert (status, "quotation mark" in answer["error"]) == (2, True)
+
+
 def test_a_terminal_gets_a_progress_bar_and_a_pipe_none():
     command = [sys.executable, "-m", "subpoint", "run", "find_passes", "--preset", "broadband"]
     environment = os.environ | {"PYTHONPATH": str(Path(subpoint.__file__).parent.parent)}

@@ -32,9 +32,11 @@ def read_rows(path: Path) -> list[dict[str, str]]:
     """Read a CSV that has a header of argument names, and values as they would be typed."""
     text = tidied(read_text(path)).lstrip("\n")
     delimiter = max(",;\t", key=text.partition("\n")[0].count)
-    rows = [
-        [cell.strip() for cell in row] for row in csv.reader(io.StringIO(text), delimiter=delimiter)
-    ]
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter)
+    try:
+        rows = [[cell.strip() for cell in row] for row in reader]
+    except csv.Error:
+        raise InputError(f"{path} has a cell that is too long. Is a quotation mark open?") from None
     header, *body = [row for row in rows if any(row)] or [[]]
     if not body or any(any(row[len(header) :]) for row in body):
         raise InputError(f"{path} needs a header of argument names, and rows no longer than that.")
