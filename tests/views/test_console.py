@@ -30,3 +30,9 @@ async def test_a_message_that_others_follow_says_how_it_ended(console):
     # The page has no model of its own here, so the turn fails.
     await console.handle("configure", {"provider": "in-page", "model": "absent"})
     assert await ending("hello") is False
+
+
+async def test_the_palette_offers_no_tab_that_needs_more_than_its_name(console):
+    for typed in ("pass", "sky", "shared"):
+        assert "Go to this tab" not in await console.handle("search_palette", {"text": typed})
+    assert 'href="#/settings"' in await console.handle("search_palette", {"text": "sett"})

@@ -18,6 +18,8 @@ from subpoint.views.rendering import render
 _SUGGESTED = 8
 _EXTRAS = ("import files", "keyboard shortcuts")
 """What the palette offers beside tools, tabs and subjects."""
+_NEED_A_SUBJECT = ("shared", "sky", "pass")
+"""The tabs that show nothing unless the address goes on to name a scenario, a site or a pass."""
 _MENTION = re.compile(r"(?:^|\s)@([^@\n]{0,40})$")
 
 
@@ -99,9 +101,11 @@ async def open_palette(page: Page) -> None:
 
 @action
 async def search_palette(page: Page, text: str) -> str:
+    """Return the palette's options for a typed text: tabs, extras, tools and subjects."""
+    tabs = [name for name in TABS if name not in _NEED_A_SUBJECT]
     return render(
         "suggestions.html",
-        tabs=[name for name in TABS if text and name.startswith(folded(text)) and name != "shared"],
+        tabs=[name for name in tabs if text and name.startswith(folded(text))],
         extras=[name for name in _EXTRAS if text and folded(text) in name],
         forms=_tools(page.workbench.tools(), text),
         subjects=_subjects(page.workbench.scene, text)[:4] if text else [],
