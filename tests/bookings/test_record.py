@@ -1,10 +1,12 @@
 """The operations record: it lasts, knows the time, and is not overwritten by a second person."""
 
+import base64
 import csv
 import io
 import json
 from xml.etree import ElementTree
 
+import openpyxl
 import pytest
 
 from library.release import with_the_released_store
@@ -439,3 +441,19 @@ def test_open_volumes_are_bounded_by_their_size_and_not_their_number(monkeypatch
     assert archive.opened(volumes[-1]) is first[-1]
     assert archive.opened(volumes[1]) is not first[1]
     assert archive.opened(volumes[1]) == pasts[1]
+
+
+async def test_a_workbook_estimates_the_bill_for_each_gateway():
+    desk = await committed(3)
+    file = await desk.call("export_bookings", format="xlsx")
+    book = openpyxl.load_workbook(io.BytesIO(base64.b64decode(file["base64"])))
+    header, *rows, total = book["Estimate"].values
+    assert header == ("provider", "gateway", "contacts", "minutes", "estimate")
+    assert [row[:2] for row in rows] == [("KSAT", name) for name in ("Near", "North", "South")]
+    booked = desk.scene.plan.booked
+    assert sum(row[2] for row in rows) == len(booked) == book["Bookings"].max_row - 1
+    minutes = sum(contact.end_s - contact.start_s for contact in booked) / 60
+    assert sum(row[3] for row in rows) == pytest.approx(minutes, abs=0.15)
+    assert sum(row[4] for row in rows) == pytest.approx(10 * minutes, abs=0.1)
+    assert total == ("Total", None, None, None, file["bill"])
+    assert file["bill"] == pytest.approx(10 * minutes, abs=0.1)

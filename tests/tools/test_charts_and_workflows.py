@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from rig import Rig
+from rig import EXPORTING, Rig
 from subpoint.core.errors import InputError, LimitError, SubpointError
 from subpoint.library.chart import SavedChart
 from subpoint.tools.templates import templates
@@ -154,3 +154,15 @@ async def test_passes_are_charted_as_a_timeline_unless_a_column_is_named(rig):
         saved = await rig.call(call["tool"], **call["arguments"])
         chart = (await rig.workbench.library.read(SavedChart, saved["id"])).chart
         assert (chart.kind, chart.y.title) == (kind, lanes)
+
+
+async def test_the_list_of_workflows_has_the_templates_and_those_that_are_not_in_the_trash(rig):
+    saved = await rig.call("import_workflow", text=EXPORTING)
+    answer = await rig.call("list_workflows")
+    by_id = {workflow["id"]: workflow for workflow in answer["workflows"]}
+    assert by_id.keys() == {saved["id"], *(template.id for template in templates())}
+    assert answer["message"] == f"{len(by_id)} workflows."
+    assert by_id[saved["id"]]["name"] == "Export"
+    assert "gateway" in [parameter["name"] for parameter in by_id["outage-drill"]["parameters"]]
+    await rig.call("delete_artifact", artifact=saved["id"])
+    assert len((await rig.call("list_workflows"))["workflows"]) == len(templates())

@@ -230,3 +230,18 @@ async def test_an_analysis_reads_its_own_outage_in_the_same_way(rig):
         "outage_impact", gateway="Troll", down_from="11:00", down_until="13:00", hours=2
     )
     assert result["provenance"]["resolved"]["down_from"] == "2026-07-24T11:00:00Z"
+
+
+async def test_a_real_outage_under_way_ends_now_and_one_to_come_is_removed(rig):
+    began_s = rig.host.now_s
+    for gateway, start in (("Svalbard", "+0h"), ("Troll", "+5h")):
+        await rig.call("gateway_outage", gateway=gateway, start=start, hours=4, baseline=True)
+    under_way, to_come = rig.workbench.scene.outages
+    rig.host.now_s += 3600
+
+    assert (await rig.call("remove_what_if", id=to_come.id))["message"].startswith("Removed: Troll")
+    ended = await rig.call("remove_what_if", id=under_way.id)
+    assert ended["message"].startswith("Ended: Svalbard")
+    [kept] = rig.workbench.scene.outages
+    assert kept.interval == (began_s, began_s + 3600)
+    assert (await rig.call("list_scenario"))["real_outages"] == []
