@@ -11,7 +11,7 @@ from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.values import Frozen
 from subpoint.results.chart import MOST_MARKS, Plot, PlotKind
-from subpoint.results.grouping import Aggregate
+from subpoint.results.grouping import Aggregate, aggregates
 from subpoint.results.table import Column, Table, integers
 
 _MOST_BARS = 60
@@ -164,10 +164,6 @@ def _combined(
     if value is None or aggregate == "count":
         return distinct_keys, integers("rows", "Count", counts)
     values = _numeric(value).values[known].astype(np.float64)
-    if aggregate in ("sum", "mean"):
-        combined = np.bincount(group, values) / (counts if aggregate == "mean" else 1)
-    else:
-        combined = values[first]
-        (np.minimum if aggregate == "min" else np.maximum).at(combined, group, values)
+    combined = aggregates(values, group, len(first), aggregate)
     title = value.title if counts.max(initial=0) == 1 else f"{value.title}, {aggregate}"
     return distinct_keys, replace(value, title=title, values=combined.round(value.decimals + 1))

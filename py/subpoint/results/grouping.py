@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from subpoint.core.constants import Floats, Indices
 from subpoint.core.errors import InputError
 from subpoint.results.table import Column, Table, integers, numbers
 
@@ -33,23 +34,26 @@ def grouped(table: Table, group_by: str | None, aggregate: Aggregate, column: st
     return replace(table, columns=columns)
 
 
-def _aggregated(
-    column: Column, group_of_row: np.typing.NDArray[np.intp], groups: int, aggregate: Aggregate
-) -> Column:
+def _aggregated(column: Column, group_of_row: Indices, groups: int, aggregate: Aggregate) -> Column:
     """Return a column's sum, mean, least or greatest value within each group."""
     is_extreme = aggregate in ("min", "max")
     if column.kind in ("text", "id") or (column.kind == "time" and not is_extreme):
         raise InputError(f"{column.title} holds no amounts, so it has no {aggregate}.")
-    values = column.values.astype(np.float64)
+    found = aggregates(column.values.astype(np.float64), group_of_row, groups, aggregate)
+    if is_extreme:
+        return replace(column, values=found, kind="time" if column.kind == "time" else "number")
+    decimals = column.decimals if aggregate == "sum" else max(1, column.decimals)
+    return numbers(column.name, column.title, found, column.unit, decimals)
+
+
+def aggregates(values: Floats, group_of_row: Indices, groups: int, aggregate: Aggregate) -> Floats:
+    """Return each group's sum, mean, least or greatest known value, or NaN if it has none."""
     is_known = ~np.isnan(values)
     values, group_of_row = values[is_known], group_of_row[is_known]
-    if is_extreme:
+    if aggregate in ("min", "max"):
         found = np.full(groups, np.nan)
         (np.fmin if aggregate == "min" else np.fmax).at(found, group_of_row, values)
-        return replace(column, values=found, kind="time" if column.kind == "time" else "number")
+        return found
     counts = np.bincount(group_of_row, minlength=groups)
     sums = np.where(counts, np.bincount(group_of_row, values, groups), np.nan)
-    if aggregate == "sum":
-        return numbers(column.name, column.title, sums, column.unit, column.decimals)
-    means = sums / np.maximum(counts, 1)
-    return numbers(column.name, column.title, means, column.unit, max(1, column.decimals))
+    return sums if aggregate == "sum" else sums / np.maximum(counts, 1)
