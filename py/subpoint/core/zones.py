@@ -1,6 +1,7 @@
 """Time zones by name, and the local times that a change of the clocks skips or doubles."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from contextvars import ContextVar
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
@@ -182,11 +183,8 @@ def offset_changes(zone: tzinfo, start_s: float, end_s: float) -> list[tuple[int
     week_s = 7 * 86_400
     changes = [(int(start_s), *state(int(start_s)))]
     for before_s in range(int(start_s), int(end_s), week_s):
-        after_s, old = before_s + week_s, changes[-1][1:]
-        if state(after_s) != old:
-            while after_s - before_s > 1:
-                middle_s = (before_s + after_s) // 2
-                is_old = state(middle_s) == old
-                before_s, after_s = (middle_s, after_s) if is_old else (before_s, middle_s)
-            changes.append((after_s, *state(after_s)))
+        week, old = range(before_s, before_s + week_s + 1), changes[-1][1:]
+        if state(week[-1]) != old:
+            change_s = week[bisect_left(week, True, key=lambda time_s: state(time_s) != old)]
+            changes.append((change_s, *state(change_s)))
     return changes
