@@ -67,12 +67,8 @@ class ElementSets:
             np.concatenate([np.zeros(0, ELEMENT_DTYPE), *(part.rows for part in parts)]),
             tuple(name for part in parts for name in part.names),
             tuple(designator for part in parts for designator in part.designators),
-            tuple(orbit for part in parts for orbit in part.own or [None] * len(part))
-            if any(part.own for part in parts)
-            else (),
-            tuple(time_s for part in parts for time_s in part.decays_s or [None] * len(part))
-            if any(part.decays_s for part in parts)
-            else (),
+            tuple(orbit for part in parts for orbit in part.own or [None] * len(part)),
+            tuple(time_s for part in parts for time_s in part.decays_s or [None] * len(part)),
         )
 
     def __len__(self) -> int:
