@@ -18,7 +18,7 @@ from subpoint.library.records import MIGRATIONS, Record, fields_added, parse_jso
 from subpoint.library.result import ModelSummary, Result
 from subpoint.library.scenes import CatalogueRecord, SceneRecord, catalogues_needed, has_hash
 from subpoint.library.store import Row
-from subpoint.library.upkeep import NAMED_KINDS, unused_name
+from subpoint.library.upkeep import NAMED_KINDS, taken_names, unused_name
 from subpoint.motion.elements import ElementSets
 from subpoint.scene.lookup import folded
 
@@ -87,10 +87,7 @@ async def merge(
             if (row := stored[key]) and row.text != text and _mends(key, row.text, records)
         }
         writes.update(mended)
-        names = {
-            kind: {folded(entry.name) for entry in (await library.listing(kind)).entries}
-            for kind in MODELS
-        }
+        names = {kind: await taken_names(library, kind) for kind in MODELS}
         await also(writes)
         tally = Merge(mended=len(mended))
         for key in filter(lambda key: key.startswith("artifact/"), records):

@@ -241,7 +241,7 @@ class Library:
         actual = MODELS.get(kind_of_id(artifact_id) or "result", model)
         what = f"The {actual.kind} {shortened(artifact_id)}"
         try:
-            artifact = restore(actual, await self._text(artifact_key(artifact_id)))
+            artifact = restore(actual, await self.text(artifact_key(artifact_id)))
         except DamagedError as error:
             raise DamagedError(f"{what} cannot be opened, and is kept as it is. {error}") from None
         if not isinstance(artifact, model):
@@ -256,10 +256,10 @@ class Library:
             return at_hand
         catalogues: dict[str, ElementSets] = at_hand.catalogues if at_hand else {}
         try:
-            content = parse_json(await self._text(f"scene/{scene_hash}"))
+            content = parse_json(await self.text(f"scene/{scene_hash}"))
             for content_hash in set(catalogues_needed(content)) - set(catalogues):
                 key = f"catalogue/{content_hash}"
-                elements = restore(CatalogueRecord, await self._text(key)).columns.to_elements()
+                elements = restore(CatalogueRecord, await self.text(key)).columns.to_elements()
                 if elements.content_hash != content_hash:
                     raise DamagedError("Its element sets are not those that were saved.")
                 catalogues[content_hash] = elements
@@ -283,7 +283,8 @@ class Library:
         """Make the next save write all that it needs anew, as is wise after damage was found."""
         self._sound_keys.clear()
 
-    async def _text(self, key: str) -> str:
+    async def text(self, key: str) -> str:
+        """Return the text that is stored under a key, and report a missing one as damage."""
         [row] = await self.store.get([key])
         if row is None:
             raise DamagedError("It is not in the library.")

@@ -33,11 +33,8 @@ async def stage_record(library: Library, writes: Writes, record: OperationsRecor
 
 async def read_record(library: Library, content_hash: str) -> OperationsRecord:
     """Return a stored record. A missing volume fails only the questions about its time."""
-    [row] = await library.store.get([record_key(content_hash)])
     try:
-        if row is None:
-            raise DamagedError("It is not in the library.")
-        record = restore(StoredOperations, row.text).record
+        record = restore(StoredOperations, await library.text(record_key(content_hash))).record
     except DamagedError as error:
         raise DamagedError(
             f"The operations record cannot be opened, and is kept as it is. {error}"

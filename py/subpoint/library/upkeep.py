@@ -31,10 +31,14 @@ def unused_name(name: str, taken: set[str]) -> str:
     return next(candidate for candidate in candidates if folded(candidate) not in taken)
 
 
+async def taken_names(library: Library, kind: Kind) -> set[str]:
+    """Return the folded names of the artifacts of one kind, outside the trash."""
+    return {folded(entry.name) for entry in (await library.listing(kind)).entries}
+
+
 async def free_name(library: Library, kind: Kind, name: str) -> str:
-    return unused_name(
-        name, {folded(entry.name) for entry in (await library.listing(kind)).entries}
-    )
+    """Return the name, numbered if need be so that no artifact of this kind has it."""
+    return unused_name(name, await taken_names(library, kind))
 
 
 async def rename(library: Library, entry: Entry, name: str) -> None:
