@@ -14,6 +14,7 @@ from subpoint.views.captions import in_words
 from subpoint.views.forms.actions import FormState, sent_by_form, show_form, submit
 from subpoint.views.forms.texts import fields_for
 from subpoint.views.page import Page, action
+from subpoint.views.rendering import keep_latest
 from subpoint.views.shell import run_and_download
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ async def read_words(page: Page, text: str, is_new: bool = True) -> "asyncio.Tas
         return None
     how = f" ({'; '.join(best.readings)})" if best.readings else ""
     notice = chat.transcript.add(Notice(text=best.sentence + how, is_a_reading=True))
-    state.ran = dict([*state.ran.items(), (notice.id, (text, found.proposals))][-_READINGS_KEPT:])
+    keep_latest(state.ran, notice.id, (text, found.proposals), _READINGS_KEPT)
     return page.in_background(_run_all(page, best))
 
 

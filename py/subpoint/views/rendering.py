@@ -43,14 +43,20 @@ def size_text(size_bytes: float) -> str:
     return f"{size_bytes:.0f} B"
 
 
+def keep_latest(kept: dict[Any, Any], key: Any, value: Any, most: int) -> None:
+    """Put a value into a cache as its newest, and drop the oldest if it then has too many."""
+    kept.pop(key, None)
+    kept[key] = value
+    if len(kept) > most:
+        del kept[next(iter(kept))]
+
+
 def _chart_spec(chart: Chart) -> str:
     """Return a chart's Vega-Lite as JSON, cached because its card is painted again and again."""
     key = id(chart), SHOWN_ZONE.get()
-    kept = _specs.pop(key, None)
-    _specs[key] = kept or (chart, json.dumps(vega_lite(chart), separators=(",", ":")))
-    if len(_specs) > _SPECS_KEPT:
-        del _specs[next(iter(_specs))]
-    return _specs[key][1]
+    kept = _specs.get(key) or (chart, json.dumps(vega_lite(chart), separators=(",", ":")))
+    keep_latest(_specs, key, kept, _SPECS_KEPT)
+    return kept[1]
 
 
 @cache

@@ -19,6 +19,7 @@ from subpoint.results.table import Table
 from subpoint.tools.local_times import load_zones_named
 from subpoint.tools.outcome import Outcome
 from subpoint.views.page import Page, action
+from subpoint.views.rendering import keep_latest
 from subpoint.views.selection import linked
 from subpoint.views.spots import Linked, Spot, spots_of
 
@@ -90,14 +91,7 @@ def view_of(page: Page, result_id: str, pane: int) -> TableView:
 
 
 def keep_view(page: Page, result_id: str, pane: int, view: TableView) -> None:
-    _keep_latest(page.state(TablesState).views, (result_id, pane), view, _VIEWS_KEPT)
-
-
-def _keep_latest(kept: dict[Any, Any], key: Any, value: Any, most: int) -> None:
-    kept.pop(key, None)
-    kept[key] = value
-    if len(kept) > most:
-        del kept[next(iter(kept))]
+    keep_latest(page.state(TablesState).views, (result_id, pane), view, _VIEWS_KEPT)
 
 
 def _sky_site(result: Result, links: Linked, spot: Spot) -> str:
@@ -194,7 +188,7 @@ def _order(
         if view.sort:
             values = table.column(view.sort.removeprefix("-")).values[order].astype(np.float64)
             order = order[np.argsort(-values if view.sort[0] == "-" else values, kind="stable")]
-        _keep_latest(orders, key, (order, problems), _ORDERS_KEPT)
+        keep_latest(orders, key, (order, problems), _ORDERS_KEPT)
     return orders[key]
 
 
