@@ -10,9 +10,7 @@ from subpoint.assistant.transcript import Message, Notice
 from subpoint.core.errors import InputError
 from subpoint.tools.caller import Caller
 from subpoint.tools.local_times import check_arguments
-from subpoint.views.captions import in_words
-from subpoint.views.forms.actions import FormState, sent_by_form, show_form, submit
-from subpoint.views.forms.texts import fields_for
+from subpoint.views.forms.actions import FormState, sent_by_form, show_tool_form, submit
 from subpoint.views.page import Page, action
 from subpoint.views.rendering import keep_latest
 from subpoint.views.shell import run_and_download
@@ -92,14 +90,10 @@ async def show_reading(page: Page, number: int = 0) -> None:
     state = page.state(_ReadingState)
     text, proposals = state.text, state.proposals
     *earlier, last = proposals[number].calls
-    await show_form(
+    await show_tool_form(
         page,
-        fields_for(page.workbench, last.tool, last.arguments),
+        last.tool,
         last.arguments,
-        tool=last.tool.name,
-        title=last.tool.caption,
-        description=in_words(last.tool.description, last.tool.fields),
-        verb=last.tool.verb,
         submit={"action": "run_reading", "arguments": {"number": number}},
         reading={"text": text, "proposals": proposals, "number": number, "earlier": earlier},
     )

@@ -61,16 +61,21 @@ async def open_form(
     if tool == "set_evaluation":
         values = page.workbench.scene.evaluation.model_dump(exclude_defaults=True)
     values |= with_satellite_names(page.workbench.scene, declared, arguments or {})
+    sending = {"action": "submit_form", "arguments": {"tool": tool}}
+    await show_tool_form(page, declared, values, submit=sending, focus=focus)
+
+
+async def show_tool_form(page: Page, tool: Tool, values: Mapping[str, Any], **options: Any) -> None:
+    """Show a tool's form, with its own fields and wording. The `options` go to `show_form`."""
     await show_form(
         page,
-        fields_for(page.workbench, declared, values),
+        fields_for(page.workbench, tool, values),
         values,
-        tool=tool,
-        title=declared.caption,
-        description=in_words(declared.description, declared.fields),
-        verb=declared.verb,
-        submit={"action": "submit_form", "arguments": {"tool": tool}},
-        focus=focus,
+        tool=tool.name,
+        title=tool.caption,
+        description=in_words(tool.description, tool.fields),
+        verb=tool.verb,
+        **options,
     )
 
 
