@@ -11,15 +11,17 @@ import { watchEvents } from "./events.js";
 import { copyRich, download, fileEnd, filePiece, watchFiles } from "./files.js";
 import { watchMenus } from "./menus.js";
 import { createModel } from "./model/index.js";
+import { createMorph } from "./morph.js";
 import { watchOffline } from "./offline.js";
 import { watchPalette } from "./palette.js";
-import { createRegions } from "./regions.js";
+import { createPopups } from "./popups.js";
 import { previewReport, printReport } from "./report-frame.js";
 import { navigate, watchRoute } from "./route.js";
 import { createSceneView } from "./scene-view.js";
 import { createSharedFiles } from "./shared-files.js";
 import { watchShortcuts } from "./shortcuts.js";
 import { devicePosition, watchSky } from "./sky.js";
+import { createTranscript } from "./transcript.js";
 import { startPython } from "./worker.js";
 import { setZone, suggestZones } from "./zone.js";
 
@@ -32,7 +34,7 @@ const request = async (method, payload = {}) => (await python).request(method, p
 /** Python shows its own refusals, and a dead worker has the banner. @type {import("./dom.js").Act} */
 const act = (action, payload) => request(action, payload).catch(() => null);
 
-const regions = createRegions(act);
+const morph = createMorph(act);
 const clock = createClock(act);
 const sceneView = createSceneView(act, clock);
 const composer = createComposer(act);
@@ -45,11 +47,14 @@ let lastDeathMs = -Infinity;
 
 /** @type {Record<string, (payload: any) => unknown>} */
 const handlers = {
-  ...regions,
+  ...createTranscript(morph),
+  ...createPopups(morph),
   ...sceneView.handlers,
   ...createAgents(act),
   ...createModel(act),
   ...createSharedFiles(act),
+  region: ({ id, html }) => morph(byId(id), html.trim()),
+  focus: (id) => byId(id)?.focus(),
   busy: composer.setBusy,
   saved: autosave.saved,
   chartToPng,
