@@ -41,7 +41,7 @@ class Reservoir:
     """The net inflow for each second from one time to the next, before the two factors below."""
     initial: float
     capacity: float
-    """The level is not held to this. `overflows` says where it goes past."""
+    """The level may exceed the capacity, and `overflows` says where it does."""
     filling_factor: float = 1.0
     draining_factor: float = 1.0
 

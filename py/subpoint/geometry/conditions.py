@@ -39,6 +39,7 @@ async def parts_where(
 async def _parts_of_block(
     margin: Margin, spans: Parts, rate: Floats, resolution_s: float, progress: Progress
 ) -> Parts:
+    """Halve a block of spans until every change of the margin's sign is found."""
     span, early_s, late_s = np.arange(len(spans.row)), spans.start_s, spans.end_s
     early, late = margin(spans.row, early_s), margin(spans.row, late_s)
     starts, ends = [(span[early > 0], early_s[early > 0])], [(span[late > 0], late_s[late > 0])]

@@ -91,6 +91,7 @@ def level_passes(track: Track, sites: Sites) -> Iterator[Passes]:
 
 
 def _by_kernel(track: Track, sites: Sites, chosen: Indices) -> Passes:
+    """Find the passes of a track over the chosen sites, in the compiled kernel."""
     sines = np.sin(np.radians(sites.floor_deg[chosen]))
     table = np.column_stack([sites.axes_of(chosen).reshape(12, -1).T, sites.ecef_km[chosen], sines])
     taylor, table = np.ascontiguousarray(track.taylor), np.ascontiguousarray(table)
@@ -150,6 +151,7 @@ def _candidates(track: Track, sites: Sites) -> Iterator[tuple[Indices, Indices]]
 
 
 def _by_numpy(track: Track, sites: Sites, site: Indices, node: Indices) -> Passes:
+    """Find the passes among candidate pairs of a site and a node, as the kernel does."""
     sines = np.sin(np.radians(sites.floor_deg))
     at_nodes = _at_nodes(track, np.vstack([sites.ecef_km.T, sites.axes[2, :3], sines]), site, node)
     seen, rising = at_nodes[:, _CLEARANCE] > 0, at_nodes[:, _CLIMB] > 0

@@ -45,6 +45,7 @@ def _node_gap_deg(count: int) -> float:
 
 
 def designed_shell(motion: Motion, satellites: Indices, plane_of: Indices, time_s: float) -> Shell:
+    """Return the shell of satellites whose planes are known from their design."""
     angles_deg = _angles_deg(motion, satellites, time_s)
     members = (np.flatnonzero(plane_of == plane) for plane in np.unique(plane_of))
     return [_plane(satellites[rows], *angles_deg[:, rows]) for rows in members]

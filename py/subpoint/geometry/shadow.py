@@ -57,6 +57,7 @@ async def find_eclipses(
     progress: Progress,
     indices: Selection = None,
 ) -> Eclipses:
+    """Find every eclipse of the satellites between two times."""
     kinds: list[Any] = [np.intp] + [np.float64] * 4 + [np.bool_] * 2
     found = [Eclipses(*(np.zeros(0, kind) for kind in kinds))]
     legs = max(1, math.ceil((end_s - start_s) / _LEG_S))

@@ -47,6 +47,8 @@ class Merge:
 
 
 async def stored_records(library: Library) -> dict[str, str]:
+    """Return the text of every record that goes into a backup, by its key."""
+
     async def read(_: Writes) -> dict[str, str]:
         scans = [await library.store.scan(prefix) for prefix in BACKED_UP]
         return {row.key: _as_backed_up(row) for rows in scans for row in rows}
@@ -122,13 +124,15 @@ async def merge(
 
 
 def _mends(key: str, here: str, records: dict[str, str]) -> bool:
-    """Tell whether the backup has whole a shared record that is damaged here."""
+    """Tell whether a shared record is damaged in the library and sound in the backup."""
     if key.startswith("artifact/"):
         return False
     return not _is_sound(key, here, records) and _is_sound(key, records[key], records)
 
 
 def _is_sound(key: str, text: str, records: dict[str, str]) -> bool:
+    """Tell whether a record can be read, and holds what its key names."""
+
     def elements(record: str) -> ElementSets:
         return restore(CatalogueRecord, record).columns.to_elements()
 

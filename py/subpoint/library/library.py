@@ -93,6 +93,7 @@ class Library:
         raise StorageError("Another tab keeps writing to the library. Try again in a moment.")
 
     async def _commit_guarded(self, writes: Writes, guard_revision: int) -> None:
+        """Commit the writes with a new revision of the guard, even deletions in a full store."""
         try:
             await self._commit(writes | {_GUARD: ""}, guard_revision)
         except StorageFullError:
@@ -129,10 +130,7 @@ class Library:
                 writes[column_key(content_hash)] = text
 
     async def _holds(self, key: str) -> bool:
-        """Tell whether a record is stored and was seen whole.
-
-        Others are rewritten to mend damage.
-        """
+        """Tell whether a shared record is stored and known to be sound, and so needs no writing."""
         return key in self._sound_keys and bool(await self.store.keys(key))
 
     async def add(

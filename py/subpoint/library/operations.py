@@ -47,4 +47,5 @@ async def read_record(library: Library, content_hash: str) -> OperationsRecord:
 
 
 def volumes_needed(text: str) -> list[str]:
+    """List the keys of the volumes that a stored operations record refers to."""
     return [record_key(volume.hash) for volume in restore(StoredOperations, text).record.volumes]

@@ -69,6 +69,7 @@ class Report(Artifact):
     def with_block(
         self, position: int | None = None, taken: Iterable[int] = (), /, **fields: Any
     ) -> "Report":
+        """Return the report with a new block, whose id is above its others and those `taken`."""
         new_id = max([0, *taken, *(block.id for block in self.blocks)]) + 1
         blocks = list(self.blocks)
         block = Block.model_validate({"id": new_id, **fields})

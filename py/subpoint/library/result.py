@@ -270,7 +270,7 @@ class Result(Artifact):
         raise unknown_name("table", name or "", (table.name for table in self.tables))
 
     def own_part_of(self, computed: Sequence[Table]) -> list[Table]:
-        """Return the computed tables without what a later version added, down to extra digits."""
+        """Return recomputed tables with only the columns and digits that this result stored."""
         by_name = {table.name: table for table in computed}
         return [
             by_name[stored.name].with_only(
@@ -306,6 +306,7 @@ def _without_means(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _with_todays_call(record: dict[str, Any]) -> dict[str, Any]:
+    """Migrate a result of version 2, by lifting its call to the arguments of today's tool."""
     call = record["provenance"]
     lifted = {key: lifted_arguments(call["tool"], call[key]) for key in ("arguments", "resolved")}
     return record | {"provenance": call | lifted}

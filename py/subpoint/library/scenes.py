@@ -33,6 +33,8 @@ _UNPRICED = 3.0
 
 
 def _with_empty_prices(record: dict[str, Any]) -> dict[str, Any]:
+    """Migrate a scene of version 2, in which a gateway without prices held a stand-in price."""
+
     def lifted(gateway: dict[str, Any]) -> dict[str, Any]:
         own = {"price_per_min": _UNPRICED, **gateway}
         is_priced = own.pop("is_priced", False) or own.get("price_per_pass")
@@ -64,6 +66,7 @@ def has_hash(scene: Scene, stated: str) -> bool:
 
 
 def catalogues_needed(scene_record: dict[str, Any]) -> list[str]:
+    """List the hashes of the element sets that a stored scene refers to."""
     try:
         return [
             str(constellation["elements"])

@@ -122,6 +122,7 @@ async def delete_for_good(library: Library, chosen: Callable[[Entry], bool]) -> 
 
 
 async def _unused_keys(library: Library, kept: list[Entry]) -> set[str]:
+    """Return the keys of the shared records that none of the kept artifacts needs."""
     store = library.store
     needed = {f"scene/{scene_hash}" for entry in kept for scene_hash in entry.scene_hashes}
     try:

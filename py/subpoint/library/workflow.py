@@ -85,6 +85,7 @@ class WorkflowFile(Workflow, FileWithScenes):
 
 
 def _with_todays_calls(record: dict[str, Any]) -> dict[str, Any]:
+    """Migrate a workflow of version 1, by lifting its steps to the arguments of today's tools."""
     steps = [
         step | {"arguments": lifted_arguments(step["tool"], step.get("arguments", {}))}
         if isinstance(step, dict) and "tool" in step

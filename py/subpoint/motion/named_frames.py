@@ -87,7 +87,10 @@ class NamedFrame:
 
 
 def _from_gcrf(kind: str, time: Any) -> Floats:
-    """Return (N, 3, 3), or one matrix for all times. ITRF is without polar motion here."""
+    """Return the rotation from GCRF to a frame, as (N, 3, 3) or one matrix for all times.
+
+    ITRF is without polar motion here.
+    """
     from skyfield import framelib, sgp4lib
 
     if kind in ("GCRF", "EME2000"):
@@ -103,6 +106,7 @@ def _from_gcrf(kind: str, time: Any) -> Floats:
 
 @lru_cache(maxsize=256)
 def _at_knots(frame: NamedFrame, block: float, lead_s: float, over_ground: bool) -> Floats:
+    """Return the rotations from a frame to TEME at the knots of one block of time."""
     times_s = (block * _KNOTS + np.arange(_KNOTS + 1)) * _KNOT_S
     held_s = times_s if frame.epoch_s is None else np.array([frame.epoch_s])
     # Each gets a time of its own: Skyfield's mean frame spoils the one that it is given.

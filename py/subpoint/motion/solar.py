@@ -28,7 +28,7 @@ class SolarActivity(NamedTuple):
 
 
 def months_from_first(time_s: Floats | float) -> Floats:
-    """Return where a time lies in a `SolarActivity`, in months of equal length."""
+    """Return the months of equal length from the start of a `SolarActivity` to a time."""
     return np.asarray(np.maximum(time_s - _FIRST_S, 0) / MONTH_S)
 
 

@@ -31,6 +31,7 @@ def _keys(satellites: ArrayLike, times_s: ArrayLike) -> NDArray[Any]:
 
 
 def _products_without_each(offsets_s: Floats) -> Floats:
+    """Return, for each node of a window, the product of the offsets from all its other nodes."""
     products = np.ones_like(offsets_s)
     for node in range(1, WINDOW):
         np.multiply(products[node - 1], offsets_s[node - 1], out=products[node])

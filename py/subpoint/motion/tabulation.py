@@ -55,6 +55,7 @@ class _Run(NamedTuple):
 
 
 def refuse_impossible_places(times_s: Floats, positions_km: Floats) -> None:
+    """Refuse a position that is inside the Earth, or too far away to be in orbit about it."""
     radius_km = length(positions_km)
     with np.errstate(invalid="ignore"):
         is_inside = ~(height_km(positions_km) > _UNDER_GROUND_KM)
@@ -150,6 +151,7 @@ def _between_leap_seconds(segment: FileSegment) -> Iterator[tuple[float, slice, 
 
 
 def _error_km(radius_km: Floats, step_rad: Floats, count: int, has_velocity: bool) -> Floats:
+    """Estimate the worst error of interpolating so many nodes at this step along a circle."""
     if has_velocity:
         return radius_km * _HERMITE_ERROR[min(count, 4)] * step_rad ** (2 * min(count, 4))
     return radius_km * _LAGRANGE_ERROR[min(count, WINDOW)] * step_rad ** min(count, WINDOW)

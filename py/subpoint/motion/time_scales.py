@@ -48,6 +48,7 @@ def leap_seconds() -> tuple[Floats, Floats]:
 
 
 def tai_lead_s(times_s: ArrayLike) -> Floats:
+    """Return how far TAI is ahead of UTC at these Unix times."""
     dates_s, leads_s = leap_seconds()
     return np.asarray(leads_s[dates_s.searchsorted(np.asarray(times_s), "right")])
 
@@ -58,6 +59,7 @@ def skyfield_time(tai_s: Floats) -> Any:
 
 
 def tai_readings_s(scale: str, readings_s: Floats) -> Floats:
+    """Convert readings of a named time scale, such as GPS, to readings of TAI."""
     name = scale.strip().upper()
     if name not in _SCALES:
         raise InputError(
@@ -74,6 +76,7 @@ def tai_readings_s(scale: str, readings_s: Floats) -> Floats:
 
 
 def unix_s(scale: str, reading_s: float) -> float:
+    """Convert one reading of a named time scale to Unix seconds in UTC."""
     tai_s = float(tai_readings_s(scale, np.array([reading_s]))[0])
     dates_s, leads_s = leap_seconds()
     return tai_s - float(leads_s[(dates_s + leads_s[1:]).searchsorted(tai_s, "right")])

@@ -37,6 +37,7 @@ async def run_batch(
 async def _run_row(
     setting: Setting, number: int, name: str, row: dict[str, Any], runtime: Runtime
 ) -> tuple[dict[str, Any], str]:
+    """Run one row in a workbench of its own, and return its answer and a backup of its results."""
     workbench, (scenario, workflow) = Workbench(NativeHost(), MemoryStore()), setting
     # A row that is one of several has no cores to spare.
     workbench.host.workers = runtime.pool.size if runtime.pool else 1

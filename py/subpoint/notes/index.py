@@ -120,7 +120,7 @@ class NoteIndex:
         return [self._entries[row] for (row,) in ranked]
 
     def _spellings(self, word: str) -> list[str]:
-        """Return the terms for a word. One that no entry has may be begun, derived or mistyped."""
+        """Return a word's search terms. One that no entry has is tried as a prefix or a slip."""
         if len(word) < 4 or not word.isalpha() or self._has(f'"{word}"'):
             return [f'"{word}"']
         if self._has(f'"{word}" *'):
@@ -142,6 +142,7 @@ class NoteIndex:
 
 
 def _days_meant(words: list[str], today: date) -> list[date]:
+    """Return the past days that words such as "yesterday" or "monday" stand for."""
     back = {"today": 0, "yesterday": 1}
     back |= {name: (today.weekday() - at - 1) % 7 + 1 for at, name in enumerate(_WEEKDAYS)}
     return [today - timedelta(days=back[word]) for word in dict.fromkeys(words) if word in back]

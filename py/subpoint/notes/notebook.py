@@ -43,6 +43,7 @@ class Calendar(Record):
     since_jump: tuple[date, ...] = ()
 
     def on(self, today: date) -> "Calendar":
+        """Return the calendar as of today. A date far ahead is trusted once seen on three days."""
         seen = sorted({today, *(day for day in self.since_jump if day < today)})
         if (today - self.trusted).days <= _LONGEST_STEP_DAYS or len(seen) >= _DAYS_TO_TRUST:
             return Calendar(trusted=today)
@@ -145,6 +146,7 @@ class Notebook:
         self._swept_on = today
 
     async def delete_held(self) -> None:
+        """Delete the notes that expired by a jump of the clock, which is thereby trusted."""
         await self._sweep(trust_clock=True)
 
     async def search(self, query: str, limit: int) -> list[NoteEntry]:
@@ -168,6 +170,7 @@ class Notebook:
         return change_id
 
     async def stage(self, writes: Writes, edit: Callable[[Files], Edits]) -> Change:
+        """Add an edit of the files to a transaction, and return what it changes."""
         files, made = await self._load(), {}
         stored = self._with_hidden(files)
         for path, text in edit(files).items():
@@ -226,7 +229,7 @@ class Notebook:
     async def forget(
         self, entries: Sequence[NoteEntry], also: Callable[[Writes], Awaitable[None]]
     ) -> None:
-        """Remove them for good, with every entry that says the same, and do `also` in one write."""
+        """Remove entries and their duplicates for good, in one transaction with `also`."""
         by_gist: dict[str, list[NoteEntry]] = {}
         for entry in entries:
             by_gist.setdefault(gist_of(entry.statement), []).append(entry)
@@ -268,6 +271,7 @@ class Notebook:
             self.on_forget([], await self.files())
 
     async def _note_forgetting(self) -> bool:
+        """Tell whether any tab has forgotten an entry since the last call."""
         [row] = await self._library.store.get([_FORGOTTEN])
         was, self._forgotten_revision = self._forgotten_revision, row.revision if row else ABSENT
         return was != self._forgotten_revision

@@ -67,7 +67,7 @@ def statement_marks(files: Files) -> set[str]:
 
 
 async def withhold(library: Library, summaries: Sequence[ModelSummary], writes: Writes) -> None:
-    """Add to a transaction what keeps these summaries from models, searches and backups."""
+    """Mark summaries as withheld from models, searches and backups, in a transaction."""
     for summary in summaries:
         withheld = summary.replace(is_withheld=True, notes_seen=[])
         writes[artifact_key(summary.id)] = withheld.model_dump_json()

@@ -32,6 +32,7 @@ def holds_secret(text: str, api_key: str = "") -> bool:
 
 
 def _gives_a_secret(stated: re.Match[str]) -> bool:
+    """Tell whether a phrase such as "the password is X" gives a secret, or only describes one."""
     value, is_last = stated["value"].strip(".,;\"'“”`*"), not stated["rest"].strip()
     if stated["password"] and is_last:
         return not _DESCRIBING.fullmatch(value)

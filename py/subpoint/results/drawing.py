@@ -134,6 +134,7 @@ def _binned(column: Column) -> tuple[NDArray[np.intp], Column, Column]:
 def _heat_cells(
     x: Column, y: Column, value: Column | None, aggregate: Aggregate
 ) -> tuple[Column, Column, Column | None, Column]:
+    """Return a heat map's x, y, ends of x and values, binning an axis that has many values."""
     if y.kind != "text" and len(np.unique(y.values)) > _MOST_BARS:
         bins, starts, _ = _binned(y)
         y = replace(y, values=np.where(bins < 0, np.nan, starts.values[bins].round(y.decimals)))

@@ -30,6 +30,7 @@ def on_one_scale(maps: Sequence[WorldMap], low: float, high: float) -> list[Worl
 
 
 def _plots_on_shared_scales(plots: list[Plot]) -> list[Plot]:
+    """Give two plots one scale for each axis or colour on which they show the same quantity."""
     for channel in ("x", "y", "color"):
         series: list[Series] = [own for plot in plots if (own := getattr(plot, channel))]
         if len(series) < 2 or len({(side.title, side.kind, side.unit) for side in series}) > 1:

@@ -1,4 +1,4 @@
-"""This is what lies over the globe and the flat map: a result's map, or the gaps in service."""
+"""What lies over the globe and the flat map: a result's map, or the gaps in service."""
 
 from dataclasses import dataclass
 

@@ -107,6 +107,7 @@ def _sky_site(result: Result, links: Linked, spot: Spot) -> str:
 
 
 async def table_page(page: Page, result: Result, pane: int, *, follows: bool) -> TablePage:
+    """Return the rows that a pane shows of a result. With `follows`, turn to the selection."""
     view, links = view_of(page, result.id, pane), linked(page)
     stored, size = result.table(view.table), _WIDE_ROWS if pane else _CARD_ROWS
     table = stored.first_rows()

@@ -105,6 +105,7 @@ class Lifetimes:
         return np.select(faults, [_DECAYED, _ECCENTRICITY, _DIVERGED], 0)[:, 0]
 
     def _find_first_errors(self, satellites: Indices) -> None:
+        """Refine these satellites' rough ends to the minute before SGP4 first gives an error."""
         fault_min = self._end_min[satellites]
         spared = ~self._scan(satellites, fault_min)
         # A high orbit with its perigee underground is good until it gets there.

@@ -24,6 +24,7 @@ class State(NamedTuple):
 
 
 def osculating_state(mean: MeanElements, with_velocity: bool) -> State:
+    """Add the periodic terms of J2 and J3 to mean elements, and return the state in TEME."""
     axis, sin_i, cos_i = mean.axis, mean.sin_inclination, mean.cos_inclination
     e = mean.eccentricity
     pear = (-0.5 * J3 / J2 * sin_i) / (axis * (1 - e * e))
@@ -73,6 +74,7 @@ def osculating_state(mean: MeanElements, with_velocity: bool) -> State:
 def _from_plane(
     along_node: Floats, across: Floats, sin_n: Floats, cos_n: Floats, sin_i: Floats, cos_i: Floats
 ) -> Floats:
+    """Rotate a vector from the orbit's plane into TEME, by the node and the inclination."""
     vector = np.empty((3, *along_node.shape))
     level = across * cos_i
     np.subtract(along_node * cos_n, level * sin_n, out=vector[0])

@@ -90,6 +90,7 @@ class Resonance:
             current = current[going] + 1
 
     def _integrate_leg(self, members: Indices, backward: Indices, leg: Indices) -> None:
+        """Integrate one leg for each satellite, and keep its steps and the next leg's start."""
         longitude, motion = self._starts[backward, leg, members].T
         step = _STEP_MIN * (1 - 2 * backward)
         half_square = _STEP_MIN**2 / 2

@@ -93,6 +93,7 @@ def gravity_rates(motion: Floats, e: Floats, inclination: Floats) -> tuple[Float
 
 
 def initial_terms(rows: NDArray[np.void]) -> Terms:
+    """Compute SGP4's constants from element sets, as the reference code's `sgp4init` does."""
     e, bstar = rows["eccentricity"], rows["bstar"]
     inclination = np.radians(rows["inclination_deg"])
     perigee, anomaly = np.radians(rows["arg_perigee_deg"]), np.radians(rows["mean_anomaly_deg"])
@@ -173,6 +174,7 @@ def drag_lead(k: Terms, t: Floats) -> Floats:
 
 
 def near_earth_elements(k: Terms, t: Floats) -> MeanElements:
+    """Return the mean elements of near-Earth orbits at these minutes from their epochs."""
     anomaly = k.anomaly + k.anomaly_1 * t
     swing = 1 + k.eta * np.cos(anomaly)
     twist = k.twist_0 + k.twist_1 * t + k.twist_swing * (swing * swing * swing)

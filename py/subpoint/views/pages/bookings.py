@@ -101,6 +101,7 @@ async def bookings(page: Page, rest: str) -> str:
 def _of_the_plan(
     page: Page, plan: CommittedPlan, record: OperationsRecord, now_s: float
 ) -> dict[str, Any]:
+    """Gather what the tab shows of a committed plan: its check, commits and contacts."""
     scene, filters = page.workbench.scene, page.filters
     # A choice of commits holds until the next commit.
     names = {name: f"{name} {plan.number}" for name in ("first", "second")}
@@ -124,6 +125,7 @@ def _excerpt(table: Table, names: Sequence[str], rows: int) -> Table:
 
 
 def _rest_of_the_plan(page: Page) -> dict[str, Any]:
+    """Return the arguments that plan the committed plan's span again, from now on."""
     # Imported late: the page starts without the engines.
     from subpoint.analysis.planning.parameters import rest_of_the_plan
 

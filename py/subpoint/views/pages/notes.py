@@ -70,6 +70,7 @@ async def turn_notes_on(page: Page, values: dict[str, str]) -> None:
 
 @action
 async def save_note(page: Page, path: str, value: str, was: str) -> dict[str, str]:
+    """Save a note's text, or else hold it as a draft. Return what to tell the editor."""
     drafts = page.workbench.drafts.notes
     was = drafts[path].was if path in drafts else was
     try:
@@ -94,6 +95,7 @@ async def save_note(page: Page, path: str, value: str, was: str) -> dict[str, st
 
 @action
 async def settle_draft(page: Page, path: str, save: bool) -> None:
+    """Save again, or discard, a note's text that was refused."""
     if save and (draft := page.workbench.drafts.notes.get(path)):
         await save_note(page, path, draft.text, draft.was)
     else:
@@ -131,6 +133,7 @@ async def import_note_file(page: Page, name: str, data: bytes) -> None:
 
 @action
 async def settle_held(page: Page, keep: bool) -> None:
+    """Keep as archives, or delete, the notes that expired by a jump of the clock."""
     for path in list(page.workbench.notes.held) if keep else ():
         await page.workbench.call(
             "rename_note_file", {"path": path, "new_path": archive_path(path)}
