@@ -20,7 +20,7 @@ export function createAgents(act) {
 
   return {
     hasWebMcp: () => Boolean(modelContext),
-    /** Replaces those that were offered before. @param {Listed[]} tools */
+    /** Offers these tools in place of the earlier ones. @param {Listed[]} tools */
     async offerTools(tools) {
       offer.abort();
       offer = new AbortController();

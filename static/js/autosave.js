@@ -43,7 +43,10 @@ export function watchAutosave(act) {
   const edits = new WeakMap();
   const refused = new WeakSet();
 
-  /** A repaint leaves an edited field alone. @param {HTMLInputElement} field */
+  /**
+   * Marks a field as saved, so that a repaint may change it again.
+   * @param {HTMLInputElement} field
+   */
   function settle(field) {
     edited.delete(field);
     delete field.dataset.edited;

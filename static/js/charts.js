@@ -133,7 +133,7 @@ async function exported(spec, render) {
   return render(view).finally(() => view.finalize());
 }
 
-/** A light picture that stands alone. @param {Spec} spec */
+/** Draws a chart as an SVG file, in the light theme. @param {Spec} spec */
 export const chartToSvg = (spec) => exported(spec, (view) => view.toSVG());
 
 /** @param {Spec} spec */

@@ -3,7 +3,7 @@ import { byId, within } from "./dom.js";
 import { showOptions, steerOptions } from "./options.js";
 import { createOutbox } from "./outbox.js";
 
-// Also a first letter, at which the worker starts to prepare for plain words.
+// A first letter is sent too, so that the worker starts to prepare for plain words.
 const WANTS_SUGGESTIONS = /^\/|^.$|(^|\s)@[^@\n]{0,40}$/;
 const MENTION = /(^|\s)@[^@\n]{0,40}$/;
 // Until Python is up, a longer mention may be a whole message, which is to wait in sight.
@@ -99,7 +99,7 @@ export function createComposer(act) {
   });
 
   return {
-    /** Python is up. */
+    /** Sends the messages that waited, now that Python is up. */
     start() {
       hasStarted = true;
       outbox.send();

@@ -1,5 +1,5 @@
 /**
- * An element of index.html.
+ * Finds an element of the page by its id.
  * @template {HTMLElement} [T=HTMLElement]
  * @param {string} id
  * @returns {T}
@@ -10,7 +10,7 @@ export const byId = (id) => /** @type {T} */ (document.getElementById(id));
 export const within = (event, selector) =>
   event.target instanceof Element ? event.target.closest(selector) : null;
 
-/** What a template gave in `data-arguments`. @param {HTMLElement} element */
+/** Reads what a template gave in `data-arguments`. @param {HTMLElement} element */
 export const argumentsOf = (element) => JSON.parse(element.dataset.arguments ?? "{}");
 
 /** @typedef {(action: string, payload?: object) => Promise<any>} Act */

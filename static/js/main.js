@@ -41,7 +41,7 @@ const composer = createComposer(act);
 const autosave = watchAutosave(act);
 let hasUnsavedScene = false;
 
-/** Opaque here, and in memory only. @type {Map<string, Uint8Array>} */
+/** Python's copy of its state, held unread for a restart. @type {Map<string, Uint8Array>} */
 const recoveryCopy = new Map();
 let lastDeathMs = -Infinity;
 

@@ -35,7 +35,7 @@ export function createOutbox(act, box) {
     waiting.add(message);
   }
 
-  /** Whether all went well. @param {Waiting} message */
+  /** Sends a waiting message, and tells whether all went well. @param {Waiting} message */
   async function run(message) {
     waiting.delete(message);
     message.state.textContent = "Running";
@@ -68,7 +68,7 @@ export function createOutbox(act, box) {
       return isHolding;
     },
 
-    /** A message may rest on those before it, so one that fails holds back the rest. */
+    /** Sends the messages in order. One that fails holds back the rest, which may rest on it. */
     async send() {
       let mayGoOn = true;
       for (const message of waiting) {
@@ -81,7 +81,7 @@ export function createOutbox(act, box) {
   };
 }
 
-/** Plain words open a form, which has to be answered first. */
+/** Waits until any form that plain words have opened is answered. */
 async function dialogClosed() {
   /** @type {HTMLDialogElement} */
   const dialog = byId("dialog");

@@ -37,7 +37,7 @@ export function watchRoute(act) {
   show();
 }
 
-/** On a phone the page scrolls, and what is asked for is at its top. @param {string} route */
+/** Goes to a route, and to the top of the page, which scrolls on a phone. @param {string} route */
 export function navigate(route) {
   location.assign(route);
   scrollTo(0, 0);

@@ -12,7 +12,7 @@ const FILES = new Map(Object.entries(BUILD.files).map(([name, hash]) => [SCOPE +
 const OPTIONAL = new Set(BUILD.optional.map((name) => SCOPE + name));
 const PAGE = `${SCOPE}index.html`;
 
-/** Our caches, oldest first. */
+/** Lists the caches of this site's builds, oldest first. */
 const family = async () => (await caches.keys()).filter((name) => name.startsWith(FAMILY));
 
 /** @param {string} url */
@@ -29,7 +29,10 @@ async function hashOf(response) {
   return `sha256-${btoa(String.fromCharCode(...new Uint8Array(hash)))}`;
 }
 
-/** Fails unless the content is this build's. @param {string} url @param {string} integrity */
+/**
+ * Gets this build's version of a file, from any cache or the host.
+ * @param {string} url @param {string} integrity
+ */
 async function obtain(url, integrity) {
   const kept = await findInAnyBuild(url);
   if (kept && (await hashOf(kept)) === integrity) return kept;

@@ -15,7 +15,7 @@ export function watchShortcuts(act, clock) {
     box.dispatchEvent(new Event("input"));
   }
 
-  /** The newest button that the transcript offers, or else the transcript itself. */
+  /** Focuses the newest button that the transcript offers, or else the transcript. */
   function focusLatest() {
     const offers = [...byId("log").querySelectorAll(".step, .notice, .welcome")]
       .map((entry) => entry.querySelector(".offers button:not(.link), .welcome button"))

@@ -7,7 +7,7 @@ import { siteUrl } from "./site.js";
 const refuse = () => Promise.reject(new Error("A chart may not load or link to anything."));
 const LOADER = { load: refuse, sanitize: refuse, http: refuse, file: refuse };
 
-/** Taken together, a chart's stages would freeze the page. Hidden tabs delay timers, not messages. */
+/** Lets the page run between a chart's stages. It uses a message, as hidden tabs delay timers. */
 const nextTask = () =>
   new Promise((resolve) => {
     const { port1, port2 } = new MessageChannel();

@@ -130,7 +130,10 @@ export function startPython(handlers) {
   });
 }
 
-/** PyScript would wait for ever on a script that fails to download. @param {string} url */
+/**
+ * Fails if a script cannot be downloaded, where PyScript would wait for ever.
+ * @param {string} url
+ */
 async function checkDownload(url) {
   const response = await fetch(url).catch(() => null);
   if (!response?.ok) throw new Error(`Could not download ${url}. Check the connection and reload.`);

@@ -102,7 +102,7 @@ export function createControls(element, view, { onMove, onSettle }) {
       flight = { from: view.pose, to, start: instant ? -Infinity : performance.now() };
     },
 
-    /** Call once a frame. */
+    /** Moves the camera on along its flight. Call it once a frame. */
     advance() {
       if (!flight) return;
       const { from, to, start } = flight;

@@ -153,7 +153,7 @@ export async function createGlobe(element, { now, onPick, onCamera, describe, is
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", refreshTheme);
 
   return {
-    /** Out of the page, it paints nothing. */
+    /** The view's element. While it is out of the page, nothing is painted. */
     root,
     refreshTheme,
     flyTo: controls.flyTo,

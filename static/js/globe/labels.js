@@ -43,7 +43,7 @@ function statusOf({ name, injected, outages = [] }, time_s) {
 const overlap = (a, b) =>
   a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 
-/** Lower goes first, where names compete for room. @param {Label} label */
+/** Ranks a label where names compete for room. The lowest goes first. @param {Label} label */
 const rank = ({ node: { dataset } }) => (dataset.mark ? 0 : dataset.state === "up" ? 2 : 1);
 
 /** @param {HTMLElement} layer */
@@ -70,7 +70,7 @@ export function createLabels(layer) {
     else delete node.dataset.mark;
   }
 
-  /** One mark for each subject; a pin outranks a selection. @param {Mark["kind"]} kind */
+  /** Keeps one mark for each subject. A pin outranks a selection. @param {Mark["kind"]} kind */
   function marksOf(kind) {
     const ofKind = marks.filter((mark) => mark.kind === kind);
     return new Map([...ofKind, ...ofKind.filter((m) => m.pinned)].map((mark) => [mark.id, mark]));

@@ -17,7 +17,7 @@ const TOKENS = {
 
 /** @typedef {ReturnType<typeof readTheme>} Theme */
 
-/** Colours stay in sRGB throughout, so they match the page's. @param {Element} element */
+/** Reads the globe's colours, in sRGB to match the page's. @param {Element} element */
 export function readTheme(element) {
   const read = (/** @type {string} */ token) => colourOf(element, token).map((part) => part / 255);
   return {

@@ -4,7 +4,7 @@ import { EARTH_RADIUS_KM, onGround, RADIANS } from "./motion.js";
 /** @typedef {{lat_deg: number, lon_deg: number, altitude_km: number}} Pose */
 /** @typedef {import("./motion.js").Point} Point */
 
-/** Across the shorter side. */
+/** The field of view, across the canvas's shorter side. */
 const FIELD_DEG = 40;
 const [LOWEST_KM, HIGHEST_KM] = [300, 500_000];
 
@@ -18,7 +18,7 @@ export class View {
   isFlat = false;
   /** @type {Pose} */
   pose = { lat_deg: 25, lon_deg: 10, altitude_km: 18_000 };
-  /** In CSS pixels. */
+  /** The canvas's size, in CSS pixels. */
   width = 1;
   height = 1;
   /** @type {Point[]} up, east and north, at the place under the camera */
@@ -55,7 +55,7 @@ export class View {
     ];
   }
 
-  /** From the Earth's centre, in Earth radii. */
+  /** The camera's distance from the Earth's centre, in Earth radii. */
   get distance() {
     return 1 + this.pose.altitude_km / EARTH_RADIUS_KM;
   }

@@ -12,7 +12,10 @@ function field(header, name) {
   return decoder.decode(header.subarray(start, start + length)).replace(/\0.*/s, "");
 }
 
-/** The plain tar. Some hosts have the browser inflate it already. @param {Response} response */
+/**
+ * Inflates a .tgz to its tar, unless the host has had the browser do so.
+ * @param {Response} response
+ */
 export async function inflated(response) {
   const file = await response.blob();
   const header = new Uint8Array(await file.slice(0, BLOCK_BYTES).arrayBuffer());

@@ -11,7 +11,7 @@ let current;
 /** llama.cpp gives its reasons only in its log. @type {string[]} */
 let complaints = [];
 
-/** What this browser offers. */
+/** Says whether this browser can run a model, and with a GPU or threads. */
 export async function abilities() {
   const adapter = await navigator.gpu?.requestAdapter().catch(() => null);
   // A module that holds nothing but a 64-bit memory, which wllama's build needs.

@@ -4,7 +4,7 @@
 const folder = async (create = false) =>
   (await navigator.storage.getDirectory()).getDirectoryHandle("subpoint-models", { create });
 
-/** A copy that has not ended has left an empty file. @returns {Promise<File[]>} */
+/** Lists the models, without the empty files of unfinished copies. @returns {Promise<File[]>} */
 export async function keptFiles() {
   const files = [];
   try {

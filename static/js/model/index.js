@@ -50,7 +50,10 @@ export function createModel(act) {
     modelAbilities: async () => (await engine()).abilities(),
     modelFiles: async () => (await keptFiles()).map(({ name, size }) => ({ name, size })),
     removeModel: removeFile,
-    /** From `url`, or else the picked file. @param {{name: string, url: string | null}} source */
+    /**
+     * Stores a model from `url`, or else the picked file.
+     * @param {{name: string, url: string | null}} source
+     */
     keepModel({ name, url }) {
       copying = new AbortController();
       const { signal } = copying;
@@ -70,7 +73,7 @@ export function createModel(act) {
       const chunks = engine().then(({ complete }) => complete(model, body, stop.signal));
       requests.set(id, { chunks, stop });
     },
-    /** Null after the last. @param {number} id */
+    /** Gives a completion's next chunk, or null after the last. @param {number} id */
     nextChunk: async (id) => (await (await requests.get(id)?.chunks)?.next())?.value,
     /** @param {number} id */
     endCompletion(id) {

@@ -1,6 +1,6 @@
 // The part of the flat map that the clock leaves alone: land, a heat map, the grid and coasts.
 
-/** The path's own units around the equator: see builder/node/land.mjs. */
+/** The land's path has this many units around the equator: see builder/node/land.mjs. */
 const STEPS = 16_384;
 const GRID_DEG = 30;
 

@@ -17,7 +17,7 @@ function unwrapped(points) {
 }
 
 /**
- * The ground under a polyline. A long segment bends on this map, so it is cut into short ones.
+ * Traces the ground under a polyline. A long segment bends on this map, so it is cut up.
  * @param {ArrayLike<number>} line x, y, z, Earth-fixed; a NaN is left out
  */
 export function groundLine(line) {
@@ -34,7 +34,8 @@ export function groundLine(line) {
 }
 
 /**
- * All within an angle of a point. If that holds a pole, the area is closed along the map's edge.
+ * Outlines the ground within an angle of a point. An area that holds a pole is closed along the
+ * map's edge.
  * @param {number[]} centre @param {number} radius in radians, at the Earth's centre
  * @returns {{edge: Line, area: Line}}
  */
@@ -61,7 +62,10 @@ export function circle([lon_deg, lat_deg], radius) {
   };
 }
 
-/** With a copy a turn to each side, for whichever part is in sight. @param {Line[]} lines */
+/**
+ * Joins lines into a path, repeated at whole turns of longitude so that one copy is in sight.
+ * @param {Line[]} lines
+ */
 export function pathOf(lines) {
   const path = new Path2D();
   for (const line of lines) {

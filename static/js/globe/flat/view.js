@@ -2,9 +2,9 @@
 import { EARTH_RADIUS_KM, RADIANS } from "../motion.js";
 import { View, wrapLongitude } from "../view.js";
 
-/** From here up, the whole Earth shows. */
+/** From this altitude up, the whole Earth shows. */
 const WHOLE_FROM_KM = 18_000;
-/** The counts above the map take this much. */
+/** The counts above the map take this many pixels of height. */
 const COUNTS_PX = 52;
 
 /** The point below, as longitude and latitude in degrees. @param {ArrayLike<number>} point Earth-fixed */
@@ -25,7 +25,7 @@ export class FlatView extends View {
     return (EARTH_RADIUS_KM * RADIANS) / this.pixelsPerDegree;
   }
 
-  /** From the top. Spare room goes mostly below the map, where the legend and the details lie. */
+  /** The pixels from the top to the map's middle. Spare room goes mostly below, to the legend. */
   get middlePx() {
     const spare = Math.max(0, this.height - 180 * this.pixelsPerDegree);
     return (this.height - spare) / 2 + Math.max(0.3 * spare, Math.min(0.5 * spare, COUNTS_PX));

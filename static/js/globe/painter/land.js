@@ -3,10 +3,10 @@ import { CanvasTexture, RedFormat, RepeatWrapping } from "three";
 
 const EQUATOR_KM = 40_075;
 const WIDTHS = [1024, 2048, 4096];
-/** The path's own units around the equator: see builder/node/land.mjs. */
+/** The land's path has this many units around the equator: see builder/node/land.mjs. */
 const STEPS = 16_384;
 
-/** The largest map is slow to draw, so it waits until a view needs it. */
+/** Chooses the narrowest map that is sharp at this scale, since the widest is slow to draw. */
 export const widthFor = (/** @type {number} */ kmPerPixel) =>
   WIDTHS.find((width) => width >= EQUATOR_KM / kmPerPixel) ?? Math.max(...WIDTHS);
 
