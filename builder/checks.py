@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,7 @@ from builder import in_pyodide, node_python
 from builder.toolchain import chromium, development_python, node
 from builder.workspace import NODE_MODULES, ROOT
 
+_CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 _ENVIRONMENT = {
     # Where that is set, every process that a test starts compiles numpy and Dask anew.
     "PYTHONDONTWRITEBYTECODE": "",
@@ -56,17 +58,19 @@ def _lint(arguments: Sequence[str]) -> list[Check]:
     ]
 
 
-def _pytest(name: str, options: Sequence[str], arguments: Sequence[str]) -> list[Check]:
+def _pytest(
+    name: str, options: Sequence[str], arguments: Sequence[str], processes: int
+) -> list[Check]:
     # A file's tests stay in one process, since they share what they have computed or started.
     # Reordered by their counts, the files with one long test would come last and leave cores idle.
-    sharing = ["--numprocesses=logical", "--dist=loadfile", "--no-loadscope-reorder"]
-    shared_out = [] if arguments else sharing
+    sharing = [f"--numprocesses={processes}", "--dist=loadfile", "--no-loadscope-reorder"]
+    shared_out = sharing if processes > 1 and not arguments else []
     pytest = ["-m", "pytest", "-q", *shared_out, *options, *arguments]
     return [Check(name, [development_python(), *pytest])]
 
 
 def _unit(arguments: Sequence[str]) -> list[Check]:
-    return _pytest("unit tests", ["--ignore=tests/browser"], arguments)
+    return _pytest("unit tests", ["--ignore=tests/browser"], arguments, _CORES)
 
 
 def _pyodide(arguments: Sequence[str]) -> list[Check]:
@@ -79,7 +83,8 @@ def _pyodide(arguments: Sequence[str]) -> list[Check]:
 
 def _browser(arguments: Sequence[str]) -> list[Check]:
     chromium()
-    return _pytest("browser tests", ["-o", "testpaths=tests/browser"], arguments)
+    # A browser keeps more than one core busy, and each further process starts pages of its own.
+    return _pytest("browser tests", ["-o", "testpaths=tests/browser"], arguments, _CORES // 2)
 
 
 STAGES: dict[str, Callable[[Sequence[str]], list[Check]]] = {

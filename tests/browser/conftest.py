@@ -16,6 +16,10 @@ from builder.workspace import lock
 from scripted.server import model_server
 
 
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: bool(item.get_closest_marker("restarts")))
+
+
 @pytest.fixture(scope="session")
 def playwright():
     with sync_playwright() as started:

@@ -39,6 +39,7 @@ def test_each_wire_format_through_its_faults_and_a_cancel(console, model):
     assert "sk-secret-key" not in page.content()
 
 
+@pytest.mark.restarts
 def test_connecting_explains_cors_and_keeps_the_key_only_when_ticked(console, model):
     page = console.page
     console.profile.allow(model.url)

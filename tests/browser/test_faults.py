@@ -27,6 +27,7 @@ def python_worker(page):
     return next(worker for worker in reversed(page.workers) if worker.url.startswith("blob:"))
 
 
+@pytest.mark.restarts
 def test_a_dead_worker_is_restarted_with_the_conversation_and_the_scene_on_offer(console, model):
     page = console.page
     console.configure(base_url=model.url, model="m", api_key="sk-only-for-this-visit")

@@ -3,6 +3,8 @@
 import csv
 import io
 
+import pytest
+
 from browser.driver import WITHOUT_WEBGL, Console
 from browser.hands import choose, downloaded, drop, expect, fill_in, last_step, press, say
 from scripted.model import results_of, use
@@ -19,6 +21,7 @@ _HIDE_INDEXEDDB = """{
 }"""
 
 
+@pytest.mark.restarts
 def test_the_main_job_on_the_real_catalogue(console, model, shared_data):
     page = console.page
     expect(page.locator("#metrics")).to_contain_text("114")

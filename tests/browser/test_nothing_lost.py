@@ -4,6 +4,8 @@ import os
 import re
 import signal
 
+import pytest
+
 from browser.hands import downloaded, drop, expect, fill_in, last_step, press, say
 
 _REWRITE = """async ([key, from, to]) => {
@@ -21,6 +23,7 @@ def scenario_names(console):
     return sorted(each["name"] for each in console.call("list_scenarios")["scenarios"])
 
 
+@pytest.mark.restarts
 def test_what_the_page_calls_saved_survives_a_killed_browser(console):
     page = console.page
     report = console.call("create_report", title="Notes", text="draft")["id"]
