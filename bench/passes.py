@@ -61,15 +61,18 @@ def _measure(bench: Bench, name: str, target: float) -> None:
             )
             ours_s.append(seconds)
         memory_mb = tab.peak_memory_mb()
-        tab.call("gateway_outage", gateway=next(iter(sites)), start="+6h", hours=6)
-        again_s = tab.timed_call("find_passes", start=start, hours=24, mask_deg=MASK_DEG)[1]
+        agains_s = []
+        for gateway in list(sites)[:ROUNDS]:
+            tab.call("gateway_outage", gateway=gateway, start="+6h", hours=6)
+            again = tab.timed_call("find_passes", start=start, hours=24, mask_deg=MASK_DEG)
+            agains_s.append(again[1])
         overlapping = (EPOCH - timedelta(hours=1)).isoformat()
         overlap_s = tab.timed_call("find_passes", start=overlapping, hours=24, mask_deg=MASK_DEG)[1]
         # A clock that runs gives each call a start of its own.
         later = (EPOCH + timedelta(seconds=20)).isoformat()
         later_s = tab.timed_call("find_passes", start=later, hours=24, mask_deg=MASK_DEG)[1]
         ours = _our_edges(tab, result["id"], sample)
-    first_s = statistics.median(ours_s)
+    first_s, again_s = statistics.median(ours_s), statistics.median(agains_s)
     bench.row(
         f"Passes: {elements.title} again, after an outage",
         again_s,

@@ -73,9 +73,12 @@ class Column:
         yield json.dumps([self.name, self.kind, self.decimals, self.labels]).encode()
         values = self.values
         if self.kind in ("time", "number"):
-            is_missing = np.isnan(values := self.units())
-            yield np.packbits(is_missing).data
-            values[is_missing] = 0
+            if (is_missing := np.isnan(values := self.units())).any():
+                values[is_missing] = 0
+                yield np.packbits(is_missing).data
+            else:
+                # Packing is slow in a browser, and most columns miss nothing.
+                yield bytes((len(values) + 7) // 8)
             values = values.astype(np.int64)
         # Hashing is slow in a browser, so use no more bytes than the range needs.
         low, offsets = above_least(values)
