@@ -102,6 +102,11 @@ async def test_a_time_that_cannot_be_read_is_asked_about(rig, text):
     assert answer["proposals"] == [] and answer["incomplete"][0]["problems"]
 
 
+async def test_a_date_at_the_end_of_the_calendar_is_not_read_in_any_zone(rig):
+    await rig.workbench.configure({"time_zone": "UTC+2"})
+    assert await proposals_for(rig, "Troll is down on 0001-01-01") == []
+
+
 async def test_an_outage_until_further_notice_has_no_end(rig):
     [best, *_] = await proposals_for(rig, "Troll is down until further notice")
     assert best["calls"] == [{"tool": "gateway_outage", "arguments": {"gateway": "Troll"}}]

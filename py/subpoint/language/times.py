@@ -148,7 +148,7 @@ def _scan_days(scanner: Scanner, clock: datetime) -> None:
     saturday = today + (5 - today.weekday()) * DAY
     names = "|".join(["today", "yesterday", "day after tomorrow", "tomorrow", "tmrw"])
     names += rf"|(?:next |last )?(?:{'|'.join(_WEEKDAYS)})day"
-    scanner.scan("day", r"\b(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)(?!\d)", dated)
+    scanner.scan("day", r"\b(?P<year>[12]\d{3})-(?P<month>\d\d)-(?P<day>\d\d)(?!\d)", dated)
     start = r"(?<![\d:.])\b(?:from )?(?:the )?"
     several = rf"{_DAY_OF_MONTH} ?(?:-|–|to) ?(?P<last>\d\d?)(?:st|nd|rd|th)?"
     scanner.scan("day", rf"{start}{several}(?: of)? {_MONTH}\b{_YEAR}", dated_range)
