@@ -46,6 +46,7 @@ class ApproachParameters(FleetWindow):
 async def _close_approaches(
     study: Study, parameters: ApproachParameters, runtime: Runtime
 ) -> Findings:
+    """Screen the chosen satellites against the whole scene, and list formations separately."""
     study.require_satellites()
     everything = replace(study, satellite_ids=None)
     fleet, threshold_km = everything.fleet, parameters.threshold_km
@@ -141,6 +142,7 @@ def _refuse_past_limits(study: Study, objects: int, threshold_km: float) -> None
 
 
 def _pair_columns(fleet: ElementSets, primary: Indices, other: Indices) -> list[table.Column]:
+    """Return the number and name columns of both objects in each pair."""
     return [
         table.ids("satellite_id", "Number", fleet.ids[primary]),
         table.categories("satellite", "Satellite", primary, fleet.names),
@@ -150,6 +152,7 @@ def _pair_columns(fleet: ElementSets, primary: Indices, other: Indices) -> list[
 
 
 def _approach_table(study: Study, found: Approaches) -> table.Table:
+    """Tabulate each approach, with its miss in the primary's radial, in- and cross-track axes."""
     fleet, time_s = study.fleet, found.time_s
     (own_km, own_km_s), (other_km, other_km_s) = (
         study.motion.paired_states_teme(time_s, satellites)

@@ -28,6 +28,7 @@ _STATES_AT_ONCE = 20_000
 
 
 async def _find_eclipses(study: Study, _: FleetWindow, runtime: Runtime) -> Findings:
+    """Report each satellite's eclipses, its share of time in sunlight and its beta angle."""
     study.require_satellites()
     motion, fleet, progress = study.motion, study.fleet, runtime.progress
     first_s, last_s = motion.usable_span_s(study.start_s, study.end_s)
@@ -113,6 +114,7 @@ async def _beta_angles(study: Study, progress: Progress) -> tuple[Floats, Floats
 
 
 def _eclipse_table(study: Study, eclipses: Eclipses) -> table.Table:
+    """Tabulate each eclipse's entries into and exits from penumbra and umbra, in order of time."""
     start = table.times("start", "Enters penumbra", eclipses.start_s, 1)
     end = table.times("end", "Leaves penumbra", eclipses.end_s, 1)
     umbra_start = table.times("umbra_start", "Enters umbra", eclipses.umbra_start_s, 1)

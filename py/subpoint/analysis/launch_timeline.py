@@ -33,6 +33,7 @@ class LaunchWindow(Window):
 
 
 async def _launch_timeline(study: Study, _: LaunchWindow, runtime: Runtime) -> Findings:
+    """List the passes in order of rise, with the time since separation and the silence before."""
     study.require_satellites()
     study.require_gateways()
     fleet, labels = study.fleet, study.gateway_labels

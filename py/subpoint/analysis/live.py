@@ -29,6 +29,7 @@ class Instant:
 
     @classmethod
     def of(cls, scene: Scene, time_s: float) -> "Instant":
+        """Evaluate the scene at a time, linking free antennas to the highest satellites first."""
         study = Study(scene, time_s, time_s)
         position_km, velocity_km_s = (v[:, 0] for v in study.motion.states_teme([time_s]))
         satellite_is_down = np.zeros(len(study.fleet), bool)
@@ -83,6 +84,7 @@ class Instant:
 
 
 def _working_antennas(study: Study, index: int) -> int:
+    """Count the antennas of gateway `index` that are not down at the study's start."""
     gateway, system = study.gateways[index], study.scene.system
     if not system.mutations_at(gateway.id):
         return gateway.antennas

@@ -104,6 +104,7 @@ def _pair(scene: Scene, parameters: OrbitPair, start_s: float) -> tuple[ElementS
 
 
 async def _compare_orbits(study: Study, parameters: OrbitPair, runtime: Runtime) -> Findings:
+    """Report the second orbit's offset in the first one's axes, and how far each pass moves."""
     pair, labels = _pair(study.scene, parameters, study.start_s)
     motion, progress = motion_of(pair), runtime.progress
     firsts_s, lasts_s = motion.usable_span_s(*study.window_s)

@@ -24,6 +24,7 @@ class OwnOutage(Frozen):
     _span = read_as_span("down_from", "down_until")
 
     def applied_to(self, scene: Scene) -> Scene:
+        """Return the scene with this outage as a what-if, or unchanged if no gateway is named."""
         if self.gateway:
             times = {"start": self.down_from, "end": self.down_until}
             gateway = find_working_gateway(scene, self.gateway).id

@@ -13,6 +13,7 @@ def fleet_text(study: Study) -> str:
 
 
 def window_text(study: Study) -> str:
+    """Write the window's length in a unit that suits it, such as "30 minutes" or "7 days"."""
     seconds = study.end_s - study.start_s
     if seconds < 3600:
         amount, unit = (seconds, "second") if seconds < 300 else (seconds / 60, "minute")
@@ -22,6 +23,7 @@ def window_text(study: Study) -> str:
 
 
 def minutes_text(minutes: float) -> str:
+    """Write a duration in seconds, minutes, hours or days, whichever suits its size."""
     if minutes < 2:
         return f"{figure(minutes * 60)} s"
     if minutes < 180:

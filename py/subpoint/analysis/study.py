@@ -82,6 +82,7 @@ class Study(Scope):
 
     @classmethod
     def of(cls, scene: Scene, window: FleetWindow, most_days: int = ANALYSIS_DAYS) -> "Study":
+        """Resolve a window's times and subjects in a scene, refusing more than `most_days`."""
         if window.start is None:
             raise InputError("start is required.")
         if window.hours > most_days * 24:
@@ -192,6 +193,7 @@ def satellite_columns(scope: Scope, satellite: Indices | None = None) -> list[ta
 
 
 def refuse_past_row_limit(estimated_rows: float, what: str) -> None:
+    """Raise `LimitError` if a table would be too long. `what` names its rows, in the plural."""
     if estimated_rows > TABLE_ROWS:
         raise LimitError(
             f"That would give about {rounded_up(estimated_rows / 1e6):,.10g} million {what}, and "

@@ -161,6 +161,7 @@ class Sharing:
         return (self._taken + len(self._results) + of_this_job) / len(self._jobs)
 
     async def _run_one(self, run_here: RunHere) -> None:
+        """Run the earliest waiting job here, record its outcome, and call in workers as needed."""
         at, began_s = heapq.heappop(self._queue), time.monotonic()
 
         def report(done: float, label: str) -> None:
@@ -251,6 +252,7 @@ async def run_apart(crew: Crew, work: Work, shared: object, job: Job) -> Any:
 
 
 async def _results_of(worker: Worker, request: bytes) -> list[Any]:
+    """Send a worker a request and unpickle its answer, or raise `WorkerLostError` without one."""
     if not (answer := await worker.ask(request)):
         raise WorkerLostError
     results: list[Any] = pickle.loads(answer)

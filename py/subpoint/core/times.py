@@ -152,6 +152,7 @@ def _with_month(match: re.Match[str]) -> str:
 
 
 def in_utc(time: datetime) -> datetime:
+    """Convert a time to UTC, taking a naive one as UTC, and refuse a year outside 1957 to 2199."""
     time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     if not _EARLIEST <= time < _LATEST:
         raise InputError(f"The year {time.year} is out of range. Use one from 1957 to 2199.")

@@ -114,6 +114,7 @@ def zone_named(name: str, own: tzinfo = UTC) -> tzinfo:
 
 
 def _fixed_zone(name: str) -> tzinfo | None:
+    """Return the fixed offset for a name such as `UTC`, `CEST` or `UTC+2`, or else None."""
     word = name.strip().upper().replace("−", "-")
     if word in _UTC_NAMES:
         return UTC
@@ -127,6 +128,7 @@ def _fixed_zone(name: str) -> tzinfo | None:
 
 
 def _zone_of_place(name: str) -> tzinfo | None:
+    """Return the IANA zone for a name such as `Europe/Oslo` or `Oslo`, or else None."""
     from zoneinfo import ZoneInfo
 
     try:

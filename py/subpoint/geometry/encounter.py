@@ -50,6 +50,7 @@ class EncounterPlane(NamedTuple):
 
     @classmethod
     def of(cls, pair: Pair) -> "EncounterPlane":
+        """Project two objects' miss vector and summed position covariance onto the plane."""
         first, second = pair
         relative = second.state - first.state
         # The last two right singular vectors span the plane normal to the relative velocity.

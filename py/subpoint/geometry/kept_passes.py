@@ -118,6 +118,7 @@ async def passes_by_rise(
 async def _by_rise(
     passes: Passes, start_s: float, satellites: int, sites: int, progress: Progress
 ) -> Passes:
+    """Return the passes sorted by their time of rise."""
     order = np.argsort(rise_keys(passes, start_s, satellites, sites))
     return await passes.take_in_steps(order, progress)
 
@@ -138,6 +139,7 @@ def _renumbered(passes: Passes, site_of: Indices) -> Passes:
 
 
 def _keep(search: _KeptSearch) -> None:
+    """Keep a search read-only unless it is too large, and evict the least recently used to fit."""
     if len(search.passes) > MOST_PASSES:
         return
     for column in fields(Passes):

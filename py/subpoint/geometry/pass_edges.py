@@ -57,6 +57,7 @@ class ArcFilter:
         self._highest_km = np.sqrt(radius2.max(axis=1)) + self._sag_km
 
     def nodes_near(self, site: int) -> Indices:
+        """Return the indices of the nodes that may be in a site's view, and of their neighbours."""
         up_x, up_y, up_z, ground_km = self._sites.axes[2, :, site].tolist()
         sine = np.sin(np.radians(self._sites.floor_deg[site]))
         if sine >= 0:

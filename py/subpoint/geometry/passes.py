@@ -85,6 +85,8 @@ def _joined_across_breaks(parts: Passes) -> Passes:
 
 
 def _look_on(track: Track, sites: Sites) -> LookAngles:
+    """Return a function that gives the look angles from sites to satellites on the track's arcs."""
+
     def look(satellite: Indices, site: Indices, time_s: Floats) -> tuple[Floats, Floats]:
         return sites.paired_look(site, track.positions_km(satellite, time_s).T)[:2]
 

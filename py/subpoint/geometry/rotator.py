@@ -28,6 +28,7 @@ class Rotator(Frozen):
 
     @model_validator(mode="after")
     def _has_travel(self) -> Self:
+        """Refuse an axis whose upper stop does not lie above its lower one."""
         for axis in ("azimuth", "elevation"):
             if getattr(self, f"{axis}_max_deg") <= getattr(self, f"{axis}_min_deg"):
                 raise ValueError(f"The greatest {axis} must lie above the least")

@@ -93,6 +93,7 @@ def _joined(parts: Eclipses) -> Eclipses:
 
 
 async def _eclipses_on(track: Track, progress: Progress) -> Eclipses:
+    """Find each passage through the penumbra on a track, with any umbra that lies within it."""
     sun_km = sun_teme_km(track.times_s(np.arange(len(track.taylor)), 0.0)).T.copy()
     await progress.advance(0)
     entry, leave = _shadow_spans(track, sun_km, _PENUMBRA)

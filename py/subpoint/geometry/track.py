@@ -103,6 +103,7 @@ def point_on(arcs: Floats, x: Floats) -> Floats:
 
 
 def point_and_rate_on(arcs: Floats, x: Floats) -> tuple[Floats, Floats]:
+    """Evaluate the arcs' polynomials, and their derivatives in `x`, by Horner's rule."""
     rate = arcs[5] * x
     point = rate + arcs[4]
     for power in (3, 2, 1):

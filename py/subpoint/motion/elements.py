@@ -126,6 +126,7 @@ class ElementSets:
 
     @cached_property
     def content_hash(self) -> str:
+        """A hash of the elements, names, own orbits and decay times, as 32 hexadecimal digits."""
         labels = json.dumps([self.names, self.designators]).encode()
         labels += repr(self.own).encode() if self.own else b""
         masses = [orbit.mass_kg for orbit in self.own if isinstance(orbit, StateVector)]

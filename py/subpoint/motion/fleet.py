@@ -11,6 +11,7 @@ _LARGE_FLEET = 1_000
 
 
 def _new_motion(fleet: ElementSets) -> Motion:
+    """Return SGP4 for a fleet of element sets alone, or a mixed motion if any has its own orbit."""
     if not fleet.own:
         return Propagator(fleet)
     # Imported late: the page starts without them.

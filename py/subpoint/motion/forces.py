@@ -50,6 +50,7 @@ _MOON_PARALLAX_DEG = np.array([0.0518, 0.0095, 0.0078, 0.0028])
 
 
 def moon_teme_km(times_s: Floats) -> Floats:
+    """Return the Moon's positions (N, 3), to about 0.3°, by the Astronomical Almanac's series."""
     centuries = (times_s - J2000_S) / (36525 * DAY_S)
     along, across = (
         np.radians(terms[:, 1] + terms[:, 2] * centuries[:, None])

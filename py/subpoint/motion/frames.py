@@ -59,6 +59,7 @@ def with_polar_motion(states: Floats, times_s: Floats, pole_rad: ArrayLike) -> F
 
 
 def geodetic_to_ecef_km(lat_deg: ArrayLike, lon_deg: ArrayLike, height_m: ArrayLike) -> Floats:
+    """Convert WGS 84 coordinates to Earth-fixed positions, with x, y and z on the last axis."""
     lat, lon = np.radians(lat_deg), np.radians(lon_deg)
     height_km = np.asarray(height_m, float) / 1000
     normal_km = WGS84_RADIUS_KM / np.sqrt(1 - WGS84_E2 * np.sin(lat) ** 2)

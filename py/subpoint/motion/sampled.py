@@ -26,6 +26,7 @@ class SampledMotion(Motion):
         self._rows, self.ids, self._epochs_s = fleet.rows, fleet.ids, fleet.epochs_s
 
     def mean_orbits(self, indices: Selection = None) -> MeanOrbits:
+        """Return the orbits that the fleet's rows give, with each axis from Kepler's third law."""
         satellites = self.select(indices)
         rows = self._rows[satellites]
         rate_rad_s = rows["mean_motion_rev_day"] * (2 * np.pi / DAY_S)

@@ -68,6 +68,7 @@ class CyclingSun:
         return np.asarray((month + share + cycles * CYCLE_MONTHS - first) * MONTH_S)
 
     def mean_f107(self, elapsed_s: float) -> float:
+        """Return the mean 10.7 cm solar flux, in sfu, over the first `elapsed_s` from the start."""
         sums = np.r_[0, activity(self.strength).f107.cumsum()]
         months = max(elapsed_s / MONTH_S, 1e-3)
         ends = months_from_first(self.start_s) + np.array([0, months])

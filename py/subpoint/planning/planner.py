@@ -114,6 +114,7 @@ class ReplanStart:
         notice_s: int | None,
         progress: Progress,
     ) -> "ReplanStart":
+        """Hold the locks, keep the prior contacts that still fit, and try to shift the others."""
         network = problem.network
         notice_s = network.start_s if notice_s is None else notice_s
         told_s = network.told_at_s(notice_s)

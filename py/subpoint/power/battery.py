@@ -36,6 +36,7 @@ class Battery:
         span_s: Interval,
         dark_s: tuple[Floats, Floats],
     ) -> "Battery":
+        """Work out the arrays' power over a span. `dark_s` holds the eclipses' starts and ends."""
         steps_s = np.arange(*span_s, _PANEL_STEP_S) if power.panels else np.zeros(0)
         own = np.array([satellite])
         breaks_s = motion.breaks_s(*span_s, own)[0]

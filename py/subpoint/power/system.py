@@ -41,6 +41,7 @@ class PowerSystem(Frozen):
 
     @model_validator(mode="after")
     def _fits_the_battery(self) -> Self:
+        """Refuse an initial charge that is more than the battery holds."""
         if self.battery_wh and (self.initial_wh or 0) > self.battery_wh:
             raise ValueError(
                 f"initial_wh ({self.initial_wh:g} Wh) is more than the battery holds "

@@ -93,6 +93,10 @@ class Atmosphere:
 def _gas_zenith_db(
     f_ghz: float, height_km: float, density_g_m3: float, temperature_k: float, total_kg_m2: float
 ) -> float:
+    """Return the attenuation by oxygen and water vapour on a vertical path.
+
+    `density_g_m3` is the vapour's density at the surface, and `total_kg_m2` its columnar content.
+    """
     pressure_hpa = gas.standard_pressure_hpa(height_km)
     oxygen_db = gas.oxygen_zenith_db(f_ghz, pressure_hpa, density_g_m3, temperature_k)
     return oxygen_db + gas.vapour_zenith_db(f_ghz, total_kg_m2, height_km)

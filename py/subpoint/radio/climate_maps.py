@@ -30,6 +30,7 @@ class _Map:
         return f"itur/data/{self.path}.npz"
 
     def read(self, files: Mapping[str, bytes]) -> Floats:
+        """Load this map's grid, or raise `InputError` if its file is missing or damaged."""
         rows = round(2 * abs(self.first_lat_deg) / self.step_deg) + 1
         shape = rows, rows + round(180 / self.step_deg)
         try:

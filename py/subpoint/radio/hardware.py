@@ -87,6 +87,7 @@ def setting(name: str, section: str | None = None, about: str | None = None, **m
 
 
 def pointing_setting(section: str | None = None) -> Any:
+    """Declare the field that says whether a satellite's antenna is steered or fixed to nadir."""
     return setting(
         "tx_pointing",
         section,

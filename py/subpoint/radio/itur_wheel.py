@@ -78,6 +78,7 @@ class _PartialFile(io.BytesIO):
         return super().seek(offset, whence)
 
     def read(self, size: int | None = -1, /) -> bytes:
+        """Read from the piece that reaches furthest, returning less where bytes are missing."""
         start = self.tell()
         end = self._size if size is None or size < 0 else start + size
         held = (piece[start - at : end - at] for at, piece in self.pieces.items() if at <= start)

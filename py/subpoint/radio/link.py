@@ -120,6 +120,7 @@ class Link:
         return losses.added_noise_k * 10 ** (-self.rx_line_loss_db / 10) * self.is_down
 
     def _merit_db(self, losses: Losses) -> Floats:
+        """Return the receiver's G/T in dB/K, less the rise in noise that the atmosphere causes."""
         clear_db = self.rx_gain_dbi - 10 * math.log10(self.noise_temperature_k)
         merit_db = clear_db if self.g_over_t_db is None else self.g_over_t_db
         rise_db: Floats = 10 * np.log10(1 + self._added_noise_k(losses) / self.noise_temperature_k)

@@ -75,6 +75,7 @@ _ALPHA_VERTICAL = _Fit(
 def specific_attenuation_db_km(
     rate_mm_h: float, frequency_ghz: float, elevation_deg: Floats, tilt_deg: float
 ) -> Floats:
+    """Return rain's k R^α by ITU-R P.838-3, for a polarisation `tilt_deg` from the horizontal."""
     k_h, k_v = (10 ** fit.at(frequency_ghz) for fit in (_LOG_K_HORIZONTAL, _LOG_K_VERTICAL))
     ka_h, ka_v = k_h * _ALPHA_HORIZONTAL.at(frequency_ghz), k_v * _ALPHA_VERTICAL.at(frequency_ghz)
     lean = np.cos(np.radians(elevation_deg)) ** 2 * math.cos(math.radians(2 * tilt_deg))

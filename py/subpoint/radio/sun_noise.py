@@ -50,6 +50,7 @@ def beam_of(dish: Mapping[str, Any], frequency_ghz: float) -> Beam | None:
 
 
 def quiet_sun_flux_sfu(frequency_ghz: float) -> float:
+    """Return the quiet Sun's flux density by Benz's fit, in units of 10⁻²² W/m²/Hz."""
     mhz = 1000 * frequency_ghz
     if mhz < 350:
         return float(1.94e-4 * mhz**1.992)

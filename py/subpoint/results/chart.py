@@ -44,6 +44,7 @@ class Series(Frozen):
 
     @classmethod
     def of(cls, column: Column) -> "Series":
+        """Convert a table's column, writing ids and flags as text and missing numbers as None."""
         if column.kind in ("text", "id", "flag"):
             return cls(title=column.title, kind="text", values=[str(c) for c in column.cells()])
         values = column.values.astype(np.float64).tolist()
@@ -85,6 +86,7 @@ class Plot(Frozen):
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
+        """Refuse series of unequal length, or a kind of chart without a series that it needs."""
         given = filter(None, (self.y, self.x_end, self.color, self.label))
         if any(len(series.values) != len(self.x.values) for series in given):
             raise ValueError("a chart's series differ in length")
@@ -127,6 +129,7 @@ class Heat(Frozen):
 
     @model_validator(mode="after")
     def _fills_its_grid(self) -> Self:
+        """Refuse values that do not fill the grid, or an extent that is not on the Earth."""
         if len(self.values) != self.rows * self.columns:
             raise ValueError("a heat map's values do not fill its grid")
         south, north, west, east = self.extent

@@ -116,6 +116,7 @@ def _numeric(column: Column) -> Column:
 
 
 def _refuse_past(count: int, most: int, what: str) -> None:
+    """Raise `LimitError` if a chart would have more than `most` of the things that `what` names."""
     if count > most:
         raise LimitError(
             f"That chart would have {count:,} {what}, and the limit is {most:,}. "

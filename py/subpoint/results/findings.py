@@ -61,6 +61,7 @@ class Figure(Frozen):
     def of(
         cls, key: str, label: str, value: float | None, unit: str = "", decimals: int = 0
     ) -> "Figure":
+        """Make a figure rounded to `decimals`, keeping the unrounded value in `exact`."""
         exact = None if value is None else float(value)
         if exact is not None:
             value = round(exact, decimals) + 0.0 if decimals else round(exact)

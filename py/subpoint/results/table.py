@@ -52,6 +52,7 @@ class Column:
         return replace(self, values=np.round(self.values, decimals) + 0.0, decimals=decimals)
 
     def to_numpy(self) -> NDArray[Any]:
+        """Return the values, with text as strings, not codes, and times as `datetime64[ms]`."""
         values: NDArray[Any] = self.values
         if self.kind == "text":
             values = np.array(self.labels, object)[values]
@@ -70,6 +71,7 @@ class Column:
         return np.rint(units, out=units)
 
     def _digest_bytes(self) -> Iterator[bytes | memoryview]:
+        """Yield the bytes to hash: the column's description, then its published values."""
         yield json.dumps([self.name, self.kind, self.decimals, self.labels]).encode()
         values = self.values
         if self.kind in ("time", "number"):
@@ -204,6 +206,7 @@ class Table:
         return [dict(zip(names, row, strict=True)) for row in cells]
 
     def digest_bytes(self) -> Iterator[bytes | memoryview]:
+        """Yield the bytes to hash, leaving out the columns that only restate others."""
         yield f"{self.name} {len(self)}".encode()
         for column in self.columns:
             if column.name not in _RESTATING:
@@ -228,6 +231,7 @@ def block_digests(table: Table) -> list[str]:
 
 
 def digest_of(tables: Sequence[Table]) -> str:
+    """Return 32 hexadecimal digits of the SHA-256 hash of the tables' published values."""
     digest = hashlib.sha256()
     for table in tables:
         for piece in table.digest_bytes():

@@ -117,6 +117,7 @@ def _radius_m(messages: Sequence[ConjunctionMessage], given: ConjunctionParamete
 
 
 def _message_table(messages: Sequence[ConjunctionMessage], found: Sequence[Odds]) -> table.Table:
+    """Tabulate each message's probability of collision, miss vector and encounter-plane errors."""
     states = [(message.pair[0].state, message.pair[1].state) for message in messages]
     misses_m = [rtn_rows(own) @ (other - own)[:3] * 1000 for own, other in states]
     exponents = [math.log10(odds.probability) if odds.probability else math.nan for odds in found]

@@ -31,6 +31,7 @@ def plane_chart(plane: EncounterPlane, radius_m: float, burnt_m: Floats | None) 
 
 
 def trend_charts(messages: Table) -> list[Plot]:
+    """Plot the probability of collision and the miss against each message's creation time."""
     created = messages.column("created")
     is_valid = messages.column("method_valid").values
     return [

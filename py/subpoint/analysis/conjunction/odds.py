@@ -24,6 +24,7 @@ class Odds(NamedTuple):
 
     @classmethod
     def of(cls, pair: Pair, radius_m: float) -> "Odds":
+        """Assess an encounter by the 2D method, for a combined hard-body radius of `radius_m`."""
         plane = EncounterPlane.of(pair)
         relative = (pair[1].state - pair[0].state).reshape(2, 3)
         miss_m, speed_m_s = (np.linalg.norm(relative, axis=1) * 1000).tolist()

@@ -14,6 +14,7 @@ _AGREEING = 0.05
 
 
 def finding_text(message: ConjunctionMessage, odds: Odds, radius_m: float) -> str:
+    """State the miss and the probability, leading with a warning if the 2D method is not valid."""
     passing = f"{message.names} pass {figure(odds.miss_m)} m apart at {readable(message.tca_s)}"
     value = f"{probability_text(odds.probability)}, for a hard-body radius of {radius_m:g} m"
     if odds.is_valid:

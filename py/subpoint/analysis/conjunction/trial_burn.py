@@ -28,6 +28,7 @@ class TrialBurn(NamedTuple):
 
     @property
     def figures(self) -> list[Figure]:
+        """The miss distance and the probability of collision after the burn."""
         label = "Probability after the burn" if self.odds.is_valid else "After the burn, not valid"
         return [
             Figure.of("burn_miss_distance_m", "Miss after the burn", self.odds.miss_m, "m", 1),
@@ -35,6 +36,7 @@ class TrialBurn(NamedTuple):
         ]
 
     def insight(self, message: ConjunctionMessage, before: Odds) -> Insight:
+        """Compare the encounter before and after, and warn that the new orbit is unscreened."""
         parts = zip(self.rtn_m_s, ("radial", "along-track", "cross-track"), strict=True)
         impulse = ", ".join(f"{size:+g} m/s {axis}" for size, axis in parts if size)
         text = (

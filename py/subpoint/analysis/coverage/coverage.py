@@ -130,6 +130,7 @@ async def _coverage(study: Study, parameters: CoverageParameters, runtime: Runti
 
 
 def _fold_table(shares: CoverageStatistics) -> table.Table:
+    """Tabulate the coverage by at least one satellite at once, by at least two, and so on."""
     at_least = np.cumsum(shares.by_count[::-1])[::-1][1 : max(int(shares.most.max()), 1) + 1]
     columns = [
         table.integers("fold", "Satellites at once", np.arange(len(at_least)) + 1),

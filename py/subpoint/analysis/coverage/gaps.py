@@ -114,6 +114,7 @@ def effort(study: Study, target: Target) -> float:
 async def find_gaps(
     study: Study, target: Target, fold: int, runtime: Runtime
 ) -> tuple[Gaps, CoverageStatistics]:
+    """Return each point's gaps and coverage, where it needs `fold` satellites in view at once."""
     accesses, seconds = effort(study, target), study.end_s - study.start_s
     if accesses > MOST_ACCESSES:
         raise LimitError(

@@ -37,6 +37,7 @@ def look_figures(study: Study, target: Target, gaps: Gaps, within_hours: float) 
 
 
 def look_insights(target: Target, gaps: Gaps) -> list[Insight]:
+    """Note when gaps include the night, and when some targets have fewer than two looks."""
     found = []
     if target.constraints.min_sun_deg is not None:
         text = (

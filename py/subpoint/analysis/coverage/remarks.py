@@ -12,6 +12,7 @@ from subpoint.results.findings import Figure, Insight
 
 
 def gap_columns(gaps: Gaps) -> list[table.Column]:
+    """Return columns of each point's longest, mean and time-average gap, and of its visits."""
     return [
         table.numbers("longest_gap_min", "Longest gap", gaps.longest_min, "min", 2),
         table.numbers("mean_gap_min", "Mean gap", gaps.mean_min, "min", 2),
@@ -21,6 +22,7 @@ def gap_columns(gaps: Gaps) -> list[table.Column]:
 
 
 def gap_figures(target: Target, gaps: Gaps) -> list[Figure]:
+    """Return the mean time-average gap, and the longest gaps' 95th percentile and maximum."""
     p95_min = target.percentile(gaps.longest_min, 95)
     average_min = target.mean(gaps.time_average_min)
     return [
@@ -36,6 +38,7 @@ def gap_statistics(target: Target, gaps: Gaps) -> list[Figure]:
 
 
 def worst_place(target: Target, point: int) -> Place:
+    """Return a map marker that labels a point as the worst."""
     sites = target.points.sites
     lat_deg, lon_deg = (
         round(float(angles_deg[point]), 4) for angles_deg in (sites.lat_deg, sites.lon_deg)
@@ -44,6 +47,7 @@ def worst_place(target: Target, point: int) -> Place:
 
 
 def gap_insights(target: Target, gaps: Gaps) -> list[Insight]:
+    """Name the point with the longest gap among those that are seen, or say that none has a gap."""
     if not gaps.count.any():
         return [Insight(title="No gaps", text="No point is ever out of view.", tone="good")]
     if not gaps.visits.any():
@@ -58,6 +62,7 @@ def gap_insights(target: Target, gaps: Gaps) -> list[Insight]:
 
 
 def edge_warnings(target: Target, gaps: Gaps) -> list[str]:
+    """Warn if the longest gap runs into an edge of the window, and so may really be longer."""
     longest_min = gaps.longest_min
     if not (gaps.longest_is_at_edge & (longest_min == longest_min.max())).any():
         return []
@@ -70,6 +75,7 @@ def edge_warnings(target: Target, gaps: Gaps) -> list[str]:
 
 
 def unseen_insights(target: Target, unseen: Flags) -> list[Insight]:
+    """Say how much of the target is never covered, and between which latitudes the rest lies."""
     if not unseen.any():
         return []
     share = percent_text(100 * target.mean(unseen))

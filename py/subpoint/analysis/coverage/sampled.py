@@ -38,6 +38,7 @@ class CoverageStatistics:
 
 
 def refuse_past_limit(study: Study, target: Target, grid: Grid, step_s: float) -> None:
+    """Raise `LimitError` if sampling this grid at this step would take too much work."""
     reach_rad = target.constraints.widest_rad(study.motion.mean_orbits().axis_km)
     rows = np.nansum(reach_rad) * 2 / np.pi * len(grid.inside)
     # The unit is one footprint on one row. A state costs about ten, and a cell about a third.
@@ -69,6 +70,7 @@ class _Counts:
         self.by_count[row, MOST_FOLDS] += tally[MOST_FOLDS:].sum()
 
     def add(self, other: "_Counts") -> None:
+        """Merge in the counts of another block of steps."""
         self.covered += other.covered
         self.total += other.total
         self.by_count += other.by_count
@@ -84,6 +86,7 @@ def step_blocks(steps: int, at_once: int) -> list[tuple[range]]:
 async def sample_shares(
     study: Study, target: Target, grid: Grid, step_s: float, fold: int, runtime: Runtime
 ) -> CoverageStatistics:
+    """Return each cell's coverage by at least `fold` satellites, sampled every `step_s`."""
     steps, width = study.step_count(step_s), grid.inside.shape[1]
     at_once = max(1, min(_STATES_AT_ONCE // len(study.fleet), _CELL_STEPS_AT_ONCE // width))
     counts = _Counts(grid, len(study.fleet))
@@ -102,6 +105,7 @@ async def sample_shares(
 async def _count_in_view(
     shared: tuple[Study, AccessConstraints, Grid, float, int], steps: range, runtime: Runtime
 ) -> _Counts:
+    """Count the working satellites that each cell has in view during one block of steps."""
     study, constraints, grid, step_s, fold = shared
     times_s = study.start_s + step_s * np.arange(steps.start, steps.stop)
     positions_km = study.motion.positions_teme_km(times_s)
@@ -121,6 +125,7 @@ async def _count_in_view(
 
 
 def _sun_elevation_deg(sun: Floats, grid: Grid, row: int) -> Floats:
+    """Return the Sun's elevation along a row, as (steps, columns), from its ECEF directions."""
     lat = math.radians(grid.row_lat_deg[row])
     column = grid.first_column + np.arange(grid.inside.shape[1]) + 0.5
     lon = np.radians(column * grid.cell_deg - 180)

@@ -44,6 +44,7 @@ RegionText = Annotated[str, BeforeValidator(_as_text)]
 
 
 def grid_argument(section: str) -> Any:
+    """Declare the optional field for the grid's spacing in degrees, in a section of the form."""
     return argument(
         None,
         "Grid",
@@ -57,6 +58,7 @@ def grid_argument(section: str) -> Any:
 
 
 def region_argument(section: str | None = None) -> Any:
+    """Declare the optional field for a region, which takes countries' names or polygons."""
     return argument(
         None,
         description="Countries by name, or GeoJSON polygons.",
@@ -120,6 +122,7 @@ class TargetParameters(Window):
 
     @model_validator(mode="after")
     def _agrees(self) -> Self:
+        """Refuse reversed latitudes, both a cone and a swath, or both places and an area."""
         if self.min_lat_deg >= self.max_lat_deg:
             raise ValueError("min_lat_deg must be south of max_lat_deg")
         if self.cone_deg and self.swath_km:
@@ -177,6 +180,7 @@ class Target:
         return position_text(self.points.sites.lat_deg[point], self.points.sites.lon_deg[point])
 
     def leading_columns(self) -> list[table.Column]:
+        """Return the columns that identify each point: its name, if it is a place, and position."""
         sites, names = self.points.sites, [place.name for place in self.places]
         return [
             *([table.texts("place", "Place", names)] if names else []),
@@ -192,6 +196,7 @@ class Target:
 
     @property
     def conditions(self) -> str:
+        """The constraints on access in words, such as "a 10° mask, the Sun above 5°"."""
         constraints, parts = self.constraints, []
         if self.by_payload[1:]:
             return "each payload's own swath, pointing and light"

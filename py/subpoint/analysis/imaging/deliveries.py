@@ -33,6 +33,7 @@ class Deliveries(NamedTuple):
     def of(
         cls, images: Mapping[int, Sequence[CommittedImage]], downlinks: Mapping[int, ImageDownlink]
     ) -> "Deliveries":
+        """Follow each satellite's images through its downlink, omitting those outside its span."""
         listed, stored, delivered_s = [], [np.zeros(0, bool)], [np.zeros(0)]
         for satellite, downlink in sorted(downlinks.items()):
             end_s = downlink.origin_s + downlink.phases[-1][0] + 1
@@ -73,6 +74,7 @@ def _requested_s(study: Study, images: Sequence[CommittedImage]) -> Floats:
 
 
 def _image_columns(study: Study, images: Sequence[CommittedImage]) -> list[table.Column]:
+    """Return the columns that identify each image: its target, satellite and start."""
     satellite = np.array([study.fleet.index_of[image.satellite_id] for image in images], np.intp)
     return [
         table.texts("target", "Target", [image.target for image in images]),
@@ -94,6 +96,7 @@ def delivery_figures(study: Study, deliveries: Deliveries) -> list[Figure]:
 
 
 def delivery_sentence(study: Study, deliveries: Deliveries) -> str:
+    """Say how many images reach the ground, and their median delay from the request."""
     count, median = len(deliveries.images), delivery_figures(study, deliveries)[1].value
     waited = "" if median is None else f", {minutes_text(median)} after their request at the median"
     reach = "reaches" if deliveries.delivered == 1 else "reach"
@@ -101,6 +104,7 @@ def delivery_sentence(study: Study, deliveries: Deliveries) -> str:
 
 
 def deliveries_table(mission: Mission, deliveries: Deliveries, name: str) -> table.Table:
+    """Tabulate whether each image is delivered, aboard or dropped, with its delays and size."""
     study, images, delivered_s = mission.study, deliveries.images, deliveries.delivered_s
     requested_s, end_s = _requested_s(study, images), np.array([image.end_s for image in images])
     megabits = [

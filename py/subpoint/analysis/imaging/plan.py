@@ -48,6 +48,7 @@ _LOOSE_PERCENT = 10
 
 
 async def _plan_imaging(study: Study, parameters: MissionParameters, runtime: Runtime) -> Findings:
+    """Plan the images, and report those taken, the targets left out and the optimality gap."""
     require_mission(study)
     mission = await plan_mission(study, parameters, runtime.part(0, 0.97), "plan_imaging")
     plan = mission.imaging
@@ -128,6 +129,7 @@ def _changes_table(
     after: Sequence[CommittedImage],
     changes: dict[str, str],
 ) -> table.Table:
+    """Tabulate the targets whose image changed, with its satellite and start before and after."""
     names = [name for name, kind in changes.items() if kind != "kept"]
     columns = [
         table.texts("target", "Target", names),
@@ -143,6 +145,7 @@ def _changes_table(
 
 
 def _images_table(mission: Mission, plan: ImagingPlan, changes: dict[str, str]) -> table.Table:
+    """Tabulate each planned image's times, pointing angles, Sun elevation and slew."""
     study, rule, targets = mission.study, plan.problem.rule, plan.problem.request.targets
     taken = rule.candidates.take(plan.chosen)
     start_s, end_s = plan.problem.resources.times_s(plan.chosen)
@@ -187,6 +190,7 @@ def _weights(plan: ImagingPlan, targets: Indices) -> table.Column:
 
 
 def _left_out_table(plan: ImagingPlan, is_left_out: Flags) -> table.Table:
+    """Tabulate the targets that get no image, with the reason for each, highest weight first."""
     targets, rows = plan.problem.request.targets, np.flatnonzero(is_left_out)
     columns = [
         table.categories("target", "Target", rows, targets.name),

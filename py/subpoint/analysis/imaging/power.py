@@ -107,6 +107,7 @@ def _budget(mission: Mission, satellite: int) -> _Budget:
 
 
 async def _power_budget(study: Study, parameters: MissionParameters, runtime: Runtime) -> Findings:
+    """Follow each battery through the planned mission, and size the least array and battery."""
     study.require_satellites()
     ids = study.fleet.ids.tolist()
     unstated = [number for number in ids if not study.scene.profile_of(number).power]
@@ -194,6 +195,8 @@ def _headline(
 
 
 def _satellites_table(mission: Mission, budgets: Sequence[_Budget]) -> table.Table:
+    """Tabulate each satellite's discharge, margins and least sizes, deepest discharge first."""
+
     def column(
         name: str, title: str, unit: str, decimals: int, value: Callable[[_Budget], Any]
     ) -> table.Column:
@@ -223,6 +226,7 @@ def _satellites_table(mission: Mission, budgets: Sequence[_Budget]) -> table.Tab
 
 
 def _charge_table(study: Study, budgets: Sequence[_Budget]) -> table.Table:
+    """Tabulate each battery's charge against time, in Wh and as a percentage of its capacity."""
     counts = [len(budget.times_s) for budget in budgets]
     charge_wh = np.concatenate([budget.charge_wh for budget in budgets])
     full_wh = np.repeat([budget.power.battery_wh or 1 for budget in budgets], counts)
@@ -273,6 +277,8 @@ def _charts(study: Study, budgets: Sequence[_Budget]) -> Iterator[Plot]:
 
 
 def _warnings(study: Study, budgets: Sequence[_Budget]) -> Iterator[str]:
+    """Name the satellites that discharge past their limit, or whose arrays are too small."""
+
     def names(holds: Callable[[_Budget], bool]) -> str:
         return listed([study.fleet.names[budget.satellite] for budget in budgets if holds(budget)])
 

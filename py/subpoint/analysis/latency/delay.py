@@ -158,6 +158,7 @@ def _label(ends: tuple[Gateway, Gateway]) -> str:
 
 
 def _end_columns(ends: Ends, repeats: int) -> list[table.Column]:
+    """Return the "From" and "To" columns, with `repeats` consecutive rows for each pair."""
     codes = np.arange(len(ends)).repeat(repeats)
     return [
         table.categories(name, name.title(), codes, [pair[side].name for pair in ends])
@@ -168,6 +169,7 @@ def _end_columns(ends: Ends, repeats: int) -> list[table.Column]:
 def _series_table(
     network: RelayNetwork, ends: Ends, times_s: Floats, routes: list[list[Route]]
 ) -> table.Table:
+    """Tabulate each pair's round-trip time, hops and path at each step."""
     flat, names = [route for over_time in routes for route in over_time], network.names
     codes: dict[tuple[int, ...], int] = {}
     path = np.array([codes.setdefault(route.nodes, len(codes)) for route in flat])
@@ -195,6 +197,7 @@ def _series_table(
 
 
 def _pair_table(ends: Ends, series: table.Table, step_s: float) -> table.Table:
+    """Sum up each pair's round trips and outages, beside the time in a great-circle fibre."""
     rtt_ms, hops, reached, changed = (
         series.column(name).values.reshape(len(ends), -1)
         for name in ("rtt_ms", "hops", "reachable", "path_changed")

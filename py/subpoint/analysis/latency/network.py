@@ -60,6 +60,7 @@ class RelayNetwork:
 
     @property
     def names(self) -> list[str]:
+        """The nodes' names in order of number: satellites, then relaying gateways, then places."""
         return [
             *self.study.fleet.names,
             *(gateway.name for gateway in (*self.relays, *self.places)),

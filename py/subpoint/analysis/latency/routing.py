@@ -61,6 +61,7 @@ class Graph:
         return np.sqrt(dot(offsets_km, offsets_km))
 
     def _route_among(self, allowed: Flags, start: int, end: int) -> Route:
+        """Return the shortest route that uses only the allowed nodes, or else `NO_ROUTE`."""
         import rustworkx
 
         in_space, to_ground = (

@@ -32,6 +32,7 @@ _CHUNK = 128
 
 
 async def _orbit_lifetime(study: Study, given: LifetimeParameters, runtime: Runtime) -> Findings:
+    """Report the longest-lived orbit's decay under expected, weak and strong solar activity."""
     subjects = await subjects_of(study, given, runtime.progress.part(0, 0.2))
     orbits, satellites, bodies, warnings = subjects
     suns = _suns(given, study.start_s)
@@ -108,6 +109,7 @@ async def _orbit_lifetime(study: Study, given: LifetimeParameters, runtime: Runt
 
 
 def _thruster_offers(given: LifetimeParameters) -> list[Offer]:
+    """Offer to run the analysis again with the specific impulse of each kind of thruster."""
     call = given.model_dump(mode="json", exclude_defaults=True)
     return [
         Offer(f"Propellant with {kind} ({isp_s} s)", "orbit_lifetime", call | {"isp_s": isp_s})
@@ -166,6 +168,7 @@ def _activity(sun: Sun) -> str:
 
 
 def _lifetime_columns(days: Floats, given: LifetimeParameters) -> list[table.Column]:
+    """Return a column of lifetimes, and one for each disposal rule that says if it is met."""
     rules = (
         table.flags(
             f"within_{n}_years", f"Meets the {n}-year rule", days <= _allowed_days(given, n)
@@ -178,6 +181,7 @@ def _lifetime_columns(days: Floats, given: LifetimeParameters) -> list[table.Col
 def _activity_table(
     orbit: DragOrbits, days: Mapping[Sun, float], given: LifetimeParameters
 ) -> table.Table:
+    """Tabulate the mean F10.7, lifetime and yearly delta-v to hold the orbit, by solar activity."""
     holding = [manoeuvres.holding_m_s_per_year(orbit, s, given.mission_years or 1) for s in days]
     fluxes = [
         sun.mean_f107(min(elapsed_days, 1000 * YEAR_DAYS) * DAY_S)
@@ -195,6 +199,7 @@ def _activity_table(
 def _fleet_columns(
     orbits: DragOrbits, days: Floats, given: LifetimeParameters
 ) -> list[table.Column]:
+    """Return columns of each satellite's perigee, apogee, lifetime and disposal rules met."""
     return [
         table.numbers("perigee_km", "Perigee", orbits.perigee_km, "km", 1),
         table.numbers("apogee_km", "Apogee", orbits.apogee_km, "km", 1),
@@ -203,6 +208,7 @@ def _fleet_columns(
 
 
 def _decay_table(descents: Mapping[Sun, DecayHistory]) -> table.Table:
+    """Tabulate perigee, apogee and mean height against time, for each level of solar activity."""
     elapsed_s, perigee_km, apogee_km = np.concatenate([*descents.values()], axis=1)[..., 0]
     names = [_activity(sun) for sun, descent in descents.items() for _ in descent.elapsed_s]
     columns = [

@@ -42,6 +42,8 @@ def orbit_text(orbit: DragOrbits) -> str:
 
 
 def _rules_text(days: LifetimeRange, given: LifetimeParameters) -> str:
+    """Say whether the 5-year and 25-year disposal rules are met, and if that depends on the Sun."""
+
     def verdict(years: int) -> str:
         is_met = [day <= (given.mission_years + years) * YEAR_DAYS for day in days]
         if len(set(is_met)) == 1:
@@ -65,6 +67,7 @@ def is_swayed(orbit: DragOrbits) -> bool:
 def finding_text(
     who: str, orbit: DragOrbits, days: LifetimeRange, given: LifetimeParameters, start_s: float
 ) -> str:
+    """State the lifetime, its range with solar activity, and the verdict of the disposal rules."""
     if math.isinf(days.expected):
         return (
             f"{who} stays above {HIGHEST_PERIGEE_KM:,.0f} km, where drag does not bring it down. "
@@ -95,6 +98,7 @@ def finding_text(
 
 
 def sun_insight(days: LifetimeRange, given: LifetimeParameters) -> Insight:
+    """Explain which solar activity the lifetime and its range assume."""
     if given.f107:
         text = (
             f"A quiet Sun (flux {LOW_F107:g}) gives {days.weak / (days.strong or 1):,.1f} times "
@@ -116,6 +120,7 @@ def sun_insight(days: LifetimeRange, given: LifetimeParameters) -> Insight:
 
 
 def basis_insight(given: LifetimeParameters, body: Body) -> Insight:
+    """List the spacecraft's properties that were used, and say from when the rules count."""
     values = [
         (body.mass_kg, "a mass of {:,g} kg"),
         (body.area_m2, "an area of {:,g} m²"),

@@ -60,6 +60,7 @@ class _Path:
 
     @classmethod
     def of(cls, where: Situation, design: LinkDesign) -> "_Path":
+        """Work out each link's budget and the rate carried, along a pass or by elevation."""
         if where.tracked:
             return cls(where, *where.tracked.budgets(design))
         looks = design.sky, where.range_km, where.elevation_deg
@@ -98,6 +99,7 @@ def _design(where: Situation, p: LinkParameters) -> tuple[LinkDesign, list[str]]
 
 
 async def _link_budget(study: Study, p: LinkParameters, runtime: Runtime) -> Findings:
+    """Itemise the link at its worst, median and best samples, and report margins along its path."""
     remarks.refuse_rain_out_of_range(p.overrides)
     where = await situation_of(study, p, runtime.progress.part(0, 0.6))
     first = replace(study, satellite_ids=frozenset(study.fleet.ids[:1].tolist()) or None)
@@ -195,6 +197,7 @@ def _flux_dbw_m2(path: _Path, p: LinkParameters) -> Floats:
 
 
 def _rate_columns(path: _Path, p: LinkParameters) -> list[table.Column]:
+    """Return columns of the data rate, any adaptive modulation and code, and the flux density."""
     link, down = path.budgets[0]
     columns = [table.numbers("rate_mbps", "Rate", path.rate_mbps, "Mbit/s", 4)]
     if link.symbol_rate_mbaud:

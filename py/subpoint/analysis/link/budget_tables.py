@@ -36,6 +36,7 @@ def item_table(where: Situation, budgets: Budgets, cases: dict[str, int]) -> tab
 def series_table(
     where: Situation, budgets: Budgets, more: list[table.Column], has_doppler: bool
 ) -> table.Table:
+    """Tabulate the geometry and each link's main terms at each sample, then the `more` columns."""
     tracked = where.tracked
     columns = [
         table.numbers("elevation_deg", "Elevation", where.elevation_deg, "°", 2),

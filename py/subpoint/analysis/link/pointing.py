@@ -89,6 +89,7 @@ class PointingOptions(Frozen):
 
 
 def transmitters_of(scene: Scene, satellite_id: int) -> list[Tuning]:
+    """Return the frequencies, in GHz, of each transmitter that the scene lists for a satellite."""
     return [
         Tuning(known.name, *(hz and hz / 1e9 for hz in (known.downlink_hz, known.uplink_hz)))
         for known in scene.transmitters
@@ -141,6 +142,7 @@ class PassPointing(NamedTuple):
 def pointing_along(
     scope: Scope, site: int, satellite: int, times_s: Floats, tuning: Tuning, *, refraction: bool
 ) -> PassPointing:
+    """Return the look angles at the times, with commands for the gateway's rotator, if any."""
     gateway = scope.gateways[site]
 
     def looks_at(at_s: Floats) -> Looks:

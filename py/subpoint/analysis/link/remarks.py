@@ -26,6 +26,7 @@ _POINTING_WORDS = {"steered": "steered at the site", "nadir": "fixed to nadir"}
 
 
 def setting_text(name: str, value: Any) -> str:
+    """Write a link setting's label, value and unit for use in the middle of a sentence."""
     label, unit, _ = SETTINGS[name]
     label = label if label[1].isupper() or "/" in label[:2] else label[0].lower() + label[1:]
     if isinstance(value, tuple | list):
@@ -39,6 +40,7 @@ def setting_text(name: str, value: Any) -> str:
 
 
 def refuse_rain_out_of_range(given: Mapping[str, Any]) -> None:
+    """Raise `InputError` if a rain rate comes with a frequency above the ITU method's range."""
     if given.get("rain_rate_mm_h") and given.get("frequency_ghz", 0) > HIGHEST_GHZ:
         raise InputError(
             f"The ITU's rain method holds up to {HIGHEST_GHZ} GHz. At {given['frequency_ghz']:g} "
@@ -47,6 +49,7 @@ def refuse_rain_out_of_range(given: Mapping[str, Any]) -> None:
 
 
 def inputs_table(design: LinkDesign) -> table.Table:
+    """Tabulate the link's settings and where each came from. A gain pattern shows as its peak."""
     names, values, origins = zip(*(i for i in design.inputs if i[0] != "tx_pointing"), strict=True)
     peaks = [max(gain for _, gain in v) if isinstance(v, tuple) else v for v in values]
     columns = [
@@ -67,6 +70,7 @@ def link_insights(designs: Sequence[LinkDesign]) -> Iterator[Insight]:
 
 
 def _pointing_text(design: LinkDesign) -> str:
+    """Say how the satellite's antenna is taken to point, or return "" if nothing is stated."""
     link = design.downlink
     if link.tx_gain_pattern and design.origin_of("tx_gain_pattern"):
         return "Its gain follows the stated pattern off nadir."

@@ -21,6 +21,7 @@ _EXCEEDED_PERCENT = (0.001, 5)
 
 
 def overhead_range_km(site: Gateway, altitude_km: float, elevation_deg: Floats) -> Floats:
+    """Return the slant range at each elevation, for a circular orbit through the site's zenith."""
     ground_km = EARTH_RADIUS_KM + site.height_m / 1000
     return overhead_pass(
         ground_km, max(EARTH_RADIUS_KM + altitude_km, ground_km + 1), elevation_deg
@@ -115,6 +116,7 @@ def site_tables(
 
 
 def margins_chart(margins: table.Table, is_adaptive: bool) -> Plot:
+    """Plot margin against elevation, with a line for each of the first few sites."""
     site, elevation, margin, _ = margins.take(slice(_CHARTED_SITES * len(_LISTED_DEG))).columns
     sturdiest = " of the sturdiest mode" * is_adaptive
     first = f", at the first {_CHARTED_SITES} sites" * (len(margins) > len(site.values))

@@ -93,6 +93,7 @@ class TrackedPass:
         return self.study.scene.profile_of(self.satellite_id).radios
 
     def finely(self) -> "TrackedPass":
+        """Return the same pass, sampled at 1,000 even times and at its peak."""
         times_s = np.unique(
             [*np.linspace(self.times_s[0], self.times_s[-1], 1000), *self.found.peak_s]
         )
@@ -123,6 +124,7 @@ class TrackedPass:
         return slice(None, None, len(self.times_s) // _MOST_POINTS + 1)
 
     def columns(self) -> list[table.Column]:
+        """Return the columns of time, azimuth, elevation, range and range rate."""
         return [
             table.times("time", "Time", self.times_s, 1),
             table.numbers("azimuth_deg", "Azimuth", self.azimuth_deg.round(3) % 360, "°", 3),
@@ -132,6 +134,7 @@ class TrackedPass:
         ]
 
     def subject_columns(self) -> list[table.Column]:
+        """Return columns that repeat the satellite's number and the gateway's name in every row."""
         same = np.zeros(len(self.times_s), np.intp)
         return [
             table.ids("satellite_id", "Number", self.study.fleet.ids[self.found.satellite][same]),
@@ -139,6 +142,7 @@ class TrackedPass:
         ]
 
     def sky_plot(self) -> SkyPlot:
+        """Plot the pass in azimuth and elevation, with the site's elevation limit all around."""
         points = np.array([self.azimuth_deg, self.elevation_deg]).T.round(2)
         track = [tuple(point) for point in np.vstack([points[self.charted], points[-1]]).tolist()]
         sites, site = self.study.sites, int(self.found.site[0])
@@ -245,6 +249,7 @@ def _of_the_radio(tracked: TrackedPass, pairing: Pairing | None) -> Tuning:
 
 
 def _tuning_insight(tuning: Tuning, choices: Sequence[Tuning]) -> Insight:
+    """Say which frequencies the Doppler shift is for, or how to give one if none is known."""
     if tuning.is_known:
         ways = (("down", tuning.down_ghz), ("up", tuning.up_ghz))
         text = listed([f"{ghz:.10g} GHz {way}" for way, ghz in ways if ghz])
@@ -280,6 +285,7 @@ class TrackParameters(PointingOptions, Window):
 
 
 async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtime) -> Findings:
+    """Report one pass's look angles, Doppler shift, rotator commands and data volume."""
     tracked = await chosen_pass(
         study, parameters.pass_number or 1, parameters.step_s, runtime.progress
     )

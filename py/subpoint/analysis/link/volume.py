@@ -95,6 +95,7 @@ def _downlinks(
 
 
 async def _data_budget(study: Study, parameters: VolumeParameters, runtime: Runtime) -> Findings:
+    """Report the data that each satellite can send down on its mean day and on its worst."""
     study.require_satellites()
     study.require_gateways()
     given, own_rain, progress = parameters.overrides, _own_rain(study, parameters), runtime.progress

@@ -64,6 +64,7 @@ def timeline(study: Study, passes: Passes) -> Plot:
 
 
 def peak_histogram(passes: Passes) -> Plot:
+    """Plot the number of passes by peak elevation, in bins of 5°."""
     bins: Indices = np.minimum((passes.max_elevation_deg.round(2) + 10) / 5, 19).astype(np.intp)
     counts = np.bincount(bins, minlength=20)
     lows_deg = (5.0 * np.arange(20) - 10)[bins.min() :]

@@ -81,6 +81,7 @@ class PassParameters(Window):
 
 
 async def _find_passes(study: Study, parameters: PassParameters, runtime: Runtime) -> Findings:
+    """List the passes, with totals by gateway and any change from the baseline."""
     study.require_satellites()
     study.require_gateways()
     progress = runtime.progress.part(0, 0.6 if parameters.previous else 1)
@@ -172,6 +173,8 @@ async def _published(study: Study, passes: Passes, rows: Indices, progress: Prog
 async def _pass_columns(
     study: Study, passes: Passes, visibility: Visibility | None, progress: Progress
 ) -> list[table.Column]:
+    """Return the columns of the pass table, with the visible span if `visibility` is given."""
+
     def azimuths(name: str, title: str, azimuth_deg: Floats) -> table.Column:
         return table.numbers(name, title, np.where(azimuth_deg < 359.95, azimuth_deg, 0), "°", 1)
 
@@ -203,6 +206,7 @@ async def _pass_columns(
 
 
 def _baseline_details(change: PassChange) -> dict[str, JsonValue]:
+    """Return the baseline's passes and minutes, and the passes shortened, over all gateways."""
     return {
         "baseline_passes": int(change.baseline_passes.sum()),
         "baseline_minutes": round(float(change.baseline_minutes.sum()), 1),

@@ -69,6 +69,7 @@ async def totals_by_gateway(study: Study, passes: Passes, progress: Progress) ->
 
 
 def gateway_table(study: Study, totals: Totals, change: PassChange | None) -> table.Table:
+    """Tabulate each gateway's pass totals, with its losses and gains if there is a change."""
     columns = [
         table.texts("gateway", "Gateway", study.gateway_labels),
         table.numbers("mask_deg", "Mask", study.sites.mask_deg, "°", 1),
@@ -151,6 +152,7 @@ def next_pass_text(study: Study, passes: Passes, visibility: Visibility | None) 
 
 
 def pass_text(study: Study, passes: Passes, at: int, visibility: Visibility | None) -> str:
+    """Describe pass `at` by its satellite, gateway, peak, and AOS and LOS or visible span."""
     who, where = study.fleet.names[passes.satellite[at]], study.gateway_labels[passes.site[at]]
     times = f"AOS {readable(passes.aos_s[at])}, LOS {iso(passes.los_s[at])[11:19]}"
     if visibility:
@@ -208,6 +210,7 @@ def insights(
 
 
 def _change_insights(labels: list[str], change: PassChange) -> list[Insight]:
+    """Name the gateways that lose and gain the most pass time against the baseline."""
     found = []
     if change.minutes_lost.any():
         site = int(change.minutes_lost.argmax())

@@ -91,6 +91,7 @@ def _is_geostationary(motion: Motion) -> Flags:
 
 
 async def _sun_outages(study: Study, parameters: SunOutageParameters, runtime: Runtime) -> Findings:
+    """List the spans in which the Sun is within the beam's outage angle, or a given separation."""
     study.require_satellites()
     study.require_gateways()
     sky = await _sky(study, parameters, runtime.progress.part(0, 0.5, "Searching for passes"))
@@ -251,6 +252,7 @@ def _widest_beam(bands: _Bands, gateway: Gateway, parameters: SunOutageParameter
 def _noise_columns(
     beams: list[Beam | None], beam_of_row: Indices, least_deg: Floats
 ) -> list[table.Column]:
+    """Return columns of the Sun's peak noise in K and the rise in dB, unless wholly unknown."""
     rise_k, rise_db = np.full((2, len(least_deg)), np.nan)
     for beam in set(filter(None, beams)):
         rows = np.array([other == beam for other in beams])[beam_of_row]

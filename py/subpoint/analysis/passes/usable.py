@@ -138,6 +138,7 @@ async def cut_by_outages(study: Study, passes: Passes, progress: Progress) -> tu
 
 
 def refuse_past_pass_limit(study: Study, most: int, what: str) -> None:
+    """Raise `LimitError` if the estimated passes exceed `most`. `what` names the analysis."""
     count = estimate_pass_count(study.motion, study.sites, *study.window_s)
     if count > most:
         raise LimitError(

@@ -42,6 +42,7 @@ def counts(changes: Sequence[ContactChange]) -> Counter[str]:
 
 
 def in_words(changes: Sequence[ContactChange]) -> str:
+    """Count the changes by kind, as in "5 kept, 2 shifted, 1 cancelled and 3 new"."""
     count = counts(changes)
     return (
         f"{count['kept']:,} kept, {count['shifted']:,} shifted, {count['cancelled']:,} cancelled "
@@ -73,6 +74,7 @@ def contact_columns(scene: Scene, contacts: Sequence[PriorContact]) -> list[tabl
 
 
 def changes_table(scene: Scene, changes: Sequence[ContactChange]) -> table.Table:
+    """Tabulate each contact's kind of change, with its former times and antenna if it has any."""
     now = [change.contact for change in changes]
     before = np.array(
         [(*c.before[:2], c.before.antenna) if c.before else (np.nan,) * 3 for c in changes],

@@ -99,6 +99,7 @@ def satellites_by(what: str, unit: str, values: Floats) -> Plot:
 
 
 def site_columns(study: Scope, sites: list[int]) -> list[table.Column]:
+    """Return columns of each site's name, provider, latitude and longitude."""
     gateways, labels = [study.gateways[site] for site in sites], study.gateway_labels
     return [
         table.texts("site", "Site", [labels[site] for site in sites]),
@@ -109,6 +110,7 @@ def site_columns(study: Scope, sites: list[int]) -> list[table.Column]:
 
 
 def sites_map(study: Scope, candidates: list[int], chosen: list[int]) -> WorldMap:
+    """Map every gateway as a candidate, a chosen site or one already in the network."""
     groups = dict.fromkeys(candidates, "Candidate") | dict.fromkeys(chosen, "Chosen")
     places = [
         Place(

@@ -25,6 +25,7 @@ from subpoint.scene.bookings import CommittedPlan
 
 
 async def _check_plan(study: Study, parameters: PlanParameters, runtime: Runtime) -> Findings:
+    """Report the committed contacts and needs that are now at risk, without moving any contact."""
     plan, network = study.scene.plan, Network(study, dict(parameters))
     priors, working, warnings = committed(network), list[Contact](), []
     if priors and len(study.fleet) and study.gateways:

@@ -62,6 +62,7 @@ class ContactParameters(PlanParameters):
 
 
 async def _plan_contacts(study: Study, parameters: ContactParameters, runtime: Runtime) -> Findings:
+    """Plan the contacts, and compare them with the bound, first-come booking and any commit."""
     plan = await plan_study(
         study, parameters, runtime.part(0, 0.9), "plan_contacts", parameters.replan
     )

@@ -120,6 +120,7 @@ def _recorders(study: Study, parameters: DeliveryParameters) -> tuple[list[float
 async def _data_delivery(
     study: Study, parameters: DeliveryParameters, runtime: Runtime
 ) -> Findings:
+    """Plan the contacts, and follow each recorder's data, and any images, to the ground."""
     study.require_satellites()
     generation_mbps, capacity_gb = _recorders(study, parameters)
     has_images = bool(fills_with_images(study, parameters.generation_mbps))
@@ -271,6 +272,7 @@ async def _recorded(
 
 
 def _storage_chart(network: Network, times_s: Floats, levels_gb: Floats, mean_gb: Floats) -> Plot:
+    """Plot the data aboard the fullest satellites, and the fleet's mean, against time."""
     fullest = np.argsort(-levels_gb.max(1).round(3), kind="stable")[:_LINES].tolist()
     fleet = network.scope.fleet
     lines = {"Fleet mean": mean_gb} if len(levels_gb) > 1 else {}

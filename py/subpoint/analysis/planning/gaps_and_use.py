@@ -33,6 +33,7 @@ _SATURATED_PERCENT = 80
 
 
 async def _gaps_and_use(study: Study, parameters: PlanParameters, runtime: Runtime) -> Findings:
+    """Report the plan's gaps and loads, and whether antennas or geometry set the worst gap."""
     plan = await plan_study(study, parameters, runtime.part(0, 0.95), "gaps_and_use")
     network = plan.problem.network
     totals = PlanTotals(network, plan.contacts)

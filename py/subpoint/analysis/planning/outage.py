@@ -79,6 +79,7 @@ class OutageParameters(PlanParameters, OwnOutage):
 
 
 async def _outage_impact(study: Study, parameters: OutageParameters, runtime: Runtime) -> Findings:
+    """Compare the baseline plan with what the what-ifs leave of it, and with a re-plan."""
     study = study.on(parameters.applied_to(study.scene))
     without, assessed = _what_is_assessed(study)
     baseline = await plan_study(
@@ -219,6 +220,10 @@ def _what_is_assessed(study: Study) -> tuple[Scene, Sequence[Mutation]]:
 
 
 def _notice_s(study: Study, parameters: OutageParameters, assessed: Sequence[Mutation]) -> int:
+    """Return when the outage becomes known, in Unix seconds and not before the window starts.
+
+    Unless a time of notice is given, it is the start of the first what-if that is not yet over.
+    """
     if parameters.notice:
         return math.floor(max(parameters.notice.timestamp(), study.start_s))
     intervals = [getattr(mutation, "interval", (-math.inf, math.inf)) for mutation in assessed]
@@ -227,6 +232,7 @@ def _notice_s(study: Study, parameters: OutageParameters, assessed: Sequence[Mut
 
 
 def _states_table(states: tuple[PlanTotals, ...], fees: float) -> table.Table:
+    """Tabulate the totals of the baseline, the unchanged plan and the re-plan, a row for each."""
     paid = [0, 0, fees] if fees or states[2].network.bill.has_money else [math.nan] * 3
     columns = [
         table.texts("state", "State", _STATES),

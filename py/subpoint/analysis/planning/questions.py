@@ -27,6 +27,7 @@ def require_needs_and_prices(network: Network, tool: str) -> None:
 
 
 def _require_prices(network: Network, tool: str) -> None:
+    """Raise `MissingInputError` if some gateways have prices and a usable one has none."""
     bill, scope = network.bill, network.scope
     is_usable = network.downlinks.is_allowed.sum(axis=0) > 0
     unpriced = [g for n, g in enumerate(scope.gateways) if is_usable[n] and not bill.is_known[n]]

@@ -32,6 +32,7 @@ _REASONS = (
 
 
 def unbooked_table(plan: Plan) -> table.Table:
+    """Tabulate the passes with no contact, each with the reason and any contact it gave way to."""
     network, passes = plan.problem.network, plan.problem.passes
     study, booked = network.scope, ContactColumns.of(plan.contacts)
     sites = len(study.gateways)
@@ -109,6 +110,7 @@ def _clashing(
 
 
 def _has_free_antenna(plan: Plan, is_asked: Flags) -> Flags:
+    """Flag the passes in `is_asked` that some antenna is free to take, turnaround included."""
     options = plan.problem.bookable
     options = options.take(is_asked[options.source])
     booked, is_free = ContactColumns.of(plan.contacts), np.zeros(len(is_asked), bool)
@@ -124,6 +126,7 @@ def _has_free_antenna(plan: Plan, is_asked: Flags) -> Flags:
 
 
 def _is_past_budget(plan: Plan, is_asked: Flags) -> Flags:
+    """Flag the passes in `is_asked` that have no option within the radio's transmit time left."""
     network = plan.problem.network
     if not network.budget_s.any():
         return np.zeros(len(is_asked), bool)

@@ -80,6 +80,7 @@ def assumptions(network: Network) -> Iterator[Insight]:
 
 
 def plan_warnings(study: Study, plan: Plan) -> list[str]:
+    """Gather a plan's warnings on locks, offered windows, links, limits, batteries and orbits."""
     network, warnings = plan.problem.network, plan.warnings[:_WARNINGS_OF_LOCKS]
     if len(plan.warnings) > len(warnings):
         warnings.append(f"{len(plan.warnings) - len(warnings):,} more are cut or left out.")
@@ -103,6 +104,7 @@ def plan_warnings(study: Study, plan: Plan) -> list[str]:
 
 
 def _of_limits(plan: Plan) -> list[str]:
+    """Warn of the providers whose quota the plan fills, or whose booking horizon ends within it."""
     network, sentences = plan.problem.network, []
     for site, (gateway, limits) in enumerate(
         zip(network.scope.gateways, network.limits, strict=True)
@@ -121,6 +123,7 @@ def _of_limits(plan: Plan) -> list[str]:
 
 
 def _closed_links(plan: Plan) -> Iterator[str]:
+    """Warn of the links that never close, at gateways that do have passes."""
     network = plan.problem.network
     closing = set((network.throughput.closed_s().unpacked()[0] // len(network.profiles)).tolist())
     seen = {
@@ -137,6 +140,7 @@ def _closed_links(plan: Plan) -> Iterator[str]:
 
 
 def _of_notice(plan: Plan) -> Iterator[str]:
+    """Warn of the notice periods that freeze the plan, and of overruns too near to be moved."""
     network = plan.problem.network
     names: dict[int, dict[str, None]] = {}
     for gateway, until_s in zip(network.scope.gateways, plan.frozen_until_s.tolist(), strict=True):

@@ -68,6 +68,7 @@ class _WholeNetwork(NamedTuple):
 
 
 async def _resilience(study: Study, parameters: PlanParameters, runtime: Runtime) -> Findings:
+    """Re-plan without each gateway in turn, and rank the gateways by the score that is left."""
     sites = len(study.gateways)
     if sites > MOST_GATEWAYS:
         raise LimitError(
@@ -147,6 +148,7 @@ async def _without(whole: _WholeNetwork, site: int, runtime: Runtime) -> _Loss:
 
 
 def _harm(loss: _Loss, objective: str, share: float) -> str:
+    """Word what a gateway's loss costs in the objective's terms. `share` is the time lost, in %."""
     match objective:
         case "data_volume":
             return f"{figure(loss.still_lost_gb, 1)} GB stay lost after re-planning"
@@ -164,6 +166,8 @@ def _harm(loss: _Loss, objective: str, share: float) -> str:
 
 
 def _table(losses: list[_Loss], names: list[str]) -> table.Table:
+    """Tabulate what each gateway's loss costs before and after re-planning, in the order given."""
+
     def column(name: str, title: str, unit: str, decimals: int) -> table.Column:
         return table.numbers(name, title, [getattr(loss, name) for loss in losses], unit, decimals)
 

@@ -82,6 +82,7 @@ class _Step(NamedTuple):
 
 
 async def _site_gateways(study: Study, parameters: SitingParameters, runtime: Runtime) -> Findings:
+    """Choose the candidates that raise the objective most: by every set if few, else greedily."""
     study, candidates, warnings = with_candidates(study, parameters)
     problem = await problem_of(
         study, parameters, runtime.progress.part(0, 0.15, "Searching for passes"), "site_gateways"
@@ -259,6 +260,10 @@ class _Search:
         gains: dict[int, float],
         runtime: Runtime,
     ) -> list[_Step]:
+        """Add up to `count` sites greedily, and stop early if none raises the objective.
+
+        Each round plans in full only the `tries` sites with the highest estimated gains.
+        """
         steps: list[_Step] = []
         for turn in range(count):
             choosing = runtime.part(turn / count, (turn + 1) / count, f"Choosing site {turn + 1}")
@@ -295,6 +300,7 @@ async def _planned_with(
 
 
 def _chosen_table(steps: list[_Step], plans: list[Plan]) -> table.Table:
+    """Tabulate what each chosen site adds. `plans` has the base plan, then one for each step."""
     network, unit = plans[0].problem.network, plans[0].objective.unit
     values = np.array([plan.objective.value for plan in plans])
     totals = [PlanTotals(network, plan.contacts) for plan in plans]
@@ -314,6 +320,7 @@ def _chosen_table(steps: list[_Step], plans: list[Plan]) -> table.Table:
 
 
 def _candidates_table(problem: Problem, gains: dict[int, float], unit: str) -> table.Table:
+    """Tabulate each candidate's gain when added alone, and its pass time, highest gain first."""
     passes, sites = problem.passes, list(gains)
     in_view_s = np.bincount(
         passes.site, passes.end_s - passes.start_s, len(problem.network.site_of)

@@ -91,6 +91,7 @@ class PlanTotals:
         return longest_gaps(self.network, self.spans)[0] / 60 * ~self.network.is_left_out
 
     def contacts_table(self) -> table.Table:
+        """Tabulate each contact's antenna and times, and its rate, data and cost where known."""
         study, spans = self.network.scope, self.spans
         bands = [link.band for link in self.network.links]
         mean_mbps = self.network.megabits(spans) / spans.seconds
@@ -121,6 +122,7 @@ class PlanTotals:
         return table.Table("contacts", "Contacts", columns)
 
     def satellites_table(self, *more: table.Column) -> table.Table:
+        """Tabulate each satellite's contacts, data, cost and longest gap, and `more` columns."""
         counts = self.per_satellite(np.ones(len(self.contacts)))
         costs = self.per_satellite(self._costs)
         has_unpriced = self.per_satellite((~self.is_priced).astype(np.float64)) > 0
@@ -150,6 +152,7 @@ class PlanTotals:
 
     @property
     def antenna_names(self) -> list[str]:
+        """Each antenna's gateway label, followed by its number if the gateway has several."""
         study = self.network.scope
         labels = study.gateway_labels
         return [
@@ -158,6 +161,7 @@ class PlanTotals:
         ]
 
     def antennas_table(self) -> table.Table:
+        """Tabulate each antenna's contacts, data, cost, and load including set-up and tear-down."""
         network, (listed, place) = self.network, self.antennas
         sites = np.array([site for site, _ in listed], np.intp)
 

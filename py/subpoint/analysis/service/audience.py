@@ -30,6 +30,7 @@ _BITS = 17
 
 
 def refuse_past_work_limit(study: Study, target: Target, step_s: float) -> None:
+    """Raise `LimitError` if finding service at this step would take too many steps or pairs."""
     if grid := target.points.grid:
         refuse_past_limit(study, target, grid, step_s)
     steps = study.step_count(step_s)
@@ -107,6 +108,7 @@ async def watch(
 async def _watch_block(
     shared: tuple[Feeders, Target, Look[T]], block: range, runtime: Runtime
 ) -> T:
+    """Propagate the fleet over one block of steps, and return what `look` makes of it."""
     feeders, target, look = shared
     times_s = feeders.study.start_s + feeders.users.step_s * np.arange(block.start, block.stop)
     steps = FleetStates.of(feeders.study, times_s)

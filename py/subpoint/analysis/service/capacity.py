@@ -165,6 +165,10 @@ async def carried_traffic(
 def _upper_bound(
     feeders: Feeders, given_mbps: tuple[float | None, float | None], steps: int, is_exact: bool
 ) -> Insight:
+    """List the assumptions that make the carried traffic an upper bound.
+
+    `given_mbps` holds the call's capacities for a satellite and for an antenna, if any.
+    """
     study = feeders.study
     parts = [
         f"It is the best routing at each of {steps} steps, in which a place may use every "

@@ -43,6 +43,7 @@ class Flow:
         return exact_sum(self.demand_mbps[np.unique(self.place)])
 
     def without_limits_at(self, site: int) -> "Flow":
+        """Return the same problem with unlimited antennas and antenna capacity at one gateway."""
         is_it = np.arange(len(self.antennas)) == site
         return replace(
             self,

@@ -33,6 +33,7 @@ _of_users = partial(argument, section=SERVICE_SECTION)
 
 
 def through_argument(section: str | None = None) -> Any:
+    """Declare the optional field that chooses between a bent pipe and crosslinks."""
     return argument(
         None,
         description="A bent pipe, or over crosslinks too.",
@@ -78,6 +79,7 @@ class Users(Frozen):
         return self.at(found.places, found.name) if found.places else found
 
     def at(self, places: list[Gateway], name: str) -> Target:
+        """Return the places as a target, with the users' mask instead of their own limits."""
         users = [
             place.model_copy(update={"mask_deg": self.user_mask_deg, "horizon": ()})
             for place in places

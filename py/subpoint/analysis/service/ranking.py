@@ -66,6 +66,7 @@ async def _dependence(audience: Audience, feeds: Feeds) -> _Dependence:
 
 
 async def gateways_by_service(study: Study, users: Users, runtime: Runtime) -> Findings:
+    """Rank the gateways by the service that is lost when each alone is taken away."""
     target, feeders = _prepared(study, users)
     sites, points, steps = len(study.gateways), len(target.points), study.step_count(users.step_s)
     served, keys, counts = np.zeros(points), np.zeros(0, np.int64), np.zeros(0)
@@ -157,6 +158,7 @@ async def _served_by_each(candidates: list[int], audience: Audience, feeds: Feed
 async def candidates_by_service(
     study: Study, users: Users, candidates: list[int], count: int, runtime: Runtime
 ) -> Findings:
+    """Choose up to `count` candidates that add most service: by every set if few, else greedily."""
     target, feeders = _prepared(study, users)
     served, through = await _served_through(
         feeders, target, candidates, runtime.part(0, 0.85, "Trying each site")

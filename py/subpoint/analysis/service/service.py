@@ -209,6 +209,7 @@ def _headline(
 
 
 def _tables(study: Study, tally: Tally, columns: list[table.Column]) -> list[table.Table]:
+    """Tabulate service by point and by latitude for a grid, or else by place, worst first."""
     target, labels = tally.target, study.gateway_labels
     if grid := target.points.grid:
         points = table.Table("points", "By point", [*target.leading_columns(), *columns])

@@ -40,6 +40,7 @@ class Tally:
         self._satellite = np.full(points, -1, np.intp)
 
     def add(self, block: _Block) -> None:
+        """Count the next block of steps. Blocks must come in order, since outages span them."""
         self.steps += len(block.served)
         self.in_view += block.in_view
         self.served += block.served.sum(axis=0)

@@ -37,6 +37,7 @@ class Constraint:
 
     @classmethod
     def of(cls, typed: str) -> "Constraint":
+        """Parse a constraint such as "service over 99%", or raise `InputError` to show the form."""
         text = " ".join(typed[:200].split())
         if not (match := _CONSTRAINT.fullmatch(text)):
             raise InputError(

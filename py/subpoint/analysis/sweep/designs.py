@@ -71,6 +71,7 @@ class Design(Frozen):
 
     @classmethod
     def of(cls, constellation: Constellation) -> "Design":
+        """Return the design of a constellation, which must have been made from a Walker pattern."""
         assert constellation.design
         return cls(
             name=shortened(constellation.name, 40),

@@ -90,6 +90,7 @@ async def evaluate_designs(
 
 
 async def _named_if_refused(scene: Scene, design: Design, *rest: Any) -> Findings:
+    """Evaluate a design, and put its name before any refusal or question that this raises."""
     try:
         return await evaluate_design(scene, design, *rest)
     except MissingInputError as question:

@@ -97,6 +97,7 @@ class SweepParameters(Window, _SweepOptions, DesignRanges, _SweptAnalysis):
     hours: Hours = Field(24, gt=0, description="Left out, it is long enough for the analysis.")
 
     def usual_hours(self, scene: Scene) -> float:
+        """Return the default window in hours, lengthened if the sparsest design needs more."""
         designs = designs_of(Study.of(scene, self, ECLIPSE_DAYS), self)
         fewest = min(design.walker.satellites for design in designs)
         altitude_km = min(design.walker.altitude_km for design in designs)
@@ -220,6 +221,7 @@ def _goal(typed: str, columns: dict[str, table.Column]) -> Goal:
 
 
 def _figure_columns(found: Sequence[Findings]) -> list[table.Column]:
+    """Return a column for each figure or statistic that any design has, with a row per design."""
     figures = [[*findings.figures, *findings.statistics] for findings in found]
     kinds = {figure.key: figure for own in figures for figure in own}
     values = [{figure.key: figure.value for figure in own} for own in figures]
@@ -232,6 +234,7 @@ def _figure_columns(found: Sequence[Findings]) -> list[table.Column]:
 
 
 def _design_columns(designs: Sequence[Design]) -> list[table.Column]:
+    """Return columns of the designs' Walker parameters and masks, and node times if they differ."""
     walkers = [design.walker for design in designs]
     inclinations_deg = [walker.resolved_inclination_deg() for walker in walkers]
     nodes = {
@@ -262,6 +265,7 @@ def _trade_chart(
     is_optimal: Flags,
     order: Indices,
 ) -> Plot:
+    """Plot the first goal against what varies between designs, marking the Pareto-optimal ones."""
     lead = goals[0][0]
     varied = [shape for shape in shapes if shape is not lead and len(set(shape.cells())) > 1]
     against = next(iter([*varied, *(column for column, _ in goals[1:]), shapes[0]]))

@@ -66,6 +66,7 @@ class Sgp4:
     def _vectors_by_numpy(
         self, satellites: Indices, t: Floats, with_velocity: bool, turn: Floats | None, deep: bool
     ) -> Floats:
+        """Return SGP4's vectors (3 or 6, N, T) for a block that is all near-Earth or all `deep`."""
         mean = self._mean(satellites, t, deep)
         if turn is not None:
             mean = mean._replace(node=mean.node - turn)
@@ -77,6 +78,7 @@ class Sgp4:
     def _vectors_by_kernel(
         self, satellites: Indices, t: Floats, with_velocity: bool, turn: Floats | None
     ) -> Floats:
+        """Return SGP4's vectors (3 or 6, N, T) for a block of near-Earth orbits, by a kernel."""
         vectors = np.empty((6 if with_velocity else 3, *t.shape))
         kernels.call(
             "nearEarthVectors",

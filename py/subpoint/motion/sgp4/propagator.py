@@ -67,6 +67,7 @@ class Propagator(Motion):
         return failures
 
     def mean_orbits(self, indices: Selection = None) -> MeanOrbits:
+        """Return the mean orbits at their epochs. The axis is NaN for unsound elements."""
         satellites = self.select(indices)
         axis_km = self.model.axis[satellites] * EARTH_RADIUS_KM
         return MeanOrbits(

@@ -93,6 +93,7 @@ def candidates_in(
 def at_starts(
     windows: Windows, duration_ms: Int64s, window: Indices, start_ms: Int64s
 ) -> Candidates:
+    """Return a candidate for each pair of `window` and `start_ms`, by satellite and start."""
     owners = windows.satellite[window], windows.target[window]
     found = Candidates(window, *owners, start_ms, start_ms + duration_ms[window])
     return found.take(found.in_order())

@@ -54,6 +54,7 @@ class Conflicts:
 
     @classmethod
     async def find(cls, rule: SlewRule, progress: Progress) -> "Conflicts":
+        """Find the pairs of one satellite's candidates that leave too little time for the slew."""
         candidates, spans = rule.candidates, rule.candidates.spans
         beyond = spans.start.searchsorted(spans.end + rule.horizon_ms[candidates.satellite])
         counts, others = np.zeros(len(candidates), np.intp), [np.zeros(0, np.int32)]

@@ -31,6 +31,7 @@ class ImageDownlink:
     def with_contacts(
         self, network: Network, satellite: int, own: Sequence[Contact]
     ) -> "ImageDownlink":
+        """Return this recorder as the satellite's past contacts and then `own` would empty it."""
         origin_s = network.continuity.origin_s
         phases = [*network.past_phases(satellite), *network.phases(own, origin_s)]
         return replace(self, origin_s=origin_s, phases=phases)

@@ -74,6 +74,10 @@ class ImagingProblem:
 async def build_imaging_problem(
     request: ImagingRequest, resources: Mapping[int, list[Resource]], progress: Progress
 ) -> ImagingProblem:
+    """Find the targets' windows, the candidate starts within them, and which of those conflict.
+
+    Committed images that are still possible stay candidates, however the others are thinned.
+    """
     scope, targets = request.scope, request.targets
     is_wanted = np.ones(len(targets), bool)
     done = [image.target_in(targets) for image in request.fixed]

@@ -48,6 +48,7 @@ class _Knapsacks:
     room: Floats = field(default_factory=lambda: np.zeros(0))
 
     def add(self, low: int, high: int, room: float) -> None:
+        """Limit a range of windows to `room`, unless it is empty, known already or one too many."""
         if low < high and (low, high) not in self.rows and len(self.rows) < _MOST_KNAPSACKS:
             self.rows[low, high] = room
             self.low, self.high = np.append(self.low, low), np.append(self.high, high)
@@ -144,6 +145,10 @@ class Relaxation:
         return self._rows[nodes[np.argsort(-self._taken_share[self._window[nodes]], kind="stable")]]
 
     def _window_values(self, is_bound: bool) -> Floats:
+        """Return each window's weight, less its target's multiplier and the price of its resources.
+
+        A bound charges the least that an image can use, and a plan charges the usual amount.
+        """
         values: Floats = (self._weights - self._multipliers)[self._target]
         for limits in self._knapsacks.values():
             use = limits.least_use if is_bound else limits.usual_use
@@ -176,6 +181,7 @@ class Relaxation:
     def _add_limit(
         self, resources: Resources, satellite: int, sequence: Indices, overflow: Overflow
     ) -> None:
+        """Add a knapsack constraint on the windows in which a sequence overdraws a resource."""
         resource: Resource = overflow.resource
         limits = self._knapsacks.setdefault(
             resource.kind, _Knapsacks(*np.zeros((2, len(self._target))))

@@ -44,6 +44,7 @@ class Resources:
     by_satellite: Mapping[int, list[Resource]]
 
     def times_s(self, rows: Indices | slice) -> tuple[Floats, Floats]:
+        """Return the starts and ends of some candidates, in Unix seconds."""
         candidates = self.rule.candidates
         return (
             self.origin_s + candidates.start_ms[rows] / 1000,

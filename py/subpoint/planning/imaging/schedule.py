@@ -61,6 +61,7 @@ class ImagingSchedule:
         return np.asarray(own.start + np.flatnonzero(self.is_chosen[own]))
 
     def _flip(self, candidate: int) -> None:
+        """Choose a candidate, or drop it if it is chosen, and log the move for undoing."""
         is_added = self.is_chosen[candidate] = not self.is_chosen[candidate]
         self.image_of[self.candidates.target[candidate]] = candidate if is_added else -1
         self.blockers[self.conflicts.of(candidate)] += 1 if is_added else -1

@@ -27,6 +27,7 @@ def _angle_deg(first: Floats, second: Floats) -> Floats:
 
 
 def _least_gap_s(payload: Payload, angle_deg: float) -> float:
+    """Return the time to slew through an angle from rest to rest and settle, less a tolerance."""
     rate, acceleration = payload.slew_deg_s or 0, payload.slew_deg_s2 or 0
     peak_rate = min(rate, math.sqrt(angle_deg * acceleration))
     turn_s = angle_deg / peak_rate + peak_rate / acceleration if peak_rate else 0

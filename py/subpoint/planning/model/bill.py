@@ -81,6 +81,7 @@ class Bill:
         return [c.owed_s - exact_sum(billed_s[np.isin(site, c.sites)]) for c in self.commitments]
 
     def unused_cost(self, site: Indices, seconds: Floats) -> float:
+        """Return the price of the committed minutes that these contacts leave unused."""
         pairs = zip(self.commitments, self.unused_s(site, seconds), strict=True)
         return exact_sum(
             commitment.price_per_s * max(0, unused_s) for commitment, unused_s in pairs

@@ -41,6 +41,7 @@ def contact_id(satellite_id: int, gateway: str, start_s: int) -> str:
 
 
 def as_prior(network: Network, contacts: Sequence[Contact]) -> list[PriorContact]:
+    """Restate contacts by ids and bands instead of indices, for use in another problem."""
     ids, gateways = network.satellite_ids, network.scope.gateways
     bands = [link.band for link in network.links]
     return [
@@ -149,6 +150,7 @@ class CarryOver:
                 )
 
     def _named(self, window: AntennaWindow) -> str:
+        """Name a window's contact, satellite, gateway and time, as the subject of a warning."""
         scope = self._network.scope
         name = scope.fleet.names[scope.fleet.index_of[window.satellite_id or 0]]
         gateway = scope.scene.gateway_labels[window.gateway]
@@ -232,6 +234,7 @@ class CarryOver:
 
 
 def _what_is_left(prior: PriorContact, offers: list[_Offer], held: str) -> list[Contact]:
+    """Cut a prior contact to each offer that its antenna can take. Some parts may be empty."""
     left = []
     for offer, antennas in offers:
         if prior.antenna in antennas:

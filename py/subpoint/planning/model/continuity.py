@@ -52,6 +52,7 @@ class Continuity:
             self.served_until_s[satellite] = min(max(ends_s, default=self.origin_s), end_s)
 
     def past(self, satellite: int) -> list[CommittedContact]:
+        """Return a satellite's committed contacts that start from `origin_s` until this plan."""
         own = self.outside.get(satellite, ())
         return [
             contact for contact in own if self.origin_s <= contact.start_s < self._scope.start_s

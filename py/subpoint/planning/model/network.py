@@ -306,6 +306,7 @@ class Network:
         return self.links[contact.link].rate_mbps or 0.0
 
     def peak_mbps(self, contact: Contact) -> float:
+        """Return the highest rate reached during a contact, by its link budget if it has one."""
         if not self.links[contact.link].design:
             return self.top_mbps(contact)
         row = self.throughput_row(contact.link, contact.satellite)

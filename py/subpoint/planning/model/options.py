@@ -198,6 +198,7 @@ class Options:
         return rows[fits], replace(self.take(rows[fits]), pools=pools, pool=pool[fits])
 
     def _set_apart(self, antennas: set[tuple[int, int]]) -> "Options":
+        """Give each of these (site, antenna) pairs a pool of its own, with the same options."""
         pools: list[Pool] = []
         firsts = [0]
         for site, members in self.pools:

@@ -52,6 +52,11 @@ class Problem:
 
     @cached_property
     def bookable_without_limits(self) -> Options:
+        """The options that may be booked, before providers' limits on length and lead time.
+
+        Those that are too short are left out, as are leftovers of passes that a continued plan saw
+        whole, unless parts of passes may be booked.
+        """
         options = self.opportunities.long_enough()
         if self.network.is_partial or not self.network.continuity.is_continued:
             return options
@@ -293,6 +298,7 @@ def _free_parts(
 
 
 def _while_satellites_are_free(options: Options, taken: dict[int, list[Span]]) -> Options:
+    """Cut the options to the parts that lie outside their satellite's `taken` spans."""
     calendar = tuple(
         (n, tuple(without([(-FAR, FAR)], merged(taken.get(n, ()))))) for n in [-1, *sorted(taken)]
     )

@@ -85,6 +85,7 @@ class Schedule(Occupancy):
         return next(filter(None, map(self.book, choices)), None)
 
     def _count(self, contact: Contact, sign: int) -> None:
+        """Add a contact to its radio's transmit time by orbit, or with a sign of -1 remove it."""
         link = self.network.links[contact.link]
         if link.budget_s:
             for orbit, seconds in self.network.by_orbit(contact.satellite, *contact[:2]):

@@ -100,6 +100,7 @@ def _by_budget(
     start_s: Floats,
     end_s: Floats,
 ) -> Stretches:
+    """Return the stretches of each interval in which the link closes, with their mean rates."""
     arcs = np.ceil((end_s - start_s) / _LONGEST_ARC_S).astype(np.intp)
     row, arc = ranges(np.zeros_like(arcs), arcs)
     length_s = ((end_s - start_s) / arcs)[row, None]
@@ -170,6 +171,7 @@ class Throughput:
         return spans.take(spans.length > 0)
 
     def megabits(self, row: Any, start_s: Any, end_s: Any) -> Any:
+        """Return the data that a row carries between two times. The arguments may be arrays."""
         if not len(self._rate_mbps):
             return (end_s - start_s) * 0.0
         edges = np.array(self._spans(row, start_s, end_s))

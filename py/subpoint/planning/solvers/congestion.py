@@ -138,6 +138,7 @@ class Ejection:
         return np.where(self._is_held[first:end], 0, strongest + second)
 
     def _take(self, row: int) -> list[int]:
+        """Give an option to its group, ejecting those in its way, and return the ejected groups."""
         if self._is_held[row]:
             return []
         span = slice(self._first[row], self._last[row])

@@ -53,6 +53,7 @@ def cheapest_cover(
 def _knapsack_by_kernel(
     prices: Floats, lengths: Int64s, earlier: Indices, steps: int
 ) -> tuple[list[int], float, int]:
+    """Return the cheapest cover, its price and its steps as `_knapsack` does, but by a kernel."""
     # One array holds the offers, the answer and the table, since passing each one is slow.
     count = len(prices)
     memory = np.empty(4 * count + 3 + (count + 1) * (steps + 1))
@@ -156,6 +157,7 @@ class CoverSearch:
     async def _alone(
         self, costs: Floats, progress: Progress, *, is_bound: bool = False
     ) -> tuple[Indices, float]:
+        """Cover each need as if it were alone, and return the options chosen and their cost."""
         chosen, paid = [np.flatnonzero(costs < 0)], total(costs[costs < 0])
         for need in self.due:
             rows = np.arange(*self.starts[need : need + 2])
@@ -186,6 +188,7 @@ class CoverSearch:
                 self._shares[n] = min(max(self._shares[n] + left * unused, 0), 1)
 
     async def plan(self, progress: Progress) -> Schedule:
+        """Schedule the needs' covers by ejection, at costs that include part of the multipliers."""
         ejection, costs = Ejection(self.options, self.need), self._costs(_MULTIPLIER_SHARE)[0]
         chosen, paid = await self._alone(costs, progress)
         # What a contact costs, even where committed minutes make it look free.

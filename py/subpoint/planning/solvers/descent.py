@@ -70,6 +70,7 @@ class CoordinateDescent:
         usage.add(contacts, sign)
 
     def _best(self, old: list[Contact], free: list[_Offer], wanted_s: float) -> list[Contact]:
+        """Return a need's old contacts, or a new cover with less shortfall or else less cost."""
         best, merit = old, partial(self._shortfall_and_cost, wanted_s=wanted_s)
         for prepaid_s in ([], self._unused_s) if any(s > 0 for s in self._unused_s) else ([],):
             new = self._cover(free, int(wanted_s), prepaid_s)
@@ -109,6 +110,7 @@ class CoordinateDescent:
         return self._bill.billed_s(contact.site, contact.end_s - contact.start_s)
 
     def _shortfall_and_cost(self, contacts: list[Contact], wanted_s: float) -> tuple[float, float]:
+        """Return the seconds still wanted, and the price of the contacts and unused commitments."""
         met_s = sum(contact.end_s - contact.start_s for contact in contacts)
         left = zip(self._bill.commitments, self._left_after(contacts, 1), strict=True)
         unused = (commitment.price_per_s * max(0, left_s) for commitment, left_s in left)
@@ -134,6 +136,7 @@ class _Usage:
         self.add(schedule.contacts, 1)
 
     def add(self, contacts: list[Contact], sign: int) -> None:
+        """Count contacts into the minutes that they occupy, or with a sign of -1 take them out."""
         for contact in contacts:
             first = max(0, -((self._start_s - contact.start_s) // 60))
             end = min(self._minutes, max(0, (contact.end_s - 1 - self._start_s) // 60 + 1))

@@ -48,6 +48,7 @@ def tie_breaks(options: Options) -> Floats:
 
 
 def _hashes(options: Options) -> NDArray[np.uint64]:
+    """Hash each option's satellite, times, pool and link, so that its row does not matter."""
     mixed = int64s(options.network.satellite_ids)[options.satellite].astype(np.uint64)
     for column in (options.start_s, options.end_s, options.pool, options.link):
         mixed = (mixed ^ int64s(column).astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
@@ -56,6 +57,7 @@ def _hashes(options: Options) -> NDArray[np.uint64]:
 
 
 def fits_the_solver(options: Options) -> bool:
+    """Tell whether the options, and the entries of their clique rows, are few enough for HiGHS."""
     if len(options) > MOST_OPTIONS:
         return False
     cliques = options.pool_cliques, options.satellite_cliques
@@ -125,6 +127,7 @@ class Formulation:
         return latest[binds]
 
     def _transmit_budgets(self) -> None:
+        """Add the rows that limit each radio's transmit time in each orbit."""
         options, network = self.options, self.options.network
         limited = np.flatnonzero(network.budget_s[options.link])
         rows: dict[tuple[int, str, int, int], int] = {}

@@ -128,6 +128,7 @@ class LeastCost(Optimiser):
         return gains
 
     def score(self, contacts: Sequence[Contact]) -> Score:
+        """Return the weighted shortfall in seconds and the cost with any fees, both negated."""
         spans = ContactColumns.of(contacts)
         spared = (-self._fees.get(contact.id, 0) for contact in contacts) if self._fees else ()
         unused = self._bill.unused_cost(spans.site, spans.seconds)
@@ -135,6 +136,7 @@ class LeastCost(Optimiser):
         return -exact_sum(self.shortfall_s(spans) * self._weight), -cost
 
     def objective_value(self, score: Score, bound: Score) -> ObjectiveValue:
+        """Return the shortfall if any, or else the cost, or billed time if nothing is priced."""
         if score[0] < 0:
             what = "shortfall" if (self._weight == 1).all() else "weighted shortfall"
             least_s = max(0, -bound[0])
@@ -234,6 +236,7 @@ class LeastCost(Optimiser):
     async def _ejected(
         self, options: Options, search: CoverSearch, progress: Progress
     ) -> list[Contact]:
+        """Return the contacts that the ejection search finds, improved by coordinate descent."""
         schedule = await search.plan(progress.part(0, 0.7))
         await self._improve(schedule, options, progress.part(0.7, 1))
         return schedule.contacts
@@ -352,6 +355,7 @@ class LeastCost(Optimiser):
         return short, round(least - paid, 6)
 
     def _filled(self, spans: ContactColumns, prices: Floats, by_parts: bool) -> Score:
+        """Return the score of filling each need from its cheapest seconds, ignoring all clashes."""
         seconds, need = spans.seconds, self._need_of(spans)
         price = np.maximum(prices, 0) / seconds
         if by_parts and self.days > 1:
@@ -379,6 +383,7 @@ class LeastCost(Optimiser):
         return [contact for contact in own if (contact.start_s - self.first_day_s) // DAY_S == day]
 
     def still_wanted_s(self, schedule: Schedule, offer: Contact) -> int:
+        """Return how far the schedule falls short of the daily need that an offer counts for."""
         need = offer.satellite * self.days + (offer.start_s - self.first_day_s) // DAY_S
         met_s = sum(
             contact.end_s - contact.start_s for contact in self._contacts_for(schedule, need)

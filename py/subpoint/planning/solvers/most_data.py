@@ -51,6 +51,7 @@ def megabits_sent(network: Network, own: Sequence[Contact]) -> list[float]:
 
 
 def by_satellite(contacts: Sequence[Contact]) -> dict[int, list[Contact]]:
+    """Group contacts by satellite, each group in order of start."""
     own = defaultdict(list)
     for contact in sorted(contacts):
         own[contact.satellite].append(contact)

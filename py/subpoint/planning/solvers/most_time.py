@@ -65,6 +65,7 @@ class MostTime(Optimiser):
         return (exact_sum(self.gains(ContactColumns.of(contacts))),)
 
     def objective_value(self, score: Score, bound: Score) -> ObjectiveValue:
+        """Convert a score and its bound to minutes of contact time, weighted by priority."""
         unit = self.lowest / 60
         return ObjectiveValue(
             f"{self.weighted}contact time", "min", score[0] * unit, bound[0] * unit
@@ -88,6 +89,7 @@ class MostTime(Optimiser):
     async def _search(
         self, options: Options, gain: Floats, runtime: SolverRuntime, is_quick: bool
     ) -> BoundedPlan:
+        """Maximise the total gain with HiGHS if it can, or else by Lagrangian relaxation."""
         gain = gain + tie_breaks(options)
         if fits_the_solver(options) and (found := await self._solve(options, gain, runtime)):
             return found
@@ -97,6 +99,10 @@ class MostTime(Optimiser):
     async def _solve(
         self, options: Options, gain: Floats, runtime: SolverRuntime
     ) -> BoundedPlan | None:
+        """Maximise the total gain with HiGHS, or return None if the relaxation gives no solution.
+
+        A small problem's optimum is proved. Otherwise a dive rounds the relaxation's solution.
+        """
         is_few = len(options) <= FEW_OPTIONS
         # Transmit budgets are knapsacks, which branch and bound does not close in useful time.
         is_hard = not is_few and options.network.budget_s[options.link].any()

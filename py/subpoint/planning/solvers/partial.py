@@ -163,6 +163,7 @@ def _stretches(
 
 
 def _exchange(schedule: Schedule, old: list[Contact], new: list[Contact], gain: GainRate) -> bool:
+    """Replace the old contacts with what can be booked of the new if that gains, and say if so."""
     had = exact_sum(map(gain, old))
     if exact_sum(map(gain, new)) <= had:
         return False
@@ -204,6 +205,7 @@ async def fill_free_time(
 def _affordable(
     schedule: Schedule, part: Contact, useful: Callable[[Contact], Contact | None]
 ) -> Contact | None:
+    """Cut a part to the transmit time left, and return what is useful of it, or else None."""
     part = part._replace(end_s=schedule.affordable_end_s(part))
     return useful(part) if part.end_s - part.start_s >= schedule.network.min_contact_s else None
 
@@ -211,6 +213,7 @@ def _affordable(
 def _lengthen(
     schedule: Schedule, own: Contact, offer: Contact, useful: Callable[[Contact], Contact | None]
 ) -> None:
+    """Extend a contact that is not held into the free time around it, within its offer."""
     if own.held:
         return
     schedule.remove(own)

@@ -65,6 +65,7 @@ def _in_view(offers: list[Contact], gain_rate: GainRate, at_once: int) -> float:
 
 
 def _within_budgets(opportunities: Options, offers: list[Contact], gain_rate: GainRate) -> float:
+    """Bound one satellite's gain by its transmit budgets, or return infinity if a link has none."""
     network = opportunities.network
     if not all(network.links[offer.link].budget_s for offer in offers):
         return float("inf")

@@ -230,6 +230,7 @@ class _Deadlines:
         return schedule, True
 
     def _served_until(self, schedule: Schedule, satellite: int, gap_s: int) -> int:
+        """Return the time up to which a satellite's contacts leave no gap longer than `gap_s`."""
         served_s = int(self._options.network.continuity.served_until_s[satellite])
         for contact in schedule.of_satellite[satellite]:
             if contact.start_s > served_s + gap_s:

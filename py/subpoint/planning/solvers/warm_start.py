@@ -29,6 +29,7 @@ class WarmStart:
         self._kept = column_keys, basis[: len(column_keys)], row_keys, basis[len(column_keys) :]
 
     def basis_for(self, column_keys: Int64s, row_keys: Int64s) -> Statuses | None:
+        """Return the kept statuses of these columns and then these rows, or else None."""
         if self._kept is None:
             return None
         columns = _matched(*self._kept[:2], column_keys, _AT_LOWER)
