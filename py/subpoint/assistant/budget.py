@@ -27,6 +27,7 @@ class Budget:
 
     @classmethod
     def for_context(cls, tokens: int | None) -> "Budget":
+        """Share out a context of `tokens`, less room for the answer. None gives the defaults."""
         if tokens is None:
             return cls()
         request = int((tokens - min(tokens // 8, 8192)) * BYTES_PER_TOKEN)

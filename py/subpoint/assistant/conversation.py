@@ -68,6 +68,7 @@ class Conversation(ConversationState):
         return self.is_busy and self.turns[-1].has_begun
 
     def pin(self, subject: Subject) -> None:
+        """Pin a subject to the next message, once only, refusing a pin past the limit."""
         if subject not in self.pins:
             if len(self.pins) >= _MOST_PINS:
                 raise LimitError(f"A message takes {_MOST_PINS} pins. Pin a constellation instead.")
@@ -99,6 +100,7 @@ class Conversation(ConversationState):
         return [held[name] for name in message.attachment_names]
 
     async def ask(self, text: str) -> Ending:
+        """Send a message with the waiting pins, topics and files, and return how its turn ended."""
         self.check(text)
         if not self.workbench.settings.has_model:
             raise self._no_model(text)
@@ -117,6 +119,7 @@ class Conversation(ConversationState):
     async def _take_turn(
         self, text: str, pins: list[Subject], topics: list[str], attachments: list[Attachment]
     ) -> Ending:
+        """Add a message to the transcript, run the model's turn on it, and return how it ended."""
         # Imported late: the page starts without them, and many visits have no model.
         from subpoint.assistant.forgetting import release_recalled
         from subpoint.assistant.turn import TurnRun
@@ -244,6 +247,7 @@ class Conversation(ConversationState):
         self._after_withdrawing(withdrawn, "had a note that is now forgotten", eraser)
 
     def _withdraw_notes(self) -> None:
+        """Stop any request in flight, and withdraw the turns from the first that had notes."""
         from subpoint.assistant import forgetting
 
         self.topics, self.last_topics = [], []
@@ -308,6 +312,7 @@ class Conversation(ConversationState):
             self.transcript.add(Notice(text=f"The earlier answer is taken back. {account}"))
 
     async def clear(self) -> None:
+        """Cancel the turn and empty the conversation. Steps that still run stay in view."""
         self.cancel()
         while self.is_busy:
             await asyncio.sleep(0.01)

@@ -72,6 +72,7 @@ class Endpoint:
         return text.replace(key, "[key]") if len(key) >= 8 else text
 
     async def reply(self, body: Wire, on_text: OnText, on_retry: Callable[[str], None]) -> Reply:
+        """Send a request and return the reply, waiting and retrying while the server is busy."""
         data = as_sent(body)
         for default_s in BACKOFF_S:
             try:
@@ -85,6 +86,7 @@ class Endpoint:
         return await self._reply_once(data, on_text)
 
     async def _reply_once(self, data: bytes, on_text: OnText) -> Reply:
+        """Send a request once, and return the streamed reply with the API key taken out."""
         with self._explained():
             async with self._server.open(self.url, data) as chunks:
                 try:
@@ -115,6 +117,7 @@ class Endpoint:
             raise ProviderError("The server's list of models is not in a known format.") from None
 
     async def learn_ollama_context(self) -> None:
+        """Ask Ollama for the model's context size, and for sampling settings if none are held."""
         tokens = await ollama.context_tokens(self._server, self.settings.model)
         self.learnt_tokens = tokens or self.learnt_tokens
         if not self.sampling:

@@ -178,6 +178,7 @@ def _time_distance(figure: re.Match[str], sent: str) -> float | None:
 
 
 def _date_and_seconds(text: str) -> tuple[str, float | None]:
+    """Split a timestamp into its date, or "", and its seconds since midnight, or None."""
     date = text[:10] if "-" in text else ""
     parts = text[len(date) :].strip("TZtz ").split(":")
     if len(parts) < 2:

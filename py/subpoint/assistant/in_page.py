@@ -158,6 +158,7 @@ def _model(settings: Settings) -> Wire:
 
 
 def _require_text(body: Wire) -> None:
+    """Refuse a request that holds an image or a PDF, which a model in the page cannot read."""
     contents = [
         message["content"] for message in body["messages"] if isinstance(message["content"], list)
     ]

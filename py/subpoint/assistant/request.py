@@ -26,6 +26,7 @@ class Request:
     sampling: Mapping[str, float] = field(default_factory=dict)
 
     def body(self) -> Wire:
+        """Return the request in the provider's wire format, with the snapshot as last message."""
         closing = self.adapter.user(self.snapshot.text)
         messages = [*self.window.notice, *self.window.messages, closing]
         body = self.adapter.body(self.model, self.instructions, messages, self.tools)

@@ -80,6 +80,7 @@ class Server:
 
 
 def _is_local(host: str) -> bool:
+    """Return whether a host is a non-public address, or a name that only a local network has."""
     try:
         return not ipaddress.ip_address(host).is_global
     except ValueError:

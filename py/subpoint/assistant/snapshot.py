@@ -38,6 +38,7 @@ class Snapshot:
 
 
 def _local_time(workbench: Workbench) -> dict[str, str]:
+    """Return the snapshot's entry on the operator's time zone, or nothing if that is UTC."""
     if workbench.zone is UTC:
         return {}
     return {
@@ -61,6 +62,7 @@ async def take_snapshot(
     *,
     is_brief: bool = False,
 ) -> Snapshot:
+    """Describe the pins and the scene at the clock's time for the model, cut to `most_bytes`."""
     scene, view = workbench.scene, workbench.view
     clock = workbench.clock
     now = Instant.of(scene, clock.timestamp())

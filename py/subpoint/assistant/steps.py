@@ -34,6 +34,7 @@ class BugError(SubpointError):
 
     @classmethod
     def of(cls, error: BaseException) -> "BugError":
+        """Word an unexpected error for the operator. Print its traceback, unless memory ran out."""
         if isinstance(error, MemoryError):
             return cls(
                 "The browser ran out of memory. Nothing changed. Narrow the work and try again."

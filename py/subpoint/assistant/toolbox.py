@@ -34,6 +34,7 @@ class Toolbox:
         return self.find(args)
 
     def find(self, args: FindTools) -> Outcome:
+        """Search the tools for the model, load the best matches, and describe those found."""
         found = found_by(args.query, self._tools, _LOADED_AT_ONCE + 3)
         self.load(*(tool.name for tool in found[:_LOADED_AT_ONCE]))
         if not found:

@@ -93,6 +93,7 @@ class Transcript:
         self._ids = count(1)
 
     def add(self, entry: E) -> E:
+        """Give an entry its id, append it, and announce the change."""
         entry.id = next(self._ids)
         self.entries.append(entry)
         self.on_change()
@@ -104,6 +105,7 @@ class Transcript:
         self._ids = count(entry.id + 1)
 
     def update(self, entry: TranscriptEntry, **changes: Any) -> None:
+        """Set an entry's fields, and raise its revision so that it is painted again."""
         for name, value in changes.items():
             setattr(entry, name, value)
         entry.revision += 1

@@ -73,6 +73,7 @@ class TurnRun:
         return Toolbox(self._chat.workbench.tools(self._caller), self._endpoint.adapter)
 
     async def run(self, tool_rounds: int = TOOL_ROUNDS) -> None:
+        """Ask the model and run its calls until it answers, or raise `StoppedError`."""
         workbench = self._chat.workbench
         await workbench.follow_other_tabs()
         self._turn.has_begun = True
@@ -112,6 +113,7 @@ class TurnRun:
             await self._run_calls(calls, came_as_text=bool(garbled))
 
     def _caution_if_unfounded(self, answer: Answer) -> None:
+        """Flag an answer whose figures no tool gave, or that ran no tool when one fitted."""
         made_up = sum(ground is None for ground in answer.grounds.values())
         has_acted = any(
             step.status == "done" and step.tool != self._toolbox.finder.name for step in self.steps
@@ -231,6 +233,7 @@ class TurnRun:
         return await instructions_with(instructions, workbench.notes), found.text
 
     def _would_be_truncated(self, request: Request) -> bool:
+        """Estimate whether a request comes so near Ollama's context size that it would be cut."""
         if not (self._endpoint.is_ollama and self._endpoint.learnt_tokens):
             return False
         pictures = [file.content for file in self._attachments if file.kind != "text"]

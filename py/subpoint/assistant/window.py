@@ -90,6 +90,10 @@ class Windower:
         return self._adapter.reply(reply, is_own=reply.source == self._source)
 
     def _fitted_replies(self, turn: Turn, room: int) -> list[Wire]:
+        """Return a turn's replies as messages, having cut the turn itself to `room` bytes.
+
+        The oldest calls' results are dropped first, and then the oldest replies.
+        """
         sizes = [_size_of(self._reply(reply)) for reply in turn.replies]
         for at, reply in enumerate(turn.replies):
             for call in reply.calls:

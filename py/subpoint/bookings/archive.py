@@ -129,6 +129,7 @@ def amended(record: OperationsRecord, changed: Mapping[str, CommittedContact]) -
 
 
 def _with_more(volumes: Sequence[Volume], more: Past, series: str) -> list[Volume]:
+    """Return the volumes with `more` in the last, or in a new one if the last cannot take it."""
     last = volumes[-1] if volumes else None
     if not (last and last.packed and last.series == series) or _is_full(opened(last)):
         return [*volumes, _packed(more, series)]

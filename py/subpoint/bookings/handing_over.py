@@ -115,6 +115,7 @@ class Recipient:
         return None
 
     def is_news(self, change: BookingChange) -> bool:
+        """Return whether a change differs from what this recipient already holds."""
         held = held_in(self.book, change.contact.contact_id)
         if change.kind == "cancelled":
             return held is not None

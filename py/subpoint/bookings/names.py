@@ -67,6 +67,7 @@ def gateway_ids_of(scene: Scene, record: OperationsRecord, provider: str | None)
 
 
 def satellite_names(scene: Scene) -> dict[int, str]:
+    """Return satellites' names by number. Where two constellations hold one, the first wins."""
     return {
         number: constellation.elements.names[index]
         for constellation in reversed(scene.constellations)

@@ -252,6 +252,7 @@ def owed_by_provider(scene: Scene, record: OperationsRecord, now_s: float) -> di
 
 
 def changes_text(kinds: Mapping[str, int]) -> str:
+    """Spell counts of changes by kind, as in "2 new and 1 cancelled", or return "nothing"."""
     named = [
         f"{kinds[kind]:,} {kind}" for kind in ("new", "shifted", "cancelled") if kinds.get(kind)
     ]

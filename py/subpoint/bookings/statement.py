@@ -183,6 +183,7 @@ class Statement:
 
     @property
     def sites(self) -> list[Site]:
+        """Each site's counts by outcome, and the percentage flown of those flown or failed."""
         counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for line in self.lines:
             counts[line.terms.provider, line.terms.name][line.outcome] += 1

@@ -33,6 +33,7 @@ def with_terms_noted(record: OperationsRecord, scene: Scene, now_s: float) -> Op
 
 
 def terms_by_gateway(record: OperationsRecord) -> dict[str, list[TermsChange]]:
+    """Return each gateway's changes of terms by its id, in the record's order."""
     history = defaultdict(list)
     for change in record.terms:
         history[change.gateway.id].append(change)

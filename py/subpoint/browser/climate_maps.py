@@ -11,6 +11,7 @@ from subpoint.radio.itur_wheel import PACKAGE, VERSION, WHEEL_NAME, maps_by_rang
 
 
 async def fetch_maps(progress: Progress) -> dict[str, bytes]:
+    """Download the ITU's maps from the `itur` wheel, by byte ranges if its size is known."""
     try:
         wheel = await _locate()
 

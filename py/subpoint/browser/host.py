@@ -43,6 +43,7 @@ class BrowserHost:
         return time.time()
 
     def runtime(self, progress: Progress) -> "Runtime":
+        """Return what an analysis runs with in the page: progress, the solver and the workers."""
         from subpoint.analysis.declaration import Runtime
         from subpoint.browser.solver import solve
         from subpoint.browser.workers import CREW, usual_workers

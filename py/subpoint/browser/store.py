@@ -61,6 +61,7 @@ class IndexedDbStore:
         self._other_tabs.onmessage = create_proxy(lambda _: on_change())
 
     async def get(self, keys: Sequence[str]) -> list[Row | None]:
+        """Return each key's row, or None where it has none, from one transaction."""
         requests = await self._read(
             lambda rows: [
                 rows.get(stored_key) for key in keys for stored_key in (key, to_js([key]))
@@ -103,6 +104,7 @@ class IndexedDbStore:
         await asyncio.shield(self._commit(dict(writes), dict(expect or {})))
 
     async def connect(self) -> Any:
+        """Return the open database, opening it on first use or after the browser closed it."""
         async with self._connecting:
             if self._database is None:
                 self._database = await _open_database()
@@ -194,6 +196,8 @@ async def _whole(row: list[Any], blob_under: Callable[[str], Any]) -> Row:
 
 
 async def _open_database() -> Any:
+    """Open the IndexedDB database, creating its stores on first use, or say why it cannot be."""
+
     def create(event: Any) -> None:
         event.target.result.createObjectStore(_ROWS)
         event.target.result.createObjectStore(_COUNTERS)

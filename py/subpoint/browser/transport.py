@@ -63,6 +63,7 @@ class _FetchResponse:
         return value if isinstance(value, str) else None
 
     async def chunks(self) -> AsyncIterator[bytes]:
+        """Yield the body as it arrives. Raise `NetworkError` if it breaks off."""
         if not self._response.body:
             return
         reader = self._response.body.getReader()

@@ -52,6 +52,7 @@ class PageWorker:
             answer.set_result(event.data.to_bytes())
 
     def end(self) -> None:
+        """Terminate the worker, and fail every unanswered request with `WorkerLostError`."""
         self.is_alive = False
         self._worker.onmessage = self._worker.onerror = None
         self._worker.terminate()

@@ -47,6 +47,7 @@ class _HelpOrArguments(argparse.Action):
 
 
 def _add_scene_flags(command: argparse.ArgumentParser) -> None:
+    """Add the options that set up a command's scene, clock and author."""
     add = command.add_argument
     start = command.add_mutually_exclusive_group().add_argument
     start("--scenario", type=Path, metavar="FILE", help="start from an exported scenario")
@@ -119,6 +120,7 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command that the arguments name, and return the exit status."""
     parser = make_parser()
     options, rest = parser.parse_known_args(arguments)
     # Values may follow options too, where argparse no longer expects them.

@@ -13,6 +13,7 @@ from subpoint.scene.hardware_edits import with_mapped_climates
 
 
 def main(options: argparse.Namespace) -> int:
+    """Write the gateway list as CSV with each site's climate, to `--out` or standard output."""
     with naming(options.gateways):
         read = read_gateways(read_text(options.gateways))
         if read.rejected:

@@ -53,6 +53,7 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def write_download(path: Path, answer: dict[str, Any]) -> None:
+    """Write the file that a tool's answer carries, as text or as Base64, to `path`."""
     with writing(path):
         path.write_bytes(
             answer["text"].encode() if "text" in answer else base64.b64decode(answer["base64"])

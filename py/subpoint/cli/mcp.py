@@ -141,6 +141,7 @@ async def _serve(door: _Door) -> None:
 
 
 def main(options: argparse.Namespace) -> int:
+    """Set up the scene, and serve the tools over MCP on standard input and output."""
     if not find_spec("mcp"):
         raise UnavailableError("This needs the MCP SDK. In a clone: pip install '.[mcp]'")
     if options.folder and not options.folder.is_dir():

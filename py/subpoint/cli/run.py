@@ -27,6 +27,7 @@ _REPORT_FORMATS = {"html": "html", "zip": "markdown"}
 
 
 def main(options: argparse.Namespace) -> int:
+    """Run a tool or a workflow, write its files and print its answers, or list what can run."""
     what = runnable.find(options.name) if options.name else None
     if what is None or options.list:
         _print_listing(what, options.json)
@@ -95,6 +96,7 @@ def _is_one_job(what: Tool | Workflow) -> bool:
 
 
 def _print_listing(what: Tool | Workflow | None, as_json: bool) -> None:
+    """Print the arguments of a tool or a workflow, or with None all that can be run."""
     if as_json:
         print(json.dumps(runnable.entry(what) if what else runnable.entries(), indent=2))
     else:
@@ -102,6 +104,7 @@ def _print_listing(what: Tool | Workflow | None, as_json: bool) -> None:
 
 
 def _print_answers(answers: list[Answer], options: argparse.Namespace) -> None:
+    """Print the answers as JSON, or as summaries with a word on the output file."""
     if options.json:
         print(json.dumps(answers if options.batch else answers[0], indent=2))
         return
@@ -184,6 +187,7 @@ def _operates(what: Tool | Workflow) -> bool:
 
 
 def _name_and_value(typed: str) -> tuple[str, str]:
+    """Split a NAME=VALUE argument. A value of @FILE is read from that file."""
     name, equals, value = typed.partition("=")
     if not equals:
         raise InputError(f"Write “{typed}” as NAME=VALUE. --list shows the names.")

@@ -20,6 +20,7 @@ def printable(text: str) -> str:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[float, str], None] | None]:
+    """Yield a callback that draws progress on standard error, or None if that is no terminal."""
     if not sys.stderr.isatty():
         yield None
         return

@@ -11,6 +11,7 @@ from subpoint.documents.report_file import refuse_other_exports
 
 
 def main(options: argparse.Namespace) -> int:
+    """Compute a report again and print the verdict. Return 1 if it is different, or else 0."""
     with suppress(OSError), options.report.open("rb") as file:
         refuse_other_exports(file.read(4096))
     with progress_bar() as progress:

@@ -16,6 +16,7 @@ from subpoint.results.table import Cell, Column, Table, texts
 
 
 def cell_text(column: Column, cell: Cell) -> str:
+    """Spell a cell for a reader, to its column's decimals, with a dash for a missing value."""
     if cell is None:
         return "–"
     if column.kind == "time":
@@ -88,6 +89,7 @@ def _by_row(column: Column) -> Column:
 
 
 def _in_shown_zone(column: Column) -> Column:
+    """Return a time column in the shown zone, named as its unit, or by cell if the label varies."""
     if SHOWN_ZONE.get() is UTC:
         return column
     times = [local(str(cell)) if cell else None for cell in column.cells()]

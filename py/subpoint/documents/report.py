@@ -176,6 +176,7 @@ async def report_html(contents: ReportContents, to_svg: SvgRenderer, exported: d
 async def report_markdown_zip(
     contents: ReportContents, to_svg: SvgRenderer, exported: datetime
 ) -> bytes:
+    """Return a zip of `report.md` and the charts that it shows, as SVG files."""
     pictures = await _pictures(contents, to_svg)
     paths = {key: f"images/chart-{number}.svg" for number, key in enumerate(pictures, 1)}
     paragraphs = [
@@ -194,6 +195,7 @@ async def report_markdown_zip(
 
 
 def _markdown_front(contents: ReportContents) -> Iterator[str]:
+    """Yield a report's opening paragraphs: its revision, requirements and latest changes."""
     report = contents.report
     by = f", by {as_markdown_text(report.author)}" if report.author else ""
     yield f"Revision {report.revision}{by}."
@@ -205,6 +207,7 @@ def _markdown_front(contents: ReportContents) -> Iterator[str]:
 
 
 def _markdown_system(contents: ReportContents) -> Iterator[str]:
+    """Yield the section that tabulates the orbits and sites studied, if there are any."""
     system = studied_system(contents.scenes.values())
     if system.orbits or system.sites:
         yield "## The system studied"
@@ -214,6 +217,8 @@ def _markdown_system(contents: ReportContents) -> Iterator[str]:
 
 
 def _markdown_blocks(contents: ReportContents, paths: Mapping[int, str]) -> Iterator[str]:
+    """Yield the paragraphs of a report's blocks. `paths` gives each chart's image by its `id()`."""
+
     def image(chart: Chart) -> str:
         return f"![{_engine_text(chart.title)}]({paths[id(chart)]})"
 
@@ -250,6 +255,7 @@ def _prose(text: str, model: str) -> Iterator[str]:
 
 
 def _markdown_result(result: Result, excerpt: Excerpt, images: Sequence[str]) -> Iterator[str]:
+    """Yield a result's paragraphs: its finding, figures, warnings, charts, tables and inputs."""
     text = _engine_text
     yield f"### {text(': '.join(filter(None, heading_of(result.name))))}"
     yield text(result.finding)
@@ -276,6 +282,7 @@ def _markdown_warnings(result: Result) -> Iterator[str]:
 
 
 def _markdown_inputs(result: Result) -> Iterator[str]:
+    """Yield a heading and a table of a result's inputs, call, scene hashes and digest."""
     call, rows = result.provenance, result.input_rows()
     arguments = (f"{k}={shortened(str(v), 200)}" for k, v in call.resolved.items() if v is not None)
     rows += [

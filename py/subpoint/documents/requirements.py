@@ -27,6 +27,7 @@ class Compliance(NamedTuple):
 
     @property
     def limits_text(self) -> str:
+        """The requirement's limits in words, as in "at least … and at most …"."""
         sides = ("at least", self.limits.at_least), ("at most", self.limits.at_most)
         return " and ".join(
             f"{side} {self._limit_text(limit)}" for side, limit in sides if limit is not None
@@ -47,6 +48,7 @@ class Compliance(NamedTuple):
 
     @property
     def margin_text(self) -> str:
+        """The margin with its sign and unit, never rounded to zero, or "none"."""
         if self.margin is None or not self.figure:
             return "none"
         size = abs(self.margin)

@@ -37,6 +37,7 @@ class _Reader(HTMLParser):
         self._open: list[tuple[str, dict[str, str | None], int]] = []
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        """Note an element's markup and shape attributes, and open it unless it is void."""
         self.shapes += [f"{name}={value}" for name, value in attrs if name in _SHAPE_ATTRIBUTES]
         if tag != "meta":
             kept = [pair for pair in attrs if not _INERT_ATTRIBUTE.fullmatch(pair[0])]
@@ -47,6 +48,7 @@ class _Reader(HTMLParser):
             self._open.append((tag, dict(attrs), len(self.texts)))
 
     def handle_endtag(self, tag: str) -> None:
+        """Close the elements up to this tag, and note the text of any marked `data-check`."""
         while any(element[0] == tag for element in self._open):
             closed, attrs, first_text = self._open.pop()
             result = next((a["data-result"] for _, a, _ in self._open if "data-result" in a), None)

@@ -72,6 +72,7 @@ def studied_system(scenes: Iterable[Scene]) -> StudiedSystem:
 
 
 def _orbit_row(constellation: Constellation) -> tuple[str, ...]:
+    """Return a constellation's cells: name, count, orbit, source, and spacecraft and radios."""
     elements = constellation.elements
     if constellation.design:
         orbit, source = constellation.design.describe(), "Designed"
@@ -106,6 +107,7 @@ def _body(profile: Profile) -> str:
 
 
 def _site_row(name: str, gateway: Gateway) -> tuple[str, ...]:
+    """Return a gateway's cells: name, position, mask, number of antennas and hardware."""
     mask = f"{gateway.mask_deg:g}°" + (", and a horizon" if gateway.horizon else "")
     bands: dict[str, dict[str, None]] = {}
     for own in gateway.dishes:

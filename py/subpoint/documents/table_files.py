@@ -43,6 +43,7 @@ def _cells_in(column: Column, zone: tzinfo) -> Sequence[Cell]:
 
 
 async def csv_pieces(table: Table, progress: Progress, zone: tzinfo = UTC) -> AsyncIterator[str]:
+    """Yield a table as CSV text: the header, and then a page of rows at a time."""
     text = CsvText(table, partial(_cells_in, zone=zone))
     yield text.header
     async for page in _pages(table, 4000, progress):
@@ -50,6 +51,7 @@ async def csv_pieces(table: Table, progress: Progress, zone: tzinfo = UTC) -> As
 
 
 async def json_pieces(table: Table, progress: Progress, zone: tzinfo = UTC) -> AsyncIterator[str]:
+    """Yield a table as a JSON array with an object for each row, a page of rows at a time."""
     yield "["
     comma, names = "", [column.name for column in table.columns]
     async for page in _pages(table, 1000, progress):

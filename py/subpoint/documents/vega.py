@@ -231,6 +231,7 @@ def _color(series: Series, values: list[Any]) -> Spec:
 
 
 def _outage_layer(plot: Plot, lane_of: dict[Any, Any], encoding: Spec) -> Spec:
+    """Return the layer that draws each outage on its lane, as a dashed box labelled "down"."""
     rows = [
         {"y": lane_of.get(lane, shortened(lane, 80)), "x": start_s * 1000, "x2": end_s * 1000}
         for lane, start_s, end_s in plot.outages
@@ -260,6 +261,7 @@ def _frame(heat: Heat | None) -> Extent:
 
 
 def _world_map(chart: WorldMap) -> Spec:
+    """Return the Vega-Lite layers of an equirectangular map: heat, land, paths and places."""
     heat = chart.close_up or chart.heat
     south, north, west, east = _frame(heat)
     middle_lat, middle_lon = (south + north) / 2, (west + east) / 2
@@ -350,6 +352,7 @@ def _heat_runs(heat: Heat) -> list[Spec]:
 
 
 def _path_points(chart: WorldMap) -> list[Spec]:
+    """Return the points of a map's paths, in numbered pieces that break at the date line."""
     points: list[Spec] = []
     piece = 0
     for path in chart.paths:
@@ -361,6 +364,8 @@ def _path_points(chart: WorldMap) -> list[Spec]:
 
 
 def _sky_plot(chart: SkyPlot) -> Spec:
+    """Return the Vega-Lite layers of a polar plot of tracks, zenith central and north up."""
+
     def point(azimuth_deg: float, elevation_deg: float, **more: Any) -> Spec:
         radius, azimuth_rad = 90 - elevation_deg, math.radians(azimuth_deg)
         x, y = radius * math.sin(azimuth_rad), radius * math.cos(azimuth_rad)

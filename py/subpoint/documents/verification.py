@@ -89,6 +89,7 @@ def judge(
 
 
 def _judge_figures(claimed: Result, found: Result, verdict: Verdict) -> None:
+    """Note in the verdict each key figure that differs, tolerating one in its last decimal."""
     figures = {figure.key: figure for figure in found.figures}
     for figure in claimed.figures:
         now = figures.get(figure.key)
@@ -109,6 +110,7 @@ def _judge_figures(claimed: Result, found: Result, verdict: Verdict) -> None:
 def _judge_whole(
     stored: StoredTable, contents: ReportContents, found: Table, verdict: Verdict
 ) -> None:
+    """Compare all of a table's rows in a report with today's, and note it in the verdict."""
     try:
         _judge_rows(stored.from_records(contents.columns), found, verdict)
     except DamagedError as error:
@@ -146,6 +148,7 @@ def _unequal_rows(old: Column, new: Column) -> tuple[list[int], list[int]]:
 
 
 def _judge_blocks(claimed: Sequence[str], found: Table, verdict: Verdict) -> None:
+    """Note in the verdict the blocks of rows whose digests are not those in the report."""
     spans = [
         f"{block * BLOCK_ROWS + 1:,} to {min(len(found), (block + 1) * BLOCK_ROWS):,}"
         for block, digest in enumerate(block_digests(found))

@@ -68,6 +68,7 @@ class Allowance:
         self._bytes += size
 
     def read(self, stream: IO[bytes] | gzip.GzipFile) -> bytes:
+        """Read a stream to its end, and refuse it once the total unpacked passes the limit."""
         pieces = []
         while self._bytes <= FILE_BYTES and (piece := stream.read(1 << 20)):
             pieces.append(piece)
@@ -76,6 +77,7 @@ class Allowance:
         return b"".join(pieces)
 
     def uncompress(self, data: bytes) -> bytes:
+        """Unpack a Unix compress (.Z) file, within the allowance."""
         from uncompresspy import LZWFile
 
         with LZWFile(io.BytesIO(data), warn_truncation=False, save_checkpoints=False) as stream:

@@ -41,6 +41,7 @@ def key_values(text: str) -> Iterator[KeyValue]:
 
 
 def _from_kvn(text: str) -> Iterator[tuple[float, list[KeyValue]]]:
+    """Yield the share of a KVN message that is read, with each block's keys and values."""
     for share, lines in line_blocks(text):
         found = []
         for at, line in lines:
@@ -55,6 +56,7 @@ def _from_kvn(text: str) -> Iterator[tuple[float, list[KeyValue]]]:
 
 
 def _from_xml(text: str) -> Iterator[tuple[float, list[KeyValue]]]:
+    """Yield the share of an XML message that is read, with its keys and values as KVN has them."""
     reader = XmlReader(text)
     found: list[KeyValue] = []
     row: dict[str, str] | None = None
@@ -110,6 +112,7 @@ def ccsds_reading_us(text: str) -> int:
 
 
 def _minute_and_seconds(text: str) -> tuple[int, str]:
+    """Return the start of a time's minute in Unix seconds, and its seconds as written."""
     if not (found := _TIME.fullmatch(text.upper())):
         raise InputError(f"“{shortened(text, 40)}” is not a time like 2026-07-24T02:00:00.")
     minutes = int(found[2]) * 60 + int(found[3])

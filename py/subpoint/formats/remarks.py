@@ -66,6 +66,7 @@ class Remarks:
 
     @property
     def warnings(self) -> list[str]:
+        """The warnings that were kept, and then a count of the rest of each kind."""
         return self._warnings + [
             f"{count - _WARNINGS_OF_A_KIND:,} more {kind}."
             for kind, count in self._counts.items()
@@ -81,6 +82,7 @@ class Remarks:
         return InputError(f"No {what} could be read. {self._first_rejections()}".strip())
 
     def _first_rejections(self) -> str:
+        """Say why the first three lines were rejected, and how many more were."""
         sentences = [
             f"Line {rejection.line}: {rejection.reason}" for rejection in self.rejected[:3]
         ]

@@ -85,6 +85,7 @@ class Gazetteer:
         return [city for city in cities if city.country_code in codes] if codes else cities
 
     def nearest(self, typed: str) -> list[str]:
+        """Return the labels of up to four places whose names begin or are spelt like `typed`."""
         key = key_of(typed[:_LONGEST].partition(",")[0])
         pool = [known for known in (*self._codes, *self._rows) if known[:1] == key[:1]]
         near = [known for known in pool if len(key) > 3 and known.startswith(key)][:3]

@@ -20,6 +20,7 @@ class ProposedCall:
 
     @property
     def sentence(self) -> str:
+        """The call in words: the tool's caption, and then each argument that was given."""
         parts = [
             f"{given.label.lower()} "
             + (self.shown.get(given.name) or _in_words(given, self.arguments[given.name]))
@@ -48,6 +49,7 @@ class Proposal:
         return not self.problems and all(call.tool.reads for call in self.calls)
 
     def as_data(self) -> dict[str, Any]:
+        """Return the proposal as plain data: its sentence, calls, readings and any problems."""
         calls = [{"tool": call.tool.name, "arguments": call.arguments} for call in self.calls]
         problems = {"problems": list(self.problems)} if self.problems else {}
         return {
@@ -60,6 +62,7 @@ class Proposal:
 
 
 def _in_words(given: Field, value: Any) -> str:
+    """Spell an argument's value for a sentence, with its unit or its choice's own words."""
     if given.kind == "time":
         try:
             return readable(parse_time(value)) if is_dated(str(value)) else str(value)

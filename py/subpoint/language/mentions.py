@@ -103,6 +103,7 @@ class Scanner:
 
 
 def scan_titles(scanner: Scanner) -> None:
+    """Take as titles any text in quotes, and the words after a cue such as "called"."""
     until = r"(?=$|[,;:?!]|\.(?: |$)| (?:at|with|in|for|and|from|on|to|over|using) )"
     quoted = r"(?:\"([^\"]+)\"|“([^”]+)”|(?<!\w)'([^']+)'(?!\w))"
     cue = r"\b(?:called|named|titled|(?:call|name) it|the (?:name|title)) "
@@ -111,6 +112,8 @@ def scan_titles(scanner: Scanner) -> None:
 
 
 def scan_points(scanner: Scanner) -> None:
+    """Take pairs of latitude and longitude as points, and a lone latitude as a number."""
+
     def signed(found: re.Match[str]) -> tuple[float, float]:
         lat_deg, lon_deg = float(found[1]), float(found[3])
         south, west = found[2].lower() == "s", found[4].lower() == "w"
@@ -131,6 +134,8 @@ def number_of(typed: str) -> float:
 
 
 def scan_numbers(scanner: Scanner) -> None:
+    """Take the numbers with their units: Walker patterns, ranges, lists, ordinals and words."""
+
     def spread(found: re.Match[str]) -> list[float] | None:
         low, high = number_of(found["low"]), number_of(found["high"])
         # Without a step, the ends and two values between them.

@@ -155,6 +155,7 @@ def _satellites_called(
 
 
 def _in_part(word: str, by_word: Mapping[str, list[NamedThing]]) -> list[NamedThing]:
+    """Return the things with this word in their names, or else one that it begins or resembles."""
     near = [word] if word in by_word else []
     if not near and len(word) > 3:
         pool = [known for known in by_word if known[0] == word[0]]

@@ -25,6 +25,7 @@ def problems_of(filling: Filling, unused: Sequence[Word]) -> list[str]:
 
 
 def _why_unread(mention: Mention, tool: Tool) -> str:
+    """Return the sentence that tells the operator why a tool could not take a mention."""
     typed = shortened(mention.typed)
     if mention.kind in ("zone", "day", "time") and mention.remark:
         return mention.remark
@@ -44,6 +45,7 @@ def _why_unread(mention: Mention, tool: Tool) -> str:
 
 
 def _why_unknown(mention: Mention, kinds: set[str]) -> str:
+    """Return the sentence for a name that was not found, given the kinds that the tool takes."""
     typed, place = shortened(mention.typed), mention.place
     if mention.remark:
         return f"{mention.remark}. Give a whole name, a number or a constellation."

@@ -130,6 +130,7 @@ class Clause:
 
 
 async def read_request(context: Context, text: str, vocabulary: Collection[str]) -> Clause:
+    """Take a request apart into its mentions, other words and subjects, as a single clause."""
     scene, library = context.scene, context.library
     saved = {kind: (await library.listing(kind)).entries for kind in MODELS if kind != "summary"}
     # Another tab's result is never what "that" means here.
@@ -186,6 +187,7 @@ async def read_request(context: Context, text: str, vocabulary: Collection[str])
 
 
 def _in_scene(scene: Scene, now_s: float) -> Iterator[NamedThing]:
+    """Yield what a request may name in a scene: gateways, providers, fleets and what-ifs."""
     labels, names = scene.gateway_labels, {gateway.id: gateway.name for gateway in scene.gateways}
     for gateway in scene.gateways:
         yield NamedThing("gateway", labels[gateway.id], gateway.name, gateway.provider)
@@ -211,6 +213,7 @@ def _targets_in(scene: Scene, text: str) -> list[NamedThing]:
 
 
 def _in_library(entries: Sequence[Entry]) -> Iterator[NamedThing]:
+    """Yield the saved work and workflow templates, under each kind that a request may name."""
     for entry in entries:
         is_called_by_name = entry.kind in ("scenario", "workflow")
         yield NamedThing(entry.kind, entry.name if is_called_by_name else entry.id, entry.name)

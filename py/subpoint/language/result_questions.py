@@ -99,6 +99,7 @@ async def result_question(
 
 
 async def _results_in_view(context: Context) -> list[Result]:
+    """Return the results of the dialogue's latest calls that can still be read, newest first."""
     ids = dict.fromkeys(call.result_id for call in reversed(context.workbench.dialogue))
     found = []
     for result_id in [*filter(None, ids)][:_RESULTS_TRIED]:
@@ -228,6 +229,7 @@ class _NotStudiedError(InputError):
 def _narrow_gateways(
     scene: Scene, named: list[str], studied: Mapping[str, Any], rows: dict[str, Any]
 ) -> None:
+    """Add a filter for the named gateways to `rows`, or raise if they were not studied."""
     ids = [gateway.id for gateway in find_gateways(scene, named)]
     covered = {gateway.id for gateway in find_gateways(scene, studied.get("gateways") or named)}
     if not covered.issuperset(ids) or (
@@ -244,6 +246,7 @@ def _narrow_gateways(
 def _narrow_satellites(
     scene: Scene, named: list[str], studied: Mapping[str, Any], rows: dict[str, Any]
 ) -> None:
+    """Add a filter for the named satellites to `rows`, or raise if they were not studied."""
     if not (ids := find_satellites(scene, named)):
         return
     if not {*find_satellites(scene, [*map(str, studied.get("satellites") or named)])} >= {*ids}:

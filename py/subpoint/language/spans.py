@@ -26,6 +26,7 @@ class Span(NamedTuple):
     end: datetime | None
 
     def in_words(self, zone: tzinfo) -> str:
+        """Spell the span in a time zone, giving the date only once if it is under a day."""
         since, until = readable(self.start or 0.0, zone), readable(self.end or 0.0, zone)
         if not (self.start and self.end):
             return f"until {until}" if self.end else since
@@ -56,6 +57,7 @@ def in_utc(local: datetime, is_said: bool, clock: datetime) -> datetime:
 
 
 def _local_span(text: str, mentions: Sequence[Mention], clock: datetime) -> Span | None:
+    """Return the mentions' span in the clock's zone, or None if they make no single span."""
     sides: list[list[Mention]] = [[]]
     for before, mention in zip([None, *mentions], mentions, strict=False):
         between = text[before.end if before else 0 : mention.start]

@@ -24,6 +24,7 @@ _EITHER_HALF = re.compile(r"(?:[1-9]|1[0-2])(?::\d\d)?")
 
 
 def scan_times(scanner: Scanner, clock: datetime, zone: tzinfo) -> None:
+    """Take a request's days, times of day and offsets, read in `zone` as of the clock."""
     _scan_days(scanner, clock.astimezone(zone))
 
     def of_day(found: re.Match[str]) -> timedelta | None:
@@ -110,6 +111,7 @@ def _choose_night(day: Mention, times: Sequence[Mention], clock: datetime) -> No
 
 
 def _scan_days(scanner: Scanner, clock: datetime) -> None:
+    """Take dates, named days, parts of days, weeks and months, reckoned from the local clock."""
     today = clock.replace(hour=0, minute=0, second=0, microsecond=0)
 
     def part_of(day: datetime, part: str | None) -> Span:

@@ -80,6 +80,7 @@ class Entry(Record):
 
     @classmethod
     def of(cls, artifact: Artifact, updated_s: float) -> "Entry":
+        """Return the entry that lists an artifact, with the ids and hashes of all that it needs."""
         return cls(
             kind=artifact.kind,
             id=artifact.id,

@@ -40,6 +40,7 @@ class ColumnRecord(Record):
 
     @classmethod
     def of(cls, column: Column) -> Self:
+        """Encode a column without loss, as deflated byte planes of its units, steps or bits."""
         fields: dict[str, Any] = {"coding": "units", "labels": list(column.labels)}
         values = column.values
         if values.dtype.kind == "f":
@@ -84,6 +85,7 @@ def content_hash(record_text: str) -> str:
 
 
 def _deflated(plane: NDArray[np.uint8]) -> str:
+    """Return a byte plane as zlib in Base64, uncompressed if a sample of it looks like noise."""
     data = plane.tobytes()
     sample = data[len(data) // 2 :][:_SAMPLE_BYTES]
     is_noise = len(zlib.compress(sample, 1)) > 0.8 * _SAMPLE_BYTES
@@ -92,6 +94,7 @@ def _deflated(plane: NDArray[np.uint8]) -> str:
 
 
 def _inflated(text: str, count: int) -> NDArray[np.uint8]:
+    """Return the `count` bytes of a plane from zlib in Base64, or raise `DamagedError`."""
     try:
         data = zlib.decompressobj().decompress(base64.b64decode(text), count + 1)
     except (ValueError, zlib.error):

@@ -139,6 +139,8 @@ class Library:
         scenes: Sequence[Scene] = (),
         columns: Mapping[str, str] | None = None,
     ) -> None:
+        """Store an artifact with its scenes and its tables' columns, in one transaction."""
+
         async def change(writes: Writes) -> None:
             await self.stage(writes, artifact, scenes)
             await self._stage_columns(writes, columns or {})
@@ -195,6 +197,7 @@ class Library:
         return entries
 
     async def named(self, kind: Kind, name: str) -> list[Entry]:
+        """Return the entries of a kind whose names equal `name` once both are folded."""
         wanted = folded(name)
         return [
             entry for entry in (await self.listing(kind)).entries if folded(entry.name) == wanted

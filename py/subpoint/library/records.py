@@ -51,6 +51,7 @@ def _loaded(text: str) -> Any:
 
 
 def parse_json(text: str) -> dict[str, Any]:
+    """Return the JSON object in a text, or raise `DamagedError` to say what is wrong with it."""
     if not shallow_json.is_shallow(text):
         raise DamagedError("It is nested too deeply to be a Subpoint file.")
     try:

@@ -61,6 +61,7 @@ class Report(Artifact):
     changes: tuple[str, ...] = Field((), description="What differs from the revision before.")
 
     def position_of(self, block_id: int) -> int:
+        """Return a block's index in the report, or raise `InputError` if it is not there."""
         for position, block in enumerate(self.blocks):
             if block.id == block_id:
                 return position

@@ -57,6 +57,7 @@ class StoredColumn(Frozen):
         return self
 
     def from_record(self, record: ColumnRecord) -> Column:
+        """Return the whole column, with this one's heading and the record's values."""
         values = record.values(self.decimals)
         values = values.astype(_DTYPES.get(self.kind, np.int64), copy=False)
         if self.kind == "text" and not ((values >= 0) & (values < len(record.labels))).all():
@@ -65,6 +66,7 @@ class StoredColumn(Frozen):
         return Column(self.name, self.title, self.kind, values, self.unit, self.decimals, labels)
 
     def first_rows(self) -> Column:
+        """Return a column of only the first rows, which are stored in the result itself."""
         if self.kind == "text":
             return texts(self.name, self.title, [str(cell) for cell in self.cells])
         values: np.typing.NDArray[Any]
@@ -159,6 +161,7 @@ class Inputs(Frozen):
     real_outages: list[str] = Field([], description="Those that meet the window.")
 
     def in_words(self) -> dict[str, str]:
+        """Return the text of each input, by the label that a reader sees."""
         return {
             "window": f"{self.start} to {self.end}",
             "satellites": self.satellites,
@@ -200,6 +203,7 @@ class Result(Artifact):
     warnings: list[str]
 
     def figure_named(self, typed: str) -> Figure:
+        """Return the key figure that a typed key or label means, or raise with those there are."""
         key = figure_named(typed, {figure.key: figure.label for figure in self.figures})
         if key is None:
             known = listed([f"{figure.label} ({figure.key})" for figure in self.figures], 20)

@@ -82,6 +82,7 @@ class ScenarioFile(FileWithScenes):
     record: OperationsRecord | None = None
 
     def open_scene(self) -> Scene:
+        """Return the scenario's own scene from the file, or raise `DamagedError`."""
         scene = self.open_scenes().get(self.state.scene_hash)
         if scene is None:
             raise DamagedError("Its scene is missing.")

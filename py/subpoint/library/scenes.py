@@ -93,6 +93,7 @@ class FileWithScenes(Record):
         )
 
     def open_scenes(self) -> dict[str, Scene]:
+        """Restore the file's scenes with their catalogues, and return them by hash."""
         catalogues = {
             key: restore(CatalogueRecord, record).columns.to_elements()
             for key, record in self.catalogues.items()

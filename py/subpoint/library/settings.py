@@ -51,6 +51,7 @@ class Settings(Record):
     @field_validator("base_url")
     @classmethod
     def _is_web_address(cls, address: str) -> str:
+        """Return a server's base URL less any endpoint's path, or refuse one that is not plain."""
         address = address.strip().rstrip("/")
         if address == IN_PAGE_URL:
             return address
@@ -66,6 +67,7 @@ class Settings(Record):
     @field_validator("api_key")
     @classmethod
     def _fits_a_header(cls, key: str) -> str:
+        """Return the API key trimmed, refusing characters that an HTTP header cannot carry."""
         key = key.strip()
         if not (key.isascii() and key.isprintable()):
             raise ValueError("it holds a character that no key has. Copy it again")
@@ -74,6 +76,7 @@ class Settings(Record):
     @field_validator("context_tokens", mode="before")
     @classmethod
     def _as_people_write_it(cls, given: Any) -> Any:
+        """Read a count of tokens such as 8192, 32k or 1M. In 2k, 4k … 64k, a k is 1,024."""
         if not isinstance(given, str):
             return given
         text = "".join(given.lower().split()).removesuffix("tokens")

@@ -48,6 +48,7 @@ async def _draw(spec: Spec, image_format: ImageFormat, _runtime: object = None) 
 
 
 def _memory_cap_bytes() -> int | None:
+    """Return the lower soft limit on address space and data, or None if unset or not on Linux."""
     if sys.platform != "linux":
         return None
     import resource

@@ -16,6 +16,8 @@ _PATIENCE_S = 15
 
 
 def _run_on_worker(work: Callable[..., Awaitable[Any]], shared: Any, job: Sequence[Any]) -> Any:
+    """Run one job to its end on a Dask worker, in an event loop and a runtime of its own."""
+
     async def run() -> Any:
         return await work(shared, *job, Runtime(Progress(), solve))
 

@@ -57,6 +57,7 @@ class ProcessWorker:
         return answer
 
     def end(self) -> None:
+        """Kill the process, and release its thread and its pipes."""
         self._process.kill()
         self._thread.shutdown()
         # Leaving the block closes the pipes, and waits for the process.

@@ -77,6 +77,7 @@ def gist_of(statement: str) -> str:
 
 
 def read_entries(path: str, text: str) -> list[NoteEntry]:
+    """Return a file's list items and paragraphs, each with an id hashed from its path and text."""
     lines, seen, entries = lines_of(text), Counter[str](), []
     for leads, span in _spans(lines):
         first = lines[span.start].lstrip("\ufeff")

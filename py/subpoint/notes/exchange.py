@@ -60,6 +60,7 @@ class NoteImport:
         return edits
 
     def _without_secrets(self, path: str, text: str, api_key: str) -> str:
+        """Return a file's text less the entries that look like secrets, and warn of those."""
         secrets = [entry for entry in read_entries(path, text) if holds_secret(entry.text, api_key)]
         if not secrets:
             return text
@@ -107,6 +108,7 @@ def _excerpt(text: str, entries: Sequence[NoteEntry]) -> str:
 
 
 def as_zip(files: Files) -> bytes:
+    """Return a zip of the notes that are not empty, renaming any whose file names clash."""
     out, names = io.BytesIO(), set[str]()
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
         for file in (file for file in files.values() if file.text):

@@ -135,6 +135,7 @@ class NoteIndex:
         return [f'"{best}" *'] if best and likeness[best] >= 0.8 else []
 
     def _has(self, term: str) -> bool:
+        """Return whether any entry matches an FTS5 term."""
         found = self._database.execute(
             "SELECT 1 FROM entries WHERE entries MATCH ? LIMIT 1", (term,)
         )

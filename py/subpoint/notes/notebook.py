@@ -150,6 +150,7 @@ class Notebook:
         await self._sweep(trust_clock=True)
 
     async def search(self, query: str, limit: int) -> list[NoteEntry]:
+        """Bring the index up to date with the files, and return the best entries for a query."""
         files = await self.files()
         if self._index is None:
             # SQLite loads only for those who use notes.
@@ -278,6 +279,7 @@ class Notebook:
 
 
 def entries_by_id(files: Files, ids: Sequence[str]) -> list[NoteEntry]:
+    """Return the entries with these ids, in the files' order, or raise if any is missing."""
     found = {e.id: e for file in files.values() for e in file.entries if e.id in ids}
     if missing := [entry_id for entry_id in ids if entry_id not in found]:
         raise InputError(

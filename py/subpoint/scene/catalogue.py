@@ -54,6 +54,7 @@ class Catalogue(Frozen):
 
     @classmethod
     def of(cls, elements: ElementSets) -> "Catalogue":
+        """Return element sets as columns of plain values, without validating them again."""
         columns = {field: elements.rows[field].tolist() for field in ELEMENT_DTYPE.names or ()}
         return cls.model_construct(
             name=list(elements.names),

@@ -67,6 +67,8 @@ def differences(first: Scene, second: Scene) -> list[Difference]:
 
 
 def _asset_differences(first: Scene, second: Scene) -> Iterator[Difference]:
+    """Yield how two scenes differ in their constellations and gateways, matched by name."""
+
     def by_label(scene: Scene) -> dict[str, Constellation | Gateway]:
         fleets = {f"Constellation {own.name}": own for own in scene.constellations}
         return fleets | {f"Gateway {scene.gateway_labels[own.id]}": own for own in scene.gateways}
@@ -87,6 +89,7 @@ def _asset_differences(first: Scene, second: Scene) -> Iterator[Difference]:
 
 
 def _planning_differences(first: Scene, second: Scene) -> Iterator[Difference]:
+    """Yield how two scenes differ in satellites' own settings, windows, targets and plans."""
     scenes = first, second
     before, after = first.own_profiles, second.own_profiles
     for number in sorted(before | after):
@@ -115,6 +118,7 @@ def _presence(asset: Frozen | None) -> str:
 def _field_differences(
     what: str, old: Frozen, new: Frozen, skip: set[str] | None = None
 ) -> Iterator[Difference]:
+    """Yield each difference between two models' fields, under a label that starts with `what`."""
     before, after = (model.model_dump(mode="json", exclude=skip) for model in (old, new))
     for field in before:
         yield from _within(f"{what}: {field}", before[field], after[field])

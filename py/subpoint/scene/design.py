@@ -64,6 +64,7 @@ class Orbit(Frozen):
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
+        """Refuse a perigee that is too low, or local times for both nodes at once."""
         radius_km = (self.altitude_km + EARTH_RADIUS_KM) * (1 - self.eccentricity)
         if radius_km - EARTH_RADIUS_KM < _LOWEST_PERIGEE_KM - 1e-6:
             raise ValueError(f"the perigee would be under {_LOWEST_PERIGEE_KM} km")
@@ -91,6 +92,7 @@ class Orbit(Frozen):
         return 4 * (float(node_drift_deg_day(one)[0]) - MEAN_SUN_DEG_DAY)
 
     def resolved_raan_deg(self, epoch: datetime) -> float:
+        """Return the RAAN that gives the node's local time at the epoch, or else the stated one."""
         ltan_hours = self.ltan_hours if self.ltdn_hours is None else self.ltdn_hours + 12
         if ltan_hours is None:
             return self.raan_deg
@@ -121,6 +123,7 @@ class Walker(Orbit):
         return self
 
     def elements(self, name: str, epoch: datetime, first_id: int) -> ElementSets:
+        """Return each slot's element set, named by plane and slot, with ids from `first_id`."""
         span_deg = 360 if self.pattern == "delta" else 180
         plane, slot, raan_deg, anomaly_deg = walker_slots(
             self.satellites,
@@ -142,6 +145,7 @@ class Walker(Orbit):
         )
 
     def describe(self) -> str:
+        """Spell the pattern as T/P/F with its altitude, inclination and any local time drift."""
         shape = f"{self.altitude_km:,.0f} km, {self.resolved_inclination_deg():.1f}°"
         if (self.ltan_hours, self.ltdn_hours) != (None, None) and self.inclination_deg is not None:
             shape += f", local time drifting {self.local_time_drift_min_day():+.2f} min a day"

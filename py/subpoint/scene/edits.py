@@ -104,6 +104,8 @@ def remove_constellation(scene: Scene, constellation: Constellation) -> Scene:
 
 
 def remove_satellite(scene: Scene, satellite_id: int) -> Scene:
+    """Return the scene without a satellite, and without any constellation that this empties."""
+
     def without_it(group: Constellation) -> Constellation:
         ids = group.elements.ids
         # Planes are counted from a design's first slot.

@@ -87,6 +87,8 @@ class Gateway(Frozen):
 
 
 def sites_of(gateways: Sequence[Gateway]) -> Sites:
+    """Return the gateways' positions, masks and horizons as arrays for the geometry."""
+
     def column(field: str) -> Floats:
         return np.array([getattr(gateway, field) for gateway in gateways], np.float64)
 

@@ -95,6 +95,7 @@ class Targets(Frozen):
 
     @model_validator(mode="after")
     def _is_a_table(self) -> Self:
+        """Refuse columns of unequal length, and targets that share a name."""
         if any(len(getattr(self, column)) != len(self.name) for column in ImagingTarget._fields):
             raise ValueError("the columns of the targets differ in length")
         if len(set(self.name)) < len(self.name):

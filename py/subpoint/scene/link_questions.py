@@ -114,6 +114,7 @@ class _Gap:
         return {"satellites": self._owners} | ({"band": radio.band} if radio and has_band else {})
 
     def _of_the_radio(self, part: LinkPart) -> MissingInputError:
+        """Return the error that asks for a missing radio, or for the part that it lacks."""
         who, radio, (what, arguments) = listed(self._owners), self.pairing.radio, _LACKS[part]
         offers = [Offer("Describe the radio…", "set_radio", self._radio, True)]
         if not radio or "band" in self._radio:
@@ -133,6 +134,7 @@ class _Gap:
         return MissingInputError(f"{text} with set_radio, or pick an example.", offers)
 
     def _of_the_pointing(self) -> MissingInputError:
+        """Return the error that asks whether the transmit antenna is steered or fixed to nadir."""
         radio = self.pairing.radio
         is_the_radios = radio and radio.hardware and radio.hardware.tx_gain_dbi is not None
         tool, which = ("set_radio", self._radio) if is_the_radios else (self.tool, {})
@@ -144,6 +146,7 @@ class _Gap:
         )
 
     def _of_the_antenna(self) -> MissingInputError:
+        """Return the error that asks for an antenna in the radio's band, at each site with none."""
         radio, own = self.pairing.radio, self.pairing.gateway
         assert radio
         bare = [
@@ -165,6 +168,7 @@ class _Gap:
         )
 
     def _of_the_climate(self, part: LinkPart) -> MissingInputError:
+        """Return the error that asks for a site's climate, or only for its rain height."""
         site = self.pairing.gateway
         name = shortened(self.scope.scene.gateway_labels.get(site.id, site.name))
         text = (

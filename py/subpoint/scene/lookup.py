@@ -31,6 +31,7 @@ def folded(text: str) -> str:
 
 
 def unknown_name(kind: str, typed: str, names: Iterable[str]) -> InputError:
+    """Return the error for a name that was not found, with the nearest or the known names."""
     by_folded = {folded(name[:200]): name for name in names}
     wanted = folded(typed[:200])
     nearest = [name for name in by_folded if wanted in name][:3]
@@ -78,6 +79,7 @@ def find_gateway(scene: Scene, typed: str, among: Sequence[Gateway] | None = Non
 def _matching_gateways(
     labels: Mapping[str, str], gateways: Sequence[Gateway], typed: str
 ) -> list[Gateway]:
+    """Return the gateways that match by id, or else by label, name, or name with provider."""
     wanted, words = folded(typed), _words(typed)
     return (
         [gateway for gateway in gateways if typed == gateway.id]
@@ -98,6 +100,7 @@ def _words(text: str) -> list[str]:
 
 
 def find_working_gateway(scene: Scene, typed: str) -> Gateway:
+    """Return the gateway that a typed name or id means, refusing one that is switched off."""
     gateway = find_gateway(scene, typed)
     if not gateway.enabled:
         _refuse_switched_off(gateway)
@@ -141,6 +144,7 @@ def find_provider(scene: Scene, typed: str) -> str:
 
 
 def find_constellation(scene: Scene, typed: str) -> Constellation:
+    """Return the constellation that a typed name means, or raise with the nearest names."""
     found = constellation_named(scene, typed)
     if not found:
         raise unknown_name(
@@ -270,6 +274,7 @@ def _matching_ids(elements: ElementSets, typed: str) -> list[int]:
 
 @lru_cache(maxsize=4)
 def _by_name(elements: ElementSets) -> dict[str, list[int]]:
+    """Return the indices of the element sets, by folded name."""
     indices = defaultdict(list)
     for index, name in enumerate(elements.names):
         indices[folded(name)].append(index)

@@ -146,6 +146,7 @@ def preset_scene(preset: Preset, clock: datetime) -> Scene:
 
 
 def _with_fleets(scene: Scene, names: Sequence[str], epoch: datetime, **facts: Any) -> Scene:
+    """Return the scene with the named preset fleets added, and `facts` set on every fleet."""
     for name in names:
         design, has_links = Walker.model_validate(_FLEETS[name]), name in _WITH_CROSSLINKS
         scene = add_design(scene, name, design, epoch, injected=False, crosslinks=has_links)
@@ -163,6 +164,7 @@ def _profile(name: str) -> dict[str, Any]:
 
 
 def _serving_users(epoch: datetime) -> Scene:
+    """Return the bent-pipe preset: a fleet that serves users, and its teleports."""
     gateways = [
         Gateway(name=name, lat_deg=lat_deg, lon_deg=lon_deg, antennas=12, preset=True)
         for name, lat_deg, lon_deg in _TELEPORTS

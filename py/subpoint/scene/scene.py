@@ -48,6 +48,7 @@ class Scene(Frozen):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
+        """Refuse missing or repeated gateway ids, and references to gateways that are not there."""
         ids = {gateway.id for gateway in self.gateways}
         if len(ids) < len(self.gateways) or "" in ids:
             raise ValueError("each gateway needs an id of its own")
@@ -180,6 +181,7 @@ class Scene(Frozen):
 
     @property
     def catalogues(self) -> dict[str, ElementSets]:
+        """The constellations' element sets, by the hash of their content."""
         return {
             constellation.elements.content_hash: constellation.elements
             for constellation in self.constellations
@@ -197,6 +199,7 @@ class Scene(Frozen):
         return [*map(self.describe, self.outages_during(start_s, end_s))]
 
     def describe_what_ifs(self) -> list[str]:
+        """Return a line for each what-if: first the mutations, and then the added assets."""
         added = (
             f"{'Gateway ' * isinstance(a, Gateway)}{a.name} is added" for a in self.injected_assets
         )

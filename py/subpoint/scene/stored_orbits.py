@@ -29,6 +29,7 @@ class StoredEphemeris(Frozen):
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:
+        """Refuse an ephemeris whose rows are missing, not finite or out of time order."""
         nodes, pieces = self._orbit.nodes, self._orbit.pieces
         if pieces[:, 0].sum() != len(nodes) or not np.isfinite(nodes).all():
             raise ValueError("an ephemeris lacks some of its rows")
@@ -66,6 +67,7 @@ StoredOrbit = Annotated[StoredEphemeris | StoredStateVector, Field(discriminator
 
 
 def stored_orbit(orbit: OwnOrbit) -> StoredOrbit:
+    """Return an ephemeris or a state vector in the form that is stored as JSON."""
     if isinstance(orbit, Ephemeris):
         return StoredEphemeris.model_construct(
             nodes=base64.b64encode(orbit.nodes.tobytes()).decode(),

@@ -106,6 +106,7 @@ class System:
         return tuple(self._as_changed(gateway, mask_deg) for gateway in self._gateways)
 
     def _as_changed(self, gateway: Gateway, mask_deg: float | None) -> Gateway:
+        """Return a gateway with its what-ifs' mask and antennas. `mask_deg` replaces its own."""
         mutations = self.mutations_at(gateway.id)
         if mask_deg is None and not mutations:
             return gateway

@@ -62,6 +62,7 @@ def read_typed(tool: Tool, typed: Mapping[str, Any], scene: Scene | None = None)
 
 
 def _split_values(text: str) -> tuple[list[str], dict[str, str]]:
+    """Split a command's text into its leading values, and its `name=value` pairs."""
     leading: list[str] = []
     named: dict[str, list[str]] = {}
     values, at = leading, 0
@@ -77,6 +78,7 @@ def _split_values(text: str) -> tuple[list[str], dict[str, str]]:
 
 
 def _read_value(text: str, at: int) -> tuple[str, int]:
+    """Return the word, quoted text or JSON that starts at `at`, and the index after it."""
     opening = text[at]
     if opening in '"[{' and is_shallow(text[at:]):
         try:

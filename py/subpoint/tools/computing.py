@@ -28,6 +28,7 @@ COMPARISON = "compare_scenarios"
 
 
 def _analyses() -> Mapping[str, Analysis[Any]]:
+    """Return the analyses by name, importing their catalogue only on first use."""
     # Imported late: the page starts without the engines.
     from subpoint.analysis.catalogue import ANALYSES
 
@@ -85,6 +86,7 @@ def _revisions(tool: str, resolved: Mapping[str, Any]) -> dict[str, int]:
 
 
 def corrections_since(call: Provenance) -> list[str]:
+    """Return a line for each correction made to a call's analyses since it was computed."""
     return [
         f"{title}, revision {revision}: {correction}"
         for name, (title, corrections) in _corrections(call.tool, call.resolved).items()

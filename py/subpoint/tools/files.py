@@ -38,6 +38,7 @@ async def require_decoder(host: Host, data: bytes) -> None:
 
 
 async def open_file(host: Host, name: str, data: bytes) -> list[Incoming]:
+    """Return the files within the data, first loading any package that unpacking it needs."""
     # A backup is our own file, and must open however large the library grew.
     if _BACKUP_START.match(data):
         return [Incoming(name, "subpoint", data.decode("utf-8-sig", errors="replace"))]

@@ -75,6 +75,7 @@ def with_utc_marked(
 
 
 def _typed_times(tool: Tool, given: Mapping[str, Any]) -> Iterator[tuple[Field, str]]:
+    """Yield each of a tool's time fields that was given as text, with that text."""
     # Most calls have no text at all, and are spared the building of the tool's schema.
     if any(isinstance(value, str) for value in given.values()):
         for field in tool.fields:

@@ -139,6 +139,7 @@ def _rejoined(gazetteer: Gazetteer, scene: Scene, typed: Sequence[str]) -> list[
 
 
 def _site_list(gazetteer: Gazetteer, text: str, readings: list[Reading]) -> str:
+    """Return a list of cities as CSV with coordinates, adding each one's reading to `readings`."""
     rows: list[Any] = [("name", "lat_deg", "lon_deg")]
     for typed in filter(None, map(str.strip, re.split(r"[;\n]", text))):
         for name in _rejoined(gazetteer, Scene(), [typed]):
@@ -171,6 +172,7 @@ def _region(gazetteer: Gazetteer, text: str, readings: list[Reading]) -> str:
 
 
 def _country_names(gazetteer: Gazetteer, text: str) -> list[str]:
+    """Split a list of countries into names, keeping whole a known name that contains "and"."""
     names: list[str] = []
     for part in filter(key_of, map(str.strip, re.split(r"[,;+\n]", text))):
         is_one = gazetteer.find(_MAINLAND.sub(r"\1", part))

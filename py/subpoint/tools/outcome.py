@@ -94,6 +94,7 @@ class Outcome:
     """These are the files that the export steps of a workflow wrote."""
 
     def for_caller(self) -> dict[str, Any]:
+        """Return the outcome as plain data for a script, with its files, provenance and charts."""
         content = self._content(FIRST_ROWS)
         if self.download:
             content |= self.download.as_json()
@@ -105,6 +106,7 @@ class Outcome:
         return content
 
     def for_model(self) -> dict[str, Any]:
+        """Return the outcome as brief data for a model, without files or the offer to undo."""
         content = self._content(_FIRST_ROWS_FOR_MODELS)
         content["offers"] = [o for o in content.get("offers", ()) if o["label"] != "Undo"]
         if self.download or self.files:

@@ -23,6 +23,7 @@ def _items(fields: list[Field]) -> list[str]:
 
 
 def tool_reference() -> str:
+    """Return the manual's Markdown page of every tool and its arguments, by group."""
     window = fields_of(plain_schema(Window))
     lines = [
         "# Tools",
@@ -53,6 +54,7 @@ def tool_reference() -> str:
 
 
 def scenario_schema() -> dict[str, Any]:
+    """Return the JSON Schema of a scenario file, with its scenes and catalogues."""
     models = (ScenarioFile, SceneRecord, CatalogueRecord)
     _, schema = models_json_schema([(model, "validation") for model in models])
     definitions = with_standard_bounds(schema["$defs"])

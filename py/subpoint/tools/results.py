@@ -222,6 +222,7 @@ class Results:
 async def _with_every_row(
     result: Result, tables: Sequence[Table], scenes: Sequence[Scene], progress: Progress
 ) -> _InMemory:
+    """Return a result ready to be stored, with every row of its tables encoded as columns."""
     stored, columns = [], dict[str, str]()
     for first_rows, table in zip(result.tables, tables, strict=True):
         whole, records = await first_rows.with_columns(table, progress)

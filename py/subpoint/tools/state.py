@@ -88,6 +88,7 @@ class WorkbenchState(ABC):
 
     @cached_property
     def results(self) -> "Results":
+        """The store of results, imported and made on first use."""
         # Imported late: the page starts without the engines.
         from subpoint.tools.results import Results
 
@@ -159,6 +160,7 @@ class WorkbenchState(ABC):
         raise unknown_name("tool", name, self.tools(caller))
 
     def _allows(self, tool: Tool, caller: Caller | None) -> bool:
+        """Return whether a caller may use a tool, given its reach and whether Notes are on."""
         barred = {"operator"} if caller and caller.model else set()
         barred |= {"operator", "direct"} if caller and caller.in_workflow else set()
         has_notes = self.settings.notes and not (caller and caller.is_agent)
@@ -205,6 +207,7 @@ class WorkbenchState(ABC):
                 await self.notes.follow_forgetting()
 
     def _change_settings(self, changes: dict[str, Any]) -> None:
+        """Apply changes to the settings in memory, and tell the notebook if Notes went off."""
         old, self.settings = self.settings, self.settings.changed(changes)
         if old.notes and not self.settings.notes:
             self.notes.on_turned_off()

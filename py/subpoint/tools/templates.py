@@ -145,6 +145,7 @@ def templates() -> list[Workflow]:
 
 
 def _for_analysis(name: str) -> Workflow:
+    """Return the workflow template that makes a report of one analysis."""
     analysis = ANALYSES[name]
     required = [
         parameter_for(field.name, field.kind) for field in TOOLS[name].fields if field.required

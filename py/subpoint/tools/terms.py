@@ -88,6 +88,8 @@ def provider_terms(scene: Scene, reference: str) -> dict[str, Any]:
 
 
 def _shared_terms(scene: Scene, gateways: Sequence[Gateway]) -> dict[str, Any]:
+    """Return the terms on which all these gateways agree, and the first's committed minutes."""
+
     def terms_of(gateway: Gateway) -> dict[str, Any]:
         bands = [_written(band.name, band.rate_mbps) for band in gateway.bands] or ["any"]
         given = {

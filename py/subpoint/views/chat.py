@@ -37,6 +37,7 @@ class _TranscriptState:
 
 @painter
 async def paint_transcript(page: Page) -> None:
+    """Send the order of the transcript's latest entries, and the HTML of those that changed."""
     entries = page.chat.transcript.entries
     shown = entries[-page.limit("transcript", _PAGE) :]
     painted = page.state(_TranscriptState).painted
@@ -149,6 +150,7 @@ async def decide(page: Page, entry: int, approved: bool) -> None:
 
 @action
 async def show_request(page: Page, entry: int) -> None:
+    """Open a dialog with the request that the model was sent for an entry, part by part."""
     request = page.chat.requests.get(entry)
     if request is None:
         raise InputError(

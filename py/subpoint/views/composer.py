@@ -18,6 +18,7 @@ from subpoint.views.suggestions import Named, open_palette
 
 @painter
 async def paint_composer(page: Page) -> None:
+    """Show the chips, the chat's header and the examples, and whether a turn is running."""
     chat, scene = page.chat, page.workbench.scene
     pins = [Named(pin, name) for pin in chat.pins if (name := pin.name_in(scene))]
     page.show("chips", render("chips.html", chat=chat, pins=pins))
@@ -95,6 +96,7 @@ async def pin_topic(page: Page, path: str, pinned: bool = True) -> None:
 
 @action
 async def pin_again(page: Page) -> None:
+    """Pin the subjects and topics of the last message that had any."""
     for subject in page.chat.last_pins:
         page.chat.pin(subject)
     for path in page.chat.last_topics:

@@ -87,6 +87,7 @@ class Console:
         return self.page.in_background(self._load_views())
 
     async def _load_views(self) -> None:
+        """Import the views in two batches, yielding between modules and painting after each."""
         # The answer comes after the calls that were waiting for Python, so they go first.
         await self.page.screen.ask("ping")
         for views in (_FIRST_VIEWS, _OTHER_VIEWS):

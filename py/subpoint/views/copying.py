@@ -28,6 +28,7 @@ def _image(chart: Chart, png: bytes) -> dict[str, str]:
 
 
 def _plain_card(result: Result) -> str:
+    """Return a result's finding, what-ifs, key figures and warnings as plain text."""
     what_ifs = [*result.inputs.what_ifs, *result.own_what_ifs] * (not result.side_labels)
     lines = [result.finding, *(f"What if: {text}" for text in what_ifs)]
     lines += [f"{figure.label}: {' '.join(figure.for_people)}".strip() for figure in result.figures]
@@ -36,6 +37,7 @@ def _plain_card(result: Result) -> str:
 
 @action
 async def copy_card(page: Page, result: str) -> None:
+    """Put a result's card with its first chart on the clipboard, as HTML and as plain text."""
     found = await page.workbench.results.get(result)
     images = [_image(chart, await _picture(page, chart)) for chart in found.charts[:1]]
     html = render("copied.html", result=found, images=images, table=None)

@@ -22,6 +22,7 @@ class _DraftsState:
 
 @painter
 async def retry_drafts(page: Page) -> None:
+    """Keep retrying the drafts that storage refused, and wake that work if the library changes."""
     if any(draft.may_pass for draft in page.workbench.drafts.refused):
         state = page.state(_DraftsState)
         if not state.is_retrying:
@@ -56,6 +57,7 @@ async def download_draft(page: Page, report: str, block: int) -> None:
 
 @action
 async def draft_to_new_report(page: Page, report: str, block: int) -> None:
+    """Save a block's refused text as a new report, and open that report."""
     drafts = page.workbench.drafts.blocks
     arguments = {"title": "Recovered text", "text": drafts[report, block].text}
     outcome = await page.workbench.call("create_report", arguments)

@@ -36,6 +36,10 @@ class _WaitingLists:
 
 @action
 async def import_file(page: Page, name: str, data: bytes, update_only: bool = False) -> None:
+    """Take in a file by its kind: import it, open its form, or ask what it lists.
+
+    With `update_only`, its text goes to `update_fleet` instead.
+    """
     calls: list[tuple[Incoming, str, dict[str, Any]]]
     try:
         if name.lower().endswith(".whl"):
@@ -79,6 +83,7 @@ async def import_file(page: Page, name: str, data: bytes, update_only: bool = Fa
 
 
 async def _run_import(page: Page, tool: str, arguments: dict[str, Any], filename: str) -> None:
+    """Run an import, and ask the operator if the file's columns or kind are in doubt."""
     # The step shows any refusal, and the other files still get their turn.
     with suppress(SubpointError):
         try:
@@ -111,6 +116,7 @@ async def import_list_as(page: Page, entry: int, kind: Literal["gateways", "targ
 
 
 async def _take_climate_maps(page: Page, wheel: bytes) -> None:
+    """Keep the ITU's maps from a dropped `itur` wheel, and fill the gateways' climates."""
     # Imported late: the page starts without it.
     from subpoint.radio.itur_wheel import maps_in
 

@@ -28,6 +28,7 @@ async def paint_menus(page: Page) -> None:
 
 @painter
 async def paint_fleet(page: Page) -> None:
+    """Show the left panel's constellations, gateways and what-ifs, narrowed by its search."""
     workbench = page.workbench
     scene, query = workbench.scene, page.filters.get("fleet", "")
     time_s, limit = workbench.view.clock.read_s(workbench.host.wall_s()), page.limit("fleet", _PAGE)

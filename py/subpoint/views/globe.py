@@ -36,6 +36,7 @@ class _DetailState:
 
 @painter
 async def paint_globe(page: Page) -> None:
+    """Send the globe whichever of its clock, camera, projection, assets and marks changed."""
     scene, view, send = page.workbench.scene, page.workbench.view, page.screen.send
     system = scene.system
     if page.is_stale("clock", view.clock, view.display_s):

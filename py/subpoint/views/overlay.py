@@ -36,6 +36,7 @@ async def show_on_globe(page: Page, result: str = "", number: int = 0, flat: boo
 
 @action
 async def renew_overlay(page: Page) -> None:
+    """Run the overlay's analysis again on the live scene, and show the new map in its place."""
     if not (old := page.state(LayersState).overlay):
         return
 

@@ -63,6 +63,7 @@ def tab(name: str, *, follows_clock: bool = False) -> Callable[[Tab], Tab]:
 
 
 def _render(template: str, /, **values: Any) -> str:
+    """Render a template, importing the renderer only on first use."""
     # Imported late: tools can be called before any view is in.
     from subpoint.views.rendering import render
 
@@ -178,12 +179,14 @@ class Page:
         self.screen.send("toast", _render("toast.html", outcome=outcome, is_error=is_error))
 
     def fail(self, error: Exception) -> None:
+        """Show an error as a toast, with those of its offers that need no form."""
         shown = error if isinstance(error, SubpointError) else BugError.of(error)
         offers = error.offers if isinstance(error, MissingInputError) else []
         answers = [offer for offer in offers if not offer.opens_form]
         self.toast(Outcome(str(shown), offers=answers), is_error=True)
 
     def download(self, file: Download) -> None:
+        """Send a file to the browser. A CSV that is not ASCII gets a byte order mark."""
         content = file.content
         if isinstance(content, str):
             # Without the mark, Excel reads a CSV in the system's old code page.

@@ -35,6 +35,7 @@ async def show_plan(page: Page, result: str) -> None:
 
 @action
 async def renew_plan(page: Page) -> None:
+    """Plan again on the live scene and show it, keeping the zoom if the window is the same."""
     old = _shown(page)
 
     async def work() -> None:
@@ -52,6 +53,7 @@ async def renew_plan(page: Page) -> None:
 
 
 async def open_plan(page: Page, result: str) -> None:
+    """Show a result's contacts under the globe, and move the shown time into its window."""
     if page.state(PlanState).result == result:
         return
     results = page.workbench.results
@@ -91,6 +93,7 @@ async def move_plan(
 
 @action
 async def set_plan_lanes(page: Page, by_satellite: bool, first_lane: int = 0) -> None:
+    """Lay out lanes by satellite or antenna from `first_lane`. At 0, the selection goes on top."""
     if not first_lane:
         _change(
             page, on_top=frozenset(str(subject.id) for subject in page.workbench.view.selection)
@@ -137,6 +140,7 @@ def _fitted(shown: PlanView, start_s: float, length_s: float) -> Interval:
 
 @painter
 async def paint_plan(page: Page) -> None:
+    """Show the open plan's lanes, scrolled to follow the clock and the selection."""
     shown = page.state(PlanState).shown
     workbench = page.workbench
     # These change when a time is chosen, and not as the clock runs. The plan then follows.

@@ -94,6 +94,7 @@ def _lanes(shown: PlanView, links: Linked) -> list[PlanLane]:
 
 
 def plan_html(shown: PlanView, links: Linked, *, is_roomy: bool) -> str:
+    """Return the HTML of one page of a plan's lanes, as outlines if it has too many contacts."""
     scene, lanes = links.scene, _lanes(shown, links)
     from_s, to_s = shown.span
     start_s, end_s = (shown.contacts.column(edge).values for edge in ("start", "end"))
@@ -228,6 +229,7 @@ def _antenna_lanes(shown: PlanView, scene: Scene, selected: set[tuple[str, str]]
 def _satellite_lanes(
     shown: PlanView, scene: Scene, selected: set[tuple[str, str]]
 ) -> list[PlanLane]:
+    """Return a lane for each satellite with a contact, an outage, a lock or a bar."""
     ids, fleet = shown.contacts.column("satellite_id").values, shown.scene.system.fleet
     marked = set(scene.system.satellite_downtime)
     marked |= {

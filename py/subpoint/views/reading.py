@@ -101,6 +101,7 @@ async def show_reading(page: Page, number: int = 0) -> None:
 
 @action
 async def run_reading(page: Page, number: int, values: dict[str, str]) -> None:
+    """Run a proposal's calls in order, the last of them with the values from its form."""
     *earlier, last = page.state(_ReadingState).proposals[number].calls
 
     async def work() -> None:

@@ -51,6 +51,7 @@ def _parts(page: Page) -> Iterator[tuple[str, Hashable, Any]]:
 
 @painter
 async def paint_recovery_copy(page: Page) -> None:
+    """Send the main thread the parts of the recovery copy that changed, and None for those gone."""
     sent = page.state(_RecoveryState).sent
     now, changes = {}, dict[str, bytes | None]()
     for name, key, value in _parts(page):
@@ -107,6 +108,7 @@ async def revive(page: Page, kept: dict[str, bytes], reason: str) -> None:
 
 @action
 async def take_scene_back(page: Page, entry: int) -> None:
+    """Restore the scene that recovery offered, and take the offer off its notice."""
     if offered := page.state(_RecoveryState).offered:
         page.state(_RecoveryState).offered = None
         await page.workbench.apply(offered)

@@ -37,6 +37,7 @@ def sky_route(site: str, satellite_id: int | None = None, time_s: float | None =
 
 
 def size_text(size_bytes: float) -> str:
+    """Spell a size in B, KB, MB or GB, in powers of 1,000."""
     for unit, size in (("GB", 1e9), ("MB", 1e6), ("KB", 1e3)):
         if size_bytes >= size:
             return f"{size_bytes / size:,.1f}".removesuffix(".0") + f" {unit}"

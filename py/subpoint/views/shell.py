@@ -23,6 +23,7 @@ class _HeaderState:
 
 @painter
 async def paint_header(page: Page) -> None:
+    """Show the header's status, and tell the page its theme and whether leaving would lose work."""
     workbench, state = page.workbench, page.state(_HeaderState)
     if page.is_stale("scenario names", page.library_revision):
         await workbench.saved.follow(workbench.library)
@@ -40,6 +41,7 @@ async def paint_header(page: Page) -> None:
 
 @painter
 async def paint_tab(page: Page) -> None:
+    """Show the tab that the route names, or the reason that it cannot be shown."""
     name, _, rest = page.route.partition("/")
     workbench, route = page.workbench, page.route
     key = [route, page.library_revision, workbench.settings, linked(page).key, workbench.scenario]

@@ -61,6 +61,7 @@ def spots_of(table: Table) -> list[Spot]:
 
 
 def spot_of_window(scene: Scene, window: AntennaWindow) -> Spot:
+    """Return the spot for an antenna window, whose moment is the window's middle."""
     return Spot(
         satellite_id=window.satellite_id,
         satellite=scene.system.fleet.name_of(window.satellite_id or 0),

@@ -18,6 +18,7 @@ DESTINATIONS["new_scene"] = _pass_view
 
 @action
 async def open_station(page: Page) -> None:
+    """Open the dialog that sets up a station, offering the browser's time zone if it differs."""
     zone = await page.screen.ask("timeZone")
     is_other = zone not in (None, page.workbench.settings.time_zone)
     own = [group.name for group in page.workbench.scene.constellations if not group.preset]
@@ -38,6 +39,8 @@ async def use_position(page: Page) -> None:
 
 @action
 async def set_up_station(page: Page, values: dict[str, str], zone: str = "") -> None:
+    """Start a scene for one station from the dialog's values, and adopt `zone` if asked to."""
+
     async def work() -> None:
         names = [name.strip() for name in values["satellites"].split(",") if name.strip()]
         if not (names and values["place"].strip()):

@@ -160,6 +160,7 @@ async def rows_in_view(page: Page, result: Result, pane: int, most: int) -> tupl
 def _as_arguments(
     view: TableView, problems: dict[str, str], table: Table, links: Linked
 ) -> dict[str, Any]:
+    """Return a view's sort, search and filters as tool arguments, less filters with problems."""
     where = {name: typed for name, typed in view.where.items() if name not in problems}
     selected = links.selected_cells(table) if view.only_selected else {}
     asked = {"sort": view.sort, "search": view.search, "where": where, "only": selected}
@@ -255,6 +256,7 @@ async def view_table(
 
 @action
 async def turn_to_page(page: Page, result: str, pane: int, values: dict[str, str]) -> None:
+    """Show the page of a result's table whose number was typed, counting from 1."""
     typed = values["page"].strip().replace(",", "")
     if not typed.isdecimal():
         raise InputError("Type the number of a page.")

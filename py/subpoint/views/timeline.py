@@ -41,6 +41,10 @@ class Lane:
 
 @painter
 async def paint_timeline(page: Page) -> None:
+    """Recompute the strip of satellites in view when it is stale, unless a plan is shown.
+
+    Gateways that are selected, or have an outage or a what-if, get lanes first.
+    """
     workbench = page.workbench
     scene, selection = workbench.scene, workbench.view.selection
     start_s = _strip_start_s(workbench.clock.timestamp())

@@ -63,6 +63,7 @@ def _fills_window(page: Page) -> bool:
 
 @painter
 async def paint_wide(page: Page) -> None:
+    """Show the results that the route names in the wide view, or empty it if it is closed."""
     route, ids = page.route, _open_ids(page)
     views = [(key, view) for key, view in page.state(TablesState).views.items() if key[1] != CARD]
     plan = page.state(PlanState).result
@@ -142,6 +143,7 @@ async def open_beside(page: Page, result: str) -> None:
 
 @action
 async def open_ticked(page: Page, values: dict[str, str]) -> None:
+    """Open the two ticked results side by side, refusing any other choice."""
     ids = await ticked_ids(page, values)
     if len(ids) != 2 or any(kind_of_id(result_id) != "result" for result_id in ids):
         raise InputError("Tick two computed results to see them side by side.")
@@ -157,6 +159,7 @@ async def _open_pair(page: Page, first_id: str, second: Result) -> None:
 
 @action
 async def fill_window(page: Page, fills: bool) -> None:
+    """Let the wide view fill the window or not, noting the transcript's latest entry if so."""
     page.filling_since = None
     if fills:
         page.filling_since = max((entry.id for entry in page.chat.transcript.entries), default=0)
@@ -174,6 +177,7 @@ async def show_part(page: Page, pane: int, part: Any, table: str | None = None) 
 
 
 def _show_alike(page: Page, result: Result, pane: int, wanted: TableView) -> None:
+    """Turn a pane to the same part as `wanted`, or to the same table if its result has one."""
     view = view_of(page, result.id, pane)
     if wanted.part != "table":
         keep_view(page, result.id, pane, replace(view, part=wanted.part))

@@ -29,6 +29,7 @@ class Messages:
     path = "/messages"
 
     def headers(self, api_key: str) -> dict[str, str]:
+        """Return the version and key headers, and the one that allows calls from a browser."""
         return {
             "anthropic-version": "2023-06-01",
             "anthropic-dangerous-direct-browser-access": "true",

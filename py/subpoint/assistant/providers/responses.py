@@ -83,6 +83,7 @@ class Responses:
 
 
 def _take_item(reply: Reply, item: Wire) -> None:
+    """Add an output item to the reply: a tool call, encrypted reasoning or the message's phase."""
     if item.get("type") == "function_call":
         reply.calls.append(Call(item.get("call_id", ""), item["name"], item.get("arguments", "")))
     elif item.get("type") == "reasoning" and item.get("encrypted_content"):

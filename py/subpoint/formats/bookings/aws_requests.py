@@ -13,6 +13,10 @@ _CANCELLATIONS = re.compile(r'"CancelContact"\s*:\s*\[([^\]]*)\]')
 
 
 def write_aws_requests(reserved: Sequence[Booking], cancelled: Sequence[CommittedContact]) -> str:
+    """Return JSON with the bodies of `ReserveContact` and `CancelContact` calls.
+
+    An ARN that is not known is written as a prompt to fill it in.
+    """
     requests = {
         "ReserveContact": [
             {

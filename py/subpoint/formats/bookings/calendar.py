@@ -42,6 +42,7 @@ def refuse_past_event_limit(count: int) -> None:
 async def write_calendar(
     events: Sequence[CalendarEvent], stamp: datetime, progress: Progress
 ) -> str:
+    """Return the events as iCalendar text. An event's UID depends only on its identity."""
     from icalendar import Calendar, Event, vText
 
     refuse_past_event_limit(len(events))

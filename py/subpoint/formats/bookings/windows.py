@@ -385,6 +385,7 @@ def _sequence(row: dict[str, str]) -> int:
 
 
 def _refuse_local_time(time: str, zone: str) -> None:
+    """Reject a time whose zone is marked as other than UTC, unless it has its own offset."""
     if not (is_utc(zone) or has_own_zone(time)):
         raise RecordError(
             f"Its times are marked “{shortened(zone, 30)}”: a local time or another scale, with no "

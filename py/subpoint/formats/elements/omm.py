@@ -130,6 +130,7 @@ def _ranks(header: str) -> Ranks:
 
 
 def _is_message(value: Record) -> bool:
+    """Return whether a JSON object is one element set, by its OMM keys or its TLE lines."""
     keys = ("EPOCH", "MEAN_MOTION", "NORAD_CAT_ID", "TLE_LINE1")
     if isinstance(tle := value.get("tle"), list):
         return all(isinstance(line, str) for line in tle)
@@ -149,6 +150,7 @@ def _json_messages(text: str, remarks: Remarks) -> Iterator[tuple[int, Record]]:
 
 
 def _csv_messages(text: str, remarks: Remarks) -> Iterator[tuple[int, Record]]:
+    """Yield each row's line number and OMM fields, rejecting a last row that is cut off."""
     sheet = find_sheet(text, _ranks)
     if sheet is None:
         return
@@ -247,6 +249,7 @@ def _with_decay(record: ElementRecord, fields: Record) -> ElementRecord:
 
 
 def _epoch_us(text: str) -> int:
+    """Return an EPOCH in Unix microseconds, rejecting one that is unreadable or before 1957."""
     try:
         epoch_us = ccsds_reading_us(text)
     except InputError as error:

@@ -229,6 +229,7 @@ def _stated(fields: Fields, key: str, unit: str) -> float | None:
 
 
 def _time_s(fields: Fields, key: str) -> float:
+    """Return a required field's time, in seconds since 1970 on its own time scale."""
     text = required(fields, key)
     try:
         return ccsds_reading_s(text)

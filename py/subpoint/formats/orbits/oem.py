@@ -16,6 +16,7 @@ from subpoint.motion.time_scales import tai_readings_s
 
 
 async def oem_objects(text: str, remarks: Remarks, progress: Progress) -> list[FileObject]:
+    """Read an OEM's objects, gathering the segments that share a name and a designator."""
     parts: list[tuple[dict[str, str], StateRows]] = []
     section = ""
     for share, block in key_value_blocks(text):
@@ -48,6 +49,7 @@ async def oem_objects(text: str, remarks: Remarks, progress: Progress) -> list[F
 
 
 def _add_row(rows: StateRows, cells: list[str]) -> None:
+    """Add a row's position and velocity. Accelerations, and rows in a leap second, are left out."""
     if len(cells) not in (7, 10):
         raise InputError(f"A row has a time and 6 or 9 numbers, and this has {len(cells) - 1}.")
     time_s, state = ccsds_reading_s(cells[0]), numbers_in(cells[1:7])

@@ -64,6 +64,7 @@ def numbers_in(cells: Sequence[str]) -> list[float]:
 
 
 def refuse_other_centres(name: str) -> None:
+    """Refuse a central body other than the Earth, whose NAIF id is 399."""
     if name.strip().upper() not in ("EARTH", "399"):
         raise InputError(
             f"The centre is “{shortened(name)}”, and Subpoint follows only orbits about the Earth."
@@ -79,6 +80,7 @@ class StateRows:
         """The times of rows that stood twice, and are held once."""
 
     def add(self, time_s: float, state: Sequence[float]) -> None:
+        """Append a state, refusing one out of order. An exact repeat is only noted."""
         if self.times_s and time_s <= self.times_s[-1]:
             if time_s < self.times_s[-1]:
                 raise InputError("This row is earlier than the one before. Sort the rows by time.")

@@ -33,6 +33,7 @@ _MISSING_KM = 999_999
 
 
 async def sp3_objects(text: str, remarks: Remarks, progress: Progress) -> list[FileObject]:
+    """Read each satellite's positions, in segments that break at gaps and manoeuvres."""
     tracks = defaultdict[str, StateRows](StateRows)
     manoeuvres_s = defaultdict[str, list[float]](list)
     epochs_s: list[float] = []

@@ -33,6 +33,7 @@ _GREGORIAN = re.compile(r"(\d\d?)\s+([A-Za-z]{3})\s+(\d{4})\s+(\d\d?)(:\S+)(\s+U
 
 
 async def stk_objects(text: str, remarks: Remarks, progress: Progress) -> list[FileObject]:
+    """Read an STK ephemeris as one unnamed object, split at its segment boundaries."""
     fields: dict[str, str] = {}
     rows, columns, count = StateRows(), 0, 0
     edges: list[str] = []

@@ -91,6 +91,7 @@ def _demand_unit(header: str) -> str:
 
 
 def _without_totals(rows: Iterator[Row], name_column: int, remarks: Remarks) -> Iterator[Row]:
+    """Yield the rows that are not labelled as totals, and warn of those that are."""
     for line, row in rows:
         if TOTAL_LABEL.fullmatch(name := label(row[name_column] or row[0])):
             remarks.warn("", f"Line {line}, “{name}”, is no place and was left out.")

@@ -133,6 +133,7 @@ def _place_name(lat_deg: float, lon_deg: float) -> str:
 
 
 def _from_json(cell: str) -> Any:
+    """Return the JSON array or object that a cell holds, or None if it holds neither."""
     try:
         return shallow_json.loads(cell) if cell.startswith(("[", "{")) else None
     except ValueError:

@@ -25,6 +25,7 @@ _HEADER = [
 
 
 def write_gateways_csv(gateways: Sequence[Gateway]) -> str:
+    """Return the gateways as CSV. An optional term has a column only if some gateway states it."""
     terms = [
         term
         for term in (*AVOIDANCE, *TERMS, "status", *CLIMATE_FIELDS)
@@ -77,6 +78,7 @@ def _bands(gateway: Gateway) -> list[object]:
 
 
 def _bands_cell(gateway: Gateway) -> str:
+    """Return a gateway's bands as names between semicolons if all are usual, or else as JSON."""
     bands = _bands(gateway)
     if all(band in USUAL_BANDS for band in bands):
         return "; ".join(map(str, bands))

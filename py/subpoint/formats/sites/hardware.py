@@ -51,6 +51,10 @@ def hardware_sheet(text: str) -> Sheet | None:
 def read_hardware(
     sheet: Sheet, chosen: Mapping[str, str] | None, remarks: Remarks
 ) -> list[HardwareRow]:
+    """Read each row's satellite or gateway, band and settings. Bad rows go to `remarks`.
+
+    `chosen` holds the user's own choice of columns, if any.
+    """
     sheet = with_units(sheet, _ranks, MEASURED_SETTINGS)
     columns = sheet.columns(_ranks, (*_SUBJECTS, *_SETTINGS), ("band",), chosen)
     remarks.leave_unread(sheet.others(columns.values()))

@@ -42,6 +42,7 @@ class HorizonImport:
 
 
 def is_horizon(text: str) -> bool:
+    """Return whether a text opens like an STK mask, or a table of azimuths and elevations."""
     head = opening(text)
     if _STK_MASK.search(head):
         return True

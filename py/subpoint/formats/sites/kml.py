@@ -18,6 +18,10 @@ def is_kml(text: str) -> bool:
 
 
 def kml_features(text: str, remarks: Remarks) -> Iterator[tuple[int, Record, str]]:
+    """Yield each placemark's line, its GeoJSON feature and an empty string.
+
+    A record with a latitude and no geometry, such as a GPX waypoint, comes as its bare fields.
+    """
     for line, leaves in xml_records(text, _RECORD_TAGS[xml_root(text)], remarks):
         properties: Record = {}
         points, polygons, other = list[Any](), list[Any](), None

@@ -17,6 +17,7 @@ def is_qth(text: str) -> bool:
 
 
 def qth_record(text: str, remarks: Remarks) -> Record:
+    """Return a station file's fields. PREDICT's west-positive longitude is made east-positive."""
     if found := _PREDICT.fullmatch(opening(text)):
         name, lat, west, height = found.groups()
         warning = (

@@ -33,6 +33,7 @@ class Region:
 
 
 def read_region(text: str) -> Region:
+    """Read the polygons of GeoJSON or KML as one region, refusing a text that has none."""
     if len(text) > MOST_BYTES:
         raise LimitError(
             f"A region takes at most {MOST_BYTES // 10**6} MB, and this has "
@@ -53,6 +54,7 @@ def read_region(text: str) -> Region:
 
 
 def _kml_values(text: str) -> list[Any]:
+    """Return a KML file's GeoJSON features, refusing the file if any placemark is rejected."""
     remarks = Remarks()
     features = [feature for _, feature, _ in kml_features(tidied(text), remarks)]
     if remarks.rejected:

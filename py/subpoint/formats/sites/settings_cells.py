@@ -48,6 +48,7 @@ def _unit(name: str) -> str:
 
 @lru_cache(maxsize=1)
 def _by_spelling() -> dict[str, str]:
+    """Return each setting's name by every spelling that a header may give it."""
     found: dict[str, str] = {}
     for name, (label, _, _) in SETTINGS.items():
         bare = next((e for e in headings(name) if e.units and e.fits(_unit(name))), None)

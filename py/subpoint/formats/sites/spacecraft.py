@@ -68,6 +68,7 @@ def spacecraft_sheet(text: str) -> Sheet | None:
 def read_spacecraft(
     sheet: Sheet, chosen: Mapping[str, str] | None, remarks: Remarks
 ) -> list[SpacecraftRow]:
+    """Read each row's satellite and its payload and power settings. Bad rows go to `remarks`."""
     sheet = with_units(sheet, _COLUMNS.ranks, _COLUMNS.units)
     columns = sheet.columns(_COLUMNS.ranks, _COLUMNS.fields, ("satellite",), chosen)
     remarks.leave_unread(sheet.others(columns.values()))

@@ -32,6 +32,7 @@ class TermsRow:
 
 
 def read_terms(text: str, chosen: Mapping[str, str] | None, remarks: Remarks) -> list[TermsRow]:
+    """Read a rate card's rows, each for a provider or a gateway. Bad rows go to `remarks`."""
     sheet = find_sheet(tidied(text), ranks)
     sheet = sheet and with_units(sheet, ranks, MEASURED)
     columns = sheet.columns(ranks, ("provider", "name", *TERMS), (), chosen) if sheet else {}

@@ -43,6 +43,7 @@ class Workbook:
         self.begin_sheet(title, header)
 
     def begin_sheet(self, title: str, header: Sequence[str]) -> None:
+        """Start a sheet with a frozen header row, under a title made fit for Excel."""
         from openpyxl.utils import get_column_letter
 
         self._sheet = self._book.create_sheet(re.sub(r"\W", "_", title)[:31])

@@ -28,6 +28,7 @@ def fill_texts(filling: Filling) -> None:
 
 
 def _fill_text(filling: Filling, field: Field) -> None:
+    """Fill a text argument from quotes, the words after a cue, a suggestion or a spare name."""
     for source in (_in_quotes, _after_a_cue, _suggested, _left_over):
         if text := source(filling, field):
             filling.arguments[field.name] = text

@@ -30,6 +30,10 @@ def fill_unsaid(filling: Filling) -> None:
 
 
 def _fill_latest(filling: Filling, field: Field) -> None:
+    """Fill an argument that names saved work with the latest of its kind, and remark on it.
+
+    A scenario or a workflow is never assumed.
+    """
     latest, kinds = filling.clause.latest, [str(field.names)]
     if field.names == "artifact":
         kinds = [kind for kind in latest if filling.said([kind])]
@@ -43,6 +47,7 @@ def _fill_latest(filling: Filling, field: Field) -> None:
 
 
 def _fill_stand_in(filling: Filling, field: Field) -> None:
+    """Give an unfilled argument its stand-in value, if it has one, and remark on it."""
     if field.stand_in is None or field.name in filling.arguments:
         return
     if field.is_numeric:

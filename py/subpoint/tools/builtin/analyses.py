@@ -40,6 +40,10 @@ GROUP = "Analyses"
 async def _with_places(
     context: Context, name: str, resolved: Mapping[str, Any], scene: Scene
 ) -> tuple[dict[str, Any], list[Reading]]:
+    """Return the arguments with place names as coordinates, and how each name was read.
+
+    The arguments of an analysis that is nested in them are treated alike.
+    """
     found, readings = await with_coordinates(context.host, scene, DECLARED[name].fields, resolved)
     if found.get("analysis") in ANALYSES:
         inner = found["analysis"], found["arguments"]
@@ -96,6 +100,8 @@ def _resolved(context: Context, name: str, given: Mapping[str, Any]) -> dict[str
 
 
 def as_tool(analysis: Analysis[Any]) -> Tool:
+    """Return the tool that runs an analysis on the live scene, with pins and defaults filled in."""
+
     async def run(context: Context, _: Any) -> Outcome:
         given, about_pins = with_pins(
             DECLARED[analysis.name], context.given, context.caller.pins, context.scene

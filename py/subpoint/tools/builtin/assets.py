@@ -96,6 +96,7 @@ class AddGateway(Frozen):
 
 
 async def _at_city(context: Context, typed: str) -> tuple[dict[str, float], str]:
+    """Return the coordinates of a city's centre, and a warning that they are only that."""
     gazetteer = await loaded_gazetteer(context.host)
     found = find_city(gazetteer, typed)
     warning = (

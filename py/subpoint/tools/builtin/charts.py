@@ -50,6 +50,7 @@ async def _chart_of(context: Context, result: Result, recipe: int | Drawing) -> 
 async def save_chart_of(
     context: Context, result: Result, recipe: int | Drawing, name: str | None
 ) -> SavedChart:
+    """Draw a result's chart, from its number or a drawing, and save it in the library."""
     chart = await _chart_of(context, result, recipe)
     # A chart runs again from its result's call, so that must be in the library.
     await context.results.require_saved(result.id)
@@ -201,6 +202,10 @@ def _with_current_scene(
 
 
 def _still_present(scene: Scene, given: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """Return the arguments less the satellites and gateways that are gone, and those names.
+
+    Raise `InputError` if all the named satellites, or all the named gateways, are gone.
+    """
     arguments, missing = dict(given), []
     for field in ("satellites", "gateways"):
         named = given.get(field) or []

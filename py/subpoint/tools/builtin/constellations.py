@@ -64,6 +64,7 @@ async def add_satellite(context: Context, args: AddSatellite) -> Outcome:
 
 
 def _add_design(context: Context, args: AddWalker | AddSatellite) -> Outcome:
+    """Add a Walker constellation or one satellite, as a what-if unless `baseline` is set."""
     shape = args.model_dump(include=set(Walker.model_fields))
     design = validated(Walker, {"satellites": 1, "planes": 1} | shape)
     epoch = args.epoch or context.clock

@@ -125,6 +125,10 @@ def _elements_outcome(
     data: dict[str, Any],
     lines: list[str],
 ) -> Outcome:
+    """Return the outcome of importing element sets, with notes on repairs, decay and age.
+
+    Burns and launch slips that the new elements already hold are taken out of the scene.
+    """
     if any(isinstance(mutation, Burn | LaunchSlip) for mutation in scene.mutations):
         # Imported late: the page starts without the integrator.
         from subpoint.scene.retirement import without_flown

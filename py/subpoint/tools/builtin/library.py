@@ -122,6 +122,7 @@ async def clear_results(context: Context, args: ClearResults) -> Outcome:
 
 
 async def _delete_for_good(context: Context, chosen: Callable[[Entry], bool], noun: str) -> Outcome:
+    """Delete the chosen entries that nothing needs, and save results that had lacked room."""
     gone, kept = await upkeep.delete_for_good(context.library, chosen)
     context.results.forget()
     saved = await context.results.save_unsaved()
@@ -201,6 +202,7 @@ async def _names_in_trash(context: Context, backup: Backup) -> list[str]:
 
 
 async def _stage_notes(context: Context, writes: Writes, notes: dict[str, str]) -> list[str]:
+    """Add a backup's notes to a transaction if Notes are on, and return the warnings."""
     settings, today = context.workbench.settings, context.notes.today
     if not notes:
         return []

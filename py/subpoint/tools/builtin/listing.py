@@ -11,6 +11,7 @@ from subpoint.tools.outcome import Outcome
 def listed_entries(
     entries: list[Entry], damaged: list[Damage], noun: str, key: str, limit: int | None = None
 ) -> Outcome:
+    """Return an outcome that lists up to `limit` entries under `key`, and warns of damaged ones."""
     shown = entries[:limit]
     rows = [
         {"id": e.id, "kind": e.kind, "name": e.name, "about": e.gist, "updated": iso(e.updated_s)}

@@ -37,6 +37,7 @@ def changed(message: str, change: int | None, lines: Sequence[str] = (), **data:
 
 
 async def writable_path(context: Context, typed: str) -> str:
+    """Return the path of the notes file that a typed name means, refusing one that has expired."""
     path = resolved_path(typed, await context.notes.files(), context.notes.today)
     if has_expired(path, context.notes.today):
         raise InputError(f"{path} is past its 30 days. Use a topic's name instead.")

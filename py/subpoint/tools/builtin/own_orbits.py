@@ -258,6 +258,7 @@ def _as_flown(scene: Scene, orbits: ElementSets) -> ElementSets:
 
 
 def _without_flown(scene: Scene, renewed_ids: list[int]) -> tuple[Scene, str]:
+    """Return the scene less the what-ifs that the renewed orbits already hold, and a receipt."""
     # Imported late: the page starts without the integrator.
     from subpoint.scene.retirement import without_flown
 

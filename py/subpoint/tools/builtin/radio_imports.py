@@ -122,6 +122,7 @@ def _with_transmitters(scene: Scene, text: str, remarks: Remarks) -> Outcome:
 async def _with_spacecraft(
     context: Context, rows: list[SpacecraftRow], remarks: Remarks
 ) -> Outcome:
+    """Give each row's satellites its payload and power settings, and report the import."""
     scene, imported = context.scene, 0
     for done, row in enumerate(rows):
         await context.progress.advance(done / len(rows))

@@ -54,6 +54,7 @@ UsualBand = Annotated[
 
 
 def unset_argument(model: type[Frozen]) -> Any:
+    """Return the declaration of the argument that lists which of a model's fields to empty."""
     names = list(model.model_fields)
     return argument(
         (),
@@ -76,6 +77,7 @@ def settings_text(settings: Mapping[str, Any]) -> str:
 
 
 def _radio_line(who: str, radio: Radio) -> str:
+    """Describe a radio in a line: its hardware, and its fixed rate if it has no link budget."""
     pairing = Pairing(radio, None, None, _ANYWHERE, radio.band)
     own = settings_text(stated(radio.hardware))
     if pairing.has_budget:
@@ -85,6 +87,7 @@ def _radio_line(who: str, radio: Radio) -> str:
 
 
 def _dish_lines(label: str, gateway: Gateway) -> Iterator[str]:
+    """Yield a line for each of a gateway's dishes, with its band and the settings that apply."""
     for dish in gateway.dishes:
         own = (
             settings_text(dishes_of(gateway, dish.antenna or 0)[band_key(dish.band)])

@@ -145,6 +145,7 @@ async def verify_report(context: Context, args: VerifyReport) -> Outcome:
 async def _verdict_on(
     context: Context, contents: ReportContents, claimed: Result, progress: Progress
 ) -> Verdict:
+    """Compute a report's result again on its own scenes, and judge it against the claim."""
     call = claimed.provenance
     scenes = [contents.scenes[scene_hash] for scene_hash in claimed.scene_hashes()]
     try:
@@ -158,6 +159,7 @@ async def _verdict_on(
 
 
 def _in_words(verdict: Verdict, results: int, is_explained: bool) -> str:
+    """Return the verdict as a message. `is_explained` says that a correction accounts for it."""
     computed = f"{counted(results, 'result')} computed again"
     if verdict.edits:
         rows = "today's numbers differ too" if verdict.departures else "what it carries agrees"

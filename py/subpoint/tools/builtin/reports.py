@@ -75,6 +75,7 @@ def _extended(
 
 
 def report_outcome(message: str, report: Report, warnings: Sequence[str] = ()) -> Outcome:
+    """Return an outcome that shows a report, and offers to export it as HTML."""
     return Outcome(
         message,
         {"id": report.id, "title": report.name},
@@ -228,6 +229,7 @@ async def edit_report(context: Context, args: EditReport) -> Outcome:
 
 
 async def _result_to_choose_from(context: Context, report_id: str, block_id: int) -> Result:
+    """Return the result that a report's block shows, refusing a block of any other kind."""
     report = await context.library.read(Report, report_id)
     block = report.blocks[report.position_of(block_id)]
     if block.kind != "artifact" or kind_of_id(block.artifact) != "result":
@@ -238,6 +240,7 @@ async def _result_to_choose_from(context: Context, report_id: str, block_id: int
 async def _restore_block(
     context: Context, report_id: str, block_id: int, removed: list[RemovedBlock]
 ) -> Outcome:
+    """Put a removed block back in its report, and take it off the list of removed ones."""
     found = next((block for block in reversed(removed) if block.block.id == block_id), None)
     if found is None:
         raise InputError(

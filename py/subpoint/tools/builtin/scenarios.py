@@ -184,6 +184,7 @@ class ScenarioOrScene(Frozen):
 
 
 async def _as_file(context: Context, args: ScenarioOrScene) -> ScenarioFile:
+    """Return a saved scenario as a file, or the live scene if no name is given."""
     if args.name is None:
         await context.workbench.saved.follow(context.library)
         name = context.workbench.scenario or "Scene"

@@ -286,6 +286,10 @@ def _here(context: Context, target: Checkpoint) -> Checkpoint:
 
 
 def _go_to(context: Context, target: Checkpoint, verb: str, history: History) -> Outcome:
+    """Return the outcome that restores a checkpoint, for an undo or a redo.
+
+    An open operations record stays as it is, unless the step opened another scene.
+    """
     goes_on = context.workbench.record and not target.opened_a_scene
     return Outcome(
         f"{verb}: {target.label}",

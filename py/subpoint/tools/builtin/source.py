@@ -39,6 +39,10 @@ class Source(Validated):
     )
 
     def content(self, context: Context, *, limited: bool = True) -> str:
+        """Return the attachment's text or the given text, refusing one that was badly decoded.
+
+        If `limited`, a text over the size limit of a file is refused too.
+        """
         attachments = context.caller.attachments
         if self.attachment and self.attachment not in attachments:
             raise unknown_name(

@@ -31,6 +31,7 @@ _efficiency = partial(argument, None, otherwise="100", emptied=100, section="Los
 
 
 def _payload_now(scene: Scene, reference: str) -> dict[str, Any]:
+    """Return a satellite's or a constellation's payload, as the arguments that set it."""
     payload = find_profile(scene, reference).payload
     return {"satellites": [reference]} | (
         payload.model_dump(exclude_defaults=True) if payload else {}
@@ -38,6 +39,7 @@ def _payload_now(scene: Scene, reference: str) -> dict[str, Any]:
 
 
 def _power_now(scene: Scene, reference: str) -> dict[str, Any]:
+    """Return a satellite's or a constellation's power system, as the arguments that set it."""
     power = find_profile(scene, reference).power
     values = power.model_dump(exclude_defaults=True) if power else {}
     if power and power.panels:

@@ -72,6 +72,7 @@ def _with_only(scene: Scene, names: Sequence[str]) -> Scene:
 
 
 def _asking_for_elements(name: str, unknown: InputError) -> MissingInputError:
+    """Return the error for a satellite with no elements, with offers to fetch from CelesTrak."""
     key = re.sub(r"\W", "", folded(name))
     groups: Sequence[str] = GROUPS[:4]
     if key in WELL_KNOWN or key in GROUPS or key.isdecimal():

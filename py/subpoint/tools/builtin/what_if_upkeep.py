@@ -28,6 +28,7 @@ from subpoint.tools.tool import NoArguments, tool
 
 
 def _what_ifs(scene: Scene) -> dict[str, Any]:
+    """Return the scene's mutations, and its what-if constellations and gateways, as plain data."""
     constellations = [
         {"kind": "constellation", "id": c.name, "name": c.name, "satellites": len(c.elements)}
         for c in scene.constellations

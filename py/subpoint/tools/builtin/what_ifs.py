@@ -70,6 +70,7 @@ class During(Frozen):
     _span = read_as_span("start", "end")
 
     def window(self, clock: datetime) -> dict[str, datetime | None]:
+        """Return `start` and `end`. Given only an end or hours, the start is the clock's time."""
         start = self.start or (clock if self.end or self.hours else None)
         end = start + timedelta(hours=self.hours) if start and self.hours else self.end
         if self.end and end != self.end:
@@ -78,6 +79,7 @@ class During(Frozen):
 
 
 def apply_mutation(context: Context, kind: type[Mutation], **fields: Any) -> Outcome:
+    """Add a what-if of this kind to the scene, unless the same one is active already."""
     if "gateway" in fields:
         fields["gateway"] = find_working_gateway(context.scene, fields["gateway"]).id
     wanted = validated(kind, fields)
@@ -133,6 +135,7 @@ class GatewayDown(_MayBeReal, GatewayDuring):
 def _apply_outage(
     context: Context, kind: type[Outage], args: "GatewayDown | SatellitesDuring", **fields: Any
 ) -> Outcome:
+    """Add an outage as a what-if, or with `baseline` as a real one, timed from the present."""
     if not args.baseline:
         return apply_mutation(context, kind, **fields, **args.window(context.clock))
     scene, now = context.scene, from_unix(int(context.now_s))

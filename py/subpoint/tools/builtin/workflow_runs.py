@@ -151,6 +151,10 @@ async def _starting_point(
 async def _run_steps(
     context: Context, copy: WorkbenchState, workflow: Workflow, values: dict[str, Any]
 ) -> _Made:
+    """Run each step on the copy and return what was made. A failure names its step.
+
+    Each step's outcome is added to `values` under its number, for later steps to use.
+    """
     run, share = _Made(), 1 / len(workflow.steps)
     for number, step in enumerate(workflow.steps, 1):
         progress = context.progress.part(
@@ -230,6 +234,7 @@ class _Typed(Frozen):
 
 
 def _look_up(values: dict[str, Any], path: list[str]) -> Any:
+    """Return the value at a placeholder's path of keys and indices, or raise `InputError`."""
     found: Any = values
     for key in path:
         if isinstance(found, list) and key.isdecimal() and int(key) < len(found):

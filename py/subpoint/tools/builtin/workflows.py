@@ -49,6 +49,7 @@ async def list_workflows(context: Context, args: NoArguments) -> Outcome:
 
 
 def check_steps(context: Context, workflow: Workflow) -> None:
+    """Refuse a step whose tool a workflow cannot call, or that has an unknown argument."""
     for number, step in enumerate(workflow.steps, 1):
         try:
             known = context.workbench.tool(

@@ -47,6 +47,10 @@ async def open_form(
     focus: str = "",
     offered_by: int = 0,
 ) -> None:
+    """Open a tool's form, or the tab that holds it. A tool with no fields runs at once.
+
+    `offered_by` is the transcript entry whose offer opened the form, if any.
+    """
     declared = page.workbench.tool(tool)
     page.state(FormState).offered_by = offered_by
     if not declared.fields or tool in _ON_TABS:
@@ -176,6 +180,7 @@ async def show_form(
 
 @action
 async def submit_form(page: Page, tool: str, values: dict[str, str]) -> None:
+    """Run a tool with its form's values, and then run again any step that asked for them."""
     offered_by = page.state(FormState).offered_by
 
     async def work() -> None:

@@ -26,6 +26,8 @@ async def charts(page: Page, rest: str) -> str:
 
 @action
 async def rerun_chart(page: Page, chart: str) -> None:
+    """Run a saved chart's analysis again in the background, and go to the charts it gives."""
+
     async def work() -> None:
         outcome = await page.run("rerun_chart", {"chart": chart})
         page.go_to(f"#/charts/{'/'.join(outcome.artifacts)}")

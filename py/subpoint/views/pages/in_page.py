@@ -79,6 +79,7 @@ async def in_page_section(page: Page, *, is_shown: bool) -> dict[str, Any]:
 
 @painter
 async def model_activity(page: Page) -> None:
+    """Show what the in-page model is doing, and unload any model that is no longer in use."""
     activity = page.model_activity
     if page.is_stale("model activity", activity):
         page.show("model-activity", render("model-activity.html", activity=activity))
@@ -97,6 +98,7 @@ async def download_model(page: Page) -> None:
 
 @action
 async def take_model_file(page: Page, name: str, size: int, start: str) -> None:
+    """Check a picked model file by its name, size in bytes and first letters, and take it in."""
     if start != "GGUF":
         raise InputError(f"{name} is not a GGUF file, which is the format that llama.cpp reads.")
     if _SPLIT.search(name):
@@ -166,6 +168,7 @@ async def cancel_model(page: Page) -> None:
 
 
 def _end_arrival(page: Page) -> None:
+    """Stop taking in a model's file, and unload the model if the file was already kept."""
     state = page.state(ModelState)
     arrival, state.arrival = state.arrival, None
     if arrival and arrival.task:
@@ -178,6 +181,7 @@ def _end_arrival(page: Page) -> None:
 
 @action
 async def remove_model(page: Page, name: str) -> None:
+    """Delete a model's file from this browser, and deselect it if it was in use."""
     arrival, settings = page.state(ModelState).arrival, page.workbench.settings
     if arrival and arrival.name == name:
         _end_arrival(page)

@@ -46,6 +46,7 @@ async def notes(page: Page, rest: str) -> str:
 
 
 async def trashed_notes(page: Page) -> list[tuple[str, NoteFile]]:
+    """Return each trashed notes file with its original path, or none while Notes are off."""
     if not page.workbench.settings.notes:
         return []
     await page.workbench.notes.files()
@@ -147,6 +148,7 @@ async def ask_to_forget(page: Page, id: str) -> None:
 
 
 async def _show_forgetting(page: Page, entries: list[NoteEntry]) -> None:
+    """Open the dialog that confirms forgetting notes, with the summaries that rest on each."""
     notebook, library = page.workbench.notes, page.workbench.library
     quoting = {
         entry.id: await summaries_resting_on(notebook, library, [entry]) for entry in entries

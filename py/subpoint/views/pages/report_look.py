@@ -28,6 +28,7 @@ async def toggle_preview(page: Page) -> None:
 
 @painter
 async def paint_preview(page: Page) -> None:
+    """Restart the open report's preview when the library changes, or stop it if it is off."""
     state, opened = page.state(PreviewState), page.workbench.open_artifact
     report = opened[1] if state.is_on and opened and opened[0] == "report" else ""
     if page.is_stale("preview", report, report and page.library_revision):
@@ -35,6 +36,7 @@ async def paint_preview(page: Page) -> None:
 
 
 async def _show_preview(page: Page, report_id: str) -> None:
+    """Send the page a report's HTML with its unsaved drafts, drawing only charts that are new."""
     workbench, state, used = page.workbench, page.state(PreviewState), set[str]()
 
     async def to_svg(spec: Spec) -> str:
@@ -61,6 +63,7 @@ async def _result_of(page: Page, report: Report, block: int) -> Result:
 
 @action
 async def choose_parts(page: Page, report: str, block: int) -> None:
+    """Open the dialog that chooses which parts of its result a report's block shows."""
     found = await page.workbench.library.read(Report, report)
     result = await _result_of(page, found, block)
     choice = found.blocks[found.position_of(block)].choice

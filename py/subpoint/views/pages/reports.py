@@ -101,6 +101,8 @@ async def choose_report(
 
 @action
 async def put_in_report(page: Page, artifacts: list[str], values: dict[str, str]) -> None:
+    """Add artifacts to the report that the form names, or to a new one."""
+
     async def add(report: str) -> None:
         await page.run("add_to_report", {"report": report, "results": artifacts})
         # On a phone a new step scrolls into sight, which must not undo the move to the report.
@@ -182,6 +184,8 @@ async def save_block(page: Page, report: str, block: int, value: str, was: str) 
 
 @action
 async def print_report(page: Page, report: str) -> None:
+    """Export a report as HTML in the background, and have the browser print it."""
+
     async def work() -> None:
         outcome = await page.run("export_report", {"report": report})
         assert outcome.download

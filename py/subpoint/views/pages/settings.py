@@ -147,6 +147,7 @@ async def _diagnose(page: Page) -> None:
 
 @action
 async def stop_connecting(page: Page) -> None:
+    """Cancel the attempt to connect to a model, and clear its diagnosis."""
     state = page.state(ModelState)
     if state.connecting:
         state.connecting.cancel()
@@ -191,6 +192,7 @@ async def toggle_keeping_key(page: Page) -> None:
 
 @action
 async def forget_settings(page: Page) -> None:
+    """Delete the settings and the API key from this browser. Notes go off, and keep their files."""
     had_notes = page.workbench.settings.notes
     with suppress(StorageError):
         await page.workbench.configure({"notes": False})
@@ -206,6 +208,7 @@ async def forget_settings(page: Page) -> None:
 
 @action
 async def clear_downloads(page: Page) -> None:
+    """Delete the cached catalogues, and save any results that had lacked room."""
     store = page.workbench.library.store
     await store.commit(dict.fromkeys(await store.keys(DOWNLOADS)))
     await page.workbench.results.save_unsaved()
@@ -214,6 +217,7 @@ async def clear_downloads(page: Page) -> None:
 
 @action
 async def ask_persistence(page: Page) -> None:
+    """Ask the browser not to evict the library, and say what it answered."""
     granted = await page.screen.ask("persist")
     page.may_be_evicted = not granted
     page.toast(Outcome("Granted." if granted else "The browser said no. Keep a backup."))

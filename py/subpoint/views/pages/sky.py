@@ -42,6 +42,10 @@ async def next_pass(page: Page, site: str) -> str:
 
 @tab("pass", follows_clock=True)
 async def chosen_pass(page: Page, rest: str) -> str:
+    """Return the page of the pass that `rest` names as satellite/Unix time/site.
+
+    A pass that is not found is sought again without what-ifs, outages or a mask.
+    """
     try:
         number, time, site = rest.split("/", 2)
         time_s = float(time)

@@ -30,6 +30,7 @@ async def workflows(page: Page, rest: str) -> str:
 
 @action
 async def open_workflow(page: Page, workflow: str) -> None:
+    """Open the form that asks for a workflow's parameters and runs it."""
     found = await find_workflow(page.workbench.library, workflow)
     fields = [field_of(parameter, found) for parameter in found.parameters]
     await show_form(
@@ -45,6 +46,7 @@ async def open_workflow(page: Page, workflow: str) -> None:
 
 
 def _where_it_runs(workflow: Workflow) -> str:
+    """Say which scene a workflow runs on, and whether the live scene keeps its changes."""
     scene = "the scene that it was recorded from" if workflow.scene_hash else "the current scene"
     if workflow.keeps_changes:
         return f"It runs on {scene}, and the live scene keeps its changes."
@@ -83,6 +85,7 @@ async def edit_workflow(page: Page, workflow: str = "") -> None:
 
 
 def _parameter_line(parameter: Parameter) -> str:
+    """Write a parameter as the editor shows it, as in `hours: number = 24`."""
     default = (
         "" if parameter.default is None else f" = {parameter.default}".removesuffix(".0").rstrip()
     )
@@ -93,6 +96,8 @@ def _parameter_line(parameter: Parameter) -> str:
 async def store_workflow(
     page: Page, was: str, values: dict[str, str], scene_hash: str | None = None
 ) -> None:
+    """Save the workflow in the editor's form, reading a parameter or a step from each line."""
+
     async def work() -> None:
         arguments = {
             "name": values["name"],
@@ -115,6 +120,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _read_parameter(line: str) -> Parameter:
+    """Read a line such as `hours: number = 24`. The kind is text unless it is given."""
     match = _PARAMETER_LINE.fullmatch(line)
     if not match:
         raise InputError(f"Write the parameter “{line}” like hours: number = 24.")
@@ -122,6 +128,7 @@ def _read_parameter(line: str) -> Parameter:
 
 
 def _read_step(page: Page, number: int, line: str) -> WorkflowStep:
+    """Read a slash command as a workflow's step. `number` names the step in errors."""
     name, rest = split_command(line)
     try:
         return WorkflowStep(tool=name, arguments=read_arguments(page.workbench.tool(name), rest))

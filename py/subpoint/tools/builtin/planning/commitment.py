@@ -193,6 +193,7 @@ def _staying(study: Study, planned_ids: set[str]) -> list[CommittedContact]:
 
 
 def _turnarounds_s(scene: Scene, rules: dict[str, Any]) -> dict[str, float]:
+    """Return setup plus teardown time by gateway id, from the rules or else the gateway's own."""
     return {
         gateway.id: sum(
             getattr(gateway, n) if rules[n] is None else rules[n] for n in ("setup_s", "teardown_s")

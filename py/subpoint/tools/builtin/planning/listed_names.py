@@ -70,6 +70,7 @@ class ListedNames:
         return self._gateways[key]
 
     def _find_gateway(self, typed: str, provider: str, own_id: str) -> Gateway:
+        """Return the gateway with this name or alias. The provider, then `own_id`, breaks a tie."""
         if not typed:
             raise RecordError("It names no gateway.")
         scene, wanted = self._scene, folded(typed)
@@ -126,6 +127,7 @@ class ListedNames:
         return None if isinstance(found, InputError) and not row.satellite else found
 
     def _find_satellite(self, typed: str, own_number: str) -> int | InputError:
+        """Return a satellite's id by alias, name or number, or else the first error, unraised."""
         aliased = [
             str(alias.satellite_id)
             for alias in self._scene.aliases

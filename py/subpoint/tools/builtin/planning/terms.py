@@ -207,6 +207,7 @@ def _set(
 
 
 def _idle_terms(scene: Scene, ids: set[str]) -> list[str]:
+    """Return a warning if any of these gateways has terms that need a price, and no price."""
     idle = [
         scene.gateway_labels[gateway.id]
         for gateway in scene.gateways

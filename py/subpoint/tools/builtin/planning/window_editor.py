@@ -44,6 +44,7 @@ class WindowEditor:
         return window
 
     def scene(self) -> Scene:
+        """Return the scene with the edited windows in time order, refusing too many."""
         if len(self._windows) > MOST_WINDOWS:
             raise LimitError(
                 f"A scene holds at most {MOST_WINDOWS:,} windows, and this would make "
