@@ -107,6 +107,12 @@ async def test_a_date_at_the_end_of_the_calendar_is_not_read_in_any_zone(rig):
     assert await proposals_for(rig, "Troll is down on 0001-01-01") == []
 
 
+async def test_a_leap_day_needs_no_year(rig):
+    await rig.call("set_clock", time="2028-02-20")
+    [best, *_] = await proposals_for(rig, "Troll is down on 29 February")
+    assert best["calls"][0]["arguments"]["start"] == "2028-02-29T00:00:00Z"
+
+
 async def test_an_outage_until_further_notice_has_no_end(rig):
     [best, *_] = await proposals_for(rig, "Troll is down until further notice")
     assert best["calls"] == [{"tool": "gateway_outage", "arguments": {"gateway": "Troll"}}]

@@ -1,6 +1,7 @@
 """Finds the days, times of day and offsets in a request. They are those of its time zone."""
 
 import re
+from calendar import monthrange
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 
@@ -122,8 +123,9 @@ def _scan_days(scanner: Scanner, clock: datetime) -> None:
         month = found["month"].lower()
         number = int(month) if month.isdecimal() else MONTHS.index(month) + 1
         years = [int(found["year"])] if found["year"] else [today.year + n for n in (-1, 0, 1)]
-        days = [today.replace(year, number, int(found["day"])) for year in years]
-        return part_of(min(days, key=lambda day: abs(day - today)), None)
+        day = int(found["day"])
+        days = [today.replace(y, number, day) for y in years if day <= monthrange(y, number)[1]]
+        return part_of(min(days, key=lambda date: abs(date - today)), None)
 
     def dated_range(found: re.Match[str]) -> Span | None:
         first, more_days = dated(found).start, int(found["last"]) - int(found["day"])

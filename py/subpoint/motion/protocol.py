@@ -85,7 +85,8 @@ class Motion(Protocol):
         """List the satellites that are unusable for some or all of a window, with the reasons."""
 
     @abstractmethod
-    def mean_orbits(self, indices: Selection = None) -> MeanOrbits: ...
+    def mean_orbits(self, indices: Selection = None) -> MeanOrbits:
+        """Return the mean size, shape and inclination of the selected satellites' orbits."""
 
     @abstractmethod
     def bounds(self, satellites: Indices, first_s: Floats, last_s: Floats) -> OrbitBounds:

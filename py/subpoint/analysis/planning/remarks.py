@@ -100,7 +100,7 @@ def plan_warnings(study: Study, plan: Plan) -> list[str]:
     if plan.drained:
         names = listed([study.fleet.names[satellite] for satellite in plan.drained])
         warnings.append(f"The battery cannot bear every contact of {names}, so fewer are booked.")
-    return [*warnings, *_closed_links(plan), *_of_notice(plan), *study.failure_warnings()]
+    return [*warnings, *_links_that_never_close(plan), *_of_notice(plan), *study.failure_warnings()]
 
 
 def _of_limits(plan: Plan) -> list[str]:
@@ -122,7 +122,7 @@ def _of_limits(plan: Plan) -> list[str]:
     return [*dict.fromkeys(sentences)][:_NAMED]
 
 
-def _closed_links(plan: Plan) -> Iterator[str]:
+def _links_that_never_close(plan: Plan) -> Iterator[str]:
     """Warn of the links that never close, at gateways that do have passes."""
     network = plan.problem.network
     closing = set((network.throughput.closed_s().unpacked()[0] // len(network.profiles)).tolist())

@@ -57,10 +57,12 @@ class Optimiser(ABC):
         self.network = network
 
     @abstractmethod
-    def score(self, contacts: Sequence[Contact]) -> Score: ...
+    def score(self, contacts: Sequence[Contact]) -> Score:
+        """Return how good a set of contacts is by this objective. A higher score is better."""
 
     @abstractmethod
-    def objective_value(self, score: Score, bound: Score) -> ObjectiveValue: ...
+    def objective_value(self, score: Score, bound: Score) -> ObjectiveValue:
+        """Convert a score and its bound to the objective's own name and unit."""
 
     @abstractmethod
     async def with_whole_passes(

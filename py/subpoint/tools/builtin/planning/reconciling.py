@@ -76,7 +76,7 @@ class Reconciliation:
             self._mark(contact, row, keep_status=is_known)
         return contact
 
-    def is_gone(self, row: ListedWindow, gateway: str, number: int | None) -> None:
+    def release(self, row: ListedWindow, gateway: str, number: int | None) -> None:
         """Take in a row that is no longer booked: mark its contact, and release its windows."""
         contact = self._committed(row, gateway, number)
         is_forerunner = self._former(row) is not None and not (contact and _is_at(row, contact, 0))

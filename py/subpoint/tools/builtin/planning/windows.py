@@ -170,7 +170,7 @@ async def _placed(
     for row in read.gone:
         site, satellite = names.gateway(row), names.satellite(row)
         if isinstance(site, Gateway) and not isinstance(satellite, InputError):
-            known.is_gone(row, site.id, satellite)
+            known.release(row, site.id, satellite)
     known.cancel(read.cancelled_ids)
     return placed
 
