@@ -180,24 +180,28 @@ def _scan_days(scanner: Scanner, clock: datetime) -> None:
     scanner.scan("day", r"\blast night\b", lambda _: part_of(today - DAY, "night"))
     scanner.scan("day", rf"\b(?:the|all) ({'|'.join(_PARTS_H)})\b(?! side)", coming)
     scanner.scan("day", r"\bweekend\b", lambda _: Span(saturday, saturday + 2 * DAY))
-    monday, first = saturday - 5 * DAY, today.replace(day=1)
-    periods = {
-        "day": part_of(today, None),
-        "week": Span(monday, monday + 7 * DAY),
-        "month": Span(first, (first + 31 * DAY).replace(day=1)),
-    }
-    rest_of = r"(?<!at the )\b(?:end of the|rest of the|all) (day|week|month)\b"
-    scanner.scan("day", rest_of, lambda found: periods[found[1].lower()])
+    _scan_periods(scanner, today)
+
+
+def _scan_periods(scanner: Scanner, today: datetime) -> None:
+    """Take the calendar's days, weeks and months, as in "next month" or "the rest of the week"."""
+
+    def period(name: str, moment: datetime) -> tuple[datetime, datetime]:
+        """Return the start and the end of the day, week or month that holds a midnight."""
+        if name.lower() == "month":
+            first = moment.replace(day=1)
+            return first, (first + 31 * DAY).replace(day=1)
+        if name.lower() == "week":
+            monday = moment - moment.weekday() * DAY
+            return monday, monday + 7 * DAY
+        return moment, moment + DAY
 
     def beside(found: re.Match[str]) -> Span:
-        """Return the calendar's week or month that comes after this one, or before it."""
-        is_next = found[1].lower() == "next"
-        if found[2].lower() == "week":
-            its_monday = monday + (7 if is_next else -7) * DAY
-            return Span(its_monday, its_monday + 7 * DAY)
-        its_first = (first + (31 if is_next else -1) * DAY).replace(day=1)
-        return Span(its_first, (its_first + 31 * DAY).replace(day=1))
+        start, end = period(found[2], today)
+        return Span(*period(found[2], end if found[1].lower() == "next" else start - DAY))
 
+    rest_of = r"(?<!at the )\b(?:end of the|rest of the|all) (day|week|month)\b"
+    scanner.scan("day", rest_of, lambda found: Span(*period(found[1], today)))
     # "The next week" is a length of time.
     scanner.scan("day", r"(?<!the )\b(next|last) (week|month)\b(?:'s)?", beside)
     for found in re.finditer(r"\buntil further notice\b", scanner.rest, re.IGNORECASE):
