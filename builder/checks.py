@@ -114,9 +114,12 @@ def run_checks(stage: str | None, arguments: Sequence[str]) -> bool:
 
 
 def _giving_way(check: Check) -> Check:
-    """Lower a check's priority. An open page draws and polls, so a slowed one costs more in all."""
-    nice = shutil.which("nice")
-    return check._replace(command=[nice, *check.command]) if nice else check
+    """Lower a check's priority, since the browser tests take the longest.
+
+    Unlike a nice process, an idle one makes way at once whenever their driver wakes.
+    """
+    lowered = ["chrt", "--idle", "0"] if sys.platform == "linux" else ["nice"]
+    return check._replace(command=[*lowered, *check.command]) if shutil.which(lowered[0]) else check
 
 
 def _run(check: Check, live: bool = False) -> subprocess.CompletedProcess[str]:

@@ -10,6 +10,8 @@ NAME = "subpoint-kernels.wasm"
 """Its place in site-packages."""
 _SOURCES = ROOT / "kernels"
 _OPTIONS = ("-O3", "--noAssert", "--enable=simd", "--runtime=stub", "--use=abort=")
+# Without the first of these, the compiler starts Node again. It ends too soon to repay optimising.
+_BRIEF_RUN = ("--enable-source-maps", "--wasm-tiering-budget=400000000")
 _PYTHONS_MEMORY = ("--importMemory", "--noExportMemory")
 # Emscripten loads a module as a library if this section comes first. It asks for no memory.
 _LIBRARY_SECTION = b"\x00\x0f\x08dylink.0\x01\x04\x00\x00\x00\x00"
@@ -22,7 +24,8 @@ def kernels_zip() -> Path:
         binary, listing = folder / "kernels.wasm", folder / "kernels.wat"
         compiler = NODE_MODULES / "assemblyscript/bin/asc.js"
         files = (_SOURCES / "index.ts", "--outFile", binary, "--textFile", listing)
-        run(node(), compiler, *files, *_OPTIONS, *_PYTHONS_MEMORY, doing="compile the kernels")
+        command = (node(), *_BRIEF_RUN, compiler, *files, *_OPTIONS, *_PYTHONS_MEMORY)
+        run(*command, doing="compile the kernels")
         if "(data " in listing.read_text():
             raise BuildError("A kernel has static data, which would overwrite Python's memory.")
         module = binary.read_bytes()

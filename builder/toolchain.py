@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import re
 import shutil
 import sys
 import sysconfig
@@ -47,7 +48,8 @@ def node() -> str:
             if int(version.lstrip("v").split(".")[0]) < NODE_MAJOR:
                 raise BuildError(f"Node.js {version} is too old: install {NODE_MAJOR} or newer.")
             announce("Installing the npm packages")
-            run(npm, "ci", "--ignore-scripts", "--include=dev", doing="install the npm packages")
+            options = ("--ignore-scripts", "--include=dev", "--no-audit", "--no-fund")
+            run(npm, "ci", *options, doing="install the npm packages")
             stamp.write_text(wanted)
     return program
 
@@ -68,7 +70,7 @@ def development_python() -> Path:
             announce("Installing the development packages into .venv")
             if not python.exists():
                 _make_venv(venv)
-            run(python, "-m", "pip", "install", "--no-compile", "-r", pins, doing="fill .venv")
+            _install(python, pins)
             packages = sysconfig.get_path("purelib", "venv", {"base": str(venv)})
             Path(packages, "subpoint.pth").write_text(f"{ROOT / 'py'}\n")
             stamp.write_text(wanted)
@@ -91,6 +93,16 @@ def headless_chromium() -> str:
     """Return Chromium's headless shell, which has less to start, or else Chromium."""
     is_named = "SUBPOINT_CHROMIUM" in os.environ
     return (not is_named and shutil.which("chromium-headless-shell")) or chromium()
+
+
+def _install(python: Path, pins: Path) -> None:
+    """Install the pinned uv with pip, and the rest with uv, which takes a fifth of pip's time."""
+    # A pin's hashes follow it on indented lines.
+    [uv_pin] = re.findall(r"^uv==.*\n(?: .*\n)*", pins.read_text(), re.MULTILINE)
+    uv_pins = python.with_name("uv.txt")
+    uv_pins.write_text(uv_pin)
+    run(python, "-m", "pip", "install", "--requirement", uv_pins, doing="install uv")
+    run(python, "-m", "uv", "pip", "install", "--requirements", pins, doing="fill .venv")
 
 
 def _python_in(venv: Path) -> Path:
