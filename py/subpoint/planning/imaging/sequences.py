@@ -30,13 +30,18 @@ _LONGEST_WINDOW_MS = 200_000
 
 
 class _Level(NamedTuple):
-    candidates: slice
+    """One level's part of the graph. Its arrays of values are views, which `best` writes into."""
+
     sources: Indices
     """The nodes that the candidates can follow. `firsts` says where each one's begin."""
     firsts: Indices
-    maxima: slice
+    before: Int64s
+    """The best node that each candidate can follow."""
+    gains: Int64s
+    candidates: Int64s
     maximised: Indices
     """The nodes whose running maximum gives the nodes `maxima`."""
+    maxima: Int64s
 
 
 class Sequences:
@@ -79,19 +84,22 @@ class Sequences:
         sources, maximised = keys.astype(np.int32).astype(np.intp), maximised[slot_order]
         edges = (np.append(0, np.bincount(of).cumsum()).tolist() for of in (level, slot_level))
         edges_of_candidates, edges_of_maxima = edges
+        self._nodes = np.zeros(first_maximum + len(maximised), np.int64)
+        self._before, self._gains = np.zeros((2, count), np.int64)
         self._levels = [
             _Level(
-                slice(low, high),
                 sources[firsts[low] : firsts[high]],
                 firsts[low:high] - firsts[low],
-                slice(first_maximum + start, first_maximum + stop),
+                self._before[low:high],
+                self._gains[low:high],
+                self._nodes[low:high],
                 maximised[start:stop],
+                self._nodes[first_maximum + start : first_maximum + stop],
             )
             for (low, high), (start, stop) in zip(
                 pairwise(edges_of_candidates), pairwise(edges_of_maxima), strict=True
             )
         ]
-        self._nodes = np.zeros(first_maximum + len(maximised), np.int64)
         # Each run starts above all that the last can reach, so one running maximum serves them all.
         floor = int64s(run_firsts) * (MOST_VALUE + 1) + np.arange(len(run_firsts))
         self._nodes[count:first_maximum] = floor << _CANDIDATE_BITS | count
@@ -122,13 +130,14 @@ class Sequences:
     def best(self, values: Int64s) -> Indices:
         """Return the nodes on the longest paths. `values` are by node, and at most `MOST_VALUE`."""
         count, nodes = len(values), self._nodes
-        gains = values << _CANDIDATE_BITS | np.arange(count)
-        before = np.empty(count, np.int64)
-        for candidates, sources, firsts, maxima, maximised in self._levels:
-            reached = before[candidates] = np.maximum.reduceat(nodes.take(sources), firsts)
-            nodes[candidates] = (reached & ~_CANDIDATE_MASK) + gains[candidates]
-            nodes[maxima] = np.maximum.accumulate(nodes.take(maximised))
-        previous = (before & _CANDIDATE_MASK).astype(np.intp)
+        self._gains[:] = values << _CANDIDATE_BITS | np.arange(count)
+        # Levels are small, so the time goes into each call's overhead, which `out` keeps low.
+        value_mask = np.array(~_CANDIDATE_MASK, np.int64)
+        for sources, firsts, before, gains, candidates, maximised, maxima in self._levels:
+            np.maximum.reduceat(nodes[sources], firsts, out=before)
+            np.add(before & value_mask, gains, out=candidates)
+            np.maximum.accumulate(nodes[maximised], out=maxima)
+        previous = (self._before & _CANDIDATE_MASK).astype(np.intp)
         on_path, found = (nodes[self._lasts] & _CANDIDATE_MASK).astype(np.intp), []
         while len(on_path := on_path[on_path < count]):
             found.append(on_path)
