@@ -110,6 +110,8 @@ export async function createGlobe(element, { now, onPick, onCamera, describe, is
       elapsed: (time_s - frame.time_s) / TIME_UNIT_S,
       angle: siderealAngle(time_s),
     };
+    // Labels that followed the camera during the first frame would jump back when it arrives.
+    if (shown.view === view) shown = { ...shown, view: next.view };
     await surface.paint({ view: next.view, time_s, elapsed: isCurrent ? next.elapsed : null });
     shown = next;
     if (movesLabels) arrangeLabels();

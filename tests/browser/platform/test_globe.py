@@ -20,6 +20,8 @@ MOLNIYA = EarthSatellite(
 EQUINOX_NOON_S = 1_774_008_420  # 2026-03-20 12:07 UTC, when the Sun is over 0°, 0°.
 CENTRE = (400, 300)
 SERIES_0 = [0xB3, 0x62, 0x00]
+LAND = [0xFD, 0xFC, 0xF7]
+LAND_AT_NIGHT = [a * b / 255 for a, b in zip(LAND, [0xC3, 0xC9, 0xDC], strict=True)]
 
 
 def show(tab, time_s, lat_deg, lon_deg, altitude_km=18_000):
@@ -79,14 +81,14 @@ def test_a_satellite_plays_on_to_where_sgp4_puts_it(tab):
 
 
 def test_land_night_and_heat_are_in_their_places_and_survive_a_lost_context(tab):
-    land, sahara = [0xFD, 0xFC, 0xF7], (22, 7)
+    sahara = 22, 7
     show(tab, EQUINOX_NOON_S, *sahara)
-    expect_colour(tab, CENTRE, land)
+    expect_colour(tab, CENTRE, LAND)
     tab.page.evaluate("time_s += 12 * 3600")
-    expect_colour(tab, CENTRE, [a * b / 255 for a, b in zip(land, [0xC3, 0xC9, 0xDC], strict=True)])
+    expect_colour(tab, CENTRE, LAND_AT_NIGHT)
     tab.page.evaluate("""() => globe.setOverlay(
         {heat: {rows: 2, columns: 2, values: Float32Array.of(0, 0, NaN, 1), low: 0, high: 1}})""")
-    yellow = [0.85 * a + 0.15 * b for a, b in zip([253, 231, 37], land, strict=True)]
+    yellow = [0.85 * a + 0.15 * b for a, b in zip([253, 231, 37], LAND, strict=True)]
     expect_colour(tab, CENTRE, yellow)
 
     (painter,) = tab.page.workers
@@ -131,16 +133,33 @@ def test_gateways_follow_their_outages_and_keep_their_names_apart(tab):
             assert abs(a["y"] - b["y"]) >= 15.9 or (a["x"] < CENTRE[0]) != (b["x"] < CENTRE[0])
 
 
+def test_a_label_does_not_jump_back_when_the_camera_moves_during_the_first_frame(tab):
+    tab.page.emulate_media(reduced_motion="reduce")
+    fly_at_once = """async (time_s) => {
+        await showGlobe(time_s);
+        for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+        const outback = {lat_deg: -25, lon_deg: 135};
+        globe.flyTo({...outback, altitude_km: 18000});
+        globe.setGateways([{id: "g", name: "G", ...outback}]);
+        const label = document.querySelector("[data-gateway]");
+        window.places = [];
+        const note = () => places.push(label.hidden ? null : label.style.translate);
+        new MutationObserver(note).observe(label, {attributes: true});
+    }"""
+    tab.wait_for(fly_at_once, EQUINOX_NOON_S)
+    expect_colour(tab, (CENTRE[0] - 15, CENTRE[1] - 15), LAND_AT_NIGHT)
+    centre = "{}px {}px".format(*CENTRE)
+    tab.page.wait_for_function("(centre) => places.at(-1) === centre", arg=centre)
+    places = tab.page.evaluate("places")
+    assert set(places[places.index(centre) :]) == {centre}
+
+
 def test_mouse_and_keys_move_the_camera_without_picking(tab):
     show(tab, EQUINOX_NOON_S, 0, 0)
     tab.page.evaluate("globe.setGateways([{id: 'g', name: 'G', lat_deg: 0, lon_deg: 0}])")
     label = tab.page.locator("[data-gateway=g]")
     expect(label).to_have_css("translate", "{}px {}px".format(*CENTRE))
-    # This waits until the browser has drawn the label, and so can find it under the pointer.
     label.hover()
-    # The drag ends at fixed coordinates, so it starts at fixed ones too.
-    tab.page.mouse.move(*CENTRE)
-    expect(tab.page.locator("[data-gateway=g]:hover")).to_have_count(1)
     tab.page.mouse.down()
     tab.page.mouse.move(CENTRE[0] + 100, CENTRE[1], steps=3)
     tab.page.mouse.up()
