@@ -8,7 +8,6 @@ const SILENCE_MS = 90_000;
 /**
  * @typedef {object} Python
  * @property {(method: string, payload?: unknown) => Promise<any>} request
- * @property {() => void} terminate rejects pending requests, without calling `died`
  */
 
 /** @type {((worker: Worker) => void)[]} */
@@ -44,18 +43,13 @@ export function startPython(handlers) {
     let channel;
     let watchdog = 0;
 
-    /** @param {string} reason */
-    function end(reason) {
-      state = "ended";
-      clearTimeout(watchdog);
-      worker?.terminate();
-      channel?.close(new Error(reason));
-    }
-
     /** @param {unknown} cause */
     function fail(cause) {
       const [was, reason] = [state, messageOf(cause)];
-      end(`Python stopped: ${reason}`);
+      state = "ended";
+      clearTimeout(watchdog);
+      worker?.terminate();
+      channel?.close(new Error(`Python stopped: ${reason}`));
       if (was === "starting") reject(new Error(reason));
       if (was === "serving") handlers.died?.(reason);
     }
@@ -88,7 +82,6 @@ export function startPython(handlers) {
         resolve({
           request: async (method, payload) =>
             unpack(await channel.call(method, pack(payload ?? {}))),
-          terminate: () => end("Python was stopped."),
         });
       },
       async handler({ name, ...parcel }) {

@@ -3,7 +3,7 @@
 // Four things are patched, each with its reason beside it: `fetch` in downloads.js, `indexedDB` in
 // package-cache.js, Pyodide's `unpackArchive` in archives.js, and its hook for a crash below.
 import { loadPyodide as loadStockPyodide } from "pyodide";
-import { messageOf, openChannel, pack } from "../channel.js";
+import { messageOf, openChannel } from "../channel.js";
 import { unpackInto } from "./archives.js";
 import { prefetch } from "./downloads.js";
 import { hideIndexedDb } from "./package-cache.js";
@@ -18,16 +18,14 @@ let pyodide;
 let answerInPython;
 
 // WebAssembly memory never shrinks, so its size is also its peak.
-const peakBytes = () => pyodide._module.HEAPU8.length;
-// For the benchmarks and the browser's developer tools, which reach the worker directly.
-Object.assign(globalThis, { subpointPeakBytes: peakBytes });
+// This is for the benchmarks and the browser's developer tools, which reach the worker directly.
+Object.assign(globalThis, { subpointPeakBytes: () => pyodide._module.HEAPU8.length });
 
 const { port1, port2 } = new MessageChannel();
 postMessage("subpoint:port", { transfer: [port2] });
 const channel = openChannel(
   port1,
   async (method, parcel) => {
-    if (method === "memory") return pack({ peak_bytes: peakBytes() });
     const answer = await answerInPython(method, parcel);
     if (answer.error !== undefined) throw new Error(answer.error);
     return answer.parcel;

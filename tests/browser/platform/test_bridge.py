@@ -76,7 +76,7 @@ def test_python_reaches_the_page_in_order(worker):
 
 def test_memory_is_reported(worker):
     worker.python("len(bytearray(200_000_000))")
-    assert worker.wait_for("() => python.request('memory')")["peak_bytes"] > 200_000_000
+    assert worker.page.workers[0].evaluate("() => subpointPeakBytes()") > 200_000_000
 
 
 def test_the_built_page_propagates_by_its_kernels(worker):

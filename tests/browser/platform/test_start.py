@@ -62,11 +62,9 @@ def test_an_exception_at_start_is_reported(new_profile, copy):
         Parts(new_profile(server.url)).open().start()
 
 
-def test_it_starts_where_storage_is_refused_and_reports_a_fatal_error_once(parts):
+def test_it_starts_where_storage_is_refused_and_a_dead_worker_is_reported_once_and_replaced(parts):
     parts.page.add_init_script("indexedDB.open = () => { throw new Error('refused'); }")
     assert parts.open().start().python("return 1") == 1
-    assert all("refused" in problem for problem in parts.profile.problems)  # PyScript's own try.
-    parts.profile.problems.clear()
 
     # Here the page never ends the worker, which is as late as it can be.
     parts.page.evaluate("() => { Worker.prototype.terminate = () => {}; }")
@@ -75,26 +73,13 @@ def test_it_starts_where_storage_is_refused_and_reports_a_fatal_error_once(parts
     # An uncaught error of the worker would arrive before this answer from it.
     [worker] = parts.page.workers
     worker.evaluate("() => new Promise((resolve) => setTimeout(resolve))")
-    assert parts.profile.problems == []
-
-
-def test_a_dead_worker_is_reported_and_replaced(parts):
-    parts.start()
-    with pytest.raises(Rejected, match="Python stopped"):
-        parts.python("import os; os.abort()")
     assert [list(message) for message in parts.page.evaluate("heard")] == [["died"]]
     with pytest.raises(Rejected, match="Python stopped"):
         parts.python("return 1")
 
     assert parts.start().python("return 2") == 2
-    pending = """() => {
-        const answer = python.request("run", {code: "while True: pass"});
-        python.terminate();
-        return answer;
-    }"""
-    with pytest.raises(Rejected, match="was stopped"):
-        parts.wait_for(pending)
-    assert len(parts.page.evaluate("heard")) == 1
+    assert all("refused" in problem for problem in parts.profile.problems)  # PyScript's own try.
+    parts.profile.problems.clear()
 
 
 def test_late_packages_load_after_a_failed_try(new_profile, copy):
