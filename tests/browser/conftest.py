@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from browser.driver import Console, Profile
+from browser.driver import Profile
 from browser.shared_page import SharedPage
 from builder.browser import hosted
 from builder.site import Page, build_site
@@ -17,7 +17,10 @@ from scripted.server import model_server
 
 
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: bool(item.get_closest_marker("restarts")))
+    def place(item):
+        return bool(item.get_closest_marker("restarts")) - bool(item.get_closest_marker("new_page"))
+
+    items.sort(key=place)
 
 
 @pytest.fixture(scope="session")
@@ -96,22 +99,21 @@ def shared_page(playwright, resettable_url, tmp_path_factory):
 
 
 @pytest.fixture
-def console(request, new_profile, site_url):
-    """Give a first visit, in a page already started, unless the test is marked `own_page`.
+def console(request, shared_page):
+    """Give a first visit, in a page already started, unless the test is marked `new_page`.
 
     The service worker is blocked: it would copy the site for every browser.
     """
-    if request.node.get_closest_marker("own_page"):
-        yield Console(new_profile(site_url, service_workers="block")).open()
-        return
-    shared, failures = request.getfixturevalue("shared_page"), request.session.testsfailed
-    lent = shared.first_visit()
+    if request.node.get_closest_marker("new_page"):
+        shared_page.discard()
+    failures = request.session.testsfailed
+    lent = shared_page.first_visit()
     yield lent
     problems = list(lent.profile.problems)
     if problems or request.session.testsfailed > failures:
-        shared.discard()
+        shared_page.discard()
     else:
-        shared.rest()
+        shared_page.rest()
     assert not problems, "\n".join(problems)
 
 

@@ -179,11 +179,12 @@ class Console(Tab):
         self.page.locator("#timeline .lanes").wait_for(state="attached")
         return self
 
-    def reopen(self):
-        """Quits the browser, and comes back with the same profile."""
+    def reopen(self, fragment=""):
+        """Quit the browser, and load an address with the same profile. Python is not yet up."""
         self.profile.restart()
         self.page, self._devtools = self.profile.new_page(), None
-        return self.open()
+        self.page.goto(self.profile.url + fragment)
+        return self
 
     def second_tab(self):
         return Console(self.profile).open()

@@ -9,6 +9,9 @@ from browser.hands import downloaded, expect, fill_in, last_step, press, say
 from scripted.model import PROVIDERS, Say, Served, pieces_of, refuse, use
 
 OUTAGE = ("gateway_outage", {"gateway": "Troll"})
+# IndexedDB is the only other place, and `revisit` reads that.
+_OUTLASTS_A_RELOAD = """() => JSON.stringify(
+  [{...localStorage}, {...sessionStorage}, document.cookie, history.state, location.href, name])"""
 
 
 def test_each_wire_format_through_its_faults_and_a_cancel(console, model):
@@ -39,7 +42,6 @@ def test_each_wire_format_through_its_faults_and_a_cancel(console, model):
     assert "sk-secret-key" not in page.content()
 
 
-@pytest.mark.restarts
 def test_connecting_explains_cors_and_keeps_the_key_only_when_ticked(console, model):
     page = console.page
     console.profile.allow(model.url)
@@ -58,7 +60,8 @@ def test_connecting_explains_cors_and_keeps_the_key_only_when_ticked(console, mo
     expect(page.locator("#tab .insight")).to_contain_text("answered with a tool call")
     assert model.headers[-1]["authorization"] == "Bearer sk-secret-key"
 
-    console.reload().ask("hello")
+    assert "sk-secret-key" not in page.evaluate(_OUTLASTS_A_RELOAD)
+    console.revisit().ask("hello")
     assert "authorization" not in model.headers[-1]
     console.configure(api_key="sk-secret-key", remember_key=True)
     console.revisit().ask("hello")

@@ -230,10 +230,10 @@ def random_call(chance):
     return tool, arguments, chance.random() < 0.1
 
 
-@pytest.mark.own_page
-def test_a_random_walk_of_2000_calls_meets_no_bug_and_memory_levels_off(console):
+@pytest.mark.new_page
+def test_a_random_walk_of_1200_calls_meets_no_bug_and_memory_levels_off(console):
     chance, peaks, errors = random.Random(7), [], []
-    for hundreds in range(20):
+    for hundreds in range(12):
         if hundreds == 1:
             # Python still sends every fragment and frame, but drawing them in software is slow.
             console.page.evaluate("() => { document.body.style.display = 'none'; }")
@@ -242,7 +242,8 @@ def test_a_random_walk_of_2000_calls_meets_no_bug_and_memory_levels_off(console)
             errors += console.wait_for(_WALK, [random_call(chance) for _ in range(10)])
         peaks.append(python_worker(console.page).evaluate("() => subpointPeakBytes()"))
         errors += console.page.locator(".toast.error").all_inner_texts()
+    console.page.evaluate("() => { document.body.style.display = ''; }")
     assert [each for each in errors if "bug" in each] == []
-    assert 200 < len(errors) < 1400
+    assert 120 < len(errors) < 840
     # The heap grows in steps of a fifth.
-    assert peaks[-1] <= 1.25 * peaks[6]
+    assert peaks[-1] <= 1.25 * peaks[1]

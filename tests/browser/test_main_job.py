@@ -72,7 +72,7 @@ def test_the_main_job_on_the_real_catalogue(console, model, shared_data):
     name, html = downloaded(page, lambda: press(page.locator("#tab"), "Export HTML"))
     assert (name, result["digest"].encode() in html, b"<svg" in html) == ("outage.html", True, True)
 
-    page = console.reopen().page
+    page = console.reopen().ready().page
     expect(page.get_by_text("Start with a job")).to_be_visible()
     assert console.call("list_scenario")["mutations"] == []
     page.get_by_role("link", name="Scenarios").click()

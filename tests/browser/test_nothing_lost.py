@@ -36,7 +36,9 @@ def test_what_the_page_calls_saved_survives_a_killed_browser(console):
     processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
     for process in processes:
         os.kill(process["id"], signal.SIGKILL)
-    console.reopen()
+    page = console.reopen(f"#/reports/{report}").page
+    expect(page.locator("#tab")).to_have_text("Loading…")
+    expect(page.get_by_role("textbox", name="Text, in Markdown")).to_have_value("typed draft")
     assert scenario_names(console) == ["Last words"]
     assert console.call("open_report", report=report)["blocks"][0]["text"] == "typed draft"
 

@@ -82,8 +82,11 @@ def test_a_report_is_written_without_losing_a_word(console):
         assert sorted(texts(console, "Brief")) == ["", "one", "theirs", f"{before} and more"]
         expect(fields).to_have_count(4)
 
-    page.reload(wait_until="load")
-    expect(page.locator("#tab")).to_have_text("Loading…")
+    address = page.url
+    console.revisit()
+    expect(page.locator("#tab")).to_be_hidden()
+    page.goto(address)
+    expect(page.locator("#tab h1")).to_be_visible()
     expect(fields).to_have_count(4)
 
 

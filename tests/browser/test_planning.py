@@ -14,10 +14,11 @@ SCENE = [("set_clock", {"time": START}), ("new_scene", {"preset": "starter"})]
 
 
 def test_the_page_and_cpython_give_the_same_plans(console):
-    day, hours = {"start": START}, {"start": START, "hours": 4}
+    # The tests in Pyodide hold longer plans to their digests. This one adds the solver's worker.
+    longer, hours = {"start": START, "hours": 8}, {"start": START, "hours": 2}
     steps = [
         *SCENE,
-        ("plan_contacts", day),
+        ("plan_contacts", longer),
         ("resilience", hours),
         ("plan_contacts", hours | {"partial": True}),
         ("plan_contacts", hours | {"objective": "least_cost"}),
