@@ -38,6 +38,9 @@ _DIFFERENT_IN_PYODIDE = (
     "planning",
     "test_event_loop.py",
 )
+# Without the compiled `sgp4` package, these references take most of the time. CPython holds the
+# searches to them, and test_kernels.py holds the page's searches to the same bits.
+_NOT_DENSE_SAMPLING = "not match_dense_sampling and not with_dense_sampling and not barely_clears"
 
 
 class Check(NamedTuple):
@@ -77,6 +80,7 @@ def _pyodide(arguments: Sequence[str]) -> list[Check]:
     # Pyodide can neither duplicate a file descriptor for capture nor catch a signal.
     options = ["--capture=sys", "-p", "no:faulthandler", "-o", "cache_dir=.cache/pytest-wasm"]
     options += ["-o", "testpaths=" + " ".join(f"tests/{path}" for path in _DIFFERENT_IN_PYODIDE)]
+    options += ["-k", _NOT_DENSE_SAMPLING]
     job = in_pyodide.job(["-m", "pytest", "-q", *options, *arguments])
     return [Check("unit tests in Pyodide", node_python.command(), job)]
 

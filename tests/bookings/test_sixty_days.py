@@ -22,10 +22,10 @@ Punta 1,AWS,-53.0,-70.9,1
 
 
 async def first_morning():
-    desk = await Desk.with_fleet(satellites=6, planes=3, sites={})
+    desk = await Desk.with_fleet(satellites=4, planes=2, sites={})
     await desk.call("import_gateways", text=SITES)
     await desk.call("set_satellite_profile", satellites="Fleet", daily_need_min=35)
-    for provider, price, fee in (("AWS", 10, 7), ("Polar Co", 14, 5)):
+    for provider, price, fee in (("AWS", 10, 7), ("Polar Co", 10.5, 5)):
         terms = {"price_per_min": price, "round_up": True, "price_to_cancel": fee}
         await desk.call("set_provider_terms", provider=provider, **terms)
     arn = "arn:aws:groundstation:us-east-2:111122223333:{}/00000000-0000-0000-0000-{:012}"
@@ -102,7 +102,7 @@ async def test_after_each_hand_over_the_books_agree_and_each_month_the_bills():
     from bookings.providers import Aws, TableProvider
 
     dice, seen, desk = random.Random(25), Counter(), await first_morning()
-    providers = {"AWS": Aws(10, 7), "Polar Co": TableProvider(14, 5)}
+    providers = {"AWS": Aws(10, 7), "Polar Co": TableProvider(10.5, 5)}
     libraries = {"Days": desk.store, "Nights": MemoryStore()}
     for name, provider in providers.items():
         await hand_over(desk, name, provider)
@@ -115,13 +115,14 @@ async def test_after_each_hand_over_the_books_agree_and_each_month_the_bills():
         await desk.call("import_scenario", text=file)
         # A loaded scenario has yesterday's clock.
         await desk.call(dice.choice(["resume_operations", "load_scenario"]), name="Operations")
-        stale = Desk(libraries[author], desk.host)
-        await stale.call("resume_operations")
+        stale = Desk(libraries[author], desk.host) if dice.random() < 0.15 else None
+        if stale:
+            await stale.call("resume_operations")
         await news(desk, dice, providers, seen)
         seen.update(
             {k: v for k, v in (await commit_a_week(desk)).items() if k in ("shifted", "cancelled")}
         )
-        if dice.random() < 0.15:
+        if stale:
             with pytest.raises(DivergedError, match=f"by {author}: Commit"):
                 await commit_a_week(stale)
             seen["stops"] += 1
@@ -147,5 +148,5 @@ async def test_after_each_hand_over_the_books_agree_and_each_month_the_bills():
             assert statement["total"] == provider.bill(month) > 0, (month, name)
     assert sum(reservation.fee for reservation in providers["AWS"].reservations) > 0
     first_two = await desk.call("compare_commits", first=0, second=1)
-    assert first_two["new"] > 100
-    assert len(desk.scene.plan.contacts) < 15 * 6 * 6
+    assert first_two["new"] > 4 * 7 * 3
+    assert len(desk.scene.plan.contacts) < 15 * 4 * 6

@@ -1,15 +1,19 @@
 """Every analysis, held to what a release computed. `freeze.py` wrote the samples."""
 
 import json
+import pickle
 import re
+from dataclasses import replace
 
 import pytest
 
 from library.release import CALLS, RELEASED_CALLS, frozen, with_the_released_store
 from subpoint.analysis.catalogue import ANALYSES
+from subpoint.analysis.imaging import mission
 from subpoint.core.errors import InputError, MissingInputError
 from subpoint.core.progress import Progress
 from subpoint.core.values import validated
+from subpoint.planning.imaging.planner import make_imaging_plan
 from subpoint.tools import computing
 from subpoint.tools.computing import corrections_since
 
@@ -62,7 +66,16 @@ def each_call_computed_once(monkeypatch):
             _FOUND[key] = await analyse(name, resolved, scene, runtime)
         return _FOUND[key]
 
+    async def plan_images_once(problem, progress):
+        # Four analyses of one scene each begin by planning its images.
+        inputs = problem.rule.candidates, problem.weights, problem.held
+        key = pickle.dumps([*inputs, problem.resources.by_satellite])
+        if key not in _FOUND:
+            _FOUND[key] = await make_imaging_plan(problem, progress)
+        return replace(_FOUND[key], problem=problem)
+
     monkeypatch.setattr(computing, "_analyse", analyse_once)
+    monkeypatch.setattr(mission, "make_imaging_plan", plan_images_once)
 
 
 def calls_of(*releases):
