@@ -21,7 +21,7 @@ from subpoint.geometry.approaches import STEP_S, Approaches, Formations, find_ap
 from subpoint.motion.elements import ElementSets
 from subpoint.motion.frames import ecef_to_geodetic, teme_to_ecef
 from subpoint.results import table
-from subpoint.results.chart import Plot, Series
+from subpoint.results.chart import Plot
 from subpoint.results.findings import Figure, Findings, Insight
 
 MOST_PAIR_STEPS = 500_000_000
@@ -210,13 +210,9 @@ def _chart(met: table.Table) -> Plot:
     labels = [
         f"{shortened(str(r['satellite']))}, {shortened(str(r['other']))}" for r in shown.rows()
     ]
-    return Plot(
-        kind="scatter",
-        title="Approaches" + (f" (the closest {_MOST_DOTS:,})" if len(met) > _MOST_DOTS else ""),
-        x=Series.of(shown.column("tca")),
-        y=Series.of(shown.column("miss_km")),
-        label=Series.texts("Pair", labels),
-    )
+    title = "Approaches" + (f" (the closest {_MOST_DOTS:,})" if len(met) > _MOST_DOTS else "")
+    pairs = table.texts("pair", "Pair", labels)
+    return Plot.of("scatter", title, shown.column("tca"), shown.column("miss_km"), label=pairs)
 
 
 def _insights(met: table.Table, apart: table.Table) -> list[Insight]:

@@ -18,7 +18,7 @@ from subpoint.core.wording import counted, listed, shortened
 from subpoint.geometry.shadow import Eclipses, find_eclipses
 from subpoint.motion.sun import sun_teme_km
 from subpoint.results import table
-from subpoint.results.chart import Plot, Series
+from subpoint.results.chart import Plot, satellite_lines
 from subpoint.results.findings import Figure, Findings, Insight
 
 _MOST_LINES = 6
@@ -144,31 +144,20 @@ def _charts(study: Study, eclipses: Eclipses, times_s: Floats, beta_deg: Floats)
         shown = np.linspace(0, count - 1, min(count, most)).astype(np.intp)
         return shown, f" ({most} of {count:,} satellites)" if count > most else ""
 
-    def names(satellites: Indices) -> Series:
-        return Series.texts("Satellite", (study.fleet.names[n] for n in satellites.tolist()))
-
     def lines(title: str, at_s: Floats, values: Floats, y_title: str, unit: str) -> Plot:
         shown, scope = spread(_MOST_LINES)
-        return Plot(
-            kind="line",
-            title=title + scope,
-            x=Series.of(table.times("time", "Time", np.tile(at_s, len(shown)))),
-            y=Series.of(table.numbers("y", y_title, values.ravel(), unit, 2)),
-            color=names(shown.repeat(len(at_s))) if count > 1 else None,
-        )
+        named = [(study.fleet.names[n], at_s, own) for n, own in zip(shown, values, strict=True)]
+        return satellite_lines(title + scope, y_title, unit, named)
 
     few = spread(_MOST_LINES)[0]
     beta = lines("Beta angle", times_s, beta_deg[few], "Beta angle", "°")
     lanes, scope = spread(_MOST_LANES)
     spans = eclipses.take(np.isin(eclipses.satellite, lanes))
     if study.hours <= 72 and len(spans) <= _MOST_SPANS:
-        timeline = Plot(
-            kind="timeline",
-            title="Eclipses" + scope,
-            x=Series.of(table.times("start", "Time", spans.start_s)),
-            x_end=Series.of(table.times("end", "Time", spans.end_s)),
-            y=names(spans.satellite),
-        )
+        start = table.times("start", "Time", spans.start_s)
+        end = table.times("end", "Time", spans.end_s)
+        _, names = satellite_columns(study, spans.satellite)
+        timeline = Plot.of("timeline", "Eclipses" + scope, start, names, x_end=end)
         return [timeline, beta] if len(spans) else [beta]
 
     days = math.ceil(study.hours / 24)

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field, model_validator
 
+from subpoint.core.constants import Floats
 from subpoint.core.values import Frozen
-from subpoint.results.table import Column
+from subpoint.results.table import Column, numbers, texts, times
 
 MOST_MARKS = 5_000
 
@@ -104,6 +105,16 @@ def line_plot(title: str, x: Series, lines: Sequence[Column], y_title: str, lege
     y = Series(title=y_title, unit=lines[0].unit, values=values)
     x = x.replace(values=x.values * len(lines))
     return Plot(kind="line", title=title, x=x, y=y, color=names if legend else None)
+
+
+def satellite_lines(
+    title: str, y_title: str, unit: str, lines: Sequence[tuple[str, Floats, Floats]]
+) -> Plot:
+    """Chart a quantity against time. Each line is a satellite's name, its times and its values."""
+    names = [name for name, times_s, _ in lines for _ in times_s]
+    x = times("time", "Time", np.concatenate([times_s for _, times_s, _ in lines]))
+    y = numbers("y", y_title, np.concatenate([values for *_, values in lines]), unit, 2)
+    return Plot.of("line", title, x, y, color=texts("", "Satellite", names) if lines[1:] else None)
 
 
 class Extent(NamedTuple):

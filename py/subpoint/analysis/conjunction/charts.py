@@ -5,7 +5,7 @@ import numpy as np
 from subpoint.core.constants import Floats
 from subpoint.geometry.encounter import EncounterPlane
 from subpoint.results.chart import Plot, Series
-from subpoint.results.table import Table
+from subpoint.results.table import Table, categories
 
 _ANGLES = np.radians(np.arange(0, 361, 6) % 360)
 _CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
@@ -32,15 +32,10 @@ def plane_chart(plane: EncounterPlane, radius_m: float, burnt_m: Floats | None) 
 
 def trend_charts(messages: Table) -> list[Plot]:
     """Plot the probability of collision and the miss against each message's creation time."""
-    created = messages.column("created")
+    created, probability = messages.column("created"), messages.column("log10_probability")
     is_valid = messages.column("method_valid").values
+    method = categories("method", "2D method", is_valid, ("Does not hold", "Holds"))
     return [
-        Plot(
-            kind="scatter",
-            title="Probability by message",
-            x=Series.of(created),
-            y=Series.of(messages.column("log10_probability")),
-            color=Series.texts("2D method", ("Holds" if v else "Does not hold" for v in is_valid)),
-        ),
+        Plot.of("scatter", "Probability by message", created, probability, color=method),
         Plot.of("line", "Miss distance by message", created, messages.column("miss_distance_m")),
     ]

@@ -21,15 +21,11 @@ def point_charts(target: Target, column: table.Column, marks: Sequence[Place] = 
     """Chart a value as a heat map of a grid, or as bars and a map of places."""
     grid = target.points.grid
     if not grid:
-        shown = slice(_MOST_BARS)
         names = [place.name for place in target.places]
         scope = f" (the first {_MOST_BARS})" if len(names) > _MOST_BARS else ""
-        bars = Plot(
-            kind="bar",
-            title=f"{column.title} by place{scope}",
-            x=Series.texts("Place", names[shown]),
-            y=Series(title=column.title, unit=column.unit, values=column.values[shown].tolist()),
-        )
+        by_place = table.Table("", "", [table.texts("place", "Place", names), column])
+        x, y = by_place.take(slice(_MOST_BARS)).columns
+        bars = Plot.of("bar", f"{column.title} by place{scope}", x, y)
         return [bars, WorldMap(title="Places", places=[on_map(place) for place in target.places])]
 
     def heat(extent: Extent, rows: int, columns: int) -> Heat:

@@ -20,7 +20,7 @@ from subpoint.core.times import iso, readable
 from subpoint.core.wording import counted, figure, listed, shortened
 from subpoint.power.system import PowerSystem
 from subpoint.results import table
-from subpoint.results.chart import Plot, Series
+from subpoint.results.chart import Plot, satellite_lines
 from subpoint.results.findings import Figure, Findings, Insight
 from subpoint.scene.lookup import satellite_label
 
@@ -248,19 +248,6 @@ def _extremes(values: Floats) -> Indices:
     )
 
 
-def _lines(title: str, what: str, lines: Sequence[tuple[str, Floats, Floats]]) -> Plot:
-    """Chart a percentage against time, with one line for each satellite."""
-    return Plot(
-        kind="line",
-        title=title,
-        x=Series.times("Time", np.concatenate([times_s for _, times_s, _ in lines]).round()),
-        y=Series.of(table.numbers("", what, np.concatenate([y for *_, y in lines]), "%", 2)),
-        color=Series.texts("Satellite", [name for name, times_s, _ in lines for _ in times_s])
-        if lines[1:]
-        else None,
-    )
-
-
 def _charts(study: Study, budgets: Sequence[_Budget]) -> Iterator[Plot]:
     shown = {
         satellite_label(study.scene, int(study.fleet.ids[b.satellite])): b for b in budgets[:_LINES]
@@ -271,9 +258,9 @@ def _charts(study: Study, budgets: Sequence[_Budget]) -> Iterator[Plot]:
         for name, b in shown.items()
         for rows in [_extremes(b.charge_wh)]
     ]
-    yield _lines(f"State of charge{part}", "State of charge", lines)
+    yield satellite_lines(f"State of charge{part}", "State of charge", "%", lines)
     if years := [(n, b.year.days_s, b.year.margins_percent) for n, b in shown.items() if b.year]:
-        yield _lines(f"Orbit-average margin through the year{part}", "Margin", years)
+        yield satellite_lines(f"Orbit-average margin through the year{part}", "Margin", "%", years)
 
 
 def _warnings(study: Study, budgets: Sequence[_Budget]) -> Iterator[str]:

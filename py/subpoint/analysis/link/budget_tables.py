@@ -77,7 +77,7 @@ def path_charts(
     if len(series) < 2:
         return
     shown = series.take(where.tracked.charted) if where.tracked else series
-    x, names = Series.of(shown.columns[0]), {column.name for column in shown.columns}
+    x = Series.of(shown.columns[0])
 
     def against(title: str, lines: dict[str, str], level: str, at: float) -> Plot:
         columns = [shown.column(name) for name in lines.values()]
@@ -92,7 +92,7 @@ def path_charts(
 
     both = {link.name: "margin_db" if link.is_down else "up_margin_db" for link, _ in budgets}
     yield against("Margin", both, "Required", budgets[0][0].required_margin_db)
-    if "rate_mbps" in names and np.ptp(shown.column("rate_mbps").values):
+    if np.ptp(shown.column("rate_mbps").values):
         yield Plot(kind="line", title="Rate", x=x, y=Series.of(shown.column("rate_mbps")))
-    if "pfd_dbw_m2" in names and limit is not None:
+    if limit is not None:
         yield against("Power flux density", {"Downlink": "pfd_dbw_m2"}, "Limit", limit)

@@ -26,7 +26,7 @@ from subpoint.motion.protocol import Motion
 from subpoint.radio.hardware import USUAL_GHZ, DishM, FrequencyGhz, band_at, setting
 from subpoint.radio.sun_noise import Beam, beam_of, sun_noise_k
 from subpoint.results import table
-from subpoint.results.chart import MOST_MARKS, Plot, Series
+from subpoint.results.chart import MOST_MARKS, Plot
 from subpoint.results.findings import Figure, Findings, Insight
 from subpoint.scene.gateway import Gateway
 from subpoint.scene.links import dishes_of, unlike_antennas
@@ -297,14 +297,10 @@ def _figures(outages: table.Table) -> list[Figure]:
 
 def _chart(outages: table.Table) -> Plot:
     shown = outages.take(slice(None, None, len(outages) // MOST_MARKS + 1))
-    gateway = shown.column("gateway")
-    return Plot(
-        kind="scatter",
-        title="Length of each outage" + (" (a sample)" if len(shown) < len(outages) else ""),
-        x=Series.of(shown.column("start")),
-        y=Series.of(shown.column("duration_s")),
-        color=Series.of(gateway) if 1 < len(gateway.labels) <= 10 else None,
-    )
+    start, duration, gateway = map(shown.column, ("start", "duration_s", "gateway"))
+    title = "Length of each outage" + (" (a sample)" if len(shown) < len(outages) else "")
+    color = gateway if 1 < len(gateway.labels) <= 10 else None
+    return Plot.of("scatter", title, start, duration, color=color)
 
 
 def _insights(

@@ -29,7 +29,7 @@ from subpoint.core.wording import counted, figure, listed, shortened
 from subpoint.formats.remarks import Remarks
 from subpoint.formats.sites.demand import read_demand
 from subpoint.results import table
-from subpoint.results.chart import Chart, Plot, Series
+from subpoint.results.chart import Chart, Series, line_plot
 from subpoint.results.findings import Figure, Findings, Insight
 from subpoint.scene.lookup import folded
 
@@ -243,12 +243,8 @@ def _charts(
     # The least of each group of steps, so that no dip is lost.
     firsts = np.arange(0, len(by_step), len(by_step) // _MOST_CHARTED_STEPS + 1)
     percent = table.numbers("y", "Served", 100 * np.minimum.reduceat(by_step, firsts), "%", 2)
-    yield Plot(
-        kind="line",
-        title="Service over time",
-        x=Series.times("Time", study.start_s + step_s * firsts),
-        y=Series.of(percent),
-    )
+    x = Series.times("Time", study.start_s + step_s * firsts)
+    yield line_plot("Service over time", x, [percent], "Served", legend="")
     if grid := target.points.grid:
         names = ["service_percent", *["baseline_percent"] * study.scene.has_what_ifs]
         yield latitude_curve(
