@@ -13,7 +13,6 @@ from subpoint.core.limits import GATEWAYS
 from subpoint.core.values import Name, validated
 from subpoint.core.wording import shortened
 from subpoint.formats.kinds import kind_of
-from subpoint.formats.remarks import RecordError
 from subpoint.formats.sites.coordinates import coordinate_deg
 from subpoint.formats.sites.gateways import read_gateways
 from subpoint.formats.text import plain
@@ -155,7 +154,7 @@ def _from_coordinates(text: str, unknown: InputError) -> Gateway:
         name = re.sub(r'^"(.*)"$', r"\1", match[1] or "")
         fields = {"lat_deg": lat_deg, "lon_deg": lon_deg, "height_m": (match[4] or "0m")[:-1]}
         return validated(Gateway, fields | {"name": name or f"{lat_deg:g}°, {lon_deg:g}°"})
-    except (InputError, RecordError) as error:
+    except InputError as error:
         raise InputError(f"“{shortened(text)}”: {error} The latitude comes first.") from None
 
 

@@ -1,9 +1,11 @@
 """What a text is, told from its content, and where it belongs."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal
 
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, LimitError, MissingInputError
 from subpoint.formats.bookings.aws_requests import is_aws_requests
 from subpoint.formats.bookings.calendar import is_calendar
 from subpoint.formats.bookings.ccsds_schedule import is_simple_schedule
@@ -121,6 +123,18 @@ def refuse_other_kinds(text: str, *wanted: Kind, or_unknown: bool = False) -> No
         raise InputError(f"This is {BELONGS[kind]}.")
     if kind == "unknown" and (what := stray(text) if or_unknown else known_stray(text)):
         raise InputError(what)
+
+
+@contextmanager
+def blaming_other_kinds(text: str, *wanted: Kind, or_unknown: bool = False) -> Iterator[None]:
+    """Where reading fails on a text of another kind, say that in place of the reader's error."""
+    try:
+        yield
+    except (LimitError, MissingInputError):
+        raise
+    except InputError:
+        refuse_other_kinds(text, *wanted, or_unknown=or_unknown)
+        raise
 
 
 def may_be_targets(text: str) -> bool:

@@ -22,7 +22,7 @@ from subpoint.formats.bookings.window_zones import (
     zone_in_header,
     zone_in_title,
 )
-from subpoint.formats.kinds import refuse_other_kinds
+from subpoint.formats.kinds import blaming_other_kinds
 from subpoint.formats.nested import Record, is_json, json_records
 from subpoint.formats.remarks import RecordError, Rejection, Remarks
 from subpoint.formats.tables.delimited import (
@@ -155,13 +155,8 @@ def read_windows(
     text: str, kind: WindowKind | None = None, columns: dict[str, str] | None = None
 ) -> WindowImport:
     """Read a list of antenna windows in any format. Rows that state no kind get `kind`."""
-    try:
+    with blaming_other_kinds(text, "windows"):
         return _read(tidied(text), kind, columns)
-    except LimitError:
-        raise
-    except InputError:
-        refuse_other_kinds(text, "windows")
-        raise
 
 
 def _read(text: str, kind: WindowKind | None, columns: dict[str, str] | None) -> WindowImport:

@@ -4,11 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from pydantic import ValidationError
-
 from subpoint.core.errors import InputError
 from subpoint.core.quantities import DecimalMark, decimal_mark_of, read_quantity, split_amount
-from subpoint.core.refusals import explain
 from subpoint.core.values import validated
 from subpoint.core.wording import shortened
 from subpoint.formats import shallow_json
@@ -118,12 +115,7 @@ def gateway_from(
             if split_amount(given[field]):
                 raise
             remarks.warn("terms were not read", f"{values['name']}: {error} It was not read.")
-    try:
-        gateway = with_terms(Gateway(**values), terms)
-    except ValidationError as error:
-        raise RecordError(explain(error)) from None
-    except InputError as error:
-        raise RecordError(str(error)) from None
+    gateway = with_terms(validated(Gateway, values), terms)
     # An import updates only the fields that were set.
     return Gateway.model_construct({*values, *terms}, **dict(gateway))
 

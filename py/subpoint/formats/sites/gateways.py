@@ -11,7 +11,7 @@ from subpoint.core.limits import GATEWAYS
 from subpoint.core.quantities import DecimalMark, readings, split_amount
 from subpoint.core.units import unit_for
 from subpoint.core.wording import counted, listed, shortened, visible
-from subpoint.formats.kinds import refuse_other_kinds
+from subpoint.formats.kinds import blaming_other_kinds
 from subpoint.formats.nested import is_json
 from subpoint.formats.remarks import Rejection, Remarks
 from subpoint.formats.sites.coordinates import HEMISPHERES, SwappedError
@@ -49,13 +49,8 @@ def read_gateways(
 
     `columns` settles an `AmbiguousColumnsError`: it gives a field's header, or "" for none.
     """
-    try:
+    with blaming_other_kinds(text, "gateways", or_unknown=is_json(text)):
         return _read(tidied(text), columns, may_move)
-    except LimitError:
-        raise
-    except InputError:
-        refuse_other_kinds(text, "gateways", or_unknown=is_json(text))
-        raise
 
 
 def _entries(

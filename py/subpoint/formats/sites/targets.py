@@ -15,9 +15,9 @@ from subpoint.core.wording import listed, position_text, shortened
 from subpoint.core.zones import zone_named
 from subpoint.formats.bookings.window_times import is_day_first, time_s
 from subpoint.formats.bookings.window_zones import zone_in_header
-from subpoint.formats.kinds import refuse_other_kinds
+from subpoint.formats.kinds import blaming_other_kinds
 from subpoint.formats.nested import Record, is_json
-from subpoint.formats.remarks import RecordError, Remarks
+from subpoint.formats.remarks import Remarks
 from subpoint.formats.sites.coordinates import SwappedError, coordinate_deg, height_m
 from subpoint.formats.sites.gateway_fields import decimal_mark_in
 from subpoint.formats.sites.gateway_headers import unit_in
@@ -42,13 +42,8 @@ async def read_targets(
     text: str, chosen: Mapping[str, str] | None, remarks: Remarks, progress: Progress
 ) -> list[ImagingTarget]:
     """Read a list of targets. `chosen` gives a field's header where that is not clear."""
-    try:
+    with blaming_other_kinds(text, "targets", "gateways", "demand"):
         entries, usual_mark = _entries(tidied(text), chosen, remarks)
-    except (LimitError, MissingInputError):
-        raise
-    except InputError:
-        refuse_other_kinds(text, "targets", "gateways", "demand")
-        raise
     if not (entries or remarks.rejected):
         raise InputError("The list has no targets. Each needs a latitude and a longitude.")
     if len(entries) > TARGETS:
@@ -127,23 +122,20 @@ def _of_records(
     """Yield the line, the cells and the keys of each target among GeoJSON features."""
     named = {key: {field: -1} for field, key in chosen.items()}
     for line, record, _ in records:
-        try:
+        with remarks.rejecting(line):
             point, properties = point_of(record)
-        except RecordError as error:
-            remarks.reject(line, error)
-            continue
-        cells, headers = {field: str(value) for field, value in point.items()}, {}
-        fitting = sorted(
-            (rank, field, key)
-            for key in properties
-            for field, rank in (named.get(key) or ranks(key)).items()
-            if rank < 0 or field not in chosen
-        )
-        for _, field, key in fitting:
-            if field not in cells and properties[key] is not None:
-                cells[field], headers[field] = str(properties[key]), key
-        remarks.leave_unread(key for key in properties if not (key in named or ranks(key)))
-        yield line, {"lat_deg": "", "lon_deg": ""} | cells, headers
+            cells, headers = {field: str(value) for field, value in point.items()}, {}
+            fitting = sorted(
+                (rank, field, key)
+                for key in properties
+                for field, rank in (named.get(key) or ranks(key)).items()
+                if rank < 0 or field not in chosen
+            )
+            for _, field, key in fitting:
+                if field not in cells and properties[key] is not None:
+                    cells[field], headers[field] = str(properties[key]), key
+            remarks.leave_unread(key for key in properties if not (key in named or ranks(key)))
+            yield line, {"lat_deg": "", "lon_deg": ""} | cells, headers
 
 
 @lru_cache(maxsize=64)
