@@ -35,7 +35,7 @@ class Instant:
         satellite_is_down = np.zeros(len(study.fleet), bool)
         for index, downtime in study.satellite_downtime.items():
             satellite_is_down[index] = is_within(downtime, time_s)
-        free = [_working_antennas(study, index) for index in range(len(study.gateways))]
+        free = [scene.system.working_antennas(gateway, time_s) for gateway in study.gateways]
         gateway_is_down = np.array(free) == 0
         site, satellite, elevation_deg = study.sites.in_view(teme_to_ecef(position_km, time_s))
         works = ~gateway_is_down[site] & ~satellite_is_down[satellite]
@@ -81,14 +81,3 @@ class Instant:
             "gateways": len(self.study.gateways),
             "gateways_down": int(self.gateway_is_down.sum()),
         }
-
-
-def _working_antennas(study: Study, index: int) -> int:
-    """Count the antennas of gateway `index` that are not down at the study's start."""
-    gateway, system = study.gateways[index], study.scene.system
-    if not system.mutations_at(gateway.id):
-        return gateway.antennas
-    return sum(
-        not is_within(system.antenna_downtime(gateway.id, antenna), study.start_s)
-        for antenna in range(1, gateway.antennas + 1)
-    )

@@ -20,6 +20,7 @@ from subpoint.motion.protocol import Motion
 from subpoint.scene.bookings import CommittedContact
 from subpoint.scene.constellation import Constellation
 from subpoint.scene.gateway import Gateway, sites_of
+from subpoint.scene.profile import Profile
 from subpoint.scene.scene import Scene
 
 _INTEGRATED_S = 3 * 3600
@@ -79,9 +80,14 @@ class Scope:
             self.scene.constellations[index] for index in np.unique(self.constellation_of).tolist()
         ]
 
+    @cached_property
+    def profiles(self) -> list[Profile]:
+        """The profile of each satellite, in the fleet's order."""
+        return [self.scene.profile_of(number) for number in self.fleet.ids.tolist()]
+
     def profile_names(self, satellite_ids: Iterable[int]) -> list[str]:
         """Return what holds each one's profile: its constellation by name, or else its number."""
-        apart = {profile.satellite_id for profile in self.scene.profiles}
+        apart = self.scene.own_profiles
         names = (
             str(number) if number in apart else self.scene.constellation_holding(number).name
             for number in satellite_ids

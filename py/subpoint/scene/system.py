@@ -136,6 +136,13 @@ class System:
             or (isinstance(mutation, AntennaOutage) and mutation.antenna == antenna)
         )
 
+    def working_antennas(self, gateway: Gateway, time_s: float) -> int:
+        """Count the gateway's antennas that are not down at a time."""
+        if not self.mutations_at(gateway.id):
+            return gateway.antennas
+        downtime = (self.antenna_downtime(gateway.id, n + 1) for n in range(gateway.antennas))
+        return sum(not is_within(intervals, time_s) for intervals in downtime)
+
     def contact_downtime(self, satellite_id: int, gateway_id: str, antenna: int) -> list[Interval]:
         """Return when a satellite and an antenna cannot talk, since one of the two is down."""
         down = self.satellite_downtime.get(satellite_id, ())

@@ -33,7 +33,7 @@ from subpoint.planning.model.batteries import (
 from subpoint.planning.model.downlinks import Downlinks
 from subpoint.planning.planner import Plan
 from subpoint.power.battery import Battery
-from subpoint.scene.imaging import CommittedImage, Payload
+from subpoint.scene.imaging import CommittedImage
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,13 +70,9 @@ class Mission:
         return self.batteries[satellite].idle.plus(self.loads(satellite))
 
 
-def payloads_of(study: Study) -> list[Payload | None]:
-    return [study.scene.profile_of(number).payload for number in study.fleet.ids.tolist()]
-
-
 def fills_with_images(study: Study, generation_mbps: float | None = None) -> list[int]:
     """List the satellites whose recorders are filled by images."""
-    profiles = map(study.scene.profile_of, study.fleet.ids.tolist() if study.scene.targets else ())
+    profiles = study.profiles if study.scene.targets else []
     return [n for n, profile in enumerate(profiles) if profile.image_mbps(generation_mbps)]
 
 
@@ -91,7 +87,7 @@ async def plan_mission(
 
     `tool` names the analysis for the offers of any question, and it may have planned the contacts.
     """
-    scene, payloads = study.scene, payloads_of(study)
+    scene, payloads = study.scene, [profile.payload for profile in study.profiles]
     rules = parameters if isinstance(parameters, ImagingRules) else ImagingRules()
     imagers = [n for n, payload in enumerate(payloads) if payload and scene.targets]
     require_payloads(study, imagers, rules, tool)

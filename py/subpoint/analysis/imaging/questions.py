@@ -28,9 +28,8 @@ def require_mission(study: Study) -> None:
                 Offer("Add a target…", "add_target", {}, True),
             ],
         )
-    ids = study.fleet.ids.tolist()
-    if not any(study.scene.profile_of(number).payload for number in ids):
-        names = study.profile_names(ids)
+    if not any(profile.payload for profile in study.profiles):
+        names = study.profile_names(study.fleet.ids.tolist())
         raise MissingInputError(
             f"What is the payload of {listed(names)}? Give its angle off nadir and how fast it "
             "slews with set_payload.",
@@ -40,11 +39,8 @@ def require_mission(study: Study) -> None:
 
 def require_payloads(study: Study, imagers: Sequence[int], rules: ImagingRules, tool: str) -> None:
     """Ask how these satellites point, and how long an image takes. `tool` names who asks."""
-    payloads = {
-        number: payload
-        for number in study.fleet.ids[list(imagers)].tolist()
-        if (payload := study.scene.profile_of(number).payload)
-    }
+    ids = study.fleet.ids.tolist()
+    payloads = {ids[n]: payload for n in imagers if (payload := study.profiles[n].payload)}
     lacks = {
         number: unstated
         for number, payload in payloads.items()

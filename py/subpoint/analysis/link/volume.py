@@ -224,8 +224,7 @@ def _insights(
     if mute := [study.fleet.names[satellite] for satellite in np.flatnonzero(mean_gb == 0)]:
         title, text = f"{counted(len(mute), 'satellite')} with no link time", f"{listed(mute, 3)}."
         yield Insight(title=title, text=text, tone="caution")
-    profiles = [study.scene.profile_of(satellite_id) for satellite_id in study.fleet.ids.tolist()]
-    if len(profiles) > 1 or profiles[0].generation_mbps is not None:
+    if len(study.fleet) > 1 or study.profiles[0].generation_mbps is not None:
         text = (
             "Each satellite is taken to have data, and to find a free antenna. A contact "
             "plan knows better."

@@ -10,7 +10,6 @@ from subpoint.analysis.service.feeders import Feeders, FleetStates
 from subpoint.analysis.service.flow import Flow
 from subpoint.core.constants import Floats
 from subpoint.core.errors import LimitError
-from subpoint.core.intervals import is_within
 from subpoint.core.times import readable
 from subpoint.core.wording import figure, listed, shortened
 from subpoint.geometry.sightings import sightings
@@ -49,8 +48,7 @@ def flow_at(
     ]
     antennas, antenna_mbps = np.zeros((2, len(study.gateways)))
     for site, gateway in enumerate(study.gateways):
-        downtime = (system.antenna_downtime(gateway.id, n + 1) for n in range(gateway.antennas))
-        antennas[site] = sum(not is_within(intervals, time_s) for intervals in downtime)
+        antennas[site] = system.working_antennas(gateway, time_s)
         now = next(
             conditions
             for conditions in conditions_at(system, gateway.id)

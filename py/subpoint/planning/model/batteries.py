@@ -50,12 +50,8 @@ def require_power(scope: Scope, satellites: Iterable[int], *loads: str) -> None:
 
 async def batteries_of(scope: Scope, progress: Progress) -> dict[int, Battery]:
     """Return the battery of each satellite in orbit that has a power system, by its index."""
-    ids, motion = scope.fleet.ids.tolist(), scope.motion
-    powers = {
-        satellite: power
-        for satellite, satellite_id in enumerate(ids)
-        if (power := scope.scene.profile_of(satellite_id).power)
-    }
+    motion = scope.motion
+    powers = {n: profile.power for n, profile in enumerate(scope.profiles) if profile.power}
     if not powers:
         return {}
     first_s, last_s = motion.usable_span_s(*scope.window_s)

@@ -98,15 +98,14 @@ class Network:
         self.turnaround_s = [a + b for a, b in zip(self.setup_s, self.teardown_s, strict=True)]
         self.min_contact_s = max(1, self._rule("min_contact_s", DEFAULT_MIN_CONTACT_S))
         self.satellite_ids: list[int] = scope.fleet.ids.tolist()
-        stated = [scope.scene.profile_of(satellite_id) for satellite_id in self.satellite_ids]
         self.image_mbps = [
             profile.image_mbps(rules.get("generation_mbps")) if scope.scene.targets else None
-            for profile in stated
+            for profile in scope.profiles
         ]
         """The rate at which each satellite's images fill its recorder, in place of a generation."""
         self.profiles = [
             profile.model_copy(update={"generation_mbps": None}) if image_mbps else profile
-            for profile, image_mbps in zip(stated, self.image_mbps, strict=True)
+            for profile, image_mbps in zip(scope.profiles, self.image_mbps, strict=True)
         ]
         self.batteries: dict[int, Battery] = {}
         """A plan that is to be solved has these, for the satellites with a power system."""
