@@ -174,6 +174,12 @@ def readable(time: datetime | float, zone: tzinfo | None = UTC) -> str:
     return f"{local:%Y-%m-%d %H:%M:%S}".removesuffix(":00") + f" {label_of(local)}"
 
 
+def readable_span(start: datetime | float, end: datetime | float) -> str:
+    """Write a span as in "2026-07-24 12:00 to 18:00 UTC", with the end's date if that differs."""
+    since = readable(start).removesuffix(" UTC")
+    return f"{since} to {readable(end).removeprefix(since[:11])}"
+
+
 def _as_datetime(time: datetime | float) -> datetime:
     if not isinstance(time, datetime):
         return from_unix(round(time))

@@ -19,6 +19,11 @@ def shortened(text: str, most: int = 60) -> str:
     return line if len(line) <= most and len(text) <= most * 4 else line[: most - 1] + "…"
 
 
+def named_or_counted(names: Sequence[str], noun: str) -> str:
+    """Return the name of a lone thing, or else how many there are."""
+    return shortened(names[0]) if len(names) == 1 else counted(len(names), noun)
+
+
 def visible(text: str) -> str:
     """Replace control characters, which XML and iCalendar cannot hold, by their pictures."""
     return _CONTROLS.sub(lambda found: _picture(found[0]), text)

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from subpoint.core.times import readable
+from subpoint.core.times import readable, readable_span
 from subpoint.core.values import Frozen, MaskDeg
 
 MOST_WINDOWS = 50_000
@@ -40,8 +40,7 @@ class _Span(Frozen):
 
     @property
     def when(self) -> str:
-        start = readable(self.start_s)
-        return f"{start.removesuffix(' UTC')} to {readable(self.end_s).removeprefix(start[:11])}"
+        return readable_span(self.start_s, self.end_s)
 
 
 class AntennaWindow(_Span):

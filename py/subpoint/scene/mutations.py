@@ -7,15 +7,18 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from subpoint.core.intervals import Interval
-from subpoint.core.times import readable
+from subpoint.core.times import readable, readable_span
 from subpoint.core.values import Frozen, MaskDeg, Moment
 from subpoint.core.wording import counted, listed
 
 MOST_SLIP_S = 366 * 86_400
 
 
-class _Timed(Frozen):
+class _WhatIf(Frozen):
     id: str = ""
+
+
+class _Timed(_WhatIf):
     start: Moment | None = None
     end: Moment | None = None
 
@@ -39,8 +42,7 @@ class _Timed(Frozen):
     def _when(self) -> str:
         """The span in words, as in "from 2026-07-24 12:00 to 18:00 UTC"."""
         if self.start and self.end:
-            end = readable(self.end).removeprefix(f"{self.start:%Y-%m-%d} ")
-            return f"from {readable(self.start).removesuffix(' UTC')} to {end}"
+            return f"from {readable_span(self.start, self.end)}"
         if self.start:
             return f"from {readable(self.start)} on"
         return f"until {readable(self.end)}" if self.end else "at all times"
@@ -112,8 +114,7 @@ class RainFade(_Timed):
         )
 
 
-class RaisedMask(Frozen):
-    id: str = ""
+class RaisedMask(_WhatIf):
     kind: Literal["raised_mask"] = "raised_mask"
     gateway: str
     mask_deg: MaskDeg
@@ -122,8 +123,7 @@ class RaisedMask(Frozen):
         return f"{labels[self.gateway]} has its mask raised to {self.mask_deg:g}°"
 
 
-class AntennaChange(Frozen):
-    id: str = ""
+class AntennaChange(_WhatIf):
     kind: Literal["antenna_change"] = "antenna_change"
     gateway: str
     change: int = Field(ge=-200, le=200)
@@ -155,8 +155,7 @@ class Burn(Frozen):
         return f"{self.label} burns {sizes or 'nothing'} at {readable(self.time)}"
 
 
-class LaunchSlip(Frozen):
-    id: str = ""
+class LaunchSlip(_WhatIf):
     kind: Literal["launch_slip"] = "launch_slip"
     satellite_ids: tuple[int, ...]
     label: str

@@ -22,7 +22,7 @@ from subpoint.core.values import (
     LatitudeDeg,
     MaskDeg,
 )
-from subpoint.core.wording import counted, position_text, shortened
+from subpoint.core.wording import named_or_counted, position_text, shortened
 from subpoint.formats.sites.region import read_region
 from subpoint.geometry.accesses import Points
 from subpoint.geometry.footprint import AccessConstraints, Sensor
@@ -227,7 +227,7 @@ def target_of(study: Study, parameters: TargetParameters, world_deg: float) -> T
         places = labelled(study, study.gateways)
     if places:
         sites = sites_of(places)
-        name = shortened(places[0].name) if len(places) == 1 else counted(len(places), "place")
+        name = named_or_counted([place.name for place in places], "place")
         constraints = AccessConstraints(float(sites.floor_deg.min()), sensor, min_sun_deg)
         return Target(name, Points(sites), constraints, places)
 

@@ -10,8 +10,8 @@ from subpoint.analysis.phrases import fleet_text
 from subpoint.analysis.study import Study
 from subpoint.core.constants import Floats, Indices
 from subpoint.core.progress import Progress
-from subpoint.core.times import iso, readable
-from subpoint.core.wording import counted, figure, listed, shortened
+from subpoint.core.times import iso, readable, readable_span
+from subpoint.core.wording import counted, figure, listed, named_or_counted, shortened
 from subpoint.geometry.partial_passes import Parts
 from subpoint.geometry.pass_columns import Passes
 from subpoint.results import table
@@ -116,8 +116,7 @@ def headline(
 ) -> str:
     one_satellite = len(study.fleet) == 1
     who = fleet_text(study)
-    sites = len(study.gateways)
-    where = shortened(study.gateway_labels[0]) if sites == 1 else counted(sites, "gateway")
+    where = named_or_counted(study.gateway_labels, "gateway")
     hours = f"{round(study.hours, 2):g} hour{'' if study.hours == 1 else 's'}"
     noun = "visible pass" if is_visible else "pass"
     found = counted(len(passes), noun) if len(passes) else f"no {noun}"
@@ -156,10 +155,7 @@ def pass_text(study: Study, passes: Passes, at: int, visibility: Visibility | No
     who, where = study.fleet.names[passes.satellite[at]], study.gateway_labels[passes.site[at]]
     times = f"AOS {readable(passes.aos_s[at])}, LOS {iso(passes.los_s[at])[11:19]}"
     if visibility:
-        since = readable(visibility.from_s[at]).removesuffix(" UTC")
-        times = (
-            f"visible from {since} to {readable(visibility.until_s[at]).removeprefix(since[:11])}"
-        )
+        times = f"visible from {readable_span(visibility.from_s[at], visibility.until_s[at])}"
     return (
         f"{shortened(who)} over {shortened(where)}: {times}, "
         f"peak {passes.max_elevation_deg[at]:.0f}°"

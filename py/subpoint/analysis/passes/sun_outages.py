@@ -17,7 +17,7 @@ from subpoint.core.errors import InputError, MissingInputError, Offer
 from subpoint.core.limits import ECLIPSE_DAYS
 from subpoint.core.progress import Progress
 from subpoint.core.times import readable
-from subpoint.core.wording import counted, figure, listed, shortened
+from subpoint.core.wording import counted, figure, listed, named_or_counted, shortened
 from subpoint.geometry.conditions import lowest_points
 from subpoint.geometry.sky import GEOSTATIONARY_RADIUS_KM, Sky
 from subpoint.motion.fleet import motion_of
@@ -266,8 +266,7 @@ def _noise_columns(
 
 
 def _headline(study: Study, outages: table.Table) -> str:
-    sites = study.gateway_labels
-    where = shortened(sites[0]) if len(sites) == 1 else counted(len(sites), "gateway")
+    where = named_or_counted(study.gateway_labels, "gateway")
     found = counted(len(outages), "Sun outage") if len(outages) else "no Sun outage"
     verb = "has" if len(study.fleet) == 1 else "have"
     sentence = f"Over {window_text(study)}, {fleet_text(study)} {verb} {found} at {where}"

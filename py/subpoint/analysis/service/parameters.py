@@ -19,6 +19,7 @@ from subpoint.analysis.places import Places
 from subpoint.analysis.study import FleetWindow, Study
 from subpoint.core.arguments import argument
 from subpoint.core.values import Frozen, MaskDeg, Seconds, validated
+from subpoint.core.wording import named_or_counted
 from subpoint.geometry.accesses import Points
 from subpoint.geometry.footprint import AccessConstraints
 from subpoint.scene.gateway import Gateway, sites_of
@@ -76,14 +77,15 @@ class Users(Frozen):
         found = target_of(
             replace(study, mask_deg=self.user_mask_deg, gateway_ids=None), area, world_deg
         )
-        return self.at(found.places, found.name) if found.places else found
+        return self.at(found.places) if found.places else found
 
-    def at(self, places: list[Gateway], name: str) -> Target:
+    def at(self, places: list[Gateway]) -> Target:
         """Return the places as a target, with the users' mask instead of their own limits."""
         users = [
             place.model_copy(update={"mask_deg": self.user_mask_deg, "horizon": ()})
             for place in places
         ]
+        name = named_or_counted([place.name for place in places], "place")
         return Target(name, Points(sites_of(users)), AccessConstraints(self.user_mask_deg), users)
 
 

@@ -25,7 +25,7 @@ from subpoint.core.arguments import argument
 from subpoint.core.constants import Floats
 from subpoint.core.errors import InputError
 from subpoint.core.values import GatewayNames, MaskDeg
-from subpoint.core.wording import counted, figure, listed, shortened
+from subpoint.core.wording import figure, listed
 from subpoint.formats.remarks import Remarks
 from subpoint.formats.sites.demand import read_demand
 from subpoint.results import table
@@ -95,10 +95,7 @@ def _customers(study: Study, p: ServiceParameters) -> _Customers:
             f"{listed([named[n].name for n in sorted(extra)])}."
         )
     places = [row.place or named[folded(row.name)] for row in rows]
-    target = p.at(
-        places, shortened(places[0].name) if len(places) == 1 else counted(len(places), "place")
-    )
-    target = replace(target, warnings=remarks.all_warnings)
+    target = replace(p.at(places), warnings=remarks.all_warnings)
     asked = [p.demand_mbps or row.demand_mbps for row in rows], [row.weight for row in rows]
     demand, weights = (None if own[0] is None else np.array(own, np.float64) for own in asked)
     return _Customers(target, demand, demand if weights is None else weights)
