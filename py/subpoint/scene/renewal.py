@@ -72,14 +72,13 @@ def renumber(scene: Scene, old_id: int, new_id: int) -> Scene:
     def moved(items: Sequence[Numbered]) -> list[Numbered]:
         return [i.replace(satellite_id=new_id) if i.satellite_id == old_id else i for i in items]
 
+    def swapped(ids: Sequence[int]) -> list[int]:
+        return [new_id if number == old_id else number for number in ids]
+
     def following(change: Mutation) -> Mutation:
         if not isinstance(change, OfSatellites):
             return change
-        ids = [
-            new_id if satellite_id == old_id else satellite_id
-            for satellite_id in change.satellite_ids
-        ]
-        return change.replace(satellite_ids=ids)
+        return change.replace(satellite_ids=swapped(change.satellite_ids))
 
     # Of two that become one, the settings of the one that is renumbered win.
     profiles = moved(sorted(scene.profiles, key=lambda profile: profile.satellite_id == old_id))
@@ -87,8 +86,7 @@ def renumber(scene: Scene, old_id: int, new_id: int) -> Scene:
     plan = scene.plan and scene.plan.replace(
         contacts=moved(scene.plan.contacts),
         replaced=moved(scene.plan.replaced),
-        satellite_ids=(ids := scene.plan.satellite_ids)
-        and [new_id if i == old_id else i for i in ids],
+        satellite_ids=scene.plan.satellite_ids and swapped(scene.plan.satellite_ids),
     )
     return scene.replace(
         profiles=[by_id[satellite_id] for satellite_id in sorted(by_id)],

@@ -15,6 +15,7 @@ from subpoint.analysis.planning.parameters import mask_of_the_plan
 from subpoint.analysis.study import Study, refuse_past_row_limit, satellite_columns
 from subpoint.core.constants import Floats, Indices
 from subpoint.core.errors import InputError, MissingInputError, Offer
+from subpoint.core.intervals import meets
 from subpoint.core.reservoir import Reservoir
 from subpoint.core.times import iso, readable
 from subpoint.core.wording import counted, figure, listed, shortened
@@ -279,16 +280,10 @@ def _insights(
     mission: Mission, budgets: Sequence[_Budget], unstated: list[int]
 ) -> Iterator[Insight]:
     study, own = mission.study, mission.batteries.keys()
-    images = sum(
-        study.start_s < image.end_s and image.start_s < study.end_s
-        for n in own
-        for image in mission.images.get(n, ())
-    )
-    contacts = sum(
-        study.start_s < end_s and start_s < study.end_s
-        for n in own
-        for start_s, end_s in mission.transmitting.get(n, ())
-    )
+    images_s = (image.span_s for n in own for image in mission.images.get(n, ()))
+    contacts_s = (span_s for n in own for span_s in mission.transmitting.get(n, ()))
+    images = sum(meets([span_s], *study.window_s) for span_s in images_s)
+    contacts = sum(meets([span_s], *study.window_s) for span_s in contacts_s)
     source = "planned" if mission.contacts else "committed"
     starts = (
         "full" if all(b.power.initial_wh is None for b in budgets) else "as stated, or else full"

@@ -202,25 +202,19 @@ class _Carried:
     warnings: Sequence[str] = ()
 
 
-def _pairing(tracked: TrackedPass, given_ghz: float | None) -> Pairing | None:
+def _pairing(tracked: TrackedPass, given: dict[str, float]) -> Pairing | None:
     """Return the link that moves most data in the pass, in the given frequency's band if any."""
     fine, site = tracked.finely(), tracked.study.gateways[tracked.found.site[0]]
-    tuned, looks = _tuned(given_ghz), (fine.range_km, fine.elevation_deg)
-    return best_pairing(tracked.radios, site, tuned, looks)
+    return best_pairing(tracked.radios, site, given, (fine.range_km, fine.elevation_deg))
 
 
-def _tuned(given_ghz: float | None) -> dict[str, float]:
-    """Return the link setting for a given frequency, or no setting if none was given."""
-    return {"frequency_ghz": given_ghz} if given_ghz else {}
-
-
-def _carried(tracked: TrackedPass, pairing: Pairing | None, given_ghz: float | None) -> _Carried:
+def _carried(tracked: TrackedPass, pairing: Pairing | None, given: dict[str, float]) -> _Carried:
     """Work out the data that a tracked pass carries, or say why that is not known."""
     study, found = tracked.study, tracked.found
     if not pairing:
         text = "The satellite and the gateway have no band in common."
         return _Carried(0, insights=[Insight(title="No link", text=text, tone="caution")])
-    link = pairing.link(_tuned(given_ghz))
+    link = pairing.link(given)
     if not link.rate_mbps:
         lacking = "gateway's antenna" if pairing.has_budget else "satellite's radio and its rate"
         text = f"Describe the {lacking} in this band to see what the pass can carry."
@@ -289,12 +283,13 @@ async def _track_pass(study: Study, parameters: TrackParameters, runtime: Runtim
     tracked = await chosen_pass(
         study, parameters.pass_number or 1, parameters.step_s, runtime.progress
     )
-    found, given_ghz = with_hidden_ends_cut(tracked.study, tracked.found), parameters.frequency_ghz
+    found = with_hidden_ends_cut(tracked.study, tracked.found)
+    given = parameters.model_dump(include={"frequency_ghz"}, exclude_none=True)
     pairing, carried = None, _Carried()
     try:
         with asking_about_links(tracked.own_study):
-            pairing = _pairing(tracked, given_ghz)
-            carried = _carried(tracked, pairing, given_ghz)
+            pairing = _pairing(tracked, given)
+            carried = _carried(tracked, pairing, given)
     except MissingInputError as question:
         # Pointing needs no radio, so only the volume is left out.
         carried = _Carried(insights=[Insight(title="No data volume", text=str(question))])

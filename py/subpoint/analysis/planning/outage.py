@@ -277,9 +277,7 @@ def _satellites_table(states: tuple[PlanTotals, ...]) -> table.Table:
         table.numbers("replanned_gap_min", "Longest gap, re-planned", gaps[2], "min", 1),
     ]
     is_changed = (before != left) | (before != after) | (np.abs(data[0] - data[2]) > 0)
-    found = table.Table("satellites", "Worst-hit satellites", columns).take(
-        np.flatnonzero(is_changed)
-    )
+    found = table.Table("satellites", "Worst-hit satellites", columns).take(is_changed)
     return found.sorted_by("-still_lost_min", "-still_lost_gb", "satellite_id")
 
 
