@@ -31,6 +31,10 @@ class _Span(Frozen):
             )
         return self
 
+    @property
+    def span_s(self) -> tuple[int, int]:
+        return self.start_s, self.end_s
+
     def overlaps(self, start_s: float, end_s: float) -> bool:
         return self.start_s < end_s and self.end_s > start_s
 
@@ -103,10 +107,6 @@ class CommittedContact(_Span):
             sequence=self.sequence + is_flipped,
             was_lost=self.was_lost or is_flipped,
         )
-
-    @property
-    def span_s(self) -> tuple[int, int]:
-        return self.start_s, self.end_s
 
     @property
     def slot(self) -> tuple[int, int, str, int, str]:

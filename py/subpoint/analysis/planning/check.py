@@ -99,7 +99,7 @@ def _cause(study: Study, contact: PriorContact) -> str:
         "The antenna is down": system.antenna_downtime(contact.gateway, contact.antenna),
         "The satellite is down": system.satellite_downtime.get(contact.satellite_id, ()),
         "The antenna is busy, or the pass is barred": [
-            (window.start_s, window.end_s)
+            window.span_s
             for window in scene.windows
             if window.gateway == contact.gateway
             and window.kind in ("busy", "barred")

@@ -126,5 +126,5 @@ def spans_by_satellite(
         is_lost = isinstance(contact, CommittedContact) and contact.is_lost
         if number in scope.fleet.index_of and not is_lost:
             down = system.contact_downtime(number, contact.gateway, contact.antenna or 1)
-            spans[scope.fleet.index_of[number]] += without([(contact.start_s, contact.end_s)], down)
+            spans[scope.fleet.index_of[number]] += without([contact.span_s], down)
     return dict(spans)

@@ -163,9 +163,7 @@ class Network:
         return [
             contact
             for contact in contacts
-            if not self.covers(contact)
-            or contact.end_s <= self.start_s
-            or contact.start_s >= self.end_s
+            if not (self.covers(contact) and contact.overlaps(self.start_s, self.end_s))
         ]
 
     def _stated(self, name: str, default: Any) -> Any:
@@ -248,7 +246,7 @@ class Network:
         locks = {
             window.contact_id
             for window in self.scope.scene.windows
-            if self.covers(window) and window.start_s < self.end_s and window.end_s > self.start_s
+            if self.covers(window) and window.overlaps(self.start_s, self.end_s)
         }
         for satellite, contacts in self.continuity.outside.items() if self.budget_s.any() else ():
             for contact in (c for c in contacts if c.contact_id not in locks):

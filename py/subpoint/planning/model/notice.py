@@ -28,8 +28,6 @@ def held_until_s(network: Network, told_s: int) -> Int64s:
 def fees_to_cancel(scene: Scene, contacts: list[PriorContact], told_s: float) -> list[float]:
     """Return what cancelling each contact costs, if its provider is told at `told_s`."""
     return [
-        fee_to_cancel(
-            scene, contact.gateway, contact.antenna, (contact.start_s, contact.end_s), told_s
-        )
+        fee_to_cancel(scene, contact.gateway, contact.antenna, contact[:2], told_s)
         for contact in contacts
     ]

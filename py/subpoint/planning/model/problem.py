@@ -182,11 +182,7 @@ def _barred(network: Network, passes: PassTimes) -> Flags:
         *(contact for contact in scene.committed.contacts if contact.is_lost),
     ]
     bars = [
-        (
-            index_of[span.satellite_id] * sites + network.site_of[span.gateway],
-            span.start_s,
-            span.end_s,
-        )
+        (index_of[span.satellite_id] * sites + network.site_of[span.gateway], *span.span_s)
         for span in closed
         if span.satellite_id in index_of and span.gateway in network.site_of
     ]
@@ -203,10 +199,10 @@ async def _opportunities(
     for window in scope.scene.windows:
         windows[window.gateway].append(window)
     for contact in network.others_contacts:
-        taken[contact.gateway, contact.antenna].append((contact.start_s, contact.end_s))
+        taken[contact.gateway, contact.antenna].append(contact.span_s)
         if contact.satellite_id in scope.fleet.index_of:
             satellite = scope.fleet.index_of[contact.satellite_id]
-            elsewhere[satellite].append((contact.start_s, contact.end_s))
+            elsewhere[satellite].append(contact.span_s)
 
     pools: list[Pool] = []
     found = [np.zeros((5, 0), np.int64)]
@@ -255,14 +251,12 @@ def _calendar(
     closed += [(w.start_s - teardown_s, w.end_s + setup_s) for w in own if w.kind == "busy"]
     closed += [(a - setup_s - teardown_s, b + setup_s + teardown_s) for a, b in taken]
     closed = merged((a, b) for a, b in closed if a < network.end_s and b > network.start_s)
-    own = [
-        w for w in own if w.start_s < network.end_s + 86_400 and w.end_s > network.start_s - 86_400
-    ]
+    own = [w for w in own if w.overlaps(network.start_s - 86_400, network.end_s + 86_400)]
     booked = [window for window in own if window.kind == "booked"]
     offers: dict[int | None, list[Span]] = defaultdict(list)
     for window in own:
         if window.kind in ("offered", "booked"):
-            offers[window.satellite_id].append((window.start_s, window.end_s))
+            offers[window.satellite_id].append(window.span_s)
     # An open offer must hold the set-up and tear-down too. One to a satellite is all contact time.
     for_any = [(a + setup_s, b - teardown_s) for a, b in merged(offers.pop(None, []))]
     if not any(window.kind == "offered" for window in windows):
@@ -275,9 +269,7 @@ def _calendar(
     free = {-1: without(without(for_any, closed), around_bookings)}
     for number, spans in offers.items():
         if number in scope.fleet.index_of:
-            its = [
-                (window.start_s, window.end_s) for window in booked if window.satellite_id == number
-            ]
+            its = [window.span_s for window in booked if window.satellite_id == number]
             usable = [*without(merged(spans), around_bookings), *its]
             free[scope.fleet.index_of[number]] = merged(free[-1] + without(usable, closed))
     return tuple((satellite, tuple(spans)) for satellite, spans in sorted(free.items()))
