@@ -1,6 +1,7 @@
 """Failures that a user can act on. Any other exception is a bug of ours."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -68,3 +69,12 @@ class StorageFullError(StorageError):
 
 class UnavailableError(SubpointError):
     """A part that loads on first use could not be had. Trying again may work."""
+
+
+@contextmanager
+def explained_as(kind: type[SubpointError], opening: str) -> Iterator[None]:
+    """Raise any error of this kind again, with `opening` put before its message."""
+    try:
+        yield
+    except kind as error:
+        raise kind(f"{opening} {error}") from None

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from datetime import UTC, tzinfo
 
-from subpoint.core.errors import DamagedError, InputError
+from subpoint.core.errors import DamagedError, InputError, explained_as
 from subpoint.core.packing import unpack
 from subpoint.core.wording import counted, shortened, visible
 from subpoint.core.zones import SHOWN_ZONE
@@ -50,15 +50,13 @@ async def open_exported(
     shown = read_shown(html)
     if not shown.payload:
         raise DamagedError("This is not a report exported by Subpoint: it carries no results.")
-    try:
+    with explained_as(DamagedError, "The report cannot be read."):
         carried = restore(ReportFile, unpack(shown.payload))
         artifacts = {
             key: restore(MODELS[kind_of_id(key) or "result"], record)
             for key, record in carried.artifacts.items()
         }
         report, scenes = restore(Report, carried.report), carried.open_scenes()
-    except DamagedError as error:
-        raise DamagedError(f"The report cannot be read. {error}") from None
     needed = set(report.artifact_ids())
     for artifact in artifacts.values():
         needed.update(artifact.artifact_ids(), artifact.scene_hashes())

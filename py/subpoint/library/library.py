@@ -11,7 +11,13 @@ from contextlib import contextmanager, suppress
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from subpoint.core.errors import DamagedError, InputError, StorageError, StorageFullError
+from subpoint.core.errors import (
+    DamagedError,
+    InputError,
+    StorageError,
+    StorageFullError,
+    explained_as,
+)
 from subpoint.core.wording import listed, shortened
 from subpoint.library.artifact import ID_PREFIXES, Artifact, Entry, Kind, kind_of_id
 from subpoint.library.records import parse_json, restore
@@ -241,10 +247,8 @@ class Library:
 
         actual = MODELS.get(kind_of_id(artifact_id) or "result", model)
         what = f"The {actual.kind} {shortened(artifact_id)}"
-        try:
+        with explained_as(DamagedError, f"{what} cannot be opened, and is kept as it is."):
             artifact = restore(actual, await self.text(artifact_key(artifact_id)))
-        except DamagedError as error:
-            raise DamagedError(f"{what} cannot be opened, and is kept as it is. {error}") from None
         if not isinstance(artifact, model):
             raise InputError(f"{what} is not a {model.kind}.")
         return artifact

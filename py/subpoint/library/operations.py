@@ -3,7 +3,7 @@
 from typing import Literal
 
 from subpoint.bookings.record import OperationsRecord, short_hash
-from subpoint.core.errors import DamagedError
+from subpoint.core.errors import DamagedError, explained_as
 from subpoint.library.library import Library, Writes
 from subpoint.library.records import Record, restore
 
@@ -33,12 +33,9 @@ async def stage_record(library: Library, writes: Writes, record: OperationsRecor
 
 async def read_record(library: Library, content_hash: str) -> OperationsRecord:
     """Return a stored record. A missing volume fails only the questions about its time."""
-    try:
+    opening = "The operations record cannot be opened, and is kept as it is."
+    with explained_as(DamagedError, opening):
         record = restore(StoredOperations, await library.text(record_key(content_hash))).record
-    except DamagedError as error:
-        raise DamagedError(
-            f"The operations record cannot be opened, and is kept as it is. {error}"
-        ) from None
     rows = await library.store.get([record_key(volume.hash) for volume in record.volumes])
     volumes = zip(record.volumes, rows, strict=True)
     return record.replace(

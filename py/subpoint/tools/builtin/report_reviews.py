@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from subpoint.core.arguments import argument
-from subpoint.core.errors import InputError, Offer
+from subpoint.core.errors import InputError, Offer, explained_as
 from subpoint.core.quantities import read_quantity
 from subpoint.core.values import Reference
 from subpoint.core.wording import counted, shortened
@@ -96,13 +96,9 @@ async def _run_again(context: Context, result: Result) -> Result:
     arguments = with_utc_marked(
         context.workbench, call.tool, await arguments_now(context.library, result)
     )
-    try:
+    why = "cannot run on the current scene, so the report is as it was."
+    with explained_as(InputError, f"“{shortened(result.name)}” {why}"):
         outcome = await context.call(call.tool, arguments, pins=())
-    except InputError as error:
-        raise InputError(
-            f"“{shortened(result.name)}” cannot run on the current scene, so the report is as it "
-            f"was. {error}"
-        ) from None
     assert outcome.result
     await context.results.require_saved(outcome.result.id)
     return outcome.result

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from subpoint.core.arguments import argument
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, explained_as
 from subpoint.core.values import (
     Frozen,
     Name,
@@ -51,14 +51,11 @@ async def list_workflows(context: Context, args: NoArguments) -> Outcome:
 def check_steps(context: Context, workflow: Workflow) -> None:
     """Refuse a step whose tool a workflow cannot call, or that has an unknown argument."""
     for number, step in enumerate(workflow.steps, 1):
-        try:
-            known = context.workbench.tool(
-                step.tool, Caller(in_workflow=True)
-            ).arguments.model_fields
+        with explained_as(InputError, f"Step {number}:"):
+            declared = context.workbench.tool(step.tool, Caller(in_workflow=True))
+            known = declared.arguments.model_fields
             for name in step.arguments.keys() - known.keys():
                 raise unknown_name(f"argument of {step.tool} called", name, known)
-        except InputError as error:
-            raise InputError(f"Step {number}: {error}") from None
 
 
 class SaveWorkflow(Frozen):

@@ -1,6 +1,6 @@
 """Saved scenarios, and one that arrives in a link."""
 
-from subpoint.core.errors import DamagedError
+from subpoint.core.errors import DamagedError, explained_as
 from subpoint.core.packing import unpack
 from subpoint.library.records import restore
 from subpoint.library.scenario import Scenario, ScenarioFile
@@ -30,11 +30,9 @@ async def scenarios(page: Page, rest: str) -> str:
 @tab("shared")
 async def shared(page: Page, rest: str) -> str:
     """Render the scenario that a shared link carries, before it is loaded."""
-    try:
+    with explained_as(DamagedError, "This link's scenario cannot be opened."):
         file = restore(ScenarioFile, unpack(rest))
         scene = file.open_scene()
-    except DamagedError as error:
-        raise DamagedError(f"This link's scenario cannot be opened. {error}") from None
     return render("shared.html", file=file, scene=scene, contents=contents(scene))
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from subpoint.core.errors import InputError
+from subpoint.core.errors import InputError, explained_as
 from subpoint.core.values import validated
 from subpoint.library.artifact import kind_of_id
 from subpoint.library.workflow import Parameter, Workflow, WorkflowStep
@@ -130,7 +130,5 @@ def _read_parameter(line: str) -> Parameter:
 def _read_step(page: Page, number: int, line: str) -> WorkflowStep:
     """Read a slash command as a workflow's step. `number` names the step in errors."""
     name, rest = split_command(line)
-    try:
+    with explained_as(InputError, f"Step {number}:"):
         return WorkflowStep(tool=name, arguments=read_arguments(page.workbench.tool(name), rest))
-    except InputError as error:
-        raise InputError(f"Step {number}: {error}") from None
