@@ -8,11 +8,11 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from subpoint.assistant.messages import Call, Turn, compact
 from subpoint.assistant.state import ConversationState
 from subpoint.assistant.transcript import Answer
+from subpoint.core.texts import map_texts
 from subpoint.tools.tool import DECLARED, NOTES, RECALLING_TOOLS
 
 _RELEASED = compact({"note": "Recalled notes last for one turn. Search again."})
@@ -69,7 +69,7 @@ def erase(chat: ConversationState, eraser: "Eraser") -> None:
     for entry in chat.transcript.entries:
         names = ("text", "message", "lines", "arguments", "question")
         shown = {name: getattr(entry, name) for name in names if hasattr(entry, name)}
-        chat.transcript.update(entry, **eraser.data(shown))
+        chat.transcript.update(entry, **map_texts(shown, eraser.text))
         if (
             isinstance(entry, Answer)
             and entry.turn is not None
@@ -92,11 +92,3 @@ class Eraser:
 
     def text(self, text: str) -> str:
         return self._pattern.sub("[forgotten]", text)
-
-    def data(self, value: Any) -> Any:
-        """Take the statements out of every text within a list or a dictionary."""
-        if isinstance(value, list):
-            return [self.data(inner) for inner in value]
-        if isinstance(value, dict):
-            return {key: self.data(inner) for key, inner in value.items()}
-        return self.text(value) if isinstance(value, str) else value

@@ -1,6 +1,7 @@
-"""The one check that every text passes on its way in, whether typed, scripted or read."""
+"""The check that every text passes on its way in, and the texts within nested values."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.limits import NAME_CHARACTERS
@@ -35,3 +36,12 @@ def check_texts(value: object, what: str, *, is_name: bool = True) -> None:
             waiting += item.values()
         elif isinstance(item, list | tuple):
             waiting += item
+
+
+def map_texts(value: Any, change: Callable[[str], Any]) -> Any:
+    """Return a value with every text in its lists and dictionaries changed. Keys stay the same."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, dict):
+        return {key: map_texts(item, change) for key, item in value.items()}
+    return [map_texts(item, change) for item in value] if isinstance(value, list) else value

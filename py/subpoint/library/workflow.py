@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, JsonValue, model_validator
 
+from subpoint.core.texts import map_texts
 from subpoint.core.values import Frozen
 from subpoint.library.artifact import Artifact, Kind
 from subpoint.library.records import MIGRATIONS
@@ -102,10 +103,10 @@ MIGRATIONS["subpoint.workflow", 1] = _with_todays_calls
 
 def filled(value: Any, look_up: Callable[[list[str]], Any]) -> Any:
     """Replace each value that is wholly a placeholder. `$$` stands for a leading `$`."""
-    if isinstance(value, dict):
-        return {key: filled(item, look_up) for key, item in value.items()}
-    if isinstance(value, list):
-        return [filled(item, look_up) for item in value]
-    if isinstance(value, str) and (match := _PLACEHOLDER.fullmatch(value)):
-        return look_up(match[1].split("."))
-    return value[1:] if isinstance(value, str) and value.startswith("$$") else value
+
+    def fill(text: str) -> Any:
+        if match := _PLACEHOLDER.fullmatch(text):
+            return look_up(match[1].split("."))
+        return text[1:] if text.startswith("$$") else text
+
+    return map_texts(value, fill)

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from subpoint.core.errors import InputError
+from subpoint.core.texts import map_texts
 from subpoint.core.times import is_dated, iso
 from subpoint.library.workflow import Parameter, Workflow, WorkflowStep, parameter_for
 from subpoint.scene.lookup import find_gateway, find_satellites, folded
@@ -64,13 +65,11 @@ def as_workflow(recording: Recording) -> Workflow:
 
 def _linked(value: Any, links: Mapping[str, str]) -> Any:
     """Return a recorded value with placeholders for its linked texts, and other `$` escaped."""
-    if isinstance(value, list):
-        return [_linked(item, links) for item in value]
-    if isinstance(value, dict):
-        return {key: _linked(item, links) for key, item in value.items()}
-    if isinstance(value, str):
-        return links.get(folded(value), "$" + value if value.startswith("$") else value)
-    return value
+
+    def link(text: str) -> str:
+        return links.get(folded(text), "$" + text if text.startswith("$") else text)
+
+    return map_texts(value, link)
 
 
 def _holds_from_the_start(parameter: Parameter, scene: Scene) -> bool:
