@@ -15,7 +15,7 @@ from subpoint.assistant.transcript import Answer, Message, Step, TranscriptEntry
 from subpoint.core.errors import InputError, Offer
 from subpoint.documents.markdown import markdown_html
 from subpoint.tools.history import Checkpoint
-from subpoint.tools.outcome import Download, Outcome
+from subpoint.tools.outcome import Download
 from subpoint.tools.recording import Recording
 from subpoint.views.cards import artifact_cards
 from subpoint.views.page import Page, action, painter
@@ -134,7 +134,7 @@ def _prose(answer: Answer) -> Markup:
 
 @action
 async def show_ground(page: Page, origin: int, path: str, value: str) -> None:
-    page.toast(Outcome(f"The model was sent {value}, as {path}."))
+    page.toast(f"The model was sent {value}, as {path}.")
     page.screen.send("reveal", {"entry": origin, "figure": path.rpartition("summary.")[2]})
 
 
@@ -181,7 +181,7 @@ async def copy_entry(page: Page, entry: int) -> None:
 @action
 async def copy_text(page: Page, text: str) -> None:
     await page.screen.ask("copy", text)
-    page.toast(Outcome("Copied."))
+    page.toast("Copied.")
 
 
 def _message(page: Page, entry: int = 0, turn: int | None = None) -> Message:

@@ -11,7 +11,6 @@ from subpoint.formats.tables.writing import spreadsheet_text
 from subpoint.library.chart import SavedChart
 from subpoint.library.result import Result
 from subpoint.results.chart import Chart
-from subpoint.tools.outcome import Outcome
 from subpoint.views.page import Page, action
 from subpoint.views.rendering import render
 from subpoint.views.tables import CARD, rows_in_view
@@ -42,7 +41,7 @@ async def copy_card(page: Page, result: str) -> None:
     images = [_image(chart, await _picture(page, chart)) for chart in found.charts[:1]]
     html = render("copied.html", result=found, images=images, table=None)
     await page.screen.ask("copyRich", {"text/html": html, "text/plain": _plain_card(found)})
-    page.toast(Outcome("Copied the card. Paste it into a document or a slide."))
+    page.toast("Copied the card. Paste it into a document or a slide.")
 
 
 @action
@@ -57,7 +56,7 @@ async def copy_chart(page: Page, source: str, number: int = 0) -> None:
     html = render("copied.html", result=None, images=[_image(chart, png)], table=None)
     title = local_text(chart.title)
     await page.screen.ask("copyRich", {"text/html": html, "image/png": png, "text/plain": title})
-    page.toast(Outcome("Copied the chart. Paste it into a document or a slide."))
+    page.toast("Copied the chart. Paste it into a document or a slide.")
 
 
 @action
@@ -83,4 +82,4 @@ async def copy_table(page: Page, result: str, pane: int = CARD) -> None:
     html = render("copied.html", result=None, images=[], **values)
     await page.screen.ask("copyRich", {"text/html": html, "text/plain": text})
     rest = f" of {count:,}. An export has them all" if count > len(table) else ""
-    page.toast(Outcome(f"Copied {counted(len(table), 'row')}{rest}."))
+    page.toast(f"Copied {counted(len(table), 'row')}{rest}.")

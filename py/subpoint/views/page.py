@@ -175,7 +175,9 @@ class Page:
     def close_dialog(self) -> None:
         self.screen.send("dialog", "")
 
-    def toast(self, outcome: Outcome, *, is_error: bool = False) -> None:
+    def toast(self, said: Outcome | str, *, is_error: bool = False) -> None:
+        """Show a message for a moment. An outcome is shown with its warnings and offers."""
+        outcome = Outcome(said) if isinstance(said, str) else said
         self.screen.send("toast", _render("toast.html", outcome=outcome, is_error=is_error))
 
     def fail(self, error: Exception) -> None:

@@ -54,13 +54,12 @@ class PlanState:
 @dataclass
 class PlanLane:
     name: str
+    subject: tuple[str, str]
+    """The kind and id of the lane's subject."""
     rows: Indices
-    is_selected: bool
     marks: list[tuple[str, Interval]]
     changes: str = ""
     """The what-ifs of the lane's gateway that have no times to mark, such as a raised mask."""
-    subject: tuple[str, str] = ("", "")
-    """The kind and id of the lane's subject."""
     antenna: int | None = None
 
 
@@ -81,16 +80,13 @@ def span_showing(shown: PlanView, links: Linked) -> Interval:
 
 def lanes_showing(shown: PlanView, links: Linked) -> int:
     """Return the first lane of the page of lanes that holds the selection."""
-    found = [at for at, lane in enumerate(_lanes(shown, links)) if lane.is_selected]
+    found = [at for at, lane in enumerate(_lanes(shown, links)) if lane.subject in links.selected]
     return found[0] // _LANES_A_PAGE * _LANES_A_PAGE if found else shown.first_lane
 
 
 def _lanes(shown: PlanView, links: Linked) -> list[PlanLane]:
     """Return a plan's lanes, which are by satellite or by antenna."""
-    selected = {(str(subject.kind), subject.id) for subject in links.key[1]}
-    return (_satellite_lanes if shown.by_satellite else _antenna_lanes)(
-        shown, links.scene, selected
-    )
+    return (_satellite_lanes if shown.by_satellite else _antenna_lanes)(shown, links.scene)
 
 
 def plan_html(shown: PlanView, links: Linked, *, is_roomy: bool) -> str:
@@ -164,7 +160,7 @@ def plan_html(shown: PlanView, links: Linked, *, is_roomy: bool) -> str:
         lanes=[
             {
                 "name": lane.name,
-                "is_selected": lane.is_selected,
+                "is_selected": lane.subject in links.selected,
                 "changes": lane.changes,
                 "marks": [
                     (kind, placed(i)) for kind, i in lane.marks if i[0] < to_s and i[1] > from_s
@@ -203,7 +199,7 @@ def _differences(now: Scene, then: Scene) -> set[str]:
     return {name for name in names if getattr(now, name) != getattr(then, name)}
 
 
-def _antenna_lanes(shown: PlanView, scene: Scene, selected: set[tuple[str, str]]) -> list[PlanLane]:
+def _antenna_lanes(shown: PlanView, scene: Scene) -> list[PlanLane]:
     """Return a lane for each antenna, marked with the live scene's outages and windows."""
     gateway, antenna = shown.contacts.column("gateway"), shown.contacts.column("antenna").values
     codes = {label: code for code, label in enumerate(gateway.labels)}
@@ -218,17 +214,13 @@ def _antenna_lanes(shown: PlanView, scene: Scene, selected: set[tuple[str, str]]
             marks += [("busy", span) for span in merged(taken)]
             marks += [("down", span) for span in scene.system.antenna_downtime(site.id, n)]
             name = f"{label} {n}" if site.antennas > 1 else label
-            is_selected, changes = ("gateway", site.id) in selected, gateway_changes(scene, site.id)
-            rows, subject = here[antenna[here] == n], ("gateway", site.id)
-            lanes.append(
-                PlanLane(name, rows, is_selected, marks, changes if n == 1 else "", subject, n)
-            )
+            changes = gateway_changes(scene, site.id) if n == 1 else ""
+            rows = here[antenna[here] == n]
+            lanes.append(PlanLane(name, ("gateway", site.id), rows, marks, changes, n))
     return lanes
 
 
-def _satellite_lanes(
-    shown: PlanView, scene: Scene, selected: set[tuple[str, str]]
-) -> list[PlanLane]:
+def _satellite_lanes(shown: PlanView, scene: Scene) -> list[PlanLane]:
     """Return a lane for each satellite with a contact, an outage, a lock or a bar."""
     ids, fleet = shown.contacts.column("satellite_id").values, shown.scene.system.fleet
     marked = set(scene.system.satellite_downtime)
@@ -242,6 +234,5 @@ def _satellite_lanes(
         first, last = np.searchsorted(ordered, [number, number + 1])
         marks = [("down", span) for span in scene.system.satellite_downtime.get(number, ())]
         name, subject = fleet.name_of(number), ("satellite", str(number))
-        is_selected = subject in selected
-        lanes.append(PlanLane(name, order[first:last], is_selected, marks, subject=subject))
+        lanes.append(PlanLane(name, subject, order[first:last], marks))
     return lanes

@@ -13,7 +13,6 @@ from subpoint.core.wording import listed
 from subpoint.results.chart import Plot
 from subpoint.scene.view import Subject, SubjectKind
 from subpoint.tools.caller import Caller
-from subpoint.tools.outcome import Outcome
 from subpoint.views.page import Page, action
 from subpoint.views.spots import Linked, Spot, bars_at, spots_of
 
@@ -108,7 +107,7 @@ async def choose(page: Page, spot: Spot) -> None:
     found = {subject.kind for subject in subjects}
     if gone := [str(name) for kind, name in named.items() if name and kind not in found]:
         verb = "is" if len(gone) == 1 else "are"
-        page.toast(Outcome(f"{listed(gone)} {verb} not in the scene as it is now."))
+        page.toast(f"{listed(gone)} {verb} not in the scene as it is now.")
     if spot.lat_deg is not None and spot.lon_deg is not None:
         await call("fly_camera", {"lat_deg": spot.lat_deg, "lon_deg": spot.lon_deg})
     elif subjects:

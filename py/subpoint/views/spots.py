@@ -104,6 +104,7 @@ class Linked:
     def __init__(self, scene: Scene, selection: Sequence[Subject], spot: Spot | None) -> None:
         self.scene, self.spot = scene, spot
         self.key = scene.hash, tuple(selection), spot
+        self.selected = {(str(subject.kind), subject.id) for subject in selection}
         self.names = [name for subject in selection if (name := subject.name_in(scene))]
         fleet = scene.system.fleet
         numbers = [int(subject.id) for subject in selection if subject.kind == "satellite"]

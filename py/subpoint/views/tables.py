@@ -17,7 +17,6 @@ from subpoint.library.result import Result
 from subpoint.results.filters import passing
 from subpoint.results.table import Table
 from subpoint.tools.local_times import load_zones_named
-from subpoint.tools.outcome import Outcome
 from subpoint.views.page import Page, action
 from subpoint.views.rendering import keep_latest
 from subpoint.views.selection import linked
@@ -246,10 +245,10 @@ async def view_table(
     # Here and not while painting, which would hold up the rest of the page.
     if view.is_narrowed or view.sort or view.offset + _WIDE_ROWS > len(stored.columns[0].cells):
         if not stored.is_whole:
-            page.toast(Outcome("This result was stored with its first rows. Computing the rest…"))
+            page.toast("This result was stored with its first rows. Computing the rest…")
         _, warnings = await page.workbench.results.rows_at_hand(found, stored.name, Progress())
         for warning in warnings:
-            page.toast(Outcome(warning), is_error=True)
+            page.toast(warning, is_error=True)
     keep_view(page, result, pane, view)
     page.refresh_tab()
 

@@ -241,12 +241,3 @@ def ask_for_columns(
 async def choose_columns(page: Page, values: dict[str, str]) -> None:
     tool, arguments, filename = page.state(FormState).ambiguous_call
     await submit(page, page.run(tool, arguments | {"columns": values}, filename=filename))
-
-
-@action
-async def edit_terms(page: Page, kind: str, id: str) -> None:
-    """Open the form with the planning terms of a gateway, a satellite or a constellation."""
-    if kind == "gateway":
-        await open_form(page, "set_gateway_terms", {"gateway": id})
-    else:
-        await open_form(page, "set_satellite_profile", {"satellites": [id]})

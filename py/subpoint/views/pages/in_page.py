@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from subpoint.assistant.in_page import load
 from subpoint.core.errors import InputError, SubpointError, UnavailableError
-from subpoint.tools.outcome import Outcome
 from subpoint.views.page import Page, action, painter
 from subpoint.views.rendering import render, size_text
 
@@ -19,28 +18,22 @@ _SPLIT = re.compile(r"-\d{5}-of-\d{5}\.gguf$")
 
 
 class HubModel(NamedTuple):
-    label: str
-    licence: str
-    hub: str
-    repository: str
-    revision: str
-    name: str
-    size: int
+    """The model that the page offers to download, and where its file is."""
+
+    label: str = "SmolLM3-3B"
+    licence: str = "Apache 2.0"
+    hub: str = "huggingface.co"
+    repository: str = "ggml-org/SmolLM3-3B-GGUF"
+    revision: str = "4965cb60b150737b68a0408c36aeefb65078f894"
+    name: str = "SmolLM3-Q4_K_M.gguf"
+    size: int = 1_915_305_312
 
     @property
     def url(self) -> str:
         return f"https://{self.hub}/{self.repository}/resolve/{self.revision}/{self.name}"
 
 
-OFFERED = HubModel(
-    "SmolLM3-3B",
-    "Apache 2.0",
-    "huggingface.co",
-    "ggml-org/SmolLM3-3B-GGUF",
-    "4965cb60b150737b68a0408c36aeefb65078f894",
-    "SmolLM3-Q4_K_M.gguf",
-    1_915_305_312,
-)
+OFFERED = HubModel()
 
 
 @dataclass
@@ -187,6 +180,6 @@ async def remove_model(page: Page, name: str) -> None:
         _end_arrival(page)
     await page.screen.ask("removeModel", name)
     page.refresh_tab()
-    page.toast(Outcome(f"{name} is gone from this browser."))
+    page.toast(f"{name} is gone from this browser.")
     if (settings.provider, settings.model) == ("in-page", name):
         await page.workbench.configure({"model": ""})

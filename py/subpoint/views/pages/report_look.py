@@ -56,19 +56,14 @@ async def _show_preview(page: Page, report_id: str) -> None:
     page.screen.send("preview", html)
 
 
-async def _result_of(page: Page, report: Report, block: int) -> Result:
-    artifact = report.blocks[report.position_of(block)].artifact
-    return await page.workbench.library.read(Result, artifact)
-
-
 @action
 async def choose_parts(page: Page, report: str, block: int) -> None:
     """Open the dialog that chooses which parts of its result a report's block shows."""
     found = await page.workbench.library.read(Report, report)
-    result = await _result_of(page, found, block)
-    choice = found.blocks[found.position_of(block)].choice
+    chosen = found.blocks[found.position_of(block)]
+    result = await page.workbench.library.read(Result, chosen.artifact)
     tables = [for_readers(table.first_rows()) for table in result.tables if table.count]
-    values = {"result": result, "choice": choice, "tables": tables}
+    values = {"result": result, "choice": chosen.choice, "tables": tables}
     page.dialog("choose-parts.html", report=report, block=block, **values)
 
 

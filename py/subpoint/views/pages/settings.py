@@ -168,9 +168,7 @@ async def set_workers(page: Page, value: str) -> None:
 @action
 async def set_author(page: Page, values: dict[str, str]) -> None:
     await _configure(page, {"author": values["author"].strip()})
-    page.toast(
-        Outcome("Your name is saved." if page.workbench.settings.author else "No name is set.")
-    )
+    page.toast("Your name is saved." if page.workbench.settings.author else "No name is set.")
 
 
 @action
@@ -178,7 +176,7 @@ async def set_time_zone(page: Page, zone: str = "", values: dict[str, str] | Non
     await _configure(page, {"time_zone": zone or (values or {})["time_zone"]})
     name = page.workbench.settings.time_zone
     page.screen.send("fill", {"field": "time-zone", "text": name})
-    page.toast(Outcome(f"Times are now shown and typed in {name}."))
+    page.toast(f"Times are now shown and typed in {name}.")
 
 
 @action
@@ -187,7 +185,7 @@ async def toggle_keeping_key(page: Page) -> None:
     was = page.workbench.settings
     await page.workbench.configure({"remember_key": not was.remember_key})
     if was.remember_key and was.api_key:
-        page.toast(Outcome("The key is no longer stored. It works until this page is closed."))
+        page.toast("The key is no longer stored. It works until this page is closed.")
 
 
 @action
@@ -220,7 +218,7 @@ async def ask_persistence(page: Page) -> None:
     """Ask the browser not to evict the library, and say what it answered."""
     granted = await page.screen.ask("persist")
     page.may_be_evicted = not granted
-    page.toast(Outcome("Granted." if granted else "The browser said no. Keep a backup."))
+    page.toast("Granted." if granted else "The browser said no. Keep a backup.")
     page.refresh_tab()
 
 
