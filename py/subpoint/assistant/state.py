@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from subpoint.assistant.endpoint import Endpoint
     from subpoint.assistant.messages import Turn
     from subpoint.assistant.request import Request
-    from subpoint.assistant.window import HistoryWindow
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,3 @@ class ConversationState:
 
         most = Budget.for_context(self.endpoint.context_tokens).history()
         return replace(self.meter, budget_bytes=min(self.meter.budget_bytes, most))
-
-    def show_window(self, window: "HistoryWindow", budget_bytes: int) -> None:
-        self.meter = Meter(window.used_bytes, budget_bytes, window.dropped_turns)

@@ -9,7 +9,6 @@ from subpoint.assistant.providers.adapter import Adapter
 from subpoint.assistant.short_list import FINDER, FindTools, found_by, short_list
 from subpoint.core.progress import Progress
 from subpoint.language.ranking import nearest_tools
-from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import Tool
 
@@ -28,12 +27,9 @@ class Toolbox:
         self._loaded: list[str] = []
         self._for_the_message: dict[str, Tool] = {}
         description = 'Load other tools: those under "See also", or any if none of these fits.'
-        self.finder = Tool(FINDER, "Assistant", description, FindTools, self._run)
+        self.finder = Tool(FINDER, "Assistant", description, FindTools, self.find)
 
-    async def _run(self, _: Context, args: FindTools) -> Outcome:
-        return self.find(args)
-
-    def find(self, args: FindTools) -> Outcome:
+    async def find(self, args: FindTools) -> Outcome:
         """Search the tools for the model, load the best matches, and describe those found."""
         found = found_by(args.query, self._tools, _LOADED_AT_ONCE + 3)
         self.load(*(tool.name for tool in found[:_LOADED_AT_ONCE]))

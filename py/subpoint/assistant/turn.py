@@ -21,7 +21,7 @@ from subpoint.assistant.providers.failures import ContextOverflowError, DialectE
 from subpoint.assistant.recall import instructions_with, recall
 from subpoint.assistant.request import Request
 from subpoint.assistant.snapshot import take_snapshot
-from subpoint.assistant.state import ConversationState
+from subpoint.assistant.state import ConversationState, Meter
 from subpoint.assistant.steps import BugError, StoppedError
 from subpoint.assistant.text_calls import before_calls, broken_call, sound_calls
 from subpoint.assistant.toolbox import Toolbox
@@ -204,7 +204,7 @@ class TurnRun:
                 endpoint.sampling,
             )
             if not self._would_be_truncated(request):
-                chat.show_window(window, room)
+                chat.meter = Meter(window.used_bytes, room, window.dropped_turns)
                 return request
             if room < 500:
                 raise ProviderError(
@@ -387,7 +387,7 @@ class TurnRun:
             schema = self._chat.workbench.tool(step.tool, self._caller).schema
             given = with_objects_read(arguments, schema)
             return await self._chat.steps.run(step, given, self._caller)
-        outcome = self._toolbox.find(self._toolbox.finder.parse(arguments))
+        outcome = await self._toolbox.find(self._toolbox.finder.parse(arguments))
         self._chat.steps.finish(step, outcome)
         return outcome
 

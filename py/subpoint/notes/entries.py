@@ -17,7 +17,7 @@ _HEADING = re.compile(r"\ufeff?(#{1,6})\s+(.*)")
 _UNDERLINE = re.compile(r"={2,}\s*$")
 _LEAD_IN = re.compile(r".*:[*_]*$|\*\*[^*]+\*\*$")
 _RULE = re.compile(r"\s*([-*_]\s*){3,}$")
-_TIME_OF_DAY = re.compile(r"\d\d:\d\d ")
+_TIME_OF_DAY = re.compile(r"^\d\d:\d\d ")
 _LINES = re.compile(r"[^\r\n]*+(?:\r?\n|\r)|[^\r\n]+")
 # Headings have the ranks 1 to 6. A list item's rank grows with its indent.
 _LEAD_IN_RANK, _ITEM_RANK = 7, 8
@@ -55,16 +55,12 @@ class NoteEntry:
     @property
     def statement(self) -> str:
         """The entry's text, without the time at which it was noted."""
-        return without_time(self.text)
+        return _TIME_OF_DAY.sub("", self.text)
 
     @property
     def mark(self) -> str:
         """The token by which a turn or a summary says that it had this entry, without its words."""
         return f"{hashlib.sha1(gist_of(self.statement).encode()).hexdigest()[:10]} {self.path}"
-
-
-def without_time(text: str) -> str:
-    return _TIME_OF_DAY.sub("", text, 1) if _TIME_OF_DAY.match(text) else text
 
 
 def lines_of(text: str) -> list[str]:

@@ -1,11 +1,9 @@
 """Notes in and out as plain Markdown files."""
 
-import io
-import zipfile
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from subpoint.formats.archives import ZIP_MARKS, Allowance, damage_refused, open_zip
+from subpoint.formats.archives import ZIP_MARKS, Allowance, damage_refused, open_zip, zipped
 from subpoint.formats.text import decoded, is_utf8
 from subpoint.notes.entries import (
     NO_SECTION,
@@ -109,16 +107,15 @@ def _excerpt(text: str, entries: Sequence[NoteEntry]) -> str:
 
 def as_zip(files: Files) -> bytes:
     """Return a zip of the notes that are not empty, renaming any whose file names clash."""
-    out, names = io.BytesIO(), set[str]()
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        for file in (file for file in files.values() if file.text):
-            name = file_name(file.path)
-            # Earlier releases could store names that differ only in case.
-            while folded(name) in names:
-                name = name.removesuffix(".md") + " (2).md"
-            names.add(folded(name))
-            archive.writestr(name, file.text)
-    return out.getvalue()
+    texts, names = {}, set[str]()
+    for file in (file for file in files.values() if file.text):
+        name = file_name(file.path)
+        # Earlier releases could store names that differ only in case.
+        while folded(name) in names:
+            name = name.removesuffix(".md") + " (2).md"
+        names.add(folded(name))
+        texts[name] = file.text
+    return zipped(texts)
 
 
 def _is_markdown(name: str) -> bool:

@@ -128,11 +128,7 @@ def _what_ifs(scene: Scene, typed: str) -> Meanings:
         (what_if for what_if in scene.mutations if what_if.id == folded(typed)), None
     ):
         meanings["id"] = Meaning(f"“{scene.describe(mutation)}”", mutation.id)
-        added = [gateway.name for gateway in scene.gateways if gateway.injected]
-        added += [
-            constellation.name for constellation in scene.constellations if constellation.injected
-        ]
-        if mutation.id in map(folded, added):
+        if any(folded(asset.name) == mutation.id for asset in scene.injected_assets):
             meanings["name"] = Meaning("an added asset, which its own menu removes", "")
     return meanings
 

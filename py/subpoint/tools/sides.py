@@ -9,6 +9,8 @@ from subpoint.library.artifact import Entry
 from subpoint.library.library import Library
 from subpoint.library.result import Result
 from subpoint.scene.lookup import folded
+from subpoint.tools.local_times import with_utc_marked
+from subpoint.tools.state import WorkbenchState
 
 LIVE_SIDES = {"baseline": "The baseline", "current": "The scene, with its what-ifs"}
 
@@ -82,7 +84,11 @@ async def sides_of(library: Library, result: Result) -> list[Side]:
     return sides
 
 
-async def arguments_now(library: Library, result: Result) -> dict[str, Any]:
-    """Return a result's given arguments, with each scenario under the name that it has now."""
-    references = [side.reference() for side in await sides_of(library, result)]
-    return result.provenance.arguments | dict(zip(("first", "second"), references, strict=False))
+async def arguments_now(workbench: WorkbenchState, result: Result) -> dict[str, Any]:
+    """Return the arguments with which a result's call is run again.
+
+    Each scenario has the name that it has now, and each stored time is marked as UTC.
+    """
+    call, sides = result.provenance, await sides_of(workbench.library, result)
+    renamed = dict(zip(("first", "second"), (side.reference() for side in sides), strict=False))
+    return with_utc_marked(workbench, call.tool, call.arguments | renamed)

@@ -11,7 +11,6 @@ from subpoint.library.artifact import Artifact, kind_of_id
 from subpoint.library.chart import SavedChart
 from subpoint.library.result import Result
 from subpoint.results.scales import on_shared_scales
-from subpoint.tools.local_times import with_utc_marked
 from subpoint.tools.sides import arguments_now
 from subpoint.views.page import Page
 from subpoint.views.rendering import render
@@ -56,8 +55,7 @@ async def run_anew(page: Page, result_id: str) -> Result:
     A clock that has only run on within the old window keeps that window, so that the two compare.
     """
     old = await page.workbench.results.get(result_id)
-    arguments = await arguments_now(page.workbench.library, old)
-    arguments = with_utc_marked(page.workbench, old.provenance.tool, arguments)
+    arguments = await arguments_now(page.workbench, old)
     start, end = parse_time(old.inputs.start), parse_time(old.inputs.end)
     clock = page.workbench.view.clock
     has_only_run = clock.playing and clock.time_s < start.timestamp() + 1

@@ -1,5 +1,6 @@
 """Add, change and remove gateways, and remove the starter scene."""
 
+from functools import partial
 from typing import Any
 
 from pydantic import Field, model_validator
@@ -48,7 +49,12 @@ _PLACE = argument(
     names="city",
 )
 _CITY_OR_COORDINATES = "place: Give a city or coordinates, not both."
-_HORIZON = "[azimuth, elevation] points in degrees."
+_horizon = partial(
+    argument,
+    description="[azimuth, elevation] points in degrees.",
+    control="pairs",
+    hint="Azimuth and elevation in degrees, like 0 5, 90 12, 180 3.",
+)
 
 
 def _avoidance(label: str, about: str, synonyms: str) -> Any:
@@ -78,12 +84,7 @@ class AddGateway(Frozen):
     height_m: HeightM = 0
     mask_deg: MaskDeg = DEFAULT_MASK_DEG
     antennas: AntennaCount = argument(1, synonyms="antenna, dish")
-    horizon: Horizon = argument(
-        (),
-        description=_HORIZON,
-        control="pairs",
-        hint="Azimuth and elevation in degrees, like 0 5, 90 12, 180 3.",
-    )
+    horizon: Horizon = _horizon(())
     provider: Name | None = argument(None, names="provider", synonyms="provider, operated by")
     baseline: bool = BASELINE
 
@@ -150,13 +151,7 @@ class EditGateway(Frozen):
     height_m: HeightM | None = None
     mask_deg: MaskDeg | None = None
     antennas: AntennaCount | None = argument(None, synonyms="antenna, dish")
-    horizon: Horizon | None = argument(
-        None,
-        description=_HORIZON,
-        emptied=[],
-        control="pairs",
-        hint="Azimuth and elevation in degrees, like 0 5, 90 12, 180 3.",
-    )
+    horizon: Horizon | None = _horizon(None, emptied=[])
     provider: Name | None = argument(
         None, description='Or "none".', names="provider", synonyms="provider", emptied="none"
     )

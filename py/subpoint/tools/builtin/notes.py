@@ -195,18 +195,19 @@ async def replace_notes(context: Context, args: ReplaceNotes) -> Outcome:
     await _approve_lasting(context, (entry.path for entry in old), question)
 
     def replace(files: Files) -> Edits:
-        entries = entries_by_id(files, args.ids)
-        return {
-            path: without(
-                files[path].text,
-                [entry for entry in entries if entry.path == path],
-                as_item(args.text) if path == home else "",
-            )
-            for path in {entry.path for entry in entries}
-        }
+        return _taken_out(files, entries_by_id(files, args.ids), {home: as_item(args.text)})
 
     lines = [*(f"− {entry.text}" for entry in old), f"+ {args.text}"]
     return changed(f"Updated {home}.", await context.notes.change(replace), lines)
+
+
+def _taken_out(files: Files, entries: Sequence[NoteEntry], instead: dict[str, str]) -> Edits:
+    """Return the edits that remove entries. `instead` has, by path, what takes their place."""
+    edits: Edits = {}
+    for path in {entry.path for entry in entries}:
+        own = [entry for entry in entries if entry.path == path]
+        edits[path] = without(files[path].text, own, instead.get(path, ""))
+    return edits
 
 
 def _by_itself(entry: NoteEntry, files: Files) -> str:
@@ -235,14 +236,9 @@ async def move_notes(context: Context, args: MoveNotes) -> Outcome:
 
     def move(files: Files) -> Edits:
         entries = [entry for entry in entries_by_id(files, args.ids) if entry.path != target]
-        edits: Edits = {
-            path: without(files[path].text, [entry for entry in entries if entry.path == path])
-            for path in {entry.path for entry in entries}
-        }
         items = "".join(as_item(_by_itself(entry, files)) for entry in entries)
-        return edits | {
-            target: appended_apart(files[target].text if target in files else "", items)
-        }
+        held = files[target].text if target in files else ""
+        return _taken_out(files, entries, {}) | {target: appended_apart(held, items)}
 
     return changed(f"Moved to {target}.", await context.notes.change(move), quoted(old))
 

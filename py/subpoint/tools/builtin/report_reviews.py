@@ -23,7 +23,6 @@ from subpoint.tools.builtin.charts import save_chart_of
 from subpoint.tools.builtin.reports import GROUP, OneReport, change_report, report_outcome
 from subpoint.tools.computing import require_analysis
 from subpoint.tools.context import Context
-from subpoint.tools.local_times import with_utc_marked
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.sides import arguments_now
 from subpoint.tools.tool import tool
@@ -93,9 +92,7 @@ async def _run_again(context: Context, result: Result) -> Result:
     """Run a result's call on the current scene. Every date that it gave stays."""
     call = result.provenance
     require_analysis(call.tool)
-    arguments = with_utc_marked(
-        context.workbench, call.tool, await arguments_now(context.library, result)
-    )
+    arguments = await arguments_now(context.workbench, result)
     why = "cannot run on the current scene, so the report is as it was."
     with explained_as(InputError, f"“{shortened(result.name)}” {why}"):
         outcome = await context.call(call.tool, arguments, pins=())

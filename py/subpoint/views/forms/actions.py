@@ -7,7 +7,6 @@ from typing import Any
 
 from subpoint.core.errors import InputError, MissingInputError
 from subpoint.formats.tables.delimited import AmbiguousColumnsError
-from subpoint.tools.local_times import with_utc_marked
 from subpoint.tools.namesakes import with_satellite_names
 from subpoint.tools.registry import TOOLS
 from subpoint.tools.schema import Field
@@ -86,8 +85,7 @@ async def show_tool_form(page: Page, tool: Tool, values: Mapping[str, Any], **op
 @action
 async def run_again(page: Page, result: str) -> None:
     found = await page.workbench.results.get(result)
-    tool, arguments = found.provenance.tool, await arguments_now(page.workbench.library, found)
-    await open_form(page, tool, with_utc_marked(page.workbench, tool, arguments))
+    await open_form(page, found.provenance.tool, await arguments_now(page.workbench, found))
 
 
 @action
