@@ -206,7 +206,7 @@ class Conversation(ConversationState):
         try:
             await self.workbench.library.add(summary)
         except StorageError as error:
-            self.transcript.add(Notice(text=f"The summary was not saved. {error}", tone="error"))
+            self.transcript.note(f"The summary was not saved. {error}", is_error=True)
 
     def _no_model(self, text: str) -> NoModelError:
         """Show a message with the nearest commands, and return the refusal for having no model."""
@@ -267,11 +267,9 @@ class Conversation(ConversationState):
             forgetting.empty_withdrawn(self)
             if eraser:
                 forgetting.erase(self, eraser)
-            self.transcript.add(
-                Notice(
-                    text=f"{counted(len(turns), 'turn')} above {why}, and will not be sent to the "
-                    "model again. What the provider has received cannot be taken back."
-                )
+            self.transcript.note(
+                f"{counted(len(turns), 'turn')} above {why}, and will not be sent to the model "
+                "again. What the provider has received cannot be taken back."
             )
 
         if turns and self._is_sending:
@@ -309,7 +307,7 @@ class Conversation(ConversationState):
         if account := _account(
             [step for step in gone if isinstance(step, Step) and step.changed_scene]
         ):
-            self.transcript.add(Notice(text=f"The earlier answer is taken back. {account}"))
+            self.transcript.note(f"The earlier answer is taken back. {account}")
 
     async def clear(self) -> None:
         """Cancel the turn and empty the conversation. Steps that still run stay in view."""

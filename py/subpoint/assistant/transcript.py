@@ -99,6 +99,10 @@ class Transcript:
         self.on_change()
         return entry
 
+    def note(self, text: str, *, is_error: bool = False) -> None:
+        """Add a notice that belongs to no turn and offers nothing."""
+        self.add(Notice(text=text, tone="error" if is_error else "note"))
+
     def put_back(self, entry: TranscriptEntry) -> None:
         """Add an entry from before a restart, under its old id."""
         self.entries.append(entry)

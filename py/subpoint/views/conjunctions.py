@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from subpoint.assistant.transcript import Notice
 from subpoint.core.errors import InputError, SubpointError
 from subpoint.core.wording import shortened
 from subpoint.formats.intake import Incoming
@@ -27,7 +26,7 @@ async def assess_dropped(page: Page, files: Sequence[Incoming]) -> None:
         try:
             messages = read_cdms(file.text)
         except InputError as error:
-            page.chat.transcript.add(Notice(text=f"{shortened(file.name)}: {error}", tone="error"))
+            page.chat.transcript.note(f"{shortened(file.name)}: {error}", is_error=True)
         else:
             held += messages
             names |= {message.source: file.name for message in messages}

@@ -8,7 +8,6 @@ from typing import Any
 
 from subpoint.assistant.conversation import Conversation
 from subpoint.assistant.in_page import Activity, InPageTransport, Screen
-from subpoint.assistant.transcript import Notice
 from subpoint.assistant.transport import Transport
 from subpoint.core.errors import InputError, StorageError
 from subpoint.core.progress import Progress
@@ -76,7 +75,7 @@ class Console:
         except StorageError as error:
             damage = str(error)
         if damage:
-            self.chat.transcript.add(Notice(text=damage, tone="error"))
+            self.chat.transcript.note(damage, is_error=True)
         if self.workbench.settings.notes:
             # Reading them is what deletes the expired ones.
             self.page.in_background(self.workbench.notes.files())

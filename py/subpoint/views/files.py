@@ -53,7 +53,7 @@ async def import_file(page: Page, name: str, data: bytes, update_only: bool = Fa
             files = await open_file(page.workbench.host, name, data)
             calls = [(file, *call_for(file)) for file in files]
     except SubpointError as error:
-        page.chat.transcript.add(Notice(text=f"{shortened(name)}: {error}", tone="error"))
+        page.chat.transcript.note(f"{shortened(name)}: {error}", is_error=True)
         return
     if messages := [file for file, *_ in calls if file.kind == "conjunction" and not update_only]:
         # Imported late: the page starts without it.
@@ -63,7 +63,7 @@ async def import_file(page: Page, name: str, data: bytes, update_only: bool = Fa
         await assess_dropped(page, messages)
     for file, tool, arguments in calls:
         for warning in file.warnings:
-            page.chat.transcript.add(Notice(text=f"{shortened(name)}: {warning}"))
+            page.chat.transcript.note(f"{shortened(name)}: {warning}")
         if update_only:
             tool, arguments = "update_fleet", {"text": arguments.get("text")}
         elif could_be_either(file):
@@ -73,9 +73,7 @@ async def import_file(page: Page, name: str, data: bytes, update_only: bool = Fa
             page.state(_WaitingLists).by_entry[notice.id] = file
             continue
         elif file.kind in FORMS_BY_KIND:
-            page.chat.transcript.add(
-                Notice(text=f"{shortened(file.name)} is {BELONGS[file.kind]}.")
-            )
+            page.chat.transcript.note(f"{shortened(file.name)} is {BELONGS[file.kind]}.")
             tool, field = FORMS_BY_KIND[file.kind]
             await open_form(page, tool, {field: file.text})
             continue

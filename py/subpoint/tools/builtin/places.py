@@ -10,6 +10,8 @@ from subpoint.tools.context import Context
 from subpoint.tools.outcome import Outcome
 from subpoint.tools.tool import tool
 
+_FACTS = ("name", "country", "lat_deg", "lon_deg", "kind")
+
 
 class FindPlace(Frozen):
     text: Name = argument(
@@ -36,14 +38,7 @@ async def find_place(context: Context, args: FindPlace) -> Outcome:
             {"places": []},
         )
     places = [
-        {
-            "name": place.name,
-            "country": place.country,
-            "lat_deg": place.lat_deg,
-            "lon_deg": place.lon_deg,
-            "kind": place.kind,
-            "label": gazetteer.label(place),
-        }
+        {fact: getattr(place, fact) for fact in _FACTS} | {"label": gazetteer.label(place)}
         for place in found
     ]
     best = {"place": places[0]["label"]}

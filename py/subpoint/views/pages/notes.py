@@ -4,7 +4,6 @@ import asyncio
 from typing import Any
 from urllib.parse import quote
 
-from subpoint.assistant.transcript import Notice
 from subpoint.core.errors import InputError, StorageError, SubpointError
 from subpoint.notes.entries import NoteEntry
 from subpoint.notes.exchange import notes_in
@@ -175,7 +174,7 @@ async def run_note_command(page: Page, name: str, text: str) -> "asyncio.Task[An
     if entries := await page.workbench.notes.search(text, 8):
         await _show_forgetting(page, entries)
     else:
-        page.chat.transcript.add(Notice(text="No note matches, so there is nothing to forget."))
+        page.chat.transcript.note("No note matches, so there is nothing to forget.")
     return None
 
 

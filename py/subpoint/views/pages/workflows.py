@@ -73,14 +73,11 @@ async def edit_workflow(page: Page, workflow: str = "") -> None:
         began_with = contents(scene)
     page.dialog(
         "workflow-editor.html",
+        workflow=found,
         name=found.name if is_saved or not workflow else f"{found.name} (mine)",
-        description=found.description,
         parameters="\n".join(map(_parameter_line, found.parameters)),
         steps="\n".join(write_command(step.tool, step.arguments) for step in found.steps),
-        was=found.revision,
-        scene_hash=found.scene_hash,
         began_with=began_with,
-        keeps_changes=found.keeps_changes,
     )
 
 
