@@ -21,6 +21,10 @@ from subpoint.tools.tool import Tool
 
 class Workbench(WorkbenchState):
     def context(self, caller: Caller, given: Mapping[str, Any] | None = None) -> Context:
+        """Return what a tool runs with: its caller and arguments, and the scene, view and clock.
+
+        Those three are taken now, so the tool does not see them change while it runs.
+        """
         return Context(self, caller, self.scene, self.view, self.clock, given or {})
 
     async def call(

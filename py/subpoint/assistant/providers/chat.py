@@ -44,6 +44,11 @@ class ChatCompletions:
         return {"role": "user", "content": [*as_parts(text), *map(self._part, attachments)]}
 
     def reply(self, reply: Reply, *, is_own: bool) -> list[Wire]:
+        """Return a reply as an assistant message, followed by a tool message for each call.
+
+        Reasoning and a call's extra fields go back only to the model that gave them, which is
+        what `is_own` says.
+        """
         message: Wire = {"role": "assistant", "content": reply.text}
         if reply.calls:
             message["content"] = reply.text or None

@@ -29,6 +29,7 @@ class ChosenParts(Frozen):
 
     @property
     def chooses(self) -> bool:
+        """Tell whether the call sets a block's figures, charts, tables, columns or appendix."""
         return any(getattr(self, name) is not None for name in ChosenParts.model_fields)
 
     def laid_over(self, old: BlockChoice, result: Result) -> BlockChoice:
