@@ -191,6 +191,11 @@ class Library:
         entries.sort(key=lambda entry: entry.updated_s, reverse=True)
         return Listing(entries, [damage for part in parts for damage in part.damaged])
 
+    async def entries_with_trash(self, kind: Kind) -> list[Entry]:
+        """Return the entries of a kind, followed by those of it that are in the trash."""
+        kept, trash = await self.listing(kind), await self.listing(kind, trashed=True)
+        return [*kept.entries, *trash.entries]
+
     async def _unlisted(self, kind: Kind) -> list[Entry]:
         """List the artifacts that have no entry, which is how a full store keeps its trash."""
         listed_keys, entries = set(await self.store.keys(f"entry/{kind}/")), []

@@ -54,10 +54,9 @@ async def summaries_resting_on(
         return any(gist_of(entry.statement) in text for entry in entries)
 
     found = []
-    for trashed in (False, True):
-        for entry in (await library.listing("summary", trashed=trashed)).entries:
-            with suppress(DamagedError):
-                found.append(await library.read(ModelSummary, entry.id))
+    for entry in await library.entries_with_trash("summary"):
+        with suppress(DamagedError):
+            found.append(await library.read(ModelSummary, entry.id))
     return list(filter(rests_on_them, found))
 
 

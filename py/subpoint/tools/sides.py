@@ -62,11 +62,7 @@ async def sides_of(library: Library, result: Result) -> list[Side]:
     call = result.provenance
     if not call.compared_scene_hash:
         return []
-    saved = [
-        entry
-        for trashed in (False, True)
-        for entry in (await library.listing("scenario", trashed=trashed)).entries
-    ]
+    saved = await library.entries_with_trash("scenario")
     sides = []
     for label, key, scene_hash in zip(
         result.side_labels, call.sides or ("", ""), result.scene_hashes(), strict=True
