@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from subpoint.core.arguments import argument
-from subpoint.core.errors import InputError, Offer, explained_as
+from subpoint.core.errors import InputError, explained_as
 from subpoint.core.quantities import read_quantity
 from subpoint.core.values import Reference
 from subpoint.core.wording import counted, shortened
@@ -72,20 +72,16 @@ async def add_requirement(context: Context, args: AddRequirement) -> Outcome:
 
     report = await change_report(context, args.report, extended)
     row = compliance_of(report.blocks[-1], result)
-    return Outcome(
-        f"The requirement is {row.verdict}: {figure.label} is {row.value_text}, and must be "
-        f"{row.limits_text}.",
-        {
-            "id": report.id,
-            "block": row.block.id,
-            "value": figure.value,
-            "unit": figure.unit,
-            "margin": row.margin,
-            "met": row.is_met,
-        },
-        offers=[Offer("Export as HTML", "export_report", {"report": report.id})],
-        artifacts=[report.id],
-    )
+    why = f"{figure.label} is {row.value_text}, and must be {row.limits_text}"
+    data = {
+        "id": report.id,
+        "block": row.block.id,
+        "value": figure.value,
+        "unit": figure.unit,
+        "margin": row.margin,
+        "met": row.is_met,
+    }
+    return replace(report_outcome(f"The requirement is {row.verdict}: {why}.", report), data=data)
 
 
 async def _run_again(context: Context, result: Result) -> Result:
