@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -81,11 +82,9 @@ def _read_value(text: str, at: int) -> tuple[str, int]:
     """Return the word, quoted text or JSON that starts at `at`, and the index after it."""
     opening = text[at]
     if opening in '"[{' and is_shallow(text[at:]):
-        try:
+        with suppress(ValueError):
             value, end = json.JSONDecoder(strict=False).raw_decode(text, at)
             return value if opening == '"' else text[at:end], end
-        except ValueError:
-            pass
     if opening in _CLOSING_QUOTES:
         end = text.find(_CLOSING_QUOTES[opening], at + 1)
         if end < 0:
