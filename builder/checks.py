@@ -72,8 +72,8 @@ def _pytest(
     return [Check(name, [development_python(), *pytest])]
 
 
-def _unit(arguments: Sequence[str]) -> list[Check]:
-    return _pytest("unit tests", ["--ignore=tests/browser"], arguments, _CORES)
+def _unit(arguments: Sequence[str], processes: int = _CORES) -> list[Check]:
+    return _pytest("unit tests", ["--ignore=tests/browser"], arguments, processes)
 
 
 def _pyodide(arguments: Sequence[str]) -> list[Check]:
@@ -105,7 +105,8 @@ def run_checks(stage: str | None, arguments: Sequence[str]) -> bool:
         checks = STAGES[stage](arguments)
         outcomes = [_run(check, live=True) for check in checks]
     else:
-        others = [*_pyodide([]), *_lint([]), *_unit([])]
+        # Each process imports every test, so there are no more than the cores that browsers leave.
+        others = [*_pyodide([]), *_lint([]), *_unit([], _CORES - _CORES // 2)]
         checks = [*_browser([]), *map(_giving_way, others)]
         # The others run one after another, and use the time that the browser tests spend waiting.
         with ThreadPoolExecutor(2) as pool:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 IN_PYODIDE = sys.platform == "emscripten"
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -24,6 +25,9 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("repeatable")
+# Hypothesis would draw constants from every module imported so far, which takes seconds to parse
+# and makes a test's examples depend on the tests before it.
+providers._get_local_constants = providers.Constants
 
 if IN_PYODIDE:
     import subpoint_page

@@ -91,6 +91,9 @@ def test_passes_of_real_objects_have_the_same_bits(real_elements):
 @pytest.mark.parametrize("days", [1, 400, 36_525])
 def test_states_of_real_objects_differ_by_rounding_alone(real_elements, days):
     rows = real_elements.rows.copy()
+    if days > 400:
+        # A resonant orbit is integrated half a day at a time, by numpy either way.
+        rows = rows[rows["mean_motion_rev_day"] > 2.2]
     rows["bstar"] *= days == 1
     rows["eccentricity"][::7] = np.linspace(0.005, 0.9, len(rows[::7]))
     satellites = np.arange(len(rows))
