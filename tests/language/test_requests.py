@@ -179,3 +179,49 @@ async def test_what_is_still_so_is_not_added_again(rig):
     assert first["calls"] == [{"tool": "remove_what_if", "arguments": {"id": "w1"}}]
     [first, *_] = (await rig.call("interpret", text="Wallops is still down"))["proposals"]
     assert [call["tool"] for call in first["calls"]] == ["gateway_outage"]
+
+
+@pytest.mark.parametrize(
+    ("text", "tools"),
+    [
+        ("Svalbard is down tonight: how much data do we lose?", "outage_impact"),
+        ("Svalbard is down, what is the data budget?", "gateway_outage data_budget"),
+        ("with Troll down, how much data can we downlink?", "gateway_outage data_budget"),
+        ("Troll down, how much data?", "gateway_outage data_budget"),
+        ("if we lose Troll, how much data do we deliver?", "gateway_outage data_delivery"),
+        ("data delivery when Troll is down", "gateway_outage data_delivery"),
+        ("Troll goes down tomorrow, what about the gaps?", "gateway_outage gaps_and_use"),
+        ("Troll is offline, how resilient are we?", "gateway_outage resilience"),
+        ("Imager 1-01 is down, how much data do we downlink?", "satellite_outage data_budget"),
+        ("Troll isn't working, how much data do we deliver?", "gateway_outage data_delivery"),
+        ("Troll has an outage, how much data?", "gateway_outage data_budget"),
+        ("Troll loses an antenna, how much data do we deliver?", "antenna_outage data_delivery"),
+        ("Troll is at half capacity, what is the data budget?", "reduce_capacity data_budget"),
+        ("how much data can we get down at Troll?", "data_budget"),
+        ("passes over Troll down to 5 degrees", "find_passes"),
+    ],
+)
+async def test_what_is_said_to_be_down_is_never_analysed_as_if_it_were_up(rig, text, tools):
+    [best, *_] = await proposals_for(rig, text)
+    assert [call["tool"] for call in best["calls"]] == tools.split()
+
+
+@pytest.mark.parametrize(
+    ("text", "part"),
+    [
+        ("what do we lose if the X band at Troll is down tonight?", "band"),
+        ("we lose Troll's S-band for 2 hours", "band"),
+        ("Troll's uplink is down", "uplink"),
+        ("Imager 1-01's X band transmitter is down", "transmitter"),
+        ("Imager 1-01 camera is broken", "camera"),
+    ],
+)
+async def test_the_failure_of_a_part_is_not_taken_for_that_of_the_whole(rig, text, part):
+    answer = await rig.call("interpret", text=text)
+    assert answer["proposals"] == [] and f"not its {part} alone" in answer["message"]
+
+
+async def test_a_gateway_may_be_named_after_a_part(rig):
+    await rig.call("add_gateway", name="Goonhilly Uplink", lat_deg=50, lon_deg=-5)
+    [best, *_] = await proposals_for(rig, "Goonhilly Uplink is down")
+    assert best["calls"][0]["arguments"] == {"gateway": "Goonhilly Uplink"}

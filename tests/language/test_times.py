@@ -30,6 +30,9 @@ from subpoint.language.times import scan_times
         ("12:00", "tomorrow before 10:00", "25 00:00, 25 10:00"),
         ("12:00", "today until 15:00", "24 12:00, 24 15:00"),
         ("12:00", "by tomorrow 06:00", "25 06:00"),
+        ("12:00", "tonight 9:00-5:00", "24 21:00, 25 05:00"),
+        ("12:00", "tomorrow 09:00-05:00", "25 09:00, 26 05:00"),
+        ("12:00", "Monday 9:00 to Tuesday 5:00", "27 09:00, 28 05:00"),
         ("12:00", "10-2pm tomorrow", "25 10:00, 25 14:00"),
         ("12:00", "2-4pm tomorrow", "25 14:00, 25 16:00"),
         ("12:00", "10-2am tonight", "24 22:00, 25 02:00"),
@@ -94,6 +97,8 @@ async def test_no_part_of_a_length_is_dropped(rig, length, end):
         "Troll is down until the next pass",
         "Troll is down during the day",
         "Troll is down briefly",
+        "Troll is down tomorrow 9:00-5:00",
+        "passes over Troll from 12:30 to 1:30",
         "passes over Troll after sunset",
     ],
 )

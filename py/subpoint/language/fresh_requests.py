@@ -1,6 +1,7 @@
 """Reads a request that stands by itself: one tool for the whole of it, or one for each clause."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -19,11 +20,24 @@ from subpoint.language.spans import Span
 from subpoint.language.words import stems_of
 from subpoint.tools.context import Context
 from subpoint.tools.results import LATEST
+from subpoint.tools.tool import Tool
 
 _MOST_PROPOSALS, _MOST_BREAKS = 3, 7
 _STILL = frozenset(stems_of("still stay remain"))
 _OF_CONTACTS = frozenset(stems_of("contact plan replan schedule pass downlink data booking GB"))
 _NEAR_THE_CLOCK = timedelta(hours=48)
+# These find a stated fault among the words that are left when each name is blanked out.
+_SUBJECT = r"\0(?:'s| is| are| goes| go| went| has| will be| stays)|(?:^|with )\0+"
+_DOWN = (
+    r"down(?! to\b)|off(?:line)?|out(?! of (?!service|action))|unavailable|broken|dead|closed"
+    r"|an outage|at \S+ capacity|not (?:working|available|usable|up)"
+)
+_IS_DOWN = re.compile(
+    rf"(?:{_SUBJECT})(?: now| still| also| gone)? (?:{_DOWN})\b(?![ -]nadir)"
+    r"|\0 (?:isn't|aren't) (?:working|available|usable|up)\b|\0 (?:loses|lost) (?:an?|its)\b"
+    r"|\b(?:if|suppose) (?:we|i) los[et] \0|\bis down (?:to|by)\b",
+    re.IGNORECASE,
+)
 
 _Reading = tuple[float, list[Match]]
 
@@ -95,15 +109,26 @@ def _readings(ranker: Ranker, request: Clause) -> list[_Reading]:
 def _edits_needlessly(matches: Sequence[Match]) -> bool:
     """Return whether a gateway is changed only to ask an analysis that could suppose as much."""
     *earlier, last = (match.filling for match in matches)
-    could_suppose = any("down" in field.synonyms for field in last.fields) and last.tool.reads
-    return could_suppose and any(
+    return _can_suppose_an_outage(last.tool) and any(
         edit.tool.edits and "gateway" in edit.arguments for edit in earlier
     )
 
 
+def _can_suppose_an_outage(tool: Tool) -> bool:
+    return tool.reads and any("down" in field.synonyms for field in tool.fields)
+
+
 def _heads(ranker: Ranker, clause: Clause, is_last: bool) -> list[_Reading]:
     """Return the readings of one clause. A greeting, or an order taken back, is read as no call."""
-    matches = ranker.matches(clause)[: 5 if is_last else 1]
+    matches = ranker.matches(clause)
+    if _IS_DOWN.search(clause.rest, clause.start, clause.end):
+        # Any other analysis would take the name as its subject, and answer as if it were up.
+        matches = [
+            match
+            for match in matches
+            if (tool := match.filling.tool).group != "Analyses" or _can_suppose_an_outage(tool)
+        ]
+    matches = matches[: 5 if is_last else 1]
     heads = [(match.score - weights.FURTHER_CALL, [match]) for match in matches]
     if clause.is_negated and is_last and clause.start and not matches:
         return []

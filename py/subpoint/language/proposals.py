@@ -34,6 +34,13 @@ _COURTESY = re.compile(
     r"|morning|afternoon|evening|work|that'?s|all|very|much|a lot|never mind)\b)+",
     re.IGNORECASE,
 )
+_PART_FAILS = re.compile(
+    r"\b(band|uplink|downlink|receiver|transmitter|radio|camera|payload)s?"
+    r"(?: (?:at|of|on|in) [\w' -]{1,40}?)?(?: is| are| goes| has| will be)?"
+    r" (?:down|out|offline|broken|dead|failed|fails|outage|failure)\b(?! (?:to|by|of view)\b)"
+    r"|\b(?:los[et]|loses|loss of) (?:\S+'s |the |our |its )?[a-z]{1,3}[ -](band)\b",
+    re.IGNORECASE,
+)
 _NOT_AN_ORDER = {
     "denial": "That says what is not so, or not wanted, so I changed nothing.",
     "past": "That tells of the past, so I changed nothing. To record it, give it as an order.",
@@ -78,9 +85,22 @@ async def interpreted(context: Context, text: str) -> Interpretation:
     if _COURTESY.fullmatch(plain):
         return Interpretation([], "That asks for nothing. Type “help” to see what I can do.")
     ranker, request = await _read(context, plain)
+    if part := _failed_part(request):
+        whole = "An outage takes a whole antenna, gateway or satellite"
+        return Interpretation([], f"{whole}, and not its {part} alone. Say which of those is down.")
     if not (proposals := await _proposals(context, ranker, request)):
         return _nothing(ranker, request)
     return Interpretation(proposals, " ".join([*proposals[0].problems, proposals[0].sentence]))
+
+
+def _failed_part(request: Clause) -> str | None:
+    """Return the part of an asset that is said to fail, as in "Troll's X band is down"."""
+    names = [mention for mention in request.mentions if mention.kind == "name"]
+    for found in _PART_FAILS.finditer(request.text):
+        start = max(found.start(1), found.start(2))
+        if not any(name.start <= start < name.end for name in names):
+            return (found[1] or found[2]).lower()
+    return None
 
 
 async def _proposals(context: Context, ranker: Ranker, request: Clause) -> list[Proposal]:

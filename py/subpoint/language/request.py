@@ -37,8 +37,8 @@ _BREAK = re.compile(
 )
 _QUESTION = re.compile(
     r"[^\w\0]*(?:(?:and|so|then) )?"
-    r"(?:what(?:'?s)?(?! if| about)|which|when|where|who|why|how(?! about)"
-    r"|is|are|does|do (?:we|i)|did|any)\b",
+    r"(?:what(?:'?s)?(?! if| about)|which|when(?! \0+ (?:is|are|goes|fails)\b)"
+    r"|where|who|why|how(?! about)|is|are|does|do (?:we|i)|did|any)\b",
     re.IGNORECASE,
 )
 _STATEMENT = re.compile(

@@ -92,6 +92,9 @@ def _asks_of_the_moment(request: Clause, words: list[Word]) -> bool:
     """Return whether a request asks what is so now, which "Troll is down" does not."""
     if not ("question" in moods_of(request) or request.holds_a_question):
         return False
+    # "How much can we get down at Troll?" asks for an amount, and not for a state.
+    if "how much" in request.rest.lower():
+        return False
     if _NOW.search(request.rest):
         return True
     typed = {request.typed(word).lower() for word in words}

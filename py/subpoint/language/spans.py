@@ -19,6 +19,8 @@ UNTIL = re.compile(
 _FROM = re.compile(r"\b(?:from|starting|after|since|as of)(?: on| at)? $", re.IGNORECASE)
 SINCE = re.compile(r"\bsince $", re.IGNORECASE)
 _BETWEEN = re.compile(r"\bbetween (?:the )?$", re.IGNORECASE)
+# With no leading zero, "am", "pm" or zone, an hour up to 12 may be one of a 12-hour clock.
+EITHER_HALF = re.compile(r"(?:[1-9]|1[0-2])(?::\d\d)?")
 
 
 class Span(NamedTuple):
@@ -39,16 +41,27 @@ class Span(NamedTuple):
 def span_of(text: str, mentions: Sequence[Mention], clock: datetime, zone: tzinfo) -> Span | None:
     """Return in UTC the span that days, times of day and offsets come to, if they make one.
 
-    A time that the clocks skip or double makes none, and its mention gets the question as a remark.
+    A time that the clocks skip or double makes none, and neither do hours that need am or pm.
+    Their mentions get the question as a remark.
     """
     span = _local_span(text, mentions, clock.astimezone(zone))
     times = [mention for mention in mentions if mention.kind == "time"]
-    try:
-        return span and Span(*(edge and in_utc(edge, bool(times), clock) for edge in span))
-    except UnclearTimeError as unclear:
-        for mention in mentions:
-            mention.remark = str(unclear)
-        return None
+    if len(mentions) - len(times) < 2 and _crosses_noon_or_midnight(times):
+        question = f"{times[0].typed} to {times[1].typed} could be by day or night. Add am or pm."
+    else:
+        try:
+            return span and Span(*(edge and in_utc(edge, bool(times), clock) for edge in span))
+        except UnclearTimeError as unclear:
+            question = str(unclear)
+    for mention in mentions:
+        mention.remark = question
+    return None
+
+
+def _crosses_noon_or_midnight(times: Sequence[Mention]) -> bool:
+    """Tell whether two times run backwards on a 12-hour clock, as "9:00-5:00" does."""
+    is_bare = len(times) == 2 and all(EITHER_HALF.fullmatch(time.typed) for time in times)
+    return is_bare and bool(times[1].value < times[0].value < timedelta(hours=13))
 
 
 def in_utc(local: datetime, is_said: bool, clock: datetime) -> datetime:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from subpoint.core.times import MONTHS
 from subpoint.core.units import UNIT_PATTERN, converted, unit_named
 from subpoint.language.mentions import Mention, Scanner, number_of
-from subpoint.language.spans import DAY, SINCE, UNTIL, Span, in_utc, moment_of
+from subpoint.language.spans import DAY, EITHER_HALF, SINCE, UNTIL, Span, in_utc, moment_of
 from subpoint.language.zones import scan_zone
 
 _WEEKDAYS = ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
@@ -20,8 +20,6 @@ _PART = rf"(?: (?P<part>{'|'.join(_PARTS_H)}))?\b"
 _ZONE = r"(?: ?(?:z|utc|gmt|zulu)\b)"
 _TO = r" ?(?:-|–|to|and|until|till) ?"
 _TONIGHT = re.compile(r"\b(?:tonight|tonite|overnight)\b(?:'s)?", re.IGNORECASE)
-# With no leading zero, "am", "pm" or zone, an hour up to 12 may be one of a 12-hour clock.
-_EITHER_HALF = re.compile(r"(?:[1-9]|1[0-2])(?::\d\d)?")
 
 
 def scan_times(scanner: Scanner, clock: datetime, zone: tzinfo) -> None:
@@ -96,7 +94,7 @@ def _move_into_part(text: str, part: Span, times: Sequence[Mention]) -> None:
         # A night that lasts "until 7:00" ends in the morning.
         earliest += timedelta(hours=3)
     for time in times:
-        if _EITHER_HALF.fullmatch(time.typed) and earliest <= time.value + DAY / 2 <= latest:
+        if EITHER_HALF.fullmatch(time.typed) and earliest <= time.value + DAY / 2 <= latest:
             time.value += DAY / 2
         earliest = time.value + (DAY if time.value < DAY / 2 else timedelta(seconds=1))
 
