@@ -197,6 +197,7 @@ async def test_what_is_still_so_is_not_added_again(rig):
         ("Troll has an outage, how much data?", "gateway_outage data_budget"),
         ("Troll loses an antenna, how much data do we deliver?", "antenna_outage data_delivery"),
         ("Troll is at half capacity, what is the data budget?", "reduce_capacity data_budget"),
+        ("we lost Troll, how much data?", "gateway_outage data_budget"),
         ("how much data can we get down at Troll?", "data_budget"),
         ("passes over Troll down to 5 degrees", "find_passes"),
     ],
@@ -225,3 +226,30 @@ async def test_a_gateway_may_be_named_after_a_part(rig):
     await rig.call("add_gateway", name="Goonhilly Uplink", lat_deg=50, lon_deg=-5)
     [best, *_] = await proposals_for(rig, "Goonhilly Uplink is down")
     assert best["calls"][0]["arguments"] == {"gateway": "Goonhilly Uplink"}
+
+
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("Svalbard is snowed in, what are the gaps?", "snowed"),
+        ("Troll is being repaired next week, what are the gaps?", "repaired"),
+        ("if Troll's rate is halved, how much data do we deliver?", "halved"),
+        ("Troll's price doubles, plan for least cost", "doubles"),
+        ("no Troll tomorrow, what are the gaps?", "no"),
+    ],
+)
+async def test_a_change_that_is_told_before_a_question_is_not_passed_over(rig, text, word):
+    answer = await rig.call("interpret", text=text)
+    assert answer["proposals"] == [] and f"“{word}”" in answer["incomplete"][0]["problems"][0]
+
+
+@pytest.mark.parametrize("words", ["don't use", "we can't use", "do not count", "without"])
+async def test_a_gateway_that_is_not_to_be_used_is_left_out(rig, words):
+    [best, *_] = await proposals_for(rig, f"{words} Troll, what are the gaps?")
+    others = {gateway.name for gateway in rig.workbench.scene.gateways} - {"Troll"}
+    assert set(best["calls"][0]["arguments"]["gateways"]) == others
+
+
+async def test_an_outage_is_not_supposed_for_one_analysis_and_forgotten_by_the_next(rig):
+    for found in await proposals_for(rig, "assume Troll fails and give me the data budget"):
+        assert [call["tool"] for call in found["calls"]] != ["outage_impact", "data_budget"]

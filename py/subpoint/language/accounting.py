@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from subpoint.language.mood import is_imperative
@@ -36,11 +37,14 @@ HARMLESS |= frozenset(
         "great cool fine alright perfect hmm um well sorry yes yeah instead too suppose "
         "try lets done up down out off back ahead via through across around within w "
         "still heavy light big major minor sudden unplanned temporary global worldwide nothing "
-        "remind day period window duration range orbit globe map earth same else"
+        "remind day period window duration range orbit globe map earth same else "
+        "regarding concerning considering"
     )
 )
 """The stems that change no answer where no tool takes them."""
 
+_OF_A_STATE = frozenset(stems_of("no down out off"))
+_STOP = re.compile(r"[,;:!]|\.(?= )| [-–—] ")
 _PREPOSITION = re.compile(
     r"\b(?:in|with|during|for|by|on|via|under|at|from|only|using|when|while|into"
     r"|to(?= (?:my|the|our)))(?: (?:the|an?|my|our))? $",
@@ -99,6 +103,24 @@ def account_for(
         elif word.stem not in described:
             (found.unused if _narrows(clause, word, naming) else found.passed_over).append(word)
     return found
+
+
+def stated_beside(clause: Clause, naming: Sequence[Word], used: Collection[Word]) -> list[Word]:
+    """Return the unused words of any statement about an asset that comes before the question.
+
+    In "Troll is snowed in, what are the gaps?" they tell of a change that an analysis would ignore.
+    """
+    names = [m.start for m in clause.mentions if m.kind == "name" and not m.excluded_by]
+    asks_from = min((word.start for word in naming), default=clause.start)
+    stops = [stop.end() for stop in _STOP.finditer(clause.rest, clause.start, asks_from)]
+    statements = [clause.part(start, end) for start, end in pairwise([clause.start, *stops])]
+    return [
+        word
+        for statement in statements
+        if not statement.is_question and any(statement.start <= at < statement.end for at in names)
+        for word in statement.words
+        if word not in used and (word.stem not in HARMLESS or word.stem in _OF_A_STATE)
+    ]
 
 
 def _is_a_deed(clause: Clause, word: Word) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 from subpoint.analysis.service.fleets import why_service_counts
@@ -14,13 +15,12 @@ from subpoint.language import weights
 from subpoint.language.calls import Proposal, ProposedCall
 from subpoint.language.filling import Filling
 from subpoint.language.problems import problems_of, refusals
-from subpoint.language.ranking import Match, Ranker
+from subpoint.language.ranking import Match, Ranker, can_suppose_an_outage
 from subpoint.language.request import Clause
 from subpoint.language.spans import Span
 from subpoint.language.words import stems_of
 from subpoint.tools.context import Context
 from subpoint.tools.results import LATEST
-from subpoint.tools.tool import Tool
 
 _MOST_PROPOSALS, _MOST_BREAKS = 3, 7
 _STILL = frozenset(stems_of("still stay remain"))
@@ -35,7 +35,7 @@ _DOWN = (
 _IS_DOWN = re.compile(
     rf"(?:{_SUBJECT})(?: now| still| also| gone)? (?:{_DOWN})\b(?![ -]nadir)"
     r"|\0 (?:isn't|aren't) (?:working|available|usable|up)\b|\0 (?:loses|lost) (?:an?|its)\b"
-    r"|\b(?:if|suppose) (?:we|i) los[et] \0|\bis down (?:to|by)\b",
+    r"|\b(?:we|i)(?:'ve| have)? los[et] \0|\bis down (?:to|by)\b",
     re.IGNORECASE,
 )
 
@@ -101,7 +101,7 @@ def _readings(ranker: Ranker, request: Clause) -> list[_Reading]:
     found = [
         (score + weights.FURTHER_CALL - weights.NEEDLESS_EDIT * _edits_needlessly(matches), matches)
         for score, matches in best_from(0)
-        if matches
+        if matches and not _forgets_its_outage(matches)
     ]
     return sorted(found, key=lambda reading: -reading[0])
 
@@ -109,13 +109,19 @@ def _readings(ranker: Ranker, request: Clause) -> list[_Reading]:
 def _edits_needlessly(matches: Sequence[Match]) -> bool:
     """Return whether a gateway is changed only to ask an analysis that could suppose as much."""
     *earlier, last = (match.filling for match in matches)
-    return _can_suppose_an_outage(last.tool) and any(
+    return can_suppose_an_outage(last.tool) and any(
         edit.tool.edits and "gateway" in edit.arguments for edit in earlier
     )
 
 
-def _can_suppose_an_outage(tool: Tool) -> bool:
-    return tool.reads and any("down" in field.synonyms for field in tool.fields)
+def _forgets_its_outage(matches: Sequence[Match]) -> bool:
+    """Return whether a bare statement is only supposed, so that a later analysis would miss it."""
+    return any(
+        can_suppose_an_outage(first.tool)
+        and not first.clause.holds_a_question
+        and second.tool.group == "Analyses"
+        for first, second in pairwise(match.filling for match in matches)
+    )
 
 
 def _heads(ranker: Ranker, clause: Clause, is_last: bool) -> list[_Reading]:
@@ -126,7 +132,7 @@ def _heads(ranker: Ranker, clause: Clause, is_last: bool) -> list[_Reading]:
         matches = [
             match
             for match in matches
-            if (tool := match.filling.tool).group != "Analyses" or _can_suppose_an_outage(tool)
+            if (tool := match.filling.tool).group != "Analyses" or can_suppose_an_outage(tool)
         ]
     matches = matches[: 5 if is_last else 1]
     heads = [(match.score - weights.FURTHER_CALL, [match]) for match in matches]

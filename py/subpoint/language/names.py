@@ -25,7 +25,8 @@ _BEFORE_A_SATELLITE = re.compile(
 )
 _EXCEPT = re.compile(
     r"\b(except(?: for| at| over)?|excluding|other than|apart from|besides|ignoring|leaving out"
-    r"|without(?: using)?|minus|(?<!is )not(?: for| at| over)?|(?:all|every\w*)(?: \w+)? but)"
+    r"|without(?: using)?|minus|(?<!is )not(?: for| at| over)?|(?:all|every\w*)(?: \w+)? but"
+    r"|(?:don'?t|do not|can'?t) (?:use|count|include))"
     r" (?:the |\0+(?:, |,? and |,? or ))*$",
     re.IGNORECASE,
 )

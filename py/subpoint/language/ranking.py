@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from subpoint.core.units import is_duration
 from subpoint.language import weights
-from subpoint.language.accounting import Account, account_for
+from subpoint.language.accounting import Account, account_for, stated_beside
 from subpoint.language.fillers import filled
 from subpoint.language.filling import Filling
 from subpoint.language.mood import is_imperative, mood_at
@@ -217,6 +217,9 @@ class Ranker:
         lacks_times = tool.edits and not filling.span and any(f.ends for f in filling.fields)
         declared = self.declared[tool.name]
         account = account_for(clause, naming, used, declared, described, lacks_times=lacks_times)
+        if tool.group == "Analyses" and not can_suppose_an_outage(tool):
+            stated = stated_beside(clause, naming, used)
+            account.unused.extend(word for word in stated if word not in account.unused)
         score -= unread + weights.DEED_UNREAD * len(account.deeds)
         return Match(score, filling, bool(best), account)
 
@@ -240,6 +243,11 @@ class Ranker:
         if (is_said or filling.tool.edits) and not all(name.is_doubtful for name in names):
             return min(weight, weights.MOST_CHATTER)
         return weight
+
+
+def can_suppose_an_outage(tool: Tool) -> bool:
+    """Return whether a tool takes an outage as an argument, and leaves the scene as it is."""
+    return tool.reads and any("down" in field.synonyms for field in tool.fields)
 
 
 def _is_asked_for(filling: Filling, best: Phrase, naming: Sequence[Word]) -> bool:

@@ -115,7 +115,7 @@ class Clause:
     @cached_property
     def is_negated(self) -> bool:
         """Whether the clause says "not" of the request, and not only of an excluded name."""
-        excepting = sum(mention.excluded_by.startswith("not") for mention in self.mentions)
+        excepting = sum(mention.excluded_by.startswith(("not", "do")) for mention in self.mentions)
         return not self.is_question and sum(w.stem == NEGATION for w in self.words) > excepting
 
     def part(self, start: int, end: int) -> "Clause":
