@@ -54,6 +54,15 @@ async def test_a_saved_chart_runs_again_and_names_subjects_that_are_gone(rig):
     assert await later.workbench.library.read(SavedChart, then.id) == then
 
 
+async def test_a_chart_of_a_providers_gateways_runs_again(rig):
+    await rig.call("edit_gateway", gateway="Troll", provider="Acme")
+    result = await rig.call("find_passes", gateways=["Acme"], hours=1)
+    chart = await rig.call("draw_chart", result=result["id"], kind="bar", x="gateway")
+    again = await rig.call("rerun_chart", chart=chart["id"])
+    now = await rig.workbench.library.read(SavedChart, again["id"])
+    assert (again["missing"], now.chart.x.values) == ([], ["Troll"])
+
+
 async def test_a_chart_from_a_file_cannot_run_another_tool(rig):
     _, chart = await drawn(rig, kind="bar", x="gateway")
     backup = (await rig.call("backup_library"))["text"]

@@ -290,6 +290,13 @@ async def pointing(desk, **arguments):
     return answer, files.pop("index.csv"), files
 
 
+async def test_a_provider_may_stand_for_its_gateways_in_pointing():
+    desk = await committed()
+    provider = next(gateway.provider for gateway in desk.scene.gateways if gateway.provider)
+    _, by_provider, _ = await pointing(desk, provider=provider)
+    assert (await pointing(desk, gateways=[provider]))[1] == by_provider != []
+
+
 def column(rows, name):
     return np.array([float(row[name]) for row in rows])
 

@@ -20,7 +20,7 @@ from subpoint.library.chart import SavedChart
 from subpoint.library.result import Result
 from subpoint.results.chart import Chart
 from subpoint.results.drawing import Drawing, draw
-from subpoint.scene.lookup import find_gateway, find_satellites
+from subpoint.scene.lookup import find_gateways, find_satellites
 from subpoint.scene.scene import Scene
 from subpoint.tools.builtin.listing import kept_note, list_kind
 from subpoint.tools.builtin.tables import OneResult
@@ -207,14 +207,12 @@ def _still_present(scene: Scene, given: dict[str, Any]) -> tuple[dict[str, Any],
     Raise `InputError` if all the named satellites, or all the named gateways, are gone.
     """
     arguments, missing = dict(given), []
-    for field in ("satellites", "gateways"):
+    for field, find in (("satellites", find_satellites), ("gateways", find_gateways)):
         named = given.get(field) or []
         present = []
         for typed in map(str, named if isinstance(named, list) else [named]):
             try:
-                find_gateway(scene, typed) if field == "gateways" else find_satellites(
-                    scene, [typed]
-                )
+                find(scene, [typed])
                 present.append(typed)
             except InputError:
                 missing.append(typed)

@@ -35,7 +35,7 @@ from subpoint.formats.tables.writing import Row, csv_lines
 from subpoint.geometry.look import Looks
 from subpoint.geometry.rotator import Commands, Rotator, commands_for
 from subpoint.scene.links import pairings
-from subpoint.scene.lookup import find_gateway, find_satellites, folded
+from subpoint.scene.lookup import find_gateways, find_satellites, folded
 from subpoint.scene.profile import band_key
 from subpoint.tools.builtin.planning.commitment import GROUP
 from subpoint.tools.builtin.planning.hand_over import doubts
@@ -181,7 +181,7 @@ def _contacts(context: Context, args: ExportPointing) -> list[_Track]:
     """Return a track for each committed contact that the arguments select."""
     scene, plan = context.scene, committed_plan(context.scene)
     provider = find_booked_provider(scene, context.record, args.provider)
-    gateways = {find_gateway(scene, gateway).id for gateway in args.gateways or ()}
+    gateways = {gateway.id for gateway in find_gateways(scene, args.gateways or ())}
     satellites = set(find_satellites(scene, args.satellites or ()))
     start = args.start or (from_unix(context.now_s) if args.hours else None)
     from_s = start.timestamp() if start else -np.inf
