@@ -41,6 +41,11 @@ _DIFFERENT_IN_PYODIDE = (
 # Without the compiled `sgp4` package, these references take most of the time. CPython holds the
 # searches to them, and test_kernels.py holds the page's searches to the same bits.
 _NOT_DENSE_SAMPLING = "not match_dense_sampling and not with_dense_sampling and not barely_clears"
+# mypy frees next to nothing, and would spend a fifth of its time on looking for cycles.
+_MYPY = """import gc, mypy.__main__
+gc.set_threshold(0)
+gc.set_threshold = lambda *thresholds: None
+mypy.__main__.console_entry()"""
 
 
 class Check(NamedTuple):
@@ -54,7 +59,7 @@ def _lint(arguments: Sequence[str]) -> list[Check]:
     return [
         Check("ruff check", [python, "-m", "ruff", "check", *arguments]),
         Check("ruff format", [python, "-m", "ruff", "format", "--check", *arguments]),
-        Check("mypy", [python, "-m", "mypy"]),
+        Check("mypy", [python, "-c", _MYPY]),
         Check("import-linter", [python.with_name("lint-imports"), "--no-cache"]),
         Check("biome", [node(), NODE_MODULES / "@biomejs/biome/bin/biome", "ci", "--colors=off"]),
         Check("tsc", [node(), NODE_MODULES / "typescript/bin/tsc"]),
@@ -72,8 +77,8 @@ def _pytest(
     return [Check(name, [development_python(), *pytest])]
 
 
-def _unit(arguments: Sequence[str], processes: int = _CORES) -> list[Check]:
-    return _pytest("unit tests", ["--ignore=tests/browser"], arguments, processes)
+def _unit(arguments: Sequence[str]) -> list[Check]:
+    return _pytest("unit tests", ["--ignore=tests/browser"], arguments, _CORES)
 
 
 def _pyodide(arguments: Sequence[str]) -> list[Check]:
@@ -105,8 +110,7 @@ def run_checks(stage: str | None, arguments: Sequence[str]) -> bool:
         checks = STAGES[stage](arguments)
         outcomes = [_run(check, live=True) for check in checks]
     else:
-        # Each process imports every test, so there are no more than the cores that browsers leave.
-        others = [*_pyodide([]), *_lint([]), *_unit([], _CORES - _CORES // 2)]
+        others = [*_pyodide([]), *_lint([]), *_unit([])]
         checks = [*_browser([]), *map(_giving_way, others)]
         # The others run one after another, and use the time that the browser tests spend waiting.
         with ThreadPoolExecutor(2) as pool:
