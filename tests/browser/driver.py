@@ -1,5 +1,6 @@
 """Drives the built page in Chromium, and notes whatever a healthy page never does."""
 
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
@@ -162,6 +163,13 @@ class Console(Tab):
         if self._devtools:
             self._devtools.detach()
         self._devtools = None
+
+    @contextmanager
+    def unseen(self):
+        """Hide the page, which is slow to draw in software. Python still sends all of it."""
+        self.page.evaluate("() => { document.body.style.display = 'none'; }")
+        yield
+        self.page.evaluate("() => { document.body.style.display = ''; }")
 
     def reload(self):
         self.page.reload()

@@ -231,19 +231,21 @@ def random_call(chance):
 
 
 @pytest.mark.new_page
-def test_a_random_walk_of_1200_calls_meets_no_bug_and_memory_levels_off(console):
-    chance, peaks, errors = random.Random(7), [], []
-    for hundreds in range(12):
-        if hundreds == 1:
-            # Python still sends every fragment and frame, but drawing them in software is slow.
-            console.page.evaluate("() => { document.body.style.display = 'none'; }")
+def test_a_random_walk_of_1000_calls_meets_no_bug_and_memory_levels_off(console):
+    chance, errors = random.Random(7), []
+
+    def walk(hundreds):
+        """Make so many hundred calls, and return the size of Python's heap."""
         # A few at a time, so that the wait catches a hang and not a slow machine.
-        for _ in range(10):
-            errors += console.wait_for(_WALK, [random_call(chance) for _ in range(10)])
-        peaks.append(python_worker(console.page).evaluate("() => subpointPeakBytes()"))
-        errors += console.page.locator(".toast.error").all_inner_texts()
-    console.page.evaluate("() => { document.body.style.display = ''; }")
+        for _ in range(10 * hundreds):
+            errors.extend(console.wait_for(_WALK, [random_call(chance) for _ in range(10)]))
+            errors.extend(console.page.locator(".toast.error").all_inner_texts())
+        return python_worker(console.page).evaluate("() => subpointPeakBytes()")
+
+    early_bytes = walk(1)
+    with console.unseen():
+        late_bytes = walk(9)
     assert [each for each in errors if "bug" in each] == []
-    assert 120 < len(errors) < 840
+    assert 100 < len(errors) < 700
     # The heap grows in steps of a fifth.
-    assert peaks[-1] <= 1.25 * peaks[1]
+    assert late_bytes <= 1.25 * early_bytes

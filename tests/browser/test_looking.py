@@ -56,7 +56,9 @@ def test_a_job_gives_the_same_digests_whatever_is_looked_at_in_between(console):
         shown.add(page.locator("#display-time b").inner_text())
         page.locator(".wide-bar").get_by_role("link", name="Back to the globe").click()
 
-    assert job(console, lambda: None) == job(console, look)
+    with console.unseen():
+        undisturbed = job(console, lambda: None)
+    assert job(console, look) == undisturbed
     assert len(shown) > 3
     expect(page.locator("#time")).to_have_value("2026-07-24 00:00:00")
 

@@ -96,10 +96,7 @@ def test_with_no_server_it_analyses_exports_and_agrees_with_cpython(offline):
     [verdict] = on_cpython([("verify_report", {"text": html})])
     assert verdict["status"] in ("identical", "within_tolerance")
 
-    # The cards were looked at above, and drawing twenty more in software is slow.
-    page.evaluate("() => { document.body.style.display = 'none'; }")
     # Playwright holds this thread's event loop.
-    with ThreadPoolExecutor(1) as pool:
+    with console.unseen(), ThreadPoolExecutor(1) as pool:
         native = pool.submit(lambda: release_digests(call_on_cpython(), targets=24))
         assert release_digests(console.call, targets=24) == native.result()
-    page.evaluate("() => { document.body.style.display = ''; }")

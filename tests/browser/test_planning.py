@@ -27,7 +27,8 @@ def test_the_page_and_cpython_give_the_same_plans(console):
         ("set_gateway_terms", {"gateway": "Troll", "price_per_min": 10}),
         ("plan_contacts", hours | {"objective": "least_cost", "satellites": ["Imager"]}),
     ]
-    in_the_page = [console.call(tool, **arguments).get("digest") for tool, arguments in steps]
+    with console.unseen():
+        in_the_page = [console.call(tool, **arguments).get("digest") for tool, arguments in steps]
     assert in_the_page == [each.get("digest") for each in on_cpython(steps)]
     assert all(in_the_page[2:7]) and in_the_page[-1]
 

@@ -24,7 +24,8 @@ ANALYSES = {
 def test_a_review_is_written_updated_and_fits_every_page(console):
     page = console.page
     given = {"satellites": ["Imager 1-01"], "hours": 12}
-    ids = [console.call(tool, **given | more)["id"] for tool, more in ANALYSES.items()]
+    with console.unseen():
+        ids = [console.call(tool, **given | more)["id"] for tool, more in ANALYSES.items()]
     report = console.call("create_report", title="Review", results=ids)
     page.evaluate("id => location.hash = `#/reports/${id}`", report["id"])
     choose(page.locator(".block").first, "+ Requirement", "Passes")

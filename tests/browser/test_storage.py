@@ -29,15 +29,16 @@ def test_a_full_browser_can_be_cleared_from_settings_and_saves_what_waited(
     console.call("create_report", title="Kept", results=[shown["id"]])
     expect(page.locator("#status")).to_contain_text("No backup yet")
     saved, rows = [], console.call("export_table", result=shown["id"])["text"]
-    for day in range(1, 40):
-        waiting = console.call("find_passes", start=f"+{day}d", hours=48)
-        if any("was not saved" in each for each in waiting["warnings"]):
-            break
-        saved.append(waiting["id"])
-    assert 2 <= len(saved) < 39
-    assert page.evaluate("window.persistenceRequests") == 1
-    while "was not saved" not in str(console.call("find_passes", hours=0.01)["warnings"]):
-        pass
+    with console.unseen():
+        for day in range(1, 40):
+            waiting = console.call("find_passes", start=f"+{day}d", hours=48)
+            if any("was not saved" in each for each in waiting["warnings"]):
+                break
+            saved.append(waiting["id"])
+        assert 2 <= len(saved) < 39
+        assert page.evaluate("window.persistenceRequests") == 1
+        while "was not saved" not in str(console.call("find_passes", hours=0.01)["warnings"]):
+            pass
 
     with pytest.raises(Rejected, match=r"is not saved yet.*storage for Subpoint is full"):
         console.call("create_report", title="Late", results=[waiting["id"]])

@@ -118,7 +118,7 @@ def test_a_long_batch_with_a_quote_left_open_is_refused(capsys):
 
 
 def test_a_terminal_gets_a_progress_bar_and_a_pipe_none():
-    command = [sys.executable, "-m", "subpoint", "run", "find_passes", "--preset", "broadband"]
+    command = [sys.executable, "-m", "subpoint", "run", "find_passes", "--preset", "starter"]
     environment = os.environ | {"PYTHONPATH": str(Path(subpoint.__file__).parent.parent)}
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 80))

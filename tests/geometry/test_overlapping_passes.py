@@ -52,20 +52,27 @@ def searches(monkeypatch):
     return made
 
 
-@pytest.mark.native
-@pytest.mark.parametrize("hours", [(2, 26), (-5, 19), (0, 6), (7, 15), (-3, 30), (1 / 3, 24)])
-def test_real_orbits_of_every_kind_give_the_passes_of_a_new_search(shared_data, hours, searches):
+@pytest.fixture(scope="module")
+def real_day(shared_data):
+    """Give the motion of real orbits of every kind, and their passes in one day."""
     elements = elements_of((shared_data / "elements/active-2026-07-24.tle").read_text())
     unusual = (elements.rows["eccentricity"] > 0.1) | (elements.rows["mean_motion_rev_day"] > 16.2)
     chosen = np.union1d(np.arange(0, len(elements), 100), np.flatnonzero(unusual))
-    motion, known_s, wanted_s = Propagator(elements.take(chosen)), window_s(0, 24), window_s(*hours)
+    motion = Propagator(elements.take(chosen))
+    return motion, search(motion, window_s(0, 24))
+
+
+@pytest.mark.native
+@pytest.mark.parametrize("hours", [(2, 26), (-5, 19), (0, 6), (7, 15), (-3, 30), (1 / 3, 24)])
+def test_real_orbits_of_every_kind_give_the_passes_of_a_new_search(real_day, hours, searches):
+    (motion, known), known_s, wanted_s = real_day, window_s(0, 24), window_s(*hours)
     assert can_reuse(known_s, wanted_s, NETWORK)
-    found = reused(motion, search(motion, known_s), known_s, wanted_s)
+    found = reused(motion, known, known_s, wanted_s)
     expected = search(motion, wanted_s)
     for field in fields(found):
         ours, theirs = (getattr(passes, field.name).astype(float) for passes in (found, expected))
         np.testing.assert_allclose(ours, theirs, rtol=0, atol=3e-7, err_msg=field.name)
-    assert 0 < searches[-1][1] < len(chosen) / 2
+    assert 0 < searches[-1][1] < len(motion) / 2
 
 
 def test_a_time_at_a_rounding_boundary_is_found_again(searches):

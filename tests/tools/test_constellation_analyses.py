@@ -22,7 +22,6 @@ QUICK = {
     "close_approaches": {"hours": 1, "threshold_km": 300},
     "sweep": {"hours": 0.5, "planes": [3, 4], "arguments": {"grid_deg": 15}},
 }
-# Worked out on CPython. The same test runs in Pyodide.
 DIGESTS = {
     "coverage": "0645f46c98eae651056bfb0cc0427c0b",
     "revisit": "de41d7111c4980889359f611a782375e",
