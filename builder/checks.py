@@ -1,7 +1,6 @@
 """`run.py test` runs these checks."""
 
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -77,8 +76,8 @@ def _pytest(
     return [Check(name, [development_python(), *pytest])]
 
 
-def _unit(arguments: Sequence[str]) -> list[Check]:
-    return _pytest("unit tests", ["--ignore=tests/browser"], arguments, _CORES)
+def _unit(arguments: Sequence[str], processes: int = _CORES) -> list[Check]:
+    return _pytest("unit tests", ["--ignore=tests/browser"], arguments, processes)
 
 
 def _pyodide(arguments: Sequence[str]) -> list[Check]:
@@ -110,9 +109,9 @@ def run_checks(stage: str | None, arguments: Sequence[str]) -> bool:
         checks = STAGES[stage](arguments)
         outcomes = [_run(check, live=True) for check in checks]
     else:
-        others = [*_pyodide([]), *_lint([]), *_unit([])]
-        checks = [*_browser([]), *map(_giving_way, others)]
-        # The others run one after another, and use the time that the browser tests spend waiting.
+        # The two longest start first, on half of the cores each, and the short ones fill the end.
+        # More processes would each import every test, and take turns on the same cores.
+        checks = [*_browser([]), *_unit([], _CORES // 2), *_pyodide([]), *_lint([])]
         with ThreadPoolExecutor(2) as pool:
             outcomes = list(pool.map(_run, checks))
     failed = [check.name for check, done in zip(checks, outcomes, strict=True) if done.returncode]
@@ -120,15 +119,6 @@ def run_checks(stage: str | None, arguments: Sequence[str]) -> bool:
     print(*(done.stdout for done in outcomes if done.returncode and done.stdout), sep="\n")
     print(f"\nFailed: {', '.join(failed)}." if failed else "\nAll checks passed.")
     return not failed
-
-
-def _giving_way(check: Check) -> Check:
-    """Lower a check's priority, since the browser tests take the longest.
-
-    Unlike a nice process, an idle one makes way at once whenever their driver wakes.
-    """
-    lowered = ["chrt", "--idle", "0"] if sys.platform == "linux" else ["nice"]
-    return check._replace(command=[*lowered, *check.command]) if shutil.which(lowered[0]) else check
 
 
 def _run(check: Check, live: bool = False) -> subprocess.CompletedProcess[str]:
