@@ -48,7 +48,8 @@ export function createClock(act) {
     const lanes = document.querySelector("#timeline .lanes");
     const [start_s, end_s] = spanOf(lanes);
     const share = (time_s - start_s) / (end_s - start_s);
-    cursor.hidden = !(share >= 0 && share <= 1);
+    // Setting `hidden` again would have the browser draw a frame at every tick.
+    cursor.toggleAttribute("hidden", !(share >= 0 && share <= 1));
     if (!lanes || cursor.hidden) return;
     const { left, width, height } = lanes.getBoundingClientRect();
     // A plan's lanes scroll in a pane, below tools of any height.
