@@ -139,3 +139,13 @@ async def test_what_is_not_stated_is_asked_for_or_left_out():
     summary = (await rig.call("power_budget"))["summary"]
     assert (summary["least_battery_wh"], summary["least_solar_w"]) == (None, None)
     assert 0 < summary["least_panel_m2"] < 0.5
+
+
+async def test_a_burn_leaves_out_the_worst_day_since_its_orbit_ends_within_the_year(rig):
+    asked = {"satellites": ["Imager 1-01"], "hours": 2}
+    assert (await rig.call("power_budget", **asked))["summary"]["worst_day"] == "2027-06-05"
+    await rig.call("add_burn", satellite="Imager 1-01", along_track_m_s=1)
+    answer = await rig.call("power_budget", **asked)
+    assert answer["summary"]["worst_day_margin_percent"] is None
+    assert "worst day" not in answer["message"]
+    assert "an orbit with a burn" in " ".join(answer["insights"])

@@ -72,10 +72,10 @@ def year_of(mission: Mission, satellite: int, load_w: float) -> Year | None:
     """Follow a mean load through the year from the window's start, while the orbit lasts.
 
     One orbit a week is sampled, and then one a day around the worst and around the darkest. An
-    ephemeris or a state vector does not reach that far, and gives None.
+    ephemeris, a state vector or an orbit with a burn does not reach that far, and gives None.
     """
     study, power = mission.study, mission.batteries[satellite].power
-    if not study.fleet.is_element_set[satellite]:
+    if study.fleet.own and study.fleet.own[satellite]:
         return None
     period_s, balances = _period_s(mission, satellite), dict[int, Balance]()
 

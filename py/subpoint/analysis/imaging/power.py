@@ -300,7 +300,10 @@ def _insights(
         )
         yield Insight(title="No least battery", text=text)
     if not all(budget.year for budget in budgets):
-        text = "An ephemeris or a state vector does not last a year, so only this window counts."
+        text = (
+            "An ephemeris, a state vector or an orbit with a burn cannot be followed for a year, "
+            "so only this window counts."
+        )
         yield Insight(title="No worst day", text=text)
     if unstated:
         text = f"No power system is stated for {listed(study.profile_names(unstated))}."
@@ -325,4 +328,7 @@ POWER_BUDGET = Analysis(
     parameters=MissionParameters,
     run=_power_budget,
     defaults=mask_of_the_plan,
+    corrections=(
+        "A satellite with a burn has no worst day, since its orbit is not followed for a year.",
+    ),
 )
