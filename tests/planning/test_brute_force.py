@@ -2,6 +2,7 @@
 
 import math
 import random
+import sys
 from itertools import pairwise
 
 import pytest
@@ -15,6 +16,8 @@ from subpoint.planning.solvers.partial import best_parts
 HOURS = 2.2
 NEED_MIN = 130
 OBJECTIVES = ("contact_time", "data_volume", "least_cost", "worst_gap")
+# Pyodide is several times slower, and CPython tries them all.
+SEEDS = range(3 if sys.platform == "emscripten" else 6)
 
 
 async def small_case(seed):
@@ -94,7 +97,7 @@ def merit(rules, objective, plan):
     }[objective]
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", SEEDS)
 async def test_the_solver_finds_the_best_and_heuristics_stay_under_honest_bounds(seed, monkeypatch):
     desk = await small_case(seed)
     rules = await desk.rules(hours=HOURS)
@@ -130,7 +133,7 @@ async def test_the_solver_finds_the_best_and_heuristics_stay_under_honest_bounds
             )
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", SEEDS)
 async def test_least_cost_finds_the_least_real_bill(seed, monkeypatch):
     desk, dice = await small_case(2 * seed), random.Random(seed)
     for name in "AB":
