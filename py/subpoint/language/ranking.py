@@ -219,7 +219,10 @@ class Ranker:
         account = account_for(clause, naming, used, declared, described, lacks_times=lacks_times)
         if tool.group == "Analyses" and not can_suppose_an_outage(tool):
             stated = stated_beside(clause, naming, used)
-            account.unused.extend(word for word in stated if word not in account.unused)
+            account = account._replace(
+                unused=[*dict.fromkeys([*account.unused, *stated])],
+                passed_over=[word for word in account.passed_over if word not in stated],
+            )
         score -= unread + weights.DEED_UNREAD * len(account.deeds)
         return Match(score, filling, bool(best), account)
 
