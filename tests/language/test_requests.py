@@ -197,8 +197,10 @@ async def test_what_is_still_so_is_not_added_again(rig):
         ("Troll has an outage, how much data?", "gateway_outage data_budget"),
         ("Troll loses an antenna, how much data do we deliver?", "antenna_outage data_delivery"),
         ("Troll is at half capacity, what is the data budget?", "reduce_capacity data_budget"),
+        ("plan contacts because Svalbard is down", "gateway_outage plan_contacts"),
         ("we lost Troll, how much data?", "gateway_outage data_budget"),
         ("how much data can we get down at Troll?", "data_budget"),
+        ("find when Imager 1-01 is in view of Troll", "find_passes"),
         ("passes over Troll down to 5 degrees", "find_passes"),
     ],
 )
@@ -235,10 +237,13 @@ async def test_a_gateway_may_be_named_after_a_part(rig):
         ("Troll is being repaired next week, what are the gaps?", "repaired"),
         ("if Troll's rate is halved, how much data do we deliver?", "halved"),
         ("Troll's price doubles, plan for least cost", "doubles"),
+        ("plan contacts, Svalbard is flooded", "flooded"),
+        ("Svalbard is flooded so plan contacts", "flooded"),
+        ("how much data, given that Troll is iced up?", "iced"),
         ("no Troll tomorrow, what are the gaps?", "no"),
     ],
 )
-async def test_a_change_that_is_told_before_a_question_is_not_passed_over(rig, text, word):
+async def test_a_change_that_is_told_beside_a_question_is_not_passed_over(rig, text, word):
     answer = await rig.call("interpret", text=text)
     assert answer["proposals"] == [] and f"“{word}”" in answer["incomplete"][0]["problems"][0]
 

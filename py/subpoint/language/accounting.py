@@ -45,6 +45,9 @@ HARMLESS |= frozenset(
 
 _OF_A_STATE = frozenset(stems_of("no down out off"))
 _STOP = re.compile(r"[,;:!]|\.(?= )| [-–—] ")
+_IS_SO = re.compile(
+    r"\0+ (?:is|are|was|has|got) (?:(?!\b(?:and|so|what|how)\b)[^,;:.?!])*", re.IGNORECASE
+)
 _PREPOSITION = re.compile(
     r"\b(?:in|with|during|for|by|on|via|under|at|from|only|using|when|while|into"
     r"|to(?= (?:my|the|our)))(?: (?:the|an?|my|our))? $",
@@ -106,18 +109,20 @@ def account_for(
 
 
 def stated_beside(clause: Clause, naming: Sequence[Word], used: Collection[Word]) -> list[Word]:
-    """Return the unused words of any statement about an asset that comes before the question.
+    """Return the unused words of any statement about an asset that stands beside the question.
 
     In "Troll is snowed in, what are the gaps?" they tell of a change that an analysis would ignore.
     """
     names = [m.start for m in clause.mentions if m.kind == "name" and not m.excluded_by]
     asks_from = min((word.start for word in naming), default=clause.start)
     stops = [stop.end() for stop in _STOP.finditer(clause.rest, clause.start, asks_from)]
-    statements = [clause.part(start, end) for start, end in pairwise([clause.start, *stops])]
+    spans = [*pairwise([clause.start, *stops])]
+    spans += [found.span() for found in _IS_SO.finditer(clause.rest, clause.start, clause.end)]
     return [
         word
-        for statement in statements
+        for statement in (clause.part(*span) for span in spans)
         if not statement.is_question and any(statement.start <= at < statement.end for at in names)
+        if set(statement.words).isdisjoint(naming)
         for word in statement.words
         if word not in used and (word.stem not in HARMLESS or word.stem in _OF_A_STATE)
     ]

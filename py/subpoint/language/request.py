@@ -32,12 +32,12 @@ from subpoint.tools.templates import templates
 
 _BREAK = re.compile(
     r"[,;:?!]|\.(?= )| [-–—] "
-    r"|(?<![\w-])(?:and|then|if|when|while|with|without|after|but|assuming|what|how)\b",
+    r"|(?<![\w-])(?:and|then|if|when|while|with|without|after|but|assuming|because|what|how)\b",
     re.IGNORECASE,
 )
 _QUESTION = re.compile(
     r"[^\w\0]*(?:(?:and|so|then) )?"
-    r"(?:what(?:'?s)?(?! if| about)|which|when(?! \0+ (?:is|are|goes|fails)\b)"
+    r"(?:what(?:'?s)?(?! if| about)|which|when(?! \0+ (?:is|are|goes) (?:down|offline)\b)"
     r"|where|who|why|how(?! about)|is|are|does|do (?:we|i)|did|any)\b",
     re.IGNORECASE,
 )
