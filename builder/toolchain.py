@@ -102,7 +102,8 @@ def _install(python: Path, pins: Path) -> None:
     uv_pins = python.with_name("uv.txt")
     uv_pins.write_text(uv_pin)
     run(python, "-m", "pip", "install", "--requirement", uv_pins, doing="install uv")
-    run(python, "-m", "uv", "pip", "install", "--requirements", pins, doing="fill .venv")
+    install = ("-m", "uv", "pip", "install", "--python", python, "--requirements", pins)
+    run(python, *install, doing="fill .venv")
 
 
 def _python_in(venv: Path) -> Path:
