@@ -75,7 +75,7 @@ def year_of(mission: Mission, satellite: int, load_w: float) -> Year | None:
     ephemeris, a state vector or an orbit with a burn does not reach that far, and gives None.
     """
     study, power = mission.study, mission.batteries[satellite].power
-    if study.fleet.own and study.fleet.own[satellite]:
+    if study.fleet.own_orbit(satellite):
         return None
     period_s, balances = _period_s(mission, satellite), dict[int, Balance]()
 
