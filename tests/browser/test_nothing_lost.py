@@ -34,8 +34,10 @@ def test_what_the_page_calls_saved_survives_a_killed_browser(console):
     expect(last_step(page)).to_contain_text("Saved")
     session = console.profile.context.browser.new_browser_cdp_session()
     processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
-    for process in processes:
-        os.kill(process["id"], signal.SIGKILL)
+    # Closing a context fails if Playwright learns of its death only during that call.
+    with console.profile.context.expect_event("close"):
+        for process in processes:
+            os.kill(process["id"], signal.SIGKILL)
     page = console.reopen(f"#/reports/{report}").page
     expect(page.locator("#tab")).to_have_text("Loading…")
     expect(page.get_by_role("textbox", name="Text, in Markdown")).to_have_value("typed draft")
