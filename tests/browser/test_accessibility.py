@@ -53,6 +53,6 @@ def test_no_screen_has_a_serious_fault_or_scrolls_sideways(console, model, theme
     ):
         page.evaluate("(route) => location.assign(`#/${route}`)", route)
         expect(page.locator("#tab h1")).to_contain_text(route.partition("/")[0].title())
-        # The rest is the same beside every tab, so the first look at it serves for all.
-        look(route, *([] if route == "bookings" else ["#entries", "#composer", ".top"]))
+        # The transcript is the same beside every tab, so the first look at it serves for all.
+        look(route, *([] if route == "bookings" else ["#entries"]))
     assert faults == {}

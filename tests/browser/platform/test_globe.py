@@ -160,6 +160,9 @@ def test_mouse_and_keys_move_the_camera_without_picking(tab):
     label = tab.page.locator("[data-gateway=g]")
     expect(label).to_have_css("translate", "{}px {}px".format(*CENTRE))
     label.hover()
+    # The drag ends at fixed coordinates, so it starts at fixed ones too.
+    tab.page.mouse.move(*CENTRE)
+    expect(tab.page.locator("[data-gateway=g]:hover")).to_have_count(1)
     tab.page.mouse.down()
     tab.page.mouse.move(CENTRE[0] + 100, CENTRE[1], steps=3)
     tab.page.mouse.up()

@@ -64,7 +64,13 @@ def test_an_exception_at_start_is_reported(new_profile, copy):
 
 def test_it_starts_where_storage_is_refused_and_a_dead_worker_is_reported_once_and_replaced(parts):
     parts.page.add_init_script("indexedDB.open = () => { throw new Error('refused'); }")
+
+    def forgive_pyscripts_own_try():
+        assert all("refused" in problem for problem in parts.profile.problems)
+        parts.profile.problems.clear()
+
     assert parts.open().start().python("return 1") == 1
+    forgive_pyscripts_own_try()
 
     # Here the page never ends the worker, which is as late as it can be.
     parts.page.evaluate("() => { Worker.prototype.terminate = () => {}; }")
@@ -73,13 +79,14 @@ def test_it_starts_where_storage_is_refused_and_a_dead_worker_is_reported_once_a
     # An uncaught error of the worker would arrive before this answer from it.
     [worker] = parts.page.workers
     worker.evaluate("() => new Promise((resolve) => setTimeout(resolve))")
+    assert parts.profile.problems == []
     assert [list(message) for message in parts.page.evaluate("heard")] == [["died"]]
     with pytest.raises(Rejected, match="Python stopped"):
         parts.python("return 1")
 
     assert parts.start().python("return 2") == 2
-    assert all("refused" in problem for problem in parts.profile.problems)  # PyScript's own try.
-    parts.profile.problems.clear()
+    forgive_pyscripts_own_try()
+    assert len(parts.page.evaluate("heard")) == 1
 
 
 def test_late_packages_load_after_a_failed_try(new_profile, copy):
