@@ -106,10 +106,13 @@ def with_dish(
         raise InputError(
             f"antenna: {shortened(gateway.name)} has {counted(gateway.antennas, 'antenna')}."
         )
-    key = band_key(band)
+    key, bands = band_key(band), list(gateway.bands)
     dishes = {(band_key(dish.band), dish.antenna): dish for dish in gateway.dishes}
     if changes is None:
-        if antenna and (key, antenna) not in dishes and (key, None) in dishes:
+        described_on = {number for described, number in dishes if described == key}
+        is_listed = any(band_key(listed.name) == key for listed in bands)
+        is_on_all = None in described_on or (is_listed and not described_on)
+        if antenna and antenna not in described_on and is_on_all:
             raise InputError(
                 f"The {band} band of {shortened(gateway.name)} is described for all of its "
                 "antennas. Remove it from all, and describe it for those that have it."
@@ -117,11 +120,14 @@ def with_dish(
         dishes = {
             at: dish for at, dish in dishes.items() if at[0] != key or antenna not in (None, at[1])
         }
+        # A band that is listed and not described works on every antenna.
+        if all(described != key for described, _ in dishes):
+            bands = [listed for listed in gateway.bands if band_key(listed.name) != key]
     else:
         old = dishes.get((key, antenna))
         dish = validated(Dish, _filled(_changed(stated(old and old.dish), changes), example, Dish))
         dishes[key, antenna] = AntennaBand(band=band, antenna=antenna, dish=dish)
-    return gateway.replace(dishes=list(dishes.values()))
+    return gateway.replace(bands=bands, dishes=list(dishes.values()))
 
 
 def with_climate(gateway: Gateway, changes: Mapping[str, Any]) -> Gateway:

@@ -174,7 +174,7 @@ class SetAntenna(Dish, _WhichAntenna):
 
 
 def band_warnings(before: Scene, after: Scene) -> list[str]:
-    """Warn where describing a first antenna has ended a gateway's taking any band."""
+    """Warn of antennas left with no band, and of gateways that begin or cease to take any band."""
     was = {gateway.id: gateway for gateway in before.gateways}
     changed = [
         gateway for gateway in after.gateways if gateway.dishes and gateway != was[gateway.id]
@@ -190,6 +190,15 @@ def band_warnings(before: Scene, after: Scene) -> list[str]:
     if narrowed:
         names = listed([after.gateway_labels[gateway.id] for gateway in narrowed])
         warnings.append(f"Only the described bands now work at {names}, where any band did before.")
+    if widened := [
+        after.gateway_labels[g.id]
+        for g in after.gateways
+        if (was[g.id].dishes or was[g.id].bands) and not (g.dishes or g.bands)
+    ]:
+        warnings.append(
+            f"No band is stated at {listed(widened)} now, so any band works there. "
+            "To stop all contacts, take the gateway down."
+        )
     return warnings
 
 
