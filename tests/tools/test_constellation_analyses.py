@@ -172,14 +172,33 @@ async def test_a_bad_sweep_is_refused(given, error, message):
         await Rig().call("sweep", **given)
 
 
-async def test_an_example_does_not_stand_in_for_imported_satellites_in_a_sweep_of_masks(rig):
+async def test_an_example_does_not_stand_in_for_imported_satellites_in_a_sweep(rig):
+    quick = {"hours": 0.5, "arguments": {"grid_deg": 30}}
+    await rig.call("import_elements", text=ISS)
+    with pytest.raises(InputError, match="imported satellites have no design"):
+        await rig.call("sweep", satellites="ISS", planes=[1, 2], **quick)
     await rig.call("new_scene")
     await rig.call("import_elements", text=ISS)
-    masks = {"masks_deg": [5, 10], "hours": 0.5, "arguments": {"grid_deg": 30}}
-    with pytest.raises(InputError, match="this scene has none"):
-        await rig.call("sweep", **masks)
-    swept = await rig.call("sweep", designs=["Low 60:12/3/1 600"], **masks)
-    assert swept["summary"]["designs"] == 2
+    for ranges in ({}, {"masks_deg": [5, 10]}, {"altitudes_km": [400, 600]}):
+        with pytest.raises(InputError, match="Give planes, per_plane"):
+            await rig.call("sweep", **ranges, **quick)
+    whole = {"planes": [2], "per_plane": [3], "altitudes_km": [600], "inclinations_deg": [50]}
+    for design in ({"designs": ["Low 60:12/3/1 600"]}, whole):
+        swept = await rig.call("sweep", masks_deg=[5, 10], **design, **quick)
+        assert swept["summary"]["designs"] == 2
+
+
+async def test_the_pass_of_all_satellites_is_the_next_one_and_not_that_of_the_first(rig):
+    await rig.call("import_elements", text=ISS)
+    passes = await rig.call("find_passes", gateways="Troll", start="-30m", hours=1)
+    rows = (await rig.call("read_table", result=passes["id"], limit=100))["rows"]
+    first = min((row for row in rows if row["los"] > "2026-07-24T12"), key=lambda row: row["aos"])
+    [asked, *_] = (await rig.call("interpret", text="track the next pass at Troll"))["proposals"]
+    for given in ({"satellites": "all", "gateways": "Troll"}, asked["calls"][0]["arguments"]):
+        tracked = await rig.call("track_pass", hours=1, **given)
+        assert tracked["message"].startswith(f"{first['satellite']} over Troll rises")
+    with pytest.raises(InputError, match=r"ISS \(ZARYA\) has 0 passes there"):
+        await rig.call("track_pass", gateways="Troll")
 
 
 async def test_compared_maps_of_a_region_share_one_colour_scale():

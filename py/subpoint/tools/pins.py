@@ -70,6 +70,9 @@ def with_pins(
             sentences.append(f"{pinned} stood in for “{field.label}”.")
         elif _asks_for_everything(field, said.get(field.name), scene):
             del arguments[field.name]
+            # Such a tool would read a missing list as one satellite.
+            if field.names == "satellite" and field.otherwise == "the first":
+                arguments[field.name] = [c.name for c in scene.constellations if c.enabled]
     if names:
         sentences.append(f"{listed(list(names.values()))} did not narrow this analysis.")
     return arguments, " ".join(sentences)

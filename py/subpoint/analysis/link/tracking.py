@@ -168,8 +168,10 @@ async def chosen_pass(
         study = replace(study, satellite_ids=frozenset(study.fleet.ids[:1].tolist()))
     passes = await candidate_passes(study, progress)
     if len(passes) < (number or 1):
+        [first, *others] = study.fleet.names
         raise InputError(
-            f"That satellite and gateway have {counted(len(passes), 'pass')} in "
+            f"{'Those satellites have' if others else f'{shortened(first)} has'} "
+            f"{counted(len(passes), 'pass')} there in "
             f"{window_text(study)}. Lengthen the window, lower the mask, or choose others. "
             f"{' '.join(study.failure_warnings())}".strip()
         )
@@ -270,7 +272,7 @@ def _rotator_parts(commands: Commands | None) -> tuple[list[table.Column], list[
 
 
 class TrackParameters(PointingOptions, Window):
-    satellites: SatelliteNames | None = argument(None, otherwise="the first")
+    satellites: SatelliteNames | None = argument(None, otherwise="the first", stand_in="all")
     gateways: GatewayNames | None = argument(None, otherwise="any")
     pass_number: int | None = argument(
         None, ge=1, description="From start.", otherwise="the next", synonyms="pass"

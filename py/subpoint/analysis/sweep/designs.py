@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from itertools import product
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from subpoint.analysis.study import Study
+from subpoint.analysis.study import Study, Window
 from subpoint.core.arguments import argument
 from subpoint.core.errors import InputError, LimitError
 from subpoint.core.values import (
@@ -18,11 +18,11 @@ from subpoint.core.values import (
     Name,
     validated,
 )
-from subpoint.core.wording import shortened
+from subpoint.core.wording import listed, shortened
 from subpoint.results.findings import Insight
 from subpoint.scene.constellation import Constellation
 from subpoint.scene.design import AltitudeKm, LocalHours, Walker
-from subpoint.scene.lookup import constellation_named, find_constellation
+from subpoint.scene.lookup import constellation_named, find_constellation, find_satellites
 from subpoint.scene.profile import Profile
 from subpoint.scene.scene import Scene
 
@@ -36,6 +36,7 @@ _NOTATION = re.compile(
     r"(?: (star|delta))?",
     re.IGNORECASE,
 )
+_OF_A_PATTERN = ("planes", "per_plane", "altitudes_km", "inclinations_deg")
 _FALLBACK = Walker(satellites=60, planes=6, phasing=1, altitude_km=800, inclination_deg=60)
 
 
@@ -114,10 +115,9 @@ def designs_of(study: Study, ranges: DesignRanges) -> list[Design]:
     """List every combination that is asked for, or else the neighbours of one design."""
     if ranges.ltans_hours and ranges.ltdns_hours:
         raise InputError("Give ltans_hours or ltdns_hours, not both.")
-    names = ("planes", "per_plane", "altitudes_km", "inclinations_deg", "masks_deg")
     axes = [
         list(dict.fromkeys(getattr(ranges, name))) or [None]
-        for name in (*names, "ltans_hours", "ltdns_hours")
+        for name in (*_OF_A_PATTERN, "masks_deg", "ltans_hours", "ltdns_hours")
     ]
     if (count := math.prod(map(len, axes)) * max(1, len(ranges.designs))) > MOST_DESIGNS:
         raise LimitError(
@@ -175,32 +175,39 @@ def _varied(
     return base.replace(name=" ".join([base.name, *parts]), walker=walker, mask_deg=mask_deg)
 
 
-def _in_scene(study: Study) -> Design:
+def _last_designed(scene: Scene, chosen: Collection[int] | None) -> Constellation | None:
     """Return the last designed constellation that is on and holds a chosen satellite."""
-    chosen = study.satellite_ids
-    for group in reversed(study.scene.constellations):
-        if (
-            group.design
-            and group.enabled
-            and (not chosen or chosen & group.elements.index_of.keys())
-        ):
-            return Design.of(group)
-    return Design(name="Walker", walker=_FALLBACK)
+    designed = [group for group in scene.constellations if group.design and group.enabled]
+    holding = [
+        g for g in designed if not chosen or not g.elements.index_of.keys().isdisjoint(chosen)
+    ]
+    return holding[-1] if holding else None
+
+
+def _in_scene(study: Study) -> Design:
+    """Return the design that a sweep varies when its call names none."""
+    group = _last_designed(study.scene, study.satellite_ids)
+    return Design.of(group) if group else Design(name="Walker", walker=_FALLBACK)
 
 
 def ask_for_a_design(scene: Scene, given: Mapping[str, Any], _start: datetime) -> dict[str, Any]:
-    """Refuse a new sweep of masks alone that has no design to vary, and give no defaults.
+    """Refuse a new sweep in which an example would stand in for imported satellites.
 
-    Its caller means the scene's own satellites, for which an example must not stand in.
+    Only a scene with no satellites starts from the example. This gives no defaults.
     """
     said = {name for name in DesignRanges.model_fields if given.get(name)}
-    if said == {"masks_deg"} and not any(c.design and c.enabled for c in scene.constellations):
-        raise InputError(
-            "A sweep varies a designed constellation, and this scene has none. For imported "
-            "satellites, run the analysis once for each mask. "
-            f"Or name a design, like “{DESIGN_EXAMPLE}”."
-        )
-    return {}
+    unsaid = [name for name in _OF_A_PATTERN if name not in said]
+    is_of_own_fleet = len(scene.system.fleet) or said == {"masks_deg"}
+    if "designs" in said or not (unsaid and is_of_own_fleet):
+        return {}
+    typed = Window(satellites=given.get("satellites")).satellites
+    if _last_designed(scene, find_satellites(scene, typed or ())):
+        return {}
+    raise InputError(
+        "A sweep varies a designed constellation, and imported satellites have no design. "
+        f"Give {listed(unsaid)}, or name a design, like “{DESIGN_EXAMPLE}”. "
+        "For the imported satellites themselves, run the analysis once for each value."
+    )
 
 
 def starting_point(study: Study) -> Insight:
