@@ -199,6 +199,13 @@ async def test_what_is_still_so_is_not_added_again(rig):
         ("Troll is at half capacity, what is the data budget?", "reduce_capacity data_budget"),
         ("plan contacts because Svalbard is down", "gateway_outage plan_contacts"),
         ("we lost Troll, how much data?", "gateway_outage data_budget"),
+        ("what are the gaps with Troll down?", "gateway_outage gaps_and_use"),
+        ("Troll runs at 50%, what is the data budget?", "reduce_capacity data_budget"),
+        ("data budget with Troll at 50%", "reduce_capacity data_budget"),
+        ("Imager 1-01 burns 2 m/s, show the passes", "add_burn find_passes"),
+        ("link at Troll is down", "gateway_outage"),
+        ("data budget at Troll at 99%", "data_budget"),
+        ("passes over Troll, it is for the customer", "find_passes"),
         ("how much data can we get down at Troll?", "data_budget"),
         ("find when Imager 1-01 is in view of Troll", "find_passes"),
         ("passes over Troll down to 5 degrees", "find_passes"),
@@ -241,6 +248,10 @@ async def test_a_gateway_may_be_named_after_a_part(rig):
         ("Svalbard is flooded so plan contacts", "flooded"),
         ("how much data, given that Troll is iced up?", "iced"),
         ("no Troll tomorrow, what are the gaps?", "no"),
+        ("Svalbard only works 6 hours a day, plan contacts", "works"),
+        ("passes over Troll, it is down", "down"),
+        ("passes at the new gateway", "new"),
+        ("link budget at Troll, it is raining", "raining"),
     ],
 )
 async def test_a_change_that_is_told_beside_a_question_is_not_passed_over(rig, text, word):
@@ -258,3 +269,30 @@ async def test_a_gateway_that_is_not_to_be_used_is_left_out(rig, words):
 async def test_an_outage_is_not_supposed_for_one_analysis_and_forgotten_by_the_next(rig):
     for found in await proposals_for(rig, "assume Troll fails and give me the data budget"):
         assert [call["tool"] for call in found["calls"]] != ["outage_impact", "data_budget"]
+
+
+async def test_an_aside_does_not_take_the_place_of_the_analysis_that_is_asked_for(rig):
+    for text in ("Troll is our new site, show its passes", "passes at the new gateway Troll"):
+        [best, *_] = await proposals_for(rig, text)
+        assert best["calls"] == [{"tool": "find_passes", "arguments": {"gateways": ["Troll"]}}]
+    answer = await rig.call("interpret", text="passes over Troll, it is raining there")
+    assert answer["proposals"] == [] and answer["nearest"][0] == "find_passes"
+
+
+@pytest.mark.parametrize(
+    ("text", "tool"),
+    [
+        ("how long is Imager 1-01 in shadow?", "find_eclipses"),
+        ("how long can Troll see Polar 1-01?", "find_passes"),
+        ("is Imager 1-01 in shadow?", "describe_scene"),
+    ],
+)
+async def test_how_long_a_state_lasts_is_not_answered_by_whether_it_holds_now(rig, text, tool):
+    [best, *_] = await proposals_for(rig, text)
+    assert [call["tool"] for call in best["calls"]] == [tool]
+
+
+async def test_a_percentage_that_is_no_availability_is_not_taken_for_the_overhead(rig):
+    assert await proposals_for(rig, "data budget at 50%") == []
+    [best, *_] = await proposals_for(rig, "data budget with 15% overhead")
+    assert best["calls"][0]["arguments"] == {"overhead_percent": 15}

@@ -43,16 +43,19 @@ HARMLESS |= frozenset(
 )
 """The stems that change no answer where no tool takes them."""
 
-_OF_A_STATE = frozenset(stems_of("no down out off"))
+_OF_A_STATE = frozenset(stems_of("no down out off work"))
 _STOP = re.compile(r"[,;:!]|\.(?= )| [-–—] ")
 _IS_SO = re.compile(
     r"\0+ (?:is|are|was|has|got) (?:(?!\b(?:and|so|what|how)\b)[^,;:.?!])*", re.IGNORECASE
 )
+_IT_IS_SO = re.compile(r"(?:^|[,;:.!] |\b(?:and|but|as|because) )it(?:'s| is) [^,;:.?!]*", re.I)
 _PREPOSITION = re.compile(
     r"\b(?:in|with|during|for|by|on|via|under|at|from|only|using|when|while|into"
     r"|to(?= (?:my|the|our)))(?: (?:the|an?|my|our))? $",
     re.IGNORECASE,
 )
+_HAS_A_SUBJECT = re.compile(r" (?:at|over|of|for) (?![^,;:.?!]* (?:is|are|goes) )", re.IGNORECASE)
+_THE_NEW = re.compile(r"\b(?:the|our|my) new $", re.IGNORECASE)
 _JOINED = re.compile(r"\b(?:and|then)(?: then| also)? $", re.IGNORECASE)
 _ARTICLE = re.compile(r" (?:me |us )?(?:an?|the|some) ", re.IGNORECASE)
 _BEFORE_A_VERB = re.compile(
@@ -96,7 +99,11 @@ def account_for(
         repeats = word.stem == _EVERY and any(day.start == word.end + 1 for day in days)
         repeats |= word.stem == _DAILY and has_a_time and word.stem not in declared
         is_of_time = lacks_times and word.stem in _OF_TIME
-        if repeats or is_of_time or (word.stem in QUALIFIERS and word.stem not in declared):
+        # "The new gateway" is one gateway, and the scene does not say which.
+        is_unnamed = word.stem == "gateway" and _THE_NEW.search(clause.rest, 0, word.start)
+        if is_unnamed and not (clause.things("gateway") or any(m.place for m in clause.mentions)):
+            found.unused.extend(clause.words_in(word.start - len("new "), word.end))
+        elif repeats or is_of_time or (word.stem in QUALIFIERS and word.stem not in declared):
             found.unused.append(word)
         elif word.stem in HARMLESS or word.stem in declared:
             continue
@@ -106,6 +113,14 @@ def account_for(
         elif word.stem not in described:
             (found.unused if _narrows(clause, word, naming) else found.passed_over).append(word)
     return found
+
+
+def told_of_it(clause: Clause, what_ifs: Collection[str]) -> list[Word]:
+    """Return the words for a what-if in a statement that names no asset, as "it is raining" is."""
+    found = _IT_IS_SO.finditer(clause.rest, clause.start, clause.end)
+    return [
+        word for said in found for word in clause.words_in(*said.span()) if word.stem in what_ifs
+    ]
 
 
 def stated_beside(clause: Clause, naming: Sequence[Word], used: Collection[Word]) -> list[Word]:
@@ -125,6 +140,23 @@ def stated_beside(clause: Clause, naming: Sequence[Word], used: Collection[Word]
         if set(statement.words).isdisjoint(naming)
         for word in statement.words
         if word not in used and (word.stem not in HARMLESS or word.stem in _OF_A_STATE)
+    ]
+
+
+def asked_beside(clause: Clause, used: Collection[Word], analyses: Collection[str]) -> list[Word]:
+    """Return each unused name of an analysis that opens a part of the clause and so asks for it.
+
+    "Passes at the new gateway" asks for passes, whatever its other words suggest.
+    """
+    stops = [stop.end() for stop in _STOP.finditer(clause.rest, clause.start, clause.end)]
+    parts = [clause.part(*span) for span in pairwise([clause.start, *stops, clause.end])]
+    return [
+        word
+        for part in parts
+        for word in part.telling[:1]
+        if word.stem in analyses and word not in used
+        if _HAS_A_SUBJECT.match(clause.rest, word.end)
+        or (stops and set(part.words).isdisjoint(used))
     ]
 
 

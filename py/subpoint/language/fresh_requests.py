@@ -12,6 +12,7 @@ from typing import Any
 from subpoint.analysis.service.fleets import why_service_counts
 from subpoint.core.times import iso
 from subpoint.language import weights
+from subpoint.language.accounting import told_of_it
 from subpoint.language.calls import Proposal, ProposedCall
 from subpoint.language.filling import Filling
 from subpoint.language.problems import problems_of, refusals
@@ -138,6 +139,8 @@ def _heads(ranker: Ranker, clause: Clause, is_last: bool) -> list[_Reading]:
     heads = [(match.score - weights.FURTHER_CALL, [match]) for match in matches]
     if clause.is_negated and is_last and clause.start and not matches:
         return []
+    if told_of_it(clause, ranker.what_ifs):
+        return heads
     before, after = clause.rest[clause.start : clause.start + 1], clause.rest[clause.end :][:1]
     is_sentence = after in ",;:.?!" and (not clause.start or before in ",;:.?!")
     if not (clause.mentions or clause.telling) or (clause.is_negated and after in ",;."):

@@ -31,9 +31,10 @@ _INQUIRY = re.compile(
     r"|show|list|history|status|risk|chance|odds|likel\w+|forecast)\b",
     re.IGNORECASE,
 )
-# "Outages at Singapore" names a subject, and asks for no new one.
+# "Outages at Singapore" names a subject, and asks for no new one. "Burns 2 m/s" does ask.
 _A_SUBJECT = re.compile(
-    r"\b(?:outages|failures|burns|fades|downtimes|(?:outage|maintenance|failure|downtime|rain)"
+    r"\b(?:outages|failures|(?:burns|fades)(?! (?:by )?\0)|downtimes"
+    r"|(?:outage|maintenance|failure|downtime|rain)"
     r" (?:schedule|plan|report|log|calendar|statistics|stats|times?|data|records?))\b",
     re.IGNORECASE,
 )
@@ -43,7 +44,8 @@ _TAG = re.compile(
     re.IGNORECASE,
 )
 _SUPPOSED = re.compile(
-    r"\b(?:if|suppos\w+|assum\w+|imagine|pretend|simulate|let'?s say|(?:what|how) about)\b",
+    r"\b(?:if|suppos\w+|assum\w+|imagine|pretend|simulate|let'?s say|(?:what|how) about)\b"
+    r"|\b(?:what|how|when)\b(?!.* (?:was|were|did) ).* with \0+ $",
     re.IGNORECASE,
 )
 _DENIAL = re.compile(

@@ -11,7 +11,13 @@ from itertools import pairwise
 
 from subpoint.core.units import is_duration
 from subpoint.language import weights
-from subpoint.language.accounting import Account, account_for, stated_beside
+from subpoint.language.accounting import (
+    Account,
+    account_for,
+    asked_beside,
+    stated_beside,
+    told_of_it,
+)
 from subpoint.language.fillers import filled
 from subpoint.language.filling import Filling
 from subpoint.language.mood import is_imperative, mood_at
@@ -66,10 +72,13 @@ class Ranker:
         self._weights_alone = {
             stem: (_rarity(count) + self._weights[stem]) / 2 for stem, count in alone.items()
         }
+        titles = _stems(tool.caption for tool in self._tools if tool.group == "Analyses")
+        self._analyses = titles & alone.keys()
         what_ifs = [tool for tool in self._tools if tool.group == "What-ifs" and tool.edits]
-        self._what_ifs = _stems(
+        self.what_ifs = _stems(
             phrase for tool in what_ifs for phrase in tool.synonyms if " " not in phrase
         )
+        """The stems that name a what-if by themselves."""
 
     # What follows needs every tool's fields, which take a while to build. `nearest` does not.
     @cached_property
@@ -217,12 +226,16 @@ class Ranker:
         lacks_times = tool.edits and not filling.span and any(f.ends for f in filling.fields)
         declared = self.declared[tool.name]
         account = account_for(clause, naming, used, declared, described, lacks_times=lacks_times)
+        takes_another = any(field.name == "analysis" for field in tool.fields)
+        beside = [] if takes_another else asked_beside(clause, used, self._analyses - declared)
+        score -= weights.DEED_UNREAD * len(beside)
         if tool.group == "Analyses" and not can_suppose_an_outage(tool):
-            stated = stated_beside(clause, naming, used)
-            account = account._replace(
-                unused=[*dict.fromkeys([*account.unused, *stated])],
-                passed_over=[word for word in account.passed_over if word not in stated],
-            )
+            beside += stated_beside(clause, naming, used)
+            beside += [word for word in told_of_it(clause, self.what_ifs) if word not in used]
+        account = account._replace(
+            unused=[*dict.fromkeys([*account.unused, *beside])],
+            passed_over=[word for word in account.passed_over if word not in beside],
+        )
         score -= unread + weights.DEED_UNREAD * len(account.deeds)
         return Match(score, filling, bool(best), account)
 
@@ -232,7 +245,7 @@ class Ranker:
         missing = sum(field.control != "file" for field in filling.missing)
         return (
             weights.ANOTHER_TOOLS_WORD * sum(self._weights.get(word.stem, 0) for word in left)
-            + weights.WHAT_IF_UNREAD * any(word.stem in self._what_ifs for word in left)
+            + weights.WHAT_IF_UNREAD * any(word.stem in self.what_ifs for word in left)
             + weights.ARGUMENT_MISSING * math.sqrt(missing)
             + weights.EDIT_FOR_A_QUESTION * (not tool.reads and clause.holds_a_question)
             + weights.ANALYSIS_FOR_A_STATEMENT * (tool.group == "Analyses" and clause.is_statement)

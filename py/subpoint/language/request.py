@@ -42,7 +42,8 @@ _QUESTION = re.compile(
     re.IGNORECASE,
 )
 _STATEMENT = re.compile(
-    r"[^\w\0]*(?:\w+ ){0,2}\0+(?: \w+)? (?:is|are|has|have|needs?|costs?|can only|went)\b",
+    r"[^\w\0]*(?:(?:\w+ ){0,2}\0+(?: \w+)? (?:is|are|has|have|needs?|costs?|can only|went)"
+    r"|it(?:'s| is))\b",
     re.IGNORECASE,
 )
 _PLANS = ("plan_contacts", "outage_impact", "plan_imaging")

@@ -26,6 +26,7 @@ _OF_ANOTHER_TIME = re.compile(
     r"|most|least|best|those|them|need|going|total|average|mean|by default)\b",
     re.IGNORECASE,
 )
+_OF_A_LENGTH = re.compile(r"\bhow long\b", re.IGNORECASE)
 _POINTS_BACK = re.compile(
     r"\b(?:it|its|there(?= *\W*$)|that (?:one|site|station))\b", re.IGNORECASE
 )
@@ -55,6 +56,8 @@ def scene_question(context: Context, request: Clause) -> Proposal | None:
         fact = last["fact"]
         subjects = _subjects_in(last) | subjects if fact == "in_view" else subjects
     elif not fact or (fact in _OF_THE_MOMENT and not _asks_of_the_moment(request, words)):
+        return None
+    if fact in ("in_view", "eclipse") and _OF_A_LENGTH.search(request.rest):
         return None
     if fact == "clock" and (request.mentions or not request.is_question):
         return None

@@ -131,7 +131,9 @@ def words_matching(phrase: str, words: Sequence[Word]) -> list[Word]:
     places = [[word for word in words if word.stem == stem] for stem in stems]
     if not all(places):
         return []
-    if any(len(same) < stems.count(stem) for stem, same in zip(stems, places, strict=True)):
+    # The noun that a name implies repeats no word: "new gateway Troll" is not "site new gateway".
+    typed = [word.stem for word in words if word.end > word.start]
+    if any(stems.count(stem) > max(1, typed.count(stem)) for stem in stems):
         return []
     groups = [
         [first, *(min(same, key=lambda word: abs(word.start - first.start)) for same in places[1:])]

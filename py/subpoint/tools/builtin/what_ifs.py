@@ -356,7 +356,7 @@ async def reduce_capacity(context: Context, args: ReduceCapacity) -> Outcome:
 
     Synonyms: reduce capacity, reduce rate, throttle, degrade, capacity, cut rate, lower rate,
         bandwidth, rate, slow, limit, derate, cap, throughput, cut bandwidth, half speed, half rate,
-        backhaul, data rate
+        backhaul, data rate, gateway at percent
     Examples: Throttle Svalbard to 50% for 3 hours
     """
     window = args.window(context.clock)
