@@ -296,3 +296,9 @@ async def test_a_percentage_that_is_no_availability_is_not_taken_for_the_overhea
     assert await proposals_for(rig, "data budget at 50%") == []
     [best, *_] = await proposals_for(rig, "data budget with 15% overhead")
     assert best["calls"][0]["arguments"] == {"overhead_percent": 15}
+
+
+@pytest.mark.parametrize("top_km", [700, 800])
+async def test_a_range_with_no_step_is_cut_into_round_values(rig, top_km):
+    [best, *_] = await proposals_for(rig, f"sweep altitude from 400 to {top_km} km")
+    assert best["calls"][0]["arguments"] == {"altitudes_km": [*range(400, top_km + 1, 100)]}

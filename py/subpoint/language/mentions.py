@@ -138,8 +138,9 @@ def scan_numbers(scanner: Scanner) -> None:
 
     def spread(found: re.Match[str]) -> list[float] | None:
         low, high = number_of(found["low"]), number_of(found["high"])
-        # Without a step, the ends and two values between them.
-        step = number_of(found["step"]) if found["step"] else (high - low) / 3
+        # Without a step, the range is cut in thirds, or in quarters where thirds would be ragged.
+        parts = 4 if found["unit"] and (high - low) % 3 else 3
+        step = number_of(found["step"]) if found["step"] else (high - low) / parts
         step = step if found["step"] or found["unit"] else max(1, round(step))
         if not 0 < step <= high - low <= _MOST_VALUES * step:
             return None
