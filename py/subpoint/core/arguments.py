@@ -63,8 +63,8 @@ def argument(
     A form shows `hint` in place of the description, folds each `section` away, and sends `emptied`
     if the user deletes the present value.
 
-    The other facts serve plain words. `stand_in` is proposed for a value that was not
-    said. `negated_by` has the words that change a number's sign. A time `ends` the span that
+    The other facts serve plain words. `stand_in` is proposed for a value that was not said.
+    `negated_by` has the words that change a number's sign. A time `ends` the span that
     another argument begins, and an argument means nothing without the one that it `needs`. A free
     text is what follows one of its `synonyms`. `named_values` has the phrases that stand for a
     number, as "daylight" does for a Sun at 0°.

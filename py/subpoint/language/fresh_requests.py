@@ -139,6 +139,7 @@ def _heads(ranker: Ranker, clause: Clause, is_last: bool) -> list[_Reading]:
     heads = [(match.score - weights.FURTHER_CALL, [match]) for match in matches]
     if clause.is_negated and is_last and clause.start and not matches:
         return []
+    # "It is down" is news, and must not be passed over as chatter.
     if told_of_it(clause, ranker.what_ifs):
         return heads
     before, after = clause.rest[clause.start : clause.start + 1], clause.rest[clause.end :][:1]

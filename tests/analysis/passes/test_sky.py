@@ -231,4 +231,5 @@ async def test_the_angles_to_keep_clear_are_exported_and_read_again(kind):
 async def test_a_sweep_prefers_less_time_in_sun_outages():
     rig = await station()
     swept = {"altitudes_km": [500, 600], "arguments": {"separation_deg": 5}}
+    swept["designs"] = ["Walker 60:60/6/1 800"]
     assert "Outage time" in (await rig.call("sweep", analysis="sun_outages", **swept))["message"]
