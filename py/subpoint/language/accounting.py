@@ -130,8 +130,7 @@ def stated_beside(clause: Clause, naming: Sequence[Word], used: Collection[Word]
     """
     names = [m.start for m in clause.mentions if m.kind == "name" and not m.excluded_by]
     asks_from = min((word.start for word in naming), default=clause.start)
-    stops = [stop.end() for stop in _STOP.finditer(clause.rest, clause.start, asks_from)]
-    spans = [*pairwise([clause.start, *stops])]
+    spans = _between_stops(clause, asks_from)[:-1]
     spans += [found.span() for found in _IS_SO.finditer(clause.rest, clause.start, clause.end)]
     return [
         word
@@ -148,16 +147,22 @@ def asked_beside(clause: Clause, used: Collection[Word], analyses: Collection[st
 
     "Passes at the new gateway" asks for passes, whatever its other words suggest.
     """
-    stops = [stop.end() for stop in _STOP.finditer(clause.rest, clause.start, clause.end)]
-    parts = [clause.part(*span) for span in pairwise([clause.start, *stops, clause.end])]
+    unused = [word for word in clause.telling if word.stem in analyses and word not in used]
+    parts = [clause.part(*span) for span in _between_stops(clause, clause.end)] if unused else []
     return [
         word
         for part in parts
         for word in part.telling[:1]
-        if word.stem in analyses and word not in used
+        if word in unused
         if _HAS_A_SUBJECT.match(clause.rest, word.end)
-        or (stops and set(part.words).isdisjoint(used))
+        or (len(parts) > 1 and set(part.words).isdisjoint(used))
     ]
+
+
+def _between_stops(clause: Clause, end: int) -> list[tuple[int, int]]:
+    """Return the stretches into which punctuation cuts a clause, up to a position."""
+    stops = [stop.end() for stop in _STOP.finditer(clause.rest, clause.start, end)]
+    return [*pairwise([clause.start, *stops, end])]
 
 
 def _is_a_deed(clause: Clause, word: Word) -> bool:

@@ -132,9 +132,9 @@ def words_matching(phrase: str, words: Sequence[Word]) -> list[Word]:
     if not all(places):
         return []
     # The noun that a name implies repeats no word: "new gateway Troll" is not "site new gateway".
-    typed = [word.stem for word in words if word.end > word.start]
-    if any(stems.count(stem) > max(1, typed.count(stem)) for stem in stems):
-        return []
+    for stem, same in zip(stems, places, strict=True):
+        if (wanted := stems.count(stem)) > 1 and sum(w.end > w.start for w in same) < wanted:
+            return []
     groups = [
         [first, *(min(same, key=lambda word: abs(word.start - first.start)) for same in places[1:])]
         for first in places[0]

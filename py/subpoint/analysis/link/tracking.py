@@ -168,10 +168,10 @@ async def chosen_pass(
         study = replace(study, satellite_ids=frozenset(study.fleet.ids[:1].tolist()))
     passes = await candidate_passes(study, progress)
     if len(passes) < (number or 1):
-        [first, *others] = study.fleet.names
+        names = study.fleet.names
+        who = f"{shortened(names[0])} has" if len(names) == 1 else "Those satellites have"
         raise InputError(
-            f"{'Those satellites have' if others else f'{shortened(first)} has'} "
-            f"{counted(len(passes), 'pass')} there in "
+            f"{who} {counted(len(passes), 'pass')} there in "
             f"{window_text(study)}. Lengthen the window, lower the mask, or choose others. "
             f"{' '.join(study.failure_warnings())}".strip()
         )

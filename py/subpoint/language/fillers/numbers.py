@@ -111,10 +111,9 @@ def _pairing(filling: Filling, mention: Mention, field: Field) -> _Pairing | Non
     if not (cue or field.required or mention.is_change or all(map(field.allows, values))):
         return None
     # "At 50%" is too low for an availability, which does not make it the overhead.
-    if field.unit == "%" and not (cue or is_left_over):
-        usual = next(other for other in filling.fields if other.unit == field.unit)
-        if usual != field:
-            return None
+    is_a_bare_share = field.unit == "%" and not (cue or is_left_over)
+    if is_a_bare_share and field != next(other for other in filling.fields if other.unit == "%"):
+        return None
     if mention.is_change and not field.negated_by:
         present = _present(filling, field)
         down = filling.said(_DOWNWARDS)
